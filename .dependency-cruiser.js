@@ -1,0 +1,39 @@
+// A folder may import only from the folders before it.
+const layers = [
+  'physics',
+  'kernels',
+  'protocol',
+  'referee',
+  'peer',
+  'shaders',
+  'backends',
+  'net',
+  'trace',
+  'sim',
+  'report',
+  'cli',
+];
+const core = '^(physics|kernels|protocol|referee|peer)/';
+
+export default {
+  forbidden: [
+    ...layers.map((layer, index) => ({
+      name: `${layer}-imports-only-earlier-layers`,
+      severity: 'error',
+      from: { path: `^${layer}/` },
+      to: { path: `^(${[...layers.slice(index + 1), 'test', 'bench'].join('|')})/` },
+    })),
+    {
+      name: 'core-imports-nothing-from-node',
+      severity: 'error',
+      from: { path: core },
+      to: { dependencyTypes: ['core'] },
+    },
+    { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
+  ],
+  options: {
+    tsPreCompilationDeps: true,
+    doNotFollow: 'node_modules',
+    exclude: '^(dist|node_modules|\\.gl)/',
+  },
+};

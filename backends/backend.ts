@@ -1,0 +1,22 @@
+import type { Batch, Finding, Kernel } from '../kernels/kernel.js';
+
+export const BACKEND_NAMES = ['js', 'simd', 'gpu'] as const;
+export type BackendName = (typeof BACKEND_NAMES)[number];
+export type BackendChoice = BackendName | 'auto';
+
+/** Runs kernels. Every backend gives the reference's findings, bit for bit, on any input. */
+export interface Backend {
+  /** What has really run so far, such as `simd`, or `simd+gpu` where `auto` has used both. */
+  readonly name: string;
+  /** The hardware, for a person. */
+  readonly device: string;
+  /** Every kernel on every batch: `findings[batch][kernel]`. Calls may overlap. */
+  judge(kernels: readonly Kernel[], batches: readonly Batch[]): Promise<Finding[][]>;
+  /** Frees the device, so that the process can exit. */
+  close(): Promise<void>;
+}
+
+/** A backend cannot run on this machine. The message says why, and what to install. */
+export class CapabilityError extends Error {
+  override name = 'CapabilityError';
+}

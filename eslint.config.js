@@ -1,0 +1,31 @@
+import js from '@eslint/js';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import ts from 'typescript-eslint';
+
+export default defineConfig(
+  globalIgnores(['dist', 'protocol/generated']),
+  js.configs.recommended,
+  ts.configs.recommended,
+  {
+    files: ['**/*.ts'],
+    // Tests need no types, and AssemblyScript has types of its own.
+    ignores: ['test/**', '*.config.ts', 'backends/simd/assembly/**'],
+    extends: [ts.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-module-boundary-types': 'error',
+      '@typescript-eslint/switch-exhaustiveness-check': [
+        'error',
+        { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  {
+    // A seed reproduces a run only if the core draws on no clock and no hidden randomness.
+    files: ['{physics,kernels,protocol,referee,peer}/**/*.ts'],
+    rules: {
+      'no-restricted-globals': ['error', 'Date', 'performance', 'process', 'Buffer', 'setTimeout'],
+      'no-restricted-properties': ['error', { object: 'Math', property: 'random' }],
+    },
+  },
+);

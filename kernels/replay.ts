@@ -1,0 +1,81 @@
+// With the controls on the wire there is nothing to estimate: one physics step from each sample must
+// give the next, to the last bit.
+import { clamp, FINE_METRE, METRE, RADIAN, UNIT } from '../physics/fixed.js';
+import type { Limits } from '../physics/limits.js';
+import { FIELDS, legalControls, type Field } from '../physics/ship.js';
+import { step, stepped } from '../physics/step.js';
+import { CLEAN, emptyFinding, mix, perLimits, sampleAt, type Kernel } from './kernel.js';
+import { illegality } from './legal.js';
+
+/** Zero only for equal values, even where their difference wraps. */
+function gap(a: number, b: number): number {
+  return Math.abs(clamp((a - b) | 0, 0x7fffffff));
+}
+
+/** Its peaks are the largest error in a component of position, of velocity, and of attitude. */
+export const replay: Kernel = {
+  name: 'replay',
+  version: 1,
+  fields: FIELDS,
+
+  words: perLimits(
+    ({ wallX, wallY, wallZ, gravityX, gravityY, gravityZ, drag, topSpeed, engine, bow, topSpin }) =>
+      // prettier-ignore
+      Int32Array.of(wallX, wallY, wallZ, gravityX, gravityY, gravityZ, drag, topSpeed, engine, bow, topSpin),
+  ),
+
+  judge({ planes, limits, lead, length }) {
+    const finding = emptyFinding();
+    const { peaks } = finding;
+    let ship = sampleAt(planes, lead - 1);
+    for (let i = lead; i < length; i++) {
+      const claimed = sampleAt(planes, i);
+      ship.controls = claimed.controls;
+      finding.checksum = mix(finding.checksum, step(ship, limits), i);
+
+      const position = Math.max(
+        gap(ship.px, claimed.px),
+        gap(ship.py, claimed.py),
+        gap(ship.pz, claimed.pz),
+      );
+      const velocity = Math.max(
+        gap(ship.vx, claimed.vx),
+        gap(ship.vy, claimed.vy),
+        gap(ship.vz, claimed.vz),
+      );
+      const attitude = Math.max(
+        Math.max(gap(ship.qw, claimed.qw), gap(ship.qx, claimed.qx)),
+        Math.max(gap(ship.qy, claimed.qy), gap(ship.qz, claimed.qz)),
+        Math.max(gap(ship.pitchSpin, claimed.pitchSpin), gap(ship.yawSpin, claimed.yawSpin)),
+      );
+      peaks[0] = Math.max(peaks[0], position);
+      peaks[1] = Math.max(peaks[1], velocity);
+      peaks[2] = Math.max(peaks[2], attitude);
+
+      const legal = legalControls(claimed.controls) && illegality(claimed, limits) === undefined;
+      const bad = !legal || (position | velocity | attitude) !== 0;
+      if (bad && finding.firstBad === CLEAN) finding.firstBad = i;
+      ship = claimed;
+    }
+    return finding;
+  },
+
+  explain({ planes, limits }, i) {
+    const claimed = sampleAt(planes, i);
+    if (!legalControls(claimed.controls)) return 'it declares a throttle past full';
+    const due = stepped(sampleAt(planes, i - 1), claimed.controls, limits);
+    const field = FIELDS.find((name) => claimed[name] !== due[name]);
+    if (!field) return illegality(claimed, limits) ?? 'nothing is wrong';
+    const show = inUnits(field, limits);
+    return `it claims ${field} = ${show(claimed[field])}, and the rules give ${show(due[field])}`;
+  },
+};
+
+/** With enough decimals to show one unit in the last place. */
+function inUnits(field: Field, { tickRate }: Limits): (value: number) => string {
+  if (field.endsWith('Spin')) return (value) => `${((value * tickRate) / RADIAN).toFixed(7)} rad/s`;
+  if (field.startsWith('p')) return (value) => `${(value / METRE).toFixed(5)} m`;
+  if (field.startsWith('v'))
+    return (value) => `${((value * tickRate) / FINE_METRE).toFixed(7)} m/s`;
+  return (value) => (value / UNIT).toFixed(5);
+}

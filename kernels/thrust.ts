@@ -1,0 +1,133 @@
+// From positions alone: the second difference of three samples, less gravity and drag, is a weighted
+// mean of the engine's acceleration, and so cannot be longer than full thrust.
+import { FINE_BITS, FULL_DRAG, METRE, mulQ15, UNIT } from '../physics/fixed.js';
+import { gravityOf, type Limits } from '../physics/limits.js';
+import { atWall } from '../physics/step.js';
+import { length } from '../physics/vector.js';
+import { CLEAN, emptyFinding, mix, perLimits, type Batch, type Kernel } from './kernel.js';
+import { outsideWalls } from './legal.js';
+import { compare, lengthSquared, NOSE_ERROR, sphereOf, type Sphere } from './sphere.js';
+
+/** Rounding hides a small excess at a short stride. A long one averages a brief excess away. */
+const STRIDES_MS = [25, 100, 400];
+
+interface Stride extends Sphere {
+  ticks: number;
+  /** What gravity adds to the second difference. */
+  fallX: number;
+  fallY: number;
+  fallZ: number;
+  /** What drag takes from it, as a Q15 share of the distance from the first sample to the third. */
+  drag: number;
+}
+
+export function strideTicks(tickRate: number): number[] {
+  return STRIDES_MS.map((ms) => Math.max(1, Math.round((ms * tickRate) / 1000)));
+}
+
+const stridesOf = perLimits((limits): Stride[] =>
+  strideTicks(limits.tickRate).map((ticks) => {
+    const weight = (ticks * ticks) / (1 << FINE_BITS);
+    const [fallX, fallY, fallZ] = gravityOf(limits).map((g) => Math.round(g * weight) | 0);
+    const drag = Math.round((((limits.drag / FULL_DRAG) * ticks) / 2) * UNIT);
+    const rounding = Math.sqrt(3) * (3 * weight + ticks + 2);
+    const radius =
+      limits.engine * NOSE_ERROR * weight +
+      rounding +
+      dragError(limits, ticks) +
+      4 * limits.tolerance;
+    return { ticks, fallX, fallY, fallZ, drag, ...sphereOf(radius) };
+  }),
+);
+
+/**
+ * Drag acts on a triangle-weighted mean velocity, and three samples give only the plain mean. The
+ * two differ by at most A(s³/6 + s²), where A bounds the whole acceleration, drag included.
+ */
+function dragError(limits: Limits, ticks: number): number {
+  if (limits.drag === 0) return 0;
+  const acceleration = 2.1 * (limits.engine + length(gravityOf(limits)));
+  const weighting = (limits.drag / FULL_DRAG) * acceleration * ticks * ticks * (ticks / 6 + 1);
+  const coefficient = (Math.sqrt(3) * limits.topSpeed * ticks) / UNIT;
+  return (weighting + coefficient) / (1 << FINE_BITS) + ticks;
+}
+
+function residual(plane: Int32Array, i: number, stride: Stride, fall: number): number {
+  const first = plane[i - 2 * stride.ticks];
+  const dragged = mulQ15((plane[i] - first) | 0, stride.drag);
+  return (plane[i] - 2 * plane[i - stride.ticks] + first - fall + dragged) | 0;
+}
+
+function bounced(plane: Int32Array, i: number, stride: Stride, wall: number): boolean {
+  for (let k = i - 2 * stride.ticks; k <= i; k++) if (atWall(plane[k], wall)) return true;
+  return false;
+}
+
+/** The squared thrust of the three samples that end at `i`. */
+function measure({ planes: { px, py, pz }, limits }: Batch, i: number, stride: Stride): number {
+  const x = residual(px, i, stride, stride.fallX);
+  const y = residual(py, i, stride, stride.fallY);
+  const z = residual(pz, i, stride, stride.fallZ);
+  const squared = lengthSquared(x, y, z, stride.shift);
+  if (squared <= stride.limitSquared) return squared;
+  // Rare, so only now look for a bounce. It excuses its own axis and no other.
+  return lengthSquared(
+    bounced(px, i, stride, limits.wallX) ? 0 : x,
+    bounced(py, i, stride, limits.wallY) ? 0 : y,
+    bounced(pz, i, stride, limits.wallZ) ? 0 : z,
+    stride.shift,
+  );
+}
+
+/** Its peaks are the squared thrust at each stride, in that stride's scale. */
+export const thrust: Kernel = {
+  name: 'thrust',
+  version: 1,
+  fields: ['px', 'py', 'pz'],
+
+  words: perLimits((limits) =>
+    Int32Array.of(
+      limits.wallX,
+      limits.wallY,
+      limits.wallZ,
+      ...stridesOf(limits).flatMap((s) => [
+        s.ticks,
+        s.fallX,
+        s.fallY,
+        s.fallZ,
+        s.drag,
+        s.shift,
+        s.limitSquared,
+      ]),
+    ),
+  ),
+
+  judge(batch) {
+    const { px, py, pz } = batch.planes;
+    const strides = stridesOf(batch.limits);
+    const finding = emptyFinding();
+    for (let i = batch.lead; i < batch.length; i++) {
+      let bad = outsideWalls(px[i], py[i], pz[i], batch.limits);
+      for (let s = 0; s < strides.length; s++) {
+        if (i < 2 * strides[s].ticks) continue;
+        const squared = measure(batch, i, strides[s]);
+        bad ||= squared > strides[s].limitSquared;
+        finding.peaks[s] = Math.max(finding.peaks[s], squared);
+        finding.checksum = mix(finding.checksum, squared, i);
+      }
+      if (bad && finding.firstBad === CLEAN) finding.firstBad = i;
+    }
+    return finding;
+  },
+
+  explain(batch, i) {
+    for (const stride of stridesOf(batch.limits)) {
+      const squared = i < 2 * stride.ticks ? 0 : measure(batch, i, stride);
+      if (squared <= stride.limitSquared) continue;
+      const seconds = stride.ticks / batch.limits.tickRate;
+      const needed = compare(squared, stride, 1 / (METRE * seconds * seconds), 'm/s²');
+      return `its positions ${Math.round(seconds * 1000)} ms apart need a thrust of ${needed}`;
+    }
+    return 'the ship is outside the walls';
+  },
+};

@@ -1,0 +1,40 @@
+import { METRE } from './fixed.js';
+import { add, direction, perAxis, scale, type Vector } from './vector.js';
+
+/** Uniform in [0, 1). */
+export type Random = () => number;
+
+/** A ship has passed a target when its centre comes this near, in position units. */
+export const TARGET_RADIUS = 8 * METRE;
+const LEG = { min: 40 * METRE, max: 80 * METRE };
+const GRID_RADIUS = 30 * METRE;
+
+/** Where spawns and targets may lie: the middle of the space within `walls`. */
+export function courseRoom(walls: Vector): Vector {
+  return perAxis((axis) => Math.floor(0.8 * walls[axis]));
+}
+
+export function anywhere(room: Vector, random: Random): Vector {
+  return perAxis((axis) => Math.round((2 * random() - 1) * room[axis]) | 0);
+}
+
+/** A place on the starting grid of a shared course. */
+export function near(start: Vector, room: Vector, random: Random): Vector {
+  return within(room, add(start, anywhere([GRID_RADIUS, GRID_RADIUS, GRID_RADIUS], random)));
+}
+
+/** Targets along a random walk from `start`. */
+export function layCourse(start: Vector, targets: number, room: Vector, random: Random): Vector[] {
+  let last = start;
+  return Array.from({ length: targets }, () => {
+    const heading = direction(perAxis(() => random() - 0.5));
+    last = within(room, add(last, scale(heading, LEG.min + random() * (LEG.max - LEG.min))));
+    return last;
+  });
+}
+
+function within(room: Vector, point: Vector): Vector {
+  return perAxis(
+    (axis) => Math.round(Math.max(-room[axis], Math.min(room[axis], point[axis]))) | 0,
+  );
+}
