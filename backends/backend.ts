@@ -10,7 +10,12 @@ export interface Backend {
   readonly name: string;
   /** The hardware, for a person. */
   readonly device: string;
-  /** Every kernel on every batch: `findings[batch][kernel]`. Calls may overlap. */
+  /** Set where the "GPU" is a program on the CPU, such as SwiftShader. */
+  readonly software?: boolean;
+  /**
+   * Every kernel on every batch: `findings[batch][kernel]`. Calls may overlap. The batches must not
+   * change until the call settles.
+   */
   judge(kernels: readonly Kernel[], batches: readonly Batch[]): Promise<Finding[][]>;
   /** Frees the device, so that the process can exit. */
   close(): Promise<void>;
