@@ -1,0 +1,30 @@
+import { execFile } from 'node:child_process';
+import { CapabilityError } from '../backend.js';
+import { packageFile } from '../package-file.js';
+import type { ProbeAnswer } from './probe-main.js';
+
+const PROBE = packageFile('dist', 'backends', 'gpu', 'probe-main.js');
+const TIMEOUT_MS = 60_000;
+
+/**
+ * Looks for an adapter in a child process, and throws a CapabilityError if there is none. Dawn's
+ * warnings cannot be switched off, and a broken driver can crash whoever loads it.
+ */
+export function probeAdapter(): Promise<{ software: boolean }> {
+  return new Promise((resolve, reject) => {
+    execFile(process.execPath, [PROBE], { timeout: TIMEOUT_MS }, (error, stdout) => {
+      const line = /^\{"(?:software|refusal)":.*\}$/m.exec(stdout)?.[0];
+      const answer = line
+        ? (JSON.parse(line) as ProbeAnswer)
+        : unanswered(error?.signal ?? error?.code);
+      if ('refusal' in answer) reject(new CapabilityError(answer.refusal));
+      else resolve(answer);
+    });
+  });
+}
+
+function unanswered(ending: string | number | null | undefined): ProbeAnswer {
+  return {
+    refusal: `the search for a WebGPU adapter ended with ${ending ?? 'no answer'}; run "node ${PROBE}" to see why`,
+  };
+}
