@@ -1,0 +1,162 @@
+import fc from 'fast-check';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { PIECE_SAMPLES } from '../../backends/chunk.js';
+import { flyShip } from '../../backends/fleet.js';
+import { openGpu } from '../../backends/gpu/gpu.js';
+import { openBackend } from '../../backends/open.js';
+import { batchOf, CLEAN } from '../../kernels/kernel.js';
+import { KERNELS } from '../../kernels/registry.js';
+import { METRE } from '../../physics/fixed.js';
+import { FIELDS } from '../../physics/ship.js';
+import { fly, limitsFor } from '../support/flying.js';
+import { needs } from '../support/needs.js';
+import * as some from './batches.js';
+import { hasGpu } from './has-gpu.js';
+
+const { ALL_KERNELS, reference } = some;
+const gpuPresent = await hasGpu();
+
+// A fallback gives the right findings too, so it must fail the test by itself.
+const open = (choice) => () => openBackend(choice, (warning) => expect.fail(warning));
+
+describe.each([
+  ['js', 'js', open('js')],
+  ['simd', 'simd', open('simd')],
+  ['auto', 'simd', open('auto')],
+  ['gpu', 'gpu', open('gpu')],
+  ['gpu with small limits', 'gpu', () => openGpu({ capacity: { words: 30_000, pieces: 7 } })],
+])('%s', (_, name, openIt) => {
+  const available = name !== 'gpu' || gpuPresent;
+  let backend;
+  beforeAll(async () => void (backend = available ? await openIt() : undefined));
+  beforeEach((context) => needs(context, available, 'a WebGPU adapter'));
+  afterAll(() => backend?.close());
+
+  async function agrees(batches, kernels = ALL_KERNELS) {
+    const findings = await backend.judge(kernels, batches);
+    expect(findings).toEqual(reference(kernels, batches));
+    expect(backend.name).toBe(name);
+    return findings;
+  }
+
+  const callOf = (batch) => fc.array(batch, { minLength: 1, maxLength: 10 });
+
+  it.each([
+    ['legal flights', some.legalBatch],
+    ['tampered flights', some.tamperedBatch],
+    ['recorded tracks', some.trackBatch],
+    ['junk', some.junkBatch],
+  ])('matches the reference on %s', async (_, batch) => {
+    await fc.assert(
+      fc.asyncProperty(callOf(batch), async (batches) => void (await agrees(batches))),
+      { numRuns: 50 },
+    );
+  });
+
+  it('runs any kernels in any order, on mixed batches', async () => {
+    await fc.assert(
+      fc.asyncProperty(
+        callOf(some.anyBatch),
+        fc.shuffledSubarray(ALL_KERNELS),
+        async (batches, kernels) => void (await agrees(batches, kernels)),
+      ),
+      { numRuns: 50 },
+    );
+  });
+
+  it('takes every length and lead', async () => {
+    const limits = limitsFor({ tickRate: 20, drag: 0.3 });
+    const { planes } = some.junk(limits, 40, 1, 0);
+    const batches = [];
+    for (let length = 1; length <= 40; length++) {
+      for (let lead = 1; lead <= length; lead++) batches.push({ limits, length, lead, planes });
+    }
+    await agrees(batches);
+  });
+
+  it('knows every legal throttle from every illegal one', async () => {
+    const limits = limitsFor();
+    const batches = [0, 6, 12, 18, 24, 26].flatMap((shift) =>
+      Array.from({ length: 64 }, (_, value) =>
+        batchOf(
+          limits,
+          fly(limits, 1, () => value << shift),
+        ),
+      ),
+    );
+    await agrees(batches);
+  });
+
+  it('draws the line of each rule where the reference does', async () => {
+    const limits = limitsFor();
+    const [start] = fly(limits, 0, () => 0);
+    const around = (field, edge) =>
+      [-edge - 1, -edge, edge, edge + 1].map((value) => ({ [field]: value }));
+    const changes = [
+      ...around('px', limits.wallX),
+      ...around('pz', limits.wallZ),
+      ...around('vy', limits.topSpeed),
+      ...Array.from({ length: 400 }, (_, i) => ({ qw: 22_970 + i })),
+    ];
+    // Each second sample follows from the first, so that nothing but the rule can fault it.
+    const flights = changes.map((change) => fly(limits, 1, () => 0, { ...start, ...change }));
+    const standing = changes.map((change) => Array(2).fill({ ...start, ...change }));
+    const findings = await agrees([...flights, ...standing].map((ships) => batchOf(limits, ships)));
+    expect(new Set(findings.map(([, reach]) => reach.firstBad))).toEqual(new Set([CLEAN, 1]));
+  });
+
+  it('answers calls with nothing to judge', async () => {
+    await agrees([]);
+    await agrees(some.segments(2), []);
+    await agrees([some.junk(limitsFor(), 32, 32, 0)]);
+  });
+
+  it('reads no plane that the kernels do not name', async () => {
+    for (const kernel of [KERNELS.thrust, KERNELS.reach]) {
+      const [batch] = some.segments(1);
+      for (const field of FIELDS) {
+        if (!kernel.fields.includes(field)) batch.planes[field] = new Int32Array(0);
+      }
+      await agrees([batch], [kernel]);
+    }
+  });
+
+  it('keeps overlapping calls apart', async () => {
+    const calls = fc.array(fc.tuple(callOf(some.junkBatch), fc.shuffledSubarray(ALL_KERNELS)), {
+      minLength: 3,
+    });
+    await fc.assert(
+      fc.asyncProperty(calls, async (all) => {
+        await Promise.all(all.map(([batches, kernels]) => agrees(batches, kernels)));
+      }),
+      { numRuns: 10 },
+    );
+  });
+
+  it('finds the first cheat in a long batch, on either side of a cut', async () => {
+    const honest = flyShip(3, 3 * PIECE_SAMPLES + 5, { tickRate: 240, drag: 0.1 });
+    const ticks = [-1, 0, 1, 2, PIECE_SAMPLES].map((offset) => PIECE_SAMPLES + offset);
+    const cheating = ticks.map((tick) => {
+      const px = honest.planes.px.slice();
+      px[tick] += METRE;
+      px[honest.length - 1] += METRE;
+      return { ...honest, planes: { ...honest.planes, px } };
+    });
+    const findings = await agrees([honest, ...cheating]);
+    expect(findings.map(([thrust]) => thrust.firstBad)).toEqual([CLEAN, ...ticks]);
+  });
+
+  it('takes many batches and long ones in one call', async () => {
+    await agrees([...some.segments(600), some.junk(limitsFor(), 50_003, 4099, 1)]);
+  });
+});
+
+it('runs more batches than one dispatch can hold', async (context) => {
+  needs(context, gpuPresent, 'a WebGPU adapter');
+  const gpu = await openGpu();
+  const kinds = Array.from({ length: 11 }, (_, seed) => some.junk(limitsFor(), 3, 2, seed));
+  const length = gpu.gpuDevice.limits.maxComputeWorkgroupsPerDimension + 5;
+  const batches = Array.from({ length }, (_, i) => kinds[i % kinds.length]);
+  const findings = await gpu.judge([KERNELS.thrust], batches).finally(() => gpu.close());
+  expect(JSON.stringify(findings)).toBe(JSON.stringify(reference([KERNELS.thrust], batches)));
+});
