@@ -97,7 +97,6 @@ export function shipLimits(world: World, design: ShipDesign): Limits {
     );
   }
   return {
-    ...forces(world, engine, engineThrust === undefined ? 'gravity' : 'engine'),
     drag: Math.round((world.drag / world.tickRate) * FULL_DRAG),
     wallX,
     wallY,
@@ -107,6 +106,8 @@ export function shipLimits(world: World, design: ShipDesign): Limits {
     topSpin,
     topSpeed: topSpeed(world, engine + gravity),
     tolerance: 0,
+    // Last: a leading spread gives each object a shape of its own, which slows the js kernels.
+    ...forces(world, engine, engineThrust === undefined ? 'gravity' : 'engine'),
   };
 }
 
@@ -114,7 +115,6 @@ export function shipLimits(world: World, design: ShipDesign): Limits {
 export function trackLimits(world: World, maxAcceleration: number, tolerance: number): Limits {
   const edge = (RANGES.bounds.max / 2) * METRE;
   return {
-    ...forces(world, maxAcceleration, 'engine'),
     drag: 0,
     wallX: edge,
     wallY: edge,
@@ -124,6 +124,7 @@ export function trackLimits(world: World, maxAcceleration: number, tolerance: nu
     topSpeed: RANGES.maxMetresPerTick * FINE_METRE,
     // One unit more, for rounding the recording to our grid.
     tolerance: Math.ceil(tolerance * METRE) + 1,
+    ...forces(world, maxAcceleration, 'engine'),
   };
 }
 

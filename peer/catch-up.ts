@@ -1,0 +1,89 @@
+import { equals } from 'uint8arrays/equals';
+import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
+import type { Fetch } from '../protocol/generated/wire.js';
+import { encodePacket } from '../protocol/packet.js';
+import type { History } from '../referee/history.js';
+import type { Referee } from '../referee/referee.js';
+
+/** Of each kind, in one request. */
+const MAX_ITEMS = 32;
+/** How many of those who claim to hold a proof are asked for it in one round. */
+const CLAIMANTS_PER_ROUND = 3;
+
+/** Works out what a peer lacks, and whom to ask. Sources take turns, so no liar can starve it. */
+export class CatchUp {
+  /** For each peer said to be convicted, those who say so and have not been asked since. */
+  private readonly claims = new Map<number, Set<number>>();
+  /** For each author with a hole: where it is, and how often it has been asked for. */
+  private readonly holes = new Map<number, { epoch: number; rounds: number }>();
+
+  constructor(
+    private readonly referee: Referee,
+    private readonly self: number,
+  ) {}
+
+  heard(claimant: number, convicted: readonly number[]): void {
+    for (const accused of convicted) {
+      if (this.referee.standings.isConvicted(accused)) continue;
+      this.claims.set(accused, (this.claims.get(accused) ?? new Set<number>()).add(claimant));
+    }
+  }
+
+  /** One round of requests, by whom to ask. Envelopes up to `dueEpoch` should be here by now. */
+  round(dueEpoch: number): Map<number, Fetch> {
+    const requests = new Map<number, Fetch>();
+    const ask = <Kind extends keyof Fetch>(
+      peer: number,
+      kind: Kind,
+      item: Fetch[Kind][number],
+    ): void => {
+      if (peer === this.self) return;
+      const request = requests.get(peer) ?? { envelopes: [], proofs: [] };
+      const items: (typeof item)[] = request[kind];
+      if (items.length < MAX_ITEMS) items.push(item);
+      requests.set(peer, request);
+    };
+
+    for (const [peer, slot] of this.referee.disputes.fetches()) ask(peer, 'envelopes', slot);
+    for (const [claimant, accused] of this.proofsToAsk()) ask(claimant, 'proofs', accused);
+    this.referee.histories.forEach((history, author) => {
+      if (history.next > dueEpoch || author === this.self || this.referee.isEjected(author)) return;
+      const source = this.sourceFor(author, history.next);
+      for (const epoch of history.missing(dueEpoch, MAX_ITEMS)) {
+        ask(source, 'envelopes', { author, epoch, segmentHash: NO_BYTES });
+      }
+    });
+    return requests;
+  }
+
+  private *proofsToAsk(): Generator<[claimant: number, accused: number]> {
+    for (const [accused, claimants] of this.claims) {
+      if (this.referee.standings.isConvicted(accused)) claimants.clear();
+      for (const claimant of [...claimants].slice(0, CLAIMANTS_PER_ROUND)) {
+        claimants.delete(claimant);
+        yield [claimant, accused];
+      }
+      if (claimants.size === 0) this.claims.delete(accused);
+    }
+  }
+
+  /** The author every other round, and between those each of the other peers. */
+  private sourceFor(author: number, epoch: number): number {
+    const known = this.holes.get(author);
+    const rounds = known?.epoch === epoch ? known.rounds + 1 : 0;
+    this.holes.set(author, { epoch, rounds });
+    const peers = this.referee.histories.length;
+    return rounds % 2 === 0
+      ? author
+      : (this.self + 1 + ((author + epoch + (rounds >> 1)) % (peers - 1))) % peers;
+  }
+}
+
+/** The envelopes that a request asks for, as packets, where they are held. */
+export function heldEnvelopes(histories: readonly History[], { envelopes }: Fetch): Bytes[] {
+  return envelopes.flatMap(({ author, epoch, segmentHash }) => {
+    const held = histories.at(author)?.get(epoch);
+    const wanted = held && (segmentHash.length === 0 || equals(segmentHash, held.segmentHash));
+    return wanted ? [encodePacket({ envelope: held.whole() })] : [];
+  });
+}

@@ -1,0 +1,71 @@
+import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
+import type { Envelope } from '../protocol/envelope.js';
+import { Refereeing } from '../protocol/generated/wire.js';
+import { LIMITS } from '../protocol/limits.js';
+import type { Match } from '../protocol/match.js';
+import { encodePacket, openPacket } from '../protocol/packet.js';
+import type { History } from '../referee/history.js';
+import type { Written } from './author.js';
+import type { Outbox } from './machine.js';
+
+/** How often a peer stores the others' latest envelopes, as points from which to take up their chains again. */
+const ANCHOR_EPOCHS = 16;
+
+export type Stored = ReadonlyMap<string, Bytes>;
+
+export interface Recovered {
+  envelopes: Envelope[];
+  convictions: { peer: number; proof?: Bytes }[];
+  /** The ballots that the peer's envelope for `epoch` committed to. */
+  ballots(epoch: number): Bytes[];
+}
+
+/** What a peer stores to survive a crash. Keys are reused, so the store does not grow. */
+export class Journal {
+  constructor(private readonly outbox: Outbox) {}
+
+  signed(epoch: number, { packet, ballots }: Written): void {
+    // Two slots: a crash between these writes leaves the ballots of the last stored envelope.
+    const reveals = Refereeing.encode({ reveals: ballots });
+    this.store(`ballots/${epoch % 2}`, new Uint8Array(reveals));
+    this.store(`envelope/own/${epoch % LIMITS.retainedEpochs}`, packet);
+  }
+
+  anchor(epoch: number, histories: readonly History[]): void {
+    if (epoch % ANCHOR_EPOCHS !== ANCHOR_EPOCHS - 1) return;
+    histories.forEach((history, author) => {
+      const last = history.get(history.next - 1);
+      if (last) this.store(`envelope/${author}`, encodePacket({ envelope: last.whole() }));
+    });
+  }
+
+  convicted(peer: number, proof = NO_BYTES): void {
+    this.store(`conviction/${peer}`, proof);
+  }
+
+  private store(key: string, bytes: Bytes): void {
+    this.outbox.push({ type: 'store', key, bytes });
+  }
+}
+
+export function recover(match: Match, stored: Stored): Recovered {
+  const recovered: Recovered = {
+    envelopes: [],
+    convictions: [],
+    ballots: (epoch) => Refereeing.decode(stored.get(`ballots/${epoch % 2}`) ?? NO_BYTES).reveals,
+  };
+  for (const [key, bytes] of stored) {
+    const [kind, name] = key.split('/');
+    if (kind === 'conviction')
+      recovered.convictions.push({
+        peer: Number(name),
+        proof: bytes.length > 0 ? bytes : undefined,
+      });
+    if (kind !== 'envelope') continue;
+    const packet = openPacket(match, bytes);
+    // To go on without it might mean signing its epoch a second time.
+    if (packet?.type !== 'envelope') throw new Error(`the stored ${key} is damaged`);
+    recovered.envelopes.push(packet.envelope);
+  }
+  return recovered;
+}

@@ -1,0 +1,85 @@
+// The one contract between a node and its driver: events in, effects out. A machine does no I/O,
+// reads no clock and draws no randomness, so the same events always give the same effects.
+import type { Finding, Kernel } from '../kernels/kernel.js';
+import type { Vote } from '../protocol/ballot.js';
+import type { Bytes } from '../protocol/crypto.js';
+import type { Segment } from '../protocol/segment.js';
+import type { Purpose } from '../referee/output.js';
+import type { Suspicion } from '../referee/standings.js';
+
+export interface Machine {
+  /** `nowMs` is the node's own clock, from the start of the match. */
+  handle(event: Event, nowMs: number): Effect[];
+}
+
+export interface CheckRequest {
+  purpose: Purpose;
+  kernels: readonly Kernel[];
+  segments: Segment[];
+}
+
+export type Event =
+  | { type: 'start' }
+  | { type: 'timer'; alarm: unknown }
+  /** `from` is the last hop, which for gossip need not be the author. */
+  | { type: 'packet'; from: number; bytes: Bytes; gossip: boolean }
+  | { type: 'checked'; request: CheckRequest; findings: Finding[][] };
+
+export type Effect =
+  | { type: 'publish'; bytes: Bytes }
+  /** Pass on the gossip that is being handled. Nothing else is relayed. */
+  | { type: 'relay' }
+  | { type: 'send'; to: number; bytes: Bytes }
+  | { type: 'check'; request: CheckRequest }
+  | { type: 'timer'; atMs: number; alarm: unknown }
+  /** Must be safe from a crash before any later effect is carried out. */
+  | { type: 'store'; key: string; bytes: Bytes }
+  | { type: 'note'; note: Note }
+  /** It will set no more timers, but still answers packets. */
+  | { type: 'done' };
+
+export type Refusal = 'malformed' | 'forged' | 'replayed' | 'over-rate';
+
+/** What a node tells whoever watches it. Nothing ever flows back. */
+export type Note =
+  | { what: 'signed'; epoch: number; header: Bytes; samples: number }
+  | { what: 'holds'; mover: number; epoch: number }
+  | { what: 'called'; mover: number; epoch: number }
+  | { what: 'voted'; mover: number; epoch: number; vote: Vote }
+  | { what: 'checked'; samples: number }
+  | { what: 'upheld'; mover: number; epoch: number }
+  | { what: 'convicted'; peer: number; proof?: Bytes }
+  | { what: 'suspected'; peer: number; reason: Suspicion }
+  | { what: 'dropped'; from: number; reason: Refusal }
+  | { what: 'finished'; suspected: number[] };
+
+/** Collects the effects of the event in hand. */
+export class Outbox {
+  private effects: Effect[] = [];
+
+  push(effect: Effect): void {
+    this.effects.push(effect);
+  }
+
+  note(note: Note): void {
+    this.push({ type: 'note', note });
+  }
+
+  check(request: CheckRequest): void {
+    this.push({ type: 'check', request });
+    this.noteChecked(request.segments);
+  }
+
+  noteChecked(segments: readonly Segment[]): void {
+    this.note({
+      what: 'checked',
+      samples: segments.reduce((sum, { batch }) => sum + batch.length - batch.lead, 0),
+    });
+  }
+
+  take(): Effect[] {
+    const { effects } = this;
+    this.effects = [];
+    return effects;
+  }
+}

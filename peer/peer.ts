@@ -1,0 +1,199 @@
+import type { Flight } from '../physics/flight.js';
+import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
+import type { Match } from '../protocol/match.js';
+import { openPacket } from '../protocol/packet.js';
+import { TicketChain } from '../protocol/tickets.js';
+import type { Checked, RefereeOutput } from '../referee/output.js';
+import { voteFrom } from '../referee/recompute.js';
+import { Referee } from '../referee/referee.js';
+import type { Author, Identity } from './author.js';
+import { GRACE, Inbox } from './inbox.js';
+import { Journal, recover, type Stored } from './journal.js';
+import { Outbox, type Effect, type Event, type Machine } from './machine.js';
+import { flySegment } from './mover.js';
+
+/** After the last envelope, how many more rounds a peer that still lacks something goes on asking. */
+export const LINGER_ROUNDS = 12;
+
+export interface PeerParts {
+  match: Match;
+  identity: Identity;
+  flight: Flight;
+  author: Author;
+  /** What an earlier life of this peer stored. */
+  stored?: Stored;
+}
+
+/** An honest peer: it flies its ship, and referees the others. */
+export class Peer implements Machine {
+  private readonly outbox = new Outbox();
+  private readonly journal = new Journal(this.outbox);
+  private readonly match: Match;
+  private readonly self: number;
+  private readonly tickets: TicketChain;
+  private readonly referee: Referee;
+  private readonly inbox: Inbox;
+  /** The epoch whose envelope is next. */
+  private epoch = 0;
+  private calls: number[] = [];
+  private unrevealed: Bytes[] = [];
+  private lingered = 0;
+
+  constructor(private readonly parts: PeerParts) {
+    const { match, identity, stored } = parts;
+    this.match = match;
+    this.self = identity.index;
+    this.tickets = new TicketChain(match.crypto, identity.secret, match.schedule.flightEpochs);
+    this.referee = new Referee(match, this.self, this.refereeOutput());
+    this.inbox = new Inbox(match, this.self, this.referee, this.outbox);
+    if (stored) this.restore(stored);
+  }
+
+  handle(event: Event, nowMs: number): Effect[] {
+    switch (event.type) {
+      case 'start':
+        this.awaitNextEpoch();
+        break;
+      case 'packet':
+        this.inbox.receive(event, nowMs);
+        break;
+      case 'timer':
+        if (event.alarm === 'epoch') this.endEpoch(nowMs);
+        else if (event.alarm === 'fetch') this.inbox.fetchMissing(nowMs);
+        else this.linger(nowMs);
+        break;
+      case 'checked': {
+        const { purpose, segments } = event.request;
+        const results = segments.map((segment, i) => ({
+          segment,
+          vote: voteFrom(segment, event.findings[i]),
+        }));
+        this.referee.checked(purpose, results);
+        if (purpose === 'vote') this.sign(results);
+      }
+    }
+    return this.outbox.take();
+  }
+
+  private awaitNextEpoch(): void {
+    const { schedule } = this.match;
+    const alarm = this.epoch <= schedule.lastEpoch ? 'epoch' : 'linger';
+    this.outbox.push({ type: 'timer', atMs: schedule.endMs(this.epoch), alarm });
+  }
+
+  /** Starts on the envelope. It is signed once the kernels have run on this peer's duties. */
+  private endEpoch(nowMs: number): void {
+    const { match, epoch, referee } = this;
+    const { schedule, kernels } = match;
+    const fetchAtMs = schedule.endMs(epoch) + GRACE * schedule.epochMs;
+    const punctual = nowMs < fetchAtMs;
+    referee.endEpoch(epoch, punctual);
+    this.journal.anchor(epoch, referee.histories);
+    if (punctual) this.outbox.push({ type: 'timer', atMs: fetchAtMs, alarm: 'fetch' });
+    // A peer that is several epochs behind asks once, when it has caught up with its own.
+    if (nowMs < schedule.endMs(epoch + 1)) this.inbox.fetchMissing(nowMs);
+    if (referee.isEjected(this.self)) return this.nextEpoch();
+
+    const called = epoch - 1;
+    this.calls = schedule.inFlight(called)
+      ? match.election
+          .calls(this.self, called, this.tickets.ticket(called))
+          .filter((mover) => referee.auditable(mover, called))
+      : [];
+    const segments = referee.duties(
+      epoch - schedule.commitLag,
+      schedule.auditsAll ? this.calls : [],
+    );
+    if (segments.length > 0) this.outbox.check({ purpose: 'vote', kernels, segments });
+    else this.sign([]);
+  }
+
+  private sign(results: readonly Checked[]): void {
+    const { match, self, epoch, referee } = this;
+    const written = this.parts.author({
+      epoch,
+      segment: flySegment(
+        match,
+        self,
+        epoch,
+        this.parts.flight,
+        referee.histories[self].get(epoch - 1)?.segment,
+      ),
+      ticket: match.schedule.inFlight(epoch - 1) ? this.tickets.ticket(epoch - 1) : NO_BYTES,
+      calls: match.schedule.auditsAll ? [] : this.calls,
+      votes: results.map(({ segment, vote }) => ({ subject: segment.envelope, vote })),
+      reveals: this.unrevealed,
+      convicted: referee.standings.proven,
+    });
+    this.unrevealed = written.ballots;
+    this.journal.signed(epoch, written);
+    this.outbox.push({ type: 'publish', bytes: written.packet });
+    this.readOwn(written.packet);
+    this.nextEpoch();
+  }
+
+  /** A peer judges its own envelope like any other, and so knows exactly what it has said. */
+  private readOwn(bytes: Bytes): void {
+    const packet = openPacket(this.match, bytes);
+    const refereeing = packet?.type === 'envelope' && packet.envelope.refereeing;
+    if (!refereeing) throw new Error('a peer cannot read its own envelope');
+    const { epoch, header } = packet.envelope;
+    this.outbox.note({
+      what: 'signed',
+      epoch,
+      header: header.payload,
+      samples: this.match.samplesDue(this.self, epoch),
+    });
+    for (const mover of refereeing.calls)
+      this.outbox.note({ what: 'called', mover, epoch: epoch - 1 });
+    for (const { subject, vote } of refereeing.ballots) {
+      this.outbox.note({ what: 'voted', mover: subject.author, epoch: subject.epoch, vote });
+    }
+    this.referee.receive(packet.envelope, refereeing);
+  }
+
+  private nextEpoch(): void {
+    this.epoch++;
+    this.awaitNextEpoch();
+  }
+
+  private linger(nowMs: number): void {
+    const { epochMs, lastEpoch } = this.match.schedule;
+    if (this.inbox.fetchMissing(nowMs) && this.lingered++ < LINGER_ROUNDS) {
+      return this.outbox.push({ type: 'timer', atMs: nowMs + GRACE * epochMs, alarm: 'linger' });
+    }
+    this.referee.standings.wearOff(lastEpoch + 1);
+    this.referee.suspectHoles(lastEpoch);
+    this.outbox.note({ what: 'finished', suspected: this.referee.standings.suspected });
+    this.outbox.push({ type: 'done' });
+  }
+
+  private restore(stored: Stored): void {
+    const { histories, standings } = this.referee;
+    const recovered = recover(this.match, stored);
+    for (const envelope of recovered.envelopes) histories[envelope.author].restore(envelope);
+    for (const { peer, proof } of recovered.convictions) standings.convict(peer, proof);
+    this.epoch = histories[this.self].next;
+    this.referee.endEpoch(this.epoch - 1, false);
+    this.unrevealed = recovered.ballots(this.epoch - 1);
+  }
+
+  private refereeOutput(): RefereeOutput {
+    const { outbox, journal } = this;
+    return {
+      check: (purpose, segments) =>
+        outbox.check({ purpose, kernels: this.match.kernels, segments }),
+      accepted: ({ envelope }) => {
+        if (envelope.author === this.self) return;
+        outbox.note({ what: 'holds', mover: envelope.author, epoch: envelope.epoch });
+      },
+      upheld: (mover, epoch) => outbox.note({ what: 'upheld', mover, epoch }),
+      convicted: (peer, proof, found) => {
+        journal.convicted(peer, proof);
+        outbox.note({ what: 'convicted', peer, proof });
+        if (proof && found && peer !== this.self) outbox.push({ type: 'publish', bytes: proof });
+      },
+      suspected: (peer, reason) => outbox.note({ what: 'suspected', peer, reason }),
+    };
+  }
+}

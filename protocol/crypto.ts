@@ -1,0 +1,67 @@
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+/** SHA-256 and Ed25519, passed in so that the core needs nothing from its host. */
+export interface Crypto {
+  hash(...parts: Uint8Array[]): Bytes;
+  /** False, and never an exception, for a malformed key or signature. */
+  verify(publicKey: Bytes, message: Bytes, signature: Bytes): boolean;
+}
+
+export interface Signer {
+  readonly publicKey: Bytes;
+  sign(message: Bytes): Bytes;
+}
+
+export const HASH_BYTES = 32;
+export const NO_BYTES: Bytes = new Uint8Array(0);
+
+const tag = (purpose: string): Bytes => new TextEncoder().encode(`scrutineer/1/${purpose}\0`);
+
+/** Whatever is hashed or signed starts with its purpose, so that nothing can serve for another. */
+export const TAG = {
+  application: tag('application'),
+  link: tag('link'),
+  match: tag('match'),
+  header: tag('header'),
+  segment: tag('segment'),
+  refereeing: tag('refereeing'),
+  commitment: tag('commitment'),
+  salt: tag('salt'),
+  course: tag('course'),
+  publicSeats: tag('public-seats'),
+  hiddenSeats: tag('hidden-seats'),
+  coin: tag('coin'),
+};
+
+/** Little-endian 32-bit words. */
+export function words(...values: number[]): Bytes {
+  const bytes = new Uint8Array(4 * values.length);
+  const view = new DataView(bytes.buffer);
+  values.forEach((value, i) => view.setUint32(4 * i, value, true));
+  return bytes;
+}
+
+/** Numbers in [0, 1) that anyone who knows `seed` draws alike: its hash with a counter, word by word. */
+export function draws(crypto: Crypto, ...seed: Uint8Array[]): () => number {
+  let block: DataView;
+  let drawn = 0;
+  return () => {
+    const offset = (4 * drawn) % HASH_BYTES;
+    if (offset === 0) {
+      const hash = crypto.hash(...seed, words(drawn));
+      block = new DataView(hash.buffer, hash.byteOffset, HASH_BYTES);
+    }
+    drawn++;
+    return block.getUint32(offset, true) / 2 ** 32;
+  };
+}
+
+/** 0 to count − 1, in random order (Fisher–Yates). */
+export function shuffled(count: number, random: () => number): number[] {
+  const order = Array.from({ length: count }, (_, i) => i);
+  for (let i = count - 1; i > 0; i--) {
+    const j = Math.floor(random() * (i + 1));
+    [order[i], order[j]] = [order[j], order[i]];
+  }
+  return order;
+}

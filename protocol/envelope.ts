@@ -1,0 +1,168 @@
+import { concat } from 'uint8arrays/concat';
+import { equals } from 'uint8arrays/equals';
+import { decodeBallot, type Ballot } from './ballot.js';
+import { HASH_BYTES, NO_BYTES, TAG, type Bytes, type Signer } from './crypto.js';
+import { tryDecode } from './decode.js';
+import * as wire from './generated/wire.js';
+import { LIMITS } from './limits.js';
+import type { Match } from './match.js';
+import { decodeSegment, type Segment } from './segment.js';
+
+export type Section = 'segment' | 'refereeing';
+const SECTIONS: readonly Section[] = ['segment', 'refereeing'];
+
+/** What an envelope says of other peers. Each mover is on the roster, and each call is earned. */
+export interface Refereeing {
+  calls: number[];
+  commitments: wire.Commitment[];
+  ballots: Ballot[];
+  convicted: number[];
+}
+
+function signedBytes(match: Match, header: Bytes): Bytes {
+  return concat([TAG.header, match.id, header]);
+}
+
+export function sealEnvelope(
+  match: Match,
+  signer: Signer,
+  { author, epoch }: { author: number; epoch: number },
+  { segment, refereeing }: Record<Section, Bytes>,
+): wire.Envelope {
+  const payload = wire.Header.encode({
+    author,
+    epoch,
+    segmentHash: match.crypto.hash(TAG.segment, segment),
+    refereeingHash: match.crypto.hash(TAG.refereeing, refereeing),
+  });
+  return {
+    header: { payload, signature: signer.sign(signedBytes(match, payload)) },
+    segment,
+    refereeing,
+  };
+}
+
+/**
+ * A signed header, and those of its sections that came with it. Anything costly is worked out when
+ * first asked for, and only once.
+ */
+export class Envelope {
+  readonly author: number;
+  readonly epoch: number;
+  readonly segmentHash: Bytes;
+  private signatureHolds?: boolean;
+  private readonly holds: Partial<Record<Section, boolean>> = {};
+  private decodedSegment?: { value?: Segment };
+  private decodedRefereeing?: { value?: Refereeing };
+
+  private constructor(
+    private readonly match: Match,
+    readonly header: wire.Signed,
+    private readonly fields: wire.Header,
+    private readonly sections: Record<Section, Bytes>,
+  ) {
+    ({ author: this.author, epoch: this.epoch, segmentHash: this.segmentHash } = fields);
+  }
+
+  /** Undefined unless the header names a member and an epoch of this match. */
+  static read(
+    match: Match,
+    { header, segment = NO_BYTES, refereeing = NO_BYTES }: Partial<wire.Envelope>,
+  ): Envelope | undefined {
+    const fields = header && tryDecode(wire.Header, header.payload);
+    if (!fields || fields.author >= match.peers || fields.epoch > match.schedule.lastEpoch)
+      return undefined;
+    // Ballots and proofs quote headers, so a padded one must not be able to swell them.
+    if (header.payload.length > 3 * HASH_BYTES) return undefined;
+    if (segment.length + refereeing.length > LIMITS.envelopeBytes) return undefined;
+    return new Envelope(match, header, fields, { segment, refereeing });
+  }
+
+  /** Signed by its author, with no section other than the one that it signed. */
+  get authentic(): boolean {
+    const { match, header } = this;
+    this.signatureHolds ??= match.crypto.verify(
+      match.members[this.author].publicKey,
+      signedBytes(match, header.payload),
+      header.signature,
+    );
+    return (
+      this.signatureHolds &&
+      SECTIONS.every((section) => this.sections[section].length === 0 || this.has(section))
+    );
+  }
+
+  /** Authentic, with both sections: the only form in which an envelope may travel by itself. */
+  get complete(): boolean {
+    return this.authentic && SECTIONS.every((section) => this.has(section));
+  }
+
+  has(section: Section): boolean {
+    return (this.holds[section] ??= equals(
+      this.match.crypto.hash(TAG[section], this.sections[section]),
+      this.fields[`${section}Hash`],
+    ));
+  }
+
+  sameHeader(other: Envelope): boolean {
+    return this === other || equals(this.header.payload, other.header.payload);
+  }
+
+  /** Undefined if none is due, or it is malformed. */
+  get segment(): Segment | undefined {
+    this.decodedSegment ??= { value: decodeSegment(this.match, this, this.sections.segment) };
+    return this.decodedSegment.value;
+  }
+
+  /** Whether the segment section is other than the samples that are due. */
+  get malformedSegment(): boolean {
+    if (this.match.samplesDue(this.author, this.epoch) > 0) return !this.segment;
+    return this.sections.segment.length > 0;
+  }
+
+  /** Undefined if it is malformed. */
+  get refereeing(): Refereeing | undefined {
+    this.decodedRefereeing ??= { value: this.decodeRefereeing() };
+    return this.decodedRefereeing.value;
+  }
+
+  /** For the wire, with only the named sections. */
+  excerpt(...kept: Section[]): wire.Envelope {
+    const pick = (section: Section): Bytes =>
+      kept.includes(section) ? this.sections[section] : NO_BYTES;
+    return { header: this.header, segment: pick('segment'), refereeing: pick('refereeing') };
+  }
+
+  whole(): wire.Envelope {
+    return this.excerpt(...SECTIONS);
+  }
+
+  private decodeRefereeing(): Refereeing | undefined {
+    const { match, author, epoch } = this;
+    const message = tryDecode(wire.Refereeing, this.sections.refereeing);
+    if (!message) return undefined;
+    const { commitments, convicted } = message;
+    if (
+      [...commitments.map(({ mover }) => mover), ...convicted].some((peer) => peer >= match.peers)
+    )
+      return undefined;
+
+    const ballots: Ballot[] = [];
+    for (const bytes of message.reveals) {
+      const ballot = decodeBallot(match, author, bytes, (header) =>
+        Envelope.read(match, { header }),
+      );
+      if (ballot?.subject.epoch !== epoch - match.schedule.revealLag) return undefined;
+      ballots.push(ballot);
+    }
+    return { calls: this.earnedCalls(message), commitments, ballots, convicted };
+  }
+
+  private earnedCalls({ ticket, calls }: wire.Refereeing): number[] {
+    const { match, author } = this;
+    const epoch = this.epoch - 1;
+    if (!match.schedule.inFlight(epoch) || !match.tickets[author].accepts(epoch, ticket)) return [];
+    const earned = match.election.calls(author, epoch, ticket);
+    return match.schedule.auditsAll ? earned : earned.filter((mover) => calls.includes(mover));
+  }
+}

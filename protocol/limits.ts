@@ -1,0 +1,21 @@
+/** The protocol's bounds. docs/limits.md explains each. */
+export const LIMITS = {
+  peers: 2048,
+  seats: 128,
+  hiddenSeats: 64,
+  epochTicks: 1024,
+  epochs: 100_000,
+  targets: 1000,
+  packetBytes: 512 * 1024,
+  /** Under half a packet, so that any two envelopes fit in a proof. */
+  envelopeBytes: 200 * 1024,
+  /** How many envelopes of each peer, and how many epochs of audits, are kept. */
+  retainedEpochs: 120,
+  /** An envelope further ahead of the local clock is left to be fetched later. */
+  epochsAhead: 4,
+} as const;
+
+/** Bytes that are not what the protocol says they must be. */
+export class ProtocolError extends Error {
+  override name = 'ProtocolError';
+}

@@ -1,0 +1,67 @@
+import { concat } from 'uint8arrays/concat';
+import { equals } from 'uint8arrays/equals';
+import { HASH_BYTES, NO_BYTES, TAG, type Bytes, type Crypto, type Signer } from './crypto.js';
+import { tryDecode } from './decode.js';
+import { Application, Charter, Signed, type Member, type Rules } from './generated/wire.js';
+import { ProtocolError } from './limits.js';
+import { CHARTER_VERSION } from './match.js';
+import { hashLink } from './tickets.js';
+
+/** What the host allows a peer to fly. */
+export type Entry = Pick<Member, 'limits' | 'track'>;
+
+export function apply(signer: Signer, tip: Bytes): Bytes {
+  const payload = Application.encode({ publicKey: signer.publicKey, tip });
+  return Signed.encode({ payload, signature: signer.sign(concat([TAG.application, payload])) });
+}
+
+/**
+ * Everyone commits to a hash chain before anyone shows a link of it. The match id hashes those
+ * links, so no peer can steer it, and with it the spawns and seats, except by dropping out.
+ */
+export class Lobby {
+  private readonly applicants: (Member & { tip: Bytes })[] = [];
+  private locked = false;
+
+  constructor(
+    private readonly crypto: Crypto,
+    private readonly rules: Rules,
+  ) {}
+
+  /** Returns the applicant's number. */
+  admit(application: Bytes, entry: Entry): number {
+    if (this.locked) throw new ProtocolError('the roster is locked');
+    const signed = tryDecode(Signed, application);
+    const applicant = signed && tryDecode(Application, signed.payload);
+    if (!signed || applicant?.tip.length !== HASH_BYTES)
+      throw new ProtocolError('the application is malformed');
+    const { publicKey } = applicant;
+    if (
+      !this.crypto.verify(publicKey, concat([TAG.application, signed.payload]), signed.signature)
+    ) {
+      throw new ProtocolError('the application is not signed by its key');
+    }
+    if (this.applicants.some((other) => equals(other.publicKey, publicKey))) {
+      throw new ProtocolError('that key has already applied');
+    }
+    return this.applicants.push({ ...applicant, ...entry, link: NO_BYTES }) - 1;
+  }
+
+  lock(): void {
+    this.locked = true;
+  }
+
+  reveal(applicant: number, link: Bytes): void {
+    if (!this.locked) throw new ProtocolError('no link is shown before the roster is locked');
+    if (!equals(hashLink(this.crypto, link), this.applicants[applicant].tip)) {
+      throw new ProtocolError('that link does not lead to the tip');
+    }
+    this.applicants[applicant].link = link;
+  }
+
+  /** The charter. Whoever has not shown a link is left out. */
+  close(): Bytes {
+    const members = this.applicants.filter(({ link }) => link.length > 0);
+    return Charter.encode({ version: CHARTER_VERSION, rules: this.rules, members });
+  }
+}

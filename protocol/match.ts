@@ -1,0 +1,123 @@
+import type { Kernel } from '../kernels/kernel.js';
+import { KERNELS } from '../kernels/registry.js';
+import { strideTicks } from '../kernels/thrust.js';
+import { anywhere, courseRoom, layCourse, near } from '../physics/course.js';
+import { RANGES, wallsOf, type Limits } from '../physics/limits.js';
+import { shipAt, type Ship } from '../physics/ship.js';
+import { perAxis, ZERO, type Vector } from '../physics/vector.js';
+import { draws, TAG, words, type Bytes, type Crypto } from './crypto.js';
+import { tryDecode } from './decode.js';
+import { Election } from './election.js';
+import { Charter, type KernelId, type Member, type Rules } from './generated/wire.js';
+import { LIMITS, ProtocolError } from './limits.js';
+import { Schedule } from './schedule.js';
+import { TicketChecker } from './tickets.js';
+
+export const CHARTER_VERSION = 1;
+
+/** What all peers of one match agree on: its charter, and what follows from that. */
+export class Match {
+  readonly id: Bytes;
+  readonly rules: Rules;
+  readonly members: readonly (Member & { limits: Limits })[];
+  readonly kernels: readonly Kernel[];
+  readonly schedule: Schedule;
+  readonly election: Election;
+  readonly tickets: readonly TicketChecker[];
+  private readonly longestLead: number;
+  private readonly room: Vector;
+
+  /** Throws a ProtocolError if this version cannot play by the charter. */
+  constructor(
+    readonly crypto: Crypto,
+    readonly charter: Bytes,
+  ) {
+    const decoded = tryDecode(Charter, charter);
+    if (!decoded?.rules) throw new ProtocolError('the charter is malformed');
+    if (decoded.version !== CHARTER_VERSION) {
+      throw new ProtocolError(
+        `the charter has version ${decoded.version}; this program reads ${CHARTER_VERSION}`,
+      );
+    }
+    this.id = crypto.hash(TAG.match, charter);
+    this.rules = checkedRules(decoded.rules, decoded.members.length);
+    this.members = decoded.members.map(({ limits, ...member }) => {
+      if (limits?.tickRate !== this.rules.tickRate)
+        throw new ProtocolError("a member's limits are malformed");
+      return { ...member, limits };
+    });
+    this.kernels = this.rules.kernels.map(kernelFor);
+    this.schedule = new Schedule(this.rules);
+    this.election = new Election(crypto, this.id, this.peers, this.rules);
+    this.tickets = this.members.map(({ link }) => new TicketChecker(crypto, link));
+    this.longestLead = 2 * Math.max(...strideTicks(this.rules.tickRate));
+    const walls = this.members.map(({ limits }) => wallsOf(limits));
+    this.room = courseRoom(perAxis((axis) => Math.min(...walls.map((wall) => wall[axis]))));
+  }
+
+  get peers(): number {
+    return this.members.length;
+  }
+
+  /** How many samples the mover owes for the epoch. */
+  samplesDue(mover: number, epoch: number): number {
+    const { ticks, epochTicks } = this.rules;
+    const flown = Math.min(ticks, this.members[mover].track?.ticks ?? ticks);
+    return Math.max(0, Math.min(epochTicks, flown - epoch * epochTicks));
+  }
+
+  /** How many earlier samples a segment repeats, so that it can be judged alone. */
+  leadLength(epoch: number): number {
+    return Math.min(this.longestLead, this.schedule.firstTick(epoch));
+  }
+
+  spawn(mover: number): Ship {
+    const { track } = this.members[mover];
+    if (track) return { ...shipAt(ZERO), vx: track.vx, vy: track.vy, vz: track.vz };
+    const { start } = this.layout(mover);
+    if (this.rules.scattered) return shipAt(start);
+    return shipAt(near(start, this.room, draws(this.crypto, TAG.course, this.id, words(1, mover))));
+  }
+
+  course(mover: number): Vector[] {
+    const { start, random } = this.layout(mover);
+    return layCourse(start, this.rules.targets, this.room, random);
+  }
+
+  private layout(mover: number): { start: Vector; random: () => number } {
+    const random = draws(
+      this.crypto,
+      TAG.course,
+      this.id,
+      words(0, this.rules.scattered ? mover : 0),
+    );
+    return { start: anywhere(this.room, random), random };
+  }
+}
+
+function checkedRules(rules: Rules, peers: number): Rules {
+  const within = (name: string, value: number, min: number, max: number): void => {
+    if (value >= min && value <= max) return;
+    throw new ProtocolError(`the charter's ${name} is ${value}; it must be from ${min} to ${max}`);
+  };
+  within('number of peers', peers, 2, LIMITS.peers);
+  within('tick rate', rules.tickRate, RANGES.tickRate.min, RANGES.tickRate.max);
+  within('epoch, in ticks,', rules.epochTicks, 1, LIMITS.epochTicks);
+  within('duration, in ticks,', rules.ticks, 1, LIMITS.epochs * rules.epochTicks);
+  within('number of targets', rules.targets, 1, LIMITS.targets);
+  within('number of seats', rules.seats, 1, Math.min(peers - 1, LIMITS.seats));
+  within('number of hidden seats', rules.hiddenSeats, 0, LIMITS.hiddenSeats);
+  within('sample rate', rules.sampleRate, 0, 1);
+  within('number of kernels', rules.kernels.length, 1, Object.keys(KERNELS).length);
+  return rules;
+}
+
+function kernelFor({ name, version }: KernelId): Kernel {
+  const kernel = Object.values(KERNELS).find(
+    (known) => known.name === name && known.version === version,
+  );
+  if (kernel) return kernel;
+  throw new ProtocolError(
+    `this program has no version ${version} of the kernel ${JSON.stringify(name)}`,
+  );
+}

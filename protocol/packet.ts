@@ -1,0 +1,50 @@
+import type { Bytes } from './crypto.js';
+import { tryDecode } from './decode.js';
+import { Envelope } from './envelope.js';
+import * as wire from './generated/wire.js';
+import { LIMITS } from './limits.js';
+import type { Match } from './match.js';
+
+export interface Proof {
+  offence: wire.Offence;
+  /** The first is by the accused. */
+  exhibits: Envelope[];
+}
+
+/** Well formed, but with no signature checked yet. */
+export type Packet =
+  | { type: 'envelope'; envelope: Envelope }
+  | { type: 'proof'; proof: Proof }
+  | { type: 'fetch'; fetch: wire.Fetch }
+  | { type: 'ruling'; convicted: number[] };
+
+export function encodePacket(packet: wire.Packet): Bytes {
+  // Its own buffer: the encoder's result may be a view that pins a far larger one.
+  return new Uint8Array(wire.Packet.encode(packet));
+}
+
+// The virtual network hands every peer the same bytes, which then need decoding only once.
+const opened = new WeakMap<Bytes, { match: Match; packet?: Packet }>();
+
+/** Undefined if the bytes are too many, or malformed. */
+export function openPacket(match: Match, bytes: Bytes): Packet | undefined {
+  let known = opened.get(bytes);
+  if (known?.match !== match) opened.set(bytes, (known = { match, packet: decode(match, bytes) }));
+  return known.packet;
+}
+
+function decode(match: Match, bytes: Bytes): Packet | undefined {
+  const message = bytes.length <= LIMITS.packetBytes ? tryDecode(wire.Packet, bytes) : undefined;
+  if (message?.envelope) {
+    const envelope = Envelope.read(match, message.envelope);
+    return envelope && { type: 'envelope', envelope };
+  }
+  if (message?.proof) {
+    const exhibits = message.proof.exhibits.map((exhibit) => Envelope.read(match, exhibit));
+    if (exhibits.length === 0 || !exhibits.every((exhibit) => exhibit !== undefined))
+      return undefined;
+    return { type: 'proof', proof: { offence: message.proof.offence, exhibits } };
+  }
+  if (message?.fetch) return { type: 'fetch', fetch: message.fetch };
+  return message?.ruling && { type: 'ruling', convicted: message.ruling.convicted };
+}

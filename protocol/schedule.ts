@@ -1,0 +1,49 @@
+import type { Rules } from './generated/wire.js';
+
+/** Epochs after the last reveal, in which peers compare convictions and fetch what they lack. */
+const SETTLING_EPOCHS = 2;
+
+/**
+ * When each step happens. As epoch e ends, a peer's envelope carries segment e, the ticket and calls
+ * for e − 1, commitments for e − commitLag and reveals for e − revealLag.
+ */
+export class Schedule {
+  readonly epochMs: number;
+  /** The epochs that carry segments. */
+  readonly flightEpochs: number;
+  /** Where every segment is audited, nobody need wait for a call. */
+  readonly auditsAll: boolean;
+  readonly commitLag: number;
+  readonly revealLag: number;
+  readonly lastEpoch: number;
+
+  constructor(private readonly rules: Rules) {
+    this.epochMs = this.tickMs(rules.epochTicks);
+    this.flightEpochs = Math.ceil(rules.ticks / rules.epochTicks);
+    this.auditsAll = rules.sampleRate === 1;
+    this.commitLag = this.auditsAll ? 1 : 2;
+    this.revealLag = this.commitLag + 1;
+    this.lastEpoch = this.flightEpochs - 1 + this.revealLag + SETTLING_EPOCHS;
+  }
+
+  tickMs(tick: number): number {
+    return (1000 * tick) / this.rules.tickRate;
+  }
+
+  endMs(epoch: number): number {
+    return this.tickMs((epoch + 1) * this.rules.epochTicks);
+  }
+
+  /** Tick 0 is the spawn, so an epoch's own ticks start one after its boundary. */
+  firstTick(epoch: number): number {
+    return epoch * this.rules.epochTicks + 1;
+  }
+
+  epochOf(tick: number): number {
+    return Math.floor((tick - 1) / this.rules.epochTicks);
+  }
+
+  inFlight(epoch: number): boolean {
+    return epoch >= 0 && epoch < this.flightEpochs;
+  }
+}

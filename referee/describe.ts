@@ -1,0 +1,73 @@
+import { isViolation, type Vote } from '../protocol/ballot.js';
+import { Offence } from '../protocol/generated/wire.js';
+import type { Match } from '../protocol/match.js';
+import type { Proof } from '../protocol/packet.js';
+import type { Segment } from '../protocol/segment.js';
+import { doublyJudged, falseBallot } from './proof.js';
+import { recompute } from './recompute.js';
+
+/** What a proof shows, for a person. */
+export interface Charge {
+  offence: string;
+  /** The first bad tick, or else the first tick of the epoch in question. */
+  tick: number;
+  detail: string;
+}
+
+/** `proof` must have no flaw. */
+export function chargeIn(match: Match, proof: Proof): Charge {
+  const [first, second] = proof.exhibits;
+  const { schedule } = match;
+  const charge = (detail: string, tick = schedule.firstTick(first.epoch)): Charge => ({
+    offence: proof.offence.toLowerCase().replace('_', '-'),
+    tick,
+    detail,
+  });
+
+  switch (proof.offence) {
+    case Offence.BAD_SEGMENT: {
+      if (!first.segment)
+        return charge(
+          `its segment for epoch ${first.epoch} does not hold the samples that were due`,
+        );
+      const { firstBadTick } = recompute(match, first.segment);
+      return charge(whatIsWrong(match, first.segment, firstBadTick), firstBadTick);
+    }
+    case Offence.BROKEN_CHAIN:
+      return charge(
+        first.epoch === 0
+          ? 'its first segment does not start from its spawn'
+          : `its segment for epoch ${first.epoch} does not go on from the one it signed for epoch ${second.epoch}`,
+      );
+    case Offence.EQUIVOCATION:
+      return charge(`it signed two different envelopes for epoch ${first.epoch}`);
+    case Offence.DOUBLE_VOTE:
+      return charge(
+        `its envelope for epoch ${first.epoch} holds two different votes on peer ${doublyJudged(first)}`,
+      );
+    case Offence.FALSE_VOTE: {
+      const segment = second.segment!;
+      const { vote } = falseBallot(match, first, second)!;
+      const truth = recompute(match, segment);
+      const why = isViolation(truth) ? ` (${whatIsWrong(match, segment, truth.firstBadTick)})` : '';
+      return charge(
+        `it voted ${spell(vote, truth)} on epoch ${second.epoch} of peer ${second.author}, and the rules give ${spell(truth, vote)}${why}`,
+        truth.firstBadTick || vote.firstBadTick || schedule.firstTick(second.epoch),
+      );
+    }
+  }
+}
+
+/** The checksum is named only where nothing else tells the vote from the other. */
+function spell(vote: Vote, other: Vote): string {
+  const outcome = isViolation(vote) ? `"violation at tick ${vote.firstBadTick}"` : '"clean"';
+  if (vote.firstBadTick !== other.firstBadTick) return outcome;
+  return `${outcome} with checksum ${vote.checksum.toString(16).padStart(8, '0')}`;
+}
+
+function whatIsWrong(match: Match, { batch, baseTick }: Segment, tick: number): string {
+  const index = tick - baseTick;
+  // The later kernels know more of the ship, and so say more.
+  const kernel = match.kernels.findLast((candidate) => candidate.judge(batch).firstBad === index)!;
+  return `${kernel.name}: ${kernel.explain(batch, index)}`;
+}

@@ -1,0 +1,25 @@
+import type { Vote } from '../protocol/ballot.js';
+import type { Bytes } from '../protocol/crypto.js';
+import type { Segment } from '../protocol/segment.js';
+import type { Suspicion } from './standings.js';
+
+/** Why a peer runs the kernels: for its seats, on a segment that came late, or to settle a dispute. */
+export type Purpose = 'vote' | 'late' | 'dispute';
+
+/** What a referee asks of the peer around it, and tells it. */
+export interface RefereeOutput {
+  /** Run the kernels, and hand the result to `Referee.checked`. */
+  check(purpose: Purpose, segments: Segment[]): void;
+  /** The segment's chain is whole. */
+  accepted(segment: Segment): void;
+  /** The segment's own audit ended in "violation". */
+  upheld(mover: number, epoch: number): void;
+  /** `found` is false where the proof came from another peer, or there is none. */
+  convicted(peer: number, proof: Bytes | undefined, found: boolean): void;
+  suspected(peer: number, reason: Suspicion): void;
+}
+
+export interface Checked {
+  segment: Segment;
+  vote: Vote;
+}

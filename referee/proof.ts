@@ -1,0 +1,131 @@
+import { equals } from 'uint8arrays/equals';
+import { isViolation, sameVote, type Ballot } from '../protocol/ballot.js';
+import type { Bytes } from '../protocol/crypto.js';
+import type { Envelope, Section } from '../protocol/envelope.js';
+import { Offence, type Commitment } from '../protocol/generated/wire.js';
+import type { Match } from '../protocol/match.js';
+import { encodePacket, type Proof } from '../protocol/packet.js';
+import { continues, type Segment } from '../protocol/segment.js';
+import { recompute } from './recompute.js';
+
+export function accusedIn(proof: Proof): number {
+  return proof.exhibits[0].author;
+}
+
+export function badSegment(envelope: Envelope): Proof {
+  return { offence: Offence.BAD_SEGMENT, exhibits: [envelope] };
+}
+
+export function brokenChain(envelope: Envelope, before?: Envelope): Proof {
+  return { offence: Offence.BROKEN_CHAIN, exhibits: before ? [envelope, before] : [envelope] };
+}
+
+export function equivocation(a: Envelope, b: Envelope): Proof {
+  // In a fixed order, so that all who find it publish the same bytes and gossip carries them once.
+  const differs = a.header.payload.findIndex((byte, i) => byte !== b.header.payload[i]);
+  const exhibits = a.header.payload[differs] < b.header.payload[differs] ? [a, b] : [b, a];
+  return { offence: Offence.EQUIVOCATION, exhibits };
+}
+
+export function falseVote(referee: Envelope, mover: Envelope): Proof {
+  return { offence: Offence.FALSE_VOTE, exhibits: [referee, mover] };
+}
+
+export function doubleVote(envelope: Envelope): Proof {
+  return { offence: Offence.DOUBLE_VOTE, exhibits: [envelope] };
+}
+
+/** The sections that each exhibit must carry, in order. Any others are left out. */
+const NEEDED: Record<Offence, Section[][]> = {
+  BAD_SEGMENT: [['segment']],
+  BROKEN_CHAIN: [['segment'], ['segment']],
+  EQUIVOCATION: [[], []],
+  FALSE_VOTE: [['refereeing'], ['segment']],
+  DOUBLE_VOTE: [['refereeing']],
+};
+
+export function encodeProof({ offence, exhibits }: Proof): Bytes {
+  return encodePacket({
+    proof: {
+      offence,
+      exhibits: exhibits.map((exhibit, i) => exhibit.excerpt(...NEEDED[offence][i])),
+    },
+  });
+}
+
+/** The segment that checking the proof runs the kernels on, if any. */
+export function segmentIn({ offence, exhibits }: Proof): Segment | undefined {
+  if (offence === Offence.BAD_SEGMENT) return exhibits[0].segment;
+  return offence === Offence.FALSE_VOTE ? exhibits.at(1)?.segment : undefined;
+}
+
+/** Why the proof fails, or undefined if it convicts. It rests on signed bytes and the charter alone. */
+export function flawIn(match: Match, proof: Proof): string | undefined {
+  const { offence, exhibits } = proof;
+  const [first] = exhibits;
+  const needed =
+    offence === Offence.BROKEN_CHAIN && first.epoch === 0 ? NEEDED.BAD_SEGMENT : NEEDED[offence];
+  if (exhibits.length !== needed.length) return 'it has the wrong number of exhibits';
+  if (!exhibits.every((exhibit) => exhibit.authentic))
+    return 'an exhibit is not what its author signed for this match';
+  if (!exhibits.every((exhibit, i) => needed[i].every((section) => exhibit.has(section)))) {
+    return 'an exhibit lacks a section';
+  }
+
+  switch (offence) {
+    case Offence.BAD_SEGMENT: {
+      const bad =
+        first.malformedSegment || (first.segment && isViolation(recompute(match, first.segment)));
+      return bad ? undefined : 'the segment keeps the rules';
+    }
+    case Offence.BROKEN_CHAIN:
+      return chainFlaw(match, first, exhibits.at(1));
+    case Offence.EQUIVOCATION:
+      if (first.author !== exhibits[1].author || first.epoch !== exhibits[1].epoch)
+        return 'the headers are for different slots';
+      return first.sameHeader(exhibits[1]) ? 'the headers are the same' : undefined;
+    case Offence.FALSE_VOTE:
+      return falseBallot(match, first, exhibits[1])
+        ? undefined
+        : 'the referee cast no false vote on that segment';
+    case Offence.DOUBLE_VOTE:
+      return doublyJudged(first) === undefined ? 'the referee voted once on each mover' : undefined;
+  }
+}
+
+function chainFlaw(match: Match, envelope: Envelope, before?: Envelope): string | undefined {
+  if (before && (before.author !== envelope.author || before.epoch !== envelope.epoch - 1)) {
+    return 'the segments are not consecutive';
+  }
+  if (!envelope.segment || (before && !before.segment)) return 'an exhibit holds no segment';
+  return continues(match, before?.segment, envelope.segment) ? 'the chain is whole' : undefined;
+}
+
+/** The referee's ballot on the mover's segment, if recomputing gives another vote. */
+export function falseBallot(match: Match, referee: Envelope, mover: Envelope): Ballot | undefined {
+  if (!mover.segment) return undefined;
+  const truth = recompute(match, mover.segment);
+  return referee.refereeing?.ballots.find(
+    ({ subject, vote }) => sameSegment(subject, mover) && !sameVote(vote, truth),
+  );
+}
+
+export function sameSegment(a: Envelope, b: Envelope): boolean {
+  return a.author === b.author && a.epoch === b.epoch && equals(a.segmentHash, b.segmentHash);
+}
+
+/** A mover on whom the envelope has two different commitments, or two different ballots. */
+export function doublyJudged({ refereeing }: Envelope): number | undefined {
+  if (!refereeing) return undefined;
+  const reveals = refereeing.ballots.map(({ subject, commitment }) => ({
+    mover: subject.author,
+    hash: commitment,
+  }));
+  return conflictIn(refereeing.commitments) ?? conflictIn(reveals);
+}
+
+function conflictIn(entries: readonly Commitment[]): number | undefined {
+  return entries.find((a, i) =>
+    entries.some((b, j) => j < i && a.mover === b.mover && !equals(a.hash, b.hash)),
+  )?.mover;
+}

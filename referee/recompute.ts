@@ -1,0 +1,21 @@
+import { CLEAN, type Finding } from '../kernels/kernel.js';
+import type { Vote } from '../protocol/ballot.js';
+import type { Match } from '../protocol/match.js';
+import type { Segment } from '../protocol/segment.js';
+
+/** The only right vote on a segment, from the finding of each of the match's kernels. */
+export function voteFrom(segment: Segment, findings: readonly Finding[]): Vote {
+  const bad = findings.map(({ firstBad }) => firstBad).filter((index) => index !== CLEAN);
+  return {
+    firstBadTick: bad.length > 0 ? segment.baseTick + Math.min(...bad) : 0,
+    checksum: findings.reduce((sum, { checksum }) => (Math.imul(sum, 31) + checksum) >>> 0, 0),
+  };
+}
+
+/** With the reference kernels, here and now. Proofs are checked this way, on no device. */
+export function recompute(match: Match, segment: Segment): Vote {
+  return voteFrom(
+    segment,
+    match.kernels.map((kernel) => kernel.judge(segment.batch)),
+  );
+}

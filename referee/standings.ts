@@ -1,0 +1,54 @@
+import type { Bytes } from '../protocol/crypto.js';
+
+export type Standing = 'clear' | 'suspected' | 'convicted';
+
+/** What a peer did that might be the network's fault, and so can never convict. */
+export type Suspicion =
+  'late' | 'early' | 'no-commitment' | 'no-reveal' | 'uncounted-vote' | 'unfetchable' | 'junk';
+
+const SUSPICION_EPOCHS = 3;
+
+/** Every peer's standing, in one peer's eyes. */
+export class Standings {
+  /** Each with its proof, as a packet. A majority's verdict has none. */
+  private readonly convictions = new Map<number, Bytes | undefined>();
+  private readonly suspectedUntil = new Map<number, number>();
+
+  of(peer: number): Standing {
+    if (this.isConvicted(peer)) return 'convicted';
+    return this.suspectedUntil.has(peer) ? 'suspected' : 'clear';
+  }
+
+  isConvicted(peer: number): boolean {
+    return this.convictions.has(peer);
+  }
+
+  proofAgainst(peer: number): Bytes | undefined {
+    return this.convictions.get(peer);
+  }
+
+  get proven(): number[] {
+    return [...this.convictions.keys()].filter((peer) => this.proofAgainst(peer));
+  }
+
+  get suspected(): number[] {
+    return [...this.suspectedUntil.keys()];
+  }
+
+  convict(peer: number, proof?: Bytes): void {
+    this.convictions.set(peer, proof);
+    this.suspectedUntil.delete(peer);
+  }
+
+  /** True if the peer was clear until now. */
+  suspect(peer: number, epoch: number): boolean {
+    const before = this.of(peer);
+    if (before !== 'convicted') this.suspectedUntil.set(peer, epoch + SUSPICION_EPOCHS);
+    return before === 'clear';
+  }
+
+  wearOff(epoch: number): void {
+    for (const [peer, until] of this.suspectedUntil)
+      if (until <= epoch) this.suspectedUntil.delete(peer);
+  }
+}
