@@ -1,0 +1,128 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { peerIdFromPrivateKey } from '@libp2p/peer-id';
+import type { Bytes } from '../../protocol/crypto.js';
+import type { Network, Outcome, Setup } from '../network.js';
+import { Switchboard } from '../switchboard.js';
+import { createNode, type Node } from './node.js';
+import { Station } from './station.js';
+import { WallClock } from './wall-clock.js';
+
+/** More than this at once, and handshakes begin to time out. */
+const PARALLEL_DIALS = 16;
+const POLL_MS = 50;
+const MESH_DEADLINE_MS = 120_000;
+/** With every machine done, this many polls without a packet mean that none is in flight. */
+const QUIET_POLLS = 3;
+
+/** One real libp2p node per machine, over TCP on loopback, on the wall clock. */
+class Libp2pNetwork {
+  private readonly nodes: Node[] = [];
+  private readonly stations: Station[] = [];
+  private readonly indices: Map<string, number>;
+  /** Set only while the match is on. Before it, links are perfect and nothing is counted. */
+  private live?: { clock: WallClock; board: Switchboard };
+  private failure?: { error: unknown };
+  private quietPolls = 0;
+
+  constructor(private readonly setup: Setup) {
+    this.indices = new Map(setup.keys.map((key, i) => [peerIdFromPrivateKey(key).toString(), i]));
+  }
+
+  async run(): Promise<Outcome> {
+    try {
+      await this.startNodes();
+      await this.connect();
+      return this.stopping ? { elapsedMs: 0 } : await this.play();
+    } finally {
+      this.live?.clock.stop();
+      this.live = undefined;
+      await Promise.allSettled(this.nodes.map(async (node) => node.stop()));
+    }
+  }
+
+  private get stopping(): boolean {
+    if (this.failure) throw this.failure.error;
+    return this.setup.signal?.aborted ?? false;
+  }
+
+  private readonly fail = (error: unknown): void => {
+    this.failure ??= { error };
+  };
+
+  private async startNodes(): Promise<void> {
+    for (const [index, key] of this.setup.keys.entries()) {
+      const node = await createNode(key, (peerId) => this.indices.has(peerId));
+      this.nodes.push(node);
+      const station = new Station(node, {
+        indexOf: (peerId) => this.indices.get(peerId)!,
+        node: (other) => this.nodes[other],
+        receive: (from, bytes, gossip) => this.receive(index, from, bytes, gossip),
+        shape: (to, size, write) => this.shape(index, to, size, write),
+      });
+      this.stations.push(station);
+      await station.listen();
+    }
+  }
+
+  private async connect(): Promise<void> {
+    const { stations } = this;
+    const { edges, gossip } = this.setup.overlay;
+    if (gossip) for (const station of stations) station.subscribe();
+    for (let i = 0; i < edges.length && !this.stopping; i += PARALLEL_DIALS) {
+      const dials = edges.slice(i, i + PARALLEL_DIALS).map(async ([a, b]) => {
+        await stations[a].connect(b);
+        if (!gossip) await Promise.all([stations[a].streamTo(b), stations[b].streamTo(a)]);
+      });
+      await Promise.all(dials);
+    }
+    const meshed = (): boolean =>
+      edges.every(([a, b]) => stations[a].mesh.has(b) && stations[b].mesh.has(a));
+    for (let waitedMs = 0; gossip && !meshed() && !this.stopping; waitedMs += POLL_MS) {
+      if (waitedMs > MESH_DEADLINE_MS) throw new Error('the gossip mesh did not form');
+      await sleep(POLL_MS);
+    }
+  }
+
+  private async play(): Promise<Outcome> {
+    const clock = new WallClock(this.fail);
+    const board = new Switchboard(this.setup, {
+      nowMs: () => clock.nowMs(),
+      schedule: (atMs, task) => clock.schedule(atMs, task),
+      publish: (node, bytes) => void this.stations[node].publish(bytes).catch(this.fail),
+      send: (node, to, bytes) => void this.stations[node].send(to, bytes),
+    });
+    this.live = { clock, board };
+    const loopBefore = performance.eventLoopUtilization();
+    board.start();
+    while (!this.stopping && this.quietPolls < QUIET_POLLS) {
+      await sleep(POLL_MS);
+      this.quietPolls = board.idle && clock.idle ? this.quietPolls + 1 : 0;
+      this.setup.progress?.(clock.nowMs());
+    }
+    const busyShare = performance.eventLoopUtilization(loopBefore).utilization;
+    return { elapsedMs: clock.nowMs(), load: { worstLagMs: clock.worstLagMs, busyShare } };
+  }
+
+  private receive(node: number, from: number, bytes: Bytes, gossip: boolean): boolean {
+    this.quietPolls = 0;
+    try {
+      return this.live?.board.dispatch(node, { type: 'packet', from, bytes, gossip }) ?? false;
+    } catch (error) {
+      // libp2p would swallow it, and the run would go on to report wrong figures.
+      this.fail(error);
+      return false;
+    }
+  }
+
+  private shape(from: number, to: number, size: number, write: () => void): void {
+    if (!this.live) return write();
+    const { clock } = this.live;
+    const nowMs = clock.nowMs();
+    for (const atMs of this.setup.links.carry(from, to, size, nowMs)) {
+      if (atMs <= nowMs) write();
+      else clock.schedule(atMs, write);
+    }
+  }
+}
+
+export const libp2pNetwork: Network = (setup) => new Libp2pNetwork(setup).run();

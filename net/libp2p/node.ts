@@ -1,0 +1,65 @@
+import './with-resolvers.js';
+import { noise } from '@chainsafe/libp2p-noise';
+import { yamux } from '@chainsafe/libp2p-yamux';
+import { gossipsub, StrictNoSign, type GossipSub } from '@libp2p/gossipsub';
+import { identify } from '@libp2p/identify';
+import type { Ed25519PrivateKey } from '@libp2p/interface';
+import { tcp } from '@libp2p/tcp';
+import { createLibp2p, type Libp2p } from 'libp2p';
+import { LIMITS } from '../../protocol/limits.js';
+import { nodeCrypto } from '../crypto.js';
+import { MESH_DEGREE } from '../overlay.js';
+
+export type Node = Libp2p<{ pubsub: GossipSub }>;
+
+/** libp2p's own time-outs would take a busy machine for a dead one. */
+const PATIENCE_MS = 120_000;
+
+/** A node on loopback that talks only to `isMember`s, with defaults changed for many on one address. */
+export function createNode(
+  privateKey: Ed25519PrivateKey,
+  isMember: (peerId: string) => boolean,
+): Promise<Node> {
+  return createLibp2p({
+    privateKey,
+    addresses: { listen: ['/ip4/127.0.0.1/tcp/0'] },
+    transports: [tcp({ dialOpts: { noDelay: true }, listenOpts: { noDelay: true } })],
+    connectionEncrypters: [noise()],
+    streamMuxers: [yamux()],
+    connectionGater: { denyInboundEncryptedConnection: (peerId) => !isMember(peerId.toString()) },
+    // It closes every connection once the event loop is overloaded.
+    connectionMonitor: { enabled: false },
+    connectionManager: {
+      // These count per address, and all our nodes share one.
+      inboundConnectionThreshold: Infinity,
+      maxIncomingPendingConnections: LIMITS.peers,
+      maxConnections: LIMITS.peers,
+      dialTimeout: PATIENCE_MS,
+      inboundUpgradeTimeout: PATIENCE_MS,
+      inboundStreamProtocolNegotiationTimeout: PATIENCE_MS,
+      outboundStreamProtocolNegotiationTimeout: PATIENCE_MS,
+    },
+    services: {
+      identify: identify({ timeout: PATIENCE_MS }),
+      pubsub: gossipsub({
+        // Envelopes are signed already, and the peer vets each before it is relayed.
+        globalSignaturePolicy: StrictNoSign,
+        msgIdFn: ({ data }) => nodeCrypto.hash(data),
+        D: MESH_DEGREE,
+        Dlo: MESH_DEGREE,
+        Dhi: 2 * MESH_DEGREE,
+        Dscore: MESH_DEGREE / 2,
+        Dout: 1,
+        floodPublish: false,
+        // A message costs libp2p about the same at any size, so "I don't want it" saves nothing.
+        idontwantMinDataSize: Infinity,
+        maxInboundDataLength: 2 * LIMITS.packetBytes,
+        allowPublishToZeroTopicPeers: true,
+        // Peers that find the same proof publish the same bytes.
+        ignoreDuplicatePublishError: true,
+        // Sharing an address, or losing packets as the scenario says, would empty the mesh.
+        scoreParams: { IPColocationFactorWeight: 0, behaviourPenaltyWeight: 0 },
+      }),
+    },
+  });
+}

@@ -1,0 +1,51 @@
+import { Agenda, type Task } from '../agenda.js';
+
+/** An agenda that runs in real time, and knows how late it has been. */
+export class WallClock {
+  worstLagMs = 0;
+  private readonly agenda = new Agenda();
+  private readonly originMs = performance.now();
+  private timer?: NodeJS.Timeout;
+  private stopped = false;
+
+  constructor(private readonly fail: (error: unknown) => void) {}
+
+  get idle(): boolean {
+    return this.agenda.nextMs === Infinity;
+  }
+
+  nowMs(): number {
+    return performance.now() - this.originMs;
+  }
+
+  schedule(atMs: number, task: Task): void {
+    const sooner = atMs < this.agenda.nextMs;
+    this.agenda.add(atMs, task);
+    if (sooner) this.arm();
+  }
+
+  stop(): void {
+    this.stopped = true;
+    clearTimeout(this.timer);
+  }
+
+  private arm(): void {
+    clearTimeout(this.timer);
+    if (this.stopped || this.idle) return;
+    this.timer = setTimeout(() => this.runDue(), Math.max(0, this.agenda.nextMs - this.nowMs()));
+  }
+
+  /** What falls due meanwhile waits for the next turn, so that the sockets are read in between. */
+  private runDue(): void {
+    try {
+      for (const turnMs = this.nowMs(); this.agenda.nextMs <= turnMs;) {
+        const { atMs, task } = this.agenda.take()!;
+        this.worstLagMs = Math.max(this.worstLagMs, this.nowMs() - atMs);
+        task()?.catch(this.fail);
+      }
+    } catch (error) {
+      this.fail(error);
+    }
+    this.arm();
+  }
+}

@@ -1,0 +1,92 @@
+/** The longest that a reordered packet is held back. */
+const REORDER_MS = 2000;
+
+export interface Outage {
+  /** A stall holds packets to and from the nodes; a partition cuts them off as a group; a crash, singly. */
+  kind: 'stall' | 'partition' | 'crash';
+  nodes: ReadonlySet<number>;
+  startMs: number;
+  endMs: number;
+}
+
+export interface Conditions {
+  latencyMs(from: number, to: number): number;
+  /** Each packet takes up to this much longer, uniformly. */
+  jitterMs: number;
+  /** Shares of all packets. */
+  loss: number;
+  duplicates: number;
+  reordering: number;
+  outages: readonly Outage[];
+}
+
+/** What befell the packets, so that a run can show that its faults really struck. */
+export type PacketCounts = Record<
+  'sent' | 'lost' | 'duplicated' | 'reordered' | 'held' | 'cut',
+  number
+>;
+
+/** The conditions between every two nodes, and the traffic that they carry. Both networks use it. */
+export class Links {
+  readonly packets: PacketCounts = {
+    sent: 0,
+    lost: 0,
+    duplicated: 0,
+    reordered: 0,
+    held: 0,
+    cut: 0,
+  };
+  /** Sent plus received, per node. */
+  readonly bytes: number[];
+
+  constructor(
+    nodes: number,
+    private readonly conditions: Conditions,
+    private readonly random: () => number,
+  ) {
+    this.bytes = new Array<number>(nodes).fill(0);
+  }
+
+  /** When a packet sent now arrives: never, once or twice. */
+  carry(from: number, to: number, size: number, nowMs: number): number[] {
+    const { conditions, packets } = this;
+    packets.sent++;
+    this.bytes[from] += size;
+    if (this.befalls('lost', conditions.loss)) return [];
+
+    const arrivals: number[] = [];
+    for (
+      let copies = this.befalls('duplicated', conditions.duplicates) ? 2 : 1;
+      copies > 0;
+      copies--
+    ) {
+      let delayMs = conditions.latencyMs(from, to);
+      if (conditions.jitterMs > 0) delayMs += this.random() * conditions.jitterMs;
+      if (this.befalls('reordered', conditions.reordering)) delayMs += this.random() * REORDER_MS;
+      const atMs = this.throughOutages(from, to, nowMs, nowMs + delayMs);
+      if (atMs === Infinity) packets.cut++;
+      else arrivals.push(atMs);
+    }
+    this.bytes[to] += size * arrivals.length;
+    return arrivals;
+  }
+
+  private befalls(fate: keyof PacketCounts, share: number): boolean {
+    const struck = share > 0 && this.random() < share;
+    if (struck) this.packets[fate]++;
+    return struck;
+  }
+
+  private throughOutages(from: number, to: number, sentMs: number, dueMs: number): number {
+    let atMs = dueMs;
+    for (const { kind, nodes, startMs, endMs } of this.conditions.outages) {
+      const crosses =
+        kind === 'partition' ? nodes.has(from) !== nodes.has(to) : nodes.has(from) || nodes.has(to);
+      if (!crosses || atMs < startMs || sentMs >= endMs) continue;
+      if (kind !== 'stall') return Infinity;
+      this.packets.held++;
+      atMs = Math.max(atMs, endMs + dueMs - sentMs);
+    }
+    return atMs;
+  }
+}

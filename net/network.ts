@@ -1,0 +1,28 @@
+import type { Ed25519PrivateKey } from '@libp2p/interface';
+import type { Backend } from '../backends/backend.js';
+import type { Machine, Note } from '../peer/machine.js';
+import type { Links } from './links.js';
+import type { Overlay } from './overlay.js';
+
+/** What either network needs to run some machines. Nodes are known by their index. */
+export interface Setup {
+  machines: readonly Machine[];
+  keys: readonly Ed25519PrivateKey[];
+  overlay: Overlay;
+  links: Links;
+  backend: Backend;
+  observe(node: number, note: Note, atMs: number): void;
+  progress?(atMs: number): void;
+  /** Stops the run early. What has been observed so far stands. */
+  signal?: AbortSignal;
+}
+
+export interface Outcome {
+  /** On the network's own clock. */
+  elapsedMs: number;
+  /** How well this machine kept the wall clock. Absent on the virtual network, which waits for it. */
+  load?: { worstLagMs: number; busyShare: number };
+}
+
+/** Runs until every machine is done and nothing is in flight. */
+export type Network = (setup: Setup) => Promise<Outcome>;

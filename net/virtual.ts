@@ -1,0 +1,101 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Bytes } from '../protocol/crypto.js';
+import { Agenda, type Task } from './agenda.js';
+import { nodeCrypto } from './crypto.js';
+import type { Network, Outcome, Setup } from './network.js';
+import { neighboursIn } from './overlay.js';
+import { Switchboard, type Wiring } from './switchboard.js';
+
+/** As long as GossipSub remembers a message. */
+const SEEN_MS = 120_000;
+/** Between these the event loop gets a turn, for Ctrl-C and the progress bar. */
+const TASKS_PER_TURN = 2000;
+
+interface Rumour {
+  publishedMs: number;
+  /** Per node: whether it has had these bytes. */
+  seen: Uint8Array;
+}
+
+/** A discrete-event network. Gossip floods the mesh, and every duplicate counts as traffic. */
+class VirtualNetwork implements Wiring {
+  private readonly agenda = new Agenda();
+  private readonly board: Switchboard;
+  private readonly neighbours: number[][];
+  private readonly rumours = new Map<string, Rumour>();
+  private clockMs = 0;
+
+  constructor(private readonly setup: Setup) {
+    this.board = new Switchboard(setup, this);
+    this.neighbours = neighboursIn(setup.overlay, setup.machines.length);
+  }
+
+  async run(): Promise<Outcome> {
+    const { agenda, setup } = this;
+    this.board.start();
+    for (
+      let tasks = 1, next = agenda.take();
+      next && !setup.signal?.aborted;
+      next = agenda.take()
+    ) {
+      this.clockMs = next.atMs;
+      const working = next.task();
+      if (working) await working;
+      if (tasks++ % TASKS_PER_TURN !== 0) continue;
+      setup.progress?.(this.clockMs);
+      await setImmediate();
+    }
+    return { elapsedMs: this.clockMs };
+  }
+
+  nowMs(): number {
+    return this.clockMs;
+  }
+
+  schedule(atMs: number, task: Task): void {
+    this.agenda.add(atMs, task);
+  }
+
+  send(from: number, to: number, bytes: Bytes): void {
+    for (const atMs of this.setup.links.carry(from, to, bytes.length, this.clockMs)) {
+      this.schedule(
+        atMs,
+        () => void this.board.dispatch(to, { type: 'packet', from, bytes, gossip: false }),
+      );
+    }
+  }
+
+  publish(node: number, bytes: Bytes): void {
+    for (const [id, { publishedMs }] of this.rumours) {
+      if (publishedMs > this.clockMs - SEEN_MS) break;
+      this.rumours.delete(id);
+    }
+    const id = Buffer.from(nodeCrypto.hash(bytes)).toString('latin1');
+    const rumour = this.rumours.get(id) ?? {
+      publishedMs: this.clockMs,
+      seen: new Uint8Array(this.neighbours.length),
+    };
+    this.rumours.set(id, rumour);
+    if (rumour.seen[node]) return;
+    rumour.seen[node] = 1;
+    this.spread(rumour, bytes, node);
+  }
+
+  private spread(rumour: Rumour, bytes: Bytes, from: number, source?: number): void {
+    for (const to of this.neighbours[from]) {
+      if (to === source) continue;
+      const arrivals = this.setup.links.carry(from, to, bytes.length, this.clockMs);
+      if (rumour.seen[to]) continue;
+      for (const atMs of arrivals) this.schedule(atMs, () => this.hear(rumour, bytes, to, from));
+    }
+  }
+
+  private hear(rumour: Rumour, bytes: Bytes, node: number, from: number): void {
+    if (rumour.seen[node]) return;
+    rumour.seen[node] = 1;
+    if (this.board.dispatch(node, { type: 'packet', from, bytes, gossip: true }))
+      this.spread(rumour, bytes, node, from);
+  }
+}
+
+export const virtualNetwork: Network = (setup) => new VirtualNetwork(setup).run();
