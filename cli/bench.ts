@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from 'commander';
-import pc from 'picocolors';
 import { bench, BENCH_SAMPLES } from '../backends/bench.js';
 import { drawBench } from '../report/bench.js';
+import { colorsFor } from '../report/terminal.js';
 
 function parseSamples(text: string): number {
   const samples = /^\d+(\.\d+)?(e\d+)?$/i.test(text) ? Number(text) : NaN;
@@ -27,7 +27,8 @@ export function benchCommand(): Command {
     .option('--json', 'print one JSON document')
     .action(async ({ samples, json }: { samples: number; json?: boolean }) => {
       const result = await bench(samples, showProgress).finally(() => showProgress(''));
-      const colors = pc.createColors(process.stdout.isTTY === true && pc.isColorSupported);
-      console.log(json ? JSON.stringify(result, null, 2) : drawBench(result, colors));
+      console.log(
+        json ? JSON.stringify(result, null, 2) : drawBench(result, colorsFor(process.stdout)),
+      );
     });
 }

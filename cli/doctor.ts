@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import pc from 'picocolors';
 import { diagnose } from '../backends/diagnose.js';
 import { drawDiagnosis } from '../report/doctor.js';
+import { colorsFor } from '../report/terminal.js';
 
 export function doctorCommand(): Command {
   return new Command('doctor')
@@ -9,7 +9,10 @@ export function doctorCommand(): Command {
     .option('--json', 'print one JSON document')
     .action(async ({ json }: { json?: boolean }) => {
       const diagnosis = await diagnose();
-      const colors = pc.createColors(process.stdout.isTTY === true && pc.isColorSupported);
-      console.log(json ? JSON.stringify(diagnosis, null, 2) : drawDiagnosis(diagnosis, colors));
+      console.log(
+        json
+          ? JSON.stringify(diagnosis, null, 2)
+          : drawDiagnosis(diagnosis, colorsFor(process.stdout)),
+      );
     });
 }

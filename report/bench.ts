@@ -2,10 +2,7 @@ import Table from 'cli-table3';
 import type { Colors } from 'picocolors/types.js';
 import type { BenchResult, KernelTiming } from '../backends/bench.js';
 import { KERNEL_NAMES } from '../kernels/registry.js';
-
-function figure(value: number): string {
-  return value.toLocaleString('en-US', { maximumSignificantDigits: 3 });
-}
+import { figure } from './figures.js';
 
 export function drawBench(
   { samples, results, backends, physics }: BenchResult,

@@ -1,0 +1,9 @@
+export const EXIT = {
+  fine: 0,
+  /** An `expect` failed, or a proof is invalid. */
+  failed: 1,
+  badInput: 2,
+  bug: 3,
+  /** As a shell reports Ctrl-C. */
+  interrupted: 130,
+} as const;

@@ -1,0 +1,44 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { Command } from 'commander';
+import { asJson } from '../report/files.js';
+import { colorsFor } from '../report/terminal.js';
+import { drawVerification } from '../report/verification.js';
+import { readProof } from '../sim/proof-file.js';
+import { InputError, onFile } from '../trace/input.js';
+import { EXIT } from './exit.js';
+
+export function verifyCommand(): Command {
+  return new Command('verify')
+    .description('check proof files offline, and say who did what at which tick')
+    .argument('<proof...>', 'files from the proofs/ folder of a run, or that folder')
+    .option('--json', 'print one JSON document')
+    .action(verify);
+}
+
+function verify(paths: string[], { json }: { json?: boolean }): void {
+  const checked = paths.flatMap(filesAt).map((path) => ({ path, verification: readProof(path) }));
+  const valid = checked.every(({ verification }) => verification.valid);
+  if (!valid) process.exitCode = EXIT.failed;
+  if (!json) {
+    for (const { path, verification } of checked)
+      console.log(drawVerification(path, verification, colorsFor(process.stdout)));
+    return;
+  }
+  const convicts = new Set(
+    checked.flatMap(({ verification }) => (verification.valid ? verification.file.convicts : [])),
+  );
+  const proofs = checked.map(({ path, verification }) => {
+    if (!verification.valid) return { file: path, ...verification };
+    const { convicts, peer, match, offence, tick, detail } = verification.file;
+    return { file: path, valid: true, convicts, peer, match, offence, tick, detail };
+  });
+  process.stdout.write(asJson({ format: 1, valid, convicts: [...convicts], proofs }));
+}
+
+function filesAt(path: string): string[] {
+  if (!onFile(path, () => statSync(path)).isDirectory()) return [path];
+  const names = onFile(path, () => readdirSync(path)).filter((name) => name.endsWith('.json'));
+  if (names.length === 0) throw new InputError({ source: path }, 'this folder holds no .json file');
+  return names.sort().map((name) => join(path, name));
+}

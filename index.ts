@@ -1,0 +1,24 @@
+// The library. Everything exported here stays as it is in later releases, so it is kept small.
+import { loadScenario as load } from './sim/scenario/load.js';
+import type { Scenario } from './sim/scenario/schema.js';
+
+export { CapabilityError } from './backends/backend.js';
+export type { Metrics } from './sim/metrics.js';
+export { verifyProof, type ProofFile, type Verification } from './sim/proof-file.js';
+export type { Result } from './sim/result.js';
+export { runScenario, type Run, type RunOptions } from './sim/run.js';
+export { InputError } from './trace/input.js';
+export type { Scenario };
+
+/**
+ * Reads a scenario file, or a bundled scenario by name. `set` changes keys as `--set` does:
+ * `{ 'referees.seats': 3 }`. Throws an InputError.
+ */
+export function loadScenario(fileOrName: string, set: Record<string, unknown> = {}): Scenario {
+  const overrides = Object.entries(set).map(([key, value]) => ({
+    flag: 'set',
+    key,
+    value: JSON.stringify(value) ?? '',
+  }));
+  return load(fileOrName, overrides).scenario;
+}

@@ -1,0 +1,83 @@
+import Table from 'cli-table3';
+import type { Colors } from 'picocolors/types.js';
+import type { Metrics } from '../sim/metrics.js';
+import type { Result } from '../sim/result.js';
+import { count, NONE, percent, seconds, traffic } from './figures.js';
+
+interface Row {
+  label: string;
+  cell(metrics: Metrics): string;
+  /** Left out where it says nothing in any column. */
+  optional?: boolean;
+}
+
+function outOf(share: number | null, all: number | null): string {
+  return share === null || all === null ? NONE : `${count(share * all)} of ${count(all)}`;
+}
+
+function pair(median: number | null, high: number | null): string {
+  return median === null ? NONE : `${seconds(median)} / ${seconds(high)}`;
+}
+
+const ROWS: Row[] = [
+  { label: 'Cheaters convicted', cell: (m) => outOf(m.detection_rate, m.cheaters) },
+  { label: 'Lying referees convicted', cell: (m) => outOf(m.liar_detection_rate, m.liars) },
+  { label: 'Innocent peers convicted', cell: (m) => count(m.false_convictions) },
+  { label: 'Innocent peers suspected at the end', cell: (m) => count(m.false_suspicions) },
+  {
+    label: 'Unprovable misbehaviour suspected',
+    cell: (m) => percent(m.suspicion_rate),
+    optional: true,
+  },
+  { label: 'Messages dropped', cell: (m) => count(m.dropped_messages), optional: true },
+  {
+    label: 'Cheat to conviction, median / 95%',
+    cell: (m) => pair(m.detection_p50_s, m.detection_p95_s),
+  },
+  { label: 'Segments audited', cell: (m) => percent(m.audited_share) },
+  {
+    label: 'Cheating segments caught by own audit',
+    cell: (m) => outOf(m.batch_detection_rate, m.cheating_batches),
+  },
+  {
+    label: '  as a share',
+    cell: (m) =>
+      m.predicted_batch_detection_rate === null ? NONE : percent(m.batch_detection_rate),
+    optional: true,
+  },
+  {
+    label: '  as theory predicts',
+    cell: (m) => percent(m.predicted_batch_detection_rate),
+    optional: true,
+  },
+  { label: 'Audits with a unanimous vote', cell: (m) => percent(m.vote_agreement) },
+  { label: 'Honest pairs agreeing on convictions', cell: (m) => percent(m.verdict_agreement) },
+  {
+    label: 'Update delay, median / 95%',
+    cell: (m) => pair(m.update_delay_p50_s, m.update_delay_p95_s),
+  },
+  { label: 'Traffic per peer', cell: (m) => traffic(m.bytes_per_peer_per_s) },
+  { label: 'Traffic at the busiest node', cell: (m) => traffic(m.busiest_node_bytes_per_s) },
+  {
+    label: 'Samples checked a second, busiest node',
+    cell: (m) => count(m.busiest_node_samples_per_s),
+  },
+];
+
+/** The peers beside each baseline. */
+export function drawComparison({ metrics, baselines }: Result, colors: Colors): string {
+  const columns = [{ title: 'Peers', metrics }];
+  if (baselines.central)
+    columns.push({ title: 'Central server', metrics: baselines.central.metrics });
+  const table = new Table({
+    head: ['', ...columns.map(({ title }) => colors.bold(title))],
+    colAligns: ['left', ...columns.map(() => 'right' as const)],
+    style: { head: [], border: [], compact: true },
+  });
+  for (const row of ROWS) {
+    const cells = columns.map((column) => row.cell(column.metrics));
+    if (!row.optional || cells.some((cell) => cell !== NONE && cell !== '0'))
+      table.push([row.label, ...cells]);
+  }
+  return table.toString();
+}

@@ -1,0 +1,36 @@
+import { accessSync, constants, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { Run } from '../sim/run.js';
+import { onFile } from '../trace/input.js';
+
+const PROOF_NAME = /^peer-\d+\.json$/;
+
+/** Before the run, so that a folder that cannot be written costs no result. */
+export function prepareFolder(folder: string): void {
+  for (const path of [folder, join(folder, 'proofs')]) {
+    onFile(path, () => {
+      mkdirSync(path, { recursive: true });
+      accessSync(path, constants.W_OK);
+    });
+  }
+}
+
+export function asJson(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
+
+/** Each file is replaced whole or not at all, and result.json comes last. */
+export function writeRun(folder: string, { result, proofs, events }: Run): void {
+  const write = (path: string, text: string): void =>
+    onFile(path, () => writeFileAtomic.sync(path, text));
+  const proofFolder = join(folder, 'proofs');
+  const files = new Map(proofs.map((proof) => [`peer-${proof.peer}.json`, proof]));
+  for (const [name, proof] of files) write(join(proofFolder, name), asJson(proof));
+  // An earlier run's proofs would pass for this one's.
+  for (const name of readdirSync(proofFolder)) {
+    if (PROOF_NAME.test(name) && !files.has(name)) rmSync(join(proofFolder, name));
+  }
+  write(join(folder, 'events.jsonl'), events.map((event) => `${JSON.stringify(event)}\n`).join(''));
+  write(join(folder, 'result.json'), asJson(result));
+}

@@ -1,0 +1,107 @@
+import Table from 'cli-table3';
+import type { Colors } from 'picocolors/types.js';
+import type { PeerResult, Result } from '../sim/result.js';
+import { drawComparison } from './comparison.js';
+import { percent, plural, seconds } from './figures.js';
+import { inert } from './terminal.js';
+
+const MAX_ROWS = 32;
+
+export function drawSummary(result: Result, colors: Colors): string {
+  const sections = [
+    drawHeading(result, colors),
+    drawPeers(result, colors),
+    drawComparison(result, colors),
+    drawExpectations(result, colors),
+  ];
+  return sections.filter((section) => section !== '').join('\n\n');
+}
+
+function drawHeading({ scenario, backend, digest, interrupted }: Result, colors: Colors): string {
+  const { name, peers, duration, seed, network, referees } = scenario;
+  const where = network.transport === 'libp2p' ? 'real libp2p' : 'the virtual network';
+  return [
+    `${colors.bold(inert(name))}: ${peers} peers for ${duration} s on ${where}, seed ${seed}`,
+    `${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden per mover, ` +
+      `${percent(referees.sample_rate)} sampled, ${referees.tally} tally`,
+    `Kernels ${referees.kernels.join(', ')} ran on the ${colors.bold(backend)} backend. Digest ${digest.slice(0, 16)}`,
+    ...(interrupted ? [colors.yellow('Interrupted: the figures cover only what was played.')] : []),
+  ].join('\n');
+}
+
+function firstOffence(peer: PeerResult): number | null {
+  const provable = [peer.cheated_at_s, peer.lied_at_s].filter((time) => time !== null);
+  return provable.length > 0 ? Math.min(...provable) : peer.misbehaved_at_s;
+}
+
+/** Everyone with a part to play, and anyone else who did not end clear. */
+function drawPeers({ peers }: Result, colors: Colors): string {
+  const rank = (peer: PeerResult): number =>
+    ['honest', 'cheater', 'corrupt-referee'].indexOf(peer.role);
+  const notable = [...peers.entries()]
+    .filter(([, peer]) => peer.role !== 'honest' || peer.standing !== 'clear')
+    .sort(([, a], [, b]) => rank(a) - rank(b));
+  const rest = peers.length - notable.length;
+  if (notable.length === 0) return `All ${rest} peers were honest, and ended clear.`;
+
+  const table = new Table({
+    head: ['Peer', 'Part', 'What it did', 'Verdict of the honest peers'].map((title) =>
+      colors.bold(title),
+    ),
+    colAligns: ['right'],
+    style: { head: [], border: [], compact: true },
+  });
+  for (const [index, peer] of notable.slice(0, MAX_ROWS))
+    table.push([index, drawPart(peer), drawDeeds(peer), drawVerdict(peer, colors)]);
+  return [
+    table.toString(),
+    ...(notable.length > MAX_ROWS
+      ? [`${notable.length - MAX_ROWS} more are left out here; --json lists every peer.`]
+      : []),
+    ...(rest > 0
+      ? [
+          rest === 1
+            ? 'The other peer was honest, and ended clear.'
+            : `The other ${rest} peers were honest, and ended clear.`,
+        ]
+      : []),
+  ].join('\n');
+}
+
+function drawPart({ cheat, lie, faults }: PeerResult): string {
+  const parts = [...(cheat ? [`cheat: ${cheat}`] : []), ...(lie ? [`lie: ${lie}`] : [])];
+  return [...(parts.length > 0 ? parts : ['honest']), ...faults].join(', ');
+}
+
+function drawDeeds(peer: PeerResult): string {
+  const deeds = {
+    cheated: peer.cheated_at_s,
+    lied: peer.lied_at_s,
+    misbehaved: peer.misbehaved_at_s,
+  };
+  const done = Object.entries(deeds).filter(([, time]) => time !== null);
+  if (done.length > 0) return done.map(([verb, time]) => `${verb} at ${seconds(time)}`).join('\n');
+  return peer.role === 'honest' ? 'broke no rule' : 'had no occasion';
+}
+
+function drawVerdict(peer: PeerResult, colors: Colors): string {
+  const { standing, convicted_at_s: convicted, convicted_by: accusers } = peer;
+  const offended = firstOffence(peer);
+  if (offended === null && accusers > 0)
+    return colors.red(`WRONGLY convicted${convicted === null ? ` by ${accusers}` : ''}`);
+  if (convicted !== null && offended !== null)
+    return colors.green(`convicted ${seconds(convicted - offended)} later`);
+  if (accusers > 0) return colors.yellow(`convicted by only ${accusers}`);
+  if (standing === 'suspected') return colors.yellow('suspected');
+  if (peer.cheated_at_s !== null || peer.lied_at_s !== null) return colors.red('not caught');
+  return peer.ever_suspected && offended !== null ? 'suspected for a time' : 'clear';
+}
+
+function drawExpectations({ expectations }: Result, colors: Colors): string {
+  return expectations
+    .map(({ expect, actual, met }) => {
+      if (met) return `${colors.green('met')}     ${inert(expect)}`;
+      return `${colors.red('FAILED')}  ${inert(expect)} (${actual === null ? 'there was nothing to count' : `it was ${actual}`})`;
+    })
+    .join('\n');
+}

@@ -1,0 +1,47 @@
+import type { Effect, Event, Machine } from '../../peer/machine.js';
+import type { Envelope } from '../../protocol/envelope.js';
+import { openPacket } from '../../protocol/packet.js';
+import type { Plot } from './plot.js';
+
+export type Outgoing = Extract<Effect, { type: 'publish' | 'send' }>;
+
+export interface Interceptor {
+  /** Sees each event before the machine does. */
+  hear?(event: Event): void;
+  /** What to do in place of one of the machine's effects. */
+  rewrite(effect: Effect, nowMs: number, cause: Event): Effect[];
+}
+
+/** An alarm of the wrapper's own, which the machine within never sees. */
+class Postponed {
+  constructor(readonly effects: () => Effect[]) {}
+}
+
+export function later(atMs: number, effects: () => Effect[]): Effect {
+  return { type: 'timer', atMs, alarm: new Postponed(effects) };
+}
+
+/** Sits between an honest machine and its driver. */
+export function intercept(machine: Machine, interceptor: Interceptor): Machine {
+  return {
+    handle(event, nowMs) {
+      if (event.type === 'timer' && event.alarm instanceof Postponed) return event.alarm.effects();
+      interceptor.hear?.(event);
+      return machine
+        .handle(event, nowMs)
+        .flatMap((effect) => interceptor.rewrite(effect, nowMs, event));
+    },
+  };
+}
+
+export function isOutgoing(effect: Effect): effect is Outgoing {
+  return effect.type === 'publish' || effect.type === 'send';
+}
+
+/** The envelope in an outgoing or incoming packet, if it holds one. */
+export function envelopeIn({ match }: Plot, carrier: Effect | Event): Envelope | undefined {
+  if (carrier.type !== 'publish' && carrier.type !== 'send' && carrier.type !== 'packet')
+    return undefined;
+  const packet = openPacket(match, carrier.bytes);
+  return packet?.type === 'envelope' ? packet.envelope : undefined;
+}

@@ -1,0 +1,227 @@
+// Cheats that leave the flight alone, and tamper with what is sent.
+import { sampleAt } from '../../kernels/kernel.js';
+import type { Effect, Machine } from '../../peer/machine.js';
+import { METRE } from '../../physics/fixed.js';
+import { shuffled, words, type Bytes } from '../../protocol/crypto.js';
+import { sealEnvelope, type Envelope } from '../../protocol/envelope.js';
+import { encodePacket } from '../../protocol/packet.js';
+import { encodeSegment } from '../../protocol/segment.js';
+import type { Cheater } from '../scenario/adversaries.js';
+import {
+  envelopeIn,
+  intercept,
+  isOutgoing,
+  later,
+  type Interceptor,
+  type Outgoing,
+} from './intercept.js';
+import { cueFor, isOn, type Plot } from './plot.js';
+
+type Entry<Name> = Cheater & { cheat: Name };
+
+/** How many peers a spoofer, a replayer or a flooder sends to. */
+const TARGETS = 3;
+const FLOOD_BURSTS = 10;
+
+/** `machine`, with the cheat around it. The same machine, if the cheat is one of movement. */
+export function cheatingMachine(machine: Machine, cheater: Cheater, plot: Plot): Machine {
+  const interceptor = new Tamperer(cheater, plot).interceptor();
+  return interceptor ? intercept(machine, interceptor) : machine;
+}
+
+class Tamperer {
+  private readonly self: number;
+  /** The other peers, the honest ones first. */
+  private readonly others: number[];
+
+  constructor(
+    private readonly cheater: Cheater,
+    private readonly plot: Plot,
+  ) {
+    this.self = plot.identity.index;
+    this.others = shuffled(plot.match.peers, () => plot.random())
+      .filter((peer) => peer !== this.self)
+      .sort((a, b) => Number(plot.colluders.has(a)) - Number(plot.colluders.has(b)));
+  }
+
+  interceptor(): Interceptor | undefined {
+    const { cheater } = this;
+    switch (cheater.cheat) {
+      case 'equivocate':
+        return this.onCue((envelope, effect) => this.equivocate(envelope, effect));
+      case 'undo':
+        return this.undo();
+      case 'suppress':
+        return this.suppress(cheater);
+      case 'delay':
+        return this.whileOn((effect, nowMs) => [
+          later(nowMs + 1000 * cheater.delay, () => [effect]),
+        ]);
+      case 'blind-opponent':
+        return this.blind(cheater);
+      case 'spoof':
+        return this.onCue((envelope, effect) => [
+          effect,
+          ...this.pester(envelope, this.twin(envelope, this.others[0])),
+        ]);
+      case 'replay-message':
+        return this.replay();
+      case 'flood':
+        return this.onCue((envelope, effect, nowMs) => [
+          effect,
+          ...this.flood(cheater, envelope, nowMs),
+        ]);
+      default:
+        return undefined;
+    }
+  }
+
+  /** The true segment for its public referees, and another for everyone else. */
+  private equivocate(envelope: Envelope, { bytes }: Outgoing): Effect[] {
+    const seats = this.plot.match.election.publicSeats(this.self, envelope.epoch);
+    // Where everyone has a seat, someone must still get the other one.
+    if (seats.length === this.others.length) seats.pop();
+    const twin = this.twin(envelope);
+    this.confess('cheat', envelope);
+    return this.others.map((to) => ({
+      type: 'send',
+      to,
+      bytes: seats.includes(to) ? bytes : twin,
+    }));
+  }
+
+  private undo(): Interceptor {
+    const past: Envelope[] = [];
+    const undoing = this.onCue((envelope, effect) => {
+      const [before] = past;
+      if (!before) return [effect];
+      this.confess('cheat', envelope);
+      return [effect, { type: 'publish', bytes: this.twin(before) }];
+    });
+    return {
+      rewrite: (effect, nowMs, cause) => {
+        const effects = undoing.rewrite(effect, nowMs, cause);
+        const own = effect.type === 'publish' ? this.ownIn(effect) : undefined;
+        if (own) past[0] = own;
+        return effects;
+      },
+    };
+  }
+
+  private suppress({ start, every, duration }: Entry<'suppress'>): Interceptor {
+    return this.whileOn((effect, nowMs) => {
+      const intoCycle = (nowMs / 1000 - start) % (every === 'once' ? Infinity : every);
+      return intoCycle < duration ? [] : [effect];
+    });
+  }
+
+  private blind({ victims }: Entry<'blind-opponent'>): Interceptor {
+    const sighted = this.others.slice(Math.ceil(victims * this.others.length));
+    return this.whileOn((effect) => {
+      if (effect.type === 'send') return sighted.includes(effect.to) ? [effect] : [];
+      return sighted.map((to) => ({ type: 'send', to, bytes: effect.bytes }));
+    });
+  }
+
+  private replay(): Interceptor {
+    let [older, newer]: (Envelope | undefined)[] = [];
+    return {
+      hear: (event) => {
+        const heard = envelopeIn(this.plot, event);
+        if (heard && heard.author !== this.self && heard.epoch > (newer?.epoch ?? -1))
+          [older, newer] = [newer, heard];
+      },
+      ...this.onCue((envelope, effect) => [
+        effect,
+        ...(older ? this.pester(envelope, encodePacket({ envelope: older.whole() })) : []),
+      ]),
+    };
+  }
+
+  /** In turn: junk as gossip, junk sent directly, and its own envelope over again. */
+  private flood({ rate }: Entry<'flood'>, envelope: Envelope, nowMs: number): Effect[] {
+    const { epochMs } = this.plot.match.schedule;
+    const repeat = encodePacket({ envelope: envelope.whole() });
+    const packet = (i: number): Effect => {
+      const junk = words(...Array.from({ length: 16 }, () => this.plot.random() * 2 ** 32));
+      const to = this.others[Math.floor(i / 3) % Math.min(TARGETS, this.others.length)];
+      return i % 3 === 0
+        ? { type: 'publish', bytes: junk }
+        : { type: 'send', to, bytes: i % 3 === 1 ? junk : repeat };
+    };
+    this.confess('mischief', envelope);
+    const burst = (): Effect[] =>
+      Array.from({ length: Math.ceil((rate * epochMs) / 1000 / FLOOD_BURSTS) }, (_, i) =>
+        packet(i),
+      );
+    return Array.from({ length: FLOOD_BURSTS }, (_, i) =>
+      later(nowMs + (i * epochMs) / FLOOD_BURSTS, burst),
+    );
+  }
+
+  private pester(occasion: Envelope, bytes: Bytes): Effect[] {
+    this.confess('mischief', occasion);
+    return this.others.slice(0, TARGETS).map((to) => ({ type: 'send', to, bytes }));
+  }
+
+  /** The same envelope, but ending a metre away, and signed with this peer's key whoever it names. */
+  private twin(envelope: Envelope, author = this.self): Bytes {
+    const { batch, previous } = envelope.segment!;
+    const samples = Array.from({ length: batch.length }, (_, i) => sampleAt(batch.planes, i));
+    samples[batch.length - 1].px += METRE;
+    const sections = { ...envelope.whole(), segment: encodeSegment(previous, samples, batch.lead) };
+    return encodePacket({
+      envelope: sealEnvelope(
+        this.plot.match,
+        this.plot.identity.signer,
+        { author, epoch: envelope.epoch },
+        sections,
+      ),
+    });
+  }
+
+  /** Acts as the peer publishes a segment in which the cheat's cue falls. */
+  private onCue(
+    act: (envelope: Envelope, effect: Outgoing, nowMs: number) => Effect[],
+  ): Interceptor {
+    const cue = cueFor(this.cheater, this.plot);
+    return {
+      rewrite: (effect, nowMs) => {
+        const envelope = effect.type === 'publish' ? this.ownIn(effect) : undefined;
+        if (!envelope?.segment || !isOutgoing(effect)) return [effect];
+        const { baseTick, batch } = envelope.segment;
+        let cued = false;
+        for (let i = batch.lead; i < batch.length; i++) cued = cue(baseTick + i) || cued;
+        return cued ? act(envelope, effect, nowMs) : [effect];
+      },
+    };
+  }
+
+  /** Acts on the peer's own envelopes, published or fetched, for as long as the cheat is on. */
+  private whileOn(act: (effect: Outgoing, nowMs: number) => Effect[]): Interceptor {
+    const { tickRate, ticks } = this.plot.match.rules;
+    return {
+      rewrite: (effect, nowMs) => {
+        const envelope = isOutgoing(effect) && this.ownIn(effect);
+        const tick = Math.floor((nowMs * tickRate) / 1000);
+        if (!envelope || tick > ticks || !isOn(this.cheater, this.plot, tick)) return [effect];
+        const effects = act(effect, nowMs);
+        if (effect.type === 'publish' && effects[0] !== effect) this.confess('mischief', envelope);
+        return effects;
+      },
+    };
+  }
+
+  private ownIn(effect: Outgoing): Envelope | undefined {
+    const envelope = envelopeIn(this.plot, effect);
+    return envelope?.author === this.self ? envelope : undefined;
+  }
+
+  private confess(kind: 'cheat' | 'mischief', { epoch }: Envelope): void {
+    this.plot.confess({
+      kind,
+      what: this.cheater.cheat,
+      atMs: this.plot.match.schedule.endMs(epoch),
+    });
+  }
+}

@@ -1,0 +1,174 @@
+import { clamp, METRE, UNIT } from '../../physics/fixed.js';
+import { PilotedFlight, type Flight } from '../../physics/flight.js';
+import { wallsOf, type Limits } from '../../physics/limits.js';
+import { steer } from '../../physics/pilot.js';
+import {
+  FULL_THROTTLE,
+  legalControls,
+  MAIN,
+  positionOf,
+  sameShip,
+  throttle,
+  toBody,
+  velocityOf,
+  type Ship,
+} from '../../physics/ship.js';
+import { stepped, travel } from '../../physics/step.js';
+import { add, direction, perAxis, scale, subtract, type Vector } from '../../physics/vector.js';
+import type { Cheater } from '../scenario/adversaries.js';
+import { cueFor, type Plot } from './plot.js';
+
+/** One tick, as a cheat sees it. */
+interface Moment {
+  from: Ship;
+  /** Where an honest ship would be now. */
+  honest: Ship;
+  limits: Limits;
+  /** A track has none, and heads the way that it is going. */
+  target: Vector;
+}
+
+type Edit = (moment: Moment) => Ship;
+
+const OPEN_SPACE = 1 << 30;
+
+/** `flight`, with the cheat in it. The same flight, if the cheat is not one of movement. */
+export function cheatingFlight(flight: Flight, cheater: Cheater, plot: Plot): Flight {
+  const edit = editFor(cheater);
+  if (!edit) return flight;
+  const { match, identity } = plot;
+  const { limits } = match.members[identity.index];
+  const cue = cueFor(cheater, plot);
+  return {
+    advance(from, tick) {
+      const honest = flight.advance(from, tick);
+      if (!cue(tick)) return honest;
+      const piloted = flight instanceof PilotedFlight;
+      const target = piloted ? flight.target : add(positionOf(honest), velocityOf(honest));
+      const ship = edit({ from, honest, limits, target });
+      // A cheat that changed nothing, such as a boost with the engine off, did not happen.
+      const legal = piloted ? stepped(from, ship.controls, limits) : honest;
+      if (!sameShip(ship, legal) || !legalControls(ship.controls)) {
+        plot.confess({
+          kind: 'cheat',
+          what: cheater.cheat,
+          atMs: match.schedule.tickMs(tick),
+          segment: match.schedule.epochOf(tick),
+        });
+      }
+      return ship;
+    },
+  };
+}
+
+function editFor(cheater: Cheater): Edit | undefined {
+  switch (cheater.cheat) {
+    case 'thrust-boost': {
+      const boost = (thruster: string): number =>
+        [thruster, 'both'].includes(cheater.thruster) ? cheater.factor : 1;
+      return flownUnder(({ engine, bow }) => ({
+        engine: boosted(engine, boost('main')),
+        bow: boosted(bow, boost('bow')),
+      }));
+    }
+    case 'no-gravity':
+      return flownUnder(() => ({ gravityX: 0, gravityY: 0, gravityZ: 0 }));
+    case 'wall-clip':
+      return (moment) =>
+        flownUnder(() => ({ wallX: OPEN_SPACE, wallY: OPEN_SPACE, wallZ: OPEN_SPACE }))({
+          ...moment,
+          target: beyondNearestWall(moment),
+        });
+    case 'illegal-controls':
+      return ({ from, honest: { controls }, limits }) => {
+        const main = throttle(controls, MAIN);
+        return stepped(
+          from,
+          controls - main + Math.max(FULL_THROTTLE + 1, Math.round(1.5 * main)),
+          limits,
+        );
+      };
+    case 'fast-clock':
+      return fastClock(cheater.factor);
+    case 'drift':
+      return (moment) => shifted(moment, cheater.distance / moment.limits.tickRate);
+    case 'teleport':
+      return (moment) => shifted(moment, cheater.distance);
+    case 'speed':
+      return (moment) => sped(moment, cheater.factor);
+    case 'snap-turn':
+      return snapped;
+    default:
+      return undefined;
+  }
+}
+
+/** Kept where a step's arithmetic does not overflow. */
+function boosted(strength: number, factor: number): number {
+  return Math.min(1 << 25, Math.max(1, Math.round(strength * factor)));
+}
+
+/** The pilot knows of its advantage, and uses it. */
+function flownUnder(bend: (limits: Limits) => Partial<Limits>): Edit {
+  return ({ from, limits, target }) => {
+    const bent = { ...limits, ...bend(limits) };
+    return stepped(from, steer(from, target, bent), bent);
+  };
+}
+
+/** The course keeps clear of the walls, so a ship has to leave it to fly through one. */
+function beyondNearestWall({ from, limits }: Moment): Vector {
+  const [position, walls] = [positionOf(from), wallsOf(limits)];
+  const gaps = perAxis((axis) => walls[axis] - Math.abs(position[axis]));
+  const nearest = gaps.indexOf(Math.min(...gaps));
+  return perAxis((axis) =>
+    axis === nearest ? (position[axis] < 0 ? -1 : 1) * (walls[axis] + 100 * METRE) : position[axis],
+  );
+}
+
+function fastClock(factor: number): Edit {
+  let banked = 0;
+  return ({ honest, limits, target }) => {
+    let ship = honest;
+    for (banked += factor - 1; banked >= 1; banked--)
+      ship = stepped(ship, steer(ship, target, limits), limits);
+    return ship;
+  };
+}
+
+function shifted({ honest, limits, target }: Moment, metres: number): Ship {
+  const [position, walls] = [positionOf(honest), wallsOf(limits)];
+  const jump = scale(direction(subtract(target, position)), metres * METRE);
+  const [px, py, pz] = perAxis((axis) =>
+    clamp(position[axis] + Math.round(jump[axis]), walls[axis]),
+  );
+  return { ...honest, px, py, pz };
+}
+
+function sped({ honest, limits }: Moment, factor: number): Ship {
+  const [position, before, walls] = [positionOf(honest), velocityOf(honest), wallsOf(limits)];
+  const velocity = perAxis((axis) => clamp(Math.round(before[axis] * factor), limits.topSpeed));
+  const [px, py, pz] = perAxis((axis) =>
+    travel(position[axis], velocity[axis] - before[axis], walls[axis]),
+  );
+  return { ...honest, px, py, pz, vx: velocity[0], vy: velocity[1], vz: velocity[2] };
+}
+
+/** Turns the nose to the bisector of itself and the target. */
+function snapped({ honest, target }: Moment): Ship {
+  const nose: Vector = [1, 0, 0];
+  const bisector = direction(
+    add(nose, direction(toBody(honest, subtract(target, positionOf(honest))))),
+  );
+  // The rotation from the nose to a unit vector b is the quaternion (1 + b.x, 0, −b.z, b.y), normalised.
+  const [c, pitch, yaw] = direction([1 + bisector[0], -bisector[2], bisector[1]]);
+  const { qw, qx, qy, qz } = honest;
+  const part = (value: number): number => clamp(Math.round(value), UNIT) | 0;
+  return {
+    ...honest,
+    qw: part(qw * c - qy * pitch - qz * yaw),
+    qx: part(qx * c + qy * yaw - qz * pitch),
+    qy: part(qy * c + qw * pitch - qx * yaw),
+    qz: part(qz * c + qw * yaw + qx * pitch),
+  };
+}

@@ -1,0 +1,97 @@
+import { honestAuthor } from '../peer/author.js';
+import type { Stored } from '../peer/journal.js';
+import type { Machine } from '../peer/machine.js';
+import { Peer } from '../peer/peer.js';
+import { PilotedFlight, type Flight } from '../physics/flight.js';
+import type { Match } from '../protocol/match.js';
+import { TrackFlight } from '../trace/track-flight.js';
+import { Liar } from './adversaries/lies.js';
+import { cheatingMachine } from './adversaries/messages.js';
+import { cheatingFlight } from './adversaries/movement.js';
+import type { Plot } from './adversaries/plot.js';
+import { Client, viaServer } from './baselines/central-client.js';
+import { isHonest, randomFor, type Actor, type Cast } from './cast.js';
+import { crashing, misclocked, spanOf } from './faults.js';
+import type { BaselineName } from './scenario/schema.js';
+import { watchedTrack } from './tracks.js';
+import type { Truth } from './truth.js';
+
+export type Architecture = 'peers' | BaselineName;
+
+export interface Stage {
+  cast: Cast;
+  architecture: Architecture;
+  truth: Truth;
+  horizonMs: number;
+}
+
+export interface Player {
+  machine: Machine;
+  pilot?: PilotedFlight;
+}
+
+/** Builds one peer: the honest machine, and around it whatever the scenario has in store for it. */
+export function assemble(stage: Stage, actor: Actor, match: Match): Player {
+  const { identity, cheating, lying, path } = actor;
+  const { limits } = match.members[identity.index];
+  const plot = plotFor(stage, actor, match);
+  const central = stage.architecture === 'central';
+
+  const pilot = path ? undefined : new PilotedFlight(match.course(identity.index), limits);
+  let flight: Flight =
+    pilot ??
+    watchedTrack(new TrackFlight(path!, limits), path!, stage.cast.scenario, (tick) => {
+      plot.confess({
+        kind: 'cheat',
+        what: 'track',
+        atMs: match.schedule.tickMs(tick),
+        segment: match.schedule.epochOf(tick),
+      });
+    });
+  if (cheating) flight = cheatingFlight(flight, cheating, plot);
+
+  // Under a server nobody referees, so nobody can lie.
+  const liar = lying && !central ? new Liar(lying, plot) : undefined;
+  const author = liar?.author(honestAuthor(match, identity)) ?? honestAuthor(match, identity);
+
+  const boot = (stored?: Stored): Machine => {
+    const parts = { match, identity, flight, author, stored };
+    return central ? new Client(parts) : new Peer(parts);
+  };
+  let machine = withFaults(boot, actor, stage.horizonMs);
+  if (liar) machine = liar.machine(machine);
+  if (cheating) machine = cheatingMachine(machine, cheating, plot);
+  return { machine: central ? viaServer(machine, match.peers) : machine, pilot };
+}
+
+export function plotFor({ cast, truth }: Stage, { identity }: Actor, match: Match): Plot {
+  const those = (test: (actor: Actor) => boolean): Set<number> =>
+    new Set(cast.actors.filter(test).map((actor) => actor.identity.index));
+  return {
+    match,
+    identity,
+    colluders: those((actor) => !isHonest(actor)),
+    acquitters: those((actor) => actor.lying?.lie === 'acquit'),
+    random: randomFor(cast.scenario.seed, `adversary/${identity.index}`),
+    confess: (deed) => truth.record({ ...deed, peer: identity.index }),
+  };
+}
+
+function withFaults(
+  boot: (stored?: Stored) => Machine,
+  { faults }: Actor,
+  horizonMs: number,
+): Machine {
+  const clocked = (stored?: Stored): Machine =>
+    faults.reduce((machine, fault) => {
+      if (fault.fault === 'clock-skew')
+        return misclocked(machine, spanOf(fault, horizonMs), 1000 * fault.offset, 1);
+      return fault.fault === 'clock-drift'
+        ? misclocked(machine, spanOf(fault, horizonMs), 0, fault.factor)
+        : machine;
+    }, boot(stored));
+  const crashes = faults
+    .filter(({ fault }) => fault === 'crash')
+    .map((fault) => spanOf(fault, horizonMs));
+  return crashes.length > 0 ? crashing(clocked, crashes) : clocked();
+}

@@ -1,0 +1,122 @@
+import type { Ed25519PrivateKey } from '@libp2p/interface';
+import seedrandom from 'seedrandom';
+import { KERNELS } from '../kernels/registry.js';
+import { keyFromSeed, nodeCrypto, peerIdOf, signerFor } from '../net/crypto.js';
+import type { Identity } from '../peer/author.js';
+import type { Vector } from '../physics/vector.js';
+import { shuffled, type Bytes } from '../protocol/crypto.js';
+import type { Rules } from '../protocol/generated/wire.js';
+import { apply, Lobby } from '../protocol/lobby.js';
+import { Schedule } from '../protocol/schedule.js';
+import { TicketChain } from '../protocol/tickets.js';
+import { TrackFlight } from '../trace/track-flight.js';
+import type { Cheater, CorruptReferee, Fault } from './scenario/adversaries.js';
+import type { Scenario } from './scenario/schema.js';
+import { limitsIn } from './scenario/ships.js';
+import { readPaths } from './tracks.js';
+
+export type Lying = Omit<CorruptReferee, 'count'>;
+
+/** One peer, as the harness knows it. */
+export interface Actor {
+  id: string;
+  key: Ed25519PrivateKey;
+  identity: Identity;
+  /** In metres, a position for each tick, if it flies a recorded track. */
+  path?: Vector[];
+  cheating?: Cheater;
+  lying?: Lying;
+  faults: Fault[];
+}
+
+/** Who plays, under what charter. A match and its baselines share one. */
+export interface Cast {
+  scenario: Scenario;
+  charter: Bytes;
+  actors: Actor[];
+}
+
+/** Each purpose has its own stream, so that changing one part of a scenario leaves the rest as it was. */
+export function randomFor(seed: number, purpose: string): () => number {
+  return seedrandom.alea(`${seed}/${purpose}`);
+}
+
+export function secretFor(seed: number, purpose: string): Bytes {
+  return nodeCrypto.hash(new TextEncoder().encode(`scrutineer/seed/${seed}/${purpose}`));
+}
+
+export function isHonest({ cheating, lying }: Actor): boolean {
+  return !cheating && !lying;
+}
+
+/** Holds the lobby, and then hands out the parts. The charter owes nothing to who will cheat. */
+export async function castOf(scenario: Scenario): Promise<Cast> {
+  const { seed, peers } = scenario;
+  const rules = rulesOf(scenario);
+  const paths = readPaths(scenario, rules.ticks);
+  const lobby = new Lobby(nodeCrypto, rules);
+  const actors: Actor[] = [];
+  const firstLinks: Bytes[] = [];
+
+  for (let index = 0; index < peers; index++) {
+    const key = await keyFromSeed(secretFor(seed, `key/${index}`));
+    const identity = { index, signer: signerFor(key), secret: secretFor(seed, `secret/${index}`) };
+    const limits = limitsIn(scenario, randomFor(seed, `ship/${index}`));
+    const path = paths?.[index % paths.length];
+    const chain = new TicketChain(nodeCrypto, identity.secret, new Schedule(rules).flightEpochs);
+    lobby.admit(apply(identity.signer, chain.tip), {
+      limits,
+      track: path && new TrackFlight(path, limits).track,
+    });
+    firstLinks.push(chain.firstLink);
+    actors.push({ id: peerIdOf(identity.signer.publicKey), key, identity, path, faults: [] });
+  }
+  lobby.lock();
+  firstLinks.forEach((link, index) => lobby.reveal(index, link));
+  handOutParts(scenario, actors);
+  return { scenario, charter: lobby.close(), actors };
+}
+
+function rulesOf({ duration, game, referees }: Scenario): Rules {
+  return {
+    tickRate: game.tick_rate,
+    epochTicks: Math.round(game.epoch * game.tick_rate),
+    ticks: Math.round(duration * game.tick_rate),
+    targets: game.targets,
+    scattered: game.course === 'scattered',
+    seats: referees.seats,
+    hiddenSeats: referees.hidden_seats,
+    sampleRate: referees.sample_rate,
+    majority: referees.tally === 'majority',
+    eject: referees.penalty === 'eject',
+    kernels: referees.kernels.map((name) => ({ name, version: KERNELS[name].version })),
+  };
+}
+
+function handOutParts(
+  { seed, cheaters, corrupt_referees, network }: Scenario,
+  actors: Actor[],
+): void {
+  const order = shuffled(actors.length, randomFor(seed, 'parts')).map((index) => actors[index]);
+  const free = [...order];
+  for (const entry of cheaters) {
+    for (const actor of free.splice(0, entry.count)) {
+      actor.cheating = entry;
+      actor.lying = entry.lie && { lie: entry.lie, start: 0 };
+    }
+  }
+  for (const entry of corrupt_referees)
+    for (const actor of free.splice(0, entry.count)) actor.lying = entry;
+
+  // Faults strike honest peers first, and each fault goes on from where the last left off.
+  let struck = 0;
+  for (const fault of network.faults) {
+    const queue = [
+      ...free.slice(struck % free.length),
+      ...free.slice(0, struck % free.length),
+      ...order.slice(0, -free.length),
+    ];
+    for (const actor of queue.slice(0, fault.count)) actor.faults.push(fault);
+    struck += fault.count;
+  }
+}

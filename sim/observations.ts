@@ -1,0 +1,120 @@
+import { createHash, type Hash } from 'node:crypto';
+import type { Note } from '../peer/machine.js';
+import type { Vote } from '../protocol/ballot.js';
+import type { Bytes } from '../protocol/crypto.js';
+import type { Match } from '../protocol/match.js';
+import { Histogram } from './metrics.js';
+
+/** What one node has said of itself and of the others. */
+export class View {
+  /** When it convicted each peer. */
+  readonly convictedMs = new Map<number, number>();
+  readonly everSuspected = new Set<number>();
+  suspectedAtEnd: readonly number[] = [];
+  /** The segments, by `segmentKey`, whose own audit it saw end in "violation". */
+  readonly upheld = new Set<number>();
+  readonly signed: Hash = createHash('sha256');
+  dropped = 0;
+  samplesChecked = 0;
+}
+
+/** Everything that the scorer needs of the nodes' notes. */
+export class Observations {
+  readonly views: View[];
+  segments = 0;
+  /** By `segmentKey`: the first vote cast, and whether all others were the same. */
+  readonly audits = new Map<number, { vote: Vote; unanimous: boolean }>();
+  /** The first proof against each peer that an honest one accepted. */
+  readonly proofs = new Map<number, Bytes>();
+  /** By the number of samples in the segment: how long after its last tick it was held. */
+  private readonly lags = new Map<number, Histogram>();
+
+  constructor(
+    private readonly match: Match,
+    nodes: number,
+    private readonly isHonest: (node: number) => boolean,
+  ) {
+    this.views = Array.from({ length: nodes }, () => new View());
+  }
+
+  segmentKey(mover: number, epoch: number): number {
+    return epoch * this.match.peers + mover;
+  }
+
+  observe(node: number, note: Note, atMs: number): void {
+    const view = this.views[node];
+    switch (note.what) {
+      case 'signed':
+        view.signed.update(note.header);
+        if (note.samples > 0) this.segments++;
+        break;
+      case 'holds':
+        if (this.isHonest(node) && this.isHonest(note.mover))
+          this.held(note.mover, note.epoch, atMs);
+        break;
+      case 'voted': {
+        const key = this.segmentKey(note.mover, note.epoch);
+        const audit = this.audits.get(key) ?? { vote: note.vote, unanimous: true };
+        audit.unanimous &&=
+          audit.vote.firstBadTick === note.vote.firstBadTick &&
+          audit.vote.checksum === note.vote.checksum;
+        this.audits.set(key, audit);
+        break;
+      }
+      case 'checked':
+        view.samplesChecked += note.samples;
+        break;
+      case 'upheld':
+        view.upheld.add(this.segmentKey(note.mover, note.epoch));
+        break;
+      case 'convicted':
+        if (!view.convictedMs.has(note.peer)) view.convictedMs.set(note.peer, atMs);
+        if (note.proof && this.isHonest(node) && !this.proofs.has(note.peer))
+          this.proofs.set(note.peer, note.proof);
+        break;
+      case 'suspected':
+        view.everSuspected.add(note.peer);
+        break;
+      case 'dropped':
+        view.dropped++;
+        break;
+      case 'finished':
+        view.suspectedAtEnd = note.suspected;
+        break;
+      case 'called':
+        break;
+    }
+  }
+
+  /** For every tick and every honest peer that came to hold it: how long that took. */
+  get updateDelays(): Histogram {
+    const delays = new Histogram();
+    for (const [samples, lags] of this.lags) {
+      for (const [lagMs, count] of lags.counts) {
+        for (let age = 0; age < samples; age++)
+          delays.add(lagMs + this.match.schedule.tickMs(age), count);
+      }
+    }
+    return delays;
+  }
+
+  /** Headers hash their segments and votes, so this covers all that was signed, and every verdict. */
+  get digest(): string {
+    const hash = createHash('sha256');
+    for (const { signed, convictedMs } of this.views) {
+      hash
+        .update(signed.copy().digest())
+        .update(`${[...convictedMs.keys()].sort((a, b) => a - b).join()};`);
+    }
+    return hash.digest('hex');
+  }
+
+  private held(mover: number, epoch: number, atMs: number): void {
+    const { schedule } = this.match;
+    const samples = this.match.samplesDue(mover, epoch);
+    if (samples === 0) return;
+    const lags = this.lags.get(samples) ?? new Histogram();
+    lags.add(atMs - schedule.tickMs(schedule.firstTick(epoch) + samples - 1));
+    this.lags.set(samples, lags);
+  }
+}

@@ -1,0 +1,117 @@
+import { z } from 'zod';
+import { nodeCrypto, peerIdOf } from '../net/crypto.js';
+import type { Bytes } from '../protocol/crypto.js';
+import { ProtocolError } from '../protocol/limits.js';
+import { Match } from '../protocol/match.js';
+import { openPacket } from '../protocol/packet.js';
+import { chargeIn, type Charge } from '../referee/describe.js';
+import { accusedIn, encodeProof, flawIn } from '../referee/proof.js';
+import { InputError, readText } from '../trace/input.js';
+
+export const PROOF_FORMAT = 1;
+const MAX_FILE_BYTES = 4 * 1024 * 1024;
+
+/** Self-contained. Only `charter` and `proof` are evidence; the rest is read out of them, for a person. */
+export interface ProofFile extends Charge {
+  format: typeof PROOF_FORMAT;
+  convicts: string;
+  /** The accused's place on the roster. */
+  peer: number;
+  /** The match id, in hexadecimal. */
+  match: string;
+  /** Base64, like `proof`. */
+  charter: string;
+  proof: string;
+}
+
+export type Verification = { valid: true; file: ProofFile } | { valid: false; reason: string };
+
+const base64 = (bytes: Bytes): string => Buffer.from(bytes).toString('base64');
+
+// Spare bits in the last character could differ unnoticed, so only the canonical spelling passes.
+const bytes = z
+  .string()
+  .transform((text) => ({ text, decoded: new Uint8Array(Buffer.from(text, 'base64')) }))
+  .refine(({ text, decoded }) => base64(decoded) === text)
+  .transform(({ decoded }) => decoded);
+
+const evidence = z.looseObject({ charter: bytes, proof: bytes });
+
+/** Checks a proof from nothing but its bytes and the charter's. */
+export function verifyEvidence(charter: Bytes, packet: Bytes): Verification {
+  let match: Match;
+  try {
+    match = new Match(nodeCrypto, charter);
+  } catch (error) {
+    if (error instanceof ProtocolError) return { valid: false, reason: error.message };
+    throw error;
+  }
+  const opened = openPacket(match, packet);
+  if (opened?.type !== 'proof') return { valid: false, reason: 'its evidence is malformed' };
+  const { proof } = opened;
+  const flaw = flawIn(match, proof);
+  if (flaw) return { valid: false, reason: flaw };
+  if (base64(encodeProof(proof)) !== base64(packet))
+    return { valid: false, reason: 'its evidence holds bytes that prove nothing' };
+
+  const peer = accusedIn(proof);
+  const convicts = peerIdOf(match.members[peer].publicKey);
+  return {
+    valid: true,
+    file: {
+      format: PROOF_FORMAT,
+      convicts,
+      peer,
+      match: Buffer.from(match.id).toString('hex'),
+      ...chargeIn(match, proof),
+      charter: base64(charter),
+      proof: base64(packet),
+    },
+  };
+}
+
+/** Checks the parsed JSON of a proof file, and that its summary names what its evidence shows. */
+export function verifyProof(json: unknown): Verification {
+  const parsed = evidence.safeParse(json);
+  if (!parsed.success)
+    return { valid: false, reason: 'its "charter" or "proof" is missing, or is not base64' };
+  const verification = verifyEvidence(parsed.data.charter, parsed.data.proof);
+  if (!verification.valid) return verification;
+  const { file } = verification;
+  const misstated = (['format', 'convicts', 'peer', 'match', 'offence', 'tick'] as const).find(
+    (key) => parsed.data[key] !== file[key],
+  );
+  return misstated
+    ? {
+        valid: false,
+        reason: `its "${misstated}" is not what its evidence shows, which is ${file[misstated]}`,
+      }
+    : verification;
+}
+
+/** Throws an InputError for a file that is no proof at all, or is of a later format. */
+export function readProof(source: string): Verification {
+  const text = readText(source, MAX_FILE_BYTES);
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch (error) {
+    throw new InputError(
+      { source },
+      `a proof is a JSON file, and this is not: ${(error as Error).message}`,
+    );
+  }
+  const { data } = z.object({ format: z.number(), proof: z.string() }).safeParse(json);
+  if (!data)
+    throw new InputError(
+      { source },
+      'this is not a proof; those are in the proofs/ folder that `run --out` writes',
+    );
+  if (data.format > PROOF_FORMAT) {
+    throw new InputError(
+      { source },
+      `this proof has format ${data.format}, and this version reads up to ${PROOF_FORMAT}; upgrade Scrutineer`,
+    );
+  }
+  return verifyProof(json);
+}

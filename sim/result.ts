@@ -1,0 +1,83 @@
+import type { PacketCounts } from '../net/links.js';
+import type { Standing } from '../referee/standings.js';
+import type { ExpectationResult } from './expect.js';
+import type { Metrics } from './metrics.js';
+import type { Played } from './play.js';
+import type { BaselineName, Scenario } from './scenario/schema.js';
+import { score } from './score.js';
+import { panelOf, verdictsOf, type Verdict } from './verdicts.js';
+
+export const RESULT_FORMAT = 1;
+
+export interface PeerResult {
+  id: string;
+  role: 'honest' | 'cheater' | 'corrupt-referee';
+  standing: Standing;
+  /** What it was told to do. The cheat is `track` where its recording breaks the limits. */
+  cheat: string | null;
+  lie: string | null;
+  faults: string[];
+  /** When it first really did so. */
+  cheated_at_s: number | null;
+  lied_at_s: number | null;
+  misbehaved_at_s: number | null;
+  /** When the last honest peer convicted it, if all did. */
+  convicted_at_s: number | null;
+  convicted_by: number;
+  ever_suspected: boolean;
+  /** Null on a track. */
+  targets_reached: number | null;
+}
+
+/** What one architecture came to. */
+export interface MatchResult {
+  digest: string;
+  metrics: Metrics;
+  peers: PeerResult[];
+  packets: PacketCounts;
+}
+
+export interface Result extends MatchResult {
+  format: typeof RESULT_FORMAT;
+  scenario: Scenario;
+  /** What really ran. */
+  backend: string;
+  baselines: Partial<Record<BaselineName, MatchResult>>;
+  expectations: ExpectationResult[];
+  /** Stopped early: the figures cover only what was played. */
+  interrupted: boolean;
+  warnings: string[];
+  timing: { wall_s: number; clock_lag_s: number | null };
+}
+
+export function resultOf(played: Played): MatchResult {
+  const panel = panelOf(played);
+  const verdicts = verdictsOf(played, panel);
+  return {
+    digest: played.observations.digest,
+    metrics: score(played, panel, verdicts),
+    peers: verdicts.map((verdict, peer) => peerResult(played, peer, verdict)),
+    packets: played.links.packets,
+  };
+}
+
+function peerResult({ cast, players }: Played, peer: number, verdict: Verdict): PeerResult {
+  const { id, cheating, lying, faults } = cast.actors[peer];
+  const seconds = (ms?: number): number | null => (ms === undefined ? null : Math.round(ms) / 1000);
+  const cheat = cheating?.cheat ?? (verdict.cheatedMs === undefined ? null : 'track');
+  return {
+    id,
+    role: cheat ? 'cheater' : lying ? 'corrupt-referee' : 'honest',
+    standing: verdict.standing,
+    cheat,
+    lie: lying?.lie ?? null,
+    faults: faults.map(({ fault }) => fault),
+    cheated_at_s: seconds(verdict.cheatedMs),
+    lied_at_s: seconds(verdict.liedMs),
+    misbehaved_at_s: seconds(verdict.mischiefMs),
+    convicted_at_s: seconds(verdict.convictedMs),
+    convicted_by: verdict.convictedBy,
+    ever_suspected: verdict.everSuspected,
+    targets_reached: players[peer].pilot?.targetsReached ?? null,
+  };
+}

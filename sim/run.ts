@@ -1,0 +1,111 @@
+import type { Backend } from '../backends/backend.js';
+import { openBackend } from '../backends/open.js';
+import type { Architecture } from './assemble.js';
+import { castOf, type Cast } from './cast.js';
+import { EventLog, type LoggedEvent } from './events.js';
+import { checkExpectations } from './expect.js';
+import { play, type Played } from './play.js';
+import { verifyEvidence, type ProofFile } from './proof-file.js';
+import { RESULT_FORMAT, resultOf, type Result } from './result.js';
+import type { Scenario } from './scenario/schema.js';
+
+/** A machine is behind if a timer was this late, as a share of an epoch, or it was this busy. */
+const SLOW = { lag: 0.5, busy: 0.9 };
+
+export interface RunOptions {
+  /** Ends the run early, with a result that covers what was played. */
+  signal?: AbortSignal;
+  /** Whether to keep the list of events, which grows with the match. */
+  events?: boolean;
+  onProgress?(architecture: Architecture, share: number): void;
+  onWarning?(message: string): void;
+}
+
+export interface Run {
+  result: Result;
+  proofs: ProofFile[];
+  events: LoggedEvent[];
+}
+
+/** Plays a scenario and then each of its baselines. */
+export async function runScenario(scenario: Scenario, options: RunOptions = {}): Promise<Run> {
+  const startedMs = performance.now();
+  const warnings: string[] = [];
+  const warn = (message: string): void => {
+    warnings.push(message);
+    options.onWarning?.(message);
+  };
+  const cast = await castOf(scenario);
+  const backend = await openBackend(scenario.referees.backend, warn);
+  const log = options.events ? new EventLog() : undefined;
+  const matches = await playAll(cast, backend, options, log).finally(() => backend.close());
+
+  for (const slowness of matches.flatMap(slownessOf)) warn(slowness);
+  const [main, ...others] = matches;
+  const { digest, metrics, peers, packets } = resultOf(main);
+  const baselines = Object.fromEntries(
+    others.map((played) => [played.architecture, resultOf(played)]),
+  );
+  const interrupted = options.signal?.aborted ?? false;
+  const lags = matches.flatMap(({ outcome }) => outcome.load?.worstLagMs ?? []);
+  const result: Result = {
+    format: RESULT_FORMAT,
+    scenario,
+    digest,
+    backend: backend.name,
+    metrics,
+    baselines,
+    peers,
+    packets,
+    expectations: interrupted
+      ? []
+      : checkExpectations(scenario.expect, scenario.baselines, { metrics, baselines }),
+    interrupted,
+    warnings,
+    timing: {
+      wall_s: Math.round(performance.now() - startedMs) / 1000,
+      clock_lag_s: lags.length > 0 ? Math.round(Math.max(...lags)) / 1000 : null,
+    },
+  };
+  return { result, proofs: proofsOf(main), events: log?.with(main.truth.deeds) ?? [] };
+}
+
+async function playAll(
+  cast: Cast,
+  backend: Backend,
+  options: RunOptions,
+  log?: EventLog,
+): Promise<Played[]> {
+  const { signal } = options;
+  const matches: Played[] = [];
+  for (const architecture of ['peers', ...cast.scenario.baselines] as const) {
+    options.onProgress?.(architecture, 0);
+    const progress = (share: number): void => options.onProgress?.(architecture, share);
+    const observe = architecture === 'peers' ? log?.observe.bind(log) : undefined;
+    matches.push(await play(cast, architecture, { backend, signal, progress, observe }));
+    if (signal?.aborted) break;
+  }
+  return matches;
+}
+
+function slownessOf({ outcome: { load }, match, architecture }: Played): string[] {
+  if (!load || (load.worstLagMs < SLOW.lag * match.schedule.epochMs && load.busyShare < SLOW.busy))
+    return [];
+  return [
+    `this machine was too slow to keep the clock in the ${architecture === 'peers' ? 'match' : `${architecture} baseline`}: ` +
+      `timers ran up to ${(load.worstLagMs / 1000).toFixed(2)} s late, and it was ${Math.round(100 * load.busyShare)}% busy. ` +
+      'Lateness convicts nobody, but delays, traffic, suspicions and audit rates now reflect the machine. ' +
+      'Use fewer peers, a longer epoch, or network.transport: virtual.',
+  ];
+}
+
+function proofsOf({ cast, observations }: Played): ProofFile[] {
+  return [...observations.proofs]
+    .sort(([a], [b]) => a - b)
+    .map(([peer, packet]) => {
+      const verification = verifyEvidence(cast.charter, packet);
+      if (!verification.valid)
+        throw new Error(`peer ${peer} was convicted on a proof that fails: ${verification.reason}`);
+      return verification.file;
+    });
+}

@@ -1,0 +1,128 @@
+// The entries of `cheaters`, `corrupt_referees` and `network.faults`.
+import { z } from 'zod';
+import { LIMITS } from '../../protocol/limits.js';
+import {
+  choice,
+  keys,
+  LENGTH,
+  NUMBER,
+  quantity,
+  RATE,
+  reading,
+  readQuantity,
+  SHARE,
+  share,
+  TIME,
+  variants,
+} from './values.js';
+
+export const MAX_SECONDS = 24 * 3600;
+
+/** A number of peers, or a share of them. */
+export type Count = number | { share: number };
+
+const count = reading((value): Count => {
+  const isShare =
+    typeof value === 'string'
+      ? value.includes('%')
+      : typeof value === 'number' && value > 0 && value < 1;
+  if (isShare) return { share: readQuantity(value, SHARE, { min: 0, max: 1 }) };
+  return readQuantity(value, NUMBER, { min: 0, max: LIMITS.peers, whole: true });
+}).default(1);
+
+const moment = quantity(TIME, { min: 0, max: MAX_SECONDS });
+const every = reading((value) =>
+  value === 'once' ? value : readQuantity(value, TIME, { min: 0.001, max: MAX_SECONDS }),
+);
+const factor = quantity(NUMBER, { min: 0, max: 50 });
+const distance = quantity(LENGTH, { min: 0, max: 30_000 });
+
+const lie = choice('lie', [
+  'acquit',
+  'frame',
+  'random',
+  'lazy',
+  'double-vote',
+  'copy',
+  'silent',
+  'withhold',
+]);
+
+const sustained = {
+  count,
+  lie: lie.optional(),
+  start: moment.default(2),
+  stop: moment.optional(),
+  when: choice('condition', ['always', 'friendly-committee']).default('always'),
+};
+const sudden = { ...sustained, every: every.default(3) };
+
+export const cheater = variants('cheat', [
+  keys({
+    cheat: z.literal('thrust-boost'),
+    ...sustained,
+    factor: factor.default(1.5),
+    thruster: choice('thruster', ['main', 'bow', 'both']).default('main'),
+  }),
+  keys({ cheat: z.literal(['no-gravity', 'illegal-controls', 'wall-clip']), ...sustained }),
+  keys({
+    cheat: z.literal('fast-clock'),
+    ...sustained,
+    factor: quantity(NUMBER, { min: 1, max: 50 }).default(2),
+  }),
+  keys({ cheat: z.literal('drift'), ...sustained, distance: distance.default(1) }),
+  keys({ cheat: z.literal('teleport'), ...sudden, distance: distance.default(20) }),
+  keys({ cheat: z.literal('speed'), ...sudden, factor: factor.default(1.5) }),
+  keys({ cheat: z.literal(['snap-turn', 'equivocate', 'undo']), ...sudden }),
+  keys({
+    cheat: z.literal('suppress'),
+    ...sustained,
+    every: every.default(6),
+    duration: moment.default(3),
+  }),
+  keys({
+    cheat: z.literal('delay'),
+    ...sustained,
+    delay: quantity(TIME, { min: 0, max: 60 }).default(2),
+  }),
+  keys({ cheat: z.literal('blind-opponent'), ...sustained, victims: share.default(0.25) }),
+  keys({ cheat: z.literal(['spoof', 'replay-message']), ...sustained }),
+  keys({
+    cheat: z.literal('flood'),
+    ...sustained,
+    rate: quantity(RATE, { min: 1, max: 10_000 }).default(400),
+  }),
+]);
+
+export const corruptReferee = keys({
+  count,
+  lie: lie.default('acquit'),
+  start: moment.default(0),
+  stop: moment.optional(),
+});
+
+const striking = { count, start: moment.default(5), duration: moment.default(5) };
+
+export const fault = variants('fault', [
+  keys({ fault: z.literal(['stall', 'partition', 'crash']), ...striking }),
+  keys({
+    fault: z.literal('clock-skew'),
+    ...striking,
+    offset: quantity(TIME, { min: -60, max: 60 }).default(1),
+  }),
+  keys({
+    fault: z.literal('clock-drift'),
+    ...striking,
+    factor: quantity(NUMBER, { min: 0.5, max: 2 }).default(1.1),
+  }),
+]);
+
+/** An entry whose count has been worked out. */
+type Counted<Entry> = Entry extends { count: Count }
+  ? Omit<Entry, 'count'> & { count: number }
+  : never;
+
+export type Cheater = Counted<z.output<typeof cheater>>;
+export type CorruptReferee = Counted<z.output<typeof corruptReferee>>;
+export type Fault = Counted<z.output<typeof fault>>;
+export type Lie = CorruptReferee['lie'];

@@ -1,0 +1,192 @@
+// The checks and defaults that depend on more than one key.
+import { existsSync } from 'node:fs';
+import { KERNEL_NAMES, KERNELS } from '../../kernels/registry.js';
+import { RangesError } from '../../physics/limits.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { quoted } from '../../trace/input.js';
+import { parseExpectation } from '../expect.js';
+import type { Count } from './adversaries.js';
+import type { Parsed, Scenario } from './schema.js';
+import { limitsIn } from './ships.js';
+import type { Path, Source } from './source.js';
+import { Misfit } from './values.js';
+
+/** All peers run in one process, and each hears every other. */
+export const MAX_PEERS = { libp2p: 128, virtual: 256 };
+const DEFAULT_SEATS = { public: 5, hidden: 2 };
+const CHEATS_OF_CONTROLS = [
+  'thrust-boost',
+  'no-gravity',
+  'fast-clock',
+  'illegal-controls',
+  'wall-clip',
+  'snap-turn',
+];
+
+export function resolveScenario(parsed: Parsed, source: Source, defaultName: string): Scenario {
+  const { peers, network, tracks } = parsed;
+  const counted = <Entry extends { count: Count }>(entry: Entry): Entry & { count: number } => ({
+    ...entry,
+    count: typeof entry.count === 'number' ? entry.count : Math.round(entry.count.share * peers),
+  });
+  const file = (path: Path, name: string, hint = ''): string => {
+    const absolute = source.resolveFile(path, name);
+    if (!existsSync(absolute)) throw source.error(path, `there is no file ${absolute}${hint}`);
+    return absolute;
+  };
+
+  const { format, name = defaultName, ...rest } = parsed;
+  const scenario: Scenario = {
+    format,
+    name,
+    ...rest,
+    tracks: tracks && {
+      ...tracks,
+      files: tracks.files.map((track, i) => file(['tracks', 'files', i], track)),
+    },
+    network: {
+      ...network,
+      latency:
+        typeof network.latency === 'string'
+          ? file(
+              ['network', 'latency'],
+              network.latency,
+              '; give a time such as 40 ms, or the path of a CSV table',
+            )
+          : network.latency,
+      faults: network.faults.map(counted),
+    },
+    referees: resolveReferees(parsed, source),
+    cheaters: parsed.cheaters.map(counted),
+    corrupt_referees: parsed.corrupt_referees.map(counted),
+    baselines: [...new Set(parsed.baselines)],
+  };
+  for (const check of [checkSize, checkCast, checkRanges, checkExpectations])
+    check(scenario, source);
+  return scenario;
+}
+
+function resolveReferees(
+  { peers, referees, tracks }: Parsed,
+  source: Source,
+): Scenario['referees'] {
+  const {
+    seats = Math.min(DEFAULT_SEATS.public, peers - 1),
+    hidden_seats: hiddenSeats,
+    ...rest
+  } = referees;
+  if (seats >= peers) {
+    throw source.error(
+      ['referees', 'seats'],
+      `${seats} seats need ${seats + 1} peers, since nobody referees itself; with ${peers} peers use at most ${peers - 1}`,
+    );
+  }
+  const unseated = peers - 1 - seats;
+  const hidden = hiddenSeats ?? Math.min(DEFAULT_SEATS.hidden, unseated);
+  if (hidden > unseated) {
+    throw source.error(
+      ['referees', 'hidden_seats'],
+      `${peers} peers, less the mover and ${seats} public seats, leave room for at most ${unseated}`,
+    );
+  }
+  const usable = KERNEL_NAMES.filter(
+    (name) => !tracks || !KERNELS[name].fields.includes('controls'),
+  );
+  const kernels = usable.filter((name) => referees.kernels.includes(name));
+  if (kernels.length === 0) {
+    throw source.error(
+      ['referees', 'kernels'],
+      `${tracks ? 'tracks have no controls, so ' : ''}name at least one of: ${usable.join(', ')}`,
+    );
+  }
+  return { seats, hidden_seats: hidden, ...rest, kernels };
+}
+
+function checkSize({ peers, duration, game, network, tracks }: Scenario, source: Source): void {
+  const most = MAX_PEERS[network.transport];
+  if (peers > most) {
+    const other =
+      network.transport === 'libp2p'
+        ? `, or up to ${MAX_PEERS.virtual} with network.transport: virtual`
+        : '';
+    throw source.error(
+      ['peers'],
+      `the ${network.transport} network takes at most ${most} peers${other}`,
+    );
+  }
+  const epochTicks = game.epoch * game.tick_rate;
+  const nearest = Math.min(LIMITS.epochTicks, Math.max(1, Math.round(epochTicks)));
+  if (Math.abs(epochTicks - nearest) > 1e-3) {
+    throw source.error(
+      ['game', 'epoch'],
+      `an epoch is a whole number of ticks, up to ${LIMITS.epochTicks}, and this is ${Number(epochTicks.toFixed(3))}; try ${Number(((1000 * nearest) / game.tick_rate).toFixed(3))} ms`,
+    );
+  }
+  if (Math.round(duration * game.tick_rate) > LIMITS.epochs * nearest) {
+    throw source.error(
+      ['duration'],
+      `a match has at most ${LIMITS.epochs} epochs, here ${LIMITS.epochs * game.epoch} s`,
+    );
+  }
+  if (tracks?.files.length === 0) throw source.error(['tracks', 'files'], 'name at least one file');
+}
+
+function checkCast(scenario: Scenario, source: Source): void {
+  const { peers, tracks, cheaters, network } = scenario;
+  let dishonest = 0;
+  for (const key of ['cheaters', 'corrupt_referees'] as const) {
+    scenario[key].forEach(({ count, start, stop }, i) => {
+      dishonest += count;
+      if (dishonest >= peers) {
+        throw source.error(
+          [key, i, 'count'],
+          `this makes ${dishonest} of ${peers} peers dishonest; verdicts are read from honest peers, so leave at least one`,
+        );
+      }
+      if (stop !== undefined && stop <= start)
+        throw source.error([key, i, 'stop'], `this must come after the start, at ${start} s`);
+    });
+  }
+  cheaters.forEach(({ cheat }, i) => {
+    if (!tracks || !CHEATS_OF_CONTROLS.includes(cheat)) return;
+    throw source.error(
+      ['cheaters', i, 'cheat'],
+      `${quoted(cheat)} needs a piloted ship; on tracks use teleport, speed or drift`,
+    );
+  });
+  network.faults.forEach(({ count }, i) => {
+    if (count > peers)
+      throw source.error(['network', 'faults', i, 'count'], `there are only ${peers} peers`);
+  });
+}
+
+/** Tries the lightest, heaviest, weakest and strongest ships, so that no seed can draw a bad one. */
+function checkRanges(scenario: Scenario, source: Source): void {
+  const paths: Record<RangesError['subject'], Path> = {
+    gravity: ['physics', 'gravity'],
+    bounds: ['physics', 'bounds'],
+    radius: ['ships', 'radius'],
+    engine: scenario.tracks ? ['tracks', 'max_accel'] : ['ships', 'engine_thrust'],
+    bow: ['ships', 'bow_thrust'],
+  };
+  for (let corner = 0; corner < 16; corner++) {
+    let bit = 0;
+    try {
+      limitsIn(scenario, () => (corner >> bit++) & 1);
+    } catch (error) {
+      throw error instanceof RangesError
+        ? source.error(paths[error.subject], error.message)
+        : error;
+    }
+  }
+}
+
+function checkExpectations({ expect, baselines }: Scenario, source: Source): void {
+  expect.forEach((text, i) => {
+    try {
+      parseExpectation(text, baselines);
+    } catch (error) {
+      throw error instanceof Misfit ? source.error(['expect', i], error.message) : error;
+    }
+  });
+}

@@ -1,0 +1,138 @@
+import { z } from 'zod';
+import { BACKEND_NAMES } from '../../backends/backend.js';
+import { KERNEL_NAMES } from '../../kernels/registry.js';
+import { RANGES } from '../../physics/limits.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { quoted } from '../../trace/input.js';
+import { MAX_LATENCY_MS } from '../../trace/latencies.js';
+import {
+  cheater,
+  corruptReferee,
+  fault,
+  MAX_SECONDS,
+  type Cheater,
+  type CorruptReferee,
+  type Fault,
+} from './adversaries.js';
+import {
+  ACCELERATION,
+  choice,
+  DENSITY,
+  FORCE,
+  keys,
+  LENGTH,
+  list,
+  Misfit,
+  NUMBER,
+  quantity,
+  RATE,
+  reading,
+  readQuantity,
+  section,
+  share,
+  splitUnit,
+  spread,
+  TIME,
+  vector,
+  whole,
+} from './values.js';
+
+export const SCENARIO_FORMAT = 1;
+export const BASELINE_NAMES = ['central'] as const;
+
+const text = reading((value) => {
+  if (typeof value === 'number' || (typeof value === 'string' && value !== ''))
+    return String(value);
+  throw new Misfit(`${quoted(value)} is not a piece of text`);
+});
+
+const format = reading((value) => {
+  if (value === SCENARIO_FORMAT) return value;
+  throw new Misfit(`this version reads scenario format ${SCENARIO_FORMAT}, not ${quoted(value)}`);
+});
+
+const delay = { min: 0, max: MAX_LATENCY_MS / 1000 };
+
+/** A time, or else the path of a table. */
+const latency = reading((value) => {
+  const isPath =
+    typeof value === 'string' &&
+    (splitUnit(value)[0] === undefined || /[/\\]|\.[a-z]+$/i.test(value));
+  return isPath ? value : readQuantity(value, TIME, delay);
+});
+
+const noCollisions = reading((value) => {
+  if (value === false) return value;
+  throw new Misfit('ships pass through each other in this version; use false');
+});
+
+const gravity = { min: -RANGES.maxAcceleration, max: RANGES.maxAcceleration };
+const thrust = spread(FORCE, { min: 0, max: 1e15 }).optional();
+
+export const schema = section({
+  format: format.default(SCENARIO_FORMAT),
+  name: text.optional(),
+  seed: whole(0, Number.MAX_SAFE_INTEGER).default(1),
+  peers: whole(2, LIMITS.peers).default(16),
+  duration: quantity(TIME, { min: 0.1, max: MAX_SECONDS }).default(30),
+  game: section({
+    tick_rate: quantity(RATE, { ...RANGES.tickRate, whole: true }).default(40),
+    epoch: quantity(TIME, { min: 0.05, max: 60 }).default(1),
+    targets: whole(1, LIMITS.targets).default(10),
+    course: choice('course', ['shared', 'scattered']).default('shared'),
+  }),
+  physics: section({
+    gravity: vector(ACCELERATION, gravity).default([0, 0, -9.81]),
+    bounds: vector(LENGTH, RANGES.bounds).default([2000, 2000, 1000]),
+    drag: quantity(RATE, RANGES.drag).default(0),
+    collisions: noCollisions.default(false),
+  }),
+  ships: section({
+    radius: spread(LENGTH, { min: 0.01, max: 1000 }).default(2),
+    density: spread(DENSITY, { min: 0.001, max: 1e6 }).default(100),
+    engine_thrust: thrust,
+    bow_thrust: thrust,
+  }),
+  tracks: keys({
+    files: list(text, LIMITS.peers).prefault([]),
+    max_accel: quantity(ACCELERATION, { min: 0.01, max: RANGES.maxAcceleration }).default(30),
+    tolerance: quantity(LENGTH, RANGES.tolerance).default(0.001),
+  }).optional(),
+  network: section({
+    transport: choice('transport', ['libp2p', 'virtual']).default('libp2p'),
+    latency: latency.default(0),
+    jitter: quantity(TIME, delay).default(0),
+    loss: share.default(0),
+    duplicates: share.default(0),
+    reordering: share.default(0),
+    sectors: choice('setting', ['auto', 'off']).default('auto'),
+    faults: list(fault).prefault([]),
+  }),
+  referees: section({
+    seats: whole(1, LIMITS.seats).optional(),
+    hidden_seats: quantity(NUMBER, { min: 0, max: LIMITS.hiddenSeats }).optional(),
+    sample_rate: share.default(0.5),
+    tally: choice('tally', ['proof', 'majority']).default('proof'),
+    penalty: choice('penalty', ['eject', 'none']).default('eject'),
+    kernels: list(choice('kernel', KERNEL_NAMES)).prefault(KERNEL_NAMES),
+    backend: choice('backend', ['auto', ...BACKEND_NAMES]).default('auto'),
+  }),
+  cheaters: list(cheater).prefault([]),
+  corrupt_referees: list(corruptReferee).prefault([]),
+  baselines: list(choice('baseline', BASELINE_NAMES)).prefault([]),
+  expect: list(text).prefault([]),
+});
+
+/** Each value sound by itself, and in SI units. */
+export type Parsed = z.output<typeof schema>;
+
+/** With nothing left to work out: counts are numbers, and paths are absolute. It loads as it is. */
+export interface Scenario extends Omit<Parsed, 'cheaters' | 'corrupt_referees' | 'network'> {
+  name: string;
+  network: Omit<Parsed['network'], 'faults'> & { faults: Fault[] };
+  referees: Required<Parsed['referees']>;
+  cheaters: Cheater[];
+  corrupt_referees: CorruptReferee[];
+}
+
+export type BaselineName = (typeof BASELINE_NAMES)[number];

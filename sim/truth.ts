@@ -1,0 +1,33 @@
+/** What an adversary really did. Only the harness reads it, and only to score the run. */
+export interface Deed {
+  /** `cheat` and `lie` can be proved; `mischief` cannot. */
+  kind: 'cheat' | 'lie' | 'mischief';
+  peer: number;
+  what: string;
+  atMs: number;
+  /** For a cheat in movement: the epoch of the segment that holds it. */
+  segment?: number;
+}
+
+/** The injector's record. Adversaries write it as they act, and no kernel has a say in it. */
+export class Truth {
+  readonly deeds: Deed[] = [];
+  private readonly last = new Map<string, Deed>();
+
+  /** A cheat that goes on through a segment is one deed, at its first tick. */
+  record(deed: Deed): void {
+    const key = `${deed.peer}/${deed.kind}`;
+    if (deed.segment !== undefined && this.last.get(key)?.segment === deed.segment) return;
+    this.last.set(key, deed);
+    this.deeds.push(deed);
+  }
+
+  /** When each peer first did something of this kind. */
+  firstMs(kind: Deed['kind']): Map<number, number> {
+    const first = new Map<number, number>();
+    for (const { peer, atMs } of this.deeds.filter((deed) => deed.kind === kind)) {
+      first.set(peer, Math.min(atMs, first.get(peer) ?? Infinity));
+    }
+    return first;
+  }
+}
