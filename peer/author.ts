@@ -3,7 +3,7 @@ import { TAG, words, type Bytes, type Signer } from '../protocol/crypto.js';
 import { sealEnvelope, type Envelope } from '../protocol/envelope.js';
 import * as wire from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
-import { encodePacket } from '../protocol/packet.js';
+import { encodePacket } from '../protocol/codec.js';
 
 /** Who a peer is, and what it keeps to itself. */
 export interface Identity {

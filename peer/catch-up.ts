@@ -1,7 +1,6 @@
 import { equals } from 'uint8arrays/equals';
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
 import type { Fetch } from '../protocol/generated/wire.js';
-import { encodePacket } from '../protocol/packet.js';
 import type { History } from '../referee/history.js';
 import type { Referee } from '../referee/referee.js';
 
@@ -84,6 +83,6 @@ export function heldEnvelopes(histories: readonly History[], { envelopes }: Fetc
   return envelopes.flatMap(({ author, epoch, segmentHash }) => {
     const held = histories.at(author)?.get(epoch);
     const wanted = held && (segmentHash.length === 0 || equals(segmentHash, held.segmentHash));
-    return wanted ? [encodePacket({ envelope: held.whole() })] : [];
+    return wanted ? [held.packet] : [];
   });
 }

@@ -3,7 +3,7 @@ import type { Envelope } from '../protocol/envelope.js';
 import { Refereeing } from '../protocol/generated/wire.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Match } from '../protocol/match.js';
-import { encodePacket, openPacket } from '../protocol/packet.js';
+import { openPacket } from '../protocol/packet.js';
 import type { History } from '../referee/history.js';
 import type { Written } from './author.js';
 import type { Outbox } from './machine.js';
@@ -35,7 +35,7 @@ export class Journal {
     if (epoch % ANCHOR_EPOCHS !== ANCHOR_EPOCHS - 1) return;
     histories.forEach((history, author) => {
       const last = history.get(history.next - 1);
-      if (last) this.store(`envelope/${author}`, encodePacket({ envelope: last.whole() }));
+      if (last) this.store(`envelope/${author}`, last.packet);
     });
   }
 

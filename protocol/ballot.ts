@@ -1,5 +1,5 @@
-import { TAG, type Bytes } from './crypto.js';
-import { tryDecode } from './decode.js';
+import { keyOf, TAG, type Bytes } from './crypto.js';
+import { tryDecode } from './codec.js';
 import type { Envelope } from './envelope.js';
 import * as wire from './generated/wire.js';
 import type { Match } from './match.js';
@@ -11,8 +11,14 @@ export interface Ballot {
   /** The mover's header alone, with no sections. Its signature is not yet checked. */
   subject: Envelope;
   vote: Vote;
-  /** What its referee must have committed to. */
-  commitment: Bytes;
+  /** What its referee must have committed to, as a key. */
+  commitment: string;
+}
+
+export interface Commitment {
+  mover: number;
+  /** As a key. */
+  hash: string;
 }
 
 export function sameVote(a: Vote, b: Vote): boolean {
@@ -37,5 +43,5 @@ export function decodeBallot(
   const message = tryDecode(wire.Ballot, bytes);
   const subject = readHeader(message?.subject);
   if (!message?.vote || !subject) return undefined;
-  return { subject, vote: message.vote, commitment: commitmentTo(match, referee, bytes) };
+  return { subject, vote: message.vote, commitment: keyOf(commitmentTo(match, referee, bytes)) };
 }

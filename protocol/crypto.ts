@@ -33,6 +33,11 @@ export const TAG = {
   coin: tag('coin'),
 };
 
+/** Bytes as a string, which compares far faster. For hashes and headers, not for long input. */
+export function keyOf(bytes: Bytes): string {
+  return String.fromCharCode.apply(null, bytes as unknown as number[]);
+}
+
 /** Little-endian 32-bit words. */
 export function words(...values: number[]): Bytes {
   const bytes = new Uint8Array(4 * values.length);

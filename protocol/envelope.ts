@@ -1,8 +1,8 @@
 import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
-import { decodeBallot, type Ballot } from './ballot.js';
-import { HASH_BYTES, NO_BYTES, TAG, type Bytes, type Signer } from './crypto.js';
-import { tryDecode } from './decode.js';
+import { decodeBallot, type Ballot, type Commitment } from './ballot.js';
+import { HASH_BYTES, keyOf, NO_BYTES, TAG, type Bytes, type Signer } from './crypto.js';
+import { encodePacket, tryDecode } from './codec.js';
 import * as wire from './generated/wire.js';
 import { LIMITS } from './limits.js';
 import type { Match } from './match.js';
@@ -14,7 +14,7 @@ const SECTIONS: readonly Section[] = ['segment', 'refereeing'];
 /** What an envelope says of other peers. Each mover is on the roster, and each call is earned. */
 export interface Refereeing {
   calls: number[];
-  commitments: wire.Commitment[];
+  commitments: Commitment[];
   ballots: Ballot[];
   convicted: number[];
 }
@@ -50,6 +50,9 @@ export class Envelope {
   readonly author: number;
   readonly epoch: number;
   readonly segmentHash: Bytes;
+  private readonly headerKey: string;
+  private readonly segmentKey: string;
+  private encoded?: Bytes;
   private signatureHolds?: boolean;
   private readonly holds: Partial<Record<Section, boolean>> = {};
   private decodedSegment?: { value?: Segment };
@@ -62,6 +65,8 @@ export class Envelope {
     private readonly sections: Record<Section, Bytes>,
   ) {
     ({ author: this.author, epoch: this.epoch, segmentHash: this.segmentHash } = fields);
+    this.headerKey = keyOf(header.payload);
+    this.segmentKey = `${this.author}/${this.epoch}/${keyOf(this.segmentHash)}`;
   }
 
   /** Undefined unless the header names a member and an epoch of this match. */
@@ -105,7 +110,11 @@ export class Envelope {
   }
 
   sameHeader(other: Envelope): boolean {
-    return this === other || equals(this.header.payload, other.header.payload);
+    return this.headerKey === other.headerKey;
+  }
+
+  sameSegment(other: Envelope): boolean {
+    return this.segmentKey === other.segmentKey;
   }
 
   /** Undefined if none is due, or it is malformed. */
@@ -133,15 +142,21 @@ export class Envelope {
     return { header: this.header, segment: pick('segment'), refereeing: pick('refereeing') };
   }
 
-  whole(): wire.Envelope {
-    return this.excerpt(...SECTIONS);
+  /** The whole envelope, as a packet. */
+  get packet(): Bytes {
+    return (this.encoded ??= encodePacket({ envelope: this.excerpt(...SECTIONS) }));
   }
 
   private decodeRefereeing(): Refereeing | undefined {
     const { match, author, epoch } = this;
     const message = tryDecode(wire.Refereeing, this.sections.refereeing);
     if (!message) return undefined;
-    const { commitments, convicted } = message;
+    const { convicted } = message;
+    if (message.commitments.some(({ hash }) => hash.length !== HASH_BYTES)) return undefined;
+    const commitments = message.commitments.map(({ mover, hash }) => ({
+      mover,
+      hash: keyOf(hash),
+    }));
     if (
       [...commitments.map(({ mover }) => mover), ...convicted].some((peer) => peer >= match.peers)
     )

@@ -6,7 +6,7 @@ import { RANGES, wallsOf, type Limits } from '../physics/limits.js';
 import { shipAt, type Ship } from '../physics/ship.js';
 import { perAxis, ZERO, type Vector } from '../physics/vector.js';
 import { draws, TAG, words, type Bytes, type Crypto } from './crypto.js';
-import { tryDecode } from './decode.js';
+import { tryDecode } from './codec.js';
 import { Election } from './election.js';
 import { Charter, type KernelId, type Member, type Rules } from './generated/wire.js';
 import { LIMITS, ProtocolError } from './limits.js';

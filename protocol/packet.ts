@@ -1,5 +1,5 @@
 import type { Bytes } from './crypto.js';
-import { tryDecode } from './decode.js';
+import { tryDecode } from './codec.js';
 import { Envelope } from './envelope.js';
 import * as wire from './generated/wire.js';
 import { LIMITS } from './limits.js';
@@ -17,11 +17,6 @@ export type Packet =
   | { type: 'proof'; proof: Proof }
   | { type: 'fetch'; fetch: wire.Fetch }
   | { type: 'ruling'; convicted: number[] };
-
-export function encodePacket(packet: wire.Packet): Bytes {
-  // Its own buffer: the encoder's result may be a view that pins a far larger one.
-  return new Uint8Array(wire.Packet.encode(packet));
-}
 
 // The virtual network hands every peer the same bytes, which then need decoding only once.
 const opened = new WeakMap<Bytes, { match: Match; packet?: Packet }>();

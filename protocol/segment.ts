@@ -2,7 +2,7 @@ import { equals } from 'uint8arrays/equals';
 import { allocatePlanes, sampleAt, type Batch } from '../kernels/kernel.js';
 import { FIELDS, sameShip, type Field, type Ship } from '../physics/ship.js';
 import type { Bytes } from './crypto.js';
-import { tryDecode } from './decode.js';
+import { tryDecode } from './codec.js';
 import type { Envelope } from './envelope.js';
 import * as wire from './generated/wire.js';
 import type { Match } from './match.js';

@@ -1,6 +1,4 @@
-import { equals } from 'uint8arrays/equals';
 import { isViolation, sameVote, type Ballot } from '../protocol/ballot.js';
-import type { Bytes } from '../protocol/crypto.js';
 import type { Envelope } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
 import type { Suspicion } from './standings.js';
@@ -18,9 +16,11 @@ export interface CastVote {
 export class Audit {
   readonly callers: number[] = [];
   readonly votes: CastVote[] = [];
+  /** Whether the votes give a reason to recompute: they differ, or one says "violation". */
+  disputed = false;
   /** The seats that, as far as this peer knew when its own commitments were due, owed one. */
   private owing: readonly number[] = [];
-  private readonly commitments = new Map<number, { hash: Bytes; inTime: boolean }>();
+  private readonly commitments = new Map<number, { hash: string; inTime: boolean }>();
 
   constructor(
     private readonly match: Match,
@@ -33,13 +33,6 @@ export class Audit {
     const { election, schedule } = this.match;
     if (this.callers.length === 0 && !schedule.auditsAll) return [];
     return [...new Set([...election.publicSeats(this.mover, this.epoch), ...this.callers])];
-  }
-
-  /** Whether the votes give a reason to recompute. */
-  get disputed(): boolean {
-    return this.votes.some(
-      ({ ballot }) => isViolation(ballot.vote) || !sameVote(ballot.vote, this.votes[0].ballot.vote),
-    );
   }
 
   /** Whether no vote that would be counted can still come. */
@@ -55,7 +48,7 @@ export class Audit {
     return (this.owing = this.committee);
   }
 
-  commit(referee: number, hash: Bytes): void {
+  commit(referee: number, hash: string): void {
     const inTime = !this.votes.some((vote) => vote.counted);
     if (!this.commitments.has(referee)) this.commitments.set(referee, { hash, inTime });
   }
@@ -64,10 +57,11 @@ export class Audit {
     const referee = envelope.author;
     const counted =
       this.mayCount(referee) &&
-      equals(this.commitments.get(referee)!.hash, ballot.commitment) &&
+      this.commitments.get(referee)!.hash === ballot.commitment &&
       !this.hasVoted(referee);
     const vote = { envelope, ballot, counted };
     this.votes.push(vote);
+    this.disputed ||= isViolation(ballot.vote) || !sameVote(ballot.vote, this.votes[0].ballot.vote);
     return vote;
   }
 

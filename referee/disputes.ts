@@ -5,7 +5,7 @@ import type { Proof } from '../protocol/packet.js';
 import type { Segment } from '../protocol/segment.js';
 import type { Audit } from './audit.js';
 import type { Checked, RefereeOutput } from './output.js';
-import { badSegment, falseVote, sameSegment } from './proof.js';
+import { badSegment, falseVote } from './proof.js';
 
 const MAX_FETCHES = 8;
 
@@ -16,6 +16,8 @@ interface Question {
   segment?: Segment;
   answer?: Vote;
   upheld?: boolean;
+  /** How many of the audit's votes have been held against the answer. */
+  settled: number;
 }
 
 export interface DisputeContext extends Pick<RefereeOutput, 'check' | 'upheld'> {
@@ -38,23 +40,11 @@ export class Disputes {
 
   /** Settles what can be settled, if the votes disagree or the mover has since been convicted. */
   review(audit: Audit): void {
-    const { context } = this;
-    if (!audit.disputed && !context.isConvicted(audit.mover)) return;
-    for (const { envelope, ballot } of audit.votes) {
-      const known = this.find(audit, ballot.subject);
-      const question = known ?? this.ask(audit, ballot.subject);
-      const { segment, answer } = question;
-      if (!segment || !answer) continue;
-      if (isViolation(answer)) {
-        // Looking back is no credit to the audit: its own votes must have raised the alarm.
-        if (audit.disputed && !question.upheld) {
-          question.upheld = true;
-          context.upheld(audit.mover, audit.epoch);
-        }
-        context.convict(badSegment(segment.envelope));
-      }
-      if (!sameVote(ballot.vote, answer)) context.convict(falseVote(envelope, segment.envelope));
+    if (!audit.disputed && !this.context.isConvicted(audit.mover)) return;
+    for (const { ballot } of audit.votes) {
+      if (!this.find(audit, ballot.subject)) this.ask(audit, ballot.subject);
     }
+    for (const question of this.questions.get(audit) ?? []) this.settle(audit, question);
   }
 
   /** Keeps this peer's own result, so that it runs the kernels on a segment only once. */
@@ -76,7 +66,7 @@ export class Disputes {
     for (const [question, progress] of this.unfetched) {
       const { author, epoch, segmentHash } = question.subject;
       const voters = progress.audit.votes
-        .filter(({ ballot }) => sameSegment(ballot.subject, question.subject))
+        .filter(({ ballot }) => ballot.subject.sameSegment(question.subject))
         .map(({ envelope }) => envelope.author);
       if (progress.fetches < MAX_FETCHES) {
         const holders = [...voters, author];
@@ -88,22 +78,40 @@ export class Disputes {
     }
   }
 
+  private settle(audit: Audit, question: Question): void {
+    const { context } = this;
+    const { segment, answer } = question;
+    if (!segment || !answer) return;
+    while (question.settled < audit.votes.length) {
+      const { envelope, ballot } = audit.votes[question.settled++];
+      if (!ballot.subject.sameSegment(question.subject)) continue;
+      if (isViolation(answer)) {
+        // Looking back is no credit to the audit: its own votes must have raised the alarm.
+        if (audit.disputed && !question.upheld) {
+          question.upheld = true;
+          context.upheld(audit.mover, audit.epoch);
+        }
+        context.convict(badSegment(segment.envelope));
+      }
+      if (!sameVote(ballot.vote, answer)) context.convict(falseVote(envelope, segment.envelope));
+    }
+  }
+
   private find(audit: Audit, envelope: Envelope): Question | undefined {
-    return this.questions.get(audit)?.find(({ subject }) => sameSegment(subject, envelope));
+    return this.questions.get(audit)?.find(({ subject }) => subject.sameSegment(envelope));
   }
 
   private add(audit: Audit, subject: Envelope): Question {
-    const question = { subject };
+    const question = { subject, settled: 0 };
     this.questions.set(audit, [...(this.questions.get(audit) ?? []), question]);
     return question;
   }
 
-  private ask(audit: Audit, subject: Envelope): Question {
+  private ask(audit: Audit, subject: Envelope): void {
     const question = this.add(audit, subject);
     const held = this.context.held(audit.mover, audit.epoch);
-    if (held && sameSegment(held, subject)) this.recompute(question, held);
+    if (held && held.sameSegment(subject)) this.recompute(question, held);
     else this.unfetched.set(question, { audit, fetches: 0 });
-    return question;
   }
 
   private recompute(question: Question, envelope: Envelope): void {

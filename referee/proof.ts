@@ -1,10 +1,10 @@
-import { equals } from 'uint8arrays/equals';
-import { isViolation, sameVote, type Ballot } from '../protocol/ballot.js';
+import { isViolation, sameVote, type Ballot, type Commitment } from '../protocol/ballot.js';
 import type { Bytes } from '../protocol/crypto.js';
 import type { Envelope, Section } from '../protocol/envelope.js';
-import { Offence, type Commitment } from '../protocol/generated/wire.js';
+import { Offence } from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
-import { encodePacket, type Proof } from '../protocol/packet.js';
+import { encodePacket } from '../protocol/codec.js';
+import type { Proof } from '../protocol/packet.js';
 import { continues, type Segment } from '../protocol/segment.js';
 import { recompute } from './recompute.js';
 
@@ -106,12 +106,8 @@ export function falseBallot(match: Match, referee: Envelope, mover: Envelope): B
   if (!mover.segment) return undefined;
   const truth = recompute(match, mover.segment);
   return referee.refereeing?.ballots.find(
-    ({ subject, vote }) => sameSegment(subject, mover) && !sameVote(vote, truth),
+    ({ subject, vote }) => subject.sameSegment(mover) && !sameVote(vote, truth),
   );
-}
-
-export function sameSegment(a: Envelope, b: Envelope): boolean {
-  return a.author === b.author && a.epoch === b.epoch && equals(a.segmentHash, b.segmentHash);
 }
 
 /** A mover on whom the envelope has two different commitments, or two different ballots. */
@@ -126,6 +122,6 @@ export function doublyJudged({ refereeing }: Envelope): number | undefined {
 
 function conflictIn(entries: readonly Commitment[]): number | undefined {
   return entries.find((a, i) =>
-    entries.some((b, j) => j < i && a.mover === b.mover && !equals(a.hash, b.hash)),
+    entries.some((b, j) => j < i && a.mover === b.mover && a.hash !== b.hash),
   )?.mover;
 }

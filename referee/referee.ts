@@ -106,8 +106,11 @@ export class Referee {
     const segments: Segment[] = [];
     for (let mover = 0; mover < this.match.peers; mover++) {
       const segment = this.auditable(mover, epoch);
-      const committee = segment && this.audits.open(mover, epoch)?.expectCommitments();
-      if (segment && (committee?.includes(this.self) || calls.includes(mover)))
+      if (!segment) continue;
+      const audit = this.match.schedule.auditsAll
+        ? this.audits.open(mover, epoch)
+        : this.audits.find(mover, epoch);
+      if (audit?.expectCommitments().includes(this.self) || calls.includes(mover))
         segments.push(segment);
     }
     return segments;

@@ -4,7 +4,7 @@ import type { Effect, Machine } from '../../peer/machine.js';
 import { METRE } from '../../physics/fixed.js';
 import { shuffled, words, type Bytes } from '../../protocol/crypto.js';
 import { sealEnvelope, type Envelope } from '../../protocol/envelope.js';
-import { encodePacket } from '../../protocol/packet.js';
+import { encodePacket } from '../../protocol/codec.js';
 import { encodeSegment } from '../../protocol/segment.js';
 import type { Cheater } from '../scenario/adversaries.js';
 import {
@@ -133,7 +133,7 @@ class Tamperer {
       },
       ...this.onCue((envelope, effect) => [
         effect,
-        ...(older ? this.pester(envelope, encodePacket({ envelope: older.whole() })) : []),
+        ...(older ? this.pester(envelope, older.packet) : []),
       ]),
     };
   }
@@ -141,7 +141,7 @@ class Tamperer {
   /** In turn: junk as gossip, junk sent directly, and its own envelope over again. */
   private flood({ rate }: Entry<'flood'>, envelope: Envelope, nowMs: number): Effect[] {
     const { epochMs } = this.plot.match.schedule;
-    const repeat = encodePacket({ envelope: envelope.whole() });
+    const repeat = envelope.packet;
     const packet = (i: number): Effect => {
       const junk = words(...Array.from({ length: 16 }, () => this.plot.random() * 2 ** 32));
       const to = this.others[Math.floor(i / 3) % Math.min(TARGETS, this.others.length)];
@@ -169,7 +169,10 @@ class Tamperer {
     const { batch, previous } = envelope.segment!;
     const samples = Array.from({ length: batch.length }, (_, i) => sampleAt(batch.planes, i));
     samples[batch.length - 1].px += METRE;
-    const sections = { ...envelope.whole(), segment: encodeSegment(previous, samples, batch.lead) };
+    const sections = {
+      ...envelope.excerpt('refereeing'),
+      segment: encodeSegment(previous, samples, batch.lead),
+    };
     return encodePacket({
       envelope: sealEnvelope(
         this.plot.match,

@@ -4,7 +4,7 @@ import { LINGER_ROUNDS } from '../../peer/peer.js';
 import { isViolation, type Vote } from '../../protocol/ballot.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import type { Match } from '../../protocol/match.js';
-import { encodePacket } from '../../protocol/packet.js';
+import { encodePacket } from '../../protocol/codec.js';
 import type { Segment } from '../../protocol/segment.js';
 import { badSegment } from '../../referee/proof.js';
 import { voteFrom } from '../../referee/recompute.js';
@@ -57,8 +57,7 @@ export class Server implements Machine {
       this.outbox.note({ what: 'upheld', mover, epoch });
       this.referee.convict(badSegment(envelope));
     }
-    if (!this.referee.isEjected(mover))
-      this.broadcast(encodePacket({ envelope: envelope.whole() }), mover);
+    if (!this.referee.isEjected(mover)) this.broadcast(envelope.packet, mover);
   }
 
   private keepTime(nowMs: number): void {

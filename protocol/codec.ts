@@ -1,4 +1,10 @@
 import type { Bytes } from './crypto.js';
+import { Packet } from './generated/wire.js';
+
+export function encodePacket(packet: Parameters<typeof Packet.encode>[0]): Bytes {
+  // Its own buffer: the encoder's result may be a view that pins a far larger one.
+  return new Uint8Array(Packet.encode(packet));
+}
 
 /** Untrusted bytes as a message, or undefined if they are not one. */
 export function tryDecode<T>(type: { decode(bytes: Bytes): T }, bytes: Bytes): T | undefined {
