@@ -21,7 +21,7 @@ export default {
       name: `${layer}-imports-only-earlier-layers`,
       severity: 'error',
       from: { path: `^${layer}/` },
-      to: { path: `^(${[...layers.slice(index + 1), 'test', 'bench'].join('|')})/` },
+      to: { path: `^(${[...layers.slice(index + 1), 'test', 'soak'].join('|')})/` },
     })),
     {
       name: 'core-imports-nothing-from-node',

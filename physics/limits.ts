@@ -85,6 +85,7 @@ export function shipLimits(world: World, design: ShipDesign): Limits {
       : engineThrust / mass;
   // A solid sphere's moment of inertia is 2mr²/5, and the bow thrusters' lever is r.
   const bow = bowThrust === undefined ? DEFAULT_BOW_RAD_PER_S2 : bowThrust / (0.4 * mass * radius);
+  const pushes = forces(world, engine, engineThrust === undefined ? 'gravity' : 'engine');
   const [wallX, wallY, wallZ] = perAxis((axis) =>
     Math.round((world.bounds[axis] / 2 - radius) * METRE),
   );
@@ -107,7 +108,7 @@ export function shipLimits(world: World, design: ShipDesign): Limits {
     topSpeed: topSpeed(world, engine + gravity),
     tolerance: 0,
     // Last: a leading spread gives each object a shape of its own, which slows the js kernels.
-    ...forces(world, engine, engineThrust === undefined ? 'gravity' : 'engine'),
+    ...pushes,
   };
 }
 

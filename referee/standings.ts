@@ -28,7 +28,9 @@ export class Standings {
   }
 
   get proven(): number[] {
-    return [...this.convictions.keys()].filter((peer) => this.proofAgainst(peer)).sort((a, b) => a - b);
+    return [...this.convictions.keys()]
+      .filter((peer) => this.proofAgainst(peer))
+      .sort((a, b) => a - b);
   }
 
   get suspected(): number[] {

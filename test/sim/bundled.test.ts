@@ -1,0 +1,32 @@
+import { describe, expect, it } from 'vitest';
+import { runScenario } from '../../sim/run.js';
+import { bundledScenarios } from '../../sim/scenario/load.js';
+import { hasGpu } from '../backends/has-gpu.js';
+import { bundled } from '../support/matches.js';
+import { needs } from '../support/needs.js';
+
+// On the wall clock, what a sampled match catches in time would depend on this machine's speed.
+const virtual = { 'network.transport': 'virtual' };
+
+it.each(bundledScenarios())('%s meets its expectations', async (name) => {
+  const { expectations } = (await runScenario(bundled(name, virtual))).result;
+  expect(expectations).not.toHaveLength(0);
+  expect(expectations.filter(({ met }) => !met)).toEqual([]);
+});
+
+describe('one seed', () => {
+  const DIGEST = '95fa92425b78e10dc639ae43f455589b35c6782950bb1074731dea1dcd587fd6';
+
+  it.for(['js', 'simd', 'gpu'])('gives one digest on %s', async (backend, context) => {
+    needs(context, backend !== 'gpu' || (await hasGpu()), 'a WebGPU adapter');
+    const { result } = await runScenario(
+      bundled('demo', { ...virtual, 'referees.backend': backend }),
+    );
+    expect(result).toMatchObject({ backend, digest: DIGEST, warnings: [] });
+  });
+
+  it('is all that decides it', async () => {
+    const { result } = await runScenario(bundled('demo', { ...virtual, seed: 2 }));
+    expect(result.digest).not.toBe(DIGEST);
+  });
+});

@@ -1,0 +1,48 @@
+// Real sockets and the wall clock. Only what holds at any speed is asserted.
+import { expect, it } from 'vitest';
+import { runScenario } from '../../sim/run.js';
+import { convicted, run, scenarioOf, withRole } from '../support/matches.js';
+
+const small = { peers: 6, duration: 5, game: { epoch: '500 ms' } };
+const cheaters = [{ cheat: 'teleport', start: 0.5, every: 0.5 }];
+
+it('convicts the cheater and nobody else, as the server does', async () => {
+  const result = await run({
+    ...small,
+    network: { transport: 'libp2p', jitter: '10 ms' },
+    cheaters,
+    baselines: ['central'],
+  });
+  for (const match of [result, result.baselines.central]) {
+    expect(match.metrics).toMatchObject({ cheaters: 1, detection_rate: 1, false_convictions: 0 });
+    expect(match.metrics.update_delay_p50_s).toBeGreaterThan(0.25);
+  }
+  expect(result.proofs.map(({ peer }) => peer)).toEqual(withRole(result, 'cheater'));
+});
+
+it.each([
+  ['stall', 'held'],
+  ['partition', 'cut'],
+])('comes through a %s', async (fault, fate) => {
+  const faults = [{ fault, count: 2, start: 0, duration: 4 }];
+  const result = await run({ ...small, network: { transport: 'libp2p', faults }, cheaters });
+  expect(result.packets[fate]).toBeGreaterThan(0);
+  expect(result.metrics).toMatchObject({
+    detection_rate: 1,
+    verdict_agreement: 1,
+    false_convictions: 0,
+  });
+  // Those who were cut off could not have known before they were back.
+  expect(result.peers[convicted(result)[0]].convicted_at_s).toBeGreaterThanOrEqual(4);
+});
+
+it('says when the machine cannot keep the clock, and convicts nobody for it', async () => {
+  const freeze = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1200);
+  const scenario = scenarioOf({ ...small, network: { transport: 'libp2p' } });
+  const { result } = await runScenario(scenario, {
+    onProgress: (_, share) => share > 0 && share < 0.6 && freeze(),
+  });
+  expect(result.warnings).toEqual([expect.stringMatching(/too slow to keep the clock/)]);
+  expect(result.timing.clock_lag_s).toBeGreaterThan(0.5);
+  expect(convicted(result)).toEqual([]);
+});

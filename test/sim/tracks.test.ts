@@ -1,0 +1,76 @@
+import { expect, it } from 'vitest';
+import { outsideData, scratchFile } from '../support/files.js';
+import { convicted, run, withRole } from '../support/matches.js';
+
+function racingDrones(context) {
+  const names = ['outdoor_forward_5', 'indoor_forward_5', 'indoor_forward_6', 'outdoor_45_1'];
+  return {
+    peers: 16,
+    duration: 30,
+    tracks: {
+      files: names.map((name) => outsideData(context, 'flights', `${name}.txt`)),
+      max_accel: 30,
+    },
+    network: { latency: outsideData(context, 'aws-latencies.csv') },
+  };
+}
+
+it('racing drones, over measured latencies, are all clear', async (context) => {
+  const { peers, metrics } = await run(racingDrones(context));
+  expect(new Set(peers.map(({ standing }) => standing))).toEqual(new Set(['clear']));
+  expect(metrics).toMatchObject({ cheaters: 0, audited_share: 1 });
+});
+
+it.for([1, 0.5])(
+  'at sample rate %d, a 30 cm teleport convicts exactly the teleporters',
+  async (rate, context) => {
+    const cheaters = [{ count: 4, cheat: 'teleport', distance: '30 cm' }];
+    const result = await run({
+      ...racingDrones(context),
+      cheaters,
+      referees: { sample_rate: rate },
+    });
+    expect(result.metrics).toMatchObject({ cheaters: 4, detection_rate: 1 });
+    expect(convicted(result)).toEqual(withRole(result, 'cheater'));
+  },
+);
+
+/** A circle that needs `thrust` in all, gravity included. */
+function circle(thrust, seconds = 10) {
+  const radius = Math.sqrt(thrust ** 2 - 9.81 ** 2);
+  const rows = Array.from({ length: 200 * seconds + 1 }, (_, i) =>
+    [i / 200, radius * Math.sin(i / 200), radius * Math.cos(i / 200), 0].join(' '),
+  );
+  return scratchFile(`circle-${thrust}.txt`, rows.join('\n'));
+}
+
+it('a track past max_accel is a cheater, and one just within it is clear', async () => {
+  const { peers, metrics } = await run({
+    peers: 4,
+    tracks: { files: [circle(19.99), circle(21)], max_accel: 20, tolerance: 0 },
+  });
+  expect(peers.map(({ role, standing }) => `${role} ${standing}`)).toEqual([
+    'honest clear',
+    'cheater convicted',
+    'honest clear',
+    'cheater convicted',
+  ]);
+  expect(metrics).toMatchObject({ cheaters: 2, false_convictions: 0 });
+});
+
+it('a peer whose track has ended goes on refereeing', async () => {
+  const { peers, events } = await run({
+    peers: 2,
+    tracks: { files: [circle(12, 2.5), circle(13)] },
+  });
+  const votedOn = (mover) =>
+    events.filter((event) => event.event === 'vote' && event.mover === mover).length;
+  expect([votedOn(0), votedOn(1)]).toEqual([3, 10]);
+  expect(peers.map(({ standing }) => standing)).toEqual(['clear', 'clear']);
+});
+
+it('refuses a cheat that needs controls', async () => {
+  await expect(
+    run({ tracks: { files: [circle(12)] }, cheaters: [{ cheat: 'thrust-boost' }] }),
+  ).rejects.toThrow(/needs a piloted ship/);
+});

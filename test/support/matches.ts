@@ -1,0 +1,49 @@
+import { openBackend } from '../../backends/open.js';
+import { castOf } from '../../sim/cast.js';
+import { play } from '../../sim/play.js';
+import { resultOf } from '../../sim/result.js';
+import { runScenario } from '../../sim/run.js';
+import { loadScenario, parseScenario } from '../../sim/scenario/load.js';
+
+/** A scenario from an object. Unless it says otherwise it is small, virtual and fully audited. */
+export function scenarioOf({ network = {}, referees = {}, ...rest } = {}) {
+  const data = {
+    peers: 10,
+    duration: 10,
+    ...rest,
+    network: { transport: 'virtual', latency: '40 ms', ...network },
+    referees: { sample_rate: 1, ...referees },
+  };
+  return parseScenario(JSON.stringify(data), 'test.yaml').scenario;
+}
+
+export function bundled(name, set = {}) {
+  const overrides = Object.entries(set).map(([key, value]) => ({
+    flag: key,
+    key,
+    value: JSON.stringify(value),
+  }));
+  return loadScenario(name, overrides).scenario;
+}
+
+export async function run(scenario) {
+  const { result, ...rest } = await runScenario(scenarioOf(scenario), { events: true });
+  return { ...result, ...rest };
+}
+
+/** Plays with `wrap` around each peer, and keeps every note. */
+export async function stage(scenario, wrap = undefined) {
+  const backend = await openBackend('simd', console.warn);
+  const notes = [];
+  const observe = (node, note, atMs) => notes.push({ node, atMs, ...note });
+  const played = await play(await castOf(scenarioOf(scenario)), 'peers', {
+    backend,
+    wrap,
+    observe,
+  });
+  return { ...played, ...resultOf(played), notes };
+}
+
+export const indicesOf = (peers, test) => [...peers.keys()].filter((index) => test(peers[index]));
+export const convicted = ({ peers }) => indicesOf(peers, (peer) => peer.convicted_by > 0);
+export const withRole = ({ peers }, role) => indicesOf(peers, (peer) => peer.role === role);
