@@ -38,6 +38,8 @@ export class Peer implements Machine {
   private calls: number[] = [];
   private unrevealed: Bytes[] = [];
   private lingered = 0;
+  /** A peer that was held up has an epoch to read what piled up, before it calls anyone late. */
+  private backlogUntilMs = -Infinity;
 
   constructor(private readonly parts: PeerParts) {
     const { match, identity, stored } = parts;
@@ -86,10 +88,11 @@ export class Peer implements Machine {
     const { match, epoch, referee } = this;
     const { schedule, kernels } = match;
     const fetchAtMs = schedule.endMs(epoch) + GRACE * schedule.epochMs;
-    const punctual = nowMs < fetchAtMs;
-    referee.endEpoch(epoch, punctual);
+    const onTime = nowMs < fetchAtMs;
+    if (!onTime) this.backlogUntilMs = nowMs + schedule.epochMs;
+    referee.endEpoch(epoch, nowMs >= this.backlogUntilMs);
     this.journal.anchor(epoch, referee.histories);
-    if (punctual) this.outbox.push({ type: 'timer', atMs: fetchAtMs, alarm: 'fetch' });
+    if (onTime) this.outbox.push({ type: 'timer', atMs: fetchAtMs, alarm: 'fetch' });
     // A peer that is several epochs behind asks once, when it has caught up with its own.
     if (nowMs < schedule.endMs(epoch + 1)) this.inbox.fetchMissing(nowMs);
     if (referee.isEjected(this.self)) return this.nextEpoch();

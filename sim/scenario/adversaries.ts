@@ -37,7 +37,7 @@ const every = reading((value) =>
 const factor = quantity(NUMBER, { min: 0, max: 50 });
 const distance = quantity(LENGTH, { min: 0, max: 30_000 });
 
-const lie = choice('lie', [
+export const LIE_NAMES = [
   'acquit',
   'frame',
   'random',
@@ -46,7 +46,8 @@ const lie = choice('lie', [
   'copy',
   'silent',
   'withhold',
-]);
+] as const;
+const lie = choice('lie', LIE_NAMES);
 
 const sustained = {
   count,
@@ -117,6 +118,9 @@ export const fault = variants('fault', [
   }),
 ]);
 
+export const CHEAT_NAMES = cheater.options.flatMap(({ shape }) => [...shape.cheat.values]);
+export const FAULT_NAMES = fault.options.flatMap(({ shape }) => [...shape.fault.values]);
+
 /** An entry whose count has been worked out. */
 type Counted<Entry> = Entry extends { count: Count }
   ? Omit<Entry, 'count'> & { count: number }
@@ -125,4 +129,3 @@ type Counted<Entry> = Entry extends { count: Count }
 export type Cheater = Counted<z.output<typeof cheater>>;
 export type CorruptReferee = Counted<z.output<typeof corruptReferee>>;
 export type Fault = Counted<z.output<typeof fault>>;
-export type Lie = CorruptReferee['lie'];

@@ -1,0 +1,82 @@
+import { CHEAT_NAMES, FAULT_NAMES, LIE_NAMES } from '../sim/scenario/adversaries.js';
+import { parseScenario } from '../sim/scenario/load.js';
+import type { Scenario } from '../sim/scenario/schema.js';
+import { Dice } from './dice.js';
+
+/** A small, hostile match: any cheats, lies and faults, under any rules with the proof tally. */
+export function randomScenario(seed: number): Scenario {
+  const dice = new Dice(seed, 'soak');
+  const peers = dice.whole(3, 12);
+  const epoch = dice.pick([0.2, 0.5, 1]);
+  const duration = epoch * dice.between(5, 20);
+  const seats = dice.whole(1, Math.min(5, peers - 1));
+  const sometimes = (max: number): number => (dice.chance(0.4) ? dice.between(0, max) : 0);
+  const moment = (): number => dice.between(0, 0.8 * duration);
+  const window = (): object => {
+    const start = moment();
+    return dice.chance(0.3) ? { start, stop: start + 0.01 + moment() } : { start };
+  };
+
+  const dishonest = dice.whole(0, peers - 1);
+  const cheaters = Math.min(dishonest, dice.whole(0, 5));
+  const commonLie = dice.pick(LIE_NAMES);
+  const lie = (): string =>
+    dice.chance(0.5) ? dice.pick(['acquit', commonLie]) : dice.pick(LIE_NAMES);
+
+  const scenario = {
+    name: `soak-${seed}`,
+    seed,
+    peers,
+    duration,
+    game: { epoch, tick_rate: dice.pick([10, 20, 40]), course: dice.pick(['shared', 'scattered']) },
+    physics: {
+      gravity: dice.chance(0.5) ? [0, 0, -9.81] : dice.times(3, 3, () => dice.between(-15, 15)),
+      bounds: dice.times(3, 3, () => dice.pick([50, 200, 1000])),
+      drag: sometimes(1),
+    },
+    // An engine that is weak for its ship keeps it bouncing off the walls.
+    ships: dice.chance(0.3) ? { radius: [2, 4], engine_thrust: [5000, 12_000] } : {},
+    network: {
+      transport: 'virtual',
+      latency: dice.between(0, 0.3 * epoch),
+      jitter: sometimes(epoch),
+      loss: sometimes(0.3),
+      duplicates: sometimes(0.2),
+      reordering: sometimes(0.2),
+      faults: dice.times(0, 3, () => randomFault(dice, peers, duration)),
+    },
+    referees: {
+      seats,
+      hidden_seats: dice.whole(0, Math.min(2, peers - 1 - seats)),
+      sample_rate: dice.pick([0.1, 0.5, 0.5, 1, 1]),
+      penalty: dice.pick(['eject', 'eject', 'none']),
+      kernels: dice.pick([['thrust', 'reach', 'replay'], ['thrust', 'reach'], ['replay']]),
+      backend: 'simd',
+    },
+    cheaters: dice.times(cheaters, cheaters, () => ({
+      cheat: dice.pick(CHEAT_NAMES),
+      ...window(),
+      ...(dice.chance(0.2) && { when: 'friendly-committee' }),
+      ...(dice.chance(0.3) && { lie: lie() }),
+    })),
+    corrupt_referees: dice.times(dishonest - cheaters, dishonest - cheaters, () => ({
+      lie: lie(),
+      ...(dice.chance(0.3) && window()),
+    })),
+  };
+  return parseScenario(JSON.stringify(scenario), scenario.name).scenario;
+}
+
+function randomFault(dice: Dice, peers: number, duration: number): object {
+  const fault = dice.pick(FAULT_NAMES);
+  const start = dice.between(0, duration);
+  return {
+    fault,
+    count: dice.whole(1, Math.ceil(peers / 2)),
+    start,
+    // Most faults are over when the flight is. The rest never end.
+    duration: dice.chance(0.1) ? 3600 : dice.between(0, duration - start),
+    ...(fault === 'clock-skew' && { offset: dice.between(-8, 8) }),
+    ...(fault === 'clock-drift' && { factor: dice.between(0.5, 2) }),
+  };
+}

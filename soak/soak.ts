@@ -1,0 +1,53 @@
+import type { Backend } from '../backends/backend.js';
+import { openJs } from '../backends/js.js';
+import type { Bytes } from '../protocol/crypto.js';
+import { castOf } from '../sim/cast.js';
+import { play } from '../sim/play.js';
+import { verifyEvidence } from '../sim/proof-file.js';
+import { breaches, type Noted } from './promises.js';
+import { randomScenario } from './random-scenario.js';
+
+/** One seed in this many is played a second time, on the reference backend. */
+const REPLAY_EVERY = 10;
+
+export interface Trial {
+  breaches: string[];
+  /** The cheats, lies and faults that really struck, so that a soak can show what it covered. */
+  struck: Set<string>;
+  convictions: number;
+}
+
+export async function soakOnce(seed: number, backend: Backend): Promise<Trial> {
+  const cast = await castOf(randomScenario(seed));
+  const notes: Noted[] = [];
+  const played = await play(cast, 'peers', {
+    backend,
+    observe(node, note) {
+      if (['signed', 'voted', 'convicted'].includes(note.what)) notes.push({ ...note, node });
+    },
+  });
+
+  const verified = new Map<string, number | undefined>();
+  const verify = (proof: Bytes): number | undefined => {
+    const key = Buffer.from(proof).toString('latin1');
+    if (!verified.has(key)) {
+      const verification = verifyEvidence(cast.charter, proof);
+      verified.set(key, verification.valid ? verification.file.peer : undefined);
+    }
+    return verified.get(key);
+  };
+  const found = breaches({ ...played, notes, verify });
+  if (seed % REPLAY_EVERY === 0) {
+    const again = await play(cast, 'peers', { backend: openJs() });
+    if (again.observations.digest !== played.observations.digest)
+      found.push('the same seed on js gave another digest');
+  }
+  return {
+    breaches: [...new Set(found)],
+    struck: new Set([
+      ...played.truth.deeds.map(({ what }) => what),
+      ...cast.scenario.network.faults.map(({ fault }) => fault),
+    ]),
+    convictions: played.observations.proofs.size,
+  };
+}

@@ -1,0 +1,189 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { describe, expect, it, vi } from 'vitest';
+import { openBackend } from '../../backends/open.js';
+import { nodeCrypto } from '../../net/crypto.js';
+import { Links } from '../../net/links.js';
+import { mesh } from '../../net/overlay.js';
+import { virtualNetwork } from '../../net/virtual.js';
+import { honestAuthor } from '../../peer/author.js';
+import { WASTE_ALLOWANCE } from '../../peer/gate.js';
+import { Peer } from '../../peer/peer.js';
+import { encodePacket } from '../../protocol/codec.js';
+import { Packet } from '../../protocol/generated/wire.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { Match } from '../../protocol/match.js';
+import { recompute } from '../../referee/recompute.js';
+import { assemble } from '../../sim/assemble.js';
+import { castOf, randomFor } from '../../sim/cast.js';
+import { conditionsOf } from '../../sim/conditions.js';
+import { scenarioOf } from '../support/matches.js';
+import { jumpAt, table } from '../support/table.js';
+
+describe('a peer', async () => {
+  const { match, cast, pilot, fly, sign } = await table({
+    duration: 200,
+    game: { tick_rate: 10 },
+  });
+  const flown = fly(1, 130);
+
+  function listener() {
+    const { identity } = cast.actors[0];
+    const peer = new Peer({
+      match,
+      identity,
+      flight: pilot(0),
+      author: honestAuthor(match, identity),
+    });
+    const hear = (bytes, atMs, { from = 1, gossip = true } = {}) =>
+      peer.handle({ type: 'packet', from, bytes, gossip }, atMs);
+    return { peer, hear };
+  }
+  const relayed = (effects) => effects.some(({ type }) => type === 'relay');
+  const noted = (effects, what) => effects.flatMap(({ note }) => (note?.what === what ? note : []));
+  const refusal = (effects) => noted(effects, 'dropped')[0]?.reason;
+
+  it('drops a packet past the size limit, however sound', () => {
+    const padding = encodePacket({
+      fetch: { envelopes: [{ segmentHash: new Uint8Array(LIMITS.packetBytes) }] },
+    });
+    expect(refusal(listener().hear(new Uint8Array([...flown[0].packet, ...padding]), 1000))).toBe(
+      'malformed',
+    );
+    expect(relayed(listener().hear(flown[0].packet, 1000))).toBe(true);
+  });
+
+  it('drops an envelope that a relay has stripped, and still takes the whole one', () => {
+    const { hear } = listener();
+    const effects = hear(encodePacket({ envelope: flown[0].excerpt('refereeing') }), 1000, {
+      from: 2,
+    });
+    expect([refusal(effects), noted(effects, 'suspected')[0].peer]).toEqual(['forged', 2]);
+    expect(relayed(hear(flown[0].packet, 1000))).toBe(true);
+  });
+
+  it("drops another match's envelope", async () => {
+    const [foreign] = (await table({ duration: 199, game: { tick_rate: 10 } })).fly(1, 1);
+    expect(refusal(listener().hear(foreign.packet, 1000))).toBe('forged');
+  });
+
+  it('leaves an envelope that is too far ahead for later', () => {
+    const { hear } = listener();
+    expect(relayed(hear(flown[4].packet, 1000))).toBe(true);
+    expect(relayed(hear(flown[5].packet, 1000))).toBe(false);
+    expect(relayed(hear(flown[5].packet, 2000))).toBe(true);
+  });
+
+  it('keeps and serves only the retained epochs, and takes nothing older', () => {
+    const { hear } = listener();
+    for (const envelope of flown) hear(envelope.packet, 200_000);
+    const serves = (epoch) =>
+      hear(encodePacket({ fetch: { envelopes: [{ author: 1, epoch }] } }), 200_000, {
+        gossip: false,
+      }).length > 0;
+    const oldest = flown.length - LIMITS.retainedEpochs;
+    expect([serves(oldest - 1), serves(oldest)]).toEqual([false, true]);
+    expect(refusal(hear(flown[0].packet, 200_000, { gossip: false }))).toBe('replayed');
+  });
+
+  it('spends a bounded number of signature checks on one link in an epoch, and hears the others', () => {
+    const { hear } = listener();
+    const { header, segment, refereeing } = Packet.decode(flown[0].packet).envelope;
+    const verify = vi.spyOn(nodeCrypto, 'verify');
+    for (let i = 0; i < 1000; i++) {
+      hear(
+        encodePacket({
+          envelope: {
+            header: { ...header, signature: new Uint8Array(64).fill(i) },
+            segment,
+            refereeing,
+          },
+        }),
+        1000,
+        { from: 2 },
+      );
+    }
+    expect(verify).toHaveBeenCalledTimes(WASTE_ALLOWANCE);
+    verify.mockRestore();
+    expect(refusal(hear(flown[0].packet, 1999, { from: 2 }))).toBe('over-rate');
+    expect(relayed(hear(flown[0].packet, 1999))).toBe(true);
+    expect(relayed(hear(flown[1].packet, 2000, { from: 2 }))).toBe(true);
+  });
+
+  it('answers a bounded number of fetches from one link in an epoch', () => {
+    const { hear } = listener();
+    hear(flown[0].packet, 1000);
+    const greedy = encodePacket({ fetch: { envelopes: Array(64).fill({ author: 1, epoch: 0 }) } });
+    const answers = Array.from({ length: 100 }, () =>
+      hear(greedy, 1000, { from: 2, gossip: false }),
+    ).flat();
+    expect(answers.filter(({ type }) => type === 'send')).toHaveLength(256);
+  });
+
+  it('gives up on a disputed segment that nobody supplies, and only suspects its voter', () => {
+    const { peer, hear } = listener();
+    const [hidden] = fly(1, 1, jumpAt(3));
+    const votes = [{ subject: hidden, vote: recompute(match, hidden.segment) }];
+    const reveals = sign(2, { epoch: 1, votes }).ballots;
+    const voter = fly(2, 3, undefined, { 1: { votes }, 2: { reveals } });
+    const effects = voter.flatMap(({ packet }) => hear(packet, 3000));
+    for (let round = 0; round < 30; round++)
+      effects.push(...peer.handle({ type: 'timer', alarm: 'fetch' }, 0));
+    expect(effects.filter(({ type }) => type === 'send')).toHaveLength(8);
+    expect(noted(effects, 'suspected').at(-1)).toMatchObject({ peer: 2, reason: 'unfetchable' });
+    expect(noted(effects, 'convicted')).toEqual([]);
+  });
+
+  it('convicts a mover that signs no segment where one is due', () => {
+    expect(noted(listener().hear(sign(1, { epoch: 0 }).packet, 1000), 'convicted')).toMatchObject([
+      { peer: 1 },
+    ]);
+  });
+});
+
+describe('memory is flat', () => {
+  setFlagsFromString('--expose-gc');
+  const collect = runInNewContext('gc');
+
+  /** Bytes in use as peer 0 signs each of `epochs`. Nothing of the run is recorded meanwhile. */
+  async function memoryAt(epochs, scenario) {
+    const cast = await castOf(scenarioOf({ peers: 4, game: { tick_rate: 10 }, ...scenario }));
+    const match = new Match(nodeCrypto, cast.charter);
+    const stage = { cast, architecture: 'peers', truth: { record() {} }, horizonMs: Infinity };
+    const [readings, counts] = [[], { dropped: 0 }];
+    await virtualNetwork({
+      machines: cast.actors.map((actor) => assemble(stage, actor, match).machine),
+      overlay: mesh(4, randomFor(1, 'mesh')),
+      links: new Links(4, conditionsOf(cast, Infinity), randomFor(1, 'links')),
+      backend: await openBackend('simd', console.warn),
+      observe(node, { what, epoch }) {
+        if (what === 'dropped') counts.dropped++;
+        if (node !== 0 || what !== 'signed' || !epochs.includes(epoch)) return;
+        collect();
+        collect();
+        readings.push(process.memoryUsage().heapUsed + process.memoryUsage().arrayBuffers);
+      },
+    });
+    return { readings, ...counts };
+  }
+
+  it('over an hour', async () => {
+    const { readings } = await memoryAt([1, 599, 3599], {
+      duration: '1 h',
+      referees: { sample_rate: 0.5 },
+    });
+    const [empty, early, late] = readings;
+    // Unbounded, the last fifty minutes would add 25 times what the retained two take.
+    expect(late - early).toBeLessThan((early - empty) / 4);
+  });
+
+  it('under a flood', async () => {
+    const { readings, dropped } = await memoryAt([1, 199, 599], {
+      duration: '10 min',
+      cheaters: [{ cheat: 'flood', rate: 200 }],
+    });
+    const [empty, early, late] = readings;
+    expect(dropped).toBeGreaterThan(100_000);
+    expect(late - early).toBeLessThan((early - empty) / 4);
+  });
+});

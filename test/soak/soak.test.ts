@@ -1,0 +1,98 @@
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { openBackend } from '../../backends/open.js';
+import { Inbox } from '../../peer/inbox.js';
+import { Journal } from '../../peer/journal.js';
+import { Envelope } from '../../protocol/envelope.js';
+import { Disputes } from '../../referee/disputes.js';
+import { badSegment } from '../../referee/proof.js';
+import { Referee } from '../../referee/referee.js';
+import { fuzz } from '../../soak/fuzz.js';
+import { soakOnce } from '../../soak/soak.js';
+
+const backend = await openBackend('simd', console.warn);
+const seeds = (count) => Array.from({ length: count }, (_, i) => i + 1);
+afterEach(() => vi.restoreAllMocks());
+
+it('a slice of the soak breaks no promise', async () => {
+  let convictions = 0;
+  for (const seed of seeds(60)) {
+    const trial = await soakOnce(seed, backend);
+    expect(trial.breaches, `npm run soak -- --seed ${seed} --runs 1`).toEqual([]);
+    convictions += trial.convictions;
+  }
+  expect(convictions).toBeGreaterThan(30);
+});
+
+describe('the checker notices a planted bug:', () => {
+  async function firstBreach(pattern, kernels = backend) {
+    for (const seed of seeds(200)) {
+      const found = (await soakOnce(seed, kernels)).breaches.find((breach) => pattern.test(breach));
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  it('lateness taken for guilt', async () => {
+    vi.spyOn(Referee.prototype, 'suspect').mockImplementation(function (peer) {
+      const first = this.histories[peer].get(0);
+      if (first) this.convict(badSegment(first));
+    });
+    expect(await firstBreach(/did nothing that can be proved/)).toBeDefined();
+    expect(await firstBreach(/no valid proof/)).toBeDefined();
+  });
+
+  it('a backend that always says "cheat"', async () => {
+    const judge = async (kernels, batches) =>
+      batches.map(({ lead }) => kernels.map(() => ({ firstBad: lead, checksum: 0 })));
+    expect(await firstBreach(/did nothing that can be proved/, { judge })).toBeDefined();
+  });
+
+  it('a backend that always says "clean"', async () => {
+    const judge = async (kernels, batches) =>
+      batches.map(() => kernels.map(() => ({ firstBad: -1, checksum: 0 })));
+    expect(await firstBreach(/another digest/, { judge })).toBeDefined();
+  });
+
+  it('a peer that stores nothing', async () => {
+    vi.spyOn(Journal.prototype, 'signed').mockImplementation(() => {});
+    expect(await firstBreach(/signed epoch \d+ twice/)).toBeDefined();
+  });
+
+  it('disputes that nobody looks into', async () => {
+    vi.spyOn(Disputes.prototype, 'review').mockImplementation(() => {});
+    expect(await firstBreach(/yet never convicted/)).toBeDefined();
+  });
+
+  it('no catching up', async () => {
+    vi.spyOn(Inbox.prototype, 'fetchMissing').mockReturnValue(false);
+    expect(await firstBreach(/ends with/)).toBeDefined();
+  });
+});
+
+describe('fuzzing', () => {
+  async function reports(inputs) {
+    const byTarget = {};
+    for await (const report of fuzz(1, inputs)) byTarget[report.target] = report;
+    return byTarget;
+  }
+
+  it('gets deep, and does no harm', async () => {
+    const { wire, proof, scenario } = await reports(10_000);
+    expect([wire.failure, proof.failure, scenario.failure]).toEqual([
+      undefined,
+      undefined,
+      undefined,
+    ]);
+    expect(Object.keys(wire.outcomes)).toEqual(
+      expect.arrayContaining(['accepted', 'forged', 'malformed']),
+    );
+    expect(Object.keys(scenario.outcomes).sort()).toEqual(['loaded', 'refused']);
+  });
+
+  it('notices when signatures go unchecked', async () => {
+    vi.spyOn(Envelope.prototype, 'authentic', 'get').mockReturnValue(true);
+    const { wire, proof } = await reports(3000);
+    expect(wire.failure).toMatch(/honest peer \d was convicted/);
+    expect(proof.failure).toMatch(/a changed proof passed/);
+  });
+});
