@@ -5,7 +5,7 @@ import type { History } from '../referee/history.js';
 import type { Referee } from '../referee/referee.js';
 
 /** Of each kind, in one request. */
-const MAX_ITEMS = 32;
+export const MAX_ITEMS = 32;
 /** How many of those who claim to hold a proof are asked for it in one round. */
 const CLAIMANTS_PER_ROUND = 3;
 

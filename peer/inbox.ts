@@ -6,7 +6,7 @@ import { encodePacket } from '../protocol/codec.js';
 import { openPacket, type Proof } from '../protocol/packet.js';
 import { accusedIn, flawIn, segmentIn } from '../referee/proof.js';
 import type { Referee } from '../referee/referee.js';
-import { CatchUp, heldEnvelopes } from './catch-up.js';
+import { CatchUp, heldEnvelopes, MAX_ITEMS } from './catch-up.js';
 import { Gate } from './gate.js';
 import type { Event, Outbox, Refusal } from './machine.js';
 
@@ -41,6 +41,7 @@ export class Inbox {
     if (!this.gate.admits(from, nowMs)) return;
     const packet = openPacket(this.match, bytes);
     if (packet?.type === 'fetch' && !gossip) return this.answer(from, packet.fetch);
+    if (packet?.type === 'notice' && !gossip) return this.takeNotice(from, packet.convicted);
 
     const solicited = !gossip && this.gate.takeAnswer(from);
     let outcome: Outcome = 'malformed';
@@ -66,10 +67,7 @@ export class Inbox {
     // A hair is added so that rounding cannot put a timer's own moment into the epoch before.
     const dueEpoch = Math.min(this.lastEpoch, Math.floor(nowMs / epochMs - GRACE + 1e-6) - 1);
     const requests = this.catchUp.round(dueEpoch);
-    for (const [to, fetch] of requests) {
-      this.gate.asked(to, fetch.envelopes.length + fetch.proofs.length);
-      this.outbox.push({ type: 'send', to, bytes: encodePacket({ fetch }) });
-    }
+    for (const [to, fetch] of requests) this.ask(to, fetch);
     return requests.size > 0;
   }
 
@@ -100,6 +98,20 @@ export class Inbox {
     if (segment) this.outbox.noteChecked([segment]);
     this.referee.convict(proof, false);
     return 'news';
+  }
+
+  /** Acted on at once, because this peer may have finished, and have no more rounds to come. */
+  private takeNotice(from: number, convicted: readonly number[]): void {
+    this.gate.charge(from);
+    const proofs = convicted
+      .filter((peer) => !this.referee.standings.isConvicted(peer))
+      .slice(0, MAX_ITEMS);
+    if (proofs.length > 0) this.ask(from, { envelopes: [], proofs });
+  }
+
+  private ask(to: number, fetch: Fetch): void {
+    this.gate.asked(to, fetch.envelopes.length + fetch.proofs.length);
+    this.outbox.push({ type: 'send', to, bytes: encodePacket({ fetch }) });
   }
 
   private answer(to: number, fetch: Fetch): void {

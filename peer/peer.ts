@@ -1,4 +1,5 @@
 import type { Flight } from '../physics/flight.js';
+import { encodePacket } from '../protocol/codec.js';
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
 import type { Match } from '../protocol/match.js';
 import { openPacket } from '../protocol/packet.js';
@@ -171,6 +172,14 @@ export class Peer implements Machine {
     this.outbox.push({ type: 'done' });
   }
 
+  /** Envelopes tell of convictions to those that gossip missed. After the last one, a notice must. */
+  private notifyAll(convicted: number): void {
+    const bytes = encodePacket({ notice: { convicted: [convicted] } });
+    for (let to = 0; to < this.match.peers; to++) {
+      if (to !== this.self) this.outbox.push({ type: 'send', to, bytes });
+    }
+  }
+
   private restore(stored: Stored): void {
     const { histories, standings } = this.referee;
     const recovered = recover(this.match, stored);
@@ -194,7 +203,9 @@ export class Peer implements Machine {
       convicted: (peer, proof, found) => {
         journal.convicted(peer, proof);
         outbox.note({ what: 'convicted', peer, proof });
-        if (proof && found && peer !== this.self) outbox.push({ type: 'publish', bytes: proof });
+        if (!proof || peer === this.self) return;
+        if (found) outbox.push({ type: 'publish', bytes: proof });
+        if (this.epoch > this.match.schedule.lastEpoch) this.notifyAll(peer);
       },
       suspected: (peer, reason) => outbox.note({ what: 'suspected', peer, reason }),
     };

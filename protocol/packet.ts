@@ -16,7 +16,7 @@ export type Packet =
   | { type: 'envelope'; envelope: Envelope }
   | { type: 'proof'; proof: Proof }
   | { type: 'fetch'; fetch: wire.Fetch }
-  | { type: 'ruling'; convicted: number[] };
+  | { type: 'notice'; convicted: number[] };
 
 // The virtual network hands every peer the same bytes, which then need decoding only once.
 const opened = new WeakMap<Bytes, { match: Match; packet?: Packet }>();
@@ -41,5 +41,6 @@ function decode(match: Match, bytes: Bytes): Packet | undefined {
     return { type: 'proof', proof: { offence: message.proof.offence, exhibits } };
   }
   if (message?.fetch) return { type: 'fetch', fetch: message.fetch };
-  return message?.ruling && { type: 'ruling', convicted: message.ruling.convicted };
+  const convicted = message?.notice?.convicted;
+  return convicted?.every((peer) => peer < match.peers) ? { type: 'notice', convicted } : undefined;
 }

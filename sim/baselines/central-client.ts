@@ -82,7 +82,7 @@ export class Client implements Machine {
         for (const answer of heldEnvelopes(this.histories, packet.fetch))
           this.outbox.push({ type: 'send', to: server, bytes: answer });
         return;
-      case 'ruling':
+      case 'notice':
         for (const peer of packet.convicted.filter((named) => !this.convicted.has(named))) {
           this.convicted.add(peer);
           this.outbox.note({ what: 'convicted', peer });

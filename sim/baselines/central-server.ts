@@ -83,10 +83,10 @@ export class Server implements Machine {
 
   private rule(): void {
     const convicted = this.referee.standings.proven;
-    if (convicted.length > 0) this.broadcast(encodePacket({ ruling: { convicted } }));
+    if (convicted.length > 0) this.broadcast(encodePacket({ notice: { convicted } }));
   }
 
-  /** A ruling goes to every client. A segment goes to neither its mover nor the ejected. */
+  /** A notice goes to every client. A segment goes to neither its mover nor the ejected. */
   private broadcast(bytes: Bytes, mover?: number): void {
     for (let to = 0; to < this.match.peers; to++) {
       if (mover === undefined || (to !== mover && !this.referee.isEjected(to)))

@@ -195,3 +195,21 @@ it('ships that spend the match bouncing in a corner are clear', async () => {
   ).toBe(true);
   expect(metrics.audited_share).toBe(1);
 });
+
+it('a conviction after the last envelope still reaches peers that gossip misses', async () => {
+  // The cheater's segment reaches one peer only, after the match, and nobody's proofs are gossiped.
+  const scenario = { duration: 1, cheaters: [{ cheat: 'teleport', start: 0.5 }] };
+  const result = await stage(scenario, (machine, peer, { cast }) =>
+    intercept(machine, {
+      rewrite(effect, nowMs) {
+        const isPacket = effect.type === 'publish' || effect.type === 'send';
+        if (!cast.actors[peer].cheating)
+          return effect.type === 'publish' && nowMs > 29_000 ? [] : [effect];
+        const lone = { ...effect, type: 'send', to: (peer + 1) % 10 };
+        return !isPacket ? [effect] : nowMs < 1100 ? [later(30_000, () => [lone])] : [];
+      },
+    }),
+  );
+  expect(result.metrics).toMatchObject({ detection_rate: 1, ...UNHARMED });
+  expect(result.metrics.detection_p50_s).toBeGreaterThan(29);
+});
