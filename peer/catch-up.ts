@@ -19,6 +19,7 @@ export class CatchUp {
   constructor(
     private readonly referee: Referee,
     private readonly self: number,
+    private readonly holderOf?: (author: number) => number,
   ) {}
 
   heard(claimant: number, convicted: readonly number[]): void {
@@ -47,7 +48,7 @@ export class CatchUp {
     for (const [claimant, accused] of this.proofsToAsk()) ask(claimant, 'proofs', accused);
     this.referee.histories.forEach((history, author) => {
       if (history.next > dueEpoch || author === this.self || this.referee.isEjected(author)) return;
-      const source = this.sourceFor(author, history.next);
+      const source = this.holderOf?.(author) ?? this.sourceFor(author, history.next);
       for (const epoch of history.missing(dueEpoch, MAX_ITEMS)) {
         ask(source, 'envelopes', { author, epoch, segmentHash: NO_BYTES });
       }

@@ -1,11 +1,13 @@
 import type { Refusal } from './machine.js';
 
-/** Per link and epoch. An honest neighbour passes on only what is news, so it spends almost none. */
-export const WASTE_ALLOWANCE = 64;
+/** Per link and epoch. An honest neighbour passes on only what is news, so it wastes almost none. */
+export const ALLOWANCE = 64;
 
 /** Bounds the work that one link can cause with packets that bring nothing new. */
 export class Gate {
   private readonly wasted = new Map<number, number>();
+  /** Apart from waste: the requests that pile up in a stall must not shut out the news behind them. */
+  private readonly served = new Map<number, number>();
   private readonly answersOwed = new Map<number, number>();
   private window = 0;
 
@@ -14,18 +16,23 @@ export class Gate {
     private readonly refused: (from: number, reason: Refusal) => void,
   ) {}
 
-  /** False once the link has spent its allowance: the packet is dropped unread. */
+  /** False once the link has wasted its allowance: the packet is dropped unread. */
   admits(from: number, nowMs: number): boolean {
     const window = Math.floor(nowMs / this.epochMs);
-    if (window !== this.window) this.wasted.clear();
+    if (window !== this.window) for (const tally of [this.wasted, this.served]) tally.clear();
     this.window = window;
-    if ((this.wasted.get(from) ?? 0) < WASTE_ALLOWANCE) return true;
+    if ((this.wasted.get(from) ?? 0) < ALLOWANCE) return true;
     this.refuse(from, 'over-rate');
     return false;
   }
 
+  /** False once the link has had its share of service. It can ask again in the next epoch. */
+  serves(from: number, items: number): boolean {
+    return add(this.served, from, 1 + items / 4) < ALLOWANCE;
+  }
+
   charge(from: number, cost = 1): void {
-    this.wasted.set(from, (this.wasted.get(from) ?? 0) + cost);
+    add(this.wasted, from, cost);
   }
 
   refuse(from: number, reason: Refusal): void {
@@ -34,13 +41,18 @@ export class Gate {
   }
 
   asked(peer: number, items: number): void {
-    this.answersOwed.set(peer, (this.answersOwed.get(peer) ?? 0) + items);
+    add(this.answersOwed, peer, items);
   }
 
-  /** Counts a direct packet against what was asked of its sender. False if nothing was. */
-  takeAnswer(from: number): boolean {
-    const owed = this.answersOwed.get(from) ?? 0;
-    if (owed > 0) this.answersOwed.set(from, owed - 1);
-    return owed > 0;
+  /** Counts a needless direct packet against what was asked of its sender. False if nothing was. */
+  excuses(from: number): boolean {
+    return (this.answersOwed.get(from) ?? 0) > 0 && add(this.answersOwed, from, -1) > 0;
   }
+}
+
+/** Returns the tally as it was before. */
+function add(tally: Map<number, number>, peer: number, amount: number): number {
+  const before = tally.get(peer) ?? 0;
+  tally.set(peer, before + amount);
+  return before;
 }

@@ -16,25 +16,32 @@ type Outcome = 'news' | 'known' | 'ignored' | Refusal;
 /** The share of an epoch after which an envelope that has not come is asked for. */
 export const GRACE = 0.5;
 
+/** For a node that is no peer: the last epoch for which envelopes are due, and who has them. */
+export interface Sources {
+  lastEpoch: number;
+  holderOf?: (author: number) => number;
+}
+
 /** Everything that a peer hears: it vets each packet for the referee, and asks for what is missing. */
 export class Inbox {
   private readonly gate: Gate;
   private readonly catchUp: CatchUp;
+  /** Who has sent each held envelope directly. */
+  private readonly senders = new WeakMap<Envelope, number[]>();
 
   constructor(
     private readonly match: Match,
     self: number,
     private readonly referee: Referee,
     private readonly outbox: Outbox,
-    /** The last epoch for which envelopes are due. */
-    private readonly lastEpoch = match.schedule.lastEpoch,
+    private readonly sources: Sources = { lastEpoch: match.schedule.lastEpoch },
   ) {
     this.gate = new Gate(match.schedule.epochMs, (from, reason) => {
       outbox.note({ what: 'dropped', from, reason });
       // The link is authenticated, so this falls on the sender, never on whom it posed as.
       referee.suspect(from, 'junk');
     });
-    this.catchUp = new CatchUp(referee, self);
+    this.catchUp = new CatchUp(referee, self, sources.holderOf);
   }
 
   receive({ from, bytes, gossip }: Extract<Event, { type: 'packet' }>, nowMs: number): void {
@@ -43,10 +50,12 @@ export class Inbox {
     if (packet?.type === 'fetch' && !gossip) return this.answer(from, packet.fetch);
     if (packet?.type === 'notice' && !gossip) return this.takeNotice(from, packet.convicted);
 
-    const solicited = !gossip && this.gate.takeAnswer(from);
     let outcome: Outcome = 'malformed';
     if (packet?.type === 'envelope') outcome = this.takeEnvelope(packet.envelope, nowMs);
     if (packet?.type === 'proof') outcome = this.takeProof(packet.proof);
+    const sound = outcome === 'news' || outcome === 'known';
+    const replay =
+      sound && !gossip && packet?.type === 'envelope' && this.isFirstFrom(from, packet.envelope);
 
     if (outcome === 'news') {
       if (gossip) this.outbox.push({ type: 'relay' });
@@ -55,8 +64,8 @@ export class Inbox {
     } else if (gossip) {
       // A fetch can overtake gossip, so this is no offence, but neither is it free.
       this.gate.charge(from, 1 / this.match.peers);
-    } else if (!solicited) {
-      if (outcome === 'known') this.gate.refuse(from, 'replayed');
+    } else if (!this.gate.excuses(from)) {
+      if (replay) this.gate.refuse(from, 'replayed');
       else this.gate.charge(from);
     }
   }
@@ -65,7 +74,10 @@ export class Inbox {
   fetchMissing(nowMs: number): boolean {
     const { epochMs } = this.match.schedule;
     // A hair is added so that rounding cannot put a timer's own moment into the epoch before.
-    const dueEpoch = Math.min(this.lastEpoch, Math.floor(nowMs / epochMs - GRACE + 1e-6) - 1);
+    const dueEpoch = Math.min(
+      this.sources.lastEpoch,
+      Math.floor(nowMs / epochMs - GRACE + 1e-6) - 1,
+    );
     const requests = this.catchUp.round(dueEpoch);
     for (const [to, fetch] of requests) this.ask(to, fetch);
     return requests.size > 0;
@@ -86,9 +98,19 @@ export class Inbox {
     if (epochsEarly > LIMITS.epochsAhead) return 'ignored';
     const { refereeing } = envelope;
     if (!refereeing) return 'malformed';
-    if (!referee.receive(envelope, refereeing)) return 'ignored';
+    // Even from behind a hole that can no longer be filled, it tells of proofs to be had.
     this.catchUp.heard(author, refereeing.convicted);
-    return 'news';
+    return referee.receive(envelope, refereeing) ? 'news' : 'ignored';
+  }
+
+  /** A second copy over the same link may be the network's doing, and is no replay. */
+  private isFirstFrom(from: number, { author, epoch }: Envelope): boolean {
+    const held = this.referee.histories[author].get(epoch);
+    if (!held) return true;
+    const senders = this.senders.get(held) ?? [];
+    if (senders.includes(from)) return false;
+    this.senders.set(held, [...senders, from]);
+    return true;
   }
 
   private takeProof(proof: Proof): Outcome {
@@ -102,7 +124,7 @@ export class Inbox {
 
   /** Acted on at once, because this peer may have finished, and have no more rounds to come. */
   private takeNotice(from: number, convicted: readonly number[]): void {
-    this.gate.charge(from);
+    if (!this.gate.serves(from, 0)) return;
     const proofs = convicted
       .filter((peer) => !this.referee.standings.isConvicted(peer))
       .slice(0, MAX_ITEMS);
@@ -115,11 +137,11 @@ export class Inbox {
   }
 
   private answer(to: number, fetch: Fetch): void {
+    if (!this.gate.serves(to, fetch.envelopes.length + fetch.proofs.length)) return;
     const proofs = fetch.proofs.flatMap(
       (accused) => this.referee.standings.proofAgainst(accused) ?? [],
     );
     const answers = [...heldEnvelopes(this.referee.histories, fetch), ...proofs];
-    this.gate.charge(to, 1 + answers.length / 4);
     for (const bytes of answers) this.outbox.push({ type: 'send', to, bytes });
   }
 }

@@ -1,34 +1,29 @@
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
-import type { Envelope } from '../protocol/envelope.js';
 import { Refereeing } from '../protocol/generated/wire.js';
-import { LIMITS } from '../protocol/limits.js';
 import type { Match } from '../protocol/match.js';
 import { openPacket } from '../protocol/packet.js';
 import type { History } from '../referee/history.js';
+import type { Referee } from '../referee/referee.js';
 import type { Written } from './author.js';
 import type { Outbox } from './machine.js';
 
 /** How often a peer stores the others' latest envelopes, as points from which to take up their chains again. */
-const ANCHOR_EPOCHS = 16;
+export const ANCHOR_EPOCHS = 16;
 
 export type Stored = ReadonlyMap<string, Bytes>;
 
-export interface Recovered {
-  envelopes: Envelope[];
-  convictions: { peer: number; proof?: Bytes }[];
-  /** The ballots that the peer's envelope for `epoch` committed to. */
-  ballots(epoch: number): Bytes[];
-}
-
 /** What a peer stores to survive a crash. Keys are reused, so the store does not grow. */
 export class Journal {
-  constructor(private readonly outbox: Outbox) {}
+  constructor(
+    private readonly match: Match,
+    private readonly outbox: Outbox,
+  ) {}
 
   signed(epoch: number, { packet, ballots }: Written): void {
     // Two slots: a crash between these writes leaves the ballots of the last stored envelope.
     const reveals = Refereeing.encode({ reveals: ballots });
     this.store(`ballots/${epoch % 2}`, new Uint8Array(reveals));
-    this.store(`envelope/own/${epoch % LIMITS.retainedEpochs}`, packet);
+    this.store(`envelope/own/${epoch % this.match.schedule.retainedEpochs}`, packet);
   }
 
   anchor(epoch: number, histories: readonly History[]): void {
@@ -48,24 +43,21 @@ export class Journal {
   }
 }
 
-export function recover(match: Match, stored: Stored): Recovered {
-  const recovered: Recovered = {
-    envelopes: [],
-    convictions: [],
-    ballots: (epoch) => Refereeing.decode(stored.get(`ballots/${epoch % 2}`) ?? NO_BYTES).reveals,
-  };
+/** Gives a new referee the envelopes and convictions of the peer's last life. */
+export function recover(match: Match, stored: Stored, { histories, standings }: Referee): void {
   for (const [key, bytes] of stored) {
     const [kind, name] = key.split('/');
     if (kind === 'conviction')
-      recovered.convictions.push({
-        peer: Number(name),
-        proof: bytes.length > 0 ? bytes : undefined,
-      });
+      standings.convict(Number(name), bytes.length > 0 ? bytes : undefined);
     if (kind !== 'envelope') continue;
     const packet = openPacket(match, bytes);
     // To go on without it might mean signing its epoch a second time.
     if (packet?.type !== 'envelope') throw new Error(`the stored ${key} is damaged`);
-    recovered.envelopes.push(packet.envelope);
+    histories[packet.envelope.author].restore(packet.envelope);
   }
-  return recovered;
+}
+
+/** The ballots that the peer's envelope for `epoch` committed to. */
+export function storedBallots(stored: Stored, epoch: number): Bytes[] {
+  return Refereeing.decode(stored.get(`ballots/${epoch % 2}`) ?? NO_BYTES).reveals;
 }

@@ -9,7 +9,7 @@ import { voteFrom } from '../referee/recompute.js';
 import { Referee } from '../referee/referee.js';
 import type { Author, Identity } from './author.js';
 import { GRACE, Inbox } from './inbox.js';
-import { Journal, recover, type Stored } from './journal.js';
+import { Journal, recover, storedBallots, type Stored } from './journal.js';
 import { Outbox, type Effect, type Event, type Machine } from './machine.js';
 import { flySegment } from './mover.js';
 
@@ -28,7 +28,7 @@ export interface PeerParts {
 /** An honest peer: it flies its ship, and referees the others. */
 export class Peer implements Machine {
   private readonly outbox = new Outbox();
-  private readonly journal = new Journal(this.outbox);
+  private readonly journal: Journal;
   private readonly match: Match;
   private readonly self: number;
   private readonly tickets: TicketChain;
@@ -46,6 +46,7 @@ export class Peer implements Machine {
     const { match, identity, stored } = parts;
     this.match = match;
     this.self = identity.index;
+    this.journal = new Journal(match, this.outbox);
     this.tickets = new TicketChain(match.crypto, identity.secret, match.schedule.flightEpochs);
     this.referee = new Referee(match, this.self, this.refereeOutput());
     this.inbox = new Inbox(match, this.self, this.referee, this.outbox);
@@ -181,13 +182,10 @@ export class Peer implements Machine {
   }
 
   private restore(stored: Stored): void {
-    const { histories, standings } = this.referee;
-    const recovered = recover(this.match, stored);
-    for (const envelope of recovered.envelopes) histories[envelope.author].restore(envelope);
-    for (const { peer, proof } of recovered.convictions) standings.convict(peer, proof);
-    this.epoch = histories[this.self].next;
+    recover(this.match, stored, this.referee);
+    this.epoch = this.referee.histories[this.self].next;
     this.referee.endEpoch(this.epoch - 1, false);
-    this.unrevealed = recovered.ballots(this.epoch - 1);
+    this.unrevealed = storedBallots(stored, this.epoch - 1);
   }
 
   private refereeOutput(): RefereeOutput {

@@ -9,8 +9,8 @@ export const LIMITS = {
   packetBytes: 512 * 1024,
   /** Under half a packet, so that any two envelopes fit in a proof. */
   envelopeBytes: 200 * 1024,
-  /** How many envelopes of each peer, and how many epochs of audits, are kept. */
-  retainedEpochs: 120,
+  /** Envelopes and audits are kept for this many epochs or seconds, whichever is longer. */
+  retention: 120,
   /** An envelope further ahead of the local clock is left to be fetched later. */
   epochsAhead: 4,
 } as const;

@@ -1,4 +1,5 @@
 import type { Rules } from './generated/wire.js';
+import { LIMITS } from './limits.js';
 
 /** Epochs after the last reveal, in which peers compare convictions and fetch what they lack. */
 const SETTLING_EPOCHS = 2;
@@ -16,6 +17,7 @@ export class Schedule {
   readonly commitLag: number;
   readonly revealLag: number;
   readonly lastEpoch: number;
+  readonly retainedEpochs: number;
 
   constructor(private readonly rules: Rules) {
     this.epochMs = this.tickMs(rules.epochTicks);
@@ -24,6 +26,7 @@ export class Schedule {
     this.commitLag = this.auditsAll ? 1 : 2;
     this.revealLag = this.commitLag + 1;
     this.lastEpoch = this.flightEpochs - 1 + this.revealLag + SETTLING_EPOCHS;
+    this.retainedEpochs = Math.ceil(LIMITS.retention * Math.max(1, 1000 / this.epochMs));
   }
 
   tickMs(tick: number): number {

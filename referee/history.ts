@@ -1,5 +1,4 @@
 import type { Envelope } from '../protocol/envelope.js';
-import { LIMITS } from '../protocol/limits.js';
 import type { Match } from '../protocol/match.js';
 import type { Proof } from '../protocol/packet.js';
 import { continues, type Segment } from '../protocol/segment.js';
@@ -32,14 +31,16 @@ export class History {
   /** Whether an envelope for `epoch` would be new, and near enough to keep. */
   wants(epoch: number): boolean {
     return (
-      epoch >= this.next && epoch < this.next + LIMITS.retainedEpochs && !this.envelopes.has(epoch)
+      epoch >= this.next &&
+      epoch < this.next + this.match.schedule.retainedEpochs &&
+      !this.envelopes.has(epoch)
     );
   }
 
   /** The epochs up to `last` that it wants, the oldest first. */
   missing(last: number, most: number): number[] {
     const epochs: number[] = [];
-    const end = Math.min(last, this.next + LIMITS.retainedEpochs);
+    const end = Math.min(last, this.next + this.match.schedule.retainedEpochs);
     for (let epoch = this.next; epoch <= end && epochs.length < most; epoch++) {
       if (this.wants(epoch)) epochs.push(epoch);
     }
@@ -63,7 +64,7 @@ export class History {
           growth.proofs.push(brokenChain(head, before));
         growth.accepted.push(head.segment);
       }
-      this.envelopes.delete(this.next++ - LIMITS.retainedEpochs);
+      this.envelopes.delete(this.next++ - this.match.schedule.retainedEpochs);
     }
     return growth;
   }

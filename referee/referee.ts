@@ -1,7 +1,6 @@
 import { isViolation, type Ballot } from '../protocol/ballot.js';
 import type { Bytes } from '../protocol/crypto.js';
 import type { Envelope, Refereeing } from '../protocol/envelope.js';
-import { LIMITS } from '../protocol/limits.js';
 import type { Match } from '../protocol/match.js';
 import type { Proof } from '../protocol/packet.js';
 import type { Segment } from '../protocol/segment.js';
@@ -86,7 +85,7 @@ export class Referee {
       if (!punctual || this.isEjected(audit.mover)) continue;
       for (const [referee, reason] of audit.absentees()) this.suspect(referee, reason);
     }
-    this.audits.forgetBefore(epoch - LIMITS.retainedEpochs);
+    this.audits.forgetBefore(epoch - this.match.schedule.retainedEpochs);
     if (punctual) this.suspectHoles(epoch - 1);
   }
 
@@ -133,6 +132,11 @@ export class Referee {
     if (!this.standings.isConvicted(accused)) this.pronounce(accused, encodeProof(proof), found);
   }
 
+  /** On the word of a majority, or of a trusted server. */
+  convictUnproven(peer: number): void {
+    if (!this.standings.isConvicted(peer)) this.pronounce(peer);
+  }
+
   suspect(peer: number, reason: Suspicion): void {
     if (peer !== this.self && this.standings.suspect(peer, this.epoch))
       this.output.suspected(peer, reason);
@@ -175,7 +179,7 @@ export class Referee {
     if (!verdict) return;
     if (verdict.violation) this.output.upheld(audit.mover, audit.epoch);
     for (const peer of verdict.violation ? [audit.mover, ...verdict.outvoted] : verdict.outvoted) {
-      if (!this.standings.isConvicted(peer)) this.pronounce(peer);
+      this.convictUnproven(peer);
     }
   }
 }

@@ -9,6 +9,8 @@ interface Row {
   cell(metrics: Metrics): string;
   /** Left out where it says nothing in any column. */
   optional?: boolean;
+  /** Ejection cuts a cheater's last audits short, so the row is fair only where there is none. */
+  perSegment?: boolean;
 }
 
 function outOf(share: number | null, all: number | null): string {
@@ -38,6 +40,7 @@ const ROWS: Row[] = [
   {
     label: 'Cheating segments caught by own audit',
     cell: (m) => outOf(m.batch_detection_rate, m.cheating_batches),
+    perSegment: true,
   },
   {
     label: '  as a share',
@@ -65,7 +68,7 @@ const ROWS: Row[] = [
 ];
 
 /** The peers beside each baseline. */
-export function drawComparison({ metrics, baselines }: Result, colors: Colors): string {
+export function drawComparison({ scenario, metrics, baselines }: Result, colors: Colors): string {
   const columns = [{ title: 'Peers', metrics }];
   if (baselines.central)
     columns.push({ title: 'Central server', metrics: baselines.central.metrics });
@@ -75,6 +78,7 @@ export function drawComparison({ metrics, baselines }: Result, colors: Colors): 
     style: { head: [], border: [], compact: true },
   });
   for (const row of ROWS) {
+    if (row.perSegment && scenario.referees.penalty === 'eject') continue;
     const cells = columns.map((column) => row.cell(column.metrics));
     if (!row.optional || cells.some((cell) => cell !== NONE && cell !== '0'))
       table.push([row.label, ...cells]);

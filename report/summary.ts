@@ -87,10 +87,12 @@ function drawDeeds(peer: PeerResult): string {
 function drawVerdict(peer: PeerResult, colors: Colors): string {
   const { standing, convicted_at_s: convicted, convicted_by: accusers } = peer;
   const offended = firstOffence(peer);
-  if (offended === null && accusers > 0)
+  if (peer.falsely_convicted)
     return colors.red(`WRONGLY convicted${convicted === null ? ` by ${accusers}` : ''}`);
   if (convicted !== null && offended !== null)
-    return colors.green(`convicted ${seconds(convicted - offended)} later`);
+    return colors.green(
+      convicted < offended ? 'convicted' : `convicted ${seconds(convicted - offended)} later`,
+    );
   if (accusers > 0) return colors.yellow(`convicted by only ${accusers}`);
   if (standing === 'suspected') return colors.yellow('suspected');
   if (peer.cheated_at_s !== null || peer.lied_at_s !== null) return colors.red('not caught');

@@ -34,7 +34,8 @@ export interface Player {
 export function assemble(stage: Stage, actor: Actor, match: Match): Player {
   const { identity, cheating, lying, path } = actor;
   const { limits } = match.members[identity.index];
-  const plot = plotFor(stage, actor, match);
+  const clock = { nowMs: 0 };
+  const plot = plotFor(stage, actor, match, clock);
   const central = stage.architecture === 'central';
 
   const pilot = path ? undefined : new PilotedFlight(match.course(identity.index), limits);
@@ -60,11 +61,22 @@ export function assemble(stage: Stage, actor: Actor, match: Match): Player {
   };
   let machine = withFaults(boot, actor, stage.horizonMs);
   if (liar) machine = liar.machine(machine);
-  if (cheating) machine = cheatingMachine(machine, cheating, plot);
-  return { machine: central ? viaServer(machine, match.peers) : machine, pilot };
+  // A server relays to everyone, so a client has no way to leave some opponents out.
+  const possible = cheating && !(central && cheating.cheat === 'blind-opponent');
+  if (possible) machine = cheatingMachine(machine, cheating, plot);
+  if (central) machine = viaServer(machine, match.peers);
+  return {
+    machine: { handle: (event, nowMs) => machine.handle(event, (clock.nowMs = nowMs)) },
+    pilot,
+  };
 }
 
-export function plotFor({ cast, truth }: Stage, { identity }: Actor, match: Match): Plot {
+function plotFor(
+  { cast, truth }: Stage,
+  { identity }: Actor,
+  match: Match,
+  clock: { nowMs: number },
+): Plot {
   const those = (test: (actor: Actor) => boolean): Set<number> =>
     new Set(cast.actors.filter(test).map((actor) => actor.identity.index));
   return {
@@ -73,7 +85,9 @@ export function plotFor({ cast, truth }: Stage, { identity }: Actor, match: Matc
     colluders: those((actor) => !isHonest(actor)),
     acquitters: those((actor) => actor.lying?.lie === 'acquit'),
     random: randomFor(cast.scenario.seed, `adversary/${identity.index}`),
-    confess: (deed) => truth.record({ ...deed, peer: identity.index }),
+    // A peer whose clock is ahead acts before the time that its deed is stamped with.
+    confess: (deed) =>
+      truth.record({ ...deed, peer: identity.index, atMs: Math.min(deed.atMs, clock.nowMs) }),
   };
 }
 

@@ -26,6 +26,8 @@ export class Observations {
   readonly audits = new Map<number, { vote: Vote; unanimous: boolean }>();
   /** The first proof against each peer that an honest one accepted. */
   readonly proofs = new Map<number, Bytes>();
+  /** The segments, by `segmentKey`, that some node held only once its call for them was due. */
+  readonly heldLate = new Set<number>();
   /** By the number of samples in the segment: how long after its last tick it was held. */
   private readonly lags = new Map<number, Histogram>();
 
@@ -49,6 +51,8 @@ export class Observations {
         if (note.samples > 0) this.segments++;
         break;
       case 'holds':
+        if (atMs >= this.match.schedule.endMs(note.epoch + 1))
+          this.heldLate.add(this.segmentKey(note.mover, note.epoch));
         if (this.isHonest(node) && this.isHonest(note.mover))
           this.held(note.mover, note.epoch, atMs);
         break;

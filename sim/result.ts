@@ -24,6 +24,8 @@ export interface PeerResult {
   /** When the last honest peer convicted it, if all did. */
   convicted_at_s: number | null;
   convicted_by: number;
+  /** By some honest peer, before it had broken any rule. */
+  falsely_convicted: boolean;
   ever_suspected: boolean;
   /** Null on a track. */
   targets_reached: number | null;
@@ -77,6 +79,7 @@ function peerResult({ cast, players }: Played, peer: number, verdict: Verdict): 
     misbehaved_at_s: seconds(verdict.mischiefMs),
     convicted_at_s: seconds(verdict.convictedMs),
     convicted_by: verdict.convictedBy,
+    falsely_convicted: verdict.wronged,
     ever_suspected: verdict.everSuspected,
     targets_reached: players[peer].pilot?.targetsReached ?? null,
   };

@@ -1,5 +1,6 @@
 import type { Backend } from '../backends/backend.js';
 import { openBackend } from '../backends/open.js';
+import { ANCHOR_EPOCHS } from '../peer/journal.js';
 import type { Architecture } from './assemble.js';
 import { castOf, type Cast } from './cast.js';
 import { EventLog, type LoggedEvent } from './events.js';
@@ -42,6 +43,7 @@ export async function runScenario(scenario: Scenario, options: RunOptions = {}):
 
   for (const slowness of matches.flatMap(slownessOf)) warn(slowness);
   const [main, ...others] = matches;
+  for (const outage of outagesPastRetention(main)) warn(outage);
   const { digest, metrics, peers, packets } = resultOf(main);
   const baselines = Object.fromEntries(
     others.map((played) => [played.architecture, resultOf(played)]),
@@ -97,6 +99,18 @@ function slownessOf({ outcome: { load }, match, architecture }: Played): string[
       'Lateness convicts nobody, but delays, traffic, suspicions and audit rates now reflect the machine. ' +
       'Use fewer peers, a longer epoch, or network.transport: virtual.',
   ];
+}
+
+function outagesPastRetention({ cast, match: { schedule } }: Played): string[] {
+  const { duration, network } = cast.scenario;
+  return network.faults.flatMap(({ fault, start, duration: lasts }) => {
+    const bridged =
+      ((schedule.retainedEpochs - (fault === 'crash' ? ANCHOR_EPOCHS : 0)) * schedule.epochMs) /
+      1000;
+    if ((fault !== 'crash' && fault !== 'partition') || lasts < bridged || start + lasts > duration)
+      return [];
+    return `peers cannot catch up on a ${fault} of ${Math.floor(bridged)} s or more, so those that it struck may stay suspected`;
+  });
 }
 
 function proofsOf({ cast, observations }: Played): ProofFile[] {

@@ -42,7 +42,7 @@ export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]
     detection_rate: shareOf(cheaters, convicted),
     liars: liars.length,
     liar_detection_rate: shareOf(liars, convicted),
-    false_convictions: blameless.filter(({ convictedBy }) => convictedBy > 0).length,
+    false_convictions: verdicts.filter(({ wronged }) => wronged).length,
     false_suspicions: blameless.filter(({ suspectedByMost }) => suspectedByMost).length,
     suspicion_rate: shareOf(mischievous, ({ everSuspected }) => everSuspected),
     dropped_messages: sum(panel.honest.map(({ dropped }) => dropped)),
@@ -70,19 +70,19 @@ function sum(values: readonly number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }
 
-function agreement({ judges }: Panel): number | null {
+function agreement({ running }: Panel): number | null {
   const camps = new Map<string, number>();
-  for (const { convictedMs } of judges) {
+  for (const { convictedMs } of running) {
     const camp = [...convictedMs.keys()].sort((a, b) => a - b).join();
     camps.set(camp, (camps.get(camp) ?? 0) + 1);
   }
   const pairs = (size: number): number => (size * (size - 1)) / 2;
-  return rate(sum([...camps.values()].map(pairs)), pairs(judges.length));
+  return rate(sum([...camps.values()].map(pairs)), pairs(running.length));
 }
 
 /** The closed form, averaged over the cheating segments; null wherever its assumptions fail. */
 function predicted(
-  { cast, architecture, match, interrupted }: Played,
+  { cast, architecture, match, interrupted, observations }: Played,
   batches: readonly Deed[],
 ): number | null {
   const { referees, network } = cast.scenario;
@@ -94,6 +94,10 @@ function predicted(
     referees.penalty === 'none' &&
     // Only `replay` is sure to see every cheat.
     referees.kernels.includes('replay') &&
+    // A segment that comes late is checked at once, and has no audit to be caught by.
+    !batches.some(({ peer, segment }) =>
+      observations.heldLate.has(observations.segmentKey(peer, segment!)),
+    ) &&
     network.faults.length === 0 &&
     network.loss + network.reordering === 0 &&
     liars.every(

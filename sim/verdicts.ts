@@ -3,6 +3,7 @@ import { isHonest } from './cast.js';
 import { spanOf } from './faults.js';
 import type { View } from './observations.js';
 import type { Played } from './play.js';
+import type { Fault } from './scenario/adversaries.js';
 
 /** What one peer did, from the injector's record, beside what the honest peers made of it. */
 export interface Verdict {
@@ -13,6 +14,8 @@ export interface Verdict {
   standing: Standing;
   /** How many honest peers convicted it. */
   convictedBy: number;
+  /** Whether one of them did so before it had broken any rule. */
+  wronged: boolean;
   /** When the last of the judges convicted it, if all did. */
   convictedMs?: number;
   everSuspected: boolean;
@@ -22,25 +25,29 @@ export interface Verdict {
 export interface Panel {
   /** The nodes that were told neither to cheat nor to lie. A trusted server is one. */
   honest: View[];
-  /** The honest peers that are online at the end. */
+  /** The honest peers that have not crashed for good. */
+  running: View[];
+  /** Those of them that are online at the end; all of them, if none is. */
   judges: View[];
 }
 
 export function panelOf({ cast, observations, horizonMs }: Played): Panel {
   const { views } = observations;
-  const honest = cast.actors.filter(isHonest);
-  const online = honest.filter(({ faults }) =>
-    faults.every((fault) => {
+  const honestWithout = (...endless: Fault['fault'][]): View[] => {
+    const lasts = (fault: Fault): boolean => {
       const { startMs, endMs } = spanOf(fault, horizonMs);
-      return fault.fault !== 'crash' || endMs < Infinity || startMs > horizonMs;
-    }),
-  );
+      return endless.includes(fault.fault) && startMs <= horizonMs && endMs === Infinity;
+    };
+    return cast.actors
+      .filter((actor) => isHonest(actor) && !actor.faults.some(lasts))
+      .map(({ identity }) => views[identity.index]);
+  };
+  const running = honestWithout('crash');
+  const online = honestWithout('crash', 'stall', 'partition');
   return {
-    honest: [
-      ...honest.map(({ identity }) => views[identity.index]),
-      ...views.slice(cast.actors.length),
-    ],
-    judges: online.map(({ identity }) => views[identity.index]),
+    honest: [...honestWithout(), ...views.slice(cast.actors.length)],
+    running,
+    judges: online.length > 0 ? online : running,
   };
 }
 
@@ -57,6 +64,9 @@ export function verdictsOf(played: Played, { honest, judges }: Panel): Verdict[]
     const convictedBy = honest.filter(
       (view) => view !== server && view.convictedMs.has(peer),
     ).length;
+    const offendedMs = Math.min(
+      ...[cheated, lied, mischief].map((first) => first.get(peer) ?? Infinity),
+    );
     // Clients suspect nobody; that is the server's job.
     const watchers = server ? [server] : judges.filter((view) => view !== observations.views[peer]);
     const suspectedByMost =
@@ -71,6 +81,7 @@ export function verdictsOf(played: Played, { honest, judges }: Panel): Verdict[]
           ? 'suspected'
           : 'clear',
       convictedBy,
+      wronged: honest.some((view) => (view.convictedMs.get(peer) ?? Infinity) < offendedMs),
       convictedMs: convicted ? Math.max(...times) : undefined,
       everSuspected: honest.some((view) => view.everSuspected.has(peer)),
       suspectedByMost,

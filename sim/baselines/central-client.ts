@@ -1,53 +1,65 @@
+import { Inbox } from '../../peer/inbox.js';
 import { Journal, recover } from '../../peer/journal.js';
-import { heldEnvelopes } from '../../peer/catch-up.js';
 import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
 import { flySegment } from '../../peer/mover.js';
 import type { PeerParts } from '../../peer/peer.js';
 import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
 import type { Envelope } from '../../protocol/envelope.js';
 import { openPacket } from '../../protocol/packet.js';
-import { History } from '../../referee/history.js';
+import { Referee } from '../../referee/referee.js';
+import { Rounds } from './rounds.js';
 
-/** Flies and signs as a peer does, but referees nobody, and takes the server's word. */
+/** Flies, signs and catches up as a peer does, but runs no kernel, and takes the server's word. */
 export class Client implements Machine {
   private readonly outbox = new Outbox();
-  private readonly journal = new Journal(this.outbox);
-  /** Only its own is ever filled. */
-  private readonly histories: History[];
-  private readonly own: History;
-  private readonly convicted = new Set<number>();
+  private readonly journal: Journal;
+  private readonly referee: Referee;
+  private readonly inbox: Inbox;
+  private readonly rounds: Rounds;
 
   constructor(private readonly parts: PeerParts) {
     const { match, identity, stored } = parts;
-    this.histories = match.members.map(() => new History(match));
-    this.own = this.histories[identity.index];
-    if (stored) for (const envelope of recover(match, stored).envelopes) this.own.restore(envelope);
+    const { outbox } = this;
+    const ignore = (): void => undefined;
+    this.journal = new Journal(match, outbox);
+    this.rounds = new Rounds(match.schedule, outbox);
+    this.referee = new Referee(match, identity.index, {
+      accepted: ({ envelope: { author, epoch } }) =>
+        outbox.note({ what: 'holds', mover: author, epoch }),
+      convicted: (peer) => {
+        this.journal.convicted(peer);
+        outbox.note({ what: 'convicted', peer });
+      },
+      check: ignore,
+      upheld: ignore,
+      suspected: ignore,
+    });
+    const sources = { lastEpoch: match.schedule.flightEpochs - 1, holderOf: () => match.peers };
+    this.inbox = new Inbox(match, identity.index, this.referee, outbox, sources);
+    if (stored) recover(match, stored, this.referee);
   }
 
-  handle(event: Event): Effect[] {
-    if (event.type === 'packet') this.receive(event.from, event.bytes);
-    else this.fly(event.type === 'timer');
+  handle(event: Event, nowMs: number): Effect[] {
+    if (event.type === 'packet') this.receive(event, nowMs);
+    else this.keepTime(nowMs);
     return this.outbox.take();
   }
 
-  private fly(due: boolean): void {
+  private keepTime(nowMs: number): void {
+    const { referee, rounds } = this;
     const { match, identity } = this.parts;
-    const ejected = match.rules.eject && this.convicted.has(identity.index);
-    if (due && !ejected) this.sign(this.own.next);
-    if (ejected || !match.schedule.inFlight(this.own.next))
-      return this.outbox.push({ type: 'done' });
-    this.outbox.push({ type: 'timer', atMs: match.schedule.endMs(this.own.next), alarm: 'epoch' });
+    if (referee.isEjected(identity.index)) return this.outbox.push({ type: 'done' });
+    const epoch = rounds.endingEpoch;
+    if (epoch === referee.histories[identity.index].next && match.schedule.inFlight(epoch))
+      this.sign(epoch);
+    const caughtUp = !rounds.behind(nowMs) && !this.inbox.fetchMissing(nowMs);
+    rounds.next(!caughtUp);
   }
 
   private sign(epoch: number): void {
     const { match, identity, flight, author } = this.parts;
-    const segment = flySegment(
-      match,
-      identity.index,
-      epoch,
-      flight,
-      this.own.get(epoch - 1)?.segment,
-    );
+    const own = this.referee.histories[identity.index];
+    const segment = flySegment(match, identity.index, epoch, flight, own.get(epoch - 1)?.segment);
     const written = author({
       epoch,
       segment,
@@ -58,8 +70,9 @@ export class Client implements Machine {
       convicted: [],
     });
     const { envelope } = openPacket(match, written.packet) as { envelope: Envelope };
-    this.own.add(envelope);
+    this.journal.anchor(epoch, this.referee.histories);
     this.journal.signed(epoch, written);
+    own.add(envelope);
     this.outbox.push({ type: 'publish', bytes: written.packet });
     this.outbox.note({
       what: 'signed',
@@ -69,28 +82,12 @@ export class Client implements Machine {
     });
   }
 
-  private receive(server: number, bytes: Bytes): void {
-    const packet = openPacket(this.parts.match, bytes);
-    switch (packet?.type) {
-      case 'envelope':
-        return this.outbox.note({
-          what: 'holds',
-          mover: packet.envelope.author,
-          epoch: packet.envelope.epoch,
-        });
-      case 'fetch':
-        for (const answer of heldEnvelopes(this.histories, packet.fetch))
-          this.outbox.push({ type: 'send', to: server, bytes: answer });
-        return;
-      case 'notice':
-        for (const peer of packet.convicted.filter((named) => !this.convicted.has(named))) {
-          this.convicted.add(peer);
-          this.outbox.note({ what: 'convicted', peer });
-        }
-        return;
-      default:
-        return;
-    }
+  private receive(event: Extract<Event, { type: 'packet' }>, nowMs: number): void {
+    const packet = openPacket(this.parts.match, event.bytes);
+    if (packet?.type !== 'notice') return this.inbox.receive(event, nowMs);
+    for (const peer of packet.convicted) this.referee.convictUnproven(peer);
+    // Sent back, it is the acknowledgement.
+    this.outbox.push({ type: 'send', to: event.from, bytes: event.bytes });
   }
 }
 

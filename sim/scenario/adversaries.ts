@@ -11,7 +11,6 @@ import {
   reading,
   readQuantity,
   SHARE,
-  share,
   TIME,
   variants,
 } from './values.js';
@@ -84,9 +83,13 @@ export const cheater = variants('cheat', [
   keys({
     cheat: z.literal('delay'),
     ...sustained,
-    delay: quantity(TIME, { min: 0, max: 60 }).default(2),
+    delay: quantity(TIME, { min: 0.001, max: 60 }).default(2),
   }),
-  keys({ cheat: z.literal('blind-opponent'), ...sustained, victims: share.default(0.25) }),
+  keys({
+    cheat: z.literal('blind-opponent'),
+    ...sustained,
+    victims: quantity(SHARE, { min: 0.001, max: 1 }).default(0.25),
+  }),
   keys({ cheat: z.literal(['spoof', 'replay-message']), ...sustained }),
   keys({
     cheat: z.literal('flood'),

@@ -65,7 +65,7 @@ export function readQuantity(
   if (si < min || si > max) {
     const range =
       name === SHARE.name
-        ? 'from 0 to 1, or 0% to 100%'
+        ? `from ${min} to ${max}, or ${100 * min}% to ${100 * max}%`
         : `from ${min} to ${max} ${symbols[0]}`.trim();
     const bare = unit === '' && symbols[0] !== '' ? ` (a bare number is in ${symbols[0]})` : '';
     throw new Misfit(`${quoted(value)} is out of range; it must be ${range}${bare}`);

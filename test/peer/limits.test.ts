@@ -7,7 +7,7 @@ import { Links } from '../../net/links.js';
 import { mesh } from '../../net/overlay.js';
 import { virtualNetwork } from '../../net/virtual.js';
 import { honestAuthor } from '../../peer/author.js';
-import { WASTE_ALLOWANCE } from '../../peer/gate.js';
+import { ALLOWANCE } from '../../peer/gate.js';
 import { Peer } from '../../peer/peer.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { Packet } from '../../protocol/generated/wire.js';
@@ -81,7 +81,7 @@ describe('a peer', async () => {
       hear(encodePacket({ fetch: { envelopes: [{ author: 1, epoch }] } }), 200_000, {
         gossip: false,
       }).length > 0;
-    const oldest = flown.length - LIMITS.retainedEpochs;
+    const oldest = flown.length - LIMITS.retention;
     expect([serves(oldest - 1), serves(oldest)]).toEqual([false, true]);
     expect(refusal(hear(flown[0].packet, 200_000, { gossip: false }))).toBe('replayed');
   });
@@ -103,7 +103,7 @@ describe('a peer', async () => {
         { from: 2 },
       );
     }
-    expect(verify).toHaveBeenCalledTimes(WASTE_ALLOWANCE);
+    expect(verify).toHaveBeenCalledTimes(ALLOWANCE);
     verify.mockRestore();
     expect(refusal(hear(flown[0].packet, 1999, { from: 2 }))).toBe('over-rate');
     expect(relayed(hear(flown[0].packet, 1999))).toBe(true);

@@ -1,7 +1,7 @@
 // Honest peers on a bad network: never convicted, and clear again afterwards.
 import { describe, expect, it } from 'vitest';
 import { envelopeIn, intercept, later } from '../../sim/adversaries/intercept.js';
-import { convicted, indicesOf, stage, withRole } from '../support/matches.js';
+import { convicted, indicesOf, run, stage, withRole } from '../support/matches.js';
 
 const UNHARMED = { false_convictions: 0, false_suspicions: 0, verdict_agreement: 1 };
 
@@ -90,15 +90,10 @@ describe('a crash', () => {
   );
 
   it('late in a long match finds the chains again, though their beginnings are forgotten', async () => {
-    const result = await struck(
-      { fault: 'crash', start: 15, duration: 1 },
-      {
-        peers: 5,
-        game: { epoch: 0.1 },
-        network: { latency: 0.01, faults: [{ fault: 'crash', start: 15, duration: 1 }] },
-      },
+    const faults = [{ fault: 'crash', start: 150, duration: 10 }];
+    expectRecovery(
+      await struck({}, { peers: 4, duration: 170, game: { tick_rate: 10 }, network: { faults } }),
     );
-    expectRecovery(result);
   });
 
   it('for good leaves the peer suspected, and out of the judging', async () => {
@@ -212,4 +207,34 @@ it('a conviction after the last envelope still reaches peers that gossip misses'
   );
   expect(result.metrics).toMatchObject({ detection_rate: 1, ...UNHARMED });
   expect(result.metrics.detection_p50_s).toBeGreaterThan(29);
+});
+
+it.each(['stall', 'partition'])(
+  'a %s of 200 short epochs is bridged, with nothing dropped',
+  async (fault) => {
+    const faults = [{ fault, start: 1, duration: 10 }];
+    const result = await struck(
+      {},
+      { peers: 4, duration: 13, game: { epoch: '50 ms' }, network: { latency: '5 ms', faults } },
+    );
+    expect(result.metrics.dropped_messages).toBe(0);
+    expectRecovery(result);
+  },
+);
+
+it('a peer cut off for longer than history is kept still learns of convictions', async () => {
+  const { metrics, warnings } = await run({
+    peers: 5,
+    duration: 190,
+    game: { tick_rate: 10 },
+    network: { faults: [{ fault: 'partition', start: 5, duration: 170 }] },
+    cheaters: [{ cheat: 'teleport', start: 140 }],
+  });
+  expect(metrics).toMatchObject({
+    detection_rate: 1,
+    verdict_agreement: 1,
+    false_convictions: 0,
+    false_suspicions: 1,
+  });
+  expect(warnings).toEqual([expect.stringMatching(/cannot catch up on a partition of 120 s/)]);
 });

@@ -88,10 +88,10 @@ it('sees when honest peers end in disagreement', async () => {
     network: { faults: [{ fault: 'partition', count: 2, start: 1, duration: '1 h' }] },
     cheaters: [{ cheat: 'teleport' }],
   });
-  // Four honest peers convict the cheater and two never hear of it: 6 + 1 of 15 pairs agree.
+  // Four honest peers convict the cheater and two, offline, never hear of it: 6 + 1 of 15 pairs agree.
   expect(metrics).toMatchObject({
     verdict_agreement: 7 / 15,
-    detection_rate: 0,
+    detection_rate: 1,
     false_convictions: 0,
   });
 });
@@ -123,4 +123,91 @@ it('takes percentiles by nearest rank', () => {
   const histogram = new Histogram();
   for (let second = 20; second >= 1; second--) histogram.add(1000 * second);
   expect([50, 95, 100].map((percent) => histogram.percentile(percent))).toEqual([10, 19, 20]);
+});
+
+it('predicts nothing where segments come too late to be called', async () => {
+  const slow = {
+    game: { epoch: '100 ms' },
+    duration: 3,
+    referees: { penalty: 'none' },
+    cheaters: [{ cheat: 'drift' }],
+  };
+  expect(
+    (await run({ ...slow, network: { latency: '5 ms' } })).metrics.predicted_batch_detection_rate,
+  ).toBe(1);
+  expect(
+    (await run({ ...slow, network: { latency: '60 ms' } })).metrics.predicted_batch_detection_rate,
+  ).toBeNull();
+});
+
+it('a conviction is false if it comes before the first offence', async () => {
+  const { metrics, peers } = await run({
+    peers: 6,
+    referees: { tally: 'majority', penalty: 'none' },
+    cheaters: [{ cheat: 'teleport', start: 9 }],
+    corrupt_referees: [{ count: 4, lie: 'frame' }],
+  });
+  expect(peers.find(({ cheat }) => cheat)).toMatchObject({
+    cheated_at_s: 9,
+    falsely_convicted: true,
+  });
+  expect(metrics).toMatchObject({ false_convictions: 2, detection_p50_s: null });
+});
+
+it('a cheater whose clock is ahead is not convicted before its time', async () => {
+  const { metrics } = await run({
+    peers: 4,
+    network: { faults: [{ fault: 'clock-skew', count: 4, start: 0, offset: 4 }] },
+    cheaters: [{ cheat: 'teleport', start: 4 }],
+  });
+  expect(metrics).toMatchObject({ detection_rate: 1, false_convictions: 0 });
+});
+
+describe('the server is held to the same standard as the peers', () => {
+  const both = async (scenario) => {
+    const result = await run({ baselines: ['central'], ...scenario });
+    return [result, result.baselines.central];
+  };
+
+  it('a client that was cut off still learns of a conviction in the last epoch', async () => {
+    const faults = [{ fault: 'partition', start: 9.9, duration: 3 }];
+    for (const { metrics } of await both({
+      network: { faults },
+      cheaters: [{ cheat: 'teleport', start: 9.5 }],
+    })) {
+      expect(metrics.detection_rate).toBe(1);
+    }
+  });
+
+  it('updates that a client missed count with their whole delay', async () => {
+    const faults = [{ fault: 'partition', start: 1, duration: 8 }];
+    const [peers, central] = (await both({ network: { faults } })).map(
+      ({ metrics }) => metrics.update_delay_p95_s,
+    );
+    expect(peers).toBeGreaterThan(4);
+    expect(Math.abs(central - peers)).toBeLessThan(1);
+  });
+
+  it("the network's duplicates are held against nobody", async () => {
+    for (const { metrics, peers } of await both({ network: { duplicates: '30%' } })) {
+      expect(metrics.dropped_messages).toBe(0);
+      expect(peers.filter((peer) => peer.ever_suspected)).toEqual([]);
+    }
+  });
+
+  it('a cheat that a server makes impossible is not one that it missed', async () => {
+    const rates = (await both({ cheaters: [{ cheat: 'blind-opponent' }] })).map(
+      ({ metrics }) => metrics.suspicion_rate,
+    );
+    expect(rates).toEqual([1, null]);
+  });
+
+  it('a client that crashes goes on with its chain', async () => {
+    for (const { metrics } of await both({
+      network: { faults: [{ fault: 'crash', start: 2.5, duration: 3 }] },
+    })) {
+      expect(metrics).toMatchObject({ false_convictions: 0, false_suspicions: 0 });
+      expect(metrics.update_delay_p95_s).toBeGreaterThan(1.5);
+    }
+  });
 });
