@@ -22,6 +22,7 @@ export interface Draft {
   calls: number[];
   /** To be committed to now, and revealed next time. */
   votes: { subject: Envelope; vote: Vote }[];
+  abstentions: number[];
   /** The ballots of last time. */
   reveals: Bytes[];
   convicted: number[];

@@ -15,12 +15,18 @@ export class CatchUp {
   private readonly claims = new Map<number, Set<number>>();
   /** For each author with a hole: where it is, and how often it has been asked for. */
   private readonly holes = new Map<number, { epoch: number; rounds: number }>();
+  private readonly neighbours: number[] = [];
 
   constructor(
     private readonly referee: Referee,
     private readonly self: number,
     private readonly holderOf?: (author: number) => number,
   ) {}
+
+  /** Notes a peer that has passed on news by gossip, and so is connected already. */
+  met(neighbour: number): void {
+    if (!this.neighbours.includes(neighbour)) this.neighbours.push(neighbour);
+  }
 
   heard(claimant: number, convicted: readonly number[]): void {
     for (const accused of convicted) {
@@ -67,15 +73,21 @@ export class CatchUp {
     }
   }
 
-  /** The author every other round, and between those each of the other peers. */
+  /**
+   * Two neighbours, then the author, then any peer. A new connection costs far more than a packet,
+   * and if every delay made everyone dial everyone, one hiccup would overload a machine for good.
+   */
   private sourceFor(author: number, epoch: number): number {
     const known = this.holes.get(author);
     const rounds = known?.epoch === epoch ? known.rounds + 1 : 0;
     this.holes.set(author, { epoch, rounds });
+    const { neighbours } = this;
+    const [cycle, step] = [Math.floor(rounds / 4), rounds % 4];
+    if (step < 2 && neighbours.length > 0)
+      return neighbours[(author + epoch + cycle + step) % neighbours.length];
+    if (step < 3) return author;
     const peers = this.referee.histories.length;
-    return rounds % 2 === 0
-      ? author
-      : (this.self + 1 + ((author + epoch + (rounds >> 1)) % (peers - 1))) % peers;
+    return (this.self + 1 + ((author + epoch + cycle) % (peers - 1))) % peers;
   }
 }
 

@@ -58,7 +58,9 @@ export class Inbox {
       sound && !gossip && packet?.type === 'envelope' && this.isFirstFrom(from, packet.envelope);
 
     if (outcome === 'news') {
-      if (gossip) this.outbox.push({ type: 'relay' });
+      if (!gossip) return;
+      this.catchUp.met(from);
+      this.outbox.push({ type: 'relay' });
     } else if (outcome !== 'known' && outcome !== 'ignored') {
       this.gate.refuse(from, outcome);
     } else if (gossip) {

@@ -37,6 +37,7 @@ export class Peer implements Machine {
   /** The epoch whose envelope is next. */
   private epoch = 0;
   private calls: number[] = [];
+  private abstentions: number[] = [];
   private unrevealed: Bytes[] = [];
   private lingered = 0;
   /** A peer that was held up has an epoch to read what piled up, before it calls anyone late. */
@@ -105,6 +106,7 @@ export class Peer implements Machine {
           .calls(this.self, called, this.tickets.ticket(called))
           .filter((mover) => referee.auditable(mover, called))
       : [];
+    this.abstentions = referee.lacking(epoch - schedule.commitLag);
     const segments = referee.duties(
       epoch - schedule.commitLag,
       schedule.auditsAll ? this.calls : [],
@@ -127,6 +129,7 @@ export class Peer implements Machine {
       ticket: match.schedule.inFlight(epoch - 1) ? this.tickets.ticket(epoch - 1) : NO_BYTES,
       calls: match.schedule.auditsAll ? [] : this.calls,
       votes: results.map(({ segment, vote }) => ({ subject: segment.envelope, vote })),
+      abstentions: this.abstentions,
       reveals: this.unrevealed,
       convicted: referee.standings.proven,
     });

@@ -15,6 +15,7 @@ const SECTIONS: readonly Section[] = ['segment', 'refereeing'];
 export interface Refereeing {
   calls: number[];
   commitments: Commitment[];
+  abstentions: number[];
   ballots: Ballot[];
   convicted: number[];
 }
@@ -151,14 +152,16 @@ export class Envelope {
     const { match, author, epoch } = this;
     const message = tryDecode(wire.Refereeing, this.sections.refereeing);
     if (!message) return undefined;
-    const { convicted } = message;
+    const { abstentions, convicted } = message;
     if (message.commitments.some(({ hash }) => hash.length !== HASH_BYTES)) return undefined;
     const commitments = message.commitments.map(({ mover, hash }) => ({
       mover,
       hash: keyOf(hash),
     }));
     if (
-      [...commitments.map(({ mover }) => mover), ...convicted].some((peer) => peer >= match.peers)
+      [...commitments.map(({ mover }) => mover), ...abstentions, ...convicted].some(
+        (peer) => peer >= match.peers,
+      )
     )
       return undefined;
 
@@ -170,7 +173,7 @@ export class Envelope {
       if (ballot?.subject.epoch !== epoch - match.schedule.revealLag) return undefined;
       ballots.push(ballot);
     }
-    return { calls: this.earnedCalls(message), commitments, ballots, convicted };
+    return { calls: this.earnedCalls(message), commitments, abstentions, ballots, convicted };
   }
 
   private earnedCalls({ ticket, calls }: wire.Refereeing): number[] {

@@ -20,6 +20,8 @@ export class Audit {
   disputed = false;
   /** The seats that, as far as this peer knew when its own commitments were due, owed one. */
   private owing: readonly number[] = [];
+  /** Seats that said they lacked the segment. A mover can bring that about, so it is no fault. */
+  readonly abstainers: number[] = [];
   private readonly commitments = new Map<number, { hash: string; inTime: boolean }>();
 
   constructor(
@@ -68,7 +70,8 @@ export class Audit {
   /** Who left a step out, once every step is overdue. */
   *absentees(): Generator<[referee: number, Suspicion]> {
     for (const referee of this.owing)
-      if (!this.commitments.has(referee)) yield [referee, 'no-commitment'];
+      if (!this.commitments.has(referee) && !this.abstainers.includes(referee))
+        yield [referee, 'no-commitment'];
     for (const referee of this.commitments.keys())
       if (!this.hasVoted(referee)) yield [referee, 'no-reveal'];
   }

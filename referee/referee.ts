@@ -115,6 +115,16 @@ export class Referee {
     return segments;
   }
 
+  /** The movers of `epoch` on which this peer holds a public seat, and has no segment to judge. */
+  lacking(epoch: number): number[] {
+    if (!this.match.schedule.inFlight(epoch)) return [];
+    const owed = (mover: number): boolean =>
+      !this.isEjected(mover) && this.match.samplesDue(mover, epoch) > 0;
+    return this.match.election
+      .publicMovers(this.self, epoch)
+      .filter((mover) => owed(mover) && !this.auditable(mover, epoch));
+  }
+
   checked(purpose: Purpose, results: readonly Checked[]): void {
     if (this.match.rules.majority) return;
     for (const result of results) {
@@ -149,12 +159,17 @@ export class Referee {
     for (const audit of this.audits.ofMover(peer)) this.disputes.review(audit);
   }
 
-  private record(envelope: Envelope, { calls, commitments, ballots }: Refereeing): void {
+  private record(
+    envelope: Envelope,
+    { calls, commitments, abstentions, ballots }: Refereeing,
+  ): void {
     const { author, epoch } = envelope;
+    const committed = epoch - this.match.schedule.commitLag;
     for (const mover of calls) this.audits.open(mover, epoch - 1)?.callers.push(author);
     for (const { mover, hash } of commitments) {
-      this.audits.open(mover, epoch - this.match.schedule.commitLag)?.commit(author, hash);
+      this.audits.open(mover, committed)?.commit(author, hash);
     }
+    for (const mover of abstentions) this.audits.open(mover, committed)?.abstainers.push(author);
     for (const ballot of ballots) this.recordBallot(envelope, ballot);
   }
 

@@ -48,7 +48,7 @@ async function recorded(adversaries: object): Promise<Played & { packets: Bytes[
 
 /**
  * Feeds a live peer the packets of an honest match: whole, damaged, dressed up as proofs, or damaged
- * and signed again by one member. That member is the only one that it may ever convict.
+ * and signed again by one member, at times in another's name. That member is the only one that it may ever convict.
  */
 export async function wireTarget(): Promise<Target> {
   const { match, cast, packets } = await recorded({});
@@ -60,6 +60,7 @@ export async function wireTarget(): Promise<Target> {
 
   const forge = (dice: Dice, donor: Bytes): Bytes => {
     const envelope = dice.pick(attackers);
+    const author = dice.chance(0.2) ? dice.whole(0, match.peers) : attacker.index;
     let { segment, refereeing } = envelope;
     if (dice.chance(0.4))
       segment = wire.Segment.encode(mutateFields(dice, wire.Segment.decode(segment), donor));
@@ -69,7 +70,12 @@ export async function wireTarget(): Promise<Target> {
         mutateFields(dice, wire.Refereeing.decode(refereeing), donor),
       );
     return encodePacket({
-      envelope: sealEnvelope(match, attacker.signer, header(envelope), { segment, refereeing }),
+      envelope: sealEnvelope(
+        match,
+        attacker.signer,
+        { ...header(envelope), author },
+        { segment, refereeing },
+      ),
     });
   };
   const offences = Object.values(wire.Offence).filter((offence) => typeof offence === 'string');

@@ -51,6 +51,9 @@ export function createNode(
         Dscore: MESH_DEGREE / 2,
         Dout: 1,
         floodPublish: false,
+        // Peers fetch what they miss, so GossipSub need not advertise its messages outside the mesh.
+        Dlazy: 0,
+        gossipFactor: 0,
         // A message costs libp2p about the same at any size, so "I don't want it" saves nothing.
         idontwantMinDataSize: Infinity,
         maxInboundDataLength: 2 * LIMITS.packetBytes,

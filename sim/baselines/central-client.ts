@@ -66,6 +66,7 @@ export class Client implements Machine {
       ticket: NO_BYTES,
       calls: [],
       votes: [],
+      abstentions: [],
       reveals: [],
       convicted: [],
     });
