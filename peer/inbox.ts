@@ -44,11 +44,15 @@ export class Inbox {
     this.catchUp = new CatchUp(referee, self, sources.holderOf);
   }
 
-  receive({ from, bytes, gossip }: Extract<Event, { type: 'packet' }>, nowMs: number): void {
-    if (!this.gate.admits(from, nowMs)) return;
+  /** True if the packet was news. */
+  receive({ from, bytes, gossip }: Extract<Event, { type: 'packet' }>, nowMs: number): boolean {
+    if (!this.gate.admits(from, nowMs)) return false;
     const packet = openPacket(this.match, bytes);
-    if (packet?.type === 'fetch' && !gossip) return this.answer(from, packet.fetch);
-    if (packet?.type === 'notice' && !gossip) return this.takeNotice(from, packet.convicted);
+    if (!gossip && (packet?.type === 'fetch' || packet?.type === 'notice')) {
+      if (packet.type === 'fetch') this.answer(from, packet.fetch);
+      else this.takeNotice(from, packet.convicted);
+      return false;
+    }
 
     let outcome: Outcome = 'malformed';
     if (packet?.type === 'envelope') outcome = this.takeEnvelope(packet.envelope, nowMs);
@@ -58,7 +62,7 @@ export class Inbox {
       sound && !gossip && packet?.type === 'envelope' && this.isFirstFrom(from, packet.envelope);
 
     if (outcome === 'news') {
-      if (!gossip) return;
+      if (!gossip) return true;
       this.catchUp.met(from);
       this.outbox.push({ type: 'relay' });
     } else if (outcome !== 'known' && outcome !== 'ignored') {
@@ -70,6 +74,7 @@ export class Inbox {
       if (replay) this.gate.refuse(from, 'replayed');
       else this.gate.charge(from);
     }
+    return outcome === 'news';
   }
 
   /** Asks for what should be here by `nowMs` and is not. False if nothing is missing. */

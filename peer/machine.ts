@@ -35,7 +35,7 @@ export type Effect =
   /** Must be safe from a crash before any later effect is carried out. */
   | { type: 'store'; key: string; bytes: Bytes }
   | { type: 'note'; note: Note }
-  /** It will set no more timers, but still answers packets. */
+  /** It needs no more timers, unless a packet gives it reason. It still answers. */
   | { type: 'done' };
 
 export type Refusal = 'malformed' | 'forged' | 'replayed' | 'over-rate';

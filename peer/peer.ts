@@ -40,6 +40,7 @@ export class Peer implements Machine {
   private abstentions: number[] = [];
   private unrevealed: Bytes[] = [];
   private lingered = 0;
+  private finished = false;
   /** A peer that was held up has an epoch to read what piled up, before it calls anyone late. */
   private backlogUntilMs = -Infinity;
 
@@ -60,7 +61,7 @@ export class Peer implements Machine {
         this.awaitNextEpoch();
         break;
       case 'packet':
-        this.inbox.receive(event, nowMs);
+        if (this.inbox.receive(event, nowMs)) this.stayAwake(nowMs);
         break;
       case 'timer':
         if (event.alarm === 'epoch') this.endEpoch(nowMs);
@@ -174,6 +175,20 @@ export class Peer implements Machine {
     this.referee.suspectHoles(lastEpoch);
     this.outbox.note({ what: 'finished', suspected: this.referee.standings.suspected });
     this.outbox.push({ type: 'done' });
+    this.finished = true;
+  }
+
+  /** News means that the match is not over, whatever this peer's clock once said. */
+  private stayAwake(nowMs: number): void {
+    this.lingered = 0;
+    if (!this.finished) return;
+    this.finished = false;
+    this.referee.standings.wearOff(Infinity);
+    this.outbox.push({
+      type: 'timer',
+      atMs: nowMs + GRACE * this.match.schedule.epochMs,
+      alarm: 'linger',
+    });
   }
 
   /** Envelopes tell of convictions to those that gossip missed. After the last one, a notice must. */

@@ -85,7 +85,7 @@ export class Client implements Machine {
 
   private receive(event: Extract<Event, { type: 'packet' }>, nowMs: number): void {
     const packet = openPacket(this.parts.match, event.bytes);
-    if (packet?.type !== 'notice') return this.inbox.receive(event, nowMs);
+    if (packet?.type !== 'notice') return void this.inbox.receive(event, nowMs);
     for (const peer of packet.convicted) this.referee.convictUnproven(peer);
     // Sent back, it is the acknowledgement.
     this.outbox.push({ type: 'send', to: event.from, bytes: event.bytes });

@@ -65,7 +65,7 @@ export class Server implements Machine {
 
   private receive(event: Extract<Event, { type: 'packet' }>, nowMs: number): void {
     const packet = openPacket(this.match, event.bytes);
-    if (packet?.type !== 'notice') return this.inbox.receive(event, nowMs);
+    if (packet?.type !== 'notice') return void this.inbox.receive(event, nowMs);
     this.acknowledged[event.from] = Math.max(
       this.acknowledged[event.from],
       packet.convicted.length,

@@ -23,6 +23,16 @@ it('a slice of the soak breaks no promise', async () => {
   expect(convictions).toBeGreaterThan(30);
 });
 
+it.each([
+  [2099, 'lost a proof'],
+  [4085, 'was cut off'],
+])(
+  'seed %d: a peer whose fast clock ended its match early, and that %s, still agrees',
+  async (seed) => {
+    expect((await soakOnce(seed, backend)).breaches).toEqual([]);
+  },
+);
+
 describe('the checker notices a planted bug:', () => {
   async function firstBreach(pattern, kernels = backend) {
     for (const seed of seeds(200)) {
