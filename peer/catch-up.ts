@@ -5,14 +5,15 @@ import type { History } from '../referee/history.js';
 import type { Referee } from '../referee/referee.js';
 
 /** Of each kind, in one request. */
-export const MAX_ITEMS = 32;
+const MAX_ITEMS = 32;
 /** How many of those who claim to hold a proof are asked for it in one round. */
 const CLAIMANTS_PER_ROUND = 3;
+const ASKS_PER_CLAIM = 8;
 
 /** Works out what a peer lacks, and whom to ask. Sources take turns, so no liar can starve it. */
 export class CatchUp {
-  /** For each peer said to be convicted, those who say so and have not been asked since. */
-  private readonly claims = new Map<number, Set<number>>();
+  /** For each peer said to be convicted, those who say so, and how often each may still be asked. */
+  private readonly claims = new Map<number, Map<number, number>>();
   /** For each author with a hole: where it is, and how often it has been asked for. */
   private readonly holes = new Map<number, { epoch: number; rounds: number }>();
   private readonly neighbours: number[] = [];
@@ -28,11 +29,14 @@ export class CatchUp {
     if (!this.neighbours.includes(neighbour)) this.neighbours.push(neighbour);
   }
 
-  heard(claimant: number, convicted: readonly number[]): void {
-    for (const accused of convicted) {
-      if (this.referee.standings.isConvicted(accused)) continue;
-      this.claims.set(accused, (this.claims.get(accused) ?? new Set<number>()).add(claimant));
+  /** True if the claimant names anyone whom this peer has not convicted. */
+  heard(claimant: number, convicted: readonly number[]): boolean {
+    const unknown = convicted.filter((accused) => !this.referee.standings.isConvicted(accused));
+    for (const accused of unknown) {
+      const claimants = this.claims.get(accused) ?? new Map<number, number>();
+      this.claims.set(accused, claimants.set(claimant, ASKS_PER_CLAIM));
     }
+    return unknown.length > 0;
   }
 
   /** One round of requests, by whom to ask. Envelopes up to `dueEpoch` should be here by now. */
@@ -65,8 +69,10 @@ export class CatchUp {
   private *proofsToAsk(): Generator<[claimant: number, accused: number]> {
     for (const [accused, claimants] of this.claims) {
       if (this.referee.standings.isConvicted(accused)) claimants.clear();
-      for (const claimant of [...claimants].slice(0, CLAIMANTS_PER_ROUND)) {
+      for (const [claimant, asks] of [...claimants].slice(0, CLAIMANTS_PER_ROUND)) {
+        // To the back of the queue.
         claimants.delete(claimant);
+        if (asks > 1) claimants.set(claimant, asks - 1);
         yield [claimant, accused];
       }
       if (claimants.size === 0) this.claims.delete(accused);

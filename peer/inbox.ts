@@ -6,7 +6,7 @@ import { encodePacket } from '../protocol/codec.js';
 import { openPacket, type Proof } from '../protocol/packet.js';
 import { accusedIn, flawIn, segmentIn } from '../referee/proof.js';
 import type { Referee } from '../referee/referee.js';
-import { CatchUp, heldEnvelopes, MAX_ITEMS } from './catch-up.js';
+import { CatchUp, heldEnvelopes } from './catch-up.js';
 import { Gate } from './gate.js';
 import type { Event, Outbox, Refusal } from './machine.js';
 
@@ -48,9 +48,10 @@ export class Inbox {
   receive({ from, bytes, gossip }: Extract<Event, { type: 'packet' }>, nowMs: number): boolean {
     if (!this.gate.admits(from, nowMs)) return false;
     const packet = openPacket(this.match, bytes);
-    if (!gossip && (packet?.type === 'fetch' || packet?.type === 'notice')) {
-      if (packet.type === 'fetch') this.answer(from, packet.fetch);
-      else this.takeNotice(from, packet.convicted);
+    if (packet?.type === 'notice' && !gossip)
+      return this.gate.serves(from, 0) && this.catchUp.heard(from, packet.convicted);
+    if (packet?.type === 'fetch' && !gossip) {
+      this.answer(from, packet.fetch);
       return false;
     }
 
@@ -86,7 +87,10 @@ export class Inbox {
       Math.floor(nowMs / epochMs - GRACE + 1e-6) - 1,
     );
     const requests = this.catchUp.round(dueEpoch);
-    for (const [to, fetch] of requests) this.ask(to, fetch);
+    for (const [to, fetch] of requests) {
+      this.gate.asked(to, fetch.envelopes.length + fetch.proofs.length);
+      this.outbox.push({ type: 'send', to, bytes: encodePacket({ fetch }) });
+    }
     return requests.size > 0;
   }
 
@@ -127,20 +131,6 @@ export class Inbox {
     if (segment) this.outbox.noteChecked([segment]);
     this.referee.convict(proof, false);
     return 'news';
-  }
-
-  /** Acted on at once, because this peer may have finished, and have no more rounds to come. */
-  private takeNotice(from: number, convicted: readonly number[]): void {
-    if (!this.gate.serves(from, 0)) return;
-    const proofs = convicted
-      .filter((peer) => !this.referee.standings.isConvicted(peer))
-      .slice(0, MAX_ITEMS);
-    if (proofs.length > 0) this.ask(from, { envelopes: [], proofs });
-  }
-
-  private ask(to: number, fetch: Fetch): void {
-    this.gate.asked(to, fetch.envelopes.length + fetch.proofs.length);
-    this.outbox.push({ type: 'send', to, bytes: encodePacket({ fetch }) });
   }
 
   private answer(to: number, fetch: Fetch): void {
