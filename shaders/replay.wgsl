@@ -1,9 +1,13 @@
 // kernels/replay.ts.
 
-/** The largest magnitude among three differences. That of −2³¹ counts as 2³¹ − 1. */
+/**
+ * The largest magnitude among three differences. That of −2³¹ counts as 2³¹ − 1. Unsigned, because
+ * with signed `abs` and `max` NVIDIA's driver 580 gives a smaller value than it should.
+ */
 fn widestGap(differences: vec3i) -> i32 {
-  let gaps = abs(max(differences, vec3(-0x7fffffff)));
-  return max(max(gaps.x, gaps.y), gaps.z);
+  let bits = vec3u(differences);
+  let gaps = min(bits, vec3u() - bits);
+  return i32(min(max(max(gaps.x, gaps.y), gaps.z), 0x7fffffffu));
 }
 
 fn judge(i: i32) -> Finding {
