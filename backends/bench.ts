@@ -1,11 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import {
-  sampleAt,
-  type Batch,
-  type Finding,
-  type Kernel,
-  type KernelName,
-} from '../kernels/kernel.js';
+import { sampleAt, type Batch, type Finding, type Kernel } from '../kernels/kernel.js';
 import { KERNELS } from '../kernels/registry.js';
 import { step } from '../physics/step.js';
 import type { Backend, BackendName } from './backend.js';
@@ -17,7 +11,7 @@ import { time, type Timing } from './timing.js';
 export const BENCH_SAMPLES = { default: 1_000_000, max: 20_000_000 } as const;
 
 export interface KernelTiming extends Timing {
-  kernel: KernelName;
+  kernel: string;
   backend: BackendName;
   /** The threads that this program gives the backend. A driver may start more. */
   threads: number;

@@ -6,7 +6,14 @@
 //   reports: for each piece, for each slot: first bad, three peaks, checksum, stamp
 //
 // Sample i of plane p is at origin + p × plane length + i, with i counted from the batch's start.
-import { CLEAN, emptyFinding, type Batch, type Finding, type Kernel } from '../kernels/kernel.js';
+import {
+  CLEAN,
+  emptyFinding,
+  type Batch,
+  type Finding,
+  type Kernel,
+  type KernelName,
+} from '../kernels/kernel.js';
 import { KERNEL_NAMES } from '../kernels/registry.js';
 import { FIELDS } from '../physics/ship.js';
 import { HEADER_WORDS, type Chunk } from './chunk.js';
@@ -19,7 +26,7 @@ let lastStamp = 0;
 
 /** A kernel's place among a piece's settings and reports. */
 export function slotOf({ name }: Pick<Kernel, 'name'>): number {
-  return KERNEL_NAMES.indexOf(name);
+  return KERNEL_NAMES.indexOf(name as KernelName);
 }
 
 export function reportWords(pieces: number): number {

@@ -30,16 +30,21 @@ export interface Finding {
   checksum: number;
 }
 
+/** The built-in kernels. A plug-in has any other name. */
 export type KernelName = 'thrust' | 'reach' | 'replay';
 
 export interface Kernel {
-  name: KernelName;
+  name: string;
   /** Part of the match id. It changes whenever any finding would. */
   version: number;
   /** The planes that it reads. */
   fields: readonly Field[];
   /** What a backend needs of a mover's limits: 32-bit words, in the order of the kernel's settings. */
   words(limits: Limits): Int32Array;
+  /** How many samples back it reads positions. Of any other field it reads only the sample before. */
+  history(limits: Limits): number;
+  /** A plug-in's shader: WGSL that defines `fn judge(i: i32) -> Finding`. */
+  wgsl?: string;
   /** The reference, which every backend must match on any input. */
   judge(batch: Batch): Finding;
   /** For a person: what the sample at `index` claims, and what the rules give. */

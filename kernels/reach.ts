@@ -54,6 +54,7 @@ export const reach: Kernel = {
   name: 'reach',
   version: 1,
   fields: FIELDS.slice(0, FIELDS.indexOf('qz') + 1),
+  history: () => 1,
 
   words: perLimits((limits) => {
     const { wallX, wallY, wallZ, gravityX, gravityY, gravityZ, drag, topSpeed } = limits;

@@ -17,6 +17,7 @@ export const replay: Kernel = {
   name: 'replay',
   version: 1,
   fields: FIELDS,
+  history: () => 1,
 
   words: perLimits(
     ({ wallX, wallY, wallZ, gravityX, gravityY, gravityZ, drag, topSpeed, engine, bow, topSpin }) =>

@@ -84,6 +84,7 @@ export const thrust: Kernel = {
   name: 'thrust',
   version: 1,
   fields: ['px', 'py', 'pz'],
+  history: ({ tickRate }) => 2 * Math.max(...strideTicks(tickRate)),
 
   words: perLimits((limits) =>
     Int32Array.of(

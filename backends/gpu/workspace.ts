@@ -1,4 +1,4 @@
-import type { Kernel } from '../../kernels/kernel.js';
+import type { Kernel, KernelName } from '../../kernels/kernel.js';
 import type { Capacity, Chunk } from '../chunk.js';
 import { pack, reportWords, WORD_BYTES, type Gatherer } from '../layout.js';
 import { checked } from './checked.js';
@@ -61,7 +61,7 @@ export class Workspace {
     const pass = encoder.beginComputePass();
     pass.setBindGroup(0, buffers.bindGroup);
     for (const { name } of kernels) {
-      pass.setPipeline(this.pipelines.byKernel[name]);
+      pass.setPipeline(this.pipelines.byKernel[name as KernelName]);
       pass.dispatchWorkgroups(pieces);
     }
     pass.end();

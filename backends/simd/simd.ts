@@ -56,7 +56,7 @@ export async function openSimd(): Promise<Backend> {
     for (const chunk of chunksOf(kernels, batches, CAPACITY)) {
       const stamp = pack(chunk, words);
       for (const kernel of kernels) {
-        const run = assembly[kernel.name];
+        const run = assembly[kernel.name as KernelName];
         run(words.byteOffset, chunk.pieces.length, reports.byteOffset, slotOf(kernel), SLOTS);
       }
       gatherer.add(chunk, reports, stamp);
