@@ -2,7 +2,8 @@ import pc from 'picocolors';
 import type { Colors } from 'picocolors/types.js';
 
 export function colorsFor(stream: NodeJS.WriteStream): Colors {
-  return pc.createColors(stream.isTTY && pc.isColorSupported);
+  // A pipe has no `isTTY`, and picocolors takes undefined to mean "decide for me".
+  return pc.createColors(Boolean(stream.isTTY) && pc.isColorSupported);
 }
 
 /** Users' text with its control characters spelled out, so that it cannot drive the terminal. */
