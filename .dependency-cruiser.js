@@ -7,6 +7,7 @@ const layers = [
   'peer',
   'shaders',
   'backends',
+  'bench',
   'net',
   'trace',
   'sim',

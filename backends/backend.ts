@@ -1,4 +1,5 @@
-import type { Batch, Finding, Kernel } from '../kernels/kernel.js';
+import type { Finding, Kernel } from '../kernels/kernel.js';
+import type { Samples } from '../kernels/source.js';
 
 export const BACKEND_NAMES = ['js', 'simd', 'gpu'] as const;
 export type BackendName = (typeof BACKEND_NAMES)[number];
@@ -16,7 +17,7 @@ export interface Backend {
    * Every kernel on every batch: `findings[batch][kernel]`. Calls may overlap. The batches must not
    * change until the call settles.
    */
-  judge(kernels: readonly Kernel[], batches: readonly Batch[]): Promise<Finding[][]>;
+  judge(kernels: readonly Kernel[], batches: readonly Samples[]): Promise<Finding[][]>;
   /** Frees the device, so that the process can exit. */
   close(): Promise<void>;
 }

@@ -1,5 +1,6 @@
-import { BACKEND_NAMES, type Backend, type BackendName } from './backend.js';
-import { AUTO_GPU_SAMPLES, openAlone } from './open.js';
+import { BACKEND_NAMES, type BackendName } from './backend.js';
+import { openAlone, SIMD_THREADS } from './open.js';
+import { LEAST_RACED_SAMPLES } from './race.js';
 import { reasonOf } from './reason.js';
 
 export type BackendHealth =
@@ -10,14 +11,12 @@ export type BackendHealth =
 export interface Diagnosis {
   format: 1;
   backends: BackendHealth[];
-  /** What `auto` uses, and from how many samples in a call it moves to the GPU: null for never. */
-  auto: { backend: BackendName; gpu_from_samples: number | null };
+  /** What `auto` starts on, and from how many samples in a call it tries the GPU: null for never. */
+  auto: { backend: BackendName; threads: number; gpu_from_samples: number | null };
 }
 
-/** Opens each backend in turn, lends it to `use` if it passes the self-test, and closes it. */
-export async function surveyBackends(
-  use?: (backend: Backend, name: BackendName) => Promise<void>,
-): Promise<BackendHealth[]> {
+/** Opens each backend in turn, self-tests it, and closes it. */
+export async function surveyBackends(): Promise<BackendHealth[]> {
   const health: BackendHealth[] = [];
   for (const name of BACKEND_NAMES) {
     const backend = await openAlone(name).catch(reasonOf);
@@ -25,11 +24,7 @@ export async function surveyBackends(
       health.push({ backend: name, available: false, reason: backend });
       continue;
     }
-    try {
-      await use?.(backend, name);
-    } finally {
-      await backend.close();
-    }
+    await backend.close();
     const { device, software = false } = backend;
     health.push({ backend: name, available: true, device, software });
   }
@@ -42,7 +37,8 @@ export async function diagnose(): Promise<Diagnosis> {
     backends.some((health) => health.backend === name && health.available && !health.software);
   const auto: Diagnosis['auto'] = {
     backend: suitsAuto('simd') ? 'simd' : 'js',
-    gpu_from_samples: suitsAuto('gpu') ? AUTO_GPU_SAMPLES : null,
+    threads: suitsAuto('simd') ? SIMD_THREADS : 1,
+    gpu_from_samples: suitsAuto('gpu') ? LEAST_RACED_SAMPLES : null,
   };
   return { format: 1, backends, auto };
 }

@@ -8,8 +8,6 @@ import { FIELDS, shipAt } from '../physics/ship.js';
 
 const WORLD: World = { tickRate: 40, gravity: [0, 0, -9.81], bounds: [2000, 2000, 1000], drag: 0 };
 const TARGETS = 10;
-/** Six minutes. */
-const FLIGHT_TICKS = 14_400;
 
 /** One ship's spawn, and the `ticks` samples in which the pilot laps a course from it. */
 export function flyShip(seed: number, ticks: number, changes: Partial<World> = {}): Batch {
@@ -23,11 +21,4 @@ export function flyShip(seed: number, ticks: number, changes: Partial<World> = {
     for (const field of FIELDS) planes[field][tick] = ship[field];
   }
   return { limits, length: ticks + 1, lead: 1, planes };
-}
-
-/** As many ships as it takes to have exactly `samples` to judge. */
-export function flyFleet(samples: number): Batch[] {
-  return Array.from({ length: Math.ceil(samples / FLIGHT_TICKS) }, (_, ship) =>
-    flyShip(ship, Math.min(FLIGHT_TICKS, samples - ship * FLIGHT_TICKS)),
-  );
 }

@@ -1,92 +1,152 @@
 // A chunk and its reports as 32-bit words. shaders/piece.wgsl and simd/assembly/piece.ts are the
-// other side.
+// other side. A slot is a kernel's place in the call.
 //
-//   chunk:   a header for each piece, then each piece's settings and planes
-//   header:  origin, plane length, from, to, where the settings are, stamp
-//   reports: for each piece, for each slot: first bad, three peaks, checksum, stamp
+//   table:    stamp, slots, position spacing, state spacing, and the code of each slot's kernel;
+//             then a header for each piece, and then the settings
+//   header:   position origin, state origin, from, to, where its settings are
+//   settings: where each slot's words start, and then the words
+//   planes:   three of positions, then the rest of the state; each holds every piece in turn
+//   reports:  for each piece, for each slot: first bad, three peaks, checksum, stamp
 //
-// Sample i of plane p is at origin + p × plane length + i, with i counted from the batch's start.
-import {
-  CLEAN,
-  emptyFinding,
-  type Batch,
-  type Finding,
-  type Kernel,
-  type KernelName,
-} from '../kernels/kernel.js';
-import { KERNEL_NAMES } from '../kernels/registry.js';
+// Sample i of a group's plane p is at origin + p × spacing + i, with i counted from its batch's start.
+import type { Finding, Kernel } from '../kernels/kernel.js';
+import { planeOf, POSITION_PLANES, type Samples } from '../kernels/source.js';
 import { FIELDS } from '../physics/ship.js';
-import { HEADER_WORDS, type Chunk } from './chunk.js';
+import type { Chunk } from './chunk.js';
+import { merge } from './findings.js';
 
 export const WORD_BYTES = Int32Array.BYTES_PER_ELEMENT;
-export const SLOTS = KERNEL_NAMES.length;
+const PREAMBLE_WORDS = 4;
+const HEADER_WORDS = 5;
 const REPORT_WORDS = 6;
 
 let lastStamp = 0;
 
-/** A kernel's place among a piece's settings and reports. */
-export function slotOf({ name }: Pick<Kernel, 'name'>): number {
-  return KERNEL_NAMES.indexOf(name as KernelName);
+/** Where a device wants a chunk, in words from the start of its memory. */
+export interface Placement {
+  table: number;
+  planes: number;
+  /** The distance between any two planes. Without one, they are packed as tightly as can be. */
+  spacing?: number;
+  codeOf(kernel: Kernel): number;
 }
 
-export function reportWords(pieces: number): number {
-  return pieces * SLOTS * REPORT_WORDS;
+export function tableWords(slots: number, pieces: number, settingsWords: number): number {
+  return PREAMBLE_WORDS + slots + pieces * HEADER_WORDS + settingsWords;
+}
+
+/** The size of tightly packed planes. Only positions have a lead-in of more than one sample. */
+export function planeWords({ planes, columns, samples, pieces }: Chunk): number {
+  return POSITION_PLANES * columns + (planes - POSITION_PLANES) * (samples + pieces.length);
+}
+
+export function reportWords(slots: number, pieces: number): number {
+  return slots * pieces * REPORT_WORDS;
 }
 
 /** Returns the chunk's stamp: fresh and never zero, so no stale or blank report can carry it. */
-export function pack({ pieces, planes }: Chunk, words: Int32Array): number {
+export function pack(chunk: Chunk, words: Int32Array, placement: Placement): number {
+  const { kernels, pieces, planes } = chunk;
+  const { table, spacing } = placement;
   const stamp = (lastStamp = (lastStamp % 0x7fffffff) + 1);
-  let header = 0;
-  let at = pieces.length * HEADER_WORDS;
-  for (const { batch, settings, first, from, to } of pieces) {
-    const length = to - first;
-    words[header++] = at + settings.length - first;
-    words[header++] = length;
+  const positionSpacing = spacing ?? chunk.columns;
+  const stateSpacing = spacing ?? chunk.samples + pieces.length;
+  const states = placement.planes + POSITION_PLANES * positionSpacing;
+  const codes = kernels.map((kernel) => placement.codeOf(kernel));
+  words.set([stamp, kernels.length, positionSpacing, stateSpacing, ...codes], table);
+
+  let header = table + tableWords(kernels.length, 0, 0);
+  let free = table + tableWords(kernels.length, pieces.length, 0);
+  let settings = free;
+  let stateColumns = 0;
+  for (let p = 0; p < pieces.length; p++) {
+    const { batch, first, from, to, column } = pieces[p];
+    if (p === 0 || batch.limits !== pieces[p - 1].batch.limits) {
+      settings = free;
+      free = writeSettings(kernels, batch, words, settings);
+    }
+    const positionOrigin = placement.planes + column - from;
+    const stateOrigin = states + (spacing ? column : stateColumns + 1) - from;
+    stateColumns += 1 + to - from;
+    words[header++] = positionOrigin;
+    words[header++] = stateOrigin;
     words[header++] = from;
     words[header++] = to;
-    words[header++] = at;
-    words[header++] = stamp;
-    words.set(settings, at);
-    at += settings.length;
-    for (let p = 0; p < planes; p++, at += length) {
-      const plane = batch.planes[FIELDS[p]];
-      if (plane.length < to) throw new RangeError(`plane ${FIELDS[p]} is shorter than its batch`);
-      // Making a view costs more than copying a short plane.
-      words.set(plane.length === length ? plane : plane.subarray(first, to), at);
+    words[header++] = settings;
+    for (let plane = 0; plane < POSITION_PLANES; plane++) {
+      const origin = positionOrigin + plane * positionSpacing;
+      write(batch, plane, first, to, words, origin + first);
+    }
+    for (let plane = POSITION_PLANES; plane < planes; plane++) {
+      const origin = stateOrigin + (plane - POSITION_PLANES) * stateSpacing;
+      write(batch, plane, from - 1, to, words, origin + from - 1);
     }
   }
   return stamp;
 }
 
-/** The findings of one call, gathered from the reports on its chunks. */
-export class Gatherer {
-  readonly findings: Finding[][];
-  private readonly slots: number[];
-
-  constructor(kernels: readonly Kernel[], batches: readonly Batch[]) {
-    this.findings = batches.map(() => kernels.map(emptyFinding));
-    this.slots = kernels.map(slotOf);
+/** Returns where they end. */
+function writeSettings(
+  kernels: readonly Kernel[],
+  { limits }: Samples,
+  words: Int32Array,
+  at: number,
+): number {
+  let end = at + kernels.length;
+  for (let slot = 0; slot < kernels.length; slot++) {
+    const settings = kernels[slot].words(limits);
+    words[at + slot] = end;
+    for (let i = 0; i < settings.length; i++) words[end++] = settings[i];
   }
-
-  add({ pieces }: Chunk, reports: Int32Array, stamp: number): void {
-    const { slots } = this;
-    for (let piece = 0; piece < pieces.length; piece++) {
-      const row = this.findings[pieces[piece].batchIndex];
-      for (let k = 0; k < slots.length; k++) {
-        const at = (piece * SLOTS + slots[k]) * REPORT_WORDS;
-        if (reports[at + 5] !== stamp) throw new Error('a kernel did not run');
-        merge(row[k], reports, at);
-      }
-    }
-  }
+  return end;
 }
 
-function merge(finding: Finding, reports: Int32Array, at: number): void {
-  const firstBad = reports[at];
-  if (firstBad !== CLEAN && (finding.firstBad === CLEAN || firstBad < finding.firstBad)) {
-    finding.firstBad = firstBad;
+/** Below this, a loop is done before a view could be made. */
+const SHORT_RUN = 96;
+
+function write(
+  batch: Samples,
+  index: number,
+  from: number,
+  to: number,
+  words: Int32Array,
+  at: number,
+): void {
+  if (!('planes' in batch)) return batch.decode(index, from, to, words, at);
+  const plane = planeOf(batch, FIELDS[index]);
+  if (to - from < SHORT_RUN) for (let i = from; i < to; i++) words[at++] = plane[i];
+  else copyBytes(plane, from * WORD_BYTES, (to - from) * WORD_BYTES, words, at);
+}
+
+/** `set` takes three times as long where the target is shared memory. `fill` is always a memcpy. */
+function copyBytes(
+  source: Int32Array,
+  offset: number,
+  bytes: number,
+  words: Int32Array,
+  at: number,
+): void {
+  const target = Buffer.from(words.buffer, words.byteOffset + at * WORD_BYTES, bytes);
+  target.fill(new Uint8Array(source.buffer, source.byteOffset + offset, bytes));
+}
+
+/** Merges a chunk's reports into the findings of its call: `findings[batch][slot]`. */
+export function gather(
+  { kernels, pieces }: Chunk,
+  reports: Int32Array,
+  stamp: number,
+  findings: Finding[][],
+): void {
+  let at = 0;
+  for (const { batchIndex } of pieces) {
+    const row = findings[batchIndex];
+    for (let slot = 0; slot < kernels.length; slot++, at += REPORT_WORDS) {
+      if (reports[at + 5] !== stamp) throw new Error('a kernel did not run');
+      merge(row[slot], {
+        firstBad: reports[at],
+        peaks: [reports[at + 1], reports[at + 2], reports[at + 3]],
+        checksum: reports[at + 4],
+      });
+    }
   }
-  const { peaks } = finding;
-  for (let p = 0; p < peaks.length; p++) peaks[p] = Math.max(peaks[p], reports[at + 1 + p]);
-  finding.checksum = (finding.checksum + reports[at + 4]) | 0;
 }

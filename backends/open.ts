@@ -1,42 +1,64 @@
+import { availableParallelism } from 'node:os';
+import type { Kernel } from '../kernels/kernel.js';
 import { CapabilityError, type Backend, type BackendChoice, type BackendName } from './backend.js';
+import { Fallback } from './fallback.js';
 import { openGpu } from './gpu/gpu.js';
-import { Hybrid } from './hybrid.js';
-import { openJs } from './js.js';
+import { openJs } from './js/js.js';
+import { Race, type Challenger } from './race.js';
 import { reasonOf } from './reason.js';
 import { selfTested } from './self-test.js';
 import { openSimd } from './simd/simd.js';
 
-/** Below this many judged samples in one call, `auto` does not think a GPU worth opening. */
-export const AUTO_GPU_SAMPLES = 4_000_000;
+const START_MS = { threads: 200, gpu: 2000 };
+/** Past this, memory is the limit. */
+const MOST_THREADS = 32;
+
+export const SIMD_THREADS = Math.min(availableParallelism(), MOST_THREADS);
 
 type Warn = (message: string) => void;
 
-/** Throws a CapabilityError if the chosen backend cannot run here. */
-export async function openBackend(choice: BackendChoice, warn: Warn): Promise<Backend> {
+/**
+ * Throws a CapabilityError if the chosen backend cannot run here. `kernels` are self-tested as well
+ * as the built-in ones.
+ */
+export async function openBackend(
+  choice: BackendChoice,
+  warn: Warn,
+  kernels: readonly Kernel[] = [],
+): Promise<Backend> {
   switch (choice) {
     case 'js':
       return openJs();
-    case 'simd':
-      return openAlone('simd');
+    case 'simd': {
+      const base = await openAlone('simd');
+      return new Race(base, threadsBeside(base, warn));
+    }
     case 'gpu': {
-      const hybrid = new Hybrid({ cpu: await openCpu(warn), openGpu, gpuFromSamples: 0, warn });
-      await hybrid.startGpu();
-      return hybrid;
+      const open = async (): Promise<Backend> => selfTested(await openGpu(), kernels);
+      const gpu = new Fallback({ what: 'the GPU', open, spare: await openCpu(warn), warn });
+      await gpu.start();
+      return gpu;
     }
     case 'auto':
-      return new Hybrid({
-        cpu: await openCpu(warn),
-        openGpu: () => openGpu({ hardwareOnly: true }),
-        gpuFromSamples: AUTO_GPU_SAMPLES,
-        warn,
-      });
+      return openAuto(warn, kernels);
   }
 }
 
+export async function openAuto(warn: Warn, kernels: readonly Kernel[] = []): Promise<Race> {
+  const spare = await openCpu(warn);
+  const open = async (): Promise<Backend> =>
+    selfTested(await openGpu({ hardwareOnly: true }), kernels);
+  const backend = new Fallback({ what: 'the GPU', open, spare, warn });
+  return new Race(spare, [...threadsBeside(spare, warn), { backend, startMs: START_MS.gpu }]);
+}
+
 /** Self-tested, and with no fallback: whatever keeps it from working is a CapabilityError. */
-export async function openAlone(name: BackendName): Promise<Backend> {
+export async function openAlone(
+  name: BackendName,
+  kernels: readonly Kernel[] = [],
+): Promise<Backend> {
   try {
-    return await selfTested(await { js: openJs, simd: openSimd, gpu: openGpu }[name]());
+    return await selfTested(await { js: openJs, simd: openSimd, gpu: openGpu }[name](), kernels);
   } catch (error) {
     if (error instanceof CapabilityError) throw error;
     const message = `${name} does not work here (${reasonOf(error)}); use another backend`;
@@ -51,4 +73,11 @@ async function openCpu(warn: Warn): Promise<Backend> {
     warn(`using js in place of simd: ${reasonOf(error)}`);
     return openJs();
   }
+}
+
+function threadsBeside(spare: Backend, warn: Warn): Challenger[] {
+  if (SIMD_THREADS === 1) return [];
+  const open = async (): Promise<Backend> => selfTested(await openSimd({ threads: SIMD_THREADS }));
+  const backend = new Fallback({ what: 'a worker thread', open, spare, warn });
+  return [{ backend, startMs: START_MS.threads }];
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { allocatePlanes, type Batch } from '../kernels/kernel.js';
+import { allocatePlanes, type Batch, type Kernel } from '../kernels/kernel.js';
 import { KERNELS } from '../kernels/registry.js';
 import { METRE } from '../physics/fixed.js';
 import { FIELDS } from '../physics/ship.js';
@@ -7,7 +7,7 @@ import type { Backend } from './backend.js';
 import { flyShip } from './fleet.js';
 
 /** More than one workgroup's width, and no multiple of four. */
-const TICKS = 150;
+const TICKS = 301;
 
 function trialBatches(): Batch[] {
   const clean = flyShip(0, TICKS, { drag: 0.1 });
@@ -29,8 +29,11 @@ function trialBatches(): Batch[] {
 }
 
 /** Returns `backend` if it gives the reference's findings. Otherwise closes it, and throws. */
-export async function selfTested(backend: Backend): Promise<Backend> {
-  const kernels = Object.values(KERNELS);
+export async function selfTested(
+  backend: Backend,
+  others: readonly Kernel[] = [],
+): Promise<Backend> {
+  const kernels = [...new Set([...Object.values(KERNELS), ...others])];
   const batches = trialBatches();
   try {
     const findings = await backend.judge(kernels, batches);

@@ -1,14 +1,27 @@
+import { join } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
-import { bench, BENCH_SAMPLES } from '../backends/bench.js';
+import { MOST_SAMPLES, SIZES } from '../bench/load.js';
 import { drawBench } from '../report/bench.js';
-import { colorsFor } from '../report/terminal.js';
+import { asJson, prepareFolder, writeWhole } from '../report/files.js';
+import { colorsFor, inert } from '../report/terminal.js';
+import { EXIT } from './exit.js';
+import { interruptible } from './interrupt.js';
 
-function parseSamples(text: string): number {
-  const samples = /^\d+(\.\d+)?(e\d+)?$/i.test(text) ? Number(text) : NaN;
-  if (!Number.isInteger(samples) || samples < 1 || samples > BENCH_SAMPLES.max) {
-    throw new InvalidArgumentError(`Use a whole number from 1 to ${BENCH_SAMPLES.max}.`);
-  }
-  return samples;
+interface Flags {
+  samples: number[];
+  launches?: boolean;
+  out?: string;
+  json?: boolean;
+}
+
+function parseSizes(list: string): number[] {
+  return list.split(',').map((text) => {
+    const samples = /^[1-9]\d*(\.\d+)?(e\d+)?$/i.test(text) ? Number(text) : NaN;
+    if (Number.isInteger(samples) && samples <= MOST_SAMPLES) return samples;
+    throw new InvalidArgumentError(
+      `Use whole numbers from 1 to ${MOST_SAMPLES}, as in 5760000 or 1e4,1e6. A comma separates two sizes.`,
+    );
+  });
 }
 
 function showProgress(doing: string): void {
@@ -18,17 +31,27 @@ function showProgress(doing: string): void {
 export function benchCommand(): Command {
   return new Command('bench')
     .description('kernel and physics speed on this machine, backends side by side')
-    .option(
-      '--samples <n>',
-      `samples for each kernel to judge, at most ${BENCH_SAMPLES.max}`,
-      parseSamples,
-      BENCH_SAMPLES.default,
-    )
+    .option('--samples <n,...>', 'how many samples to judge in one call', parseSizes, SIZES)
+    .option('--launches', 'time launches by batch and workgroup size, even on a software GPU')
+    .option('--no-launches', 'leave the launches out')
+    .option('--out <dir>', 'write bench.json and the plots there')
     .option('--json', 'print one JSON document')
-    .action(async ({ samples, json }: { samples: number; json?: boolean }) => {
-      const result = await bench(samples, showProgress).finally(() => showProgress(''));
-      console.log(
-        json ? JSON.stringify(result, null, 2) : drawBench(result, colorsFor(process.stdout)),
-      );
-    });
+    .action(run);
+}
+
+async function run({ samples: sizes, launches, out, json }: Flags): Promise<void> {
+  if (out !== undefined) prepareFolder(out);
+  // Loaded only now, so that the other commands start sooner.
+  const { bench } = await import('../bench/bench.js');
+  const result = await interruptible((signal) =>
+    bench({ sizes, launches, signal, progress: showProgress }),
+  ).finally(() => showProgress(''));
+  process.stdout.write(json ? asJson(result) : `${drawBench(result, colorsFor(process.stdout))}\n`);
+  if (result.interrupted) process.exitCode = EXIT.interrupted;
+  if (out === undefined) return;
+
+  const { plotsOf } = await import('../report/bench-plots.js');
+  const files = { 'bench.json': asJson(result), ...plotsOf(result) };
+  for (const [name, text] of Object.entries(files)) writeWhole(join(out, name), text);
+  console.error(`Wrote ${Object.keys(files).join(', ')} to ${inert(out)}`);
 }

@@ -9,6 +9,7 @@ import { runScenario, type Run } from '../sim/run.js';
 import { bundledScenarios, loadScenario, type Loaded } from '../sim/scenario/load.js';
 import type { Override } from '../sim/scenario/source.js';
 import { EXIT } from './exit.js';
+import { interruptible } from './interrupt.js';
 
 interface Flags {
   set?: Override[];
@@ -46,9 +47,9 @@ async function run(file: string, { set = [], seed, out, showConfig, json }: Flag
     );
     return;
   }
-  if (out !== undefined) prepareFolder(out);
+  if (out !== undefined) prepareFolder(out, 'proofs');
 
-  const played = await playUntilInterrupted(loaded, out !== undefined);
+  const played = await interruptible((signal) => play(loaded, out !== undefined, signal));
   const { result } = played;
   try {
     if (out !== undefined) writeRun(out, played);
@@ -63,16 +64,16 @@ async function run(file: string, { set = [], seed, out, showConfig, json }: Flag
   else if (result.expectations.some(({ met }) => !met)) process.exitCode = EXIT.failed;
 }
 
-async function playUntilInterrupted({ scenario, source }: Loaded, events: boolean): Promise<Run> {
+async function play(
+  { scenario, source }: Loaded,
+  events: boolean,
+  signal: AbortSignal,
+): Promise<Run> {
   const progress = new Progress(process.stderr);
-  const interruption = new AbortController();
-  const interrupt = (): void => interruption.abort();
-  // Not `once`: npm passes on the Ctrl-C that the terminal has already sent, so one press comes twice.
-  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
   try {
     return await runScenario(scenario, {
       events,
-      signal: interruption.signal,
+      signal,
       onProgress: (architecture, share) => progress.show(architecture, share),
       onWarning(message) {
         progress.clear();
@@ -85,6 +86,5 @@ async function playUntilInterrupted({ scenario, source }: Loaded, events: boolea
       : error;
   } finally {
     progress.clear();
-    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
   }
 }

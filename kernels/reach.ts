@@ -10,7 +10,7 @@ import { compare, lengthSquared, NOSE_ERROR, sphereOf, type Sphere } from './sph
 
 type Three<T> = [position: T, velocity: T, turn: T];
 
-const spheresOf = perLimits((limits): Three<Sphere> => {
+export const spheresOf = perLimits((limits): Three<Sphere> => {
   const fine = 1 << FINE_BITS;
   const push = limits.engine * NOSE_ERROR + 8 + 4 * limits.tolerance * fine;
   // Half the chord between two quaternions (Q14), at top spin (Q24) about both axes at once.

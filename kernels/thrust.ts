@@ -11,7 +11,7 @@ import { compare, lengthSquared, NOSE_ERROR, sphereOf, type Sphere } from './sph
 /** Rounding hides a small excess at a short stride. A long one averages a brief excess away. */
 const STRIDES_MS = [25, 100, 400];
 
-interface Stride extends Sphere {
+export interface Stride extends Sphere {
   ticks: number;
   /** What gravity adds to the second difference. */
   fallX: number;
@@ -25,7 +25,7 @@ export function strideTicks(tickRate: number): number[] {
   return STRIDES_MS.map((ms) => Math.max(1, Math.round((ms * tickRate) / 1000)));
 }
 
-const stridesOf = perLimits((limits): Stride[] =>
+export const stridesOf = perLimits((limits): Stride[] =>
   strideTicks(limits.tickRate).map((ticks) => {
     const weight = (ticks * ticks) / (1 << FINE_BITS);
     const [fallX, fallY, fallZ] = gravityOf(limits).map((g) => Math.round(g * weight) | 0);
@@ -84,7 +84,7 @@ export const thrust: Kernel = {
   name: 'thrust',
   version: 1,
   fields: ['px', 'py', 'pz'],
-  history: ({ tickRate }) => 2 * Math.max(...strideTicks(tickRate)),
+  history: (limits) => 2 * stridesOf(limits).at(-1)!.ticks,
 
   words: perLimits((limits) =>
     Int32Array.of(

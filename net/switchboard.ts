@@ -93,7 +93,9 @@ export class Switchboard {
 
     for (const group of byKernels.values()) {
       // Five referees of one segment are five batches: no peer gets another's result.
-      const batches = group.flatMap(({ request }) => request.segments.map(({ batch }) => batch));
+      const batches = group.flatMap(({ request }) =>
+        request.segments.map(({ samples }) => samples),
+      );
       const findings = await this.setup.backend.judge(group[0].request.kernels, batches);
       let taken = 0;
       for (const { node, request } of group) {

@@ -1,6 +1,7 @@
 // The one contract between a node and its driver: events in, effects out. A machine does no I/O,
 // reads no clock and draws no randomness, so the same events always give the same effects.
 import type { Finding, Kernel } from '../kernels/kernel.js';
+import { judgedIn } from '../kernels/source.js';
 import type { Vote } from '../protocol/ballot.js';
 import type { Bytes } from '../protocol/crypto.js';
 import type { Segment } from '../protocol/segment.js';
@@ -73,7 +74,7 @@ export class Outbox {
   noteChecked(segments: readonly Segment[]): void {
     this.note({
       what: 'checked',
-      samples: segments.reduce((sum, { batch }) => sum + batch.length - batch.lead, 0),
+      samples: judgedIn(segments.map(({ samples }) => samples)),
     });
   }
 

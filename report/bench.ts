@@ -1,51 +1,166 @@
-import Table from 'cli-table3';
 import type { Colors } from 'picocolors/types.js';
-import type { BenchResult, KernelTiming } from '../backends/bench.js';
-import { KERNEL_NAMES } from '../kernels/registry.js';
-import { figure } from './figures.js';
+import type { BenchResult } from '../bench/bench.js';
+import type { KernelTiming } from '../bench/sizes.js';
+import type { Timing } from '../bench/timing.js';
+import { count, figure, NONE } from './figures.js';
+import { drawTable } from './table.js';
+import { inert } from './terminal.js';
 
-export function drawBench(
-  { samples, results, backends, physics }: BenchResult,
-  colors: Colors,
-): string {
-  const table = new Table({
-    head: [
-      'kernel',
-      ...backends.map((health) =>
-        health.available && health.software ? `${health.backend} (software)` : health.backend,
-      ),
-    ].map((title) => colors.bold(title)),
-    colAligns: ['left', ...backends.map(() => 'right' as const)],
-    style: { head: [], border: [] },
-  });
-  for (const kernel of KERNEL_NAMES) {
-    const on = (backend: string): KernelTiming | undefined =>
-      results.find((result) => result.kernel === kernel && result.backend === backend);
-    table.push([kernel, ...backends.map(({ backend }) => drawCell(on(backend), on('js'), colors))]);
-  }
+const BASELINE_LABELS: Record<string, string> = {
+  c: 'C loop',
+  'c-three-strides': 'C loop, three strides',
+  'cuda-pageable': 'CUDA, pageable',
+  'cuda-pinned': 'CUDA, pinned',
+};
+
+export function labelOf({ backend, threads }: KernelTiming): string {
+  return backend === 'simd' && threads > 1 ? `simd ×${threads}` : backend;
+}
+
+export function baselineLabel(name: string): string {
+  return BASELINE_LABELS[name] ?? name;
+}
+
+export function drawBench(result: BenchResult, colors: Colors): string {
+  const sections = [drawSizes, drawDetail, drawLaunches, drawRatios, drawNotes];
+  return sections
+    .map((draw) => draw(result, colors))
+    .filter((section) => section !== '')
+    .join('\n\n');
+}
+
+function optional(value: number | null | undefined): string {
+  return value === null || value === undefined ? NONE : figure(value);
+}
+
+function distinct<T>(values: readonly T[]): T[] {
+  return [...new Set(values)];
+}
+
+function drawSizes({ results }: BenchResult, colors: Colors): string {
+  const sizes = distinct(results.map(({ samples }) => samples));
+  if (sizes.length < 2) return '';
+  const labels = distinct(results.map(labelOf));
+  const rows = distinct(results.map(({ kernel }) => kernel)).flatMap((kernel) =>
+    sizes.map((samples, s) => {
+      const row = results.filter((r) => r.kernel === kernel && r.samples === samples);
+      const best = Math.min(...row.filter((r) => r.backend !== 'auto').map((r) => r.median_ms));
+      const cells = labels.map((label) => {
+        const ms = row.find((r) => labelOf(r) === label)?.median_ms;
+        return ms === best ? colors.green(figure(ms)) : optional(ms);
+      });
+      return [s === 0 ? kernel : '', count(samples), ...cells];
+    }),
+  );
+  const title = "Median ms from samples in the caller's arrays to findings in host memory";
+  return `${title}\n${drawTable(['kernel', 'samples', ...labels], rows, colors)}`;
+}
+
+function drawDetail({ samples, results, fused, baselines }: BenchResult, colors: Colors): string {
+  const cells = ({ median_ms, spread_ms: [low, high], warmup_ms, cpu_ms }: Timing): string[] => [
+    figure(median_ms),
+    `±${Math.round((50 * (high - low)) / median_ms)}%`,
+    figure(warmup_ms),
+    figure(cpu_ms),
+  ];
+  const rows = [...results.filter((row) => row.samples === samples), ...fused].map((row) => [
+    row.backend !== 'js' ? '' : fused.includes(row) ? 'all fused' : row.kernel,
+    labelOf(row),
+    ...cells(row),
+    ...[row.in_place?.median_ms, row.in_place?.cpu_ms, row.resident_ms].map(optional),
+  ]);
+  baselines.results.forEach((row, i) =>
+    rows.push([
+      i === 0 ? 'baselines' : '',
+      baselineLabel(row.name),
+      ...cells(row),
+      NONE,
+      NONE,
+      NONE,
+    ]),
+  );
+  if (rows.length === 0) return '';
+  const head = [
+    'kernel',
+    'backend',
+    'median',
+    'spread',
+    'first',
+    'CPU',
+    'in place',
+    'its CPU',
+    'resident',
+  ];
   return [
-    `${samples.toLocaleString('en-US')} flown samples: median time from host memory to findings in host memory`,
-    table.toString(),
-    ...backends.map((health) =>
-      health.available
-        ? `${health.backend}: ${health.device}`
-        : colors.yellow(`${health.backend} is unavailable: ${health.reason}`),
-    ),
-    'Every backend that ran gave the same findings.',
-    `Physics: ${figure(physics.steps_per_s / 1e6)} million steps a second, on one thread.`,
+    `${count(samples)} samples, in ms. "In place" starts once the samples are decoded into the backend's`,
+    'memory, and so leaves out one copy. "Resident" is the kernel alone, on the GPU.',
+    drawTable(head, rows, colors, 2),
   ].join('\n');
 }
 
-function drawCell(
-  timing: KernelTiming | undefined,
-  js: KernelTiming | undefined,
-  colors: Colors,
-): string {
-  if (!timing) return colors.dim('unavailable');
-  const lines = [`${figure(timing.median_ms)} ms`, colors.dim(`CPU ${figure(timing.cpu_ms)} ms`)];
-  if (js && timing !== js) {
-    const speed = js.median_ms / timing.median_ms;
-    lines.push((speed >= 1 ? colors.green : colors.yellow)(`${figure(speed)}× js speed`));
+function drawLaunches({ launches }: BenchResult, colors: Colors): string {
+  if (launches.length === 0) return '';
+  const widths = distinct(launches.map((launch) => launch.workgroup_size));
+  const rows = distinct(launches.map((launch) => launch.samples_per_client)).map((samples) => {
+    const row = launches.filter((launch) => launch.samples_per_client === samples);
+    return [
+      count(samples),
+      `${figure(Math.min(...row.map((launch) => launch.delay_s)))} s`,
+      ...row.map(({ median_ms, resident_ms }) =>
+        resident_ms === null ? figure(median_ms) : `${figure(median_ms)} (${figure(resident_ms)})`,
+      ),
+    ];
+  });
+  const head = [
+    'samples each',
+    'delay',
+    ...widths.map((lanes) => (lanes ? `${lanes} lanes` : 'simd')),
+  ];
+  const title = `One launch of thrust for ${count(launches[0].clients)} clients, by workgroup size: ms (resident ms)`;
+  return `${title}\n${drawTable(head, rows, colors, 0)}`;
+}
+
+function drawRatios({ ratios }: BenchResult, colors: Colors): string {
+  if (ratios.length === 0) return '';
+  const times = (ratio: number | null): string => (ratio === null ? NONE : `${figure(ratio)}×`);
+  const rows = ratios.map(({ what, samples, copied, in_place }) => [
+    what,
+    count(samples),
+    times(copied),
+    times(in_place),
+  ]);
+  return drawTable(['ratio', 'samples', 'with the copy', 'in place'], rows, colors);
+}
+
+function drawNotes(result: BenchResult, colors: Colors): string {
+  const { machine, backends, baselines, memory, physics } = result;
+  const notes = [`${machine.cpu}, Node ${machine.node}.`];
+  for (const health of backends) {
+    if (!health.available)
+      notes.push(colors.yellow(`${health.backend} is unavailable: ${health.reason}`));
+    else if (health.backend === 'gpu') notes.push(`gpu: ${health.device}.`);
   }
-  return lines.join('\n');
+  if (baselines.bus_bytes_per_s)
+    notes.push(`The bus moves ${figure(baselines.bus_bytes_per_s / 1e9)} GB/s from pinned memory.`);
+  for (const { source, reason } of baselines.missing)
+    notes.push(colors.dim(`The baseline ${source} did not run: ${inert(reason)}`));
+  notes.push("Every call to every backend gave the reference's findings.");
+  for (const { name, disagreements } of baselines.results) {
+    if (disagreements > 0)
+      notes.push(
+        colors.yellow(`${baselineLabel(name)} gave another verdict on ${disagreements} clients.`),
+      );
+  }
+  if (memory.length > 0) {
+    const peaks = memory
+      .slice(-2)
+      .map((peak) => `${count(peak.peak_bytes / 1e6)} MB by ${count(peak.samples)} samples`);
+    notes.push(`Peak memory, with every backend open: ${peaks.join(', ')}.`);
+  }
+  if (physics)
+    notes.push(
+      `Physics: ${figure(physics.steps_per_s / 1e6)} million steps a second, on one thread.`,
+    );
+  if (result.interrupted) notes.push(colors.yellow('Interrupted: this is what had been measured.'));
+  return notes.join('\n');
 }

@@ -7,8 +7,8 @@ import { onFile } from '../trace/input.js';
 const PROOF_NAME = /^peer-\d+\.json$/;
 
 /** Before the run, so that a folder that cannot be written costs no result. */
-export function prepareFolder(folder: string): void {
-  for (const path of [folder, join(folder, 'proofs')]) {
+export function prepareFolder(folder: string, ...within: string[]): void {
+  for (const path of [folder, ...within.map((name) => join(folder, name))]) {
     onFile(path, () => {
       mkdirSync(path, { recursive: true });
       accessSync(path, constants.W_OK);
@@ -20,17 +20,23 @@ export function asJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 
-/** Each file is replaced whole or not at all, and result.json comes last. */
+/** The file is replaced whole or not at all. */
+export function writeWhole(path: string, text: string): void {
+  onFile(path, () => writeFileAtomic.sync(path, text));
+}
+
+/** result.json comes last. */
 export function writeRun(folder: string, { result, proofs, events }: Run): void {
-  const write = (path: string, text: string): void =>
-    onFile(path, () => writeFileAtomic.sync(path, text));
   const proofFolder = join(folder, 'proofs');
   const files = new Map(proofs.map((proof) => [`peer-${proof.peer}.json`, proof]));
-  for (const [name, proof] of files) write(join(proofFolder, name), asJson(proof));
+  for (const [name, proof] of files) writeWhole(join(proofFolder, name), asJson(proof));
   // An earlier run's proofs would pass for this one's.
   for (const name of readdirSync(proofFolder)) {
     if (PROOF_NAME.test(name) && !files.has(name)) rmSync(join(proofFolder, name));
   }
-  write(join(folder, 'events.jsonl'), events.map((event) => `${JSON.stringify(event)}\n`).join(''));
-  write(join(folder, 'result.json'), asJson(result));
+  writeWhole(
+    join(folder, 'events.jsonl'),
+    events.map((event) => `${JSON.stringify(event)}\n`).join(''),
+  );
+  writeWhole(join(folder, 'result.json'), asJson(result));
 }

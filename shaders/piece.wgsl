@@ -1,12 +1,13 @@
-// A chunk and its reports, as backends/layout.ts packs and reads them.
+// A chunk and its reports, as backends/layout.ts packs and reads them. The table is at the start.
 
-struct Header {
-  origin: i32,
-  planeLength: i32,
+struct Piece {
+  positions: i32,
+  positionSpacing: i32,
+  states: i32,
+  stateSpacing: i32,
   begin: i32,
   end: i32,
   settings: i32,
-  stamp: i32,
 }
 
 struct Report {
@@ -16,25 +17,28 @@ struct Report {
   stamp: i32,
 }
 
-const HEADER_WORDS = 6;
-/** This kernel's place among a piece's settings and reports, and how many places there are. */
-override SLOT: i32;
-override SLOTS: i32;
+const STAMP = 0;
+const SLOTS = 1;
+const CODES = 4;
+const HEADER_WORDS = 5;
+const POSITION_PLANES = 3;
 
 @group(0) @binding(0) var<storage, read> chunk: array<i32>;
 @group(0) @binding(1) var<storage, read_write> reports: array<Report>;
 
-var<private> piece: Header;
+var<private> piece: Piece;
 
-fn openPiece(index: i32) {
-  let at = index * HEADER_WORDS;
-  let starts = chunk[at + 4];
-  let settings = starts + chunk[starts + SLOT];
-  piece = Header(chunk[at], chunk[at + 1], chunk[at + 2], chunk[at + 3], settings, chunk[at + 5]);
+fn openPiece(index: i32, slot: i32) {
+  let at = CODES + chunk[SLOTS] + index * HEADER_WORDS;
+  let settings = chunk[chunk[at + 4] + slot];
+  piece = Piece(chunk[at], chunk[2], chunk[at + 1], chunk[3], chunk[at + 2], chunk[at + 3], settings);
 }
 
 fn field(plane: i32, i: i32) -> i32 {
-  return chunk[piece.origin + plane * piece.planeLength + i];
+  if plane < POSITION_PLANES {
+    return chunk[piece.positions + plane * piece.positionSpacing + i];
+  }
+  return chunk[piece.states + (plane - POSITION_PLANES) * piece.stateSpacing + i];
 }
 
 /** One of the kernel's words. */

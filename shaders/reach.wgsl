@@ -6,7 +6,7 @@ const VELOCITY_SHIFT = 10;
 const VELOCITY_LIMIT = 11;
 const TURN_LIMIT = 12;
 
-fn judge(i: i32) -> Finding {
+fn judgeReach(i: i32) -> Finding {
   let position = positionAt(i);
   let velocity = velocityAt(i);
   let q = orientationAt(i);

@@ -10,7 +10,7 @@ fn widestGap(differences: vec3i) -> i32 {
   return i32(min(max(max(gaps.x, gaps.y), gaps.z), 0x7fffffffu));
 }
 
-fn judge(i: i32) -> Finding {
+fn judgeReplay(i: i32) -> Finding {
   let claimed = shipAt(i);
   let controls = controlsAt(i);
   var due = shipAt(i - 1);

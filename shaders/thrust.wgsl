@@ -36,7 +36,7 @@ fn measure(i: i32, last: vec3i, stride: Stride) -> i32 {
   return lengthSquared(select(residual, vec3i(), bounced(i, stride.ticks)), stride.shift);
 }
 
-fn judge(i: i32) -> Finding {
+fn judgeThrust(i: i32) -> Finding {
   let position = positionAt(i);
   var finding = Finding(outsideWalls(position), vec3i(), 0);
   for (var s = 0; s < STRIDES; s++) {

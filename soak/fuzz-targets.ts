@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { openJs } from '../backends/js.js';
+import { openJs } from '../backends/js/js.js';
 import { packageFile } from '../backends/package-file.js';
 import { honestAuthor } from '../peer/author.js';
 import type { Event, Machine } from '../peer/machine.js';

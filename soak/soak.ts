@@ -1,5 +1,5 @@
 import type { Backend } from '../backends/backend.js';
-import { openJs } from '../backends/js.js';
+import { openJs } from '../backends/js/js.js';
 import type { Bytes } from '../protocol/crypto.js';
 import { castOf } from '../sim/cast.js';
 import { play } from '../sim/play.js';

@@ -7,10 +7,10 @@ const FILTERS: GPUErrorFilter[] = ['validation', 'internal', 'out-of-memory'];
  * buffers, and Dawn would print the error on stdout. `work` must be synchronous, because all calls
  * share one stack of error scopes.
  */
-export async function checked<T>(device: GPUDevice, work: () => T): Promise<T> {
-  for (const filter of FILTERS) device.pushErrorScope(filter);
+export async function checked<T>(device: GPUDevice, work: () => T, filters = FILTERS): Promise<T> {
+  for (const filter of filters) device.pushErrorScope(filter);
   const result = new Promise<T>((resolve) => resolve(work()));
-  const errors = Promise.all(FILTERS.map(() => device.popErrorScope()));
+  const errors = Promise.all(filters.map(() => device.popErrorScope()));
   // What the device says explains a failure better than what followed from it.
   await Promise.allSettled([result, errors]);
   const error = (await errors).find(Boolean);

@@ -1,48 +1,54 @@
-import type { Batch, Finding, Kernel } from '../../kernels/kernel.js';
+import type { Finding, Kernel } from '../../kernels/kernel.js';
+import type { Samples } from '../../kernels/source.js';
 import { CapabilityError, type Backend } from '../backend.js';
-import { chunksOf, type Capacity } from '../chunk.js';
-import { Gatherer, WORD_BYTES } from '../layout.js';
+import { Calls } from '../calls.js';
+import type { Capacity } from '../chunk.js';
+import { tableWords, WORD_BYTES } from '../layout.js';
+import { Pool } from '../pool.js';
+import { judgeOn, type Device, type TrayOptions } from '../tray.js';
 import { describeAdapter, findAdapter, type Found } from './adapter.js';
-import { compilePipelines, type Pipelines } from './pipelines.js';
-import { Pool } from './pool.js';
+import { Pipelines } from './pipelines.js';
 import { probeAdapter } from './probe.js';
-import { Workspace } from './workspace.js';
+import { mostWords, Staging } from './staging.js';
 
-/** One chunk is packed while the other is on the GPU. */
-const WORKSPACES = 2;
+/** One tray is filled while the other is on the GPU. */
+const DEFAULTS = { trays: 2, trayBytes: 1 << 22 };
+/** A software adapter pays for every lane, even one with no sample. */
+const LANES = { hardware: 128, software: 16 };
 
-export interface GpuOptions {
+export interface GpuOptions extends TrayOptions {
   hardwareOnly?: boolean;
-  /** The most that one submit may hold, in place of the device's limits. */
-  capacity?: Capacity;
+  /** The size of a workgroup. */
+  lanes?: number;
+  /** The most pieces in one dispatch, in place of the device's limit. */
+  pieces?: number;
 }
 
 /** The GPU alone: a call that fails, rejects. `openBackend` adds the self-test and the fallback. */
-export async function openGpu({ hardwareOnly, capacity }: GpuOptions = {}): Promise<GpuBackend> {
+export async function openGpu(options: GpuOptions = {}): Promise<GpuBackend> {
   const { software } = await probeAdapter();
-  if (software && hardwareOnly) throw new CapabilityError('the only WebGPU adapter is software');
-  const found = await findAdapter();
-  const device = await found.adapter.requestDevice();
-  try {
-    const pipelines = await compilePipelines(device);
-    return new GpuBackend(found, device, pipelines, capacity ?? capacityOf(device));
-  } catch (error) {
-    device.destroy();
-    throw error;
+  if (software && options.hardwareOnly) {
+    throw new CapabilityError('the only WebGPU adapter is software');
   }
-}
-
-function capacityOf({ limits }: GPUDevice): Capacity {
-  const bytes = Math.min(limits.maxBufferSize, limits.maxStorageBufferBindingSize);
-  return { words: Math.floor(bytes / WORD_BYTES), pieces: limits.maxComputeWorkgroupsPerDimension };
+  const found = await findAdapter();
+  const { limits } = found.adapter;
+  const device = await found.adapter.requestDevice({
+    requiredLimits: {
+      maxBufferSize: limits.maxBufferSize,
+      maxStorageBufferBindingSize: limits.maxStorageBufferBindingSize,
+      maxComputeWorkgroupSizeX: limits.maxComputeWorkgroupSizeX,
+      maxComputeInvocationsPerWorkgroup: limits.maxComputeInvocationsPerWorkgroup,
+    },
+  });
+  return new GpuBackend(found, device, options);
 }
 
 export class GpuBackend implements Backend {
   readonly name = 'gpu';
   readonly device: string;
   readonly software: boolean;
-  private readonly workspaces: Pool<Workspace>;
-  private readonly calls = new Set<Promise<unknown>>();
+  private readonly calls = new Calls();
+  private readonly current: Device<Staging>;
   private dawn?: GPU;
   private closing?: Promise<void>;
   private loss?: string;
@@ -50,51 +56,58 @@ export class GpuBackend implements Backend {
   constructor(
     { dawn, adapter }: Found,
     readonly gpuDevice: GPUDevice,
-    pipelines: Pipelines,
-    private readonly capacity: Capacity,
+    options: GpuOptions,
   ) {
     this.dawn = dawn;
     this.device = describeAdapter(adapter);
     this.software = adapter.info.isFallbackAdapter;
-    this.workspaces = new Pool(
-      Array.from({ length: WORKSPACES }, () => new Workspace(gpuDevice, pipelines, capacity)),
-    );
+    const { lanes = this.software ? LANES.software : LANES.hardware } = options;
+    this.current = deviceOf(gpuDevice, lanes, options);
     void gpuDevice.lost.then(({ message }) => (this.loss = message));
   }
 
-  async judge(kernels: readonly Kernel[], batches: readonly Batch[]): Promise<Finding[][]> {
+  get capacity(): Capacity {
+    return this.current.capacity;
+  }
+
+  async judge(kernels: readonly Kernel[], batches: readonly Samples[]): Promise<Finding[][]> {
     if (this.closing) throw new Error('the GPU backend is closed');
-    const call = this.judgeChunks(kernels, batches);
-    this.calls.add(call);
     try {
-      return await call;
+      return await this.calls.track(judgeOn(this.current, kernels, batches));
     } catch (error) {
       if (this.loss === undefined) throw error;
       throw new Error(`the device was lost: ${this.loss}`, { cause: error });
-    } finally {
-      this.calls.delete(call);
     }
   }
 
+  /** For timing the kernels alone: runs the last chunk again where it lies. */
+  rerun(times: number): Promise<void> {
+    return this.calls.track(this.current.trays.use((tray) => tray.rerun(times)));
+  }
+
   close(): Promise<void> {
-    return (this.closing ??= Promise.allSettled(this.calls).then(async () => {
+    return (this.closing ??= this.calls.settled().then(async () => {
       this.gpuDevice.destroy();
       await this.gpuDevice.lost;
       this.dawn = undefined;
     }));
   }
+}
 
-  private async judgeChunks(
-    kernels: readonly Kernel[],
-    batches: readonly Batch[],
-  ): Promise<Finding[][]> {
-    const gatherer = new Gatherer(kernels, batches);
-    const runs = [...chunksOf(kernels, batches, this.capacity)].map((chunk) =>
-      this.workspaces.use((workspace) => workspace.judge(kernels, chunk, gatherer)),
-    );
-    // Even after a failure, so that `close` never destroys the device under a running chunk.
-    await Promise.allSettled(runs);
-    await Promise.all(runs);
-    return gatherer.findings;
-  }
+function deviceOf(device: GPUDevice, lanes: number, options: GpuOptions): Device<Staging> {
+  const { limits } = device;
+  const { trays, trayBytes, observer } = { ...DEFAULTS, ...options };
+  const { pieces = limits.maxComputeWorkgroupsPerDimension } = options;
+  const pipelines = new Pipelines(
+    device,
+    Math.min(lanes, limits.maxComputeInvocationsPerWorkgroup),
+  );
+  // The headers come on top of what a chunk counts.
+  const room = mostWords(device) - tableWords(0, pieces + 1024, 0);
+  return {
+    trays: new Pool(Array.from({ length: trays }, () => new Staging(device, pipelines))),
+    capacity: { words: Math.min(trayBytes / WORD_BYTES, room), columns: Infinity, pieces },
+    observer,
+    runs: (kernel) => pipelines.runs(kernel),
+  };
 }

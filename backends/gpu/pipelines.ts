@@ -1,40 +1,83 @@
 import { readFile } from 'node:fs/promises';
-import type { KernelName } from '../../kernels/kernel.js';
-import { KERNEL_NAMES } from '../../kernels/registry.js';
-import { slotOf, SLOTS } from '../layout.js';
+import type { Kernel } from '../../kernels/kernel.js';
+import { KERNELS } from '../../kernels/registry.js';
 import { packageFile } from '../package-file.js';
+import { reasonOf } from '../reason.js';
 import { checked } from './checked.js';
 
-/** WGSL has no imports, so a kernel's shader is these files and its own, joined. */
+/** WGSL has no imports, so a shader is these files and its kernels' own, joined. */
 const SHARED = ['main', 'piece', 'fixed', 'ship', 'limits', 'step', 'sphere', 'legal'];
+const BUILT_IN: readonly Kernel[] = Object.values(KERNELS);
 const COMPUTE_STAGE = 0x4;
-
-export interface Pipelines {
-  /** Binding 0 is the chunk, and binding 1 its reports. */
-  bindings: GPUBindGroupLayout;
-  byKernel: Record<KernelName, GPUComputePipeline>;
-}
 
 async function readShaders(names: string[]): Promise<string> {
   const files = names.map((name) => readFile(packageFile('shaders', `${name}.wgsl`), 'utf8'));
   return (await Promise.all(files)).join('\n');
 }
 
-export async function compilePipelines(device: GPUDevice): Promise<Pipelines> {
-  const sources = await Promise.all(KERNEL_NAMES.map((name) => readShaders([name, ...SHARED])));
-  return checked(device, () => {
-    const bindings = device.createBindGroupLayout({
+/** One pipeline for all of the built-in kernels, and one for each plug-in that has a shader. */
+export class Pipelines {
+  /** Binding 0 is the chunk, and binding 1 its reports. */
+  readonly bindings: GPUBindGroupLayout;
+  private readonly codes = new Map(BUILT_IN.map((kernel, code) => [kernel, code]));
+  private readonly compiled = new Map<Kernel, Promise<GPUComputePipeline>>();
+  private builtIn?: Promise<GPUComputePipeline>;
+
+  constructor(
+    private readonly device: GPUDevice,
+    private readonly lanes: number,
+  ) {
+    this.bindings = device.createBindGroupLayout({
       entries: [
         { binding: 0, visibility: COMPUTE_STAGE, buffer: { type: 'read-only-storage' } },
         { binding: 1, visibility: COMPUTE_STAGE, buffer: { type: 'storage' } },
       ],
     });
-    const layout = device.createPipelineLayout({ bindGroupLayouts: [bindings] });
-    const pipelines = KERNEL_NAMES.map((name, i) => {
-      const module = device.createShaderModule({ label: name, code: sources[i] });
-      const constants = { SLOT: slotOf({ name }), SLOTS };
-      return [name, device.createComputePipeline({ layout, compute: { module, constants } })];
+  }
+
+  runs(kernel: Kernel): boolean {
+    return BUILT_IN.includes(kernel) || kernel.wgsl !== undefined;
+  }
+
+  codeOf(kernel: Kernel): number {
+    if (!this.codes.has(kernel)) this.codes.set(kernel, this.codes.size);
+    return this.codes.get(kernel)!;
+  }
+
+  /** The pipelines that between them run `kernels`. Each is compiled when it is first needed. */
+  async for(kernels: readonly Kernel[]): Promise<Set<GPUComputePipeline>> {
+    for (const kernel of kernels) {
+      if (!this.compiled.has(kernel)) this.compiled.set(kernel, this.compileFor(kernel));
+    }
+    return new Set(await Promise.all(kernels.map((kernel) => this.compiled.get(kernel)!)));
+  }
+
+  private async compileFor(kernel: Kernel): Promise<GPUComputePipeline> {
+    if (BUILT_IN.includes(kernel)) {
+      const files = ['built-in', ...BUILT_IN.map(({ name }) => name)];
+      return (this.builtIn ??= this.compile('', files, 0, BUILT_IN.length - 1));
+    }
+    const code = this.codeOf(kernel);
+    return this.compile(kernel.wgsl!, ['plug-in'], code, code).catch((error: unknown) => {
+      throw new Error(`the shader of ${kernel.name} does not compile: ${reasonOf(error)}`);
     });
-    return { bindings, byKernel: Object.fromEntries(pipelines) as Pipelines['byKernel'] };
-  });
+  }
+
+  /** `own` goes first, so that the line numbers in an error are those of its file. */
+  private async compile(
+    own: string,
+    files: string[],
+    firstCode: number,
+    lastCode: number,
+  ): Promise<GPUComputePipeline> {
+    const { device } = this;
+    const code = `${own}\n${await readShaders([...files, ...SHARED])}`;
+    const constants = { LANES: this.lanes, FIRST_CODE: firstCode, LAST_CODE: lastCode };
+    return checked(device, () =>
+      device.createComputePipeline({
+        layout: device.createPipelineLayout({ bindGroupLayouts: [this.bindings] }),
+        compute: { module: device.createShaderModule({ code }), constants },
+      }),
+    );
+  }
 }

@@ -6,11 +6,20 @@ import type { ProbeAnswer } from './probe-main.js';
 const PROBE = packageFile('dist', 'backends', 'gpu', 'probe-main.js');
 const TIMEOUT_MS = 60_000;
 
+let answered: Promise<{ software: boolean }> | undefined;
+
 /**
  * Looks for an adapter in a child process, and throws a CapabilityError if there is none. Dawn's
  * warnings cannot be switched off, and a broken driver can crash whoever loads it.
  */
 export function probeAdapter(): Promise<{ software: boolean }> {
+  return (answered ??= ask().catch((error: unknown) => {
+    answered = undefined;
+    throw error;
+  }));
+}
+
+function ask(): Promise<{ software: boolean }> {
   return new Promise((resolve, reject) => {
     execFile(process.execPath, [PROBE], { timeout: TIMEOUT_MS }, (error, stdout) => {
       const line = /^\{"(?:software|refusal)":.*\}$/m.exec(stdout)?.[0];

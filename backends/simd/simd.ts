@@ -1,73 +1,79 @@
-import { readFile } from 'node:fs/promises';
-import type { Batch, Finding, Kernel, KernelName } from '../../kernels/kernel.js';
-import { CapabilityError, type Backend } from '../backend.js';
-import { chunksOf, type Capacity } from '../chunk.js';
-import { Gatherer, pack, reportWords, slotOf, SLOTS, WORD_BYTES } from '../layout.js';
-import { packageFile } from '../package-file.js';
-import { reasonOf } from '../reason.js';
+import type { Kernel } from '../../kernels/kernel.js';
+import { KERNELS } from '../../kernels/registry.js';
+import { FIELDS } from '../../physics/ship.js';
+import type { Backend } from '../backend.js';
+import { Calls } from '../calls.js';
+import type { Capacity } from '../chunk.js';
+import { pack, reportWords, tableWords, WORD_BYTES } from '../layout.js';
+import { Pool } from '../pool.js';
+import { judgeOn, type Device, type Tray, type TrayOptions } from '../tray.js';
+import { compile, instantiate, reserve, type Task } from './module.js';
+import { startThreads } from './threads.js';
 
-/** The kernels read a chunk while it is still in the cache that copying it filled. */
-const CAPACITY: Capacity = { words: 1 << 15, pieces: 512 };
-const PAGE_BYTES = 1 << 16;
+/** One thread reads a chunk while it is still in the cache that writing it filled. */
+const ALONE = { trays: 1, trayBytes: 1 << 17 };
+/** With more, the caller's thread fills trays while the others judge. */
+const THREADED = { trays: 8, trayBytes: 1 << 21 };
 
-type Judge = (chunk: number, pieces: number, reports: number, slot: number, slots: number) => void;
+const MOST_PIECES = 1 << 14;
+/** Room for a tray's table, and as much for its reports. */
+const TABLE_WORDS = 1 << 20;
+const CACHE_LINE_WORDS = 16;
+const BUILT_IN: readonly Kernel[] = Object.values(KERNELS);
 
-/** What assembly/index.ts exports. */
-interface Assembly extends Record<KernelName, Judge> {
-  memory: { buffer: ArrayBuffer; grow(pages: number): number };
-  freeMemory(): number;
+export interface SimdOptions extends TrayOptions {
+  /** More than one means that many worker threads. */
+  threads?: number;
 }
 
-// TypeScript declares WebAssembly only among the browser's types.
-declare const WebAssembly: {
-  instantiate(bytes: Uint8Array): Promise<{ instance: { exports: Assembly } }>;
-};
+export async function openSimd({ threads = 1, ...options }: SimdOptions = {}): Promise<Backend> {
+  const { trays, trayBytes, observer } = { ...(threads > 1 ? THREADED : ALONE), ...options };
+  const compiled = await compile();
+  const assembly = instantiate(compiled);
+  const spacing = assembly.spacing();
+  // The tables come last, so a vector that overhangs the last plane still reads valid memory.
+  const tables = FIELDS.length * spacing;
+  const words = reserve(compiled, tables + trays * 2 * TABLE_WORDS);
+  const workers = threads > 1 ? await startThreads(compiled, threads) : undefined;
 
-async function loadAssembly(): Promise<Assembly> {
-  const bytes = await readFile(packageFile('dist', 'kernels.wasm')).catch((error: unknown) => {
-    throw new CapabilityError(
-      `the SIMD kernels cannot be read (${reasonOf(error)}); build them with "npm run build:wasm"`,
-    );
-  });
-  try {
-    return (await WebAssembly.instantiate(bytes)).instance.exports;
-  } catch (error) {
-    throw new CapabilityError(
-      `WebAssembly SIMD cannot run here (${reasonOf(error)}); it needs SSE4.1 or NEON, and Node without --jitless`,
-    );
-  }
-}
+  // The trays lie side by side in every plane.
+  const columns = CACHE_LINE_WORDS * Math.floor(spacing / trays / CACHE_LINE_WORDS);
+  const capacity: Capacity = { words: trayBytes / WORD_BYTES, columns, pieces: MOST_PIECES };
+  const trayAt = (index: number): Tray => {
+    const table = tables + index * 2 * TABLE_WORDS;
+    const cursor = table + TABLE_WORDS;
+    const reports = cursor + CACHE_LINE_WORDS;
+    const codeOf = (kernel: Kernel): number => BUILT_IN.indexOf(kernel);
+    return {
+      fill(chunk) {
+        const { kernels, pieces, settingsWords } = chunk;
+        if (tableWords(kernels.length, pieces.length, settingsWords) > TABLE_WORDS) {
+          throw new RangeError('a call names too many kernels');
+        }
+        return pack(chunk, words, { table, planes: index * columns, spacing, codeOf });
+      },
+      async judge(chunk) {
+        const task: Task = [table, reports, chunk.pieces.length, cursor];
+        Atomics.store(words, cursor, 0);
+        if (workers) await workers.judge(chunk, task);
+        else assembly.judge(...task);
+        const length = reportWords(chunk.kernels.length, chunk.pieces.length);
+        return words.subarray(reports, reports + length);
+      },
+    };
+  };
+  const device: Device<Tray> = {
+    trays: new Pool(Array.from({ length: trays }, (_, index) => trayAt(index))),
+    capacity,
+    observer,
+    runs: (kernel) => BUILT_IN.includes(kernel),
+  };
 
-export async function openSimd(): Promise<Backend> {
-  const assembly = await loadAssembly();
-  const { memory } = assembly;
-  const allReportWords = reportWords(CAPACITY.pieces);
-  memory.grow(Math.ceil(((CAPACITY.words + allReportWords) * WORD_BYTES) / PAGE_BYTES) + 1);
-  const words = new Int32Array(memory.buffer, assembly.freeMemory(), CAPACITY.words);
-  // The reports come last, so a vector that overhangs the last plane still reads valid memory.
-  const reports = new Int32Array(
-    memory.buffer,
-    words.byteOffset + words.byteLength,
-    allReportWords,
-  );
-
-  function judge(kernels: readonly Kernel[], batches: readonly Batch[]): Finding[][] {
-    const gatherer = new Gatherer(kernels, batches);
-    for (const chunk of chunksOf(kernels, batches, CAPACITY)) {
-      const stamp = pack(chunk, words);
-      for (const kernel of kernels) {
-        const run = assembly[kernel.name as KernelName];
-        run(words.byteOffset, chunk.pieces.length, reports.byteOffset, slotOf(kernel), SLOTS);
-      }
-      gatherer.add(chunk, reports, stamp);
-    }
-    return gatherer.findings;
-  }
-
+  const calls = new Calls();
   return {
     name: 'simd',
-    device: 'one CPU thread, four samples at a time',
-    judge: (kernels, batches) => new Promise((resolve) => resolve(judge(kernels, batches))),
-    close: () => Promise.resolve(),
+    device: threads > 1 ? `${threads} CPU threads` : 'one CPU thread',
+    judge: (kernels, batches) => calls.track(judgeOn(device, kernels, batches)),
+    close: () => calls.settled().then(() => workers?.close()),
   };
 }

@@ -1,9 +1,11 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import seedrandom from 'seedrandom';
-import { allocatePlanes, batchOf } from '../../kernels/kernel.js';
+import { allocatePlanes, batchOf, CLEAN, emptyFinding, mix } from '../../kernels/kernel.js';
 import { KERNELS } from '../../kernels/registry.js';
 import { trackLimits, wallsOf } from '../../physics/limits.js';
-import { FIELDS } from '../../physics/ship.js';
+import { FIELDS, packControls } from '../../physics/ship.js';
+import { stepped } from '../../physics/step.js';
 import { anyFlight, anyLimits, limitsFor, world } from '../support/flying.js';
 
 export const ALL_KERNELS = Object.values(KERNELS);
@@ -78,6 +80,89 @@ export const junkBatch = fc
     fc.nat(),
   )
   .map(([limits, lead, judged, seed]) => junk(limits, lead + judged, lead, seed));
+
+const near = (...edges) =>
+  fc
+    .tuple(fc.constantFrom(...edges), fc.constantFrom(1, -1), fc.integer({ min: -2, max: 2 }))
+    .map(([edge, sign, by]) => sign * edge + by);
+
+/** Of unit length to within `stretch`, in any direction or along an axis. */
+const quaternion = fc
+  .tuple(
+    fc.array(fc.oneof(fc.constant(0), fc.integer({ min: -1000, max: 1000 })), {
+      minLength: 4,
+      maxLength: 4,
+    }),
+    fc.constantFrom(1, 1, 1, 1.00003, 0.97, 1.03, 0.9, 1.1, 1.9, Math.sqrt(5)),
+  )
+  .map(([parts, stretch]) =>
+    parts.map((part) => Math.round((part * stretch * 2 ** 15) / (Math.hypot(...parts) || 1))),
+  );
+
+/**
+ * Exact steps from a state at the edge of a rule or of a fast path's range. Junk never gets past a
+ * fast path's first test; these differ from legal flight in one thing at a time.
+ */
+export const steppedBatch = anyLimits.chain((limits) => {
+  const seldom = (edge) =>
+    fc.oneof(
+      { weight: 6, arbitrary: fc.integer({ min: -1e5, max: 1e5 }) },
+      { weight: 1, arbitrary: edge },
+    );
+  const three = (arbitrary) => fc.tuple(...[0, 1, 2].map((axis) => seldom(arbitrary(axis))));
+  return fc
+    .tuple(
+      three((axis) => near(wallsOf(limits)[axis], INT_MAX - 2)),
+      three(() => near(limits.topSpeed, INT_MAX - 2)),
+      quaternion,
+      three(() => near(limits.topSpin)),
+      fc.array(
+        fc.oneof({ weight: 30, arbitrary: fc.nat(32) }, { weight: 1, arbitrary: fc.nat(63) }),
+        { minLength: 5, maxLength: 5 },
+      ),
+      fc.constantFrom(4, 8, 9),
+    )
+    .map(([p, v, q, spins, [main, up, down, left, right], steps]) => {
+      const values = [...p, ...v, ...q, spins[0], spins[1], 0];
+      const ships = [Object.fromEntries(FIELDS.map((field, i) => [field, values[i]]))];
+      const controls = packControls({ main, up, down, left, right });
+      while (ships.length <= steps) ships.push(stepped(ships.at(-1), controls, limits));
+      return batchOf(limits, ships);
+    });
+});
+
+export function sourceOf({ planes, ...shape }) {
+  return {
+    ...shape,
+    decode(plane, from, to, words, at) {
+      if (plane >= 3 && from < shape.lead - 1) throw new Error('the lead-in has only positions');
+      words.set(planes[FIELDS[plane]].subarray(from, to), at);
+    },
+  };
+}
+
+/** A plug-in that limits the climb over five ticks. With a `ceiling` of zero it has no shader. */
+export function climb(name, ceiling) {
+  return {
+    name,
+    version: 1,
+    fields: ['pz', 'vx'],
+    history: () => 5,
+    words: () => Int32Array.of(ceiling),
+    wgsl: ceiling === 0 ? undefined : readFileSync('test/backends/climb.wgsl', 'utf8'),
+    judge({ planes: { pz, vx }, lead, length }) {
+      const finding = emptyFinding();
+      for (let i = lead; i < length; i++) {
+        const rise = (pz[i] - pz[Math.max(0, i - 5)]) | 0;
+        if (rise > ceiling && finding.firstBad === CLEAN) finding.firstBad = i;
+        finding.peaks[0] = Math.max(finding.peaks[0], rise);
+        finding.checksum = mix(finding.checksum, rise ^ vx[i - 1], i);
+      }
+      return finding;
+    },
+    explain: () => 'it climbs',
+  };
+}
 
 export const anyBatch = fc.oneof(legalBatch, tamperedBatch, trackBatch, junkBatch);
 

@@ -4,6 +4,7 @@ import { PIECE_SAMPLES } from '../../backends/chunk.js';
 import { flyShip } from '../../backends/fleet.js';
 import { openGpu } from '../../backends/gpu/gpu.js';
 import { openBackend } from '../../backends/open.js';
+import { openSimd } from '../../backends/simd/simd.js';
 import { batchOf, CLEAN } from '../../kernels/kernel.js';
 import { KERNELS } from '../../kernels/registry.js';
 import { METRE } from '../../physics/fixed.js';
@@ -24,7 +25,8 @@ describe.each([
   ['simd', 'simd', open('simd')],
   ['auto', 'simd', open('auto')],
   ['gpu', 'gpu', open('gpu')],
-  ['gpu with small limits', 'gpu', () => openGpu({ capacity: { words: 30_000, pieces: 7 } })],
+  ['gpu with small limits', 'gpu', () => openGpu({ trayBytes: 120_000, pieces: 7, lanes: 128 })],
+  ['simd on threads', 'simd', () => openSimd({ threads: 3 })],
 ])('%s', (_, name, openIt) => {
   const available = name !== 'gpu' || gpuPresent;
   let backend;
@@ -146,6 +148,54 @@ describe.each([
     expect(findings.map(([thrust]) => thrust.firstBad)).toEqual([CLEAN, ...ticks]);
   });
 
+  it('decodes a source as it would have copied its batch', async () => {
+    await fc.assert(
+      fc.asyncProperty(callOf(some.anyBatch), async (batches) => {
+        const findings = await backend.judge(ALL_KERNELS, batches.map(some.sourceOf));
+        expect(findings).toEqual(reference(ALL_KERNELS, batches));
+      }),
+      { numRuns: 20 },
+    );
+  });
+
+  it('takes the fast paths only where they give the same finding', async () => {
+    await fc.assert(
+      fc.asyncProperty(
+        fc.array(some.steppedBatch, { minLength: 40, maxLength: 40 }),
+        async (batches) => void (await agrees(batches)),
+      ),
+      { numRuns: 50 },
+    );
+  });
+
+  it('runs plug-ins beside the built-in kernels, with a shader or without', async () => {
+    const kernels = [
+      some.climb('plain', 0),
+      KERNELS.reach,
+      some.climb('shaded', 1),
+      some.climb('also', 2),
+    ];
+    await fc.assert(
+      fc.asyncProperty(
+        callOf(some.anyBatch),
+        fc.shuffledSubarray(kernels),
+        async (batches, some) => void (await agrees(batches, some)),
+      ),
+      { numRuns: 20 },
+    );
+  });
+
+  it('takes more than its trays hold at once', async () => {
+    const flight = flyShip(4, 6000);
+    const findings = await backend.judge(
+      [KERNELS.replay],
+      Array(name === 'gpu' ? 30 : 80).fill(flight),
+    );
+    expect(new Set(findings.map((row) => JSON.stringify(row)))).toEqual(
+      new Set([JSON.stringify([KERNELS.replay.judge(flight)])]),
+    );
+  });
+
   it('takes many batches and long ones in one call', async () => {
     await agrees([...some.segments(600), some.junk(limitsFor(), 50_003, 4099, 1)]);
   });
@@ -153,7 +203,7 @@ describe.each([
 
 it('runs more batches than one dispatch can hold', async (context) => {
   needs(context, gpuPresent, 'a WebGPU adapter');
-  const gpu = await openGpu();
+  const gpu = await openGpu({ trayBytes: Infinity, lanes: 1 });
   const kinds = Array.from({ length: 11 }, (_, seed) => some.junk(limitsFor(), 3, 2, seed));
   const length = gpu.gpuDevice.limits.maxComputeWorkgroupsPerDimension + 5;
   const batches = Array.from({ length }, (_, i) => kinds[i % kinds.length]);

@@ -1,8 +1,9 @@
 import { describe, expect, it, vi } from 'vitest';
 import { CapabilityError } from '../../backends/backend.js';
 import { openGpu } from '../../backends/gpu/gpu.js';
-import { Hybrid } from '../../backends/hybrid.js';
-import { openJs } from '../../backends/js.js';
+import { Fallback } from '../../backends/fallback.js';
+import { selfTested } from '../../backends/self-test.js';
+import { openJs } from '../../backends/js/js.js';
 import { openSimd } from '../../backends/simd/simd.js';
 import { needs } from '../support/needs.js';
 import { ALL_KERNELS, reference, segments } from './batches.js';
@@ -13,12 +14,10 @@ const batches = segments(3);
 const expected = reference(ALL_KERNELS, batches);
 const judge = (backend) => backend.judge(ALL_KERNELS, batches);
 
-async function hybridOver(open, gpuFromSamples = 0) {
+async function guard(openIt) {
   const warn = vi.fn();
-  return {
-    warn,
-    hybrid: new Hybrid({ cpu: await openSimd(), openGpu: open, gpuFromSamples, warn }),
-  };
+  const open = async () => selfTested(await openIt());
+  return { warn, guarded: new Fallback({ what: 'the GPU', open, spare: await openSimd(), warn }) };
 }
 
 /** The reference under the GPU's name, with `spoil` applied to each finding. */
@@ -39,10 +38,10 @@ describe('a wrong GPU', () => {
     ['loses a peak', (finding) => (finding.peaks[2] = 0)],
   ])('is never used if it %s', async (_, spoil) => {
     const wrong = standIn(spoil);
-    const { hybrid, warn } = await hybridOver(async () => wrong);
-    expect(await judge(hybrid)).toEqual(expected);
-    expect(await judge(hybrid)).toEqual(expected);
-    expect(hybrid.name).toBe('simd');
+    const { guarded, warn } = await guard(async () => wrong);
+    expect(await judge(guarded)).toEqual(expected);
+    expect(await judge(guarded)).toEqual(expected);
+    expect(guarded.name).toBe('simd');
     expect(warn).toHaveBeenCalledExactlyOnceWith(expect.stringMatching(/self-test.*on simd/));
     expect(wrong.close).toHaveBeenCalledOnce();
   });
@@ -54,9 +53,9 @@ describe('a failing device', () => {
     async (when, context) => {
       needs(context, gpuPresent, 'a WebGPU adapter');
       const gpu = await openGpu();
-      const { hybrid, warn } = await hybridOver(async () => gpu);
-      expect(await judge(hybrid)).toEqual(expected);
-      expect(hybrid.name).toBe('gpu');
+      const { guarded, warn } = await guard(async () => gpu);
+      expect(await judge(guarded)).toEqual(expected);
+      expect(guarded.name).toBe('gpu');
 
       const { gpuDevice } = gpu;
       if (when === 'between calls') gpuDevice.destroy();
@@ -70,17 +69,17 @@ describe('a failing device', () => {
         };
         Object.defineProperty(gpuDevice, 'queue', { value: queue });
       }
-      const answers = await Promise.all([judge(hybrid), judge(hybrid), judge(hybrid)]);
-      expect([...answers, await judge(hybrid)]).toEqual(Array(4).fill(expected));
-      expect(hybrid.name).toBe('gpu+simd');
+      const answers = await Promise.all([judge(guarded), judge(guarded), judge(guarded)]);
+      expect([...answers, await judge(guarded)]).toEqual(Array(4).fill(expected));
+      expect(guarded.name).toBe('gpu+simd');
       expect(warn).toHaveBeenCalledExactlyOnceWith(expect.stringMatching(/GPU failed.*on simd/));
-      await hybrid.close();
+      await guarded.close();
     },
   );
 
   it('gives no findings after a validation error', async (context) => {
     needs(context, gpuPresent, 'a WebGPU adapter');
-    const gpu = await openGpu({ capacity: { words: Infinity, pieces: 1e6 } });
+    const gpu = await openGpu({ trayBytes: Infinity, pieces: 1e6 });
     const tooMany = gpu.gpuDevice.limits.maxComputeWorkgroupsPerDimension + 1;
     const call = gpu.judge([ALL_KERNELS[0]], Array(tooMany).fill(batches[0]));
     await expect(call).rejects.toThrow(/workgroup count/i);
@@ -99,36 +98,23 @@ describe('a failing device', () => {
 
   it('is not blamed for a malformed batch', async (context) => {
     needs(context, gpuPresent, 'a WebGPU adapter');
-    const { hybrid, warn } = await hybridOver(openGpu);
+    const { guarded, warn } = await guard(openGpu);
     for (const malformed of [{ length: 73 }, { lead: 0 }]) {
-      const call = hybrid.judge(ALL_KERNELS, [{ ...batches[0], ...malformed }]);
+      const call = guarded.judge(ALL_KERNELS, [{ ...batches[0], ...malformed }]);
       await expect(call).rejects.toThrow(RangeError);
     }
-    expect(await judge(hybrid)).toEqual(expected);
-    expect(hybrid.name).toBe('gpu');
+    expect(await judge(guarded)).toEqual(expected);
+    expect(guarded.name).toBe('gpu');
     expect(warn).not.toHaveBeenCalled();
-    await hybrid.close();
+    await guarded.close();
   });
 });
 
-describe('choosing by size', () => {
-  it('opens the GPU for the first large call, and only once', async () => {
-    const gpu = standIn();
-    const open = vi.fn(async () => gpu);
-    const { hybrid } = await hybridOver(open, 3 * 40);
-    await hybrid.judge(ALL_KERNELS, batches.slice(1));
-    expect(open).not.toHaveBeenCalled();
-    expect(await Promise.all([judge(hybrid), judge(hybrid)])).toEqual([expected, expected]);
-    expect(open).toHaveBeenCalledOnce();
-    await hybrid.close();
-    expect(hybrid.name).toBe('simd+gpu');
-    expect(gpu.close).toHaveBeenCalledOnce();
-  });
-
+describe('a missing device', () => {
   it('stays on the CPU, in silence, where there is no GPU', async () => {
-    const { hybrid, warn } = await hybridOver(() => Promise.reject(new CapabilityError('none')));
-    expect(await judge(hybrid)).toEqual(expected);
-    expect(hybrid.name).toBe('simd');
+    const { guarded, warn } = await guard(() => Promise.reject(new CapabilityError('none')));
+    expect(await judge(guarded)).toEqual(expected);
+    expect(guarded.name).toBe('simd');
     expect(warn).not.toHaveBeenCalled();
   });
 });

@@ -2,12 +2,9 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
-import { timeKernel } from '../../backends/bench.js';
-import { openJs } from '../../backends/js.js';
+import { SIMD_THREADS } from '../../backends/open.js';
 import { packageFile } from '../../backends/package-file.js';
-import { KERNELS } from '../../kernels/registry.js';
 import { needs } from '../support/needs.js';
-import { reference, segments } from './batches.js';
 import { hasGpu } from './has-gpu.js';
 
 const gpuPresent = await hasGpu();
@@ -24,7 +21,7 @@ function node(script, env = {}, flags = []) {
 function withBackends(script, env, flags) {
   const prelude = `
     import { flyShip } from './backends/fleet.js';
-    import { AUTO_GPU_SAMPLES, openBackend } from './backends/open.js';
+    import { openAuto, openBackend } from './backends/open.js';
     import { KERNELS } from './kernels/registry.js';`;
   return node(prelude + script, env, flags);
 }
@@ -63,19 +60,32 @@ describe('openBackend', () => {
     });
   });
 
-  it('gives auto a GPU only for a large call, and only a hardware one', async () => {
+  it('gives auto a GPU only once it is worth starting, and only a hardware one', async () => {
     const { stdout } = await withBackends(`
       import { createRequire } from 'node:module';
       const { cache } = createRequire(process.cwd() + '/');
-      const auto = await openBackend('auto', console.log);
-      for (const ships of [1, AUTO_GPU_SAMPLES / 1000]) {
-        await auto.judge([KERNELS.thrust], Array(ships).fill(flyShip(0, 1000)));
-        console.log(auto.name, Object.keys(cache).some((file) => file.endsWith('dawn.node')));
-      }
+      const loaded = () => Object.keys(cache).some((file) => file.endsWith('dawn.node'));
+      const auto = await openAuto(console.log);
+      await auto.judge([KERNELS.thrust], Array(10).fill(flyShip(0, 1000)));
+      console.log(auto.name, loaded());
+      await auto.admit();
+      console.log(loaded());
       await auto.close();`);
     const { auto } = JSON.parse((await command('doctor', ['--json'])).stdout);
-    const large = auto.gpu_from_samples === null ? 'simd false' : 'simd+gpu true';
-    expect(stdout).toBe(`simd false\n${large}\n`);
+    expect(stdout).toBe(`simd false\n${auto.gpu_from_samples !== null}\n`);
+  });
+
+  it('moves simd to worker threads for one large call, and still lets the process end', async () => {
+    const { stdout } = await withBackends(`
+      let workers = 0;
+      process.on('worker', () => workers++);
+      const simd = await openBackend('simd', console.log);
+      const flight = flyShip(0, 10_000);
+      const findings = await simd.judge(Object.values(KERNELS), Array(1500).fill(flight));
+      console.log(workers, findings.every(([thrust]) => thrust.checksum === findings[0][0].checksum));
+      console.log(findings[0][0].checksum === KERNELS.thrust.judge(flight).checksum);
+      await simd.close();`);
+    expect(stdout).toBe(`${SIMD_THREADS > 1 ? SIMD_THREADS : 0} true\ntrue\n`);
   });
 
   it('gives auto js, and refuses simd, where WebAssembly cannot run', async () => {
@@ -95,43 +105,5 @@ describe('doctor', () => {
       /^js +works.*\nsimd +works.*\ngpu +unavailable.*install.*\nauto +picks simd/,
     );
     expect(stderr).toBe('');
-  });
-});
-
-describe('bench', () => {
-  it('prints one JSON document, with every kernel on every backend', async () => {
-    const { stdout } = await command('bench', ['--samples', '2001', '--json']);
-    const { format, results, physics } = JSON.parse(stdout);
-    const positive = expect.toSatisfy((value) => value > 0);
-    const timing = { threads: 1, samples: 2001, median_ms: positive, cpu_ms: positive };
-    expect(format).toBe(1);
-    expect(results).toMatchObject(
-      ['js', 'simd', ...(gpuPresent ? ['gpu'] : [])].flatMap((backend) =>
-        Object.keys(KERNELS).map((kernel) => ({ kernel, backend, ...timing })),
-      ),
-    );
-    expect(physics.steps_per_s).toEqual(positive);
-  });
-
-  it('draws a table, and names a backend that is missing', async (context) => {
-    needs(context, canHideGpu, 'Vulkan as the only way to a GPU');
-    const { stdout } = await command('bench', ['--samples', '1'], { ...NO_DRIVER, CI: '1' });
-    expect(stdout).toMatch(/replay.* ms.* ms.*unavailable[^]*× js speed[^]*gpu is unavailable: no/);
-    expect(stdout).not.toContain('\x1b');
-  });
-
-  it.each(['0', '-5', '1.5', 'many', '', '20000001'])('refuses --samples "%s"', async (samples) => {
-    await expect(command('bench', ['--samples', samples])).rejects.toMatchObject({
-      stdout: '',
-      stderr: expect.stringContaining('from 1 to 20000000'),
-    });
-  });
-
-  it('gives no figure for a backend that disagrees', async () => {
-    const batches = segments(1);
-    const others = reference([KERNELS.reach], batches);
-    await expect(timeKernel(openJs(), KERNELS.thrust, batches, others)).rejects.toThrow(
-      'disagrees',
-    );
   });
 });

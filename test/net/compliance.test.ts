@@ -1,7 +1,7 @@
 // One suite for both networks. It asserts only what holds however slow the machine is.
 import seedrandom from 'seedrandom';
 import { describe, expect, it } from 'vitest';
-import { openJs } from '../../backends/js.js';
+import { openJs } from '../../backends/js/js.js';
 import { keyFromSeed } from '../../net/crypto.js';
 import { libp2pNetwork } from '../../net/libp2p/network.js';
 import { Links } from '../../net/links.js';

@@ -26,10 +26,6 @@ export function xor3(a: v128, b: v128, c: v128): v128 {
   return v128.xor(v128.xor(a, b), c);
 }
 
-export function max3(a: v128, b: v128, c: v128): v128 {
-  return i32x4.max_s(i32x4.max_s(a, b), c);
-}
-
 export function square(x: v128): v128 {
   return mul(x, x);
 }
@@ -54,4 +50,9 @@ export function magnitude(x: v128): v128 {
 /** Unsigned, because |−2³¹| is negative. */
 export function exceeds(x: v128, bound: v128): v128 {
   return i32x4.gt_u(i32x4.abs(x), bound);
+}
+
+/** The larger of a magnitude so far, and that of `x`. Unsigned, as above. */
+export function widest(soFar: v128, x: v128): v128 {
+  return i32x4.max_u(soFar, i32x4.abs(x));
 }

@@ -1,39 +1,40 @@
-// One export for each kernel, under the kernel's name. Each judges every piece of a chunk.
-import { clearFinding, REPORT_BYTES, writeReport } from './finding';
-import { openPiece } from './piece';
+// Threads share one memory, so nothing here keeps anything in it but the reports.
+import { clearFinding, REPORT_WORDS, writeReport } from './finding';
+import { codeOf, openPiece, slotsOf, SPACING, stampOf, to, WORD_BYTES } from './piece';
 import { judgeReach } from './reach';
 import { judgeReplay } from './replay';
 import { judgeThrust } from './thrust';
 
-/** The host may use all memory from this address on. */
-export function freeMemory(): usize {
-  return (__heap_base + 15) & ~15;
+/** A kernel's code is its place in kernels/registry.ts. */
+const THRUST = 0,
+  REACH = 1;
+
+/** A screen passes or fails this many samples at once. */
+const BLOCK = 128;
+
+export function spacing(): i32 {
+  return SPACING;
 }
 
-function judgeChunk(
-  judge: () => void,
-  chunk: usize,
-  pieces: i32,
-  reports: usize,
-  slot: i32,
-  slots: i32,
-): void {
-  for (let piece = 0; piece < pieces; piece++) {
-    openPiece(chunk, piece, slot);
-    clearFinding();
-    judge();
-    writeReport(reports + (piece * slots + slot) * REPORT_BYTES);
+/** Threads share a chunk by taking each piece from one counter. */
+function take(cursor: i32): i32 {
+  return atomic.add<i32>(cursor * WORD_BYTES, 1);
+}
+
+/** Runs all of the chunk's kernels on one piece, while it is in the cache, and then on the next. */
+export function judge(table: i32, reports: i32, pieces: i32, cursor: i32): void {
+  const slots = slotsOf(table);
+  for (let piece = take(cursor); piece < pieces; piece = take(cursor)) {
+    for (let slot = 0; slot < slots; slot++) {
+      const code = codeOf(table, slot);
+      clearFinding();
+      for (let from = openPiece(table, piece, slot); from < to; from += BLOCK) {
+        const end = min(from + BLOCK, to);
+        if (code == THRUST) judgeThrust(from, end);
+        else if (code == REACH) judgeReach(from, end);
+        else judgeReplay(from, end);
+      }
+      writeReport(reports + (piece * slots + slot) * REPORT_WORDS, stampOf(table));
+    }
   }
-}
-
-export function thrust(chunk: usize, pieces: i32, reports: usize, slot: i32, slots: i32): void {
-  judgeChunk(judgeThrust, chunk, pieces, reports, slot, slots);
-}
-
-export function reach(chunk: usize, pieces: i32, reports: usize, slot: i32, slots: i32): void {
-  judgeChunk(judgeReach, chunk, pieces, reports, slot, slots);
-}
-
-export function replay(chunk: usize, pieces: i32, reports: usize, slot: i32, slots: i32): void {
-  judgeChunk(judgeReplay, chunk, pieces, reports, slot, slots);
 }

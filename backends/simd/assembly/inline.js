@@ -6,7 +6,7 @@ import binaryen from 'assemblyscript/binaryen';
  */
 export default class InlineHelpers {
   afterCompile(module) {
-    binaryen.setAlwaysInlineMaxSize(1000);
+    binaryen.setAlwaysInlineMaxSize(10_000);
     module.runPasses(['inlining-optimizing']);
   }
 }

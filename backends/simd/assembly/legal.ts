@@ -1,7 +1,7 @@
 // kernels/legal.ts.
-import { add, exceeds, or3, shr, sub } from './fixed';
+import { add, exceeds, or3, shr, sub, widest } from './fixed';
 import { TOP_SPEED, WALL } from './limits';
-import { limit } from './piece';
+import { limit, samplesAt, VECTOR_BYTES } from './piece';
 import { field, PX, QW, QX, QY, QZ, VX, X, Y, Z } from './ship';
 import { cappedSquare } from './sphere';
 
@@ -10,6 +10,26 @@ export function outsideWalls(ships: usize): v128 {
     exceeds(field(ships, PX + X), limit(WALL + X)),
     exceeds(field(ships, PX + Y), limit(WALL + Y)),
     exceeds(field(ships, PX + Z), limit(WALL + Z)),
+  );
+}
+
+/** False only if every ship is strictly inside the walls. Junk past `end` may make it true. */
+export function nearWalls(from: i32, end: i32): bool {
+  let x = i32x4.splat(0);
+  let y = x;
+  let z = x;
+  const stop = samplesAt(end);
+  for (let ships = samplesAt(from); ships < stop; ships += VECTOR_BYTES) {
+    x = widest(x, field(ships, PX + X));
+    y = widest(y, field(ships, PX + Y));
+    z = widest(z, field(ships, PX + Z));
+  }
+  return v128.any_true(
+    or3(
+      i32x4.ge_u(x, limit(WALL + X)),
+      i32x4.ge_u(y, limit(WALL + Y)),
+      i32x4.ge_u(z, limit(WALL + Z)),
+    ),
   );
 }
 

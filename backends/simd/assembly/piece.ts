@@ -1,32 +1,49 @@
-// The piece being judged, as backends/layout.ts packs it.
+// The piece being judged, as backends/layout.ts packs it. Globals belong to one thread's instance.
 
 export const LANES = 4;
 export const WORD_BYTES = 4;
-const HEADER_BYTES = 6 * WORD_BYTES;
+export const VECTOR_BYTES = LANES * WORD_BYTES;
+/**
+ * The words between two planes, and so the most samples that all trays hold together. A constant, so
+ * that a field costs no arithmetic on its address; and no power of two, so that the planes fall in
+ * different sets of the cache.
+ */
+export const SPACING = 6_000_080;
 
-export let planeBytes = 0;
-export let from = 0;
+const PREAMBLE_WORDS = 4;
+const HEADER_WORDS = 5;
+
+/** Where the samples that are being judged end. */
 export let to = 0;
-export let stamp = 0;
 let origin: usize = 0;
 let settings: usize = 0;
 
-export function openPiece(chunk: usize, piece: i32, slot: i32): void {
-  const header = chunk + piece * HEADER_BYTES;
-  origin = chunk + word(header, 0) * WORD_BYTES;
-  planeBytes = word(header, 1) * WORD_BYTES;
-  from = word(header, 2);
-  to = word(header, 3);
-  const starts = chunk + word(header, 4) * WORD_BYTES;
-  settings = starts + word(starts, slot) * WORD_BYTES;
-  stamp = word(header, 5);
+function word(at: i32): i32 {
+  return load<i32>(at * WORD_BYTES);
 }
 
-function word(address: usize, index: i32): i32 {
-  return load<i32>(address + index * WORD_BYTES);
+export function stampOf(table: i32): i32 {
+  return word(table);
 }
 
-/** Samples i to i + 3. Those past the end of the piece are junk, which `inPiece` masks. */
+export function slotsOf(table: i32): i32 {
+  return word(table + 1);
+}
+
+export function codeOf(table: i32, slot: i32): i32 {
+  return word(table + PREAMBLE_WORDS + slot);
+}
+
+/** Returns the first sample to judge. */
+export function openPiece(table: i32, piece: i32, slot: i32): i32 {
+  const header = table + PREAMBLE_WORDS + slotsOf(table) + piece * HEADER_WORDS;
+  origin = word(header) * WORD_BYTES;
+  to = word(header + 3);
+  settings = word(word(header + 4) + slot) * WORD_BYTES;
+  return word(header + 2);
+}
+
+/** Samples i to i + 3. Those past the end of the piece are junk, which `before` masks. */
 export function samplesAt(i: i32): usize {
   return origin + i * WORD_BYTES;
 }
@@ -35,13 +52,14 @@ export function indices(i: i32): v128 {
   return i32x4.add(i32x4.splat(i), i32x4(0, 1, 2, 3));
 }
 
-export function inPiece(i: i32): v128 {
-  return i32x4.lt_s(indices(i), i32x4.splat(to));
+/** Which of samples i to i + 3 come before `end`. */
+export function before(end: i32, i: i32): v128 {
+  return i32x4.lt_s(indices(i), i32x4.splat(end));
 }
 
 /** One of the kernel's words. */
 export function setting(index: i32): i32 {
-  return word(settings, index);
+  return load<i32>(settings + index * WORD_BYTES);
 }
 
 /** The same, in every lane. */

@@ -1,20 +1,13 @@
 // kernels/thrust.ts, one stride at a time.
 import { mix, noteBad, notePeak } from './finding';
 import { add, mulQ15, sub } from './fixed';
-import { outsideWalls } from './legal';
-import { from, inPiece, LANES, limit, samplesAt, setting, to } from './piece';
+import { nearWalls, outsideWalls } from './legal';
+import { before, LANES, limit, samplesAt, setting } from './piece';
 import { field, PX, X, Y, Z } from './ship';
 import { lengthSquared } from './sphere';
 import { atWall } from './step';
-
-const STRIDES = 3;
-const FIRST_STRIDE = 3;
-const STRIDE_WORDS = 7;
-const TICKS = 0,
-  FALL = 1,
-  DRAG = 4,
-  SHIFT = 5,
-  LIMIT_SQUARED = 6;
+import { DRAG, FALL, LIMIT_SQUARED, SHIFT, strideAt, STRIDES, TICKS } from './stride';
+import { screenStride } from './thrust-screen';
 
 function residual(axis: i32, i: i32, ticks: i32, stride: i32): v128 {
   const first = field(samplesAt(i - 2 * ticks), PX + axis);
@@ -34,13 +27,13 @@ function bounced(axis: i32, i: i32, ticks: i32): v128 {
   return touched;
 }
 
-function judgeStride(peak: i32): void {
-  const stride = FIRST_STRIDE + peak * STRIDE_WORDS;
+function judgeStride(peak: i32, from: i32, end: i32): void {
+  const stride = strideAt(peak);
   const ticks = setting(stride + TICKS);
   const shift = setting(stride + SHIFT);
   const limitSquared = limit(stride + LIMIT_SQUARED);
-  for (let i = max(from, 2 * ticks); i < to; i += LANES) {
-    const live = inPiece(i);
+  for (let i = from; i < end; i += LANES) {
+    const live = before(end, i);
     const x = residual(X, i, ticks, stride);
     const y = residual(Y, i, ticks, stride);
     const z = residual(Z, i, ticks, stride);
@@ -54,14 +47,21 @@ function judgeStride(peak: i32): void {
         shift,
       );
       squared = v128.bitselect(excused, squared, over);
-      noteBad(i32x4.gt_s(squared, limitSquared), i);
+      noteBad(i32x4.gt_s(squared, limitSquared), i, live);
     }
-    notePeak(peak, squared, live);
+    notePeak(peak, v128.and(squared, live));
     mix(squared, i, live);
   }
 }
 
-export function judgeThrust(): void {
-  for (let i = from; i < to; i += LANES) noteBad(outsideWalls(samplesAt(i)), i);
-  for (let peak = 0; peak < STRIDES; peak++) judgeStride(peak);
+export function judgeThrust(from: i32, end: i32): void {
+  if (nearWalls(from, end)) {
+    for (let i = from; i < end; i += LANES) noteBad(outsideWalls(samplesAt(i)), i, before(end, i));
+  }
+  for (let peak = 0; peak < STRIDES; peak++) {
+    const start = max(from, 2 * setting(strideAt(peak) + TICKS));
+    const screened = start + ((end - start) & -LANES);
+    const rest = screened > start && screenStride(peak, start, screened) ? screened : start;
+    if (rest < end) judgeStride(peak, rest, end);
+  }
 }

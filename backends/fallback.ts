@@ -1,0 +1,110 @@
+import type { Finding, Kernel } from '../kernels/kernel.js';
+import type { Samples } from '../kernels/source.js';
+import { CapabilityError, type Backend } from './backend.js';
+import { Calls } from './calls.js';
+import { reasonOf } from './reason.js';
+
+export interface FallbackParts {
+  /** What may fail, as a warning names it. */
+  what: string;
+  /** Called at most once. */
+  open: () => Promise<Backend>;
+  /** Answers where there is nothing better. Closing it twice must do no harm. */
+  spare: Backend;
+  warn: (message: string) => void;
+}
+
+/** A device for as long as it can be trusted, and the spare from then on. */
+export class Fallback implements Backend {
+  private readonly used = new Set<Backend>();
+  private readonly calls = new Calls();
+  private starting?: Promise<void>;
+  private preferred?: Backend;
+
+  constructor(private readonly parts: FallbackParts) {}
+
+  get name(): string {
+    return namesOf(this.running);
+  }
+
+  get device(): string {
+    return this.running.map(({ device }) => device).join('; ');
+  }
+
+  get software(): boolean {
+    return this.running.some(({ software }) => software);
+  }
+
+  /** In order of first use. Before any call, the one that stands ready. */
+  private get running(): Backend[] {
+    return this.used.size > 0 ? [...this.used] : [this.preferred ?? this.parts.spare];
+  }
+
+  /**
+   * Whether the device works. Rejects with a CapabilityError if there is none; one that is there
+   * but fails is warned of.
+   */
+  async start(): Promise<boolean> {
+    await (this.starting ??= this.parts.open().then(
+      (preferred) => void (this.preferred = preferred),
+      (error: unknown) => {
+        if (error instanceof CapabilityError) throw error;
+        this.warnOf(error);
+      },
+    ));
+    return this.preferred !== undefined;
+  }
+
+  judge(kernels: readonly Kernel[], batches: readonly Samples[]): Promise<Finding[][]> {
+    return this.calls.track(this.attempt(kernels, batches));
+  }
+
+  async close(): Promise<void> {
+    // A call after this must not open a device that nobody would close.
+    this.starting ??= Promise.resolve();
+    await Promise.allSettled([this.starting, this.calls.settled()]);
+    const { preferred } = this;
+    this.preferred = undefined;
+    await preferred?.close();
+    await this.parts.spare.close();
+  }
+
+  private async attempt(
+    kernels: readonly Kernel[],
+    batches: readonly Samples[],
+  ): Promise<Finding[][]> {
+    // Having no such device is no fault.
+    await this.start().catch(() => undefined);
+    const { preferred } = this;
+    const { spare } = this.parts;
+    let failure: unknown;
+    if (preferred) {
+      try {
+        const findings = await preferred.judge(kernels, batches);
+        this.used.add(preferred);
+        return findings;
+      } catch (error) {
+        failure = error;
+      }
+    }
+    // If the spare refuses the call too, the call is at fault and the device is kept.
+    const findings = await spare.judge(kernels, batches);
+    if (preferred && this.preferred) {
+      this.preferred = undefined;
+      this.warnOf(failure);
+      await preferred.close();
+    }
+    this.used.add(spare);
+    return findings;
+  }
+
+  private warnOf(error: unknown): void {
+    const { what, warn, spare } = this.parts;
+    warn(`${what} failed (${reasonOf(error)}); continuing on ${spare.name}, with the same results`);
+  }
+}
+
+/** Each name once, such as `simd+gpu`. */
+export function namesOf(backends: Iterable<Backend>): string {
+  return [...new Set([...backends].flatMap(({ name }) => name.split('+')))].join('+');
+}

@@ -1,0 +1,179 @@
+import type { Chunk } from '../chunk.js';
+import { pack, planeWords, reportWords, tableWords, WORD_BYTES } from '../layout.js';
+import type { Tray } from '../tray.js';
+import { checked } from './checked.js';
+import { patiently } from './patience.js';
+import type { Pipelines } from './pipelines.js';
+
+// The values of GPUBufferUsage and GPUMapMode, which Node does not have as globals.
+const USAGE = { mapRead: 0x1, mapWrite: 0x2, copySource: 0x4, copyTarget: 0x8, storage: 0x80 };
+const MAP = { read: 0x1, write: 0x2 };
+
+/** In words. */
+interface Sizes {
+  chunk: number;
+  reports: number;
+}
+
+interface Buffers {
+  holds: Sizes;
+  /** Mapped between chunks, so that the next is decoded straight into memory that the GPU can read. */
+  staging: GPUBuffer;
+  chunk: GPUBuffer;
+  reports: GPUBuffer;
+  readback: GPUBuffer;
+  bindGroup: GPUBindGroup;
+}
+
+function tableOf({ kernels, pieces, settingsWords }: Chunk): number {
+  return tableWords(kernels.length, pieces.length, settingsWords);
+}
+
+function sizesOf(chunk: Chunk): Sizes {
+  return {
+    chunk: tableOf(chunk) + planeWords(chunk),
+    reports: reportWords(chunk.kernels.length, chunk.pieces.length),
+  };
+}
+
+/** How many bytes cross the bus for a chunk, both ways. */
+export function bytesMoved(chunk: Chunk): number {
+  const sizes = sizesOf(chunk);
+  return (sizes.chunk + sizes.reports) * WORD_BYTES;
+}
+
+/** A tray on the GPU. Its buffers grow to fit, and are used again. */
+export class Staging implements Tray {
+  private buffers?: Buffers;
+  private passes = new Set<GPUComputePipeline>();
+  /** The chunk that the GPU holds. */
+  private resident?: Chunk;
+
+  constructor(
+    private readonly device: GPUDevice,
+    private readonly pipelines: Pipelines,
+  ) {}
+
+  async prepare(chunk: Chunk): Promise<void> {
+    this.passes = await this.pipelines.for(chunk.kernels);
+    const needs = sizesOf(chunk);
+    const holds = this.buffers?.holds ?? { chunk: 0, reports: 0 };
+    if (needs.chunk <= holds.chunk && needs.reports <= holds.reports) return;
+    this.discard();
+    const larger = {
+      chunk: this.grown(holds.chunk, needs.chunk),
+      reports: this.grown(holds.reports, needs.reports),
+    };
+    this.buffers = await checked(this.device, () => this.allocate(larger));
+  }
+
+  fill(chunk: Chunk): number {
+    try {
+      const { staging } = this.buffers!;
+      const range = staging.getMappedRange(0, sizesOf(chunk).chunk * WORD_BYTES);
+      const codeOf = this.pipelines.codeOf.bind(this.pipelines);
+      const stamp = pack(chunk, new Int32Array(range), {
+        table: 0,
+        planes: tableOf(chunk),
+        codeOf,
+      });
+      // At once: V8 counts mapped memory as its own, and collects garbage when there is 64 MB of it.
+      staging.unmap();
+      return stamp;
+    } catch (error) {
+      this.discard();
+      throw error;
+    }
+  }
+
+  async judge(chunk: Chunk): Promise<Int32Array> {
+    const { staging, readback, ...buffers } = this.buffers!;
+    const sizes = sizesOf(chunk);
+    const reportBytes = sizes.reports * WORD_BYTES;
+    try {
+      const mapped = checked(
+        this.device,
+        () => {
+          const encoder = this.device.createCommandEncoder();
+          encoder.copyBufferToBuffer(staging, 0, buffers.chunk, 0, sizes.chunk * WORD_BYTES);
+          this.dispatch(encoder, chunk);
+          encoder.copyBufferToBuffer(buffers.reports, 0, readback, 0, reportBytes);
+          this.device.queue.submit([encoder.finish()]);
+          return Promise.all([
+            readback.mapAsync(MAP.read, 0, reportBytes),
+            staging.mapAsync(MAP.write),
+          ]);
+        },
+        ['validation'],
+      );
+      await patiently(mapped);
+      const reports = new Int32Array(readback.getMappedRange(0, reportBytes)).slice();
+      readback.unmap();
+      this.resident = chunk;
+      return reports;
+    } catch (error) {
+      // Which of the buffers are still mapped is unknown.
+      this.discard();
+      throw error;
+    }
+  }
+
+  /** Runs the kernels again, `times` over, on the chunk that the GPU still holds. */
+  async rerun(times: number): Promise<void> {
+    const chunk = this.resident;
+    if (!chunk) throw new Error('the GPU holds no chunk');
+    await checked(this.device, () => {
+      const encoder = this.device.createCommandEncoder();
+      for (let i = 0; i < times; i++) this.dispatch(encoder, chunk);
+      this.device.queue.submit([encoder.finish()]);
+      return this.device.queue.onSubmittedWorkDone();
+    });
+  }
+
+  private dispatch(encoder: GPUCommandEncoder, { pieces }: Chunk): void {
+    const pass = encoder.beginComputePass();
+    pass.setBindGroup(0, this.buffers!.bindGroup);
+    for (const pipeline of this.passes) {
+      pass.setPipeline(pipeline);
+      pass.dispatchWorkgroups(pieces.length);
+    }
+    pass.end();
+  }
+
+  private allocate(holds: Sizes): Buffers {
+    const create = (words: number, usage: number, mappedAtCreation = false): GPUBuffer =>
+      this.device.createBuffer({ size: words * WORD_BYTES, usage, mappedAtCreation });
+    const staging = create(holds.chunk, USAGE.mapWrite | USAGE.copySource, true);
+    const chunk = create(holds.chunk, USAGE.storage | USAGE.copyTarget);
+    const reports = create(holds.reports, USAGE.storage | USAGE.copySource);
+    const readback = create(holds.reports, USAGE.mapRead | USAGE.copyTarget);
+    const bindGroup = this.device.createBindGroup({
+      layout: this.pipelines.bindings,
+      entries: [chunk, reports].map((buffer, binding) => ({ binding, resource: { buffer } })),
+    });
+    return { holds, staging, chunk, reports, readback, bindGroup };
+  }
+
+  /** Up to the next power of two, so that calls of slowly rising size seldom allocate. */
+  private grown(had: number, needed: number): number {
+    return Math.max(
+      had,
+      needed,
+      Math.min(mostWords(this.device), 2 ** Math.ceil(Math.log2(needed))),
+    );
+  }
+
+  private discard(): void {
+    if (!this.buffers) return;
+    const { staging, chunk, reports, readback } = this.buffers;
+    this.buffers = this.resident = undefined;
+    for (const buffer of [staging, chunk, reports, readback]) buffer.destroy();
+  }
+}
+
+/** The largest buffer that a shader can be given. */
+export function mostWords({ limits }: GPUDevice): number {
+  return Math.floor(
+    Math.min(limits.maxBufferSize, limits.maxStorageBufferBindingSize) / WORD_BYTES,
+  );
+}

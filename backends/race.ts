@@ -1,0 +1,150 @@
+// Which backend is fastest depends on the machine, the kernels and the shape of a call. They all
+// give the same bits, so real calls can be dealt out among them and timed, at no risk to a result.
+import type { Finding, Kernel } from '../kernels/kernel.js';
+import { judgedIn, type Samples } from '../kernels/source.js';
+import type { Backend } from './backend.js';
+import { namesOf } from './fallback.js';
+
+/** A smaller call is over on one thread before another thread or a GPU could answer. */
+export const LEAST_RACED_SAMPLES = 4096;
+/** Each entrant is tried this often on a new kind of call, or for this long. The first try is cold. */
+const TRIAL = { calls: 4, ms: 200 };
+/** An entrant's time is the median of this many of its latest. */
+const MEMORY = 3;
+/** After this many calls a loser gets a few, in case it lost by chance or things have changed. */
+const REMATCH_EVERY = 40;
+
+/** For one kernel, before anything is measured. It only decides when challengers are started. */
+const GUESSED_MS_PER_SAMPLE = 5e-6;
+
+export interface Challenger {
+  backend: Backend & { start(): Promise<boolean> };
+  /** About what it takes to start. It is not started until raced calls have taken as long. */
+  startMs: number;
+}
+
+/** An entrant's calls of one kind. */
+interface Form {
+  calls: number;
+  totalMs: number;
+  /** In ms a sample. */
+  latest: number[];
+}
+
+/** What is known of one kind of call. */
+interface Standings {
+  calls: number;
+  forms: Map<Backend, Form>;
+}
+
+const UNTRIED: Form = { calls: 0, totalMs: 0, latest: [] };
+
+export class Race implements Backend {
+  /** Whether the last raced call was a trial, and so not yet the race's choice. */
+  exploring = false;
+  private readonly entrants: Backend[];
+  private readonly used = new Set<Backend>();
+  private readonly standings = new Map<string, Standings>();
+  private waiting: readonly Challenger[];
+  private spentMs = 0;
+  private running = 0;
+
+  constructor(
+    private readonly base: Backend,
+    private readonly challengers: readonly Challenger[],
+    private readonly now: () => number = () => performance.now(),
+  ) {
+    this.entrants = [base];
+    this.waiting = challengers;
+  }
+
+  get name(): string {
+    return namesOf(this.used.size > 0 ? this.used : [this.base]);
+  }
+
+  get device(): string {
+    return this.entrants.map(({ device }) => device).join('; ');
+  }
+
+  /** Starts each challenger whose start would take no more than `worthMs`. */
+  async admit(worthMs = Infinity): Promise<void> {
+    const due = this.waiting.filter(({ startMs }) => startMs <= worthMs);
+    this.waiting = this.waiting.filter((challenger) => !due.includes(challenger));
+    for (const { backend } of due) {
+      if (await backend.start().catch(() => false)) this.entrants.push(backend);
+    }
+  }
+
+  judge(kernels: readonly Kernel[], batches: readonly Samples[]): Promise<Finding[][]> {
+    const samples = judgedIn(batches);
+    if (samples >= LEAST_RACED_SAMPLES) return this.race(kernels, batches, samples);
+    this.used.add(this.base);
+    return this.base.judge(kernels, batches);
+  }
+
+  async close(): Promise<void> {
+    for (const { backend } of this.challengers) await backend.close();
+    await this.base.close();
+  }
+
+  private async race(
+    kernels: readonly Kernel[],
+    batches: readonly Samples[],
+    samples: number,
+  ): Promise<Finding[][]> {
+    const worthMs = this.spentMs + samples * kernels.length * GUESSED_MS_PER_SAMPLE;
+    if (this.waiting.some(({ startMs }) => startMs <= worthMs)) await this.admit(worthMs);
+    const standings = this.standingsFor(kernels, samples, batches.length);
+    const backend = this.pick(standings);
+    const alone = this.running++ === 0;
+    const startMs = this.now();
+    const findings = await backend.judge(kernels, batches).finally(() => this.running--);
+    const tookMs = this.now() - startMs;
+    this.used.add(backend);
+    // A call that shared the machine with another says nothing about its backend.
+    if (alone && this.running === 0) {
+      this.spentMs += tookMs;
+      const { calls, totalMs, latest } = standings.forms.get(backend) ?? UNTRIED;
+      standings.forms.set(backend, {
+        calls: calls + 1,
+        totalMs: totalMs + tookMs,
+        latest: [...latest, tookMs / samples].slice(-MEMORY),
+      });
+    }
+    return findings;
+  }
+
+  /** Calls are of a kind if they have the same kernels and about the same size and shape. */
+  private standingsFor(kernels: readonly Kernel[], samples: number, batches: number): Standings {
+    const kind = [
+      Math.round(2 * Math.log2(samples)),
+      Math.round(Math.log2(samples / batches) / 2),
+      ...kernels.map(({ name }) => name),
+    ].join();
+    let standings = this.standings.get(kind);
+    if (!standings) this.standings.set(kind, (standings = { calls: 0, forms: new Map() }));
+    return standings;
+  }
+
+  private pick(standings: Standings): Backend {
+    const formOf = (backend: Backend): Form => standings.forms.get(backend) ?? UNTRIED;
+    // Challengers first, so that a single large call gets what was started for it.
+    const untried = [...this.entrants.slice(1), this.base].find((backend) => {
+      const { calls, totalMs } = formOf(backend);
+      return calls < TRIAL.calls && totalMs < TRIAL.ms;
+    });
+    this.exploring = untried !== undefined;
+    if (untried) return untried;
+
+    const time = (backend: Backend): number => lowMedian(formOf(backend).latest);
+    const leader = this.entrants.toSorted((a, b) => time(a) - time(b))[0];
+    const losers = this.entrants.filter((backend) => backend !== leader);
+    const round = Math.floor(standings.calls / REMATCH_EVERY);
+    const rematch = standings.calls++ % REMATCH_EVERY >= REMATCH_EVERY - MEMORY;
+    return rematch && losers.length > 0 ? losers[round % losers.length] : leader;
+  }
+}
+
+function lowMedian(values: readonly number[]): number {
+  return values.toSorted((a, b) => a - b)[(values.length - 1) >> 1];
+}

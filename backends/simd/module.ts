@@ -1,0 +1,59 @@
+import { readFile } from 'node:fs/promises';
+import { CapabilityError } from '../backend.js';
+import { packageFile } from '../package-file.js';
+import { reasonOf } from '../reason.js';
+
+const PAGE_BYTES = 1 << 16;
+const MOST_PAGES = 1 << 16;
+
+/** What assembly/index.ts exports. Addresses are in words. */
+export interface Assembly {
+  spacing(): number;
+  judge(table: number, reports: number, pieces: number, cursor: number): void;
+}
+
+export type Task = Parameters<Assembly['judge']>;
+
+export interface Memory {
+  buffer: SharedArrayBuffer;
+  grow(pages: number): number;
+}
+
+/** What a thread needs to run the kernels. */
+export interface Compiled {
+  module: object;
+  memory: Memory;
+}
+
+// TypeScript declares WebAssembly only among the browser's types.
+declare const WebAssembly: {
+  compile(bytes: Uint8Array): Promise<object>;
+  Instance: new (module: object, imports: object) => { exports: Assembly };
+  Memory: new (limits: { initial: number; maximum: number; shared: true }) => Memory;
+};
+
+export async function compile(): Promise<Compiled> {
+  const bytes = await readFile(packageFile('dist', 'kernels.wasm')).catch((error: unknown) => {
+    throw new CapabilityError(
+      `the SIMD kernels cannot be read (${reasonOf(error)}); build them with "npm run build:wasm"`,
+    );
+  });
+  try {
+    const memory = new WebAssembly.Memory({ initial: 1, maximum: MOST_PAGES, shared: true });
+    return { module: await WebAssembly.compile(bytes), memory };
+  } catch (error) {
+    throw new CapabilityError(
+      `WebAssembly SIMD cannot run here (${reasonOf(error)}); it needs SSE4.1 or NEON, and Node without --jitless`,
+    );
+  }
+}
+
+export function instantiate({ module, memory }: Compiled): Assembly {
+  return new WebAssembly.Instance(module, { env: { memory } }).exports;
+}
+
+/** A page takes up real memory only once it is written to. */
+export function reserve({ memory }: Compiled, words: number): Int32Array {
+  memory.grow(Math.ceil((words * Int32Array.BYTES_PER_ELEMENT) / PAGE_BYTES));
+  return new Int32Array(memory.buffer);
+}

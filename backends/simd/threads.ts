@@ -1,0 +1,37 @@
+import type { Chunk } from '../chunk.js';
+import { packageFile } from '../package-file.js';
+import type { Compiled, Task } from './module.js';
+
+/** A share smaller than this is done before another thread could be told of it. */
+const LEAST_TASK_WORDS = 1 << 18;
+
+export interface Threads {
+  judge(chunk: Chunk, task: Task): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Worker threads that share the module's memory, so that only addresses are sent to them. */
+export async function startThreads(compiled: Compiled, count: number): Promise<Threads> {
+  const { Piscina } = await import('piscina');
+  const pool = new Piscina<Task, void>({
+    filename: packageFile('dist', 'backends', 'simd', 'worker.js'),
+    workerData: compiled,
+    minThreads: count,
+    maxThreads: count,
+    recordTiming: false,
+    execArgv: [],
+  });
+  // A thread that dies also rejects its tasks, which is how the caller learns of it.
+  pool.on('error', () => undefined);
+  return {
+    async judge({ planes, samples }, task) {
+      const wanted = Math.floor((planes * samples) / LEAST_TASK_WORDS);
+      const runs = Array.from({ length: Math.max(1, Math.min(count, wanted)) }, () =>
+        pool.run(task),
+      );
+      await Promise.allSettled(runs);
+      await Promise.all(runs);
+    },
+    close: () => pool.destroy(),
+  };
+}

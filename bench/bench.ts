@@ -1,0 +1,125 @@
+import { cpus } from 'node:os';
+import { surveyBackends, type BackendHealth } from '../backends/diagnose.js';
+import { sampleAt, type Batch } from '../kernels/kernel.js';
+import { KERNELS } from '../kernels/registry.js';
+import { step } from '../physics/step.js';
+import { timeLaunches, type LaunchTiming } from './launches.js';
+import { Lineup } from './lineup.js';
+import { CLIENT_TICKS, CLIENTS, Fleet, FULL_LOAD } from './load.js';
+import { timeBaselines, type Baselines } from './native.js';
+import { ratiosOf, type Ratio } from './ratios.js';
+import { timeJob, type KernelTiming } from './sizes.js';
+import { Stopwatch } from './stopwatch.js';
+import { timeAll, type Timing } from './timing.js';
+
+const MILLION = 1_000_000;
+
+export interface BenchOptions {
+  sizes: readonly number[];
+  /** Whether to time launches of many sizes. Unless set, that is done on a hardware GPU. */
+  launches?: boolean;
+  /** Ends the benchmark early, with what has been measured. */
+  signal?: AbortSignal;
+  progress(doing: string): void;
+}
+
+export interface BenchResult {
+  format: 1;
+  /** The size at which the baselines, the fused kernels and most ratios are taken. */
+  samples: number;
+  machine: { cpu: string; node: string };
+  backends: BackendHealth[];
+  results: KernelTiming[];
+  /** All three kernels in one call, as in a match. */
+  fused: KernelTiming[];
+  baselines: Baselines;
+  launches: LaunchTiming[];
+  ratios: Ratio[];
+  /** The most that the process had held by the end of each size. */
+  memory: { samples: number; peak_bytes: number }[];
+  physics: (Timing & { steps_per_s: number }) | null;
+  interrupted: boolean;
+}
+
+/** Throws if a backend's findings differ from the reference's. */
+export async function bench(options: BenchOptions): Promise<BenchResult> {
+  const sizes = [...new Set(options.sizes)].sort((a, b) => a - b);
+  const samples = sizes.findLast((size) => size <= FULL_LOAD) ?? sizes[0];
+  options.progress('opening the backends');
+  const result: BenchResult = {
+    format: 1,
+    samples,
+    machine: { cpu: cpus().at(0)?.model ?? 'unknown', node: process.version },
+    backends: await surveyBackends(),
+    results: [],
+    fused: [],
+    baselines: { results: [], bus_bytes_per_s: null, missing: [] },
+    launches: [],
+    ratios: [],
+    memory: [],
+    physics: null,
+    interrupted: false,
+  };
+  const lineup = new Lineup();
+  try {
+    await measure(lineup, { ...options, sizes }, result);
+  } catch (error) {
+    if (!options.signal?.aborted) throw error;
+    result.interrupted = true;
+  } finally {
+    await lineup.close();
+  }
+  const jsSamples = sizes.includes(MILLION) ? MILLION : samples;
+  return { ...result, ratios: ratiosOf(result.results, result.baselines, samples, jsSamples) };
+}
+
+async function measure(lineup: Lineup, options: BenchOptions, result: BenchResult): Promise<void> {
+  const { signal } = options;
+  const tools = { fleet: new Fleet(), stopwatch: new Stopwatch() };
+  const kernels = Object.values(KERNELS);
+  const clients = Math.min(CLIENTS, Math.ceil(result.samples / CLIENT_TICKS));
+  await lineup.open(result.backends, tools.stopwatch);
+
+  for (const samples of options.sizes) {
+    const load = tools.fleet.load(samples);
+    for (const kernel of kernels) {
+      options.progress(`timing ${kernel.name} on ${samples.toLocaleString('en-US')} samples`);
+      result.results.push(
+        ...(await timeJob(lineup, { ...tools, kernels: [kernel], load }, signal)),
+      );
+      if (samples !== result.samples || kernel !== KERNELS.thrust) continue;
+      options.progress('building and timing the baselines');
+      result.baselines = await timeBaselines(tools.fleet, clients, signal);
+    }
+    if (samples === result.samples) {
+      options.progress('timing the kernels fused');
+      result.fused = await timeJob(lineup, { ...tools, kernels, load }, signal);
+    }
+    result.memory.push({ samples, peak_bytes: 1024 * process.resourceUsage().maxRSS });
+  }
+
+  const gpu = lineup.entrants.find(({ backend }) => backend === 'gpu')?.resident;
+  if (gpu && (options.launches ?? !gpu.software)) {
+    options.progress('timing launches');
+    const simd = lineup.entrants.find(({ backend }) => backend === 'simd')?.streaming;
+    result.launches = await timeLaunches(clients, simd, tools, signal);
+  }
+
+  options.progress('timing the physics');
+  const [flight] = tools.fleet.load(CLIENT_TICKS);
+  const [timing] = await timeAll(
+    [{ call: () => tools.stopwatch.time(() => flyAgain(flight)) }],
+    signal,
+  );
+  result.physics = { ...timing, steps_per_s: Math.round(CLIENT_TICKS / (timing.median_ms / 1000)) };
+}
+
+/** The physics alone: the recorded controls stand in for the pilot. */
+function flyAgain({ planes, limits, length }: Batch): void {
+  const ship = sampleAt(planes, 0);
+  for (let tick = 1; tick < length; tick++) {
+    ship.controls = planes.controls[tick];
+    step(ship, limits);
+  }
+  if (ship.px !== planes.px[length - 1]) throw new Error('the same controls gave another flight');
+}

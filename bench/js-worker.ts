@@ -1,0 +1,28 @@
+// Times `js` on a thread of its own. Once any buffer of a thread has been detached, as a GPU's are,
+// V8 checks every array access there, which would slow `js` and flatter the others.
+import { openJs } from '../backends/js/js.js';
+import type { KernelName } from '../kernels/kernel.js';
+import { KERNELS } from '../kernels/registry.js';
+import { contenderOf } from './contender.js';
+import { Fleet } from './load.js';
+import { Stopwatch } from './stopwatch.js';
+import type { Call } from './timing.js';
+
+export interface JsTask {
+  kernels: KernelName[];
+  samples: number;
+}
+
+const fleet = new Fleet();
+const stopwatch = new Stopwatch();
+const js = openJs();
+
+export default function call({ kernels, samples }: JsTask): Promise<Call> {
+  const load = fleet.load(samples);
+  return contenderOf(js, {
+    fleet,
+    stopwatch,
+    load,
+    kernels: kernels.map((name) => KERNELS[name]),
+  }).call();
+}

@@ -1,0 +1,75 @@
+// What is judged: clients that each fly for two minutes, one in twenty of them a cheater.
+import { flyShip } from '../backends/fleet.js';
+import { allocatePlanes, type Batch, type Finding, type Kernel } from '../kernels/kernel.js';
+import { METRE } from '../physics/fixed.js';
+import { FIELDS } from '../physics/ship.js';
+
+export const CLIENT_TICKS = 4800;
+/** With more clients than this, their memory is used again. It is far more than any cache holds. */
+export const CLIENTS = 1200;
+export const FULL_LOAD = CLIENTS * CLIENT_TICKS;
+export const SIZES = [1000, 10_000, 100_000, 1_000_000, FULL_LOAD, 10 * FULL_LOAD];
+export const MOST_SAMPLES = 100_000_000;
+/** Flying is slow, so clients are copies of this many flights. */
+export const FLIGHTS = 40;
+const CHEATS_ONE_IN = 20;
+const TELEPORT = { tick: 600, distance: 0.3 * METRE };
+
+export class Fleet {
+  private readonly clients: Batch[] = [];
+  private readonly references = new Map<string, Finding>();
+
+  /** As many clients as it takes to have exactly `samples` to judge. */
+  load(samples: number, ticks = CLIENT_TICKS): Batch[] {
+    return Array.from({ length: Math.ceil(samples / ticks) }, (_, index) => ({
+      ...this.client(index % CLIENTS),
+      length: 1 + Math.min(ticks, samples - index * ticks),
+    }));
+  }
+
+  /** Throws unless `findings` are the reference's on `load`, which must be from `load()`. */
+  verify(
+    who: string,
+    kernels: readonly Kernel[],
+    load: readonly Batch[],
+    findings: Finding[][],
+  ): void {
+    kernels.forEach((kernel, k) => {
+      if (load.every((batch, b) => same(findings[b][k], this.reference(kernel, batch, b)))) return;
+      throw new Error(`${kernel.name} on ${who} disagrees with the reference`);
+    });
+  }
+
+  reference(kernel: Kernel, batch: Batch, index: number): Finding {
+    const key = `${kernel.name} ${index % FLIGHTS} ${batch.length}`;
+    if (!this.references.has(key)) this.references.set(key, kernel.judge(batch));
+    return this.references.get(key)!;
+  }
+
+  private client(index: number): Batch {
+    return (this.clients[index] ??=
+      index < FLIGHTS ? fly(index) : copyOf(this.client(index % FLIGHTS)));
+  }
+}
+
+function fly(index: number): Batch {
+  const flight = flyShip(index, CLIENT_TICKS);
+  if (index % CHEATS_ONE_IN === 1) {
+    for (let i = TELEPORT.tick; i < flight.length; i++) flight.planes.px[i] += TELEPORT.distance;
+  }
+  return flight;
+}
+
+function copyOf(flight: Batch): Batch {
+  const planes = allocatePlanes(flight.length);
+  for (const field of FIELDS) planes[field].set(flight.planes[field]);
+  return { ...flight, limits: { ...flight.limits }, planes };
+}
+
+function same(a: Finding, b: Finding): boolean {
+  return (
+    a.firstBad === b.firstBad &&
+    a.checksum === b.checksum &&
+    a.peaks.every((peak, p) => peak === b.peaks[p])
+  );
+}

@@ -1,0 +1,76 @@
+import type { BackendChoice } from '../backends/backend.js';
+import { chunksOf } from '../backends/chunk.js';
+import type { GpuBackend } from '../backends/gpu/gpu.js';
+import { bytesMoved } from '../backends/gpu/staging.js';
+import { judgedIn } from '../kernels/source.js';
+import type { KernelName } from '../kernels/kernel.js';
+import { contenderOf, type Job } from './contender.js';
+import type { Lineup } from './lineup.js';
+import { FULL_LOAD } from './load.js';
+import { Stopwatch } from './stopwatch.js';
+import { timeAll, type Timing } from './timing.js';
+
+/** A GPU that is a program on the CPU would take minutes over more. */
+const MOST_ON_SOFTWARE = 1_000_000;
+const RERUNS = 20;
+
+/** From samples in the caller's own arrays to findings in host memory. */
+export interface KernelTiming extends Timing {
+  kernel: string;
+  backend: BackendChoice;
+  /** The threads that this program gives the backend. A driver may start more. */
+  threads: number;
+  samples: number;
+  /** From samples that have been decoded into the backend's memory, which is host memory too. */
+  in_place?: Timing;
+  /** The kernel alone, on samples that the GPU already holds. */
+  resident_ms?: number;
+  /** Over the bus, both ways. */
+  bytes_moved?: number;
+}
+
+/** Times one job on everything in the line-up. */
+export async function timeJob(
+  lineup: Lineup,
+  job: Job,
+  signal?: AbortSignal,
+): Promise<KernelTiming[]> {
+  const samples = judgedIn(job.load);
+  const names = job.kernels.map(({ name }) => name as KernelName);
+  const entrants = lineup.entrants.filter(
+    ({ resident }) => !resident?.software || samples <= MOST_ON_SOFTWARE,
+  );
+  const placed = entrants.filter(({ inPlace }) => inPlace && samples <= FULL_LOAD);
+  const [js, ...timings] = await timeAll(
+    [
+      { call: () => lineup.js.run({ kernels: names, samples }) },
+      ...entrants.map(({ streaming, cold }) => ({ ...contenderOf(streaming, job), cold })),
+      ...placed.map(({ inPlace }) => contenderOf(inPlace!, job)),
+    ],
+    signal,
+  );
+
+  const kernel = names.join('+');
+  const rows: KernelTiming[] = [{ kernel, backend: 'js', threads: 1, samples, ...js }];
+  for (const [e, entrant] of entrants.entries()) {
+    const { backend, threads, resident: gpu } = entrant;
+    const row: KernelTiming = { kernel, backend, threads, samples, ...timings[e] };
+    if (placed.includes(entrant)) row.in_place = timings[entrants.length + placed.indexOf(entrant)];
+    if (gpu && row.in_place) {
+      const chunks = [...chunksOf(job.kernels, job.load, gpu.capacity)];
+      row.bytes_moved = chunks.reduce((sum, chunk) => sum + bytesMoved(chunk), 0);
+      await contenderOf(gpu, job).call();
+      if (chunks.length === 1) row.resident_ms = await residentMs(gpu);
+    }
+    rows.push(row);
+  }
+  return rows;
+}
+
+/** Many launches in one submit, so that the round trip hardly counts. */
+export async function residentMs(gpu: GpuBackend): Promise<number> {
+  const reruns = gpu.software ? 1 : RERUNS;
+  const stopwatch = new Stopwatch();
+  const [timing] = await timeAll([{ call: () => stopwatch.time(() => gpu.rerun(reruns)) }]);
+  return timing.median_ms / reruns;
+}

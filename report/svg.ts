@@ -1,0 +1,47 @@
+import * as Plot from '@observablehq/plot';
+import { parseHTML } from 'linkedom';
+
+/** Told apart by most colour-blind readers. */
+export const PALETTE = [
+  '#0072b2',
+  '#d55e00',
+  '#009e73',
+  '#cc79a7',
+  '#e69f00',
+  '#56b4e9',
+  '#000000',
+];
+
+/** A plot as a file of its own. It must need no HTML around it, so a legend has to be made of marks. */
+export function svgOf(options: Plot.PlotOptions): string {
+  const { document } = parseHTML('<!doctype html><html><body></body></html>') as {
+    document: unknown;
+  };
+  const svg = Plot.plot({ ...options, document, figure: false } as Plot.PlotOptions) as unknown as {
+    outerHTML: string;
+    setAttribute(name: string, value: string): void;
+  };
+  svg.setAttribute('xmlns', 'http://www.w3.org/2000/svg');
+  svg.setAttribute('style', 'background: white; color: #222; font-size: 12px');
+  return `${svg.outerHTML}\n`;
+}
+
+/** A title, and under it the series in their colours, in the margin above the plot. */
+export function heading(title: string, series: readonly string[], left: number): Plot.Markish[] {
+  const corner = { frameAnchor: 'top-left', facet: 'super' } as const;
+  let dx = -left;
+  const keys = series.map((name, i) => {
+    const key = Plot.text([`● ${name}`], {
+      ...corner,
+      dx,
+      dy: -48,
+      fill: PALETTE[i % PALETTE.length],
+    });
+    dx += 30 + 7 * name.length;
+    return key;
+  });
+  return [
+    Plot.text([title], { ...corner, dx: -left, dy: -72, fontSize: 15, fontWeight: 600 }),
+    ...keys,
+  ];
+}

@@ -1,0 +1,206 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { DOMParser } from 'linkedom';
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { openJs } from '../../backends/js/js.js';
+import { SIMD_THREADS } from '../../backends/open.js';
+import { openSimd } from '../../backends/simd/simd.js';
+import { bench } from '../../bench/bench.js';
+import { contenderOf } from '../../bench/contender.js';
+import { Fleet } from '../../bench/load.js';
+import { timeBaselines } from '../../bench/native.js';
+import { ratiosOf } from '../../bench/ratios.js';
+import { Stopwatch } from '../../bench/stopwatch.js';
+import { summarise } from '../../bench/timing.js';
+import { KERNEL_NAMES, KERNELS } from '../../kernels/registry.js';
+import { hasGpu } from '../backends/has-gpu.js';
+import { scrutineer } from '../support/cli.js';
+import { needs } from '../support/needs.js';
+
+const gpuPresent = await hasGpu();
+const positive = expect.toSatisfy((value) => value > 0);
+const fleet = new Fleet();
+
+afterEach(() => vi.restoreAllMocks());
+
+describe('the command', () => {
+  it('times every kernel on every backend, and writes its plots', async () => {
+    const out = mkdtempSync(join(tmpdir(), 'scrutineer-'));
+    const { code, stdout } = await scrutineer([
+      'bench',
+      '--samples',
+      '2001',
+      '--launches',
+      '--json',
+      '--out',
+      out,
+    ]);
+    const result = JSON.parse(stdout);
+    const timing = { samples: 2001, median_ms: positive, cpu_ms: positive, warmup_ms: positive };
+    const in_place = { median_ms: positive };
+    expect([code, result.format]).toEqual([0, 1]);
+    expect(result.results).toMatchObject(
+      KERNEL_NAMES.flatMap((kernel) =>
+        [
+          { backend: 'js', threads: 1 },
+          ...[...new Set([1, SIMD_THREADS])].map((threads) => ({
+            backend: 'simd',
+            threads,
+            in_place,
+          })),
+          ...(gpuPresent ? [{ backend: 'gpu', in_place, resident_ms: positive }] : []),
+          { backend: 'auto' },
+        ].map((row) => ({ kernel, ...timing, ...row })),
+      ),
+    );
+    expect(result.physics.steps_per_s).toEqual(positive);
+    expect(JSON.parse(readFileSync(join(out, 'bench.json'), 'utf8'))).toEqual(result);
+    expect(readdirSync(out).sort()).toEqual([
+      'bench.json',
+      ...(gpuPresent ? ['launches.svg'] : []),
+      'speed.svg',
+    ]);
+    const svg = new DOMParser().parseFromString(
+      readFileSync(join(out, 'speed.svg'), 'utf8'),
+      'image/svg+xml',
+    );
+    expect(svg.documentElement.textContent).toMatch(/● js.*● simd/s);
+    for (const { samples_per_client, delay_s, median_ms } of result.launches) {
+      expect(delay_s).toBeCloseTo(samples_per_client / 40 + median_ms / 1000, 9);
+    }
+  });
+
+  it('draws tables, and names what is missing', async (context) => {
+    needs(context, process.platform === 'linux', 'Vulkan as the only way to a GPU');
+    const env = {
+      VK_ICD_FILENAMES: '/none.json',
+      VK_DRIVER_FILES: '/none.json',
+      PATH: '',
+      CI: '1',
+    };
+    const { stdout } = await scrutineer(['bench', '--samples', '1,2'], { env });
+    expect(stdout).toMatch(
+      /replay[^]*in place[^]*over js[^]*gpu is unavailable: no[^]*no cc on the PATH/,
+    );
+    expect(stdout).not.toContain('\x1b');
+  });
+
+  it.each(['0', '-5', '1.5', 'many', '', '100000001', '1,000'])(
+    'refuses --samples "%s"',
+    async (samples) => {
+      expect(await scrutineer(['bench', '--samples', samples])).toEqual({
+        code: 2,
+        stdout: '',
+        stderr: expect.stringContaining('from 1 to 100000000'),
+      });
+    },
+  );
+});
+
+it('keeps what it has measured when it is interrupted', async () => {
+  const stop = new AbortController();
+  const progress = (doing) => doing.includes('baselines') && stop.abort();
+  const { interrupted, results } = await bench({ sizes: [10], signal: stop.signal, progress });
+  expect(interrupted).toBe(true);
+  expect(new Set(results.map(({ kernel }) => kernel))).toEqual(new Set(['thrust']));
+});
+
+it('gives no figure for a backend that disagrees', async () => {
+  const js = openJs();
+  const passesAll = {
+    name: 'lenient',
+    judge: async (...call) =>
+      (await js.judge(...call)).map((row) => row.map((finding) => ({ ...finding, firstBad: -1 }))),
+  };
+  const job = {
+    fleet,
+    stopwatch: new Stopwatch(),
+    kernels: [KERNELS.thrust],
+    load: fleet.load(10_000),
+  };
+  await contenderOf(js, job).call();
+  await expect(contenderOf(passesAll, job).call()).rejects.toThrow('thrust on lenient disagrees');
+});
+
+it('leaves out of a time in place the writing of samples, and nothing that a device does', async () => {
+  let nowMs = 0;
+  vi.spyOn(performance, 'now').mockImplementation(() => nowMs);
+  const stopwatch = new Stopwatch();
+  const simd = await openSimd({ observer: stopwatch, trays: 3, trayBytes: 1 });
+  // A tray starts to judge by resetting its cursor.
+  const order = [];
+  const { store } = Atomics;
+  vi.spyOn(Atomics, 'store').mockImplementation(
+    (...args) => (order.push('judge'), (nowMs += 1), store(...args)),
+  );
+  const decode = (plane) => plane === 0 && (order.push('write'), (nowMs += 100));
+  const source = { limits: fleet.load(1)[0].limits, lead: 1, length: 9, decode };
+  const { wallMs } = await stopwatch.time(() =>
+    simd.judge([KERNELS.thrust], [source, source, source]),
+  );
+  expect(order).toEqual(['write', 'write', 'write', 'judge', 'judge', 'judge']);
+  expect(wallMs).toBe(3);
+});
+
+it('summarises calls', () => {
+  const calls = [5, 1, 2, 100, 3].map((wallMs) => ({ wallMs, cpuMs: 2 * wallMs }));
+  expect(summarise({ wallMs: 9 }, calls)).toEqual({
+    median_ms: 3,
+    cpu_ms: 44.4,
+    spread_ms: [2, 5],
+    warmup_ms: 9,
+    repeats: 5,
+  });
+});
+
+it('takes each ratio the right way up, from the right rows', () => {
+  const row = (backend, median_ms, more) => ({
+    kernel: 'thrust',
+    backend,
+    threads: 1,
+    samples: 100,
+    median_ms,
+    ...more,
+  });
+  const placed = (median_ms) => ({ in_place: { median_ms } });
+  const results = [
+    row('js', 60),
+    row('simd', 20, placed(10)),
+    row('simd', 10, { threads: 8, ...placed(2) }),
+    row('gpu', 8, { bytes_moved: 2000, ...placed(4) }),
+    row('auto', 12, { threads: 8 }),
+    row('js', 630, { samples: 1000 }),
+  ];
+  const baselines = {
+    results: [{ name: 'cuda-pageable', samples: 100, median_ms: 16 }],
+    bus_bytes_per_s: 1e6,
+  };
+  expect(
+    ratiosOf(results, baselines, 100, 100).map(({ what, copied, in_place }) => [
+      what,
+      copied,
+      in_place,
+    ]),
+  ).toEqual([
+    ['speed of simd thrust, over js', 3, 6],
+    ['speed of threaded simd thrust, over one thread', 2, 5],
+    ['speed of gpu thrust, over CUDA from pageable memory', 2, 4],
+    ['time of gpu thrust, over the bus alone', 4, 2],
+    ['time over the best backend, at worst (auto thrust)', 1.5, null],
+    ['time over a tenth of the samples, at worst (js thrust)', 10.5, null],
+  ]);
+});
+
+it('finds the same cheaters with the C loop as with thrust', async (context) => {
+  needs(context, spawnSync('cc', ['--version']).status === 0, 'a C compiler');
+  const load = fleet.load(50 * 4800);
+  expect(
+    load.filter((batch, b) => fleet.reference(KERNELS.thrust, batch, b).firstBad !== -1),
+  ).toHaveLength(3);
+  const { results } = await timeBaselines(fleet, 50);
+  expect(results.slice(0, 2)).toMatchObject(
+    ['c', 'c-three-strides'].map((name) => ({ name, disagreements: 0, median_ms: positive })),
+  );
+});
