@@ -17,7 +17,7 @@ export function svgOf(options: Plot.PlotOptions): string {
   const { document } = parseHTML('<!doctype html><html><body></body></html>') as {
     document: unknown;
   };
-  const svg = Plot.plot({ ...options, document, figure: false } as Plot.PlotOptions) as unknown as {
+  const svg = Plot.plot({ ...options, document, figure: false }) as unknown as {
     outerHTML: string;
     setAttribute(name: string, value: string): void;
   };

@@ -168,6 +168,26 @@ describe.each([
     );
   });
 
+  it('sees a ship that touches a wall or its top speed and flies on as if it had not', async () => {
+    const { limits, planes } = flyShip(5, 400);
+    const batches = [100, 200, 300].flatMap((lead) =>
+      ['X', 'Y', 'Z'].flatMap((axis) =>
+        [-1, 0, 1].flatMap((by) => {
+          const most = (field) =>
+            Math.max(...planes[field + axis.toLowerCase()].subarray(lead, lead + 8).map(Math.abs));
+          return [{ [`wall${axis}`]: most('p') + by }, { topSpeed: most('v') + by }].map(
+            (edge) => ({ limits: { ...limits, ...edge }, lead, length: lead + 8, planes }),
+          );
+        }),
+      ),
+    );
+    const findings = await agrees(batches);
+    const walled = findings
+      .filter((_, b) => b % 2 === 0)
+      .map(([, , replay]) => replay.firstBad === CLEAN);
+    expect(walled).toEqual(Array(9).fill([false, false, true]).flat());
+  });
+
   it('runs plug-ins beside the built-in kernels, with a shader or without', async () => {
     const kernels = [
       some.climb('plain', 0),

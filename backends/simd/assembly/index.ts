@@ -11,6 +11,8 @@ const THRUST = 0,
 
 /** A screen passes or fails this many samples at once. */
 const BLOCK = 128;
+/** Twice as many for `thrust`, which does less to each. */
+const THRUST_BLOCK = 256;
 
 export function spacing(): i32 {
   return SPACING;
@@ -27,9 +29,10 @@ export function judge(table: i32, reports: i32, pieces: i32, cursor: i32): void 
   for (let piece = take(cursor); piece < pieces; piece = take(cursor)) {
     for (let slot = 0; slot < slots; slot++) {
       const code = codeOf(table, slot);
+      const block = code == THRUST ? THRUST_BLOCK : BLOCK;
       clearFinding();
-      for (let from = openPiece(table, piece, slot); from < to; from += BLOCK) {
-        const end = min(from + BLOCK, to);
+      for (let from = openPiece(table, piece, slot); from < to; from += block) {
+        const end = min(from + block, to);
         if (code == THRUST) judgeThrust(from, end);
         else if (code == REACH) judgeReach(from, end);
         else judgeReplay(from, end);

@@ -2,6 +2,7 @@
 // Their gaps are all zero, so only the checksum is left to note.
 import { mixed, noteMixed } from './finding';
 import { add, FINE_BITS, mulQ15, roundShift, shr, square, sub, widest } from './fixed';
+import { dot, highPairs, lowPairs } from './halves';
 import { nearWalls } from './legal';
 import { DRAG, GRAVITY, TOP_SPEED, TOP_SPIN } from './limits';
 import { indices, LANES, limit, samplesAt, setting, VECTOR_BYTES, WORD_BYTES } from './piece';
@@ -33,23 +34,24 @@ function screen(from: i32, end: i32, drags: bool): bool {
     const spins = v128.or(differs(ships, PITCH_SPIN, pitch), differs(ships, YAW_SPIN, yaw));
     if (v128.any_true(v128.or(spins, forbiddenBits(controls)))) return false;
 
-    // In 16-bit pairs, one instruction gives the sum of two products.
     const qw = field(ships, QW);
     const qx = field(ships, QX);
     const qy = field(ships, QY);
     const qz = field(ships, QZ);
-    const wx = pair(qw, qx);
-    const yz = pair(qy, qz);
-    const zy = pair(qz, qy);
+    const wy = i16x8.narrow_i32x4_s(qw, qy);
+    const xz = i16x8.narrow_i32x4_s(qx, qz);
+    const wx = lowPairs(wy, xz);
+    const yz = highPairs(wy, xz);
+    const zy = highPairs(xz, wy);
     const angles = pair(roundShift(pitch, 8), roundShift(yaw, 8));
     const mirrored = negateFirst(angles);
     const w = sub(qw, roundShift(dot(yz, angles), 16));
     const x = add(qx, roundShift(dot(zy, mirrored), 16));
     const y = add(qy, shr(sub(i32x4.splat(1 << 15), dot(wx, mirrored)), 16));
-    const z = add(qz, roundShift(dot(pair(qx, qw), angles), 16));
+    const z = add(qz, roundShift(dot(lowPairs(xz, wy), angles), 16));
     const norm = add(add(square(w), square(x)), add(square(y), square(z)));
     const excess = excessOf(norm);
-    const tooWide = shr(widest(widest(widest(i32x4.abs(qw), qx), qy), qz), 15);
+    const tooWide = saturated(i16x8.max_u(i16x8.abs(wy), i16x8.abs(xz)));
     const tooLong = shr(add(excess, i32x4.splat(1 << EXCESS_BITS)), EXCESS_BITS + 1);
     if (v128.any_true(v128.or(tooWide, tooLong))) return false;
 
@@ -97,10 +99,11 @@ function pair(first: v128, second: v128): v128 {
   return i16x8.shuffle(first, i32x4.shl(second, 16), 0, 9, 2, 11, 4, 13, 6, 15);
 }
 
-function negateFirst(pairs: v128): v128 {
-  return i16x8.mul(pairs, i16x8(-1, 1, -1, 1, -1, 1, -1, 1));
+/** Not zero where narrowing may have changed the value that this is the magnitude of. */
+function saturated(magnitudes: v128): v128 {
+  return i16x8.sub_sat_u(magnitudes, i16x8.splat(0x7ffe));
 }
 
-function dot(a: v128, b: v128): v128 {
-  return i32x4.dot_i16x8_s(a, b);
+function negateFirst(pairs: v128): v128 {
+  return i16x8.mul(pairs, i16x8(-1, 1, -1, 1, -1, 1, -1, 1));
 }

@@ -1,5 +1,6 @@
 // kernels/sphere.ts.
 import { add, shr, square } from './fixed';
+import { dot, highPairs, lowPairs } from './halves';
 
 const COMPONENT_CAP = 26_754;
 
@@ -17,12 +18,12 @@ export function lengthSquared(x: v128, y: v128, z: v128, shift: i32): v128 {
 
 /**
  * The same as `lengthSquared` of shifted components where that is within a limit, and otherwise also
- * over it, as an unsigned number. In 16 bits, one instruction adds two squares.
+ * over it, as an unsigned number.
  */
 export function saturatedSquare(x: v128, y: v128, z: v128): v128 {
   const xz = i16x8.narrow_i32x4_s(x, z);
   const y0 = i16x8.narrow_i32x4_s(y, i32x4.splat(0));
-  const xy = i16x8.shuffle(xz, y0, 0, 8, 1, 9, 2, 10, 3, 11);
-  const z0 = i16x8.shuffle(xz, y0, 4, 12, 5, 13, 6, 14, 7, 15);
-  return add(i32x4.dot_i16x8_s(xy, xy), i32x4.dot_i16x8_s(z0, z0));
+  const xy = lowPairs(xz, y0);
+  const z0 = highPairs(xz, y0);
+  return add(dot(xy, xy), dot(z0, z0));
 }
