@@ -47,6 +47,8 @@ export type Note =
   | { what: 'holds'; mover: number; epoch: number }
   | { what: 'called'; mover: number; epoch: number }
   | { what: 'voted'; mover: number; epoch: number; vote: Vote }
+  /** Of its seats on the segments of `epoch`: how many it judged, and the movers that it shed. */
+  | { what: 'served'; epoch: number; judged: number; shed: number[] }
   | { what: 'checked'; samples: number }
   | { what: 'upheld'; mover: number; epoch: number }
   | { what: 'convicted'; peer: number; proof?: Bytes }

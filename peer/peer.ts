@@ -3,11 +3,13 @@ import { encodePacket } from '../protocol/codec.js';
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
 import type { Match } from '../protocol/match.js';
 import { openPacket } from '../protocol/packet.js';
+import type { Segment } from '../protocol/segment.js';
 import { TicketChain } from '../protocol/tickets.js';
-import type { Checked, RefereeOutput } from '../referee/output.js';
+import type { Checked, Purpose, RefereeOutput } from '../referee/output.js';
 import { voteFrom } from '../referee/recompute.js';
 import { Referee } from '../referee/referee.js';
 import type { Author, Identity } from './author.js';
+import { Budget } from './budget.js';
 import { GRACE, Inbox } from './inbox.js';
 import { Journal, recover, storedBallots, type Stored } from './journal.js';
 import { Outbox, type Effect, type Event, type Machine } from './machine.js';
@@ -21,6 +23,8 @@ export interface PeerParts {
   identity: Identity;
   flight: Flight;
   author: Author;
+  /** The most samples that it judges for its seats, per second of flight. No limit if unset. */
+  budget?: number;
   /** What an earlier life of this peer stored. */
   stored?: Stored;
 }
@@ -34,10 +38,14 @@ export class Peer implements Machine {
   private readonly tickets: TicketChain;
   private readonly referee: Referee;
   private readonly inbox: Inbox;
+  private readonly budget: Budget;
   /** The epoch whose envelope is next. */
   private epoch = 0;
   private calls: number[] = [];
-  private abstentions: number[] = [];
+  /** The audits that its coin would have called with `calls`, had there been room. */
+  private uncalled: number[] = [];
+  private lacking: number[] = [];
+  private shed: number[] = [];
   private unrevealed: Bytes[] = [];
   private lingered = 0;
   private finished = false;
@@ -52,6 +60,7 @@ export class Peer implements Machine {
     this.tickets = new TicketChain(match.crypto, identity.secret, match.schedule.flightEpochs);
     this.referee = new Referee(match, this.self, this.refereeOutput());
     this.inbox = new Inbox(match, this.self, this.referee, this.outbox);
+    this.budget = new Budget(match, identity.secret, parts.budget);
     if (stored) this.restore(stored);
   }
 
@@ -90,7 +99,7 @@ export class Peer implements Machine {
   /** Starts on the envelope. It is signed once the kernels have run on this peer's duties. */
   private endEpoch(nowMs: number): void {
     const { match, epoch, referee } = this;
-    const { schedule, kernels } = match;
+    const { schedule } = match;
     const fetchAtMs = schedule.endMs(epoch) + GRACE * schedule.epochMs;
     const onTime = nowMs < fetchAtMs;
     if (!onTime) this.backlogUntilMs = nowMs + schedule.epochMs;
@@ -101,19 +110,37 @@ export class Peer implements Machine {
     if (nowMs < schedule.endMs(epoch + 1)) this.inbox.fetchMissing(nowMs);
     if (referee.isEjected(this.self)) return this.nextEpoch();
 
-    const called = epoch - 1;
-    this.calls = schedule.inFlight(called)
+    const segments = this.takeUpDuties();
+    if (segments.length > 0) this.check('vote', segments);
+    else this.sign([]);
+  }
+
+  /** Decides what the next envelope calls and abstains on. Returns the segments that it votes on. */
+  private takeUpDuties(): Segment[] {
+    const { match, referee, budget } = this;
+    const { schedule } = match;
+    const [called, judged] = [this.epoch - 1, this.epoch - schedule.commitLag];
+    const earned = schedule.inFlight(called)
       ? match.election
           .calls(this.self, called, this.tickets.ticket(called))
           .filter((mover) => referee.auditable(mover, called))
       : [];
-    this.abstentions = referee.lacking(epoch - schedule.commitLag);
-    const segments = referee.duties(
-      epoch - schedule.commitLag,
-      schedule.auditsAll ? this.calls : [],
-    );
-    if (segments.length > 0) this.outbox.check({ purpose: 'vote', kernels, segments });
-    else this.sign([]);
+    const duties = referee.duties(judged, schedule.auditsAll ? earned : []);
+    const movers = duties.map(({ envelope }) => envelope.author);
+    // `calls` and `uncalled` are still the last envelope's, and so about the epoch now judged.
+    const kept = budget.afford(judged, movers, this.calls);
+    const owed = [...movers, ...this.uncalled.filter((mover) => referee.auditable(mover, judged))];
+    this.shed = [...new Set(owed)].filter((mover) => !kept.includes(mover));
+    this.lacking = referee.lacking(judged);
+    if (!schedule.auditsAll) {
+      this.calls = budget.afford(called, earned);
+      this.uncalled = earned.filter((mover) => !this.calls.includes(mover));
+    }
+    return duties.filter(({ envelope }) => kept.includes(envelope.author));
+  }
+
+  private check(purpose: Purpose, segments: Segment[]): void {
+    this.outbox.check({ purpose, kernels: this.match.kernels, segments });
   }
 
   private sign(results: readonly Checked[]): void {
@@ -128,15 +155,21 @@ export class Peer implements Machine {
         referee.histories[self].get(epoch - 1)?.segment,
       ),
       ticket: match.schedule.inFlight(epoch - 1) ? this.tickets.ticket(epoch - 1) : NO_BYTES,
-      calls: match.schedule.auditsAll ? [] : this.calls,
+      calls: this.calls,
       votes: results.map(({ segment, vote }) => ({ subject: segment.envelope, vote })),
-      abstentions: this.abstentions,
+      abstentions: [...this.lacking, ...this.shed],
       reveals: this.unrevealed,
       convicted: referee.standings.proven,
     });
     this.unrevealed = written.ballots;
     this.journal.signed(epoch, written);
     this.outbox.push({ type: 'publish', bytes: written.packet });
+    this.outbox.note({
+      what: 'served',
+      epoch: epoch - match.schedule.commitLag,
+      judged: results.length,
+      shed: this.shed,
+    });
     this.readOwn(written.packet);
     this.nextEpoch();
   }
@@ -209,8 +242,7 @@ export class Peer implements Machine {
   private refereeOutput(): RefereeOutput {
     const { outbox, journal } = this;
     return {
-      check: (purpose, segments) =>
-        outbox.check({ purpose, kernels: this.match.kernels, segments }),
+      check: (purpose, segments) => this.check(purpose, segments),
       accepted: ({ envelope }) => {
         if (envelope.author === this.self) return;
         outbox.note({ what: 'holds', mover: envelope.author, epoch: envelope.epoch });

@@ -31,6 +31,7 @@ export const TAG = {
   publicSeats: tag('public-seats'),
   hiddenSeats: tag('hidden-seats'),
   coin: tag('coin'),
+  shedding: tag('shedding'),
 };
 
 /** Bytes as a string, which compares far faster. For hashes and headers, not for long input. */

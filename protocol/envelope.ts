@@ -176,11 +176,14 @@ export class Envelope {
     return { calls: this.earnedCalls(message), commitments, abstentions, ballots, convicted };
   }
 
-  private earnedCalls({ ticket, calls }: wire.Refereeing): number[] {
+  private earnedCalls({ ticket, calls, abstentions }: wire.Refereeing): number[] {
     const { match, author } = this;
     const epoch = this.epoch - 1;
     if (!match.schedule.inFlight(epoch) || !match.tickets[author].accepts(epoch, ticket)) return [];
     const earned = match.election.calls(author, epoch, ticket);
-    return match.schedule.auditsAll ? earned : earned.filter((mover) => calls.includes(mover));
+    // Where every coin fires, calls go without saying, and only abstaining withholds one.
+    return earned.filter((mover) =>
+      match.schedule.auditsAll ? !abstentions.includes(mover) : calls.includes(mover),
+    );
   }
 }

@@ -20,7 +20,7 @@ export class Audit {
   disputed = false;
   /** The seats that, as far as this peer knew when its own commitments were due, owed one. */
   private owing: readonly number[] = [];
-  /** Seats that said they lacked the segment. A mover can bring that about, so it is no fault. */
+  /** Seats that said they lacked the segment, or the budget. Others can bring either about. */
   readonly abstainers: number[] = [];
   private readonly commitments = new Map<number, { hash: string; inTime: boolean }>();
 

@@ -38,6 +38,11 @@ const ROWS: Row[] = [
   },
   { label: 'Segments audited', cell: (m) => percent(m.audited_share) },
   {
+    label: 'Votes shed for want of budget',
+    cell: (m) => (m.shed_share ? percent(m.shed_share) : NONE),
+    optional: true,
+  },
+  {
     label: 'Cheating segments caught by own audit',
     cell: (m) => outOf(m.batch_detection_rate, m.cheating_batches),
     perSegment: true,

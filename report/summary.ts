@@ -23,7 +23,8 @@ function drawHeading({ scenario, backend, digest, interrupted }: Result, colors:
   return [
     `${colors.bold(inert(name))}: ${peers} peers for ${duration} s on ${where}, seed ${seed}`,
     `${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden per mover, ` +
-      `${percent(referees.sample_rate)} sampled, ${referees.tally} tally`,
+      `${percent(referees.sample_rate)} sampled, ${referees.tally} tally` +
+      (referees.budget === 'unlimited' ? '' : `, a budget of ${referees.budget} samples a second`),
     `Kernels ${referees.kernels.join(', ')} ran on the ${colors.bold(backend)} backend. Digest ${digest.slice(0, 16)}`,
     ...(interrupted ? [colors.yellow('Interrupted: the figures cover only what was played.')] : []),
   ].join('\n');

@@ -57,7 +57,9 @@ export function assemble(stage: Stage, actor: Actor, match: Match): Player {
 
   const boot = (stored?: Stored): Machine => {
     const parts = { match, identity, flight, author, stored };
-    return central ? new Client(parts) : new Peer(parts);
+    if (central) return new Client(parts);
+    const { budget } = stage.cast.scenario.referees;
+    return new Peer({ ...parts, budget: budget === 'unlimited' ? undefined : budget });
   };
   let machine = withFaults(boot, actor, stage.horizonMs);
   if (liar) machine = liar.machine(machine);

@@ -30,6 +30,8 @@ export class EventLog {
           checksum,
         });
       }
+      case 'served':
+        return note.shed.forEach((mover) => log('shed', { mover, epoch: note.epoch }));
       case 'convicted':
         return log('verdict', { about: note.peer, standing: 'convicted' });
       case 'suspected':

@@ -12,6 +12,7 @@ export const METRIC_NAMES = [
   'batch_detection_rate',
   'predicted_batch_detection_rate',
   'audited_share',
+  'shed_share',
   'vote_agreement',
   'verdict_agreement',
   'detection_p50_s',

@@ -16,6 +16,9 @@ export class View {
   readonly signed: Hash = createHash('sha256');
   dropped = 0;
   samplesChecked = 0;
+  /** How many of the votes that its seats asked of it were worked out, and how many shed. */
+  judged = 0;
+  shed = 0;
 }
 
 /** Everything that the scorer needs of the nodes' notes. */
@@ -65,6 +68,10 @@ export class Observations {
         this.audits.set(key, audit);
         break;
       }
+      case 'served':
+        view.judged += note.judged;
+        view.shed += note.shed.length;
+        break;
       case 'checked':
         view.samplesChecked += note.samples;
         break;

@@ -23,6 +23,7 @@ export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]
   const caught = ({ peer, segment }: Deed): boolean =>
     panel.honest.some(({ upheld }) => upheld.has(observations.segmentKey(peer, segment!)));
   const audits = [...observations.audits.values()];
+  const shed = sum(panel.honest.map((view) => view.shed));
 
   const detection = new Histogram();
   for (const { cheatedMs, convictedMs } of cheaters) {
@@ -48,8 +49,9 @@ export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]
     dropped_messages: sum(panel.honest.map(({ dropped }) => dropped)),
     cheating_batches: batches.length,
     batch_detection_rate: shareOf(batches, caught),
-    predicted_batch_detection_rate: predicted(played, batches),
+    predicted_batch_detection_rate: shed > 0 ? null : predicted(played, batches),
     audited_share: rate(audits.length, observations.segments),
+    shed_share: rate(shed, shed + sum(panel.honest.map(({ judged }) => judged))),
     vote_agreement:
       played.architecture === 'peers' ? shareOf(audits, ({ unanimous }) => unanimous) : null,
     verdict_agreement: agreement(panel),

@@ -66,6 +66,13 @@ const noCollisions = reading((value) => {
   throw new Misfit('ships pass through each other in this version; use false');
 });
 
+const budget = reading((value) => {
+  if (value === 'unlimited') return value;
+  if (typeof value === 'string' && splitUnit(value)[0] === undefined)
+    throw new Misfit(`${quoted(value)} is not a budget; give samples a second, or unlimited`);
+  return readQuantity(value, RATE, { min: 0, max: 1e9 });
+});
+
 const gravity = { min: -RANGES.maxAcceleration, max: RANGES.maxAcceleration };
 const thrust = spread(FORCE, { min: 0, max: 1e15 }).optional();
 
@@ -115,6 +122,7 @@ export const schema = section({
     tally: choice('tally', ['proof', 'majority']).default('proof'),
     penalty: choice('penalty', ['eject', 'none']).default('eject'),
     kernels: list(choice('kernel', KERNEL_NAMES)).prefault(KERNEL_NAMES),
+    budget: budget.default('unlimited'),
     backend: choice('backend', ['auto', ...BACKEND_NAMES]).default('auto'),
   }),
   cheaters: list(cheater).prefault([]),
