@@ -4,6 +4,9 @@ import type { Scenario } from './sim/scenario/schema.js';
 
 export { CapabilityError } from './backends/backend.js';
 export type { Metrics } from './sim/metrics.js';
+export { checkKernel, type KernelReport } from './sim/plug-ins/compliance.js';
+export { loadKernel } from './sim/plug-ins/load.js';
+export type { KernelModule } from './sim/plug-ins/module.js';
 export { verifyProof, type ProofFile, type Verification } from './sim/proof-file.js';
 export type { Result } from './sim/result.js';
 export { runScenario, type Run, type RunOptions } from './sim/run.js';

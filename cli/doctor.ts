@@ -1,18 +1,47 @@
-import { Command } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
+import { parse } from 'yaml';
 import { diagnose } from '../backends/diagnose.js';
+import { drawCompliance } from '../report/compliance.js';
 import { drawDiagnosis } from '../report/doctor.js';
 import { colorsFor } from '../report/terminal.js';
+import { checkKernel } from '../sim/plug-ins/compliance.js';
+import type { Options } from '../sim/plug-ins/options.js';
+import { InputError } from '../trace/input.js';
+import { EXIT } from './exit.js';
+
+interface Flags {
+  kernel?: string;
+  options?: Options;
+  json?: boolean;
+}
 
 export function doctorCommand(): Command {
   return new Command('doctor')
     .description('which backends work here, and what to install for the others')
+    .option('--kernel <file>', 'instead, run this plug-in module through the compliance suite')
+    .option('--options <yaml>', 'its options, as in "{ radius: 50 }"', readOptions)
     .option('--json', 'print one JSON document')
-    .action(async ({ json }: { json?: boolean }) => {
-      const diagnosis = await diagnose();
-      console.log(
-        json
-          ? JSON.stringify(diagnosis, null, 2)
-          : drawDiagnosis(diagnosis, colorsFor(process.stdout)),
-      );
-    });
+    .action(doctor);
+}
+
+function readOptions(text: string): Options {
+  try {
+    return parse(text, { logLevel: 'error' }) as Options;
+  } catch {
+    throw new InvalidArgumentError('Write them as in a scenario: "{ radius: 50 }".');
+  }
+}
+
+async function doctor({ kernel, options, json }: Flags): Promise<void> {
+  const colors = colorsFor(process.stdout);
+  if (kernel !== undefined) {
+    const report = await checkKernel(kernel, options);
+    console.log(json ? JSON.stringify(report, null, 2) : drawCompliance(report, colors));
+    if (!report.passed) process.exitCode = EXIT.failed;
+    return;
+  }
+  if (options !== undefined)
+    throw new InputError({ source: '--options' }, 'these are for a plug-in; name it with --kernel');
+  const diagnosis = await diagnose();
+  console.log(json ? JSON.stringify(diagnosis, null, 2) : drawDiagnosis(diagnosis, colors));
 }

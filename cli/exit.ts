@@ -1,6 +1,6 @@
 export const EXIT = {
   fine: 0,
-  /** An `expect` failed, or a proof is invalid. */
+  /** An `expect` failed, a proof is invalid, or a plug-in does not comply. */
   failed: 1,
   badInput: 2,
   bug: 3,

@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import { asJson } from '../report/files.js';
 import { colorsFor } from '../report/terminal.js';
 import { drawVerification } from '../report/verification.js';
+import { loadKernel } from '../sim/plug-ins/load.js';
 import { readProof } from '../sim/proof-file.js';
 import { InputError, onFile } from '../trace/input.js';
 import { EXIT } from './exit.js';
@@ -12,12 +13,23 @@ export function verifyCommand(): Command {
   return new Command('verify')
     .description('check proof files offline, and say who did what at which tick')
     .argument('<proof...>', 'files from the proofs/ folder of a run, or that folder')
+    .option(
+      '--kernel <file>',
+      'run this plug-in module, for proofs that rest on it (repeatable)',
+      (file: string, earlier: string[] = []) => [...earlier, file],
+    )
     .option('--json', 'print one JSON document')
     .action(verify);
 }
 
-function verify(paths: string[], { json }: { json?: boolean }): void {
-  const checked = paths.flatMap(filesAt).map((path) => ({ path, verification: readProof(path) }));
+async function verify(
+  paths: string[],
+  { kernel = [], json }: { kernel?: string[]; json?: boolean },
+): Promise<void> {
+  const plugIns = await Promise.all(kernel.map(loadKernel));
+  const checked = paths
+    .flatMap(filesAt)
+    .map((path) => ({ path, verification: readProof(path, plugIns) }));
   const valid = checked.every(({ verification }) => verification.valid);
   if (!valid) process.exitCode = EXIT.failed;
   if (!json) {

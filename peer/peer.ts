@@ -139,8 +139,15 @@ export class Peer implements Machine {
     return duties.filter(({ envelope }) => kept.includes(envelope.author));
   }
 
+  /** One request for each set of kernels: segments that come late together may span a change. */
   private check(purpose: Purpose, segments: Segment[]): void {
-    this.outbox.check({ purpose, kernels: this.match.kernels, segments });
+    const sets = segments.map(({ envelope }) => this.match.lineup.at(envelope.epoch));
+    for (const kernels of new Set(sets))
+      this.outbox.check({
+        purpose,
+        kernels,
+        segments: segments.filter((_, i) => sets[i] === kernels),
+      });
   }
 
   private sign(results: readonly Checked[]): void {

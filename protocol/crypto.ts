@@ -31,6 +31,7 @@ export const TAG = {
   publicSeats: tag('public-seats'),
   hiddenSeats: tag('hidden-seats'),
   coin: tag('coin'),
+  plugIn: tag('plug-in'),
   shedding: tag('shedding'),
 };
 

@@ -6,6 +6,9 @@ export const LIMITS = {
   epochTicks: 1024,
   epochs: 100_000,
   targets: 1000,
+  kernels: 16,
+  /** 32-bit words, for one plug-in. */
+  kernelSettings: 256,
   packetBytes: 512 * 1024,
   /** Under half a packet, so that any two envelopes fit in a proof. */
   envelopeBytes: 200 * 1024,

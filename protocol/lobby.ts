@@ -4,7 +4,7 @@ import { HASH_BYTES, NO_BYTES, TAG, type Bytes, type Crypto, type Signer } from 
 import { tryDecode } from './codec.js';
 import { Application, Charter, Signed, type Member, type Rules } from './generated/wire.js';
 import { ProtocolError } from './limits.js';
-import { CHARTER_VERSION } from './match.js';
+import { charterVersionFor } from './match.js';
 import { hashLink } from './tickets.js';
 
 /** What the host allows a peer to fly. */
@@ -62,6 +62,6 @@ export class Lobby {
   /** The charter. Whoever has not shown a link is left out. */
   close(): Bytes {
     const members = this.applicants.filter(({ link }) => link.length > 0);
-    return Charter.encode({ version: CHARTER_VERSION, rules: this.rules, members });
+    return Charter.encode({ version: charterVersionFor(this.rules), rules: this.rules, members });
   }
 }

@@ -1,5 +1,3 @@
-import type { Kernel } from '../kernels/kernel.js';
-import { KERNELS } from '../kernels/registry.js';
 import { strideTicks } from '../kernels/thrust.js';
 import { anywhere, courseRoom, layCourse, near } from '../physics/course.js';
 import { RANGES, wallsOf, type Limits } from '../physics/limits.js';
@@ -8,19 +6,33 @@ import { perAxis, ZERO, type Vector } from '../physics/vector.js';
 import { draws, TAG, words, type Bytes, type Crypto } from './crypto.js';
 import { tryDecode } from './codec.js';
 import { Election } from './election.js';
-import { Charter, type KernelId, type Member, type Rules } from './generated/wire.js';
+import { Charter, type Member, type Rules } from './generated/wire.js';
 import { LIMITS, ProtocolError } from './limits.js';
+import { isPlugIn, Lineup, type PlugIn } from './lineup.js';
 import { Schedule } from './schedule.js';
 import { TicketChecker } from './tickets.js';
 
-export const CHARTER_VERSION = 1;
+const LATEST_CHARTER_VERSION = 2;
+
+/** A reader of version 1 would skip a kernel's hash and epochs, and so judge by other rules. */
+export function charterVersionFor({ kernels }: Rules): number {
+  const plain = kernels.every(
+    (id) => !isPlugIn(id) && id.firstEpoch === 0 && id.lastEpoch === undefined,
+  );
+  return plain ? 1 : 2;
+}
+
+/** How many earlier samples a segment repeats, once there are that many. */
+export function longestLead(tickRate: number): number {
+  return 2 * Math.max(...strideTicks(tickRate));
+}
 
 /** What all peers of one match agree on: its charter, and what follows from that. */
 export class Match {
   readonly id: Bytes;
   readonly rules: Rules;
   readonly members: readonly (Member & { limits: Limits })[];
-  readonly kernels: readonly Kernel[];
+  readonly lineup: Lineup;
   readonly schedule: Schedule;
   readonly election: Election;
   readonly tickets: readonly TicketChecker[];
@@ -31,14 +43,17 @@ export class Match {
   constructor(
     readonly crypto: Crypto,
     readonly charter: Bytes,
+    plugIns: readonly PlugIn[] = [],
   ) {
     const decoded = tryDecode(Charter, charter);
     if (!decoded?.rules) throw new ProtocolError('the charter is malformed');
-    if (decoded.version !== CHARTER_VERSION) {
+    if (decoded.version > LATEST_CHARTER_VERSION) {
       throw new ProtocolError(
-        `the charter has version ${decoded.version}; this program reads ${CHARTER_VERSION}`,
+        `the charter has version ${decoded.version}; this program reads up to ${LATEST_CHARTER_VERSION}`,
       );
     }
+    if (decoded.version !== charterVersionFor(decoded.rules))
+      throw new ProtocolError("the charter's version does not suit its kernels");
     this.id = crypto.hash(TAG.match, charter);
     this.rules = checkedRules(decoded.rules, decoded.members.length);
     this.members = decoded.members.map(({ limits, ...member }) => {
@@ -46,11 +61,11 @@ export class Match {
         throw new ProtocolError("a member's limits are malformed");
       return { ...member, limits };
     });
-    this.kernels = this.rules.kernels.map(kernelFor);
     this.schedule = new Schedule(this.rules);
+    this.lineup = new Lineup(this.rules.kernels, this.schedule.flightEpochs, plugIns);
     this.election = new Election(crypto, this.id, this.peers, this.rules);
     this.tickets = this.members.map(({ link }) => new TicketChecker(crypto, link));
-    this.longestLead = 2 * Math.max(...strideTicks(this.rules.tickRate));
+    this.longestLead = longestLead(this.rules.tickRate);
     const walls = this.members.map(({ limits }) => wallsOf(limits));
     this.room = courseRoom(perAxis((axis) => Math.min(...walls.map((wall) => wall[axis]))));
   }
@@ -108,16 +123,6 @@ function checkedRules(rules: Rules, peers: number): Rules {
   within('number of seats', rules.seats, 1, Math.min(peers - 1, LIMITS.seats));
   within('number of hidden seats', rules.hiddenSeats, 0, LIMITS.hiddenSeats);
   within('sample rate', rules.sampleRate, 0, 1);
-  within('number of kernels', rules.kernels.length, 1, Object.keys(KERNELS).length);
+  within('number of kernels', rules.kernels.length, 1, LIMITS.kernels);
   return rules;
-}
-
-function kernelFor({ name, version }: KernelId): Kernel {
-  const kernel = Object.values(KERNELS).find(
-    (known) => known.name === name && known.version === version,
-  );
-  if (kernel) return kernel;
-  throw new ProtocolError(
-    `this program has no version ${version} of the kernel ${JSON.stringify(name)}`,
-  );
 }

@@ -65,9 +65,11 @@ function spell(vote: Vote, other: Vote): string {
   return `${outcome} with checksum ${vote.checksum.toString(16).padStart(8, '0')}`;
 }
 
-function whatIsWrong(match: Match, { batch, baseTick }: Segment, tick: number): string {
+function whatIsWrong(match: Match, { batch, baseTick, envelope }: Segment, tick: number): string {
   const index = tick - baseTick;
   // The later kernels know more of the ship, and so say more.
-  const kernel = match.kernels.findLast((candidate) => candidate.judge(batch).firstBad === index)!;
+  const kernel = match.lineup
+    .at(envelope.epoch)
+    .findLast((candidate) => candidate.judge(batch).firstBad === index)!;
   return `${kernel.name}: ${kernel.explain(batch, index)}`;
 }

@@ -3,7 +3,7 @@ import type { Vote } from '../protocol/ballot.js';
 import type { Match } from '../protocol/match.js';
 import type { Segment } from '../protocol/segment.js';
 
-/** The only right vote on a segment, from the finding of each of the match's kernels. */
+/** The only right vote on a segment, from the finding of each kernel in force for it. */
 export function voteFrom(segment: Segment, findings: readonly Finding[]): Vote {
   const bad = findings.map(({ firstBad }) => firstBad).filter((index) => index !== CLEAN);
   return {
@@ -16,6 +16,6 @@ export function voteFrom(segment: Segment, findings: readonly Finding[]): Vote {
 export function recompute(match: Match, segment: Segment): Vote {
   return voteFrom(
     segment,
-    match.kernels.map((kernel) => kernel.judge(segment.batch)),
+    match.lineup.at(segment.envelope.epoch).map((kernel) => kernel.judge(segment.batch)),
   );
 }

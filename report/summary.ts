@@ -1,6 +1,8 @@
+import { basename } from 'node:path';
 import Table from 'cli-table3';
 import type { Colors } from 'picocolors/types.js';
 import type { PeerResult, Result } from '../sim/result.js';
+import { isModule, sourceOf, termOf, type KernelEntry } from '../sim/scenario/kernels.js';
 import { drawComparison } from './comparison.js';
 import { percent, plural, seconds } from './figures.js';
 import { inert } from './terminal.js';
@@ -25,9 +27,16 @@ function drawHeading({ scenario, backend, digest, interrupted }: Result, colors:
     `${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden per mover, ` +
       `${percent(referees.sample_rate)} sampled, ${referees.tally} tally` +
       (referees.budget === 'unlimited' ? '' : `, a budget of ${referees.budget} samples a second`),
-    `Kernels ${referees.kernels.join(', ')} ran on the ${colors.bold(backend)} backend. Digest ${digest.slice(0, 16)}`,
+    `Kernels ${referees.kernels.map(drawKernel).join(', ')} ran on the ${colors.bold(backend)} backend. Digest ${digest.slice(0, 16)}`,
     ...(interrupted ? [colors.yellow('Interrupted: the figures cover only what was played.')] : []),
   ].join('\n');
+}
+
+function drawKernel(entry: KernelEntry): string {
+  const { firstEpoch, lastEpoch } = termOf(entry);
+  const name = inert(basename(sourceOf(entry)));
+  if (lastEpoch !== undefined) return `${name} (epochs ${firstEpoch} to ${lastEpoch})`;
+  return firstEpoch === 0 ? name : `${name} (from epoch ${firstEpoch})`;
 }
 
 function firstOffence(peer: PeerResult): number | null {
@@ -36,7 +45,7 @@ function firstOffence(peer: PeerResult): number | null {
 }
 
 /** Everyone with a part to play, and anyone else who did not end clear. */
-function drawPeers({ peers }: Result, colors: Colors): string {
+function drawPeers({ peers, scenario }: Result, colors: Colors): string {
   const rank = (peer: PeerResult): number =>
     ['honest', 'cheater', 'corrupt-referee'].indexOf(peer.role);
   const notable = [...peers.entries()]
@@ -45,6 +54,8 @@ function drawPeers({ peers }: Result, colors: Colors): string {
   const rest = peers.length - notable.length;
   if (notable.length === 0) return `All ${rest} peers were honest, and ended clear.`;
 
+  // The injector does not know whether a pilot kept a plug-in's rule.
+  const blameless = scenario.referees.kernels.some(isModule) ? 'kept the physics' : 'broke no rule';
   const table = new Table({
     head: ['Peer', 'Part', 'What it did', 'Verdict of the honest peers'].map((title) =>
       colors.bold(title),
@@ -53,7 +64,7 @@ function drawPeers({ peers }: Result, colors: Colors): string {
     style: { head: [], border: [], compact: true },
   });
   for (const [index, peer] of notable.slice(0, MAX_ROWS))
-    table.push([index, drawPart(peer), drawDeeds(peer), drawVerdict(peer, colors)]);
+    table.push([index, drawPart(peer), drawDeeds(peer, blameless), drawVerdict(peer, colors)]);
   return [
     table.toString(),
     ...(notable.length > MAX_ROWS
@@ -74,7 +85,7 @@ function drawPart({ cheat, lie, faults }: PeerResult): string {
   return [...(parts.length > 0 ? parts : ['honest']), ...faults].join(', ');
 }
 
-function drawDeeds(peer: PeerResult): string {
+function drawDeeds(peer: PeerResult, blameless: string): string {
   const deeds = {
     cheated: peer.cheated_at_s,
     lied: peer.lied_at_s,
@@ -82,7 +93,7 @@ function drawDeeds(peer: PeerResult): string {
   };
   const done = Object.entries(deeds).filter(([, time]) => time !== null);
   if (done.length > 0) return done.map(([verb, time]) => `${verb} at ${seconds(time)}`).join('\n');
-  return peer.role === 'honest' ? 'broke no rule' : 'had no occasion';
+  return peer.role === 'honest' ? blameless : 'had no occasion';
 }
 
 function drawVerdict(peer: PeerResult, colors: Colors): string {

@@ -10,6 +10,6 @@ export function drawVerification(path: string, verification: Verification, color
     `${inert(path)}: ${colors.green('valid')}`,
     `  convicts peer ${peer}, ${convicts}`,
     `  in match ${match}`,
-    `  of ${colors.bold(offence)} at tick ${tick}: ${detail}`,
+    `  of ${colors.bold(offence)} at tick ${tick}: ${inert(detail)}`,
   ].join('\n');
 }

@@ -1,15 +1,17 @@
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import seedrandom from 'seedrandom';
-import { KERNELS } from '../kernels/registry.js';
 import { keyFromSeed, nodeCrypto, peerIdOf, signerFor } from '../net/crypto.js';
 import type { Identity } from '../peer/author.js';
 import type { Vector } from '../physics/vector.js';
 import { shuffled, type Bytes } from '../protocol/crypto.js';
-import type { Rules } from '../protocol/generated/wire.js';
+import type { KernelId, Rules } from '../protocol/generated/wire.js';
 import { apply, Lobby } from '../protocol/lobby.js';
+import { Match } from '../protocol/match.js';
 import { Schedule } from '../protocol/schedule.js';
 import { TicketChain } from '../protocol/tickets.js';
 import { TrackFlight } from '../trace/track-flight.js';
+import { enlistKernels } from './plug-ins/enlist.js';
+import type { LoadedKernel } from './plug-ins/load.js';
 import type { Cheater, CorruptReferee, Fault } from './scenario/adversaries.js';
 import type { Scenario } from './scenario/schema.js';
 import { limitsIn } from './scenario/ships.js';
@@ -33,6 +35,8 @@ export interface Actor {
 export interface Cast {
   scenario: Scenario;
   charter: Bytes;
+  /** The code of those that the charter names. */
+  plugIns: LoadedKernel[];
   actors: Actor[];
 }
 
@@ -45,6 +49,10 @@ export function secretFor(seed: number, purpose: string): Bytes {
   return nodeCrypto.hash(new TextEncoder().encode(`scrutineer/seed/${seed}/${purpose}`));
 }
 
+export function matchOf({ charter, plugIns }: Cast): Match {
+  return new Match(nodeCrypto, charter, plugIns);
+}
+
 export function isHonest({ cheating, lying }: Actor): boolean {
   return !cheating && !lying;
 }
@@ -52,7 +60,11 @@ export function isHonest({ cheating, lying }: Actor): boolean {
 /** Holds the lobby, and then hands out the parts. The charter owes nothing to who will cheat. */
 export async function castOf(scenario: Scenario): Promise<Cast> {
   const { seed, peers } = scenario;
-  const rules = rulesOf(scenario);
+  const ships = Array.from({ length: peers }, (_, index) =>
+    limitsIn(scenario, randomFor(seed, `ship/${index}`)),
+  );
+  const { ids, plugIns } = await enlistKernels(scenario, ships);
+  const rules = rulesOf(scenario, ids);
   const paths = readPaths(scenario, rules.ticks);
   const lobby = new Lobby(nodeCrypto, rules);
   const actors: Actor[] = [];
@@ -61,7 +73,7 @@ export async function castOf(scenario: Scenario): Promise<Cast> {
   for (let index = 0; index < peers; index++) {
     const key = await keyFromSeed(secretFor(seed, `key/${index}`));
     const identity = { index, signer: signerFor(key), secret: secretFor(seed, `secret/${index}`) };
-    const limits = limitsIn(scenario, randomFor(seed, `ship/${index}`));
+    const limits = ships[index];
     const path = paths?.[index % paths.length];
     const chain = new TicketChain(nodeCrypto, identity.secret, new Schedule(rules).flightEpochs);
     lobby.admit(apply(identity.signer, chain.tip), {
@@ -74,10 +86,10 @@ export async function castOf(scenario: Scenario): Promise<Cast> {
   lobby.lock();
   firstLinks.forEach((link, index) => lobby.reveal(index, link));
   handOutParts(scenario, actors);
-  return { scenario, charter: lobby.close(), actors };
+  return { scenario, charter: lobby.close(), plugIns, actors };
 }
 
-function rulesOf({ duration, game, referees }: Scenario): Rules {
+function rulesOf({ duration, game, referees }: Scenario, kernels: KernelId[]): Rules {
   return {
     tickRate: game.tick_rate,
     epochTicks: Math.round(game.epoch * game.tick_rate),
@@ -89,7 +101,7 @@ function rulesOf({ duration, game, referees }: Scenario): Rules {
     sampleRate: referees.sample_rate,
     majority: referees.tally === 'majority',
     eject: referees.penalty === 'eject',
-    kernels: referees.kernels.map((name) => ({ name, version: KERNELS[name].version })),
+    kernels,
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Backend } from '../backends/backend.js';
-import { keyFromSeed, nodeCrypto } from '../net/crypto.js';
+import { keyFromSeed } from '../net/crypto.js';
 import { Links } from '../net/links.js';
 import type { Network, Outcome, Setup } from '../net/network.js';
 import { mesh, star } from '../net/overlay.js';
@@ -7,10 +7,10 @@ import { virtualNetwork } from '../net/virtual.js';
 import { GRACE } from '../peer/inbox.js';
 import type { Machine } from '../peer/machine.js';
 import { LINGER_ROUNDS } from '../peer/peer.js';
-import { Match } from '../protocol/match.js';
+import type { Match } from '../protocol/match.js';
 import { assemble, type Architecture, type Player, type Stage } from './assemble.js';
 import { Server } from './baselines/central-server.js';
-import { isHonest, randomFor, secretFor, type Cast } from './cast.js';
+import { isHonest, matchOf, randomFor, secretFor, type Cast } from './cast.js';
 import { conditionsOf } from './conditions.js';
 import { Observations } from './observations.js';
 import { Truth } from './truth.js';
@@ -39,13 +39,13 @@ export async function play(
   architecture: Architecture,
   options: PlayOptions,
 ): Promise<Played> {
-  const { scenario, charter, actors } = cast;
+  const { scenario, actors } = cast;
   const { seed, peers } = scenario;
-  const match = new Match(nodeCrypto, charter);
+  const match = matchOf(cast);
   const { schedule } = match;
   const real = scenario.network.transport === 'libp2p';
   // Real peers share nothing, so that their cost is true. Virtual ones share decoding and hashing.
-  const ownMatch = (): Match => (real ? new Match(nodeCrypto, charter) : match);
+  const ownMatch = (): Match => (real ? matchOf(cast) : match);
 
   const endMs = schedule.endMs(schedule.lastEpoch + 1);
   const stage = {

@@ -2,11 +2,13 @@ import { z } from 'zod';
 import { nodeCrypto, peerIdOf } from '../net/crypto.js';
 import type { Bytes } from '../protocol/crypto.js';
 import { ProtocolError } from '../protocol/limits.js';
+import { MissingPlugInError } from '../protocol/lineup.js';
 import { Match } from '../protocol/match.js';
 import { openPacket } from '../protocol/packet.js';
 import { chargeIn, type Charge } from '../referee/describe.js';
 import { accusedIn, encodeProof, flawIn } from '../referee/proof.js';
-import { InputError, readText } from '../trace/input.js';
+import { InputError, quoted, readText } from '../trace/input.js';
+import type { LoadedKernel } from './plug-ins/load.js';
 
 export const PROOF_FORMAT = 1;
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
@@ -37,11 +39,18 @@ const bytes = z
 
 const evidence = z.looseObject({ charter: bytes, proof: bytes });
 
-/** Checks a proof from nothing but its bytes and the charter's. */
-export function verifyEvidence(charter: Bytes, packet: Bytes): Verification {
+/**
+ * Checks a proof from nothing but its bytes and the charter's. Throws a MissingPlugInError if that
+ * takes a kernel which is neither built in nor among the `plugIns`.
+ */
+export function verifyEvidence(
+  charter: Bytes,
+  packet: Bytes,
+  plugIns: readonly LoadedKernel[] = [],
+): Verification {
   let match: Match;
   try {
-    match = new Match(nodeCrypto, charter);
+    match = new Match(nodeCrypto, charter, plugIns);
   } catch (error) {
     if (error instanceof ProtocolError) return { valid: false, reason: error.message };
     throw error;
@@ -70,12 +79,50 @@ export function verifyEvidence(charter: Bytes, packet: Bytes): Verification {
   };
 }
 
-/** Checks the parsed JSON of a proof file, and that its summary names what its evidence shows. */
-export function verifyProof(json: unknown): Verification {
+/**
+ * Checks the parsed JSON of a proof file, and that its summary names what its evidence shows. A
+ * proof holds no code: if it rests on a plug-in that is not among `kernels`, this throws an InputError.
+ */
+export function verifyProof(
+  json: unknown,
+  { kernels = [] }: { kernels?: readonly LoadedKernel[] } = {},
+): Verification {
+  return withPlugIns('proof', 'in `kernels`', kernels, () => verifyFile(json, kernels));
+}
+
+/** To lack a plug-in is not to find a proof invalid, so it is an error and never a verdict. */
+function withPlugIns(
+  source: string,
+  how: string,
+  given: readonly LoadedKernel[],
+  verify: () => Verification,
+): Verification {
+  try {
+    return verify();
+  } catch (error) {
+    if (!(error instanceof MissingPlugInError)) throw error;
+    const spell = ({
+      name,
+      version,
+      hash,
+    }: Pick<LoadedKernel, 'name' | 'version' | 'hash'>): string =>
+      `${quoted(name)}, version ${version}, hash ${Buffer.from(hash.subarray(0, 8)).toString('hex')}`;
+    const other = given.find(({ name }) => name === error.wanted.name);
+    const advice = other
+      ? `${other.file} is ${spell(other)}; give the very module and shader that the match ran`
+      : `a proof holds no code, so give that module ${how}, if you trust it to be run`;
+    throw new InputError(
+      { source },
+      `checking this takes the plug-in ${spell(error.wanted)}; ${advice}`,
+    );
+  }
+}
+
+function verifyFile(json: unknown, plugIns: readonly LoadedKernel[]): Verification {
   const parsed = evidence.safeParse(json);
   if (!parsed.success)
     return { valid: false, reason: 'its "charter" or "proof" is missing, or is not base64' };
-  const verification = verifyEvidence(parsed.data.charter, parsed.data.proof);
+  const verification = verifyEvidence(parsed.data.charter, parsed.data.proof, plugIns);
   if (!verification.valid) return verification;
   const { file } = verification;
   const misstated = (['format', 'convicts', 'peer', 'match', 'offence', 'tick'] as const).find(
@@ -89,8 +136,8 @@ export function verifyProof(json: unknown): Verification {
     : verification;
 }
 
-/** Throws an InputError for a file that is no proof at all, or is of a later format. */
-export function readProof(source: string): Verification {
+/** Throws an InputError for a file that is no proof at all, is of a later format, or lacks its plug-in. */
+export function readProof(source: string, plugIns: readonly LoadedKernel[] = []): Verification {
   const text = readText(source, MAX_FILE_BYTES);
   let json: unknown;
   try {
@@ -113,5 +160,5 @@ export function readProof(source: string): Verification {
       `this proof has format ${data.format}, and this version reads up to ${PROOF_FORMAT}; upgrade Scrutineer`,
     );
   }
-  return verifyProof(json);
+  return withPlugIns(source, 'with --kernel FILE', plugIns, () => verifyFile(json, plugIns));
 }

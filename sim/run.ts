@@ -6,6 +6,7 @@ import { castOf, type Cast } from './cast.js';
 import { EventLog, type LoggedEvent } from './events.js';
 import { checkExpectations } from './expect.js';
 import { play, type Played } from './play.js';
+import { convictedPilots } from './plug-ins/warnings.js';
 import { verifyEvidence, type ProofFile } from './proof-file.js';
 import { RESULT_FORMAT, resultOf, type Result } from './result.js';
 import type { Scenario } from './scenario/schema.js';
@@ -44,10 +45,13 @@ export async function runScenario(scenario: Scenario, options: RunOptions = {}):
   for (const slowness of matches.flatMap(slownessOf)) warn(slowness);
   const [main, ...others] = matches;
   for (const outage of outagesPastRetention(main)) warn(outage);
-  const { digest, metrics, peers, packets } = resultOf(main);
+  const own = resultOf(main);
+  const { digest, metrics, peers, packets } = own;
   const baselines = Object.fromEntries(
     others.map((played) => [played.architecture, resultOf(played)]),
   );
+  const proofs = proofsOf(main);
+  convictedPilots(cast.plugIns, [own, ...Object.values(baselines)], proofs).forEach(warn);
   const interrupted = options.signal?.aborted ?? false;
   const lags = matches.flatMap(({ outcome }) => outcome.load?.worstLagMs ?? []);
   const result: Result = {
@@ -69,7 +73,7 @@ export async function runScenario(scenario: Scenario, options: RunOptions = {}):
       clock_lag_s: lags.length > 0 ? Math.round(Math.max(...lags)) / 1000 : null,
     },
   };
-  return { result, proofs: proofsOf(main), events: log?.with(main.truth.deeds) ?? [] };
+  return { result, proofs, events: log?.with(main.truth.deeds) ?? [] };
 }
 
 async function playAll(
@@ -117,7 +121,7 @@ function proofsOf({ cast, observations }: Played): ProofFile[] {
   return [...observations.proofs]
     .sort(([a], [b]) => a - b)
     .map(([peer, packet]) => {
-      const verification = verifyEvidence(cast.charter, packet);
+      const verification = verifyEvidence(cast.charter, packet, cast.plugIns);
       if (!verification.valid)
         throw new Error(`peer ${peer} was convicted on a proof that fails: ${verification.reason}`);
       return verification.file;

@@ -1,4 +1,5 @@
 // Compares what the nodes concluded with what the injector recorded. It calls no referee's code.
+import { KERNELS } from '../kernels/registry.js';
 import { Histogram, rate, type Metrics } from './metrics.js';
 import type { Played } from './play.js';
 import { catchChance } from './theory.js';
@@ -95,7 +96,7 @@ function predicted(
     referees.tally === 'proof' &&
     referees.penalty === 'none' &&
     // Only `replay` is sure to see every cheat.
-    referees.kernels.includes('replay') &&
+    batches.every(({ segment }) => match.lineup.at(segment!).includes(KERNELS.replay)) &&
     // A segment that comes late is checked at once, and has no audit to be caught by.
     !batches.some(({ peer, segment }) =>
       observations.heldLate.has(observations.segmentKey(peer, segment!)),

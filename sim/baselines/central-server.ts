@@ -25,7 +25,11 @@ export class Server implements Machine {
     this.acknowledged = match.members.map(() => 0);
     this.referee = new Referee(match, match.peers, {
       accepted: (segment) =>
-        outbox.check({ purpose: 'vote', kernels: match.kernels, segments: [segment] }),
+        outbox.check({
+          purpose: 'vote',
+          kernels: match.lineup.at(segment.envelope.epoch),
+          segments: [segment],
+        }),
       convicted: (peer) => {
         outbox.note({ what: 'convicted', peer });
         this.notify();

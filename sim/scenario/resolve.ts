@@ -1,11 +1,11 @@
 // The checks and defaults that depend on more than one key.
 import { existsSync } from 'node:fs';
-import { KERNEL_NAMES, KERNELS } from '../../kernels/registry.js';
 import { RangesError } from '../../physics/limits.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { quoted } from '../../trace/input.js';
 import { parseExpectation } from '../expect.js';
 import type { Count } from './adversaries.js';
+import { resolveKernels } from './kernels.js';
 import type { Parsed, Scenario } from './schema.js';
 import { limitsIn } from './ships.js';
 import type { Path, Source } from './source.js';
@@ -56,7 +56,7 @@ export function resolveScenario(parsed: Parsed, source: Source, defaultName: str
           : network.latency,
       faults: network.faults.map(counted),
     },
-    referees: resolveReferees(parsed, source),
+    referees: { ...resolveReferees(parsed, source), kernels: resolveKernels(parsed, source, file) },
     cheaters: parsed.cheaters.map(counted),
     corrupt_referees: parsed.corrupt_referees.map(counted),
     baselines: [...new Set(parsed.baselines)],
@@ -66,10 +66,7 @@ export function resolveScenario(parsed: Parsed, source: Source, defaultName: str
   return scenario;
 }
 
-function resolveReferees(
-  { peers, referees, tracks }: Parsed,
-  source: Source,
-): Scenario['referees'] {
+function resolveReferees({ peers, referees }: Parsed, source: Source): Scenario['referees'] {
   const {
     seats = Math.min(DEFAULT_SEATS.public, peers - 1),
     hidden_seats: hiddenSeats,
@@ -89,17 +86,7 @@ function resolveReferees(
       `${peers} peers, less the mover and ${seats} public seats, leave room for at most ${unseated}`,
     );
   }
-  const usable = KERNEL_NAMES.filter(
-    (name) => !tracks || !KERNELS[name].fields.includes('controls'),
-  );
-  const kernels = usable.filter((name) => referees.kernels.includes(name));
-  if (kernels.length === 0) {
-    throw source.error(
-      ['referees', 'kernels'],
-      `${tracks ? 'tracks have no controls, so ' : ''}name at least one of: ${usable.join(', ')}`,
-    );
-  }
-  return { seats, hidden_seats: hidden, ...rest, kernels };
+  return { seats, hidden_seats: hidden, ...rest };
 }
 
 function checkSize({ peers, duration, game, network, tracks }: Scenario, source: Source): void {

@@ -14,6 +14,7 @@ import {
   type CorruptReferee,
   type Fault,
 } from './adversaries.js';
+import { kernelEntry } from './kernels.js';
 import {
   ACCELERATION,
   choice,
@@ -121,7 +122,7 @@ export const schema = section({
     sample_rate: share.default(0.5),
     tally: choice('tally', ['proof', 'majority']).default('proof'),
     penalty: choice('penalty', ['eject', 'none']).default('eject'),
-    kernels: list(choice('kernel', KERNEL_NAMES)).prefault(KERNEL_NAMES),
+    kernels: list(kernelEntry, LIMITS.kernels).prefault(KERNEL_NAMES),
     budget: budget.default('unlimited'),
     backend: choice('backend', ['auto', ...BACKEND_NAMES]).default('auto'),
   }),

@@ -114,14 +114,14 @@ describe.each([
     };
     const check = (node) => ({
       type: 'check',
-      request: { purpose: 'vote', kernels: match.kernels, segments: [segments[node]] },
+      request: { purpose: 'vote', kernels: match.lineup.at(0), segments: [segments[node]] },
     });
     const { events } = await run((node, { type }) => (type === 'start' ? [check(node)] : [DONE]), {
       backend,
     });
     expect(calls).toEqual([NODES]);
     expect(events.filter(({ type }) => type === 'checked').map(({ findings }) => findings)).toEqual(
-      segments.map(({ batch }) => [match.kernels.map((kernel) => kernel.judge(batch))]),
+      segments.map(({ batch }) => [match.lineup.at(0).map((kernel) => kernel.judge(batch))]),
     );
   });
 

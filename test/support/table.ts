@@ -1,17 +1,15 @@
-import { nodeCrypto } from '../../net/crypto.js';
 import { honestAuthor } from '../../peer/author.js';
 import { flySegment } from '../../peer/mover.js';
 import { PilotedFlight } from '../../physics/flight.js';
 import { NO_BYTES } from '../../protocol/crypto.js';
-import { Match } from '../../protocol/match.js';
 import { openPacket } from '../../protocol/packet.js';
-import { castOf } from '../../sim/cast.js';
+import { castOf, matchOf } from '../../sim/cast.js';
 import { scenarioOf } from './matches.js';
 
 /** A match with no network, in which a test signs whatever it likes as whomever it likes. */
 export async function table(scenario = {}) {
   const cast = await castOf(scenarioOf({ peers: 4, ...scenario }));
-  const match = new Match(nodeCrypto, cast.charter);
+  const match = matchOf(cast);
   const pilot = (peer) => new PilotedFlight(match.course(peer), match.members[peer].limits);
 
   const sign = (peer, draft) => {

@@ -1,0 +1,66 @@
+import type { Kernel, KernelName } from '../../kernels/kernel.js';
+import { KERNELS } from '../../kernels/registry.js';
+import type { Limits } from '../../physics/limits.js';
+import { keyOf, NO_BYTES } from '../../protocol/crypto.js';
+import type { KernelId } from '../../protocol/generated/wire.js';
+import { InputError, quoted } from '../../trace/input.js';
+import { isModule, sourceOf, termOf, type PlugInEntry } from '../scenario/kernels.js';
+import type { Scenario } from '../scenario/schema.js';
+import { checkFit } from './fit.js';
+import { loadKernel, type LoadedKernel } from './load.js';
+import { junkBatches } from './trials.js';
+
+const PREFLIGHT_BATCHES = 20;
+
+export interface Enlisted {
+  /** For the charter. */
+  ids: KernelId[];
+  plugIns: LoadedKernel[];
+}
+
+/** Loads the scenario's plug-ins, and sees that each can judge these `movers`. Throws an InputError. */
+export async function enlistKernels(
+  scenario: Scenario,
+  movers: readonly Limits[],
+): Promise<Enlisted> {
+  const enlisted: Enlisted = { ids: [], plugIns: [] };
+  for (const entry of scenario.referees.kernels) {
+    if (!isModule(entry)) {
+      const { name, version } = KERNELS[sourceOf(entry) as KernelName];
+      enlisted.ids.push({ name, version, hash: NO_BYTES, options: '', ...termOf(entry) });
+      continue;
+    }
+    const plugIn = await loadOnce(entry, enlisted.plugIns);
+    const options = plugIn.options(entry.options);
+    preflight(plugIn.kernel(options), plugIn.file, movers, scenario);
+    const { name, version, hash } = plugIn;
+    enlisted.ids.push({ name, version, hash, options, ...termOf(entry) });
+  }
+  return enlisted;
+}
+
+async function loadOnce({ module }: PlugInEntry, loaded: LoadedKernel[]): Promise<LoadedKernel> {
+  const plugIn = await loadKernel(module);
+  const namesake = loaded.find(({ name }) => name === plugIn.name);
+  if (!namesake) loaded.push(plugIn);
+  else if (keyOf(namesake.hash) !== keyOf(plugIn.hash)) {
+    throw new InputError(
+      { source: plugIn.file },
+      `${namesake.file} is also named ${quoted(plugIn.name)}; give each plug-in its own name`,
+    );
+  }
+  return namesake ?? plugIn;
+}
+
+function preflight(
+  kernel: Kernel,
+  file: string,
+  movers: readonly Limits[],
+  { tracks }: Scenario,
+): void {
+  if (tracks && kernel.fields.includes('controls'))
+    throw new InputError({ source: file }, 'it reads controls, and tracks have none');
+  for (const limits of movers) checkFit(kernel, limits, file);
+  // A cheater may sign any integers. Better to throw on them now than in the middle of a match.
+  for (const batch of junkBatches(kernel, movers[0], PREFLIGHT_BATCHES)) kernel.judge(batch);
+}

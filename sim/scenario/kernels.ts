@@ -1,0 +1,124 @@
+// The entries of `referees.kernels`. Reading them runs no module: that waits for the match.
+import { z } from 'zod';
+import type { KernelName } from '../../kernels/kernel.js';
+import { KERNEL_NAMES, KERNELS } from '../../kernels/registry.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { firstGap, inForce, type Term } from '../../protocol/lineup.js';
+import { quoted } from '../../trace/input.js';
+import type { Parsed } from './schema.js';
+import type { Path, Source } from './source.js';
+import { choice, keys, Misfit, reading, whole } from './values.js';
+
+const PATH = ['referees', 'kernels'];
+
+const name = choice('kernel', KERNEL_NAMES);
+const epochs = {
+  first_epoch: whole(0, LIMITS.epochs).default(0),
+  last_epoch: whole(0, LIMITS.epochs).optional(),
+};
+const builtIn = keys({ kernel: name, ...epochs });
+const plugIn = keys({
+  module: reading((value) => {
+    if (typeof value === 'string' && value !== '') return value;
+    throw new Misfit(`${quoted(value)} is not the path of a module`);
+  }),
+  options: z
+    .record(
+      z.string(),
+      z.unknown().refine((value) => z.json().safeParse(value).success, 'a number must be finite'),
+      'this takes keys and values, as { radius: 100 }',
+    )
+    .default({}),
+  ...epochs,
+});
+
+export type PlugInEntry = z.output<typeof plugIn>;
+/** A bare name is a built-in kernel that is in force all match long. */
+export type KernelEntry = KernelName | z.output<typeof builtIn> | PlugInEntry;
+
+/** A union would report every form's complaints, so the form is chosen first. */
+export const kernelEntry = z.unknown().transform((value, context): KernelEntry => {
+  const entry = typeof value === 'string' && /[./\\]/.test(value) ? { module: value } : value;
+  const isMapping = typeof entry === 'object' && entry !== null;
+  const form = !isMapping ? name : 'kernel' in entry ? builtIn : plugIn;
+  const parsed = form.safeParse(entry);
+  if (parsed.success) return parsed.data;
+  if (isMapping && form === plugIn && !('module' in entry)) {
+    context.addIssue('this entry needs the key "kernel", for a built-in one, or "module"');
+  } else for (const issue of parsed.error.issues) context.addIssue({ ...issue });
+  return z.NEVER;
+});
+
+export function isModule(entry: KernelEntry): entry is PlugInEntry {
+  return typeof entry === 'object' && 'module' in entry;
+}
+
+/** A built-in kernel's name, or a plug-in's path. */
+export function sourceOf(entry: KernelEntry): string {
+  if (typeof entry === 'string') return entry;
+  return isModule(entry) ? entry.module : entry.kernel;
+}
+
+export function termOf(entry: KernelEntry): Term {
+  if (typeof entry === 'string') return { firstEpoch: 0 };
+  return { firstEpoch: entry.first_epoch, lastEpoch: entry.last_epoch };
+}
+
+/** The built-in kernels in their fixed order, and then the plug-ins as they were listed. */
+export function resolveKernels(
+  { referees, tracks, duration, game }: Parsed,
+  source: Source,
+  file: (path: Path, name: string) => string,
+): KernelEntry[] {
+  const epochTicks = Math.max(1, Math.round(game.epoch * game.tick_rate));
+  const flightEpochs = Math.ceil(Math.round(duration * game.tick_rate) / epochTicks);
+  const listed: KernelEntry[] = [];
+  referees.kernels.forEach((given, i) => {
+    if (listed.includes(given)) return;
+    const entry = isModule(given)
+      ? { ...given, module: file([...PATH, i, 'module'], given.module) }
+      : given;
+    const problem = termProblem(termOf(entry), flightEpochs) ?? repetition(entry, listed);
+    if (problem) throw source.error([...PATH, i], problem);
+    listed.push(entry);
+  });
+
+  const usable = KERNEL_NAMES.filter(
+    (known) => !tracks || !KERNELS[known].fields.includes('controls'),
+  );
+  const kernels = [
+    ...usable.flatMap((known) =>
+      listed.filter((entry) => !isModule(entry) && sourceOf(entry) === known),
+    ),
+    ...listed.filter(isModule),
+  ];
+  const gap = firstGap(kernels.map(termOf), flightEpochs);
+  if (gap === undefined) return kernels;
+  const why = tracks ? 'tracks have no controls, so ' : '';
+  throw source.error(
+    PATH,
+    kernels.length === 0
+      ? `${why}name at least one of: ${usable.join(', ')}`
+      : `${why}no kernel is in force in epoch ${gap}; each of epochs 0 to ${flightEpochs - 1} needs one`,
+  );
+}
+
+function termProblem({ firstEpoch, lastEpoch }: Term, flightEpochs: number): string | undefined {
+  if (firstEpoch >= flightEpochs)
+    return `first_epoch is ${firstEpoch}, and this match has epochs 0 to ${flightEpochs - 1}`;
+  if (lastEpoch !== undefined && lastEpoch < firstEpoch)
+    return `last_epoch must be at least first_epoch, which is ${firstEpoch}`;
+  return undefined;
+}
+
+function repetition(entry: KernelEntry, earlier: readonly KernelEntry[]): string | undefined {
+  const rule = (one: KernelEntry): string =>
+    JSON.stringify([sourceOf(one), isModule(one) && one.options]);
+  for (const other of earlier.filter((one) => rule(one) === rule(entry))) {
+    const terms = [termOf(entry), termOf(other)];
+    const epoch = Math.max(...terms.map(({ firstEpoch }) => firstEpoch));
+    if (terms.every((term) => inForce(term, epoch)))
+      return `an earlier entry already puts this kernel in force in epoch ${epoch}`;
+  }
+  return undefined;
+}

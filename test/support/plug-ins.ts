@@ -1,0 +1,31 @@
+import { resolve } from 'node:path';
+import { scratchFile } from './files.js';
+
+export const SPEED_ZONE = resolve('scenarios/kernels/speed-zone.js');
+
+/** A sound plug-in, a part to a line, which finds fault with a step of over `most` metres along x. */
+const PARTS = {
+  name: "'stride'",
+  version: '1',
+  fields: "['px']",
+  options: '{ most: 5 }',
+  settings: '(limits, { most }) => [most * 65536]',
+  judge: `({ planes: { px }, settings }, i) => { const step = (px[i] - px[i - 1]) | 0; return { bad: step > settings[0] || step < -settings[0], peaks: [step], evidence: step }; }`,
+};
+
+export const SHADER = `fn judge(i: i32) -> Finding {
+  let step = field(0, i) - field(0, i - 1);
+  return Finding(step > setting(0) || step < -setting(0), vec3(step, 0, 0), mixed(step, i));
+}`;
+
+let written = 0;
+
+/** Writes that plug-in with `changes`, which are JavaScript. `before` is the module's first line. */
+export function plugInFile({ before = '', shader = undefined, ...changes } = {}) {
+  const name = `plug-in-${++written}`;
+  if (shader) scratchFile(`${name}.wgsl`, shader);
+  const parts = Object.entries({ ...PARTS, ...(shader && { wgsl: `'${name}.wgsl'` }), ...changes })
+    .filter(([, code]) => code !== undefined)
+    .map(([key, code]) => `  ${key}: ${code},\n`);
+  return scratchFile(`${name}.js`, `${before}\nexport default {\n${parts.join('')}};\n`);
+}
