@@ -19,6 +19,7 @@ export function breaches(evidence: Evidence): string[] {
     ...court.innocentsConvicted(),
     ...court.badProofs(),
     ...court.slotsSignedTwice(),
+    ...court.votesWithoutWork(),
     ...court.disagreements(),
     ...court.alarmsIgnored(),
   ];
@@ -65,6 +66,18 @@ class Court {
     for (const { node, epoch } of this.notes('signed', this.honest)) {
       if (slots.has(`${node}/${epoch}`)) yield `peer ${node} signed epoch ${epoch} twice`;
       slots.add(`${node}/${epoch}`);
+    }
+  }
+
+  *votesWithoutWork(): Generator<string> {
+    const shed = new Set(
+      this.notes('served', this.honest).flatMap(({ node, epoch, shed }) =>
+        shed.map((mover) => `${node}/${mover}/${epoch}`),
+      ),
+    );
+    for (const { node, mover, epoch } of this.notes('voted', this.honest)) {
+      if (shed.has(`${node}/${mover}/${epoch}`))
+        yield `peer ${node} voted on epoch ${epoch} of peer ${mover}, which it had shed`;
     }
   }
 

@@ -1,7 +1,11 @@
+import { packageFile } from '../backends/package-file.js';
+import { KERNEL_NAMES } from '../kernels/registry.js';
 import { CHEAT_NAMES, FAULT_NAMES, LIE_NAMES } from '../sim/scenario/adversaries.js';
 import { parseScenario } from '../sim/scenario/load.js';
 import type { Scenario } from '../sim/scenario/schema.js';
 import { Dice } from './dice.js';
+
+const SPEED_ZONE = packageFile('scenarios', 'kernels', 'speed-zone.js');
 
 /** A small, hostile match: any cheats, lies and faults, under any rules with the proof tally. */
 export function randomScenario(seed: number): Scenario {
@@ -64,7 +68,39 @@ export function randomScenario(seed: number): Scenario {
       ...(dice.chance(0.3) && window()),
     })),
   };
+  // On dice of their own, so that a seed that draws neither keeps its match.
+  const more = new Dice(seed, 'soak/rules');
+  const { referees, game } = scenario;
+  const epochs = Math.floor(duration / epoch);
+  Object.assign(
+    referees,
+    more.chance(0.35) && { budget: game.tick_rate * more.between(0, seats + 2) },
+    more.chance(0.35) && { kernels: changingKernels(more, epochs) },
+  );
   return parseScenario(JSON.stringify(scenario), scenario.name).scenario;
+}
+
+/** The match in two to four stretches, each with its own kernels. */
+function changingKernels(dice: Dice, epochs: number): object[] {
+  const changes = dice.times(1, 3, () => dice.whole(1, epochs - 1));
+  const starts = [...new Set([0, ...changes])].sort((a, b) => a - b);
+  return starts.flatMap((first, i) => {
+    const term = {
+      first_epoch: first,
+      last_epoch: i + 1 < starts.length ? starts[i + 1] - 1 : undefined,
+    };
+    // No legal flight in these arenas is so fast, but a teleport can be.
+    const zone = { module: SPEED_ZONE, options: { radius: 1000, speed: dice.whole(650, 750) } };
+    const [thrust, reach, replay] = KERNEL_NAMES.map((kernel) => ({ kernel }));
+    const kernels = dice.pick<object[]>([
+      [thrust],
+      [reach, replay],
+      [replay],
+      [zone],
+      [thrust, zone],
+    ]);
+    return kernels.map((kernel) => ({ ...kernel, ...term }));
+  });
 }
 
 function randomFault(dice: Dice, peers: number, duration: number): object {

@@ -12,7 +12,7 @@ const REPLAY_EVERY = 10;
 
 export interface Trial {
   breaches: string[];
-  /** The cheats, lies and faults that really struck, so that a soak can show what it covered. */
+  /** The cheats, lies, faults and conditions that really struck, so that a soak can show what it covered. */
   struck: Set<string>;
   convictions: number;
 }
@@ -23,7 +23,8 @@ export async function soakOnce(seed: number, backend: Backend): Promise<Trial> {
   const played = await play(cast, 'peers', {
     backend,
     observe(node, note) {
-      if (['signed', 'voted', 'convicted'].includes(note.what)) notes.push({ ...note, node });
+      if (['signed', 'voted', 'served', 'convicted'].includes(note.what))
+        notes.push({ ...note, node });
     },
   });
 
@@ -31,7 +32,7 @@ export async function soakOnce(seed: number, backend: Backend): Promise<Trial> {
   const verify = (proof: Bytes): number | undefined => {
     const key = Buffer.from(proof).toString('latin1');
     if (!verified.has(key)) {
-      const verification = verifyEvidence(cast.charter, proof);
+      const verification = verifyEvidence(cast.charter, proof, cast.plugIns);
       verified.set(key, verification.valid ? verification.file.peer : undefined);
     }
     return verified.get(key);
@@ -47,6 +48,11 @@ export async function soakOnce(seed: number, backend: Backend): Promise<Trial> {
     struck: new Set([
       ...played.truth.deeds.map(({ what }) => what),
       ...cast.scenario.network.faults.map(({ fault }) => fault),
+      ...(played.observations.views.some(({ shed }) => shed > 0) ? ['shedding'] : []),
+      ...(played.match.rules.kernels.some(({ firstEpoch }) => firstEpoch > 0)
+        ? ['kernel-change']
+        : []),
+      ...(cast.plugIns.length > 0 ? ['plug-in'] : []),
     ]),
     convictions: played.observations.proofs.size,
   };

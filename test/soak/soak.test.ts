@@ -2,11 +2,13 @@ import { afterEach, describe, expect, it, vi } from 'vitest';
 import { openBackend } from '../../backends/open.js';
 import { Inbox } from '../../peer/inbox.js';
 import { Journal } from '../../peer/journal.js';
+import { Peer } from '../../peer/peer.js';
 import { Envelope } from '../../protocol/envelope.js';
 import { Disputes } from '../../referee/disputes.js';
 import { badSegment } from '../../referee/proof.js';
 import { Referee } from '../../referee/referee.js';
 import { fuzz } from '../../soak/fuzz.js';
+import { randomScenario } from '../../soak/random-scenario.js';
 import { soakOnce } from '../../soak/soak.js';
 
 const backend = await openBackend('simd', console.warn);
@@ -29,6 +31,8 @@ it.each([
 ])(
   'seed %d: a peer whose fast clock ended its match early, and that %s, still agrees',
   async (seed) => {
+    // The case depends on the match being as it was when it was found.
+    expect(JSON.stringify(randomScenario(seed).referees)).not.toMatch(/first_epoch|"budget":\d/);
     expect((await soakOnce(seed, backend)).breaches).toEqual([]);
   },
 );
@@ -71,6 +75,27 @@ describe('the checker notices a planted bug:', () => {
   it('disputes that nobody looks into', async () => {
     vi.spyOn(Disputes.prototype, 'review').mockImplementation(() => {});
     expect(await firstBreach(/yet never convicted/)).toBeDefined();
+  });
+
+  it('every epoch judged by the first kernels, in votes but not in proofs', async () => {
+    const { check } = Peer.prototype;
+    vi.spyOn(Peer.prototype, 'check').mockImplementation(function (purpose, segments) {
+      const { lineup } = this.match;
+      const first = lineup.at(0);
+      const stale = vi.spyOn(lineup, 'at').mockReturnValue(first);
+      check.call(this, purpose, segments);
+      stale.mockRestore();
+    });
+    expect(await firstBreach(/no valid proof/)).toBeDefined();
+  });
+
+  it('a vote on what was shed', async () => {
+    const { takeUpDuties } = Peer.prototype;
+    vi.spyOn(Peer.prototype, 'takeUpDuties').mockImplementation(function () {
+      takeUpDuties.call(this);
+      return this.referee.duties(this.epoch - this.match.schedule.commitLag, []);
+    });
+    expect(await firstBreach(/which it had shed/)).toBeDefined();
   });
 
   it('no catching up', async () => {
