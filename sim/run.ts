@@ -1,6 +1,7 @@
 import type { Backend } from '../backends/backend.js';
 import { openBackend } from '../backends/open.js';
 import { ANCHOR_EPOCHS } from '../peer/journal.js';
+import { InputError } from '../trace/input.js';
 import type { Architecture } from './assemble.js';
 import { castOf, type Cast } from './cast.js';
 import { EventLog, type LoggedEvent } from './events.js';
@@ -122,8 +123,12 @@ function proofsOf({ cast, observations }: Played): ProofFile[] {
     .sort(([a], [b]) => a - b)
     .map(([peer, packet]) => {
       const verification = verifyEvidence(cast.charter, packet, cast.plugIns);
-      if (!verification.valid)
-        throw new Error(`peer ${peer} was convicted on a proof that fails: ${verification.reason}`);
-      return verification.file;
+      if (verification.valid) return verification.file;
+      const problem = `peer ${peer} was convicted on a proof that fails: ${verification.reason}`;
+      if (cast.plugIns.length === 0) throw new Error(problem);
+      throw new InputError(
+        { source: cast.plugIns.map(({ file }) => file).join(', ') },
+        `${problem}; a plug-in or its shader gives varying findings, so try \`scrutineer doctor --kernel\` on it`,
+      );
     });
 }

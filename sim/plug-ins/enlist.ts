@@ -6,6 +6,7 @@ import type { KernelId } from '../../protocol/generated/wire.js';
 import { InputError, quoted } from '../../trace/input.js';
 import { isModule, sourceOf, termOf, type PlugInEntry } from '../scenario/kernels.js';
 import type { Scenario } from '../scenario/schema.js';
+import { canBeCut, isDeterministic, readsWhatItDeclares } from './checks.js';
 import { checkFit } from './fit.js';
 import { loadKernel, type LoadedKernel } from './load.js';
 import { junkBatches } from './trials.js';
@@ -61,6 +62,15 @@ function preflight(
   if (tracks && kernel.fields.includes('controls'))
     throw new InputError({ source: file }, 'it reads controls, and tracks have none');
   for (const limits of movers) checkFit(kernel, limits, file);
-  // A cheater may sign any integers. Better to throw on them now than in the middle of a match.
-  for (const batch of junkBatches(kernel, movers[0], PREFLIGHT_BATCHES)) kernel.judge(batch);
+  // Better to fail now than in mid-match, or to have honest referees convict each other.
+  const trials = junkBatches(kernel, movers[0], PREFLIGHT_BATCHES).map((batch, i) => ({
+    label: `junk batch ${i}`,
+    flown: false,
+    batch,
+  }));
+  for (const check of [readsWhatItDeclares, isDeterministic, canBeCut]) {
+    const problem = check(kernel, trials);
+    if (problem)
+      throw new InputError({ source: file }, `referees might not agree under it: ${problem}`);
+  }
 }

@@ -69,7 +69,9 @@ async function defaultExportOf(file: string, code: string): Promise<unknown> {
   const named = `${code}\n//# sourceURL=${pathToFileURL(file).href}`;
   const url = `data:text/javascript;base64,${Buffer.from(named).toString('base64')}`;
   try {
-    return ((await import(url)) as { default?: unknown }).default;
+    const { default: exported } = (await import(url)) as { default?: unknown };
+    // Read once and here, so that a getter can neither throw later nor change its answer.
+    return typeof exported === 'object' && exported !== null ? { ...exported } : exported;
   } catch (error) {
     if (UNRESOLVABLE.includes((error as NodeJS.ErrnoException | undefined)?.code ?? '')) {
       throw new InputError(

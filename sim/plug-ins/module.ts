@@ -1,4 +1,5 @@
 // What a user's module default-exports. docs/kernels.md is its manual.
+import { types } from 'node:util';
 import { z } from 'zod';
 import { KERNEL_NAMES } from '../../kernels/registry.js';
 import type { Limits } from '../../physics/limits.js';
@@ -46,7 +47,9 @@ export interface KernelModule<Options = Record<string, unknown>> {
 function wanting(what: string, test: (value: unknown) => boolean): z.ZodType {
   return reading((value) => {
     if (test(value)) return value;
-    throw new Misfit(`it is ${quoted(value)}, and must be ${what}`);
+    throw new Misfit(
+      `it ${typeof value === 'function' ? '' : `is ${quoted(value)}, and `}must be ${what}`,
+    );
   });
 }
 
@@ -54,8 +57,9 @@ export function isCount(value: unknown): value is number {
   return Number.isInteger(value) && (value as number) >= 0 && (value as number) < 2 ** 31;
 }
 
-const isFunction = (value: unknown): boolean => typeof value === 'function';
-const callable = wanting('a function', isFunction);
+const isFunction = (value: unknown): boolean =>
+  typeof value === 'function' && !types.isAsyncFunction(value);
+const callable = wanting('a function that is not async', isFunction);
 const FIELDS_ADVICE = `this takes a list of one or more of: ${FIELDS.join(', ')}`;
 
 export const moduleShape = keys({

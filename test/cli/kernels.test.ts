@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { scrutineer } from '../support/cli.js';
 import { scratch, scratchFile } from '../support/files.js';
-import { plugInFile, SPEED_ZONE } from '../support/plug-ins.js';
+import { ambush, plugInFile, SPEED_ZONE } from '../support/plug-ins.js';
 
 const scenarioWith = (module, more = '') =>
   scratchFile(
@@ -43,18 +43,14 @@ it('--show-config runs no module', async () => {
 it.each(['virtual', 'libp2p'])(
   'a module that throws in mid-match on %s exits with 2',
   async (transport) => {
-    // Only this track holds x still for so long, so no trial before the match brings it out.
-    const judge =
-      '({ planes: { px } }, i) => { if (px[71] - px[0] === 0 && px[35] === px[0]) throw new Error("still"); return { bad: false, evidence: 0 }; }';
-    const module = plugInFile({ judge });
-    const still = scratchFile('still.txt', '0 0 0 0\n2 0 1 0\n4 0 2 0\n');
+    const { module, track } = ambush('throw new Error("here")');
     const file = scenarioWith(
       module,
-      `network: { transport: ${transport} }\ntracks: { files: [${still}] }`,
+      `network: { transport: ${transport} }\ntracks: { files: [${track}] }`,
     );
     const { code, stderr } = await scrutineer(['run', file]);
     expect(code).toBe(2);
-    expect(stderr).toMatch(/^Playing: peers\n.*\.js:8:\d+: judge\(\) failed: still\n$/);
+    expect(stderr).toMatch(/^Playing: peers\n.*\.js:8:\d+: judge\(\) failed: here\n$/);
   },
 );
 

@@ -29,3 +29,10 @@ export function plugInFile({ before = '', shader = undefined, ...changes } = {})
     .map(([key, code]) => `  ${key}: ${code},\n`);
   return scratchFile(`${name}.js`, `${before}\nexport default {\n${parts.join('')}};\n`);
 }
+
+/** A track, and a plug-in that does `deed` only at one point of it, which no trial will hit upon. */
+export function ambush(deed, before = '') {
+  const track = scratchFile('line.txt', '0 0 0 0\n2 6 0 0\n4 12 0 0\n');
+  const judge = `({ planes: { px } }, i) => { if (Math.abs(px[i] - 4.5 * 65536) < 9) { ${deed}; } return { bad: false, evidence: px[i] }; }`;
+  return { track, module: plugInFile({ before, judge }) };
+}

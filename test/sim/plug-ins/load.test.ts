@@ -28,7 +28,9 @@ describe('a bad module is refused by its place:', () => {
     [{ name: "'replay'" }, /^: default.name: a built-in kernel has this name/],
     [{ name: "'a,b'" }, /^: default.name: it is "a,b", and must be up to 40 lower-case/],
     [{ version: '1.5' }, /^: default.version: it is 1.5, and must be a whole number$/],
-    [{ judge: undefined }, /^: default.judge: it is nothing, and must be a function$/],
+    [{ judge: undefined }, /^: default.judge: it is nothing, and must be a function that/],
+    [{ judge: 'async () => null.x' }, /^: default.judge: it must be a function that is not async$/],
+    [{ 'get history() { throw new Error("g"); }, wgsl': 'undefined' }, /as it was imported: g$/],
     [{ judge: undefined, juge: '() => 0' }, /unknown key "juge"; did you mean "judge"\?$/],
     [{ fields: "['px', 'control']" }, /default.fields.1: .*did you mean "controls"/],
     [{ wgsl: JSON.stringify(SHADER) }, /default.wgsl: .*must be the path of a .wgsl file/],
@@ -42,6 +44,11 @@ describe('a bad module is refused by its place:', () => {
     [{ judge: '() => ({ bad: 0, evidence: 1 })' }, /it gave { bad: 0, evidence: 1 }/],
     [{ judge: '() => ({ bad: false, evidence: NaN })' }, /its evidence is NaN/],
     [{ judge: '() => ({ bad: false, peaks: [0.5], evidence: 1 })' }, /a peak is 0.5/],
+    [{ fields: "['py']" }, /might not agree under it: .*reads px, which is not in its fields$/],
+    [
+      { before: 'let n = 0;', judge: '() => ({ bad: false, evidence: n++ })' },
+      /might not agree under it: .*and later/,
+    ],
   ])('%j', async (changes, expected) => {
     const file = plugInFile(changes);
     const message = await refusal([file]);

@@ -10,7 +10,7 @@ import { verifyEvidence } from '../../../sim/proof-file.js';
 import { hasGpu } from '../../backends/has-gpu.js';
 import { bundled, run, stage } from '../../support/matches.js';
 import { needs } from '../../support/needs.js';
-import { plugInFile, SHADER, SPEED_ZONE } from '../../support/plug-ins.js';
+import { ambush, plugInFile, SHADER, SPEED_ZONE } from '../../support/plug-ins.js';
 import { jumpAt, table } from '../../support/table.js';
 
 describe('the speed-limit zone', () => {
@@ -88,15 +88,22 @@ it.for(['js', 'simd', 'gpu'])(
   'on %s, a throw that only flight brings out is bad input',
   async (backend, context) => {
     needs(context, backend !== 'gpu' || (await hasGpu()), 'a WebGPU adapter');
-    const module = plugInFile({
-      judge:
-        '({ planes: { px } }, i) => { if (px[i] === px[i - 1] && i === 1 && px[2] === px[0]) throw new Error("at rest"); return { bad: false, evidence: px[i] }; }',
-    });
-    const error = await run({ referees: { backend, kernels: [module] } }).catch((thrown) => thrown);
+    const { module, track } = ambush('throw new Error("here")');
+    const scenario = { tracks: { files: [track] }, referees: { backend, kernels: [module] } };
+    const error = await run(scenario).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(InputError);
-    expect(error.message).toMatch(/\.js:8:\d+: judge\(\) failed: at rest$/);
+    expect(error.message).toMatch(/\.js:8:\d+: judge\(\) failed: here$/);
   },
 );
+
+it('a plug-in that convicts and later relents is bad input, and gives no figures', async () => {
+  const { module, track } = ambush(
+    'if (n++ === 0) return { bad: true, evidence: 0 }',
+    'let n = 0;',
+  );
+  const scenario = { tracks: { files: [track] }, referees: { kernels: [module] } };
+  await expect(run(scenario)).rejects.toThrow(/\.js: peer \d was convicted .* varying findings/);
+});
 
 describe('a change of kernels', () => {
   // `thrust` reads only positions, and so never sees a sudden turn.
