@@ -3,7 +3,7 @@ import { openBackend } from '../backends/open.js';
 import { ANCHOR_EPOCHS } from '../peer/journal.js';
 import { InputError } from '../trace/input.js';
 import type { Architecture } from './assemble.js';
-import { castOf, type Cast } from './cast.js';
+import { castOf, matchOf, type Cast } from './cast.js';
 import { EventLog, type LoggedEvent } from './events.js';
 import { checkExpectations } from './expect.js';
 import { play, type Played } from './play.js';
@@ -39,7 +39,7 @@ export async function runScenario(scenario: Scenario, options: RunOptions = {}):
     options.onWarning?.(message);
   };
   const cast = await castOf(scenario);
-  const backend = await openBackend(scenario.referees.backend, warn);
+  const backend = await openBackend(scenario.referees.backend, warn, matchOf(cast).lineup.all);
   const log = options.events ? new EventLog() : undefined;
   const matches = await playAll(cast, backend, options, log).finally(() => backend.close());
 

@@ -10,6 +10,7 @@ import {
   type Planes,
 } from '../../kernels/kernel.js';
 import { FIELDS, type Field } from '../../physics/ship.js';
+import { POSITION } from '../../protocol/samples.js';
 
 export interface Trial {
   /** For a person, such as "junk batch 3 at 40 ticks a second". */
@@ -20,7 +21,6 @@ export interface Trial {
 
 export type Check = (kernel: Kernel, trials: readonly Trial[]) => string | undefined;
 
-const POSITION: readonly Field[] = ['px', 'py', 'pz'];
 const PIECE_SAMPLES = 7;
 
 /** On a copy, so that a kernel that writes to its input fails only the check that looks for that. */
