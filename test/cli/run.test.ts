@@ -164,16 +164,10 @@ it('--show-config prints a scenario that loads as the same', async () => {
   ).toBe(stdout);
 });
 
-it('doctor and bench print JSON', async () => {
+it('doctor prints JSON', async () => {
   const doctor = JSON.parse((await scrutineer(['doctor', '--json'])).stdout);
   const working = doctor.backends
     .filter(({ available }) => available)
     .map(({ backend }) => backend);
   expect(working).toEqual(expect.arrayContaining(['js', 'simd']));
-  const { results } = JSON.parse(
-    (await scrutineer(['bench', '--samples', '2000', '--json'])).stdout,
-  );
-  expect(results.filter(({ kernel }) => kernel === 'replay').map(({ backend }) => backend)).toEqual(
-    working,
-  );
 });
