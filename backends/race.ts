@@ -11,8 +11,8 @@ export const LEAST_RACED_SAMPLES = 4096;
 const TRIAL = { calls: 4, ms: 200 };
 /** An entrant's time is the median of this many of its latest. */
 const MEMORY = 3;
-/** After this many calls a loser gets a few, in case it lost by chance or things have changed. */
-const REMATCH_EVERY = 40;
+/** The losers get more calls after this many, in case they lost by chance or things have changed. */
+const REMATCH_AFTER = { first: 8, most: 256 };
 
 /** For one kernel, before anything is measured. It only decides when challengers are started. */
 const GUESSED_MS_PER_SAMPLE = 5e-6;
@@ -33,7 +33,11 @@ interface Form {
 
 /** What is known of one kind of call. */
 interface Standings {
-  calls: number;
+  /** The leader's calls since the last rematch. The next comes after `term`, which doubles. */
+  led: number;
+  term: number;
+  /** Whose calls are next, in a rematch. */
+  rematch: Backend[];
   forms: Map<Backend, Form>;
 }
 
@@ -122,7 +126,11 @@ export class Race implements Backend {
       ...kernels.map(({ name }) => name),
     ].join();
     let standings = this.standings.get(kind);
-    if (!standings) this.standings.set(kind, (standings = { calls: 0, forms: new Map() }));
+    if (!standings)
+      this.standings.set(
+        kind,
+        (standings = { led: 0, term: REMATCH_AFTER.first, rematch: [], forms: new Map() }),
+      );
     return standings;
   }
 
@@ -134,14 +142,18 @@ export class Race implements Backend {
       return calls < TRIAL.calls && totalMs < TRIAL.ms;
     });
     this.exploring = untried !== undefined;
-    if (untried) return untried;
+    const owed = untried ?? standings.rematch.pop();
+    if (owed) return owed;
 
     const time = (backend: Backend): number => lowMedian(formOf(backend).latest);
     const leader = this.entrants.toSorted((a, b) => time(a) - time(b))[0];
-    const losers = this.entrants.filter((backend) => backend !== leader);
-    const round = Math.floor(standings.calls / REMATCH_EVERY);
-    const rematch = standings.calls++ % REMATCH_EVERY >= REMATCH_EVERY - MEMORY;
-    return rematch && losers.length > 0 ? losers[round % losers.length] : leader;
+    if (++standings.led === standings.term) {
+      const losers = this.entrants.filter((backend) => backend !== leader);
+      standings.rematch = losers.flatMap((loser) => new Array<Backend>(MEMORY).fill(loser));
+      standings.led = 0;
+      standings.term = Math.min(2 * standings.term, REMATCH_AFTER.most);
+    }
+    return leader;
   }
 }
 

@@ -34,7 +34,7 @@ export async function timeLaunches(
     resident?: () => Promise<number>,
   ): Promise<void> {
     for (const ticks of SAMPLES_PER_CLIENT) {
-      const load = fleet.load(clients * ticks, ticks);
+      const load = fleet.starts(clients, ticks);
       const job = { fleet, stopwatch, kernels: [KERNELS.thrust], load };
       const [timing] = await timeAll([contenderOf(backend, job)], signal);
       rows.push({

@@ -11,7 +11,7 @@ import type { Call } from './timing.js';
 
 /** Each is enough for every plane of the largest load that is timed in place. */
 const ONE_TRAY = { trays: 1, trayBytes: 320e6 };
-const GPU_TRAYS = { trays: 8, trayBytes: 60e6 };
+const GPU_TRAYS = { trays: 12, trayBytes: 36e6 };
 
 export interface Entrant {
   backend: Exclude<BackendChoice, 'js'>;

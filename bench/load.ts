@@ -20,14 +20,20 @@ export class Fleet {
   private readonly references = new Map<string, Finding>();
 
   /** As many clients as it takes to have exactly `samples` to judge. */
-  load(samples: number, ticks = CLIENT_TICKS): Batch[] {
-    return Array.from({ length: Math.ceil(samples / ticks) }, (_, index) => ({
-      ...this.client(index % CLIENTS),
-      length: 1 + Math.min(ticks, samples - index * ticks),
-    }));
+  load(samples: number): Batch[] {
+    return Array.from({ length: Math.ceil(samples / CLIENT_TICKS) }, (_, index) =>
+      cut(this.client(index % CLIENTS), Math.min(CLIENT_TICKS, samples - index * CLIENT_TICKS)),
+    );
   }
 
-  /** Throws unless `findings` are the reference's on `load`, which must be from `load()`. */
+  /** The first `ticks` of each client, lying together as newly arrived samples would. */
+  starts(clients: number, ticks: number): Batch[] {
+    return Array.from({ length: clients }, (_, index) =>
+      copyOf(cut(this.client(index % FLIGHTS), ticks)),
+    );
+  }
+
+  /** Throws unless `findings` are the reference's on `load`, which must be this fleet's. */
   verify(
     who: string,
     kernels: readonly Kernel[],
@@ -60,9 +66,13 @@ function fly(index: number): Batch {
   return flight;
 }
 
+function cut({ limits, lead, planes }: Batch, ticks: number): Batch {
+  return { limits, length: lead + ticks, lead, planes };
+}
+
 function copyOf(flight: Batch): Batch {
   const planes = allocatePlanes(flight.length);
-  for (const field of FIELDS) planes[field].set(flight.planes[field]);
+  for (const field of FIELDS) planes[field].set(flight.planes[field].subarray(0, flight.length));
   return { ...flight, limits: { ...flight.limits }, planes };
 }
 

@@ -13,6 +13,8 @@ import { timeAll, type Timing } from './timing.js';
 /** A GPU that is a program on the CPU would take minutes over more. */
 const MOST_ON_SOFTWARE = 1_000_000;
 const RERUNS = 20;
+/** A GPU that has had little to do lowers its clock, and is given this long to raise it. */
+const CLOCK_RISE_MS = 700;
 
 /** From samples in the caller's own arrays to findings in host memory. */
 export interface KernelTiming extends Timing {
@@ -60,7 +62,8 @@ export async function timeJob(
       const chunks = [...chunksOf(job.kernels, job.load, gpu.capacity)];
       row.bytes_moved = chunks.reduce((sum, chunk) => sum + bytesMoved(chunk), 0);
       await contenderOf(gpu, job).call();
-      if (chunks.length === 1) row.resident_ms = await residentMs(gpu);
+      if (chunks.length === 1)
+        row.resident_ms = await residentMs(gpu, samples >= 1e6 ? CLOCK_RISE_MS : 0);
     }
     rows.push(row);
   }
@@ -68,9 +71,12 @@ export async function timeJob(
 }
 
 /** Many launches in one submit, so that the round trip hardly counts. */
-export async function residentMs(gpu: GpuBackend): Promise<number> {
+export async function residentMs(gpu: GpuBackend, warmUpMs = 0): Promise<number> {
   const reruns = gpu.software ? 1 : RERUNS;
   const stopwatch = new Stopwatch();
-  const [timing] = await timeAll([{ call: () => stopwatch.time(() => gpu.rerun(reruns)) }]);
+
+  const warmAt = performance.now() + (gpu.software ? 0 : warmUpMs);
+  const cold = (): boolean => performance.now() < warmAt;
+  const [timing] = await timeAll([{ call: () => stopwatch.time(() => gpu.rerun(reruns)), cold }]);
   return timing.median_ms / reruns;
 }

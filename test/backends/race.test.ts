@@ -46,7 +46,7 @@ it('follows a change, either way', async () => {
   gpu.cost = () => 50;
   expect(await call(1e6, 200)).toBeLessThan(0.1);
   gpu.cost = cost;
-  await call(1e6, 50);
+  await call(1e6, 260);
   expect(await call(1e6, 200)).toBeGreaterThan(0.9);
 });
 
@@ -57,7 +57,17 @@ it('is not misled by a cold first call', async () => {
   await call(1e6, 1);
   gpu.cost = cost;
   await call(1e6, 7);
-  expect(await call(1e6, 20)).toBe(1);
+  expect(await call(1e6, 8)).toBe(1);
+});
+
+it('soon forgives a trial that went badly', async () => {
+  const { gpu, call } = track();
+  const { cost } = gpu;
+  gpu.cost = () => 20;
+  await call(1e6, 8);
+  gpu.cost = cost;
+  await call(1e6, 11);
+  expect(await call(1e6, 10)).toBe(1);
 });
 
 it('starts nothing for small calls, however many', async () => {
