@@ -2,17 +2,21 @@
 export class Pool<T> {
   private readonly waiting: ((item: T) => void)[] = [];
 
-  constructor(private readonly idle: T[]) {}
+  private readonly lent = new Set<T>();
+
+  constructor(private readonly items: readonly T[]) {}
 
   async use<R>(work: (item: T) => Promise<R>): Promise<R> {
-    // The last one back, so that calls which never overlap touch only one item.
-    const item = this.idle.pop() ?? (await new Promise<T>((lend) => this.waiting.push(lend)));
+    // Always in the same order, so that like calls find their items as they left them.
+    const idle = this.items.find((item) => !this.lent.has(item));
+    const item = idle ?? (await new Promise<T>((lend) => this.waiting.push(lend)));
+    this.lent.add(item);
     try {
       return await work(item);
     } finally {
       const lend = this.waiting.shift();
       if (lend) lend(item);
-      else this.idle.push(item);
+      else this.lent.delete(item);
     }
   }
 }

@@ -4,16 +4,10 @@ import type { Finding, Kernel } from '../kernels/kernel.js';
 import { judgedIn, type Samples } from '../kernels/source.js';
 import type { Backend } from './backend.js';
 import { namesOf } from './fallback.js';
+import { Standings } from './standings.js';
 
 /** A smaller call is over on one thread before another thread or a GPU could answer. */
 export const LEAST_RACED_SAMPLES = 4096;
-/** Each entrant is tried this often on a new kind of call, or for this long. The first try is cold. */
-const TRIAL = { calls: 4, ms: 200 };
-/** An entrant's time is the median of this many of its latest. */
-const MEMORY = 3;
-/** The losers get more calls after this many, in case they lost by chance or things have changed. */
-const REMATCH_AFTER = { first: 8, most: 256 };
-
 /** For one kernel, before anything is measured. It only decides when challengers are started. */
 const GUESSED_MS_PER_SAMPLE = 5e-6;
 
@@ -23,32 +17,12 @@ export interface Challenger {
   startMs: number;
 }
 
-/** An entrant's calls of one kind. */
-interface Form {
-  calls: number;
-  totalMs: number;
-  /** In ms a sample. */
-  latest: number[];
-}
-
-/** What is known of one kind of call. */
-interface Standings {
-  /** The leader's calls since the last rematch. The next comes after `term`, which doubles. */
-  led: number;
-  term: number;
-  /** Whose calls are next, in a rematch. */
-  rematch: Backend[];
-  forms: Map<Backend, Form>;
-}
-
-const UNTRIED: Form = { calls: 0, totalMs: 0, latest: [] };
-
 export class Race implements Backend {
   /** Whether the last raced call was a trial, and so not yet the race's choice. */
   exploring = false;
   private readonly entrants: Backend[];
   private readonly used = new Set<Backend>();
-  private readonly standings = new Map<string, Standings>();
+  private readonly standings = new Map<string, Standings<Backend>>();
   private waiting: readonly Challenger[];
   private spentMs = 0;
   private running = 0;
@@ -99,7 +73,9 @@ export class Race implements Backend {
     const worthMs = this.spentMs + samples * kernels.length * GUESSED_MS_PER_SAMPLE;
     if (this.waiting.some(({ startMs }) => startMs <= worthMs)) await this.admit(worthMs);
     const standings = this.standingsFor(kernels, samples, batches.length);
-    const backend = this.pick(standings);
+    // Challengers first, so that a single large call gets what was started for it.
+    const { entrant: backend, trial } = standings.pick([...this.entrants.slice(1), this.base]);
+    this.exploring = trial;
     const alone = this.running++ === 0;
     const startMs = this.now();
     const findings = await backend.judge(kernels, batches).finally(() => this.running--);
@@ -108,55 +84,24 @@ export class Race implements Backend {
     // A call that shared the machine with another says nothing about its backend.
     if (alone && this.running === 0) {
       this.spentMs += tookMs;
-      const { calls, totalMs, latest } = standings.forms.get(backend) ?? UNTRIED;
-      standings.forms.set(backend, {
-        calls: calls + 1,
-        totalMs: totalMs + tookMs,
-        latest: [...latest, tookMs / samples].slice(-MEMORY),
-      });
+      standings.record(backend, tookMs, samples);
     }
     return findings;
   }
 
   /** Calls are of a kind if they have the same kernels and about the same size and shape. */
-  private standingsFor(kernels: readonly Kernel[], samples: number, batches: number): Standings {
+  private standingsFor(
+    kernels: readonly Kernel[],
+    samples: number,
+    batches: number,
+  ): Standings<Backend> {
     const kind = [
       Math.round(2 * Math.log2(samples)),
       Math.round(Math.log2(samples / batches) / 2),
       ...kernels.map(({ name }) => name),
     ].join();
     let standings = this.standings.get(kind);
-    if (!standings)
-      this.standings.set(
-        kind,
-        (standings = { led: 0, term: REMATCH_AFTER.first, rematch: [], forms: new Map() }),
-      );
+    if (!standings) this.standings.set(kind, (standings = new Standings()));
     return standings;
   }
-
-  private pick(standings: Standings): Backend {
-    const formOf = (backend: Backend): Form => standings.forms.get(backend) ?? UNTRIED;
-    // Challengers first, so that a single large call gets what was started for it.
-    const untried = [...this.entrants.slice(1), this.base].find((backend) => {
-      const { calls, totalMs } = formOf(backend);
-      return calls < TRIAL.calls && totalMs < TRIAL.ms;
-    });
-    this.exploring = untried !== undefined;
-    const owed = untried ?? standings.rematch.pop();
-    if (owed) return owed;
-
-    const time = (backend: Backend): number => lowMedian(formOf(backend).latest);
-    const leader = this.entrants.toSorted((a, b) => time(a) - time(b))[0];
-    if (++standings.led === standings.term) {
-      const losers = this.entrants.filter((backend) => backend !== leader);
-      standings.rematch = losers.flatMap((loser) => new Array<Backend>(MEMORY).fill(loser));
-      standings.led = 0;
-      standings.term = Math.min(2 * standings.term, REMATCH_AFTER.most);
-    }
-    return leader;
-  }
-}
-
-function lowMedian(values: readonly number[]): number {
-  return values.toSorted((a, b) => a - b)[(values.length - 1) >> 1];
 }

@@ -37,9 +37,8 @@ export async function timeAll(
   const runs = [];
   for (const contender of contenders) {
     const warmUps = await turn(contender, WARM_UP_MS, signal);
-    while (contender.cold?.()) warmUps.push(...(await turn(contender, 0, signal)));
-    const long = warmUps.length === 1 && warmUps[0].wallMs >= LONG_CALL_MS;
-    runs.push({ contender, first: warmUps[0], long, calls: long ? warmUps : [] });
+    while (contender.cold?.()) warmUps.push(await contender.call());
+    runs.push({ contender, first: warmUps[0], long: warmUps.length === 1, calls: [] as Call[] });
   }
   for (let round = 0; round < ROUNDS; round++) {
     for (const { contender, long, calls } of runs) {
@@ -49,7 +48,11 @@ export async function timeAll(
       calls.push(...taken.slice(taken.length > 1 ? 1 : 0));
     }
   }
-  return runs.map(({ first, calls }) => summarise(first, calls));
+  return runs.map(({ first, long, calls }) => {
+    // A first call may have been long only because it was the first.
+    const typical = long && calls.every(({ wallMs }) => wallMs >= LONG_CALL_MS);
+    return summarise(first, typical ? [first, ...calls] : calls);
+  });
 }
 
 export function summarise(first: Call, calls: readonly Call[]): Timing {
@@ -80,6 +83,10 @@ async function turn(
   const calls: Call[] = [];
   const until = performance.now() + ms;
   do calls.push(await contender.call());
-  while (calls.length < TURN.calls && performance.now() < until);
+  while (
+    calls.length === 1
+      ? calls[0].wallMs < LONG_CALL_MS
+      : calls.length < TURN.calls && performance.now() < until
+  );
   return calls;
 }

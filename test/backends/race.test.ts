@@ -33,41 +33,33 @@ function track({ gpuStartMs = 0, start = async () => true } = {}) {
 
 it('finds the crossover by measuring it', async () => {
   const { race, call } = track();
-  expect(await call(50_000, 200)).toBeLessThan(0.1);
-  expect(await call(200_000, 200)).toBeGreaterThan(0.9);
-  expect(await call(50_000, 200)).toBeLessThan(0.1);
+  expect(await call(50_000, 1000)).toBeLessThan(0.05);
+  expect(await call(200_000, 1000)).toBeGreaterThan(0.95);
+  expect(await call(50_000, 1000)).toBeLessThan(0.05);
   expect(race.name).toBe('gpu+simd');
 });
 
 it('follows a change, either way', async () => {
   const { gpu, call } = track();
   const { cost } = gpu;
-  await call(1e6, 50);
+  await call(1e6, 20);
   gpu.cost = () => 50;
-  expect(await call(1e6, 200)).toBeLessThan(0.1);
+  expect(await call(1e6, 100)).toBeLessThan(0.1);
   gpu.cost = cost;
-  await call(1e6, 260);
+  await call(1e6, 100);
   expect(await call(1e6, 200)).toBeGreaterThan(0.9);
 });
 
-it('is not misled by a cold first call', async () => {
-  const { gpu, call } = track();
+it.each([
+  ['one very slow call', [100]],
+  ['several slowish calls', [2.1, 2.1, 2.1]],
+])('is not misled by %s at the start', async (_, coldMs) => {
+  const { race, gpu, call } = track();
   const { cost } = gpu;
-  gpu.cost = () => 100;
-  await call(1e6, 1);
-  gpu.cost = cost;
-  await call(1e6, 7);
-  expect(await call(1e6, 8)).toBe(1);
-});
-
-it('soon forgives a trial that went badly', async () => {
-  const { gpu, call } = track();
-  const { cost } = gpu;
-  gpu.cost = () => 20;
-  await call(1e6, 8);
-  gpu.cost = cost;
-  await call(1e6, 11);
-  expect(await call(1e6, 10)).toBe(1);
+  gpu.cost = (samples) => coldMs.shift() ?? cost(samples);
+  do await call(200_000, 1);
+  while (race.exploring);
+  expect(await call(200_000, 20)).toBe(1);
 });
 
 it('starts nothing for small calls, however many', async () => {
