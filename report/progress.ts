@@ -1,7 +1,6 @@
 import { SingleBar } from 'cli-progress';
 import type { Architecture } from '../sim/assemble.js';
-
-const LABELS: Record<Architecture, string> = { peers: 'Peers', central: 'Central server' };
+import { ARCHITECTURE_LABELS } from './architectures.js';
 
 /** A bar on a terminal. Anywhere else, one line as each match begins. */
 export class Progress {
@@ -11,7 +10,7 @@ export class Progress {
   constructor(private readonly stream: NodeJS.WriteStream) {}
 
   show(architecture: Architecture, share: number): void {
-    const label = LABELS[architecture];
+    const label = ARCHITECTURE_LABELS[architecture];
     if (!this.stream.isTTY) {
       if (architecture !== this.current) this.stream.write(`Playing: ${label.toLowerCase()}\n`);
     } else if (!this.bar) {

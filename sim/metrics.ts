@@ -1,54 +1,57 @@
-/** docs/metrics.md defines each. A rate with nothing to count is null, never 0 or 1. */
-export const METRIC_NAMES = [
-  'cheaters',
-  'detection_rate',
-  'liars',
-  'liar_detection_rate',
-  'false_convictions',
-  'false_suspicions',
-  'suspicion_rate',
-  'dropped_messages',
-  'cheating_batches',
-  'batch_detection_rate',
-  'predicted_batch_detection_rate',
-  'audited_share',
-  'shed_share',
-  'vote_agreement',
-  'verdict_agreement',
-  'detection_p50_s',
-  'detection_p95_s',
-  'update_delay_p50_s',
-  'update_delay_p95_s',
-  'bytes_per_peer_per_s',
-  'busiest_node_bytes_per_s',
-  'busiest_node_samples_per_s',
-] as const;
+/**
+ * Every metric, and how it pools over runs; docs/metrics.md defines each. A `count` is summed. A
+ * `mean` is a ratio of sums, and a `rate` is one that is a share of trials, and so has an interval.
+ * A percentile is of all runs' delays together.
+ */
+export const METRICS = {
+  cheaters: 'count',
+  detection_rate: 'rate',
+  liars: 'count',
+  liar_detection_rate: 'rate',
+  false_convictions: 'count',
+  false_suspicions: 'count',
+  suspicion_rate: 'rate',
+  dropped_messages: 'count',
+  cheating_batches: 'count',
+  batch_detection_rate: 'rate',
+  predicted_batch_detection_rate: 'mean',
+  audited_share: 'rate',
+  shed_share: 'rate',
+  vote_agreement: 'rate',
+  verdict_agreement: 'rate',
+  detection_p50_s: { of: 'detection', percent: 50 },
+  detection_p95_s: { of: 'detection', percent: 95 },
+  update_delay_p50_s: { of: 'update', percent: 50 },
+  update_delay_p95_s: { of: 'update', percent: 95 },
+  bytes_per_peer_per_s: 'mean',
+  busiest_node_bytes_per_s: 'mean',
+  busiest_node_samples_per_s: 'mean',
+} as const;
 
-export type MetricName = (typeof METRIC_NAMES)[number];
+export type MetricName = keyof typeof METRICS;
+export const METRIC_NAMES = Object.keys(METRICS) as MetricName[];
+
+/** One with nothing to count is null, never 0 or 1. */
 export type Metrics = Record<MetricName, number | null>;
 
-export function rate(part: number, whole: number): number | null {
-  return whole === 0 ? null : part / whole;
+type Named<Kind> = {
+  [Name in MetricName]: (typeof METRICS)[Name] extends Kind ? Name : never;
+}[MetricName];
+export type RateName = Named<'rate'>;
+export const RATE_NAMES = METRIC_NAMES.filter((name): name is RateName => METRICS[name] === 'rate');
+
+export interface Fraction {
+  part: number;
+  whole: number;
+  /** The most independent trials that `whole` can stand for, where that is fewer. */
+  trials?: number;
 }
 
-/** How often each delay was seen, to the millisecond. */
-export class Histogram {
-  readonly counts = new Map<number, number>();
-  private total = 0;
-
-  add(ms: number, count = 1): void {
-    const bin = Math.round(ms);
-    this.counts.set(bin, (this.counts.get(bin) ?? 0) + count);
-    this.total += count;
-  }
-
-  /** In seconds: the least delay that `percent` of them do not exceed (the nearest rank). */
-  percentile(percent: number): number | null {
-    let seen = 0;
-    for (const [ms, count] of [...this.counts].sort(([a], [b]) => a - b)) {
-      seen += count;
-      if (100 * seen >= percent * this.total) return ms / 1000;
-    }
-    return null;
-  }
+/** What one match adds to the metrics. It is plain data, so it can be stored and sent. */
+export interface Measures {
+  counts: Record<Named<'count'>, number>;
+  /** Null where the metric does not apply, and then it applies to no pool with this run in it. */
+  fractions: Record<Named<'rate' | 'mean'>, Fraction | null>;
+  /** How often each delay was seen, in ms. */
+  delays: Record<'detection' | 'update', [ms: number, count: number][]>;
 }

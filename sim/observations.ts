@@ -3,7 +3,7 @@ import type { Note } from '../peer/machine.js';
 import type { Vote } from '../protocol/ballot.js';
 import type { Bytes } from '../protocol/crypto.js';
 import type { Match } from '../protocol/match.js';
-import { Histogram } from './metrics.js';
+import { Histogram } from './stats/histogram.js';
 
 /** What one node has said of itself and of the others. */
 export class View {

@@ -1,10 +1,11 @@
 import type { PacketCounts } from '../net/links.js';
 import type { Standing } from '../referee/standings.js';
 import type { ExpectationResult } from './expect.js';
-import type { Metrics } from './metrics.js';
+import type { Measures } from './metrics.js';
 import type { Played } from './play.js';
 import type { BaselineName, Scenario } from './scenario/schema.js';
 import { score } from './score.js';
+import { pool, type Figures } from './stats/pool.js';
 import { panelOf, verdictsOf, type Verdict } from './verdicts.js';
 
 export const RESULT_FORMAT = 1;
@@ -32,9 +33,8 @@ export interface PeerResult {
 }
 
 /** What one architecture came to. */
-export interface MatchResult {
+export interface MatchResult extends Figures {
   digest: string;
-  metrics: Metrics;
   peers: PeerResult[];
   packets: PacketCounts;
 }
@@ -42,6 +42,8 @@ export interface MatchResult {
 export interface Result extends MatchResult {
   format: typeof RESULT_FORMAT;
   scenario: Scenario;
+  /** How many seeds the figures pool, from the scenario's on. `peers` and `packets` are the first's. */
+  runs: number;
   /** What really ran. */
   backend: string;
   baselines: Partial<Record<BaselineName, MatchResult>>;
@@ -52,15 +54,18 @@ export interface Result extends MatchResult {
   timing: { wall_s: number; clock_lag_s: number | null };
 }
 
-export function resultOf(played: Played): MatchResult {
+/** With the measures that its figures come from, for pooling with other runs. */
+export function resultOf(played: Played): { result: MatchResult; measures: Measures } {
   const panel = panelOf(played);
   const verdicts = verdictsOf(played, panel);
-  return {
+  const measures = score(played, panel, verdicts);
+  const result = {
     digest: played.observations.digest,
-    metrics: score(played, panel, verdicts),
+    ...pool([measures]),
     peers: verdicts.map((verdict, peer) => peerResult(played, peer, verdict)),
     packets: played.links.packets,
   };
+  return { result, measures };
 }
 
 function peerResult({ cast, players }: Played, peer: number, verdict: Verdict): PeerResult {

@@ -6,6 +6,7 @@ import type { Architecture } from './assemble.js';
 import { castOf, matchOf, type Cast } from './cast.js';
 import { EventLog, type LoggedEvent } from './events.js';
 import { checkExpectations } from './expect.js';
+import type { Measures } from './metrics.js';
 import { play, type Played } from './play.js';
 import { convictedPilots } from './plug-ins/warnings.js';
 import { verifyEvidence, type ProofFile } from './proof-file.js';
@@ -32,6 +33,14 @@ export interface Run {
 
 /** Plays a scenario and then each of its baselines. */
 export async function runScenario(scenario: Scenario, options: RunOptions = {}): Promise<Run> {
+  return (await runAndMeasure(scenario, options)).run;
+}
+
+/** `measures` has the peers' first, and then each baseline's. */
+export async function runAndMeasure(
+  scenario: Scenario,
+  options: RunOptions = {},
+): Promise<{ run: Run; measures: Measures[] }> {
   const startedMs = performance.now();
   const warnings: string[] = [];
   const warn = (message: string): void => {
@@ -46,10 +55,11 @@ export async function runScenario(scenario: Scenario, options: RunOptions = {}):
   for (const slowness of matches.flatMap(slownessOf)) warn(slowness);
   const [main, ...others] = matches;
   for (const outage of outagesPastRetention(main)) warn(outage);
-  const own = resultOf(main);
-  const { digest, metrics, peers, packets } = own;
+  const scored = matches.map(resultOf);
+  const own = scored[0].result;
+  const { digest, metrics, intervals, counts, peers, packets } = own;
   const baselines = Object.fromEntries(
-    others.map((played) => [played.architecture, resultOf(played)]),
+    others.map(({ architecture }, i) => [architecture, scored[i + 1].result]),
   );
   const proofs = proofsOf(main);
   convictedPilots(cast.plugIns, [own, ...Object.values(baselines)], proofs).forEach(warn);
@@ -58,9 +68,12 @@ export async function runScenario(scenario: Scenario, options: RunOptions = {}):
   const result: Result = {
     format: RESULT_FORMAT,
     scenario,
+    runs: 1,
     digest,
     backend: backend.name,
     metrics,
+    intervals,
+    counts,
     baselines,
     peers,
     packets,
@@ -74,7 +87,8 @@ export async function runScenario(scenario: Scenario, options: RunOptions = {}):
       clock_lag_s: lags.length > 0 ? Math.round(Math.max(...lags)) / 1000 : null,
     },
   };
-  return { result, proofs, events: log?.with(main.truth.deeds) ?? [] };
+  const run = { result, proofs, events: log?.with(main.truth.deeds) ?? [] };
+  return { run, measures: scored.map(({ measures }) => measures) };
 }
 
 async function playAll(

@@ -1,15 +1,18 @@
 // Compares what the nodes concluded with what the injector recorded. It calls no referee's code.
 import { KERNELS } from '../kernels/registry.js';
-import { Histogram, rate, type Metrics } from './metrics.js';
+import type { Fraction, Measures } from './metrics.js';
 import type { Played } from './play.js';
+import { Histogram } from './stats/histogram.js';
 import { catchChance } from './theory.js';
 import type { Deed } from './truth.js';
 import type { Panel, Verdict } from './verdicts.js';
 
-export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]): Metrics {
+export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]): Measures {
   const { observations, truth, links, match, outcome } = played;
-  const shareOf = <T>(all: readonly T[], test: (one: T) => boolean): number | null =>
-    rate(all.filter(test).length, all.length);
+  const shareOf = <T>(all: readonly T[], test: (one: T) => boolean): Fraction => ({
+    part: all.filter(test).length,
+    whole: all.length,
+  });
   const convicted = ({ standing }: Verdict): boolean => standing === 'convicted';
 
   const cheaters = verdicts.filter(({ cheatedMs }) => cheatedMs !== undefined);
@@ -32,40 +35,41 @@ export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]
     if (convictedMs !== undefined && convictedMs >= cheatedMs!)
       detection.add(convictedMs - cheatedMs!);
   }
-  const { updateDelays } = observations;
 
   // Per second of flight: the votes that follow the last segment belong to it.
   const flightMs = match.schedule.tickMs(match.rules.ticks);
   const seconds = (played.interrupted ? Math.min(flightMs, outcome.elapsedMs) : flightMs) / 1000;
   const peerBytes = sum(links.bytes.slice(0, match.peers));
 
+  const perSecond = (part: number): Fraction => ({ part, whole: seconds });
+
   return {
-    cheaters: cheaters.length,
-    detection_rate: shareOf(cheaters, convicted),
-    liars: liars.length,
-    liar_detection_rate: shareOf(liars, convicted),
-    false_convictions: verdicts.filter(({ wronged }) => wronged).length,
-    false_suspicions: blameless.filter(({ suspectedByMost }) => suspectedByMost).length,
-    suspicion_rate: shareOf(mischievous, ({ everSuspected }) => everSuspected),
-    dropped_messages: sum(panel.honest.map(({ dropped }) => dropped)),
-    cheating_batches: batches.length,
-    batch_detection_rate: shareOf(batches, caught),
-    predicted_batch_detection_rate: shed > 0 ? null : predicted(played, batches),
-    audited_share: rate(audits.length, observations.segments),
-    shed_share: rate(shed, shed + sum(panel.honest.map(({ judged }) => judged))),
-    vote_agreement:
-      played.architecture === 'peers' ? shareOf(audits, ({ unanimous }) => unanimous) : null,
-    verdict_agreement: agreement(panel),
-    detection_p50_s: detection.percentile(50),
-    detection_p95_s: detection.percentile(95),
-    update_delay_p50_s: updateDelays.percentile(50),
-    update_delay_p95_s: updateDelays.percentile(95),
-    bytes_per_peer_per_s: rate(peerBytes / match.peers, seconds),
-    busiest_node_bytes_per_s: rate(Math.max(...links.bytes), seconds),
-    busiest_node_samples_per_s: rate(
-      Math.max(...observations.views.map(({ samplesChecked }) => samplesChecked)),
-      seconds,
-    ),
+    counts: {
+      cheaters: cheaters.length,
+      liars: liars.length,
+      false_convictions: verdicts.filter(({ wronged }) => wronged).length,
+      false_suspicions: blameless.filter(({ suspectedByMost }) => suspectedByMost).length,
+      dropped_messages: sum(panel.honest.map(({ dropped }) => dropped)),
+      cheating_batches: batches.length,
+    },
+    fractions: {
+      detection_rate: shareOf(cheaters, convicted),
+      liar_detection_rate: shareOf(liars, convicted),
+      suspicion_rate: shareOf(mischievous, ({ everSuspected }) => everSuspected),
+      batch_detection_rate: shareOf(batches, caught),
+      predicted_batch_detection_rate: shed > 0 ? null : predicted(played, batches),
+      audited_share: { part: audits.length, whole: observations.segments },
+      shed_share: { part: shed, whole: shed + sum(panel.honest.map(({ judged }) => judged)) },
+      vote_agreement:
+        played.architecture === 'peers' ? shareOf(audits, ({ unanimous }) => unanimous) : null,
+      verdict_agreement: agreement(panel),
+      bytes_per_peer_per_s: perSecond(peerBytes / match.peers),
+      busiest_node_bytes_per_s: perSecond(Math.max(...links.bytes)),
+      busiest_node_samples_per_s: perSecond(
+        Math.max(...observations.views.map(({ samplesChecked }) => samplesChecked)),
+      ),
+    },
+    delays: { detection: [...detection.counts], update: [...observations.updateDelays.counts] },
   };
 }
 
@@ -73,21 +77,23 @@ function sum(values: readonly number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }
 
-function agreement({ running }: Panel): number | null {
+function agreement({ running }: Panel): Fraction {
   const camps = new Map<string, number>();
   for (const { convictedMs } of running) {
     const camp = [...convictedMs.keys()].sort((a, b) => a - b).join();
     camps.set(camp, (camps.get(camp) ?? 0) + 1);
   }
   const pairs = (size: number): number => (size * (size - 1)) / 2;
-  return rate(sum([...camps.values()].map(pairs)), pairs(running.length));
+  // Whether each peer agrees with the first says nearly all that the pairs do.
+  const trials = Math.max(0, running.length - 1);
+  return { part: sum([...camps.values()].map(pairs)), whole: pairs(running.length), trials };
 }
 
 /** The closed form, averaged over the cheating segments; null wherever its assumptions fail. */
 function predicted(
   { cast, architecture, match, interrupted, observations }: Played,
   batches: readonly Deed[],
-): number | null {
+): Fraction | null {
   const { referees, network } = cast.scenario;
   const liars = cast.actors.flatMap(({ lying }) => lying ?? []);
   const applies =
@@ -120,5 +126,5 @@ function predicted(
       cheating?.when === 'friendly-committee',
     );
   });
-  return rate(sum(chances), chances.length);
+  return { part: sum(chances), whole: chances.length };
 }

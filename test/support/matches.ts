@@ -41,7 +41,7 @@ export async function stage(scenario, wrap = undefined) {
     wrap,
     observe,
   });
-  return { ...played, ...resultOf(played), notes };
+  return { ...played, ...resultOf(played).result, notes };
 }
 
 export const indicesOf = (peers, test) => [...peers.keys()].filter((index) => test(peers[index]));

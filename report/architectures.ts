@@ -1,0 +1,6 @@
+import type { Architecture } from '../sim/assemble.js';
+
+export const ARCHITECTURE_LABELS: Record<Architecture, string> = {
+  peers: 'Peers',
+  central: 'Central server',
+};

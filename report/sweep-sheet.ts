@@ -1,0 +1,68 @@
+import { METRIC_NAMES, METRICS, type RateName } from '../sim/metrics.js';
+import type { BaselineName } from '../sim/scenario/schema.js';
+import type { Figures } from '../sim/stats/pool.js';
+import type { Point, Sweep } from '../sim/sweep/result.js';
+import type { Cell, Sheet } from './sheet.js';
+
+export type Column = [name: string, cell: (figures: Figures) => Cell];
+
+export const METRIC_COLUMNS = METRIC_NAMES.map((name): Column => [
+  name,
+  ({ metrics }) => metrics[name],
+]);
+
+/** After each rate come the ends of its interval, and its counts. */
+const POOLED_COLUMNS = METRIC_NAMES.flatMap((name, m): Column[] => {
+  if (METRICS[name] !== 'rate') return [METRIC_COLUMNS[m]];
+  const rate = name as RateName;
+  return [
+    METRIC_COLUMNS[m],
+    [`${name}_low`, ({ intervals }) => intervals[rate]?.[0] ?? null],
+    [`${name}_high`, ({ intervals }) => intervals[rate]?.[1] ?? null],
+    [`${name}_count`, ({ counts }) => counts[rate]?.[0] ?? null],
+    [`${name}_of`, ({ counts }) => counts[rate]?.[1] ?? null],
+  ];
+});
+
+export function baselinesIn({ points }: Sweep): BaselineName[] {
+  return [...new Set(points.flatMap(({ baselines }) => Object.keys(baselines) as BaselineName[]))];
+}
+
+export type Row = Pick<Point, 'values' | 'digest'> &
+  Figures & { baselines: Partial<Record<BaselineName, Figures>> };
+
+/** The keys, then `own`, then the peers' columns, and then each baseline's under its name. */
+export function sheetOf<R extends Row>(
+  sweep: Sweep,
+  rows: readonly R[],
+  own: [name: string, cell: (row: R) => Cell],
+  columns: readonly Column[],
+): Sheet {
+  const keys = sweep.axes.map(({ key }) => key);
+  const baselines = baselinesIn(sweep);
+  const cells = (figures?: Figures): Cell[] =>
+    columns.map(([, cell]) => (figures ? cell(figures) : null));
+  const prefixes = ['', ...baselines.map((baseline) => `${baseline}.`)];
+  return {
+    columns: [
+      'scenario',
+      ...keys,
+      own[0],
+      ...prefixes.flatMap((prefix) => columns.map(([name]) => prefix + name)),
+      'digest',
+    ],
+    rows: rows.map((row) => [
+      row.values.name ?? sweep.scenario.name,
+      ...keys.map((key) => row.values[key]),
+      own[1](row),
+      ...cells(row),
+      ...baselines.flatMap((baseline) => cells(row.baselines[baseline])),
+      row.digest,
+    ]),
+  };
+}
+
+/** A row for each point of the grid. */
+export function sweepSheet(sweep: Sweep): Sheet {
+  return sheetOf(sweep, sweep.points, ['runs', ({ runs }) => runs], POOLED_COLUMNS);
+}

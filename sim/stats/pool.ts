@@ -1,0 +1,57 @@
+import { METRIC_NAMES, METRICS, RATE_NAMES } from '../metrics.js';
+import type { Fraction, Measures, MetricName, Metrics, RateName } from '../metrics.js';
+import { Histogram } from './histogram.js';
+import { intervalOf, type Interval } from './interval.js';
+
+/** What one architecture came to, over one run or many. */
+export interface Figures {
+  metrics: Metrics;
+  /** 95%, for each rate. */
+  intervals: Record<RateName, Interval | null>;
+  /** What each rate is made of: so many, of so many. */
+  counts: Record<RateName, [part: number, whole: number] | null>;
+}
+
+/** Floating-point sums depend on order, so the runs must come in order of seed. */
+export function pool(runs: readonly Measures[]): Figures {
+  const fractionsOf = (name: keyof Measures['fractions']): Fraction[] => {
+    const fractions = runs.map((run) => run.fractions[name]);
+    return fractions.includes(null) ? [] : (fractions as Fraction[]);
+  };
+  const sums = (name: keyof Measures['fractions']): [number, number] | null => {
+    const [part, whole] = fractionsOf(name).reduce(
+      ([a, b], run) => [a + run.part, b + run.whole],
+      [0, 0],
+    );
+    return whole === 0 ? null : [part, whole];
+  };
+  const delays = { detection: new Histogram(), update: new Histogram() };
+  for (const run of runs) {
+    for (const kind of ['detection', 'update'] as const) {
+      for (const [ms, count] of run.delays[kind]) delays[kind].add(ms, count);
+    }
+  }
+
+  function metric(name: MetricName): number | null {
+    const kind = METRICS[name];
+    if (runs.length === 0) return null;
+    if (typeof kind === 'object') return delays[kind.of].percentile(kind.percent);
+    if (kind === 'count')
+      return runs.reduce((sum, run) => sum + run.counts[name as keyof Measures['counts']], 0);
+    const fraction = sums(name as keyof Measures['fractions']);
+    return fraction && fraction[0] / fraction[1];
+  }
+
+  return {
+    metrics: recordOf(METRIC_NAMES, metric),
+    intervals: recordOf(RATE_NAMES, (name) => intervalOf(fractionsOf(name))),
+    counts: recordOf(RATE_NAMES, sums),
+  };
+}
+
+function recordOf<Key extends string, T>(
+  keys: readonly Key[],
+  of: (key: Key) => T,
+): Record<Key, T> {
+  return Object.fromEntries(keys.map((key) => [key, of(key)])) as Record<Key, T>;
+}
