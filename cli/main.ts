@@ -8,8 +8,11 @@ import { InputError } from '../trace/input.js';
 import { benchCommand } from './bench.js';
 import { doctorCommand } from './doctor.js';
 import { EXIT } from './exit.js';
+import { planCommand } from './plan.js';
 import { runCommand } from './run.js';
+import { sweepCommand } from './sweep.js';
 import { verifyCommand } from './verify.js';
+import { workerCommand } from './worker.js';
 
 function exitCodeFor(error: unknown): number {
   // Commander has printed its own message, or the help that was asked for.
@@ -35,8 +38,16 @@ const { version, description } = JSON.parse(
   readFileSync(packageFile('package.json'), 'utf8'),
 ) as Record<string, string>;
 const program = new Command('scrutineer').description(description).version(version).exitOverride();
-for (const command of [runCommand(), verifyCommand(), benchCommand(), doctorCommand()]) {
-  program.addCommand(command.exitOverride());
+for (const command of [
+  runCommand,
+  sweepCommand,
+  planCommand,
+  workerCommand,
+  verifyCommand,
+  benchCommand,
+  doctorCommand,
+]) {
+  program.addCommand(command().exitOverride());
 }
 
 try {

@@ -1,19 +1,23 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Command } from 'commander';
 import { stringify } from 'yaml';
 import { CapabilityError } from '../backends/backend.js';
 import { asJson, prepareFolder, writeRun } from '../report/files.js';
 import { Progress } from '../report/progress.js';
+import { RunsProgress } from '../report/runs-progress.js';
 import { drawSummary } from '../report/summary.js';
-import { colorsFor, inert } from '../report/terminal.js';
+import { colorsFor, inert, warn } from '../report/terminal.js';
 import { runScenario, type Run } from '../sim/run.js';
 import { bundledScenarios, loadScenario, type Loaded } from '../sim/scenario/load.js';
-import type { Override } from '../sim/scenario/source.js';
+import { checkRuns, VIRTUAL_BY_DEFAULT } from '../sim/sweep/grid.js';
+import { runSeeds } from '../sim/sweep/seeds.js';
 import { EXIT } from './exit.js';
+import { overridesOf, runsOption, seedOption, setOption, threadsFor } from './flags.js';
+import { workersOption, type ScenarioFlags } from './flags.js';
 import { interruptible } from './interrupt.js';
 
-interface Flags {
-  set?: Override[];
-  seed?: string;
+interface Flags extends ScenarioFlags {
+  runs?: number;
+  workers?: number;
   out?: string;
   showConfig?: boolean;
   json?: boolean;
@@ -23,24 +27,25 @@ export function runCommand(): Command {
   return new Command('run')
     .description('play a scenario, and compare the verdicts with the truth')
     .argument('<scenario>', `a YAML file, or one of: ${bundledScenarios().join(', ')}`)
-    .option('--set <key=value>', 'change a key, as in referees.seats=3 (repeatable)', addOverride)
-    .option('--seed <n>', "use this seed in place of the scenario's")
-    .option('--out <dir>', 'write result.json, events.jsonl and proofs/ there')
+    .addOption(setOption())
+    .addOption(seedOption())
+    .addOption(
+      runsOption('pool this many seeds, on the virtual network unless a transport is named'),
+    )
+    .addOption(workersOption())
+    .option('--out <dir>', 'write result.json, report.html, events.jsonl and proofs/ there')
     .option('--show-config', 'print the scenario with every default filled in, and stop')
     .option('--json', 'print one JSON document')
     .action(run);
 }
 
-function addOverride(text: string, earlier: Override[] = []): Override[] {
-  const [key, ...value] = text.split('=');
-  if (key === '' || value.length === 0)
-    throw new InvalidArgumentError('Write it as KEY=VALUE, as in peers=32.');
-  return [...earlier, { flag: `--set ${text}`, key: key.trim(), value: value.join('=') }];
-}
-
-async function run(file: string, { set = [], seed, out, showConfig, json }: Flags): Promise<void> {
-  const seeded = seed === undefined ? [] : [{ flag: `--seed ${seed}`, key: 'seed', value: seed }];
-  const loaded = loadScenario(file, [...set, ...seeded]);
+async function run(file: string, flags: Flags): Promise<void> {
+  const { runs = 1, out, showConfig, json } = flags;
+  const loaded = loadScenario(file, [
+    ...overridesOf(flags),
+    ...(runs > 1 ? [VIRTUAL_BY_DEFAULT] : []),
+  ]);
+  checkRuns([loaded], runs);
   if (showConfig) {
     process.stdout.write(
       json ? asJson(loaded.scenario) : stringify(loaded.scenario, { aliasDuplicateObjects: false }),
@@ -49,7 +54,7 @@ async function run(file: string, { set = [], seed, out, showConfig, json }: Flag
   }
   if (out !== undefined) prepareFolder(out, 'proofs');
 
-  const played = await interruptible((signal) => play(loaded, out !== undefined, signal));
+  const played = await interruptible((signal) => play(loaded, flags, signal));
   const { result } = played;
   try {
     if (out !== undefined) writeRun(out, played);
@@ -66,25 +71,33 @@ async function run(file: string, { set = [], seed, out, showConfig, json }: Flag
 
 async function play(
   { scenario, source }: Loaded,
-  events: boolean,
+  { runs = 1, workers, out }: Flags,
   signal: AbortSignal,
 ): Promise<Run> {
-  const progress = new Progress(process.stderr);
+  const [one, many] = [new Progress(process.stderr), new RunsProgress(process.stderr)];
+  const clear = (): void => [one, many].forEach((progress) => progress.clear());
+  const options = {
+    events: out !== undefined,
+    signal,
+    onWarning(message: string): void {
+      clear();
+      warn(message);
+    },
+  };
   try {
-    return await runScenario(scenario, {
-      events,
-      signal,
-      onProgress: (architecture, share) => progress.show(architecture, share),
-      onWarning(message) {
-        progress.clear();
-        console.error(`${colorsFor(process.stderr).yellow('warning')}: ${inert(message)}`);
-      },
+    if (runs === 1)
+      return await runScenario(scenario, { ...options, onProgress: (...at) => one.show(...at) });
+    return await runSeeds(scenario, {
+      ...options,
+      runs,
+      openRunner: threadsFor([scenario], workers),
+      onProgress: (done) => many.show({ done, played: done, total: runs }),
     });
   } catch (error) {
     throw error instanceof CapabilityError
       ? source.error(['referees', 'backend'], error.message)
       : error;
   } finally {
-    progress.clear();
+    clear();
   }
 }

@@ -19,7 +19,9 @@ export class Schedule {
   readonly lastEpoch: number;
   readonly retainedEpochs: number;
 
-  constructor(private readonly rules: Rules) {
+  constructor(
+    private readonly rules: Pick<Rules, 'tickRate' | 'epochTicks' | 'ticks' | 'sampleRate'>,
+  ) {
     this.epochMs = this.tickMs(rules.epochTicks);
     this.flightEpochs = Math.ceil(rules.ticks / rules.epochTicks);
     this.auditsAll = rules.sampleRate === 1;

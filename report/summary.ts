@@ -12,18 +12,23 @@ const MAX_ROWS = 32;
 export function drawSummary(result: Result, colors: Colors): string {
   const sections = [
     drawHeading(result, colors),
-    drawPeers(result, colors),
+    // Other seeds hand the parts to other peers.
+    result.runs === 1 ? drawPeers(result, colors) : '',
     drawComparison(result, colors),
     drawExpectations(result, colors),
   ];
   return sections.filter((section) => section !== '').join('\n\n');
 }
 
-function drawHeading({ scenario, backend, digest, interrupted }: Result, colors: Colors): string {
+function drawHeading(
+  { scenario, runs, backend, digest, interrupted }: Result,
+  colors: Colors,
+): string {
   const { name, peers, duration, seed, network, referees } = scenario;
   const where = network.transport === 'libp2p' ? 'real libp2p' : 'the virtual network';
+  const seeds = runs === 1 ? `seed ${seed}` : `${runs} seeds from ${seed}`;
   return [
-    `${colors.bold(inert(name))}: ${peers} peers for ${duration} s on ${where}, seed ${seed}`,
+    `${colors.bold(inert(name))}: ${peers} peers for ${duration} s on ${where}, ${seeds}`,
     `${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden per mover, ` +
       `${percent(referees.sample_rate)} sampled, ${referees.tally} tally` +
       (referees.budget === 'unlimited' ? '' : `, a budget of ${referees.budget} samples a second`),

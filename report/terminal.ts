@@ -13,3 +13,7 @@ export function inert(text: string): string {
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }
+
+export function warn(message: string): void {
+  console.error(`${colorsFor(process.stderr).yellow('warning')}: ${inert(message)}`);
+}

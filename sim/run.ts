@@ -36,11 +36,17 @@ export async function runScenario(scenario: Scenario, options: RunOptions = {}):
   return (await runAndMeasure(scenario, options)).run;
 }
 
-/** `measures` has the peers' first, and then each baseline's. */
+export interface Measured {
+  run: Run;
+  /** The peers' first, and then each baseline's. */
+  measures: Measures[];
+}
+
 export async function runAndMeasure(
   scenario: Scenario,
   options: RunOptions = {},
-): Promise<{ run: Run; measures: Measures[] }> {
+  open = openBackend,
+): Promise<Measured> {
   const startedMs = performance.now();
   const warnings: string[] = [];
   const warn = (message: string): void => {
@@ -48,7 +54,7 @@ export async function runAndMeasure(
     options.onWarning?.(message);
   };
   const cast = await castOf(scenario);
-  const backend = await openBackend(scenario.referees.backend, warn, matchOf(cast).lineup.all);
+  const backend = await open(scenario.referees.backend, warn, matchOf(cast).lineup.all);
   const log = options.events ? new EventLog() : undefined;
   const matches = await playAll(cast, backend, options, log).finally(() => backend.close());
 

@@ -29,6 +29,12 @@ export class LoadedKernel implements PlugIn {
     this.file = parts.file;
   }
 
+  /** The module, and its shader if it has one. */
+  get files(): string[] {
+    const { wgsl } = this.parts.module;
+    return wgsl ? [this.file, resolve(dirname(this.file), wgsl)] : [this.file];
+  }
+
   /** As a charter holds them: JSON, with the defaults filled in. Throws an InputError. */
   options(given: unknown): string {
     return JSON.stringify(withDefaults(this.file, this.parts.module.options ?? {}, given));

@@ -22,6 +22,8 @@ export interface Override {
   flag: string;
   key: string;
   value: string;
+  /** A default: it gives way to the file, and to every other override. */
+  weak?: boolean;
 }
 
 /** A scenario's text with its overrides: the data, and where each piece of it came from. */
@@ -39,6 +41,7 @@ export class Source {
     this.document = parseYaml(text, at, this.lines);
     this.data = overrides.reduce(
       (data, override) => {
+        if (override.weak && !isOpen(data, override.key.split('.'))) return data;
         const place = { source: override.flag };
         const value = dataOf(
           parseYaml(override.value, () => place),
@@ -68,7 +71,8 @@ export class Source {
     const dotted = `${path.join('.')}.`;
     const inFile = this.document.hasIn(path);
     return this.overrides.findLast(
-      ({ key }) => dotted.startsWith(`${key}.`) || (!inFile && `${key}.`.startsWith(dotted)),
+      ({ key, weak }) =>
+        !weak && (dotted.startsWith(`${key}.`) || (!inFile && `${key}.`.startsWith(dotted))),
     );
   }
 
@@ -140,6 +144,13 @@ function dataOf(document: Document, place: Place): unknown {
       `its aliases cannot be expanded (the limit is ${SCENARIO_LIMITS.aliases}): ${(error as Error).message}`,
     );
   }
+}
+
+/** Whether `path` leads through mappings alone, to nothing. */
+function isOpen(data: unknown, [step, ...rest]: string[]): boolean {
+  if (data === undefined || data === null) return true;
+  if (step === undefined || typeof data !== 'object' || Array.isArray(data)) return false;
+  return isOpen((data as Record<string, unknown>)[step], rest);
 }
 
 /** A copy of `data` with `value` at `path`. Aliased parts are shared, so nothing is changed in place. */

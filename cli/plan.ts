@@ -1,0 +1,107 @@
+import { Command, InvalidArgumentError } from 'commander';
+import { LIMITS } from '../protocol/limits.js';
+import { asJson } from '../report/files.js';
+import { drawPlan } from '../report/plan.js';
+import { RunsProgress } from '../report/runs-progress.js';
+import { colorsFor } from '../report/terminal.js';
+import { plan } from '../sim/plan/plan.js';
+import {
+  Misfit,
+  readQuantity,
+  SHARE,
+  TIME,
+  type Dimension,
+  type Range,
+} from '../sim/scenario/values.js';
+import { InputError } from '../trace/input.js';
+import { EXIT } from './exit.js';
+import { runsOption, threadsFor, wholeNumber, workersOption } from './flags.js';
+import { interruptible } from './interrupt.js';
+
+interface Flags {
+  peers: number;
+  colluders: number;
+  chance: number;
+  within: number;
+  epoch: number;
+  runs?: number;
+  workers?: number;
+  json?: boolean;
+}
+
+function quantity(dimension: Dimension, range: Range): (text: string) => number {
+  return (text) => {
+    try {
+      return readQuantity(text, dimension, range);
+    } catch (error) {
+      throw error instanceof Misfit ? new InvalidArgumentError(`${error.message}.`) : error;
+    }
+  };
+}
+
+export function planCommand(): Command {
+  return new Command('plan')
+    .description('the cheapest seats and sample rate that catch a cheater in time')
+    .option('--peers <n>', 'how many peers play', wholeNumber(2, LIMITS.peers), 16)
+    .option(
+      '--colluders <share>',
+      'the share of them who cover for the cheater, as in 25%',
+      quantity(SHARE, { min: 0, max: 1 }),
+      0.25,
+    )
+    .option(
+      '--chance <share>',
+      'the wanted chance of a conviction',
+      quantity(SHARE, { min: 0.01, max: 0.999999 }),
+      0.99,
+    )
+    .option(
+      '--within <time>',
+      'how soon after the first cheat, as in 10s',
+      quantity(TIME, { min: 0.1, max: 3600 }),
+      10,
+    )
+    .option('--epoch <time>', 'the length of an epoch', quantity(TIME, { min: 0.05, max: 25 }), 1)
+    .addOption(
+      runsOption('how many matches confirm it; 0 for none (default: a few seconds’ worth)', 0),
+    )
+    .addOption(workersOption())
+    .option('--json', 'print one JSON document')
+    .action(run);
+}
+
+async function run({
+  peers,
+  chance,
+  within,
+  epoch,
+  runs,
+  workers,
+  json,
+  ...flags
+}: Flags): Promise<void> {
+  const colluders = Math.round(flags.colluders * peers);
+  if (colluders > peers - 2) {
+    throw new InputError(
+      { source: '--colluders' },
+      `${colluders} of ${peers} peers leave no honest referee beside the cheater; the most is ${peers - 2}`,
+    );
+  }
+  const progress = new RunsProgress(process.stderr);
+  const question = { peers, colluders, chance, within_s: within, epoch_s: epoch };
+  const { planned, interrupted } = await interruptible(async (signal) => ({
+    planned: await plan(question, {
+      runs,
+      signal,
+      openRunner: threadsFor([], workers),
+      onProgress: (done, total) => progress.show({ done, played: done, total }),
+    }),
+    interrupted: signal.aborted,
+  })).finally(() => progress.clear());
+  process.stdout.write(
+    json ? asJson(planned) : `${drawPlan(planned, colorsFor(process.stdout))}\n`,
+  );
+  if (interrupted) process.exitCode = EXIT.interrupted;
+  else if (!planned.feasible || planned.simulation?.confirmed === false)
+    process.exitCode = EXIT.failed;
+}

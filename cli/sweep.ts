@@ -1,0 +1,106 @@
+import { join } from 'node:path';
+import { Command, Option } from 'commander';
+import { asJson, prepareFolder } from '../report/files.js';
+import { RunsProgress } from '../report/runs-progress.js';
+import { RunRows, writeSweep } from '../report/sweep-files.js';
+import { drawSweep } from '../report/sweep.js';
+import { colorsFor, inert, warn } from '../report/terminal.js';
+import { bundledScenarios } from '../sim/scenario/load.js';
+import { parseVariation, type Variation } from '../sim/sweep/axes.js';
+import { checkRuns, gridOf } from '../sim/sweep/grid.js';
+import { Journal } from '../sim/sweep/journal.js';
+import { runSweep } from '../sim/sweep/sweep.js';
+import type { Runner } from '../sim/sweep/trial.js';
+import { EXIT } from './exit.js';
+import { overridesOf, runsOption, seedOption, setOption, splitAssignment } from './flags.js';
+import { threadsFor, workersOption, type ScenarioFlags } from './flags.js';
+import { interruptible } from './interrupt.js';
+
+interface Flags extends ScenarioFlags {
+  vary?: Variation[];
+  runs: number;
+  workers?: number;
+  queue?: string;
+  out?: string;
+  json?: boolean;
+}
+
+function addVariation(text: string, earlier: Variation[] = []): Variation[] {
+  const [key, values] = splitAssignment(text, 'referees.seats=1,3,5 or peers=8..32:8');
+  return [...earlier, parseVariation(`--vary ${text}`, key, values)];
+}
+
+export function sweepCommand(): Command {
+  return new Command('sweep')
+    .description('play a scenario over a grid of settings, with many seeds at each')
+    .argument('<scenario>', `a YAML file, or one of: ${bundledScenarios().join(', ')}`)
+    .option(
+      '--vary <key=a,b,c>',
+      'the values of one key, or a range such as 0..28:4 (repeatable)',
+      addVariation,
+    )
+    .addOption(setOption())
+    .addOption(seedOption())
+    .addOption(runsOption('how many seeds at each point').default(10))
+    .addOption(workersOption())
+    .addOption(
+      new Option(
+        '--queue <url>',
+        'play on the workers of this Redis, as in redis://127.0.0.1:6379',
+      ).conflicts('workers'),
+    )
+    .option('--out <dir>', 'write the tables and the report there; the same command then resumes')
+    .option('--json', 'print one JSON document')
+    .action(sweep);
+}
+
+async function sweep(file: string, flags: Flags): Promise<void> {
+  const { vary = [], runs, queue, out } = flags;
+  const grid = gridOf(file, overridesOf(flags), vary);
+  checkRuns(grid.points, runs);
+  if (out !== undefined) prepareFolder(out);
+
+  const progress = new RunsProgress(process.stderr);
+  const onWarning = (message: string): void => progress.aside(() => warn(message));
+  const openRunner =
+    queue === undefined
+      ? threadsFor(
+          grid.points.map(({ scenario }) => scenario),
+          flags.workers,
+        )
+      : async (): Promise<Runner> =>
+          (await import('../sim/queue/submit.js')).openQueue(queue, onWarning);
+  const rows = new RunRows();
+  const { sweep, failure } = await interruptible((signal) =>
+    runSweep(grid, {
+      runs,
+      openRunner,
+      signal,
+      journal: out === undefined ? undefined : new Journal(join(out, 'journal.jsonl')),
+      onProgress: (counts) => progress.show(counts),
+      onRun: out === undefined ? undefined : (...run) => rows.add(...run),
+    }),
+  ).finally(() => progress.clear());
+
+  const finished = sweep.points.reduce((sum, point) => sum + point.runs, 0);
+  if (failure && finished === 0) throw failure.error;
+  sweep.warnings.forEach(warn);
+  process.stdout.write(
+    flags.json ? asJson(sweep) : `${drawSweep(sweep, colorsFor(process.stdout))}\n`,
+  );
+  if (out !== undefined) {
+    await interruptible(() => writeSweep(out, sweep, rows));
+    console.error(`Wrote the tables and the report to ${inert(out)}`);
+  }
+  if (sweep.interrupted) {
+    const next =
+      out === undefined
+        ? 'With --out, a sweep can be resumed'
+        : 'They are kept, and the same command plays the rest';
+    console.error(`${finished} of ${runs * sweep.points.length} runs had finished. ${next}.`);
+  }
+  if (failure) throw failure.error;
+  if (sweep.interrupted) process.exitCode = EXIT.interrupted;
+  else if (sweep.points.some(({ expectations }) => expectations.some(({ met }) => !met)))
+    process.exitCode = EXIT.failed;
+}

@@ -1,0 +1,30 @@
+import { Command } from 'commander';
+import { plural } from '../report/figures.js';
+import { inert } from '../report/terminal.js';
+import { thisBuild } from '../sim/build.js';
+import { threadCount, workersOption } from './flags.js';
+import { interruptible } from './interrupt.js';
+
+export function workerCommand(): Command {
+  return new Command('worker')
+    .description("play the runs of other machines' sweeps, until Ctrl-C")
+    .requiredOption('--queue <url>', 'the Redis that the sweeps use, as in redis://127.0.0.1:6379')
+    .addOption(workersOption())
+    .action(work);
+}
+
+async function work({ queue, workers }: { queue: string; workers?: number }): Promise<void> {
+  const threads = threadCount(workers);
+  const { serve } = await import('../sim/queue/serve.js');
+  await interruptible((signal) =>
+    serve(queue, {
+      threads,
+      signal,
+      onReady: (address) =>
+        console.error(
+          `Worker ${thisBuild()} takes runs from ${address}, on ${plural(threads, 'thread')}`,
+        ),
+      onPlayed: ({ name, seed }) => console.error(`Played ${inert(String(name))}, seed ${seed}`),
+    }),
+  );
+}

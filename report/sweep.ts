@@ -1,0 +1,102 @@
+import type { Colors } from 'picocolors/types.js';
+import type { Architecture } from '../sim/assemble.js';
+import type { RateName } from '../sim/metrics.js';
+import type { Figures } from '../sim/stats/pool.js';
+import type { Point, Sweep } from '../sim/sweep/result.js';
+import { count, NONE, percent, plural, rateWithInterval, seconds, traffic } from './figures.js';
+import { baselinesIn } from './sweep-sheet.js';
+import { drawTable } from './table.js';
+import { inert } from './terminal.js';
+
+const MOST_POINTS_SHOWN = 64;
+const MOST_FAILURES_SHOWN = 10;
+
+type Column = [title: string, cell: (figures: Figures) => string];
+
+const rate =
+  (name: RateName): Column[1] =>
+  ({ metrics, intervals }) =>
+    rateWithInterval(metrics[name], intervals[name]);
+
+const SEGMENT_COLUMNS: Column[] = [
+  ['segments caught', rate('batch_detection_rate')],
+  ['theory', ({ metrics }) => percent(metrics.predicted_batch_detection_rate)],
+];
+
+export function drawSweep(sweep: Sweep, colors: Colors): string {
+  const { scenario, points, runs } = sweep;
+  const heading = `${colors.bold(inert(scenario.name))}: ${plural(points.length, 'point')}, ${plural(runs, 'seed')} at each. In brackets are 95% intervals.`;
+  const left = points.length - MOST_POINTS_SHOWN;
+  return [
+    heading,
+    ...(sweep.interrupted
+      ? [colors.yellow('Interrupted: the figures cover only the runs that finished.')]
+      : []),
+    drawPoints(sweep, colors),
+    ...(left > 0 ? [`${left} more points are left out here; --out and --json have them all.`] : []),
+    ...drawFailures(sweep, colors),
+  ].join('\n');
+}
+
+function drawPoints(sweep: Sweep, colors: Colors): string {
+  const keys = sweep.axes.map(({ key }) => key);
+  const architectures: Architecture[] = ['peers', ...baselinesIn(sweep)];
+  const rows = sweep.points.slice(0, MOST_POINTS_SHOWN).flatMap((point) =>
+    architectures.flatMap((architecture, a) => {
+      const figures = architecture === 'peers' ? point : point.baselines[architecture];
+      const labels = [
+        ...keys.map((key) => inert(point.values[key])),
+        ...(sweep.interrupted ? [String(point.runs)] : []),
+      ];
+      const who = architectures.length > 1 ? [architecture] : [];
+      return figures
+        ? { figures, labels: [...labels.map((label) => (a === 0 ? label : '')), ...who] }
+        : [];
+    }),
+  );
+  // Ejection cuts a cheater's last audits short, so the share of segments is fair only without it.
+  const perSegment =
+    sweep.scenario.referees.penalty === 'none' && !keys.includes('referees.penalty');
+  const columns = (
+    [
+      ['cheaters convicted', rate('detection_rate')],
+      ...(perSegment ? SEGMENT_COLUMNS : []),
+      ['innocents convicted', ({ metrics }) => count(metrics.false_convictions)],
+      ['median time', ({ metrics }) => seconds(metrics.detection_p50_s)],
+      ['busiest node', ({ metrics }) => traffic(metrics.busiest_node_bytes_per_s)],
+    ] satisfies Column[]
+  ).filter(([, cell]) => rows.some(({ figures }) => cell(figures) !== NONE));
+  const labels = [
+    ...keys.map(inert),
+    ...(sweep.interrupted ? ['runs'] : []),
+    ...(architectures.length > 1 ? [''] : []),
+  ];
+  return drawTable(
+    [...labels, ...columns.map(([title]) => title)],
+    rows.map((row) => [...row.labels, ...columns.map(([, cell]) => cell(row.figures))]),
+    colors,
+    labels.length,
+  );
+}
+
+function drawFailures({ points }: Sweep, colors: Colors): string[] {
+  const at = ({ values }: Point): string =>
+    Object.entries(values)
+      .map(([key, label], i) => `${i === 0 ? ' at' : ','} ${key}=${label}`)
+      .join('');
+  const failures = points.flatMap((point) =>
+    point.expectations
+      .filter(({ met }) => !met)
+      .map(
+        ({ expect, actual }) =>
+          `${colors.red('FAILED')}  ${inert(expect + at(point))} (${actual === null ? 'there was nothing to count' : `it was ${actual}`})`,
+      ),
+  );
+  if (failures.length === 0) return [];
+  const more = failures.length - MOST_FAILURES_SHOWN;
+  return [
+    ...failures.slice(0, MOST_FAILURES_SHOWN),
+    ...(more > 0 ? [`and ${more} more.`] : []),
+    "Each point is held to the scenario's `expect`. To sweep without it, add --set 'expect=[]'.",
+  ];
+}

@@ -1,0 +1,57 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { onFile } from '../../trace/input.js';
+import { loadKernel } from '../plug-ins/load.js';
+import { isModule } from './kernels.js';
+import type { Scenario } from './schema.js';
+
+/** The same scenario, with each path that it names changed. */
+export function withPaths(scenario: Scenario, change: (path: string) => string): Scenario {
+  const { tracks, network, referees } = scenario;
+  const { latency } = network;
+  return {
+    ...scenario,
+    tracks: tracks && { ...tracks, files: tracks.files.map((path) => change(path)) },
+    network: { ...network, latency: typeof latency === 'string' ? change(latency) : latency },
+    referees: {
+      ...referees,
+      kernels: referees.kernels.map((entry) =>
+        isModule(entry) ? { ...entry, module: change(entry.module) } : entry,
+      ),
+    },
+  };
+}
+
+/** By path: the SHA-256 of the file. */
+export type FileHashes = Record<string, string>;
+
+export function hashOf(content: string | Uint8Array): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
+/** Hashes every file that a run reads, each only once. A plug-in is run, to learn of its shader. */
+export class FileIndex {
+  private readonly known = new Map<string, FileHashes>();
+
+  async of(scenario: Scenario): Promise<FileHashes> {
+    const modules = scenario.referees.kernels.filter(isModule).map(({ module }) => module);
+    const named: string[] = [];
+    withPaths(scenario, (path) => (named.push(path), path));
+    const hashes: FileHashes = {};
+    for (const path of named) {
+      if (!this.known.has(path)) {
+        const files = modules.includes(path) ? (await loadKernel(path)).files : [path];
+        this.known.set(
+          path,
+          Object.fromEntries(files.map((file) => [file, hashOf(readBytes(file))])),
+        );
+      }
+      Object.assign(hashes, this.known.get(path));
+    }
+    return hashes;
+  }
+}
+
+export function readBytes(path: string): Buffer {
+  return onFile(path, () => readFileSync(path));
+}

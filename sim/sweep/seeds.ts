@@ -1,0 +1,63 @@
+import { checkExpectations } from '../expect.js';
+import type { Result } from '../result.js';
+import { runAndMeasure, type Run, type RunOptions } from '../run.js';
+import type { Scenario } from '../scenario/schema.js';
+import { playAll } from './play-all.js';
+import { Tally } from './tally.js';
+import { outcomeOf, type Outcome, type Runner, type Trial } from './trial.js';
+import { Warnings } from './warnings.js';
+
+export interface SeedsOptions extends Omit<RunOptions, 'onProgress'> {
+  runs: number;
+  openRunner(left: number): Runner | Promise<Runner>;
+  onProgress?(done: number): void;
+}
+
+/** `runs` trials of a scenario, from `first` seeds after its own. For threads, which need no files sent. */
+export function* seedsOf(scenario: Scenario, first: number, runs: number): Generator<Trial, void> {
+  for (let run = first; run < runs; run++)
+    yield { scenario: { ...scenario, seed: scenario.seed + run }, files: {} };
+}
+
+/** Pools the figures of many seeds. The peers, proofs and events are those of the first. */
+export async function runSeeds(scenario: Scenario, options: SeedsOptions): Promise<Run> {
+  const startedMs = performance.now();
+  const { runs, signal } = options;
+  options.onProgress?.(0);
+  const first = await runAndMeasure(scenario, { ...options, onProgress: undefined });
+  const { result } = first.run;
+  if (runs === 1 || result.interrupted) return first.run;
+
+  const tally = new Tally(scenario.baselines);
+  const warnings = new Warnings();
+  const backends = new Set<string>();
+  const finished = ({ scenario: { seed } }: Trial, outcome: Outcome): void => {
+    tally.add(seed, outcome);
+    warnings.add(seed, outcome.warnings);
+    for (const name of outcome.backend.split('+')) backends.add(name);
+    options.onProgress?.(tally.runs);
+  };
+  finished({ scenario, files: {} }, outcomeOf(first));
+  await playAll(await options.openRunner(runs - 1), seedsOf(scenario, 1, runs), finished, signal);
+
+  const { baselines, ...pooled } = tally.compared;
+  const interrupted = tally.runs < runs;
+  for (const warning of warnings.list)
+    if (!result.warnings.includes(warning)) options.onWarning?.(warning);
+  const all: Result = {
+    ...result,
+    ...pooled,
+    runs: tally.runs,
+    backend: [...backends].join('+'),
+    baselines: Object.fromEntries(
+      scenario.baselines.map((name) => [name, { ...result.baselines[name], ...baselines[name] }]),
+    ),
+    expectations: interrupted
+      ? []
+      : checkExpectations(scenario.expect, scenario.baselines, { ...pooled, baselines }),
+    interrupted,
+    warnings: warnings.list,
+    timing: { ...result.timing, wall_s: Math.round(performance.now() - startedMs) / 1000 },
+  };
+  return { ...first.run, result: all };
+}

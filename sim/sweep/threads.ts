@@ -1,0 +1,28 @@
+import { Piscina } from 'piscina';
+import { packageFile } from '../../backends/package-file.js';
+import type { Scenario } from '../scenario/schema.js';
+import { outcomeIn, type Answer, type Runner } from './trial.js';
+
+/** A match makes much short-lived garbage, and the default of 16 MB has it collected too early. */
+const YOUNG_GENERATION_MB = 192;
+
+/** Plays trials on this machine's worker threads. */
+export function openThreads(threads: number): Runner {
+  const pool = new Piscina<Scenario, Answer>({
+    filename: packageFile('dist', 'sim', 'sweep', 'thread.js'),
+    minThreads: threads,
+    maxThreads: threads,
+    // A thread must go on serving its event loop between trials, as a GPU's driver needs.
+    atomics: 'disabled',
+    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
+    recordTiming: false,
+    execArgv: [],
+  });
+  // A thread that dies also rejects its trial, which is how the caller learns of it.
+  pool.on('error', () => undefined);
+  return {
+    slots: threads,
+    play: async ({ scenario }) => outcomeIn(await pool.run(scenario)),
+    close: () => pool.destroy(),
+  };
+}
