@@ -1,4 +1,4 @@
-import {
+import nodeBuiltIn, {
   createHash,
   createPrivateKey,
   createPublicKey,
@@ -17,12 +17,33 @@ const ED25519 = { kty: 'OKP', crv: 'Ed25519' };
 // Importing a key costs as much as checking a signature with it.
 const publicKeys = new WeakMap<Bytes, KeyObject>();
 
-export const nodeCrypto: Crypto = {
-  hash(...parts) {
+/** Most of what is hashed fits, and making a Hash object costs more than hashing that much. */
+const joined = new Uint8Array(4096);
+// Node has had this since 20.12.
+const hashOnce = nodeBuiltIn.hash as typeof nodeBuiltIn.hash | undefined;
+
+function sha256(...parts: Uint8Array[]): Bytes {
+  let length = 0;
+  for (const part of parts) length += part.length;
+  if (!hashOnce || length > joined.length) {
     const hash = createHash('sha256');
     for (const part of parts) hash.update(part);
     return new Uint8Array(hash.digest());
-  },
+  }
+  let at = 0;
+  for (const part of parts) {
+    joined.set(part, at);
+    at += part.length;
+  }
+  // As text, because a Buffer is allocated outside the heap.
+  const text = hashOnce('sha256', joined.subarray(0, length), 'binary');
+  const digest = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) digest[i] = text.charCodeAt(i);
+  return digest;
+}
+
+export const nodeCrypto: Crypto = {
+  hash: sha256,
 
   verify(publicKey, message, signature) {
     try {

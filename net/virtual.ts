@@ -15,6 +15,8 @@ interface Rumour {
   publishedMs: number;
   /** Per node: whether it has had these bytes. */
   seen: Uint8Array;
+  /** Per node: when the first copy that is on its way arrives. Later ones need no event. */
+  dueMs: Float64Array;
 }
 
 /** A discrete-event network. Gossip floods the mesh, and every duplicate counts as traffic. */
@@ -74,6 +76,7 @@ class VirtualNetwork implements Wiring {
     const rumour = this.rumours.get(id) ?? {
       publishedMs: this.clockMs,
       seen: new Uint8Array(this.neighbours.length),
+      dueMs: new Float64Array(this.neighbours.length).fill(Infinity),
     };
     this.rumours.set(id, rumour);
     if (rumour.seen[node]) return;
@@ -86,7 +89,11 @@ class VirtualNetwork implements Wiring {
       if (to === source) continue;
       const arrivals = this.setup.links.carry(from, to, bytes.length, this.clockMs);
       if (rumour.seen[to]) continue;
-      for (const atMs of arrivals) this.schedule(atMs, () => this.hear(rumour, bytes, to, from));
+      for (const atMs of arrivals) {
+        if (atMs >= rumour.dueMs[to]) continue;
+        rumour.dueMs[to] = atMs;
+        this.schedule(atMs, () => this.hear(rumour, bytes, to, from));
+      }
     }
   }
 

@@ -43,10 +43,8 @@ export function packControls({
   left = 0,
   right = 0,
 }: Partial<Throttles>): number {
-  return [main, up, down, left, right].reduce(
-    (controls, value, thruster) => controls | (value << (thruster * THROTTLE_BITS)),
-    0,
-  );
+  const bow = (up << (UP * THROTTLE_BITS)) | (down << (DOWN * THROTTLE_BITS));
+  return main | bow | (left << (LEFT * THROTTLE_BITS)) | (right << (RIGHT * THROTTLE_BITS));
 }
 
 export function throttle(controls: number, thruster: number): number {

@@ -17,7 +17,9 @@ export function step(ship: Ship, limits: Dynamics): number {
 
 /** The sample that follows `from` under `controls`. */
 export function stepped(from: Ship, controls: number, limits: Dynamics): Ship {
-  const ship = { ...from, controls };
+  const { px, py, pz, vx, vy, vz, qw, qx, qy, qz, pitchSpin, yawSpin } = from;
+  // Spelled out, because V8 is several times slower to spread.
+  const ship = { px, py, pz, vx, vy, vz, qw, qx, qy, qz, pitchSpin, yawSpin, controls };
   step(ship, limits);
   return ship;
 }

@@ -43,23 +43,25 @@ export function keyOf(bytes: Bytes): string {
 /** Little-endian 32-bit words. */
 export function words(...values: number[]): Bytes {
   const bytes = new Uint8Array(4 * values.length);
-  const view = new DataView(bytes.buffer);
-  values.forEach((value, i) => view.setUint32(4 * i, value, true));
+  // No DataView: asking a small array for its buffer moves it off the heap.
+  for (let i = 0; i < bytes.length; i++) bytes[i] = values[i >> 2] >>> (8 * (i & 3));
   return bytes;
 }
 
 /** Numbers in [0, 1) that anyone who knows `seed` draws alike: its hash with a counter, word by word. */
 export function draws(crypto: Crypto, ...seed: Uint8Array[]): () => number {
-  let block: DataView;
+  let block: Bytes;
   let drawn = 0;
   return () => {
     const offset = (4 * drawn) % HASH_BYTES;
-    if (offset === 0) {
-      const hash = crypto.hash(...seed, words(drawn));
-      block = new DataView(hash.buffer, hash.byteOffset, HASH_BYTES);
-    }
+    if (offset === 0) block = crypto.hash(...seed, words(drawn));
     drawn++;
-    return block.getUint32(offset, true) / 2 ** 32;
+    const word =
+      block[offset] |
+      (block[offset + 1] << 8) |
+      (block[offset + 2] << 16) |
+      (block[offset + 3] << 24);
+    return (word >>> 0) / 2 ** 32;
   };
 }
 

@@ -8,6 +8,8 @@ const CACHED_RINGS = 8;
 interface Ring {
   order: number[];
   place: number[];
+  /** By mover, once asked for. */
+  seats: (readonly number[])[];
 }
 
 /** Who referees whom. It all follows from the match id and the tickets, so nobody has to agree. */
@@ -24,8 +26,10 @@ export class Election {
     this.odds = oddsFor(peers, seating);
   }
 
-  publicSeats(mover: number, epoch: number): number[] {
-    return Array.from({ length: this.seating.seats }, (_, i) => this.along(epoch, mover, i + 1));
+  publicSeats(mover: number, epoch: number): readonly number[] {
+    return (this.ring(epoch).seats[mover] ??= Array.from({ length: this.seating.seats }, (_, i) =>
+      this.along(epoch, mover, i + 1),
+    ));
   }
 
   holdsPublicSeat(referee: number, mover: number, epoch: number): boolean {
@@ -78,7 +82,8 @@ export class Election {
     order.forEach((peer, i) => (place[peer] = i));
     const [oldest] = this.rings.keys();
     if (this.rings.size === CACHED_RINGS) this.rings.delete(oldest);
-    this.rings.set(epoch, { order, place });
-    return { order, place };
+    const ring = { order, place, seats: new Array<number[]>(this.peers) };
+    this.rings.set(epoch, ring);
+    return ring;
   }
 }

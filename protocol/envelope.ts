@@ -51,10 +51,11 @@ export class Envelope {
   readonly author: number;
   readonly epoch: number;
   readonly segmentHash: Bytes;
-  private readonly headerKey: string;
-  private readonly segmentKey: string;
+  private headerKey: string;
+  private knownSegmentKey?: string;
   private encoded?: Bytes;
   private signatureHolds?: boolean;
+  private isComplete?: boolean;
   private readonly holds: Partial<Record<Section, boolean>> = {};
   private decodedSegment?: { value?: Segment };
   private decodedRefereeing?: { value?: Refereeing };
@@ -67,7 +68,7 @@ export class Envelope {
   ) {
     ({ author: this.author, epoch: this.epoch, segmentHash: this.segmentHash } = fields);
     this.headerKey = keyOf(header.payload);
-    this.segmentKey = `${this.author}/${this.epoch}/${keyOf(this.segmentHash)}`;
+    
   }
 
   /** Undefined unless the header names a member and an epoch of this match. */
@@ -100,7 +101,7 @@ export class Envelope {
 
   /** Authentic, with both sections: the only form in which an envelope may travel by itself. */
   get complete(): boolean {
-    return this.authentic && SECTIONS.every((section) => this.has(section));
+    return (this.isComplete ??= this.authentic && SECTIONS.every((section) => this.has(section)));
   }
 
   has(section: Section): boolean {
@@ -111,12 +112,19 @@ export class Envelope {
   }
 
   sameHeader(other: Envelope): boolean {
-    return this.headerKey === other.headerKey;
-  }
+ if (this.headerKey !== other.headerKey) return false;
+ // Equal strings are compared letter by letter, but one string with itself at once.
+ other.headerKey = this.headerKey;
+ return true;
+}
 
   sameSegment(other: Envelope): boolean {
-    return this.segmentKey === other.segmentKey;
-  }
+    return this.sameHeader(other) || this.segmentKey === other.segmentKey;
+}
+
+private get segmentKey(): string {
+ return (this.knownSegmentKey ??= `${this.author}/${this.epoch}/${keyOf(this.segmentHash)}`);
+}
 
   /** Undefined if none is due, or it is malformed. */
   get segment(): Segment | undefined {

@@ -20,6 +20,8 @@ export interface Segment {
   readonly batch: Batch;
   /** The tick of the batch's index 0. */
   baseTick: number;
+  /** The very `segmentHash` of an envelope that it is known to go on from. */
+  joinedTo: Bytes | undefined;
 }
 
 /** `samples` starts with the lead-in, which is `lead` long. */
@@ -51,14 +53,21 @@ export function decodeSegment(match: Match, envelope: Envelope, bytes: Bytes): S
       return (batch ??= batchFrom(samples));
     },
     baseTick: match.schedule.firstTick(epoch) - lead,
+    joinedTo: undefined,
   };
 }
 
 /** Whether `segment` goes on exactly from `before`, or from the spawn if it is the first. */
 export function continues(match: Match, before: Segment | undefined, segment: Segment): boolean {
   const { samples, previous, envelope } = segment;
-  if (before)
-    return equals(previous, before.envelope.segmentHash) && samples.repeatsTailOf(before.samples);
+  if (before) {
+    const hash = before.envelope.segmentHash;
+    // The virtual network hands every peer the same segments, which then need comparing only once.
+    if (segment.joinedTo === hash) return true;
+    const joins = equals(previous, hash) && samples.repeatsTailOf(before.samples);
+    if (joins) segment.joinedTo = hash;
+    return joins;
+  }
   const spawn = match.spawn(envelope.author);
   return (
     previous.length === 0 &&

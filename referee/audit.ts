@@ -12,17 +12,31 @@ export interface CastVote {
   counted: boolean;
 }
 
+/** What one referee has said in an audit. */
+interface Part {
+  referee: number;
+  called: boolean;
+  /** It said that it lacked the segment, or the budget. Others can bring either about. */
+  abstained: boolean;
+  commitment: string | undefined;
+  /** Whether its commitment came before any counted vote. */
+  inTime: boolean;
+  voted: boolean;
+  /** A chain, as every peer keeps every audit, and most have only a few referees. */
+  next: Part | undefined;
+}
+
+const NOBODY: readonly number[] = [];
+
 /** What one peer has seen of the audit of one mover's epoch. */
 export class Audit {
-  readonly callers: number[] = [];
   readonly votes: CastVote[] = [];
   /** Whether the votes give a reason to recompute: they differ, or one says "violation". */
   disputed = false;
   /** The seats that, as far as this peer knew when its own commitments were due, owed one. */
-  private owing: readonly number[] = [];
-  /** Seats that said they lacked the segment, or the budget. Others can bring either about. */
-  readonly abstainers: number[] = [];
-  private readonly commitments = new Map<number, { hash: string; inTime: boolean }>();
+  private owing = NOBODY;
+  private parts: Part | undefined;
+  private counted = 0;
 
   constructor(
     private readonly match: Match,
@@ -30,37 +44,46 @@ export class Audit {
     readonly epoch: number,
   ) {}
 
-  /** The callers, and the public seats once anyone has called. */
-  get committee(): number[] {
-    const { election, schedule } = this.match;
-    if (this.callers.length === 0 && !schedule.auditsAll) return [];
-    return [...new Set([...election.publicSeats(this.mover, this.epoch), ...this.callers])];
-  }
-
   /** Whether no vote that would be counted can still come. */
   get allRevealed(): boolean {
-    const counted = this.votes.filter((vote) => vote.counted).length;
-    return (
-      counted > 0 &&
-      counted === [...this.commitments].filter(([referee]) => this.mayCount(referee)).length
-    );
+    let countable = 0;
+    for (let part = this.parts; part; part = part.next) if (this.mayCount(part)) countable++;
+    return this.counted > 0 && this.counted === countable;
   }
 
+  /** The callers, and the public seats once anyone has called. */
   expectCommitments(): readonly number[] {
-    return (this.owing = this.committee);
+    const { election, schedule } = this.match;
+    const seats = election.publicSeats(this.mover, this.epoch);
+    let committee = schedule.auditsAll ? seats : NOBODY;
+    for (let part = this.parts; part; part = part.next) {
+      if (!part.called) continue;
+      if (committee === NOBODY) committee = seats;
+      if (!seats.includes(part.referee)) committee = [...committee, part.referee];
+    }
+    return (this.owing = committee);
+  }
+
+  call(referee: number): void {
+    this.partOf(referee).called = true;
+  }
+
+  abstain(referee: number): void {
+    this.partOf(referee).abstained = true;
   }
 
   commit(referee: number, hash: string): void {
-    const inTime = !this.votes.some((vote) => vote.counted);
-    if (!this.commitments.has(referee)) this.commitments.set(referee, { hash, inTime });
+    const part = this.partOf(referee);
+    if (part.commitment !== undefined) return;
+    part.commitment = hash;
+    part.inTime = this.counted === 0;
   }
 
   reveal(envelope: Envelope, ballot: Ballot): CastVote {
-    const referee = envelope.author;
-    const counted =
-      this.mayCount(referee) &&
-      this.commitments.get(referee)!.hash === ballot.commitment &&
-      !this.hasVoted(referee);
+    const part = this.partOf(envelope.author);
+    const counted = !part.voted && part.commitment === ballot.commitment && this.mayCount(part);
+    part.voted = true;
+    if (counted) this.counted++;
     const vote = { envelope, ballot, counted };
     this.votes.push(vote);
     this.disputed ||= isViolation(ballot.vote) || !sameVote(ballot.vote, this.votes[0].ballot.vote);
@@ -68,23 +91,35 @@ export class Audit {
   }
 
   /** Who left a step out, once every step is overdue. */
-  *absentees(): Generator<[referee: number, Suspicion]> {
-    for (const referee of this.owing)
-      if (!this.commitments.has(referee) && !this.abstainers.includes(referee))
-        yield [referee, 'no-commitment'];
-    for (const referee of this.commitments.keys())
-      if (!this.hasVoted(referee)) yield [referee, 'no-reveal'];
+  absentees(): [referee: number, Suspicion][] {
+    const absent: [number, Suspicion][] = [];
+    for (const referee of this.owing) {
+      const { commitment, abstained } = this.partOf(referee);
+      if (commitment === undefined && !abstained) absent.push([referee, 'no-commitment']);
+    }
+    for (let part = this.parts; part; part = part.next) {
+      if (part.commitment !== undefined && !part.voted) absent.push([part.referee, 'no-reveal']);
+    }
+    return absent;
   }
 
-  private hasVoted(referee: number): boolean {
-    return this.votes.some(({ envelope }) => envelope.author === referee);
+  private partOf(referee: number): Part {
+    for (let part = this.parts; part; part = part.next) if (part.referee === referee) return part;
+    const next = this.parts;
+    return (this.parts = {
+      referee,
+      called: false,
+      abstained: false,
+      commitment: undefined,
+      inTime: false,
+      voted: false,
+      next,
+    });
   }
 
-  private mayCount(referee: number): boolean {
-    if (!this.commitments.get(referee)?.inTime) return false;
+  private mayCount({ referee, called, inTime }: Part): boolean {
     return (
-      this.callers.includes(referee) ||
-      this.match.election.holdsPublicSeat(referee, this.mover, this.epoch)
+      inTime && (called || this.match.election.holdsPublicSeat(referee, this.mover, this.epoch))
     );
   }
 }
@@ -102,11 +137,13 @@ export class Audits {
 
   /** Undefined where no segment is due, or the epoch is forgotten. */
   open(mover: number, epoch: number): Audit | undefined {
+    const known = this.find(mover, epoch);
+    if (known) return known;
     if (epoch < this.oldest || this.match.samplesDue(mover, epoch) === 0) return undefined;
     let audits = this.epochs.get(epoch);
     if (!audits) this.epochs.set(epoch, (audits = new Map<number, Audit>()));
-    let audit = audits.get(mover);
-    if (!audit) audits.set(mover, (audit = new Audit(this.match, mover, epoch)));
+    const audit = new Audit(this.match, mover, epoch);
+    audits.set(mover, audit);
     return audit;
   }
 

@@ -165,11 +165,11 @@ export class Referee {
   ): void {
     const { author, epoch } = envelope;
     const committed = epoch - this.match.schedule.commitLag;
-    for (const mover of calls) this.audits.open(mover, epoch - 1)?.callers.push(author);
+    for (const mover of calls) this.audits.open(mover, epoch - 1)?.call(author);
     for (const { mover, hash } of commitments) {
       this.audits.open(mover, committed)?.commit(author, hash);
     }
-    for (const mover of abstentions) this.audits.open(mover, committed)?.abstainers.push(author);
+    for (const mover of abstentions) this.audits.open(mover, committed)?.abstain(author);
     for (const ballot of ballots) this.recordBallot(envelope, ballot);
   }
 

@@ -1,6 +1,6 @@
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import seedrandom from 'seedrandom';
-import { keyFromSeed, nodeCrypto, peerIdOf, signerFor } from '../net/crypto.js';
+import { keyFromSeed, nodeCrypto, peerIdOf } from '../net/crypto.js';
 import type { Identity } from '../peer/author.js';
 import type { Vector } from '../physics/vector.js';
 import { shuffled, type Bytes } from '../protocol/crypto.js';
@@ -15,6 +15,7 @@ import type { LoadedKernel } from './plug-ins/load.js';
 import type { Cheater, CorruptReferee, Fault } from './scenario/adversaries.js';
 import type { Scenario } from './scenario/schema.js';
 import { limitsIn } from './scenario/ships.js';
+import { SIGNATURES } from './signatures.js';
 import { readPaths } from './tracks.js';
 
 export type Lying = Omit<CorruptReferee, 'count'>;
@@ -49,8 +50,8 @@ export function secretFor(seed: number, purpose: string): Bytes {
   return nodeCrypto.hash(new TextEncoder().encode(`scrutineer/seed/${seed}/${purpose}`));
 }
 
-export function matchOf({ charter, plugIns }: Cast): Match {
-  return new Match(nodeCrypto, charter, plugIns);
+export function matchOf({ scenario, charter, plugIns }: Cast): Match {
+  return new Match(SIGNATURES[scenario.network.signatures].crypto, charter, plugIns);
 }
 
 export function isHonest({ cheating, lying }: Actor): boolean {
@@ -66,13 +67,18 @@ export async function castOf(scenario: Scenario): Promise<Cast> {
   const { ids, plugIns } = await enlistKernels(scenario, ships);
   const rules = rulesOf(scenario, ids);
   const paths = readPaths(scenario, rules.ticks);
-  const lobby = new Lobby(nodeCrypto, rules);
+  const signatures = SIGNATURES[scenario.network.signatures];
+  const lobby = new Lobby(signatures.crypto, rules);
   const actors: Actor[] = [];
   const firstLinks: Bytes[] = [];
 
   for (let index = 0; index < peers; index++) {
     const key = await keyFromSeed(secretFor(seed, `key/${index}`));
-    const identity = { index, signer: signerFor(key), secret: secretFor(seed, `secret/${index}`) };
+    const identity = {
+      index,
+      signer: signatures.signerFor(key),
+      secret: secretFor(seed, `secret/${index}`),
+    };
     const limits = ships[index];
     const path = paths?.[index % paths.length];
     const chain = new TicketChain(nodeCrypto, identity.secret, new Schedule(rules).flightEpochs);

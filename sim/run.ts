@@ -67,7 +67,9 @@ export async function runAndMeasure(
   const baselines = Object.fromEntries(
     others.map(({ architecture }, i) => [architecture, scored[i + 1].result]),
   );
-  const proofs = proofsOf(main);
+  const modelled = scenario.network.signatures === 'modelled';
+  if (modelled) warn('signatures are modelled and not real, so no proof is written');
+  const proofs = modelled ? [] : proofsOf(main);
   convictedPilots(cast.plugIns, [own, ...Object.values(baselines)], proofs).forEach(warn);
   const interrupted = options.signal?.aborted ?? false;
   const lags = matches.flatMap(({ outcome }) => outcome.load?.worstLagMs ?? []);

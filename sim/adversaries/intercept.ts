@@ -27,9 +27,10 @@ export function intercept(machine: Machine, interceptor: Interceptor): Machine {
     handle(event, nowMs) {
       if (event.type === 'timer' && event.alarm instanceof Postponed) return event.alarm.effects();
       interceptor.hear?.(event);
-      return machine
-        .handle(event, nowMs)
-        .flatMap((effect) => interceptor.rewrite(effect, nowMs, event));
+      const effects: Effect[] = [];
+      for (const effect of machine.handle(event, nowMs))
+        for (const instead of interceptor.rewrite(effect, nowMs, event)) effects.push(instead);
+      return effects;
     },
   };
 }

@@ -78,7 +78,7 @@ class Tamperer {
 
   /** The true segment for its public referees, and another for everyone else. */
   private equivocate(envelope: Envelope, { bytes }: Outgoing): Effect[] {
-    const seats = this.plot.match.election.publicSeats(this.self, envelope.epoch);
+    const seats = [...this.plot.match.election.publicSeats(this.self, envelope.epoch)];
     // Where everyone has a seat, someone must still get the other one.
     if (seats.length === this.others.length) seats.pop();
     const twin = this.twin(envelope);

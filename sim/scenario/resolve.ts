@@ -101,6 +101,12 @@ function checkSize({ peers, duration, game, network, tracks }: Scenario, source:
       `the ${network.transport} network takes at most ${most} peers${other}`,
     );
   }
+  if (network.signatures === 'modelled' && network.transport !== 'virtual') {
+    throw source.error(
+      ['network', 'signatures'],
+      'real peers make real signatures; add network.transport: virtual',
+    );
+  }
   const epochTicks = game.epoch * game.tick_rate;
   const nearest = Math.min(LIMITS.epochTicks, Math.max(1, Math.round(epochTicks)));
   if (Math.abs(epochTicks - nearest) > 1e-3) {

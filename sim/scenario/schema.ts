@@ -114,6 +114,7 @@ export const schema = section({
     duplicates: share.default(0),
     reordering: share.default(0),
     sectors: choice('setting', ['auto', 'off']).default('auto'),
+    signatures: choice('kind of signature', ['real', 'modelled']).default('real'),
     faults: list(fault).prefault([]),
   }),
   referees: section({

@@ -3,9 +3,6 @@ import { packageFile } from '../../backends/package-file.js';
 import type { Scenario } from '../scenario/schema.js';
 import { outcomeIn, type Answer, type Runner } from './trial.js';
 
-/** A match makes much short-lived garbage, and the default of 16 MB has it collected too early. */
-const YOUNG_GENERATION_MB = 192;
-
 /** Plays trials on this machine's worker threads. */
 export function openThreads(threads: number): Runner {
   const pool = new Piscina<Scenario, Answer>({
@@ -14,7 +11,7 @@ export function openThreads(threads: number): Runner {
     maxThreads: threads,
     // A thread must go on serving its event loop between trials, as a GPU's driver needs.
     atomics: 'disabled',
-    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
+
     recordTiming: false,
     execArgv: [],
   });
