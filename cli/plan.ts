@@ -4,7 +4,7 @@ import { asJson } from '../report/files.js';
 import { drawPlan } from '../report/plan.js';
 import { RunsProgress } from '../report/runs-progress.js';
 import { colorsFor } from '../report/terminal.js';
-import { plan } from '../sim/plan/plan.js';
+import { plan, TICK_RATE } from '../sim/plan/plan.js';
 import {
   Misfit,
   readQuantity,
@@ -85,6 +85,12 @@ async function run({
     throw new InputError(
       { source: '--colluders' },
       `${colluders} of ${peers} peers leave no honest referee beside the cheater; the most is ${peers - 2}`,
+    );
+  }
+  if (Math.abs(epoch * TICK_RATE - Math.round(epoch * TICK_RATE)) > 1e-6) {
+    throw new InputError(
+      { source: '--epoch' },
+      `an epoch is a whole number of ticks; use a multiple of ${1000 / TICK_RATE} ms`,
     );
   }
   const progress = new RunsProgress(process.stderr);

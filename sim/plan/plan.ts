@@ -8,7 +8,7 @@ import { seedsOf } from '../sweep/seeds.js';
 import type { Outcome, Runner, Trial } from '../sweep/trial.js';
 import { cheapest, worstChance, type Choice } from './cheapest.js';
 
-const TICK_RATE = 40;
+export const TICK_RATE = 40;
 /** The simulation aims at this many cheaters, and takes about this many deliveries at most. */
 const EFFORT = { cheaters: 400, deliveries: 1_000_000 };
 /** A true plan is called into question once in a thousand times, or less. */

@@ -46,3 +46,28 @@ it('says when the machine cannot keep the clock, and convicts nobody for it', as
   expect(result.timing.clock_lag_s).toBeGreaterThan(0.5);
   expect(convicted(result)).toEqual([]);
 });
+
+it('agrees with the virtual network at 16 peers', async () => {
+  const play = (transport, epoch) =>
+    run({
+      peers: 16,
+      duration: 5 * epoch,
+      game: { epoch },
+      network: { transport, latency: '20 ms', jitter: '5 ms' },
+      cheaters: [{ count: 2, cheat: 'drift', start: 1.3 * epoch }],
+      corrupt_referees: [{ count: 2, lie: 'frame' }],
+    });
+  // A machine that says it cannot keep the clock gets longer epochs.
+  let [epoch, real] = [1, await play('libp2p', 1)];
+  while (real.warnings.length > 0 && epoch < 8) real = await play('libp2p', (epoch *= 2));
+  const virtual = await play('virtual', epoch);
+
+  expect(convicted(real)).toEqual(convicted(virtual));
+  expect(convicted(real)).toHaveLength(4);
+  for (const traffic of ['bytes_per_peer_per_s', 'busiest_node_bytes_per_s']) {
+    expect(Math.abs(virtual.metrics[traffic] / real.metrics[traffic] - 1)).toBeLessThan(0.25);
+  }
+  expect(Math.abs(virtual.metrics.detection_p95_s - real.metrics.detection_p95_s)).toBeLessThan(
+    epoch,
+  );
+});

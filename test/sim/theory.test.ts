@@ -1,0 +1,37 @@
+// Whole matches against figures that were worked out apart from this code: 32 peers, 5 public seats.
+import { expect, it } from 'vitest';
+import { intervalOf } from '../../sim/stats/interval.js';
+import { run } from '../support/matches.js';
+
+it.each([
+  [10, 0, 1, 'always', 0.9985, 20],
+  [16, 0, 1, 'always', 0.974, 24],
+  [16, 2, 1, 'always', 0.992, 24],
+  [24, 2, 1, 'always', 0.857, 48],
+  [28, 2, 1, 'always', 0.545, 100],
+  [16, 2, 0.25, 'always', 0.129, 40],
+  [0, 2, 0.25, 'always', 0.25, 20],
+  // Only the seven honest peers' hidden seats are left, each held with a chance of 2 in 26.
+  [24, 2, 1, 'friendly-committee', 1 - (24 / 26) ** 7, 160],
+])(
+  'with %i colluders, %i hidden seats and sample rate %d, a cheat that acts %s is caught as theory says',
+  async (colluders, hidden_seats, sample_rate, when, chance, duration) => {
+    const { metrics, counts } = await run({
+      peers: 32,
+      duration,
+      game: { tick_rate: 10 },
+      network: { latency: 0 },
+      referees: { seats: 5, hidden_seats, sample_rate, penalty: 'none' },
+      // Cheaters referee honestly, so all but one of the others can be trials.
+      cheaters: [{ count: 31 - colluders, cheat: 'drift', start: 0, when }],
+      corrupt_referees: [{ count: colluders, lie: 'acquit' }],
+    });
+    const [part, whole] = counts.batch_detection_rate;
+    const [low, high] = intervalOf([{ part, whole }], 0.999);
+    expect(whole).toBeGreaterThanOrEqual(250);
+    expect(low).toBeLessThanOrEqual(chance);
+    expect(high).toBeGreaterThanOrEqual(chance);
+    expect(metrics.predicted_batch_detection_rate).toBeCloseTo(chance, 3);
+    expect(metrics.false_convictions).toBe(0);
+  },
+);
