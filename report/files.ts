@@ -25,8 +25,10 @@ export function writeWhole(path: string, text: string): void {
   onFile(path, () => writeFileAtomic.sync(path, text));
 }
 
-/** result.json comes last. */
-export function writeRun(folder: string, { result, proofs, events }: Run): void {
+/** result.json follows the data, and comes before the report, so that no failure to draw loses it. */
+export async function writeRun(folder: string, run: Run): Promise<void> {
+  const { result, proofs, events } = run;
+  const report = join(folder, 'report.html');
   const proofFolder = join(folder, 'proofs');
   const files = new Map(proofs.map((proof) => [`peer-${proof.peer}.json`, proof]));
   for (const [name, proof] of files) writeWhole(join(proofFolder, name), asJson(proof));
@@ -39,4 +41,9 @@ export function writeRun(folder: string, { result, proofs, events }: Run): void 
     events.map((event) => `${JSON.stringify(event)}\n`).join(''),
   );
   writeWhole(join(folder, 'result.json'), asJson(result));
+  // Nor may an earlier run's report stay, should this one's fail.
+  onFile(report, () => rmSync(report, { force: true }));
+  // The plotting library is slow to load, and only a report needs it.
+  const { runReport } = await import('./html/run/report.js');
+  writeWhole(report, runReport(run));
 }

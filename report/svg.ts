@@ -12,15 +12,30 @@ export const PALETTE = [
   '#000000',
 ];
 
-/** A plot as a file of its own. It must need no HTML around it, so a legend has to be made of marks. */
-export function svgOf(options: Plot.PlotOptions): string {
+interface Drawn {
+  outerHTML: string;
+  children: Iterable<{ localName: string; outerHTML: string }>;
+  setAttribute(name: string, value: string): void;
+}
+
+function draw(options: Plot.PlotOptions): Drawn {
   const { document } = parseHTML('<!doctype html><html><body></body></html>') as {
     document: unknown;
   };
-  const svg = Plot.plot({ ...options, document, figure: false }) as unknown as {
-    outerHTML: string;
-    setAttribute(name: string, value: string): void;
-  };
+  return Plot.plot({ ...options, document, figure: false }) as unknown as Drawn;
+}
+
+/** What a plot draws, with no root and no stylesheet, to be placed in a larger picture. */
+export function marksOf(options: Plot.PlotOptions): string {
+  return [...draw(options).children]
+    .filter(({ localName }) => localName !== 'style')
+    .map(({ outerHTML }) => outerHTML)
+    .join('');
+}
+
+/** A plot as a file of its own. It must need no HTML around it, so a legend has to be made of marks. */
+export function svgOf(options: Plot.PlotOptions): string {
+  const svg = draw(options);
   svg.setAttribute('xmlns', 'http://www.w3.org/2000/svg');
   svg.setAttribute('style', 'background: white; color: #222; font-size: 12px');
   return `${svg.outerHTML}\n`;

@@ -1,0 +1,259 @@
+import * as Plot from '@observablehq/plot';
+import type { Architecture } from '../../sim/assemble.js';
+import { METRIC_NAMES, RATE_NAMES, type MetricName } from '../../sim/metrics.js';
+import type { BaselineName, Scenario } from '../../sim/scenario/schema.js';
+import type { Figures } from '../../sim/stats/pool.js';
+import { ARCHITECTURE_LABELS } from '../architectures.js';
+import { percent } from '../figures.js';
+import type { Gallery } from './figure.js';
+import { markup, type Content, type Markup } from './markup.js';
+import {
+  cellsOf,
+  colorOf,
+  describe,
+  drawReading,
+  EJECTION_CAVEAT,
+  formatOf,
+  labelOf,
+  NOTHING,
+  READING_COLUMNS,
+  readingOf,
+  THEORY,
+} from './metrics.js';
+import { drawTiles, type Section } from './page.js';
+import { FAINT, GREY, INK, type Key, type Panel } from './picture.js';
+import { drawTable } from './table.js';
+import { several } from './text.js';
+
+/** A run, or one point of a sweep. */
+export interface Compared extends Figures {
+  runs: number;
+  baselines: Partial<Record<BaselineName, Figures>>;
+}
+
+interface Side {
+  architecture: Architecture;
+  label: string;
+  color: string;
+  figures: Figures;
+}
+
+const HEADLINES: MetricName[] = [
+  'detection_rate',
+  'liar_detection_rate',
+  'false_convictions',
+  'detection_p50_s',
+];
+const COSTS: MetricName[] = [
+  'detection_p50_s',
+  'update_delay_p50_s',
+  'bytes_per_peer_per_s',
+  'busiest_node_bytes_per_s',
+  'busiest_node_samples_per_s',
+];
+
+export function drawHeadlines(figures: Figures): Markup {
+  return drawTiles(
+    HEADLINES.map((name) => [labelOf(name), drawReading(name, readingOf(figures, name))]),
+  );
+}
+
+/** The peers beside each baseline. */
+export function comparisonSection(
+  scenario: Scenario,
+  compared: Compared,
+  source: string,
+  gallery: Gallery,
+): Section {
+  const played = [['peers', compared], ...Object.entries(compared.baselines)] as [
+    Architecture,
+    Figures,
+  ][];
+  const sides = played.map(([architecture, figures]) => ({
+    architecture,
+    label: ARCHITECTURE_LABELS[architecture],
+    color: colorOf(architecture),
+    figures,
+  }));
+  const caveat = scenario.referees.penalty === 'eject' && ` ${EJECTION_CAVEAT}`;
+  const pooling =
+    compared.runs > 1
+      ? ` Counts are sums over ${several(compared.runs, 'run')}.`
+      : ' One run is one sample, and its trials are not independent: pool several seeds before you trust a rate.';
+  return {
+    id: 'figures',
+    title: sides.length > 1 ? 'Peers beside the baselines' : 'Figures',
+    body: [
+      drawRates(sides, source, caveat, gallery),
+      sides.length > 1 && drawCosts(sides, source, gallery),
+      drawTable({
+        name: 'metrics',
+        head: ['Metric', ...sides.map(({ label }) => label)],
+        labels: 1,
+        rows: METRIC_NAMES.map((name) => [
+          markup`${labelOf(name)}${labelOf(name) !== name && markup`<small class="name">${name}</small>`}`,
+          ...sides.map(({ figures }) => drawReading(name, readingOf(figures, name))),
+        ]),
+        caption: ['Under each rate are its counts and, in brackets, its 95% interval.', pooling],
+        sheet: {
+          columns: ['scenario', 'architecture', 'runs', 'metric', ...READING_COLUMNS],
+          rows: sides.flatMap(({ architecture, figures }) =>
+            METRIC_NAMES.map((name) => [
+              scenario.name,
+              architecture,
+              compared.runs,
+              name,
+              ...cellsOf(readingOf(figures, name)),
+            ]),
+          ),
+        },
+      }),
+    ],
+  };
+}
+
+function withValues(names: readonly MetricName[], sides: readonly Side[]): MetricName[] {
+  return names.filter((name) => sides.some(({ figures }) => figures.metrics[name] !== null));
+}
+
+function keysOf(sides: readonly Side[], glyph: Key['glyph']): Key[] {
+  return sides.map(({ label, color }) => ({ label, color, glyph }));
+}
+
+/** A line for each side, with its figure written above the mark. */
+function strip(name: MetricName, sides: readonly Side[]) {
+  const rows = sides.map((side) => {
+    const reading = readingOf(side.figures, name);
+    return { ...side, ...reading, low: reading.interval?.[0], high: reading.interval?.[1] };
+  });
+  const y = { domain: sides.map(({ label }) => label), axis: null };
+  return { rows, known: rows.filter(({ value }) => value !== null), y };
+}
+
+function drawRates(
+  sides: readonly Side[],
+  source: string,
+  caveat: Content,
+  gallery: Gallery,
+): Content {
+  const names = withValues(RATE_NAMES, sides);
+  if (names.length === 0) return false;
+  const theory = sides[0].figures.metrics[THEORY];
+  const panels = names.map((name): Panel => {
+    const { rows, known, y } = strip(name, sides);
+    const predicted = name === 'batch_detection_rate' && theory !== null ? [theory] : [];
+    const at = { y: 'label', dy: 7 };
+    return {
+      title: labelOf(name),
+      plot: () => ({
+        height: 32 * rows.length + 30,
+        marginTop: 2,
+        marginBottom: 28,
+        marginLeft: 10,
+        marginRight: 20,
+        x: { domain: [0, 1], axis: null },
+        y,
+        color: { type: 'identity' },
+        marks: [
+          Plot.axisX([0, 0.5, 1], {
+            tickFormat: percent,
+            tickSize: 3,
+            color: GREY,
+            fontSize: 11,
+            label: null,
+          }),
+          Plot.ruleY(known, { ...at, x1: 0, x2: 1, stroke: FAINT }),
+          Plot.ruleY(known, {
+            ...at,
+            x1: 'low',
+            x2: 'high',
+            stroke: 'color',
+            strokeWidth: 6,
+            strokeOpacity: 0.3,
+          }),
+          Plot.dot(known, { ...at, x: 'value', fill: 'color', r: 4 }),
+          Plot.dot(predicted, {
+            x: (share: number) => share,
+            y: () => sides[0].label,
+            dy: 7,
+            symbol: 'diamond',
+            stroke: INK,
+            r: 5,
+          }),
+          Plot.text(rows, {
+            y: 'label',
+            frameAnchor: 'left',
+            dx: -10,
+            dy: -6,
+            fontSize: 11,
+            fill: 'color',
+            text: (row: (typeof rows)[number]) => describe(name, row),
+          }),
+        ],
+      }),
+    };
+  });
+  const keys: Key[] = [
+    ...keysOf(sides, 'dot'),
+    { label: '95% interval', glyph: 'band', color: GREY },
+  ];
+  if (theory !== null)
+    keys.push({ label: `theory, ${percent(theory)}`, glyph: 'dashes', color: INK });
+  return gallery.figure(
+    'rates',
+    () => ({
+      title: 'Rates, with their 95% intervals',
+      subtitle: source,
+      keys,
+      panels,
+      columns: 2,
+    }),
+    [
+      'A dot is the measured rate, and the bar through it is its 95% interval: a long bar means that there was little to count.',
+      caveat,
+    ],
+  );
+}
+
+function drawCosts(sides: readonly Side[], source: string, gallery: Gallery): Content {
+  const panels = withValues(COSTS, sides).map((name): Panel => {
+    const { rows, known, y } = strip(name, sides);
+    const most = Math.max(...known.map(({ value }) => value!));
+    return {
+      title: labelOf(name),
+      plot: () => ({
+        height: 22 * rows.length + 14,
+        marginTop: 4,
+        marginBottom: 10,
+        marginLeft: 1,
+        marginRight: 84,
+        x: { domain: [0, most || 1], axis: null },
+        y: { ...y, padding: 0.25 },
+        color: { type: 'identity' },
+        marks: [
+          Plot.barX(known, { x: 'value', y: 'label', fill: 'color' }),
+          Plot.text(rows, {
+            x: ({ value }: (typeof rows)[number]) => value ?? 0,
+            y: 'label',
+            text: ({ value }: (typeof rows)[number]) =>
+              value === null ? NOTHING : formatOf(name)(value),
+            textAnchor: 'start',
+            dx: 6,
+          }),
+        ],
+      }),
+    };
+  });
+  if (panels.length === 0) return false;
+  return gallery.figure(
+    'costs',
+    () => ({
+      title: 'What each architecture costs',
+      subtitle: source,
+      keys: keysOf(sides, 'square'),
+      panels,
+      columns: 2,
+    }),
+    'Shorter is better. Each panel has its own scale, which starts at zero. Cheaters that escape are not in the time to conviction.',
+  );
+}

@@ -1,0 +1,162 @@
+import type { Architecture } from '../../sim/assemble.js';
+import { METRICS, type MetricName, type RateName } from '../../sim/metrics.js';
+import type { Interval } from '../../sim/stats/interval.js';
+import type { Figures } from '../../sim/stats/pool.js';
+import { ARCHITECTURE_LABELS } from '../architectures.js';
+import { count, figure, percent, traffic } from '../figures.js';
+import { PALETTE } from '../svg.js';
+import { markup, type Markup } from './markup.js';
+
+export const THEORY = 'predicted_batch_detection_rate';
+export const NOTHING = 'nothing to count';
+
+/** A metric that is not here goes by its name. */
+const WORDING: Partial<Record<string, [label: string, meaning?: string]>> = {
+  cheaters: [
+    'Peers that cheated',
+    'Peers that really did, as movers, something that can be proved.',
+  ],
+  detection_rate: [
+    'Cheaters convicted',
+    'The share of the peers that really cheated whom every honest peer convicted.',
+  ],
+  liars: ['Referees that lied', 'Peers that really revealed a false vote, or signed two.'],
+  liar_detection_rate: [
+    'Lying referees convicted',
+    'The share of the referees that really lied whom every honest peer convicted.',
+  ],
+  false_convictions: [
+    'Innocent peers convicted',
+    'Peers that some honest peer convicted before they had broken any rule that the injector knows.',
+  ],
+  false_suspicions: [
+    'Innocent peers suspected at the end',
+    'Peers that broke no rule, and that most honest peers still suspected at the end.',
+  ],
+  suspicion_rate: [
+    'Unprovable misbehaviour suspected',
+    'Of the peers whose misbehaviour cannot be proved, the share that some honest peer ever suspected.',
+  ],
+  dropped_messages: [
+    'Messages dropped',
+    'Packets that honest peers refused: forged, malformed, replayed or over the rate.',
+  ],
+  cheating_batches: ['Cheating segments', 'Segments in which a movement cheat acted.'],
+  batch_detection_rate: [
+    'Cheating segments caught by their own audit',
+    'The share of the segments that held a cheat whose own audit found it.',
+  ],
+  [THEORY]: ['Cheating segments caught, as theory predicts'],
+  audited_share: ['Segments audited', 'The share of all segments that got at least one vote.'],
+  shed_share: [
+    'Votes shed for want of budget',
+    'Of the votes that honest referees owed, the share that they had no budget for.',
+  ],
+  vote_agreement: [
+    'Audits with a unanimous vote',
+    'The share of audits whose votes were all the same.',
+  ],
+  verdict_agreement: [
+    'Honest pairs agreeing on convictions',
+    'The share of pairs of honest peers that ended with the same convictions.',
+  ],
+  detection_p50_s: [
+    'Cheat to conviction, median',
+    'From a cheater’s first cheat until the last honest peer convicts it. Cheaters that escape are not in it.',
+  ],
+  detection_p95_s: [
+    'Cheat to conviction, 95th percentile',
+    'Of the cheaters that were convicted, 95% were convicted within this time.',
+  ],
+  update_delay_p50_s: [
+    'Update delay, median',
+    'From an honest peer’s tick until another honest peer holds it.',
+  ],
+  update_delay_p95_s: [
+    'Update delay, 95th percentile',
+    'Of honest peers’ ticks that reached another, 95% did so within this time.',
+  ],
+  bytes_per_peer_per_s: [
+    'Traffic per peer',
+    'Sent plus received, duplicates included: the mean over the peers.',
+  ],
+  busiest_node_bytes_per_s: [
+    'Traffic at the busiest node',
+    'Sent plus received by the busiest node. A server counts.',
+  ],
+  busiest_node_samples_per_s: [
+    'Samples checked a second, busiest node',
+    'The work of the node that checks most. A server counts.',
+  ],
+};
+
+export const EJECTION_CAVEAT =
+  'Ejection cuts a cheater’s last audits short and leaves its seats empty, which lowers the per-segment rates. Measure them with penalty: none.';
+
+export function labelOf(name: MetricName): string {
+  return WORDING[name]?.[0] ?? name;
+}
+
+export function meaningOf(name: MetricName): string | undefined {
+  return WORDING[name]?.[1];
+}
+
+export function isRate(name: MetricName): name is RateName {
+  return METRICS[name] === 'rate';
+}
+
+export function isShare(name: MetricName): boolean {
+  return isRate(name) || name === THEORY;
+}
+
+export function formatOf(name: MetricName): (value: number) => string {
+  if (isShare(name)) return percent;
+  if (name.includes('bytes') && name.endsWith('_per_s')) return traffic;
+  if (name.endsWith('_s') && !name.endsWith('_per_s')) return (value) => `${figure(value)} s`;
+  return (value) => (Number.isInteger(value) || value >= 1000 ? count(value) : figure(value));
+}
+
+/** One metric of one architecture. Only a rate has counts and an interval. */
+export interface Reading {
+  value: number | null;
+  interval: Interval | null;
+  counts: [part: number, whole: number] | null;
+}
+
+export function readingOf(figures: Figures | undefined, name: MetricName): Reading {
+  const value = figures?.metrics[name] ?? null;
+  return figures && isRate(name)
+    ? { value, interval: figures.intervals[name], counts: figures.counts[name] }
+    : { value, interval: null, counts: null };
+}
+
+export const READING_COLUMNS = ['value', 'low', 'high', 'count', 'of'];
+
+export function cellsOf({ value, interval, counts }: Reading): (number | null)[] {
+  return [value, ...(interval ?? [null, null]), ...(counts ?? [null, null])];
+}
+
+function supportOf({ interval, counts }: Reading): string[] {
+  return [
+    ...(counts ? [counts.map(count).join(' of ')] : []),
+    ...(interval ? [`[${interval.map(percent).join(', ')}]`] : []),
+  ];
+}
+
+export function describe(name: MetricName, reading: Reading): string {
+  if (reading.value === null) return NOTHING;
+  return [formatOf(name)(reading.value), ...supportOf(reading)].join(' · ');
+}
+
+export function drawReading(name: MetricName, reading: Reading): Markup {
+  if (reading.value === null)
+    return markup`<span class="none">${name === THEORY ? 'does not apply' : NOTHING}</span>`;
+  const support = supportOf(reading).map((part) => markup` <span class="whole">${part}</span>`);
+  const alarm = name === 'false_convictions' && reading.value > 0 && ' bad';
+  return markup`<span class="whole${alarm}">${formatOf(name)(reading.value)}</span>${support.length > 0 && markup`<small>${support}</small>`}`;
+}
+
+/** An architecture has one colour in every figure. */
+export function colorOf(architecture: Architecture): string {
+  return PALETTE[Object.keys(ARCHITECTURE_LABELS).indexOf(architecture) % PALETTE.length];
+}

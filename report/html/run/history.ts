@@ -1,0 +1,74 @@
+import type { LoggedEvent } from '../../../sim/events.js';
+import { isJudge, type Peer } from './peers.js';
+
+/** What happened to one peer. Every list is of seconds, in order. */
+export interface History {
+  cheat: number[];
+  lie: number[];
+  mischief: number[];
+  /** Calls for an audit of a segment of its own that held a cheat, or drew a "violation". */
+  audits: number[];
+  /** Votes of "violation" on its segments. */
+  accusations: number[];
+  /** When an honest peer first suspected it, and first convicted it. */
+  suspected?: number;
+  convicted?: number;
+}
+
+/** By referee, then by mover. */
+export type Votes = number[][];
+
+export interface Account {
+  histories: History[];
+  violations: Votes;
+  /** Votes of "clean" on a segment that held a cheat. */
+  passes: Votes;
+  endS: number;
+}
+
+/** The fields that docs/metrics.md lists; which of them an event has depends on its kind. */
+interface Event extends LoggedEvent {
+  peer: number;
+  mover: number;
+  about: number;
+  epoch?: number;
+  outcome: 'clean' | 'violation';
+  standing: 'suspected' | 'convicted';
+}
+
+export function accountOf(logged: readonly LoggedEvent[], peers: readonly Peer[]): Account {
+  const events = logged as readonly Event[];
+  const segment = (mover: number, epoch: number): number => epoch * peers.length + mover;
+  const cheating = new Set<number>();
+  const accused = new Set<number>();
+  for (const { event, peer, mover, epoch, outcome } of events) {
+    if (epoch === undefined) continue;
+    if (event === 'cheat') cheating.add(segment(peer, epoch));
+    if (event === 'vote' && outcome === 'violation') accused.add(segment(mover, epoch));
+  }
+
+  const histories = peers.map((): History => ({
+    cheat: [],
+    lie: [],
+    mischief: [],
+    audits: [],
+    accusations: [],
+  }));
+  const [violations, passes] = [0, 1].map(() => peers.map(() => peers.map(() => 0)));
+  for (const { event, t_s: at, peer, mover, about, epoch, outcome, standing } of events) {
+    if (event === 'cheat' || event === 'lie' || event === 'mischief') {
+      histories[peer][event].push(at);
+    } else if (event === 'verdict') {
+      if (isJudge(peers[peer])) histories[about][standing] ??= at;
+    } else if (event === 'audit') {
+      const key = segment(mover, epoch!);
+      if (cheating.has(key) || accused.has(key)) histories[mover].audits.push(at);
+    } else if (event === 'vote' && outcome === 'violation') {
+      histories[mover].accusations.push(at);
+      violations[peer][mover]++;
+    } else if (event === 'vote' && cheating.has(segment(mover, epoch!))) {
+      passes[peer][mover]++;
+    }
+  }
+  return { histories, violations, passes, endS: events.at(-1)?.t_s ?? 0 };
+}

@@ -1,0 +1,88 @@
+import { basename } from 'node:path';
+import type { Result } from '../../../sim/result.js';
+import type { Run } from '../../../sim/run.js';
+import { sourceOf } from '../../../sim/scenario/kernels.js';
+import { ARCHITECTURE_LABELS } from '../../architectures.js';
+import { percent, plural } from '../../figures.js';
+import { comparisonSection, drawHeadlines } from '../comparison.js';
+import { drawExpectations } from '../expectations.js';
+import { Gallery } from '../figure.js';
+import { markup, type Content } from '../markup.js';
+import { againSection, drawPage, drawWarnings, notice } from '../page.js';
+import { fitted, several } from '../text.js';
+import { accountOf } from './history.js';
+import { drawTimeline } from './timeline.js';
+import { drawVerdicts } from './verdicts.js';
+import { drawVotes } from './votes.js';
+
+/** The text of a run's report.html. */
+export function runReport({ result, events }: Pick<Run, 'result' | 'events'>): string {
+  const { scenario, runs, interrupted } = result;
+  const { name, seed } = scenario;
+  const peers = result.peers.map((peer, index) => ({ ...peer, index }));
+  const account = accountOf(events, peers);
+  const gallery = new Gallery();
+  const sourceLine = (seeds: string): string =>
+    `${fitted(name, 400)}: ${scenario.peers} peers, ${scenario.duration} s, ${seeds}${interrupted ? ', interrupted' : ''}.`;
+  const first = sourceLine(`seed ${seed}`);
+  const firstOnly =
+    runs > 1 && markup`<p class="none">Seed ${seed} only, the first of ${runs}.</p>`;
+
+  return drawPage('run', name, drawLead(result), [
+    {
+      id: 'verdicts',
+      title: 'Verdicts beside the truth',
+      body: [firstOnly, drawVerdicts(result, peers)],
+    },
+    {
+      id: 'timeline',
+      title: 'Timeline',
+      body: [firstOnly, drawTimeline(name, peers, account, first, gallery)],
+    },
+    {
+      id: 'votes',
+      title: 'Votes',
+      body: [firstOnly, drawVotes(name, peers, account, first, gallery)],
+    },
+    comparisonSection(scenario, result, sourceLine(seedsOf(result)), gallery),
+    againSection(
+      scenario,
+      `scrutineer run scenario.yaml${runs > 1 ? ` --runs ${runs}` : ''}`,
+      markup`This is the scenario with every default filled in, in SI units. The digest was <code>${result.digest}</code>. ${
+        scenario.network.transport === 'virtual'
+          ? 'On the virtual network, a complete run gives the same digest on any machine and backend.'
+          : 'On real libp2p, timing differs from run to run, and so may the digest.'
+      }`,
+    ),
+  ]);
+}
+
+function seedsOf({ scenario: { seed }, runs }: Result): string {
+  return runs > 1 ? `seeds ${seed} to ${seed + runs - 1}` : `seed ${seed}`;
+}
+
+function drawLead(result: Result): Content {
+  const { scenario, runs, backend, baselines } = result;
+  const { referees } = scenario;
+  const network = scenario.network.transport === 'libp2p' ? 'real libp2p' : 'the virtual network';
+  const kernels = referees.kernels.map((entry) => basename(sourceOf(entry)));
+  const unplayed = scenario.baselines.filter((baseline) => !(baseline in baselines));
+  return [
+    markup`<p>${scenario.peers} peers for ${scenario.duration} s on ${network}, ${seedsOf(result)}. Each mover has ${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden, with a sample rate of ${percent(referees.sample_rate)} and the ${referees.tally} tally. The kernels (${kernels.join(', ')}) ran on the ${backend} backend.</p>\n`,
+    result.interrupted &&
+      notice('failure', 'Interrupted.', [
+        'The figures cover only what was played, and no expectation was checked. A peer that was not caught may only have lacked the time.',
+        unplayed.length > 0 &&
+          ` Not played: ${unplayed.map((baseline) => ARCHITECTURE_LABELS[baseline]).join(', ')}.`,
+      ]),
+    drawExpectations([{ expectations: result.expectations }]),
+    drawWarnings(result.warnings),
+    runs > 1 &&
+      notice(
+        'note',
+        `Pooled over ${several(runs, 'seed')}.`,
+        `Metrics, counts and intervals are of all of them. The verdicts, the timeline and the votes are of the first alone, seed ${scenario.seed}.`,
+      ),
+    drawHeadlines(result),
+  ];
+}

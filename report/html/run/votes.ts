@@ -1,0 +1,187 @@
+import * as Plot from '@observablehq/plot';
+import { count } from '../../figures.js';
+import type { Gallery } from '../figure.js';
+import { markup, type Content } from '../markup.js';
+import { AMBER, BLUE, INK, RED, type Key, type Picture } from '../picture.js';
+import { drawTable } from '../table.js';
+import { fitted, several, widthOf } from '../text.js';
+import type { Account, Votes } from './history.js';
+import { partOf, type Peer } from './peers.js';
+
+const MAX_ROWS = 32;
+const MIN_CELL = 15;
+const ROW_HEIGHT = 22;
+
+const CHEATER: Key = { label: 'against a peer that cheated', glyph: 'square', color: BLUE };
+const OTHER: Key = { label: 'against a peer that did not', glyph: 'square', color: RED };
+const PASSED: Key = {
+  label: '“clean” on a segment that held a cheat',
+  glyph: 'square',
+  color: AMBER,
+};
+
+/** One peer, or all with the same part where there are too many to draw. */
+interface Party {
+  label: string;
+  members: Peer[];
+}
+
+interface Matrix {
+  title: string;
+  votes: Votes;
+  keyOf(mover: Peer): Key;
+}
+
+export function drawVotes(
+  name: string,
+  peers: readonly Peer[],
+  { violations, passes }: Account,
+  source: string,
+  gallery: Gallery,
+): Content {
+  const any = (votes: Votes): boolean => votes.some((row) => row.some((n) => n > 0));
+  const figure = (file: string, matrix: Matrix, caption: string): Content =>
+    any(matrix.votes) &&
+    gallery.figure(file, (width) => pictureOf(matrix, peers, source, width), caption);
+  const pairs = peers.flatMap((referee) =>
+    peers.flatMap((mover) => {
+      const cast = [violations, passes].map((votes) => votes[referee.index][mover.index]);
+      return cast.some((n) => n > 0)
+        ? [[referee.index, partOf(referee), mover.index, partOf(mover), ...cast]]
+        : [];
+    }),
+  );
+  const table = drawTable({
+    name: 'votes',
+    head: ['Referee', 'Its part', 'Mover', 'Its part', 'Votes of “violation”', 'Cheats passed'],
+    labels: 4,
+    rows: pairs,
+    caption: 'A row for each referee and mover between whom there was such a vote.',
+    sheet: {
+      columns: [
+        'scenario',
+        'referee',
+        'referee_part',
+        'mover',
+        'mover_part',
+        'violation_votes',
+        'clean_votes_on_cheats',
+      ],
+      rows: pairs.map((pair) => [name, ...pair]),
+    },
+  });
+  return [
+    !any(violations) && markup`<p>No referee voted “violation”.</p>`,
+    figure(
+      'votes-against',
+      {
+        title: 'Who voted against whom',
+        votes: violations,
+        keyOf: (mover) => (mover.cheated_at_s === null ? OTHER : CHEATER),
+      },
+      'A cell counts the votes of “violation” that the referee of its row revealed on the mover of its column; darker is more. A row of red is a referee that accuses peers who never cheated. Peers with no such vote are left out.',
+    ),
+    figure(
+      'votes-passing',
+      { title: 'Who passed a cheat', votes: passes, keyOf: () => PASSED },
+      'A cell counts the votes of “clean” on segments that really held a cheat. An honest referee is here only if its kernels could not see that cheat.',
+    ),
+    pairs.length > 0 && markup`<details><summary>The votes as a table</summary>${table}</details>`,
+  ];
+}
+
+/** A group never mixes peers that cheated with peers that did not, so that it has one colour. */
+function partiesOf(peers: readonly Peer[], room: number): Party[] {
+  const groups = new Map<string, Peer[]>();
+  const rank = ({ role }: Peer): number => ['cheater', 'corrupt-referee', 'honest'].indexOf(role);
+  for (const peer of peers.toSorted((a, b) => rank(a) - rank(b))) {
+    const idle = peer.cheat !== null && peer.cheated_at_s === null;
+    const part = `${partOf(peer)}${idle ? ', idle' : ''}`;
+    groups.set(part, [...(groups.get(part) ?? []), peer]);
+  }
+  return [...groups].flatMap(([part, members]) =>
+    peers.length > room
+      ? { label: `${part} ×${members.length}`, members }
+      : members.map((peer) => ({ label: `${peer.index} ${partOf(peer)}`, members: [peer] })),
+  );
+}
+
+function pictureOf(matrix: Matrix, peers: readonly Peer[], source: string, width: number): Picture {
+  const { title, votes } = matrix;
+  const referees = peers.filter(({ index }) => votes[index].some((n) => n > 0));
+  const movers = peers.filter(({ index }) => votes.some((row) => row[index] > 0));
+  const labelled = (parties: Party[]): string[] =>
+    parties.map(({ label }) => fitted(label, width / 3));
+  const extent = (labels: string[]): number => Math.max(...labels.map((label) => widthOf(label)));
+
+  const rows = partiesOf(referees, MAX_ROWS);
+  const marginLeft = extent(labelled(rows)) + 26;
+  const room = width - marginLeft - 28;
+  const columns = partiesOf(movers, room / MIN_CELL);
+  const cellWidth = Math.min(room / columns.length, Math.max(56, extent(labelled(columns)) + 8));
+  const upright = extent(labelled(columns)) <= cellWidth;
+  const marginTop = upright ? 42 : extent(labelled(columns)) + 26;
+
+  const cells = rows.flatMap((row, y) =>
+    columns.flatMap((column, x) => {
+      let n = 0;
+      for (const referee of row.members)
+        for (const mover of column.members) n += votes[referee.index][mover.index];
+      const tip = `${row.label} on ${column.label}: ${several(n, 'vote')}`;
+      return n === 0 ? [] : { x, y, n, tip, key: matrix.keyOf(column.members[0]) };
+    }),
+  );
+  const most = Math.max(...cells.map(({ n }) => n));
+  const axis = (parties: Party[], label: string): Plot.ScaleOptions => ({
+    type: 'band',
+    domain: [...parties.keys()],
+    tickFormat: (i: number) => labelled(parties)[i],
+    tickSize: 0,
+    tickPadding: 5,
+    padding: 0.06,
+    grid: true,
+    label,
+  });
+  const grouped = rows.length < referees.length || columns.length < movers.length;
+  type Cell = (typeof cells)[number];
+  return {
+    title,
+    subtitle: `${source} The darkest cell is ${several(most, 'vote')}.${grouped ? ' “×” marks peers with one part, added together.' : ''}`,
+    keys: [CHEATER, OTHER, PASSED].filter((key) => cells.some((cell) => cell.key === key)),
+    panels: [
+      {
+        plot: (panelWidth) => ({
+          height: marginTop + Math.max(48, ROW_HEIGHT * rows.length) + 4,
+          marginTop,
+          marginLeft,
+          marginBottom: 4,
+          marginRight: panelWidth - marginLeft - cellWidth * columns.length,
+          x: { ...axis(columns, 'mover'), axis: 'top', tickRotate: upright ? 0 : -90 },
+          y: axis(rows, 'referee'),
+          color: { type: 'identity' },
+          opacity: { domain: [0, most], range: [0.15, 0.65] },
+          marks: [
+            Plot.cell(cells, { x: 'x', y: 'y', fill: 'white' }),
+            Plot.cell(cells, {
+              x: 'x',
+              y: 'y',
+              fill: ({ key }: Cell) => key.color,
+              fillOpacity: 'n',
+              title: 'tip',
+            }),
+            widthOf(count(most), 11) < cellWidth - 2
+              ? Plot.text(cells, {
+                  x: 'x',
+                  y: 'y',
+                  text: ({ n }: Cell) => count(n),
+                  fontSize: 11,
+                  fill: INK,
+                  pointerEvents: 'none',
+                })
+              : null,
+          ],
+        }),
+      },
+    ],
+  };
+}

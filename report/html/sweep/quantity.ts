@@ -1,0 +1,39 @@
+import type { Architecture } from '../../../sim/assemble.js';
+import { METRICS, type MetricName } from '../../../sim/metrics.js';
+import type { Point } from '../../../sim/sweep/result.js';
+import { labelOf, readingOf, type Reading } from '../metrics.js';
+import { figuresOf, type Grid } from './grid.js';
+
+/** A metric as a sweep's figures show it. */
+export class Quantity {
+  readonly title: string;
+  /** Those in which it has a value at some point. */
+  readonly architectures: Architecture[];
+  /** A sum over fewer runs is smaller for no reason of its own, so unequal points show the mean. */
+  private readonly perRun: boolean;
+
+  constructor(
+    readonly grid: Grid,
+    readonly name: MetricName,
+  ) {
+    const runs = new Set(grid.sweep.points.map((point) => point.runs).filter((n) => n > 0));
+    const isCount = METRICS[name] === 'count';
+    const [each] = runs;
+    this.perRun = isCount && runs.size > 1;
+    this.title =
+      labelOf(name) +
+      (this.perRun ? ', per run' : isCount && each > 1 ? `, summed over ${each} runs` : '');
+    this.architectures = grid.architectures.filter((one) => this.values(one).length > 0);
+  }
+
+  at(point: Point | undefined, architecture: Architecture): Reading {
+    const reading = readingOf(figuresOf(point, architecture), this.name);
+    return this.perRun && reading.value !== null
+      ? { ...reading, value: reading.value / point!.runs }
+      : reading;
+  }
+
+  values(architecture: Architecture): number[] {
+    return this.grid.sweep.points.flatMap((point) => this.at(point, architecture).value ?? []);
+  }
+}
