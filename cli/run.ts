@@ -57,7 +57,7 @@ async function run(file: string, flags: Flags): Promise<void> {
   const played = await interruptible((signal) => play(loaded, flags, signal));
   const { result } = played;
   try {
-    if (out !== undefined) writeRun(out, played);
+    if (out !== undefined) await writeRun(out, played);
   } finally {
     process.stdout.write(
       json ? asJson(result) : `${drawSummary(result, colorsFor(process.stdout))}\n`,
