@@ -13,6 +13,7 @@ import {
   describe,
   drawReading,
   EJECTION_CAVEAT,
+  EJECTION_NOTE,
   formatOf,
   labelOf,
   NOTHING,
@@ -75,7 +76,7 @@ export function comparisonSection(
     color: colorOf(architecture),
     figures,
   }));
-  const caveat = scenario.referees.penalty === 'eject' && ` ${EJECTION_CAVEAT}`;
+  const ejects = scenario.referees.penalty === 'eject';
   const pooling =
     compared.runs > 1
       ? ` Counts are sums over ${several(compared.runs, 'run')}.`
@@ -84,7 +85,7 @@ export function comparisonSection(
     id: 'figures',
     title: sides.length > 1 ? 'Peers beside the baselines' : 'Figures',
     body: [
-      drawRates(sides, source, caveat, gallery),
+      drawRates(sides, source, ejects, gallery),
       sides.length > 1 && drawCosts(sides, source, gallery),
       drawTable({
         name: 'metrics',
@@ -133,7 +134,7 @@ function strip(name: MetricName, sides: readonly Side[]) {
 function drawRates(
   sides: readonly Side[],
   source: string,
-  caveat: Content,
+  ejects: boolean,
   gallery: Gallery,
 ): Content {
   const names = withValues(RATE_NAMES, sides);
@@ -203,14 +204,14 @@ function drawRates(
     'rates',
     () => ({
       title: 'Rates, with their 95% intervals',
-      subtitle: source,
+      subtitle: ejects ? `${source} ${EJECTION_NOTE}` : source,
       keys,
       panels,
       columns: 2,
     }),
     [
       'A dot is the measured rate, and the bar through it is its 95% interval: a long bar means that there was little to count.',
-      caveat,
+      ejects && ` ${EJECTION_CAVEAT}`,
     ],
   );
 }

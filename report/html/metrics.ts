@@ -90,6 +90,8 @@ const WORDING: Partial<Record<string, [label: string, meaning?: string]>> = {
   ],
 };
 
+/** Short enough to travel with an exported plot. */
+export const EJECTION_NOTE = 'Ejection lowers the per-segment rates.';
 export const EJECTION_CAVEAT =
   'Ejection cuts a cheater’s last audits short and leaves its seats empty, which lowers the per-segment rates. Measure them with penalty: none.';
 

@@ -41,7 +41,7 @@ ${sections.map(({ id, title, body }) => markup`<section id="${id}">\n<h2>${title
 }
 
 export function notice(tone: 'note' | 'warning' | 'failure', lead: string, text: Content): Markup {
-  return markup`<p class="notice ${tone}"><strong>${lead}</strong> ${text}</p>\n`;
+  return markup`<div class="notice ${tone}"><strong>${lead}</strong> ${text}</div>\n`;
 }
 
 const MAX_WARNINGS = 10;

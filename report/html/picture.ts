@@ -10,6 +10,8 @@ export const FAINT = '#e4e7eb';
 
 const PAD = 12;
 const GAP = 16;
+/** How much wider bold text is. */
+const BOLD = 1.14;
 
 /** Each is centred on the origin, and takes the colour around it. */
 const GLYPHS = {
@@ -55,7 +57,7 @@ class Canvas {
   constructor(readonly room: number) {}
 
   write(text: string, size: number, weight: number, color: string): void {
-    for (const line of wrapped(text, this.room, size).slice(0, 8)) {
+    for (const line of wrapped(text, this.room, weight > 400 ? BOLD * size : size)) {
       this.parts.push(
         markup`<text x="${PAD}" y="${this.y + size}" font-size="${size}" font-weight="${weight}" fill="${color}">${line}</text>`,
       );
@@ -69,7 +71,7 @@ class Canvas {
     this.y += 14;
     const place = (label: string, indent: number, glyph?: Markup): void => {
       const text = fitted(label, this.room - indent);
-      const width = Math.ceil(indent + widthOf(text));
+      const width = indent + widthOf(text);
       if (x > 0 && x + width > this.room) [x, this.y] = [0, this.y + 19];
       this.parts.push(
         markup`<g transform="translate(${PAD + x},${this.y})">${glyph}<text x="${indent}" y="4">${text}</text></g>`,
@@ -87,7 +89,7 @@ class Canvas {
   }
 
   row(panels: readonly Panel[], width: number): void {
-    const titles = panels.map(({ title }) => (title ? wrapped(title, width, 12).slice(0, 3) : []));
+    const titles = panels.map(({ title }) => (title ? wrapped(title, width, BOLD * 12) : []));
     const top = this.y + 8 + 15 * Math.max(...titles.map((lines) => lines.length));
     const heights = panels.map((panel, column) => {
       const x = PAD + column * (width + GAP);

@@ -1,15 +1,26 @@
 import { legible } from './markup.js';
 
-/** An SVG cannot measure its own text, so room is left for a wide sans-serif. */
+/** In ems. An SVG cannot measure its own text, so these leave room for a wide sans-serif. */
+function advanceOf(character: string): number {
+  if (/[ fijlrt.,:;'’()[\]-]/.test(character)) return 0.37;
+  if (/[mwMW%#=<>+@×…]|[^\0-\u2e7f]/u.test(character)) return 1;
+  return /[A-Z]/.test(character) ? 0.74 : 0.63;
+}
+
 export function widthOf(text: string, size = 12): number {
-  return 0.56 * size * text.length;
+  return Math.ceil(size * [...text].reduce((ems, character) => ems + advanceOf(character), 0));
 }
 
 /** Fit for a plot, and cut short if it is wider than `width`. */
 export function fitted(text: string, width: number, size = 12): string {
-  const characters = [...legible(text)];
-  const room = Math.max(2, Math.floor(width / widthOf(' ', size) + 0.01));
-  return (characters.length > room ? [...characters.slice(0, room - 1), '…'] : characters).join('');
+  const whole = legible(text);
+  if (widthOf(whole, size) <= width) return whole;
+  let kept = '';
+  for (const character of whole) {
+    if (widthOf(`${kept}${character}…`, size) > width) break;
+    kept += character;
+  }
+  return `${kept}…`;
 }
 
 export function wrapped(text: string, width: number, size: number): string[] {

@@ -10,6 +10,9 @@ export interface History {
   audits: number[];
   /** Votes of "violation" on its segments. */
   accusations: number[];
+  /** The first such call and vote on a segment that really held a cheat. */
+  cheatAudited?: number;
+  cheatAccused?: number;
   /** When an honest peer first suspected it, and first convicted it. */
   suspected?: number;
   convicted?: number;
@@ -63,8 +66,10 @@ export function accountOf(logged: readonly LoggedEvent[], peers: readonly Peer[]
     } else if (event === 'audit') {
       const key = segment(mover, epoch!);
       if (cheating.has(key) || accused.has(key)) histories[mover].audits.push(at);
+      if (cheating.has(key)) histories[mover].cheatAudited ??= at;
     } else if (event === 'vote' && outcome === 'violation') {
       histories[mover].accusations.push(at);
+      if (cheating.has(segment(mover, epoch!))) histories[mover].cheatAccused ??= at;
       violations[peer][mover]++;
     } else if (event === 'vote' && cheating.has(segment(mover, epoch!))) {
       passes[peer][mover]++;

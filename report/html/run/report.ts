@@ -57,8 +57,10 @@ export function runReport({ result, events }: Pick<Run, 'result' | 'events'>): s
   ]);
 }
 
-function seedsOf({ scenario: { seed }, runs }: Result): string {
-  return runs > 1 ? `seeds ${seed} to ${seed + runs - 1}` : `seed ${seed}`;
+/** Seeds finish in any order, so those of an interrupted run may have gaps between them. */
+function seedsOf({ scenario: { seed }, runs, interrupted }: Result): string {
+  if (runs === 1) return `seed ${seed}`;
+  return interrupted ? `${runs} seeds from ${seed}` : `seeds ${seed} to ${seed + runs - 1}`;
 }
 
 function drawLead(result: Result): Content {
@@ -71,7 +73,10 @@ function drawLead(result: Result): Content {
     markup`<p>${scenario.peers} peers for ${scenario.duration} s on ${network}, ${seedsOf(result)}. Each mover has ${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden, with a sample rate of ${percent(referees.sample_rate)} and the ${referees.tally} tally. The kernels (${kernels.join(', ')}) ran on the ${backend} backend.</p>\n`,
     result.interrupted &&
       notice('failure', 'Interrupted.', [
-        'The figures cover only what was played, and no expectation was checked. A peer that was not caught may only have lacked the time.',
+        runs > 1
+          ? 'The figures cover only the seeds that finished.'
+          : 'The figures cover only what was played, so a peer that was not caught might have been, in time.',
+        ' No expectation was checked.',
         unplayed.length > 0 &&
           ` Not played: ${unplayed.map((baseline) => ARCHITECTURE_LABELS[baseline]).join(', ')}.`,
       ]),

@@ -60,8 +60,8 @@ const KINDS: Kind[] = [
 
 const STEPS: [column: string, title: string, at: (lane: Lane) => number | null | undefined][] = [
   ['first_offence_s', 'First offence', (lane) => lane.startS],
-  ['first_audit_s', 'First audit', (lane) => lane.audits[0]],
-  ['first_violation_vote_s', 'First vote against', (lane) => lane.accusations[0]],
+  ['cheat_audited_s', 'Audit called', (lane) => lane.cheatAudited],
+  ['cheat_voted_against_s', 'Voted against', (lane) => lane.cheatAccused],
   ['first_conviction_s', 'First conviction', (lane) => lane.convicted],
   ['convicted_at_s', 'Convicted by all', (lane) => lane.peer.convicted_at_s],
 ];
@@ -88,10 +88,10 @@ export function drawTimeline(
     head: ['Peer', ...STEPS.map(([, title]) => title)],
     labels: 1,
     rows: lanes.map((lane) => [
-      markup`${lane.peer.index}<small>${partOf(lane.peer)}</small>`,
+      markup`#${lane.peer.index}<small>${partOf(lane.peer)}</small>`,
       ...STEPS.map(([, , at]) => markup`<span class="whole">${seconds(at(lane) ?? null)}</span>`),
     ]),
-    caption: `Seconds from the start of the match. ${NONE} means that it never happened.`,
+    caption: `Seconds from the start of the match. The audit and the vote are the first on a segment that really held a movement cheat. ${NONE} means that it never happened.`,
     sheet: {
       columns: ['scenario', 'peer', 'part', ...STEPS.map(([column]) => column)],
       rows: lanes.map((lane) => [
@@ -102,12 +102,22 @@ export function drawTimeline(
       ]),
     },
   });
+  const convicted = lanes.filter(({ peer }) => peer.convicted_at_s !== null);
+  const lengthOf = (some: Lane[]): number =>
+    windowOf(some.slice(0, MAX_LANES), endS).reduce((from, to) => to - from);
+  const cramped = convicted.length > 0 && lengthOf(convicted) < lengthOf(lanes) / 4;
   return [
     gallery.figure(
       'timeline',
       (width) => pictureOf(lanes, endS, source, width),
       'Read each row from left to right: what the peer really did is on top, and the audits and votes on its segments are below. The shaded stretch runs from its first offence to its conviction by every honest peer, or to the edge if that never came. Only audits of a segment that held a cheat or drew a “violation” are drawn, and marks that would overlap are drawn once. A liar is convicted on its own vote, so it needs no audit.',
     ),
+    cramped &&
+      gallery.figure(
+        'timeline-convicted',
+        (width) => pictureOf(convicted, endS, `${source} Convicted peers only.`, width),
+        'The same, closer up, for the peers that were convicted.',
+      ),
     markup`<details><summary>The timeline as a table</summary>${table}</details>`,
   ];
 }
@@ -126,7 +136,7 @@ function windowOf(lanes: readonly Lane[], endS: number): [number, number] {
 function pictureOf(all: readonly Lane[], endS: number, source: string, width: number): Picture {
   const lanes = all.slice(0, MAX_LANES);
   const [from, to] = windowOf(lanes, endS);
-  const labels = lanes.map(({ peer }) => fitted(`${peer.index} ${partOf(peer)}`, width / 3.4));
+  const labels = lanes.map(({ peer }) => fitted(`#${peer.index} ${partOf(peer)}`, width / 3.2));
   const marginLeft = Math.max(...labels.map((label) => widthOf(label))) + 6;
   const grain = (3 * (to - from)) / (width - marginLeft);
 
@@ -188,7 +198,9 @@ function pictureOf(all: readonly Lane[], endS: number, source: string, width: nu
     ].join(' '),
     keys: [
       ...drawn.map(({ kind }) => kind),
-      ...(spans.length > 0 ? [{ label: 'at large', glyph: 'band', color: RED } as const] : []),
+      ...(spans.length > 0
+        ? [{ label: 'not yet convicted', glyph: 'band', color: RED } as const]
+        : []),
     ],
     panels: [{ plot: () => plot }],
   };

@@ -78,7 +78,7 @@ function drawPeers(result: Result, peers: readonly Peer[], blameless: string): M
     labels: Infinity,
     rows: [
       ...notable.map((peer) => [
-        markup`${peer.index}<small>${[partOf(peer), ...peer.faults].join(', ')}</small>`,
+        markup`#${peer.index}<small>${[partOf(peer), ...peer.faults].join(', ')}</small>`,
         drawDeeds(peer, blameless),
         ...matches.map((match) => drawVerdict(match.peers[peer.index])),
       ]),

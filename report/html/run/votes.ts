@@ -79,7 +79,7 @@ export function drawVotes(
         votes: violations,
         keyOf: (mover) => (mover.cheated_at_s === null ? OTHER : CHEATER),
       },
-      'A cell counts the votes of “violation” that the referee of its row revealed on the mover of its column; darker is more. A row of red is a referee that accuses peers who never cheated. Peers with no such vote are left out.',
+      'A cell counts the votes of “violation” that the referee of its row revealed on the mover of its column; darker is more. Red is a vote against a peer that, by the injector’s record, never cheated. Peers with no such vote are left out.',
     ),
     figure(
       'votes-passing',
@@ -102,7 +102,7 @@ function partiesOf(peers: readonly Peer[], room: number): Party[] {
   return [...groups].flatMap(([part, members]) =>
     peers.length > room
       ? { label: `${part} ×${members.length}`, members }
-      : members.map((peer) => ({ label: `${peer.index} ${partOf(peer)}`, members: [peer] })),
+      : members.map((peer) => ({ label: `#${peer.index} ${partOf(peer)}`, members: [peer] })),
   );
 }
 
@@ -118,9 +118,12 @@ function pictureOf(matrix: Matrix, peers: readonly Peer[], source: string, width
   const marginLeft = extent(labelled(rows)) + 26;
   const room = width - marginLeft - 28;
   const columns = partiesOf(movers, room / MIN_CELL);
-  const cellWidth = Math.min(room / columns.length, Math.max(56, extent(labelled(columns)) + 8));
-  const upright = extent(labelled(columns)) <= cellWidth;
-  const marginTop = upright ? 42 : extent(labelled(columns)) + 26;
+  // Where there is room, a column's label stands upright, on two lines.
+  const stacked = labelled(columns).map((label) => label.replace(/ (?=×)|(?<=^#\d+) /, '\n'));
+  const needed = extent(stacked.flatMap((label) => label.split('\n'))) + 4;
+  const upright = needed * columns.length <= room;
+  const cellWidth = Math.min(room / columns.length, upright ? Math.max(needed, 72) : 48);
+  const marginTop = upright ? 52 : extent(labelled(columns)) + 26;
 
   const cells = rows.flatMap((row, y) =>
     columns.flatMap((column, x) => {
@@ -132,10 +135,10 @@ function pictureOf(matrix: Matrix, peers: readonly Peer[], source: string, width
     }),
   );
   const most = Math.max(...cells.map(({ n }) => n));
-  const axis = (parties: Party[], label: string): Plot.ScaleOptions => ({
+  const axis = (labels: string[], label: string): Plot.ScaleOptions => ({
     type: 'band',
-    domain: [...parties.keys()],
-    tickFormat: (i: number) => labelled(parties)[i],
+    domain: [...labels.keys()],
+    tickFormat: (i: number) => labels[i],
     tickSize: 0,
     tickPadding: 5,
     padding: 0.06,
@@ -156,10 +159,14 @@ function pictureOf(matrix: Matrix, peers: readonly Peer[], source: string, width
           marginLeft,
           marginBottom: 4,
           marginRight: panelWidth - marginLeft - cellWidth * columns.length,
-          x: { ...axis(columns, 'mover'), axis: 'top', tickRotate: upright ? 0 : -90 },
-          y: axis(rows, 'referee'),
+          x: {
+            ...axis(upright ? stacked : labelled(columns), 'mover'),
+            axis: 'top',
+            tickRotate: upright ? 0 : -90,
+          },
+          y: axis(labelled(rows), 'referee'),
           color: { type: 'identity' },
-          opacity: { domain: [0, most], range: [0.15, 0.65] },
+          opacity: { type: 'linear', domain: [0, most], range: [0.15, 0.65] },
           marks: [
             Plot.cell(cells, { x: 'x', y: 'y', fill: 'white' }),
             Plot.cell(cells, {

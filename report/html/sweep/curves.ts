@@ -1,5 +1,6 @@
 import * as Plot from '@observablehq/plot';
 import type { Architecture } from '../../../sim/assemble.js';
+import { METRICS } from '../../../sim/metrics.js';
 import type { Axis } from '../../../sim/sweep/result.js';
 import { ARCHITECTURE_LABELS } from '../../architectures.js';
 import { percent } from '../../figures.js';
@@ -85,6 +86,13 @@ export function curvesOf(quantity: Quantity, source: string): Picture {
   if (samples.some(({ theory }) => Number.isFinite(theory)))
     keys.push({ label: 'theory', glyph: 'dashes', color: GREY });
   if (known.length < samples.length) sampler.notes.push('A gap is a point with nothing to count.');
+  const hidden = curves.some(
+    (panel) =>
+      new Set(panel.map((curve) => curve.samples.map(({ y }) => y).join())).size < panel.length,
+  );
+  const isZero = known.length > 0 && known.every((y) => y === 0);
+  if (isZero) sampler.notes.push('Every point drawn is 0.');
+  else if (hidden && axis.numbers) sampler.notes.push('Some curves lie exactly on top of others.');
   const columns = sides.length === 3 || (sides.length === 1 && plans.length % 3 === 0) ? 3 : 2;
   return {
     title: quantity.title,
@@ -94,7 +102,7 @@ export function curvesOf(quantity: Quantity, source: string): Picture {
     columns,
     panels: plans.map(({ title }, p) => ({
       title,
-      plot: (width) => plotOf(quantity, axis, curves[p], range, width),
+      plot: (width) => plotOf(quantity, axis, curves[p], range, width, isZero && !isRate(name)),
     })),
   };
 }
@@ -130,9 +138,10 @@ function plotOf(
   curves: readonly Curve[],
   range: [number, number],
   width: number,
+  isFlat: boolean,
 ): ReturnType<Panel['plot']> {
   const format = formatOf(name);
-  const marginLeft = Math.max(40, widthOf(format(range[1])) + 18);
+  const marginLeft = Math.max(40, widthOf(format(range[1])) + 20);
   const room = width - marginLeft - 16;
   const { scale, margin } = axis.numbers ? numberRuler(axis, room - 24) : bandRuler(axis, room);
   const step = Math.min(12, (0.7 * room) / axis.labels.length / curves.length);
@@ -142,7 +151,7 @@ function plotOf(
         pointsOf(samples, samples, color, step * (i - (curves.length - 1) / 2)),
       );
   return {
-    height: Math.round(Math.min(300, Math.max(190, 0.55 * width))) + margin,
+    height: (isFlat ? 70 : Math.round(Math.min(300, Math.max(190, 0.55 * width)))) + margin,
     marginTop: 12,
     marginRight: 16,
     marginBottom: margin,
@@ -151,7 +160,7 @@ function plotOf(
     y: {
       domain: range,
       nice: 5,
-      ticks: 5,
+      ticks: METRICS[name] === 'count' || isFlat ? Math.min(5, Math.ceil(range[1])) : 5,
       tickFormat: format,
       tickSize: 0,
       label: null,
@@ -212,6 +221,6 @@ function pointsOf(
       dx,
       title: 'tip',
     }),
-    Plot.dot(having(dotted, 'y'), { x: 'x', y: 'y', fill: color, r: 3.2, dx, title: 'tip' }),
+    Plot.dot(having(dotted, 'y'), { x: 'x', y: 'y', fill: color, r: 3.5, dx, title: 'tip' }),
   ];
 }

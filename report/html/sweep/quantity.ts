@@ -26,6 +26,16 @@ export class Quantity {
     this.architectures = grid.architectures.filter((one) => this.values(one).length > 0);
   }
 
+  get isLoweredByEjection(): boolean {
+    const { axes, scenario } = this.grid.sweep;
+    const varied = axes.filter(({ key }) => key === 'referees' || key === 'referees.penalty');
+    const penalties = [scenario.referees.penalty, ...varied.flatMap(({ labels }) => labels)];
+    return (
+      (this.name === 'batch_detection_rate' || this.name === 'audited_share') &&
+      penalties.some((penalty) => penalty.includes('eject'))
+    );
+  }
+
   at(point: Point | undefined, architecture: Architecture): Reading {
     const reading = readingOf(figuresOf(point, architecture), this.name);
     return this.perRun && reading.value !== null

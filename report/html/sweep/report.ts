@@ -5,7 +5,15 @@ import { comparisonSection, drawHeadlines } from '../comparison.js';
 import { drawExpectations } from '../expectations.js';
 import { Gallery } from '../figure.js';
 import { markup, type Content } from '../markup.js';
-import { EJECTION_CAVEAT, isRate, labelOf, meaningOf, NOTHING, THEORY } from '../metrics.js';
+import {
+  EJECTION_CAVEAT,
+  EJECTION_NOTE,
+  isRate,
+  labelOf,
+  meaningOf,
+  NOTHING,
+  THEORY,
+} from '../metrics.js';
 import { againSection, drawPage, drawWarnings, notice, type Section } from '../page.js';
 import { MAX_ROWS } from '../table.js';
 import { fitted, several } from '../text.js';
@@ -144,9 +152,10 @@ function drawQuantity(
   const { grid, name } = quantity;
   if (quantity.architectures.length === 0)
     return markup`<p class="none">${labelOf(name)}: ${NOTHING} at any point.</p>`;
-  const curves = curvesOf(quantity, source);
+  const subtitle = quantity.isLoweredByEjection ? `${source} ${EJECTION_NOTE}` : source;
+  const curves = curvesOf(quantity, subtitle);
   const varies = new Set(quantity.values('peers')).size > 1;
-  const heat = isMain && varies && grid.axes.length > 1 && heatOf(quantity, source);
+  const heat = isMain && varies && grid.axes.length > 1 && heatOf(quantity, subtitle);
   return [
     gallery.figure(name, () => curves, captionOf(quantity)),
     // A larger sweep would repeat all its rows for every metric. Its one table has them.
@@ -161,12 +170,8 @@ function drawQuantity(
   ];
 }
 
-function captionOf({ grid, name }: Quantity): string {
+function captionOf({ grid, name, isLoweredByEjection }: Quantity): string {
   const { sweep, axes } = grid;
-  const penalties = sweep.axes.find(({ key }) => key === 'referees.penalty')?.labels ?? [
-    sweep.scenario.referees.penalty,
-  ];
-  const perSegment = name === 'batch_detection_rate' || name === 'audited_share';
   return [
     meaningOf(name),
     isRate(name)
@@ -176,7 +181,7 @@ function captionOf({ grid, name }: Quantity): string {
       (sweep.points.some(({ metrics }) => metrics[THEORY] !== null)
         ? 'Hollow diamonds are the closed form, drawn only where its assumptions hold; it should mostly lie within the interval.'
         : 'No theory is drawn, because the closed form’s assumptions hold at no point.'),
-    perSegment && penalties.includes('eject') && EJECTION_CAVEAT,
+    isLoweredByEjection && EJECTION_CAVEAT,
   ]
     .filter(Boolean)
     .join(' ');

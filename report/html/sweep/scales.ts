@@ -69,7 +69,7 @@ export function bandRuler({ key, labels }: Axis, room: number): Ruler {
 export function sideRuler({ key, labels }: Axis, room: number, width: number): Ruler {
   const texts = labels.map((label) => fitted(label, width / 3.5));
   return {
-    margin: Math.max(...texts.map((text) => widthOf(text))) + 30,
+    margin: Math.max(...texts.map((text) => widthOf(text))) + 32,
     scale: {
       ...titled(key, room + 40),
       ...bands(texts, Math.ceil((14 * labels.length) / room)),

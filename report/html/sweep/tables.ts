@@ -95,7 +95,7 @@ export function drawPointsTable(sweep: Sweep): Markup {
     'detection_p50_s',
   ];
   return drawTable({
-    name: 'sweep',
+    name: 'points',
     head: [...drawHead(sweep), ...shown.map(labelOf)],
     labels: sweep.axes.length,
     rows: sweep.points.map((point) => [
