@@ -107,12 +107,9 @@ export function isRate(name: MetricName): name is RateName {
   return METRICS[name] === 'rate';
 }
 
-export function isShare(name: MetricName): boolean {
-  return isRate(name) || name === THEORY;
-}
-
+/** By the unit that ends its name. */
 export function formatOf(name: MetricName): (value: number) => string {
-  if (isShare(name)) return percent;
+  if (isRate(name) || /_(rate|share)$/.test(name)) return percent;
   if (name.includes('bytes') && name.endsWith('_per_s')) return traffic;
   if (name.endsWith('_s') && !name.endsWith('_per_s')) return (value) => `${figure(value)} s`;
   return (value) => (Number.isInteger(value) || value >= 1000 ? count(value) : figure(value));

@@ -85,7 +85,7 @@ class Canvas {
         22,
         markup`<g transform="translate(9,0)" color="${color}" fill="${color}">${GLYPHS[glyph]}</g>`,
       );
-    this.y += 10;
+    this.y += 12;
   }
 
   row(panels: readonly Panel[], width: number): void {
@@ -100,7 +100,7 @@ class Canvas {
       );
       return options.height;
     });
-    this.y = top + Math.max(...heights);
+    this.y = top + Math.max(...heights) + 6;
   }
 }
 
@@ -115,6 +115,6 @@ export function drawPicture(picture: Picture, width: number): Markup {
   const panelWidth = Math.floor((canvas.room - GAP * (columns - 1)) / columns);
   for (let first = 0; first < panels.length; first += columns)
     canvas.row(panels.slice(first, first + columns), panelWidth);
-  const height = Math.ceil(canvas.y + PAD);
+  const height = Math.ceil(canvas.y + PAD / 2);
   return markup`<svg xmlns="http://www.w3.org/2000/svg" role="img" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" font-family="Helvetica, Arial, sans-serif" font-size="12" color="${INK}" fill="currentColor"><title>${title}</title><rect width="${width}" height="${height}" fill="white"/>${canvas.parts}</svg>`;
 }

@@ -224,7 +224,7 @@ test('of 10,000 points some are drawn, and the page says which', async (context)
   const files = sweepFiles(
     sweepOf([numeric('a', hundred), numeric('b', hundred)], (a, b) => points[(a + b) >> 1]),
   );
-  expect(files['report.html'].length).toBeLessThan(15e6);
+  expect(files['report.html'].length).toBeLessThan(8e6);
   const page = await open(context, files['report.html'], 375);
   expect(await page.textContent('#plot-batch_detection_rate .wide')).toContain(
     'Only 7 of the 100 values of b',

@@ -142,6 +142,6 @@ function drawVerdict(peer: PeerResult): Markup {
   return say(
     tone,
     'Clear',
-    once || (peer.role !== 'honest' && peer.misbehaved_at_s === null && 'broke no rule'),
+    once || (peer.role !== 'honest' && peer.misbehaved_at_s === null && 'had no occasion'),
   );
 }

@@ -13,7 +13,7 @@ const MIN_CELL = 15;
 const ROW_HEIGHT = 22;
 
 const CHEATER: Key = { label: 'against a peer that cheated', glyph: 'square', color: BLUE };
-const OTHER: Key = { label: 'against a peer that did not', glyph: 'square', color: RED };
+const OTHER: Key = { label: 'against a peer that never cheated', glyph: 'square', color: RED };
 const PASSED: Key = {
   label: '“clean” on a segment that held a cheat',
   glyph: 'square',
@@ -166,14 +166,14 @@ function pictureOf(matrix: Matrix, peers: readonly Peer[], source: string, width
           },
           y: axis(labelled(rows), 'referee'),
           color: { type: 'identity' },
-          opacity: { type: 'linear', domain: [0, most], range: [0.15, 0.65] },
+          opacity: { type: 'identity' },
           marks: [
             Plot.cell(cells, { x: 'x', y: 'y', fill: 'white' }),
             Plot.cell(cells, {
               x: 'x',
               y: 'y',
               fill: ({ key }: Cell) => key.color,
-              fillOpacity: 'n',
+              fillOpacity: ({ n }: Cell) => 0.15 + (0.5 * n) / most,
               title: 'tip',
             }),
             widthOf(count(most), 11) < cellWidth - 2

@@ -146,7 +146,10 @@ function plotOf(
   const { scale, margin } = axis.numbers ? numberRuler(axis, room - 24) : bandRuler(axis, room);
   const step = Math.min(12, (0.7 * room) / axis.labels.length / curves.length);
   const marks = axis.numbers
-    ? [curves.map(bandOf), curves.map(lineOf)]
+    ? [
+        curves.map((curve) => bandOf(curve, Math.min(0.15, 0.35 / curves.length))),
+        curves.map(lineOf),
+      ]
     : curves.map(({ samples, color }, i) =>
         pointsOf(samples, samples, color, step * (i - (curves.length - 1) / 2)),
       );
@@ -171,14 +174,18 @@ function plotOf(
   };
 }
 
-function bandOf({ samples, color }: Curve): Plot.Markish {
-  return Plot.areaY(samples, { x: 'x', y1: 'low', y2: 'high', fill: color, fillOpacity: 0.15 });
+function bandOf({ samples, color }: Curve, fillOpacity: number): Plot.Markish {
+  return Plot.areaY(samples, { x: 'x', y1: 'low', y2: 'high', fill: color, fillOpacity });
 }
 
 function lineOf({ samples, color }: Curve): Plot.Markish {
   // A point between two gaps has no line and no band to show it.
   const alone = (field: 'y' | 'theory'): Sample[] =>
-    samples.filter((_, i) => [i - 1, i + 1].every((j) => !Number.isFinite(samples[j]?.[field])));
+    samples.filter(
+      (sample, i) =>
+        Number.isFinite(sample[field]) &&
+        [i - 1, i + 1].every((j) => !Number.isFinite(samples[j]?.[field])),
+    );
   const dotted =
     samples.length <= MAX.dots ? samples : [...new Set([...alone('y'), ...alone('theory')])];
   return [
