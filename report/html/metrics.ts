@@ -68,6 +68,26 @@ const WORDING: Partial<Record<string, [label: string, meaning?: string]>> = {
     'Cheat to conviction, 95th percentile',
     'Of the cheaters that were convicted, 95% were convicted within this time.',
   ],
+  cheater_targets: [
+    'Targets reached by a cheater',
+    'From its first cheat until its conviction, or the end.',
+  ],
+  honest_targets: [
+    'Targets reached by an honest peer meanwhile',
+    'The mean honest peer’s, over the same ticks as each cheater’s.',
+  ],
+  cheating_gain: [
+    'Gain from cheating',
+    'A cheater’s targets over an honest peer’s. At 1, cheating won nothing.',
+  ],
+  timely_share: [
+    'Ticks delivered in time',
+    'Of the ticks that honest peers owed each other, the share held within two epochs.',
+  ],
+  input_delay_mean_s: [
+    'Input delay, mean',
+    'From a client’s control until it holds the authoritative server’s state for that tick.',
+  ],
   update_delay_p50_s: [
     'Update delay, median',
     'From an honest peer’s tick until another honest peer holds it.',
