@@ -22,7 +22,7 @@ function draw(options: Plot.PlotOptions): Drawn {
   const { document } = parseHTML('<!doctype html><html><body></body></html>') as {
     document: unknown;
   };
-  return Plot.plot({ ...options, document, figure: false }) as unknown as Drawn;
+  return Plot.plot({ ...options, document, figure: false }) as Drawn;
 }
 
 /** What a plot draws, with no root and no stylesheet, to be placed in a larger picture. */

@@ -53,6 +53,8 @@ const COSTS: MetricName[] = [
   'busiest_node_samples_per_s',
 ];
 
+const RATE_MARGINS = { marginTop: 2, marginBottom: 28, marginLeft: 10, marginRight: 20 };
+
 export function drawHeadlines(figures: Figures): Markup {
   return drawTiles(
     HEADLINES.map((name) => [labelOf(name), drawReading(name, readingOf(figures, name))]),
@@ -148,10 +150,7 @@ function drawRates(
       title: labelOf(name),
       plot: () => ({
         height: 32 * rows.length + 30,
-        marginTop: 2,
-        marginBottom: 28,
-        marginLeft: 10,
-        marginRight: 20,
+        ...RATE_MARGINS,
         x: { domain: [0, 1], axis: null },
         y,
         color: { type: 'identity' },
@@ -246,15 +245,11 @@ function drawCosts(sides: readonly Side[], source: string, gallery: Gallery): Co
     };
   });
   if (panels.length === 0) return false;
+  const title = 'What each architecture costs';
+  const picture = { title, subtitle: source, keys: keysOf(sides, 'square'), panels, columns: 2 };
   return gallery.figure(
     'costs',
-    () => ({
-      title: 'What each architecture costs',
-      subtitle: source,
-      keys: keysOf(sides, 'square'),
-      panels,
-      columns: 2,
-    }),
+    () => picture,
     'Shorter is better. Each panel has its own scale, which starts at zero. Cheaters that escape are not in the time to conviction.',
   );
 }

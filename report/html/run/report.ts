@@ -70,7 +70,7 @@ function drawLead(result: Result): Content {
   const kernels = referees.kernels.map((entry) => basename(sourceOf(entry)));
   const unplayed = scenario.baselines.filter((baseline) => !(baseline in baselines));
   return [
-    markup`<p>${scenario.peers} peers for ${scenario.duration} s on ${network}, ${seedsOf(result)}. Each mover has ${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden, with a sample rate of ${percent(referees.sample_rate)} and the ${referees.tally} tally. The kernels (${kernels.join(', ')}) ran on the ${backend} backend.</p>\n`,
+    markup`<p>${scenario.peers} peers for ${scenario.duration} s on ${network}, ${seedsOf(result)}. Each mover has ${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden, with a sample rate of ${percent(referees.sample_rate)} and the ${referees.tally} tally. The kernels (${kernels.join(', ')}) ran on the ${backend} backend.${scenario.network.signatures === 'modelled' && ' Signatures were modelled.'}</p>\n`,
     result.interrupted &&
       notice('failure', 'Interrupted.', [
         runs > 1

@@ -69,7 +69,7 @@ function drawLead({ sweep, axes }: Grid): Content {
       ? `${count(labels.length)} values, from ${labels[0]} to ${labels.at(-1)}`
       : labels.join(', ');
   return [
-    markup`<p>${several(points.length, 'point')}, with ${several(runs, 'run')} at each.</p>\n`,
+    markup`<p>${several(points.length, 'point')}, with ${several(runs, 'run')} at each.${sweep.scenario.network.signatures === 'modelled' && !axes.some(({ key }) => key === 'network.signatures') && ' Signatures were modelled.'}</p>\n`,
     sweep.axes.length > 0 &&
       markup`<ul>${sweep.axes.map(({ key, labels }) => markup`<li><code>${key}</code>: ${listed(labels)}</li>`)}</ul>\n`,
     (sweep.interrupted || finished < points.length * runs) &&
