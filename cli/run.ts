@@ -64,7 +64,7 @@ async function run(file: string, flags: Flags): Promise<void> {
     );
   }
   if (out !== undefined)
-    console.error(`Wrote the result, the events and the proofs to ${inert(out)}`);
+    console.error(`Wrote the result, the report, the events and the proofs to ${inert(out)}`);
   if (result.interrupted) process.exitCode = EXIT.interrupted;
   else if (result.expectations.some(({ met }) => !met)) process.exitCode = EXIT.failed;
 }

@@ -58,7 +58,7 @@ async function sweep(file: string, flags: Flags): Promise<void> {
   const { vary = [], runs, queue, out } = flags;
   const grid = gridOf(file, overridesOf(flags), vary);
   checkRuns(grid.points, runs);
-  if (out !== undefined) prepareFolder(out);
+  if (out !== undefined) prepareFolder(out, 'plots');
 
   const progress = new RunsProgress(process.stderr);
   const onWarning = (message: string): void => progress.aside(() => warn(message));

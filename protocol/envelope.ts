@@ -68,7 +68,6 @@ export class Envelope {
   ) {
     ({ author: this.author, epoch: this.epoch, segmentHash: this.segmentHash } = fields);
     this.headerKey = keyOf(header.payload);
-    
   }
 
   /** Undefined unless the header names a member and an epoch of this match. */
@@ -112,19 +111,19 @@ export class Envelope {
   }
 
   sameHeader(other: Envelope): boolean {
- if (this.headerKey !== other.headerKey) return false;
- // Equal strings are compared letter by letter, but one string with itself at once.
- other.headerKey = this.headerKey;
- return true;
-}
+    if (this.headerKey !== other.headerKey) return false;
+    // Equal strings are compared letter by letter, but one string with itself at once.
+    other.headerKey = this.headerKey;
+    return true;
+  }
 
   sameSegment(other: Envelope): boolean {
     return this.sameHeader(other) || this.segmentKey === other.segmentKey;
-}
+  }
 
-private get segmentKey(): string {
- return (this.knownSegmentKey ??= `${this.author}/${this.epoch}/${keyOf(this.segmentHash)}`);
-}
+  private get segmentKey(): string {
+    return (this.knownSegmentKey ??= `${this.author}/${this.epoch}/${keyOf(this.segmentHash)}`);
+  }
 
   /** Undefined if none is due, or it is malformed. */
   get segment(): Segment | undefined {

@@ -1,4 +1,6 @@
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { METRIC_NAMES } from '../sim/metrics.js';
 import { pool, type Figures } from '../sim/stats/pool.js';
 import type { Sweep } from '../sim/sweep/result.js';
 import type { Outcome } from '../sim/sweep/trial.js';
@@ -39,6 +41,13 @@ export class RunRows {
   }
 }
 
+/** Only such files are ours to remove. */
+function isPlotName(name: string): boolean {
+  return [...METRIC_NAMES, 'rates', 'costs'].some(
+    (plot) => name === `${plot}.svg` || name === `${plot}-heat.svg`,
+  );
+}
+
 /** The figures come first, so that nothing that goes wrong in drawing them can lose them. */
 export async function writeSweep(folder: string, sweep: Sweep, runs: RunRows): Promise<void> {
   const sheet = sweepSheet(sweep);
@@ -46,5 +55,12 @@ export async function writeSweep(folder: string, sweep: Sweep, runs: RunRows): P
   writeWhole(join(folder, 'sweep.csv'), asCsv(sheet));
   writeWhole(join(folder, 'sweep.md'), asMarkdown(sheet));
   writeWhole(join(folder, 'runs.csv'), asCsv(runs.sheet(sweep)));
-  await Promise.resolve();
+  // An earlier sweep's drawings would pass for this one's.
+
+  const plots = readdirSync(join(folder, 'plots')).filter(isPlotName);
+  for (const name of ['report.html', ...plots.map((plot) => join('plots', plot))])
+    rmSync(join(folder, name), { force: true });
+  const { sweepFiles } = await import('./html/index.js');
+  for (const [name, text] of Object.entries(sweepFiles(sweep)))
+    writeWhole(join(folder, name), text);
 }

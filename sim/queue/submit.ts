@@ -23,9 +23,7 @@ export async function openQueue(url: string, warn: (message: string) => void): P
   events.on('error', (error) => link.fail(error));
 
   const awaited = new Map<string, { resolve(answer: Answer): void; reject(error: Error): void }>();
-  events.on('completed', ({ jobId, returnvalue }) =>
-    awaited.get(jobId)?.resolve(returnvalue as unknown as Answer),
-  );
+  events.on('completed', ({ jobId, returnvalue }) => awaited.get(jobId)?.resolve(returnvalue));
   events.on('failed', ({ jobId, failedReason }) =>
     awaited.get(jobId)?.reject(new Error(`a worker failed: ${failedReason}`)),
   );

@@ -40,6 +40,11 @@ describe('sweep', () => {
     expect(tables('three')).toEqual(tables('one'));
   });
 
+  it('writes a report, and its plots', () => {
+    expect(read('one', 'report.html')).toContain('=1+1');
+    expect(read('one', 'plots', 'batch_detection_rate-heat.svg')).toContain('majority');
+  });
+
   it('has a row for each run, which is that run alone', async () => {
     const rows = rowsOf('one', 'runs.csv');
     expect(rows).toHaveLength(12);
