@@ -29,9 +29,8 @@ export function plural(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? '' : 's'}`;
 }
 
-/** Rounded outwards, so that it never looks narrower than it is. */
 export function percentRange([low, high]: readonly [number, number]): string {
-  return `${Math.floor(1000 * low + 1e-9) / 10}–${Math.ceil(1000 * high - 1e-9) / 10}%`;
+  return `${percent(low).slice(0, -1)}–${percent(high)}`;
 }
 
 export function rateWithInterval(

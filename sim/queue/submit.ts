@@ -18,7 +18,7 @@ export async function openQueue(url: string, warn: (message: string) => void): P
     streams: { events: { maxLen: KEPT_EVENTS } },
   });
   // From the start of the stream, so that no answer can come before it is listened for.
-  const events = new QueueEvents(link.queueName, { ...options, lastEventId: '0-0' });
+  const events = new QueueEvents<Answer>(link.queueName, { ...options, lastEventId: '0-0' });
   queue.on('error', (error) => link.fail(error));
   events.on('error', (error) => link.fail(error));
 
