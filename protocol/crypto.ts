@@ -33,6 +33,7 @@ export const TAG = {
   coin: tag('coin'),
   plugIn: tag('plug-in'),
   shedding: tag('shedding'),
+  update: tag('update'),
 };
 
 /** Bytes as a string, which compares far faster. For hashes and headers, not for long input. */
