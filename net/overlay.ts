@@ -6,6 +6,8 @@ export interface Overlay {
   edges: [number, number][];
   /** Whether gossip flows along them. */
   gossip: boolean;
+  /** Whether every other pair will talk too, and so should be connected before the clock starts. */
+  direct?: boolean;
 }
 
 export const MESH_DEGREE = 4;
@@ -29,6 +31,12 @@ export function star(clients: number): Overlay {
     edges: Array.from({ length: clients }, (_, client) => [client, clients]),
     gossip: false,
   };
+}
+
+export function allPairs(nodes: number): Overlay['edges'] {
+  const pairs: Overlay['edges'] = [];
+  for (let a = 0; a < nodes; a++) for (let b = a + 1; b < nodes; b++) pairs.push([a, b]);
+  return pairs;
 }
 
 export function neighboursIn({ edges }: Overlay, nodes: number): number[][] {

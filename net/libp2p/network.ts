@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { peerIdFromPrivateKey } from '@libp2p/peer-id';
 import type { Bytes } from '../../protocol/crypto.js';
 import type { Network, Outcome, Setup } from '../network.js';
+import { allPairs, neighboursIn, type Overlay } from '../overlay.js';
 import { Switchboard } from '../switchboard.js';
 import { createNode, type Node } from './node.js';
 import { Station } from './station.js';
@@ -50,8 +51,15 @@ class Libp2pNetwork {
   };
 
   private async startNodes(): Promise<void> {
-    for (const [index, key] of this.setup.keys.entries()) {
-      const node = await createNode(key, (peerId) => this.indices.has(peerId));
+    const { keys, overlay } = this.setup;
+    const neighbours = neighboursIn(overlay, keys.length);
+    for (const [index, key] of keys.entries()) {
+      const node = await createNode(
+        key,
+        (peerId) => this.indices.has(peerId),
+        // With every pair connected the mesh would thicken, and updates be charged for its traffic.
+        (peerId) => !overlay.direct || neighbours[index].includes(this.indices.get(peerId)!),
+      );
       this.nodes.push(node);
       const station = new Station(node, {
         indexOf: (peerId) => this.indices.get(peerId)!,
@@ -66,20 +74,26 @@ class Libp2pNetwork {
 
   private async connect(): Promise<void> {
     const { stations } = this;
-    const { edges, gossip } = this.setup.overlay;
+    const { edges, gossip, direct } = this.setup.overlay;
     if (gossip) for (const station of stations) station.subscribe();
-    for (let i = 0; i < edges.length && !this.stopping; i += PARALLEL_DIALS) {
-      const dials = edges.slice(i, i + PARALLEL_DIALS).map(async ([a, b]) => {
-        await stations[a].connect(b);
-        if (!gossip) await Promise.all([stations[a].streamTo(b), stations[b].streamTo(a)]);
-      });
-      await Promise.all(dials);
-    }
+    await this.dial(edges, !gossip);
     const meshed = (): boolean =>
       edges.every(([a, b]) => stations[a].mesh.has(b) && stations[b].mesh.has(a));
     for (let waitedMs = 0; gossip && !meshed() && !this.stopping; waitedMs += POLL_MS) {
       if (waitedMs > MESH_DEADLINE_MS) throw new Error('the gossip mesh did not form');
       await sleep(POLL_MS);
+    }
+    if (direct) await this.dial(allPairs(stations.length), true);
+  }
+
+  private async dial(edges: Overlay['edges'], withStreams: boolean): Promise<void> {
+    const { stations } = this;
+    for (let i = 0; i < edges.length && !this.stopping; i += PARALLEL_DIALS) {
+      const dials = edges.slice(i, i + PARALLEL_DIALS).map(async ([a, b]) => {
+        await stations[a].connect(b);
+        if (withStreams) await Promise.all([stations[a].streamTo(b), stations[b].streamTo(a)]);
+      });
+      await Promise.all(dials);
     }
   }
 

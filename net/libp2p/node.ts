@@ -19,6 +19,7 @@ const PATIENCE_MS = 120_000;
 export function createNode(
   privateKey: Ed25519PrivateKey,
   isMember: (peerId: string) => boolean,
+  mayMeshWith: (peerId: string) => boolean = () => true,
 ): Promise<Node> {
   return createLibp2p({
     privateKey,
@@ -60,8 +61,13 @@ export function createNode(
         allowPublishToZeroTopicPeers: true,
         // Peers that find the same proof publish the same bytes.
         ignoreDuplicatePublishError: true,
-        // Sharing an address, or losing packets as the scenario says, would empty the mesh.
-        scoreParams: { IPColocationFactorWeight: 0, behaviourPenaltyWeight: 0 },
+        scoreParams: {
+          // Sharing an address, or losing packets as the scenario says, would empty the mesh.
+          IPColocationFactorWeight: 0,
+          behaviourPenaltyWeight: 0,
+          // GossipSub grafts no peer whose score is negative.
+          appSpecificScore: (peerId) => (mayMeshWith(peerId) ? 0 : -1),
+        },
       }),
     },
   });
