@@ -8,6 +8,7 @@ import { accusedIn, flawIn, segmentIn } from '../referee/proof.js';
 import type { Referee } from '../referee/referee.js';
 import { CatchUp, heldEnvelopes } from './catch-up.js';
 import { Gate } from './gate.js';
+import type { Lookout } from './lookout.js';
 import type { Event, Outbox, Refusal } from './machine.js';
 
 /** What came of a packet: news, something known, something not for now, or a refusal. */
@@ -34,6 +35,8 @@ export class Inbox {
     self: number,
     private readonly referee: Referee,
     private readonly outbox: Outbox,
+    /** Without one, updates are no part of the match. */
+    private readonly lookout?: Lookout,
     private readonly sources: Sources = { lastEpoch: match.schedule.lastEpoch },
   ) {
     this.gate = new Gate(match.schedule.epochMs, (from, reason) => {
@@ -52,6 +55,11 @@ export class Inbox {
       return this.gate.serves(from, 0) && this.catchUp.heard(from, packet.convicted);
     if (packet?.type === 'fetch' && !gossip) {
       this.answer(from, packet.fetch);
+      return false;
+    }
+    if (packet?.type === 'update' && !gossip && this.lookout) {
+      const refusal = this.lookout.take(packet.update, nowMs);
+      if (refusal) this.gate.refuse(from, refusal);
       return false;
     }
 

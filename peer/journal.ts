@@ -1,11 +1,15 @@
-import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
+import { concat } from 'uint8arrays/concat';
+import { NO_BYTES, words, type Bytes } from '../protocol/crypto.js';
+import type { Envelope } from '../protocol/envelope.js';
 import { Refereeing } from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
 import { openPacket } from '../protocol/packet.js';
+import { readShips, writeShips } from '../protocol/ships.js';
 import type { History } from '../referee/history.js';
 import type { Referee } from '../referee/referee.js';
 import type { Written } from './author.js';
 import type { Outbox } from './machine.js';
+import type { Unsigned } from './mover.js';
 
 /** How often a peer stores the others' latest envelopes, as points from which to take up their chains again. */
 export const ANCHOR_EPOCHS = 16;
@@ -26,12 +30,21 @@ export class Journal {
     this.store(`envelope/own/${epoch % this.match.schedule.retainedEpochs}`, packet);
   }
 
+  flown({ firstTick, samples }: Unsigned): void {
+    this.store('flown', concat([words(firstTick), writeShips(samples)]));
+  }
+
   anchor(epoch: number, histories: readonly History[]): void {
     if (epoch % ANCHOR_EPOCHS !== ANCHOR_EPOCHS - 1) return;
     histories.forEach((history, author) => {
       const last = history.get(history.next - 1);
       if (last) this.store(`envelope/${author}`, last.packet);
     });
+  }
+
+  /** For a node that others fetch from, and so must keep more than anchors. */
+  judged({ author, epoch, packet }: Envelope): void {
+    this.store(`envelope/${author}/${epoch % this.match.schedule.retainedEpochs}`, packet);
   }
 
   convicted(peer: number, proof = NO_BYTES): void {
@@ -55,6 +68,14 @@ export function recover(match: Match, stored: Stored, { histories, standings }: 
     if (packet?.type !== 'envelope') throw new Error(`the stored ${key} is damaged`);
     histories[packet.envelope.author].restore(packet.envelope);
   }
+}
+
+/** What the peer had flown when it sent its last update, if it sent any. */
+export function storedFlight(stored?: Stored): Unsigned | undefined {
+  const bytes = stored?.get('flown');
+  if (!bytes) return undefined;
+  const firstTick = new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
+  return { firstTick, samples: readShips(bytes.subarray(4)) };
 }
 
 /** The ballots that the peer's envelope for `epoch` committed to. */

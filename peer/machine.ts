@@ -45,11 +45,15 @@ export type Refusal = 'malformed' | 'forged' | 'replayed' | 'over-rate';
 export type Note =
   | { what: 'signed'; epoch: number; header: Bytes; samples: number }
   | { what: 'holds'; mover: number; epoch: number }
+  /** It has the ship as it was at `tick`, from an update or a server, and not from a segment. */
+  | { what: 'sees'; mover: number; tick: number }
   | { what: 'called'; mover: number; epoch: number }
   | { what: 'voted'; mover: number; epoch: number; vote: Vote }
   /** Of its seats on the segments of `epoch`: how many it judged, and the movers that it shed. */
   | { what: 'served'; epoch: number; judged: number; shed: number[] }
   | { what: 'checked'; samples: number }
+  /** A server has flown so many ticks of one ship, to `state`. */
+  | { what: 'simulated'; state: Bytes; samples: number }
   | { what: 'upheld'; mover: number; epoch: number }
   | { what: 'convicted'; peer: number; proof?: Bytes }
   | { what: 'suspected'; peer: number; reason: Suspicion }

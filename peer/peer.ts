@@ -1,4 +1,5 @@
 import type { Flight } from '../physics/flight.js';
+import type { Cadence } from '../protocol/cadence.js';
 import { encodePacket } from '../protocol/codec.js';
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
 import type { Match } from '../protocol/match.js';
@@ -9,11 +10,13 @@ import type { Checked, Purpose, RefereeOutput } from '../referee/output.js';
 import { voteFrom } from '../referee/recompute.js';
 import { Referee } from '../referee/referee.js';
 import type { Author, Identity } from './author.js';
+import { Beacon } from './beacon.js';
 import { Budget } from './budget.js';
 import { GRACE, Inbox } from './inbox.js';
-import { Journal, recover, storedBallots, type Stored } from './journal.js';
+import { Journal, recover, storedBallots, storedFlight, type Stored } from './journal.js';
+import { Lookout } from './lookout.js';
 import { Outbox, type Effect, type Event, type Machine } from './machine.js';
-import { flySegment } from './mover.js';
+import { Mover } from './mover.js';
 
 /** After the last envelope, how many more rounds a peer that still lacks something goes on asking. */
 export const LINGER_ROUNDS = 12;
@@ -25,6 +28,8 @@ export interface PeerParts {
   author: Author;
   /** The most samples that it judges for its seats, per second of flight. No limit if unset. */
   budget?: number;
+  /** When updates are sent. None are if unset. */
+  cadence?: Cadence;
   /** What an earlier life of this peer stored. */
   stored?: Stored;
 }
@@ -39,6 +44,9 @@ export class Peer implements Machine {
   private readonly referee: Referee;
   private readonly inbox: Inbox;
   private readonly budget: Budget;
+  private readonly mover: Mover;
+  private readonly beacon?: Beacon;
+  private readonly lookout?: Lookout;
   /** The epoch whose envelope is next. */
   private epoch = 0;
   private calls: number[] = [];
@@ -53,21 +61,34 @@ export class Peer implements Machine {
   private backlogUntilMs = -Infinity;
 
   constructor(private readonly parts: PeerParts) {
-    const { match, identity, stored } = parts;
+    const { match, identity, flight, cadence, stored } = parts;
+    const { outbox } = this;
     this.match = match;
     this.self = identity.index;
     this.journal = new Journal(match, this.outbox);
     this.tickets = new TicketChain(match.crypto, identity.secret, match.schedule.flightEpochs);
     this.referee = new Referee(match, this.self, this.refereeOutput());
-    this.inbox = new Inbox(match, this.self, this.referee, this.outbox);
+    this.lookout =
+      cadence &&
+      new Lookout(match, cadence, this.referee, ({ mover, tick }) =>
+        outbox.note({ what: 'sees', mover, tick }),
+      );
+    this.inbox = new Inbox(match, this.self, this.referee, outbox, this.lookout);
     this.budget = new Budget(match, identity.secret, parts.budget);
     if (stored) this.restore(stored);
+    const { journal, referee, self } = this;
+    const mover = new Mover(match, self, flight, referee.histories[self], storedFlight(stored));
+    const audience = (): number[] => referee.playingBesides(self);
+    this.mover = mover;
+    this.beacon =
+      cadence && new Beacon({ match, identity, cadence, mover, journal, outbox, audience });
   }
 
   handle(event: Event, nowMs: number): Effect[] {
     switch (event.type) {
       case 'start':
         this.awaitNextEpoch();
+        this.beacon?.start();
         break;
       case 'packet':
         if (this.inbox.receive(event, nowMs)) this.stayAwake(nowMs);
@@ -75,7 +96,8 @@ export class Peer implements Machine {
       case 'timer':
         if (event.alarm === 'epoch') this.endEpoch(nowMs);
         else if (event.alarm === 'fetch') this.inbox.fetchMissing(nowMs);
-        else this.linger(nowMs);
+        else if (event.alarm === 'linger') this.linger(nowMs);
+        else if (!this.referee.isEjected(this.self)) this.beacon?.send(nowMs);
         break;
       case 'checked': {
         const { purpose, segments } = event.request;
@@ -151,16 +173,10 @@ export class Peer implements Machine {
   }
 
   private sign(results: readonly Checked[]): void {
-    const { match, self, epoch, referee } = this;
+    const { match, epoch, referee } = this;
     const written = this.parts.author({
       epoch,
-      segment: flySegment(
-        match,
-        self,
-        epoch,
-        this.parts.flight,
-        referee.histories[self].get(epoch - 1)?.segment,
-      ),
+      segment: this.mover.segment(epoch),
       ticket: match.schedule.inFlight(epoch - 1) ? this.tickets.ticket(epoch - 1) : NO_BYTES,
       calls: this.calls,
       votes: results.map(({ segment, vote }) => ({ subject: segment.envelope, vote })),
@@ -250,9 +266,11 @@ export class Peer implements Machine {
     const { outbox, journal } = this;
     return {
       check: (purpose, segments) => this.check(purpose, segments),
-      accepted: ({ envelope }) => {
-        if (envelope.author === this.self) return;
-        outbox.note({ what: 'holds', mover: envelope.author, epoch: envelope.epoch });
+      accepted: (segment) => {
+        const { envelope } = segment;
+        if (envelope.author !== this.self)
+          outbox.note({ what: 'holds', mover: envelope.author, epoch: envelope.epoch });
+        this.lookout?.compare(segment);
       },
       upheld: (mover, epoch) => outbox.note({ what: 'upheld', mover, epoch }),
       convicted: (peer, proof, found) => {

@@ -16,6 +16,8 @@ export const LIMITS = {
   retention: 120,
   /** An envelope further ahead of the local clock is left to be fetched later. */
   epochsAhead: 4,
+  /** Updates are kept for this many epochs or seconds past their mover's last segment. */
+  updatesKept: 8,
 } as const;
 
 /** Bytes that are not what the protocol says they must be. */

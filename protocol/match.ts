@@ -74,11 +74,16 @@ export class Match {
     return this.members.length;
   }
 
+  /** The last tick that the mover flies. */
+  ticksDue(mover: number): number {
+    const { ticks } = this.rules;
+    return Math.min(ticks, this.members[mover].track?.ticks ?? ticks);
+  }
+
   /** How many samples the mover owes for the epoch. */
   samplesDue(mover: number, epoch: number): number {
-    const { ticks, epochTicks } = this.rules;
-    const flown = Math.min(ticks, this.members[mover].track?.ticks ?? ticks);
-    return Math.max(0, Math.min(epochTicks, flown - epoch * epochTicks));
+    const { epochTicks } = this.rules;
+    return Math.max(0, Math.min(epochTicks, this.ticksDue(mover) - epoch * epochTicks));
   }
 
   /** How many earlier samples a segment repeats, so that it can be judged alone. */

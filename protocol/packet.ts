@@ -4,17 +4,21 @@ import { Envelope } from './envelope.js';
 import * as wire from './generated/wire.js';
 import { LIMITS } from './limits.js';
 import type { Match } from './match.js';
+import { Update } from './update.js';
 
 export interface Proof {
   offence: wire.Offence;
   /** The first is by the accused. */
   exhibits: Envelope[];
+  /** For a false update. */
+  update?: Update;
 }
 
 /** Well formed, but with no signature checked yet. */
 export type Packet =
   | { type: 'envelope'; envelope: Envelope }
   | { type: 'proof'; proof: Proof }
+  | { type: 'update'; update: Update }
   | { type: 'fetch'; fetch: wire.Fetch }
   | { type: 'notice'; convicted: number[] };
 
@@ -38,7 +42,12 @@ function decode(match: Match, bytes: Bytes): Packet | undefined {
     const exhibits = message.proof.exhibits.map((exhibit) => Envelope.read(match, exhibit));
     if (exhibits.length === 0 || !exhibits.every((exhibit) => exhibit !== undefined))
       return undefined;
-    return { type: 'proof', proof: { offence: message.proof.offence, exhibits } };
+    const update = message.proof.update && Update.read(match, message.proof.update);
+    return { type: 'proof', proof: { offence: message.proof.offence, exhibits, update } };
+  }
+  if (message?.update) {
+    const update = Update.read(match, message.update);
+    return update && { type: 'update', update };
   }
   if (message?.fetch) return { type: 'fetch', fetch: message.fetch };
   const convicted = message?.notice?.convicted;

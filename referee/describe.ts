@@ -1,3 +1,4 @@
+import { FIELDS } from '../physics/ship.js';
 import { isViolation, type Vote } from '../protocol/ballot.js';
 import { Offence } from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
@@ -45,6 +46,15 @@ export function chargeIn(match: Match, proof: Proof): Charge {
       return charge(
         `its envelope for epoch ${first.epoch} holds two different votes on peer ${doublyJudged(first)}`,
       );
+    case Offence.FALSE_UPDATE: {
+      const update = proof.update!;
+      const signed = update.counterpartIn(first.segment!)!;
+      const field = FIELDS.find((name) => signed[name] !== update.ship[name])!;
+      return charge(
+        `its update claims ${field} = ${update.ship[field]}, and its segment for epoch ${first.epoch} has ${signed[field]}`,
+        update.tick,
+      );
+    }
     case Offence.FALSE_VOTE: {
       const segment = second.segment!;
       const { vote } = falseBallot(match, first, second)!;

@@ -6,6 +6,7 @@ import type { Match } from '../protocol/match.js';
 import { encodePacket } from '../protocol/codec.js';
 import type { Proof } from '../protocol/packet.js';
 import { continues, type Segment } from '../protocol/segment.js';
+import type { Update } from '../protocol/update.js';
 import { recompute } from './recompute.js';
 
 export function accusedIn(proof: Proof): number {
@@ -35,6 +36,10 @@ export function doubleVote(envelope: Envelope): Proof {
   return { offence: Offence.DOUBLE_VOTE, exhibits: [envelope] };
 }
 
+export function falseUpdate(envelope: Envelope, update: Update): Proof {
+  return { offence: Offence.FALSE_UPDATE, exhibits: [envelope], update };
+}
+
 /** The sections that each exhibit must carry, in order. Any others are left out. */
 const NEEDED: Record<Offence, Section[][]> = {
   BAD_SEGMENT: [['segment']],
@@ -42,13 +47,15 @@ const NEEDED: Record<Offence, Section[][]> = {
   EQUIVOCATION: [[], []],
   FALSE_VOTE: [['refereeing'], ['segment']],
   DOUBLE_VOTE: [['refereeing']],
+  FALSE_UPDATE: [['segment']],
 };
 
-export function encodeProof({ offence, exhibits }: Proof): Bytes {
+export function encodeProof({ offence, exhibits, update }: Proof): Bytes {
   return encodePacket({
     proof: {
       offence,
       exhibits: exhibits.map((exhibit, i) => exhibit.excerpt(...NEEDED[offence][i])),
+      update: offence === Offence.FALSE_UPDATE ? update?.signed : undefined,
     },
   });
 }
@@ -90,6 +97,11 @@ export function flawIn(match: Match, proof: Proof): string | undefined {
         : 'the referee cast no false vote on that segment';
     case Offence.DOUBLE_VOTE:
       return doublyJudged(first) === undefined ? 'the referee voted once on each mover' : undefined;
+    case Offence.FALSE_UPDATE:
+      if (!proof.update?.authentic) return 'the update is not what its mover signed for this match';
+      return first.segment && proof.update.contradicts(first.segment)
+        ? undefined
+        : 'the segment does not contradict the update';
   }
 }
 

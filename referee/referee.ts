@@ -50,6 +50,11 @@ export class Referee {
     return this.match.rules.eject && this.standings.isConvicted(peer);
   }
 
+  /** Every other peer that has not been ejected. */
+  playingBesides(peer: number): number[] {
+    return [...this.histories.keys()].filter((other) => other !== peer && !this.isEjected(other));
+  }
+
   /** Takes a complete envelope. True if it was news, and so worth passing on. */
   receive(envelope: Envelope, refereeing: Refereeing): boolean {
     const { author, epoch } = envelope;

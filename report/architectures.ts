@@ -3,4 +3,6 @@ import type { Architecture } from '../sim/assemble.js';
 export const ARCHITECTURE_LABELS: Record<Architecture, string> = {
   peers: 'Peers',
   central: 'Central server',
+  'trusted-referee': 'Trusted referee',
+  authoritative: 'Authoritative',
 };

@@ -1,7 +1,10 @@
 import Table from 'cli-table3';
 import type { Colors } from 'picocolors/types.js';
+import type { Architecture } from '../sim/assemble.js';
 import type { Metrics } from '../sim/metrics.js';
 import type { Result } from '../sim/result.js';
+import { ARCHITECTURE_LABELS } from './architectures.js';
+import { baselineNotes } from './baseline-notes.js';
 import { count, NONE, percent, seconds, traffic } from './figures.js';
 
 interface Row {
@@ -21,6 +24,10 @@ function pair(median: number | null, high: number | null): string {
   return median === null ? NONE : `${seconds(median)} / ${seconds(high)}`;
 }
 
+function targets({ cheater_targets: theirs, honest_targets: fair }: Metrics): string {
+  return theirs === null || fair === null ? NONE : `${theirs.toFixed(1)} / ${fair.toFixed(1)}`;
+}
+
 const ROWS: Row[] = [
   { label: 'Cheaters convicted', cell: (m) => outOf(m.detection_rate, m.cheaters) },
   { label: 'Lying referees convicted', cell: (m) => outOf(m.liar_detection_rate, m.liars) },
@@ -36,6 +43,7 @@ const ROWS: Row[] = [
     label: 'Cheat to conviction, median / 95%',
     cell: (m) => pair(m.detection_p50_s, m.detection_p95_s),
   },
+  { label: 'Targets till then, cheater / honest', cell: targets, optional: true },
   { label: 'Segments audited', cell: (m) => percent(m.audited_share) },
   {
     label: 'Votes shed for want of budget',
@@ -64,6 +72,8 @@ const ROWS: Row[] = [
     label: 'Update delay, median / 95%',
     cell: (m) => pair(m.update_delay_p50_s, m.update_delay_p95_s),
   },
+  { label: 'Ticks held within two epochs', cell: (m) => percent(m.timely_share) },
+  { label: 'Input delay, mean', cell: (m) => seconds(m.input_delay_mean_s), optional: true },
   { label: 'Traffic per peer', cell: (m) => traffic(m.bytes_per_peer_per_s) },
   { label: 'Traffic at the busiest node', cell: (m) => traffic(m.busiest_node_bytes_per_s) },
   {
@@ -73,10 +83,12 @@ const ROWS: Row[] = [
 ];
 
 /** The peers beside each baseline. */
-export function drawComparison({ scenario, metrics, baselines }: Result, colors: Colors): string {
-  const columns = [{ title: 'Peers', metrics }];
-  if (baselines.central)
-    columns.push({ title: 'Central server', metrics: baselines.central.metrics });
+export function drawComparison(result: Result, colors: Colors): string {
+  const { scenario, baselines } = result;
+  const columns = Object.entries({ peers: result, ...baselines }).map(([name, { metrics }]) => ({
+    title: ARCHITECTURE_LABELS[name as Architecture],
+    metrics,
+  }));
   const table = new Table({
     head: ['', ...columns.map(({ title }) => colors.bold(title))],
     colAligns: ['left', ...columns.map(() => 'right' as const)],
@@ -88,5 +100,5 @@ export function drawComparison({ scenario, metrics, baselines }: Result, colors:
     if (!row.optional || cells.some((cell) => cell !== NONE && cell !== '0'))
       table.push([row.label, ...cells]);
   }
-  return table.toString();
+  return [table.toString(), ...baselineNotes(result)].join('\n');
 }

@@ -1,5 +1,5 @@
-# Every cheat and every lie at once. Whatever can be proved ends in a conviction; what cannot be, in
-# suspicion at most; and no honest peer is touched.
+# Every cheat that needs no updates, and every lie, at once. Whatever can be proved ends in a
+# conviction; what cannot be, in suspicion at most; and no honest peer is touched.
 name: rogues
 peers: 48
 network: { transport: virtual, latency: 40 ms, jitter: 10 ms }

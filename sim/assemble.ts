@@ -9,9 +9,14 @@ import { Liar } from './adversaries/lies.js';
 import { cheatingMachine } from './adversaries/messages.js';
 import { cheatingFlight } from './adversaries/movement.js';
 import type { Plot } from './adversaries/plot.js';
-import { Client, viaServer } from './baselines/central-client.js';
-import { isHonest, randomFor, type Actor, type Cast } from './cast.js';
+import { claiming, type Claims } from './adversaries/trusted.js';
+import { AuthoritativeClient } from './baselines/authoritative-client.js';
+import { Client } from './baselines/client.js';
+import type { Layout } from './baselines/layout.js';
+import { viaServer } from './baselines/routes.js';
+import { cadenceOf, colludersIn, randomFor, type Actor, type Cast } from './cast.js';
 import { crashing, misclocked, spanOf } from './faults.js';
+import { Logbook } from './gains.js';
 import type { BaselineName } from './scenario/schema.js';
 import { watchedTrack } from './tracks.js';
 import type { Truth } from './truth.js';
@@ -21,6 +26,7 @@ export type Architecture = 'peers' | BaselineName;
 export interface Stage {
   cast: Cast;
   architecture: Architecture;
+  layout: Layout;
   truth: Truth;
   horizonMs: number;
 }
@@ -28,6 +34,8 @@ export interface Stage {
 export interface Player {
   machine: Machine;
   pilot?: PilotedFlight;
+  logbook?: Logbook;
+  claims?: Claims;
 }
 
 /** Builds one peer: the honest machine, and around it whatever the scenario has in store for it. */
@@ -36,12 +44,14 @@ export function assemble(stage: Stage, actor: Actor, match: Match): Player {
   const { limits } = match.members[identity.index];
   const clock = { nowMs: 0 };
   const plot = plotFor(stage, actor, match, clock);
-  const central = stage.architecture === 'central';
+  const { architecture, layout } = stage;
+  const { scenario } = stage.cast;
+  const authoritative = architecture === 'authoritative';
 
   const pilot = path ? undefined : new PilotedFlight(match.course(identity.index), limits);
   let flight: Flight =
     pilot ??
-    watchedTrack(new TrackFlight(path!, limits), path!, stage.cast.scenario, (tick) => {
+    watchedTrack(new TrackFlight(path!, limits), path!, scenario, (tick) => {
       plot.confess({
         kind: 'cheat',
         what: 'track',
@@ -49,27 +59,43 @@ export function assemble(stage: Stage, actor: Actor, match: Match): Player {
         segment: match.schedule.epochOf(tick),
       });
     });
-  if (cheating) flight = cheatingFlight(flight, cheating, plot);
+  // Where the server flies the ships, a client can bend its flight only if the server lets it.
+  const claims: Claims | undefined =
+    cheating && authoritative && scenario.server.lie === 'acquit' ? new Map() : undefined;
+  if (cheating && (claims || !authoritative)) flight = cheatingFlight(flight, cheating, plot);
+  if (claims) flight = claiming(flight, claims);
+  const logbook = pilot && new Logbook(flight, pilot);
 
   // Under a server nobody referees, so nobody can lie.
-  const liar = lying && !central ? new Liar(lying, plot) : undefined;
+  const liar = lying && architecture === 'peers' ? new Liar(lying, plot) : undefined;
   const author = liar?.author(honestAuthor(match, identity)) ?? honestAuthor(match, identity);
 
   const boot = (stored?: Stored): Machine => {
-    const parts = { match, identity, flight, author, stored };
-    if (central) return new Client(parts);
-    const { budget } = stage.cast.scenario.referees;
+    const parts = {
+      match,
+      identity,
+      flight: logbook ?? flight,
+      author,
+      cadence: cadenceOf(scenario),
+      stored,
+    };
+    if (authoritative) return new AuthoritativeClient(parts);
+    if (architecture !== 'peers') return new Client(parts, layout.overlay.gossip);
+    const { budget } = scenario.referees;
     return new Peer({ ...parts, budget: budget === 'unlimited' ? undefined : budget });
   };
   let machine = withFaults(boot, actor, stage.horizonMs);
   if (liar) machine = liar.machine(machine);
   // A server relays to everyone, so a client has no way to leave some opponents out.
-  const possible = cheating && !(central && cheating.cheat === 'blind-opponent');
+  const central = architecture === 'central';
+  const possible = cheating && !authoritative && !(central && cheating.cheat === 'blind-opponent');
   if (possible) machine = cheatingMachine(machine, cheating, plot);
-  if (central) machine = viaServer(machine, match.peers);
+  if (central) machine = viaServer(machine, match.peers, layout.gateways![identity.index]);
   return {
     machine: { handle: (event, nowMs) => machine.handle(event, (clock.nowMs = nowMs)) },
     pilot,
+    logbook,
+    claims,
   };
 }
 
@@ -79,13 +105,12 @@ function plotFor(
   match: Match,
   clock: { nowMs: number },
 ): Plot {
-  const those = (test: (actor: Actor) => boolean): Set<number> =>
-    new Set(cast.actors.filter(test).map((actor) => actor.identity.index));
+  const acquitters = cast.actors.filter(({ lying }) => lying?.lie === 'acquit');
   return {
     match,
     identity,
-    colluders: those((actor) => !isHonest(actor)),
-    acquitters: those((actor) => actor.lying?.lie === 'acquit'),
+    colluders: colludersIn(cast),
+    acquitters: new Set(acquitters.map((actor) => actor.identity.index)),
     random: randomFor(cast.scenario.seed, `adversary/${identity.index}`),
     // A peer whose clock is ahead acts before the time that its deed is stamped with.
     confess: (deed) =>

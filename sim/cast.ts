@@ -3,6 +3,7 @@ import seedrandom from 'seedrandom';
 import { keyFromSeed, nodeCrypto, peerIdOf } from '../net/crypto.js';
 import type { Identity } from '../peer/author.js';
 import type { Vector } from '../physics/vector.js';
+import { Cadence } from '../protocol/cadence.js';
 import { shuffled, type Bytes } from '../protocol/crypto.js';
 import type { KernelId, Rules } from '../protocol/generated/wire.js';
 import { apply, Lobby } from '../protocol/lobby.js';
@@ -56,6 +57,15 @@ export function matchOf({ scenario, charter, plugIns }: Cast): Match {
 
 export function isHonest({ cheating, lying }: Actor): boolean {
   return !cheating && !lying;
+}
+
+export function colludersIn({ actors }: Cast): Set<number> {
+  return new Set([...actors.keys()].filter((peer) => !isHonest(actors[peer])));
+}
+
+/** It is no part of the charter, so a seed flies the same race at any update rate. */
+export function cadenceOf({ game, network }: Scenario): Cadence | undefined {
+  return network.update_rate > 0 ? new Cadence(game.tick_rate, network.update_rate) : undefined;
 }
 
 /** Holds the lobby, and then hands out the parts. The charter owes nothing to who will cheat. */

@@ -1,10 +1,15 @@
 import type { Conditions, Outage } from '../net/links.js';
 import { readLatencies } from '../trace/latencies.js';
 import type { Cast } from './cast.js';
-import { spanOf } from './faults.js';
+import { serverOutage, spanOf } from './faults.js';
+import type { Scenario } from './scenario/schema.js';
 
-/** The scenario's network. A node past the last peer is a server. */
-export function conditionsOf({ scenario, actors }: Cast, horizonMs: number): Conditions {
+/** The scenario's network. `served` has the clients of each node past the peers, a server first. */
+export function conditionsOf(
+  { scenario, actors }: Cast,
+  horizonMs: number,
+  served: readonly number[][] = [],
+): Conditions {
   const { latency, jitter, loss, duplicates, reordering, faults } = scenario.network;
   const outages = faults.flatMap((fault): Outage[] => {
     if (fault.fault === 'clock-skew' || fault.fault === 'clock-drift') return [];
@@ -13,18 +18,33 @@ export function conditionsOf({ scenario, actors }: Cast, horizonMs: number): Con
       .map(({ identity }) => identity.index);
     return [{ kind: fault.fault, nodes: new Set(struck), ...spanOf(fault, horizonMs) }];
   });
+  const crash = served.length > 0 && serverOutage(scenario, horizonMs);
+  if (crash) outages.push({ kind: 'crash', nodes: new Set([actors.length]), ...crash });
   const latencyMs =
-    typeof latency === 'number' ? () => 1000 * latency : byRegion(latency, actors.length);
+    typeof latency === 'number'
+      ? () => 1000 * latency
+      : byRegion(readLatencies(latency).ms, regionsOf(scenario), served);
   return { latencyMs, jitterMs: 1000 * jitter, loss, duplicates, reordering, outages };
 }
 
-/** Peers are dealt to the regions in turn. A server gets the region that is nearest to them all. */
-function byRegion(file: string, peers: number): Conditions['latencyMs'] {
-  const { ms } = readLatencies(file);
-  const regions = Array.from({ length: peers }, (_, peer) => peer % ms.length);
-  const roundTrips = ms.map((_, site) =>
-    regions.reduce((sum, region) => sum + ms[region][site] + ms[site][region], 0),
-  );
-  regions.push(roundTrips.indexOf(Math.min(...roundTrips)));
+/** Peers are dealt to the regions in turn. */
+export function regionsOf({ peers, network: { latency } }: Scenario): number[] {
+  const regions = typeof latency === 'number' ? 1 : readLatencies(latency).ms.length;
+  return Array.from({ length: peers }, (_, peer) => peer % regions);
+}
+
+/** A server or a proxy gets the region that is nearest to all its clients. */
+function byRegion(
+  ms: readonly number[][],
+  homes: readonly number[],
+  served: readonly number[][],
+): Conditions['latencyMs'] {
+  const sites = served.map((clients) => {
+    const roundTrips = ms.map((_, site) =>
+      clients.reduce((sum, client) => sum + ms[homes[client]][site] + ms[site][homes[client]], 0),
+    );
+    return roundTrips.indexOf(Math.min(...roundTrips));
+  });
+  const regions = [...homes, ...sites];
   return (from, to) => ms[regions[from]][regions[to]];
 }

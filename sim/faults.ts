@@ -3,6 +3,7 @@ import type { Stored } from '../peer/journal.js';
 import type { Effect, Machine } from '../peer/machine.js';
 import type { Bytes } from '../protocol/crypto.js';
 import type { Fault } from './scenario/adversaries.js';
+import type { Scenario } from './scenario/schema.js';
 
 export interface Span {
   startMs: number;
@@ -10,9 +11,18 @@ export interface Span {
 }
 
 /** A fault that outlasts `horizonMs` never ends. */
-export function spanOf({ start, duration }: Fault, horizonMs: number): Span {
+export function spanOf(
+  { start, duration }: Pick<Fault, 'start' | 'duration'>,
+  horizonMs: number,
+): Span {
   const endMs = 1000 * (start + duration);
   return { startMs: 1000 * start, endMs: endMs > horizonMs ? Infinity : endMs };
+}
+
+/** When a baseline's trusted node is down, if it ever is while the match lasts. */
+export function serverOutage({ server: { crash } }: Scenario, horizonMs: number): Span | undefined {
+  const strikes = crash && crash.duration > 0 && 1000 * crash.start <= horizonMs;
+  return strikes ? spanOf(crash, horizonMs) : undefined;
 }
 
 /** A machine that is down during each span, and comes back with nothing but what it had stored. */

@@ -3,7 +3,7 @@ import type { Note } from '../peer/machine.js';
 import type { Vote } from '../protocol/ballot.js';
 import type { Bytes } from '../protocol/crypto.js';
 import type { Match } from '../protocol/match.js';
-import { Histogram } from './stats/histogram.js';
+import { Freshness } from './freshness.js';
 
 /** What one node has said of itself and of the others. */
 export class View {
@@ -14,6 +14,7 @@ export class View {
   /** The segments, by `segmentKey`, whose own audit it saw end in "violation". */
   readonly upheld = new Set<number>();
   readonly signed: Hash = createHash('sha256');
+  lastSignedEpoch = -1;
   dropped = 0;
   samplesChecked = 0;
   /** How many of the votes that its seats asked of it were worked out, and how many shed. */
@@ -31,8 +32,7 @@ export class Observations {
   readonly proofs = new Map<number, Bytes>();
   /** The segments, by `segmentKey`, that some node held only once its call for them was due. */
   readonly heldLate = new Set<number>();
-  /** By the number of samples in the segment: how long after its last tick it was held. */
-  private readonly lags = new Map<number, Histogram>();
+  readonly freshness: Freshness;
 
   constructor(
     private readonly match: Match,
@@ -40,6 +40,7 @@ export class Observations {
     private readonly isHonest: (node: number) => boolean,
   ) {
     this.views = Array.from({ length: nodes }, () => new View());
+    this.freshness = new Freshness(match, [...match.members.keys()].filter(isHonest));
   }
 
   segmentKey(mover: number, epoch: number): number {
@@ -51,13 +52,22 @@ export class Observations {
     switch (note.what) {
       case 'signed':
         view.signed.update(note.header);
+        view.lastSignedEpoch = note.epoch;
         if (note.samples > 0) this.segments++;
         break;
       case 'holds':
         if (atMs >= this.match.schedule.endMs(note.epoch + 1))
           this.heldLate.add(this.segmentKey(note.mover, note.epoch));
         if (this.isHonest(node) && this.isHonest(note.mover))
-          this.held(note.mover, note.epoch, atMs);
+          this.freshness.holdsSegment(node, note.mover, note.epoch, atMs);
+        break;
+      case 'sees':
+        if (this.isHonest(node) && this.isHonest(note.mover))
+          this.freshness.holdsTick(node, note.mover, note.tick, atMs);
+        break;
+      case 'simulated':
+        view.signed.update(note.state);
+        view.samplesChecked += note.samples;
         break;
       case 'voted': {
         const key = this.segmentKey(note.mover, note.epoch);
@@ -97,18 +107,6 @@ export class Observations {
     }
   }
 
-  /** For every tick and every honest peer that came to hold it: how long that took. */
-  get updateDelays(): Histogram {
-    const delays = new Histogram();
-    for (const [samples, lags] of this.lags) {
-      for (const [lagMs, count] of lags.counts) {
-        for (let age = 0; age < samples; age++)
-          delays.add(lagMs + this.match.schedule.tickMs(age), count);
-      }
-    }
-    return delays;
-  }
-
   /** Headers hash their segments and votes, so this covers all that was signed, and every verdict. */
   get digest(): string {
     const hash = createHash('sha256');
@@ -118,14 +116,5 @@ export class Observations {
         .update(`${[...convictedMs.keys()].sort((a, b) => a - b).join()};`);
     }
     return hash.digest('hex');
-  }
-
-  private held(mover: number, epoch: number, atMs: number): void {
-    const { schedule } = this.match;
-    const samples = this.match.samplesDue(mover, epoch);
-    if (samples === 0) return;
-    const lags = this.lags.get(samples) ?? new Histogram();
-    lags.add(atMs - schedule.tickMs(schedule.firstTick(epoch) + samples - 1));
-    this.lags.set(samples, lags);
   }
 }

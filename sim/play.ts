@@ -2,16 +2,17 @@ import type { Backend } from '../backends/backend.js';
 import { keyFromSeed } from '../net/crypto.js';
 import { Links } from '../net/links.js';
 import type { Network, Outcome, Setup } from '../net/network.js';
-import { mesh, star } from '../net/overlay.js';
 import { virtualNetwork } from '../net/virtual.js';
 import { GRACE } from '../peer/inbox.js';
 import type { Machine } from '../peer/machine.js';
 import { LINGER_ROUNDS } from '../peer/peer.js';
 import type { Match } from '../protocol/match.js';
 import { assemble, type Architecture, type Player, type Stage } from './assemble.js';
-import { Server } from './baselines/central-server.js';
+import { layoutOf } from './baselines/layout.js';
+import { assembleTrusted } from './baselines/trusted.js';
 import { isHonest, matchOf, randomFor, secretFor, type Cast } from './cast.js';
 import { conditionsOf } from './conditions.js';
+import { serverOutage } from './faults.js';
 import { Observations } from './observations.js';
 import { Truth } from './truth.js';
 
@@ -48,9 +49,11 @@ export async function play(
   const ownMatch = (): Match => (real ? matchOf(cast) : match);
 
   const endMs = schedule.endMs(schedule.lastEpoch + 1);
+  const layout = layoutOf(scenario, architecture);
   const stage = {
     cast,
     architecture,
+    layout,
     truth: new Truth(),
     horizonMs: endMs + (LINGER_ROUNDS - 1) * GRACE * schedule.epochMs,
   };
@@ -59,23 +62,22 @@ export async function play(
     ({ machine }, peer) => options.wrap?.(machine, peer, stage, match) ?? machine,
   );
   const keys = actors.map(({ key }) => key);
-  const central = architecture === 'central';
-  if (central) {
-    machines.push(new Server(ownMatch()));
-    keys.push(await keyFromSeed(secretFor(seed, 'key/server')));
-  }
+  const baseline = architecture !== 'peers';
+  if (baseline) machines.push(...assembleTrusted(stage, players, ownMatch()));
+  for (let node = peers; node < machines.length; node++)
+    keys.push(await keyFromSeed(secretFor(seed, `key/server/${node - peers}`)));
 
   const links = new Links(
     machines.length,
-    conditionsOf(cast, stage.horizonMs),
+    conditionsOf(cast, stage.horizonMs, layout.served),
     randomFor(seed, 'links'),
   );
   const observations = new Observations(
     match,
     machines.length,
-    (node) => node === peers || isHonest(actors[node]),
+    (node) => node < peers && isHonest(actors[node]),
   );
-  const expectedMs = central ? schedule.endMs(schedule.flightEpochs) : endMs;
+  const expectedMs = baseline ? schedule.endMs(schedule.flightEpochs) : endMs;
   // Loading libp2p takes a while, and a virtual run has no use for it.
   const network: Network = real
     ? (await import('../net/libp2p/network.js')).libp2pNetwork
@@ -83,7 +85,7 @@ export async function play(
   const outcome = await network({
     machines,
     keys,
-    overlay: central ? star(peers) : mesh(peers, randomFor(seed, 'mesh')),
+    overlay: layout.overlay,
     links,
     backend: options.backend,
     signal: options.signal,
@@ -93,6 +95,10 @@ export async function play(
     },
     progress: (atMs) => options.progress?.(Math.min(1, atMs / expectedMs)),
   });
+  const interrupted = options.signal?.aborted ?? false;
+  // Counting only what arrived would make a server look the better for having died.
+  if (layout.gateways && serverOutage(scenario, stage.horizonMs) && !interrupted)
+    observations.freshness.closeAt(stage.horizonMs, architecture === 'authoritative');
   return {
     ...stage,
     match,
@@ -100,6 +106,6 @@ export async function play(
     observations,
     links,
     outcome,
-    interrupted: options.signal?.aborted ?? false,
+    interrupted,
   };
 }

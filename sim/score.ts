@@ -1,5 +1,6 @@
 // Compares what the nodes concluded with what the injector recorded. It calls no referee's code.
 import { KERNELS } from '../kernels/registry.js';
+import { gainsOf } from './gains.js';
 import type { Fraction, Measures } from './metrics.js';
 import type { Played } from './play.js';
 import { Histogram } from './stats/histogram.js';
@@ -8,7 +9,8 @@ import type { Deed } from './truth.js';
 import type { Panel, Verdict } from './verdicts.js';
 
 export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]): Measures {
-  const { observations, truth, links, match, outcome } = played;
+  const { observations, truth, links, match, outcome, architecture } = played;
+  const { freshness, views } = observations;
   const shareOf = <T>(all: readonly T[], test: (one: T) => boolean): Fraction => ({
     part: all.filter(test).length,
     whole: all.length,
@@ -23,7 +25,14 @@ export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]
   const mischievous = unprovable.filter(({ mischiefMs }) => mischiefMs !== undefined);
   const blameless = unprovable.filter(({ mischiefMs }) => mischiefMs === undefined);
 
-  const batches = truth.deeds.filter(({ segment }) => segment !== undefined);
+  // Nobody can convict a trusted node. A corrupt one is no witness to audits or suspicions.
+  const trustedLiars = Number(truth.firstMs('lie').has(match.peers));
+  const witnessed = architecture === 'peers' || played.cast.scenario.server.lie === 'none';
+
+  // With updates, a peer can be ejected from an epoch that it has begun to fly, and never sign it.
+  const batches = truth.deeds.filter(
+    ({ peer, segment }) => segment !== undefined && segment <= views[peer].lastSignedEpoch,
+  );
   const caught = ({ peer, segment }: Deed): boolean =>
     panel.honest.some(({ upheld }) => upheld.has(observations.segmentKey(peer, segment!)));
   const audits = [...observations.audits.values()];
@@ -46,7 +55,7 @@ export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]
   return {
     counts: {
       cheaters: cheaters.length,
-      liars: liars.length,
+      liars: liars.length + trustedLiars,
       false_convictions: verdicts.filter(({ wronged }) => wronged).length,
       false_suspicions: blameless.filter(({ suspectedByMost }) => suspectedByMost).length,
       dropped_messages: sum(panel.honest.map(({ dropped }) => dropped)),
@@ -54,22 +63,25 @@ export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]
     },
     fractions: {
       detection_rate: shareOf(cheaters, convicted),
-      liar_detection_rate: shareOf(liars, convicted),
-      suspicion_rate: shareOf(mischievous, ({ everSuspected }) => everSuspected),
-      batch_detection_rate: shareOf(batches, caught),
+      liar_detection_rate: { ...shareOf(liars, convicted), whole: liars.length + trustedLiars },
+      suspicion_rate: witnessed ? shareOf(mischievous, ({ everSuspected }) => everSuspected) : null,
+      batch_detection_rate: witnessed ? shareOf(batches, caught) : null,
       predicted_batch_detection_rate: shed > 0 ? null : predicted(played, batches),
       audited_share: { part: audits.length, whole: observations.segments },
       shed_share: { part: shed, whole: shed + sum(panel.honest.map(({ judged }) => judged)) },
       vote_agreement:
-        played.architecture === 'peers' ? shareOf(audits, ({ unanimous }) => unanimous) : null,
+        architecture === 'peers' ? shareOf(audits, ({ unanimous }) => unanimous) : null,
       verdict_agreement: agreement(panel),
+      ...gainsOf(played, verdicts),
+      timely_share: played.interrupted ? null : freshness.timely,
+      input_delay_mean_s: architecture === 'authoritative' ? freshness.inputDelay : null,
       bytes_per_peer_per_s: perSecond(peerBytes / match.peers),
       busiest_node_bytes_per_s: perSecond(Math.max(...links.bytes)),
       busiest_node_samples_per_s: perSecond(
-        Math.max(...observations.views.map(({ samplesChecked }) => samplesChecked)),
+        Math.max(...views.map(({ samplesChecked }) => samplesChecked)),
       ),
     },
-    delays: { detection: [...detection.counts], update: [...observations.updateDelays.counts] },
+    delays: { detection: [...detection.counts], update: [...freshness.updateDelays.counts] },
   };
 }
 

@@ -23,7 +23,7 @@ export interface Verdict {
 }
 
 export interface Panel {
-  /** The nodes that were told neither to cheat nor to lie. A trusted server is one. */
+  /** The nodes that were told neither to cheat nor to lie. A trusted server is one, unless it is corrupt. */
   honest: View[];
   /** The honest peers that have not crashed for good. */
   running: View[];
@@ -45,7 +45,10 @@ export function panelOf({ cast, observations, horizonMs }: Played): Panel {
   const running = honestWithout('crash');
   const online = honestWithout('crash', 'stall', 'partition');
   return {
-    honest: [...honestWithout(), ...views.slice(cast.actors.length)],
+    honest: [
+      ...honestWithout(),
+      ...(cast.scenario.server.lie === 'none' ? views.slice(cast.actors.length) : []),
+    ],
     running,
     judges: online.length > 0 ? online : running,
   };

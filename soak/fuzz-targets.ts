@@ -9,8 +9,9 @@ import { encodePacket } from '../protocol/codec.js';
 import type { Bytes } from '../protocol/crypto.js';
 import { sealEnvelope } from '../protocol/envelope.js';
 import * as wire from '../protocol/generated/wire.js';
+import { decodeSighting, sealUpdate } from '../protocol/update.js';
 import { intercept } from '../sim/adversaries/intercept.js';
-import { castOf } from '../sim/cast.js';
+import { cadenceOf, castOf } from '../sim/cast.js';
 import { play, type Played } from '../sim/play.js';
 import { verifyEvidence, verifyProof } from '../sim/proof-file.js';
 import { bundledScenarios, parseScenario } from '../sim/scenario/load.js';
@@ -30,7 +31,7 @@ async function recorded(adversaries: object): Promise<Played & { packets: Bytes[
     peers: 8,
     duration: 0.6,
     game: { epoch: 0.2, tick_rate: 20 },
-    network: { transport: 'virtual', loss: 0.3 },
+    network: { transport: 'virtual', loss: 0.3, update_rate: 10 },
     referees: { sample_rate: 1 },
   };
   const { scenario } = parseScenario(JSON.stringify({ ...base, ...adversaries }), 'corpus');
@@ -78,6 +79,15 @@ export async function wireTarget(): Promise<Target> {
       ),
     });
   };
+  const updates = packets.flatMap((bytes) => wire.Packet.decode(bytes).update ?? []);
+  const forgeUpdate = (dice: Dice): wire.Signed => {
+    const sighting = decodeSighting(match, dice.pick(updates).payload)!;
+    return sealUpdate(match, attacker.signer, {
+      mover: dice.pick([attacker.index, sighting.mover]),
+      tick: dice.chance(0.8) ? sighting.tick : dice.whole(0, 2 * match.rules.ticks),
+      ship: { ...sighting.ship, px: sighting.ship.px + dice.whole(0, 1) },
+    });
+  };
   const offences = Object.values(wire.Offence).filter((offence) => typeof offence === 'string');
   const input = (dice: Dice): Bytes => {
     const [original, donor] = [dice.pick(packets), dice.pick(packets)];
@@ -90,9 +100,11 @@ export async function wireTarget(): Promise<Target> {
           proof: {
             offence: dice.pick(offences),
             exhibits: dice.times(0, 2, () => dice.pick(envelopes)),
+            update: dice.chance(0.5) ? dice.pick(updates) : forgeUpdate(dice),
           },
         }),
       () => forge(dice, donor),
+      () => encodePacket({ update: forgeUpdate(dice) }),
     ])();
   };
 
@@ -132,7 +144,13 @@ export async function wireTarget(): Promise<Target> {
         match.course(victim.index),
         match.members[victim.index].limits,
       );
-      peer = new Peer({ match, identity: victim, flight, author: honestAuthor(match, victim) });
+      peer = new Peer({
+        match,
+        identity: victim,
+        flight,
+        author: honestAuthor(match, victim),
+        cadence: cadenceOf(cast.scenario),
+      });
     }
     deliver(dice, dice.pick(packets));
     return deliver(dice, input(dice));
@@ -142,7 +160,10 @@ export async function wireTarget(): Promise<Target> {
 /** Damages true proofs. None may pass with other evidence, or against another peer. */
 export async function proofTarget(): Promise<Target> {
   const { cast, observations } = await recorded({
-    cheaters: ['teleport', 'equivocate', 'undo'].map((cheat) => ({ cheat, start: 0.3 })),
+    cheaters: ['teleport', 'equivocate', 'undo', 'false-update'].map((cheat) => ({
+      cheat,
+      start: 0.3,
+    })),
     corrupt_referees: [{ lie: 'frame' }, { lie: 'double-vote' }],
   });
   const proofs = [...observations.proofs.values()].map((packet) => {

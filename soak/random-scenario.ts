@@ -6,6 +6,7 @@ import type { Scenario } from '../sim/scenario/schema.js';
 import { Dice } from './dice.js';
 
 const SPEED_ZONE = packageFile('scenarios', 'kernels', 'speed-zone.js');
+const CHEATS_WITHOUT_UPDATES: string[] = CHEAT_NAMES.filter((cheat) => cheat !== 'false-update');
 
 /** A small, hostile match: any cheats, lies and faults, under any rules with the proof tally. */
 export function randomScenario(seed: number): Scenario {
@@ -58,7 +59,7 @@ export function randomScenario(seed: number): Scenario {
       backend: 'simd',
     },
     cheaters: dice.times(cheaters, cheaters, () => ({
-      cheat: dice.pick(CHEAT_NAMES),
+      cheat: dice.pick(CHEATS_WITHOUT_UPDATES),
       ...window(),
       ...(dice.chance(0.2) && { when: 'friendly-committee' }),
       ...(dice.chance(0.3) && { lie: lie() }),
@@ -77,6 +78,14 @@ export function randomScenario(seed: number): Scenario {
     more.chance(0.35) && { budget: game.tick_rate * more.between(0, seats + 2) },
     more.chance(0.35) && { kernels: changingKernels(more, epochs) },
   );
+  const updates = new Dice(seed, 'soak/update-rate');
+  if (updates.chance(0.3)) {
+    Object.assign(scenario.network, {
+      update_rate: updates.whole(1, Math.min(20, game.tick_rate)),
+    });
+    for (const cheater of scenario.cheaters)
+      if (updates.chance(0.3)) cheater.cheat = 'false-update';
+  }
   return parseScenario(JSON.stringify(scenario), scenario.name).scenario;
 }
 

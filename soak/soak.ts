@@ -52,6 +52,7 @@ export async function soakOnce(seed: number, backend: Backend): Promise<Trial> {
       ...(played.match.rules.kernels.some(({ firstEpoch }) => firstEpoch > 0)
         ? ['kernel-change']
         : []),
+      ...(cast.scenario.network.update_rate > 0 ? ['updates'] : []),
       ...(cast.plugIns.length > 0 ? ['plug-in'] : []),
     ]),
     convictions: played.observations.proofs.size,

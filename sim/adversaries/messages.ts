@@ -6,6 +6,7 @@ import { shuffled, words, type Bytes } from '../../protocol/crypto.js';
 import { sealEnvelope, type Envelope } from '../../protocol/envelope.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { encodeSegment } from '../../protocol/segment.js';
+import type { Update } from '../../protocol/update.js';
 import type { Cheater } from '../scenario/adversaries.js';
 import {
   envelopeIn,
@@ -16,6 +17,7 @@ import {
   type Outgoing,
 } from './intercept.js';
 import { cueFor, isOn, type Plot } from './plot.js';
+import { displaced, falseUpdates, updateIn } from './updates.js';
 
 type Entry<Name> = Cheater & { cheat: Name };
 
@@ -51,6 +53,8 @@ class Tamperer {
         return this.onCue((envelope, effect) => this.equivocate(envelope, effect));
       case 'undo':
         return this.undo();
+      case 'false-update':
+        return falseUpdates(cheater, this.plot);
       case 'suppress':
         return this.suppress(cheater);
       case 'delay':
@@ -60,10 +64,7 @@ class Tamperer {
       case 'blind-opponent':
         return this.blind(cheater);
       case 'spoof':
-        return this.onCue((envelope, effect) => [
-          effect,
-          ...this.pester(envelope, this.twin(envelope, this.others[0])),
-        ]);
+        return this.spoof();
       case 'replay-message':
         return this.replay();
       case 'flood':
@@ -123,6 +124,23 @@ class Tamperer {
     });
   }
 
+  /** With each envelope, a segment in another's name, and an update if the match has them. */
+  private spoof(): Interceptor {
+    const [victim] = this.others;
+    let update: Update | undefined;
+    const spoofing = this.onCue((envelope, effect) => [
+      effect,
+      ...this.pester(envelope, this.twin(envelope, victim)),
+      ...(update ? this.toTargets(displaced(this.plot, update, 1, victim)) : []),
+    ]);
+    return {
+      rewrite: (effect, nowMs, cause) => {
+        update = updateIn(this.plot, effect) ?? update;
+        return spoofing.rewrite(effect, nowMs, cause);
+      },
+    };
+  }
+
   private replay(): Interceptor {
     let [older, newer]: (Envelope | undefined)[] = [];
     return {
@@ -161,6 +179,10 @@ class Tamperer {
 
   private pester(occasion: Envelope, bytes: Bytes): Effect[] {
     this.confess('mischief', occasion);
+    return this.toTargets(bytes);
+  }
+
+  private toTargets(bytes: Bytes): Effect[] {
     return this.others.slice(0, TARGETS).map((to) => ({ type: 'send', to, bytes }));
   }
 
@@ -200,16 +222,23 @@ class Tamperer {
     };
   }
 
-  /** Acts on the peer's own envelopes, published or fetched, for as long as the cheat is on. */
+  /** Acts on the peer's own updates and envelopes, published or fetched, for as long as the cheat is on. */
   private whileOn(act: (effect: Outgoing, nowMs: number) => Effect[]): Interceptor {
     const { tickRate, ticks } = this.plot.match.rules;
     return {
       rewrite: (effect, nowMs) => {
-        const envelope = isOutgoing(effect) && this.ownIn(effect);
+        if (!isOutgoing(effect)) return [effect];
+        const envelope = this.ownIn(effect);
         const tick = Math.floor((nowMs * tickRate) / 1000);
-        if (!envelope || tick > ticks || !isOn(this.cheater, this.plot, tick)) return [effect];
+        if (
+          !(envelope ?? updateIn(this.plot, effect)) ||
+          tick > ticks ||
+          !isOn(this.cheater, this.plot, tick)
+        )
+          return [effect];
         const effects = act(effect, nowMs);
-        if (effect.type === 'publish' && effects[0] !== effect) this.confess('mischief', envelope);
+        if (envelope && effect.type === 'publish' && effects[0] !== effect)
+          this.confess('mischief', envelope);
         return effects;
       },
     };

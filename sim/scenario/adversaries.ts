@@ -1,4 +1,4 @@
-// The entries of `cheaters`, `corrupt_referees` and `network.faults`.
+// The entries of `cheaters`, `corrupt_referees` and `network.faults`, and the `server` section.
 import { z } from 'zod';
 import { LIMITS } from '../../protocol/limits.js';
 import {
@@ -10,12 +10,15 @@ import {
   RATE,
   reading,
   readQuantity,
+  section,
   SHARE,
   TIME,
   variants,
+  whole,
 } from './values.js';
 
 export const MAX_SECONDS = 24 * 3600;
+const MAX_PROXIES = 64;
 
 /** A number of peers, or a share of them. */
 export type Count = number | { share: number };
@@ -75,6 +78,11 @@ export const cheater = variants('cheat', [
   keys({ cheat: z.literal('speed'), ...sudden, factor: factor.default(1.5) }),
   keys({ cheat: z.literal(['snap-turn', 'equivocate', 'undo']), ...sudden }),
   keys({
+    cheat: z.literal('false-update'),
+    ...sustained,
+    distance: quantity(LENGTH, { min: 0.001, max: 30_000 }).default(5),
+  }),
+  keys({
     cheat: z.literal('suppress'),
     ...sustained,
     every: every.default(6),
@@ -105,7 +113,15 @@ export const corruptReferee = keys({
   stop: moment.optional(),
 });
 
-const striking = { count, start: moment.default(5), duration: moment.default(5) };
+const span = { start: moment.default(5), duration: moment.default(5) };
+const striking = { count, ...span };
+
+/** The trusted node of each baseline. */
+export const server = section({
+  proxies: whole(0, MAX_PROXIES).default(0),
+  lie: choice('lie', ['none', 'acquit', 'frame']).default('none'),
+  crash: keys(span).optional(),
+});
 
 export const fault = variants('fault', [
   keys({ fault: z.literal(['stall', 'partition', 'crash']), ...striking }),

@@ -61,7 +61,14 @@ export function resolveScenario(parsed: Parsed, source: Source, defaultName: str
     corrupt_referees: parsed.corrupt_referees.map(counted),
     baselines: [...new Set(parsed.baselines)],
   };
-  for (const check of [checkSize, checkCast, checkRanges, checkExpectations])
+  for (const check of [
+    checkSize,
+    checkCast,
+    checkUpdates,
+    checkServer,
+    checkRanges,
+    checkExpectations,
+  ])
     check(scenario, source);
   return scenario;
 }
@@ -151,6 +158,45 @@ function checkCast(scenario: Scenario, source: Source): void {
     if (count > peers)
       throw source.error(['network', 'faults', i, 'count'], `there are only ${peers} peers`);
   });
+}
+
+function checkUpdates({ game, network, cheaters }: Scenario, source: Source): void {
+  if (network.update_rate > game.tick_rate) {
+    throw source.error(
+      ['network', 'update_rate'],
+      `there is at most one update a tick, so use ${game.tick_rate} or fewer, or raise game.tick_rate`,
+    );
+  }
+  const idle = cheaters.findIndex(({ cheat, count }) => cheat === 'false-update' && count > 0);
+  if (idle >= 0 && network.update_rate === 0) {
+    throw source.error(
+      ['cheaters', idle, 'cheat'],
+      '"false-update" needs updates to falsify; set network.update_rate',
+    );
+  }
+}
+
+function checkServer({ peers, tracks, baselines, server }: Scenario, source: Source): void {
+  if (tracks && baselines.includes('authoritative')) {
+    throw source.error(
+      ['baselines'],
+      'an authoritative server flies ships from their controls, and tracks have none; use central or trusted-referee',
+    );
+  }
+  if (server.proxies > 0 && !baselines.includes('central')) {
+    throw source.error(
+      ['server', 'proxies'],
+      'proxies stand in front of the central server; add central to baselines',
+    );
+  }
+  if (server.proxies > peers)
+    throw source.error(['server', 'proxies'], `each proxy needs a client, so use at most ${peers}`);
+  if (baselines.length === 0 && (server.lie !== 'none' || server.crash)) {
+    throw source.error(
+      ['server', server.crash ? 'crash' : 'lie'],
+      'only a baseline has a trusted node; add one to baselines',
+    );
+  }
 }
 
 /** Tries the lightest, heaviest, weakest and strongest ships, so that no seed can draw a bad one. */

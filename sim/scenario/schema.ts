@@ -10,6 +10,7 @@ import {
   corruptReferee,
   fault,
   MAX_SECONDS,
+  server,
   type Cheater,
   type CorruptReferee,
   type Fault,
@@ -39,7 +40,7 @@ import {
 } from './values.js';
 
 export const SCENARIO_FORMAT = 1;
-export const BASELINE_NAMES = ['central'] as const;
+export const BASELINE_NAMES = ['central', 'trusted-referee', 'authoritative'] as const;
 
 const text = reading((value) => {
   if (typeof value === 'number' || (typeof value === 'string' && value !== ''))
@@ -72,6 +73,13 @@ const budget = reading((value) => {
   if (typeof value === 'string' && splitUnit(value)[0] === undefined)
     throw new Misfit(`${quoted(value)} is not a budget; give samples a second, or unlimited`);
   return readQuantity(value, RATE, { min: 0, max: 1e9 });
+});
+
+const updateRate = reading((value) => {
+  if (value === 'off') return 0;
+  if (typeof value === 'string' && splitUnit(value)[0] === undefined)
+    throw new Misfit(`${quoted(value)} is not an update rate; give updates a second, or off`);
+  return readQuantity(value, RATE, { min: 0, max: RANGES.tickRate.max, whole: true });
 });
 
 const gravity = { min: -RANGES.maxAcceleration, max: RANGES.maxAcceleration };
@@ -113,6 +121,7 @@ export const schema = section({
     loss: share.default(0),
     duplicates: share.default(0),
     reordering: share.default(0),
+    update_rate: updateRate.default(0),
     sectors: choice('setting', ['auto', 'off']).default('auto'),
     signatures: choice('kind of signature', ['real', 'modelled']).default('real'),
     faults: list(fault).prefault([]),
@@ -130,6 +139,7 @@ export const schema = section({
   cheaters: list(cheater).prefault([]),
   corrupt_referees: list(corruptReferee).prefault([]),
   baselines: list(choice('baseline', BASELINE_NAMES)).prefault([]),
+  server,
   expect: list(text).prefault([]),
 });
 

@@ -16,6 +16,7 @@ const CONVICTED_CHEATS = {
   'snap-turn': 'bad-segment',
   equivocate: 'equivocation|broken-chain',
   undo: 'equivocation',
+  'false-update': 'false-update',
 };
 const SUSPECTED_CHEATS = ['suppress', 'delay', 'blind-opponent'];
 const DROPPED_CHEATS = { spoof: 'forged', 'replay-message': 'replayed', flood: 'over-rate' };
@@ -41,15 +42,16 @@ it('the tables here name every cheat and every lie', () => {
 });
 
 it.each(Object.entries(CONVICTED_CHEATS))(
-  '%s is convicted, by peers and by a server',
+  '%s is convicted, by peers and by a trusted node',
   async (cheat, offence) => {
     const result = await run({
       peers: 8,
       physics: { bounds: [200, 200, 200] },
+      network: { update_rate: cheat === 'false-update' ? 5 : 'off' },
       cheaters: [{ cheat }],
-      baselines: ['central'],
+      baselines: ['central', 'trusted-referee'],
     });
-    for (const { metrics } of [result, result.baselines.central])
+    for (const { metrics } of [result, ...Object.values(result.baselines)])
       expect(metrics).toMatchObject({ cheaters: 1, detection_rate: 1, ...UNHARMED });
     expect(result.proofs).toMatchObject([
       { peer: withRole(result, 'cheater')[0], offence: expect.stringMatching(offence) },

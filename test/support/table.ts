@@ -1,5 +1,5 @@
 import { honestAuthor } from '../../peer/author.js';
-import { flySegment } from '../../peer/mover.js';
+import { Mover } from '../../peer/mover.js';
 import { PilotedFlight } from '../../physics/flight.js';
 import { NO_BYTES } from '../../protocol/crypto.js';
 import { openPacket } from '../../protocol/packet.js';
@@ -38,8 +38,9 @@ export async function table(scenario = {}) {
       },
     };
     const envelopes = [];
+    const mover = new Mover(match, peer, flight, { next: 0, get: (epoch) => envelopes[epoch] });
     for (let epoch = 0; epoch < epochs; epoch++) {
-      const segment = flySegment(match, peer, epoch, flight, envelopes.at(-1)?.segment);
+      const segment = mover.segment(epoch);
       envelopes.push(sign(peer, { epoch, segment, ...drafts[epoch] }));
     }
     return envelopes;

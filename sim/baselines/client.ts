@@ -1,9 +1,11 @@
+import { Beacon } from '../../peer/beacon.js';
 import { Inbox } from '../../peer/inbox.js';
-import { Journal, recover } from '../../peer/journal.js';
+import { Journal, recover, storedFlight } from '../../peer/journal.js';
+import { Lookout } from '../../peer/lookout.js';
 import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
-import { flySegment } from '../../peer/mover.js';
+import { Mover } from '../../peer/mover.js';
 import type { PeerParts } from '../../peer/peer.js';
-import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
+import { NO_BYTES } from '../../protocol/crypto.js';
 import type { Envelope } from '../../protocol/envelope.js';
 import { openPacket } from '../../protocol/packet.js';
 import { Referee } from '../../referee/referee.js';
@@ -16,32 +18,59 @@ export class Client implements Machine {
   private readonly referee: Referee;
   private readonly inbox: Inbox;
   private readonly rounds: Rounds;
+  private readonly mover: Mover;
+  private readonly beacon?: Beacon;
 
-  constructor(private readonly parts: PeerParts) {
-    const { match, identity, stored } = parts;
+  /** With `gossip` it talks to the other clients itself, and the server only listens. */
+  constructor(
+    private readonly parts: PeerParts,
+    private readonly gossip: boolean,
+  ) {
+    const { match, identity, flight, cadence, stored } = parts;
+    const [self, server] = [identity.index, match.peers];
     const { outbox } = this;
     const ignore = (): void => undefined;
     this.journal = new Journal(match, outbox);
     this.rounds = new Rounds(match.schedule, outbox);
-    this.referee = new Referee(match, identity.index, {
-      accepted: ({ envelope: { author, epoch } }) =>
-        outbox.note({ what: 'holds', mover: author, epoch }),
-      convicted: (peer) => {
-        this.journal.convicted(peer);
+    this.referee = new Referee(match, self, {
+      accepted: (segment) => {
+        const { author, epoch } = segment.envelope;
+        outbox.note({ what: 'holds', mover: author, epoch });
+        lookout?.compare(segment);
+      },
+      convicted: (peer, proof, found) => {
+        this.journal.convicted(peer, proof);
         outbox.note({ what: 'convicted', peer });
+        // A listener hears only one side of an equivocation, so it must be shown the other.
+        if (gossip && proof && found) outbox.push({ type: 'publish', bytes: proof });
       },
       check: ignore,
       upheld: ignore,
       suspected: ignore,
     });
-    const sources = { lastEpoch: match.schedule.flightEpochs - 1, holderOf: () => match.peers };
-    this.inbox = new Inbox(match, identity.index, this.referee, outbox, sources);
-    if (stored) recover(match, stored, this.referee);
+    const { journal, referee } = this;
+    const lookout: Lookout | undefined =
+      cadence &&
+      new Lookout(match, cadence, referee, ({ mover, tick }) =>
+        outbox.note({ what: 'sees', mover, tick }),
+      );
+    this.inbox = new Inbox(match, self, referee, outbox, lookout, {
+      lastEpoch: match.schedule.flightEpochs - 1,
+      holderOf: gossip ? undefined : () => server,
+    });
+    if (stored) recover(match, stored, referee);
+    const mover = new Mover(match, self, flight, referee.histories[self], storedFlight(stored));
+    const audience = (): number[] => [...(gossip ? referee.playingBesides(self) : []), server];
+    this.mover = mover;
+    this.beacon =
+      cadence && new Beacon({ match, identity, cadence, mover, journal, outbox, audience });
   }
 
   handle(event: Event, nowMs: number): Effect[] {
     if (event.type === 'packet') this.receive(event, nowMs);
-    else this.keepTime(nowMs);
+    else if (event.type !== 'timer' || event.alarm !== 'update') this.keepTime(nowMs);
+    else if (!this.referee.isEjected(this.parts.identity.index)) this.beacon?.send(nowMs);
+    if (event.type === 'start') this.beacon?.start();
     return this.outbox.take();
   }
 
@@ -57,18 +86,17 @@ export class Client implements Machine {
   }
 
   private sign(epoch: number): void {
-    const { match, identity, flight, author } = this.parts;
+    const { match, identity, author } = this.parts;
     const own = this.referee.histories[identity.index];
-    const segment = flySegment(match, identity.index, epoch, flight, own.get(epoch - 1)?.segment);
     const written = author({
       epoch,
-      segment,
+      segment: this.mover.segment(epoch),
       ticket: NO_BYTES,
       calls: [],
       votes: [],
       abstentions: [],
       reveals: [],
-      convicted: [],
+      convicted: this.gossip ? this.referee.standings.proven : [],
     });
     const { envelope } = openPacket(match, written.packet) as { envelope: Envelope };
     this.journal.anchor(epoch, this.referee.histories);
@@ -84,26 +112,12 @@ export class Client implements Machine {
   }
 
   private receive(event: Extract<Event, { type: 'packet' }>, nowMs: number): void {
-    const packet = openPacket(this.parts.match, event.bytes);
-    if (packet?.type !== 'notice') return void this.inbox.receive(event, nowMs);
+    const { match } = this.parts;
+    const packet = openPacket(match, event.bytes);
+    if (packet?.type !== 'notice' || event.from !== match.peers)
+      return void this.inbox.receive(event, nowMs);
     for (const peer of packet.convicted) this.referee.convictUnproven(peer);
     // Sent back, it is the acknowledgement.
     this.outbox.push({ type: 'send', to: event.from, bytes: event.bytes });
   }
-}
-
-/** A client's only connection is to the server, so whatever it sends goes there. */
-export function viaServer(machine: Machine, server: number): Machine {
-  return {
-    handle(event, nowMs) {
-      const broadcast = new Set<Bytes>();
-      return machine.handle(event, nowMs).flatMap((effect): Effect[] => {
-        if (effect.type !== 'publish' && effect.type !== 'send') return [effect];
-        // The same packet for several peers is one packet for the server.
-        if (broadcast.has(effect.bytes)) return [];
-        broadcast.add(effect.bytes);
-        return [{ type: 'send', to: server, bytes: effect.bytes }];
-      });
-    },
-  };
 }

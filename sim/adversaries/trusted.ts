@@ -1,0 +1,78 @@
+// What a corrupt trusted node does: it is the honest one, with its judgement bent from outside.
+import { CLEAN } from '../../kernels/kernel.js';
+import type { Machine } from '../../peer/machine.js';
+import type { Flight } from '../../physics/flight.js';
+import { sameShip, type Ship } from '../../physics/ship.js';
+import type { Proof } from '../../protocol/packet.js';
+import { accusedIn } from '../../referee/proof.js';
+import { Referee } from '../../referee/referee.js';
+import type { Physics } from '../baselines/authoritative-server.js';
+
+export interface Bribe {
+  /** Every cheater and corrupt referee. */
+  colluders: ReadonlySet<number>;
+  /** Tells the harness that the node has really lied. */
+  confess(): void;
+}
+
+/** Convicts no colluder, on any evidence. */
+export function acquittingReferee(bribe: Bribe): typeof Referee {
+  return class extends Referee {
+    override convict(proof: Proof, found?: boolean): void {
+      if (bribe.colluders.has(accusedIn(proof))) bribe.confess();
+      else super.convict(proof, found);
+    }
+  };
+}
+
+/** Finds a violation in every segment that is not a colluder's. */
+export function framingServer(server: Machine, bribe: Bribe): Machine {
+  return {
+    handle(event, nowMs) {
+      if (event.type !== 'checked') return server.handle(event, nowMs);
+      const findings = event.request.segments.map(({ envelope, samples }, i) => {
+        const truth = event.findings[i];
+        const clean = truth.every(({ firstBad }) => firstBad === CLEAN);
+        if (!clean || bribe.colluders.has(envelope.author)) return truth;
+        bribe.confess();
+        return truth.map((finding) => ({ ...finding, firstBad: samples.lead }));
+      });
+      return server.handle({ ...event, findings }, nowMs);
+    },
+  };
+}
+
+/** By tick, where a cheater says that it is. It reaches a corrupt server outside the protocol. */
+export type Claims = Map<number, Ship>;
+
+export function claiming(flight: Flight, claims: Claims): Flight {
+  return {
+    advance(from, tick) {
+      const ship = flight.advance(from, tick);
+      claims.set(tick, ship);
+      return ship;
+    },
+  };
+}
+
+/** Takes a cheater's word for where its ship is. */
+export function acquittingPhysics(
+  honest: Physics,
+  claimsOf: (mover: number) => Claims | undefined,
+  bribe: Bribe,
+): Physics {
+  return (from, controls) => {
+    const truth = honest(from, controls);
+    const claims = claimsOf(from.mover);
+    const claim = claims?.get(from.tick + 1);
+    claims?.delete(from.tick + 1);
+    if (claim && !(truth && sameShip(claim, truth))) bribe.confess();
+    return claim ?? truth;
+  };
+}
+
+/** Calls the controls of all but the colluders illegal. */
+export function framingPhysics(honest: Physics, bribe: Bribe): Physics {
+  return (from, controls) =>
+    bribe.colluders.has(from.mover) ? honest(from, controls) : void bribe.confess();
+}

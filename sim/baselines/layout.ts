@@ -1,0 +1,41 @@
+import { MESH_DEGREE, mesh, star, type Overlay } from '../../net/overlay.js';
+import { shuffled } from '../../protocol/crypto.js';
+import type { Architecture } from '../assemble.js';
+import { randomFor } from '../cast.js';
+import { regionsOf } from '../conditions.js';
+import type { Scenario } from '../scenario/schema.js';
+
+/** The nodes of one architecture: the peers, then its trusted node, then that node's proxies. */
+export interface Layout {
+  overlay: Overlay;
+  /** For each node past the peers, the peers that it serves. */
+  served: number[][];
+  /** Where all goes through a server: the one node that each client is connected to. */
+  gateways?: number[];
+}
+
+export function layoutOf(scenario: Scenario, architecture: Architecture): Layout {
+  const { seed, peers, network, server } = scenario;
+  const everyone = Array.from({ length: peers }, (_, peer) => peer);
+  if (architecture === 'peers' || architecture === 'trusted-referee') {
+    const overlay = { ...mesh(peers, randomFor(seed, 'mesh')), direct: network.update_rate > 0 };
+    if (architecture === 'peers') return { overlay, served: [] };
+    for (const peer of shuffled(peers, randomFor(seed, 'mesh/referee')).slice(0, MESH_DEGREE))
+      overlay.edges.push([peers, peer]);
+    return { overlay, served: [everyone] };
+  }
+  if (architecture === 'authoritative' || server.proxies === 0)
+    return { overlay: star(peers), served: [everyone], gateways: everyone.map(() => peers) };
+
+  // Equal shares of the clients, with those of one region together.
+  const regions = regionsOf(scenario);
+  const gateways = new Array<number>(peers);
+  everyone
+    .toSorted((a, b) => regions[a] - regions[b])
+    .forEach((peer, i) => (gateways[peer] = peers + 1 + Math.floor((i * server.proxies) / peers)));
+  const proxies = [...new Set(gateways)].sort((a, b) => a - b);
+  const edges: Overlay['edges'] = [...gateways.entries()];
+  for (const proxy of proxies) edges.push([proxy, peers]);
+  const shares = proxies.map((proxy) => everyone.filter((peer) => gateways[peer] === proxy));
+  return { overlay: { edges, gossip: false }, served: [everyone, ...shares], gateways };
+}

@@ -1,0 +1,122 @@
+import { Inbox } from '../../peer/inbox.js';
+import { Journal, recover, type Stored } from '../../peer/journal.js';
+import { Lookout } from '../../peer/lookout.js';
+import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
+import { isViolation, type Vote } from '../../protocol/ballot.js';
+import type { Cadence } from '../../protocol/cadence.js';
+import { encodePacket } from '../../protocol/codec.js';
+import type { Bytes } from '../../protocol/crypto.js';
+import type { Match } from '../../protocol/match.js';
+import { openPacket } from '../../protocol/packet.js';
+import type { Segment } from '../../protocol/segment.js';
+import { badSegment } from '../../referee/proof.js';
+import { voteFrom } from '../../referee/recompute.js';
+import { Referee } from '../../referee/referee.js';
+import { Notices } from './notices.js';
+import { Rounds } from './rounds.js';
+
+export interface ServerParts {
+  match: Match;
+  /** Whether the clients gossip, so that it need only listen. Otherwise all goes through it. */
+  gossip: boolean;
+  cadence?: Cadence;
+  Judge?: typeof Referee;
+  stored?: Stored;
+}
+
+/** One trusted node that checks every segment with the peers' kernels, and announces convictions. */
+export class Server implements Machine {
+  private readonly outbox = new Outbox();
+  private readonly journal: Journal;
+  private readonly referee: Referee;
+  private readonly inbox: Inbox;
+  private readonly rounds: Rounds;
+  private readonly notices: Notices;
+  /** As a peer does, it takes an epoch to catch up after an outage before it calls anyone late. */
+  private backlogUntilMs = -Infinity;
+
+  constructor(private readonly parts: ServerParts) {
+    const { match, gossip, cadence, Judge = Referee, stored } = parts;
+    const { outbox } = this;
+    this.journal = new Journal(match, outbox);
+    this.rounds = new Rounds(match.schedule, outbox);
+    this.notices = new Notices(match.peers, outbox);
+    this.referee = new Judge(match, match.peers, {
+      accepted: (segment) => {
+        const kernels = match.lineup.at(segment.envelope.epoch);
+        outbox.check({ purpose: 'vote', kernels, segments: [segment] });
+        lookout?.compare(segment);
+      },
+      convicted: (peer, proof) => {
+        this.journal.convicted(peer, proof);
+        outbox.note({ what: 'convicted', peer });
+        this.notices.send(this.referee.standings.proven);
+      },
+      suspected: (peer, reason) => outbox.note({ what: 'suspected', peer, reason }),
+      // Every segment is checked as it is accepted, and nobody votes, so neither has anything to add.
+      check: () => undefined,
+      upheld: () => undefined,
+    });
+    const lookout: Lookout | undefined =
+      cadence &&
+      new Lookout(match, cadence, this.referee, ({ mover, signed }) =>
+        this.relay(mover, encodePacket({ update: signed })),
+      );
+    this.inbox = new Inbox(match, match.peers, this.referee, outbox, lookout, {
+      lastEpoch: match.schedule.flightEpochs - 1,
+      holderOf: gossip ? undefined : (author) => author,
+    });
+    if (stored) recover(match, stored, this.referee);
+  }
+
+  handle(event: Event, nowMs: number): Effect[] {
+    if (event.type === 'packet') this.receive(event, nowMs);
+    else if (event.type === 'checked')
+      this.judge(event.request.segments[0], voteFrom(event.request.segments[0], event.findings[0]));
+    else this.keepTime(nowMs);
+    // It passes on no gossip, so that the clients' mesh carries what the peers' would.
+    return this.outbox.take().filter(({ type }) => type !== 'relay');
+  }
+
+  private judge({ envelope }: Segment, vote: Vote): void {
+    const { author: mover, epoch } = envelope;
+    this.outbox.note({ what: 'voted', mover, epoch, vote });
+    if (isViolation(vote)) {
+      this.outbox.note({ what: 'upheld', mover, epoch });
+      this.referee.convict(badSegment(envelope));
+    }
+    this.journal.judged(envelope);
+    if (!this.referee.isEjected(mover)) this.relay(mover, envelope.packet);
+  }
+
+  private relay(mover: number, bytes: Bytes): void {
+    if (this.parts.gossip) return;
+    for (const to of this.referee.playingBesides(mover))
+      this.outbox.push({ type: 'send', to, bytes });
+  }
+
+  private receive(event: Extract<Event, { type: 'packet' }>, nowMs: number): void {
+    const packet = openPacket(this.parts.match, event.bytes);
+    if (packet?.type === 'notice' && !event.gossip)
+      this.notices.acknowledge(event.from, packet.convicted);
+    else this.inbox.receive(event, nowMs);
+  }
+
+  private keepTime(nowMs: number): void {
+    const { referee, rounds } = this;
+    const { schedule } = this.parts.match;
+    const epoch = rounds.endingEpoch;
+    if (epoch !== undefined) referee.endEpoch(epoch, false);
+    const behind = rounds.behind(nowMs);
+    if (behind) this.backlogUntilMs = nowMs + schedule.epochMs;
+    if (epoch !== undefined && nowMs >= this.backlogUntilMs)
+      referee.suspectHoles(Math.min(epoch, schedule.flightEpochs) - 1);
+    const missing = behind || this.inbox.fetchMissing(nowMs);
+    const unheard = !behind && this.notices.send(referee.standings.proven);
+    const { suspected } = referee.standings;
+    // Suspicions get as long to wear off as they would among peers.
+    const wearing = suspected.length > 0 && nowMs < schedule.endMs(schedule.lastEpoch + 1);
+    if (!rounds.next(missing || unheard || wearing))
+      this.outbox.note({ what: 'finished', suspected });
+  }
+}

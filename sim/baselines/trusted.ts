@@ -1,0 +1,56 @@
+import type { Stored } from '../../peer/journal.js';
+import type { Machine } from '../../peer/machine.js';
+import type { Match } from '../../protocol/match.js';
+import {
+  acquittingPhysics,
+  acquittingReferee,
+  framingPhysics,
+  framingServer,
+  type Bribe,
+} from '../adversaries/trusted.js';
+import type { Player, Stage } from '../assemble.js';
+import { cadenceOf, colludersIn } from '../cast.js';
+import { crashing, serverOutage } from '../faults.js';
+import { AuthoritativeServer, honestPhysics } from './authoritative-server.js';
+import { behindProxies, proxyFor } from './routes.js';
+import { Server } from './server.js';
+
+/** A baseline's trusted node, with whatever the scenario has in store for it, and then its proxies. */
+export function assembleTrusted(stage: Stage, players: readonly Player[], match: Match): Machine[] {
+  const { cast, architecture, layout, truth } = stage;
+  const { lie } = cast.scenario.server;
+  let clockMs = 0;
+  let lied = false;
+  const bribe: Bribe = {
+    colluders: colludersIn(cast),
+    confess() {
+      if (!lied) truth.record({ kind: 'lie', peer: match.peers, what: lie, atMs: clockMs });
+      lied = true;
+    },
+  };
+
+  const simulator = (stored?: Stored): Machine => {
+    let physics = honestPhysics(match);
+    if (lie === 'acquit')
+      physics = acquittingPhysics(physics, (mover) => players[mover].claims, bribe);
+    if (lie === 'frame') physics = framingPhysics(physics, bribe);
+    return new AuthoritativeServer(match, physics, stored);
+  };
+  const checker = (stored?: Stored): Machine => {
+    const server = new Server({
+      match,
+      gossip: layout.overlay.gossip,
+      cadence: cadenceOf(cast.scenario),
+      Judge: lie === 'acquit' ? acquittingReferee(bribe) : undefined,
+      stored,
+    });
+    return lie === 'frame' ? framingServer(server, bribe) : server;
+  };
+  const boot = architecture === 'authoritative' ? simulator : checker;
+  const outage = serverOutage(cast.scenario, stage.horizonMs);
+  const node = outage ? crashing(boot, [outage]) : boot();
+  const machine: Machine = { handle: (event, nowMs) => node.handle(event, (clockMs = nowMs)) };
+
+  const proxies = layout.served.slice(1).map(() => proxyFor(match.peers));
+  return proxies.length > 0 ? [behindProxies(machine, layout.gateways!), ...proxies] : [machine];
+}

@@ -1,0 +1,104 @@
+import type { Match } from '../protocol/match.js';
+import type { Fraction } from './metrics.js';
+import { Histogram } from './stats/histogram.js';
+
+/** A tick is timely if it is held within this many epochs. Past that, its segment is `late`. */
+const TIMELY_EPOCHS = 2;
+
+/** Runs of ticks that came together. By their length: how long after its last tick each came. */
+class Arrivals {
+  private readonly lags = new Map<number, Histogram>();
+
+  add(ticks: number, lagMs: number): void {
+    const lags = this.lags.get(ticks) ?? new Histogram();
+    lags.add(lagMs);
+    this.lags.set(ticks, lags);
+  }
+
+  addTo(delays: Histogram, { schedule }: Match): Histogram {
+    for (const [ticks, lags] of this.lags) {
+      for (const [lagMs, count] of lags.counts) {
+        for (let age = 0; age < ticks; age++) delays.add(lagMs + schedule.tickMs(age), count);
+      }
+    }
+    return delays;
+  }
+}
+
+/** How long the ticks of honest peers take to reach honest peers. A later tick stands for an earlier. */
+export class Freshness {
+  /** For each holder and mover, the newest tick held. */
+  private readonly newest: Uint32Array;
+  private readonly others = new Arrivals();
+  /** A peer's own ticks, as a server confirms them. */
+  private readonly own = new Arrivals();
+  /** Segments that a peer has fetched again after a crash, where segments are all that it has. */
+  private readonly refetched = new Arrivals();
+  private sawUpdates = false;
+
+  constructor(
+    private readonly match: Match,
+    private readonly honest: readonly number[],
+  ) {
+    this.newest = new Uint32Array(match.peers ** 2);
+  }
+
+  holdsSegment(holder: number, mover: number, epoch: number, atMs: number): void {
+    const { schedule } = this.match;
+    const samples = this.match.samplesDue(mover, epoch);
+    const tick = schedule.firstTick(epoch) + samples - 1;
+    if (samples === 0 || this.advance(holder, mover, tick, atMs) || this.sawUpdates) return;
+    this.refetched.add(samples, atMs - schedule.tickMs(tick));
+  }
+
+  holdsTick(holder: number, mover: number, tick: number, atMs: number): void {
+    this.sawUpdates = true;
+    this.advance(holder, mover, tick, atMs);
+  }
+
+  /** Takes every tick that has not come as coming at `atMs`, which is the least that it could take. */
+  closeAt(atMs: number, confirmed: boolean): void {
+    for (const holder of this.honest) {
+      for (const mover of this.honest) {
+        if (confirmed || holder !== mover)
+          this.advance(holder, mover, this.match.ticksDue(mover), atMs);
+      }
+    }
+  }
+
+  get updateDelays(): Histogram {
+    const { match } = this;
+    return this.refetched.addTo(this.others.addTo(new Histogram(), match), match);
+  }
+
+  /** Of every tick that was due, whether or not it was flown or came. */
+  get timely(): Fraction {
+    const { match, honest } = this;
+    const deadlineMs = TIMELY_EPOCHS * match.schedule.epochMs;
+    const timely = { part: 0, whole: 0 };
+    for (const [ms, count] of this.others.addTo(new Histogram(), match).counts)
+      if (ms <= deadlineMs) timely.part += count;
+    for (const mover of honest) timely.whole += match.ticksDue(mover) * (honest.length - 1);
+    return timely;
+  }
+
+  /** Seconds over ticks. */
+  get inputDelay(): Fraction {
+    const delay = { part: 0, whole: 0 };
+    for (const [ms, count] of this.own.addTo(new Histogram(), this.match).counts) {
+      delay.part += (ms * count) / 1000;
+      delay.whole += count;
+    }
+    return delay;
+  }
+
+  /** False if the tick is no news. */
+  private advance(holder: number, mover: number, tick: number, atMs: number): boolean {
+    const pair = holder * this.match.peers + mover;
+    const ticks = tick - this.newest[pair];
+    if (ticks <= 0) return false;
+    this.newest[pair] = tick;
+    (holder === mover ? this.own : this.others).add(ticks, atMs - this.match.schedule.tickMs(tick));
+    return true;
+  }
+}

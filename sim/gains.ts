@@ -1,0 +1,59 @@
+// What cheating wins in the race, from the harness's own record of the flights.
+import type { Flight, PilotedFlight } from '../physics/flight.js';
+import type { Ship } from '../physics/ship.js';
+import { isHonest } from './cast.js';
+import type { Fraction } from './metrics.js';
+import type { Played } from './play.js';
+import type { Verdict } from './verdicts.js';
+
+/** A flight, with a record of when it reached each target. */
+export class Logbook implements Flight {
+  lastTick = 0;
+  private readonly arrivals: number[] = [];
+
+  /** `flight` is `pilot`, with any cheat around it. */
+  constructor(
+    private readonly flight: Flight,
+    private readonly pilot: PilotedFlight,
+  ) {}
+
+  advance(from: Ship, tick: number): Ship {
+    const ship = this.flight.advance(from, tick);
+    if (this.pilot.targetsReached > this.arrivals.length) this.arrivals.push(tick);
+    this.lastTick = tick;
+    return ship;
+  }
+
+  /** A target counts at the tick after the ship is within it, so the first tick earns none. */
+  targetsBetween(firstTick: number, lastTick: number): number {
+    return this.arrivals.filter((tick) => tick > firstTick && tick <= lastTick).length;
+  }
+}
+
+type Gains = Record<'cheater_targets' | 'honest_targets' | 'cheating_gain', Fraction>;
+
+/** Each cheater from its first cheat to its conviction, beside the honest peers over the same ticks. */
+export function gainsOf({ cast, players, match }: Played, verdicts: readonly Verdict[]): Gains {
+  const tickAt = (ms: number): number => Math.floor((ms * match.rules.tickRate) / 1000 + 1e-6);
+  const honest = players.flatMap(({ logbook }, peer) =>
+    logbook && isHonest(cast.actors[peer]) ? [logbook] : [],
+  );
+  let [cheaters, theirs, fair] = [0, 0, 0];
+  verdicts.forEach(({ cheatedMs, convictedMs = Infinity }, peer) => {
+    const { logbook } = players[peer];
+    if (!logbook || cheatedMs === undefined) return;
+    const [first, last] = [tickAt(cheatedMs), Math.min(tickAt(convictedMs), logbook.lastTick)];
+    // One that was ejected, or crashed for good, would make the honest look slow.
+    const rivals = honest.filter(({ lastTick }) => lastTick >= last);
+    if (last < first || rivals.length === 0) return;
+    cheaters++;
+    theirs += logbook.targetsBetween(first, last);
+    fair +=
+      rivals.reduce((sum, rival) => sum + rival.targetsBetween(first, last), 0) / rivals.length;
+  });
+  return {
+    cheater_targets: { part: theirs, whole: cheaters },
+    honest_targets: { part: fair, whole: cheaters },
+    cheating_gain: { part: theirs, whole: fair },
+  };
+}
