@@ -1,15 +1,17 @@
 import Table from 'cli-table3';
 import type { Colors } from 'picocolors/types.js';
 import type { Architecture } from '../sim/assemble.js';
-import type { Metrics } from '../sim/metrics.js';
+import type { Metrics, RateName } from '../sim/metrics.js';
 import type { Result } from '../sim/result.js';
 import { ARCHITECTURE_LABELS } from './architectures.js';
 import { baselineNotes } from './baseline-notes.js';
-import { count, NONE, percent, seconds, traffic } from './figures.js';
+import { count, NONE, percent, percentRange, seconds, traffic } from './figures.js';
 
 interface Row {
   label: string;
   cell(metrics: Metrics): string;
+  /** The rate whose interval follows the cell. */
+  rate?: RateName;
   /** Left out where it says nothing in any column. */
   optional?: boolean;
   /** Ejection cuts a cheater's last audits short, so the row is fair only where there is none. */
@@ -29,12 +31,21 @@ function targets({ cheater_targets: theirs, honest_targets: fair }: Metrics): st
 }
 
 const ROWS: Row[] = [
-  { label: 'Cheaters convicted', cell: (m) => outOf(m.detection_rate, m.cheaters) },
-  { label: 'Lying referees convicted', cell: (m) => outOf(m.liar_detection_rate, m.liars) },
+  {
+    label: 'Cheaters convicted',
+    rate: 'detection_rate',
+    cell: (m) => outOf(m.detection_rate, m.cheaters),
+  },
+  {
+    label: 'Lying referees convicted',
+    rate: 'liar_detection_rate',
+    cell: (m) => outOf(m.liar_detection_rate, m.liars),
+  },
   { label: 'Innocent peers convicted', cell: (m) => count(m.false_convictions) },
   { label: 'Innocent peers suspected at the end', cell: (m) => count(m.false_suspicions) },
   {
     label: 'Unprovable misbehaviour suspected',
+    rate: 'suspicion_rate',
     cell: (m) => percent(m.suspicion_rate),
     optional: true,
   },
@@ -44,14 +55,16 @@ const ROWS: Row[] = [
     cell: (m) => pair(m.detection_p50_s, m.detection_p95_s),
   },
   { label: 'Targets till then, cheater / honest', cell: targets, optional: true },
-  { label: 'Segments audited', cell: (m) => percent(m.audited_share) },
+  { label: 'Segments audited', rate: 'audited_share', cell: (m) => percent(m.audited_share) },
   {
     label: 'Votes shed for want of budget',
+    rate: 'shed_share',
     cell: (m) => (m.shed_share ? percent(m.shed_share) : NONE),
     optional: true,
   },
   {
     label: 'Cheating segments caught by own audit',
+    rate: 'batch_detection_rate',
     cell: (m) => outOf(m.batch_detection_rate, m.cheating_batches),
     perSegment: true,
   },
@@ -66,13 +79,25 @@ const ROWS: Row[] = [
     cell: (m) => percent(m.predicted_batch_detection_rate),
     optional: true,
   },
-  { label: 'Audits with a unanimous vote', cell: (m) => percent(m.vote_agreement) },
-  { label: 'Honest pairs agreeing on convictions', cell: (m) => percent(m.verdict_agreement) },
+  {
+    label: 'Audits with a unanimous vote',
+    rate: 'vote_agreement',
+    cell: (m) => percent(m.vote_agreement),
+  },
+  {
+    label: 'Honest pairs agreeing on convictions',
+    rate: 'verdict_agreement',
+    cell: (m) => percent(m.verdict_agreement),
+  },
   {
     label: 'Update delay, median / 95%',
     cell: (m) => pair(m.update_delay_p50_s, m.update_delay_p95_s),
   },
-  { label: 'Ticks held within two epochs', cell: (m) => percent(m.timely_share) },
+  {
+    label: 'Ticks held within two epochs',
+    rate: 'timely_share',
+    cell: (m) => percent(m.timely_share),
+  },
   { label: 'Input delay, mean', cell: (m) => seconds(m.input_delay_mean_s), optional: true },
   { label: 'Traffic per peer', cell: (m) => traffic(m.bytes_per_peer_per_s) },
   { label: 'Traffic at the busiest node', cell: (m) => traffic(m.busiest_node_bytes_per_s) },
@@ -85,10 +110,15 @@ const ROWS: Row[] = [
 /** The peers beside each baseline. */
 export function drawComparison(result: Result, colors: Colors): string {
   const { scenario, baselines } = result;
-  const columns = Object.entries({ peers: result, ...baselines }).map(([name, { metrics }]) => ({
-    title: ARCHITECTURE_LABELS[name as Architecture],
-    metrics,
-  }));
+  const columns = Object.entries({ peers: result, ...baselines }).map(
+    ([name, { metrics, intervals }]) => ({
+      title: ARCHITECTURE_LABELS[name as Architecture],
+      metrics,
+      intervals,
+    }),
+  );
+  // Many columns leave no room beside a figure.
+  const gap = columns.length > 2 ? '\n' : ' ';
   const table = new Table({
     head: ['', ...columns.map(({ title }) => colors.bold(title))],
     colAligns: ['left', ...columns.map(() => 'right' as const)],
@@ -97,8 +127,17 @@ export function drawComparison(result: Result, colors: Colors): string {
   for (const row of ROWS) {
     if (row.perSegment && scenario.referees.penalty === 'eject') continue;
     const cells = columns.map((column) => row.cell(column.metrics));
-    if (!row.optional || cells.some((cell) => cell !== NONE && cell !== '0'))
-      table.push([row.label, ...cells]);
+    if (row.optional && cells.every((cell) => cell === NONE || cell === '0')) continue;
+    const ranged = cells.map((cell, c) => {
+      const interval = row.rate && cell !== NONE && columns[c].intervals[row.rate];
+      return interval ? cell + gap + colors.dim(`(${percentRange(interval)})`) : cell;
+    });
+    table.push([row.label, ...ranged]);
   }
-  return [table.toString(), ...baselineNotes(result)].join('\n');
+  const doubt = result.runs === 1 ? ', as if the trials of this one run were independent' : '';
+  return [
+    table.toString(),
+    `In brackets are 95% intervals${doubt}.`,
+    ...baselineNotes(result),
+  ].join('\n');
 }

@@ -15,7 +15,8 @@ class Arrivals {
     this.lags.set(ticks, lags);
   }
 
-  addTo(delays: Histogram, { schedule }: Match): Histogram {
+  delays({ schedule }: Match): Histogram {
+    const delays = new Histogram();
     for (const [ticks, lags] of this.lags) {
       for (const [lagMs, count] of lags.counts) {
         for (let age = 0; age < ticks; age++) delays.add(lagMs + schedule.tickMs(age), count);
@@ -32,9 +33,6 @@ export class Freshness {
   private readonly others = new Arrivals();
   /** A peer's own ticks, as a server confirms them. */
   private readonly own = new Arrivals();
-  /** Segments that a peer has fetched again after a crash, where segments are all that it has. */
-  private readonly refetched = new Arrivals();
-  private sawUpdates = false;
 
   constructor(
     private readonly match: Match,
@@ -47,13 +45,16 @@ export class Freshness {
     const { schedule } = this.match;
     const samples = this.match.samplesDue(mover, epoch);
     const tick = schedule.firstTick(epoch) + samples - 1;
-    if (samples === 0 || this.advance(holder, mover, tick, atMs) || this.sawUpdates) return;
-    this.refetched.add(samples, atMs - schedule.tickMs(tick));
+    if (samples > 0) this.holdsTick(holder, mover, tick, atMs);
   }
 
+  /** A tick that is no news, as after a crash, does not count again. */
   holdsTick(holder: number, mover: number, tick: number, atMs: number): void {
-    this.sawUpdates = true;
-    this.advance(holder, mover, tick, atMs);
+    const pair = holder * this.match.peers + mover;
+    const ticks = tick - this.newest[pair];
+    if (ticks <= 0) return;
+    this.newest[pair] = tick;
+    (holder === mover ? this.own : this.others).add(ticks, atMs - this.match.schedule.tickMs(tick));
   }
 
   /** Takes every tick that has not come as coming at `atMs`, which is the least that it could take. */
@@ -61,23 +62,22 @@ export class Freshness {
     for (const holder of this.honest) {
       for (const mover of this.honest) {
         if (confirmed || holder !== mover)
-          this.advance(holder, mover, this.match.ticksDue(mover), atMs);
+          this.holdsTick(holder, mover, this.match.ticksDue(mover), atMs);
       }
     }
   }
 
   get updateDelays(): Histogram {
-    const { match } = this;
-    return this.refetched.addTo(this.others.addTo(new Histogram(), match), match);
+    return this.others.delays(this.match);
   }
 
   /** Of every tick that was due, whether or not it was flown or came. */
   get timely(): Fraction {
     const { match, honest } = this;
     const deadlineMs = TIMELY_EPOCHS * match.schedule.epochMs;
-    const timely = { part: 0, whole: 0 };
-    for (const [ms, count] of this.others.addTo(new Histogram(), match).counts)
-      if (ms <= deadlineMs) timely.part += count;
+    // An outage makes all of an epoch's ticks late together.
+    const timely = { part: 0, whole: 0, trials: match.schedule.flightEpochs };
+    for (const [ms, count] of this.updateDelays.counts) if (ms <= deadlineMs) timely.part += count;
     for (const mover of honest) timely.whole += match.ticksDue(mover) * (honest.length - 1);
     return timely;
   }
@@ -85,20 +85,10 @@ export class Freshness {
   /** Seconds over ticks. */
   get inputDelay(): Fraction {
     const delay = { part: 0, whole: 0 };
-    for (const [ms, count] of this.own.addTo(new Histogram(), this.match).counts) {
+    for (const [ms, count] of this.own.delays(this.match).counts) {
       delay.part += (ms * count) / 1000;
       delay.whole += count;
     }
     return delay;
-  }
-
-  /** False if the tick is no news. */
-  private advance(holder: number, mover: number, tick: number, atMs: number): boolean {
-    const pair = holder * this.match.peers + mover;
-    const ticks = tick - this.newest[pair];
-    if (ticks <= 0) return false;
-    this.newest[pair] = tick;
-    (holder === mover ? this.own : this.others).add(ticks, atMs - this.match.schedule.tickMs(tick));
-    return true;
   }
 }

@@ -26,7 +26,7 @@ export const METRICS = {
   cheating_gain: 'mean',
   update_delay_p50_s: { of: 'update', percent: 50 },
   update_delay_p95_s: { of: 'update', percent: 95 },
-  timely_share: 'mean',
+  timely_share: 'rate',
   input_delay_mean_s: 'mean',
   bytes_per_peer_per_s: 'mean',
   busiest_node_bytes_per_s: 'mean',
