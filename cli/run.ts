@@ -43,7 +43,7 @@ async function run(file: string, flags: Flags): Promise<void> {
   const { runs = 1, out, showConfig, json } = flags;
   const loaded = loadScenario(file, [
     ...overridesOf(flags),
-    ...(runs > 1 ? [VIRTUAL_BY_DEFAULT] : []),
+    ...(flags.runs !== undefined ? [VIRTUAL_BY_DEFAULT] : []),
   ]);
   checkRuns([loaded], runs);
   if (showConfig) {

@@ -25,6 +25,11 @@ export function serverOutage({ server: { crash } }: Scenario, horizonMs: number)
   return strikes ? spanOf(crash, horizonMs) : undefined;
 }
 
+export function strikesForGood(fault: Fault, horizonMs: number): boolean {
+  const { startMs, endMs } = spanOf(fault, horizonMs);
+  return startMs <= horizonMs && endMs === Infinity;
+}
+
 /** A machine that is down during each span, and comes back with nothing but what it had stored. */
 export function crashing(boot: (stored: Stored) => Machine, spans: readonly Span[]): Machine {
   const store = new Map<string, Bytes>();

@@ -37,6 +37,8 @@ export class Freshness {
   constructor(
     private readonly match: Match,
     private readonly honest: readonly number[],
+    /** Those of them whose ticks are timed. A wrong clock flies a tick at another time than it says. */
+    private readonly movers: ReadonlySet<number> = new Set(honest),
   ) {
     this.newest = new Uint32Array(match.peers ** 2);
   }
@@ -52,15 +54,16 @@ export class Freshness {
   holdsTick(holder: number, mover: number, tick: number, atMs: number): void {
     const pair = holder * this.match.peers + mover;
     const ticks = tick - this.newest[pair];
-    if (ticks <= 0) return;
+    if (ticks <= 0 || !this.movers.has(mover)) return;
     this.newest[pair] = tick;
     (holder === mover ? this.own : this.others).add(ticks, atMs - this.match.schedule.tickMs(tick));
   }
 
-  /** Takes every tick that has not come as coming at `atMs`, which is the least that it could take. */
-  closeAt(atMs: number, confirmed: boolean): void {
-    for (const holder of this.honest) {
-      for (const mover of this.honest) {
+  /** Takes each tick that has not come between `playing` peers as coming at `atMs`, the least it could take. */
+  closeAt(atMs: number, playing: (peer: number) => boolean, confirmed: boolean): void {
+    const peers = this.honest.filter(playing);
+    for (const holder of peers) {
+      for (const mover of peers) {
         if (confirmed || holder !== mover)
           this.holdsTick(holder, mover, this.match.ticksDue(mover), atMs);
       }
@@ -78,7 +81,7 @@ export class Freshness {
     // An outage makes all of an epoch's ticks late together.
     const timely = { part: 0, whole: 0, trials: match.schedule.flightEpochs };
     for (const [ms, count] of this.updateDelays.counts) if (ms <= deadlineMs) timely.part += count;
-    for (const mover of honest) timely.whole += match.ticksDue(mover) * (honest.length - 1);
+    for (const mover of this.movers) timely.whole += match.ticksDue(mover) * (honest.length - 1);
     return timely;
   }
 

@@ -38,9 +38,11 @@ export class Observations {
     private readonly match: Match,
     nodes: number,
     private readonly isHonest: (node: number) => boolean,
+    keepsTime: (peer: number) => boolean,
   ) {
     this.views = Array.from({ length: nodes }, () => new View());
-    this.freshness = new Freshness(match, [...match.members.keys()].filter(isHonest));
+    const honest = [...match.members.keys()].filter(isHonest);
+    this.freshness = new Freshness(match, honest, new Set(honest.filter(keepsTime)));
   }
 
   segmentKey(mover: number, epoch: number): number {

@@ -13,6 +13,7 @@ import { assembleTrusted } from './baselines/trusted.js';
 import { isHonest, matchOf, randomFor, secretFor, type Cast } from './cast.js';
 import { conditionsOf } from './conditions.js';
 import { serverOutage } from './faults.js';
+import { strikesForGood } from './faults.js';
 import { Observations } from './observations.js';
 import { Truth } from './truth.js';
 
@@ -76,6 +77,7 @@ export async function play(
     match,
     machines.length,
     (node) => node < peers && isHonest(actors[node]),
+    (peer) => !actors[peer].faults.some(({ fault }) => fault.startsWith('clock-')),
   );
   const expectedMs = baseline ? schedule.endMs(schedule.flightEpochs) : endMs;
   // Loading libp2p takes a while, and a virtual run has no use for it.
@@ -97,8 +99,15 @@ export async function play(
   });
   const interrupted = options.signal?.aborted ?? false;
   // Counting only what arrived would make a server look the better for having died.
-  if (layout.gateways && serverOutage(scenario, stage.horizonMs) && !interrupted)
-    observations.freshness.closeAt(stage.horizonMs, architecture === 'authoritative');
+  if (layout.gateways && serverOutage(scenario, stage.horizonMs) && !interrupted) {
+    // What a client that was ejected or never came back did not send is no fault of the server's.
+    const playing = (peer: number): boolean =>
+      !(match.rules.eject && observations.views[peers].convictedMs.has(peer)) &&
+      !actors[peer].faults.some(
+        (fault) => strikesForGood(fault, stage.horizonMs) && !fault.fault.startsWith('clock-'),
+      );
+    observations.freshness.closeAt(stage.horizonMs, playing, architecture === 'authoritative');
+  }
   return {
     ...stage,
     match,

@@ -129,13 +129,22 @@ function slownessOf({ outcome: { load }, match, architecture }: Played): string[
 }
 
 function outagesPastRetention({ cast, match: { schedule } }: Played): string[] {
-  const { duration, network } = cast.scenario;
-  return network.faults.flatMap(({ fault, start, duration: lasts }) => {
+  const { duration, network, server, baselines } = cast.scenario;
+  const outages = [
+    ...network.faults.map((fault) => ({ ...fault, ofServer: false })),
+    ...(server.crash && baselines.length > 0
+      ? [{ ...server.crash, fault: 'crash', ofServer: true }]
+      : []),
+  ];
+  return outages.flatMap(({ fault, start, duration: lasts, ofServer }) => {
     const bridged =
-      ((schedule.retainedEpochs - (fault === 'crash' ? ANCHOR_EPOCHS : 0)) * schedule.epochMs) /
+      ((schedule.retainedEpochs - (fault === 'crash' && !ofServer ? ANCHOR_EPOCHS : 0)) *
+        schedule.epochMs) /
       1000;
     if ((fault !== 'crash' && fault !== 'partition') || lasts < bridged || start + lasts > duration)
       return [];
+    if (ofServer)
+      return `a trusted node that checks segments cannot catch up on a crash of ${Math.floor(bridged)} s or more, so it checks none afterwards`;
     return `peers cannot catch up on a ${fault} of ${Math.floor(bridged)} s or more, so those that it struck may stay suspected`;
   });
 }

@@ -1,6 +1,6 @@
 import type { Standing } from '../referee/standings.js';
 import { isHonest } from './cast.js';
-import { spanOf } from './faults.js';
+import { strikesForGood } from './faults.js';
 import type { View } from './observations.js';
 import type { Played } from './play.js';
 import type { Fault } from './scenario/adversaries.js';
@@ -34,10 +34,8 @@ export interface Panel {
 export function panelOf({ cast, observations, horizonMs }: Played): Panel {
   const { views } = observations;
   const honestWithout = (...endless: Fault['fault'][]): View[] => {
-    const lasts = (fault: Fault): boolean => {
-      const { startMs, endMs } = spanOf(fault, horizonMs);
-      return endless.includes(fault.fault) && startMs <= horizonMs && endMs === Infinity;
-    };
+    const lasts = (fault: Fault): boolean =>
+      endless.includes(fault.fault) && strikesForGood(fault, horizonMs);
     return cast.actors
       .filter((actor) => isHonest(actor) && !actor.faults.some(lasts))
       .map(({ identity }) => views[identity.index]);

@@ -3,8 +3,6 @@ import { oddsFor, type Seating } from '../../protocol/odds.js';
 import { Schedule } from '../../protocol/schedule.js';
 import { catchChance } from '../theory.js';
 
-/** A public seat that does not call adds cost and no chance, so more than a few never pay. */
-const MOST_SEATS = 16;
 /** What is left of the time for the last votes to travel, in epochs. */
 export const TRAVEL_EPOCHS = 0.5;
 
@@ -51,11 +49,19 @@ export function worstChance({ chance, patientChance }: Choice): number {
   return Math.min(chance, patientChance ?? 1);
 }
 
+/** No lower sample rate could meet the goal, even with every referee honest. */
+function leastRate({ chance, withinEpochs }: Goal): number {
+  return 1 - (1 - chance) ** (1 / segmentsWithin(withinEpochs, 1));
+}
+
 /** The seating with the fewest votes that meets the goal against both cheaters, or else the surest. */
 export function cheapest(goal: Goal): Choice {
   const meets = (choice: Choice): boolean => worstChance(choice) >= goal.chance;
   const choices: Choice[] = [];
-  for (let seats = 1; seats <= Math.min(MOST_SEATS, goal.peers - 1); seats++) {
+  for (let seats = 1; seats <= Math.min(LIMITS.seats, goal.peers - 1); seats++) {
+    // Every public seat votes on every audit, so from here on none can be cheaper.
+    const fewest = Math.min(...choices.filter(meets).map(({ votes }) => votes));
+    if (seats * leastRate(goal) >= fewest) break;
     for (
       let hiddenSeats = 0;
       hiddenSeats <= Math.min(LIMITS.hiddenSeats, goal.peers - 1 - seats);
@@ -63,6 +69,10 @@ export function cheapest(goal: Goal): Choice {
     ) {
       const at = (percent: number): Choice =>
         choiceOf(goal, { seats, hiddenSeats, sampleRate: percent / 100 });
+      if (!meets(at(99))) {
+        choices.push(at(100));
+        continue;
+      }
       // Below 100% the chance rises with the rate. At 100% the votes also come an epoch sooner.
       let [low, high] = [1, 99];
       while (low < high) {

@@ -9,6 +9,7 @@ import type { Outcome, Runner, Trial } from '../sweep/trial.js';
 import { cheapest, worstChance, type Choice } from './cheapest.js';
 
 export const TICK_RATE = 40;
+const SHORTEST_MATCH_S = 0.1;
 /** The simulation aims at this many cheaters, and takes about this many deliveries at most. */
 const EFFORT = { cheaters: 400, deliveries: 1_000_000 };
 /** A true plan is called into question once in a thousand times, or less. */
@@ -63,7 +64,10 @@ export async function plan(question: Question, options: PlanOptions): Promise<Pl
     hidden_seats: choice.hiddenSeats,
     sample_rate: choice.sampleRate,
   };
-  const playable = feasible && question.peers <= MAX_PEERS.virtual;
+  const playable =
+    feasible &&
+    question.peers <= MAX_PEERS.virtual &&
+    choice.segments * question.epoch_s >= SHORTEST_MATCH_S;
   return {
     format: 1,
     question,

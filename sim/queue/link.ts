@@ -41,6 +41,14 @@ export class Link {
         'this is not the address of a Redis server; write it as in redis://127.0.0.1:6379',
       );
     }
+    try {
+      for (const part of [parsed.username, parsed.password]) decodeURIComponent(part);
+    } catch {
+      throw new InputError(
+        { source: '--queue' },
+        'its password is not percent-encoded; write a % in it as %25',
+      );
+    }
     this.address = `${parsed.protocol}//${parsed.host}`;
     this.redis = new Redis(url, {
       lazyConnect: true,

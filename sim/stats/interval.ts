@@ -1,6 +1,9 @@
 import jStat from 'jstat';
 import type { Fraction } from '../metrics.js';
 
+/** What the first run is worth at most, where no spread can be seen. Each further run is worth one trial. */
+const MOST_UNSEEN = 10;
+
 export type Interval = [low: number, high: number];
 
 /**
@@ -25,9 +28,9 @@ function effectiveTrials(
 ): number {
   const trials = total(runs, ({ whole, trials = whole }) => trials);
   if (runs.length === 1) return trials;
-  // With every trial alike, nothing shows how far those of a run go together. Assume the worst of
-  // all runs but one.
-  if (share === 0 || share === 1) return trials / runs.length + runs.length - 1;
+  // With every trial alike, nothing shows how far those of a run go together.
+  if (share === 0 || share === 1)
+    return Math.min(trials / runs.length, MOST_UNSEEN) + runs.length - 1;
 
   // The variance of a ratio of sums, from the spread between runs, and Student's t for how few they are.
   const whole = total(runs, (run) => run.whole);

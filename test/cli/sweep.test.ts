@@ -149,6 +149,7 @@ describe('sweep', () => {
     [['--vary', 'peers'], 'as in'],
     [['--vary', 'seed=1..200', '--runs', '1000'], 'the most is 100000'],
     [['--queue', 'localhost'], 'redis://'],
+    [['--queue', 'redis://:a%zz@127.0.0.1'], '%25'],
   ])('refuses %j', async (args, problem) => {
     expect(await scrutineer(['sweep', file, ...args])).toEqual({
       code: 2,

@@ -40,7 +40,7 @@ test('the figures on the page are those of the result', async (context) => {
       expect(cell(name)).toBe(
         metrics[name] === null
           ? 'nothing to count'
-          : `${percent(metrics[name])} ${counts[name].join(' of ')} [${intervals[name].map(percent).join(', ')}]`,
+          : `${percent(metrics[name])} ${counts[name].map((n) => n.toLocaleString('en-US')).join(' of ')} [${intervals[name].map(percent).join(', ')}]`,
       );
     }
     expect(cell('cheaters')).toBe('2');

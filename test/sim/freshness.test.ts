@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { castOf, matchOf } from '../../sim/cast.js';
 import { Freshness } from '../../sim/freshness.js';
-import { scenarioOf } from '../support/matches.js';
+import { run, scenarioOf } from '../support/matches.js';
 
 it('counts a tick once, though a peer fetches its segment again after a crash', async () => {
   const freshness = new Freshness(matchOf(await castOf(scenarioOf())), [0, 1]);
@@ -9,5 +9,51 @@ it('counts a tick once, though a peer fetches its segment again after a crash', 
   freshness.holdsSegment(0, 1, 0, 9000);
   expect([freshness.updateDelays.percentile(1), freshness.updateDelays.percentile(100)]).toEqual([
     0.04, 1.015,
+  ]);
+});
+
+const served = async (changes) => {
+  const { baselines, warnings } = await run({
+    peers: 4,
+    duration: 3,
+    baselines: ['central', 'authoritative'],
+    ...changes,
+  });
+  return {
+    warnings,
+    central: baselines.central.metrics,
+    authoritative: baselines.authoritative.metrics,
+  };
+};
+
+it("does not charge a server's crash with what a dead client never flew", async () => {
+  const network = { faults: [{ fault: 'crash', start: 1.5, duration: 100 }] };
+  const [whole, blinked] = [
+    await served({ network }),
+    await served({ network, server: { crash: { start: 9, duration: 0.001 } } }),
+  ];
+  expect(blinked.central.update_delay_p95_s).toBe(whole.central.update_delay_p95_s);
+  expect(blinked.authoritative.input_delay_mean_s).toBe(whole.authoritative.input_delay_mean_s);
+});
+
+it('times no tick by a clock that is wrong', async () => {
+  const skewed = await served({
+    network: { faults: [{ fault: 'clock-skew', offset: 0.4, start: 0, duration: 100 }] },
+  });
+  expect(skewed.authoritative.input_delay_mean_s).toBeCloseTo(
+    (await served({})).authoritative.input_delay_mean_s,
+    9,
+  );
+});
+
+it('warns of a crash that a server cannot catch up on', async () => {
+  const long = {
+    peers: 2,
+    duration: 130,
+    game: { tick_rate: 10 },
+    server: { crash: { start: 2, duration: 125 } },
+  };
+  expect((await served(long)).warnings).toEqual([
+    expect.stringContaining('checks none afterwards'),
   ]);
 });

@@ -207,7 +207,7 @@ describe('the server is held to the same standard as the peers', () => {
       network: { faults: [{ fault: 'crash', start: 2.5, duration: 3 }] },
     })) {
       expect(metrics).toMatchObject({ false_convictions: 0, false_suspicions: 0 });
-      expect(metrics.update_delay_p95_s).toBeGreaterThan(1.5);
+      expect(metrics.timely_share).toBeLessThan(1);
     }
   });
 });

@@ -53,6 +53,11 @@ it.each([
   },
 );
 
+it('adds public seats where hidden ones run out', () => {
+  const choice = cheapest({ peers: 256, colluders: 241, chance: 0.999, withinEpochs: 3.5 });
+  expect([worstChance(choice) >= 0.999, choice.seats > 16]).toEqual([true, true]);
+});
+
 it('confirms a plan by simulation', async () => {
   const { code, stdout } = await scrutineer([
     'plan',
@@ -81,8 +86,8 @@ it('confirms a plan by simulation', async () => {
 
 it.each([
   [['--within', '3s'], 1, 'Allow 3.5 s'],
-  [['--peers', '1000', '--colluders', '99%', '--within', '4s'], 1, 'The surest is'],
-  [['--peers', '1000'], 0, 'Not simulated'],
+  [['--peers', '1000', '--colluders', '99.5%', '--within', '4s'], 1, 'The surest is'],
+  [['--epoch', '50ms', '--within', '175ms'], 0, 'Not simulated'],
   [['--colluders', '100%'], 2, 'no honest referee'],
   [['--chance', '100%'], 2, 'out of range'],
   [['--epoch', '70ms'], 2, '--epoch'],

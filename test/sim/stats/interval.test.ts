@@ -31,6 +31,7 @@ it('is never narrower than that of independent trials', () => {
 
 it('counts each further run as one trial where nothing has ever failed', () => {
   expect(intervalOf(alike(18, 3, 3))).toEqual(near(1 - 0.1611, 1));
+  expect(intervalOf(alike(11, 300, 300))).toEqual(near(1 - 0.1611, 1));
 });
 
 it('does not count pairs as independent', () => {
