@@ -22,8 +22,8 @@ const open = (choice) => () => openBackend(choice, (warning) => expect.fail(warn
 
 describe.each([
   ['js', 'js', open('js')],
-  ['simd', 'simd', open('simd')],
-  ['auto', 'simd', open('auto')],
+  ['simd, as auto opens it', 'simd', open('auto')],
+
   ['gpu', 'gpu', open('gpu')],
   ['gpu with small limits', 'gpu', () => openGpu({ trayBytes: 120_000, pieces: 7, lanes: 128 })],
   ['simd on threads', 'simd', () => openSimd({ threads: 3 })],

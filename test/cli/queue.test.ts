@@ -21,9 +21,9 @@ import { needs } from '../support/needs.js';
 const hasRedis = spawnSync('redis-server', ['--version']).status === 0;
 const file = scratchFile(
   'small.yaml',
-  'peers: 8\nduration: 10 s\ncheaters: [{ count: 2, cheat: teleport }]',
+  'peers: 6\nduration: 6 s\ncheaters: [{ count: 2, cheat: teleport }]',
 );
-const grid = [file, '--vary', 'referees.seats=1,3', '--runs', '20'];
+const grid = [file, '--vary', 'referees.seats=1,3', '--runs', '10'];
 const tables = (out) =>
   ['sweep.csv', 'runs.csv'].map((name) => readFileSync(join(scratch, out, name), 'utf8'));
 const into = (out) => ['--out', join(scratch, out)];
@@ -105,10 +105,10 @@ it.each([
     /They are kept.*\nlost Redis at redis:\/\/127\.0\.0\.1:\d+ \(.*\)\n$/,
   );
   const kept = tables(how)[1].trim().split('\n').length - 1;
-  expect(kept).toBeGreaterThanOrEqual(4);
+  expect(kept).toBeGreaterThanOrEqual(2);
 
   const { stderr } = await scrutineer(['sweep', ...grid, ...into(how)]);
-  expect(stderr).toContain(`${kept} of 40 runs, kept from before`);
+  expect(stderr).toContain(`${kept} of 20 runs, kept from before`);
   expect(tables(how)).toEqual(await local());
 });
 

@@ -4,7 +4,7 @@ import { packageFile } from '../../backends/package-file.js';
 import { drawComparison } from '../../report/comparison.js';
 import { layoutOf } from '../../sim/baselines/layout.js';
 import { conditionsOf } from '../../sim/conditions.js';
-import { run, scenarioOf } from '../support/matches.js';
+import { run, scenarioOf, stage } from '../support/matches.js';
 
 const ALL = ['central', 'trusted-referee', 'authoritative'];
 const cheaters = [{ cheat: 'thrust-boost', start: 2.3 }];
@@ -80,12 +80,14 @@ it('all fly the same race, whatever the network', async () => {
 
 it('an authoritative server flies no tick long before its time', async () => {
   const faults = [{ fault: 'clock-skew', count: 6, offset: 5, start: 0, duration: 60 }];
-  const { authoritative } = await compare({
-    baselines: ['authoritative'],
-    network: { update_rate: 40, faults },
-  });
-  expect(authoritative.update_delay_p50_s).toBeGreaterThan(-0.5);
-  expect(authoritative.busiest_node_samples_per_s).toBe(6 * 40);
+  const { notes, metrics } = await stage(
+    { peers: 6, duration: 8, network: { update_rate: 40, faults } },
+    undefined,
+    'authoritative',
+  );
+  const earlyMs = notes.filter(({ tick }) => tick).map(({ tick, atMs }) => 25 * tick - atMs);
+  expect(Math.max(...earlyMs)).toSatisfy((ms) => ms > 0 && ms <= 500);
+  expect(metrics.busiest_node_samples_per_s).toBe(6 * 40);
 });
 
 describe('a corrupt trusted node', () => {

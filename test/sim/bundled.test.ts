@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { runScenario } from '../../sim/run.js';
+import { runScenario } from '../../dist/index.js';
 import { bundledScenarios } from '../../sim/scenario/load.js';
 import { hasGpu } from '../backends/has-gpu.js';
 import { bundled } from '../support/matches.js';

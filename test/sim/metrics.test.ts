@@ -100,7 +100,7 @@ it.each([
   ['sampled', { sample_rate: 0.25 }, 'always'],
   ['friendly', { seats: 2 }, 'friendly-committee'],
 ])('a %s match lands on the closed form', async (_, referees, when) => {
-  const { metrics } = await stage({
+  const { metrics } = await run({
     peers: 16,
     duration: 150,
     game: { epoch: '250 ms', tick_rate: 20 },

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { runScenario } from '../../sim/run.js';
+import { runScenario } from '../../dist/index.js';
 import { bundled, scenarioOf } from '../support/matches.js';
 
 it.each(['demo', 'rogues', 'bad-network'])(

@@ -1,8 +1,10 @@
 import { openBackend } from '../../backends/open.js';
+// The built library, as the test runner's way with imports makes a match far slower.
+import { runScenario } from '../../dist/index.js';
 import { castOf } from '../../sim/cast.js';
 import { play } from '../../sim/play.js';
 import { resultOf } from '../../sim/result.js';
-import { runScenario } from '../../sim/run.js';
+
 import { loadScenario, parseScenario } from '../../sim/scenario/load.js';
 
 /** A scenario from an object. Unless it says otherwise it is small, virtual and fully audited. */
@@ -32,11 +34,11 @@ export async function run(scenario) {
 }
 
 /** Plays with `wrap` around each peer, and keeps every note. */
-export async function stage(scenario, wrap = undefined) {
+export async function stage(scenario, wrap = undefined, architecture = 'peers') {
   const backend = await openBackend('simd', console.warn);
   const notes = [];
   const observe = (node, note, atMs) => notes.push({ node, atMs, ...note });
-  const played = await play(await castOf(scenarioOf(scenario)), 'peers', {
+  const played = await play(await castOf(scenarioOf(scenario)), architecture, {
     backend,
     wrap,
     observe,
