@@ -220,7 +220,7 @@ describe('a match with updates', () => {
     const scenario = { peers: 4, duration: 8, network: { update_rate: 20, faults } };
     expect(convicted(await run(scenario))).toEqual([]);
     vi.spyOn(Journal.prototype, 'flown').mockImplementation(() => {});
-    expect(convicted(await run(scenario))).not.toEqual([]);
+    expect(convicted(await stage(scenario))).not.toEqual([]);
   });
 });
 

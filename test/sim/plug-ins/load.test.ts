@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { InputError, loadKernel } from '../../../index.js';
+import { InputError, loadKernel } from '../../../dist/index.js';
 import { Charter } from '../../../protocol/generated/wire.js';
 import { castOf } from '../../../sim/cast.js';
 import { parseScenario } from '../../../sim/scenario/load.js';

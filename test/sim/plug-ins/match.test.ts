@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { InputError, loadKernel, runScenario, verifyProof } from '../../../index.js';
+import { InputError, loadKernel, runScenario, verifyProof } from '../../../dist/index.js';
 import { nodeCrypto } from '../../../net/crypto.js';
 import { Charter } from '../../../protocol/generated/wire.js';
 import { Match } from '../../../protocol/match.js';
