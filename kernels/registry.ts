@@ -4,4 +4,6 @@ import { replay } from './replay.js';
 import { thrust } from './thrust.js';
 
 export const KERNELS: Record<KernelName, Kernel> = { thrust, reach, replay };
+/** A kernel's place here is its code on a device. */
+export const BUILT_IN: readonly Kernel[] = Object.values(KERNELS);
 export const KERNEL_NAMES = Object.keys(KERNELS) as KernelName[];

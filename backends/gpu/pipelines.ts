@@ -1,13 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import type { Kernel } from '../../kernels/kernel.js';
-import { KERNELS } from '../../kernels/registry.js';
+import { BUILT_IN } from '../../kernels/registry.js';
 import { packageFile } from '../package-file.js';
 import { reasonOf } from '../reason.js';
 import { checked } from './checked.js';
 
 /** WGSL has no imports, so a shader is these files and its kernels' own, joined. */
 const SHARED = ['main', 'piece', 'fixed', 'ship', 'limits', 'step', 'sphere', 'legal'];
-const BUILT_IN: readonly Kernel[] = Object.values(KERNELS);
 const COMPUTE_STAGE = 0x4;
 
 async function readShaders(names: string[]): Promise<string> {

@@ -1,5 +1,5 @@
 import type { Kernel } from '../../kernels/kernel.js';
-import { KERNELS } from '../../kernels/registry.js';
+import { BUILT_IN } from '../../kernels/registry.js';
 import { FIELDS } from '../../physics/ship.js';
 import type { Backend } from '../backend.js';
 import { Calls } from '../calls.js';
@@ -19,7 +19,6 @@ const MOST_PIECES = 1 << 14;
 /** Room for a tray's table, and as much for its reports. */
 const TABLE_WORDS = 1 << 20;
 const CACHE_LINE_WORDS = 16;
-const BUILT_IN: readonly Kernel[] = Object.values(KERNELS);
 
 export interface SimdOptions extends TrayOptions {
   /** More than one means that many worker threads. */
