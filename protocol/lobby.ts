@@ -62,6 +62,7 @@ export class Lobby {
   /** The charter. Whoever has not shown a link is left out. */
   close(): Bytes {
     const members = this.applicants.filter(({ link }) => link.length > 0);
-    return Charter.encode({ version: charterVersionFor(this.rules), rules: this.rules, members });
+    const { rules } = this;
+    return Charter.encode({ version: charterVersionFor(rules, members), rules, members });
   }
 }

@@ -10,12 +10,14 @@ import { Charter, type Member, type Rules } from './generated/wire.js';
 import { LIMITS, ProtocolError } from './limits.js';
 import { isPlugIn, Lineup, type PlugIn } from './lineup.js';
 import { Schedule } from './schedule.js';
+import { readShips, SAMPLE_BYTES } from './ships.js';
 import { TicketChecker } from './tickets.js';
 
-const LATEST_CHARTER_VERSION = 2;
+const LATEST_CHARTER_VERSION = 3;
 
-/** A reader of version 1 would skip a kernel's hash and epochs, and so judge by other rules. */
-export function charterVersionFor({ kernels }: Rules): number {
+/** An older reader would skip the fields that it does not know, and so judge by other rules. */
+export function charterVersionFor({ kernels }: Rules, members: readonly Member[]): number {
+  if (members.some(({ track }) => track?.start)) return 3;
   const plain = kernels.every(
     (id) => !isPlugIn(id) && id.firstEpoch === 0 && id.lastEpoch === undefined,
   );
@@ -52,13 +54,15 @@ export class Match {
         `the charter has version ${decoded.version}; this program reads up to ${LATEST_CHARTER_VERSION}`,
       );
     }
-    if (decoded.version !== charterVersionFor(decoded.rules))
-      throw new ProtocolError("the charter's version does not suit its kernels");
+    if (decoded.version !== charterVersionFor(decoded.rules, decoded.members))
+      throw new ProtocolError("the charter's version does not suit what it holds");
     this.id = crypto.hash(TAG.match, charter);
     this.rules = checkedRules(decoded.rules, decoded.members.length);
     this.members = decoded.members.map(({ limits, ...member }) => {
       if (limits?.tickRate !== this.rules.tickRate)
         throw new ProtocolError("a member's limits are malformed");
+      if (member.track?.start && member.track.start.length !== SAMPLE_BYTES)
+        throw new ProtocolError("a member's first sample is malformed");
       return { ...member, limits };
     });
     this.schedule = new Schedule(this.rules);
@@ -93,6 +97,7 @@ export class Match {
 
   spawn(mover: number): Ship {
     const { track } = this.members[mover];
+    if (track?.start) return readShips(track.start)[0];
     if (track) return { ...shipAt(ZERO), vx: track.vx, vy: track.vy, vz: track.vz };
     const { start } = this.layout(mover);
     if (this.rules.scattered) return shipAt(start);

@@ -165,7 +165,7 @@ describe('a change of kernels', () => {
   it('so is one that would pass for version 1', async () => {
     const charter = Charter.decode((await table({ referees: { kernels } })).cast.charter);
     const bytes = Charter.encode({ ...charter, version: 1 });
-    expect(() => new Match(nodeCrypto, bytes)).toThrow(/version does not suit its kernels/);
+    expect(() => new Match(nodeCrypto, bytes)).toThrow(/version does not suit what it holds/);
   });
 });
 
