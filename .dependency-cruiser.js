@@ -10,6 +10,7 @@ const layers = [
   'bench',
   'net',
   'trace',
+  'check',
   'sim',
   'report',
   'cli',

@@ -6,6 +6,9 @@ import { packageFile } from '../backends/package-file.js';
 import { inert } from '../report/terminal.js';
 import { InputError } from '../trace/input.js';
 import { benchCommand } from './bench.js';
+import { checkCommand } from './check.js';
+import { exportCommand } from './export.js';
+import { generateCommand } from './generate.js';
 import { doctorCommand } from './doctor.js';
 import { EXIT } from './exit.js';
 import { planCommand } from './plan.js';
@@ -44,6 +47,9 @@ for (const command of [
   planCommand,
   workerCommand,
   verifyCommand,
+  generateCommand,
+  checkCommand,
+  exportCommand,
   benchCommand,
   doctorCommand,
 ]) {

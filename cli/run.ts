@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { Command } from 'commander';
 import { stringify } from 'yaml';
 import { CapabilityError } from '../backends/backend.js';
@@ -5,11 +6,14 @@ import { asJson, prepareFolder, writeRun } from '../report/files.js';
 import { Progress } from '../report/progress.js';
 import { RunsProgress } from '../report/runs-progress.js';
 import { drawSummary } from '../report/summary.js';
-import { colorsFor, inert, warn } from '../report/terminal.js';
+import { colorsFor, inert, note, warn } from '../report/terminal.js';
+import { removeRecording } from '../sim/recorder.js';
 import { runScenario, type Run } from '../sim/run.js';
 import { bundledScenarios, loadScenario, type Loaded } from '../sim/scenario/load.js';
 import { checkRuns, VIRTUAL_BY_DEFAULT } from '../sim/sweep/grid.js';
 import { runSeeds } from '../sim/sweep/seeds.js';
+import { RUN_RECORDING } from '../trace/folder.js';
+import { InputError } from '../trace/input.js';
 import { EXIT } from './exit.js';
 import { overridesOf, runsOption, seedOption, setOption, threadsFor } from './flags.js';
 import { workersOption, type ScenarioFlags } from './flags.js';
@@ -19,6 +23,7 @@ interface Flags extends ScenarioFlags {
   runs?: number;
   workers?: number;
   out?: string;
+  record?: boolean;
   showConfig?: boolean;
   json?: boolean;
 }
@@ -34,6 +39,7 @@ export function runCommand(): Command {
     )
     .addOption(workersOption())
     .option('--out <dir>', 'write result.json, report.html, events.jsonl and proofs/ there')
+    .option('--record', `keep what each peer flies too, in ${RUN_RECORDING}/ under --out`)
     .option('--show-config', 'print the scenario with every default filled in, and stop')
     .option('--json', 'print one JSON document')
     .action(run);
@@ -46,6 +52,8 @@ async function run(file: string, flags: Flags): Promise<void> {
     ...(flags.runs !== undefined ? [VIRTUAL_BY_DEFAULT] : []),
   ]);
   checkRuns([loaded], runs);
+  if (flags.record && out === undefined)
+    throw new InputError({ source: '--record' }, 'name a folder for it, with --out');
   if (showConfig) {
     process.stdout.write(
       json ? asJson(loaded.scenario) : stringify(loaded.scenario, { aliasDuplicateObjects: false }),
@@ -57,28 +65,36 @@ async function run(file: string, flags: Flags): Promise<void> {
   const played = await interruptible((signal) => play(loaded, flags, signal));
   const { result } = played;
   try {
-    if (out !== undefined) await writeRun(out, played);
+    if (out !== undefined) {
+      // An earlier run's recording would pass for this one's.
+      if (!flags.record) removeRecording(join(out, RUN_RECORDING));
+      await writeRun(out, played);
+    }
   } finally {
     process.stdout.write(
       json ? asJson(result) : `${drawSummary(result, colorsFor(process.stdout))}\n`,
     );
   }
   if (out !== undefined)
-    console.error(`Wrote the result, the report, the events and the proofs to ${inert(out)}`);
+    console.error(
+      `Wrote the result, the report, the events${flags.record ? ', the recording' : ''} and the proofs to ${inert(out)}`,
+    );
   if (result.interrupted) process.exitCode = EXIT.interrupted;
   else if (result.expectations.some(({ met }) => !met)) process.exitCode = EXIT.failed;
 }
 
 async function play(
   { scenario, source }: Loaded,
-  { runs = 1, workers, out }: Flags,
+  { runs = 1, workers, out, record }: Flags,
   signal: AbortSignal,
 ): Promise<Run> {
   const [one, many] = [new Progress(process.stderr), new RunsProgress(process.stderr)];
   const clear = (): void => [one, many].forEach((progress) => progress.clear());
   const options = {
     events: out !== undefined,
+    record: record ? join(out!, RUN_RECORDING) : undefined,
     signal,
+    onNote: note,
     onWarning(message: string): void {
       clear();
       warn(message);

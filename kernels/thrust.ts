@@ -4,12 +4,27 @@ import { FINE_BITS, FULL_DRAG, METRE, mulQ15, UNIT } from '../physics/fixed.js';
 import { gravityOf, type Limits } from '../physics/limits.js';
 import { atWall } from '../physics/step.js';
 import { length } from '../physics/vector.js';
-import { CLEAN, emptyFinding, mix, perLimits, type Batch, type Kernel } from './kernel.js';
+import {
+  CLEAN,
+  emptyFinding,
+  mix,
+  perLimits,
+  type Batch,
+  type Finding,
+  type Kernel,
+} from './kernel.js';
 import { outsideWalls } from './legal.js';
-import { compare, lengthSquared, NOSE_ERROR, sphereOf, type Sphere } from './sphere.js';
+import {
+  compare,
+  COMPONENT_CAP,
+  lengthSquared,
+  NOSE_ERROR,
+  sphereOf,
+  type Sphere,
+} from './sphere.js';
 
 /** Rounding hides a small excess at a short stride. A long one averages a brief excess away. */
-const STRIDES_MS = [25, 100, 400];
+export const STRIDES_MS = [25, 100, 400];
 
 export interface Stride extends Sphere {
   ticks: number;
@@ -79,6 +94,34 @@ function measure({ planes: { px, py, pz }, limits }: Batch, i: number, stride: S
   );
 }
 
+/** One unit of a second difference at this stride, in m/s². */
+function unitOf({ ticks }: Stride, { tickRate }: Limits): number {
+  return (tickRate * tickRate) / (METRE * ticks * ticks);
+}
+
+/** A finding's peaks in m/s². One that may have been clamped is undefined: `thrustAt` gives it. */
+export function peakThrusts({ peaks }: Finding, limits: Limits): (number | undefined)[] {
+  return stridesOf(limits).map((stride, s) =>
+    peaks[s] >= COMPONENT_CAP * COMPONENT_CAP
+      ? undefined
+      : Math.sqrt(peaks[s]) * (1 << stride.shift) * unitOf(stride, limits),
+  );
+}
+
+/** What the kernel measures at `i`, in m/s² and with no clamp. For people: it is not exact. */
+export function thrustAt(batch: Batch, i: number, stride: Stride): number {
+  const { planes, limits } = batch;
+  let x = residual(planes.px, i, stride, stride.fallX);
+  let y = residual(planes.py, i, stride, stride.fallY);
+  let z = residual(planes.pz, i, stride, stride.fallZ);
+  if (lengthSquared(x, y, z, stride.shift) > stride.limitSquared) {
+    if (bounced(planes.px, i, stride, limits.wallX)) x = 0;
+    if (bounced(planes.py, i, stride, limits.wallY)) y = 0;
+    if (bounced(planes.pz, i, stride, limits.wallZ)) z = 0;
+  }
+  return Math.sqrt(x * x + y * y + z * z) * unitOf(stride, limits);
+}
+
 /** Its peaks are the squared thrust at each stride, in that stride's scale. */
 export const thrust: Kernel = {
   name: 'thrust',
@@ -126,7 +169,7 @@ export const thrust: Kernel = {
       const squared = i < 2 * stride.ticks ? 0 : measure(batch, i, stride);
       if (squared <= stride.limitSquared) continue;
       const seconds = stride.ticks / batch.limits.tickRate;
-      const needed = compare(squared, stride, 1 / (METRE * seconds * seconds), 'm/s²');
+      const needed = compare(squared, stride, unitOf(stride, batch.limits), 'm/s²');
       return `its positions ${Math.round(seconds * 1000)} ms apart need a thrust of ${needed}`;
     }
     return 'the ship is outside the walls';

@@ -1,6 +1,6 @@
 /** The protocol's bounds. docs/limits.md explains each. */
 export const LIMITS = {
-  peers: 2048,
+  peers: 16_384,
   seats: 128,
   hiddenSeats: 64,
   epochTicks: 1024,

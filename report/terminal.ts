@@ -17,3 +17,8 @@ export function inert(text: string): string {
 export function warn(message: string): void {
   console.error(`${colorsFor(process.stderr).yellow('warning')}: ${inert(message)}`);
 }
+
+/** Says what was assumed. */
+export function note(message: string): void {
+  console.error(`${colorsFor(process.stderr).dim('note')}: ${inert(message)}`);
+}

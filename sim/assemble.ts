@@ -2,9 +2,8 @@ import { honestAuthor } from '../peer/author.js';
 import type { Stored } from '../peer/journal.js';
 import type { Machine } from '../peer/machine.js';
 import { Peer } from '../peer/peer.js';
-import { PilotedFlight, type Flight } from '../physics/flight.js';
+import type { PilotedFlight } from '../physics/flight.js';
 import type { Match } from '../protocol/match.js';
-import { TrackFlight } from '../trace/track-flight.js';
 import { Liar } from './adversaries/lies.js';
 import { cheatingMachine } from './adversaries/messages.js';
 import { cheatingFlight } from './adversaries/movement.js';
@@ -14,11 +13,12 @@ import { AuthoritativeClient } from './baselines/authoritative-client.js';
 import { Client } from './baselines/client.js';
 import type { Layout } from './baselines/layout.js';
 import { viaServer } from './baselines/routes.js';
-import { cadenceOf, colludersIn, randomFor, type Actor, type Cast } from './cast.js';
+import { cadenceOf, type Actor, type Cast } from './cast.js';
 import { crashing, misclocked, spanOf } from './faults.js';
+import { ownFlight, plotFor } from './flights.js';
 import { Logbook } from './gains.js';
+import type { Recorder } from './recorder.js';
 import type { BaselineName } from './scenario/schema.js';
-import { watchedTrack } from './tracks.js';
 import type { Truth } from './truth.js';
 
 export type Architecture = 'peers' | BaselineName;
@@ -29,6 +29,7 @@ export interface Stage {
   layout: Layout;
   truth: Truth;
   horizonMs: number;
+  recorder?: Recorder;
 }
 
 export interface Player {
@@ -40,30 +41,25 @@ export interface Player {
 
 /** Builds one peer: the honest machine, and around it whatever the scenario has in store for it. */
 export function assemble(stage: Stage, actor: Actor, match: Match): Player {
-  const { identity, cheating, lying, path } = actor;
-  const { limits } = match.members[identity.index];
-  const clock = { nowMs: 0 };
-  const plot = plotFor(stage, actor, match, clock);
-  const { architecture, layout } = stage;
-  const { scenario } = stage.cast;
+  const { identity, cheating, lying } = actor;
+  const { cast, architecture, layout, truth } = stage;
+  const { scenario } = cast;
   const authoritative = architecture === 'authoritative';
+  const clock = { nowMs: 0 };
+  // A peer whose clock is ahead acts before the time that its deed is stamped with.
+  const confess: Plot['confess'] = (deed) =>
+    truth.record({ ...deed, peer: identity.index, atMs: Math.min(deed.atMs, clock.nowMs) });
+  const tape = stage.recorder?.tape(match, identity.index);
+  const plot = plotFor(cast, actor, match, confess, tape);
 
-  const pilot = path ? undefined : new PilotedFlight(match.course(identity.index), limits);
-  let flight: Flight =
-    pilot ??
-    watchedTrack(new TrackFlight(path!, limits), path!, scenario, (tick) => {
-      plot.confess({
-        kind: 'cheat',
-        what: 'track',
-        atMs: match.schedule.tickMs(tick),
-        segment: match.schedule.epochOf(tick),
-      });
-    });
+  const { flight: own, pilot } = ownFlight(actor, plot, tape);
+  let flight = own;
   // Where the server flies the ships, a client can bend its flight only if the server lets it.
   const claims: Claims | undefined =
     cheating && authoritative && scenario.server.lie === 'acquit' ? new Map() : undefined;
   if (cheating && (claims || !authoritative)) flight = cheatingFlight(flight, cheating, plot);
   if (claims) flight = claiming(flight, claims);
+  if (tape) flight = tape.around(flight);
   const logbook = pilot && new Logbook(flight, pilot);
 
   // Under a server nobody referees, so nobody can lie.
@@ -96,25 +92,6 @@ export function assemble(stage: Stage, actor: Actor, match: Match): Player {
     pilot,
     logbook,
     claims,
-  };
-}
-
-function plotFor(
-  { cast, truth }: Stage,
-  { identity }: Actor,
-  match: Match,
-  clock: { nowMs: number },
-): Plot {
-  const acquitters = cast.actors.filter(({ lying }) => lying?.lie === 'acquit');
-  return {
-    match,
-    identity,
-    colluders: colludersIn(cast),
-    acquitters: new Set(acquitters.map((actor) => actor.identity.index)),
-    random: randomFor(cast.scenario.seed, `adversary/${identity.index}`),
-    // A peer whose clock is ahead acts before the time that its deed is stamped with.
-    confess: (deed) =>
-      truth.record({ ...deed, peer: identity.index, atMs: Math.min(deed.atMs, clock.nowMs) }),
   };
 }
 

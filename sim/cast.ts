@@ -2,7 +2,6 @@ import type { Ed25519PrivateKey } from '@libp2p/interface';
 import seedrandom from 'seedrandom';
 import { keyFromSeed, nodeCrypto, peerIdOf } from '../net/crypto.js';
 import type { Identity } from '../peer/author.js';
-import type { Vector } from '../physics/vector.js';
 import { Cadence } from '../protocol/cadence.js';
 import { shuffled, type Bytes } from '../protocol/crypto.js';
 import type { KernelId, Rules } from '../protocol/generated/wire.js';
@@ -10,14 +9,14 @@ import { apply, Lobby } from '../protocol/lobby.js';
 import { Match } from '../protocol/match.js';
 import { Schedule } from '../protocol/schedule.js';
 import { TicketChain } from '../protocol/tickets.js';
-import { TrackFlight } from '../trace/track-flight.js';
 import { enlistKernels } from './plug-ins/enlist.js';
 import type { LoadedKernel } from './plug-ins/load.js';
 import type { Cheater, CorruptReferee, Fault } from './scenario/adversaries.js';
 import type { Scenario } from './scenario/schema.js';
 import { limitsIn } from './scenario/ships.js';
 import { SIGNATURES } from './signatures.js';
-import { readPaths } from './tracks.js';
+import { dealRoutes } from './tracks/deal.js';
+import type { Remarks, Route } from './tracks/route.js';
 
 export type Lying = Omit<CorruptReferee, 'count'>;
 
@@ -26,8 +25,8 @@ export interface Actor {
   id: string;
   key: Ed25519PrivateKey;
   identity: Identity;
-  /** In metres, a position for each tick, if it flies a recorded track. */
-  path?: Vector[];
+  /** Set if it flies a recorded track. */
+  route?: Route;
   cheating?: Cheater;
   lying?: Lying;
   faults: Fault[];
@@ -40,6 +39,8 @@ export interface Cast {
   /** The code of those that the charter names. */
   plugIns: LoadedKernel[];
   actors: Actor[];
+  /** On the files that the tracks came from. */
+  remarks: Remarks;
 }
 
 /** Each purpose has its own stream, so that changing one part of a scenario leaves the rest as it was. */
@@ -71,12 +72,14 @@ export function cadenceOf({ game, network }: Scenario): Cadence | undefined {
 /** Holds the lobby, and then hands out the parts. The charter owes nothing to who will cheat. */
 export async function castOf(scenario: Scenario): Promise<Cast> {
   const { seed, peers } = scenario;
-  const ships = Array.from({ length: peers }, (_, index) =>
-    limitsIn(scenario, randomFor(seed, `ship/${index}`)),
+  const remarks: Remarks = { assumptions: [], warnings: [] };
+  const routes = await dealRoutes(scenario, ticksOf(scenario), remarks);
+  const ships = Array.from(
+    { length: peers },
+    (_, index) => routes?.[index].limits ?? limitsIn(scenario, randomFor(seed, `ship/${index}`)),
   );
   const { ids, plugIns } = await enlistKernels(scenario, ships);
   const rules = rulesOf(scenario, ids);
-  const paths = readPaths(scenario, rules.ticks);
   const signatures = SIGNATURES[scenario.network.signatures];
   const lobby = new Lobby(signatures.crypto, rules);
   const actors: Actor[] = [];
@@ -90,26 +93,31 @@ export async function castOf(scenario: Scenario): Promise<Cast> {
       secret: secretFor(seed, `secret/${index}`),
     };
     const limits = ships[index];
-    const path = paths?.[index % paths.length];
+    const route = routes?.[index];
     const chain = new TicketChain(nodeCrypto, identity.secret, new Schedule(rules).flightEpochs);
     lobby.admit(apply(identity.signer, chain.tip), {
       limits,
-      track: path && new TrackFlight(path, limits).track,
+      track: route?.track,
     });
     firstLinks.push(chain.firstLink);
-    actors.push({ id: peerIdOf(identity.signer.publicKey), key, identity, path, faults: [] });
+    actors.push({ id: peerIdOf(identity.signer.publicKey), key, identity, route, faults: [] });
   }
   lobby.lock();
   firstLinks.forEach((link, index) => lobby.reveal(index, link));
   handOutParts(scenario, actors);
-  return { scenario, charter: lobby.close(), plugIns, actors };
+  return { scenario, charter: lobby.close(), plugIns, actors, remarks };
 }
 
-function rulesOf({ duration, game, referees }: Scenario, kernels: KernelId[]): Rules {
+function ticksOf({ duration, game }: Scenario): number {
+  return Math.round(duration * game.tick_rate);
+}
+
+function rulesOf(scenario: Scenario, kernels: KernelId[]): Rules {
+  const { game, referees } = scenario;
   return {
     tickRate: game.tick_rate,
     epochTicks: Math.round(game.epoch * game.tick_rate),
-    ticks: Math.round(duration * game.tick_rate),
+    ticks: ticksOf(scenario),
     targets: game.targets,
     scattered: game.course === 'scattered',
     seats: referees.seats,

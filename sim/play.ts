@@ -12,13 +12,14 @@ import { layoutOf } from './baselines/layout.js';
 import { assembleTrusted } from './baselines/trusted.js';
 import { isHonest, matchOf, randomFor, secretFor, type Cast } from './cast.js';
 import { conditionsOf } from './conditions.js';
-import { serverOutage } from './faults.js';
-import { strikesForGood } from './faults.js';
+import { serverOutage, strikesForGood } from './faults.js';
 import { Observations } from './observations.js';
+import type { Recorder } from './recorder.js';
 import { Truth } from './truth.js';
 
 export interface PlayOptions extends Partial<Pick<Setup, 'observe' | 'signal'>> {
   backend: Backend;
+  recorder?: Recorder;
   /** How far along the match is, from 0 to 1. */
   progress?(share: number): void;
   /** Puts one more layer around a peer's machine. */
@@ -56,6 +57,7 @@ export async function play(
     architecture,
     layout,
     truth: new Truth(),
+    recorder: options.recorder,
     horizonMs: endMs + (LINGER_ROUNDS - 1) * GRACE * schedule.epochMs,
   };
   const players = actors.map((actor) => assemble(stage, actor, ownMatch()));

@@ -10,6 +10,7 @@ import type { Measures } from './metrics.js';
 import { play, type Played } from './play.js';
 import { convictedPilots } from './plug-ins/warnings.js';
 import { verifyEvidence, type ProofFile } from './proof-file.js';
+import { Recorder } from './recorder.js';
 import { RESULT_FORMAT, resultOf, type Result } from './result.js';
 import type { Scenario } from './scenario/schema.js';
 
@@ -21,8 +22,12 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Whether to keep the list of events, which grows with the match. */
   events?: boolean;
+  /** A folder in which to record what each peer flies, under `clean/` and `cheat/`. */
+  record?: string;
   onProgress?(architecture: Architecture, share: number): void;
   onWarning?(message: string): void;
+  /** Told what was assumed of the files that tracks come from. */
+  onNote?(message: string): void;
 }
 
 export interface Run {
@@ -54,6 +59,8 @@ export async function runAndMeasure(
     options.onWarning?.(message);
   };
   const cast = await castOf(scenario);
+  cast.remarks.assumptions.forEach((text) => options.onNote?.(text));
+  cast.remarks.warnings.forEach(warn);
   const backend = await open(scenario.referees.backend, warn, matchOf(cast).lineup.all);
   const log = options.events ? new EventLog() : undefined;
   const matches = await playAll(cast, backend, options, log).finally(() => backend.close());
@@ -105,13 +112,22 @@ async function playAll(
   options: RunOptions,
   log?: EventLog,
 ): Promise<Played[]> {
-  const { signal } = options;
+  const { signal, record } = options;
   const matches: Played[] = [];
   for (const architecture of ['peers', ...cast.scenario.baselines] as const) {
     options.onProgress?.(architecture, 0);
     const progress = (share: number): void => options.onProgress?.(architecture, share);
-    const observe = architecture === 'peers' ? log?.observe.bind(log) : undefined;
-    matches.push(await play(cast, architecture, { backend, signal, progress, observe }));
+    const main = architecture === 'peers';
+    const observe = main ? log?.observe.bind(log) : undefined;
+    const recorder = main && record !== undefined ? new Recorder(record) : undefined;
+    try {
+      matches.push(
+        await play(cast, architecture, { backend, signal, progress, observe, recorder }),
+      );
+      recorder?.keep();
+    } finally {
+      recorder?.close();
+    }
     if (signal?.aborted) break;
   }
   return matches;

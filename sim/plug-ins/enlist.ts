@@ -6,6 +6,7 @@ import type { KernelId } from '../../protocol/generated/wire.js';
 import { InputError, quoted } from '../../trace/input.js';
 import { isModule, sourceOf, termOf, type PlugInEntry } from '../scenario/kernels.js';
 import type { Scenario } from '../scenario/schema.js';
+import { haveControls } from '../scenario/tracks.js';
 import { canBeCut, isDeterministic, readsWhatItDeclares } from './checks.js';
 import { checkFit } from './fit.js';
 import { loadKernel, type LoadedKernel } from './load.js';
@@ -59,7 +60,7 @@ function preflight(
   movers: readonly Limits[],
   { tracks }: Scenario,
 ): void {
-  if (tracks && kernel.fields.includes('controls'))
+  if (!haveControls(tracks) && kernel.fields.includes('controls'))
     throw new InputError({ source: file }, 'it reads controls, and tracks have none');
   for (const limits of movers) checkFit(kernel, limits, file);
   // Better to fail now than in mid-match, or to have honest referees convict each other.

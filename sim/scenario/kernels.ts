@@ -7,6 +7,7 @@ import { firstGap, inForce, type Term } from '../../protocol/lineup.js';
 import { quoted } from '../../trace/input.js';
 import type { Parsed } from './schema.js';
 import type { Path, Source } from './source.js';
+import { haveControls } from './tracks.js';
 import { choice, keys, Misfit, reading, whole } from './values.js';
 
 const PATH = ['referees', 'kernels'];
@@ -84,7 +85,7 @@ export function resolveKernels(
   });
 
   const usable = KERNEL_NAMES.filter(
-    (known) => !tracks || !KERNELS[known].fields.includes('controls'),
+    (known) => haveControls(tracks) || !KERNELS[known].fields.includes('controls'),
   );
   const kernels = [
     ...usable.flatMap((known) =>
@@ -94,7 +95,7 @@ export function resolveKernels(
   ];
   const gap = firstGap(kernels.map(termOf), flightEpochs);
   if (gap === undefined) return kernels;
-  const why = tracks ? 'tracks have no controls, so ' : '';
+  const why = haveControls(tracks) ? '' : 'tracks have no controls, so ';
   throw source.error(
     PATH,
     kernels.length === 0

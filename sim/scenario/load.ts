@@ -2,7 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { basename, parse } from 'node:path';
 import { packageFile } from '../../backends/package-file.js';
 import { InputError, onFile, readText } from '../../trace/input.js';
-import { resolveScenario } from './resolve.js';
+import { resolveScenario, type Purpose } from './resolve.js';
 import { schema, type Scenario } from './schema.js';
 import { SCENARIO_LIMITS, Source, type Override } from './source.js';
 import { unknown } from './suggest.js';
@@ -20,20 +20,25 @@ export function bundledScenarios(): string[] {
 }
 
 /** Reads a scenario file, or a bundled scenario by name. Throws an InputError. */
-export function loadScenario(fileOrName: string, overrides: readonly Override[] = []): Loaded {
+export function loadScenario(
+  fileOrName: string,
+  overrides: readonly Override[] = [],
+  purpose?: Purpose,
+): Loaded {
   const file = locate(fileOrName);
-  return parseScenario(readText(file, SCENARIO_LIMITS.bytes), file, overrides);
+  return parseScenario(readText(file, SCENARIO_LIMITS.bytes), file, overrides, purpose);
 }
 
 export function parseScenario(
   text: string,
   file: string,
   overrides: readonly Override[] = [],
+  purpose?: Purpose,
 ): Loaded {
   const source = new Source(text, file, overrides);
   const parsed = schema.safeParse(source.data);
   if (parsed.success)
-    return { scenario: resolveScenario(parsed.data, source, parse(file).name), source };
+    return { scenario: resolveScenario(parsed.data, source, parse(file).name, purpose), source };
 
   // A mistyped key often explains the other complaints, so it goes first.
   const { issues } = parsed.error;

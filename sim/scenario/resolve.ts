@@ -9,6 +9,7 @@ import { resolveKernels } from './kernels.js';
 import type { Parsed, Scenario } from './schema.js';
 import { limitsIn } from './ships.js';
 import type { Path, Source } from './source.js';
+import { resolveTracks } from './tracks.js';
 import { Misfit } from './values.js';
 
 /** All peers run in one process, and each hears every other. */
@@ -23,8 +24,16 @@ const CHEATS_OF_CONTROLS = [
   'snap-turn',
 ];
 
-export function resolveScenario(parsed: Parsed, source: Source, defaultName: string): Scenario {
-  const { peers, network, tracks } = parsed;
+/** With no network and no verdicts, `generate` can fly more ships, and all of them may cheat. */
+export type Purpose = 'match' | 'flights';
+
+export function resolveScenario(
+  parsed: Parsed,
+  source: Source,
+  defaultName: string,
+  purpose: Purpose = 'match',
+): Scenario {
+  const { peers, network } = parsed;
   const counted = <Entry extends { count: Count }>(entry: Entry): Entry & { count: number } => ({
     ...entry,
     count: typeof entry.count === 'number' ? entry.count : Math.round(entry.count.share * peers),
@@ -35,15 +44,13 @@ export function resolveScenario(parsed: Parsed, source: Source, defaultName: str
     return absolute;
   };
 
+  const tracks = parsed.tracks && resolveTracks(parsed.tracks, source, file);
   const { format, name = defaultName, ...rest } = parsed;
   const scenario: Scenario = {
     format,
     name,
     ...rest,
-    tracks: tracks && {
-      ...tracks,
-      files: tracks.files.map((track, i) => file(['tracks', 'files', i], track)),
-    },
+    tracks,
     network: {
       ...network,
       latency:
@@ -56,7 +63,10 @@ export function resolveScenario(parsed: Parsed, source: Source, defaultName: str
           : network.latency,
       faults: network.faults.map(counted),
     },
-    referees: { ...resolveReferees(parsed, source), kernels: resolveKernels(parsed, source, file) },
+    referees: {
+      ...resolveReferees(parsed, source),
+      kernels: resolveKernels({ ...parsed, tracks }, source, file),
+    },
     cheaters: parsed.cheaters.map(counted),
     corrupt_referees: parsed.corrupt_referees.map(counted),
     baselines: [...new Set(parsed.baselines)],
@@ -69,7 +79,7 @@ export function resolveScenario(parsed: Parsed, source: Source, defaultName: str
     checkRanges,
     checkExpectations,
   ])
-    check(scenario, source);
+    check(scenario, source, purpose);
   return scenario;
 }
 
@@ -96,9 +106,13 @@ function resolveReferees({ peers, referees }: Parsed, source: Source): Scenario[
   return { seats, hidden_seats: hidden, ...rest };
 }
 
-function checkSize({ peers, duration, game, network, tracks }: Scenario, source: Source): void {
+function checkSize(
+  { peers, duration, game, network }: Scenario,
+  source: Source,
+  purpose: Purpose,
+): void {
   const most = MAX_PEERS[network.transport];
-  if (peers > most) {
+  if (purpose === 'match' && peers > most) {
     const other =
       network.transport === 'libp2p'
         ? `, or up to ${MAX_PEERS.virtual} with network.transport: virtual`
@@ -128,16 +142,15 @@ function checkSize({ peers, duration, game, network, tracks }: Scenario, source:
       `a match has at most ${LIMITS.epochs} epochs, here ${LIMITS.epochs * game.epoch} s`,
     );
   }
-  if (tracks?.files.length === 0) throw source.error(['tracks', 'files'], 'name at least one file');
 }
 
-function checkCast(scenario: Scenario, source: Source): void {
+function checkCast(scenario: Scenario, source: Source, purpose: Purpose): void {
   const { peers, tracks, cheaters, network } = scenario;
   let dishonest = 0;
   for (const key of ['cheaters', 'corrupt_referees'] as const) {
     scenario[key].forEach(({ count, start, stop }, i) => {
       dishonest += count;
-      if (dishonest >= peers) {
+      if (dishonest > (purpose === 'match' ? peers - 1 : peers)) {
         throw source.error(
           [key, i, 'count'],
           `this makes ${dishonest} of ${peers} peers dishonest; verdicts are read from honest peers, so leave at least one`,

@@ -16,12 +16,12 @@ import {
   type Fault,
 } from './adversaries.js';
 import { kernelEntry } from './kernels.js';
+import { tracks } from './tracks.js';
 import {
   ACCELERATION,
   choice,
   DENSITY,
   FORCE,
-  keys,
   LENGTH,
   list,
   Misfit,
@@ -34,6 +34,7 @@ import {
   share,
   splitUnit,
   spread,
+  text,
   TIME,
   vector,
   whole,
@@ -41,12 +42,6 @@ import {
 
 export const SCENARIO_FORMAT = 1;
 export const BASELINE_NAMES = ['central', 'trusted-referee', 'authoritative'] as const;
-
-const text = reading((value) => {
-  if (typeof value === 'number' || (typeof value === 'string' && value !== ''))
-    return String(value);
-  throw new Misfit(`${quoted(value)} is not a piece of text`);
-});
 
 const format = reading((value) => {
   if (value === SCENARIO_FORMAT) return value;
@@ -109,11 +104,7 @@ export const schema = section({
     engine_thrust: thrust,
     bow_thrust: thrust,
   }),
-  tracks: keys({
-    files: list(text, LIMITS.peers).prefault([]),
-    max_accel: quantity(ACCELERATION, { min: 0.01, max: RANGES.maxAcceleration }).default(30),
-    tolerance: quantity(LENGTH, RANGES.tolerance).default(0.001),
-  }).optional(),
+  tracks: tracks.optional(),
   network: section({
     transport: choice('transport', ['libp2p', 'virtual']).default('libp2p'),
     latency: latency.default(0),

@@ -18,6 +18,7 @@ export const ACCELERATION: Dimension = {
   name: 'an acceleration',
   units: { 'm/s²': 1, 'm/s2': 1, 'm/s^2': 1, g: 9.80665 },
 };
+export const SPEED: Dimension = { name: 'a speed', units: { 'm/s': 1, 'km/h': 1 / 3.6 } };
 export const FORCE: Dimension = { name: 'a force', units: { N: 1, kN: 1e3, MN: 1e6 } };
 export const DENSITY: Dimension = {
   name: 'a density',
@@ -85,6 +86,12 @@ export function reading<T>(read: (value: unknown) => T): z.ZodType<T> {
     }
   });
 }
+
+export const text = reading((value) => {
+  if (typeof value === 'number' || (typeof value === 'string' && value !== ''))
+    return String(value);
+  throw new Misfit(`${quoted(value)} is not a piece of text`);
+});
 
 export function quantity(dimension: Dimension, range: Range): z.ZodType<number> {
   return reading((value) => readQuantity(value, dimension, range));

@@ -74,3 +74,52 @@ it('refuses a cheat that needs controls', async () => {
     run({ tracks: { files: [circle(12)] }, cheaters: [{ cheat: 'thrust-boost' }] }),
   ).rejects.toThrow(/needs a piloted ship/);
 });
+
+it("deals out a log's players, whatever its columns, units and up axis", async () => {
+  const rows = Array.from({ length: 201 }, (_, i) => {
+    // Falling freely down y needs no thrust. The other does so too, and also jumps.
+    const height = -490.5 * (i / 50) ** 2;
+    return `${i * 20};fair;${i};${height};0\n${i * 20};foul;${i + (i > 100 ? 40 : 0)};${height};0`;
+  });
+  const file = scratchFile('log.csv', ['clock;who;a;b;c', ...rows, ''].join('\n'));
+  const columns = 't=clock:ms,id=who,x=a,y=b,z=c';
+  const result = await run({
+    peers: 2,
+    tracks: { files: [file], columns, length_unit: 'cm', up: 'y', max_accel: 12 },
+  });
+  expect(result.peers.map(({ role, standing }) => `${role} ${standing}`)).toEqual([
+    'honest clear',
+    'cheater convicted',
+  ]);
+});
+
+it('convicts a jump across a gap that is too far to fly, and no shorter one', async () => {
+  const across = (metres) => {
+    const times = Array.from({ length: 161 }, (_, i) => i / 40 + (i > 80 ? 4 : 0));
+    return scratchFile(
+      `gap-${metres}.txt`,
+      times.map((t) => `${t} ${t > 4 ? metres : 0} 0 0\n`).join(''),
+    );
+  };
+  const { peers } = await run({
+    peers: 2,
+    physics: { gravity: [0, 0, 0] },
+    tracks: { files: [across(79), across(90)], max_accel: 20 },
+  });
+  expect(peers.map(({ role, standing }) => `${role} ${standing}`)).toEqual([
+    'honest clear',
+    'cheater convicted',
+  ]);
+});
+
+it('makes no cheater of a noisy track whose stamps nearly repeat', async () => {
+  const rows = Array.from({ length: 400 }, (_, i) => {
+    const t = (i >> 1) / 50 + (i % 2) / 10_000;
+    return `${t} ${t + (i % 7) * 1e-4} 0 0\n`;
+  });
+  const result = await run({
+    peers: 2,
+    tracks: { files: [scratchFile('twins.txt', rows.join(''))], max_accel: 12 },
+  });
+  expect(result.metrics).toMatchObject({ cheaters: 0, false_convictions: 0 });
+});

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { readLatencies } from '../../trace/latencies.js';
 import { resample } from '../../trace/resample.js';
-import { readTum } from '../../trace/tum.js';
+import { readTracks } from '../../trace/text/read.js';
 import { outsideData, scratchFile } from '../support/files.js';
 
 const SAVED_AS = [
@@ -12,33 +12,6 @@ const SAVED_AS = [
   ['big-endian UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
   ['CRLF with blank rows', (text) => text.replaceAll('\n', '\r\n\r\n')],
 ];
-
-describe('a TUM track', () => {
-  const read = (content) => readTum(scratchFile('a.txt', content));
-
-  it.each(SAVED_AS)('reads as %s', (_, save) => {
-    const text =
-      '# t x y z q\n100 5e6 1 1 0\n100.5\t5000001 1 3 0\n100.5 9 9 9 0\n101 5000002 0 1 0\n';
-    expect(read(save(text))).toEqual({
-      times: [0, 0.5, 1],
-      positions: [
-        [0, 0, 0],
-        [1, 0, 2],
-        [2, -1, 0],
-      ],
-    });
-  });
-
-  it.each([
-    ['0 0 0 0\n1 0 NaN 0\n', /a\.txt:2:5: "NaN" is not a number/],
-    ['0 0 0 0\n1 0,5 0 0\n', /:2:3: "0,5" is not a number.*point for decimals/],
-    ['t x y z\n', /:1:1: .*a heading starts with #/],
-    ['0 0 0 0\n2 0 0 0\n1 0 0 0\n', /:3:1: time runs backwards/],
-    ['0 0 0 0 1\n1 0 0 0 1\n2 0 0 0', /:3:1: this row has 4 columns, and those before it have 5/],
-    ['0 0 0 0\n5000000 0 0 0\n10000000 0 0 0\n', /give the time in seconds/],
-    ['', /three samples or more/],
-  ])('refuses %j', (text, message) => expect(() => read(text)).toThrow(message));
-});
 
 describe('resampling', () => {
   const peak = (path, ticks) => {
@@ -83,8 +56,11 @@ describe('resampling', () => {
     ['V1_01_easy.txt', 11.7],
     ['fr2_desk_groundtruth.txt', 10.8],
     ['georeferenced.tum', 10.7],
-  ])('keeps the peak of %s', ([file, listed], context) => {
-    const path = resample(readTum(outsideData(context, 'flights', file)), 40, 100_000);
+  ])('keeps the peak of %s', async ([file, listed], context) => {
+    const [times, positions] = [[], []];
+    const add = (seconds, ...position) => times.push(seconds) && positions.push(position);
+    await readTracks(outsideData(context, 'flights', file), {}, () => ({ add }));
+    const path = resample({ times, positions }, 40, 100_000);
     expect(Math.abs(peak(path, 4) / listed - 1)).toBeLessThan(0.1);
   });
 });

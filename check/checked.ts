@@ -1,0 +1,9 @@
+import type { Profile } from './profile.js';
+import type { Judgement } from './result.js';
+
+/** What came of one file. */
+export interface Checked {
+  tracks: { id: string; judgement: Judgement; profile?: Profile }[];
+  assumptions: string[];
+  warnings: string[];
+}

@@ -1,0 +1,58 @@
+const DEFAULT_TOLERANCE = 0.001;
+/** Rounding each of three axes to a centimetre moves a point by this much at most. */
+const CENTIMETRE_TOLERANCE = (Math.sqrt(3) / 2) * 0.01;
+/** The last digits that a clock may be rounded to, in seconds. */
+const QUANTA = [1e-2, 1e-3, 1e-4, 1e-5, 0];
+/** Above the error of a Unix time in a double. */
+const STAMP_NOISE = 1e-6;
+
+/**
+ * How exact a track is, judging by its samples so far. Rounding reads as acceleration: at 10 m/s, a
+ * 60 Hz clock that is written in whole milliseconds would seem to need 18 m/s².
+ */
+export class Precision {
+  /** Of a position, in metres. */
+  tolerance: number;
+  /** How far a stamp may be from the true time. */
+  clockError = 0;
+  /** The same, for speed. Rounding changes that even while the clock still looks even. */
+  paceError = 0;
+  onCentimetres = true;
+  onDecimetres = true;
+  private quantum = 0;
+  private shortest = Infinity;
+  private uneven = false;
+
+  /** `given` is the user's tolerance, which stands whatever the digits say. */
+  constructor(private readonly given?: number) {
+    this.tolerance = given ?? CENTIMETRE_TOLERANCE;
+  }
+
+  seePosition(x: number, y: number, z: number): void {
+    if (!this.onCentimetres) return;
+    const on = (step: number): boolean => [x, y, z].every((value) => isMultiple(value, step, 1e-7));
+    this.onDecimetres &&= on(0.1);
+    this.onCentimetres = on(0.01);
+    if (!this.onCentimetres) this.tolerance = this.given ?? DEFAULT_TOLERANCE;
+  }
+
+  seeInterval(seconds: number): void {
+    while (QUANTA[this.quantum] > 0 && !isMultiple(seconds, QUANTA[this.quantum], STAMP_NOISE))
+      this.quantum++;
+    const quantum = QUANTA[this.quantum];
+    if (!this.uneven && this.shortest < Infinity) {
+      // An even clock shows no rounding, and nor does one that only skips beats. At a beat of one
+      // millisecond the two cannot be told apart.
+      const [short, long] = [Math.min(seconds, this.shortest), Math.max(seconds, this.shortest)];
+      const skips = isMultiple(long, short, (STAMP_NOISE * long) / short);
+      this.uneven = long - short > STAMP_NOISE && (!skips || short < 1e-3 + STAMP_NOISE);
+    }
+    if (seconds < this.shortest) this.shortest = seconds;
+    this.clockError = this.uneven ? quantum / 2 : 0;
+    this.paceError = Math.max(this.clockError, Math.min(quantum, 1e-3) / 2);
+  }
+}
+
+function isMultiple(value: number, step: number, noise: number): boolean {
+  return Math.abs(value - Math.round(value / step) * step) < noise;
+}

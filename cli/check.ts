@@ -1,0 +1,139 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { BACKEND_NAMES, type BackendChoice } from '../backends/backend.js';
+import { checkPaths, type CheckOptions } from '../check/files.js';
+import { EARTH } from '../check/rules.js';
+import type { KernelName } from '../kernels/kernel.js';
+import { KERNEL_NAMES } from '../kernels/registry.js';
+import { RANGES } from '../physics/limits.js';
+import type { Vector } from '../physics/vector.js';
+import { Bar } from '../report/bar.js';
+import { drawCheck } from '../report/check.js';
+import { asJson } from '../report/files.js';
+import { colorsFor, inert, note, warn } from '../report/terminal.js';
+import { ACCELERATION, LENGTH, Misfit, RATE, readQuantity, SPEED } from '../sim/scenario/values.js';
+import type { Dimension } from '../sim/scenario/values.js';
+import { checkColumns, LENGTH_UNITS, TIME_UNITS } from '../trace/text/read.js';
+import { EXIT } from './exit.js';
+import { interruptible } from './interrupt.js';
+
+const MOST = 1e9;
+/** More kinds of assumption than this are only in the JSON. */
+const MOST_NOTES = 12;
+
+interface Flags extends Omit<CheckOptions, 'signal' | 'onProgress'> {
+  up?: keyof typeof EARTH;
+  backend: BackendChoice;
+  out?: string;
+  json?: boolean;
+}
+
+export function checkCommand(): Command {
+  return new Command('check')
+    .description('judge recorded movement, with no network')
+    .argument(
+      '<path...>',
+      'recordings; TUM, EuRoC, CSV, TSV or JSON Lines files; or folders of them',
+    )
+    .option(
+      '--max-accel <m/s²>',
+      'the most that |acceleration − gravity| may be',
+      amount(ACCELERATION),
+    )
+    .option('--max-speed <m/s>', 'the most that speed may be', amount(SPEED))
+    .option('--gravity <x,y,z>', "in the file's axes (default: 0,0,-9.81, and none in 2D)", vector)
+    .addOption(
+      new Option('--up <axis>', 'the axis that 9.81 m/s² of gravity pulls down')
+        .choices(Object.keys(EARTH))
+        .conflicts('gravity'),
+    )
+    .option(
+      '--tolerance <length>',
+      'the error of a recorded position (default: 1 mm)',
+      amount(LENGTH, 0, RANGES.tolerance.max),
+    )
+    .option('--columns <list>', 'which column is which, as in t=stamp:ms,x=east,id=player', columns)
+    .addOption(new Option('--time-unit <unit>', 'of the times').choices(TIME_UNITS))
+    .addOption(new Option('--length-unit <unit>', 'of the positions').choices(LENGTH_UNITS))
+    .option('--tick-rate <Hz>', 'for times in ticks or frames', amount(RATE, 0.001))
+    .addOption(
+      new Option('--kernels <list>', 'judge recordings by these, as in thrust,reach')
+        .argParser(kernels)
+        .conflicts(['maxAccel', 'gravity', 'up', 'tolerance']),
+    )
+    .addOption(
+      new Option('--backend <name>', 'what runs the kernels on recordings')
+        .choices(['auto', ...BACKEND_NAMES])
+        .default('auto'),
+    )
+    .option('--out <dir>', 'write check.json, tracks.csv and a plot of each track there')
+    .option('--json', 'print one JSON document')
+    .action(check);
+}
+
+async function check(paths: string[], { up, out, json, ...flags }: Flags): Promise<void> {
+  // The plotting library is slow to load.
+  const folder =
+    out === undefined
+      ? undefined
+      : new (await import('../report/check-folder.js')).CheckFolder(out);
+  const bar = new Bar(process.stderr);
+  const result = await interruptible((signal) => {
+    const options: CheckOptions = {
+      ...flags,
+      gravity: up ? EARTH[up] : flags.gravity,
+      signal,
+      onProgress: process.stderr.isTTY ? (share) => bar.show(share, 'Checking') : undefined,
+    };
+    return checkPaths(paths, options, folder?.plot.bind(folder));
+  }).finally(() => bar.clear());
+
+  const { assumptions, warnings, errors, tracks } = result;
+  for (const { text, files } of assumptions.slice(0, MOST_NOTES))
+    note(`${files.length === 1 ? files[0] : `${files.length} files`}: ${text}`);
+  if (assumptions.length > MOST_NOTES) note('--json lists what else was assumed');
+  warnings.forEach(warn);
+  const nothingRead = tracks.length === 0 && errors.length > 0;
+  try {
+    if (!nothingRead) folder?.finish(result);
+  } finally {
+    if (!nothingRead)
+      process.stdout.write(json ? asJson(result) : drawCheck(result, colorsFor(process.stdout)));
+    for (const error of errors) console.error(inert(error));
+  }
+  if (out !== undefined && !nothingRead)
+    console.error(`Wrote the verdicts and the plots to ${inert(out)}`);
+  if (result.interrupted) process.exitCode = EXIT.interrupted;
+  else if (errors.length > 0) process.exitCode = EXIT.badInput;
+  else if (tracks.some(({ verdict }) => verdict === 'violation')) process.exitCode = EXIT.failed;
+}
+
+function amount(dimension: Dimension, min = 0, max = MOST): (text: string) => number {
+  return (text) => {
+    try {
+      return readQuantity(text, dimension, { min, max });
+    } catch (error) {
+      throw error instanceof Misfit ? new InvalidArgumentError(`${error.message}.`) : error;
+    }
+  };
+}
+
+function vector(text: string): Vector {
+  const parts = text.split(',');
+  if (parts.length !== 3) throw new InvalidArgumentError('Give three numbers, as in 0,0,-9.81.');
+  const [x, y, z] = parts.map((part) => amount(ACCELERATION, -MOST)(part));
+  return [x, y, z];
+}
+
+function columns(text: string): string {
+  const problem = checkColumns(text);
+  if (problem) throw new InvalidArgumentError(`${problem}.`);
+  return text;
+}
+
+function kernels(text: string): KernelName[] {
+  return text.split(',').map((name) => {
+    const known = KERNEL_NAMES.find((one) => one === name.trim());
+    if (known) return known;
+    throw new InvalidArgumentError(`Choose from ${KERNEL_NAMES.join(', ')}, with commas between.`);
+  });
+}

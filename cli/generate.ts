@@ -1,0 +1,49 @@
+import { Command } from 'commander';
+import { Bar } from '../report/bar.js';
+import { count } from '../report/figures.js';
+import { asJson } from '../report/files.js';
+import { inert, note, warn } from '../report/terminal.js';
+import { generate } from '../sim/generate.js';
+import { loadScenario } from '../sim/scenario/load.js';
+import { EXIT } from './exit.js';
+import { overridesOf, seedOption, setOption, type ScenarioFlags } from './flags.js';
+import { interruptible } from './interrupt.js';
+
+export function generateCommand(): Command {
+  return new Command('generate')
+    .description("record a scenario's flights under clean/ and cheat/, with no network")
+    .argument('<scenario>', 'a scenario file, or the name of a bundled one')
+    .requiredOption('--out <dir>', 'the folder to write to')
+    .addOption(setOption())
+    .addOption(seedOption())
+    .option('--json', 'print one JSON document')
+    .action(run);
+}
+
+async function run(
+  file: string,
+  flags: ScenarioFlags & { out: string; json?: boolean },
+): Promise<void> {
+  const { scenario } = loadScenario(file, overridesOf(flags), 'flights');
+  const bar = new Bar(process.stderr);
+  const generated = await interruptible((signal) =>
+    generate(scenario, flags.out, {
+      signal,
+      onNote: note,
+      onWarning(message) {
+        bar.clear();
+        warn(message);
+      },
+      onProgress(share) {
+        if (process.stderr.isTTY) bar.show(share, 'Flying');
+      },
+    }),
+  ).finally(() => bar.clear());
+  const { clean, cheat, samples, interrupted } = generated;
+  process.stdout.write(
+    flags.json
+      ? asJson({ format: 1, ...generated })
+      : `${interrupted ? 'Stopped early. ' : ''}Wrote ${count(clean)} clean and ${count(cheat)} cheating flights, ${count(samples)} samples in all, to ${inert(flags.out)}\n`,
+  );
+  if (interrupted) process.exitCode = EXIT.interrupted;
+}

@@ -1,0 +1,98 @@
+import type { Colors } from 'picocolors/types.js';
+import type { CheckResult, Confusion, TrackResult } from '../check/result.js';
+import { count, NONE, seconds } from './figures.js';
+import { drawTable } from './table.js';
+import { inert } from './terminal.js';
+
+const MAX_ROWS = 40;
+const MAX_DETAILS = 10;
+
+export function drawCheck(result: CheckResult, colors: Colors): string {
+  const { tracks, confusion, interrupted } = result;
+  const nameOf = namesFor(tracks);
+  const shown = tracks.length <= MAX_ROWS ? tracks : mostTelling(tracks);
+  const details = shown
+    .filter(({ detail }) => detail !== null)
+    .slice(0, MAX_DETAILS)
+    .map((track) => `${nameOf(track)}, at ${seconds(track.first_violation_s)}: ${track.detail}`);
+  return [
+    ...(shown.length > 0 ? [drawTracks(shown, nameOf, colors)] : []),
+    ...(shown.length < tracks.length
+      ? [`These are ${shown.length} of ${count(tracks.length)} tracks; --json and --out give all.`]
+      : []),
+    ...details,
+    ...(confusion && confusion.unjudged < tracks.length ? [drawConfusion(confusion, colors)] : []),
+    `${interrupted ? 'Stopped early. ' : ''}${conclusion(tracks)}\n`,
+  ].join('\n');
+}
+
+/** Verdicts that go against their label come first, then violations, then the hardest flying. */
+function mostTelling(tracks: readonly TrackResult[]): TrackResult[] {
+  const rank = ({ label, verdict }: TrackResult): number =>
+    label === (verdict === 'violation' ? 'clean' : 'cheat') ? 2 : Number(verdict === 'violation');
+  return tracks
+    .toSorted((a, b) => rank(b) - rank(a) || (b.peak_accel ?? 0) - (a.peak_accel ?? 0))
+    .slice(0, MAX_ROWS / 2);
+}
+
+/** The id, and the file too where ids repeat. */
+function namesFor(tracks: readonly TrackResult[]): (track: TrackResult) => string {
+  const distinct = new Set(tracks.map(({ id }) => id)).size === tracks.length;
+  return ({ file, id }) => inert(distinct ? id : `${file}: ${id}`);
+}
+
+function drawTracks(
+  tracks: readonly TrackResult[],
+  nameOf: (track: TrackResult) => string,
+  colors: Colors,
+): string {
+  const paint = { clean: colors.green, violation: colors.red, unjudged: colors.dim };
+  const amount = (value: number | null): string => value?.toFixed(2) ?? NONE;
+  // Up, so that the figure as printed does pass.
+  const least = (value: number | null): string => amount(value && Math.ceil(100 * value) / 100);
+  const columns: [title: string, cell: (track: TrackResult) => string][] = [
+    ['Track', nameOf],
+    [
+      'Verdict',
+      ({ verdict, kernel }) => paint[verdict](kernel ? `${verdict} (${kernel})` : verdict),
+    ],
+    ['Samples', ({ samples }) => count(samples)],
+    ['First violation', ({ first_violation_s: at }) => seconds(at)],
+    ['Peak m/s²', ({ peak_accel: peak }) => amount(peak)],
+    ['Needs m/s²', (track) => (track.max_accel === null ? least(track.needs_accel) : NONE)],
+    ['Limit m/s²', ({ max_accel: limit }) => amount(limit)],
+    ['Peak m/s', (track) => (track.max_speed === null ? NONE : amount(track.peak_speed))],
+    [
+      'Needs m/s',
+      (track) => ((track.max_speed ?? track.max_accel) === null ? least(track.needs_speed) : NONE),
+    ],
+    ['Limit m/s', ({ max_speed: limit }) => amount(limit)],
+  ];
+  const filled = columns.filter(([, cell]) => tracks.some((track) => cell(track) !== NONE));
+  const rows = tracks.map((track) => filled.map(([, cell]) => cell(track)));
+  return drawTable(
+    filled.map(([title]) => title),
+    rows,
+    colors,
+    2,
+  );
+}
+
+function drawConfusion(confusion: Confusion, colors: Colors): string {
+  const { caught, missed, false_alarms: falseAlarms, cleared } = confusion;
+  const rows = [
+    ['In cheat/', `${count(caught)} caught`, `${count(missed)} missed`],
+    ['In clean/', `${count(falseAlarms)} false alarms`, `${count(cleared)} cleared`],
+  ];
+  return drawTable(['', 'Violation', 'Clean'], rows, colors);
+}
+
+function conclusion(tracks: readonly TrackResult[]): string {
+  const having = (verdict: TrackResult['verdict']): number =>
+    tracks.filter((track) => track.verdict === verdict).length;
+  if (tracks.length > 0 && tracks.every((track) => (track.max_accel ?? track.max_speed) === null))
+    return 'No limit was given, so nothing is judged. "Needs" is the lowest --max-accel or --max-speed that a track passes.';
+  const unjudged = having('unjudged');
+  const rest = unjudged > 0 ? `, and ${count(unjudged)} too short or with no limit` : '';
+  return `Tracks: ${count(having('violation'))} in violation, ${count(having('clean'))} clean${rest}.`;
+}

@@ -1,0 +1,68 @@
+// The `tracks` section. Resolving it reads no track: that waits for the match.
+import type { z } from 'zod';
+import { RANGES } from '../../physics/limits.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { LABELS, movementFilesAt } from '../../trace/folder.js';
+import { quoted } from '../../trace/input.js';
+import { isRecording } from '../../trace/recording/format.js';
+import { checkColumns, LENGTH_UNITS, TIME_UNITS } from '../../trace/text/read.js';
+import type { Path, Source } from './source.js';
+import { ACCELERATION, choice, keys, LENGTH, list, Misfit, quantity } from './values.js';
+import { RATE, reading, text } from './values.js';
+
+const columns = reading((value) => {
+  if (typeof value !== 'string')
+    throw new Misfit(`${quoted(value)} does not name columns; write "t=stamp,x=east,y=north"`);
+  const problem = checkColumns(value);
+  if (problem) throw new Misfit(problem);
+  return value;
+});
+
+export const tracks = keys({
+  files: list(text, LIMITS.peers).prefault([]),
+  labels: list(choice('label', [...LABELS, 'none']), LIMITS.peers).optional(),
+  max_accel: quantity(ACCELERATION, { min: 0.01, max: RANGES.maxAcceleration }).default(30),
+  tolerance: quantity(LENGTH, RANGES.tolerance).default(0.001),
+  up: choice('axis', ['z', 'y']).optional(),
+  columns: columns.optional(),
+  time_unit: choice('unit of time', TIME_UNITS).optional(),
+  length_unit: choice('unit of length', LENGTH_UNITS).optional(),
+  tick_rate: quantity(RATE, { min: 0.001, max: 1e9 }).optional(),
+});
+
+export type Tracks = z.output<typeof tracks>;
+
+/** Each folder gives way to its files, and `clean/` and `cheat/` to their labels. */
+export function resolveTracks(
+  given: Tracks,
+  source: Source,
+  file: (path: Path, name: string) => string,
+): Tracks {
+  const { files, labels } = given;
+  if (files.length === 0) throw source.error(['tracks', 'files'], 'name at least one file');
+  if (labels && labels.length !== files.length)
+    throw source.error(['tracks', 'labels'], `give one for each of the ${files.length} files`);
+  const found = files.flatMap((name, i) =>
+    movementFilesAt(file(['tracks', 'files', i], name)).map(({ path, label }) => ({
+      path,
+      label: label ?? labels?.[i] ?? ('none' as const),
+    })),
+  );
+  if (found.length > LIMITS.peers) {
+    throw source.error(
+      ['tracks', 'files'],
+      `these are ${found.length} files, and the most is ${LIMITS.peers}`,
+    );
+  }
+  const labelled = found.some(({ label }) => label !== 'none');
+  return {
+    ...given,
+    files: found.map(({ path }) => path),
+    ...((labels ?? labelled) && { labels: found.map(({ label }) => label) }),
+  };
+}
+
+/** Pilots have controls, and so have recordings of them. Other people's files do not. */
+export function haveControls(tracks?: Tracks): boolean {
+  return tracks?.files.every(isRecording) ?? true;
+}

@@ -1,0 +1,53 @@
+// Our own recordings are flown sample for sample, under the limits that they were made with.
+import { sampleAt } from '../../kernels/kernel.js';
+import { sameShip, type Ship } from '../../physics/ship.js';
+import { stepped } from '../../physics/step.js';
+import { writeShips } from '../../protocol/ships.js';
+import { InputError } from '../../trace/input.js';
+import { Recording } from '../../trace/recording/reader.js';
+import { sourceOf } from '../scenario/kernels.js';
+import type { Scenario } from '../scenario/schema.js';
+import type { Route } from './route.js';
+
+export function recordedRoute(source: string, { game, referees }: Scenario, ticks: number): Route {
+  const { footer, batch } = Recording.with(source, (recording) => ({
+    footer: recording.footer,
+    batch: recording.read(0, Math.min(ticks + 1, recording.footer.samples)),
+  }));
+  const { limits, kernels, cheats } = footer;
+  const piloted = kernels.includes('replay');
+  if (limits.tickRate !== game.tick_rate) {
+    throw new InputError(
+      { source },
+      `this was recorded at ${limits.tickRate} ticks a second; set game.tick_rate to that`,
+    );
+  }
+  if (!piloted && referees.kernels.some((entry) => sourceOf(entry) === 'replay')) {
+    throw new InputError(
+      { source },
+      `this recording has no controls; set referees.kernels to [${kernels.join(', ')}]`,
+    );
+  }
+  if (batch.length < 2) throw new InputError({ source }, 'this track is shorter than one tick');
+
+  const cheating = new Uint8Array(batch.length);
+  for (const [first, last] of cheats) cheating.fill(1, first, last + 1);
+  const at = (tick: number): Ship => sampleAt(batch.planes, tick);
+  return {
+    name: source,
+    limits,
+    track: { ticks: batch.length - 1, vx: 0, vy: 0, vz: 0, start: writeShips([at(0)]) },
+    cheatsAt: (tick) => cheating[tick] === 1,
+    cheatsLater: cheats.some(([first]) => first >= batch.length),
+    fly: (replayed) => ({
+      advance(from, tick) {
+        const [before, ship] = [at(tick - 1), at(tick)];
+        // Once a cheat of this match has moved it off its path, the recorded controls fly it from there.
+        if (piloted && !sameShip(from, before)) return stepped(from, ship.controls, limits);
+        replayed(tick);
+        const [dx, dy, dz] = [from.px - before.px, from.py - before.py, from.pz - before.pz];
+        return { ...ship, px: (ship.px + dx) | 0, py: (ship.py + dy) | 0, pz: (ship.pz + dz) | 0 };
+      },
+    }),
+  };
+}

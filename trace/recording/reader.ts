@@ -1,0 +1,173 @@
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import type { Batch } from '../../kernels/kernel.js';
+import { batchFrom, type Source } from '../../kernels/source.js';
+import { FIELDS } from '../../physics/ship.js';
+import { SAMPLE_BYTES } from '../../protocol/ships.js';
+import { InputError, onFile } from '../input.js';
+import {
+  BLOCK_SAMPLES,
+  footerSchema,
+  HASH_BYTES,
+  hashOf,
+  HEAD_BYTES,
+  MAGIC,
+  RECORDING_FORMAT,
+  TAIL_BYTES,
+  type Footer,
+} from './format.js';
+
+const WORD_BYTES = Int32Array.BYTES_PER_ELEMENT;
+const MAX_FOOTER_BYTES = 64 * 1024 * 1024;
+/** One read from the end gets the tail, and nearly always the footer. */
+const END_BYTES = 2048;
+
+/** An open recording. Any part can be read without the rest. Every method may throw an InputError. */
+export class Recording {
+  readonly footer: Footer;
+  private readonly descriptor: number;
+
+  constructor(readonly path: string) {
+    this.descriptor = onFile(path, () => openSync(path, 'r'));
+    try {
+      this.footer = this.readFooter();
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  /** Opens it for the time that `use` takes. */
+  static with<T>(path: string, use: (recording: Recording) => T): T {
+    const recording = new Recording(path);
+    try {
+      return use(recording);
+    } finally {
+      recording.close();
+    }
+  }
+
+  close(): void {
+    closeSync(this.descriptor);
+  }
+
+  /** The samples `first` up to `to`, read only when a backend asks, and not checked for damage. */
+  source(first: number, to: number, lead: number, limits = this.footer.limits): Source {
+    return {
+      limits,
+      lead,
+      length: to - first,
+      decode: (plane, from, until, words, at) =>
+        this.readPlane(plane, first + from, first + until, words, at),
+    };
+  }
+
+  /** Every field of the samples `first` up to `to`, checked for damage. */
+  read(first: number, to: number): Batch {
+    this.verify(first, to);
+    return batchFrom(this.source(first, to, 1));
+  }
+
+  /** All of it, a block at a time. `first` is the tick of a batch's index 0. */
+  *blocks(): Generator<{ first: number; batch: Batch }, void> {
+    const { samples } = this.footer;
+    for (let first = 0; first < samples; first += BLOCK_SAMPLES)
+      yield { first, batch: this.read(first, Math.min(samples, first + BLOCK_SAMPLES)) };
+  }
+
+  /** Throws if a block that holds any of these samples is not as it was written. */
+  verify(first: number, to: number): void {
+    for (let block = Math.floor(first / BLOCK_SAMPLES); block * BLOCK_SAMPLES < to; block++) {
+      const bytes = this.bytesAt(offsetOf(block), this.lengthOf(block) * SAMPLE_BYTES);
+      if (hashOf(bytes) === this.footer.hashes[block]) continue;
+      const start = block * BLOCK_SAMPLES;
+      throw this.damaged(`samples ${start} to ${start + this.lengthOf(block) - 1} have changed`);
+    }
+  }
+
+  private readPlane(plane: number, from: number, to: number, words: Int32Array, at: number): void {
+    while (from < to) {
+      const block = Math.floor(from / BLOCK_SAMPLES);
+      const [skipped, length] = [from % BLOCK_SAMPLES, this.lengthOf(block)];
+      const count = Math.min(to - from, length - skipped);
+      const position = offsetOf(block) + (plane * length + skipped) * WORD_BYTES;
+      this.readInto(words, at * WORD_BYTES, count * WORD_BYTES, position);
+      from += count;
+      at += count;
+    }
+  }
+
+  private lengthOf(block: number): number {
+    return Math.min(BLOCK_SAMPLES, this.footer.samples - block * BLOCK_SAMPLES);
+  }
+
+  private readFooter(): Footer {
+    const stats = fstatSync(this.descriptor);
+    const { size } = stats;
+    const head = stats.isFile() && size >= HEAD_BYTES && this.bytesAt(0, HEAD_BYTES);
+    if (!head || !MAGIC.equals(head.subarray(0, MAGIC.length))) {
+      throw new InputError(
+        { source: this.path },
+        'this is not a recording; `generate` and `run --record` make them',
+      );
+    }
+    const format = head.readUInt32LE(MAGIC.length);
+    if (format !== RECORDING_FORMAT) {
+      throw new InputError(
+        { source: this.path },
+        `this version reads recording format ${RECORDING_FORMAT}, not ${format}; upgrade Scrutineer`,
+      );
+    }
+    const end = this.bytesAt(Math.max(0, size - END_BYTES), Math.min(size, END_BYTES));
+    const tail = end.subarray(-TAIL_BYTES);
+    if (size < HEAD_BYTES + TAIL_BYTES || !MAGIC.equals(tail.subarray(-MAGIC.length)))
+      throw this.damaged('its end is cut off');
+
+    const length = tail.readUInt32LE();
+    const start = size - TAIL_BYTES - length;
+    if (start < HEAD_BYTES || length > MAX_FOOTER_BYTES) throw this.damaged('its footer is lost');
+    const bytes =
+      length + TAIL_BYTES <= end.length
+        ? end.subarray(-TAIL_BYTES - length, -TAIL_BYTES)
+        : this.bytesAt(start, length);
+    const footer = hashOf(bytes) === tail.toString('hex', 4, 4 + HASH_BYTES) && parsed(bytes);
+    if (!footer) throw this.damaged('its footer has changed');
+    if (start !== HEAD_BYTES + footer.samples * SAMPLE_BYTES)
+      throw this.damaged(`it is not the size of its ${footer.samples} samples`);
+    return footer;
+  }
+
+  private bytesAt(position: number, length: number): Buffer {
+    const bytes = Buffer.allocUnsafe(length);
+    this.readInto(bytes, 0, length, position);
+    return bytes;
+  }
+
+  private readInto(
+    into: NodeJS.ArrayBufferView,
+    at: number,
+    bytes: number,
+    position: number,
+  ): void {
+    const read = onFile(this.path, () => readSync(this.descriptor, into, at, bytes, position));
+    if (read < bytes) throw this.damaged('it has become shorter since it was opened');
+  }
+
+  private damaged(how: string): InputError {
+    return new InputError(
+      { source: this.path },
+      `this recording is damaged: ${how}; copy or make it again`,
+    );
+  }
+}
+
+function offsetOf(block: number): number {
+  return HEAD_BYTES + block * BLOCK_SAMPLES * FIELDS.length * WORD_BYTES;
+}
+
+function parsed(bytes: Buffer): Footer | undefined {
+  try {
+    return footerSchema.parse(JSON.parse(bytes.toString()));
+  } catch {
+    return undefined;
+  }
+}
