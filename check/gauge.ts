@@ -88,12 +88,13 @@ export class Gauge implements TrackSink {
       let middle = middles[stride];
       let first = firsts[stride];
       if (this.timeOf(middle + 1) <= t - apart) middle++;
-      for (; middle >= 0; middle++) {
+      while (middle >= 0) {
         const latest = this.timeOf(middle) - apart;
         if (this.timeOf(first + 1) <= latest) first++;
         while (this.timeOf(first + 1) <= latest) this.measure(stride, first++, middle);
         this.measure(stride, first, middle);
         if (this.timeOf(middle + 1) > t - apart) break;
+        middle++;
       }
       middles[stride] = middle;
       firsts[stride] = first;

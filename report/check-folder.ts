@@ -34,7 +34,10 @@ export class CheckFolder {
     }));
     const columns = Object.keys(records[0] ?? {});
     writeWhole(join(folder, 'check.json'), asJson(result));
-    writeWhole(join(folder, 'tracks.csv'), asCsv({ columns, rows: records.map(Object.values) }));
+    writeWhole(
+      join(folder, 'tracks.csv'),
+      asCsv({ columns, rows: records.map((record) => Object.values(record)) }),
+    );
     // An earlier check's plots would pass for this one's.
     const fresh = new Set(plots);
     for (const name of readdirSync(join(folder, PLOTS)))
