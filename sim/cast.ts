@@ -11,6 +11,7 @@ import { Match } from '../protocol/match.js';
 import { Schedule } from '../protocol/schedule.js';
 import { TicketChain } from '../protocol/tickets.js';
 import { TrackFlight } from '../trace/track-flight.js';
+import { withCode, type CustomCode } from './adversaries/custom.js';
 import { enlistKernels } from './plug-ins/enlist.js';
 import type { LoadedKernel } from './plug-ins/load.js';
 import type { Cheater, CorruptReferee, Fault } from './scenario/adversaries.js';
@@ -69,7 +70,7 @@ export function cadenceOf({ game, network }: Scenario): Cadence | undefined {
 }
 
 /** Holds the lobby, and then hands out the parts. The charter owes nothing to who will cheat. */
-export async function castOf(scenario: Scenario): Promise<Cast> {
+export async function castOf(scenario: Scenario, code: CustomCode = {}): Promise<Cast> {
   const { seed, peers } = scenario;
   const ships = Array.from({ length: peers }, (_, index) =>
     limitsIn(scenario, randomFor(seed, `ship/${index}`)),
@@ -101,11 +102,11 @@ export async function castOf(scenario: Scenario): Promise<Cast> {
   }
   lobby.lock();
   firstLinks.forEach((link, index) => lobby.reveal(index, link));
-  handOutParts(scenario, actors);
+  handOutParts(withCode(scenario, code), actors);
   return { scenario, charter: lobby.close(), plugIns, actors };
 }
 
-function rulesOf({ duration, game, referees }: Scenario, kernels: KernelId[]): Rules {
+export function rulesOf({ duration, game, referees }: Scenario, kernels: KernelId[]): Rules {
   return {
     tickRate: game.tick_rate,
     epochTicks: Math.round(game.epoch * game.tick_rate),

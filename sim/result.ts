@@ -1,5 +1,6 @@
 import type { PacketCounts } from '../net/links.js';
 import type { Standing } from '../referee/standings.js';
+import { cheatName, lieName } from './adversaries/custom.js';
 import type { ExpectationResult } from './expect.js';
 import type { Measures } from './metrics.js';
 import type { Played } from './play.js';
@@ -71,13 +72,13 @@ export function resultOf(played: Played): { result: MatchResult; measures: Measu
 function peerResult({ cast, players }: Played, peer: number, verdict: Verdict): PeerResult {
   const { id, cheating, lying, faults } = cast.actors[peer];
   const seconds = (ms?: number): number | null => (ms === undefined ? null : Math.round(ms) / 1000);
-  const cheat = cheating?.cheat ?? (verdict.cheatedMs === undefined ? null : 'track');
+  const cheat = cheating ? cheatName(cheating) : verdict.cheatedMs === undefined ? null : 'track';
   return {
     id,
     role: cheat ? 'cheater' : lying ? 'corrupt-referee' : 'honest',
     standing: verdict.standing,
     cheat,
-    lie: lying?.lie ?? null,
+    lie: lying ? lieName(lying) : null,
     faults: faults.map(({ fault }) => fault),
     cheated_at_s: seconds(verdict.cheatedMs),
     lied_at_s: seconds(verdict.liedMs),

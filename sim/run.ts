@@ -2,6 +2,7 @@ import type { Backend } from '../backends/backend.js';
 import { openBackend } from '../backends/open.js';
 import { ANCHOR_EPOCHS } from '../peer/journal.js';
 import { InputError } from '../trace/input.js';
+import type { CustomCode } from './adversaries/custom.js';
 import type { Architecture } from './assemble.js';
 import { castOf, matchOf, type Cast } from './cast.js';
 import { EventLog, type LoggedEvent } from './events.js';
@@ -16,7 +17,7 @@ import type { Scenario } from './scenario/schema.js';
 /** A machine is behind if a timer was this late, as a share of an epoch, or it was this busy. */
 const SLOW = { lag: 0.5, busy: 0.9 };
 
-export interface RunOptions {
+export interface RunOptions extends CustomCode {
   /** Ends the run early, with a result that covers what was played. */
   signal?: AbortSignal;
   /** Whether to keep the list of events, which grows with the match. */
@@ -53,7 +54,7 @@ export async function runAndMeasure(
     warnings.push(message);
     options.onWarning?.(message);
   };
-  const cast = await castOf(scenario);
+  const cast = await castOf(scenario, options);
   const backend = await open(scenario.referees.backend, warn, matchOf(cast).lineup.all);
   const log = options.events ? new EventLog() : undefined;
   const matches = await playAll(cast, backend, options, log).finally(() => backend.close());

@@ -7,6 +7,7 @@ import * as wire from '../../protocol/generated/wire.js';
 import { openPacket } from '../../protocol/packet.js';
 import { accusedIn } from '../../referee/proof.js';
 import type { Lying } from '../cast.js';
+import { customVote, lieName } from './custom.js';
 import { envelopeIn, intercept, isOutgoing } from './intercept.js';
 import type { Plot } from './plot.js';
 
@@ -69,6 +70,12 @@ export class Liar {
         return voting((vote, subject) =>
           this.plot.random() < 0.5 ? clean(vote) : guilty(vote, subject),
         );
+      case 'custom':
+        return voting((vote, subject) => {
+          const truth = isViolation(vote) ? 'violation' : 'clean';
+          const told = customVote(this.lying, this.plot, subject, truth);
+          return told === 'clean' ? clean(vote) : guilty(vote, subject);
+        });
       case 'lazy':
         return voting(() => ({
           firstBadTick: 0,
@@ -148,6 +155,10 @@ export class Liar {
   }
 
   private confess(kind: 'lie' | 'mischief', { epoch }: Draft): void {
-    this.plot.confess({ kind, what: this.lying.lie, atMs: this.plot.match.schedule.endMs(epoch) });
+    this.plot.confess({
+      kind,
+      what: lieName(this.lying),
+      atMs: this.plot.match.schedule.endMs(epoch),
+    });
   }
 }

@@ -16,10 +16,12 @@ import {
 import { stepped, travel } from '../../physics/step.js';
 import { add, direction, perAxis, scale, subtract, type Vector } from '../../physics/vector.js';
 import type { Cheater } from '../scenario/adversaries.js';
+import { cheatName, customEdit } from './custom.js';
 import { cueFor, type Plot } from './plot.js';
 
 /** One tick, as a cheat sees it. */
 interface Moment {
+  tick: number;
   from: Ship;
   /** Where an honest ship would be now. */
   honest: Ship;
@@ -34,7 +36,7 @@ const OPEN_SPACE = 1 << 30;
 
 /** `flight`, with the cheat in it. The same flight, if the cheat is not one of movement. */
 export function cheatingFlight(flight: Flight, cheater: Cheater, plot: Plot): Flight {
-  const edit = editFor(cheater);
+  const edit = editFor(cheater, plot);
   if (!edit) return flight;
   const { match, identity } = plot;
   const { limits } = match.members[identity.index];
@@ -45,13 +47,13 @@ export function cheatingFlight(flight: Flight, cheater: Cheater, plot: Plot): Fl
       if (!cue(tick)) return honest;
       const piloted = flight instanceof PilotedFlight;
       const target = piloted ? flight.target : add(positionOf(honest), velocityOf(honest));
-      const ship = edit({ from, honest, limits, target });
+      const ship = edit({ tick, from, honest, limits, target });
       // A cheat that changed nothing, such as a boost with the engine off, did not happen.
       const legal = piloted ? stepped(from, ship.controls, limits) : honest;
       if (!sameShip(ship, legal) || !legalControls(ship.controls)) {
         plot.confess({
           kind: 'cheat',
-          what: cheater.cheat,
+          what: cheatName(cheater),
           atMs: match.schedule.tickMs(tick),
           segment: match.schedule.epochOf(tick),
         });
@@ -61,7 +63,7 @@ export function cheatingFlight(flight: Flight, cheater: Cheater, plot: Plot): Fl
   };
 }
 
-function editFor(cheater: Cheater): Edit | undefined {
+function editFor(cheater: Cheater, plot: Plot): Edit | undefined {
   switch (cheater.cheat) {
     case 'thrust-boost': {
       const boost = (thruster: string): number =>
@@ -98,6 +100,8 @@ function editFor(cheater: Cheater): Edit | undefined {
       return (moment) => sped(moment, cheater.factor);
     case 'snap-turn':
       return snapped;
+    case 'custom':
+      return customEdit(cheater, plot);
     default:
       return undefined;
   }

@@ -5,6 +5,7 @@ import {
   choice,
   keys,
   LENGTH,
+  Misfit,
   NUMBER,
   quantity,
   RATE,
@@ -50,6 +51,12 @@ export const LIE_NAMES = [
   'withhold',
 ] as const;
 const lie = choice('lie', LIE_NAMES);
+
+/** Of a function that a program gives to `runScenario`. */
+const name = reading((value) => {
+  if (typeof value === 'string' && /^[\w-]{1,40}$/.test(value)) return value;
+  throw new Misfit('this takes the name of your function: up to 40 letters, digits and hyphens');
+});
 
 const sustained = {
   count,
@@ -104,13 +111,17 @@ export const cheater = variants('cheat', [
     ...sustained,
     rate: quantity(RATE, { min: 1, max: 10_000 }).default(400),
   }),
+  keys({ cheat: z.literal('custom'), ...sustained, name }),
 ]);
 
 export const corruptReferee = keys({
   count,
-  lie: lie.default('acquit'),
+  lie: choice('lie', [...LIE_NAMES, 'custom']).default('acquit'),
+  name: name.optional(),
   start: moment.default(0),
   stop: moment.optional(),
+}).refine(({ lie, name }) => (lie === 'custom') === (name !== undefined), {
+  error: '"lie: custom" needs the "name" of your function, and no other lie takes one',
 });
 
 const span = { start: moment.default(5), duration: moment.default(5) };
@@ -137,7 +148,9 @@ export const fault = variants('fault', [
   }),
 ]);
 
-export const CHEAT_NAMES = cheater.options.flatMap(({ shape }) => [...shape.cheat.values]);
+export const CHEAT_NAMES = cheater.options
+  .flatMap(({ shape }) => [...shape.cheat.values])
+  .filter((cheat) => cheat !== 'custom');
 export const FAULT_NAMES = fault.options.flatMap(({ shape }) => [...shape.fault.values]);
 
 /** An entry whose count has been worked out. */

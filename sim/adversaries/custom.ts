@@ -1,0 +1,129 @@
+// Cheats and lies from the user's own code. It decides what is done, and never what is recorded.
+import { METRE } from '../../physics/fixed.js';
+import type { Ship } from '../../physics/ship.js';
+import { scale, type Vector } from '../../physics/vector.js';
+import { InputError, quoted } from '../../trace/input.js';
+import type { Cheater, CorruptReferee } from '../scenario/adversaries.js';
+import type { Scenario } from '../scenario/schema.js';
+import { keys } from '../scenario/values.js';
+import { checked, stateOf, stateParts, withState, type State } from '../state.js';
+import type { Plot } from './plot.js';
+
+/** Called for each tick on which the cheat is on. It returns the parts to change, or nothing. */
+export type Cheat = (moment: {
+  /** The cheater's place in `result.peers`. */
+  peer: number;
+  tick: number;
+  /** The ship at the tick before. */
+  previous: State;
+  /** Where the rules put it now. */
+  legal: State;
+  /** Where its pilot is heading, in metres. */
+  target: Vector;
+  /** In [0, 1), from the scenario's seed. */
+  random: () => number;
+}) => Partial<State> | undefined;
+
+type Finding = 'clean' | 'violation';
+
+/** Called for each vote that the referee casts while the lie is on. */
+export type Lie = (audit: {
+  /** Places in `result.peers`. */
+  referee: number;
+  mover: number;
+  epoch: number;
+  /** Whether the mover is a cheater or a corrupt referee. */
+  colluder: boolean;
+  /** What an honest referee would vote. */
+  truth: Finding;
+  /** In [0, 1), from the scenario's seed. */
+  random: () => number;
+}) => Finding;
+
+export interface CustomCode {
+  /** By the `name` of each entry with `cheat: custom`. */
+  cheats?: Record<string, Cheat>;
+  /** By the `name` of each entry with `lie: custom`. */
+  lies?: Record<string, Lie>;
+}
+
+/** A scenario's entry, with its function if it is a custom one. */
+export type Coded<Entry, Code> = Entry & { code?: Code };
+
+/** A copy for the cast: the scenario that is stored holds only names. Throws an InputError. */
+export function withCode(scenario: Scenario, { cheats, lies }: CustomCode): Scenario {
+  function coded<Entry extends { count: number; name?: string }, Code>(
+    entry: Entry,
+    key: string,
+    option: string,
+    given: Record<string, Code> = {},
+  ): Coded<Entry, Code> {
+    const { name, count } = entry;
+    if (name === undefined || count === 0) return entry;
+    if (Object.hasOwn(given, name) && typeof given[name] === 'function')
+      return { ...entry, code: given[name] };
+    throw new InputError(
+      { source: scenario.name },
+      `${key}: ${quoted(name)} is a function of its author's, which no scenario holds; ` +
+        `play this from a program, with runScenario(scenario, { ${option}: { ${quoted(name)}: … } })`,
+    );
+  }
+  return {
+    ...scenario,
+    cheaters: scenario.cheaters.map((entry, i) => coded(entry, `cheaters.${i}`, 'cheats', cheats)),
+    corrupt_referees: scenario.corrupt_referees.map((entry, i) =>
+      coded(entry, `corrupt_referees.${i}`, 'lies', lies),
+    ),
+  };
+}
+
+/** As results and events name it. A custom one cannot pass for one that is built in. */
+export function cheatName(cheater: Cheater): string {
+  return cheater.cheat === 'custom' ? `custom:${cheater.name}` : cheater.cheat;
+}
+
+export function lieName({ lie, name }: Pick<CorruptReferee, 'lie' | 'name'>): string {
+  return lie === 'custom' ? `custom:${name}` : lie;
+}
+
+export function customEdit(
+  { name, code }: Coded<{ name: string }, Cheat>,
+  plot: Plot,
+): (moment: { tick: number; from: Ship; honest: Ship; target: Vector }) => Ship {
+  const { tickRate } = plot.match.rules;
+  const shape = keys(stateParts(tickRate)).partial().optional();
+  return ({ tick, from, honest, target }) => {
+    const parts = code!({
+      peer: plot.identity.index,
+      tick,
+      previous: stateOf(from, tickRate),
+      legal: stateOf(honest, tickRate),
+      target: scale(target, 1 / METRE),
+      random: () => plot.random(),
+    });
+    const source = `the cheat ${quoted(name)}, at tick ${tick}`;
+    if (parts instanceof Promise) throw new InputError({ source }, 'a cheat cannot be async');
+    return withState(honest, checked(shape, parts, source) ?? {}, tickRate);
+  };
+}
+
+export function customVote(
+  { name, code }: Coded<{ name?: string }, Lie>,
+  plot: Plot,
+  { author: mover, epoch }: { author: number; epoch: number },
+  truth: Finding,
+): Finding {
+  const vote = code!({
+    referee: plot.identity.index,
+    mover,
+    epoch,
+    colluder: plot.colluders.has(mover),
+    truth,
+    random: () => plot.random(),
+  });
+  if (vote === 'clean' || vote === 'violation') return vote;
+  throw new InputError(
+    { source: `the lie ${quoted(name)}` },
+    `it returned ${quoted(vote)}; return "clean" or "violation", and do not make it async`,
+  );
+}
