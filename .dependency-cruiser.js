@@ -11,6 +11,7 @@ const layers = [
   'net',
   'trace',
   'sim',
+  'embed',
   'report',
   'cli',
 ];

@@ -1,8 +1,14 @@
 // The library. Everything exported here stays as it is in later releases, so it is kept small.
+// On Node 20, a program's own libp2p node needs this as much as ours do.
+import './net/libp2p/with-resolvers.js';
+import type { AttachOptions, Attachment } from './embed/options.js';
 import { loadScenario as load } from './sim/scenario/load.js';
+import { overridesOf, scenarioFrom } from './sim/scenario/object.js';
 import type { Scenario } from './sim/scenario/schema.js';
 
 export { CapabilityError } from './backends/backend.js';
+export type { MatchRules, Player } from './embed/terms.js';
+export type { Cheat, Lie } from './sim/adversaries/custom.js';
 export type { Metrics } from './sim/metrics.js';
 export { checkKernel, type KernelReport } from './sim/plug-ins/compliance.js';
 export { loadKernel } from './sim/plug-ins/load.js';
@@ -10,18 +16,24 @@ export type { KernelModule } from './sim/plug-ins/module.js';
 export { verifyProof, type ProofFile, type Verification } from './sim/proof-file.js';
 export type { Result } from './sim/result.js';
 export { runScenario, type Run, type RunOptions } from './sim/run.js';
+export type { State } from './sim/state.js';
 export { InputError } from './trace/input.js';
-export type { Scenario };
+export type { Attachment, AttachOptions, Scenario };
 
 /**
- * Reads a scenario file, or a bundled scenario by name. `set` changes keys as `--set` does:
- * `{ 'referees.seats': 3 }`. Throws an InputError.
+ * Reads a scenario: a file, a bundled one by name, or an object with a file's keys. `set` changes
+ * keys as `--set` does: `{ 'referees.seats': 3 }`. Throws an InputError.
  */
-export function loadScenario(fileOrName: string, set: Record<string, unknown> = {}): Scenario {
-  const overrides = Object.entries(set).map(([key, value]) => ({
-    flag: 'set',
-    key,
-    value: JSON.stringify(value) ?? '',
-  }));
-  return load(fileOrName, overrides).scenario;
+export function loadScenario(from: string | object, set: Record<string, unknown> = {}): Scenario {
+  const overrides = overridesOf(set, 'set');
+  return typeof from === 'string' ? load(from, overrides).scenario : scenarioFrom(from, overrides);
+}
+
+/**
+ * Puts a refereeing peer on your own libp2p node. It resolves as the match starts, once every
+ * player has called it with the same players and rules. Throws an InputError.
+ */
+export async function attach(options: AttachOptions): Promise<Attachment> {
+  // Loading libp2p takes a while, and most programs have no use for it.
+  return (await import('./embed/attach.js')).attach(options);
 }

@@ -23,7 +23,7 @@ export class Switchboard {
   private checksOut = 0;
 
   constructor(
-    private readonly setup: Setup,
+    private readonly setup: Pick<Setup, 'machines' | 'backend' | 'observe'>,
     private readonly wiring: Wiring,
   ) {
     this.running = new Set(setup.machines.keys());

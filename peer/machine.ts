@@ -2,6 +2,7 @@
 // reads no clock and draws no randomness, so the same events always give the same effects.
 import type { Finding, Kernel } from '../kernels/kernel.js';
 import { judgedIn } from '../kernels/source.js';
+import type { Ship } from '../physics/ship.js';
 import type { Vote } from '../protocol/ballot.js';
 import type { Bytes } from '../protocol/crypto.js';
 import type { Segment } from '../protocol/segment.js';
@@ -46,7 +47,7 @@ export type Note =
   | { what: 'signed'; epoch: number; header: Bytes; samples: number }
   | { what: 'holds'; mover: number; epoch: number }
   /** It has the ship as it was at `tick`, from an update or a server, and not from a segment. */
-  | { what: 'sees'; mover: number; tick: number }
+  | { what: 'sees'; mover: number; tick: number; ship?: Ship }
   | { what: 'called'; mover: number; epoch: number }
   | { what: 'voted'; mover: number; epoch: number; vote: Vote }
   /** Of its seats on the segments of `epoch`: how many it judged, and the movers that it shed. */

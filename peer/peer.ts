@@ -41,7 +41,7 @@ export class Peer implements Machine {
   private readonly match: Match;
   private readonly self: number;
   private readonly tickets: TicketChain;
-  private readonly referee: Referee;
+  readonly referee: Referee;
   private readonly inbox: Inbox;
   private readonly budget: Budget;
   private readonly mover: Mover;
@@ -70,8 +70,8 @@ export class Peer implements Machine {
     this.referee = new Referee(match, this.self, this.refereeOutput());
     this.lookout =
       cadence &&
-      new Lookout(match, cadence, this.referee, ({ mover, tick }) =>
-        outbox.note({ what: 'sees', mover, tick }),
+      new Lookout(match, cadence, this.referee, ({ mover, tick, ship }) =>
+        outbox.note({ what: 'sees', mover, tick, ship }),
       );
     this.inbox = new Inbox(match, this.self, this.referee, outbox, this.lookout);
     this.budget = new Budget(match, identity.secret, parts.budget);

@@ -62,8 +62,8 @@ class Libp2pNetwork {
       );
       this.nodes.push(node);
       const station = new Station(node, {
-        indexOf: (peerId) => this.indices.get(peerId)!,
-        node: (other) => this.nodes[other],
+        indexOf: (peerId) => this.indices.get(peerId),
+        addressOf: (other) => this.nodes[other].getMultiaddrs(),
         receive: (from, bytes, gossip) => this.receive(index, from, bytes, gossip),
         shape: (to, size, write) => this.shape(index, to, size, write),
       });

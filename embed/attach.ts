@@ -1,0 +1,78 @@
+import { randomBytes } from 'node:crypto';
+import type { Ed25519PrivateKey } from '@libp2p/interface';
+import { signerFor } from '../net/crypto.js';
+import { Rounds, RoundsError } from '../net/libp2p/rounds.js';
+import { HASH_BYTES } from '../protocol/crypto.js';
+import { quantity, TIME } from '../sim/scenario/values.js';
+import { checked } from '../sim/state.js';
+import { InputError } from '../trace/input.js';
+import { Negotiation } from './lobby.js';
+import type { AttachOptions, Attachment } from './options.js';
+import { Session } from './session.js';
+import { termsOf } from './terms.js';
+
+const lobbyTimeout = quantity(TIME, { min: 0.001, max: 3600 }).default(30);
+
+export async function attach(options: AttachOptions): Promise<Attachment> {
+  const { node, signal } = options;
+  signal?.throwIfAborted();
+  const key = checkNode(options);
+  const timeoutMs = 1000 * checked(lobbyTimeout, options.lobbyTimeout, 'lobbyTimeout');
+  const terms = await termsOf(options.rules, options.players);
+  const ids = terms.roster.map(({ id }) => id);
+  const index = ids.findIndex((id) => id.equals(node.peerId));
+  if (index < 0)
+    throw new InputError({ source: 'players' }, `list this node too: ${node.peerId.toString()}`);
+  // A new secret makes a new match id, so nothing that this key signed before can count against it.
+  const secret = new Uint8Array(randomBytes(HASH_BYTES));
+  const identity = { index, signer: signerFor(key), secret };
+
+  const deadline = new AbortController();
+  const giveUp = (): void => deadline.abort();
+  const timer = setTimeout(giveUp, timeoutMs);
+  signal?.addEventListener('abort', giveUp);
+  const rounds = new Rounds(node, ids.toSpliced(index, 1), deadline.signal);
+  let session: Session | undefined;
+  try {
+    signal?.throwIfAborted();
+    await rounds.open();
+    try {
+      const negotiation = new Negotiation(rounds, terms, identity);
+      await negotiation.compareTerms(node.services.pubsub.globalSignaturePolicy);
+      const match = await negotiation.writeCharter();
+      session = new Session(options, terms, match, identity);
+      await session.listen();
+      await rounds.until('has no GossipSub link to', ({ id }) => session!.gossipsWith(id));
+      await negotiation.confirm(match);
+    } finally {
+      await rounds.close();
+    }
+    signal?.throwIfAborted();
+    return session.start();
+  } catch (error) {
+    await session?.leave();
+    signal?.throwIfAborted();
+    throw error instanceof RoundsError ? new InputError({ source: 'lobby' }, error.message) : error;
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', giveUp);
+  }
+}
+
+/** Types cannot say all of this, and a program in JavaScript has none. */
+function checkNode({ node, privateKey }: Partial<AttachOptions>): Ed25519PrivateKey {
+  const refuse = (source: string, problem: string): InputError =>
+    new InputError({ source }, problem);
+  if (node?.status !== 'started') throw refuse('node', 'give a libp2p node that has been started');
+  if (!(node.services.pubsub?.topicValidators instanceof Map)) {
+    throw refuse(
+      'node',
+      'it has no GossipSub; make it with services: { identify: identify(), pubsub: gossipsub() }',
+    );
+  }
+  if (node.peerId.type !== 'Ed25519')
+    throw refuse('node', `its key is ${node.peerId.type}, and proofs need an Ed25519 key`);
+  if (privateKey?.type !== 'Ed25519' || !privateKey.publicKey.equals(node.peerId.publicKey))
+    throw refuse('privateKey', 'give the key that the node was made with');
+  return privateKey;
+}

@@ -1,0 +1,222 @@
+import type { PeerId } from '@libp2p/interface';
+import { z } from 'zod';
+import { openJs } from '../backends/js/js.js';
+import { sampleAt } from '../kernels/kernel.js';
+import { Station } from '../net/libp2p/station.js';
+import { WallClock } from '../net/libp2p/wall-clock.js';
+import { Switchboard } from '../net/switchboard.js';
+import { honestAuthor, type Identity } from '../peer/author.js';
+import { GRACE } from '../peer/inbox.js';
+import type { Event, Note } from '../peer/machine.js';
+import { LINGER_ROUNDS, Peer } from '../peer/peer.js';
+import { clamp, FINE_BITS } from '../physics/fixed.js';
+import type { Ship } from '../physics/ship.js';
+import type { Match } from '../protocol/match.js';
+import { verifyEvidence } from '../sim/proof-file.js';
+import { checked, stateOf, stateParts, withState, type State } from '../sim/state.js';
+import { InputError, quoted } from '../trace/input.js';
+import type { AttachOptions, Attachment } from './options.js';
+import { HandedFlight, Paced } from './paced.js';
+import type { Terms } from './terms.js';
+
+type Ending = { interrupted: boolean } | { error: unknown };
+
+/** Drives one honest peer on the user's node, with the user's game for its flight. */
+export class Session {
+  private readonly ids: string[];
+  private readonly flight: HandedFlight;
+  private readonly peer: Peer;
+  private readonly paced: Paced;
+  private readonly station: Station;
+  private readonly shape: z.ZodType<Partial<State>>;
+  /** For each player, the last tick that the game has been told of. */
+  private readonly toldTicks: number[];
+  /** Set only while the match is on. */
+  private live?: { clock: WallClock; board: Switchboard; end(ending: Ending): void };
+
+  constructor(
+    private readonly options: AttachOptions,
+    private readonly terms: Terms,
+    private readonly match: Match,
+    private readonly identity: Identity,
+  ) {
+    const { roster, cadence, rules } = terms;
+    const flight = new HandedFlight(match.spawn(identity.index));
+    const author = honestAuthor(match, identity);
+    this.ids = roster.map(({ id }) => id.toString());
+    this.toldTicks = roster.map(() => 0);
+    this.flight = flight;
+    this.peer = new Peer({ match, identity, flight, author, cadence });
+    this.paced = new Paced(this.peer, match, () => (this.ejected ? Infinity : flight.lastTick));
+    const { position, orientation } = stateParts(rules.tickRate);
+    this.shape = z.object(
+      { position, orientation: orientation.optional() },
+      'a state is { position, orientation }',
+    );
+    this.station = new Station(options.node, {
+      channel: Buffer.from(match.id).toString('hex'),
+      indexOf: (id) => (this.ids.includes(id) ? this.ids.indexOf(id) : undefined),
+      addressOf: (index) => roster[index].id,
+      receive: (from, bytes, gossip) => this.dispatch({ type: 'packet', from, bytes, gossip }),
+    });
+  }
+
+  async listen(): Promise<void> {
+    await this.station.listen();
+    this.station.subscribe();
+  }
+
+  gossipsWith(id: PeerId): boolean {
+    return this.station.subscribers.some((subscriber) => subscriber.equals(id));
+  }
+
+  leave(): Promise<void> {
+    return this.station.close();
+  }
+
+  /** Starts the match's clock. */
+  start(): Attachment {
+    const clock = new WallClock((error) => this.live?.end({ error }));
+    const { tickRate, ticks } = this.match.rules;
+    return {
+      get dueTick() {
+        return Math.min(ticks, Math.floor((clock.nowMs() * tickRate) / 1000));
+      },
+      move: (tick, state) => this.move(tick, state),
+      standingOf: (player) => {
+        const index = this.ids.indexOf(String(player));
+        if (index >= 0) return this.peer.referee.standings.of(index);
+        throw new InputError({ source: 'standingOf' }, `${quoted(player)} is not in this match`);
+      },
+      finished: this.play(clock),
+    };
+  }
+
+  private get ejected(): boolean {
+    return this.peer.referee.isEjected(this.identity.index);
+  }
+
+  private async play(clock: WallClock): Promise<{ interrupted: boolean }> {
+    const { node, signal } = this.options;
+    const { schedule } = this.match;
+    const board = this.switchboard(clock);
+    const interrupt = (): void => this.live?.end({ interrupted: true });
+    const ended = new Promise<Ending>((resolve) => {
+      const end = (ending: Ending): void => {
+        this.live = undefined;
+        clock.stop();
+        resolve(ending);
+      };
+      this.live = { clock, board, end };
+    });
+    // By then the others have stopped asking, so a game that is still behind is waited for no longer.
+    const giveUpAt = (atMs: number): void =>
+      clock.schedule(atMs, () =>
+        this.paced.waiting ? interrupt() : giveUpAt(clock.nowMs() + schedule.epochMs),
+      );
+    giveUpAt(schedule.endMs(schedule.lastEpoch + 1) + LINGER_ROUNDS * GRACE * schedule.epochMs);
+    signal?.addEventListener('abort', interrupt);
+    node.addEventListener('stop', interrupt);
+    this.dispatch({ type: 'start' });
+
+    const ending = await ended;
+    signal?.removeEventListener('abort', interrupt);
+    node.removeEventListener('stop', interrupt);
+    await this.leave();
+    if ('error' in ending) throw ending.error;
+    return ending;
+  }
+
+  private switchboard(clock: WallClock): Switchboard {
+    const { station, paced } = this;
+    return new Switchboard(
+      {
+        machines: [{ handle: (event, nowMs) => (this.live ? paced.handle(event, nowMs) : []) }],
+        // One referee's audits are a few hundred samples a second, too few to repay a faster one.
+        backend: openJs(),
+        observe: (_, note) => this.live && this.observe(note),
+      },
+      {
+        nowMs: () => clock.nowMs(),
+        schedule: (atMs, task) => clock.schedule(atMs, task),
+        // GossipSub may find nobody to send to. That is a lost packet, which the others will fetch.
+        publish: (_, bytes) => void station.publish(bytes).catch(() => undefined),
+        send: (_, to, bytes) => void station.send(to, bytes),
+      },
+    );
+  }
+
+  private dispatch(event: Event): boolean {
+    try {
+      return this.live?.board.dispatch(0, event) ?? false;
+    } catch (error) {
+      // libp2p would swallow it.
+      this.live?.end({ error });
+      return false;
+    }
+  }
+
+  private move(tick: number, state: unknown): void {
+    const { flight } = this;
+    const { rules, limits } = this.terms;
+    if (!this.live || this.ejected || flight.lastTick === rules.ticks) return;
+    const source = `move, at tick ${quoted(tick)}`;
+    if (tick !== flight.lastTick + 1) {
+      throw new InputError(
+        { source },
+        `the next tick is ${flight.lastTick + 1}; hand over every tick in order, however late, since a skipped one would look like a jump`,
+      );
+    }
+    const from = flight.last;
+    const ship = withState(from, checked(this.shape, state, source), rules.tickRate);
+    // From the positions, as `reach` expects: a game's own velocity depends on how it integrates.
+    const speed = (step: number): number => clamp(step * (1 << FINE_BITS), limits.topSpeed);
+    ship.vx = speed(ship.px - from.px);
+    ship.vy = speed(ship.py - from.py);
+    ship.vz = speed(ship.pz - from.pz);
+    flight.add(ship);
+    this.resume();
+  }
+
+  /** On a later turn, so that no callback runs within the game's own call. */
+  private resume(): void {
+    const clock = this.live?.clock;
+    for (const event of this.paced.release())
+      clock?.schedule(clock.nowMs(), () => void this.dispatch(event));
+  }
+
+  private observe(note: Note): void {
+    switch (note.what) {
+      case 'sees':
+        return this.tell(note.mover, note.tick, note.ship!);
+      case 'holds': {
+        const { batch, baseTick } = this.peer.referee.histories[note.mover].accepted(note.epoch)!;
+        for (let i = batch.lead; i < batch.length; i++)
+          this.tell(note.mover, baseTick + i, sampleAt(batch.planes, i));
+        return;
+      }
+      case 'suspected':
+        return this.options.onSuspicion?.({ player: this.ids[note.peer], reason: note.reason });
+      case 'convicted': {
+        const verification = verifyEvidence(this.match.charter, note.proof!, this.terms.plugIns);
+        if (!verification.valid)
+          throw new Error(`a player was convicted on a proof that fails: ${verification.reason}`);
+        if (this.ejected) this.resume();
+        return this.options.onConviction?.({
+          player: this.ids[note.peer],
+          proof: verification.file,
+        });
+      }
+      case 'finished':
+        return this.live?.end({ interrupted: false });
+      default:
+    }
+  }
+
+  private tell(mover: number, tick: number, ship: Ship): void {
+    if (!this.live || tick <= this.toldTicks[mover] || this.peer.referee.isEjected(mover)) return;
+    this.toldTicks[mover] = tick;
+    const state = stateOf(ship, this.match.rules.tickRate);
+    this.options.onMove?.({ player: this.ids[mover], tick, state });
+  }
+}
