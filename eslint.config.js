@@ -21,6 +21,11 @@ export default defineConfig(
     },
   },
   {
+    files: ['examples/**/*.js'],
+    // The tests check their types, which finds an undefined name and knows Node's globals.
+    rules: { 'no-undef': 'off' },
+  },
+  {
     // A seed reproduces a run only if the core draws on no clock and no hidden randomness.
     files: ['{physics,kernels,protocol,referee,peer}/**/*.ts'],
     rules: {
