@@ -28,6 +28,8 @@ export interface AttachOptions {
 
 /** A match that is being played. */
 export interface Attachment {
+  /** The match id, as the `match` of its proofs has it. */
+  readonly id: string;
   /** The last tick that is due by the match's clock. */
   readonly dueTick: number;
   /** Hands over this player's state: every tick, from 1, in order. Throws an InputError. */

@@ -54,7 +54,7 @@ export class Session {
       'a state is { position, orientation }',
     );
     this.station = new Station(options.node, {
-      channel: Buffer.from(match.id).toString('hex'),
+      channel: this.id,
       indexOf: (id) => (this.ids.includes(id) ? this.ids.indexOf(id) : undefined),
       addressOf: (index) => roster[index].id,
       receive: (from, bytes, gossip) => this.dispatch({ type: 'packet', from, bytes, gossip }),
@@ -79,6 +79,7 @@ export class Session {
     const clock = new WallClock((error) => this.live?.end({ error }));
     const { tickRate, ticks } = this.match.rules;
     return {
+      id: this.id,
       get dueTick() {
         return Math.min(ticks, Math.floor((clock.nowMs() * tickRate) / 1000));
       },
@@ -90,6 +91,10 @@ export class Session {
       },
       finished: this.play(clock),
     };
+  }
+
+  private get id(): string {
+    return Buffer.from(this.match.id).toString('hex');
   }
 
   private get ejected(): boolean {
@@ -109,12 +114,14 @@ export class Session {
       };
       this.live = { clock, board, end };
     });
-    // By then the others have stopped asking, so a game that is still behind is waited for no longer.
-    const giveUpAt = (atMs: number): void =>
-      clock.schedule(atMs, () =>
-        this.paced.waiting ? interrupt() : giveUpAt(clock.nowMs() + schedule.epochMs),
-      );
-    giveUpAt(schedule.endMs(schedule.lastEpoch + 1) + LINGER_ROUNDS * GRACE * schedule.epochMs);
+    // By then the others have stopped asking, so a game that hands over no more is given up on.
+    const giveUp = (tickBefore?: number): void => {
+      const { lastTick } = this.flight;
+      if (this.paced.waiting && lastTick === tickBefore) interrupt();
+      else clock.schedule(clock.nowMs() + schedule.epochMs, () => giveUp(lastTick));
+    };
+    const lingerMs = LINGER_ROUNDS * GRACE * schedule.epochMs;
+    clock.schedule(schedule.endMs(schedule.lastEpoch) + lingerMs, () => giveUp());
     signal?.addEventListener('abort', interrupt);
     node.addEventListener('stop', interrupt);
     this.dispatch({ type: 'start' });

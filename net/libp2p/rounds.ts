@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Libp2p, PeerId, Stream } from '@libp2p/interface';
 import { decode, encode } from 'it-length-prefixed';
@@ -26,10 +27,15 @@ interface Partner {
   trouble?: string;
 }
 
+const reached = ({ outbound }: Partner): boolean => outbound?.writeStatus === 'writable';
+const present = ({ inbound, left }: Partner): boolean => inbound !== undefined && !left;
+
 /** Some nodes that know each other's ids take turns: each tells all the others one thing, and hears theirs. */
 export class Rounds {
   private readonly partners: Partner[];
   private readonly closed = new AbortController();
+  /** Until it has, the others may come and go. */
+  private spoken = false;
 
   /** Once `deadline` fires, whatever waits throws a RoundsError. */
   constructor(
@@ -38,6 +44,8 @@ export class Rounds {
     private readonly deadline: AbortSignal,
   ) {
     this.partners = others.map((id) => ({ id, unread: [], left: false }));
+    // There is a listener for each partner.
+    setMaxListeners(Infinity, this.closed.signal, deadline);
   }
 
   /** Throws a RoundsError, and needs no closing, if the node is in another lobby. */
@@ -50,9 +58,10 @@ export class Rounds {
 
   /** What each of the others said, in their order. */
   async exchange(bytes: Bytes): Promise<Bytes[]> {
-    await this.until('cannot reach', ({ outbound }) => outbound !== undefined);
-    for (const { outbound } of this.partners)
-      if (outbound!.writeStatus === 'writable') outbound!.send(encode.single(bytes));
+    if (!this.spoken)
+      await this.until('cannot reach', (partner) => reached(partner) && present(partner));
+    this.spoken = true;
+    for (const { outbound } of this.partners.filter(reached)) outbound!.send(encode.single(bytes));
     await this.until('has no answer from', ({ unread }) => unread.length > 0);
     return this.partners.map(({ unread }) => unread.shift()!);
   }
@@ -62,7 +71,7 @@ export class Rounds {
     for (;;) {
       const awaited = this.partners.filter((partner) => !ready(partner));
       if (awaited.length === 0) return;
-      const gone = awaited.find(({ left }) => left);
+      const gone = this.spoken && awaited.find(({ left }) => left);
       if (gone) throw new RoundsError(`${gone.id.toString()} left before the match began`);
       if (this.deadline.aborted) {
         const names = awaited.map(
@@ -76,6 +85,7 @@ export class Rounds {
 
   async close(): Promise<void> {
     this.closed.abort();
+    for (const { inbound } of this.partners) inbound?.abort(new RoundsError('left the lobby'));
     // Gently, so that the others still get the last thing said.
     const closing = this.partners.map(async ({ outbound }) =>
       outbound?.close({ signal: this.deadline }).catch((error: Error) => outbound.abort(error)),
@@ -83,33 +93,37 @@ export class Rounds {
     await Promise.allSettled([this.node.unhandle(PROTOCOL), ...closing]);
   }
 
-  /** The other may not have opened its lobby yet, so this keeps trying. */
+  /** The other may not have opened its lobby yet, or may open it anew, so this keeps trying. */
   private async reach(partner: Partner): Promise<void> {
     const { signal } = this.closed;
-    while (!signal.aborted && !partner.outbound) {
+    while (!signal.aborted && !this.spoken) {
       try {
-        partner.outbound = await this.node.dialProtocol(partner.id, PROTOCOL, { signal });
+        if (!reached(partner))
+          partner.outbound = await this.node.dialProtocol(partner.id, PROTOCOL, { signal });
         partner.trouble = undefined;
       } catch (error) {
         partner.trouble = reasonOf(error);
-        await sleep(REDIAL_MS, undefined, { ref: false });
       }
+      await sleep(REDIAL_MS, undefined, { ref: false });
     }
   }
 
   /** libp2p resets the stream if this throws. */
   private async read(stream: Stream, from: PeerId): Promise<void> {
     const partner = this.partners.find(({ id }) => id.equals(from));
-    if (!partner || partner.inbound) throw new RoundsError('not awaited in this lobby');
-    partner.inbound = stream;
+    if (!partner || this.spoken || this.closed.signal.aborted)
+      throw new RoundsError('not awaited in this lobby');
+    partner.inbound?.abort(new RoundsError('it has come again'));
+    const unread: Bytes[] = [];
+    Object.assign(partner, { inbound: stream, unread, left: false });
     try {
       await stream.close();
       for await (const frame of decode(stream, { maxDataLength: MAX_FRAME_BYTES })) {
-        if (partner.unread.push(new Uint8Array(frame.subarray())) > MAX_UNREAD)
+        if (unread.push(new Uint8Array(frame.subarray())) > MAX_UNREAD)
           throw new RoundsError('out of turn');
       }
     } finally {
-      partner.left = true;
+      if (partner.inbound === stream) partner.left = true;
     }
   }
 }
