@@ -1,0 +1,204 @@
+import { attach, verifyProof } from '../../dist/index.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { noise } from '@chainsafe/libp2p-noise';
+import { yamux } from '@chainsafe/libp2p-yamux';
+import { generateKeyPair } from '@libp2p/crypto/keys';
+import { gossipsub } from '@libp2p/gossipsub';
+import { identify } from '@libp2p/identify';
+import { tcp } from '@libp2p/tcp';
+import { createLibp2p } from 'libp2p';
+import { afterAll, describe, expect, it, vi } from 'vitest';
+
+const RATE = 20;
+const RULES = { duration: 1, tickRate: RATE, epoch: 0.25, sampleRate: 1, maxAccel: 10 };
+const nodes = [];
+afterAll(() => Promise.all(nodes.map((node) => node.stop())));
+
+async function createPlayer(services = { identify: identify(), pubsub: gossipsub() }) {
+  const privateKey = await generateKeyPair('Ed25519');
+  const node = await createLibp2p({
+    privateKey,
+    addresses: { listen: ['/ip4/127.0.0.1/tcp/0'] },
+    transports: [tcp()],
+    connectionEncrypters: [noise()],
+    streamMuxers: [yamux()],
+    services,
+  });
+  nodes.push(node);
+  return { node, privateKey, listeners: node.services.pubsub?.listenerCount('gossipsub:graft') };
+}
+
+/** The options of `count` connected players. */
+async function table(count, rules = {}) {
+  const all = await Promise.all(Array.from({ length: count }, () => createPlayer()));
+  for (const [i, { node }] of all.entries())
+    for (const other of all.slice(0, i)) await node.dial(other.node.getMultiaddrs());
+  const players = all.map(({ node }) => ({ id: node.peerId, start: { position: [500, -7, 0] } }));
+  return all.map((own, i) => ({
+    ...own,
+    players: [...players.slice(i), ...players.slice(0, i)],
+    rules: { ...RULES, ...rules },
+    lobbyTimeout: 200,
+  }));
+}
+
+/** From rest at a steady acceleration, and turning right round on every tick. */
+const accelerating = (accel) => (tick) => ({
+  position: [500 + (accel * (tick / RATE) ** 2) / 2, -7, 0],
+  orientation: tick % 2 ? [0, 0, 0, -1] : [0, 0, 0, 1],
+});
+
+/** Plays to the end. `mayMove(tick, dueTick)` holds the game loop up. */
+async function play(options, stateAt = accelerating(10), mayMove = () => true) {
+  const heard = { moves: [], suspected: [], convictions: [] };
+  const match = await attach({
+    onMove: (move) => heard.moves.push(move),
+    onSuspicion: ({ player }) => heard.suspected.push(player),
+    onConviction: (conviction) => heard.convictions.push(conviction),
+    ...options,
+  });
+  let tick = 0;
+  const loop = setInterval(() => {
+    while (tick < match.dueTick && mayMove(tick + 1, match.dueTick))
+      match.move(++tick, stateAt(tick));
+  }, 10);
+  return { ...heard, match, ...(await match.finished.finally(() => clearInterval(loop))) };
+}
+
+const idOf = ({ node }) => node.peerId.toString();
+const ours = (names) => names.filter((name) => name.includes('scrutineer'));
+
+async function expectLeftAlone({ node, listeners }) {
+  const { pubsub } = node.services;
+  expect(node.status).toBe('started');
+  const names = [node.getProtocols(), pubsub.getTopics(), [...pubsub.topicValidators.keys()]];
+  expect(ours(names.flat())).toEqual([]);
+  expect(pubsub.listenerCount('gossipsub:graft')).toBe(listeners);
+  const streams = () => node.getConnections().flatMap((connection) => connection.streams);
+  await vi.waitFor(() => expect(ours(streams().map((s) => s.protocol))).toEqual([]), 60_000);
+}
+
+describe.concurrent('a peer on your own node', () => {
+  it('convicts only the player past the limit, and the nodes can then play again', async () => {
+    const seats = await table(3);
+    const games = await Promise.all(
+      seats.map((options, i) => play(options, accelerating(i === 2 ? 12 : 10))),
+    );
+    for (const { convictions, match, interrupted } of games) {
+      expect(interrupted).toBe(false);
+      expect(convictions.map(({ player }) => player)).toEqual([idOf(seats[2])]);
+      expect(verifyProof(convictions[0].proof)).toMatchObject({ file: { match: match.id } });
+      expect(match.standingOf(seats[2].node.peerId)).toBe('convicted');
+    }
+    const moves = games[0].moves.filter(({ player }) => player === idOf(seats[1]));
+    expect(moves.map(({ tick }) => tick)).toEqual(Array.from({ length: 20 }, (_, i) => i + 1));
+    expect(moves[19].state).toEqual({
+      position: [505, -7, 0],
+      velocity: [expect.closeTo(9.75, 2), 0, 0],
+      orientation: [0, 0, 0, 1],
+    });
+    await Promise.all(seats.map(expectLeftAlone));
+
+    const again = await Promise.all(seats.map((options) => play(options)));
+    expect(again.flatMap(({ convictions }) => convictions)).toEqual([]);
+  });
+
+  it('only suspects a game loop that is late, or stops for good', async () => {
+    const seats = await table(3, { updateRate: 10, duration: 2 });
+    const [prompt, late, stopped] = await Promise.all([
+      play(seats[0]),
+      play(seats[1], undefined, (tick, dueTick) => tick < 4 || dueTick > 20),
+      play(seats[2], undefined, (tick) => tick < 8),
+    ]);
+    expect([prompt, late, stopped].flatMap(({ convictions }) => convictions)).toEqual([]);
+    expect([prompt, late, stopped].map((game) => game.interrupted)).toEqual([false, false, true]);
+    expect(prompt.match.standingOf(idOf(seats[2]))).toBe('suspected');
+    expect(prompt.suspected).toContain(idOf(seats[2]));
+    const lastTick = (seat) => prompt.moves.findLast(({ player }) => player === idOf(seat)).tick;
+    expect([lastTick(seats[1]), lastTick(seats[2]) <= 7]).toEqual([40, true]);
+    await Promise.all(seats.map(expectLeftAlone));
+  });
+
+  it('leaves on a signal, when its node stops, and when a callback throws', async () => {
+    const seats = await table(3, { duration: 3600 });
+    const stop = new AbortController();
+    const onMove = () => {
+      throw new Error('mine');
+    };
+    const [failing, ...others] = await Promise.all([
+      attach({ ...seats[0], onMove }),
+      attach({ ...seats[1], signal: stop.signal }),
+      attach(seats[2]),
+    ]);
+    for (let tick = 1; tick <= 5; tick++) others[0].move(tick, accelerating(0)(tick));
+    await expect(failing.finished).rejects.toThrow('mine');
+    stop.abort();
+    await seats[2].node.stop();
+    for (const { finished } of others) expect(await finished).toEqual({ interrupted: true });
+    await Promise.all(seats.slice(0, 2).map(expectLeftAlone));
+  });
+
+  it('refuses a skipped tick and a state that is none, and goes on', async () => {
+    const stop = new AbortController();
+    const seats = await table(2, { duration: 3600 });
+    const matches = await Promise.all(
+      seats.map((seat) => attach({ ...seat, signal: stop.signal })),
+    );
+    const [{ move }] = matches;
+    expect(() => move(2, { position: [0, 0, 0] })).toThrow(/the next tick is 1/);
+    expect(() => move(1, { position: [0, 0] })).toThrow(/position.*this takes \[x, y, z\]/);
+    expect(() => move(1, { position: [16_000, 0, 0] })).toThrow(/to 15999 m/);
+    move(1, { position: [500, -7, 0], health: 3 });
+    stop.abort();
+    await Promise.all(matches.map(({ finished }) => finished));
+  });
+
+  it('says in the lobby who has other rules, or never came', async () => {
+    const [a, b] = await table(2);
+    await Promise.all([
+      expect(attach(a)).rejects.toThrow(`lobby: ${idOf(b)}: it has other rules`),
+      expect(attach({ ...b, rules: { ...RULES, updateRate: 5 } })).rejects.toThrow(idOf(a)),
+    ]);
+    await expect(attach({ ...a, lobbyTimeout: 0.1 })).rejects.toThrow(`cannot reach ${idOf(b)}`);
+
+    const stop = new AbortController();
+    const waiting = expect(attach({ ...a, signal: stop.signal })).rejects.toThrow('enough');
+    while (ours(a.node.getProtocols()).length === 0) await sleep(10);
+    await expect(attach(a)).rejects.toThrow(/in another lobby/);
+    stop.abort(new Error('enough'));
+    await waiting;
+    await Promise.all([a, b].map(expectLeftAlone));
+  });
+
+  it('lets a player whose time ran out come again, while another still waits', async () => {
+    const stop = new AbortController();
+    const [a, b, c] = (await table(3)).map((seat) => ({ ...seat, signal: stop.signal }));
+    const waiting = attach(a);
+    await expect(attach({ ...b, lobbyTimeout: 1 })).rejects.toThrow(idOf(c));
+    const matches = await Promise.all([waiting, attach(b), attach(c)]);
+    expect(new Set(matches.map(({ id }) => id)).size).toBe(1);
+    stop.abort();
+    await Promise.all(matches.map(({ finished }) => finished));
+  });
+
+  it('names what is wrong with its options', async () => {
+    const [a, b] = await table(2);
+    const stranger = await createPlayer({});
+    const rules = (more) => ({ rules: { ...RULES, ...more } });
+    for (const [change, message] of [
+      [stranger, /^node: it has no GossipSub/],
+      [{ privateKey: b.privateKey }, /^privateKey: give the key that the node was made with/],
+      [{ players: [a.players[0]] }, /^players: this takes a list of 2 to 128/],
+      [{ players: [a.players[0], a.players[0]] }, /^players.1: id: .* listed twice/],
+      [{ players: [a.players[0], { ...a.players[1], id: 'bob' }] }, /"bob" is not the peer id/],
+      [{ players: [a.players[1], { ...a.players[1], id: idOf(stranger) }] }, /list this node too/],
+      [rules({ tickrate: 20 }), /did you mean "tickRate"/],
+      [rules({ tickRate: 5 }), /^rules: tickRate: 5 is out of range/],
+      [rules({ epoch: 0.33 }), /^rules: epoch: an epoch is a whole number of ticks/],
+      [rules({ maxAccel: undefined }), /^rules: maxAccel: the kernel "thrust" needs/],
+      [rules({ maxAccel: 900 }), /^rules: maxAccel: .* the most is 400/],
+      [rules({ kernels: ['replay'] }), /"replay" reads the controls/],
+    ])
+      await expect(attach({ ...a, ...change })).rejects.toThrow(message);
+  });
+});

@@ -1,0 +1,92 @@
+// The package as `npm pack` makes it, in an empty project that has only what it declares.
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { beforeAll, expect, it } from 'vitest';
+import { scratch } from '../support/files.js';
+import { execute } from './execute.js';
+
+const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+const project = join(scratch, 'project');
+const installed = join(project, 'node_modules', 'scrutineer');
+
+async function succeed(program, args, cwd = project) {
+  const { code, stdout, stderr } = await execute(program, args, cwd);
+  expect(code, stdout + stderr).toBe(0);
+  return stdout;
+}
+
+const node = (...args) => succeed(process.execPath, args);
+const scrutineer = async (...args) =>
+  JSON.parse(await node(join(installed, manifest.bin.scrutineer), ...args, '--json'));
+
+/** From a copy with no scripts: some versions of npm run `prepare` whatever they are told, which would empty dist/. */
+async function pack() {
+  const copy = join(scratch, 'copy');
+  for (const name of readdirSync('.'))
+    if (!/^(node_modules|test|results|\.(?!gitignore$).*)$/.test(name))
+      cpSync(name, join(copy, name), { recursive: true });
+  writeFileSync(join(copy, 'package.json'), JSON.stringify({ ...manifest, scripts: {} }));
+  const args = ['pack', '--offline', '--silent', '--no-update-notifier'];
+  return join(copy, (await succeed('npm', args, copy)).trim());
+}
+
+beforeAll(async () => {
+  mkdirSync(installed, { recursive: true });
+  await succeed('tar', ['-xzf', await pack(), '--strip-components=1', '-C', installed]);
+  // A TypeScript project on Node has Node's types.
+  for (const name of [...Object.keys(manifest.dependencies), '@types/node']) {
+    const link = join(project, 'node_modules', name);
+    mkdirSync(dirname(link), { recursive: true });
+    symlinkSync(resolve('node_modules', name), link, 'junction');
+  }
+  writeFileSync(join(project, 'package.json'), '{ "type": "module" }');
+});
+
+it('plays a bundled scenario by name, on libp2p and with the WebAssembly kernels', async () => {
+  const set = {
+    peers: 3,
+    duration: '1s',
+    'game.epoch': '250ms',
+    'network.transport': 'libp2p',
+    referees: '{ sample_rate: 1, backend: simd }',
+    cheaters: '[{ cheat: teleport, start: 0.1 }]',
+    corrupt_referees: '[]',
+    baselines: '[]',
+    expect: '[]',
+  };
+  const flags = Object.entries(set).flatMap(([key, value]) => ['--set', `${key}=${value}`]);
+  expect(await scrutineer('run', 'demo', ...flags)).toMatchObject({
+    backend: 'simd',
+    metrics: { cheaters: 1, detection_rate: 1, false_convictions: 0 },
+  });
+});
+
+it('has types under which its examples are sound, and a misuse is not', async () => {
+  cpSync(join(installed, 'examples'), join(project, 'examples'), { recursive: true });
+  // With skipLibCheck, which libp2p needs, a type that failed to resolve would be `any`, unnoticed.
+  writeFileSync(
+    join(project, 'misuse.ts'),
+    `import { loadScenario, runScenario, type AttachOptions, type Lie } from 'scrutineer';
+    const { result } = await runScenario(loadScenario('demo'));
+    // @ts-expect-error
+    result.metrics.detection;
+    // @ts-expect-error
+    result.scenario.game.tick_rate = 'fast';
+    // @ts-expect-error
+    export const node: AttachOptions['node'] = {};
+    // @ts-expect-error
+    export const lie: Lie = () => 'guilty';`,
+  );
+  const compilerOptions = {
+    module: 'NodeNext',
+    strict: true,
+    checkJs: true,
+    skipLibCheck: true,
+    noEmit: true,
+    lib: ['ES2023'],
+  };
+  const config = { compilerOptions, include: ['examples', 'misuse.ts'] };
+  writeFileSync(join(project, 'tsconfig.json'), JSON.stringify(config));
+  const checked = await node(resolve('node_modules/typescript/bin/tsc'), '--listFiles');
+  expect(checked).toContain('examples/attach.js');
+});
