@@ -36,6 +36,7 @@ export async function attach(options: AttachOptions): Promise<Attachment> {
   try {
     signal?.throwIfAborted();
     await rounds.open();
+    let originMs: number;
     try {
       const negotiation = new Negotiation(rounds, terms, identity);
       await negotiation.compareTerms(node.services.pubsub.globalSignaturePolicy);
@@ -44,11 +45,12 @@ export async function attach(options: AttachOptions): Promise<Attachment> {
       await session.listen();
       await rounds.until('has no GossipSub link to', ({ id }) => session!.gossipsWith(id));
       await negotiation.confirm(match);
+      originMs = performance.now();
     } finally {
       await rounds.close();
     }
     signal?.throwIfAborted();
-    return session.start();
+    return session.start(originMs);
   } catch (error) {
     await session?.leave();
     signal?.throwIfAborted();

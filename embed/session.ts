@@ -74,9 +74,9 @@ export class Session {
     return this.station.close();
   }
 
-  /** Starts the match's clock. */
-  start(): Attachment {
-    const clock = new WallClock((error) => this.live?.end({ error }));
+  /** `originMs` is when the match began, by `performance.now`. */
+  start(originMs: number): Attachment {
+    const clock = new WallClock((error) => this.live?.end({ error }), originMs);
     const { tickRate, ticks } = this.match.rules;
     return {
       id: this.id,

@@ -4,11 +4,13 @@ import { Agenda, type Task } from '../agenda.js';
 export class WallClock {
   worstLagMs = 0;
   private readonly agenda = new Agenda();
-  private readonly originMs = performance.now();
   private timer?: NodeJS.Timeout;
   private stopped = false;
 
-  constructor(private readonly fail: (error: unknown) => void) {}
+  constructor(
+    private readonly fail: (error: unknown) => void,
+    private readonly originMs = performance.now(),
+  ) {}
 
   get idle(): boolean {
     return this.agenda.nextMs === Infinity;

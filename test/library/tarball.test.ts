@@ -63,7 +63,7 @@ it('plays a bundled scenario by name, on libp2p and with the WebAssembly kernels
 
 it('has types under which its examples are sound, and a misuse is not', async () => {
   cpSync(join(installed, 'examples'), join(project, 'examples'), { recursive: true });
-  // With skipLibCheck, which libp2p needs, a type that failed to resolve would be `any`, unnoticed.
+  // With skipLibCheck, which Yamux needs, a type that failed to resolve would be `any`, unnoticed.
   writeFileSync(
     join(project, 'misuse.ts'),
     `import { loadScenario, runScenario, type AttachOptions, type Lie } from 'scrutineer';
