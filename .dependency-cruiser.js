@@ -12,6 +12,7 @@ const layers = [
   'trace',
   'check',
   'sim',
+  'embed',
   'report',
   'cli',
 ];

@@ -9,6 +9,7 @@ import { apply, Lobby } from '../protocol/lobby.js';
 import { Match } from '../protocol/match.js';
 import { Schedule } from '../protocol/schedule.js';
 import { TicketChain } from '../protocol/tickets.js';
+import { withCode, type CustomCode } from './adversaries/custom.js';
 import { enlistKernels } from './plug-ins/enlist.js';
 import type { LoadedKernel } from './plug-ins/load.js';
 import type { Cheater, CorruptReferee, Fault } from './scenario/adversaries.js';
@@ -70,7 +71,7 @@ export function cadenceOf({ game, network }: Scenario): Cadence | undefined {
 }
 
 /** Holds the lobby, and then hands out the parts. The charter owes nothing to who will cheat. */
-export async function castOf(scenario: Scenario): Promise<Cast> {
+export async function castOf(scenario: Scenario, code: CustomCode = {}): Promise<Cast> {
   const { seed, peers } = scenario;
   const remarks: Remarks = { assumptions: [], warnings: [] };
   const routes = await dealRoutes(scenario, ticksOf(scenario), remarks);
@@ -104,7 +105,7 @@ export async function castOf(scenario: Scenario): Promise<Cast> {
   }
   lobby.lock();
   firstLinks.forEach((link, index) => lobby.reveal(index, link));
-  handOutParts(scenario, actors);
+  handOutParts(withCode(scenario, code), actors);
   return { scenario, charter: lobby.close(), plugIns, actors, remarks };
 }
 
@@ -112,7 +113,7 @@ function ticksOf({ duration, game }: Scenario): number {
   return Math.round(duration * game.tick_rate);
 }
 
-function rulesOf(scenario: Scenario, kernels: KernelId[]): Rules {
+export function rulesOf(scenario: Scenario, kernels: KernelId[]): Rules {
   const { game, referees } = scenario;
   return {
     tickRate: game.tick_rate,
