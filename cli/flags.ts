@@ -1,6 +1,8 @@
 // The flags that several commands share.
 import { availableParallelism } from 'node:os';
 import { InvalidArgumentError, Option } from 'commander';
+import { inert } from '../report/terminal.js';
+import type { Loaded } from '../sim/scenario/load.js';
 import type { Scenario } from '../sim/scenario/schema.js';
 import type { Override } from '../sim/scenario/source.js';
 import { MOST_RUNS } from '../sim/sweep/grid.js';
@@ -36,6 +38,12 @@ export function seedOption(): Option {
 
 export function overridesOf({ set = [], seed }: ScenarioFlags): Override[] {
   return seed === undefined ? set : [...set, { flag: `--seed ${seed}`, key: 'seed', value: seed }];
+}
+
+/** Says on stderr what was assumed in reading a scenario, each thing once. */
+export function sayAssumed(loaded: readonly Loaded[]): void {
+  for (const note of new Set(loaded.flatMap(({ source }) => source.notes)))
+    console.error(`note: ${inert(note)}`);
 }
 
 export function wholeNumber(min: number, max: number): (text: string) => number {

@@ -12,7 +12,7 @@ import { checkRuns, VIRTUAL_BY_DEFAULT } from '../sim/sweep/grid.js';
 import { runSeeds } from '../sim/sweep/seeds.js';
 import { EXIT } from './exit.js';
 import { overridesOf, runsOption, seedOption, setOption, threadsFor } from './flags.js';
-import { workersOption, type ScenarioFlags } from './flags.js';
+import { sayAssumed, workersOption, type ScenarioFlags } from './flags.js';
 import { interruptible } from './interrupt.js';
 
 interface Flags extends ScenarioFlags {
@@ -26,7 +26,7 @@ interface Flags extends ScenarioFlags {
 export function runCommand(): Command {
   return new Command('run')
     .description('play a scenario, and compare the verdicts with the truth')
-    .argument('<scenario>', `a YAML file, or one of: ${bundledScenarios().join(', ')}`)
+    .argument('<scenario>', `a YAML, JSON or INI file, or one of: ${bundledScenarios().join(', ')}`)
     .addOption(setOption())
     .addOption(seedOption())
     .addOption(
@@ -46,6 +46,7 @@ async function run(file: string, flags: Flags): Promise<void> {
     ...(flags.runs !== undefined ? [VIRTUAL_BY_DEFAULT] : []),
   ]);
   checkRuns([loaded], runs);
+  sayAssumed([loaded]);
   if (showConfig) {
     process.stdout.write(
       json ? asJson(loaded.scenario) : stringify(loaded.scenario, { aliasDuplicateObjects: false }),

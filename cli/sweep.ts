@@ -13,7 +13,7 @@ import { runSweep } from '../sim/sweep/sweep.js';
 import type { Runner } from '../sim/sweep/trial.js';
 import { EXIT } from './exit.js';
 import { overridesOf, runsOption, seedOption, setOption, splitAssignment } from './flags.js';
-import { threadsFor, workersOption, type ScenarioFlags } from './flags.js';
+import { threadsFor, sayAssumed, workersOption, type ScenarioFlags } from './flags.js';
 import { interruptible } from './interrupt.js';
 
 interface Flags extends ScenarioFlags {
@@ -33,7 +33,7 @@ function addVariation(text: string, earlier: Variation[] = []): Variation[] {
 export function sweepCommand(): Command {
   return new Command('sweep')
     .description('play a scenario over a grid of settings, with many seeds at each')
-    .argument('<scenario>', `a YAML file, or one of: ${bundledScenarios().join(', ')}`)
+    .argument('<scenario>', `a YAML, JSON or INI file, or one of: ${bundledScenarios().join(', ')}`)
     .option(
       '--vary <key=a,b,c>',
       'the values of one key, or a range such as 0..28:4 (repeatable)',
@@ -58,6 +58,7 @@ async function sweep(file: string, flags: Flags): Promise<void> {
   const { vary = [], runs, queue, out } = flags;
   const grid = gridOf(file, overridesOf(flags), vary);
   checkRuns(grid.points, runs);
+  sayAssumed(grid.points);
   if (out !== undefined) prepareFolder(out, 'plots');
 
   const progress = new RunsProgress(process.stderr);

@@ -68,6 +68,10 @@ export class RangesError extends Error {
   }
 }
 
+export function massOf(radius: number, density: number): number {
+  return (4 / 3) * Math.PI * radius * radius * radius * density;
+}
+
 export function shipLimits(world: World, design: ShipDesign): Limits {
   const { radius, density, engineThrust, bowThrust } = design;
   const narrowest = Math.min(...world.bounds);
@@ -77,7 +81,7 @@ export function shipLimits(world: World, design: ShipDesign): Limits {
       `a radius of ${radius} m does not fit the arena; use at most ${narrowest / 4} m`,
     );
   }
-  const mass = (4 / 3) * Math.PI * radius * radius * radius * density;
+  const mass = massOf(radius, density);
   const gravity = length(world.gravity);
   const engine =
     engineThrust === undefined

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { openJs } from '../backends/js/js.js';
-import { packageFile } from '../backends/package-file.js';
 import { honestAuthor } from '../peer/author.js';
 import type { Event, Machine } from '../peer/machine.js';
 import { Peer } from '../peer/peer.js';
@@ -14,7 +13,7 @@ import { intercept } from '../sim/adversaries/intercept.js';
 import { cadenceOf, castOf } from '../sim/cast.js';
 import { play, type Played } from '../sim/play.js';
 import { verifyEvidence, verifyProof } from '../sim/proof-file.js';
-import { bundledScenarios, parseScenario } from '../sim/scenario/load.js';
+import { bundledFiles, parseScenario } from '../sim/scenario/load.js';
 import { InputError } from '../trace/input.js';
 import type { Dice } from './dice.js';
 import { mutateBytes, mutateFields, mutateText } from './mutate.js';
@@ -209,10 +208,10 @@ export async function proofTarget(): Promise<Target> {
 
 /** Damages the bundled scenarios. Each must load, or be refused with a place and a cause. */
 export function scenarioTarget(): Target {
-  const corpus = bundledScenarios().map((name) => {
-    const file = packageFile('scenarios', `${name}.yaml`);
-    return { file, text: readFileSync(file, 'utf8').replace(/#.*/g, '') };
-  });
+  const corpus = [...bundledFiles().values()].map((file) => ({
+    file,
+    text: readFileSync(file, 'utf8').replace(/[#;].*/g, ''),
+  }));
   return (dice) => {
     const { file, text } = dice.pick(corpus);
     try {

@@ -4,9 +4,11 @@ import { LIMITS } from '../../protocol/limits.js';
 import {
   choice,
   keys,
+  keyword,
   LENGTH,
   NUMBER,
   quantity,
+  quantityForm,
   RATE,
   reading,
   readQuantity,
@@ -23,18 +25,24 @@ const MAX_PROXIES = 64;
 /** A number of peers, or a share of them. */
 export type Count = number | { share: number };
 
-const count = reading((value): Count => {
-  const isShare =
-    typeof value === 'string'
-      ? value.includes('%')
-      : typeof value === 'number' && value > 0 && value < 1;
-  if (isShare) return { share: readQuantity(value, SHARE, { min: 0, max: 1 }) };
-  return readQuantity(value, NUMBER, { min: 0, max: LIMITS.peers, whole: true });
-}).default(1);
+const count = reading(
+  (value): Count => {
+    const isShare =
+      typeof value === 'string'
+        ? value.includes('%')
+        : typeof value === 'number' && value > 0 && value < 1;
+    if (isShare) return { share: readQuantity(value, SHARE, { min: 0, max: 1 }) };
+    return readQuantity(value, NUMBER, { min: 0, max: LIMITS.peers, whole: true });
+  },
+  quantityForm(SHARE, { min: 0, max: LIMITS.peers }),
+).default(1);
 
 const moment = quantity(TIME, { min: 0, max: MAX_SECONDS });
-const every = reading((value) =>
-  value === 'once' ? value : readQuantity(value, TIME, { min: 0.001, max: MAX_SECONDS }),
+const periods = { min: 0.001, max: MAX_SECONDS };
+const every = reading(
+  (value) => (keyword(value) === 'once' ? ('once' as const) : readQuantity(value, TIME, periods)),
+  { const: 'once' },
+  quantityForm(TIME, periods),
 );
 const factor = quantity(NUMBER, { min: 0, max: 50 });
 const distance = quantity(LENGTH, { min: 0, max: 30_000 });

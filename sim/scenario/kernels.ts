@@ -7,7 +7,8 @@ import { firstGap, inForce, type Term } from '../../protocol/lineup.js';
 import { quoted } from '../../trace/input.js';
 import type { Parsed } from './schema.js';
 import type { Path, Source } from './source.js';
-import { choice, keys, Misfit, reading, whole } from './values.js';
+import { formOf } from './form.js';
+import { choice, keys, Misfit, reading, taking, whole } from './values.js';
 
 const PATH = ['referees', 'kernels'];
 
@@ -18,10 +19,13 @@ const epochs = {
 };
 const builtIn = keys({ kernel: name, ...epochs });
 const plugIn = keys({
-  module: reading((value) => {
-    if (typeof value === 'string' && value !== '') return value;
-    throw new Misfit(`${quoted(value)} is not the path of a module`);
-  }),
+  module: reading(
+    (value) => {
+      if (typeof value === 'string' && value !== '') return value;
+      throw new Misfit(`${quoted(value)} is not the path of a module`);
+    },
+    { type: 'string' },
+  ),
   options: z
     .record(
       z.string(),
@@ -36,8 +40,15 @@ export type PlugInEntry = z.output<typeof plugIn>;
 /** A bare name is a built-in kernel that is in force all match long. */
 export type KernelEntry = KernelName | z.output<typeof builtIn> | PlugInEntry;
 
+const forms = [
+  formOf(name),
+  { type: 'string', pattern: '[./\\\\]' } as const,
+  formOf(builtIn),
+  formOf(plugIn),
+];
+
 /** A union would report every form's complaints, so the form is chosen first. */
-export const kernelEntry = z.unknown().transform((value, context): KernelEntry => {
+export const kernelEntry = taking(...forms).transform((value, context): KernelEntry => {
   const entry = typeof value === 'string' && /[./\\]/.test(value) ? { module: value } : value;
   const isMapping = typeof entry === 'object' && entry !== null;
   const form = !isMapping ? name : 'kernel' in entry ? builtIn : plugIn;

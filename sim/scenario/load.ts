@@ -1,5 +1,5 @@
 import { readdirSync, statSync } from 'node:fs';
-import { basename, parse } from 'node:path';
+import { parse } from 'node:path';
 import { packageFile } from '../../backends/package-file.js';
 import { InputError, onFile, readText } from '../../trace/input.js';
 import { resolveScenario } from './resolve.js';
@@ -13,10 +13,17 @@ export interface Loaded {
   source: Source;
 }
 
+/** The path of each bundled scenario, by its name. */
+export function bundledFiles(): Map<string, string> {
+  return new Map(
+    readdirSync(packageFile('scenarios'))
+      .filter((file) => /\.(yaml|ini)$/.test(file))
+      .map((file) => [parse(file).name, packageFile('scenarios', file)]),
+  );
+}
+
 export function bundledScenarios(): string[] {
-  return readdirSync(packageFile('scenarios'))
-    .filter((file) => file.endsWith('.yaml'))
-    .map((file) => basename(file, '.yaml'));
+  return [...bundledFiles().keys()];
 }
 
 /** Reads a scenario file, or a bundled scenario by name. Throws an InputError. */
@@ -45,11 +52,11 @@ export function parseScenario(
 function locate(fileOrName: string): string {
   if (onFile(fileOrName, () => statSync(fileOrName, { throwIfNoEntry: false }))?.isFile())
     return fileOrName;
-  const bundled = bundledScenarios();
-  if (bundled.includes(fileOrName)) return packageFile('scenarios', `${fileOrName}.yaml`);
+  const bundled = bundledFiles().get(fileOrName);
+  if (bundled) return bundled;
   if (/[./\\]/.test(fileOrName)) return fileOrName;
   throw new InputError(
     { source: fileOrName },
-    `there is no such file, and it is an ${unknown('bundled scenario', fileOrName, bundled)}`,
+    `there is no such file, and it is an ${unknown('bundled scenario', fileOrName, bundledScenarios())}`,
   );
 }

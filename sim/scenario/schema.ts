@@ -22,14 +22,17 @@ import {
   DENSITY,
   FORCE,
   keys,
+  keyword,
   LENGTH,
   list,
   Misfit,
   NUMBER,
   quantity,
+  quantityForm,
   RATE,
   reading,
   readQuantity,
+  readSwitch,
   section,
   share,
   splitUnit,
@@ -42,45 +45,69 @@ import {
 export const SCENARIO_FORMAT = 1;
 export const BASELINE_NAMES = ['central', 'trusted-referee', 'authoritative'] as const;
 
-const text = reading((value) => {
-  if (typeof value === 'number' || (typeof value === 'string' && value !== ''))
-    return String(value);
-  throw new Misfit(`${quoted(value)} is not a piece of text`);
-});
+const text = reading(
+  (value) => {
+    if (typeof value === 'number' || (typeof value === 'string' && value !== ''))
+      return String(value);
+    throw new Misfit(`${quoted(value)} is not a piece of text`);
+  },
+  { type: 'string', minLength: 1 },
+  { type: 'number' },
+);
 
-const format = reading((value) => {
-  if (value === SCENARIO_FORMAT) return value;
-  throw new Misfit(`this version reads scenario format ${SCENARIO_FORMAT}, not ${quoted(value)}`);
-});
+const format = reading(
+  (value) => {
+    if (value === SCENARIO_FORMAT || value === `${SCENARIO_FORMAT}`) return SCENARIO_FORMAT;
+    throw new Misfit(`this version reads scenario format ${SCENARIO_FORMAT}, not ${quoted(value)}`);
+  },
+  { const: SCENARIO_FORMAT },
+);
 
 const delay = { min: 0, max: MAX_LATENCY_MS / 1000 };
 
 /** A time, or else the path of a table. */
-const latency = reading((value) => {
-  const isPath =
-    typeof value === 'string' &&
-    (splitUnit(value)[0] === undefined || /[/\\]|\.[a-z]+$/i.test(value));
-  return isPath ? value : readQuantity(value, TIME, delay);
-});
+const latency = reading(
+  (value) => {
+    const isPath =
+      typeof value === 'string' &&
+      (/[/\\]|\.[a-z]+$/i.test(value) || splitUnit(value)[0] === undefined);
+    return isPath ? value : readQuantity(value, TIME, delay);
+  },
+  quantityForm(TIME, delay),
+  { type: 'string', pattern: '^\\D|[/\\\\]|\\.[A-Za-z]+$' },
+);
 
-const noCollisions = reading((value) => {
-  if (value === false) return value;
-  throw new Misfit('ships pass through each other in this version; use false');
-});
+const noCollisions = reading(
+  (value) => {
+    if (!readSwitch(value)) return false;
+    throw new Misfit('ships pass through each other in this version; use false');
+  },
+  { type: 'boolean' },
+);
 
-const budget = reading((value) => {
-  if (value === 'unlimited') return value;
-  if (typeof value === 'string' && splitUnit(value)[0] === undefined)
-    throw new Misfit(`${quoted(value)} is not a budget; give samples a second, or unlimited`);
-  return readQuantity(value, RATE, { min: 0, max: 1e9 });
-});
+const budgets = { min: 0, max: 1e9 };
+const budget = reading(
+  (value) => {
+    if (keyword(value) === 'unlimited') return 'unlimited' as const;
+    if (typeof value === 'string' && splitUnit(value)[0] === undefined)
+      throw new Misfit(`${quoted(value)} is not a budget; give samples a second, or unlimited`);
+    return readQuantity(value, RATE, budgets);
+  },
+  { const: 'unlimited' },
+  quantityForm(RATE, budgets),
+);
 
-const updateRate = reading((value) => {
-  if (value === 'off') return 0;
-  if (typeof value === 'string' && splitUnit(value)[0] === undefined)
-    throw new Misfit(`${quoted(value)} is not an update rate; give updates a second, or off`);
-  return readQuantity(value, RATE, { min: 0, max: RANGES.tickRate.max, whole: true });
-});
+const updateRates = { min: 0, max: RANGES.tickRate.max, whole: true };
+const updateRate = reading(
+  (value) => {
+    if (keyword(value) === 'off') return 0;
+    if (typeof value === 'string' && splitUnit(value)[0] === undefined)
+      throw new Misfit(`${quoted(value)} is not an update rate; give updates a second, or off`);
+    return readQuantity(value, RATE, updateRates);
+  },
+  { const: 'off' },
+  quantityForm(RATE, updateRates),
+);
 
 const gravity = { min: -RANGES.maxAcceleration, max: RANGES.maxAcceleration };
 const thrust = spread(FORCE, { min: 0, max: 1e15 }).optional();

@@ -1,6 +1,6 @@
 // The kinds of value in a scenario, as zod schemas whose messages say what would be right.
 import { z } from 'zod';
-import { parseNumber, quoted } from '../../trace/input.js';
+import { folded, mayBeThousands, parseWritten, plainDigits, quoted } from '../../trace/input.js';
 import { unknown } from './suggest.js';
 
 export interface Dimension {
@@ -36,10 +36,38 @@ export interface Range {
 /** A value that is wrong, and why. */
 export class Misfit extends Error {}
 
-/** The number that starts `text`, if any, and what follows it. */
+/** The number that starts `text`, if any, and what follows it. Throws a Misfit if it could be two. */
 export function splitUnit(text: string): [number | undefined, string] {
-  const [, digits, unit] = /^([-+]?[\d.]*(?:e[-+]?\d+)?)\s*(.*)$/is.exec(text.trim())!;
-  return [parseNumber(digits), unit];
+  const [, digits, unit] = /^([-+]?(?:[\d.]|(?<=\d)[, '’](?=\d))*(?:e[-+]?\d+)?)\s*(.*)$/is.exec(
+    plainDigits(text),
+  )!;
+  if (digits.includes(',') && mayBeThousands(digits)) {
+    throw new Misfit(
+      `the comma in ${quoted(text)} could mark decimals or thousands; write ${digits.replace(',', '.')} or ${digits.replace(',', '')}`,
+    );
+  }
+  return [parseWritten(digits, '.') ?? parseWritten(digits, ','), unit];
+}
+
+/** In any case, except that mN must not pass for MN. */
+function symbolOf(unit: string, symbols: readonly string[]): string | undefined {
+  const loose = unit.toLowerCase().replace('μ', 'u');
+  return symbols.find((symbol) =>
+    symbol.startsWith('M') ? symbol === unit : symbol.toLowerCase() === loose,
+  );
+}
+
+/** A word as it is compared with the names that a key takes. Any other value is left as it is. */
+export function keyword(value: unknown): unknown {
+  return typeof value === 'string' ? folded(value) : value;
+}
+
+/** Throws a Misfit. */
+export function readSwitch(value: unknown): boolean {
+  const word = typeof value === 'object' ? '' : folded(String(value as string));
+  if (['true', 'yes', 'on', '1'].includes(word)) return true;
+  if (['false', 'no', 'off', '0'].includes(word)) return false;
+  throw new Misfit(`${quoted(value)} is neither true nor false`);
 }
 
 /** In SI. Throws a Misfit. */
@@ -51,16 +79,13 @@ export function readQuantity(
   const symbols = Object.keys(units);
   const named = symbols.filter((symbol) => symbol !== '');
   const [number, unit] = typeof value === 'string' ? splitUnit(value) : [value, ''];
-  if (
-    typeof number !== 'number' ||
-    !Number.isFinite(number) ||
-    (unit !== '' && !symbols.includes(unit))
-  ) {
+  const symbol = unit === '' ? symbols[0] : symbolOf(unit, symbols);
+  if (typeof number !== 'number' || !Number.isFinite(number) || symbol === undefined) {
     const advice = named.length > 0 ? `; give a number, bare or with ${named.join(', ')}` : '';
     throw new Misfit(`${quoted(value)} is not ${name}${advice}`);
   }
   // Rounded, so that 35% is 0.35 and not 0.35000000000000003.
-  const si = unit === '' ? number : Number((number * units[unit]).toPrecision(15));
+  const si = unit === '' ? number : Number((number * units[symbol]).toPrecision(15));
   if (whole && !Number.isInteger(si)) throw new Misfit(`${quoted(value)} is not a whole number`);
   if (si < min || si > max) {
     const range =
@@ -73,9 +98,12 @@ export function readQuantity(
   return si;
 }
 
-/** A schema from a function that returns the value or throws a Misfit. */
-export function reading<T>(read: (value: unknown) => T): z.ZodType<T> {
-  return z.unknown().transform((value, context) => {
+/** For editors: the JSON Schema of what a reader takes. */
+export type Form = z.core.JSONSchema.JSONSchema;
+
+/** A schema from a function that returns the value or throws a Misfit. It takes any of `forms`. */
+export function reading<T>(read: (value: unknown) => T, ...forms: Form[]): z.ZodType<T> {
+  return taking(...forms).transform((value, context) => {
     try {
       return read(value);
     } catch (error) {
@@ -86,8 +114,27 @@ export function reading<T>(read: (value: unknown) => T): z.ZodType<T> {
   });
 }
 
+/** Lets any value through to be read, and tells editors which forms will pass. */
+export function taking(...forms: Form[]): z.ZodUnknown {
+  return z.unknown().meta(forms.length > 1 ? { anyOf: forms } : { ...forms[0] });
+}
+
+/** A bare number, or text with a unit. */
+export function quantityForm({ name, units }: Dimension, { min, max, whole }: Range): Form {
+  const symbols = Object.keys(units).filter((symbol) => symbol !== '');
+  const number: Form = { type: whole ? 'integer' : 'number', minimum: min, maximum: max };
+  if (symbols.length === 0) return number;
+  const unit = symbols.join('|').replaceAll('^', '\\^');
+  const text: Form = {
+    type: 'string',
+    title: `${name}, in ${symbols.join(', ')}`,
+    pattern: `^[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)? *(${unit})?$`,
+  };
+  return { anyOf: [number, text] };
+}
+
 export function quantity(dimension: Dimension, range: Range): z.ZodType<number> {
-  return reading((value) => readQuantity(value, dimension, range));
+  return reading((value) => readQuantity(value, dimension, range), quantityForm(dimension, range));
 }
 
 export function whole(min: number, max: number): z.ZodType<number> {
@@ -98,37 +145,44 @@ export const share = quantity(SHARE, { min: 0, max: 1 });
 
 /** One value for all, or `[min, max]` to draw each from. */
 export function spread(dimension: Dimension, range: Range): z.ZodType<number | [number, number]> {
-  return reading((value) => {
+  const one = quantityForm(dimension, range);
+  const read = (value: unknown): number | [number, number] => {
     if (!Array.isArray(value)) return readQuantity(value, dimension, range);
     const [low, high] = value.map((end) => readQuantity(end, dimension, range));
     if (value.length !== 2 || low > high)
-      throw new Misfit(`${quoted(value)} is not a range; write [min, max]`);
+      throw new Misfit(
+        `${quoted(value)} is not a range; write [min, max], with a point for decimals`,
+      );
     return [low, high];
-  });
+  };
+  return reading(read, one, { type: 'array', items: one, minItems: 2, maxItems: 2 });
 }
 
 export function vector(dimension: Dimension, range: Range): z.ZodType<[number, number, number]> {
   const component = quantity(dimension, range);
-  return z.tuple([component, component, component], 'this takes three values, as [x, y, z]');
+  return z.tuple(
+    [component, component, component],
+    'this takes three values, as [x, y, z], with a point for decimals',
+  );
 }
 
 export function choice<const Name extends string>(
   kind: string,
   names: readonly Name[],
 ): z.ZodType<Name> {
-  return reading((value) => {
-    const name = names.find((known) => known === value);
+  const read = (value: unknown): Name => {
+    const name = names.find((known) => keyword(known) === keyword(value));
     if (name === undefined) throw new Misfit(unknown(kind, value, names));
     return name;
-  });
+  };
+  return reading(read, { enum: [...names] });
 }
 
 export function list<Item extends z.ZodType>(item: Item, most = 256): z.ZodType<z.output<Item>[]> {
   const items = z.array(item, 'this takes a list, as [a, b] or as lines that start with "- "');
-  return z.preprocess(
-    (value) => value ?? [],
-    items.max(most, `this list takes at most ${most} entries`),
-  );
+  return z
+    .preprocess((value) => value ?? [], items.max(most, `this list takes at most ${most} entries`))
+    .meta({ type: ['array', 'null'] });
 }
 
 /** A mapping that refuses unknown keys. */
@@ -139,16 +193,25 @@ export function keys<Shape extends z.ZodRawShape>(
   return z.strictObject(shape, {
     error: (issue) =>
       issue.code === 'unrecognized_keys'
-        ? unknown('key', issue.keys[0], known)
+        ? strayKey(issue.keys[0], known)
         : `${quoted(issue.input)} is not a set of keys; this takes ${known.join(', ')}`,
   });
+}
+
+function strayKey(key: string, known: readonly string[]): string {
+  // YAML reads { factor: 1,5 } as two keys.
+  if (!/^\d/.test(key)) return unknown('key', key, known);
+  return `unknown key ${quoted(key)}; between braces a comma ends a value, so a decimal needs a point`;
 }
 
 /** Keys that all have defaults, and so may be left out together. */
 export function section<Shape extends z.ZodRawShape>(
   shape: Shape,
 ): z.ZodType<z.output<z.ZodObject<Shape>>> {
-  return z.preprocess((value) => value ?? {}, keys(shape)).prefault({});
+  return z
+    .preprocess((value) => value ?? {}, keys(shape))
+    .meta({ type: ['object', 'null'] })
+    .prefault({});
 }
 
 type Variant = z.ZodObject<z.ZodRawShape, z.core.$strict>;
@@ -157,11 +220,11 @@ type Variant = z.ZodObject<z.ZodRawShape, z.core.$strict>;
 export function variants<const Options extends readonly [Variant, ...Variant[]]>(
   key: string,
   options: Options,
-): z.ZodDiscriminatedUnion<Options> {
+): z.ZodType<z.output<Options[number]>> & { options: Options } {
   const names = options.flatMap((option) => [
     ...(option.shape[key] as z.ZodLiteral<string>).values,
   ]);
-  return z.discriminatedUnion(key, options, {
+  const union = z.discriminatedUnion(key, options, {
     error: ({ input }) => {
       const entry =
         typeof input === 'object' && input !== null ? (input as Record<string, unknown>) : {};
@@ -169,4 +232,9 @@ export function variants<const Options extends readonly [Variant, ...Variant[]]>
       return `this entry needs the key "${key}", with one of: ${names.join(', ')}`;
     },
   });
+  const named = (entry: unknown): unknown =>
+    typeof entry === 'object' && entry !== null && key in entry
+      ? { ...entry, [key]: keyword((entry as Record<string, unknown>)[key]) }
+      : entry;
+  return Object.assign(z.preprocess(named, union), { options });
 }

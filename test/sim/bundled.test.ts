@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { runScenario } from '../../dist/index.js';
-import { bundledScenarios } from '../../sim/scenario/load.js';
+import { bundledFiles } from '../../sim/scenario/load.js';
 import { hasGpu } from '../backends/has-gpu.js';
 import { bundled } from '../support/matches.js';
 import { needs } from '../support/needs.js';
@@ -8,7 +8,12 @@ import { needs } from '../support/needs.js';
 // On the wall clock, what a sampled match catches in time would depend on this machine's speed.
 const virtual = { 'network.transport': 'virtual' };
 
-it.each(bundledScenarios())('%s meets its expectations', async (name) => {
+// An INI file has no expectations.
+const names = [...bundledFiles()]
+  .filter(([, file]) => file.endsWith('.yaml'))
+  .map(([name]) => name);
+
+it.each(names)('%s meets its expectations', async (name) => {
   const { expectations } = (await runScenario(bundled(name, virtual))).result;
   expect(expectations).not.toHaveLength(0);
   expect(expectations.filter(({ met }) => !met)).toEqual([]);

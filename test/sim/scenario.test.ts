@@ -70,7 +70,7 @@ describe('refuses', () => {
       'seed: 1\nreferees:\n  sampel_rate: 1',
       's.yaml:3:3: referees: unknown key "sampel_rate"; did you mean "sample_rate"?',
     ],
-    ['Peers: 4', 's.yaml:1:1: unknown key "Peers"; did you mean "peers"?'],
+    ['Peer: 4', 's.yaml:1:1: unknown key "peer"; did you mean "peers"?'],
     [
       'cheaters:\n  - cheat: teleprot',
       's.yaml:2:12: cheaters.0.cheat: unknown cheat "teleprot"; did you mean "teleport"?',

@@ -99,6 +99,15 @@ describe('a latency table', () => {
     ['tabs', (csv) => csv.replaceAll(',', '\t')],
     ['a title row', (csv) => `Latencies,,\n,,\n${csv}`],
     ['quotes and units', (csv) => csv.replace('12.5', '"12.5 ms"')],
+    ['units in the heading', (csv) => csv.replace('east,west', 'east (ms),west [ms]')],
+    ['a row of units', (csv) => csv.replace('\n', '\n,ms,ms\n')],
+    ['a wide title', (csv) => `,Europe,America\n${csv}`],
+    ['an empty first column', (csv) => csv.replace(/^(?=.)/gm, ',')],
+    ['the names in the last column', () => 'east,west,from\n0,12.5,east\n13,1,west'],
+    ['a column of remarks', () => ',east,west,note\neast,0,12.5,fibre\nwest,13,1,'],
+    ['a space before each quote', (csv) => csv.replace(/,([\w.]+)/g, ', "$1"')],
+    ['full-width digits', (csv) => csv.replace('13', '１３')],
+    ['a code fence', (csv) => `\`\`\`csv\n${csv}\`\`\``],
     ['rows in another order and case', () => ',east,west\nWEST,13,1\nEast,0,12.5'],
   ])('reads as %s', (_, save) => {
     expect(read(save(text))).toEqual({
@@ -117,8 +126,20 @@ describe('a latency table', () => {
     [text.replace('west,13,1\n', ''), /:1:3: "west" has no row/],
     [text.replace('13,1', '13'), /:3:1: this row has 1 latencies/],
     [';a;b\na;0;1,234\nb;1;0', /"1,234" is not a latency/],
+    [';a;b\na;0,5;1.234\nb;1;0', /:2:3: "1.234" is not a latency; .* decimals or thousands/],
+    [text.replace('12.5', '12,5'), /:2:1: this row has 3 latencies.*decimal comma/],
+    [text.replace('# from/to', 'delay (s)'), /:1:1: "delay \(s\)" names another unit/],
+    [text.replace('\n', '\n,s,s\n'), /:2:1: this row names no region/],
+    [`"two\nlines"\n${text.replace('13', 'x')}`, /:5:2: "x" is not a latency/],
     ['hello', /not a table/],
   ])('refuses %j', (csv, message) => expect(() => read(csv)).toThrow(message));
+
+  it.each([
+    [';a;b\na;0,5;1,234\nb;1.200,5;1\u00a0300', [0.5, 1.234, 1200.5, 1300]],
+    [',a,b\na,0.5,1.234\nb,"1,200.5",0', [0.5, 1.234, 1200.5, 0]],
+    [',1,2\n2,2,1\n1,1,2', [1, 2, 2, 1]],
+    [',São,b\nSa\u0303o,1,2\nb,3,4', [1, 2, 3, 4]],
+  ])('reads %j', (csv, ms) => expect(read(csv).ms.flat()).toEqual(ms));
 
   it('keeps the direction of measured latencies', (context) => {
     const { regions, ms } = readLatencies(outsideData(context, 'aws-latencies.csv'));
