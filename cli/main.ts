@@ -5,14 +5,25 @@ import { CapabilityError } from '../backends/backend.js';
 import { packageFile } from '../backends/package-file.js';
 import { inert } from '../report/terminal.js';
 import { InputError } from '../trace/input.js';
-import { benchCommand } from './bench.js';
-import { doctorCommand } from './doctor.js';
 import { EXIT } from './exit.js';
-import { planCommand } from './plan.js';
-import { runCommand } from './run.js';
-import { sweepCommand } from './sweep.js';
-import { verifyCommand } from './verify.js';
-import { workerCommand } from './worker.js';
+
+/** Loading is most of a short command's time, so each is loaded only when it is needed. */
+const COMMANDS: Record<string, () => Promise<Command>> = {
+  init: async () => (await import('./init.js')).initCommand(),
+  run: async () => (await import('./run.js')).runCommand(),
+  sweep: async () => (await import('./sweep.js')).sweepCommand(),
+  plan: async () => (await import('./plan.js')).planCommand(),
+  worker: async () => (await import('./worker.js')).workerCommand(),
+  verify: async () => (await import('./verify.js')).verifyCommand(),
+  bench: async () => (await import('./bench.js')).benchCommand(),
+  doctor: async () => (await import('./doctor.js')).doctorCommand(),
+};
+
+/** The command that is named. The help, and the advice for a mistyped name, need them all. */
+function commandsFor(word = ''): string[] {
+  if (word === '--version' || word === '-V') return [];
+  return Object.hasOwn(COMMANDS, word) ? [word] : Object.keys(COMMANDS);
+}
 
 function exitCodeFor(error: unknown): number {
   // Commander has printed its own message, or the help that was asked for.
@@ -38,19 +49,10 @@ const { version, description } = JSON.parse(
   readFileSync(packageFile('package.json'), 'utf8'),
 ) as Record<string, string>;
 const program = new Command('scrutineer').description(description).version(version).exitOverride();
-for (const command of [
-  runCommand,
-  sweepCommand,
-  planCommand,
-  workerCommand,
-  verifyCommand,
-  benchCommand,
-  doctorCommand,
-]) {
-  program.addCommand(command().exitOverride());
-}
 
 try {
+  for (const name of commandsFor(process.argv[2]))
+    program.addCommand((await COMMANDS[name]()).exitOverride());
   await program.parseAsync();
 } catch (error) {
   process.exitCode = exitCodeFor(error);

@@ -1,0 +1,76 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, extname, join } from 'node:path';
+import { Command } from 'commander';
+import { parse } from 'yaml';
+import { packageFile } from '../backends/package-file.js';
+import { asJson, prepareFolder, writeWhole } from '../report/files.js';
+import { inert, warn } from '../report/terminal.js';
+import { jsonSchema } from '../sim/scenario/json-schema.js';
+import { InputError, onFile } from '../trace/input.js';
+
+const SCHEMA_FILE = 'scrutineer.schema.json';
+
+const STARTER = `# yaml-language-server: $schema=./${SCHEMA_FILE}
+# Every key is optional. \`scrutineer run FILE --show-config\` prints them all.
+seed: 1
+peers: 12
+duration: 15 s # a bare number is in SI units
+
+network:
+  transport: virtual # fast and repeatable; libp2p uses real sockets
+  latency: 40 ms # one way
+  loss: 1%
+
+referees:
+  seats: 5 # public referees for each mover and epoch
+  sample_rate: 50% # the chance that a segment is audited
+
+cheaters:
+  - { count: 1, cheat: thrust-boost, factor: 1.5, start: 2 s }
+  - { count: 1, cheat: teleport, distance: 20 m, every: 1 s }
+
+corrupt_referees:
+  - { count: 25%, lie: acquit } # they cover for the cheaters
+
+expect: # if one fails, the exit code is 1
+  - detection_rate == 1
+  - false_convictions == 0
+`;
+
+export function initCommand(): Command {
+  return new Command('init')
+    .description('write a scenario to start from, and a JSON Schema for your editor')
+    .argument('[file]', 'a new YAML, JSON or INI file', 'scenario.yaml')
+    .option('--schema', 'instead, print the JSON Schema')
+    .action(init);
+}
+
+function init(file: string, flags: { schema?: boolean }): void {
+  const schema = asJson(jsonSchema());
+  if (flags.schema) {
+    process.stdout.write(schema);
+    return;
+  }
+  const extension = extname(file).toLowerCase();
+  if (existsSync(file))
+    throw new InputError({ source: file }, 'this exists already; name a new file');
+  prepareFolder(dirname(file));
+  onFile(file, () => writeFileSync(file, starter(extension), { flag: 'wx' }));
+  if (extension !== '.ini') offerSchema(join(dirname(file), SCHEMA_FILE), schema);
+  const argument = /^[\w./-]+$/.test(file) ? file : `"${file}"`;
+  console.error(inert(`Wrote ${file}. Play it with: scrutineer run ${argument}`));
+}
+
+function starter(extension: string): string {
+  if (extension === '.ini') return readFileSync(packageFile('scenarios', 'myrseth.ini'), 'utf8');
+  if (extension !== '.json') return STARTER;
+  return asJson({ $schema: `./${SCHEMA_FILE}`, ...(parse(STARTER) as object) });
+}
+
+function offerSchema(path: string, schema: string): void {
+  if (!existsSync(path)) {
+    writeWhole(path, schema);
+    console.error(`Wrote ${inert(path)}, for completion in editors.`);
+  } else if (onFile(path, () => readFileSync(path, 'utf8')) !== schema)
+    warn(`${path} is not this version's, and was left alone; "init --schema" prints the new one`);
+}
