@@ -1,8 +1,27 @@
+import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { dirname, join, relative, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
+const root = dirname(fileURLToPath(import.meta.url));
+
+/** `npm test` has just built, so there a test's import of a source file is given the built one. */
+const built = {
+  name: 'built',
+  enforce: 'pre' as const,
+  resolveId(id: string, importer = ''): string | undefined {
+    if (!id.startsWith('.')) return undefined;
+    const file = join(root, 'dist', relative(root, resolve(dirname(importer), id)));
+    return file.endsWith('.js') && existsSync(file) ? file : undefined;
+  },
+};
+
+export default defineConfig(({ mode }) => ({
+  plugins: mode === 'built' ? [built] : [],
   test: {
+    // Node loads the build itself. The runner would turn each use of an import into a getter's call.
+    server: { deps: { external: [/\/dist\/.*\.js$/] } },
     include: ['test/**/*.test.ts'],
     // Many tests wait on a clock or a socket, so even two cores are better used by two files at once.
     maxWorkers: Math.max(2, Math.min(8, availableParallelism() - 1)),
@@ -11,4 +30,4 @@ export default defineConfig({
     testTimeout: 300_000,
     hookTimeout: 300_000,
   },
-});
+}));

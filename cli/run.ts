@@ -6,10 +6,9 @@ import { Progress } from '../report/progress.js';
 import { RunsProgress } from '../report/runs-progress.js';
 import { drawSummary } from '../report/summary.js';
 import { colorsFor, inert, warn } from '../report/terminal.js';
-import { runScenario, type Run } from '../sim/run.js';
+import type { Run } from '../sim/run.js';
 import { bundledScenarios, loadScenario, type Loaded } from '../sim/scenario/load.js';
 import { checkRuns, VIRTUAL_BY_DEFAULT } from '../sim/sweep/grid.js';
-import { runSeeds } from '../sim/sweep/seeds.js';
 import { EXIT } from './exit.js';
 import { overridesOf, runsOption, seedOption, setOption, threadsFor } from './flags.js';
 import { sayAssumed, workersOption, type ScenarioFlags } from './flags.js';
@@ -75,6 +74,9 @@ async function play(
   { runs = 1, workers, out }: Flags,
   signal: AbortSignal,
 ): Promise<Run> {
+  // Loaded only now, so that a refusal or --show-config comes sooner.
+  const { runScenario } = await import('../sim/run.js');
+  const { runSeeds } = await import('../sim/sweep/seeds.js');
   const [one, many] = [new Progress(process.stderr), new RunsProgress(process.stderr)];
   const clear = (): void => [one, many].forEach((progress) => progress.clear());
   const options = {

@@ -2,11 +2,18 @@ import { describe, expect, it } from 'vitest';
 import { runScenario } from '../../dist/index.js';
 import { bundledFiles } from '../../sim/scenario/load.js';
 import { hasGpu } from '../backends/has-gpu.js';
-import { bundled } from '../support/matches.js';
+import { bundled, scenarioOf } from '../support/matches.js';
 import { needs } from '../support/needs.js';
 
 // On the wall clock, what a sampled match catches in time would depend on this machine's speed.
 const virtual = { 'network.transport': 'virtual' };
+
+const runs = new Map();
+/** Each is played once, however many tests look at it. */
+function played(name) {
+  if (!runs.has(name)) runs.set(name, runScenario(bundled(name, virtual)));
+  return runs.get(name);
+}
 
 // An INI file has no expectations.
 const names = [...bundledFiles()]
@@ -14,7 +21,7 @@ const names = [...bundledFiles()]
   .map(([name]) => name);
 
 it.each(names)('%s meets its expectations', async (name) => {
-  const { expectations } = (await runScenario(bundled(name, virtual))).result;
+  const { expectations } = (await played(name)).result;
   expect(expectations).not.toHaveLength(0);
   expect(expectations.filter(({ met }) => !met)).toEqual([]);
 });
@@ -34,4 +41,24 @@ describe('one seed', () => {
     const { result } = await runScenario(bundled('demo', { ...virtual, seed: 2 }));
     expect(result.digest).not.toBe(DIGEST);
   });
+});
+
+it.each(['demo', 'rogues', 'bad-network'])(
+  'gives %s the same verdicts with modelled signatures, and says so',
+  async (name) => {
+    const real = await played(name);
+    const modelled = await runScenario(
+      bundled(name, { ...virtual, 'network.signatures': 'modelled' }),
+    );
+    expect(modelled.result.peers).toEqual(real.result.peers);
+    expect(modelled.result.metrics).toEqual(real.result.metrics);
+    expect(modelled.result.warnings).toEqual([expect.stringContaining('signatures are modelled')]);
+    expect([real.proofs.length > 0, modelled.proofs]).toEqual([true, []]);
+  },
+);
+
+it('has real peers make real signatures', () => {
+  expect(() => scenarioOf({ network: { transport: 'libp2p', signatures: 'modelled' } })).toThrow(
+    'network.signatures',
+  );
 });

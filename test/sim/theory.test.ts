@@ -20,7 +20,8 @@ it.each([
       peers: 32,
       duration,
       game: { tick_rate: 10 },
-      network: { latency: 0 },
+      // They decide nothing: bundled.test.ts holds them to the verdicts of real ones.
+      network: { latency: 0, signatures: 'modelled' },
       referees: { seats: 5, hidden_seats, sample_rate, penalty: 'none' },
       // Cheaters referee honestly, so all but one of the others can be trials.
       cheaters: [{ count: 31 - colluders, cheat: 'drift', start: 0, when }],
