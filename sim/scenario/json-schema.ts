@@ -25,5 +25,5 @@ function describe(form: Form, path: readonly string[]): void {
     describe(inner, [...path, key]);
   }
   for (const inner of [form.items, form.anyOf, form.oneOf, form.allOf].flat())
-    if (typeof inner === 'object') describe(inner as Form, path);
+    if (typeof inner === 'object') describe(inner, path);
 }

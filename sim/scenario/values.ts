@@ -64,7 +64,7 @@ export function keyword(value: unknown): unknown {
 
 /** Throws a Misfit. */
 export function readSwitch(value: unknown): boolean {
-  const word = typeof value === 'object' ? '' : folded(String(value as string));
+  const word = typeof value === 'string' ? folded(value) : quoted(value);
   if (['true', 'yes', 'on', '1'].includes(word)) return true;
   if (['false', 'no', 'off', '0'].includes(word)) return false;
   throw new Misfit(`${quoted(value)} is neither true nor false`);
