@@ -6,7 +6,7 @@ import { inert, note, warn } from '../report/terminal.js';
 import { generate } from '../sim/generate.js';
 import { loadScenario } from '../sim/scenario/load.js';
 import { EXIT } from './exit.js';
-import { overridesOf, seedOption, setOption, type ScenarioFlags } from './flags.js';
+import { overridesOf, sayAssumed, seedOption, setOption, type ScenarioFlags } from './flags.js';
 import { interruptible } from './interrupt.js';
 
 export function generateCommand(): Command {
@@ -24,7 +24,9 @@ async function run(
   file: string,
   flags: ScenarioFlags & { out: string; json?: boolean },
 ): Promise<void> {
-  const { scenario } = loadScenario(file, overridesOf(flags), 'flights');
+  const loaded = loadScenario(file, overridesOf(flags), 'flights');
+  const { scenario } = loaded;
+  sayAssumed([loaded]);
   const bar = new Bar(process.stderr);
   const generated = await interruptible((signal) =>
     generate(scenario, flags.out, {

@@ -8,15 +8,14 @@ import { RunsProgress } from '../report/runs-progress.js';
 import { drawSummary } from '../report/summary.js';
 import { colorsFor, inert, note, warn } from '../report/terminal.js';
 import { removeRecording } from '../sim/recorder.js';
-import { runScenario, type Run } from '../sim/run.js';
-import { bundledScenarios, loadScenario, type Loaded } from '../sim/scenario/load.js';
-import { checkRuns, VIRTUAL_BY_DEFAULT } from '../sim/sweep/grid.js';
-import { runSeeds } from '../sim/sweep/seeds.js';
 import { RUN_RECORDING } from '../trace/folder.js';
 import { InputError } from '../trace/input.js';
+import type { Run } from '../sim/run.js';
+import { bundledScenarios, loadScenario, type Loaded } from '../sim/scenario/load.js';
+import { checkRuns, VIRTUAL_BY_DEFAULT } from '../sim/sweep/grid.js';
 import { EXIT } from './exit.js';
 import { overridesOf, runsOption, seedOption, setOption, threadsFor } from './flags.js';
-import { workersOption, type ScenarioFlags } from './flags.js';
+import { sayAssumed, workersOption, type ScenarioFlags } from './flags.js';
 import { interruptible } from './interrupt.js';
 
 interface Flags extends ScenarioFlags {
@@ -31,7 +30,7 @@ interface Flags extends ScenarioFlags {
 export function runCommand(): Command {
   return new Command('run')
     .description('play a scenario, and compare the verdicts with the truth')
-    .argument('<scenario>', `a YAML file, or one of: ${bundledScenarios().join(', ')}`)
+    .argument('<scenario>', `a YAML, JSON or INI file, or one of: ${bundledScenarios().join(', ')}`)
     .addOption(setOption())
     .addOption(seedOption())
     .addOption(
@@ -54,6 +53,7 @@ async function run(file: string, flags: Flags): Promise<void> {
   checkRuns([loaded], runs);
   if (flags.record && out === undefined)
     throw new InputError({ source: '--record' }, 'name a folder for it, with --out');
+  sayAssumed([loaded]);
   if (showConfig) {
     process.stdout.write(
       json ? asJson(loaded.scenario) : stringify(loaded.scenario, { aliasDuplicateObjects: false }),
@@ -88,6 +88,9 @@ async function play(
   { runs = 1, workers, out, record }: Flags,
   signal: AbortSignal,
 ): Promise<Run> {
+  // Loaded only now, so that a refusal or --show-config comes sooner.
+  const { runScenario } = await import('../sim/run.js');
+  const { runSeeds } = await import('../sim/sweep/seeds.js');
   const [one, many] = [new Progress(process.stderr), new RunsProgress(process.stderr)];
   const clear = (): void => [one, many].forEach((progress) => progress.clear());
   const options = {

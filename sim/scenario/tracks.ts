@@ -10,13 +10,16 @@ import type { Path, Source } from './source.js';
 import { ACCELERATION, choice, keys, LENGTH, list, Misfit, quantity } from './values.js';
 import { RATE, reading, text } from './values.js';
 
-const columns = reading((value) => {
-  if (typeof value !== 'string')
-    throw new Misfit(`${quoted(value)} does not name columns; write "t=stamp,x=east,y=north"`);
-  const problem = checkColumns(value);
-  if (problem) throw new Misfit(problem);
-  return value;
-});
+const columns = reading(
+  (value) => {
+    if (typeof value !== 'string')
+      throw new Misfit(`${quoted(value)} does not name columns; write "t=stamp,x=east,y=north"`);
+    const problem = checkColumns(value);
+    if (problem) throw new Misfit(problem);
+    return value;
+  },
+  { type: 'string' },
+);
 
 export const tracks = keys({
   files: list(text, LIMITS.peers).prefault([]),

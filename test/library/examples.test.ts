@@ -12,6 +12,7 @@ const PRINTS = {
     'speed-limit: it moves at 10.0 m/s',
     'red last saw green at 24,1,0',
   ],
+  'check-samples.js': ['an honest lap needs 5.0 m/s', /^violation at 4 s: .* the limit is 6 m\/s$/],
   'run-scenario.js': [
     /^liars: [1-9]\d*, share convicted: 1$/,
     'innocent peers convicted: 0',

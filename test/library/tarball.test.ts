@@ -61,6 +61,12 @@ it('plays a bundled scenario by name, on libp2p and with the WebAssembly kernels
   });
 });
 
+it('checks a movement file', async () => {
+  const file = join(installed, 'scenarios', 'data', 'figure-eight.txt');
+  const { tracks } = await scrutineer('check', file, '--max-accel', '30');
+  expect(tracks).toMatchObject([{ id: 'figure-eight', verdict: 'clean' }]);
+});
+
 it('has types under which its examples are sound, and a misuse is not', async () => {
   cpSync(join(installed, 'examples'), join(project, 'examples'), { recursive: true });
   // With skipLibCheck, which Yamux needs, a type that failed to resolve would be `any`, unnoticed.
