@@ -1,0 +1,128 @@
+import { setImmediate } from 'node:timers/promises';
+import { InputError, quoted } from '../input.js';
+import { readBlocks, type Block } from './blocks.js';
+import type { Rate } from './clock.js';
+import type { Columns } from './columns.js';
+import { readDelimited } from './delimited.js';
+import { refuseHiddenPlayers, spareLabels } from './hidden-players.js';
+import { isJson, readJsonLines } from './json-lines.js';
+import { trimLastRow } from './last-row.js';
+import { rateOf, survey } from './layout.js';
+import {
+  LENGTH_UNITS,
+  nameOf,
+  parseColumns,
+  TIME_UNITS,
+  type Choices,
+  type Job,
+  type ReadOptions,
+} from './options.js';
+import type { Batch, Table } from './table.js';
+import { Tracks, type OpenTrack } from './tracks.js';
+
+export { checkColumns, LENGTH_UNITS, TIME_UNITS, type ReadOptions } from './options.js';
+export type { TrackSink } from './tracks.js';
+
+/** What a walk through a folder picks up. A file's format is told from its content. */
+export const TEXT_EXTENSIONS = ['.csv', '.tsv', '.txt', '.tum', '.jsonl', '.ndjson'];
+
+export interface Reading {
+  /** What was taken for what. */
+  assumptions: string[];
+  /** Each begins with the file, and the line if it has one. */
+  warnings: string[];
+}
+
+/** Streams a movement file into one sink for each track. `open` is called at a track's first row. */
+export async function readTracks(
+  path: string,
+  options: ReadOptions,
+  open: OpenTrack,
+): Promise<Reading> {
+  const choices = checkOptions(options);
+  const job: Job = { source: path, options, warnings: [] };
+  const blocks = readBlocks(path);
+  try {
+    return await readTable(job, openTable(job, blocks, choices), choices, open);
+  } finally {
+    blocks.return();
+  }
+}
+
+function checkOptions(options: ReadOptions): Choices {
+  const { columns, tickRate } = options;
+  for (const [option, units] of [
+    ['timeUnit', TIME_UNITS],
+    ['lengthUnit', LENGTH_UNITS],
+  ] as const) {
+    const unit = options[option];
+    if (unit !== undefined && !units.includes(unit)) {
+      const source = nameOf(options, option);
+      throw new InputError({ source }, `${quoted(unit)} is not one of ${units.join(', ')}`);
+    }
+  }
+  if (tickRate !== undefined && !(tickRate > 0 && tickRate < Infinity))
+    throw new InputError({ source: nameOf(options, 'tickRate') }, 'give a number above 0');
+  const choices = columns === undefined ? { roles: {} } : parseColumns(columns);
+  if (typeof choices !== 'string') return choices;
+  throw new InputError({ source: nameOf(options, 'columns') }, choices);
+}
+
+function openTable(job: Job, blocks: Generator<Block, void>, choices: Choices): Table {
+  const head = blocks.next().value ?? { text: '', last: true };
+  const all = (function* () {
+    yield head;
+    yield* blocks;
+  })();
+  return isJson(head.text)
+    ? readJsonLines(job, head.text, all)
+    : readDelimited(job.source, head.text, all, choices);
+}
+
+async function readTable(
+  job: Job,
+  table: Table,
+  choices: Choices,
+  open: OpenTrack,
+): Promise<Reading> {
+  const { layout, first } = survey(job, table, choices);
+  if (first.last) trimLastRow(job, layout, first);
+  const labels = choices.roles.id ? [] : spareLabels(layout);
+  if (labels.length > 0) refuseHiddenPlayers(job, layout, labels, first);
+  const rate = rateOf(job, layout, first);
+  const tracks = new Tracks(job, layout, rate.perSecond, open);
+
+  let usualStep = Infinity;
+  let batch: Batch | void = first;
+  for (let count = 1; batch && !job.options.signal?.aborted; count++) {
+    const { travel } = tracks;
+    tracks.add(batch);
+    // A player who joins later makes the steps longer, and only then are the rows looked at again.
+    const step = (tracks.travel - travel) / batch.rows.length;
+    if (labels.length > 0 && step > 1.5 * usualStep)
+      refuseHiddenPlayers(job, layout, labels, batch);
+    usualStep = step;
+    tracks.refuseManyRepeats();
+    // Lets a signal, or the caller's other work, be heard.
+    if (count % 16 === 0) await setImmediate();
+    batch = table.batches.next().value;
+    if (batch?.last) trimLastRow(job, layout, batch);
+  }
+  if (tracks.rows === 0 && !job.options.signal?.aborted)
+    throw new InputError({ source: job.source }, 'this file has no whole row of samples');
+  tracks.warnOfRepeats();
+  return { assumptions: describe(layout.columns, rate), warnings: job.warnings };
+}
+
+function describe({ t, x, y, z, id }: Columns, rate: Rate): string[] {
+  const axes = Object.entries({ x, y, z }).flatMap(([name, axis]) =>
+    axis ? { name, ...axis } : [],
+  );
+  const oneUnit = axes.every(({ unit }) => unit === x.unit);
+  const labels = axes.map(({ label, unit }) => (oneUnit ? label : `${label} in ${unit}`));
+  const position = `${axes.map(({ name }) => name).join(', ')} from ${labels.join(', ')}`;
+  return [
+    `time from ${t.label} ${rate.description}; ${id ? `players from ${id.label}` : 'one track'}`,
+    `${position}${oneUnit ? ` in ${x.unit}` : ''}${axes.length < 3 ? ' (2D)' : ''}`,
+  ];
+}

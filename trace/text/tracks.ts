@@ -1,0 +1,186 @@
+import { InputError, quoted } from '../input.js';
+import { detached } from './blocks.js';
+import type { Column } from './columns.js';
+import type { Layout } from './layout.js';
+import { bare, isNumber } from './numbers.js';
+import { METRES, nameOf, warn, type Job } from './options.js';
+import type { Batch } from './table.js';
+
+export const MAX_TRACKS = 10_000;
+
+export interface TrackSink {
+  /** Seconds from the track's first sample, strictly increasing, and metres on the file's axes. */
+  add(seconds: number, x: number, y: number, z: number): void;
+}
+
+/** `id` is undefined in a file with no player column. A `flat` track has one coordinate at 0. */
+export type OpenTrack = (track: { id: string | undefined; flat: boolean }) => TrackSink;
+
+class Track {
+  seconds = -Infinity;
+  line = 0;
+  x = NaN;
+  y = NaN;
+  z = NaN;
+  /** Whose row came after this track's last. Players mostly keep their order, which saves a search. */
+  next: Track = this;
+
+  constructor(
+    /** The player's cell as it is written. */
+    readonly cell: string,
+    readonly sink: TrackSink,
+    readonly firstHigh: number,
+    readonly firstLow: number,
+  ) {}
+}
+
+/** Deals rows out to their tracks, and keeps each track's time running forwards. */
+export class Tracks {
+  /** Rows so far, and the distance from each to the one before it in its track, summed over axes. */
+  rows = 0;
+  travel = 0;
+  private readonly byId = new Map<string, Track>();
+  private current: Track | undefined;
+  private readonly repeats = { count: 0, line: 0, moved: 0, movedLine: 0, travel: 0 };
+
+  constructor(
+    private readonly job: Job,
+    private readonly layout: Layout,
+    private readonly perSecond: number,
+    private readonly open: OpenTrack,
+  ) {}
+
+  add({ rows, lines }: Batch): void {
+    const { columns, numbers, stamps, table } = this.layout;
+    const { t, x: xs, y: ys, z: zs, id } = columns;
+    const [xAt, yAt, zAt, idAt] = [xs, ys, zs, id].map((column) => column?.index ?? -1);
+    const [xUnit, yUnit, zUnit] = [xs, ys, zs].map((column) => METRES[column?.unit ?? 'm']);
+    const { width } = table;
+    let stamp: string | undefined;
+    let travel = 0;
+
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i];
+      const line = lines[i];
+      if (row.length !== width) throw this.wrongWidth(row, line);
+      if (row[t.index] !== stamp) {
+        stamp = row[t.index];
+        if (!stamps.read(stamp, line)) throw this.notANumber(row, t, line);
+      }
+      const x = numbers.read(row[xAt], line) * xUnit;
+      const y = yAt < 0 ? 0 : numbers.read(row[yAt], line) * yUnit;
+      const z = zAt < 0 ? 0 : numbers.read(row[zAt], line) * zUnit;
+      if (Number.isNaN(x + y + z))
+        throw this.notANumber(row, [xs, ys, zs][[x, y, z].findIndex(Number.isNaN)] ?? xs, line);
+
+      const cell = idAt < 0 ? '' : row[idAt];
+      const expected = this.current?.next;
+      const track = expected?.cell === cell ? expected : this.find(cell, line);
+      this.current = track;
+      const seconds =
+        (stamps.high - track.firstHigh + (stamps.low - track.firstLow)) / this.perSecond;
+      const step = Math.abs(x - track.x) + Math.abs(y - track.y) + Math.abs(z - track.z) || 0;
+      travel += step;
+      if (seconds > track.seconds) {
+        track.seconds = seconds;
+        track.line = line;
+        track.x = x;
+        track.y = y;
+        track.z = z;
+        track.sink.add(seconds, x, y, z);
+      } else if (seconds === track.seconds) this.repeat(step, line);
+      else throw this.backwards(track, seconds, line);
+    }
+    this.rows += rows.length;
+    this.travel += travel;
+  }
+
+  private find(cell: string, line: number): Track {
+    const { columns, stamps } = this.layout;
+    let track = this.byId.get(cell) ?? this.byId.get(bare(cell));
+    if (!track) {
+      const place = { source: this.job.source, line };
+      const id = detached(bare(cell));
+      if (columns.id && id === '')
+        throw new InputError(place, `${columns.id.label} is empty; every row needs its player`);
+      if (this.byId.size === MAX_TRACKS) {
+        throw new InputError(
+          place,
+          `${columns.id?.label} names more than ${MAX_TRACKS} players, the most for one file; if it is not the player, say ${nameOf(this.job.options, 'columns')} id=NAME or id=none`,
+        );
+      }
+      const sink = this.open({ id: columns.id && id, flat: !columns.y || !columns.z });
+      track = new Track(detached(cell), sink, stamps.high, stamps.low);
+      this.byId.set(id, track);
+    }
+    if (this.current) this.current.next = track;
+    return track;
+  }
+
+  /** A repeated stamp would mean an infinite speed. The first reading stands. */
+  private repeat(step: number, line: number): void {
+    const { repeats } = this;
+    if (repeats.count++ === 0) repeats.line = line;
+    if (step > 0 && repeats.moved++ === 0) repeats.movedLine = line;
+    repeats.travel += step;
+  }
+
+  /** Refuses a file in which so many stamps repeat that what is left is not the movement. */
+  refuseManyRepeats(): void {
+    const { count, moved, movedLine, travel } = this.repeats;
+    if (moved < 3 || moved < this.rows / 5) return;
+    // Under a coarse clock, the rows of one stamp lie closer together than those of two.
+    const isCoarse = travel / moved <= (this.travel - travel) / (this.rows - count);
+    if (isCoarse && this.layout.table.tum) return;
+    throw new InputError(
+      { source: this.job.source, line: movedLine },
+      `${moved} of ${this.rows} rows repeat a time with another position; either several players share a track (name their column with ${nameOf(this.job.options, 'columns')} id=NAME), or the clock in ${this.layout.columns.t.label} is too coarse (save it with all its digits)`,
+    );
+  }
+
+  warnOfRepeats(): void {
+    const { count, line, moved, movedLine } = this.repeats;
+    if (count === 0) return;
+    const rows =
+      count === 1 ? '1 row repeats a time and was' : `${count} rows repeat a time and were`;
+    const differ =
+      moved > 0 ? `; the position differs in ${moved}, first on line ${movedLine}` : '';
+    warn(this.job, `${rows} left out${differ}`, line);
+  }
+
+  private wrongWidth({ length }: string[], line: number): InputError {
+    const { width, separator, names } = this.layout.table;
+    const others = names?.length === width ? 'the heading has' : 'those before it have';
+    const commas = separator === ',' && length > width;
+    return new InputError(
+      { source: this.job.source, line },
+      `this row has ${length} columns, and ${others} ${width}${commas ? '; a cell with a comma in it needs quotes' : ''}`,
+    );
+  }
+
+  private notANumber(row: string[], column: Column, line: number): InputError {
+    const { columns, numbers, stamps } = this.layout;
+    const cell = row[column.index].trim();
+    let problem = `${quoted(cell)} in ${column.label} is not a number; mend the row or delete it`;
+    if (cell === '') problem = `${column.label} is empty; fill it in or delete the row`;
+    else if (column === columns.t && (stamps.areDates || /\d[-/:]\d/.test(cell)))
+      problem = `${quoted(cell)} in ${column.label} is not a time; write all as numbers, or all like 2024-03-01T12:00:00.250Z`;
+    else if (isNumber(cell))
+      problem = `${quoted(cell)} in ${column.label} does not have a ${numbers.mark === ',' ? 'comma' : 'point'} for decimals, as the other numbers do`;
+    return new InputError({ source: this.job.source, line }, problem);
+  }
+
+  private backwards(track: Track, seconds: number, line: number): InputError {
+    const by = +(track.seconds - seconds).toPrecision(4);
+    const [whose, advice] = this.layout.columns.id
+      ? [` for ${quoted(bare(track.cell))}`, '']
+      : [
+          '',
+          `, or, if they are of several players, name their column with ${nameOf(this.job.options, 'columns')} id=NAME`,
+        ];
+    return new InputError(
+      { source: this.job.source, line },
+      `time runs backwards${whose}, by ${by} s from line ${track.line}; sort the rows by time${advice}`,
+    );
+  }
+}
