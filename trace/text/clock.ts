@@ -8,9 +8,12 @@ const DEFAULT_TICK_RATE = 40;
 const USUAL_STEP_S = { least: 0.0009, most: 2.2 };
 /** Where something else speaks for the unit, this much between samples does not speak against it. */
 const MAX_STEP_S = 4;
+/** Outside of this, a heading's unit is more likely wrong than right. */
+const CREDIBLE_STEP_S = { least: 0.0002, most: 60 };
 /** Unix time from 2001 to 2096. */
 const EPOCH_S = { least: 1e9, most: 4e9 };
 
+const DIGITS = /^\d+$/;
 const DATE =
   /^(?:(\d{4}[-/]\d\d[-/]\d\d)[T ])?(\d\d?:\d\d:\d\d)(?:[.,](\d+))? ?(Z|UTC|[-+]\d\d(?::?\d\d)?)?$/i;
 
@@ -34,7 +37,7 @@ export class Stamps {
   /** False for what is not a stamp. */
   read(cell: string, line: number): boolean {
     if (this.areDates) this.readDate(cell);
-    else if (cell.length > 16 && /^\d+$/.test(cell)) this.readLong(cell, line);
+    else if (cell.length > 16 && DIGITS.test(cell)) this.readLong(cell, line);
     else {
       this.high = 0;
       this.low = this.numbers.read(cell, line);
@@ -83,14 +86,25 @@ export interface Rate {
 export function findRate(job: Job, column: Column, pace: Pace, tum: boolean): Rate {
   const { tickRate } = job.options;
   const [unit, reason] = column.unit ? [column.unit, ''] : inferUnit(job, column, pace, tum);
-  if (unit !== 'ticks') return { perSecond: PER_SECOND[unit], description: `in ${unit}${reason}` };
+  const perSecond = PER_SECOND[unit] ?? tickRate ?? DEFAULT_TICK_RATE;
+  const stepS = (pace.step ?? NaN) / perSecond;
+  if (stepS > CREDIBLE_STEP_S.most || (stepS < CREDIBLE_STEP_S.least && !(tum && unit === 's'))) {
+    const problem = `read in ${unit}, ${column.label} puts the samples ${+stepS.toPrecision(3)} s apart`;
+    if (column.unitWasAsked) warn(job, `${problem}; is that its unit?`);
+    else {
+      throw new InputError(
+        { source: job.source },
+        `${problem}; give its true unit with ${nameOf(job.options, 'timeUnit')}`,
+      );
+    }
+  }
+  if (unit !== 'ticks') return { perSecond, description: `in ${unit}${reason}` };
   if (tickRate === undefined) {
     warn(
       job,
       `${column.label} counts ticks, and ${DEFAULT_TICK_RATE} a second were assumed; every acceleration depends on it, so give ${nameOf(job.options, 'tickRate')}`,
     );
   }
-  const perSecond = tickRate ?? DEFAULT_TICK_RATE;
   return { perSecond, description: `in ticks at ${perSecond} a second` };
 }
 

@@ -19,6 +19,8 @@ export interface Column {
   /** As messages call it. */
   label: string;
   unit?: string;
+  /** The unit is the user's word, not the heading's. */
+  unitWasAsked?: boolean;
 }
 
 export type Columns = { t: Column; x: Column } & Partial<Record<Role, Column>>;
@@ -172,6 +174,7 @@ function settleUnits(
     if (asked && known && asked !== known)
       warn(job, `${column.label} says ${known}, and was read in ${asked} as asked`);
     column.unit = asked ?? known;
+    column.unitWasAsked = asked !== undefined;
   }
   const axes = [columns.x, columns.y, columns.z].filter((axis) => axis !== undefined);
   const unit = axes[0].unit ?? 'm';

@@ -1,6 +1,6 @@
-import Papa from 'papaparse';
 import { InputError } from '../input.js';
 import { MAX_LINE_BYTES, type Block } from './blocks.js';
+import { GridParser, parseAny } from './cells.js';
 import { findDialect, headings, singleSpaced, type Dialect } from './dialect.js';
 import { meaningOf } from './names.js';
 import { isNumber } from './numbers.js';
@@ -20,44 +20,53 @@ export function readDelimited(
 
 function* batches(source: string, blocks: Iterable<Block>, dialect: Dialect): Generator<Batch> {
   const { separator, start, width } = dialect;
-  // The fast mode, which splits strings, is the slower one.
-  const parser = new Papa.Parser({ delimiter: separator, newline: '\n', fastMode: false });
-  const firstName = dialect.names?.[0];
+  const grid = new GridParser(separator, width);
+  const spaced = separator === ' ';
   let line = start + 1;
   let unfinished: string | undefined;
 
   for (const block of blocks) {
+    const { last } = block;
     let text = unfinished === undefined ? withoutLines(block.text, start) : unfinished + block.text;
-    if (text.includes('#')) refuseNewOrder(source, text, line, dialect);
-    if (separator === ' ') text = singleSpaced(text);
-    const { data, errors, meta } = parser.parse(text, 0, !block.last) as Papa.ParseResult<string[]>;
-    unfinished = text.slice(meta.cursor);
-    const hasQuotes = text.includes('"');
-    const unended = block.last && !/\n[ \t]*$|#[^\n]*$/.test(block.text.slice(-200));
-    const misquoted = errors.find(({ code }) => code === 'InvalidQuotes' || block.last)?.row;
+    const hasComments = text.includes('#');
+    if (hasComments) refuseNewOrder(source, text, line, dialect);
+    let cells = spaced && (hasComments || text.includes('\t')) ? undefined : grid.parse(text);
+    if (!cells && spaced) cells = grid.parse((text = singleSpaced(text)));
 
-    const batch: Batch = { rows: [], lines: [], last: block.last, open: false };
-    for (let i = 0; i < data.length; i++) {
-      const cells = data[i];
-      const lineEnds = hasQuotes ? countLineEnds(cells) : 0;
-      const open = unended && i === data.length - 1;
+    if (cells && !cells.rows.some((row) => mayBeFiller(row, dialect))) {
+      const lines = new Array<number>(cells.rows.length);
+      for (let i = 0; i < lines.length; i++) lines[i] = line + i;
+      line += lines.length;
+      unfinished = '';
+      yield { rows: cells.rows, lines, last, open: false };
+      continue;
+    }
+
+    const { rows, rest, misquoted } = cells ?? parseAny(text, separator, last);
+    const hasQuotes = text.includes('"');
+    const lastLine = block.text.slice(block.text.lastIndexOf('\n') + 1);
+    const lastCellEnds = spaced && /#|\s$/.test(lastLine);
+    const batch: Batch = { rows: [], lines: [], last, open: false };
+    for (const [i, row] of rows.entries()) {
+      const lineEnds = hasQuotes ? countLineEnds(row) : 0;
+      const open = last && i === rows.length - 1 && (row.length < width || !lastCellEnds);
       if (i === misquoted && (lineEnds > 0 || !open))
         throw new InputError({ source, line }, UNCLOSED);
-      // Nearly every row begins with a letter, a digit or a minus, and needs no closer look.
-      const code = cells[0].charCodeAt(0);
-      const usual = cells.length === width && code >= 45 && code < 128 && cells[0] !== firstName;
-      if (usual || !isFiller(cells, dialect)) {
-        batch.rows.push(usual ? cells : withoutEmptyTail(cells, width));
+      if (!((row.length !== width || mayBeFiller(row, dialect)) && isFiller(row, dialect))) {
+        // A quote left open at the very end shows that its cell was cut.
+        batch.rows.push(i === misquoted ? row.slice(0, -1) : withoutEmptyTail(row, width));
         batch.lines.push(line);
         batch.open = open;
       }
       line += 1 + lineEnds;
     }
-    if (unfinished.length > MAX_LINE_BYTES) throw new InputError({ source, line }, UNCLOSED);
+    if (rest.length > MAX_LINE_BYTES) throw new InputError({ source, line }, UNCLOSED);
+    unfinished = rest;
     yield batch;
   }
 }
 
+const [MINUS, ZERO] = [45, 48];
 const UNCLOSED = 'a quote in this row is not closed; inside a quoted cell, write a quote twice';
 
 function withoutLines(text: string, count: number): string {
@@ -75,6 +84,13 @@ function countLineEnds(cells: string[]): number {
 function withoutEmptyTail(cells: string[], width: number): string[] {
   while (cells.length > width && cells[cells.length - 1].trim() === '') cells.pop();
   return cells;
+}
+
+/** Nearly every row begins with a letter, a digit or a minus, and needs no closer look. */
+function mayBeFiller(cells: string[], { names }: Dialect): boolean {
+  const code = cells[0].charCodeAt(0);
+  const usual = code === MINUS || (code >= ZERO && code < 128);
+  return !usual || (cells[0].length === names?.[0].length && cells[0] === names[0]);
 }
 
 /** A blank row, a comment, or the heading again. */

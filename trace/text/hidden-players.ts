@@ -1,8 +1,9 @@
 import { InputError } from '../input.js';
 import { labelOf } from './columns.js';
 import type { Layout } from './layout.js';
-import { nameOf, type Job } from './options.js';
+import { nameOf, warn, type Job } from './options.js';
 import type { Batch } from './table.js';
+import type { Jump } from './tracks.js';
 
 /** How much shorter the steps must become, once rows are parted by a column, to prove it the player. */
 const SHORTER_BY = 4;
@@ -61,4 +62,22 @@ export function refuseHiddenPlayers(
       );
     }
   }
+}
+
+/** Players whose rows follow one another on one clock look like a teleport, and it may be one. */
+export function warnOfHandover(job: Job, { table }: Layout, labels: number[], jump: Jump): void {
+  const { rows, lines } = jump.batch;
+  const same = (a: number, b: number, label: number): boolean =>
+    rows[a]?.[label] === rows[b]?.[label];
+  const at = jump.index;
+  const label = labels.find(
+    (i) =>
+      at > 0 && !same(at - 1, at, i) && (same(at - 2, at - 1, i) || at < 2) && same(at, at + 1, i),
+  );
+  if (label === undefined) return;
+  warn(
+    job,
+    `the position jumps where ${labelOf(table, label)} changes; if that is the player, say ${nameOf(job.options, 'columns')} id=${label + 1}`,
+    lines[at],
+  );
 }

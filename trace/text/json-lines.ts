@@ -42,6 +42,7 @@ function* batches(
   paths: string[][],
 ): Generator<Batch> {
   const axes = names.flatMap((name, i) => (/^[xyz]$/.test(meaningOf(name).role ?? '') ? i : []));
+  const late = unseenAxes(names, paths);
   const others = { count: 0, line: 0 };
   let line = 0;
   for (const { text, last } of blocks) {
@@ -57,13 +58,20 @@ function* batches(
           if (others.count++ === 0) others.line = line;
           continue;
         }
+        const extra = late.find((path) => cellAt(record, path) !== '');
+        if (extra) {
+          throw new InputError(
+            { source: job.source, line },
+            `"${extra.join('.')}" is missing from the first records; give every record all its coordinates, even those that are 0`,
+          );
+        }
         batch.rows.push(cells);
         batch.lines.push(line);
       } else if (isFiller(json)) continue;
       else if (
         last &&
         i === lines.length - 1 &&
-        !json.trimEnd().endsWith('}}') &&
+        !/NaN|Infinity|},$/.test(json) &&
         !text.endsWith('\n')
       )
         warn(job, 'the last line is cut off, and was left out', line);
@@ -77,6 +85,17 @@ function* batches(
       );
     yield batch;
   }
+}
+
+/** Where a third coordinate would be. Some writers leave out a key for as long as it is 0. */
+function unseenAxes(names: string[], paths: string[][]): string[][] {
+  const roles = names.map((name) => meaningOf(name).role);
+  const path = paths[roles.indexOf('x')] ?? [];
+  const key = path.at(-1) ?? '';
+  return (['y', 'z'] as const)
+    .filter((axis) => !roles.includes(axis))
+    .map((axis) => key.replace(/x(?=[^x]*$)/i, (x) => (x === 'x' ? axis : axis.toUpperCase())))
+    .flatMap((other) => (other === key ? [] : [path.with(-1, other)]));
 }
 
 function isFiller(line: string): boolean {
@@ -94,7 +113,8 @@ function parseRecord(line: string): object | undefined {
 
 function notAnObject({ source }: Job, text: string, line: number): InputError {
   const word = /[:,[]\s*(NaN|-?Infinity)\b/.exec(text)?.[1];
-  const problem = word ? `${word} is not a number in JSON` : `this is not a JSON object; ${LAYOUT}`;
+  const what = /^\s*\[/.test(text) ? 'this begins a JSON array' : 'this is not a JSON object';
+  const problem = word ? `${word} is not a number in JSON` : `${what}; ${LAYOUT}`;
   return new InputError({ source, line }, problem);
 }
 

@@ -33,10 +33,13 @@ export function survey(job: Job, table: Table, choices: Choices): { layout: Layo
 
   const numbers = new Numbers(job, table.separator);
   const needed = [columns.t, columns.x, columns.y, columns.z].flatMap((c) => c?.index ?? []);
-  const cells = first.rows.slice(0, 2000).flatMap((row) => needed.map((i) => row[i] ?? ''));
-  numbers.settle(cells, first.lines[0]);
+  numbers.settle(cellsOf(first, needed), first.lines[0]);
   const areDates = first.rows.slice(0, 3).some((row) => isDate(row[columns.t.index] ?? ''));
   return { layout: { table, columns, numbers, stamps: new Stamps(numbers, areDates) }, first };
+}
+
+function* cellsOf({ rows }: Batch, columns: number[]): Generator<string> {
+  for (const row of rows) for (const column of columns) yield row[column] ?? '';
 }
 
 function readFirstRows(table: Table, { t, id }: Columns): { first: Batch; players: number } {

@@ -29,7 +29,7 @@ function readAs(cell: string, mark: Mark): number | undefined {
 }
 
 export function isNumber(cell: string): boolean {
-  return (readAs(cell, '.') ?? readAs(cell, ',')) !== undefined;
+  return (parseNumber(cell) ?? readAs(cell, '.') ?? readAs(cell, ',')) !== undefined;
 }
 
 /** Reads a file's numbers, which all have the same decimal mark. */
@@ -44,10 +44,12 @@ export class Numbers {
   ) {}
 
   /** Takes the decimal mark from the cells that can be read in one way only. */
-  settle(cells: string[], line: number): void {
+  settle(cells: Iterable<string>, line: number): void {
     const votes = { '.': 0, ',': 0 };
     let twoWays: string | undefined;
+    let ungrouped = false;
     for (const cell of cells) {
+      ungrouped ||= /^-?\d{4,}$/.test(cell);
       if (!/[.,]/.test(cell)) continue;
       const [point, comma] = [readAs(cell, '.'), readAs(cell, ',')];
       if (point !== undefined && comma !== undefined) twoWays ??= cell;
@@ -55,15 +57,18 @@ export class Numbers {
       if (votes['.'] + votes[','] >= 25) break;
     }
     if (votes['.'] + votes[','] > 0) this.mark = votes[','] > votes['.'] ? ',' : '.';
-    else if (twoWays !== undefined) this.mark = this.likelyMark(twoWays, line);
+    else if (twoWays !== undefined) this.mark = this.likelyMark(twoWays, ungrouped, line);
     this.markCode = this.mark?.charCodeAt(0) ?? -1;
   }
 
-  private likelyMark(cell: string, line: number): Mark {
+  /** `ungrouped`: other numbers in the file run into the thousands with no separator. */
+  private likelyMark(cell: string, ungrouped: boolean, line: number): Mark {
     const mark = cell.includes(',') ? ',' : '.';
     const doubt = `the ${mark === ',' ? 'comma' : 'point'} in ${quoted(cell)} may mark decimals or thousands`;
-    if (this.separator === ';') warn(this.job, `${doubt}; it was taken for decimals`);
-    else if (mark === ',') {
+    const spreadsheet = this.separator === ';' || (this.separator === '\t' && mark === '.');
+    if (spreadsheet) {
+      if (!ungrouped) warn(this.job, `${doubt}; it was taken for decimals`);
+    } else if (mark === ',') {
       throw new InputError(
         { source: this.job.source, line },
         `${doubt}; save the file with a point for decimals and no thousands separators`,

@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import { InputError, quoted } from '../input.js';
-import { readBlocks, type Block } from './blocks.js';
+import { MAX_LINE_BYTES, readBlocks, type Block } from './blocks.js';
 import type { Rate } from './clock.js';
 import type { Columns } from './columns.js';
 import { readDelimited } from './delimited.js';
-import { refuseHiddenPlayers, spareLabels } from './hidden-players.js';
+import { refuseHiddenPlayers, spareLabels, warnOfHandover } from './hidden-players.js';
 import { isJson, readJsonLines } from './json-lines.js';
 import { trimLastRow } from './last-row.js';
 import { rateOf, survey } from './layout.js';
@@ -69,7 +69,16 @@ function checkOptions(options: ReadOptions): Choices {
 }
 
 function openTable(job: Job, blocks: Generator<Block, void>, choices: Choices): Table {
-  const head = blocks.next().value ?? { text: '', last: true };
+  let head = blocks.next().value ?? { text: '', last: true };
+  // A long preamble of comments must not hide the first rows.
+  while (
+    !head.last &&
+    head.text.length < MAX_LINE_BYTES &&
+    !/(^[^#\n][^\n]*\n+){3}/m.test(head.text)
+  ) {
+    const { text, last } = blocks.next().value ?? { text: '', last: true };
+    head = { text: head.text + text, last };
+  }
   const all = (function* () {
     yield head;
     yield* blocks;
@@ -111,6 +120,13 @@ async function readTable(
   if (tracks.rows === 0 && !job.options.signal?.aborted)
     throw new InputError({ source: job.source }, 'this file has no whole row of samples');
   tracks.warnOfRepeats();
+  const jump = tracks.longestJump;
+  if (
+    jump &&
+    !layout.columns.id &&
+    jump.length > 10 * ((tracks.travel - jump.length) / tracks.rows)
+  )
+    warnOfHandover(job, layout, labels, jump);
   return { assumptions: describe(layout.columns, rate), warnings: job.warnings };
 }
 

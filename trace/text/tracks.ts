@@ -16,6 +16,13 @@ export interface TrackSink {
 /** `id` is undefined in a file with no player column. A `flat` track has one coordinate at 0. */
 export type OpenTrack = (track: { id: string | undefined; flat: boolean }) => TrackSink;
 
+/** A row, and how far it lies from the one before it in its track. */
+export interface Jump {
+  batch: Batch;
+  index: number;
+  length: number;
+}
+
 class Track {
   seconds = -Infinity;
   line = 0;
@@ -39,6 +46,7 @@ export class Tracks {
   /** Rows so far, and the distance from each to the one before it in its track, summed over axes. */
   rows = 0;
   travel = 0;
+  longestJump: Jump | undefined;
   private readonly byId = new Map<string, Track>();
   private current: Track | undefined;
   private readonly repeats = { count: 0, line: 0, moved: 0, movedLine: 0, travel: 0 };
@@ -50,14 +58,18 @@ export class Tracks {
     private readonly open: OpenTrack,
   ) {}
 
-  add({ rows, lines }: Batch): void {
+  add(batch: Batch): void {
+    const { rows, lines } = batch;
     const { columns, numbers, stamps, table } = this.layout;
-    const { t, x: xs, y: ys, z: zs, id } = columns;
-    const [xAt, yAt, zAt, idAt] = [xs, ys, zs, id].map((column) => column?.index ?? -1);
-    const [xUnit, yUnit, zUnit] = [xs, ys, zs].map((column) => METRES[column?.unit ?? 'm']);
+    const { t, id } = columns;
+    const axes = [columns.x, columns.y, columns.z];
+    const axisAt = Int32Array.from(axes, (axis) => axis?.index ?? -1);
+    const metres = Float64Array.from(axes, (axis) => METRES[axis?.unit ?? 'm']);
+    const position = new Float64Array(3);
     const { width } = table;
     let stamp: string | undefined;
     let travel = 0;
+    let longest = this.longestJump?.length ?? 0;
 
     for (let i = 0; i < rows.length; i++) {
       const row = rows[i];
@@ -67,13 +79,16 @@ export class Tracks {
         stamp = row[t.index];
         if (!stamps.read(stamp, line)) throw this.notANumber(row, t, line);
       }
-      const x = numbers.read(row[xAt], line) * xUnit;
-      const y = yAt < 0 ? 0 : numbers.read(row[yAt], line) * yUnit;
-      const z = zAt < 0 ? 0 : numbers.read(row[zAt], line) * zUnit;
-      if (Number.isNaN(x + y + z))
-        throw this.notANumber(row, [xs, ys, zs][[x, y, z].findIndex(Number.isNaN)] ?? xs, line);
+      for (let axis = 0; axis < 3; axis++) {
+        if (axisAt[axis] < 0) continue;
+        position[axis] = numbers.read(row[axisAt[axis]], line) * metres[axis];
+        if (Number.isNaN(position[axis])) throw this.notANumber(row, axes[axis] ?? t, line);
+      }
+      const x = position[0];
+      const y = position[1];
+      const z = position[2];
 
-      const cell = idAt < 0 ? '' : row[idAt];
+      const cell = id ? row[id.index] : '';
       const expected = this.current?.next;
       const track = expected?.cell === cell ? expected : this.find(cell, line);
       this.current = track;
@@ -81,6 +96,10 @@ export class Tracks {
         (stamps.high - track.firstHigh + (stamps.low - track.firstLow)) / this.perSecond;
       const step = Math.abs(x - track.x) + Math.abs(y - track.y) + Math.abs(z - track.z) || 0;
       travel += step;
+      if (step > longest) {
+        longest = step;
+        this.longestJump = { batch, index: i, length: step };
+      }
       if (seconds > track.seconds) {
         track.seconds = seconds;
         track.line = line;
