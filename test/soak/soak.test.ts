@@ -38,8 +38,9 @@ it.each([
 );
 
 describe('the checker notices a planted bug:', () => {
-  async function firstBreach(pattern, kernels = backend) {
-    for (const seed of seeds(200)) {
+  /** `among` leaves out the seeds whose matches could not show the bug. */
+  async function firstBreach(pattern, kernels = backend, among = seeds(200)) {
+    for (const seed of among) {
       const found = (await soakOnce(seed, kernels)).breaches.find((breach) => pattern.test(breach));
       if (found) return found;
     }
@@ -64,7 +65,8 @@ describe('the checker notices a planted bug:', () => {
   it('a backend that always says "clean"', async () => {
     const judge = async (kernels, batches) =>
       batches.map(() => kernels.map(() => ({ firstBad: -1, checksum: 0 })));
-    expect(await firstBreach(/another digest/, { judge })).toBeDefined();
+    const replayed = seeds(200).filter((seed) => seed % 10 === 0);
+    expect(await firstBreach(/another digest/, { judge }, replayed)).toBeDefined();
   });
 
   it('a peer that stores nothing', async () => {
@@ -86,7 +88,10 @@ describe('the checker notices a planted bug:', () => {
       check.call(this, purpose, segments);
       stale.mockRestore();
     });
-    expect(await firstBreach(/no valid proof/)).toBeDefined();
+    const changing = seeds(200).filter((seed) =>
+      randomScenario(seed).referees.kernels.some((entry) => entry.first_epoch > 0),
+    );
+    expect(await firstBreach(/no valid proof/, backend, changing)).toBeDefined();
   });
 
   it('a vote on what was shed', async () => {
