@@ -66,7 +66,8 @@ export async function openAlone(
   }
 }
 
-async function openCpu(warn: Warn): Promise<Backend> {
+/** One thread of `simd`, or `js` where that cannot run. */
+export async function openCpu(warn: Warn): Promise<Backend> {
   try {
     return await openAlone('simd');
   } catch (error) {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { allocatePlanes, type Batch, type Kernel } from '../kernels/kernel.js';
+import { allocatePlanes, type Batch, type Finding, type Kernel } from '../kernels/kernel.js';
 import { KERNELS } from '../kernels/registry.js';
 import { METRE } from '../physics/fixed.js';
 import { FIELDS } from '../physics/ship.js';
@@ -28,17 +28,30 @@ function trialBatches(): Batch[] {
   return [clean, teleporting, junk];
 }
 
+let batches: Batch[] | undefined;
+const references = new WeakMap<Kernel, Finding[]>();
+
+/** Worked out once, as a process may test several backends. */
+function referenceOf(kernel: Kernel, trials: readonly Batch[]): Finding[] {
+  if (!references.has(kernel))
+    references.set(
+      kernel,
+      trials.map((batch) => kernel.judge(batch)),
+    );
+  return references.get(kernel)!;
+}
+
 /** Returns `backend` if it gives the reference's findings. Otherwise closes it, and throws. */
 export async function selfTested(
   backend: Backend,
   others: readonly Kernel[] = [],
 ): Promise<Backend> {
   const kernels = [...new Set([...Object.values(KERNELS), ...others])];
-  const batches = trialBatches();
+  const trials = (batches ??= trialBatches());
   try {
-    const findings = await backend.judge(kernels, batches);
+    const findings = await backend.judge(kernels, trials);
     const wrong = kernels.find((kernel, k) =>
-      batches.some((batch, b) => !isDeepStrictEqual(findings[b][k], kernel.judge(batch))),
+      referenceOf(kernel, trials).some((due, b) => !isDeepStrictEqual(findings[b][k], due)),
     );
     if (wrong)
       throw new Error(`its ${wrong.name} kernel differs from the reference in the self-test`);

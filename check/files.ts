@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Backend, BackendChoice } from '../backends/backend.js';
-import { openBackend } from '../backends/open.js';
+import { openBackend, openCpu } from '../backends/open.js';
 import { movementFilesAt, type MovementFile } from '../trace/folder.js';
 import { InputError } from '../trace/input.js';
 import { isRecording } from '../trace/recording/format.js';
@@ -111,7 +111,9 @@ class Docket {
   async hear(): Promise<void> {
     if (this.waiting.length === 0) return;
     const warn = (warning: string): void => void this.warnings.push(warning);
-    this.backend ??= await openBackend(this.options.backend ?? 'auto', warn);
+    // This thread has to read every byte, which takes as long as judging it, so others gain too little.
+    const { backend = 'auto' } = this.options;
+    this.backend ??= await (backend === 'auto' ? openCpu(warn) : openBackend(backend, warn));
     const findings = await judgeTrials(
       this.backend,
       this.waiting.map(({ trial }) => trial),

@@ -51,19 +51,21 @@ export class Gauge implements TrackSink {
   readonly speed: Meter;
   /** When each gap ends that could not have been flown. */
   readonly leaps = new Set<number>();
+  private readonly gravity: Float64Array;
   private ring = new Float64Array(16 * WIDTH);
   private samples = 0;
   private seconds = 0;
   /** For each stride: the latest sample a stride before the newest, and the same again from there. */
-  private readonly middles = new Float64Array(STRIDES).fill(-1);
-  private readonly firsts = new Float64Array(STRIDES).fill(-1);
+  private readonly middles = new Int32Array(STRIDES).fill(-1);
+  private readonly firsts = new Int32Array(STRIDES).fill(-1);
   private readonly crossings: (Crossing | undefined)[] = STRIDES_MS.map(() => undefined);
 
   constructor(
     { maxAccel, maxSpeed, tolerance }: CheckLimits,
-    private readonly gravity: Vector,
+    gravity: Vector,
     readonly profile?: Profile,
   ) {
+    this.gravity = Float64Array.from(gravity);
     this.precision = new Precision(tolerance);
     this.accel = new Meter(maxAccel);
     this.speed = new Meter(maxSpeed);

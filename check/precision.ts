@@ -37,6 +37,7 @@ export class Precision {
   }
 
   seeInterval(seconds: number): void {
+    if (Math.abs(seconds - this.shortest) < STAMP_NOISE / 2) return;
     while (QUANTA[this.quantum] > 0 && !isMultiple(seconds, QUANTA[this.quantum], STAMP_NOISE))
       this.quantum++;
     const quantum = QUANTA[this.quantum];

@@ -121,7 +121,7 @@ export class Trial {
         peaks[s] = Math.max(peaks[s], found[s] ?? 0);
         if (!batch || (!profile && found[s] !== undefined)) return;
         for (let i = Math.max(batch.lead, 2 * stride.ticks); i < batch.length; i++) {
-          const accel = thrustAt(batch, i, stride);
+          const accel = thrustAt(batch, i, stride, profile ? 0 : peaks[s]);
           profile?.add((first + i) / limits.tickRate, s, accel);
           if (found[s] === undefined && accel > peaks[s]) peaks[s] = accel;
         }

@@ -81,7 +81,8 @@ export function judgementOf(
   accel: Measurement,
   speed?: Measurement,
 ): Judgement {
-  const peakOf = (one?: Measurement): number => Math.max(-1, ...Array.from(one?.peaks ?? []));
+  const peakOf = (one?: Measurement): number =>
+    one ? Math.max(-1, one.peaks[0], one.peaks[1], one.peaks[2]) : -1;
   const limited = [accel, speed].filter((one) => one?.limit !== undefined);
   const first = [accel.violation, speed?.violation]
     .filter((violation) => violation !== undefined)

@@ -108,18 +108,23 @@ export function peakThrusts({ peaks }: Finding, limits: Limits): (number | undef
   );
 }
 
-/** What the kernel measures at `i`, in m/s² and with no clamp. For people: it is not exact. */
-export function thrustAt(batch: Batch, i: number, stride: Stride): number {
+/** What the kernel measures at `i`, in m/s² and with no clamp. For people: it is not exact. Looking
+ * for a bounce is slow, so a value that is no more than `floor` anyway may be too high. */
+export function thrustAt(batch: Batch, i: number, stride: Stride, floor = 0): number {
   const { planes, limits } = batch;
   let x = residual(planes.px, i, stride, stride.fallX);
   let y = residual(planes.py, i, stride, stride.fallY);
   let z = residual(planes.pz, i, stride, stride.fallZ);
-  if (lengthSquared(x, y, z, stride.shift) > stride.limitSquared) {
+  const unit = unitOf(stride, limits);
+  if (
+    Math.sqrt(x * x + y * y + z * z) * unit > floor &&
+    lengthSquared(x, y, z, stride.shift) > stride.limitSquared
+  ) {
     if (bounced(planes.px, i, stride, limits.wallX)) x = 0;
     if (bounced(planes.py, i, stride, limits.wallY)) y = 0;
     if (bounced(planes.pz, i, stride, limits.wallZ)) z = 0;
   }
-  return Math.sqrt(x * x + y * y + z * z) * unitOf(stride, limits);
+  return Math.sqrt(x * x + y * y + z * z) * unit;
 }
 
 /** Its peaks are the squared thrust at each stride, in that stride's scale. */

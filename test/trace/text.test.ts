@@ -372,7 +372,7 @@ describe('refusals', () => {
     ['t,x,y,z_ft\n0,0,0,0\n', /"x" has no unit/],
     ['t,x [px],y [px]\n0,0,0\n', /unit of "x \[px\]"/],
     ['client_time,server_time,x,y\n0,0,0,0\n', /both "client_time" and "server_time"/],
-    ['t,x,y\n0,0,0\n1,0,0\n2,0,0\n', /goes up by 1 a sample.*--time-unit/],
+    ['t,x,y\n0,0,0\n1000,0,0\n2000,0,0\n', /goes up by 1000 a sample.*--time-unit/],
     ['t,x,y\n1700000000,0,0\n1700000010,0,0\n', /goes up by 10 a sample/],
     ['0 0 0 0\n5000000 0 0 0\n10000000 0 0 0\n', /--time-unit/],
     ['time_ms,x,y\n0,0,0\n0.025,0,0\n', /0.000025 s apart/],

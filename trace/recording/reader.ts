@@ -6,12 +6,13 @@ import { SAMPLE_BYTES } from '../../protocol/ships.js';
 import { InputError, onFile } from '../input.js';
 import {
   BLOCK_SAMPLES,
-  footerSchema,
   HASH_BYTES,
   hashOf,
   HEAD_BYTES,
   MAGIC,
+  parseFooter,
   RECORDING_FORMAT,
+  SPAN_SAMPLES,
   TAIL_BYTES,
   type Footer,
 } from './format.js';
@@ -25,6 +26,8 @@ const END_BYTES = 2048;
 export class Recording {
   readonly footer: Footer;
   private readonly descriptor: number;
+  /** The footer as it is written, until it has been held against its hash. */
+  private unverified?: { bytes: Buffer; tail: Buffer };
 
   constructor(readonly path: string) {
     this.descriptor = onFile(path, () => openSync(path, 'r'));
@@ -63,8 +66,19 @@ export class Recording {
 
   /** Every field of the samples `first` up to `to`, checked for damage. */
   read(first: number, to: number): Batch {
-    this.verify(first, to);
-    return batchFrom(this.source(first, to, 1));
+    const { samples, hashes, limits } = this.footer;
+    this.verifyFooter();
+    const start = first - (first % SPAN_SAMPLES);
+    const end = Math.min(samples, SPAN_SAMPLES * Math.ceil(to / SPAN_SAMPLES));
+    const { planes } = batchFrom(this.source(start, end, 1));
+    for (let from = start; from < end; from += SPAN_SAMPLES) {
+      const until = Math.min(end, from + SPAN_SAMPLES);
+      const span = FIELDS.map((field) => planes[field].subarray(from - start, until - start));
+      if (hashOf(...span) !== hashes[from / SPAN_SAMPLES])
+        throw this.damaged(`samples ${from} to ${until - 1} have changed`);
+    }
+    for (const field of FIELDS) planes[field] = planes[field].subarray(first - start, to - start);
+    return { limits, lead: 1, length: to - first, planes };
   }
 
   /** All of it, a block at a time. `first` is the tick of a batch's index 0. */
@@ -74,14 +88,11 @@ export class Recording {
       yield { first, batch: this.read(first, Math.min(samples, first + BLOCK_SAMPLES)) };
   }
 
-  /** Throws if a block that holds any of these samples is not as it was written. */
-  verify(first: number, to: number): void {
-    for (let block = Math.floor(first / BLOCK_SAMPLES); block * BLOCK_SAMPLES < to; block++) {
-      const bytes = this.bytesAt(offsetOf(block), this.lengthOf(block) * SAMPLE_BYTES);
-      if (hashOf(bytes) === this.footer.hashes[block]) continue;
-      const start = block * BLOCK_SAMPLES;
-      throw this.damaged(`samples ${start} to ${start + this.lengthOf(block) - 1} have changed`);
-    }
+  private verifyFooter(): void {
+    const { bytes, tail } = this.unverified ?? {};
+    if (bytes && hashOf(bytes) !== tail!.toString('hex', 4, 4 + HASH_BYTES))
+      throw this.damaged('its footer has changed');
+    this.unverified = undefined;
   }
 
   private readPlane(plane: number, from: number, to: number, words: Int32Array, at: number): void {
@@ -129,8 +140,9 @@ export class Recording {
       length + TAIL_BYTES <= end.length
         ? end.subarray(-TAIL_BYTES - length, -TAIL_BYTES)
         : this.bytesAt(start, length);
-    const footer = hashOf(bytes) === tail.toString('hex', 4, 4 + HASH_BYTES) && parsed(bytes);
+    const footer = parseFooter(bytes);
     if (!footer) throw this.damaged('its footer has changed');
+    this.unverified = { bytes, tail };
     if (start !== HEAD_BYTES + footer.samples * SAMPLE_BYTES)
       throw this.damaged(`it is not the size of its ${footer.samples} samples`);
     return footer;
@@ -162,12 +174,4 @@ export class Recording {
 
 function offsetOf(block: number): number {
   return HEAD_BYTES + block * BLOCK_SAMPLES * FIELDS.length * WORD_BYTES;
-}
-
-function parsed(bytes: Buffer): Footer | undefined {
-  try {
-    return footerSchema.parse(JSON.parse(bytes.toString()));
-  } catch {
-    return undefined;
-  }
 }

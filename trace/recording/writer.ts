@@ -7,6 +7,7 @@ import {
   HEAD_BYTES,
   MAGIC,
   RECORDING_FORMAT,
+  SPAN_SAMPLES,
   TAIL_BYTES,
   type Footer,
 } from './format.js';
@@ -53,7 +54,14 @@ export class RecordingWriter {
     for (let plane = 0, at = 0; plane < FIELDS.length; plane++) {
       for (let i = 0; i < length; i++) block[at++] = this.rows[i * FIELDS.length + plane];
     }
-    this.hashes.push(hashOf(block));
+    for (let from = 0; from < length; from += SPAN_SAMPLES) {
+      const to = Math.min(length, from + SPAN_SAMPLES);
+      this.hashes.push(
+        hashOf(
+          ...FIELDS.map((_, plane) => block.subarray(plane * length + from, plane * length + to)),
+        ),
+      );
+    }
     this.append(new Uint8Array(block.buffer));
     this.used = 0;
   }

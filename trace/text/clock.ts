@@ -124,6 +124,13 @@ function inferUnit(job: Job, column: Column, pace: Pace, tum: boolean): [string,
   const fitting = units.filter((unit) => within(stepIn(unit), USUAL_STEP_S));
   if (fitting.length === 1 && !epoch && !tum)
     return [fitting[0], ` (which makes ${+(1 / stepIn(fitting[0])).toPrecision(3)} Hz)`];
+  if (fitting.includes('s') && !epoch) {
+    warn(
+      job,
+      `${column.label} goes up by ${+step.toPrecision(3)} a sample, and seconds were assumed; if it counts milliseconds or ticks, give ${nameOf(job.options, 'timeUnit')}`,
+    );
+    return ['s', ''];
+  }
   throw new InputError(
     { source: job.source },
     `the time in ${column.label} goes up by ${+step.toPrecision(3)} a sample, which does not show its unit; give ${nameOf(job.options, 'timeUnit')} (${TIME_UNITS.join(', ')})`,
