@@ -4,14 +4,19 @@ import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { packageFile } from '../backends/package-file.js';
-import { movementFilesAt } from '../trace/folder.js';
 
-const ROUNDS = 9;
+const ROUNDS = 7;
 const CLIENTS = 1200;
 const CSV_CLIENTS = 200;
 const CLI = packageFile('dist', 'cli', 'main.js');
-/** Has the command say how much memory it took. */
-const PROBE = `data:text/javascript,process.on('exit', () => console.error(process.resourceUsage().maxRSS))`;
+/** Has the command give its peak memory, on Linux. `maxRSS` would count its parent's too. */
+const PROBE = `data:text/javascript,import { readFileSync } from 'node:fs';
+  process.on('exit', () => console.error(readFileSync('/proc/self/status', 'utf8')))`;
+/** In a process of its own, as `check` is. It prints its time, less start-up. */
+const READER = `const startMs = performance.now();
+  for (const name of fs.readdirSync(process.argv[1], { recursive: true }))
+    if (name.endsWith('.flight')) fs.readFileSync(path.join(process.argv[1], name));
+  console.log(String(performance.now() - startMs))`;
 
 const folder = mkdtempSync(join(tmpdir(), 'scrutineer-'));
 const scrutineer = (...args: string[]): unknown =>
@@ -33,13 +38,14 @@ function check(path: string): { ms: number; megabytes: number } {
     { encoding: 'utf8' },
   );
   if (status !== 0 && status !== 1) throw new Error(stderr);
-  return { ms: performance.now() - startMs, megabytes: Number(/(\d+)\n$/.exec(stderr)![1]) / 1024 };
+  return {
+    ms: performance.now() - startMs,
+    megabytes: Number(/VmHWM:\s*(\d+)/.exec(stderr)![1]) / 1024,
+  };
 }
 
 function readMs(path: string): number {
-  const startMs = performance.now();
-  for (const file of movementFilesAt(path)) readFileSync(file.path);
-  return performance.now() - startMs;
+  return Number(execFileSync(process.execPath, ['-e', READER, path], { encoding: 'utf8' }));
 }
 
 /** The median of each, with the contenders taking turns so that a slow spell strikes them all. */

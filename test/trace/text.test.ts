@@ -407,3 +407,9 @@ describe('refusals', () => {
     );
   });
 });
+
+it('takes stamps of 0, 2, 4 for seconds, and says so', async () => {
+  const { tracks, warnings } = await read('t,x,y\n0,0,0\n2,1,0\n4,2,0\n');
+  expect(tracks[0].samples.map(([seconds]) => seconds)).toEqual([0, 2, 4]);
+  expect(warnings).toEqual([expect.stringMatching(/seconds were assumed.*--time-unit/)]);
+});
