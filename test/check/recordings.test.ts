@@ -110,7 +110,7 @@ describe('check', () => {
     [
       'a changed limit',
       (bytes) =>
-        Buffer.from(bytes.toString('latin1').replace(/"engine":\d/, '"engine":1'), 'latin1'),
+        Buffer.from(bytes.toString('latin1').replace('"gravityZ":-1', '"gravityZ":-2'), 'latin1'),
       /footer has changed/,
     ],
     ['a cut-off end', (bytes) => bytes.subarray(0, -100), /its end is cut off/],

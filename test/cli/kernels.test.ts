@@ -50,7 +50,7 @@ it.each(['virtual', 'libp2p'])(
     );
     const { code, stderr } = await scrutineer(['run', file]);
     expect(code).toBe(2);
-    expect(stderr).toMatch(/^Playing: peers\n.*\.js:8:\d+: judge\(\) failed: here\n$/);
+    expect(stderr).toMatch(/^(note: .*\n)+Playing: peers\n.*\.js:8:\d+: judge\(\) failed: here\n$/);
   },
 );
 
