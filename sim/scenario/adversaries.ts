@@ -61,10 +61,13 @@ export const LIE_NAMES = [
 const lie = choice('lie', LIE_NAMES);
 
 /** Of a function that a program gives to `runScenario`. */
-const name = reading((value) => {
-  if (typeof value === 'string' && /^[\w-]{1,40}$/.test(value)) return value;
-  throw new Misfit('this takes the name of your function: up to 40 letters, digits and hyphens');
-});
+const name = reading(
+  (value) => {
+    if (typeof value === 'string' && /^[\w-]{1,40}$/.test(value)) return value;
+    throw new Misfit('this takes the name of your function: up to 40 letters, digits and hyphens');
+  },
+  { type: 'string', pattern: '^[\\w-]{1,40}$' },
+);
 
 const sustained = {
   count,
