@@ -51,6 +51,8 @@ export class Gauge implements TrackSink {
   readonly speed: Meter;
   /** When each gap ends that could not have been flown. */
   readonly leaps = new Set<number>();
+  /** The error of position that would explain every triple that breaks the limit. */
+  excuse = 0;
   private readonly gravity: Float64Array;
   private ring = new Float64Array(16 * WIDTH);
   private samples = 0;
@@ -138,7 +140,11 @@ export class Gauge implements TrackSink {
     let error = precision.tolerance;
     if (precision.clockError > 0)
       error += precision.clockError * Math.max(speed, Math.sqrt(ux * ux + uy * uy + uz * uz));
-    if (this.measured(stride, accel, accel - 4 * error * rate * earlierRate))
+    const needs = accel - 4 * error * rate * earlierRate;
+    const excess = needs - (this.accel.limit ?? Infinity);
+    if (excess > 0)
+      this.excuse = Math.max(this.excuse, precision.tolerance + (excess * before * after) / 4);
+    if (this.measured(stride, accel, needs))
       this.pushed(`its positions ${interval(Math.max(before, after))} apart need`, accel);
 
     if (this.crossings[stride]) this.leave(stride, [ring[c + 1], ring[c + 2], ring[c + 3]]);

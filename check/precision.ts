@@ -3,6 +3,8 @@ const DEFAULT_TOLERANCE = 0.001;
 const CENTIMETRE_TOLERANCE = (Math.sqrt(3) / 2) * 0.01;
 /** The last digits that a clock may be rounded to, in seconds. */
 const QUANTA = [1e-2, 1e-3, 1e-4, 1e-5, 0];
+/** A clock that is rounded to its own beat seems to skip at least this share of them. */
+const ROUNDED_SKIPS = 0.05;
 /** Above the error of a Unix time in a double. */
 const STAMP_NOISE = 1e-6;
 
@@ -22,6 +24,8 @@ export class Precision {
   private quantum = 0;
   private shortest = Infinity;
   private uneven = false;
+  private intervals = 0;
+  private skips = 0;
 
   /** `given` is the user's tolerance, which stands whatever the digits say. */
   constructor(private readonly given?: number) {
@@ -37,19 +41,22 @@ export class Precision {
   }
 
   seeInterval(seconds: number): void {
+    this.intervals++;
     if (Math.abs(seconds - this.shortest) < STAMP_NOISE / 2) return;
     while (QUANTA[this.quantum] > 0 && !isMultiple(seconds, QUANTA[this.quantum], STAMP_NOISE))
       this.quantum++;
     const quantum = QUANTA[this.quantum];
     if (!this.uneven && this.shortest < Infinity) {
       // An even clock shows no rounding, and nor does one that only skips beats. At a beat of one
-      // millisecond the two cannot be told apart.
+      // last digit the two look alike: 60 Hz in hundredths goes 2, 1, 2, and 100 Hz seldom skips.
       const [short, long] = [Math.min(seconds, this.shortest), Math.max(seconds, this.shortest)];
       const skips = isMultiple(long, short, (STAMP_NOISE * long) / short);
       this.uneven = long - short > STAMP_NOISE && (!skips || short < 1e-3 + STAMP_NOISE);
+      if (long < 2.5 * quantum && long > 1.5 * short) this.skips++;
     }
     if (seconds < this.shortest) this.shortest = seconds;
-    this.clockError = this.uneven ? quantum / 2 : 0;
+    const rounded = this.uneven || this.skips >= ROUNDED_SKIPS * this.intervals;
+    this.clockError = rounded ? quantum / 2 : 0;
     this.paceError = Math.max(this.clockError, Math.min(quantum, 1e-3) / 2);
   }
 }

@@ -1,5 +1,6 @@
 import { ZERO } from '../physics/vector.js';
 import { InputError, quoted } from '../trace/input.js';
+import { MAX_METRES, MAX_TRACK_SECONDS } from '../trace/text/read.js';
 import { Gauge } from './gauge.js';
 import type { Judgement } from './result.js';
 import { checkLimits, EARTH, type CheckLimits } from './rules.js';
@@ -37,6 +38,10 @@ export function checkSamples(
       throw refusal(`${quoted(sample)} must have finite numbers for ${keys}`);
     }
     if (t < last) throw refusal(`time runs backwards, from ${last} to ${t}`);
+    if (t - first.t > MAX_TRACK_SECONDS)
+      throw refusal(`t is more than ${MAX_TRACK_SECONDS.toExponential()} s after the first sample`);
+    if ([x, y, z].some((metres) => Math.abs(metres) > MAX_METRES))
+      throw refusal(`it is more than ${MAX_METRES.toExponential()} m from the origin`);
     gauge ??= new Gauge(limits, limits.gravity ?? (flat ? ZERO : EARTH.z));
     if (t > last) gauge.add(t - first.t, x, y, z);
     last = t;

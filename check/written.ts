@@ -39,11 +39,27 @@ export async function checkText(
       `${path}: a track's positions are all whole decimetres; if they were rounded, that alone can read as a violation, so give --tolerance`,
     );
   }
+  const slight = gauges.map(({ gauge }) => gauge).filter(mayBeRounding);
+  if (slight.length > 0 && !coarse && options.tolerance === undefined) {
+    const mm = Math.ceil(1000 * Math.max(...slight.map(({ excuse }) => excuse)));
+    warnings.push(
+      `${path}: errors of ${mm} mm in position would explain the acceleration of ${slight.length} of its tracks; if numbers were rounded, as to six digits or 32-bit floats, give --tolerance ${mm}mm`,
+    );
+  }
   return {
     tracks: gauges.map(({ id, gauge: { judgement, profile } }) => ({ id, judgement, profile })),
     assumptions: [...assumptions, ...assumed],
     warnings,
   };
+}
+
+/** A larger error is seldom an accident of how a log was written. */
+const MOST_ROUNDING_M = 0.06;
+
+/** Noise shows at the short strides only, and a thrust that lasts shows at the longest too. */
+function mayBeRounding({ accel, excuse, leaps }: Gauge): boolean {
+  const lasting = accel.peaks.at(-1)! > (accel.limit ?? Infinity);
+  return excuse > 0 && excuse <= MOST_ROUNDING_M && leaps.size === 0 && !lasting;
 }
 
 const UPRIGHT = 'z is up, and gravity is 9.81 m/s² (--up, --gravity)';

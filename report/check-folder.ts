@@ -3,6 +3,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Profile } from '../check/profile.js';
 import type { CheckResult, TrackResult } from '../check/result.js';
+import { CHECK_FILES } from '../trace/folder.js';
 import { plotTrack } from './check-plot.js';
 import { asJson, prepareFolder, writeWhole } from './files.js';
 import { asCsv } from './sheet.js';
@@ -33,9 +34,9 @@ export class CheckFolder {
       plot: `${PLOTS}/${plots[i]}`,
     }));
     const columns = Object.keys(records[0] ?? {});
-    writeWhole(join(folder, 'check.json'), asJson(result));
+    writeWhole(join(folder, CHECK_FILES.json), asJson(result));
     writeWhole(
-      join(folder, 'tracks.csv'),
+      join(folder, CHECK_FILES.csv),
       asCsv({ columns, rows: records.map((record) => Object.values(record)) }),
     );
     // An earlier check's plots would pass for this one's.

@@ -12,6 +12,9 @@ export type Label = (typeof LABELS)[number];
 /** Where in its folder a run keeps its recording. */
 export const RUN_RECORDING = 'recording';
 
+/** What `check --out` writes, perhaps within the folder that it reads. */
+export const CHECK_FILES = { json: 'check.json', csv: 'tracks.csv' };
+
 const EXTENSIONS = [RECORDING_EXTENSION, ...TEXT_EXTENSIONS];
 /** Deeper than this, a link has led in a circle. */
 const MAX_DEPTH = 16;
@@ -55,7 +58,10 @@ function labelledIn(folder: string): MovementFile[] | undefined {
 function filesUnder(folder: string, depth = 0): string[] {
   if (depth > MAX_DEPTH)
     throw new InputError({ source: folder }, `this is more than ${MAX_DEPTH} folders deep`);
-  return onFile(folder, () => readdirSync(folder, { withFileTypes: true }))
+  const entries = onFile(folder, () => readdirSync(folder, { withFileTypes: true }));
+  const isOutput = entries.some(({ name }) => name === CHECK_FILES.json);
+  return entries
+    .filter(({ name }) => !(isOutput && name === CHECK_FILES.csv))
     .filter(({ name }) => !name.startsWith('.') && !NOTES.test(name))
     .sort((a, b) => byName(a.name, b.name))
     .flatMap((entry) => {

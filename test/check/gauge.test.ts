@@ -46,6 +46,18 @@ describe('an honest track', () => {
     expect(checkSamples(jumped, { maxAccel: 1 }).first_violation_s).toBeCloseTo(3, 1);
   });
 
+  it.each([60, 64, 90])('is clean with a %d Hz clock written in hundredths', (rate) => {
+    const samples = stamps(rate, 0, 5).map((t) => ({ t: +t.toFixed(2), x: 10.123 * t, y: 0.0001 }));
+    expect(checkSamples(samples, { maxAccel: 1 }).verdict).toBe('clean');
+  });
+
+  it('gets no allowance at 100 Hz for a sample that is lost now and then', () => {
+    const samples = stamps(100, 0, 5)
+      .filter((_, i) => i % 50 !== 49)
+      .map((t) => ({ t, x: 50.123 * t + (t > 3 ? 0.02 : 0), y: 0.0001 }));
+    expect(checkSamples(samples, { maxAccel: 1 }).verdict).toBe('violation');
+  });
+
   it('gets no allowance for a clock that only skips beats', () => {
     const samples = stamps(40, 0, 5)
       .filter((_, i) => i % 7 !== 3)

@@ -10,6 +10,10 @@ const USUAL_STEP_S = { least: 0.0009, most: 2.2 };
 const MAX_STEP_S = 4;
 /** Outside of this, a heading's unit is more likely wrong than right. */
 const CREDIBLE_STEP_S = { least: 0.0002, most: 60 };
+/** A log of every few ticks looks like one in milliseconds, at a rate that few games log at. */
+const MAX_TICK_STEP = 10;
+/** Ticks of 100 ns at up to 240 Hz look like microseconds at a tenth of the rate. */
+const MIN_100_NS_STEP = 40_000;
 /** Unix time from 2001 to 2096. */
 const EPOCH_S = { least: 1e9, most: 4e9 };
 
@@ -119,16 +123,28 @@ function inferUnit(job: Job, column: Column, pace: Pace, tum: boolean): [string,
   // Samples an hour apart are no movement: such stamps count something finer, from a machine's start.
   const epoch = units.find((u) => within(first / PER_SECOND[u], EPOCH_S) && stepIn(u) < 3600);
   if (epoch && stepIn(epoch) <= MAX_STEP_S) return [epoch, ' (Unix time)'];
-  if (whole && !epoch && job.options.tickRate !== undefined) return ['ticks', ''];
-  if (tum && step <= MAX_STEP_S) return ['s', ''];
-  const fitting = units.filter((unit) => within(stepIn(unit), USUAL_STEP_S));
-  if (fitting.length === 1 && !epoch && !tum)
-    return [fitting[0], ` (which makes ${+(1 / stepIn(fitting[0])).toPrecision(3)} Hz)`];
-  if (fitting.includes('s') && !epoch) {
+  const { tickRate } = job.options;
+  const doubt = (assumed: string, others: string, option: 'timeUnit' | 'tickRate'): void =>
     warn(
       job,
-      `${column.label} goes up by ${+step.toPrecision(3)} a sample, and seconds were assumed; if it counts milliseconds or ticks, give ${nameOf(job.options, 'timeUnit')}`,
+      `${column.label} goes up by ${+step.toPrecision(3)} a sample, and ${assumed} were assumed; if it counts ${others}, give ${nameOf(job.options, option)}`,
     );
+  if (whole && !epoch && tickRate !== undefined) {
+    if (step > 1 && Math.abs(step - 1000 / tickRate) < 1)
+      doubt('ticks', 'milliseconds', 'timeUnit');
+    return ['ticks', ''];
+  }
+  if (tum && step <= MAX_STEP_S) return ['s', ''];
+  const fitting = units.filter((unit) => within(stepIn(unit), USUAL_STEP_S));
+  if (fitting.length === 1 && !epoch && !tum) {
+    const [unit] = fitting;
+    if (whole && unit === 'ms' && step <= MAX_TICK_STEP) doubt('milliseconds', 'ticks', 'tickRate');
+    if (unit === 'us' && step > MIN_100_NS_STEP)
+      doubt('microseconds', 'ticks of 100 ns, as on Windows', 'tickRate');
+    return [unit, ` (which makes ${+(1 / stepIn(unit)).toPrecision(3)} Hz)`];
+  }
+  if (fitting.includes('s') && !epoch) {
+    doubt('seconds', 'milliseconds or ticks', 'timeUnit');
     return ['s', ''];
   }
   throw new InputError(

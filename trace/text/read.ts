@@ -21,7 +21,7 @@ import type { Batch, Table } from './table.js';
 import { Tracks, type OpenTrack } from './tracks.js';
 
 export { checkColumns, LENGTH_UNITS, TIME_UNITS, type ReadOptions } from './options.js';
-export type { TrackSink } from './tracks.js';
+export { MAX_METRES, MAX_TRACK_SECONDS, type TrackSink } from './tracks.js';
 
 /** What a walk through a folder picks up. A file's format is told from its content. */
 export const TEXT_EXTENSIONS = ['.csv', '.tsv', '.txt', '.tum', '.jsonl', '.ndjson'];

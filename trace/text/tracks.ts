@@ -7,6 +7,9 @@ import { METRES, nameOf, warn, type Job } from './options.js';
 import type { Batch } from './table.js';
 
 export const MAX_TRACKS = 10_000;
+/** Past these, a double cannot tell a stride or a millimetre, and its square may overflow. */
+export const MAX_TRACK_SECONDS = 1e9;
+export const MAX_METRES = 1e12;
 
 export interface TrackSink {
   /** Seconds from the track's first sample, strictly increasing, and metres on the file's axes. */
@@ -50,6 +53,7 @@ export class Tracks {
   private readonly byId = new Map<string, Track>();
   private current: Track | undefined;
   private readonly repeats = { count: 0, line: 0, moved: 0, movedLine: 0, travel: 0 };
+  private readonly furthestRepeat = { metres: 0, line: 0 };
 
   constructor(
     private readonly job: Job,
@@ -82,7 +86,8 @@ export class Tracks {
       for (let axis = 0; axis < 3; axis++) {
         if (axisAt[axis] < 0) continue;
         position[axis] = numbers.read(row[axisAt[axis]], line) * metres[axis];
-        if (Number.isNaN(position[axis])) throw this.notANumber(row, axes[axis] ?? t, line);
+        if (!(Math.abs(position[axis]) <= MAX_METRES))
+          throw this.notAPosition(position[axis], row, axes[axis] ?? t, line);
       }
       const x = position[0];
       const y = position[1];
@@ -94,6 +99,7 @@ export class Tracks {
       this.current = track;
       const seconds =
         (stamps.high - track.firstHigh + (stamps.low - track.firstLow)) / this.perSecond;
+      if (seconds > MAX_TRACK_SECONDS) throw this.tooLate(stamp, line);
       const step = Math.abs(x - track.x) + Math.abs(y - track.y) + Math.abs(z - track.z) || 0;
       travel += step;
       if (step > longest) {
@@ -107,7 +113,8 @@ export class Tracks {
         track.y = y;
         track.z = z;
         track.sink.add(seconds, x, y, z);
-      } else if (seconds === track.seconds) this.repeat(step, line);
+      } else if (seconds === track.seconds)
+        this.repeat([x - track.x, y - track.y, z - track.z], step, line);
       else throw this.backwards(track, seconds, line);
     }
     this.rows += rows.length;
@@ -137,8 +144,10 @@ export class Tracks {
   }
 
   /** A repeated stamp would mean an infinite speed. The first reading stands. */
-  private repeat(step: number, line: number): void {
-    const { repeats } = this;
+  private repeat(offset: number[], step: number, line: number): void {
+    const { repeats, furthestRepeat } = this;
+    const metres = Math.hypot(...offset);
+    if (metres > furthestRepeat.metres) Object.assign(furthestRepeat, { metres, line });
     if (repeats.count++ === 0) repeats.line = line;
     if (step > 0 && repeats.moved++ === 0) repeats.movedLine = line;
     repeats.travel += step;
@@ -162,8 +171,11 @@ export class Tracks {
     if (count === 0) return;
     const rows =
       count === 1 ? '1 row repeats a time and was' : `${count} rows repeat a time and were`;
+    const furthest = `${+this.furthestRepeat.metres.toPrecision(3)} m on line ${this.furthestRepeat.line}`;
     const differ =
-      moved > 0 ? `; the position differs in ${moved}, first on line ${movedLine}` : '';
+      moved > 0
+        ? `; the position differs in ${moved}, first on line ${movedLine}, and most by ${furthest}`
+        : '';
     warn(this.job, `${rows} left out${differ}`, line);
   }
 
@@ -174,6 +186,21 @@ export class Tracks {
     return new InputError(
       { source: this.job.source, line },
       `this row has ${length} columns, and ${others} ${width}${commas ? '; a cell with a comma in it needs quotes' : ''}`,
+    );
+  }
+
+  private notAPosition(metres: number, row: string[], column: Column, line: number): InputError {
+    if (Number.isNaN(metres)) return this.notANumber(row, column, line);
+    return new InputError(
+      { source: this.job.source, line },
+      `${quoted(row[column.index].trim())} in ${column.label} is more than ${MAX_METRES.toExponential()} m from the origin; mend the row or delete it`,
+    );
+  }
+
+  private tooLate(stamp: string, line: number): InputError {
+    return new InputError(
+      { source: this.job.source, line },
+      `${quoted(stamp.trim())} in ${this.layout.columns.t.label} is more than ${MAX_TRACK_SECONDS.toExponential()} s after its track's first sample; mend the row that is wrong, or delete it`,
     );
   }
 
