@@ -91,7 +91,14 @@ function routeOf(
     );
   }
   const cheatsAt = (tick: number): boolean => breaksLimits(path, tick, scenario);
-  if (!gauge.accel.violation && path.some((_, tick) => tick > 0 && cheatsAt(tick))) {
+  const { violation } = gauge.accel;
+  const cheats = path.some((_, tick) => tick > 0 && cheatsAt(tick));
+  if (violation && !cheats && violation.seconds * game.tick_rate < path.length) {
+    warnings.push(
+      `${name}: its samples break tracks.max_accel at ${+violation.seconds.toFixed(3)} s, but not once they are put on ticks, so no referee can see it; \`check\` judges every sample`,
+    );
+  }
+  if (!violation && cheats) {
     warnings.push(
       `${name}: its samples keep to tracks.max_accel, but not once they are put on ticks, as happens where times are rounded; raise tracks.tolerance`,
     );
