@@ -1,3 +1,4 @@
+import { clamp } from '../physics/fixed.js';
 import type { Limits } from '../physics/limits.js';
 import { FIELDS, type Field, type Ship } from '../physics/ship.js';
 
@@ -31,7 +32,7 @@ export interface Finding {
 }
 
 /** The built-in kernels. A plug-in has any other name. */
-export type KernelName = 'thrust' | 'reach' | 'replay';
+export type KernelName = 'thrust' | 'reach' | 'replay' | 'contact';
 
 export interface Kernel {
   name: string;
@@ -59,6 +60,11 @@ export function emptyFinding(): Finding {
 export function mix(checksum: number, value: number, index: number): number {
   const spread = Math.imul(value + index, 0x2c1b3c6d);
   return (checksum + (spread ^ (spread >>> 15))) | 0;
+}
+
+/** Zero only for equal values, even where their difference wraps. */
+export function gap(a: number, b: number): number {
+  return Math.abs(clamp((a - b) | 0, 0x7fffffff));
 }
 
 /** Computes something from a mover's limits once, and not for every batch. */

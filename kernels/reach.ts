@@ -6,6 +6,7 @@ import { FIELDS, type Ship } from '../physics/ship.js';
 import { atWall, coast, travel } from '../physics/step.js';
 import { CLEAN, emptyFinding, mix, perLimits, sampleAt, type Kernel } from './kernel.js';
 import { illegality, quarterNorm } from './legal.js';
+import { takePush, withPlanes } from './pushed.js';
 import { compare, lengthSquared, NOSE_ERROR, sphereOf, type Sphere } from './sphere.js';
 
 type Three<T> = [position: T, velocity: T, turn: T];
@@ -60,10 +61,10 @@ export const reach: Kernel = {
     const { wallX, wallY, wallZ, gravityX, gravityY, gravityZ, drag, topSpeed } = limits;
     const [position, velocity, turn] = spheresOf(limits);
     // prettier-ignore
-    return Int32Array.of(
+    return withPlanes([
       wallX, wallY, wallZ, gravityX, gravityY, gravityZ, drag, topSpeed,
       position.shift, position.limitSquared, velocity.shift, velocity.limitSquared, turn.limitSquared,
-    );
+    ], limits);
   }),
 
   judge({ planes, limits, lead, length }) {
@@ -72,7 +73,7 @@ export const reach: Kernel = {
     let from = sampleAt(planes, lead - 1);
     for (let i = lead; i < length; i++) {
       const to = sampleAt(planes, i);
-      const strays = measure(from, to, limits, spheres);
+      const strays = measure(takePush(from, limits, i), to, limits, spheres);
       let bad = illegality(to, limits) !== undefined;
       for (let s = 0; s < strays.length; s++) {
         bad ||= strays[s] > spheres[s].limitSquared;
@@ -90,7 +91,8 @@ export const reach: Kernel = {
     const illegal = illegality(to, limits);
     if (illegal) return illegal;
     const spheres = spheresOf(limits);
-    const [position, velocity, turn] = measure(sampleAt(planes, i - 1), to, limits, spheres);
+    const from = takePush(sampleAt(planes, i - 1), limits, i);
+    const [position, velocity, turn] = measure(from, to, limits, spheres);
     if (position > spheres[0].limitSquared) {
       return `in one tick it strays from a coasting path by ${compare(position, spheres[0], 1 / METRE, 'm')}`;
     }

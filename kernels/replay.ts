@@ -1,16 +1,12 @@
 // With the controls on the wire there is nothing to estimate: one physics step from each sample must
 // give the next, to the last bit.
-import { clamp, FINE_METRE, METRE, RADIAN, UNIT } from '../physics/fixed.js';
+import { FINE_METRE, METRE, RADIAN, UNIT } from '../physics/fixed.js';
 import type { Limits } from '../physics/limits.js';
 import { FIELDS, legalControls, type Field } from '../physics/ship.js';
 import { step, stepped } from '../physics/step.js';
-import { CLEAN, emptyFinding, mix, perLimits, sampleAt, type Kernel } from './kernel.js';
+import { CLEAN, emptyFinding, gap, mix, perLimits, sampleAt, type Kernel } from './kernel.js';
 import { illegality } from './legal.js';
-
-/** Zero only for equal values, even where their difference wraps. */
-function gap(a: number, b: number): number {
-  return Math.abs(clamp((a - b) | 0, 0x7fffffff));
-}
+import { takePush, withPlanes } from './pushed.js';
 
 /** Its peaks are the largest error in a component of position, of velocity, and of attitude. */
 export const replay: Kernel = {
@@ -19,11 +15,11 @@ export const replay: Kernel = {
   fields: FIELDS,
   history: () => 1,
 
-  words: perLimits(
-    ({ wallX, wallY, wallZ, gravityX, gravityY, gravityZ, drag, topSpeed, engine, bow, topSpin }) =>
-      // prettier-ignore
-      Int32Array.of(wallX, wallY, wallZ, gravityX, gravityY, gravityZ, drag, topSpeed, engine, bow, topSpin),
-  ),
+  words: perLimits((limits) => {
+    const { wallX, wallY, wallZ, gravityX, gravityY, gravityZ, drag, topSpeed } = limits;
+    const shared = [wallX, wallY, wallZ, gravityX, gravityY, gravityZ, drag, topSpeed];
+    return withPlanes([...shared, limits.engine, limits.bow, limits.topSpin], limits);
+  }),
 
   judge({ planes, limits, lead, length }) {
     const finding = emptyFinding();
@@ -32,7 +28,7 @@ export const replay: Kernel = {
     for (let i = lead; i < length; i++) {
       const claimed = sampleAt(planes, i);
       ship.controls = claimed.controls;
-      finding.checksum = mix(finding.checksum, step(ship, limits), i);
+      finding.checksum = mix(finding.checksum, step(takePush(ship, limits, i), limits), i);
 
       const position = Math.max(
         gap(ship.px, claimed.px),
@@ -64,7 +60,7 @@ export const replay: Kernel = {
   explain({ planes, limits }, i) {
     const claimed = sampleAt(planes, i);
     if (!legalControls(claimed.controls)) return 'it declares a throttle past full';
-    const due = stepped(sampleAt(planes, i - 1), claimed.controls, limits);
+    const due = stepped(takePush(sampleAt(planes, i - 1), limits, i), claimed.controls, limits);
     const field = FIELDS.find((name) => claimed[name] !== due[name]);
     if (!field) return illegality(claimed, limits) ?? 'nothing is wrong';
     const show = inUnits(field, limits);

@@ -6,6 +6,9 @@ export const COMPONENT_CAP = 26_754;
 /** The engine's direction is a unit vector only to within this factor. */
 export const NOSE_ERROR = 1 + 1 / 1024;
 
+/** At this, every 32-bit vector is within the sphere. */
+const MOST_SHIFT = 19;
+
 /** A bound on a vector's length, scaled down so that comparing squares cannot overflow. */
 export interface Sphere {
   shift: number;
@@ -14,7 +17,8 @@ export interface Sphere {
 
 export function sphereOf(radius: number): Sphere {
   let shift = 0;
-  while (radius / (1 << shift) > 8190) shift++;
+  while (radius / 2 ** shift > 8190 && shift < MOST_SHIFT) shift++;
+  radius = Math.min(radius, 8190 * 2 ** shift);
   // Shifting moves each component by less than 1, so the length by less than 2.
   const limit = Math.ceil(radius / (1 << shift)) + (shift > 0 ? 2 : 0);
   return { shift, limitSquared: limit * limit };

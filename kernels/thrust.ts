@@ -2,6 +2,7 @@
 // mean of the engine's acceleration, and so cannot be longer than full thrust.
 import { FINE_BITS, FULL_DRAG, METRE, mulQ15, UNIT } from '../physics/fixed.js';
 import { gravityOf, type Limits } from '../physics/limits.js';
+import { lengthOf } from '../physics/scene.js';
 import { atWall } from '../physics/step.js';
 import { length } from '../physics/vector.js';
 import {
@@ -14,6 +15,7 @@ import {
   type Kernel,
 } from './kernel.js';
 import { outsideWalls } from './legal.js';
+import { withPlanes } from './pushed.js';
 import {
   compare,
   COMPONENT_CAP,
@@ -34,43 +36,94 @@ export interface Stride extends Sphere {
   fallZ: number;
   /** What drag takes from it, as a Q15 share of the distance from the first sample to the third. */
   drag: number;
+  /** In a scene: what the declared pushes add to each sample's residual, as a plane for each axis. */
+  pushed?: Int32Array;
 }
 
 export function strideTicks(tickRate: number): number[] {
   return STRIDES_MS.map((ms) => Math.max(1, Math.round((ms * tickRate) / 1000)));
 }
 
-export const stridesOf = perLimits((limits): Stride[] =>
-  strideTicks(limits.tickRate).map((ticks) => {
+export const stridesOf = perLimits((limits): Stride[] => {
+  const drift = driftOf(limits);
+  return strideTicks(limits.tickRate).map((ticks) => {
     const weight = (ticks * ticks) / (1 << FINE_BITS);
     const [fallX, fallY, fallZ] = gravityOf(limits).map((g) => Math.round(g * weight) | 0);
     const drag = Math.round((((limits.drag / FULL_DRAG) * ticks) / 2) * UNIT);
-    const rounding = Math.sqrt(3) * (3 * weight + ticks + 2);
+    const rounding = Math.sqrt(3) * (3 * weight + ticks + (drift ? 3 : 2));
     const radius =
       limits.engine * NOSE_ERROR * weight +
       rounding +
-      dragError(limits, ticks) +
+      dragError(limits, ticks, drift) +
       4 * limits.tolerance;
-    return { ticks, fallX, fallY, fallZ, drag, ...sphereOf(radius) };
-  }),
-);
+    const pushed = drift && residualsOf(drift, ticks, drag);
+    return { ticks, fallX, fallY, fallZ, drag, pushed, ...sphereOf(radius) };
+  });
+});
+
+/** The path that the declared pushes alone would fly. Flight is linear, so it can be taken away. */
+interface Drift {
+  axes: Float64Array[];
+  fastest: number;
+}
+
+function driftOf({ scene, drag }: Limits): Drift | undefined {
+  if (!scene) return undefined;
+  const samples = lengthOf(scene);
+  let fastest = 0;
+  const axes = [0, 1, 2].map((axis) => {
+    const path = new Float64Array(samples);
+    for (let i = 1, velocity = 0; i < samples; i++) {
+      velocity += scene.pushes[(3 + axis) * samples + i];
+      fastest = Math.max(fastest, Math.abs(velocity));
+      velocity *= 1 - drag / FULL_DRAG;
+      path[i] = path[i - 1] + scene.pushes[axis * samples + i] + velocity / (1 << FINE_BITS);
+    }
+    return path;
+  });
+  return { axes, fastest };
+}
+
+function residualsOf({ axes }: Drift, ticks: number, drag: number): Int32Array {
+  const samples = axes[0].length;
+  const residuals = new Int32Array(axes.length * samples);
+  axes.forEach((path, axis) => {
+    for (let i = 2 * ticks; i < samples; i++) {
+      const first = path[i - 2 * ticks];
+      const dragged = ((path[i] - first) * drag) / UNIT;
+      residuals[axis * samples + i] = Math.round(path[i] - 2 * path[i - ticks] + first + dragged);
+    }
+  });
+  return residuals;
+}
 
 /**
  * Drag acts on a triangle-weighted mean velocity, and three samples give only the plain mean. The
- * two differ by at most A(s³/6 + s²), where A bounds the whole acceleration, drag included.
+ * two differ by at most A(s³/6 + s²), where A bounds the whole acceleration, drag included. A ship
+ * that can be pushed is not held to the speed at which drag matches its engine.
  */
-function dragError(limits: Limits, ticks: number): number {
+function dragError(limits: Limits, ticks: number, drift?: Drift): number {
   if (limits.drag === 0) return 0;
-  const acceleration = 2.1 * (limits.engine + length(gravityOf(limits)));
+  const speed = Math.sqrt(3) * (limits.topSpeed + (drift?.fastest ?? 0));
+  const braking = drift ? (limits.drag / FULL_DRAG) * speed : 0;
+  const acceleration = 2.1 * (limits.engine + length(gravityOf(limits))) + braking;
   const weighting = (limits.drag / FULL_DRAG) * acceleration * ticks * ticks * (ticks / 6 + 1);
-  const coefficient = (Math.sqrt(3) * limits.topSpeed * ticks) / UNIT;
+  const coefficient = (speed * ticks) / UNIT;
   return (weighting + coefficient) / (1 << FINE_BITS) + ticks;
 }
 
-function residual(plane: Int32Array, i: number, stride: Stride, fall: number): number {
-  const first = plane[i - 2 * stride.ticks];
-  const dragged = mulQ15((plane[i] - first) | 0, stride.drag);
-  return (plane[i] - 2 * plane[i - stride.ticks] + first - fall + dragged) | 0;
+function residual(
+  plane: Int32Array,
+  i: number,
+  stride: Stride,
+  fall: number,
+  axis: number,
+): number {
+  const { ticks, drag, pushed } = stride;
+  const first = plane[i - 2 * ticks];
+  const dragged = mulQ15((plane[i] - first) | 0, drag);
+  const outside = pushed ? fall + pushed[(axis * pushed.length) / 3 + i] : fall;
+  return (plane[i] - 2 * plane[i - ticks] + first - outside + dragged) | 0;
 }
 
 function bounced(plane: Int32Array, i: number, stride: Stride, wall: number): boolean {
@@ -80,9 +133,9 @@ function bounced(plane: Int32Array, i: number, stride: Stride, wall: number): bo
 
 /** The squared thrust of the three samples that end at `i`. */
 function measure({ planes: { px, py, pz }, limits }: Batch, i: number, stride: Stride): number {
-  const x = residual(px, i, stride, stride.fallX);
-  const y = residual(py, i, stride, stride.fallY);
-  const z = residual(pz, i, stride, stride.fallZ);
+  const x = residual(px, i, stride, stride.fallX, 0);
+  const y = residual(py, i, stride, stride.fallY, 1);
+  const z = residual(pz, i, stride, stride.fallZ, 2);
   const squared = lengthSquared(x, y, z, stride.shift);
   if (squared <= stride.limitSquared) return squared;
   // Rare, so only now look for a bounce. It excuses its own axis and no other.
@@ -112,9 +165,9 @@ export function peakThrusts({ peaks }: Finding, limits: Limits): (number | undef
  * for a bounce is slow, so a value that is no more than `floor` anyway may be too high. */
 export function thrustAt(batch: Batch, i: number, stride: Stride, floor = 0): number {
   const { planes, limits } = batch;
-  let x = residual(planes.px, i, stride, stride.fallX);
-  let y = residual(planes.py, i, stride, stride.fallY);
-  let z = residual(planes.pz, i, stride, stride.fallZ);
+  let x = residual(planes.px, i, stride, stride.fallX, 0);
+  let y = residual(planes.py, i, stride, stride.fallY, 1);
+  let z = residual(planes.pz, i, stride, stride.fallZ, 2);
   const unit = unitOf(stride, limits);
   if (
     Math.sqrt(x * x + y * y + z * z) * unit > floor &&
@@ -134,22 +187,20 @@ export const thrust: Kernel = {
   fields: ['px', 'py', 'pz'],
   history: (limits) => 2 * stridesOf(limits).at(-1)!.ticks,
 
-  words: perLimits((limits) =>
-    Int32Array.of(
-      limits.wallX,
-      limits.wallY,
-      limits.wallZ,
-      ...stridesOf(limits).flatMap((s) => [
-        s.ticks,
-        s.fallX,
-        s.fallY,
-        s.fallZ,
-        s.drag,
-        s.shift,
-        s.limitSquared,
-      ]),
-    ),
-  ),
+  words: perLimits((limits) => {
+    const strides = stridesOf(limits);
+    const settings = strides.flatMap((s) => [
+      s.ticks,
+      s.fallX,
+      s.fallY,
+      s.fallZ,
+      s.drag,
+      s.shift,
+      s.limitSquared,
+    ]);
+    const pushed = strides.flatMap((stride) => Array.from(stride.pushed ?? []));
+    return withPlanes([limits.wallX, limits.wallY, limits.wallZ, ...settings], limits, pushed);
+  }),
 
   judge(batch) {
     const { px, py, pz } = batch.planes;

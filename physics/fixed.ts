@@ -32,3 +32,28 @@ export function clamp(x: number, bound: number): number {
 export function exceeds(x: number, bound: number): boolean {
   return x > bound || x < -bound;
 }
+
+// The rest round towards zero, so that they give exactly opposite results on opposite inputs. That is
+// what lets two bodies each work out their own half of a contact.
+
+/** x / 2^bits. Negative `bits` scale up. */
+export function shrink(x: number, bits: number): number {
+  if (bits < 0) return x << -bits;
+  return x < 0 ? -(-x >> bits) | 0 : x >> bits;
+}
+
+/** a·b / 2¹⁵, for |a| < 2³¹ and |b| < 2¹⁶. */
+export function scaleQ15(a: number, b: number): number {
+  const product = mulQ15(Math.abs(a), Math.abs(b));
+  return a < 0 === b < 0 ? product : -product | 0;
+}
+
+/** floor(√x), for x from 0 to 2³¹. A double's root is exact enough, and IEEE 754 fixes its rounding. */
+export function root(x: number): number {
+  return Math.floor(Math.sqrt(x));
+}
+
+/** How many bits a positive x has above its lowest `bits`. Negative if it is shorter than that. */
+export function bitsOver(x: number, bits: number): number {
+  return 32 - Math.clz32(x) - bits;
+}

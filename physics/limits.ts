@@ -1,4 +1,5 @@
 import { FINE_METRE, FULL_DRAG, METRE, RADIAN } from './fixed.js';
+import type { Scene } from './scene.js';
 import { length, perAxis, type Vector } from './vector.js';
 
 /** All that the physics and the kernels know of one mover, in the integer units of fixed.ts. */
@@ -23,6 +24,8 @@ export interface Limits {
   topSpeed: number;
   /** The error of a recorded position. Zero for a piloted ship. */
   tolerance: number;
+  /** In a world with wells or contacts, each batch has limits of its own, with this. */
+  scene?: Scene;
 }
 
 /** In SI units, as are ShipDesign and RANGES. */

@@ -1,3 +1,4 @@
+import type { Push } from './body.js';
 import { UNIT } from './fixed.js';
 import type { Vector } from './vector.js';
 
@@ -17,7 +18,10 @@ export type Field = (typeof FIELDS)[number];
  * One sample: a ship's state at a tick, and the controls that led to it. The nose is the body's +x.
  * No thruster can roll a sphere, so spin has only two components.
  */
-export type Ship = Record<Field, number>;
+export interface Ship extends Record<Field, number> {
+  /** What wells and contacts did to it on the way, where there are any. */
+  push?: Push;
+}
 
 /** Each from 0 to FULL_THROTTLE. The four bow thrusters are named for where they push the nose. */
 export interface Throttles {

@@ -4,7 +4,7 @@ import { DOWN, LEFT, MAIN, RIGHT, throttle, UP, type Ship } from './ship.js';
 
 const { imul } = Math;
 
-export type Dynamics = Omit<Limits, 'tickRate' | 'tolerance'>;
+export type Dynamics = Omit<Limits, 'tickRate' | 'tolerance' | 'scene'>;
 
 /**
  * Advances `ship` by one tick under `ship.controls`, in place (semi-implicit Euler).
@@ -38,7 +38,7 @@ export function atWall(position: number, wall: number): boolean {
   return position === wall || position === -wall;
 }
 
-function bounce(position: number, velocity: number, wall: number): number {
+export function bounce(position: number, velocity: number, wall: number): number {
   return atWall(position, wall) ? -(velocity >> 1) | 0 : velocity;
 }
 

@@ -27,7 +27,7 @@ const totals: Totals = new Int32Array(CHECKSUM + 1);
 
 function judge(kernel: Kernel, batch: Batch): Finding {
   const run = RUNS.get(kernel);
-  if (!run) return kernel.judge(batch);
+  if (!run || batch.limits.scene) return kernel.judge(batch);
   const { limits, planes } = batch;
   const finding = emptyFinding();
   totals.fill(0);

@@ -1,0 +1,42 @@
+import type { Body, Push } from '../../physics/body.js';
+import type { Vector } from '../../physics/vector.js';
+
+/** Bodies, or their pushes, as one typed array for each field. */
+export type Bodies = Record<keyof Body, Int32Array>;
+export type Pushes = Record<keyof Push, Int32Array>;
+
+/** What does not change as a world runs, in the integer units of physics/fixed.ts. */
+export interface Space {
+  bodies: number;
+  gravity: Vector;
+  drag: number;
+  /** Half the arena's size. A body's centre stays its radius short of that. */
+  walls: Vector;
+  /** Q15. */
+  restitution: number;
+  /** Whether movable bodies touch each other. They always touch immovable ones, which never touch. */
+  mutual: boolean;
+  /** The first bodies are wells, and immovable: these are their pulls. */
+  pulls: readonly number[];
+}
+
+/** The contacts of one tick, as two body numbers each, the lower first. Pairs come in any order. */
+export type Pairs = Uint32Array;
+
+/**
+ * Spheres that stay where they are stepped from one tick to the next. Every world gives the bits of
+ * reference.ts. Calls must not overlap.
+ */
+export interface World {
+  /** Where contacts are detected and where they are resolved, such as `gpu+simd`. */
+  readonly name: string;
+  /** Sets the bodies from `first` on. All must be set before the first step. */
+  write(first: number, bodies: Bodies): void;
+  step(ticks: number): Promise<void>;
+  read(first: number, count: number): Promise<Bodies>;
+  /** Those of the last tick. An immovable body's is zero. */
+  pushes(first: number, count: number): Promise<Pushes>;
+  /** Those of the last tick. */
+  pairs(): Promise<Pairs>;
+  close(): Promise<void>;
+}
