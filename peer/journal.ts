@@ -1,7 +1,7 @@
 import { concat } from 'uint8arrays/concat';
 import { NO_BYTES, words, type Bytes } from '../protocol/crypto.js';
-import type { Envelope } from '../protocol/envelope.js';
-import { Refereeing } from '../protocol/generated/wire.js';
+import { Envelope } from '../protocol/envelope.js';
+import { Cited, Refereeing } from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
 import { openPacket } from '../protocol/packet.js';
 import { readShips, writeShips } from '../protocol/ships.js';
@@ -30,7 +30,13 @@ export class Journal {
     this.store(`envelope/own/${epoch % this.match.schedule.retainedEpochs}`, packet);
   }
 
-  flown({ firstTick, samples }: Unsigned): void {
+  flown({ firstTick, samples, cited }: Unsigned): void {
+    // First, since to know of more ships than the stored samples touched does no harm.
+    if (this.match.surroundings?.collisions)
+      this.store(
+        'cited',
+        new Uint8Array(Cited.encode({ headers: cited.map(({ header }) => header) })),
+      );
     this.store('flown', concat([words(firstTick), writeShips(samples)]));
   }
 
@@ -71,11 +77,13 @@ export function recover(match: Match, stored: Stored, { histories, standings }: 
 }
 
 /** What the peer had flown when it sent its last update, if it sent any. */
-export function storedFlight(stored?: Stored): Unsigned | undefined {
+export function storedFlight(match: Match, stored?: Stored): Unsigned | undefined {
   const bytes = stored?.get('flown');
   if (!bytes) return undefined;
   const firstTick = new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
-  return { firstTick, samples: readShips(bytes.subarray(4)) };
+  const { headers } = Cited.decode(stored?.get('cited') ?? NO_BYTES);
+  const cited = headers.flatMap((header) => Envelope.read(match, { header }) ?? []);
+  return { firstTick, samples: readShips(bytes.subarray(4)), cited };
 }
 
 /** The ballots that the peer's envelope for `epoch` committed to. */

@@ -1,15 +1,18 @@
-import { sampleAt } from '../kernels/kernel.js';
 import type { Flight } from '../physics/flight.js';
 import type { Ship } from '../physics/ship.js';
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
+import type { Envelope } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
-import { encodeSegment, type Segment } from '../protocol/segment.js';
+import { encodeSegment, shipIn, type Segment } from '../protocol/segment.js';
 import type { History } from '../referee/history.js';
+import { Neighbourhood, type Held } from './neighbourhood.js';
 
 /** Samples that have been flown, and are in no segment yet. */
 export interface Unsigned {
   firstTick: number;
   samples: Ship[];
+  /** The ships that they touched. */
+  cited: Envelope[];
 }
 
 /**
@@ -22,6 +25,7 @@ export class Mover {
   private signedTick: number;
   private signed: Ship;
   private readonly ahead: Ship[];
+  private readonly neighbourhood?: Neighbourhood;
 
   constructor(
     private readonly match: Match,
@@ -29,15 +33,34 @@ export class Mover {
     private readonly flight: Flight,
     private readonly own: History,
     stored?: Unsigned,
+    held: Held = () => [],
   ) {
     const last = own.get(own.next - 1)?.segment;
     this.signedTick = Math.min(match.ticksDue(self), match.schedule.firstTick(own.next) - 1);
     this.signed = last ? tailOf(last, 1)[0] : match.spawn(self);
     this.ahead = stored?.samples.slice(this.signedTick + 1 - stored.firstTick) ?? [];
+    const { surroundings } = match;
+    this.neighbourhood = surroundings && new Neighbourhood(match, surroundings, self, held);
+    if (stored && this.neighbourhood) this.resume(this.neighbourhood, stored.cited);
+  }
+
+  /** Pushes are not stored: they follow from the samples, and from the ships that were met. */
+  private resume(neighbourhood: Neighbourhood, cited: readonly Envelope[]): void {
+    const { schedule } = this.match;
+    this.ahead.forEach((ship, i) => {
+      const tick = this.signedTick + 1 + i;
+      const epoch = schedule.epochOf(tick);
+      if (tick === schedule.firstTick(epoch)) neighbourhood.resume(epoch, cited);
+      ship.push = neighbourhood.around(this.ahead[i - 1] ?? this.signed, tick).push;
+    });
   }
 
   get unsigned(): Unsigned {
-    return { firstTick: this.signedTick + 1, samples: this.ahead };
+    return {
+      firstTick: this.signedTick + 1,
+      samples: this.ahead,
+      cited: this.neighbourhood?.cited ?? [],
+    };
   }
 
   get lastTick(): number {
@@ -47,8 +70,10 @@ export class Mover {
   /** Flies on to `tick`, unless it has already, and gives the latest sample. */
   flyTo(tick: number): Ship {
     const { ahead } = this;
-    while (this.lastTick < tick)
-      ahead.push(this.flight.advance(ahead.at(-1) ?? this.signed, this.lastTick + 1));
+    for (let next = this.lastTick + 1; next <= tick; next++) {
+      const from = ahead.at(-1) ?? this.signed;
+      ahead.push(this.flight.advance(from, next, this.neighbourhood?.around(from, next)));
+    }
     return ahead.at(-1) ?? this.signed;
   }
 
@@ -65,10 +90,15 @@ export class Mover {
     );
     this.signedTick += due;
     this.signed = samples[samples.length - 1];
-    return encodeSegment(before?.envelope.segmentHash ?? NO_BYTES, samples, lead);
+    return encodeSegment(
+      before?.envelope.segmentHash ?? NO_BYTES,
+      samples,
+      lead,
+      this.neighbourhood?.close(epoch),
+    );
   }
 }
 
-function tailOf({ batch }: Segment, length: number): Ship[] {
-  return Array.from({ length }, (_, i) => sampleAt(batch.planes, batch.length - length + i));
+function tailOf(segment: Segment, length: number): Ship[] {
+  return Array.from({ length }, (_, i) => shipIn(segment, segment.samples.length - length + i));
 }

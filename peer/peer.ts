@@ -2,6 +2,7 @@ import type { Flight } from '../physics/flight.js';
 import type { Cadence } from '../protocol/cadence.js';
 import { encodePacket } from '../protocol/codec.js';
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
+import type { Envelope } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
 import { openPacket } from '../protocol/packet.js';
 import type { Segment } from '../protocol/segment.js';
@@ -30,8 +31,28 @@ export interface PeerParts {
   budget?: number;
   /** When updates are sent. None are if unset. */
   cadence?: Cadence;
+  /** Of the other ships that it holds, those that it flies among in an epoch. All, if unset. */
+  among?: (held: Envelope[], epoch: number) => Envelope[];
   /** What an earlier life of this peer stored. */
   stored?: Stored;
+}
+
+/** `referee` holds the peer's own history, and the others'. */
+export function moverFor(parts: PeerParts, referee: Referee): Mover {
+  const { match, identity, flight, stored, among = (held) => held } = parts;
+  const held = (epoch: number): Envelope[] =>
+    among(
+      referee.citable(epoch).filter(({ author }) => author !== identity.index),
+      epoch + match.surroundings!.lag,
+    );
+  return new Mover(
+    match,
+    identity.index,
+    flight,
+    referee.histories[identity.index],
+    storedFlight(match, stored),
+    held,
+  );
 }
 
 /** An honest peer: it flies its ship, and referees the others. */
@@ -61,7 +82,7 @@ export class Peer implements Machine {
   private backlogUntilMs = -Infinity;
 
   constructor(private readonly parts: PeerParts) {
-    const { match, identity, flight, cadence, stored } = parts;
+    const { match, identity, cadence, stored } = parts;
     const { outbox } = this;
     this.match = match;
     this.self = identity.index;
@@ -77,7 +98,7 @@ export class Peer implements Machine {
     this.budget = new Budget(match, identity.secret, parts.budget);
     if (stored) this.restore(stored);
     const { journal, referee, self } = this;
-    const mover = new Mover(match, self, flight, referee.histories[self], storedFlight(stored));
+    const mover = moverFor(parts, referee);
     const audience = (): number[] => referee.playingBesides(self);
     this.mover = mover;
     this.beacon =

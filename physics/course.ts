@@ -20,7 +20,7 @@ export function anywhere(room: Vector, random: Random): Vector {
 
 /** A place on the starting grid of a shared course. */
 export function near(start: Vector, room: Vector, random: Random): Vector {
-  return within(room, add(start, anywhere([GRID_RADIUS, GRID_RADIUS, GRID_RADIUS], random)));
+  return inRoom(room, add(start, anywhere([GRID_RADIUS, GRID_RADIUS, GRID_RADIUS], random)));
 }
 
 /** Targets along a random walk from `start`. */
@@ -28,12 +28,12 @@ export function layCourse(start: Vector, targets: number, room: Vector, random: 
   let last = start;
   return Array.from({ length: targets }, () => {
     const heading = direction(perAxis(() => random() - 0.5));
-    last = within(room, add(last, scale(heading, LEG.min + random() * (LEG.max - LEG.min))));
+    last = inRoom(room, add(last, scale(heading, LEG.min + random() * (LEG.max - LEG.min))));
     return last;
   });
 }
 
-function within(room: Vector, point: Vector): Vector {
+export function inRoom(room: Vector, point: Vector): Vector {
   return perAxis(
     (axis) => Math.round(Math.max(-room[axis], Math.min(room[axis], point[axis]))) | 0,
   );

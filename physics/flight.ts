@@ -1,3 +1,4 @@
+import { pushed, type Around } from './around.js';
 import { TARGET_RADIUS } from './course.js';
 import type { Limits } from './limits.js';
 import { steer } from './pilot.js';
@@ -7,8 +8,9 @@ import { length, subtract, type Vector } from './vector.js';
 
 /** Where a mover's samples come from. */
 export interface Flight {
-  /** The sample at `tick`, given the one before it. Called once per tick, in order. */
-  advance(from: Ship, tick: number): Ship;
+  /** The sample at `tick`, given the one before it. Called once per tick, in order. `around` is
+   * given where there are wells, asteroids or collisions, and the sample then carries its push. */
+  advance(from: Ship, tick: number, around?: Around): Ship;
 }
 
 /** The computer pilot, lapping a course. */
@@ -24,8 +26,11 @@ export class PilotedFlight implements Flight {
     return this.course[this.targetsReached % this.course.length];
   }
 
-  advance(from: Ship): Ship {
+  advance(from: Ship, _tick?: number, around?: Around): Ship {
     if (length(subtract(this.target, positionOf(from))) <= TARGET_RADIUS) this.targetsReached++;
-    return stepped(from, steer(from, this.target, this.limits), this.limits);
+    const start = pushed(from, around?.push);
+    const ship = stepped(start, steer(start, this.target, this.limits, around), this.limits);
+    if (around) ship.push = around.push;
+    return ship;
   }
 }

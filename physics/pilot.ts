@@ -1,3 +1,5 @@
+import { pullOn, type Around } from './around.js';
+import { dodging } from './dodge.js';
 import { clamp, FINE_BITS, FULL_DRAG, RADIAN } from './fixed.js';
 import { gravityOf, type Limits } from './limits.js';
 import { FULL_THROTTLE, packControls, positionOf, toBody, velocityOf, type Ship } from './ship.js';
@@ -10,8 +12,8 @@ const BRAKING = 0.35;
 const TURN_BRAKING = 0.6;
 
 /** The controls that fly `ship` towards `target`: point the nose where the push is needed, and burn. */
-export function steer(ship: Ship, target: Vector, limits: Limits): number {
-  const push = toBody(ship, wantedThrust(ship, target, limits));
+export function steer(ship: Ship, target: Vector, limits: Limits, around?: Around): number {
+  const push = toBody(ship, wantedThrust(ship, target, limits, around));
   const [pitch, yaw] = wantedSpin(push, limits);
   const bowThrottle = (change: number): number =>
     clamp(Math.round((FULL_THROTTLE * change) / limits.bow), FULL_THROTTLE);
@@ -27,12 +29,14 @@ export function steer(ship: Ship, target: Vector, limits: Limits): number {
   });
 }
 
-function wantedThrust(ship: Ship, target: Vector, limits: Limits): Vector {
-  const gravity = gravityOf(limits);
+function wantedThrust(ship: Ship, target: Vector, limits: Limits, around?: Around): Vector {
+  const pull = around && pullOn(ship, around);
+  const gravity = pull ? add(gravityOf(limits), [pull.vx, pull.vy, pull.vz]) : gravityOf(limits);
   const velocity = velocityOf(ship);
   const ahead = scale(subtract(target, positionOf(ship)), 1 << FINE_BITS);
   const spare = Math.max(limits.engine - length(gravity), limits.engine / 10);
-  const wanted = scale(direction(ahead), Math.sqrt(2 * BRAKING * spare * length(ahead)));
+  const straight = scale(direction(ahead), Math.sqrt(2 * BRAKING * spare * length(ahead)));
+  const wanted = around ? dodging(straight, ship, around, limits.tickRate) : straight;
   const correction = scale(subtract(wanted, velocity), 1 / (RESPONSE_S * limits.tickRate));
   // Holding the ship up comes first, so the correction gets no more than one engine's worth.
   const possible = scale(direction(correction), Math.min(length(correction), limits.engine));

@@ -11,6 +11,8 @@ export interface Neighbour extends Body {
   side: number;
   /** Zero unless it is a well. */
   pull: number;
+  /** Which body it is. No kernel reads this. */
+  id?: number;
 }
 
 export interface Pushed {

@@ -35,11 +35,11 @@ export interface Scene {
 
 /** Where it is as `tick` starts. */
 export function passageAt(passage: Passage, tick: number): Passage {
-  const { first, last, vx, vy, vz, radius, mass, crowd, side, pull } = passage;
+  const { first, last, vx, vy, vz, radius, mass, crowd, side, pull, id } = passage;
   const px = (passage.px + Math.imul(stride(vx), tick - first)) | 0;
   const py = (passage.py + Math.imul(stride(vy), tick - first)) | 0;
   const pz = (passage.pz + Math.imul(stride(vz), tick - first)) | 0;
-  return { first: tick, last, px, py, pz, vx, vy, vz, radius, mass, crowd, side, pull };
+  return { first: tick, last, px, py, pz, vx, vy, vz, radius, mass, crowd, side, pull, id };
 }
 
 export function passagesAt(passages: readonly Passage[], tick: number): Passage[] {

@@ -1,12 +1,14 @@
 import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
+import { PUSH_FIELDS, type Push } from '../physics/body.js';
 import { decodeBallot, type Ballot, type Commitment } from './ballot.js';
 import { HASH_BYTES, keyOf, NO_BYTES, TAG, type Bytes, type Signer } from './crypto.js';
 import { encodePacket, tryDecode } from './codec.js';
 import * as wire from './generated/wire.js';
 import { LIMITS } from './limits.js';
 import type { Match } from './match.js';
-import { decodeSegment, type Segment } from './segment.js';
+import { readWords } from './samples.js';
+import { decodeSegment, writePose, type Segment } from './segment.js';
 
 export type Section = 'segment' | 'refereeing';
 const SECTIONS: readonly Section[] = ['segment', 'refereeing'];
@@ -35,6 +37,7 @@ export function sealEnvelope(
     epoch,
     segmentHash: match.crypto.hash(TAG.segment, segment),
     refereeingHash: match.crypto.hash(TAG.refereeing, refereeing),
+    pose: match.surroundings?.collisions ? writePose(segment) : NO_BYTES,
   });
   return {
     header: { payload, signature: signer.sign(signedBytes(match, payload)) },
@@ -79,7 +82,7 @@ export class Envelope {
     if (!fields || fields.author >= match.peers || fields.epoch > match.schedule.lastEpoch)
       return undefined;
     // Ballots and proofs quote headers, so a padded one must not be able to swell them.
-    if (header.payload.length > 3 * HASH_BYTES) return undefined;
+    if (header.payload.length > (match.surroundings ? 4 : 3) * HASH_BYTES) return undefined;
     if (segment.length + refereeing.length > LIMITS.envelopeBytes) return undefined;
     return new Envelope(match, header, fields, { segment, refereeing });
   }
@@ -125,9 +128,22 @@ export class Envelope {
     return (this.knownSegmentKey ??= `${this.author}/${this.epoch}/${keyOf(this.segmentHash)}`);
   }
 
+  /** Where ships collide: the position and velocity with which it says that its segment ends. */
+  get pose(): Push | undefined {
+    const { pose } = this.fields;
+    if (pose.length !== 4 * PUSH_FIELDS.length) return undefined;
+    const [px, py, pz, vx, vy, vz] = readWords(pose);
+    return { px, py, pz, vx, vy, vz };
+  }
+
   /** Undefined if none is due, or it is malformed. */
   get segment(): Segment | undefined {
-    this.decodedSegment ??= { value: decodeSegment(this.match, this, this.sections.segment) };
+    const { match, sections } = this;
+    this.decodedSegment ??= {
+      value: decodeSegment(match, this, sections.segment, (header) =>
+        Envelope.read(match, { header }),
+      ),
+    };
     return this.decodedSegment.value;
   }
 

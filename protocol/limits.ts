@@ -7,6 +7,10 @@ export const LIMITS = {
   epochs: 100_000,
   targets: 1000,
   kernels: 16,
+  asteroids: 10_000,
+  /** The most ships that one segment can touch. It flies through any more. */
+  citations: 32,
+  contactLag: 8,
   /** 32-bit words, for one plug-in. */
   kernelSettings: 256,
   packetBytes: 512 * 1024,
@@ -23,4 +27,9 @@ export const LIMITS = {
 /** Bytes that are not what the protocol says they must be. */
 export class ProtocolError extends Error {
   override name = 'ProtocolError';
+}
+
+export function within(name: string, value: number, min: number, max: number): void {
+  if (value >= min && value <= max) return;
+  throw new ProtocolError(`the charter's ${name} is ${value}; it must be from ${min} to ${max}`);
 }

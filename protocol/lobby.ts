@@ -8,7 +8,7 @@ import { charterVersionFor } from './match.js';
 import { hashLink } from './tickets.js';
 
 /** What the host allows a peer to fly. */
-export type Entry = Pick<Member, 'limits' | 'track'>;
+export type Entry = Pick<Member, 'limits' | 'track' | 'hull'>;
 
 export function apply(signer: Signer, tip: Bytes): Bytes {
   const payload = Application.encode({ publicKey: signer.publicKey, tip });

@@ -1,5 +1,5 @@
 import { strideTicks } from '../kernels/thrust.js';
-import { anywhere, courseRoom, layCourse, near } from '../physics/course.js';
+import { anywhere, courseRoom, inRoom, layCourse, near } from '../physics/course.js';
 import { RANGES, wallsOf, type Limits } from '../physics/limits.js';
 import { shipAt, type Ship } from '../physics/ship.js';
 import { perAxis, ZERO, type Vector } from '../physics/vector.js';
@@ -7,16 +7,21 @@ import { draws, TAG, words, type Bytes, type Crypto } from './crypto.js';
 import { tryDecode } from './codec.js';
 import { Election } from './election.js';
 import { Charter, type Member, type Rules } from './generated/wire.js';
-import { LIMITS, ProtocolError } from './limits.js';
+import { LIMITS, ProtocolError, within } from './limits.js';
 import { isPlugIn, Lineup, type PlugIn } from './lineup.js';
 import { Schedule } from './schedule.js';
 import { readShips, SAMPLE_BYTES } from './ships.js';
+import { Surroundings } from './surroundings.js';
 import { TicketChecker } from './tickets.js';
 
-const LATEST_CHARTER_VERSION = 3;
+const LATEST_CHARTER_VERSION = 4;
 
 /** An older reader would skip the fields that it does not know, and so judge by other rules. */
-export function charterVersionFor({ kernels }: Rules, members: readonly Member[]): number {
+export function charterVersionFor(
+  { kernels, surroundings }: Rules,
+  members: readonly Member[],
+): number {
+  if (surroundings) return 4;
   if (members.some(({ track }) => track?.start)) return 3;
   const plain = kernels.every(
     (id) => !isPlugIn(id) && id.firstEpoch === 0 && id.lastEpoch === undefined,
@@ -38,6 +43,8 @@ export class Match {
   readonly schedule: Schedule;
   readonly election: Election;
   readonly tickets: readonly TicketChecker[];
+  /** Set where there are wells, asteroids or collisions. */
+  readonly surroundings?: Surroundings;
   private readonly longestLead: number;
   private readonly room: Vector;
 
@@ -72,6 +79,10 @@ export class Match {
     this.longestLead = longestLead(this.rules.tickRate);
     const walls = this.members.map(({ limits }) => wallsOf(limits));
     this.room = courseRoom(perAxis((axis) => Math.min(...walls.map((wall) => wall[axis]))));
+    const { surroundings, tickRate } = this.rules;
+    const sky = { tickRate, room: this.room, random: draws(crypto, TAG.course, this.id, words(2)) };
+    this.surroundings =
+      surroundings && new Surroundings(surroundings, this.members, this.schedule, sky);
   }
 
   get peers(): number {
@@ -99,32 +110,34 @@ export class Match {
     const { track } = this.members[mover];
     if (track?.start) return readShips(track.start)[0];
     if (track) return { ...shipAt(ZERO), vx: track.vx, vy: track.vy, vz: track.vz };
-    const { start } = this.layout(mover);
-    if (this.rules.scattered) return shipAt(start);
-    return shipAt(near(start, this.room, draws(this.crypto, TAG.course, this.id, words(1, mover))));
+    const [start] = this.layout(mover);
+    if (this.rules.scattered) return shipAt(this.clear(start));
+    const random = draws(this.crypto, TAG.course, this.id, words(1, mover));
+    return shipAt(this.clear(near(start, this.room, random)));
   }
 
   course(mover: number): Vector[] {
-    const { start, random } = this.layout(mover);
-    return layCourse(start, this.rules.targets, this.room, random);
+    return this.layout(mover)
+      .slice(1)
+      .map((target) => this.clear(target));
   }
 
-  private layout(mover: number): { start: Vector; random: () => number } {
-    const random = draws(
-      this.crypto,
-      TAG.course,
-      this.id,
-      words(0, this.rules.scattered ? mover : 0),
-    );
-    return { start: anywhere(this.room, random), random };
+  /** The start, and then the targets. */
+  private layout(mover: number): Vector[] {
+    const { rules, room } = this;
+    const random = draws(this.crypto, TAG.course, this.id, words(0, rules.scattered ? mover : 0));
+    const inBelt = this.surroundings?.sky.courseInBelt(rules.targets, random);
+    if (inBelt) return inBelt;
+    const start = anywhere(room, random);
+    return [start, ...layCourse(start, rules.targets, room, random)];
+  }
+
+  private clear(point: Vector): Vector {
+    return this.surroundings ? inRoom(this.room, this.surroundings.sky.clearOf(point)) : point;
   }
 }
 
 function checkedRules(rules: Rules, peers: number): Rules {
-  const within = (name: string, value: number, min: number, max: number): void => {
-    if (value >= min && value <= max) return;
-    throw new ProtocolError(`the charter's ${name} is ${value}; it must be from ${min} to ${max}`);
-  };
   within('number of peers', peers, 2, LIMITS.peers);
   within('tick rate', rules.tickRate, RANGES.tickRate.min, RANGES.tickRate.max);
   within('epoch, in ticks,', rules.epochTicks, 1, LIMITS.epochTicks);

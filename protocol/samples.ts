@@ -1,5 +1,7 @@
 import { POSITION_PLANES, type Source } from '../kernels/source.js';
+import { samePush } from '../physics/body.js';
 import type { Limits } from '../physics/limits.js';
+import { declaredAt } from '../physics/scene.js';
 import { FIELDS, type Field, type Ship } from '../physics/ship.js';
 import type { Bytes } from './crypto.js';
 
@@ -16,6 +18,11 @@ export function writePlanes(fields: readonly Field[], samples: readonly Ship[]):
 
 function viewOf(bytes: Bytes): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+export function readWords(bytes: Bytes): Int32Array {
+  const view = viewOf(bytes);
+  return Int32Array.from({ length: bytes.length / 4 }, (_, i) => view.getInt32(4 * i, true));
 }
 
 /** A segment's samples, read where they lie in the packet. */
@@ -62,6 +69,9 @@ export class WireSamples implements Source {
         if (this.at(plane, i) !== before.at(plane, tail + i)) return false;
       }
     }
+    const [own, earlier] = [this.limits.scene, before.limits.scene];
+    for (let i = 0; own && earlier && i < lead; i++)
+      if (!samePush(declaredAt(own, i), declaredAt(earlier, tail + i))) return false;
     return true;
   }
 }

@@ -1,13 +1,17 @@
+import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
-import type { Batch } from '../kernels/kernel.js';
+import { sampleAt, type Batch } from '../kernels/kernel.js';
 import { batchFrom } from '../kernels/source.js';
+import { PUSH_FIELDS } from '../physics/body.js';
+import { declaredAt } from '../physics/scene.js';
 import { FIELDS, type Ship } from '../physics/ship.js';
-import type { Bytes } from './crypto.js';
+import { NO_BYTES, type Bytes } from './crypto.js';
 import { tryDecode } from './codec.js';
 import type { Envelope } from './envelope.js';
 import * as wire from './generated/wire.js';
 import type { Match } from './match.js';
 import { POSITION, WireSamples, writePlanes } from './samples.js';
+import { decodeScene, writePushes } from './scene.js';
 
 /** One mover's samples for one epoch, with their lead-in. */
 export interface Segment {
@@ -18,6 +22,8 @@ export interface Segment {
   samples: WireSamples;
   /** The same, decoded when first asked for. */
   readonly batch: Batch;
+  /** The headers of the ships that it says it touched. */
+  cited: readonly Envelope[];
   /** The tick of the batch's index 0. */
   baseTick: number;
   /** The very `segmentHash` of an envelope that it is known to go on from. */
@@ -25,16 +31,44 @@ export interface Segment {
 }
 
 /** `samples` starts with the lead-in, which is `lead` long. */
-export function encodeSegment(previous: Bytes, samples: readonly Ship[], lead: number): Bytes {
+export function encodeSegment(
+  previous: Bytes,
+  samples: readonly Ship[],
+  lead: number,
+  cited: readonly Envelope[] = [],
+): Bytes {
   return wire.Segment.encode({
     previous,
     leadIn: writePlanes(POSITION, samples.slice(0, lead - 1)),
     samples: writePlanes(FIELDS, samples.slice(lead - 1)),
+    pushes: writePushes(samples),
+    citations: cited.map(({ header }) => header),
   });
 }
 
+/** For the header of a segment that is about to be signed: how it ends. Empty if it holds no sample. */
+export function writePose(segment: Bytes): Bytes {
+  const planes = tryDecode(wire.Segment, segment)?.samples ?? NO_BYTES;
+  const size = planes.length / FIELDS.length;
+  return concat(
+    PUSH_FIELDS.map((_, plane) => planes.subarray((plane + 1) * size - 4, (plane + 1) * size)),
+  ) as Bytes;
+}
+
+/** The sample at index `i`, with its push. */
+export function shipIn({ batch }: Segment, i: number): Ship {
+  const [ship, { scene }] = [sampleAt(batch.planes, i), batch.limits];
+  if (scene) ship.push = declaredAt(scene, i);
+  return ship;
+}
+
 /** Undefined unless the envelope holds exactly the samples that its author owes. */
-export function decodeSegment(match: Match, envelope: Envelope, bytes: Bytes): Segment | undefined {
+export function decodeSegment(
+  match: Match,
+  envelope: Envelope,
+  bytes: Bytes,
+  readHeader: (header: wire.Signed) => Envelope | undefined,
+): Segment | undefined {
   const { author, epoch } = envelope;
   const due = match.samplesDue(author, epoch);
   const lead = match.leadLength(epoch);
@@ -43,12 +77,22 @@ export function decodeSegment(match: Match, envelope: Envelope, bytes: Bytes): S
   if (message.leadIn.length !== 4 * POSITION.length * (lead - 1)) return undefined;
   if (message.samples.length !== 4 * FIELDS.length * (due + 1)) return undefined;
 
-  const samples = new WireSamples(match.members[author].limits, lead, lead + due, message);
+  const { limits } = match.members[author];
+  let samples = new WireSamples(limits, lead, lead + due, message);
+  let cited: Envelope[] = [];
+  if (match.surroundings) {
+    cited = message.citations.flatMap((header) => readHeader(header) ?? []);
+    if (cited.length < message.citations.length) return undefined;
+    const scene = decodeScene(match, envelope, samples, message.pushes, cited);
+    if (!scene) return undefined;
+    samples = new WireSamples({ ...limits, scene }, lead, lead + due, message);
+  }
   let batch: Batch | undefined;
   return {
     envelope,
     previous: message.previous,
     samples,
+    cited,
     get batch() {
       return (batch ??= batchFrom(samples));
     },

@@ -29,7 +29,7 @@ export function chargeIn(match: Match, proof: Proof): Charge {
     case Offence.BAD_SEGMENT: {
       if (!first.segment)
         return charge(
-          `its segment for epoch ${first.epoch} does not hold the samples that were due`,
+          `its segment for epoch ${first.epoch} does not hold ${match.surroundings ? 'what was due, or cites what was not signed' : 'the samples that were due'}`,
         );
       const { firstBadTick } = recompute(match, first.segment);
       return charge(whatIsWrong(match, first.segment, firstBadTick), firstBadTick);

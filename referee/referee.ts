@@ -7,6 +7,7 @@ import type { Segment } from '../protocol/segment.js';
 import { Audits, type Audit } from './audit.js';
 import { Disputes } from './disputes.js';
 import { History } from './history.js';
+import { omitsAny } from './omission.js';
 import type { Checked, Purpose, RefereeOutput } from './output.js';
 import {
   accusedIn,
@@ -69,7 +70,14 @@ export class Referee {
     const { accepted, proofs } = history.add(envelope);
     if (doublyJudged(envelope) !== undefined) proofs.push(doubleVote(envelope));
     for (const proof of proofs) this.convict(proof);
-    for (const segment of accepted) this.output.accepted(segment);
+    for (const segment of accepted) {
+      this.output.accepted(segment);
+      // A citation may show what an accomplice signed for this mover alone.
+      for (const cited of segment.cited) {
+        const known = this.histories[cited.author].get(cited.epoch);
+        if (known && !known.sameHeader(cited)) this.convict(equivocation(known, cited));
+      }
+    }
     // Their mover may have waited to see this peer's ticket, so the ticket no longer protects it.
     const late = accepted.filter((segment) => segment.envelope.epoch < this.epoch);
     if (late.length > 0 && author !== this.self && !this.match.rules.majority)
@@ -105,6 +113,13 @@ export class Referee {
     return this.isEjected(mover) ? undefined : this.histories[mover].accepted(epoch);
   }
 
+  /** The envelopes of `epoch` whose ships can be hit: those with a whole chain, and no conviction that ejects. */
+  citable(epoch: number): Envelope[] {
+    return [...this.histories.keys()].flatMap(
+      (mover) => this.auditable(mover, epoch)?.envelope ?? [],
+    );
+  }
+
   /** The segments of `epoch` on which this peer must commit now. `calls` are its own, not yet sent. */
   duties(epoch: number, calls: readonly number[]): Segment[] {
     const segments: Segment[] = [];
@@ -131,6 +146,7 @@ export class Referee {
   }
 
   checked(purpose: Purpose, results: readonly Checked[]): void {
+    if (purpose === 'vote') for (const { segment } of results) this.suspectOmission(segment);
     if (this.match.rules.majority) return;
     for (const result of results) {
       const { envelope } = result.segment;
@@ -139,6 +155,14 @@ export class Referee {
       const audit = this.audits.open(envelope.author, envelope.epoch);
       if (audit) this.disputes.answer(audit, result);
     }
+  }
+
+  suspectOmission(segment: Segment): void {
+    const { surroundings } = this.match;
+    const { author, epoch } = segment.envelope;
+    if (!surroundings?.collisions) return;
+    if (omitsAny(surroundings, segment, this.citable(epoch - surroundings.lag)))
+      this.suspect(author, 'uncited');
   }
 
   /** `proof` must have no flaw. */

@@ -4,7 +4,14 @@ export type Standing = 'clear' | 'suspected' | 'convicted';
 
 /** What a peer did that might be the network's fault, and so can never convict. */
 export type Suspicion =
-  'late' | 'early' | 'no-commitment' | 'no-reveal' | 'uncounted-vote' | 'unfetchable' | 'junk';
+  | 'late'
+  | 'early'
+  | 'no-commitment'
+  | 'no-reveal'
+  | 'uncounted-vote'
+  | 'unfetchable'
+  | 'junk'
+  | 'uncited';
 
 const SUSPICION_EPOCHS = 3;
 

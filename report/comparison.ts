@@ -49,6 +49,11 @@ const ROWS: Row[] = [
     cell: (m) => percent(m.suspicion_rate),
     optional: true,
   },
+  {
+    label: 'Contacts of honest ships',
+    cell: (m) => (m.contacts ? count(m.contacts) : NONE),
+    optional: true,
+  },
   { label: 'Messages dropped', cell: (m) => count(m.dropped_messages), optional: true },
   {
     label: 'Cheat to conviction, median / 95%',

@@ -5,7 +5,7 @@ import { Peer } from '../peer/peer.js';
 import type { PilotedFlight } from '../physics/flight.js';
 import type { Match } from '../protocol/match.js';
 import { Liar } from './adversaries/lies.js';
-import { cheatingMachine } from './adversaries/messages.js';
+import { cheatingMachine, uncitedShips } from './adversaries/messages.js';
 import { cheatingFlight } from './adversaries/movement.js';
 import type { Plot } from './adversaries/plot.js';
 import { claiming, type Claims } from './adversaries/trusted.js';
@@ -72,6 +72,7 @@ export function assemble(stage: Stage, actor: Actor, match: Match): Player {
       identity,
       flight: logbook ?? flight,
       author,
+      among: cheating && uncitedShips(cheating, plot),
       cadence: cadenceOf(scenario),
       stored,
     };

@@ -14,7 +14,8 @@ import { enlistKernels } from './plug-ins/enlist.js';
 import type { LoadedKernel } from './plug-ins/load.js';
 import type { Cheater, CorruptReferee, Fault } from './scenario/adversaries.js';
 import type { Scenario } from './scenario/schema.js';
-import { limitsIn } from './scenario/ships.js';
+import { designIn, limitsIn } from './scenario/ships.js';
+import { hasSurroundings, hullsOf, surroundingsOf } from './scenario/surroundings.js';
 import { SIGNATURES } from './signatures.js';
 import { dealRoutes } from './tracks/deal.js';
 import type { Remarks, Route } from './tracks/route.js';
@@ -75,10 +76,13 @@ export async function castOf(scenario: Scenario, code: CustomCode = {}): Promise
   const { seed, peers } = scenario;
   const remarks: Remarks = { assumptions: [], warnings: [] };
   const routes = await dealRoutes(scenario, ticksOf(scenario), remarks);
-  const ships = Array.from(
-    { length: peers },
-    (_, index) => routes?.[index].limits ?? limitsIn(scenario, randomFor(seed, `ship/${index}`)),
+  const designs = Array.from({ length: peers }, (_, index) =>
+    designIn(scenario, randomFor(seed, `ship/${index}`)),
   );
+  const ships = designs.map(
+    (design, index) => routes?.[index].limits ?? limitsIn(scenario, design),
+  );
+  const hulls = hasSurroundings(scenario.physics) ? hullsOf(designs) : undefined;
   const { ids, plugIns } = await enlistKernels(scenario, ships);
   const rules = rulesOf(scenario, ids);
   const signatures = SIGNATURES[scenario.network.signatures];
@@ -99,6 +103,7 @@ export async function castOf(scenario: Scenario, code: CustomCode = {}): Promise
     lobby.admit(apply(identity.signer, chain.tip), {
       limits,
       track: route?.track,
+      hull: hulls?.[index],
     });
     firstLinks.push(chain.firstLink);
     actors.push({ id: peerIdOf(identity.signer.publicKey), key, identity, route, faults: [] });
@@ -127,6 +132,7 @@ export function rulesOf(scenario: Scenario, kernels: KernelId[]): Rules {
     majority: referees.tally === 'majority',
     eject: referees.penalty === 'eject',
     kernels,
+    surroundings: surroundingsOf(scenario),
   };
 }
 

@@ -1,4 +1,5 @@
 // What cheating wins in the race, from the harness's own record of the flights.
+import type { Around } from '../physics/around.js';
 import type { Flight, PilotedFlight } from '../physics/flight.js';
 import type { Ship } from '../physics/ship.js';
 import { isHonest } from './cast.js';
@@ -9,6 +10,9 @@ import type { Verdict } from './verdicts.js';
 /** A flight, with a record of when it reached each target. */
 export class Logbook implements Flight {
   lastTick = 0;
+  /** A touch that goes on from one tick to the next is one contact. */
+  contacts = 0;
+  private touching: unknown[] = [];
   private readonly arrivals: number[] = [];
 
   /** `flight` is `pilot`, with any cheat around it. */
@@ -17,11 +21,18 @@ export class Logbook implements Flight {
     private readonly pilot: PilotedFlight,
   ) {}
 
-  advance(from: Ship, tick: number): Ship {
-    const ship = this.flight.advance(from, tick);
+  advance(from: Ship, tick: number, around?: Around): Ship {
+    const ship = this.flight.advance(from, tick, around);
+    if (around) this.meet(around);
     if (this.pilot.targetsReached > this.arrivals.length) this.arrivals.push(tick);
     this.lastTick = tick;
     return ship;
+  }
+
+  private meet({ touched }: Around): void {
+    const ids = touched.map(({ id }) => id);
+    this.contacts += ids.filter((id) => !this.touching.includes(id)).length;
+    this.touching = ids;
   }
 
   /** A target counts at the tick after the ship is within it, so the first tick earns none. */

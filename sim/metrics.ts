@@ -31,6 +31,7 @@ export const METRICS = {
   bytes_per_peer_per_s: 'mean',
   busiest_node_bytes_per_s: 'mean',
   busiest_node_samples_per_s: 'mean',
+  contacts: 'count',
 } as const;
 
 export type MetricName = keyof typeof METRICS;

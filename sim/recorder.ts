@@ -34,8 +34,8 @@ export class Tape {
 
   around(flight: Flight): Flight {
     return {
-      advance: (from, tick) => {
-        const ship = flight.advance(from, tick);
+      advance: (from, tick, around) => {
+        const ship = flight.advance(from, tick, around);
         if (tick === this.writer.samples) this.writer.add(ship);
         return ship;
       },

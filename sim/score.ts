@@ -1,5 +1,6 @@
 // Compares what the nodes concluded with what the injector recorded. It calls no referee's code.
 import { KERNELS } from '../kernels/registry.js';
+import { isHonest } from './cast.js';
 import { gainsOf } from './gains.js';
 import type { Fraction, Measures } from './metrics.js';
 import type { Played } from './play.js';
@@ -60,6 +61,11 @@ export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]
       false_suspicions: blameless.filter(({ suspectedByMost }) => suspectedByMost).length,
       dropped_messages: sum(panel.honest.map(({ dropped }) => dropped)),
       cheating_batches: batches.length,
+      contacts: sum(
+        played.players.map(({ logbook }, peer) =>
+          isHonest(played.cast.actors[peer]) ? (logbook?.contacts ?? 0) : 0,
+        ),
+      ),
     },
     fractions: {
       detection_rate: shareOf(cheaters, convicted),
@@ -108,13 +114,16 @@ function predicted(
 ): Fraction | null {
   const { referees, network } = cast.scenario;
   const liars = cast.actors.flatMap(({ lying }) => lying ?? []);
+  // Only these are sure to see every cheat.
+  const sure = match.surroundings ? [KERNELS.replay, KERNELS.contact] : [KERNELS.replay];
   const applies =
     architecture === 'peers' &&
     !interrupted &&
     referees.tally === 'proof' &&
     referees.penalty === 'none' &&
-    // Only `replay` is sure to see every cheat.
-    batches.every(({ segment }) => match.lineup.at(segment!).includes(KERNELS.replay)) &&
+    batches.every(({ segment }) =>
+      sure.every((kernel) => match.lineup.at(segment!).includes(kernel)),
+    ) &&
     // A segment that comes late is checked at once, and has no audit to be caught by.
     !batches.some(({ peer, segment }) =>
       observations.heldLate.has(observations.segmentKey(peer, segment!)),

@@ -37,6 +37,7 @@ const WORDING: Partial<Record<string, [label: string, meaning?: string]>> = {
     'Unprovable misbehaviour suspected',
     'Of the peers whose misbehaviour cannot be proved, the share that some honest peer ever suspected.',
   ],
+  contacts: ['Contacts', 'How often honest ships hit a ship, an asteroid or a well.'],
   dropped_messages: [
     'Messages dropped',
     'Packets that honest peers refused: forged, malformed, replayed or over the rate.',

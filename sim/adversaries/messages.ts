@@ -1,11 +1,11 @@
 // Cheats that leave the flight alone, and tamper with what is sent.
-import { sampleAt } from '../../kernels/kernel.js';
 import type { Effect, Machine } from '../../peer/machine.js';
+import type { PeerParts } from '../../peer/peer.js';
 import { METRE } from '../../physics/fixed.js';
 import { shuffled, words, type Bytes } from '../../protocol/crypto.js';
 import { sealEnvelope, type Envelope } from '../../protocol/envelope.js';
 import { encodePacket } from '../../protocol/codec.js';
-import { encodeSegment } from '../../protocol/segment.js';
+import { encodeSegment, shipIn } from '../../protocol/segment.js';
 import type { Update } from '../../protocol/update.js';
 import type { Cheater } from '../scenario/adversaries.js';
 import {
@@ -29,6 +29,18 @@ const FLOOD_BURSTS = 10;
 export function cheatingMachine(machine: Machine, cheater: Cheater, plot: Plot): Machine {
   const interceptor = new Tamperer(cheater, plot).interceptor();
   return interceptor ? intercept(machine, interceptor) : machine;
+}
+
+/** For `uncited`: it flies as though no other ship's segment had reached it. */
+export function uncitedShips(cheater: Cheater, plot: Plot): PeerParts['among'] {
+  if (cheater.cheat !== 'uncited') return undefined;
+  const { schedule } = plot.match;
+  return (held, epoch) => {
+    const tick = schedule.firstTick(epoch);
+    if (held.length === 0 || !isOn(cheater, plot, tick)) return held;
+    plot.confess({ kind: 'mischief', what: cheater.cheat, atMs: schedule.tickMs(tick) });
+    return [];
+  };
 }
 
 class Tamperer {
@@ -188,12 +200,13 @@ class Tamperer {
 
   /** The same envelope, but ending a metre away, and signed with this peer's key whoever it names. */
   private twin(envelope: Envelope, author = this.self): Bytes {
-    const { batch, previous } = envelope.segment!;
-    const samples = Array.from({ length: batch.length }, (_, i) => sampleAt(batch.planes, i));
+    const segment = envelope.segment!;
+    const { batch, previous, cited } = segment;
+    const samples = Array.from({ length: batch.length }, (_, i) => shipIn(segment, i));
     samples[batch.length - 1].px += METRE;
     const sections = {
       ...envelope.excerpt('refereeing'),
-      segment: encodeSegment(previous, samples, batch.lead),
+      segment: encodeSegment(previous, samples, batch.lead, cited),
     };
     return encodePacket({
       envelope: sealEnvelope(

@@ -1,7 +1,10 @@
-import { clamp, METRE, UNIT } from '../../physics/fixed.js';
+import { bodyOf, pushed, type Around } from '../../physics/around.js';
+import { applyPush, noPush, samePush, SPEED_CAP } from '../../physics/body.js';
+import { clamp, FINE_METRE, METRE, UNIT } from '../../physics/fixed.js';
 import { PilotedFlight, type Flight } from '../../physics/flight.js';
 import { wallsOf, type Limits } from '../../physics/limits.js';
 import { steer } from '../../physics/pilot.js';
+import { capSpeed, pushOn } from '../../physics/push.js';
 import {
   FULL_THROTTLE,
   legalControls,
@@ -22,7 +25,11 @@ import { cueFor, type Plot } from './plot.js';
 /** One tick, as a cheat sees it. */
 interface Moment {
   tick: number;
+  /** The sample before, with this tick's push. */
   from: Ship;
+  /** The same, without it. */
+  before: Ship;
+  around?: Around;
   /** Where an honest ship would be now. */
   honest: Ship;
   limits: Limits;
@@ -42,15 +49,24 @@ export function cheatingFlight(flight: Flight, cheater: Cheater, plot: Plot): Fl
   const { limits } = match.members[identity.index];
   const cue = cueFor(cheater, plot);
   return {
-    advance(from, tick) {
-      const honest = flight.advance(from, tick);
-      if (!cue(tick)) return honest;
+    advance(before, tick, around) {
+      const honest = flight.advance(before, tick, around);
+      // One that only swells real bounces waits for one.
+      const waits =
+        cheater.cheat === 'fake-bounce' && cheater.factor !== undefined && !around?.touched.length;
+      if (waits || !cue(tick)) return honest;
       const piloted = flight instanceof PilotedFlight;
       const target = piloted ? flight.target : add(positionOf(honest), velocityOf(honest));
-      const ship = edit({ tick, from, honest, limits, target });
+      const from = pushed(before, around?.push);
+      const ship = edit({ tick, from, before, around, honest, limits, target });
+      if (around) ship.push ??= around.push;
       // A cheat that changed nothing, such as a boost with the engine off, did not happen.
       const legal = piloted ? stepped(from, ship.controls, limits) : honest;
-      if (!sameShip(ship, legal) || !legalControls(ship.controls)) {
+      if (
+        !sameShip(ship, legal) ||
+        !legalControls(ship.controls) ||
+        (around && !samePush(ship.push, around.push))
+      ) {
         plot.confess({
           kind: 'cheat',
           what: cheatName(cheater),
@@ -98,6 +114,10 @@ function editFor(cheater: Cheater, plot: Plot): Edit | undefined {
       return (moment) => shifted(moment, cheater.distance);
     case 'speed':
       return (moment) => sped(moment, cheater.factor);
+    case 'ghost':
+      return ghostly;
+    case 'fake-bounce':
+      return (moment) => fakeBounce(moment, cheater);
     case 'snap-turn':
       return snapped;
     case 'custom':
@@ -114,9 +134,9 @@ function boosted(strength: number, factor: number): number {
 
 /** The pilot knows of its advantage, and uses it. */
 function flownUnder(bend: (limits: Limits) => Partial<Limits>): Edit {
-  return ({ from, limits, target }) => {
+  return ({ from, limits, target, around }) => {
     const bent = { ...limits, ...bend(limits) };
-    return stepped(from, steer(from, target, bent), bent);
+    return stepped(from, steer(from, target, bent, around), bent);
   };
 }
 
@@ -156,6 +176,34 @@ function sped({ honest, limits }: Moment, factor: number): Ship {
     travel(position[axis], velocity[axis] - before[axis], walls[axis]),
   );
   return { ...honest, px, py, pz, vx: velocity[0], vy: velocity[1], vz: velocity[2] };
+}
+
+/** Wells pull it, but nothing stops it, so it has nothing to steer round. */
+function ghostly({ before, around, limits, target }: Moment): Ship {
+  const { hull, neighbours } = around!;
+  const { push } = pushOn(bodyOf(before, hull), neighbours, hull.restitution, false);
+  const from = pushed(before, push);
+  const wells = { ...around!, neighbours: neighbours.filter(({ pull }) => pull !== 0) };
+  return { ...stepped(from, steer(from, target, limits, wells), limits), push };
+}
+
+/** A kick towards the target; or with a `factor`, that many times what a real contact gives. */
+function fakeBounce(
+  { before, around, honest, limits, target }: Moment,
+  { speed, factor }: Cheater & { cheat: 'fake-bounce' },
+): Ship {
+  const push = { ...(around?.push ?? noPush()) };
+  const size = Math.min(SPEED_CAP, (speed / limits.tickRate) * FINE_METRE);
+  const real: Vector = [push.vx, push.vy, push.vz];
+  const [x, y, z] =
+    factor === undefined
+      ? scale(direction(subtract(target, positionOf(before))), size)
+      : scale(real, factor - 1);
+  applyPush(push, { ...noPush(), vx: Math.round(x), vy: Math.round(y), vz: Math.round(z) });
+  if (around) capSpeed(push, bodyOf(before, around.hull));
+  const ship = stepped(pushed(before, push), honest.controls, limits);
+  // With nothing to bounce off, a segment has no place for the claim.
+  return around ? { ...ship, push } : ship;
 }
 
 /** Turns the nose to the bisector of itself and the target. */

@@ -47,8 +47,8 @@ export type Claims = Map<number, Ship>;
 
 export function claiming(flight: Flight, claims: Claims): Flight {
   return {
-    advance(from, tick) {
-      const ship = flight.advance(from, tick);
+    advance(from, tick, around) {
+      const ship = flight.advance(from, tick, around);
       claims.set(tick, ship);
       return ship;
     },

@@ -1,10 +1,10 @@
 import { Beacon } from '../../peer/beacon.js';
 import { Inbox } from '../../peer/inbox.js';
-import { Journal, recover, storedFlight } from '../../peer/journal.js';
+import { Journal, recover } from '../../peer/journal.js';
 import { Lookout } from '../../peer/lookout.js';
 import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
-import { Mover } from '../../peer/mover.js';
-import type { PeerParts } from '../../peer/peer.js';
+import type { Mover } from '../../peer/mover.js';
+import { moverFor, type PeerParts } from '../../peer/peer.js';
 import { NO_BYTES } from '../../protocol/crypto.js';
 import type { Envelope } from '../../protocol/envelope.js';
 import { openPacket } from '../../protocol/packet.js';
@@ -26,7 +26,7 @@ export class Client implements Machine {
     private readonly parts: PeerParts,
     private readonly gossip: boolean,
   ) {
-    const { match, identity, flight, cadence, stored } = parts;
+    const { match, identity, cadence, stored } = parts;
     const [self, server] = [identity.index, match.peers];
     const { outbox } = this;
     const ignore = (): void => undefined;
@@ -59,7 +59,7 @@ export class Client implements Machine {
       holderOf: gossip ? undefined : () => server,
     });
     if (stored) recover(match, stored, referee);
-    const mover = new Mover(match, self, flight, referee.histories[self], storedFlight(stored));
+    const mover = moverFor(parts, referee);
     const audience = (): number[] => [...(gossip ? referee.playingBesides(self) : []), server];
     this.mover = mover;
     this.beacon =

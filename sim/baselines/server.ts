@@ -78,7 +78,9 @@ export class Server implements Machine {
     return this.outbox.take().filter(({ type }) => type !== 'relay');
   }
 
-  private judge({ envelope }: Segment, vote: Vote): void {
+  private judge(segment: Segment, vote: Vote): void {
+    const { envelope } = segment;
+    this.referee.suspectOmission(segment);
     const { author: mover, epoch } = envelope;
     this.outbox.note({ what: 'voted', mover, epoch, vote });
     if (isViolation(vote)) {

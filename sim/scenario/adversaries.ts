@@ -15,6 +15,7 @@ import {
   readQuantity,
   section,
   SHARE,
+  SPEED,
   TIME,
   variants,
   whole,
@@ -82,7 +83,10 @@ export const cheater = variants('cheat', [
     factor: factor.default(1.5),
     thruster: choice('thruster', ['main', 'bow', 'both']).default('main'),
   }),
-  keys({ cheat: z.literal(['no-gravity', 'illegal-controls', 'wall-clip']), ...sustained }),
+  keys({
+    cheat: z.literal(['no-gravity', 'illegal-controls', 'wall-clip', 'ghost', 'uncited']),
+    ...sustained,
+  }),
   keys({
     cheat: z.literal('fast-clock'),
     ...sustained,
@@ -91,6 +95,12 @@ export const cheater = variants('cheat', [
   keys({ cheat: z.literal('drift'), ...sustained, distance: distance.default(1) }),
   keys({ cheat: z.literal('teleport'), ...sudden, distance: distance.default(20) }),
   keys({ cheat: z.literal('speed'), ...sudden, factor: factor.default(1.5) }),
+  keys({
+    cheat: z.literal('fake-bounce'),
+    ...sudden,
+    speed: quantity(SPEED, { min: 0.001, max: 1000 }).default(10),
+    factor: factor.optional(),
+  }),
   keys({ cheat: z.literal(['snap-turn', 'equivocate', 'undo']), ...sudden }),
   keys({
     cheat: z.literal('false-update'),

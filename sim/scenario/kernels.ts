@@ -7,6 +7,7 @@ import { firstGap, inForce, type Term } from '../../protocol/lineup.js';
 import { quoted } from '../../trace/input.js';
 import type { Parsed } from './schema.js';
 import type { Path, Source } from './source.js';
+import { hasSurroundings } from './surroundings.js';
 import { haveControls } from './tracks.js';
 import { formOf } from './form.js';
 import { choice, keys, Misfit, reading, taking, whole } from './values.js';
@@ -78,7 +79,7 @@ export function termOf(entry: KernelEntry): Term {
 
 /** The built-in kernels in their fixed order, and then the plug-ins as they were listed. */
 export function resolveKernels(
-  { referees, tracks, duration, game }: Parsed,
+  { referees, tracks, duration, game, physics }: Parsed,
   source: Source,
   file: (path: Path, name: string) => string,
 ): KernelEntry[] {
@@ -95,8 +96,10 @@ export function resolveKernels(
     listed.push(entry);
   });
 
-  const usable = KERNEL_NAMES.filter(
-    (known) => haveControls(tracks) || !KERNELS[known].fields.includes('controls'),
+  const usable = KERNEL_NAMES.filter((known) =>
+    known === 'contact'
+      ? hasSurroundings(physics)
+      : haveControls(tracks) || !KERNELS[known].fields.includes('controls'),
   );
   const kernels = [
     ...usable.flatMap((known) =>

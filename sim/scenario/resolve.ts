@@ -7,8 +7,9 @@ import { parseExpectation } from '../expect.js';
 import type { Count } from './adversaries.js';
 import { resolveKernels } from './kernels.js';
 import type { Parsed, Scenario } from './schema.js';
-import { limitsIn } from './ships.js';
+import { designIn, limitsIn } from './ships.js';
 import type { Path, Source } from './source.js';
+import { checkSurroundings, hasSurroundings } from './surroundings.js';
 import { resolveTracks } from './tracks.js';
 import { Misfit } from './values.js';
 
@@ -22,6 +23,7 @@ const CHEATS_OF_CONTROLS = [
   'illegal-controls',
   'wall-clip',
   'snap-turn',
+  'fake-bounce',
 ];
 
 /** With no network and no verdicts, `generate` can fly more ships, and all of them may cheat. */
@@ -76,6 +78,7 @@ export function resolveScenario(
     checkCast,
     checkUpdates,
     checkServer,
+    checkSurroundings,
     checkRanges,
     checkExpectations,
   ])
@@ -160,10 +163,18 @@ function checkCast(scenario: Scenario, source: Source, purpose: Purpose): void {
         throw source.error([key, i, 'stop'], `this must come after the start, at ${start} s`);
     });
   }
-  cheaters.forEach(({ cheat }, i) => {
+  cheaters.forEach(({ cheat, count }, i) => {
+    const path = ['cheaters', i, 'cheat'];
+    if (count > 0 && cheat === 'ghost' && !hasSurroundings(scenario.physics))
+      throw source.error(
+        path,
+        '"ghost" needs something to fly through; set physics.collisions, or add physics.asteroids',
+      );
+    if (count > 0 && cheat === 'uncited' && !scenario.physics.collisions)
+      throw source.error(path, '"uncited" needs ships that collide; set physics.collisions');
     if (!tracks || !CHEATS_OF_CONTROLS.includes(cheat)) return;
     throw source.error(
-      ['cheaters', i, 'cheat'],
+      path,
       `${quoted(cheat)} needs a piloted ship; on tracks use teleport, speed or drift`,
     );
   });
@@ -224,7 +235,10 @@ function checkRanges(scenario: Scenario, source: Source): void {
   for (let corner = 0; corner < 16; corner++) {
     let bit = 0;
     try {
-      limitsIn(scenario, () => (corner >> bit++) & 1);
+      limitsIn(
+        scenario,
+        designIn(scenario, () => (corner >> bit++) & 1),
+      );
     } catch (error) {
       throw error instanceof RangesError
         ? source.error(paths[error.subject], error.message)

@@ -16,6 +16,7 @@ import {
   type Fault,
 } from './adversaries.js';
 import { kernelEntry } from './kernels.js';
+import { surroundingKeys } from './surroundings.js';
 import { tracks } from './tracks.js';
 import {
   ACCELERATION,
@@ -32,7 +33,6 @@ import {
   RATE,
   reading,
   readQuantity,
-  readSwitch,
   section,
   share,
   splitUnit,
@@ -66,14 +66,6 @@ const latency = reading(
   },
   quantityForm(TIME, delay),
   { type: 'string', pattern: '^\\D|[/\\\\]|\\.[A-Za-z]+$' },
-);
-
-const noCollisions = reading(
-  (value) => {
-    if (!readSwitch(value)) return false;
-    throw new Misfit('ships pass through each other in this version; use false');
-  },
-  { type: 'boolean' },
 );
 
 const budgets = { min: 0, max: 1e9 };
@@ -119,7 +111,7 @@ export const schema = section({
     gravity: vector(ACCELERATION, gravity).default([0, 0, -9.81]),
     bounds: vector(LENGTH, RANGES.bounds).default([2000, 2000, 1000]),
     drag: quantity(RATE, RANGES.drag).default(0),
-    collisions: noCollisions.default(false),
+    ...surroundingKeys,
   }),
   ships: section({
     radius: spread(LENGTH, { min: 0.01, max: 1000 }).default(2),

@@ -36,8 +36,12 @@ export function pool(runs: readonly Measures[]): Figures {
     const kind = METRICS[name];
     if (runs.length === 0) return null;
     if (typeof kind === 'object') return delays[kind.of].percentile(kind.percent);
+    // A journal from before there were contacts has no count of them.
     if (kind === 'count')
-      return runs.reduce((sum, run) => sum + run.counts[name as keyof Measures['counts']], 0);
+      return runs.reduce(
+        (sum, run) => sum + (run.counts[name as keyof Measures['counts']] ?? 0),
+        0,
+      );
     const fraction = sums(name as keyof Measures['fractions']);
     return fraction && fraction[0] / fraction[1];
   }
