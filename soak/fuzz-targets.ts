@@ -25,7 +25,7 @@ export type Target = (dice: Dice) => string;
 const INPUTS_PER_PEER = 25;
 
 /** A short match, and every packet that was sent in it. */
-async function recorded(adversaries: object): Promise<Played & { packets: Bytes[] }> {
+async function recorded(keys: object): Promise<Played & { packets: Bytes[] }> {
   const base = {
     peers: 8,
     duration: 0.6,
@@ -33,7 +33,7 @@ async function recorded(adversaries: object): Promise<Played & { packets: Bytes[
     network: { transport: 'virtual', loss: 0.3, update_rate: 10 },
     referees: { sample_rate: 1 },
   };
-  const { scenario } = parseScenario(JSON.stringify({ ...base, ...adversaries }), 'corpus');
+  const { scenario } = parseScenario(JSON.stringify({ ...base, ...keys }), 'corpus');
   const packets = new Set<Bytes>();
   const tap = (machine: Machine): Machine =>
     intercept(machine, {
@@ -50,8 +50,8 @@ async function recorded(adversaries: object): Promise<Played & { packets: Bytes[
  * Feeds a live peer the packets of an honest match: whole, damaged, dressed up as proofs, or damaged
  * and signed again by one member, at times in another's name. That member is the only one that it may ever convict.
  */
-export async function wireTarget(): Promise<Target> {
-  const { match, cast, packets } = await recorded({});
+export async function wireTarget(keys: object = {}): Promise<Target> {
+  const { match, cast, packets } = await recorded(keys);
   const [victim, attacker] = cast.actors.map(({ identity }) => identity);
   const envelopes = packets.flatMap((bytes) => wire.Packet.decode(bytes).envelope ?? []);
   const header = (envelope: wire.Envelope): wire.Header =>

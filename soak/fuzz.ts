@@ -10,10 +10,17 @@ export interface FuzzReport {
   failure?: string;
 }
 
+/** Its segments declare pushes, and cite each other. */
+const CROWDED = {
+  physics: { bounds: [50, 50, 50], collisions: true, contact_lag: 1, wells: [{ radius: 5 }] },
+  ships: { radius: 10 },
+};
+
 /** Shares `inputs` among the targets. A target stops at its first failure. */
 export async function* fuzz(seed: number, inputs: number): AsyncGenerator<FuzzReport> {
   const targets = [
-    { target: 'wire', share: 0.7, attempt: await wireTarget() },
+    { target: 'wire', share: 0.55, attempt: await wireTarget() },
+    { target: 'collisions', share: 0.15, attempt: await wireTarget(CROWDED) },
     { target: 'proof', share: 0.2, attempt: await proofTarget() },
     { target: 'scenario', share: 0.1, attempt: scenarioTarget() },
   ];

@@ -6,7 +6,10 @@ import type { Scenario } from '../sim/scenario/schema.js';
 import { Dice } from './dice.js';
 
 const SPEED_ZONE = packageFile('scenarios', 'kernels', 'speed-zone.js');
-const CHEATS_WITHOUT_UPDATES: string[] = CHEAT_NAMES.filter((cheat) => cheat !== 'false-update');
+const CHEATS_OF_CONTACT = ['fake-bounce', 'ghost', 'uncited'];
+const PLAIN_CHEATS: string[] = CHEAT_NAMES.filter(
+  (cheat) => cheat !== 'false-update' && !CHEATS_OF_CONTACT.includes(cheat),
+);
 
 /** A small, hostile match: any cheats, lies and faults, under any rules with the proof tally. */
 export function randomScenario(seed: number): Scenario {
@@ -59,7 +62,7 @@ export function randomScenario(seed: number): Scenario {
       backend: 'simd',
     },
     cheaters: dice.times(cheaters, cheaters, () => ({
-      cheat: dice.pick(CHEATS_WITHOUT_UPDATES),
+      cheat: dice.pick(PLAIN_CHEATS),
       ...window(),
       ...(dice.chance(0.2) && { when: 'friendly-committee' }),
       ...(dice.chance(0.3) && { lie: lie() }),
@@ -86,7 +89,40 @@ export function randomScenario(seed: number): Scenario {
     for (const cheater of scenario.cheaters)
       if (updates.chance(0.3)) cheater.cheat = 'false-update';
   }
+  const crowd = new Dice(seed, 'soak/surroundings');
+  if (crowd.chance(0.3)) {
+    Object.assign(scenario.physics, randomSurroundings(crowd));
+    // A ship can now be flung faster than the plug-in allows.
+    referees.kernels = crowd.pick([
+      KERNEL_NAMES,
+      ['thrust', 'reach', 'contact'],
+      ['thrust', 'replay'],
+    ]);
+    for (const cheater of scenario.cheaters)
+      if (crowd.chance(0.5)) cheater.cheat = crowd.pick(CHEATS_OF_CONTACT);
+  }
   return parseScenario(JSON.stringify(scenario), scenario.name).scenario;
+}
+
+/** Tight enough that most ships hit something. */
+function randomSurroundings(dice: Dice): object {
+  const sun = { radius: dice.between(2, 8), gravity: dice.between(0.5, 3) };
+  const moon = {
+    position: [15, 0, dice.between(-5, 5)],
+    radius: 3,
+    gravity: dice.between(1, 60),
+    orbits: 0,
+  };
+  const wells = [sun, moon].slice(0, dice.whole(0, 2));
+  const belt = wells.length > 0 && dice.chance(0.6) && { belt: [12, 22], thickness: 15 };
+  return {
+    bounds: dice.times(3, 3, () => dice.pick([50, 50, 80])),
+    collisions: true,
+    restitution: dice.pick([0, 0.5, 1]),
+    contact_lag: dice.whole(1, 3),
+    wells,
+    asteroids: dice.times(0, 1, () => ({ count: dice.whole(1, 20), radius: [0.5, 5], ...belt })),
+  };
 }
 
 /** The match in two to four stretches, each with its own kernels. */

@@ -14,11 +14,13 @@ const CONVICTED_CHEATS = {
   teleport: 'bad-segment',
   speed: 'bad-segment',
   'snap-turn': 'bad-segment',
+  'fake-bounce': 'bad-segment',
+  ghost: 'bad-segment',
   equivocate: 'equivocation|broken-chain',
   undo: 'equivocation',
   'false-update': 'false-update',
 };
-const SUSPECTED_CHEATS = ['suppress', 'delay', 'blind-opponent'];
+const SUSPECTED_CHEATS = ['suppress', 'delay', 'blind-opponent', 'uncited'];
 const DROPPED_CHEATS = { spoof: 'forged', 'replay-message': 'replayed', flood: 'over-rate' };
 const CONVICTED_LIES = {
   acquit: 'false-vote',
@@ -29,6 +31,7 @@ const CONVICTED_LIES = {
 };
 const SUSPECTED_LIES = { copy: 'uncounted-vote', silent: 'no-commitment', withhold: 'no-reveal' };
 
+const SCRUM = { bounds: [50, 50, 50], collisions: true };
 const UNHARMED = { false_convictions: 0, false_suspicions: 0, verdict_agreement: 1 };
 const deedsOf = ({ truth }) => truth.deeds.map(({ atMs }) => atMs / 1000);
 
@@ -46,7 +49,7 @@ it.each(Object.entries(CONVICTED_CHEATS))(
   async (cheat, offence) => {
     const result = await run({
       peers: 8,
-      physics: { bounds: [200, 200, 200] },
+      physics: cheat === 'ghost' ? SCRUM : { bounds: [200, 200, 200] },
       network: { update_rate: cheat === 'false-update' ? 5 : 'off' },
       cheaters: [{ cheat }],
       baselines: ['central', 'trusted-referee'],
@@ -60,7 +63,8 @@ it.each(Object.entries(CONVICTED_CHEATS))(
 );
 
 it.each(SUSPECTED_CHEATS)('%s is suspected, and no more', async (cheat) => {
-  const result = await run({ cheaters: [{ cheat }], baselines: ['central'] });
+  const physics = cheat === 'uncited' ? SCRUM : {};
+  const result = await run({ physics, cheaters: [{ cheat }], baselines: ['central'] });
   expect(result.metrics).toMatchObject({ cheaters: 0, suspicion_rate: 1, ...UNHARMED });
   expect([...convicted(result), ...convicted(result.baselines.central)]).toEqual([]);
 });

@@ -32,7 +32,9 @@ it.each([
   'seed %d: a peer whose fast clock ended its match early, and that %s, still agrees',
   async (seed) => {
     // The case depends on the match being as it was when it was found.
-    expect(JSON.stringify(randomScenario(seed).referees)).not.toMatch(/first_epoch|"budget":\d/);
+    expect(JSON.stringify(randomScenario(seed))).not.toMatch(
+      /first_epoch|"budget":\d|"collisions":true/,
+    );
     expect((await soakOnce(seed, backend)).breaches).toEqual([]);
   },
 );
@@ -117,8 +119,9 @@ describe('fuzzing', () => {
   }
 
   it('gets deep, and does no harm', async () => {
-    const { wire, proof, scenario } = await reports(10_000);
-    expect([wire.failure, proof.failure, scenario.failure]).toEqual([
+    const { wire, collisions, proof, scenario } = await reports(10_000);
+    expect([wire.failure, collisions.failure, proof.failure, scenario.failure]).toEqual([
+      undefined,
       undefined,
       undefined,
       undefined,
