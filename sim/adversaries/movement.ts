@@ -1,5 +1,5 @@
 import { bodyOf, pushed, type Around } from '../../physics/around.js';
-import { applyPush, noPush, samePush, SPEED_CAP } from '../../physics/body.js';
+import { applyPush, noPush, PUSH_FIELDS, samePush, SPEED_CAP } from '../../physics/body.js';
 import { clamp, FINE_METRE, METRE, UNIT } from '../../physics/fixed.js';
 import { PilotedFlight, type Flight } from '../../physics/flight.js';
 import { wallsOf, type Limits } from '../../physics/limits.js';
@@ -193,13 +193,12 @@ function fakeBounce(
   { speed, factor }: Cheater & { cheat: 'fake-bounce' },
 ): Ship {
   const push = { ...(around?.push ?? noPush()) };
-  const size = Math.min(SPEED_CAP, (speed / limits.tickRate) * FINE_METRE);
-  const real: Vector = [push.vx, push.vy, push.vz];
-  const [x, y, z] =
-    factor === undefined
-      ? scale(direction(subtract(target, positionOf(before))), size)
-      : scale(real, factor - 1);
-  applyPush(push, { ...noPush(), vx: Math.round(x), vy: Math.round(y), vz: Math.round(z) });
+  if (factor === undefined) {
+    const size = Math.min(SPEED_CAP, (speed / limits.tickRate) * FINE_METRE);
+    const kick = scale(direction(subtract(target, positionOf(before))), size);
+    const [vx, vy, vz] = kick.map(Math.round);
+    applyPush(push, { ...noPush(), vx, vy, vz });
+  } else for (const field of PUSH_FIELDS) push[field] = clamp(Math.round(factor * push[field]), SPEED_CAP) | 0;
   if (around) capSpeed(push, bodyOf(before, around.hull));
   const ship = stepped(pushed(before, push), honest.controls, limits);
   // With nothing to bounce off, a segment has no place for the claim.

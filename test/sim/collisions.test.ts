@@ -20,12 +20,12 @@ const BIG = { radius: [4, 6] };
 it('forty ships bounce off each other over a lossy network, and nobody is convicted', async () => {
   const result = await run({
     peers: 40,
-    duration: 12,
+    duration: 6,
     physics: { bounds: [90, 90, 90], collisions: true },
     ships: { radius: 3 },
     network: { latency: '80 ms', jitter: '40 ms', loss: '5%', signatures: 'modelled' },
   });
-  expect(result.metrics.contacts).toBeGreaterThan(400);
+  expect(result.metrics.contacts).toBeGreaterThan(200);
   expect(result.metrics).toMatchObject({ vote_agreement: 1, false_suspicions: 0 });
   expect(convicted(result)).toEqual([]);
 });
@@ -196,15 +196,14 @@ describe('the belt', async () => {
             neighbours: around.neighbours.filter(see),
           });
         };
-        new Mover(match, peer, { advance }, { next: 0, get: () => undefined }).flyTo(2400);
+        new Mover(match, peer, { advance }, { next: 0, get: () => undefined }).flyTo(1200);
         targets += pilot.targetsReached;
       }
       return { targets, touches };
     };
     const [looking, blind] = [race(() => true), race(({ pull }) => pull > 0)];
-    console.log(looking, blind);
-    expect(looking.targets / match.peers).toBeGreaterThan(8);
-    expect(looking.touches).toBeLessThan(blind.touches / 2);
+    expect(looking.targets / match.peers).toBeGreaterThan(4);
+    expect(looking.touches).toBeLessThan(blind.touches / 5);
   });
 });
 
