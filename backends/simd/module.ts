@@ -28,19 +28,26 @@ export interface Compiled {
 // TypeScript declares WebAssembly only among the browser's types.
 declare const WebAssembly: {
   compile(bytes: Uint8Array): Promise<object>;
-  Instance: new (module: object, imports: object) => { exports: Assembly };
+  Instance: new (module: object, imports: object) => { exports: unknown };
   Memory: new (limits: { initial: number; maximum: number; shared: true }) => Memory;
 };
 
-export async function compile(): Promise<Compiled> {
-  const bytes = await readFile(packageFile('dist', 'kernels.wasm')).catch((error: unknown) => {
+export function compile(): Promise<Compiled> {
+  return load('kernels.wasm', (module) => ({
+    module,
+    memory: new WebAssembly.Memory({ initial: 1, maximum: MOST_PAGES, shared: true }),
+  }));
+}
+
+/** Compiles a module, and gives it to `start`. If either fails, that is a CapabilityError. */
+export async function load<T>(file: string, start: (module: object) => T): Promise<T> {
+  const bytes = await readFile(packageFile('dist', file)).catch((error: unknown) => {
     throw new CapabilityError(
       `the SIMD kernels cannot be read (${reasonOf(error)}); build them with "npm run build:wasm"`,
     );
   });
   try {
-    const memory = new WebAssembly.Memory({ initial: 1, maximum: MOST_PAGES, shared: true });
-    return { module: await WebAssembly.compile(bytes), memory };
+    return start(await WebAssembly.compile(bytes));
   } catch (error) {
     throw new CapabilityError(
       `WebAssembly SIMD cannot run here (${reasonOf(error)}); it needs SSE4.1 or NEON, and Node without --jitless`,
@@ -49,7 +56,11 @@ export async function compile(): Promise<Compiled> {
 }
 
 export function instantiate({ module, memory }: Compiled): Assembly {
-  return new WebAssembly.Instance(module, { env: { memory } }).exports;
+  return exportsOf(module, { env: { memory } }) as Assembly;
+}
+
+export function exportsOf(module: object, imports: object = {}): unknown {
+  return new WebAssembly.Instance(module, imports).exports;
 }
 
 /** A page takes up real memory only once it is written to. */

@@ -1,7 +1,8 @@
 // The two halves of a tick on the CPU. Either can be used alone, beside the GPU's other half.
-import type { Bodies, Pairs, Pushes, Space } from './world.js';
 import { MAX_PAIRS } from './capacity.js';
 import { openJsStages } from './js/stages.js';
+import { openSimdStages } from './simd.js';
+import type { Bodies, Pairs, Pushes, Space } from './world.js';
 
 export type CpuName = 'js' | 'simd';
 
@@ -23,5 +24,6 @@ export interface Stages extends Detector, Resolver {
 }
 
 export function openStages(name: CpuName, space: Space, mostPairs = MAX_PAIRS): Promise<Stages> {
-  return Promise.resolve({ js: openJsStages, simd: openJsStages }[name](space, mostPairs));
+  if (name === 'simd') return openSimdStages(space, mostPairs);
+  return Promise.resolve(openJsStages(space, mostPairs));
 }

@@ -1,4 +1,5 @@
 // Threads share one memory, so nothing here keeps anything in it but the reports.
+import { judgeContact } from './contact';
 import { clearFinding, REPORT_WORDS, writeReport } from './finding';
 import { codeOf, openPiece, slotsOf, SPACING, stampOf, to, WORD_BYTES } from './piece';
 import { judgeReach } from './reach';
@@ -7,7 +8,8 @@ import { judgeThrust } from './thrust';
 
 /** A kernel's code is its place in kernels/registry.ts. */
 const THRUST = 0,
-  REACH = 1;
+  REACH = 1,
+  REPLAY = 2;
 
 /** A screen passes or fails this many samples at once. */
 const BLOCK = 128;
@@ -35,7 +37,8 @@ export function judge(table: i32, reports: i32, pieces: i32, cursor: i32): void 
         const end = min(from + block, to);
         if (code == THRUST) judgeThrust(from, end);
         else if (code == REACH) judgeReach(from, end);
-        else judgeReplay(from, end);
+        else if (code == REPLAY) judgeReplay(from, end);
+        else judgeContact(from, end);
       }
       writeReport(reports + (piece * slots + slot) * REPORT_WORDS, stampOf(table));
     }

@@ -66,3 +66,8 @@ export function setting(index: i32): i32 {
 export function limit(index: i32): v128 {
   return v128.load32_splat(settings + index * WORD_BYTES);
 }
+
+/** Four of the kernel's words. Those past its last are junk. */
+export function settingsFrom(index: i32): v128 {
+  return v128.load(settings + index * WORD_BYTES);
+}

@@ -3,6 +3,7 @@ import { mix, noteBad, notePeak } from './finding';
 import { add, or3, sub, xor3 } from './fixed';
 import { illegal, quarterNorm } from './legal';
 import { before, LANES, limit, samplesAt, setting } from './piece';
+import { flownFrom, hasScene } from './scene';
 import { field, PX, QW, QX, QY, QZ, VX, X, Y, Z } from './ship';
 import { lengthSquared } from './sphere';
 import { atWall, coast, travel } from './step';
@@ -11,7 +12,8 @@ const POSITION_SHIFT = 8,
   POSITION_LIMIT = 9,
   VELOCITY_SHIFT = 10,
   VELOCITY_LIMIT = 11,
-  TURN_LIMIT = 12;
+  TURN_LIMIT = 12,
+  SCENE = 13;
 
 function arrival(ships: usize, axis: i32): v128 {
   const velocity = field(ships, VX + axis);
@@ -20,16 +22,22 @@ function arrival(ships: usize, axis: i32): v128 {
 }
 
 export function judgeReach(from: i32, end: i32): void {
+  // Inlined, each is a loop of its own, and the common one asks nothing about pushes.
+  if (hasScene(SCENE)) judgeTicks(from, end, true);
+  else judgeTicks(from, end, false);
+}
+
+function judgeTicks(from: i32, end: i32, pushed: bool): void {
   for (let i = from; i < end; i += LANES) {
     const last = samplesAt(i - 1);
     const ships = samplesAt(i);
-    const vx = coast(last, X);
-    const vy = coast(last, Y);
-    const vz = coast(last, Z);
+    const vx = coast(flownFrom(i, VX + X, SCENE, pushed), X);
+    const vy = coast(flownFrom(i, VX + Y, SCENE, pushed), Y);
+    const vz = coast(flownFrom(i, VX + Z, SCENE, pushed), Z);
     const position = lengthSquared(
-      sub(field(ships, PX + X), travel(last, vx, X)),
-      sub(field(ships, PX + Y), travel(last, vy, Y)),
-      sub(field(ships, PX + Z), travel(last, vz, Z)),
+      sub(field(ships, PX + X), travel(flownFrom(i, PX + X, SCENE, pushed), vx, X)),
+      sub(field(ships, PX + Y), travel(flownFrom(i, PX + Y, SCENE, pushed), vy, Y)),
+      sub(field(ships, PX + Z), travel(flownFrom(i, PX + Z, SCENE, pushed), vz, Z)),
       setting(POSITION_SHIFT),
     );
     const velocity = lengthSquared(

@@ -87,7 +87,9 @@ function differs(ships: usize, plane: i32, due: v128): v128 {
 }
 
 function coasted(ships: usize, axis: i32, drags: bool): v128 {
-  return drags ? coast(ships, axis) : add(field(ships, VX + axis), limit(GRAVITY + axis));
+  return drags
+    ? coast(field(ships, VX + axis), axis)
+    : add(field(ships, VX + axis), limit(GRAVITY + axis));
 }
 
 function strays(ships: usize, axis: i32, velocity: v128): v128 {

@@ -4,14 +4,18 @@ import { add, magnitude, mul, mulQ15, roundShift, shr, square, sub } from './fix
 import { illegal } from './legal';
 import { before, LANES, samplesAt } from './piece';
 import { screenReplay } from './replay-screen';
+import { flownFrom, hasScene } from './scene';
 import { CONTROLS, field, forbiddenBits, PITCH_SPIN, PX, QW, QX, QY, QZ, VX } from './ship';
 import { X, Y, YAW_SPIN, Z } from './ship';
 import { atWall, coast, evidence, excessOf, normalised, pitchSpin } from './step';
 import { thrustOf, travel, yawSpin } from './step';
 
+const SCENE = 11;
+
 export function judgeReplay(from: i32, end: i32): void {
   const screened = from + ((end - from) & -LANES);
-  const rest = screened > from && screenReplay(from, screened) ? screened : from;
+  const rest =
+    screened > from && !hasScene(SCENE) && screenReplay(from, screened) ? screened : from;
   for (let i = rest; i < end; i += LANES) {
     const live = before(end, i);
     const controls = field(samplesAt(i), CONTROLS);
@@ -28,10 +32,10 @@ function expect(i: i32, plane: i32, due: v128, live: v128): void {
   noteBad(i32x4.ne(gap, i32x4.splat(0)), i, live);
 }
 
-function moveAlong(i: i32, axis: i32, push: v128, live: v128): void {
-  const ships = samplesAt(i - 1);
-  const velocity = add(coast(ships, axis), push);
-  const position = travel(ships, velocity, axis);
+function moveAlong(i: i32, axis: i32, thrust: v128, live: v128): void {
+  const pushed = hasScene(SCENE);
+  const velocity = add(coast(flownFrom(i, VX + axis, SCENE, pushed), axis), thrust);
+  const position = travel(flownFrom(i, PX + axis, SCENE, pushed), velocity, axis);
   const bounced = v128.bitselect(i32x4.neg(shr(velocity, 1)), velocity, atWall(position, axis));
   expect(i, PX + axis, position, live);
   expect(i, VX + axis, bounced, live);

@@ -3,15 +3,14 @@
 import { add, clamp, FINE_BITS, mul, mulQ15, roundShift, shr, sub, xor3 } from './fixed';
 import { BOW, DRAG, ENGINE, GRAVITY, TOP_SPIN, WALL } from './limits';
 import { limit } from './piece';
-import { DOWN, field, LEFT, MAIN, PITCH_SPIN, PX, RIGHT, throttle, UP, VX, YAW_SPIN } from './ship';
+import { DOWN, field, LEFT, MAIN, PITCH_SPIN, RIGHT, throttle, UP, YAW_SPIN } from './ship';
 
-export function coast(ships: usize, axis: i32): v128 {
-  const velocity = field(ships, VX + axis);
+export function coast(velocity: v128, axis: i32): v128 {
   return sub(add(velocity, limit(GRAVITY + axis)), shr(mulQ15(velocity, limit(DRAG)), 3));
 }
 
-export function travel(ships: usize, velocity: v128, axis: i32): v128 {
-  return clamp(add(field(ships, PX + axis), roundShift(velocity, FINE_BITS)), limit(WALL + axis));
+export function travel(position: v128, velocity: v128, axis: i32): v128 {
+  return clamp(add(position, roundShift(velocity, FINE_BITS)), limit(WALL + axis));
 }
 
 export function atWall(position: v128, axis: i32): v128 {

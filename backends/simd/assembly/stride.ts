@@ -7,6 +7,9 @@ export const TICKS = 0,
   SHIFT = 5,
   LIMIT_SQUARED = 6;
 
+/** After the strides: each one's share of the declared pushes, as a plane for each axis. */
+export const SCENE = 3 + 7 * STRIDES;
+
 export function strideAt(peak: i32): i32 {
   return 3 + 7 * peak;
 }

@@ -2,19 +2,22 @@
 import { mix, noteBad, notePeak } from './finding';
 import { add, mulQ15, sub } from './fixed';
 import { nearWalls, outsideWalls } from './legal';
-import { before, LANES, limit, samplesAt, setting } from './piece';
+import { before, LANES, limit, samplesAt, setting, settingsFrom } from './piece';
+import { hasScene, inPlane } from './scene';
 import { field, PX, X, Y, Z } from './ship';
 import { lengthSquared } from './sphere';
 import { atWall } from './step';
-import { DRAG, FALL, LIMIT_SQUARED, SHIFT, strideAt, STRIDES, TICKS } from './stride';
+import { DRAG, FALL, LIMIT_SQUARED, SCENE, SHIFT, strideAt, STRIDES, TICKS } from './stride';
 import { screenStride } from './thrust-screen';
 
-function residual(axis: i32, i: i32, ticks: i32, stride: i32): v128 {
+function residual(axis: i32, i: i32, ticks: i32, peak: i32): v128 {
+  const stride = strideAt(peak);
   const first = field(samplesAt(i - 2 * ticks), PX + axis);
   const middle = field(samplesAt(i - ticks), PX + axis);
   const last = field(samplesAt(i), PX + axis);
   const difference = sub(add(last, first), add(middle, middle));
-  const coasted = sub(difference, limit(stride + FALL + axis));
+  let coasted = sub(difference, limit(stride + FALL + axis));
+  if (hasScene(SCENE)) coasted = sub(coasted, settingsFrom(inPlane(SCENE, 3 * peak + axis, i)));
   if (setting(stride + DRAG) == 0) return coasted;
   return add(coasted, mulQ15(sub(last, first), limit(stride + DRAG)));
 }
@@ -34,9 +37,9 @@ function judgeStride(peak: i32, from: i32, end: i32): void {
   const limitSquared = limit(stride + LIMIT_SQUARED);
   for (let i = from; i < end; i += LANES) {
     const live = before(end, i);
-    const x = residual(X, i, ticks, stride);
-    const y = residual(Y, i, ticks, stride);
-    const z = residual(Z, i, ticks, stride);
+    const x = residual(X, i, ticks, peak);
+    const y = residual(Y, i, ticks, peak);
+    const z = residual(Z, i, ticks, peak);
     let squared = lengthSquared(x, y, z, shift);
     const over = v128.and(i32x4.gt_s(squared, limitSquared), live);
     if (v128.any_true(over)) {
@@ -60,7 +63,7 @@ export function judgeThrust(from: i32, end: i32): void {
   }
   for (let peak = 0; peak < STRIDES; peak++) {
     const start = max(from, 2 * setting(strideAt(peak) + TICKS));
-    const screened = start + ((end - start) & -LANES);
+    const screened = hasScene(SCENE) ? start : start + ((end - start) & -LANES);
     const rest = screened > start && screenStride(peak, start, screened) ? screened : start;
     if (rest < end) judgeStride(peak, rest, end);
   }
