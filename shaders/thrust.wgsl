@@ -3,6 +3,7 @@
 const STRIDES = 3;
 const FIRST_STRIDE = 3;
 const STRIDE_WORDS = 7;
+const THRUST_SCENE = FIRST_STRIDE + STRIDES * STRIDE_WORDS;
 
 struct Stride {
   ticks: i32,
@@ -25,10 +26,10 @@ fn bounced(i: i32, ticks: i32) -> vec3<bool> {
   return touched;
 }
 
-fn measure(i: i32, last: vec3i, stride: Stride) -> i32 {
+fn measure(i: i32, last: vec3i, stride: Stride, pushed: vec3i) -> i32 {
   let first = positionAt(i - 2 * stride.ticks);
   let dragged = mulQ15(last - first, vec3(stride.drag));
-  let residual = last - 2 * positionAt(i - stride.ticks) + first - stride.fall + dragged;
+  let residual = last - 2 * positionAt(i - stride.ticks) + first - stride.fall - pushed + dragged;
   let squared = lengthSquared(residual, stride.shift);
   if squared <= stride.limitSquared {
     return squared;
@@ -42,7 +43,7 @@ fn judgeThrust(i: i32) -> Finding {
   for (var s = 0; s < STRIDES; s++) {
     let stride = strideAt(s);
     if i >= 2 * stride.ticks {
-      let squared = measure(i, position, stride);
+      let squared = measure(i, position, stride, sceneAt(THRUST_SCENE, 3 * s, i));
       finding.bad |= squared > stride.limitSquared;
       finding.peaks[s] = squared;
       finding.checksum += mixed(squared, i);

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { contact } from '../../kernels/contact.js';
 import type { Kernel } from '../../kernels/kernel.js';
 import { BUILT_IN } from '../../kernels/registry.js';
 import { packageFile } from '../package-file.js';
@@ -7,14 +8,16 @@ import { checked } from './checked.js';
 
 /** WGSL has no imports, so a shader is these files and its kernels' own, joined. */
 const SHARED = ['main', 'piece', 'fixed', 'ship', 'limits', 'step', 'sphere', 'legal'];
+/** Not for plug-ins, whose own names could collide with theirs. */
+const BUILT_IN_ONLY = ['pushed', 'gap'];
 const COMPUTE_STAGE = 0x4;
 
-async function readShaders(names: string[]): Promise<string> {
+export async function readShaders(names: string[]): Promise<string> {
   const files = names.map((name) => readFile(packageFile('shaders', `${name}.wgsl`), 'utf8'));
   return (await Promise.all(files)).join('\n');
 }
 
-/** One pipeline for all of the built-in kernels, and one for each plug-in that has a shader. */
+/** One pipeline for `contact`, one for the other built-in kernels, and one for each plug-in's shader. */
 export class Pipelines {
   /** Binding 0 is the chunk, and binding 1 its reports. */
   readonly bindings: GPUBindGroupLayout;
@@ -52,11 +55,13 @@ export class Pipelines {
   }
 
   private async compileFor(kernel: Kernel): Promise<GPUComputePipeline> {
-    if (BUILT_IN.includes(kernel)) {
-      const files = ['built-in', ...BUILT_IN.map(({ name }) => name)];
-      return (this.builtIn ??= this.compile('', files, 0, BUILT_IN.length - 1));
-    }
     const code = this.codeOf(kernel);
+    if (kernel === contact)
+      return this.compile('', ['plug-in', 'contact', 'touch', ...BUILT_IN_ONLY], code, code);
+    if (BUILT_IN.includes(kernel)) {
+      const files = ['built-in', 'thrust', 'reach', 'replay', ...BUILT_IN_ONLY];
+      return (this.builtIn ??= this.compile('', files, 0, this.codeOf(contact) - 1));
+    }
     return this.compile(kernel.wgsl!, ['plug-in'], code, code).catch((error: unknown) => {
       throw new Error(`the shader of ${kernel.name} does not compile: ${reasonOf(error)}`);
     });
