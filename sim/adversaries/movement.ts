@@ -198,7 +198,9 @@ function fakeBounce(
     const kick = scale(direction(subtract(target, positionOf(before))), size);
     const [vx, vy, vz] = kick.map(Math.round);
     applyPush(push, { ...noPush(), vx, vy, vz });
-  } else for (const field of PUSH_FIELDS) push[field] = clamp(Math.round(factor * push[field]), SPEED_CAP) | 0;
+  } else
+    for (const field of PUSH_FIELDS)
+      push[field] = clamp(Math.round(factor * push[field]), SPEED_CAP) | 0;
   if (around) capSpeed(push, bodyOf(before, around.hull));
   const ship = stepped(pushed(before, push), honest.controls, limits);
   // With nothing to bounce off, a segment has no place for the claim.
