@@ -13,7 +13,9 @@ import { convictedPilots } from './plug-ins/warnings.js';
 import { verifyEvidence, type ProofFile } from './proof-file.js';
 import { Recorder } from './recorder.js';
 import { RESULT_FORMAT, resultOf, type Result } from './result.js';
+import { sourceOf } from './scenario/kernels.js';
 import type { Scenario } from './scenario/schema.js';
+import { hasSurroundings } from './scenario/surroundings.js';
 
 /** A machine is behind if a timer was this late, as a share of an epoch, or it was this busy. */
 const SLOW = { lag: 0.5, busy: 0.9 };
@@ -62,6 +64,11 @@ export async function runAndMeasure(
   const cast = await castOf(scenario, options);
   cast.remarks.assumptions.forEach((text) => options.onNote?.(text));
   cast.remarks.warnings.forEach(warn);
+  if (
+    hasSurroundings(scenario.physics) &&
+    !scenario.referees.kernels.some((entry) => sourceOf(entry) === 'contact')
+  )
+    warn('referees.kernels leaves out contact, so whatever push a ship claims is believed');
   const backend = await open(scenario.referees.backend, warn, matchOf(cast).lineup.all);
   const log = options.events ? new EventLog() : undefined;
   const matches = await playAll(cast, backend, options, log).finally(() => backend.close());

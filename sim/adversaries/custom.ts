@@ -89,14 +89,14 @@ export function lieName({ lie, name }: Pick<CorruptReferee, 'lie' | 'name'>): st
 export function customEdit(
   { name, code }: Coded<{ name: string }, Cheat>,
   plot: Plot,
-): (moment: { tick: number; from: Ship; honest: Ship; target: Vector }) => Ship {
+): (moment: { tick: number; before: Ship; honest: Ship; target: Vector }) => Ship {
   const { tickRate } = plot.match.rules;
   const shape = keys(stateParts(tickRate)).partial().optional();
-  return ({ tick, from, honest, target }) => {
+  return ({ tick, before, honest, target }) => {
     const parts = code!({
       peer: plot.identity.index,
       tick,
-      previous: stateOf(from, tickRate),
+      previous: stateOf(before, tickRate),
       legal: stateOf(honest, tickRate),
       target: scale(target, 1 / METRE),
       random: () => plot.random(),

@@ -50,8 +50,8 @@ describe('a proof that stands alone convicts', () => {
   });
 });
 
-it('without the contact kernel, a fake bounce is believed', async () => {
-  const { metrics } = await run({
+it('without the contact kernel, a fake bounce is believed, with a warning', async () => {
+  const { metrics, warnings } = await run({
     peers: 4,
     duration: 4,
     physics: SCRUM,
@@ -59,6 +59,7 @@ it('without the contact kernel, a fake bounce is believed', async () => {
     cheaters: [{ cheat: 'fake-bounce' }],
   });
   expect(metrics).toMatchObject({ cheaters: 1, detection_rate: 0 });
+  expect(warnings).toEqual([expect.stringMatching(/leaves out contact/)]);
 });
 
 it('crashes in mid-epoch, with updates, leave every segment clean', async () => {

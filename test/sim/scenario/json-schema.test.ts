@@ -34,6 +34,7 @@ it('passes every cheat and fault with its defaults, and sections that are left e
     $schema: './scrutineer.schema.json',
     peers: 64,
     game: null,
+    physics: { collisions: true },
     expect: null,
     network: { update_rate: '10 Hz', faults: FAULT_NAMES.map((fault) => ({ fault })) },
     cheaters: CHEAT_NAMES.map((cheat) => ({ cheat })),
