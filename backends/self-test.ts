@@ -1,13 +1,45 @@
 import { isDeepStrictEqual } from 'node:util';
-import { allocatePlanes, type Batch, type Finding, type Kernel } from '../kernels/kernel.js';
+import {
+  allocatePlanes,
+  sampleAt,
+  type Batch,
+  type Finding,
+  type Kernel,
+} from '../kernels/kernel.js';
 import { KERNELS } from '../kernels/registry.js';
-import { METRE } from '../physics/fixed.js';
+import { IMMOVABLE } from '../physics/body.js';
+import { FINE_METRE, METRE, UNIT } from '../physics/fixed.js';
+import { pushOn } from '../physics/push.js';
+import { passagesAt, planesOfPushes, type Passage } from '../physics/scene.js';
 import { FIELDS } from '../physics/ship.js';
 import type { Backend } from './backend.js';
 import { flyShip } from './fleet.js';
 
 /** More than one workgroup's width, and no multiple of four. */
 const TICKS = 301;
+
+const SCENE_TICKS = 41;
+
+/** The start of `batch`, beside a well, overlapping one body and swept by another. Pushes are true. */
+function amongBodies({ limits, planes }: Batch): Batch {
+  const { px, py, pz } = sampleAt(planes, 0);
+  const hull = { radius: 2 * METRE, mass: 100, restitution: UNIT / 2 };
+  const still = { px, py, pz, vx: 0, vy: 0, vz: 0, ...hull };
+  const body: Passage = { ...still, first: 1, last: SCENE_TICKS, crowd: 1, side: 1, pull: 0 };
+  const passages = [
+    { ...body, py: py + 9 * METRE, mass: IMMOVABLE, pull: FINE_METRE / 64 },
+    { ...body, last: 9, mass: 7, crowd: 3 },
+    { ...body, px: px - 30 * METRE, pz: pz + METRE, vx: 7 * FINE_METRE },
+  ];
+  const pushes = planesOfPushes(
+    Array.from({ length: SCENE_TICKS }, (_, i) => {
+      const own = { ...sampleAt(planes, Math.max(0, i - 1)), ...hull };
+      return pushOn(own, passagesAt(passages, i), hull.restitution);
+    }),
+  );
+  const scene = { hull, pushes, passages };
+  return { limits: { ...limits, scene }, length: SCENE_TICKS, lead: 1, planes };
+}
 
 function trialBatches(): Batch[] {
   const clean = flyShip(0, TICKS, { drag: 0.1 });
@@ -25,7 +57,8 @@ function trialBatches(): Batch[] {
       junk.planes[field][i] = extremes[noise >>> 28] ?? noise >> (i % 32);
     }
   }
-  return [clean, teleporting, junk];
+  const pushed = amongBodies(clean);
+  return [clean, teleporting, junk, pushed, { ...pushed, lead: 32, planes: junk.planes }];
 }
 
 let batches: Batch[] | undefined;

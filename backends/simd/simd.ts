@@ -1,9 +1,11 @@
-import type { Kernel } from '../../kernels/kernel.js';
+import type { Finding, Kernel } from '../../kernels/kernel.js';
 import { BUILT_IN } from '../../kernels/registry.js';
+import type { Samples } from '../../kernels/source.js';
 import { FIELDS } from '../../physics/ship.js';
 import type { Backend } from '../backend.js';
 import { Calls } from '../calls.js';
 import type { Capacity } from '../chunk.js';
+import { judgeInJs } from '../js/js.js';
 import { pack, reportWords, tableWords, WORD_BYTES } from '../layout.js';
 import { Pool } from '../pool.js';
 import { judgeOn, type Device, type Tray, type TrayOptions } from '../tray.js';
@@ -23,6 +25,25 @@ const CACHE_LINE_WORDS = 16;
 export interface SimdOptions extends TrayOptions {
   /** More than one means that many worker threads. */
   threads?: number;
+}
+
+/** A scene travels whole with each piece of its batch, so one of many minutes does not fit a table. */
+function outsized(kernels: readonly Kernel[], { limits }: Samples): boolean {
+  if (!limits.scene) return false;
+  return kernels.reduce((sum, kernel) => sum + kernel.words(limits).length, 0) > TABLE_WORDS / 2;
+}
+
+async function judgeAnySize(
+  device: Device<Tray>,
+  kernels: readonly Kernel[],
+  batches: readonly Samples[],
+): Promise<Finding[][]> {
+  const fitting = batches.filter((batch) => !outsized(kernels, batch));
+  const findings = await judgeOn(device, kernels, fitting);
+  if (fitting.length === batches.length) return findings;
+  return batches.map((batch) =>
+    outsized(kernels, batch) ? judgeInJs(kernels, batch) : findings.shift()!,
+  );
 }
 
 export async function openSimd({ threads = 1, ...options }: SimdOptions = {}): Promise<Backend> {
@@ -72,7 +93,7 @@ export async function openSimd({ threads = 1, ...options }: SimdOptions = {}): P
   return {
     name: 'simd',
     device: threads > 1 ? `${threads} CPU threads` : 'one CPU thread',
-    judge: (kernels, batches) => calls.track(judgeOn(device, kernels, batches)),
+    judge: (kernels, batches) => calls.track(judgeAnySize(device, kernels, batches)),
     close: () => calls.settled().then(() => workers?.close()),
   };
 }

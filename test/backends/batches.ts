@@ -3,9 +3,13 @@ import fc from 'fast-check';
 import seedrandom from 'seedrandom';
 import { allocatePlanes, batchOf, CLEAN, emptyFinding, mix } from '../../kernels/kernel.js';
 import { KERNELS } from '../../kernels/registry.js';
+import { MAX_MASS, MAX_RADIUS, PUSH_FIELDS, TOP_SPEED } from '../../physics/body.js';
+import { UNIT } from '../../physics/fixed.js';
 import { trackLimits, wallsOf } from '../../physics/limits.js';
 import { FIELDS, packControls } from '../../physics/ship.js';
 import { stepped } from '../../physics/step.js';
+import { MAX_PULL } from '../../physics/well.js';
+import { anyStage, flyAmong, sceneBatchOf } from '../kernels/scenes.js';
 import { anyFlight, anyLimits, limitsFor, world } from '../support/flying.js';
 
 export const ALL_KERNELS = Object.values(KERNELS);
@@ -30,9 +34,8 @@ const edit = fc.record({
   lasting: fc.boolean(),
 });
 
-export const tamperedBatch = fc
-  .tuple(legalBatch, fc.array(edit, { minLength: 1, maxLength: 3 }))
-  .map(([batch, edits]) => {
+const tampered = (legal) =>
+  fc.tuple(legal, fc.array(edit, { minLength: 1, maxLength: 3 })).map(([batch, edits]) => {
     const planes = structuredClone(batch.planes);
     for (const { field, at, by, lasting } of edits) {
       const from = at % batch.length;
@@ -40,6 +43,8 @@ export const tamperedBatch = fc
     }
     return { ...batch, planes };
   });
+
+export const tamperedBatch = tampered(legalBatch);
 
 const anyTrackLimits = fc
   .tuple(
@@ -80,6 +85,49 @@ export const junkBatch = fc
     fc.nat(),
   )
   .map(([limits, lead, judged, seed]) => junk(limits, lead + judged, lead, seed));
+
+/** An honest flight among wells and bodies, with any lead-in. */
+export const sceneBatch = fc
+  .tuple(anyStage, fc.integer({ min: 1, max: 120 }), fc.nat())
+  .map(([stage, ticks, lead]) => sceneBatchOf(flyAmong(stage, ticks), 1 + (lead % ticks)));
+
+const misdeclared = fc.tuple(sceneBatch, edit).map(([batch, { at, by }]) => {
+  const { pushes } = batch.limits.scene;
+  pushes[at % pushes.length] += by;
+  return batch;
+});
+
+export const cheatingSceneBatch = fc.oneof(tampered(sceneBatch), misdeclared);
+
+/** `batch` with any declared pushes, among any passages, most of them near enough to be touched. */
+export function withJunkScene(batch, seed, passageCount = 8) {
+  const random = seedrandom(`scene ${seed}`);
+  const below = (bound) => Math.floor(random.quick() * bound);
+  const noise = () => [0, INT_MIN, INT_MAX][below(20)] ?? random.int32() >> below(32);
+  const upTo = (most) => [0, 1, most][below(12)] ?? below(most + 1) >> below(Math.log2(most));
+  const speed = () => (upTo(TOP_SPEED) * (below(2) ? 1 : -1)) | 0;
+  const hull = { radius: upTo(MAX_RADIUS), mass: upTo(MAX_MASS), restitution: upTo(UNIT) };
+  const passages = Array.from({ length: passageCount }, () => {
+    const first = batch.lead + below(batch.length - batch.lead);
+    const radius = upTo(MAX_RADIUS);
+    const spread = [0, 2 ** 32, 2 ** 21][below(8)] ?? 2 * (radius + hull.radius);
+    const [px, py, pz] = ['px', 'py', 'pz'].map(
+      (p) => (batch.planes[p][first - 1] + (random.quick() - 0.5) * spread) | 0,
+    );
+    // prettier-ignore
+    return {
+      first: first - (below(4) ? 0 : upTo(1000)), last: first + upTo(1000),
+      px, py, pz, vx: speed(), vy: speed(), vz: speed(), radius, mass: upTo(MAX_MASS),
+      crowd: below(2) ? 1 : 1 + upTo(1 << 20), side: below(2) ? 1 : -1, pull: below(2) * upTo(MAX_PULL),
+    };
+  });
+  const pushes = Int32Array.from({ length: PUSH_FIELDS.length * batch.length }, noise);
+  return { ...batch, limits: { ...batch.limits, scene: { hull, pushes, passages } } };
+}
+
+export const junkSceneBatch = fc
+  .tuple(fc.oneof(junkBatch, legalBatch), fc.nat(), fc.nat(12))
+  .map((parts) => withJunkScene(...parts));
 
 const near = (...edges) =>
   fc
@@ -164,7 +212,14 @@ export function climb(name, ceiling) {
   };
 }
 
-export const anyBatch = fc.oneof(legalBatch, tamperedBatch, trackBatch, junkBatch);
+export const anyBatch = fc.oneof(
+  legalBatch,
+  tamperedBatch,
+  trackBatch,
+  junkBatch,
+  cheatingSceneBatch,
+  junkSceneBatch,
+);
 
 /** What a referee sends: segments of one second, behind their lead-in. */
 export function segments(count) {

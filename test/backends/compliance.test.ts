@@ -55,6 +55,33 @@ describe.each([
     );
   });
 
+  it.each([
+    ['honest flights', some.sceneBatch],
+    ['cheats', some.cheatingSceneBatch],
+    ['junk', some.junkSceneBatch],
+  ])('matches the reference among wells and bodies, on %s', async (_, batch) => {
+    await fc.assert(
+      fc.asyncProperty(callOf(batch), async (batches) => void (await agrees(batches))),
+      { numRuns: 15 },
+    );
+  });
+
+  it('works out each push as the reference does, whatever is touched', async () => {
+    const limits = limitsFor();
+    const batches = Array.from({ length: 1000 }, (_, seed) =>
+      some.withJunkScene(some.junk(limits, 2, 1, seed), seed, 1 + (seed % 4)),
+    );
+    const findings = await agrees(batches, [KERNELS.contact]);
+    expect(findings.filter(([{ peaks }]) => peaks[2] > 0).length).toBeGreaterThan(500);
+  });
+
+  it('takes a scene that is cut into pieces, and one too long for a tray', async () => {
+    const scenes = [PIECE_SAMPLES + 9, 4 * PIECE_SAMPLES].map((length) =>
+      some.withJunkScene(some.junk(limitsFor(), length, 3, length), length),
+    );
+    await agrees([...scenes, ...some.segments(2)]);
+  });
+
   it('runs any kernels in any order, on mixed batches', async () => {
     await fc.assert(
       fc.asyncProperty(
