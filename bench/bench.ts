@@ -11,16 +11,17 @@ import { ratiosOf, type Ratio } from './ratios.js';
 import { timeJob, type KernelTiming } from './sizes.js';
 import { Stopwatch } from './stopwatch.js';
 import { timeAll, type Timing } from './timing.js';
+import { timeWorlds, type WorldBench, type WorldOptions } from './worlds.js';
 
 const MILLION = 1_000_000;
 
-export interface BenchOptions {
+export interface BenchOptions extends WorldOptions {
+  only?: 'kernels' | 'worlds';
   sizes: readonly number[];
   /** Whether to time launches of many sizes. Unless set, that is done on a hardware GPU. */
   launches?: boolean;
   /** Ends the benchmark early, with what has been measured. */
   signal?: AbortSignal;
-  progress(doing: string): void;
 }
 
 export interface BenchResult {
@@ -38,10 +39,12 @@ export interface BenchResult {
   /** The most that the process had held by the end of each size. */
   memory: { samples: number; peak_bytes: number }[];
   physics: (Timing & { steps_per_s: number }) | null;
+  /** Null if only the kernels were asked for. */
+  world: WorldBench | null;
   interrupted: boolean;
 }
 
-/** Throws if a backend's findings differ from the reference's. */
+/** Throws if a backend's findings differ from the reference's, or two worlds disagree. */
 export async function bench(options: BenchOptions): Promise<BenchResult> {
   const sizes = [...new Set(options.sizes)].sort((a, b) => a - b);
   const samples = sizes.findLast((size) => size <= FULL_LOAD) ?? sizes[0];
@@ -58,16 +61,18 @@ export async function bench(options: BenchOptions): Promise<BenchResult> {
     ratios: [],
     memory: [],
     physics: null,
+    world: options.only === 'kernels' ? null : { results: [], left_out: [] },
     interrupted: false,
   };
-  const lineup = new Lineup();
   try {
-    await measure(lineup, { ...options, sizes }, result);
+    if (options.only !== 'worlds') {
+      const lineup = new Lineup();
+      await measure(lineup, { ...options, sizes }, result).finally(() => lineup.close());
+    }
+    if (result.world) await timeWorlds(result.world, result.backends, options);
   } catch (error) {
     if (!options.signal?.aborted) throw error;
     result.interrupted = true;
-  } finally {
-    await lineup.close();
   }
   const jsSamples = sizes.includes(MILLION) ? MILLION : samples;
   return { ...result, ratios: ratiosOf(result.results, result.baselines, samples, jsSamples) };
@@ -76,7 +81,8 @@ export async function bench(options: BenchOptions): Promise<BenchResult> {
 async function measure(lineup: Lineup, options: BenchOptions, result: BenchResult): Promise<void> {
   const { signal } = options;
   const tools = { fleet: new Fleet(), stopwatch: new Stopwatch() };
-  const kernels = Object.values(KERNELS);
+  // Not `contact`: these flights have no scene, and it would have nothing to do.
+  const kernels = [KERNELS.thrust, KERNELS.reach, KERNELS.replay];
   const clients = Math.min(CLIENTS, Math.ceil(result.samples / CLIENT_TICKS));
   await lineup.open(result.backends, tools.stopwatch);
 

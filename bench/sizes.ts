@@ -14,7 +14,7 @@ import { timeAll, type Timing } from './timing.js';
 const MOST_ON_SOFTWARE = 1_000_000;
 const RERUNS = 20;
 /** A GPU that has had little to do lowers its clock, and is given this long to raise it. */
-const CLOCK_RISE_MS = 700;
+export const CLOCK_RISE_MS = 700;
 
 /** From samples in the caller's own arrays to findings in host memory. */
 export interface KernelTiming extends Timing {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { MAX_BODIES } from '../backends/world/capacity.js';
 import { MOST_SAMPLES, SIZES } from '../bench/load.js';
 import { drawBench } from '../report/bench.js';
 import { asJson, prepareFolder, writeWhole } from '../report/files.js';
@@ -9,17 +10,19 @@ import { interruptible } from './interrupt.js';
 
 interface Flags {
   samples: number[];
+  bodies?: number[];
+  only?: 'kernels' | 'worlds';
   launches?: boolean;
   out?: string;
   json?: boolean;
 }
 
-function parseSizes(list: string): number[] {
+function parseSizes(list: string, most: number, example: string): number[] {
   return list.split(',').map((text) => {
-    const samples = /^[1-9]\d*(\.\d+)?(e\d+)?$/i.test(text) ? Number(text) : NaN;
-    if (Number.isInteger(samples) && samples <= MOST_SAMPLES) return samples;
+    const size = /^[1-9]\d*(\.\d+)?(e\d+)?$/i.test(text) ? Number(text) : NaN;
+    if (Number.isInteger(size) && size <= most) return size;
     throw new InvalidArgumentError(
-      `Use whole numbers from 1 to ${MOST_SAMPLES}, as in 5760000 or 1e4,1e6. A comma separates two sizes.`,
+      `Use whole numbers from 1 to ${most}, as in ${example} or 1e4,1e6. A comma separates two sizes.`,
     );
   });
 }
@@ -30,8 +33,10 @@ function showProgress(doing: string): void {
 
 export function benchCommand(): Command {
   return new Command('bench')
-    .description('kernel and physics speed on this machine, backends side by side')
-    .option('--samples <n,...>', 'how many samples to judge in one call', parseSizes, SIZES)
+    .description('kernel, physics and collision speed on this machine, backends side by side')
+    .option('--samples <n,...>', 'how many samples to judge in one call', (list) => parseSizes(list, MOST_SAMPLES, '5760000'), SIZES)
+    .option('--bodies <n,...>', 'how many bodies the worlds have (default: 200,1500,1e5,1e6)', (list) => parseSizes(list, MAX_BODIES, '1500'))
+    .addOption(new Option('--only <part>', 'time one part alone').choices(['kernels', 'worlds']))
     .option('--launches', 'time launches by batch and workgroup size, even on a software GPU')
     .option('--no-launches', 'leave the launches out')
     .option('--out <dir>', 'write bench.json and the plots there')
@@ -39,12 +44,12 @@ export function benchCommand(): Command {
     .action(run);
 }
 
-async function run({ samples: sizes, launches, out, json }: Flags): Promise<void> {
+async function run({ samples: sizes, out, json, ...choices }: Flags): Promise<void> {
   if (out !== undefined) prepareFolder(out);
   // Loaded only now, so that the other commands start sooner.
   const { bench } = await import('../bench/bench.js');
   const result = await interruptible((signal) =>
-    bench({ sizes, launches, signal, progress: showProgress }),
+    bench({ sizes, ...choices, signal, progress: showProgress }),
   ).finally(() => showProgress(''));
   process.stdout.write(json ? asJson(result) : `${drawBench(result, colorsFor(process.stdout))}\n`);
   if (result.interrupted) process.exitCode = EXIT.interrupted;

@@ -2,6 +2,7 @@ import type { Colors } from 'picocolors/types.js';
 import type { BenchResult } from '../bench/bench.js';
 import type { KernelTiming } from '../bench/sizes.js';
 import type { Timing } from '../bench/timing.js';
+import { drawWorlds } from './bench-worlds.js';
 import { count, figure, NONE } from './figures.js';
 import { drawTable } from './table.js';
 import { inert } from './terminal.js';
@@ -22,7 +23,7 @@ export function baselineLabel(name: string): string {
 }
 
 export function drawBench(result: BenchResult, colors: Colors): string {
-  const sections = [drawSizes, drawDetail, drawLaunches, drawRatios, drawNotes];
+  const sections = [drawSizes, drawDetail, drawLaunches, drawRatios, drawWorlds, drawNotes];
   return sections
     .map((draw) => draw(result, colors))
     .filter((section) => section !== '')
@@ -144,7 +145,7 @@ function drawNotes(result: BenchResult, colors: Colors): string {
     notes.push(`The bus moves ${figure(baselines.bus_bytes_per_s / 1e9)} GB/s from pinned memory.`);
   for (const { source, reason } of baselines.missing)
     notes.push(colors.dim(`The baseline ${source} did not run: ${inert(reason)}`));
-  notes.push("Every call to every backend gave the reference's findings.");
+  if (result.results.length > 0) notes.push("Every call to every backend gave the reference's findings.");
   for (const { name, disagreements } of baselines.results) {
     if (disagreements > 0)
       notes.push(

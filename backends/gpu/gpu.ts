@@ -1,14 +1,14 @@
 import type { Finding, Kernel } from '../../kernels/kernel.js';
 import type { Samples } from '../../kernels/source.js';
-import { CapabilityError, type Backend } from '../backend.js';
+import type { Backend } from '../backend.js';
 import { Calls } from '../calls.js';
 import type { Capacity } from '../chunk.js';
 import { tableWords, WORD_BYTES } from '../layout.js';
 import { Pool } from '../pool.js';
 import { judgeOn, type Device, type TrayOptions } from '../tray.js';
-import { describeAdapter, findAdapter, type Found } from './adapter.js';
+import { describeAdapter, type Found } from './adapter.js';
+import { openDevice } from './device.js';
 import { Pipelines } from './pipelines.js';
-import { probeAdapter } from './probe.js';
 import { mostWords, Staging } from './staging.js';
 
 /** One tray is filled while the other is on the GPU. */
@@ -26,20 +26,7 @@ export interface GpuOptions extends TrayOptions {
 
 /** The GPU alone: a call that fails, rejects. `openBackend` adds the self-test and the fallback. */
 export async function openGpu(options: GpuOptions = {}): Promise<GpuBackend> {
-  const { software } = await probeAdapter();
-  if (software && options.hardwareOnly) {
-    throw new CapabilityError('the only WebGPU adapter is software');
-  }
-  const found = await findAdapter();
-  const { limits } = found.adapter;
-  const device = await found.adapter.requestDevice({
-    requiredLimits: {
-      maxBufferSize: limits.maxBufferSize,
-      maxStorageBufferBindingSize: limits.maxStorageBufferBindingSize,
-      maxComputeWorkgroupSizeX: limits.maxComputeWorkgroupSizeX,
-      maxComputeInvocationsPerWorkgroup: limits.maxComputeInvocationsPerWorkgroup,
-    },
-  });
+  const { device, ...found } = await openDevice(options.hardwareOnly);
   return new GpuBackend(found, device, options);
 }
 

@@ -5,12 +5,12 @@ import { BUILT_IN } from '../../kernels/registry.js';
 import { packageFile } from '../package-file.js';
 import { reasonOf } from '../reason.js';
 import { checked } from './checked.js';
+import { COMPUTE_STAGE } from './flags.js';
 
 /** WGSL has no imports, so a shader is these files and its kernels' own, joined. */
 const SHARED = ['main', 'piece', 'fixed', 'ship', 'limits', 'step', 'sphere', 'legal'];
 /** Not for plug-ins, whose own names could collide with theirs. */
 const BUILT_IN_ONLY = ['pushed', 'gap'];
-const COMPUTE_STAGE = 0x4;
 
 export async function readShaders(names: string[]): Promise<string> {
   const files = names.map((name) => readFile(packageFile('shaders', `${name}.wgsl`), 'utf8'));

@@ -2,12 +2,9 @@ import type { Chunk } from '../chunk.js';
 import { pack, planeWords, reportWords, tableWords, WORD_BYTES } from '../layout.js';
 import type { Tray } from '../tray.js';
 import { checked } from './checked.js';
+import { MAP, USAGE } from './flags.js';
 import { patiently } from './patience.js';
 import type { Pipelines } from './pipelines.js';
-
-// The values of GPUBufferUsage and GPUMapMode, which Node does not have as globals.
-const USAGE = { mapRead: 0x1, mapWrite: 0x2, copySource: 0x4, copyTarget: 0x8, storage: 0x80 };
-const MAP = { read: 0x1, write: 0x2 };
 
 /** In words. */
 interface Sizes {

@@ -1,0 +1,98 @@
+// `pushesFrom` and `fly` of backends/world/reference.ts.
+
+/** For pairs that the host has found. */
+@compute @workgroup_size(LANES)
+fn countCrowds(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let found = atomicLoad(&progress.found);
+  for (var slot = id.x; slot < found; slot += groups.x * LANES) {
+    let pair = pairs[slot];
+    joinCrowd(pair.x, bodyAt(pair.x));
+    joinCrowd(pair.y, bodyAt(pair.y));
+  }
+}
+
+fn meet(i: u32, own: Body, other: Body, contact: Touch, crowd: i32) {
+  if own.mass == IMMOVABLE {
+    return;
+  }
+  let push = rebound(own, other, contact, crowd, space.restitution);
+  for (var axis = 0; axis < 3; axis++) {
+    atomicAdd(&tallies[i].position[axis], push.position[axis]);
+    atomicAdd(&tallies[i].velocity[axis], push.velocity[axis]);
+  }
+}
+
+@compute @workgroup_size(LANES)
+fn resolve(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let found = atomicLoad(&progress.found);
+  if id.x == 0 {
+    progress.pairs = found;
+  }
+  if found > space.room {
+    return;
+  }
+  let threads = groups.x * LANES;
+  emptyGrid(id.x, threads);
+  for (var slot = id.x; slot < found; slot += threads) {
+    let pair = pairs[slot];
+    let lower = bodyAt(pair.x);
+    let higher = bodyAt(pair.y);
+    let crowd = max(atomicLoad(&tallies[pair.x].crowd), atomicLoad(&tallies[pair.y].crowd));
+    let contact = touch(lower, higher, -1);
+    meet(pair.x, lower, higher, contact, crowd);
+    meet(pair.y, higher, lower, Touch(contact.when, contact.depth, -contact.normal), crowd);
+  }
+  if id.x < space.wells {
+    progress.wells[id.x] = bodyAt(id.x);
+  }
+}
+
+/** Leaves the tally blank for the next tick. */
+fn takeTally(i: u32) -> Push {
+  var push = Push();
+  if atomicLoad(&tallies[i].crowd) != 0 {
+    atomicStore(&tallies[i].crowd, 0);
+    for (var axis = 0; axis < 3; axis++) {
+      push.position[axis] = atomicExchange(&tallies[i].position[axis], 0);
+      push.velocity[axis] = atomicExchange(&tallies[i].velocity[axis], 0);
+    }
+  }
+  return push;
+}
+
+fn flown(body: Body, push: Push) -> Body {
+  let pushed = body.velocity + push.velocity;
+  let velocity = pushed + space.gravity - (mulQ15(pushed, vec3(space.drag)) >> vec3(3));
+  let free = body.position + push.position + roundShift3(velocity, FINE_BITS);
+  // Not `clamp`: a body may be wider than the arena, and then the bounds are the wrong way round.
+  let wall = space.walls - body.radius;
+  let position = select(select(free, -wall, free < -wall), wall, free > wall);
+  let atWall = (position == wall) | (position == -wall);
+  return Body(position, body.radius, select(velocity, -(velocity >> vec3(1)), atWall), body.mass);
+}
+
+@compute @workgroup_size(LANES)
+fn fly(@builtin(global_invocation_id) id: vec3u) {
+  let i = id.x;
+  if i >= space.bodies || overflowed() {
+    return;
+  }
+  if i == 0 {
+    atomicStore(&progress.found, 0);
+    progress.ticks++;
+  }
+  var body = bodyAt(i);
+  var push = takeTally(i);
+  if body.mass == IMMOVABLE {
+    body.position += strideOf(body.velocity);
+  } else {
+    for (var well = 0u; well < space.wells; well++) {
+      push.velocity += attraction(body, progress.wells[well], space.pulls[well / 4][well % 4]);
+    }
+    push = capSpeed(push, body);
+    body = flown(body, push);
+  }
+  bodies[i] = array(vec4(body.position, body.radius), vec4(body.velocity, body.mass));
+  pushes[i] = array(vec4(push.position, 0), vec4(push.velocity, 0));
+  file(i, body);
+}
