@@ -14,9 +14,12 @@ const WORLDS = [
   ['simd', 'simd'],
   ['js', 'simd'],
   ['simd', 'js'],
+  ['gpu', 'gpu'],
+  ['gpu', 'simd'],
+  ['simd', 'gpu'],
 ];
 const TICKS = 20;
-const gpuPresent = WORLDS.flat().includes('gpu') && (await hasGpu());
+const gpuPresent = await hasGpu();
 
 /** As text, which is much quicker to compare. */
 const listed = (columns) =>
