@@ -52,7 +52,7 @@ export async function openSimdStages(space: Space, mostPairs: number): Promise<S
     (bodies: Bodies): Pairs => {
       take(bodies);
       const found = assembly[detector]();
-      if (found < 0) throw tooManyPairs(mostPairs);
+      if (found > room) throw tooManyPairs(mostPairs);
       return list.subarray(0, 2 * found);
     };
   return {

@@ -17,7 +17,7 @@ const SPEED_CAP = 13 * FINE_METRE;
 const MOST_SEPARATION = 4 * METRE;
 const MAX_CROWD = 1 << 16;
 
-/** What the last rebound adds to a position, and to a velocity. Their fourth lanes are zero. */
+/** What the last rebound adds to a position, and to a velocity. */
 export let shove = i32x4.splat(0);
 export let kick = i32x4.splat(0);
 

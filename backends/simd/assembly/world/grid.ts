@@ -1,19 +1,18 @@
-// backends/world/js/grid.ts. A box is two vectors: its low corner, with its body's number in the
-// fourth lane, and its size.
-import { add, shr, sub } from '../fixed';
-import { VECTOR_BYTES } from '../piece';
+// backends/world/js/grid.ts.
+import { add } from '../fixed';
+import { LANES, VECTOR_BYTES, WORD_BYTES } from '../piece';
 import { bitsOver } from '../scalar';
-import { stride } from '../touch';
-import { fourthOf, largestOf, withFourth, xOf, yOf, zOf } from '../vector';
-import { buckets, BUCKETS_PER_BOX, classes, CLASSES, count, gather, LEVEL_BYTES } from './memory';
+import { highOf, lowOf, WIDTH } from './box';
+import { addTo, BOX_BYTES, BUCKETS_PER_BOX, classes, CLASSES, count, fourAt } from './memory';
 import {
+  LEVEL_BYTES,
   levels,
-  motionOf,
-  placeOf,
-  RECORD_BYTES,
-  records,
+  scratch,
+  setFour,
   setWord,
+  sorted,
   starts,
+  swept,
   wordAt,
 } from './memory';
 
@@ -30,30 +29,20 @@ const LEVEL = 2;
 /** The levels lie coarsest first, and their buckets finest first. */
 export let finest: usize = 0;
 
-function radiusOf(i: i32): v128 {
-  return i32x4.splat(fourthOf(placeOf(i)));
+function classOf(box: usize): usize {
+  return classes + bitsOver(wordAt(box, WIDTH), 0) * VECTOR_BYTES;
 }
 
-function cornerOf(i: i32): v128 {
-  return add(sub(placeOf(i), radiusOf(i)), i32x4.min_s(stride(motionOf(i)), i32x4.splat(0)));
-}
-
-function sizeOf(i: i32): v128 {
-  return add(i32x4.shl(radiusOf(i), 1), i32x4.abs(stride(motionOf(i))));
-}
-
-export function putBox(i: i32, slot: i32): void {
-  v128.store(records + slot * RECORD_BYTES, withFourth(cornerOf(i), i));
-  v128.store(records + slot * RECORD_BYTES, sizeOf(i), VECTOR_BYTES);
-}
-
-export function bucketOf(level: usize, x: i32, y: i32, z: i32): i32 {
-  const spread = x + y * wordAt(level, STEP_Y) + z * wordAt(level, STEP_Z);
-  return wordAt(level, FIRST_BUCKET) + (spread & wordAt(level, MASK));
+function bucketOf(box: usize): i32 {
+  const level: usize = wordAt(classOf(box), LEVEL);
+  const shift = wordAt(level, SHIFT);
+  const y = (wordAt(box, 1) >> shift) * wordAt(level, STEP_Y);
+  const z = (wordAt(box, 2) >> shift) * wordAt(level, STEP_Z);
+  return wordAt(level, FIRST_BUCKET) + (((wordAt(box, 0) >> shift) + y + z) & wordAt(level, MASK));
 }
 
 function enrol(group: usize, boxes: i32, widest: i32): void {
-  setWord(group, BOXES, wordAt(group, BOXES) + boxes);
+  addTo(group, BOXES, boxes);
   if (widest > wordAt(group, WIDEST)) setWord(group, WIDEST, widest);
 }
 
@@ -87,34 +76,37 @@ function placeLevels(): i32 {
   return end;
 }
 
+/** Makes each bucket's count into where it ends. */
+function accumulate(buckets: i32): void {
+  const zero = i32x4.splat(0);
+  for (let bucket = 0, before = zero; bucket <= buckets; bucket += LANES) {
+    let sums = fourAt(starts, bucket);
+    sums = add(sums, i64x2.shl(sums, 32));
+    sums = add(sums, i32x4.shuffle(sums, zero, 4, 4, 1, 1));
+    setFour(starts, bucket, add(sums, before));
+    before = add(before, i32x4.shuffle(sums, sums, 3, 3, 3, 3));
+  }
+}
+
 export function sortBoxes(): void {
+  const end = swept + count * BOX_BYTES;
   memory.fill(classes, 0, CLASSES * VECTOR_BYTES);
-  for (let i = 0; i < count; i++) {
-    gather(i);
-    const width = largestOf(sizeOf(i));
-    const group = classes + bitsOver(width, 0) * VECTOR_BYTES;
-    enrol(group, 1, width);
-    // Until its bucket is known.
-    setWord(buckets, i, <i32>group);
-  }
+  for (let box = swept; box < end; box += BOX_BYTES) enrol(classOf(box), 1, wordAt(box, WIDTH));
   chooseLevels();
-  const end = placeLevels();
-  memory.fill(starts, 0, (end + 1) * sizeof<i32>());
-  for (let i = 0; i < count; i++) {
-    const level: usize = wordAt(wordAt(buckets, i), LEVEL);
-    const cell = shr(cornerOf(i), wordAt(level, SHIFT));
-    const bucket = bucketOf(level, xOf(cell), yOf(cell), zOf(cell));
-    setWord(buckets, i, bucket);
-    setWord(starts, bucket, wordAt(starts, bucket) + 1);
+  const buckets = placeLevels();
+  memory.fill(starts, 0, (buckets + LANES) * WORD_BYTES);
+  for (let i = 0, box = swept; box < end; i++, box += BOX_BYTES) {
+    const bucket = bucketOf(box);
+    setWord(scratch, i, bucket);
+    addTo(starts, bucket, 1);
   }
-  for (let bucket = 0, sum = 0; bucket <= end; bucket++) {
-    sum += wordAt(starts, bucket);
-    setWord(starts, bucket, sum);
-  }
-  for (let i = 0; i < count; i++) {
-    const bucket = wordAt(buckets, i);
+  accumulate(buckets);
+  for (let i = 0, box = swept; box < end; i++, box += BOX_BYTES) {
+    const bucket = wordAt(scratch, i);
     const slot = wordAt(starts, bucket) - 1;
     setWord(starts, bucket, slot);
-    putBox(i, slot);
+    const to = sorted + slot * BOX_BYTES;
+    v128.store(to, lowOf(box));
+    v128.store(to, highOf(box), VECTOR_BYTES);
   }
 }
