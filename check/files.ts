@@ -7,7 +7,7 @@ import { isRecording } from '../trace/recording/format.js';
 import type { ReadOptions } from '../trace/text/read.js';
 import type { Checked } from './checked.js';
 import type { Profile } from './profile.js';
-import { judgeTrials, Trial, type RecordingOptions } from './recorded.js';
+import { hearTrials, Trial, type RecordingOptions } from './recorded.js';
 import { CHECK_FORMAT, confusionOf, type CheckResult, type TrackResult } from './result.js';
 import { checkLimits } from './rules.js';
 import { checkText } from './written.js';
@@ -93,7 +93,7 @@ class Docket {
   async addRecording(file: MovementFile): Promise<void> {
     let trial: Trial;
     try {
-      trial = new Trial(file.path, this.options);
+      trial = new Trial(file.path, this.options, this.plot !== undefined);
     } catch (error) {
       return this.fail(error);
     }
@@ -114,14 +114,13 @@ class Docket {
     // This thread has to read every byte, which takes as long as judging it, so others gain too little.
     const { backend = 'auto' } = this.options;
     this.backend ??= await (backend === 'auto' ? openCpu(warn) : openBackend(backend, warn));
-    const findings = await judgeTrials(
-      this.backend,
-      this.waiting.map(({ trial }) => trial),
-    );
-    this.waiting.forEach(({ file, trial }, i) => {
+    const trials = this.waiting.map(({ trial }) => trial);
+    await hearTrials(this.backend, trials, this.options.signal);
+    this.waiting.forEach(({ file, trial }) => {
+      if (!trial.over) return;
       let checked: Checked;
       try {
-        checked = trial.conclude(findings[i], this.plot !== undefined);
+        checked = trial.conclude();
       } catch (error) {
         return this.fail(error);
       }

@@ -1,8 +1,9 @@
 // Judges recordings on a backend, which reads their planes straight into its own memory.
+import { setImmediate } from 'node:timers/promises';
 import type { Backend } from '../backends/backend.js';
 import { CLEAN, type Finding, type Kernel, type KernelName } from '../kernels/kernel.js';
 import { KERNELS } from '../kernels/registry.js';
-import { batchFrom, type Source } from '../kernels/source.js';
+import { batchFrom } from '../kernels/source.js';
 import { peakThrusts, stridesOf, thrust, thrustAt } from '../kernels/thrust.js';
 import { FINE_METRE, METRE } from '../physics/fixed.js';
 import { gravityOf, RangesError, trackLimits, type Limits } from '../physics/limits.js';
@@ -14,35 +15,37 @@ import { Gauge } from './gauge.js';
 import { Profile } from './profile.js';
 import { judgementOf, rounded, type Measurement, type Violation } from './result.js';
 import type { CheckLimits } from './rules.js';
+import { windowsOf, wordsHeldBy, type Window } from './windows.js';
 
-/** The most samples that are ever in memory for one recording. */
-const WINDOW_SAMPLES = 1 << 15;
+/** A call to the backend is made once its windows hold this much. */
+const CALL_WORDS = 1 << 19;
 
 export interface RecordingOptions extends CheckLimits {
   /** Of the kernels that a recording allows, the ones to judge by. */
   kernels?: readonly KernelName[];
 }
 
-/** A stretch of a recording. `first` is the tick of its index 0. */
-interface Window {
-  first: number;
-  source: Source;
-}
-
 /** One recording, and how it is to be judged. Close it when done. */
 export class Trial {
   readonly recording: Recording;
-  readonly windows: Window[] = [];
   /** Those whose findings count. */
   readonly judges: Kernel[];
   /** Those to run: `thrust` comes first in any case, since it gives the peaks. */
   readonly kernels: Kernel[];
   private readonly limits: Limits;
   private readonly ownRules: boolean;
+  /** For each stride, or -1 where the recording is too short for it. */
+  private readonly peaks: number[];
+  private readonly profile?: Profile;
+  private violation?: Violation;
+  /** Kept until `conclude`, since the other recordings of a call go on. */
+  private damage?: InputError;
+  private lastTickHeard = 0;
 
   constructor(
     path: string,
     private readonly options: RecordingOptions,
+    profiled: boolean,
   ) {
     const recording = (this.recording = new Recording(path));
     try {
@@ -56,78 +59,104 @@ export class Trial {
     }
     this.kernels = [...new Set([thrust, ...this.judges])];
     const { samples } = recording.footer;
-    for (let from = 1; from < samples; from += WINDOW_SAMPLES) {
-      const first = Math.max(0, from - thrust.history(this.limits));
-      const to = Math.min(samples, from + WINDOW_SAMPLES);
-      this.windows.push({ first, source: recording.source(first, to, from - first, this.limits) });
+    this.peaks = stridesOf(this.limits).map(({ ticks }) => (samples > 2 * ticks ? 0 : -1));
+    this.profile = profiled ? new Profile() : undefined;
+  }
+
+  /** Whether there is nothing more to hear. */
+  get over(): boolean {
+    return this.damage !== undefined || this.lastTickHeard === this.recording.footer.samples - 1;
+  }
+
+  *windows(): Generator<Window, void> {
+    try {
+      yield* windowsOf(this.recording, this.limits);
+    } catch (error) {
+      this.keep(error);
     }
   }
 
-  /** `findings[window][kernel]` */
-  conclude(findings: readonly Finding[][], profiled: boolean): Checked {
-    const { id, samples } = this.recording.footer;
-    const profile = profiled ? new Profile() : undefined;
-    const peaks = this.peaks(findings, profile);
+  /** Each window in turn, with a finding for each of `kernels`. */
+  hear(window: Window, findings: readonly Finding[]): void {
+    try {
+      this.measure(window, findings[0]);
+      this.violation ??= this.violationIn(window, findings);
+      this.lastTickHeard = window.first + window.samples.length - 1;
+    } catch (error) {
+      this.keep(error);
+    }
+  }
+
+  /** Throws an InputError if the recording is damaged. */
+  conclude(): Checked {
+    if (this.damage) throw this.damage;
+    const { id, samples, hull } = this.recording.footer;
+    const { peaks, profile, violation } = this;
     const accel: Measurement = {
       peaks,
       needs: Math.max(...peaks),
       limit: this.options.maxAccel ?? rounded(this.inSI(this.limits.engine), 3),
-      violation: this.firstViolation(findings),
+      violation,
     };
     const seconds = (samples - 1) / this.limits.tickRate;
-    const names = this.judges.map(({ name }) => name).join(' and ');
+    const names = this.judges
+      .map(({ name }) => name)
+      .join(', ')
+      .replace(/, (?=\w+$)/, ' and ');
+    const changed = hull
+      ? 'with limits of your own, a recording is judged from its positions by thrust, and its pushes by contact'
+      : 'with limits of your own, a recording is judged from its positions alone, by thrust';
     return {
       tracks: [{ id, judgement: judgementOf(samples, seconds, accel, this.speed()), profile }],
       assumptions: [
         this.ownRules
           ? `a recording is held to the rules that it was flown under, by ${names}`
-          : 'with limits of your own, a recording is judged from its positions alone, by thrust',
+          : changed,
       ],
       warnings: [],
     };
   }
 
-  private firstViolation(findings: readonly Finding[][]): Violation | undefined {
-    for (const [w, { first, source }] of this.windows.entries()) {
-      const [found] = this.judges
-        .map((kernel) => ({ kernel, index: findings[w][this.kernels.indexOf(kernel)].firstBad }))
-        .filter(({ index }) => index !== CLEAN)
-        .sort((a, b) => a.index - b.index);
-      if (!found) continue;
-      const tick = first + found.index;
-      const from = Math.max(0, tick - thrust.history(this.limits));
-      // Damage would read as cheating, so here, and only here, it is worth the time to look for it.
-      const batch = { ...this.recording.read(from, tick + 1), limits: source.limits };
-      return {
-        kernel: found.kernel.name,
-        seconds: tick / this.limits.tickRate,
-        detail: found.kernel.explain(batch, tick - from),
-      };
-    }
-    return undefined;
+  private keep(error: unknown): void {
+    if (!(error instanceof InputError)) throw error;
+    this.damage ??= error;
   }
 
-  private peaks(findings: readonly Finding[][], profile?: Profile): number[] {
-    const { limits } = this;
-    const strides = stridesOf(limits);
-    const peaks = strides.map(({ ticks }): number =>
-      this.recording.footer.samples > 2 * ticks ? 0 : -1,
-    );
-    this.windows.forEach(({ first, source }, w) => {
-      const found = peakThrusts(findings[w][0], limits);
-      const batch = profile || found.includes(undefined) ? batchFrom(source) : undefined;
-      strides.forEach((stride, s) => {
-        if (peaks[s] < 0) return;
-        peaks[s] = Math.max(peaks[s], found[s] ?? 0);
-        if (!batch || (!profile && found[s] !== undefined)) return;
-        for (let i = Math.max(batch.lead, 2 * stride.ticks); i < batch.length; i++) {
-          const accel = thrustAt(batch, i, stride, profile ? 0 : peaks[s]);
-          profile?.add((first + i) / limits.tickRate, s, accel);
-          if (found[s] === undefined && accel > peaks[s]) peaks[s] = accel;
-        }
-      });
+  private violationIn(
+    { first, samples }: Window,
+    findings: readonly Finding[],
+  ): Violation | undefined {
+    const [found] = this.judges
+      .map((kernel) => ({ kernel, index: findings[this.kernels.indexOf(kernel)].firstBad }))
+      .filter(({ index }) => index !== CLEAN)
+      .sort((a, b) => a.index - b.index);
+    if (!found) return undefined;
+    const { kernel, index } = found;
+    const tick = first + index;
+    const when = { kernel: kernel.name, seconds: tick / this.limits.tickRate };
+    if ('planes' in samples) return { ...when, detail: kernel.explain(samples, index) };
+    // Damage would read as cheating, so here, and only here, it is worth the time to look for it.
+    const from = Math.max(0, tick - thrust.history(this.limits));
+    const batch = { ...this.recording.read(from, tick + 1), limits: samples.limits };
+    return { ...when, detail: kernel.explain(batch, tick - from) };
+  }
+
+  /** A window's own limits hold its pushes, which its strides take out. */
+  private measure({ first, samples }: Window, finding: Finding): void {
+    const { peaks, profile } = this;
+    const { limits } = samples;
+    const found = peakThrusts(finding, limits);
+    const batch = profile || found.includes(undefined) ? batchFrom(samples) : undefined;
+    stridesOf(limits).forEach((stride, s) => {
+      if (peaks[s] < 0) return;
+      peaks[s] = Math.max(peaks[s], found[s] ?? 0);
+      if (!batch || (!profile && found[s] !== undefined)) return;
+      for (let i = Math.max(batch.lead, 2 * stride.ticks); i < batch.length; i++) {
+        const accel = thrustAt(batch, i, stride, profile ? 0 : peaks[s]);
+        profile?.add((first + i) / limits.tickRate, s, accel);
+        if (found[s] === undefined && accel > peaks[s]) peaks[s] = accel;
+      }
     });
-    return peaks;
   }
 
   /** No kernel measures it, so it costs a pass of its own, and is left out unless it has a limit. */
@@ -145,8 +174,9 @@ export class Trial {
   }
 
   private chosenKernels(): Kernel[] {
-    if (!this.ownRules) return [thrust];
     const { path, footer } = this.recording;
+    // `thrust` takes pushes as given, so alone it would let any jump pass that was declared as one.
+    if (!this.ownRules) return footer.hull ? [thrust, KERNELS.contact] : [thrust];
     const { kernels: wanted } = this.options;
     // Whatever `reach` finds, `replay` finds too.
     const names = footer.kernels.filter(
@@ -182,9 +212,27 @@ export class Trial {
   }
 }
 
-/** The trials must share their kernels. Gives `findings[trial][window][kernel]`. */
-export async function judgeTrials(backend: Backend, trials: Trial[]): Promise<Finding[][][]> {
-  const sources = trials.flatMap(({ windows }) => windows.map(({ source }) => source));
-  const findings = await backend.judge(trials[0].kernels, sources);
-  return trials.map(({ windows }) => findings.splice(0, windows.length));
+/** Hears trials that share their kernels. A `signal` can leave some of them not `over`. */
+export async function hearTrials(
+  backend: Backend,
+  trials: readonly Trial[],
+  signal?: AbortSignal,
+): Promise<void> {
+  let [call, words] = [[] as [Trial, Window][], 0];
+  const judge = async (): Promise<void> => {
+    const batches = call.map(([, { samples }]) => samples);
+    const findings = await backend.judge(trials[0].kernels, batches);
+    call.forEach(([trial, window], i) => trial.hear(window, findings[i]));
+    [call, words] = [[], 0];
+  };
+  for (const trial of trials) {
+    for (const window of trial.windows()) {
+      call.push([trial, window]);
+      if ((words += wordsHeldBy(window)) < CALL_WORDS) continue;
+      await judge();
+      await setImmediate();
+      if (signal?.aborted) return;
+    }
+  }
+  await judge();
 }

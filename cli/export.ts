@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import { Command } from 'commander';
 import { plural } from '../report/figures.js';
 import { prepareFolder } from '../report/files.js';
-import { FLIGHT_HEADING, flightRows } from '../report/flight-csv.js';
+import { flightHeading, flightRows } from '../report/flight-csv.js';
 import { inert } from '../report/terminal.js';
 import { movementFilesAt, type MovementFile } from '../trace/folder.js';
 import { InputError, onFile } from '../trace/input.js';
@@ -67,11 +67,12 @@ function refuseTwins(files: MovementFile[], keys: string[], problem: string): vo
 }
 
 function* csvOf(files: readonly MovementFile[]): Generator<string, void> {
-  yield FLIGHT_HEADING;
+  const withPushes = files.some(({ path }) => Recording.with(path, ({ footer }) => footer.hull));
+  yield flightHeading(withPushes);
   for (const { path } of files) {
     const recording = new Recording(path);
     try {
-      yield* flightRows(recording);
+      yield* flightRows(recording, withPushes);
     } finally {
       recording.close();
     }

@@ -24,7 +24,7 @@ export class Tape {
     private readonly match: Match,
     readonly peer: number,
   ) {
-    this.writer = new RecordingWriter(path);
+    this.writer = new RecordingWriter(path, match.surroundings?.hulls[peer]);
     this.writer.add(match.spawn(peer));
   }
 
@@ -36,7 +36,7 @@ export class Tape {
     return {
       advance: (from, tick, around) => {
         const ship = flight.advance(from, tick, around);
-        if (tick === this.writer.samples) this.writer.add(ship);
+        if (tick === this.writer.samples) this.writer.add(ship, around);
         return ship;
       },
     };
@@ -59,8 +59,10 @@ export class Tape {
     const { limits } = this.match.members[this.peer];
     // Only a track of positions has no thrusters to turn it.
     const piloted = limits.bow > 0;
-    const kernels = KERNEL_NAMES.filter(
-      (name) => piloted || !KERNELS[name].fields.includes('controls'),
+    const kernels = KERNEL_NAMES.filter((name) =>
+      name === 'contact'
+        ? this.match.surroundings !== undefined
+        : piloted || !KERNELS[name].fields.includes('controls'),
     );
     this.writer.finish({ id: nameOf(this.peer), limits, kernels, cheats: this.cheats });
   }

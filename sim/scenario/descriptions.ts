@@ -31,6 +31,10 @@ export const DESCRIPTIONS: Partial<Record<string, string>> = {
     'Their distance from a well, as [min, max]. Without it, they lie still anywhere.',
   'physics.asteroids.thickness': "A belt's height.",
   'physics.asteroids.orbits': 'The number of the well that a belt circles, from 0.',
+  'physics.backend':
+    'What steps the world in generate and under an authoritative server. It changes no result.',
+  'physics.backend.detect': 'What finds the contacts.',
+  'physics.backend.resolve': 'What works out their pushes.',
   ships: 'Each key takes one value, or [min, max] to draw from for each ship.',
   'ships.radius': 'A ship is a sphere.',
   'ships.density': 'With the radius, this gives the mass.',

@@ -15,6 +15,7 @@ import {
   type CorruptReferee,
   type Fault,
 } from './adversaries.js';
+import { worldBackend } from './backend.js';
 import { kernelEntry } from './kernels.js';
 import { surroundingKeys } from './surroundings.js';
 import { tracks } from './tracks.js';
@@ -112,6 +113,7 @@ export const schema = section({
     bounds: vector(LENGTH, RANGES.bounds).default([2000, 2000, 1000]),
     drag: quantity(RATE, RANGES.drag).default(0),
     ...surroundingKeys,
+    backend: worldBackend.optional(),
   }),
   ships: section({
     radius: spread(LENGTH, { min: 0.01, max: 1000 }).default(2),

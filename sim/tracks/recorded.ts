@@ -10,10 +10,16 @@ import type { Scenario } from '../scenario/schema.js';
 import type { Route } from './route.js';
 
 export function recordedRoute(source: string, { game, referees }: Scenario, ticks: number): Route {
-  const { footer, batch } = Recording.with(source, (recording) => ({
-    footer: recording.footer,
-    batch: recording.read(0, Math.min(ticks + 1, recording.footer.samples)),
-  }));
+  const { footer, batch } = Recording.with(source, (recording) => {
+    const { footer } = recording;
+    if (!footer.hull)
+      return { footer, batch: recording.read(0, Math.min(ticks + 1, footer.samples)) };
+    throw new InputError(
+      { source },
+      'this was flown among wells, asteroids or colliding ships, and a track cannot meet them again; ' +
+        'judge it with `scrutineer check`, or record a scenario that has none',
+    );
+  });
   const { limits, kernels, cheats } = footer;
   const piloted = kernels.includes('replay');
   if (limits.tickRate !== game.tick_rate) {

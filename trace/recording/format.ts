@@ -7,18 +7,28 @@
 //
 // Planes are stored as the kernels read them, so that a read can land straight in a backend's memory.
 // The footer comes last, so that a file is written as it is flown, and one that was cut off shows it.
+//
+// Format 2 is for a flight among wells, asteroids or other ships. Its blocks have SCENE_SAMPLES samples,
+// and a hash each. After the fields' planes come those of the declared pushes, and then the passages.
 import { createHash } from 'node:crypto';
 import { extname } from 'node:path';
 import type { KernelName } from '../../kernels/kernel.js';
 import { KERNEL_NAMES } from '../../kernels/registry.js';
+import { MAX_MASS, MAX_RADIUS, PUSH_FIELDS } from '../../physics/body.js';
+import { UNIT } from '../../physics/fixed.js';
 import { RANGES, type Limits } from '../../physics/limits.js';
+import type { Hull } from '../../physics/scene.js';
+import { FIELDS } from '../../physics/ship.js';
 
-export const RECORDING_FORMAT = 1;
+export const PLAIN_FORMAT = 1;
+export const SCENE_FORMAT = 2;
 export const RECORDING_EXTENSION = '.flight';
 export const MAGIC = Buffer.from('\x89FLIGHT\n', 'latin1');
 export const BLOCK_SAMPLES = 8192;
 /** Each span has a hash: of its planes, end to end. It is short, so that one tick is cheap to verify. */
 export const SPAN_SAMPLES = 512;
+export const SCENE_SAMPLES = 256;
+export const SCENE_PLANES = FIELDS.length + PUSH_FIELDS.length;
 export const HASH_BYTES = 8;
 export const HEAD_BYTES = MAGIC.length + 4;
 export const TAIL_BYTES = 4 + HASH_BYTES + MAGIC.length;
@@ -34,6 +44,10 @@ export interface Footer {
   hashes: string[];
   /** The injector's record, for scoring only: the ticks that cheat, as runs from first to last. */
   cheats: [first: number, last: number][];
+  /** In format 2 only, as is the next. */
+  hull?: Hull;
+  /** How many each block has. */
+  passages?: number[];
 }
 
 const SIGNED = ['gravityX', 'gravityY', 'gravityZ'] as const;
@@ -46,10 +60,11 @@ const isWord = (value: number): boolean => value === (value | 0);
 const isSize = (value: number): boolean => isWord(value) && value >= 0;
 
 /** By hand, since a schema library would take a fifth of the time of checking a folder. */
-export function parseFooter(bytes: Buffer): Footer | undefined {
+export function parseFooter(bytes: Buffer, format: number): Footer | undefined {
   try {
     const footer = JSON.parse(bytes.toString()) as Footer;
     const { id, limits, kernels, samples, hashes, cheats } = footer;
+    const plain = format === PLAIN_FORMAT;
     const sound =
       typeof id === 'string' &&
       SIGNED.every((name) => isWord(limits[name])) &&
@@ -60,13 +75,28 @@ export function parseFooter(bytes: Buffer): Footer | undefined {
       kernels.length > 0 &&
       kernels.every((name) => KERNEL_NAMES.includes(name)) &&
       isSize(samples - 1) &&
-      hashes.length === Math.ceil(samples / SPAN_SAMPLES) &&
+      hashes.length === Math.ceil(samples / (plain ? SPAN_SAMPLES : SCENE_SAMPLES)) &&
+      (plain
+        ? !footer.hull && !footer.passages && !kernels.includes('contact')
+        : hasScene(footer)) &&
       cheats.every((run) => run.length === 2 && run.every(isSize));
     return sound ? footer : undefined;
   } catch {
     // It is no JSON, or a part is missing.
     return undefined;
   }
+}
+
+function hasScene({ hull, passages, hashes }: Footer): boolean {
+  const { radius, mass, restitution } = hull!;
+  return (
+    [radius - 1, mass - 1, restitution].every(isSize) &&
+    radius <= MAX_RADIUS &&
+    mass <= MAX_MASS &&
+    restitution <= UNIT &&
+    passages!.length === hashes.length &&
+    passages!.every(isSize)
+  );
 }
 
 /** It tells of damage. It proves nothing, as anyone can compute it again. */

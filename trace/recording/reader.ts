@@ -1,6 +1,8 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import type { Batch } from '../../kernels/kernel.js';
+import { allocatePlanes, type Batch } from '../../kernels/kernel.js';
 import { batchFrom, type Source } from '../../kernels/source.js';
+import { PUSH_FIELDS } from '../../physics/body.js';
+import { PASSAGE_FIELDS, type Hull, type Passage } from '../../physics/scene.js';
 import { FIELDS } from '../../physics/ship.js';
 import { SAMPLE_BYTES } from '../../protocol/ships.js';
 import { InputError, onFile } from '../input.js';
@@ -11,11 +13,15 @@ import {
   HEAD_BYTES,
   MAGIC,
   parseFooter,
-  RECORDING_FORMAT,
+  PLAIN_FORMAT,
+  SCENE_FORMAT,
+  SCENE_PLANES,
+  SCENE_SAMPLES,
   SPAN_SAMPLES,
   TAIL_BYTES,
   type Footer,
 } from './format.js';
+import { readPassages } from './passages.js';
 
 const WORD_BYTES = Int32Array.BYTES_PER_ELEMENT;
 const MAX_FOOTER_BYTES = 64 * 1024 * 1024;
@@ -28,6 +34,8 @@ export class Recording {
   private readonly descriptor: number;
   /** The footer as it is written, until it has been held against its hash. */
   private unverified?: { bytes: Buffer; tail: Buffer };
+  /** In format 2: where each block starts, and where the last ends. */
+  private offsets?: number[];
 
   constructor(readonly path: string) {
     this.descriptor = onFile(path, () => openSync(path, 'r'));
@@ -53,7 +61,7 @@ export class Recording {
     closeSync(this.descriptor);
   }
 
-  /** The samples `first` up to `to`, read only when a backend asks, and not checked for damage. */
+  /** Of format 1: the samples `first` up to `to`, read only when a backend asks, and not checked for damage. */
   source(first: number, to: number, lead: number, limits = this.footer.limits): Source {
     return {
       limits,
@@ -64,10 +72,11 @@ export class Recording {
     };
   }
 
-  /** Every field of the samples `first` up to `to`, checked for damage. */
+  /** Every field of the samples `first` up to `to`, and their scene if they have one, checked for damage. */
   read(first: number, to: number): Batch {
-    const { samples, hashes, limits } = this.footer;
+    const { samples, hashes, limits, hull } = this.footer;
     this.verifyFooter();
+    if (hull) return this.readScene(first, to, hull);
     const start = first - (first % SPAN_SAMPLES);
     const end = Math.min(samples, SPAN_SAMPLES * Math.ceil(to / SPAN_SAMPLES));
     const { planes } = batchFrom(this.source(start, end, 1));
@@ -83,9 +92,42 @@ export class Recording {
 
   /** All of it, a block at a time. `first` is the tick of a batch's index 0. */
   *blocks(): Generator<{ first: number; batch: Batch }, void> {
-    const { samples } = this.footer;
-    for (let first = 0; first < samples; first += BLOCK_SAMPLES)
-      yield { first, batch: this.read(first, Math.min(samples, first + BLOCK_SAMPLES)) };
+    const { samples, hull } = this.footer;
+    const size = hull ? SCENE_SAMPLES : BLOCK_SAMPLES;
+    for (let first = 0; first < samples; first += size)
+      yield { first, batch: this.read(first, Math.min(samples, first + size)) };
+  }
+
+  private readScene(first: number, to: number, hull: Hull): Batch {
+    const { samples, limits } = this.footer;
+    const length = to - first;
+    const planes = allocatePlanes(length);
+    const pushes = new Int32Array(PUSH_FIELDS.length * length);
+    const columns = [
+      ...FIELDS.map((field) => planes[field]),
+      ...PUSH_FIELDS.map((_, plane) => pushes.subarray(plane * length)),
+    ];
+    const passages: Passage[] = [];
+    for (let start = first - (first % SCENE_SAMPLES); start < to; start += SCENE_SAMPLES) {
+      const size = Math.min(SCENE_SAMPLES, samples - start);
+      const words = this.readSceneBlock(start, size);
+      const [from, until] = [Math.max(0, first - start), Math.min(size, to - start)];
+      columns.forEach((column, plane) =>
+        column.set(words.subarray(plane * size + from, plane * size + until), start + from - first),
+      );
+      for (const passage of readPassages(words.subarray(SCENE_PLANES * size), first))
+        if (passage.last >= 0 && passage.first < length) passages.push(passage);
+    }
+    return { limits: { ...limits, scene: { hull, pushes, passages } }, lead: 1, length, planes };
+  }
+
+  private readSceneBlock(start: number, size: number): Int32Array {
+    const block = start / SCENE_SAMPLES;
+    const [position, end] = this.offsets!.slice(block, block + 2);
+    const words = new Int32Array((end - position) / WORD_BYTES);
+    this.readInto(words, 0, words.byteLength, position);
+    if (hashOf(words) === this.footer.hashes[block]) return words;
+    throw this.damaged(`samples ${start} to ${start + size - 1} have changed`);
   }
 
   private verifyFooter(): void {
@@ -122,10 +164,10 @@ export class Recording {
       );
     }
     const format = head.readUInt32LE(MAGIC.length);
-    if (format !== RECORDING_FORMAT) {
+    if (format !== PLAIN_FORMAT && format !== SCENE_FORMAT) {
       throw new InputError(
         { source: this.path },
-        `this version reads recording format ${RECORDING_FORMAT}, not ${format}; upgrade Scrutineer`,
+        `this version reads recording formats ${PLAIN_FORMAT} and ${SCENE_FORMAT}, not ${format}; upgrade Scrutineer`,
       );
     }
     const end = this.bytesAt(Math.max(0, size - END_BYTES), Math.min(size, END_BYTES));
@@ -140,10 +182,11 @@ export class Recording {
       length + TAIL_BYTES <= end.length
         ? end.subarray(-TAIL_BYTES - length, -TAIL_BYTES)
         : this.bytesAt(start, length);
-    const footer = parseFooter(bytes);
+    const footer = parseFooter(bytes, format);
     if (!footer) throw this.damaged('its footer has changed');
     this.unverified = { bytes, tail };
-    if (start !== HEAD_BYTES + footer.samples * SAMPLE_BYTES)
+    this.offsets = sceneOffsets(footer);
+    if (start !== (this.offsets?.at(-1) ?? HEAD_BYTES + footer.samples * SAMPLE_BYTES))
       throw this.damaged(`it is not the size of its ${footer.samples} samples`);
     return footer;
   }
@@ -174,4 +217,16 @@ export class Recording {
 
 function offsetOf(block: number): number {
   return HEAD_BYTES + block * BLOCK_SAMPLES * FIELDS.length * WORD_BYTES;
+}
+
+function sceneOffsets({ samples, passages }: Footer): number[] | undefined {
+  if (!passages) return undefined;
+  const offsets = [HEAD_BYTES];
+  passages.forEach((count, block) => {
+    const size = Math.min(SCENE_SAMPLES, samples - block * SCENE_SAMPLES);
+    offsets.push(
+      offsets[block] + (size * SCENE_PLANES + count * PASSAGE_FIELDS.length) * WORD_BYTES,
+    );
+  });
+  return offsets;
 }
