@@ -35,8 +35,8 @@ export interface WorldTiming extends Method, Timing {
   bodies: number;
   /** How many ticks each timed call had. */
   ticks: number;
-  /** In the last of those ticks. */
-  contacts: number;
+  /** The mean over those ticks. */
+  contacts_per_tick: number;
   ticks_per_s: number;
 }
 
@@ -142,15 +142,18 @@ export async function race(
   settler.write(0, bodies);
   await settler.step(SETTLING_TICKS);
   const start = await settler.read(0, space.bodies);
+  const rewind = (world: World): Promise<void> => {
+    world.write(0, start);
+    // Off the clock, so that the bodies have arrived.
+    return world.step(1);
+  };
   const stopwatch = new Stopwatch();
   const agree = agreement(space);
 
   const timings = [];
   for (const world of worlds) {
     const run = async (ticks: number): Promise<Call> => {
-      world.write(0, start);
-      // Off the clock, so that the bodies have arrived.
-      await world.step(1);
+      await rewind(world);
       const { wallMs, cpuMs } = await stopwatch.time(() => world.step(ticks));
       return { wallMs: wallMs / ticks, cpuMs: cpuMs / ticks };
     };
@@ -162,10 +165,16 @@ export async function race(
     const cold = (): boolean => performance.now() < warmAt;
     const [timing] = await timeAll([{ call: () => run(ticks), cold }], signal);
     await agree(world, ticks);
-    const contacts = (await world.pairs()).length / 2;
-    timings.push({ ticks, contacts, ticks_per_s: 1000 / timing.median_ms, ...timing });
+    timings.push({ ticks, ticks_per_s: 1000 / timing.median_ms, ...timing });
   }
-  return timings;
+
+  await rewind(settler);
+  const totals = [0];
+  for (let tick = 0; timings.some(({ ticks }) => tick < ticks); tick++) {
+    await settler.step(1);
+    totals.push(totals[tick] + (await settler.pairs()).length / 2);
+  }
+  return timings.map((row) => ({ contacts_per_tick: totals[row.ticks] / row.ticks, ...row }));
 }
 
 function ticksThatFit({ wallMs }: Call): number {

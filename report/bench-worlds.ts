@@ -20,7 +20,7 @@ export function drawWorlds({ world }: BenchResult, colors: Colors): string {
       row === peers[0] ? count(row.bodies) : '',
       row.search === 'grid' ? row.detect : `${row.detect}, all pairs`,
       row.resolve,
-      count(row.contacts),
+      figure(row.contacts_per_tick),
       best ? colors.green(figure(row.median_ms)) : figure(row.median_ms),
       figure(row.ticks_per_s),
       figure((1e6 * row.median_ms) / row.bodies),

@@ -1,9 +1,10 @@
-// A built-in kernel's code is its place in kernels/registry.ts. contact.wgsl stands alone.
+// A built-in kernel's code is its place in kernels/registry.ts.
 
 fn judgeAs(code: i32, i: i32) -> Finding {
   switch code {
     case 0: { return judgeThrust(i); }
     case 1: { return judgeReach(i); }
-    default: { return judgeReplay(i); }
+    case 2: { return judgeReplay(i); }
+    default: { return judgeContact(i); }
   }
 }

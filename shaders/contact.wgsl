@@ -1,4 +1,4 @@
-// kernels/contact.ts. It has a pipeline to itself, so that the other kernels need no more registers.
+// kernels/contact.ts.
 
 const HULL_RADIUS = 0;
 const HULL_MASS = 1;
@@ -31,7 +31,7 @@ fn folded(v: vec3i) -> i32 {
   return v.x ^ v.y ^ v.z;
 }
 
-fn judge(i: i32) -> Finding {
+fn judgeContact(i: i32) -> Finding {
   if setting(CONTACT_SCENE) == 0 {
     return Finding();
   }

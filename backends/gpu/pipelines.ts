@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
-import { contact } from '../../kernels/contact.js';
 import type { Kernel } from '../../kernels/kernel.js';
 import { BUILT_IN } from '../../kernels/registry.js';
+import type { Chunk } from '../chunk.js';
 import { packageFile } from '../package-file.js';
 import { reasonOf } from '../reason.js';
 import { checked } from './checked.js';
@@ -10,20 +10,24 @@ import { COMPUTE_STAGE } from './flags.js';
 /** WGSL has no imports, so a shader is these files and its kernels' own, joined. */
 const SHARED = ['main', 'piece', 'fixed', 'ship', 'limits', 'step', 'sphere', 'legal'];
 /** Not for plug-ins, whose own names could collide with theirs. */
-const BUILT_IN_ONLY = ['pushed', 'gap'];
+const BUILT_IN_FILES = ['built-in', 'thrust', 'reach', 'replay', 'pushed', 'gap'];
+const WITH_SCENES = [...BUILT_IN_FILES, 'scene', 'contact', 'touch'];
+const WITHOUT_SCENES = [...BUILT_IN_FILES, 'no-scene'];
+
+/** The files of the built-in kernels, or a plug-in. */
+type Source = string[] | Kernel;
 
 export async function readShaders(names: string[]): Promise<string> {
   const files = names.map((name) => readFile(packageFile('shaders', `${name}.wgsl`), 'utf8'));
   return (await Promise.all(files)).join('\n');
 }
 
-/** One pipeline for `contact`, one for the other built-in kernels, and one for each plug-in's shader. */
+/** The built-in kernels share a pipeline, and each plug-in that has a shader has its own. */
 export class Pipelines {
   /** Binding 0 is the chunk, and binding 1 its reports. */
   readonly bindings: GPUBindGroupLayout;
   private readonly codes = new Map(BUILT_IN.map((kernel, code) => [kernel, code]));
-  private readonly compiled = new Map<Kernel, Promise<GPUComputePipeline>>();
-  private builtIn?: Promise<GPUComputePipeline>;
+  private readonly compiled = new Map<Source, Promise<GPUComputePipeline>>();
 
   constructor(
     private readonly device: GPUDevice,
@@ -46,24 +50,22 @@ export class Pipelines {
     return this.codes.get(kernel)!;
   }
 
-  /** The pipelines that between them run `kernels`. Each is compiled when it is first needed. */
-  async for(kernels: readonly Kernel[]): Promise<Set<GPUComputePipeline>> {
-    for (const kernel of kernels) {
-      if (!this.compiled.has(kernel)) this.compiled.set(kernel, this.compileFor(kernel));
-    }
-    return new Set(await Promise.all(kernels.map((kernel) => this.compiled.get(kernel)!)));
+  /** The pipelines that between them judge a chunk. Each is compiled when it is first needed. */
+  async for({ kernels, pieces }: Chunk): Promise<Set<GPUComputePipeline>> {
+    const builtIn = pieces.some(({ batch }) => batch.limits.scene) ? WITH_SCENES : WITHOUT_SCENES;
+    const pipelines = kernels.map((kernel) => {
+      const source = BUILT_IN.includes(kernel) ? builtIn : kernel;
+      if (!this.compiled.has(source)) this.compiled.set(source, this.compileFor(source));
+      return this.compiled.get(source)!;
+    });
+    return new Set(await Promise.all(pipelines));
   }
 
-  private async compileFor(kernel: Kernel): Promise<GPUComputePipeline> {
-    const code = this.codeOf(kernel);
-    if (kernel === contact)
-      return this.compile('', ['plug-in', 'contact', 'touch', ...BUILT_IN_ONLY], code, code);
-    if (BUILT_IN.includes(kernel)) {
-      const files = ['built-in', 'thrust', 'reach', 'replay', ...BUILT_IN_ONLY];
-      return (this.builtIn ??= this.compile('', files, 0, this.codeOf(contact) - 1));
-    }
-    return this.compile(kernel.wgsl!, ['plug-in'], code, code).catch((error: unknown) => {
-      throw new Error(`the shader of ${kernel.name} does not compile: ${reasonOf(error)}`);
+  private async compileFor(source: Source): Promise<GPUComputePipeline> {
+    if (Array.isArray(source)) return this.compile('', source, 0, BUILT_IN.length - 1);
+    const code = this.codeOf(source);
+    return this.compile(source.wgsl!, ['plug-in'], code, code).catch((error: unknown) => {
+      throw new Error(`the shader of ${source.name} does not compile: ${reasonOf(error)}`);
     });
   }
 

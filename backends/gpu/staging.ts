@@ -52,7 +52,7 @@ export class Staging implements Tray {
   ) {}
 
   async prepare(chunk: Chunk): Promise<void> {
-    this.passes = await this.pipelines.for(chunk.kernels);
+    this.passes = await this.pipelines.for(chunk);
     const needs = sizesOf(chunk);
     const holds = this.buffers?.holds ?? { chunk: 0, reports: 0 };
     if (needs.chunk <= holds.chunk && needs.reports <= holds.reports) return;

@@ -20,10 +20,15 @@ struct FiledGrid {
 }
 
 const LINK_BITS = 24u;
+const SIZE_BITS = 8u;
+const SIZE_MASK = vec3((1u << SIZE_BITS) - 1);
 
 @group(0) @binding(6) var<storage, read_write> grid: Grid;
 @group(0) @binding(6) var<storage, read_write> filed: FiledGrid;
-/** A body's low corner; then its layer, above the link to the next body of its bucket. */
+/**
+ * All that a search needs of a body, in one load. For each axis, its box's low corner, with its size
+ * as a share of its level's widest in the last bits. Then its layer, above the link to the next body.
+ */
 @group(0) @binding(7) var<storage, read_write> entries: array<vec4u>;
 
 fn layerOf(level: u32, fixed: u32) -> u32 {
@@ -39,14 +44,21 @@ fn bucketOf(cell: vec3u, layer: u32) -> u32 {
 
 fn file(i: u32, body: Body) {
   let box = sweptBox(body);
-  let level = 32 - countLeadingZeros(box.size.x | box.size.y | box.size.z);
+  let low = box.low & ~SIZE_MASK;
+  let size = box.size + SIZE_MASK;
+  let level = 32 - countLeadingZeros(size.x | size.y | size.z);
   let fixed = u32(body.mass == IMMOVABLE);
   let layer = layerOf(level, fixed);
-  let next = atomicExchange(&grid.heads[bucketOf(box.low >> vec3(level + 1), layer)], i + 1);
-  entries[i] = vec4(box.low, (layer << LINK_BITS) | next);
+  let next = atomicExchange(&grid.heads[bucketOf(low >> vec3(level + 1), layer)], i + 1);
+  entries[i] = vec4(low | (size >> vec3(level - SIZE_BITS)), (layer << LINK_BITS) | next);
   if (atomicLoad(&grid.levels[fixed]) & (1u << level)) == 0 {
     atomicOr(&grid.levels[fixed], 1u << level);
   }
+}
+
+/** A little larger than the box that was filed, and at most 2^`level` wide. */
+fn boxOf(entry: vec4u, level: u32) -> Box {
+  return Box(entry.xyz & ~SIZE_MASK, ((entry.xyz & SIZE_MASK) + 1) << vec3(level - SIZE_BITS));
 }
 
 fn emptyGrid(thread: u32, threads: u32) {
@@ -63,18 +75,39 @@ fn fileAll(@builtin(global_invocation_id) id: vec3u) {
   }
 }
 
-/** Tries body `i` against those from `first` on in one cell. Returns whether the list has overflowed. */
-fn searchCell(i: u32, box: Box, layer: u32, cell: vec3u, first: u32) -> bool {
+/** What one thread is looking for. */
+struct Seeker {
+  body: u32,
+  box: Box,
+  layer: u32,
+  /** The link to a body whose box it has met. It is tried late, when other threads have one too. */
+  pending: u32,
+}
+
+var<private> seeker: Seeker;
+
+/** Tries the pending body, and puts `link` in its place. Returns whether the list has overflowed. */
+fn defer(link: u32) -> bool {
+  let waiting = seeker.pending;
+  seeker.pending = link;
+  return waiting != 0 && tryPair(seeker.body, waiting - 1);
+}
+
+/** Returns whether the list has overflowed. */
+fn searchCell(layer: u32, cell: vec3u) -> bool {
   let level = layer / 2;
-  var link = filed.heads[bucketOf(cell, layer)];
-  while link != 0 {
-    let j = link - 1;
-    let entry = entries[j];
-    link = entry.w & ((1 << LINK_BITS) - 1);
-    // Other cells share the bucket, and may be searched in their turn.
-    let here = (entry.w >> LINK_BITS == layer) & all(entry.xyz >> vec3(level + 1) == cell);
-    if here & (j >= first) & overlap(box, Box(entry.xyz, vec3(1u << level))) {
-      if tryPair(i, j) {
+  var next = filed.heads[bucketOf(cell, layer)];
+  while next != 0 {
+    let link = next;
+    let entry = entries[link - 1];
+    next = entry.w & ((1 << LINK_BITS) - 1);
+    let box = boxOf(entry, level);
+    if overlap(seeker.box, box) {
+      // Other cells share the bucket, and may be searched in their turn.
+      let here = (entry.w >> LINK_BITS == layer) & all(box.low >> vec3(level + 1) == cell);
+      let above = i32(box.low.z - seeker.box.low.z);
+      let later = (layer != seeker.layer) | (above > 0) | ((above == 0) & (link - 1 > seeker.body));
+      if (here & later) && defer(link) {
         return true;
       }
     }
@@ -82,32 +115,32 @@ fn searchCell(i: u32, box: Box, layer: u32, cell: vec3u, first: u32) -> bool {
   return false;
 }
 
-/** A pair is found by the body on the lower layer, or within a layer by the lower body. */
+/** A pair is found by the body on the lower layer; within one, by the box that starts lower in z. */
 @compute @workgroup_size(LANES)
 fn search(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let i = id.x;
-  if i >= space.bodies || overflowed() {
+  if id.x >= space.bodies || overflowed() {
     return;
   }
-  let box = sweptBox(bodyAt(i));
-  let own = entries[i].w >> LINK_BITS;
+  let entry = entries[id.x];
+  let own = entry.w >> LINK_BITS;
+  let box = boxOf(entry, own / 2);
+  seeker = Seeker(id.x, box, own, 0);
   for (var fixed = 0u; fixed < 2; fixed++) {
     let notBelow = ~0u << ((own + 1 - fixed) / 2);
     var levels = select(0, filed.levels[fixed] & notBelow, canTouch(own % 2 == 1, fixed == 1));
     for (; levels != 0; levels &= levels - 1) {
       let level = firstTrailingBit(levels);
       let layer = layerOf(level, fixed);
-      let near = (box.low - (1u << level)) >> vec3(level + 1);
+      let behind = vec3(1, 1, u32(layer != own)) << vec3(level);
+      let near = (box.low - behind) >> vec3(level + 1);
       let far = (box.low + box.size) >> vec3(level + 1);
       for (var corner = id.y; corner < 8; corner += groups.y) {
         let beyond = (vec3(corner) & vec3(1, 2, 4)) != vec3u();
-        if any(beyond & (near == far)) {
-          continue;
-        }
-        if searchCell(i, box, layer, select(near, far, beyond), select(0, i + 1, layer == own)) {
+        if !any(beyond & (near == far)) && searchCell(layer, select(near, far, beyond)) {
           return;
         }
       }
     }
   }
+  defer(0);
 }
