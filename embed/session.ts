@@ -197,7 +197,7 @@ export class Session {
       case 'sees':
         return this.tell(note.mover, note.tick, note.ship!);
       case 'holds': {
-        const { batch, baseTick } = this.peer.referee.histories[note.mover].accepted(note.epoch)!;
+        const { batch, baseTick } = this.peer.referee.archive.accepted(note.mover, note.epoch)!;
         for (let i = batch.lead; i < batch.length; i++)
           this.tell(note.mover, baseTick + i, sampleAt(batch.planes, i));
         return;

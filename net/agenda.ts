@@ -7,12 +7,19 @@ export interface Appointment {
   task: Task;
 }
 
+/** Tasks that were added one after the other, for the same moment. */
+interface Batch {
+  atMs: number;
+  order: number;
+  tasks: Task[];
+  taken: number;
+}
+
 /** Tasks by time. Those due together keep the order in which they were added. */
 export class Agenda {
-  private readonly queue = new TinyQueue<Appointment & { order: number }>(
-    [],
-    (a, b) => a.atMs - b.atMs || a.order - b.order,
-  );
+  private readonly queue = new TinyQueue<Batch>([], (a, b) => a.atMs - b.atMs || a.order - b.order);
+  /** A packet for many nodes arrives at all of them at once, and then takes one place in the queue. */
+  private newest?: Batch;
   private added = 0;
 
   get nextMs(): number {
@@ -20,10 +27,16 @@ export class Agenda {
   }
 
   add(atMs: number, task: Task): void {
-    this.queue.push({ atMs, task, order: this.added++ });
+    const { newest } = this;
+    if (newest?.atMs === atMs && newest.taken === 0) newest.tasks.push(task);
+    else this.queue.push((this.newest = { atMs, order: this.added++, tasks: [task], taken: 0 }));
   }
 
   take(): Appointment | undefined {
-    return this.queue.pop();
+    const batch = this.queue.peek();
+    if (!batch) return undefined;
+    const task = batch.tasks[batch.taken++];
+    if (batch.taken === batch.tasks.length) this.queue.pop();
+    return { atMs: batch.atMs, task };
   }
 }

@@ -20,6 +20,8 @@ export interface Setup {
 export interface Outcome {
   /** On the network's own clock. */
   elapsedMs: number;
+  /** Of all nodes' traffic, the proofs and notices. Absent on libp2p, where they share frames with the rest. */
+  proofBytes?: number;
   /** How well this machine kept the wall clock. Absent on the virtual network, which waits for it. */
   load?: { worstLagMs: number; busyShare: number };
 }

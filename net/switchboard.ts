@@ -45,7 +45,8 @@ export class Switchboard {
     for (const effect of setup.machines[node].handle(event, nowMs)) {
       switch (effect.type) {
         case 'publish':
-          wiring.publish(node, effect.bytes);
+          if (!effect.to) wiring.publish(node, effect.bytes);
+          else for (const to of effect.to) wiring.send(node, to, effect.bytes);
           break;
         case 'send':
           wiring.send(node, effect.to, effect.bytes);

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { isAboutProofs } from '../protocol/codec.js';
 import type { Bytes } from '../protocol/crypto.js';
 import { Agenda, type Task } from './agenda.js';
 import { nodeCrypto } from './crypto.js';
@@ -13,11 +14,14 @@ const TASKS_PER_TURN = 2000;
 
 interface Rumour {
   publishedMs: number;
-  /** Per node: whether it has had these bytes. */
-  seen: Uint8Array;
-  /** Per node: when the first copy that is on its way arrives. Later ones need no event. */
-  dueMs: Float64Array;
+  /**
+   * Per node: when the first copy that is on its way arrives, so that later ones need no event, or
+   * SEEN. It is sparse, as junk that nobody relays must not take room for every node.
+   */
+  dueMs: (number | undefined)[];
 }
+
+const SEEN = -1;
 
 /** A discrete-event network. Gossip floods the mesh, and every duplicate counts as traffic. */
 class VirtualNetwork implements Wiring {
@@ -26,6 +30,7 @@ class VirtualNetwork implements Wiring {
   private readonly neighbours: number[][];
   private readonly rumours = new Map<string, Rumour>();
   private clockMs = 0;
+  private proofBytes = 0;
 
   constructor(private readonly setup: Setup) {
     this.board = new Switchboard(setup, this);
@@ -47,7 +52,7 @@ class VirtualNetwork implements Wiring {
       setup.progress?.(this.clockMs);
       await setImmediate();
     }
-    return { elapsedMs: this.clockMs };
+    return { elapsedMs: this.clockMs, proofBytes: this.proofBytes };
   }
 
   nowMs(): number {
@@ -59,7 +64,7 @@ class VirtualNetwork implements Wiring {
   }
 
   send(from: number, to: number, bytes: Bytes): void {
-    for (const atMs of this.setup.links.carry(from, to, bytes.length, this.clockMs)) {
+    for (const atMs of this.carry(from, to, bytes)) {
       this.schedule(
         atMs,
         () => void this.board.dispatch(to, { type: 'packet', from, bytes, gossip: false }),
@@ -73,24 +78,25 @@ class VirtualNetwork implements Wiring {
       this.rumours.delete(id);
     }
     const id = Buffer.from(nodeCrypto.hash(bytes)).toString('latin1');
-    const rumour = this.rumours.get(id) ?? {
-      publishedMs: this.clockMs,
-      seen: new Uint8Array(this.neighbours.length),
-      dueMs: new Float64Array(this.neighbours.length).fill(Infinity),
-    };
+    const rumour = this.rumours.get(id) ?? { publishedMs: this.clockMs, dueMs: [] };
     this.rumours.set(id, rumour);
-    if (rumour.seen[node]) return;
-    rumour.seen[node] = 1;
+    if (rumour.dueMs[node] === SEEN) return;
+    rumour.dueMs[node] = SEEN;
     this.spread(rumour, bytes, node);
+  }
+
+  private carry(from: number, to: number, bytes: Bytes): number[] {
+    const arrivals = this.setup.links.carry(from, to, bytes.length, this.clockMs);
+    if (isAboutProofs(bytes)) this.proofBytes += bytes.length * (1 + arrivals.length);
+    return arrivals;
   }
 
   private spread(rumour: Rumour, bytes: Bytes, from: number, source?: number): void {
     for (const to of this.neighbours[from]) {
       if (to === source) continue;
-      const arrivals = this.setup.links.carry(from, to, bytes.length, this.clockMs);
-      if (rumour.seen[to]) continue;
+      const arrivals = this.carry(from, to, bytes);
       for (const atMs of arrivals) {
-        if (atMs >= rumour.dueMs[to]) continue;
+        if (atMs >= (rumour.dueMs[to] ?? Infinity)) continue;
         rumour.dueMs[to] = atMs;
         this.schedule(atMs, () => this.hear(rumour, bytes, to, from));
       }
@@ -98,8 +104,8 @@ class VirtualNetwork implements Wiring {
   }
 
   private hear(rumour: Rumour, bytes: Bytes, node: number, from: number): void {
-    if (rumour.seen[node]) return;
-    rumour.seen[node] = 1;
+    if (rumour.dueMs[node] === SEEN) return;
+    rumour.dueMs[node] = SEEN;
     if (this.board.dispatch(node, { type: 'packet', from, bytes, gossip: true }))
       this.spread(rumour, bytes, node, from);
   }

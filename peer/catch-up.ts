@@ -1,7 +1,8 @@
 import { equals } from 'uint8arrays/equals';
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
-import type { Fetch } from '../protocol/generated/wire.js';
-import type { History } from '../referee/history.js';
+import type { Envelope } from '../protocol/envelope.js';
+import type { Fetch, Slot } from '../protocol/generated/wire.js';
+import type { Archive } from '../referee/archive.js';
 import type { Referee } from '../referee/referee.js';
 
 /** Of each kind, in one request. */
@@ -9,6 +10,31 @@ const MAX_ITEMS = 32;
 /** How many of those who claim to hold a proof are asked for it in one round. */
 const CLAIMANTS_PER_ROUND = 3;
 const ASKS_PER_CLAIM = 8;
+
+/** For an envelope, or with sectors for all of it but the segment. */
+export interface Request {
+  from: number;
+  kind: 'envelopes' | 'votes';
+  slot: Slot;
+}
+
+/** Whom to ask for a hole, in the `round`th round of asking for it. */
+export type HolderOf = (author: number, epoch: number, round: number) => number;
+
+/** Requests, gathered by whom they go to. */
+export class Fetches extends Map<number, Fetch> {
+  constructor(private readonly self: number) {
+    super();
+  }
+
+  ask<Kind extends keyof Fetch>(peer: number, kind: Kind, item: Fetch[Kind][number]): void {
+    if (peer === this.self) return;
+    const fetch = this.get(peer) ?? { envelopes: [], proofs: [], votes: [] };
+    const items: (typeof item)[] = fetch[kind];
+    if (items.length < MAX_ITEMS) items.push(item);
+    this.set(peer, fetch);
+  }
+}
 
 /** Works out what a peer lacks, and whom to ask. Sources take turns, so no liar can starve it. */
 export class CatchUp {
@@ -21,7 +47,7 @@ export class CatchUp {
   constructor(
     private readonly referee: Referee,
     private readonly self: number,
-    private readonly holderOf?: (author: number) => number,
+    private readonly holderOf?: HolderOf,
   ) {}
 
   /** Notes a peer that has passed on news by gossip, and so is connected already. */
@@ -40,30 +66,23 @@ export class CatchUp {
   }
 
   /** One round of requests, by whom to ask. Envelopes up to `dueEpoch` should be here by now. */
-  round(dueEpoch: number): Map<number, Fetch> {
-    const requests = new Map<number, Fetch>();
-    const ask = <Kind extends keyof Fetch>(
-      peer: number,
-      kind: Kind,
-      item: Fetch[Kind][number],
-    ): void => {
-      if (peer === this.self) return;
-      const request = requests.get(peer) ?? { envelopes: [], proofs: [] };
-      const items: (typeof item)[] = request[kind];
-      if (items.length < MAX_ITEMS) items.push(item);
-      requests.set(peer, request);
-    };
-
-    for (const [peer, slot] of this.referee.disputes.fetches()) ask(peer, 'envelopes', slot);
-    for (const [claimant, accused] of this.proofsToAsk()) ask(claimant, 'proofs', accused);
-    this.referee.histories.forEach((history, author) => {
+  round(dueEpoch: number): Fetches {
+    const fetches = new Fetches(this.self);
+    for (const [peer, slot] of this.referee.disputes.fetches())
+      fetches.ask(peer, 'envelopes', slot);
+    for (const [claimant, accused] of this.proofsToAsk()) fetches.ask(claimant, 'proofs', accused);
+    this.referee.archive.histories.forEach((history, author) => {
       if (history.next > dueEpoch || author === this.self || this.referee.isEjected(author)) return;
-      const source = this.holderOf?.(author) ?? this.sourceFor(author, history.next);
-      for (const epoch of history.missing(dueEpoch, MAX_ITEMS)) {
-        ask(source, 'envelopes', { author, epoch, segmentHash: NO_BYTES });
-      }
+      const known = this.holes.get(author);
+      const rounds = known?.epoch === history.next ? known.rounds + 1 : 0;
+      this.holes.set(author, { epoch: history.next, rounds });
+      const source =
+        this.holderOf?.(author, history.next, rounds) ??
+        this.sourceFor(author, history.next, rounds);
+      for (const epoch of history.missing(dueEpoch, MAX_ITEMS))
+        fetches.ask(source, 'envelopes', { author, epoch, segmentHash: NO_BYTES });
     });
-    return requests;
+    return fetches;
   }
 
   private *proofsToAsk(): Generator<[claimant: number, accused: number]> {
@@ -83,25 +102,25 @@ export class CatchUp {
    * Two neighbours, then the author, then any peer. A new connection costs far more than a packet,
    * and if every delay made everyone dial everyone, one hiccup would overload a machine for good.
    */
-  private sourceFor(author: number, epoch: number): number {
-    const known = this.holes.get(author);
-    const rounds = known?.epoch === epoch ? known.rounds + 1 : 0;
-    this.holes.set(author, { epoch, rounds });
+  private sourceFor(author: number, epoch: number, rounds: number): number {
     const { neighbours } = this;
     const [cycle, step] = [Math.floor(rounds / 4), rounds % 4];
     if (step < 2 && neighbours.length > 0)
       return neighbours[(author + epoch + cycle + step) % neighbours.length];
     if (step < 3) return author;
-    const peers = this.referee.histories.length;
+    const peers = this.referee.archive.histories.size;
     return (this.self + 1 + ((author + epoch + cycle) % (peers - 1))) % peers;
   }
 }
 
 /** The envelopes that a request asks for, as packets, where they are held. */
-export function heldEnvelopes(histories: readonly History[], { envelopes }: Fetch): Bytes[] {
-  return envelopes.flatMap(({ author, epoch, segmentHash }) => {
-    const held = histories.at(author)?.get(epoch);
-    const wanted = held && (segmentHash.length === 0 || equals(segmentHash, held.segmentHash));
-    return wanted ? [held.packet] : [];
-  });
+export function heldEnvelopes(archive: Archive, { envelopes, votes }: Fetch): Bytes[] {
+  const held = ({ author, epoch, segmentHash }: Slot): Envelope[] => {
+    const found = archive.get(author, epoch);
+    return found && (segmentHash.length === 0 || equals(segmentHash, found.segmentHash)) ? [found] : [];
+  };
+  return [
+    ...envelopes.flatMap(held).map(({ packet }) => packet),
+    ...votes.flatMap(held).map((envelope) => envelope.votes),
+  ];
 }

@@ -31,6 +31,11 @@ export class Gate {
     return add(this.served, from, 1 + items / 4) < ALLOWANCE;
   }
 
+  /** The same for the small packets of sectors, of which a link carries a few in each epoch. */
+  reads(from: number): boolean {
+    return add(this.served, from, 1 / 8) < ALLOWANCE;
+  }
+
   charge(from: number, cost = 1): void {
     add(this.wasted, from, cost);
   }

@@ -1,12 +1,12 @@
 import type { Envelope } from '../protocol/envelope.js';
-import type { Fetch } from '../protocol/generated/wire.js';
+import type { Fetch, Notice } from '../protocol/generated/wire.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Match } from '../protocol/match.js';
 import { encodePacket } from '../protocol/codec.js';
-import { openPacket, type Proof } from '../protocol/packet.js';
+import { openPacket, type Packet, type Proof, type SectorPacket } from '../protocol/packet.js';
 import { accusedIn, flawIn, segmentIn } from '../referee/proof.js';
 import type { Referee } from '../referee/referee.js';
-import { CatchUp, heldEnvelopes } from './catch-up.js';
+import { CatchUp, Fetches, heldEnvelopes, type HolderOf, type Request } from './catch-up.js';
 import { Gate } from './gate.js';
 import type { Lookout } from './lookout.js';
 import type { Event, Outbox, Refusal } from './machine.js';
@@ -20,7 +20,19 @@ export const GRACE = 0.5;
 /** For a node that is no peer: the last epoch for which envelopes are due, and who has them. */
 export interface Sources {
   lastEpoch: number;
-  holderOf?: (author: number) => number;
+  holderOf?: HolderOf;
+}
+
+/** What sectors add to an inbox. */
+export interface Annex {
+  holderOf: HolderOf;
+  /** Says why, if it is a packet that no honest peer would have sent. */
+  take(packet: SectorPacket, from: number, nowMs: number): Refusal | undefined;
+  /** Told of each complete envelope. */
+  took(envelope: Envelope): void;
+  noticed(from: number, notice: Notice): void;
+  /** What else to ask for in this round, and whether there is reason for another round anyway. */
+  round(dueEpoch: number): { requests: Request[]; unsettled: boolean };
 }
 
 /** Everything that a peer hears: it vets each packet for the referee, and asks for what is missing. */
@@ -32,43 +44,38 @@ export class Inbox {
 
   constructor(
     private readonly match: Match,
-    self: number,
+    private readonly self: number,
     private readonly referee: Referee,
     private readonly outbox: Outbox,
     /** Without one, updates are no part of the match. */
     private readonly lookout?: Lookout,
     private readonly sources: Sources = { lastEpoch: match.schedule.lastEpoch },
+    private readonly annex?: Annex,
   ) {
     this.gate = new Gate(match.schedule.epochMs, (from, reason) => {
       outbox.note({ what: 'dropped', from, reason });
       // The link is authenticated, so this falls on the sender, never on whom it posed as.
       referee.suspect(from, 'junk');
     });
-    this.catchUp = new CatchUp(referee, self, sources.holderOf);
+    this.catchUp = new CatchUp(referee, self, annex?.holderOf.bind(annex) ?? sources.holderOf);
   }
 
   /** True if the packet was news. */
   receive({ from, bytes, gossip }: Extract<Event, { type: 'packet' }>, nowMs: number): boolean {
     if (!this.gate.admits(from, nowMs)) return false;
     const packet = openPacket(this.match, bytes);
-    if (packet?.type === 'notice' && !gossip)
-      return this.gate.serves(from, 0) && this.catchUp.heard(from, packet.convicted);
-    if (packet?.type === 'fetch' && !gossip) {
-      this.answer(from, packet.fetch);
-      return false;
-    }
-    if (packet?.type === 'update' && !gossip && this.lookout) {
-      const refusal = this.lookout.take(packet.update, nowMs);
-      if (refusal) this.gate.refuse(from, refusal);
-      return false;
-    }
+    if (packet && !gossip && packet.type !== 'envelope' && packet.type !== 'proof')
+      return this.takeDirect(packet, from, nowMs);
 
     let outcome: Outcome = 'malformed';
-    if (packet?.type === 'envelope') outcome = this.takeEnvelope(packet.envelope, nowMs);
+    if (packet?.type === 'envelope' && !(gossip && this.match.sectors))
+      outcome = this.takeEnvelope(packet.envelope, nowMs);
     if (packet?.type === 'proof') outcome = this.takeProof(packet.proof);
     const sound = outcome === 'news' || outcome === 'known';
-    const replay =
-      sound && !gossip && packet?.type === 'envelope' && this.isFirstFrom(from, packet.envelope);
+    const direct = sound && !gossip && packet?.type === 'envelope' && packet.envelope;
+    // With sectors, an author's own envelope comes directly, and can have been fetched meanwhile.
+    const own = direct && this.match.sectors && direct.author === from;
+    const replay = direct && !own && this.isFirstFrom(from, direct);
 
     if (outcome === 'news') {
       if (!gossip) return true;
@@ -94,27 +101,59 @@ export class Inbox {
       this.sources.lastEpoch,
       Math.floor(nowMs / epochMs - GRACE + 1e-6) - 1,
     );
-    const requests = this.catchUp.round(dueEpoch);
-    for (const [to, fetch] of requests) {
+    const fetches = this.catchUp.round(dueEpoch);
+    const more = this.annex?.round(dueEpoch);
+    this.ask(more?.requests ?? [], fetches);
+    this.outbox.noteVerified();
+    return fetches.size > 0 || (more?.unsettled ?? false);
+  }
+
+  ask(requests: readonly Request[], fetches = new Fetches(this.self)): void {
+    for (const { from, kind, slot } of requests) fetches.ask(from, kind, slot);
+    for (const [to, fetch] of fetches) {
       this.gate.asked(to, fetch.envelopes.length + fetch.proofs.length);
       this.outbox.push({ type: 'send', to, bytes: encodePacket({ fetch }) });
     }
-    return requests.size > 0;
+  }
+
+  /** Packets that are never relayed. True if it was news. */
+  private takeDirect(
+    packet: Exclude<Packet, { type: 'envelope' | 'proof' }>,
+    from: number,
+    nowMs: number,
+  ): boolean {
+    let refusal: Refusal | undefined;
+    if (packet.type === 'notice') {
+      if (!this.gate.serves(from, 0)) return false;
+      this.annex?.noticed(from, packet);
+      return this.catchUp.heard(from, packet.convicted);
+    } else if (packet.type === 'fetch') this.answer(from, packet.fetch);
+    else if (packet.type === 'update')
+      refusal = this.lookout ? this.lookout.take(packet.update, nowMs) : 'malformed';
+    else if (!this.annex) refusal = 'malformed';
+    else if (this.gate.reads(from)) refusal = this.annex.take(packet, from, nowMs);
+    if (refusal) this.gate.refuse(from, refusal);
+    return false;
   }
 
   private takeEnvelope(envelope: Envelope, nowMs: number): Outcome {
     const { referee } = this;
     const { author, epoch } = envelope;
     const { schedule } = this.match;
-    const history = referee.histories[author];
-    const held = history.get(epoch);
-    if (held ? held.sameHeader(envelope) : epoch < history.next && !referee.disputes.waiting)
+    const { archive, disputes } = referee;
+    const held = archive.get(author, epoch);
+    if (held ? held.sameHeader(envelope) : archive.isPast(author, epoch) && !disputes.waiting)
       return 'known';
+    this.outbox.verified();
     if (!envelope.complete) return 'forged';
 
     const epochsEarly = (schedule.endMs(epoch) - nowMs) / schedule.epochMs;
     if (epochsEarly > GRACE) referee.suspect(author, 'early');
     if (epochsEarly > LIMITS.epochsAhead) return 'ignored';
+    if (this.match.sectors) {
+      this.annex?.took(envelope);
+      return referee.receive(envelope) ? 'news' : 'ignored';
+    }
     const { refereeing } = envelope;
     if (!refereeing) return 'malformed';
     // Even from behind a hole that can no longer be filled, it tells of proofs to be had.
@@ -124,7 +163,7 @@ export class Inbox {
 
   /** A second copy over the same link may be the network's doing, and is no replay. */
   private isFirstFrom(from: number, { author, epoch }: Envelope): boolean {
-    const held = this.referee.histories[author].get(epoch);
+    const held = this.referee.archive.get(author, epoch);
     if (!held) return true;
     const senders = this.senders.get(held) ?? [];
     if (senders.includes(from)) return false;
@@ -134,6 +173,7 @@ export class Inbox {
 
   private takeProof(proof: Proof): Outcome {
     if (this.referee.standings.isConvicted(accusedIn(proof))) return 'known';
+    this.outbox.verified(proof.exhibits.length + Number(proof.update !== undefined));
     if (flawIn(this.match, proof)) return 'forged';
     const segment = segmentIn(proof);
     if (segment) this.outbox.noteChecked([segment]);
@@ -142,11 +182,12 @@ export class Inbox {
   }
 
   private answer(to: number, fetch: Fetch): void {
-    if (!this.gate.serves(to, fetch.envelopes.length + fetch.proofs.length)) return;
+    const items = fetch.envelopes.length + fetch.proofs.length + fetch.votes.length;
+    if (!this.gate.serves(to, items)) return;
     const proofs = fetch.proofs.flatMap(
       (accused) => this.referee.standings.proofAgainst(accused) ?? [],
     );
-    const answers = [...heldEnvelopes(this.referee.histories, fetch), ...proofs];
+    const answers = [...heldEnvelopes(this.referee.archive, fetch), ...proofs];
     for (const bytes of answers) this.outbox.push({ type: 'send', to, bytes });
   }
 }

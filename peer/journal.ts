@@ -5,7 +5,7 @@ import { Cited, Refereeing } from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
 import { openPacket } from '../protocol/packet.js';
 import { readShips, writeShips } from '../protocol/ships.js';
-import type { History } from '../referee/history.js';
+import type { Archive } from '../referee/archive.js';
 import type { Referee } from '../referee/referee.js';
 import type { Written } from './author.js';
 import type { Outbox } from './machine.js';
@@ -40,7 +40,7 @@ export class Journal {
     this.store('flown', concat([words(firstTick), writeShips(samples)]));
   }
 
-  anchor(epoch: number, histories: readonly History[]): void {
+  anchor(epoch: number, { histories }: Archive): void {
     if (epoch % ANCHOR_EPOCHS !== ANCHOR_EPOCHS - 1) return;
     histories.forEach((history, author) => {
       const last = history.get(history.next - 1);
@@ -63,7 +63,7 @@ export class Journal {
 }
 
 /** Gives a new referee the envelopes and convictions of the peer's last life. */
-export function recover(match: Match, stored: Stored, { histories, standings }: Referee): void {
+export function recover(match: Match, stored: Stored, { archive, standings }: Referee): void {
   for (const [key, bytes] of stored) {
     const [kind, name] = key.split('/');
     if (kind === 'conviction')
@@ -72,7 +72,7 @@ export function recover(match: Match, stored: Stored, { histories, standings }: 
     const packet = openPacket(match, bytes);
     // To go on without it might mean signing its epoch a second time.
     if (packet?.type !== 'envelope') throw new Error(`the stored ${key} is damaged`);
-    histories[packet.envelope.author].restore(packet.envelope);
+    archive.history(packet.envelope.author).restore(packet.envelope);
   }
 }
 

@@ -28,7 +28,8 @@ export type Event =
   | { type: 'checked'; request: CheckRequest; findings: Finding[][] };
 
 export type Effect =
-  | { type: 'publish'; bytes: Bytes }
+  /** By gossip to everyone, or straight `to` each of an audience. */
+  | { type: 'publish'; bytes: Bytes; to?: readonly number[] }
   /** Pass on the gossip that is being handled. Nothing else is relayed. */
   | { type: 'relay' }
   | { type: 'send'; to: number; bytes: Bytes }
@@ -53,6 +54,8 @@ export type Note =
   /** Of its seats on the segments of `epoch`: how many it judged, and the movers that it shed. */
   | { what: 'served'; epoch: number; judged: number; shed: number[] }
   | { what: 'checked'; samples: number }
+  /** It has needed so many more signatures checked, whether or not its process already knew the answer. */
+  | { what: 'verified'; signatures: number }
   /** A server has flown so many ticks of one ship, to `state`. */
   | { what: 'simulated'; state: Bytes; samples: number }
   | { what: 'upheld'; mover: number; epoch: number }
@@ -64,6 +67,7 @@ export type Note =
 /** Collects the effects of the event in hand. */
 export class Outbox {
   private effects: Effect[] = [];
+  private signatures = 0;
 
   push(effect: Effect): void {
     this.effects.push(effect);
@@ -83,6 +87,16 @@ export class Outbox {
       what: 'checked',
       samples: judgedIn(segments.map(({ samples }) => samples)),
     });
+  }
+
+  /** They are many, so they are added up until `noteVerified`. */
+  verified(signatures = 1): void {
+    this.signatures += signatures;
+  }
+
+  noteVerified(): void {
+    if (this.signatures > 0) this.note({ what: 'verified', signatures: this.signatures });
+    this.signatures = 0;
   }
 
   take(): Effect[] {

@@ -1,4 +1,5 @@
 import type { Flight } from '../physics/flight.js';
+import { isViolation } from '../protocol/ballot.js';
 import type { Cadence } from '../protocol/cadence.js';
 import { encodePacket } from '../protocol/codec.js';
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
@@ -18,6 +19,7 @@ import { Journal, recover, storedBallots, storedFlight, type Stored } from './jo
 import { Lookout } from './lookout.js';
 import { Outbox, type Effect, type Event, type Machine } from './machine.js';
 import { Mover } from './mover.js';
+import { Post } from './sectors/post.js';
 
 /** After the last envelope, how many more rounds a peer that still lacks something goes on asking. */
 export const LINGER_ROUNDS = 12;
@@ -49,7 +51,7 @@ export function moverFor(parts: PeerParts, referee: Referee): Mover {
     match,
     identity.index,
     flight,
-    referee.histories[identity.index],
+    referee.archive.history(identity.index),
     storedFlight(match, stored),
     held,
   );
@@ -68,6 +70,8 @@ export class Peer implements Machine {
   private readonly mover: Mover;
   private readonly beacon?: Beacon;
   private readonly lookout?: Lookout;
+  /** Without one, everyone hears everyone, by gossip. */
+  private readonly post?: Post;
   /** The epoch whose envelope is next. */
   private epoch = 0;
   private calls: number[] = [];
@@ -88,28 +92,34 @@ export class Peer implements Machine {
     this.self = identity.index;
     this.journal = new Journal(match, this.outbox);
     this.tickets = new TicketChain(match.crypto, identity.secret, match.schedule.flightEpochs);
-    this.referee = new Referee(match, this.self, this.refereeOutput());
+    const followed = match.sectors && [this.self, ...match.sectors.keptBy(this.self)];
+    this.referee = new Referee(match, this.self, this.refereeOutput(), followed);
     this.lookout =
       cadence &&
-      new Lookout(match, cadence, this.referee, ({ mover, tick, ship }) =>
+      new Lookout(match, cadence, this.referee, outbox, ({ mover, tick, ship }) =>
         outbox.note({ what: 'sees', mover, tick, ship }),
       );
-    this.inbox = new Inbox(match, this.self, this.referee, outbox, this.lookout);
+    this.post =
+      match.sectors &&
+      new Post(match, identity, this.referee, outbox, this.lookout, (requests) => this.inbox.ask(requests));
+    this.inbox = new Inbox(match, this.self, this.referee, outbox, this.lookout, undefined, this.post);
     this.budget = new Budget(match, identity.secret, parts.budget);
     if (stored) this.restore(stored);
     const { journal, referee, self } = this;
     const mover = moverFor(parts, referee);
-    const audience = (): number[] => referee.playingBesides(self);
+    const audience = (): number[] => this.post?.directory.company ?? referee.playingBesides(self);
     this.mover = mover;
     this.beacon =
       cadence && new Beacon({ match, identity, cadence, mover, journal, outbox, audience });
   }
 
   handle(event: Event, nowMs: number): Effect[] {
+    const { convictions } = this.referee.standings;
     switch (event.type) {
       case 'start':
         this.awaitNextEpoch();
         this.beacon?.start();
+        if (this.epoch === 0) this.post?.directory.moved(undefined, nowMs);
         break;
       case 'packet':
         if (this.inbox.receive(event, nowMs)) this.stayAwake(nowMs);
@@ -118,6 +128,7 @@ export class Peer implements Machine {
         if (event.alarm === 'epoch') this.endEpoch(nowMs);
         else if (event.alarm === 'fetch') this.inbox.fetchMissing(nowMs);
         else if (event.alarm === 'linger') this.linger(nowMs);
+        else if (event.alarm === 'steward') this.post?.directory.answer();
         else if (!this.referee.isEjected(this.self)) this.beacon?.send(nowMs);
         break;
       case 'checked': {
@@ -127,9 +138,14 @@ export class Peer implements Machine {
           vote: voteFrom(segment, event.findings[i]),
         }));
         this.referee.checked(purpose, results);
-        if (purpose === 'vote') this.sign(results);
+        if (purpose === 'vote') this.sign(results, nowMs);
+        if (purpose === 'look-back')
+          for (const { segment, vote } of results) if (isViolation(vote)) this.post?.traceVotesOn(segment);
       }
     }
+    // Its partners are to hear of a conviction, however late it comes.
+    if (this.post && this.finished && this.referee.standings.convictions > convictions)
+      this.stayAwake(nowMs);
     return this.outbox.take();
   }
 
@@ -147,7 +163,8 @@ export class Peer implements Machine {
     const onTime = nowMs < fetchAtMs;
     if (!onTime) this.backlogUntilMs = nowMs + schedule.epochMs;
     referee.endEpoch(epoch, nowMs >= this.backlogUntilMs);
-    this.journal.anchor(epoch, referee.histories);
+    this.journal.anchor(epoch, referee.archive);
+    this.post?.directory.endEpoch(epoch, nowMs);
     if (onTime) this.outbox.push({ type: 'timer', atMs: fetchAtMs, alarm: 'fetch' });
     // A peer that is several epochs behind asks once, when it has caught up with its own.
     if (nowMs < schedule.endMs(epoch + 1)) this.inbox.fetchMissing(nowMs);
@@ -155,7 +172,7 @@ export class Peer implements Machine {
 
     const segments = this.takeUpDuties();
     if (segments.length > 0) this.check('vote', segments);
-    else this.sign([]);
+    else this.sign([], nowMs);
   }
 
   /** Decides what the next envelope calls and abstains on. Returns the segments that it votes on. */
@@ -166,7 +183,7 @@ export class Peer implements Machine {
     const earned = schedule.inFlight(called)
       ? match.election
           .calls(this.self, called, this.tickets.ticket(called))
-          .filter((mover) => referee.auditable(mover, called))
+          .filter((mover) => this.canJudge(mover, called))
       : [];
     const duties = referee.duties(judged, schedule.auditsAll ? earned : []);
     const movers = duties.map(({ envelope }) => envelope.author);
@@ -174,12 +191,18 @@ export class Peer implements Machine {
     const kept = budget.afford(judged, movers, this.calls);
     const owed = [...movers, ...this.uncalled.filter((mover) => referee.auditable(mover, judged))];
     this.shed = [...new Set(owed)].filter((mover) => !kept.includes(mover));
-    this.lacking = referee.lacking(judged);
+    this.lacking = referee.lacking(judged, this.post && this.calls);
     if (!schedule.auditsAll) {
       this.calls = budget.afford(called, earned);
       this.uncalled = earned.filter((mover) => !this.calls.includes(mover));
     }
     return duties.filter(({ envelope }) => kept.includes(envelope.author));
+  }
+
+  /** With sectors, it may yet fetch a segment that it has not got. */
+  private canJudge(mover: number, epoch: number): boolean {
+    if (!this.post) return this.referee.auditable(mover, epoch) !== undefined;
+    return !this.referee.isEjected(mover) && this.match.samplesDue(mover, epoch) > 0;
   }
 
   /** One request for each set of kernels: segments that come late together may span a change. */
@@ -193,7 +216,7 @@ export class Peer implements Machine {
       });
   }
 
-  private sign(results: readonly Checked[]): void {
+  private sign(results: readonly Checked[], nowMs: number): void {
     const { match, epoch, referee } = this;
     const written = this.parts.author({
       epoch,
@@ -203,27 +226,29 @@ export class Peer implements Machine {
       votes: results.map(({ segment, vote }) => ({ subject: segment.envelope, vote })),
       abstentions: [...this.lacking, ...this.shed],
       reveals: this.unrevealed,
-      convicted: referee.standings.proven,
+      convicted: this.post ? [] : referee.standings.proven,
     });
     this.unrevealed = written.ballots;
     this.journal.signed(epoch, written);
-    this.outbox.push({ type: 'publish', bytes: written.packet });
+    const envelope = this.open(written.packet);
+    if (this.post) this.post.publish(envelope, written.packet, nowMs);
+    else this.outbox.push({ type: 'publish', bytes: written.packet });
     this.outbox.note({
       what: 'served',
       epoch: epoch - match.schedule.commitLag,
       judged: results.length,
       shed: this.shed,
     });
-    this.readOwn(written.packet);
+    this.readOwn(envelope);
     this.nextEpoch();
   }
 
   /** A peer judges its own envelope like any other, and so knows exactly what it has said. */
-  private readOwn(bytes: Bytes): void {
-    const packet = openPacket(this.match, bytes);
-    const refereeing = packet?.type === 'envelope' && packet.envelope.refereeing;
-    if (!refereeing) throw new Error('a peer cannot read its own envelope');
-    const { epoch, header } = packet.envelope;
+  private readOwn(envelope: Envelope): void {
+    const excerpt = this.post && envelope.votes;
+    const votes = excerpt ? this.open(excerpt) : envelope;
+    const { epoch, header, refereeing } = votes;
+    if (!refereeing) throw new Error('a peer cannot read its own votes');
     this.outbox.note({
       what: 'signed',
       epoch,
@@ -235,7 +260,16 @@ export class Peer implements Machine {
     for (const { subject, vote } of refereeing.ballots) {
       this.outbox.note({ what: 'voted', mover: subject.author, epoch: subject.epoch, vote });
     }
-    this.referee.receive(packet.envelope, refereeing);
+    if (!excerpt) return void this.referee.receive(envelope, refereeing);
+    this.referee.receive(envelope);
+    this.referee.hear(votes, refereeing);
+    this.post.report(votes, excerpt, refereeing);
+  }
+
+  private open(own: Bytes): Envelope {
+    const packet = openPacket(this.match, own);
+    if (packet?.type === 'envelope' || packet?.type === 'votes') return packet.envelope;
+    throw new Error('a peer cannot read its own envelope');
   }
 
   private nextEpoch(): void {
@@ -278,7 +312,7 @@ export class Peer implements Machine {
 
   private restore(stored: Stored): void {
     recover(this.match, stored, this.referee);
-    this.epoch = this.referee.histories[this.self].next;
+    this.epoch = this.referee.archive.history(this.self).next;
     this.referee.endEpoch(this.epoch - 1, false);
     this.unrevealed = storedBallots(stored, this.epoch - 1);
   }
@@ -289,9 +323,10 @@ export class Peer implements Machine {
       check: (purpose, segments) => this.check(purpose, segments),
       accepted: (segment) => {
         const { envelope } = segment;
-        if (envelope.author !== this.self)
+        if (envelope.author !== this.self && !this.referee.hasFetchedToVote(segment))
           outbox.note({ what: 'holds', mover: envelope.author, epoch: envelope.epoch });
         this.lookout?.compare(segment);
+        this.post?.testify(segment);
       },
       upheld: (mover, epoch) => outbox.note({ what: 'upheld', mover, epoch }),
       convicted: (peer, proof, found) => {
@@ -299,7 +334,7 @@ export class Peer implements Machine {
         outbox.note({ what: 'convicted', peer, proof });
         if (!proof || peer === this.self) return;
         if (found) outbox.push({ type: 'publish', bytes: proof });
-        if (this.epoch > this.match.schedule.lastEpoch) this.notifyAll(peer);
+        if (!this.post && this.epoch > this.match.schedule.lastEpoch) this.notifyAll(peer);
       },
       suspected: (peer, reason) => outbox.note({ what: 'suspected', peer, reason }),
     };

@@ -75,7 +75,7 @@ export function shipAt([px, py, pz]: Vector): Ship {
   };
 }
 
-export function positionOf(ship: Ship): Vector {
+export function positionOf(ship: Pick<Ship, 'px' | 'py' | 'pz'>): Vector {
   return [ship.px, ship.py, ship.pz];
 }
 

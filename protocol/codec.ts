@@ -1,5 +1,5 @@
 import type { Bytes } from './crypto.js';
-import { Packet } from './generated/wire.js';
+import { Offence, Packet } from './generated/wire.js';
 
 export function encodePacket(packet: Parameters<typeof Packet.encode>[0]): Bytes {
   // Its own buffer: the encoder's result may be a view that pins a far larger one.
@@ -13,4 +13,14 @@ export function tryDecode<T>(type: { decode(bytes: Bytes): T }, bytes: Bytes): T
   } catch {
     return undefined;
   }
+}
+
+const PROOF_TAGS = [
+  encodePacket({ proof: { offence: Offence.BAD_SEGMENT, exhibits: [] } })[0],
+  encodePacket({ notice: { convicted: [] } })[0],
+];
+
+/** Whether a packet that `encodePacket` made is a proof or a notice, without decoding it. */
+export function isAboutProofs(packet: Bytes): boolean {
+  return packet[0] === PROOF_TAGS[0] || packet[0] === PROOF_TAGS[1];
 }

@@ -34,6 +34,9 @@ export const TAG = {
   plugIn: tag('plug-in'),
   shedding: tag('shedding'),
   update: tag('update'),
+  keepers: tag('keepers'),
+  stewards: tag('stewards'),
+  testimony: tag('testimony'),
 };
 
 /** Bytes as a string, which compares far faster. For hashes and headers, not for long input. */

@@ -2,7 +2,8 @@ import { draws, shuffled, TAG, words, type Bytes, type Crypto } from './crypto.j
 import { LIMITS } from './limits.js';
 import { geometricSkip, oddsFor, type Odds, type Seating } from './odds.js';
 
-const CACHED_RINGS = 8;
+/** Peers that share an election may be many epochs apart, and a shuffle takes a step for each peer. */
+const CACHED_RINGS = 32;
 
 /** One epoch's shuffle of the roster. A mover's public referees are the peers that follow it. */
 interface Ring {

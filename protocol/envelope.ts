@@ -37,7 +37,7 @@ export function sealEnvelope(
     epoch,
     segmentHash: match.crypto.hash(TAG.segment, segment),
     refereeingHash: match.crypto.hash(TAG.refereeing, refereeing),
-    pose: match.surroundings?.collisions ? writePose(segment) : NO_BYTES,
+    pose: match.posed ? writePose(segment) : NO_BYTES,
   });
   return {
     header: { payload, signature: signer.sign(signedBytes(match, payload)) },
@@ -57,7 +57,8 @@ export class Envelope {
   private headerKey: string;
   private knownSegmentKey?: string;
   private encoded?: Bytes;
-  private signatureHolds?: boolean;
+  private encodedHeader?: Bytes;
+  private isAuthentic?: boolean;
   private isComplete?: boolean;
   private readonly holds: Partial<Record<Section, boolean>> = {};
   private decodedSegment?: { value?: Segment };
@@ -82,23 +83,16 @@ export class Envelope {
     if (!fields || fields.author >= match.peers || fields.epoch > match.schedule.lastEpoch)
       return undefined;
     // Ballots and proofs quote headers, so a padded one must not be able to swell them.
-    if (header.payload.length > (match.surroundings ? 4 : 3) * HASH_BYTES) return undefined;
+    if (header.payload.length > (match.surroundings || match.sectors ? 4 : 3) * HASH_BYTES) return undefined;
     if (segment.length + refereeing.length > LIMITS.envelopeBytes) return undefined;
     return new Envelope(match, header, fields, { segment, refereeing });
   }
 
   /** Signed by its author, with no section other than the one that it signed. */
   get authentic(): boolean {
-    const { match, header } = this;
-    this.signatureHolds ??= match.crypto.verify(
-      match.members[this.author].publicKey,
-      signedBytes(match, header.payload),
-      header.signature,
-    );
-    return (
-      this.signatureHolds &&
-      SECTIONS.every((section) => this.sections[section].length === 0 || this.has(section))
-    );
+    return (this.isAuthentic ??=
+      this.signatureHolds() &&
+      SECTIONS.every((section) => this.sections[section].length === 0 || this.has(section)));
   }
 
   /** Authentic, with both sections: the only form in which an envelope may travel by itself. */
@@ -128,7 +122,7 @@ export class Envelope {
     return (this.knownSegmentKey ??= `${this.author}/${this.epoch}/${keyOf(this.segmentHash)}`);
   }
 
-  /** Where ships collide: the position and velocity with which it says that its segment ends. */
+  /** With collisions or sectors: the position and velocity with which it says that its segment ends. */
   get pose(): Push | undefined {
     const { pose } = this.fields;
     if (pose.length !== 4 * PUSH_FIELDS.length) return undefined;
@@ -169,6 +163,27 @@ export class Envelope {
   /** The whole envelope, as a packet. */
   get packet(): Bytes {
     return (this.encoded ??= encodePacket({ envelope: this.excerpt(...SECTIONS) }));
+  }
+
+  /** With sectors: all but the segment, as a packet. */
+  get votes(): Bytes {
+    return encodePacket({ votes: this.excerpt('refereeing') });
+  }
+
+  /** With sectors: the header alone, as a packet. */
+  get testimony(): Bytes {
+    return (this.encodedHeader ??= encodePacket({ testimony: this.header }));
+  }
+
+  private signatureHolds(): boolean {
+    const { match, author, header } = this;
+    const { payload, signature } = header;
+    const last = match.lastVerified.get(author);
+    if (last && equals(last.signature, signature) && equals(last.payload, payload)) return true;
+    const { publicKey } = match.members[author];
+    const holds = match.crypto.verify(publicKey, signedBytes(match, payload), signature);
+    if (holds) match.lastVerified.set(author, header);
+    return holds;
   }
 
   private decodeRefereeing(): Refereeing | undefined {

@@ -3,6 +3,8 @@ export const LIMITS = {
   peers: 16_384,
   seats: 128,
   hiddenSeats: 64,
+  keepers: 128,
+  witnesses: 256,
   epochTicks: 1024,
   epochs: 100_000,
   targets: 1000,
@@ -18,6 +20,8 @@ export const LIMITS = {
   envelopeBytes: 200 * 1024,
   /** Envelopes and audits are kept for this many epochs or seconds, whichever is longer. */
   retention: 120,
+  /** With sectors, only keepers need that much. Others hold on for this many epochs or seconds. */
+  glimpse: 10,
   /** An envelope further ahead of the local clock is left to be fetched later. */
   epochsAhead: 4,
   /** Updates are kept for this many epochs or seconds past their mover's last segment. */

@@ -1,6 +1,6 @@
 import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
-import { HASH_BYTES, NO_BYTES, TAG, type Bytes, type Crypto, type Signer } from './crypto.js';
+import { HASH_BYTES, keyOf, NO_BYTES, TAG, type Bytes, type Crypto, type Signer } from './crypto.js';
 import { tryDecode } from './codec.js';
 import { Application, Charter, Signed, type Member, type Rules } from './generated/wire.js';
 import { ProtocolError } from './limits.js';
@@ -9,6 +9,14 @@ import { hashLink } from './tickets.js';
 
 /** What the host allows a peer to fly. */
 export type Entry = Pick<Member, 'limits' | 'track' | 'hull'>;
+
+const blank = new Uint8Array(HASH_BYTES);
+/** What a peer sends to get into a match: its application, and then its first link. */
+export const LOBBY_BYTES =
+  Signed.encode({
+    payload: Application.encode({ publicKey: blank, tip: blank }),
+    signature: new Uint8Array(2 * HASH_BYTES),
+  }).length + HASH_BYTES;
 
 export function apply(signer: Signer, tip: Bytes): Bytes {
   const payload = Application.encode({ publicKey: signer.publicKey, tip });
@@ -21,6 +29,7 @@ export function apply(signer: Signer, tip: Bytes): Bytes {
  */
 export class Lobby {
   private readonly applicants: (Member & { tip: Bytes })[] = [];
+  private readonly keys = new Set<string>();
   private locked = false;
 
   constructor(
@@ -41,9 +50,8 @@ export class Lobby {
     ) {
       throw new ProtocolError('the application is not signed by its key');
     }
-    if (this.applicants.some((other) => equals(other.publicKey, publicKey))) {
-      throw new ProtocolError('that key has already applied');
-    }
+    if (this.keys.has(keyOf(publicKey))) throw new ProtocolError('that key has already applied');
+    this.keys.add(keyOf(publicKey));
     return this.applicants.push({ ...applicant, ...entry, link: NO_BYTES }) - 1;
   }
 

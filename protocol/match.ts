@@ -6,21 +6,23 @@ import { perAxis, ZERO, type Vector } from '../physics/vector.js';
 import { draws, TAG, words, type Bytes, type Crypto } from './crypto.js';
 import { tryDecode } from './codec.js';
 import { Election } from './election.js';
-import { Charter, type Member, type Rules } from './generated/wire.js';
+import { Charter, type Member, type Rules, type Signed } from './generated/wire.js';
 import { LIMITS, ProtocolError, within } from './limits.js';
 import { isPlugIn, Lineup, type PlugIn } from './lineup.js';
 import { Schedule } from './schedule.js';
+import { Sectors } from './sectors.js';
 import { readShips, SAMPLE_BYTES } from './ships.js';
 import { Surroundings } from './surroundings.js';
 import { TicketChecker } from './tickets.js';
 
-const LATEST_CHARTER_VERSION = 4;
+const LATEST_CHARTER_VERSION = 5;
 
 /** An older reader would skip the fields that it does not know, and so judge by other rules. */
 export function charterVersionFor(
-  { kernels, surroundings }: Rules,
+  { kernels, surroundings, sectors }: Rules,
   members: readonly Member[],
 ): number {
+  if (sectors) return 5;
   if (surroundings) return 4;
   if (members.some(({ track }) => track?.start)) return 3;
   const plain = kernels.every(
@@ -45,6 +47,12 @@ export class Match {
   readonly tickets: readonly TicketChecker[];
   /** Set where there are wells, asteroids or collisions. */
   readonly surroundings?: Surroundings;
+  /** Unset where everyone hears everyone. */
+  readonly sectors?: Sectors;
+  /** Whether each header says where its segment ends. */
+  readonly posed: boolean;
+  /** By author. A header comes in several packets at once, and its signature is checked for the first. */
+  readonly lastVerified = new Map<number, Signed>();
   private readonly longestLead: number;
   private readonly room: Vector;
 
@@ -83,6 +91,9 @@ export class Match {
     const sky = { tickRate, room: this.room, random: draws(crypto, TAG.course, this.id, words(2)) };
     this.surroundings =
       surroundings && new Surroundings(surroundings, this.members, this.schedule, sky);
+    const { sectors } = this.rules;
+    this.sectors = sectors && new Sectors(crypto, this.id, this.peers, sectors);
+    this.posed = Boolean(sectors ?? surroundings?.collisions);
   }
 
   get peers(): number {
@@ -147,5 +158,7 @@ function checkedRules(rules: Rules, peers: number): Rules {
   within('number of hidden seats', rules.hiddenSeats, 0, LIMITS.hiddenSeats);
   within('sample rate', rules.sampleRate, 0, 1);
   within('number of kernels', rules.kernels.length, 1, LIMITS.kernels);
+  if (rules.sectors && rules.majority)
+    throw new ProtocolError("the charter has sectors, across which a majority's word cannot travel");
   return rules;
 }

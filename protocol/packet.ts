@@ -20,7 +20,14 @@ export type Packet =
   | { type: 'proof'; proof: Proof }
   | { type: 'update'; update: Update }
   | { type: 'fetch'; fetch: wire.Fetch }
-  | { type: 'notice'; convicted: number[] };
+  | ({ type: 'notice' } & wire.Notice)
+  | SectorPacket;
+
+export type SectorPacket =
+  | { type: 'votes'; envelope: Envelope }
+  | { type: 'testimony'; header: Envelope }
+  | { type: 'visit'; header?: Envelope }
+  | { type: 'company'; company: wire.Company };
 
 // The virtual network hands every peer the same bytes, which then need decoding only once.
 const opened = new WeakMap<Bytes, { match: Match; packet?: Packet }>();
@@ -50,6 +57,26 @@ function decode(match: Match, bytes: Bytes): Packet | undefined {
     return update && { type: 'update', update };
   }
   if (message?.fetch) return { type: 'fetch', fetch: message.fetch };
-  const convicted = message?.notice?.convicted;
-  return convicted?.every((peer) => peer < match.peers) ? { type: 'notice', convicted } : undefined;
+  if (message?.notice)
+    return onRoster(match, message.notice.convicted) ? { type: 'notice', ...message.notice } : undefined;
+  return message && match.sectors && decodeForSectors(match, message);
+}
+
+function decodeForSectors(match: Match, message: wire.Packet): SectorPacket | undefined {
+  const { votes, testimony, visit, company } = message;
+  if (votes) {
+    const envelope = Envelope.read(match, { header: votes.header, refereeing: votes.refereeing });
+    return envelope && { type: 'votes', envelope };
+  }
+  if (company) {
+    const sound = company.ships.length <= match.sectors!.witnesses && onRoster(match, company.ships);
+    return sound ? { type: 'company', company } : undefined;
+  }
+  if (visit && !visit.header) return { type: 'visit' };
+  const header = Envelope.read(match, { header: visit?.header ?? testimony });
+  return header && { type: visit ? 'visit' : 'testimony', header };
+}
+
+function onRoster(match: Match, peers: readonly number[]): boolean {
+  return peers.every((peer) => peer < match.peers);
 }

@@ -1,5 +1,5 @@
 // What a segment has to say in a match with surroundings: its pushes, and the ships that gave them.
-import { PUSH_FIELDS, samePush, type Push } from '../physics/body.js';
+import { PUSH_FIELDS, type Push } from '../physics/body.js';
 import { planesOfPushes, type Scene } from '../physics/scene.js';
 import type { Ship } from '../physics/ship.js';
 import { NO_BYTES, words, type Bytes } from './crypto.js';
@@ -19,10 +19,10 @@ export function poseIn(samples: WireSamples, i: number): Push {
   return { px, py, pz, vx, vy, vz };
 }
 
-/** Undefined unless its header tells where it ends, and each citation is of another ship, signed and of the right epoch. */
+/** Undefined unless each citation is of another ship, signed and of the right epoch. */
 export function decodeScene(
   match: Match,
-  { author, epoch, pose }: Envelope,
+  { author, epoch }: Envelope,
   samples: WireSamples,
   written: Bytes,
   cited: readonly Envelope[],
@@ -31,8 +31,6 @@ export function decodeScene(
   const { lead, length } = samples;
   const size = PUSH_FIELDS.length * length;
   if (written.length !== 0 && written.length !== 4 * size) return undefined;
-  if (surroundings.collisions && !(pose && samePush(pose, poseIn(samples, length - 1))))
-    return undefined;
   const sound = cited.every(
     (other, i) =>
       surroundings.collisions &&

@@ -12,23 +12,29 @@ export class Schedule {
   readonly epochMs: number;
   /** The epochs that carry segments. */
   readonly flightEpochs: number;
-  /** Where every segment is audited, nobody need wait for a call. */
+  /**
+   * Where every segment is audited, nobody need wait for a call. But with sectors, a hidden seat can
+   * fetch a segment only once it has called.
+   */
   readonly auditsAll: boolean;
   readonly commitLag: number;
   readonly revealLag: number;
   readonly lastEpoch: number;
   readonly retainedEpochs: number;
+  readonly glimpsedEpochs: number;
 
   constructor(
-    private readonly rules: Pick<Rules, 'tickRate' | 'epochTicks' | 'ticks' | 'sampleRate'>,
+    private readonly rules: Pick<Rules, 'tickRate' | 'epochTicks' | 'ticks' | 'sampleRate' | 'sectors'>,
   ) {
     this.epochMs = this.tickMs(rules.epochTicks);
     this.flightEpochs = Math.ceil(rules.ticks / rules.epochTicks);
-    this.auditsAll = rules.sampleRate === 1;
+    this.auditsAll = rules.sampleRate === 1 && !rules.sectors;
     this.commitLag = this.auditsAll ? 1 : 2;
     this.revealLag = this.commitLag + 1;
     this.lastEpoch = this.flightEpochs - 1 + this.revealLag + SETTLING_EPOCHS;
-    this.retainedEpochs = Math.ceil(LIMITS.retention * Math.max(1, 1000 / this.epochMs));
+    const stretch = Math.max(1, 1000 / this.epochMs);
+    this.retainedEpochs = Math.ceil(LIMITS.retention * stretch);
+    this.glimpsedEpochs = Math.ceil(LIMITS.glimpse * stretch);
   }
 
   tickMs(tick: number): number {

@@ -2,7 +2,7 @@ import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
 import { sampleAt, type Batch } from '../kernels/kernel.js';
 import { batchFrom } from '../kernels/source.js';
-import { PUSH_FIELDS } from '../physics/body.js';
+import { PUSH_FIELDS, samePush } from '../physics/body.js';
 import { declaredAt } from '../physics/scene.js';
 import { FIELDS, type Ship } from '../physics/ship.js';
 import { NO_BYTES, type Bytes } from './crypto.js';
@@ -11,7 +11,7 @@ import type { Envelope } from './envelope.js';
 import * as wire from './generated/wire.js';
 import type { Match } from './match.js';
 import { POSITION, WireSamples, writePlanes } from './samples.js';
-import { decodeScene, writePushes } from './scene.js';
+import { decodeScene, poseIn, writePushes } from './scene.js';
 
 /** One mover's samples for one epoch, with their lead-in. */
 export interface Segment {
@@ -62,7 +62,7 @@ export function shipIn({ batch }: Segment, i: number): Ship {
   return ship;
 }
 
-/** Undefined unless the envelope holds exactly the samples that its author owes. */
+/** Undefined unless the envelope holds exactly the samples that its author owes, and any pose is the last of them. */
 export function decodeSegment(
   match: Match,
   envelope: Envelope,
@@ -79,6 +79,10 @@ export function decodeSegment(
 
   const { limits } = match.members[author];
   let samples = new WireSamples(limits, lead, lead + due, message);
+  if (match.posed) {
+    const { pose } = envelope;
+    if (!pose || !samePush(pose, poseIn(samples, samples.length - 1))) return undefined;
+  }
   let cited: Envelope[] = [];
   if (match.surroundings) {
     cited = message.citations.flatMap((header) => readHeader(header) ?? []);

@@ -51,8 +51,12 @@ export class Audit {
     return this.counted > 0 && this.counted === countable;
   }
 
-  /** The callers, and the public seats once anyone has called. */
   expectCommitments(): readonly number[] {
+    return (this.owing = this.committee);
+  }
+
+  /** The callers, and the public seats once anyone has called. */
+  get committee(): readonly number[] {
     const { election, schedule } = this.match;
     const seats = election.publicSeats(this.mover, this.epoch);
     let committee = schedule.auditsAll ? seats : NOBODY;
@@ -61,7 +65,17 @@ export class Audit {
       if (committee === NOBODY) committee = seats;
       if (!seats.includes(part.referee)) committee = [...committee, part.referee];
     }
-    return (this.owing = committee);
+    return committee;
+  }
+
+  hasCalled(referee: number): boolean {
+    for (let part = this.parts; part; part = part.next) if (part.referee === referee) return part.called;
+    return false;
+  }
+
+  /** Whether this very ballot is among the votes. */
+  holds({ commitment }: Ballot): boolean {
+    return this.votes.some(({ ballot }) => ballot.commitment === commitment);
   }
 
   call(referee: number): void {
@@ -153,6 +167,11 @@ export class Audits {
 
   ofMover(mover: number): Audit[] {
     return [...this.epochs.values()].flatMap((audits) => audits.get(mover) ?? []);
+  }
+
+  /** Frees what is held of older audits. They can still be opened anew. */
+  clearBefore(epoch: number): void {
+    for (const held of this.epochs.keys()) if (held < epoch) this.epochs.delete(held);
   }
 
   forgetBefore(epoch: number): void {

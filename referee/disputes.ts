@@ -22,6 +22,8 @@ interface Question {
 
 export interface DisputeContext extends Pick<RefereeOutput, 'check' | 'upheld'> {
   held(author: number, epoch: number): Envelope | undefined;
+  /** Who should have a mover's segments, besides those who voted on them. */
+  holdersOf(mover: number): number[];
   isConvicted(peer: number): boolean;
   convict(proof: Proof): void;
   unfetchable(voter: number): void;
@@ -69,7 +71,7 @@ export class Disputes {
         .filter(({ ballot }) => ballot.subject.sameSegment(question.subject))
         .map(({ envelope }) => envelope.author);
       if (progress.fetches < MAX_FETCHES) {
-        const holders = [...voters, author];
+        const holders = [...voters, ...this.context.holdersOf(author)];
         yield [holders[progress.fetches++ % holders.length], { author, epoch, segmentHash }];
       } else {
         this.unfetched.delete(question);

@@ -28,6 +28,11 @@ export class History {
     return epoch < this.next ? this.get(epoch)?.segment : undefined;
   }
 
+  /** All that are retained, and accepted. */
+  get segments(): Segment[] {
+    return [...this.envelopes.keys()].flatMap((epoch) => this.accepted(epoch) ?? []);
+  }
+
   /** Whether an envelope for `epoch` would be new, and near enough to keep. */
   wants(epoch: number): boolean {
     return (

@@ -3,8 +3,11 @@ import type { Bytes } from '../protocol/crypto.js';
 import type { Segment } from '../protocol/segment.js';
 import type { Suspicion } from './standings.js';
 
-/** Why a peer runs the kernels: for its seats, on a segment that came late, or to settle a dispute. */
-export type Purpose = 'vote' | 'late' | 'dispute';
+/**
+ * Why a peer runs the kernels: for its seats, on a segment that came late, to settle a dispute, or
+ * as a convicted mover's keeper, to see which of its segments nobody should have passed.
+ */
+export type Purpose = 'vote' | 'late' | 'dispute' | 'look-back';
 
 /** What a referee asks of the peer around it, and tells it. */
 export interface RefereeOutput {

@@ -17,8 +17,8 @@ const SUSPICION_EPOCHS = 3;
 
 /** Every peer's standing, in one peer's eyes. */
 export class Standings {
-  /** Each with its proof, as a packet. A majority's verdict has none. */
-  private readonly convictions = new Map<number, Bytes | undefined>();
+  /** For each convicted peer, as a packet. A majority's verdict has none. */
+  private readonly proofs = new Map<number, Bytes | undefined>();
   private readonly suspectedUntil = new Map<number, number>();
 
   of(peer: number): Standing {
@@ -27,15 +27,19 @@ export class Standings {
   }
 
   isConvicted(peer: number): boolean {
-    return this.convictions.has(peer);
+    return this.proofs.has(peer);
   }
 
   proofAgainst(peer: number): Bytes | undefined {
-    return this.convictions.get(peer);
+    return this.proofs.get(peer);
+  }
+
+  get convictions(): number {
+    return this.proofs.size;
   }
 
   get proven(): number[] {
-    return [...this.convictions.keys()]
+    return [...this.proofs.keys()]
       .filter((peer) => this.proofAgainst(peer))
       .sort((a, b) => a - b);
   }
@@ -45,7 +49,7 @@ export class Standings {
   }
 
   convict(peer: number, proof?: Bytes): void {
-    this.convictions.set(peer, proof);
+    this.proofs.set(peer, proof);
     this.suspectedUntil.delete(peer);
   }
 

@@ -3,6 +3,7 @@ import type { Colors } from 'picocolors/types.js';
 import type { Architecture } from '../sim/assemble.js';
 import type { Metrics, RateName } from '../sim/metrics.js';
 import type { Result } from '../sim/result.js';
+import { hasSectors } from '../sim/scenario/sectors.js';
 import { ARCHITECTURE_LABELS } from './architectures.js';
 import { baselineNotes } from './baseline-notes.js';
 import { count, NONE, percent, percentRange, seconds, traffic } from './figures.js';
@@ -16,6 +17,8 @@ interface Row {
   optional?: boolean;
   /** Ejection cuts a cheater's last audits short, so the row is fair only where there is none. */
   perSegment?: boolean;
+  /** Shown only with sectors. */
+  atScale?: boolean;
 }
 
 function outOf(share: number | null, all: number | null): string {
@@ -105,10 +108,17 @@ const ROWS: Row[] = [
   },
   { label: 'Input delay, mean', cell: (m) => seconds(m.input_delay_mean_s), optional: true },
   { label: 'Traffic per peer', cell: (m) => traffic(m.bytes_per_peer_per_s) },
+  { label: '  of which for proofs', cell: (m) => traffic(m.proof_bytes_per_peer_per_s), atScale: true },
+  { label: 'Lobby, once, in bytes', cell: (m) => count(m.lobby_bytes_per_peer), atScale: true },
   { label: 'Traffic at the busiest node', cell: (m) => traffic(m.busiest_node_bytes_per_s) },
   {
     label: 'Samples checked a second, busiest node',
     cell: (m) => count(m.busiest_node_samples_per_s),
+  },
+  {
+    label: 'Signatures checked a second, busiest node',
+    cell: (m) => count(m.busiest_node_signatures_per_s),
+    atScale: true,
   },
 ];
 
@@ -131,6 +141,7 @@ export function drawComparison(result: Result, colors: Colors): string {
   });
   for (const row of ROWS) {
     if (row.perSegment && scenario.referees.penalty === 'eject') continue;
+    if (row.atScale && !hasSectors(scenario)) continue;
     const cells = columns.map((column) => row.cell(column.metrics));
     if (row.optional && cells.every((cell) => cell === NONE || cell === '0')) continue;
     const ranged = cells.map((cell, c) => {

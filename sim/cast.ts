@@ -14,6 +14,7 @@ import { enlistKernels } from './plug-ins/enlist.js';
 import type { LoadedKernel } from './plug-ins/load.js';
 import type { Cheater, CorruptReferee, Fault } from './scenario/adversaries.js';
 import type { Scenario } from './scenario/schema.js';
+import { sectorsOf } from './scenario/sectors.js';
 import { designIn, limitsIn } from './scenario/ships.js';
 import { hasSurroundings, hullsOf, surroundingsOf } from './scenario/surroundings.js';
 import { SIGNATURES } from './signatures.js';
@@ -133,6 +134,7 @@ export function rulesOf(scenario: Scenario, kernels: KernelId[]): Rules {
     eject: referees.penalty === 'eject',
     kernels,
     surroundings: surroundingsOf(scenario),
+    sectors: sectorsOf(scenario),
   };
 }
 

@@ -3,7 +3,19 @@ import type { Fraction } from './metrics.js';
 import { Histogram } from './stats/histogram.js';
 
 /** A tick is timely if it is held within this many epochs. Past that, its segment is `late`. */
-const TIMELY_EPOCHS = 2;
+export const TIMELY_EPOCHS = 2;
+
+/** How long the ticks of honest peers take to reach honest peers. */
+export interface Timeliness {
+  holdsTick(holder: number, mover: number, tick: number, atMs: number): void;
+  /** Takes each tick that has not come between `playing` peers as coming at `atMs`, the least it could take. */
+  closeAt(atMs: number, playing: (peer: number) => boolean, confirmed: boolean): void;
+  readonly updateDelays: Histogram;
+  /** Of every tick that was due, whether or not it was flown or came. */
+  readonly timely: Fraction;
+  /** Seconds over ticks. */
+  readonly inputDelay: Fraction;
+}
 
 /** Runs of ticks that came together. By their length: how long after its last tick each came. */
 class Arrivals {
@@ -26,8 +38,8 @@ class Arrivals {
   }
 }
 
-/** How long the ticks of honest peers take to reach honest peers. A later tick stands for an earlier. */
-export class Freshness {
+/** Where everyone hears everyone. A later tick stands for an earlier. */
+export class Freshness implements Timeliness {
   /** For each holder and mover, the newest tick held. */
   private readonly newest: Uint32Array;
   private readonly others = new Arrivals();
@@ -43,13 +55,6 @@ export class Freshness {
     this.newest = new Uint32Array(match.peers ** 2);
   }
 
-  holdsSegment(holder: number, mover: number, epoch: number, atMs: number): void {
-    const { schedule } = this.match;
-    const samples = this.match.samplesDue(mover, epoch);
-    const tick = schedule.firstTick(epoch) + samples - 1;
-    if (samples > 0) this.holdsTick(holder, mover, tick, atMs);
-  }
-
   /** A tick that is no news, as after a crash, does not count again. */
   holdsTick(holder: number, mover: number, tick: number, atMs: number): void {
     const pair = holder * this.match.peers + mover;
@@ -59,7 +64,6 @@ export class Freshness {
     (holder === mover ? this.own : this.others).add(ticks, atMs - this.match.schedule.tickMs(tick));
   }
 
-  /** Takes each tick that has not come between `playing` peers as coming at `atMs`, the least it could take. */
   closeAt(atMs: number, playing: (peer: number) => boolean, confirmed: boolean): void {
     const peers = this.honest.filter(playing);
     for (const holder of peers) {
@@ -74,18 +78,16 @@ export class Freshness {
     return this.others.delays(this.match);
   }
 
-  /** Of every tick that was due, whether or not it was flown or came. */
   get timely(): Fraction {
     const { match, honest } = this;
     const deadlineMs = TIMELY_EPOCHS * match.schedule.epochMs;
     // An outage makes all of an epoch's ticks late together.
-    const timely = { part: 0, whole: 0, trials: match.schedule.flightEpochs };
-    for (const [ms, count] of this.updateDelays.counts) if (ms <= deadlineMs) timely.part += count;
+    const part = this.updateDelays.countUpTo(deadlineMs);
+    const timely = { part, whole: 0, trials: match.schedule.flightEpochs };
     for (const mover of this.movers) timely.whole += match.ticksDue(mover) * (honest.length - 1);
     return timely;
   }
 
-  /** Seconds over ticks. */
   get inputDelay(): Fraction {
     const delay = { part: 0, whole: 0 };
     for (const [ms, count] of this.own.delays(this.match).counts) {

@@ -32,6 +32,9 @@ export const METRICS = {
   busiest_node_bytes_per_s: 'mean',
   busiest_node_samples_per_s: 'mean',
   contacts: 'count',
+  busiest_node_signatures_per_s: 'mean',
+  proof_bytes_per_peer_per_s: 'mean',
+  lobby_bytes_per_peer: 'mean',
 } as const;
 
 export type MetricName = keyof typeof METRICS;

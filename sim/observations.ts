@@ -1,9 +1,13 @@
 import { createHash, type Hash } from 'node:crypto';
 import type { Note } from '../peer/machine.js';
+import { positionOf } from '../physics/ship.js';
 import type { Vote } from '../protocol/ballot.js';
-import type { Bytes } from '../protocol/crypto.js';
+import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
+import { Envelope } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
+import { decodeSighting } from '../protocol/update.js';
 import { Freshness } from './freshness.js';
+import { NearbyFreshness } from './nearby-freshness.js';
 
 /** What one node has said of itself and of the others. */
 export class View {
@@ -17,6 +21,7 @@ export class View {
   lastSignedEpoch = -1;
   dropped = 0;
   samplesChecked = 0;
+  signaturesChecked = 0;
   /** How many of the votes that its seats asked of it were worked out, and how many shed. */
   judged = 0;
   shed = 0;
@@ -32,7 +37,7 @@ export class Observations {
   readonly proofs = new Map<number, Bytes>();
   /** The segments, by `segmentKey`, that some node held only once its call for them was due. */
   readonly heldLate = new Set<number>();
-  readonly freshness: Freshness;
+  readonly freshness: Freshness | NearbyFreshness;
 
   constructor(
     private readonly match: Match,
@@ -42,7 +47,8 @@ export class Observations {
   ) {
     this.views = Array.from({ length: nodes }, () => new View());
     const honest = [...match.members.keys()].filter(isHonest);
-    this.freshness = new Freshness(match, honest, new Set(honest.filter(keepsTime)));
+    const Gauge = match.sectors ? NearbyFreshness : Freshness;
+    this.freshness = new Gauge(match, honest, new Set(honest.filter(keepsTime)));
   }
 
   segmentKey(mover: number, epoch: number): number {
@@ -56,12 +62,13 @@ export class Observations {
         view.signed.update(note.header);
         view.lastSignedEpoch = note.epoch;
         if (note.samples > 0) this.segments++;
+        if (note.samples > 0) this.placeByHeader(note.header);
         break;
       case 'holds':
         if (atMs >= this.match.schedule.endMs(note.epoch + 1))
           this.heldLate.add(this.segmentKey(note.mover, note.epoch));
         if (this.isHonest(node) && this.isHonest(note.mover))
-          this.freshness.holdsSegment(node, note.mover, note.epoch, atMs);
+          this.freshness.holdsTick(node, note.mover, this.lastTickOf(note), atMs);
         break;
       case 'sees':
         if (this.isHonest(node) && this.isHonest(note.mover))
@@ -69,6 +76,7 @@ export class Observations {
         break;
       case 'simulated':
         view.signed.update(note.state);
+        this.placeByState(note.state);
         view.samplesChecked += note.samples;
         break;
       case 'voted': {
@@ -86,6 +94,9 @@ export class Observations {
         break;
       case 'checked':
         view.samplesChecked += note.samples;
+        break;
+      case 'verified':
+        view.signaturesChecked += note.signatures;
         break;
       case 'upheld':
         view.upheld.add(this.segmentKey(note.mover, note.epoch));
@@ -107,6 +118,23 @@ export class Observations {
       case 'called':
         break;
     }
+  }
+
+  private lastTickOf({ mover, epoch }: { mover: number; epoch: number }): number {
+    return this.match.schedule.firstTick(epoch) + this.match.samplesDue(mover, epoch) - 1;
+  }
+
+  private placeByHeader(payload: Bytes): void {
+    if (!(this.freshness instanceof NearbyFreshness)) return;
+    const header = { payload, signature: NO_BYTES };
+    const { author, epoch, pose } = Envelope.read(this.match, { header })!;
+    this.freshness.placed(author, epoch, positionOf(pose!));
+  }
+
+  private placeByState(state: Bytes): void {
+    if (!(this.freshness instanceof NearbyFreshness)) return;
+    const { mover, tick, ship } = decodeSighting(this.match, state)!;
+    this.freshness.placed(mover, this.match.schedule.epochOf(tick), positionOf(ship));
   }
 
   /** Headers hash their segments and votes, so this covers all that was signed, and every verdict. */

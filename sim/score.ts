@@ -1,5 +1,6 @@
 // Compares what the nodes concluded with what the injector recorded. It calls no referee's code.
 import { KERNELS } from '../kernels/registry.js';
+import { LOBBY_BYTES } from '../protocol/lobby.js';
 import { isHonest } from './cast.js';
 import { gainsOf } from './gains.js';
 import type { Fraction, Measures } from './metrics.js';
@@ -21,7 +22,7 @@ export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]
   const cheaters = verdicts.filter(({ cheatedMs }) => cheatedMs !== undefined);
   const liars = verdicts.filter(({ liedMs }) => liedMs !== undefined);
   const unprovable = verdicts.filter(
-    (verdict) => !cheaters.includes(verdict) && !liars.includes(verdict),
+    ({ cheatedMs, liedMs }) => cheatedMs === undefined && liedMs === undefined,
   );
   const mischievous = unprovable.filter(({ mischiefMs }) => mischiefMs !== undefined);
   const blameless = unprovable.filter(({ mischiefMs }) => mischiefMs === undefined);
@@ -34,8 +35,14 @@ export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]
   const batches = truth.deeds.filter(
     ({ peer, segment }) => segment !== undefined && segment <= views[peer].lastSignedEpoch,
   );
+  // With sectors only a committee sees its audit, and its one honest referee may be a cheater.
+  const referees =
+    match.sectors && architecture === 'peers'
+      ? views.filter((_, peer) => !played.cast.actors[peer].lying)
+      : panel.honest;
+  const upheld = new Set(referees.flatMap((view) => [...view.upheld]));
   const caught = ({ peer, segment }: Deed): boolean =>
-    panel.honest.some(({ upheld }) => upheld.has(observations.segmentKey(peer, segment!)));
+    upheld.has(observations.segmentKey(peer, segment!));
   const audits = [...observations.audits.values()];
   const shed = sum(panel.honest.map((view) => view.shed));
 
@@ -86,6 +93,15 @@ export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]
       busiest_node_samples_per_s: perSecond(
         Math.max(...views.map(({ samplesChecked }) => samplesChecked)),
       ),
+      busiest_node_signatures_per_s: perSecond(
+        Math.max(...views.map(({ signaturesChecked }) => signaturesChecked)),
+      ),
+      proof_bytes_per_peer_per_s:
+        architecture === 'peers' && outcome.proofBytes !== undefined
+          ? perSecond(outcome.proofBytes / match.peers)
+          : null,
+      lobby_bytes_per_peer:
+        architecture === 'peers' ? { part: LOBBY_BYTES + match.charter.length, whole: 1 } : null,
     },
     delays: { detection: [...detection.counts], update: [...freshness.updateDelays.counts] },
   };

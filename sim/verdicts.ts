@@ -53,23 +53,30 @@ export function panelOf({ cast, observations, horizonMs }: Played): Panel {
 }
 
 export function verdictsOf(played: Played, { honest, judges }: Panel): Verdict[] {
-  const { cast, truth, observations } = played;
+  const { cast, truth, observations, match } = played;
+  const { views } = observations;
   const [cheated, lied, mischief] = (['cheat', 'lie', 'mischief'] as const).map((kind) =>
     truth.firstMs(kind),
   );
-  const server = observations.views.at(cast.actors.length);
+  const server = views.at(cast.actors.length);
+  const [byJudges, byHonest] = [convictionsBy(judges), convictionsBy(honest)];
+  const byPeers = convictionsBy(honest.filter((view) => view !== server));
+  const everSuspected = new Set(honest.flatMap((view) => [...view.everSuspected]));
+  const isJudge = new Set(judges);
+  /** Clients suspect nobody; that is the server's job. With sectors, only keepers watch a peer throughout. */
+  const watchersOf = (peer: number): View[] => {
+    if (server) return [server];
+    const keepers = match.sectors?.keepersOf(peer).map((keeper) => views[keeper]);
+    return (keepers ?? judges).filter((view) => isJudge.has(view) && view !== views[peer]);
+  };
 
   return cast.actors.map((_, peer) => {
-    const times = judges.map((view) => view.convictedMs.get(peer) ?? Infinity);
-    const convicted = times.length > 0 && !times.includes(Infinity);
-    const convictedBy = honest.filter(
-      (view) => view !== server && view.convictedMs.has(peer),
-    ).length;
+    const convicted = byJudges.get(peer)?.count === judges.length;
+    const convictedBy = byPeers.get(peer)?.count ?? 0;
     const offendedMs = Math.min(
       ...[cheated, lied, mischief].map((first) => first.get(peer) ?? Infinity),
     );
-    // Clients suspect nobody; that is the server's job.
-    const watchers = server ? [server] : judges.filter((view) => view !== observations.views[peer]);
+    const watchers = watchersOf(peer);
     const suspectedByMost =
       2 * watchers.filter((view) => view.suspectedAtEnd.includes(peer)).length > watchers.length;
     return {
@@ -82,10 +89,28 @@ export function verdictsOf(played: Played, { honest, judges }: Panel): Verdict[]
           ? 'suspected'
           : 'clear',
       convictedBy,
-      wronged: honest.some((view) => (view.convictedMs.get(peer) ?? Infinity) < offendedMs),
-      convictedMs: convicted ? Math.max(...times) : undefined,
-      everSuspected: honest.some((view) => view.everSuspected.has(peer)),
+      wronged: (byHonest.get(peer)?.firstMs ?? Infinity) < offendedMs,
+      convictedMs: convicted ? byJudges.get(peer)!.lastMs : undefined,
+      everSuspected: everSuspected.has(peer),
       suspectedByMost,
     };
   });
+}
+
+interface Convictions {
+  count: number;
+  firstMs: number;
+  lastMs: number;
+}
+
+/** For each peer that any of `views` has convicted. */
+function convictionsBy(views: readonly View[]): Map<number, Convictions> {
+  const all = new Map<number, Convictions>();
+  for (const { convictedMs } of views) {
+    for (const [peer, atMs] of convictedMs) {
+      const { count = 0, firstMs = atMs, lastMs = atMs } = all.get(peer) ?? {};
+      all.set(peer, { count: count + 1, firstMs: Math.min(firstMs, atMs), lastMs: Math.max(lastMs, atMs) });
+    }
+  }
+  return all;
 }

@@ -109,6 +109,18 @@ const WORDING: Partial<Record<string, [label: string, meaning?: string]>> = {
     'Samples checked a second, busiest node',
     'The work of the node that checks most. A server counts.',
   ],
+  busiest_node_signatures_per_s: [
+    'Signatures checked a second, busiest node',
+    'What that node would check on a machine of its own. A server counts.',
+  ],
+  proof_bytes_per_peer_per_s: [
+    'Traffic per peer for proofs',
+    'The part of a peer’s traffic that spreads convictions.',
+  ],
+  lobby_bytes_per_peer: [
+    'Bytes per peer for the lobby',
+    'Its application, and the charter with the whole roster. It is not in the traffic.',
+  ],
 };
 
 /** Short enough to travel with an exported plot. */

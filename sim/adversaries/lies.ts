@@ -8,7 +8,7 @@ import { openPacket } from '../../protocol/packet.js';
 import { accusedIn } from '../../referee/proof.js';
 import type { Lying } from '../cast.js';
 import { customVote, lieName } from './custom.js';
-import { envelopeIn, intercept, isOutgoing } from './intercept.js';
+import { intercept, isOutgoing } from './intercept.js';
 import type { Plot } from './plot.js';
 
 /** How long a copier holds its envelope back to read the others', as a share of an epoch. */
@@ -118,18 +118,19 @@ export class Liar {
     });
   }
 
-  /** Checks no colluder of its own accord, and passes on no proof against one. */
+  /** Checks no colluder of its own accord, and passes on no proof or testimony against one. */
   private looksAway(honest: Machine): Machine {
     const { match, colluders } = this.plot;
     return intercept(honest, {
       rewrite: (effect, nowMs, cause) => {
         if (!this.isOn(nowMs)) return [effect];
-        if (effect.type === 'check' && effect.request.purpose === 'late') {
+        if (effect.type === 'check' && ['late', 'look-back'].includes(effect.request.purpose)) {
           return colluders.has(effect.request.segments[0].envelope.author) ? [] : [effect];
         }
         const carrier =
           effect.type === 'relay' && cause.type === 'packet' ? cause : isOutgoing(effect) && effect;
         const packet = carrier ? openPacket(match, carrier.bytes) : undefined;
+        if (packet?.type === 'testimony' && colluders.has(packet.header.author)) return [];
         return packet?.type === 'proof' && colluders.has(accusedIn(packet.proof)) ? [] : [effect];
       },
     });
@@ -139,7 +140,9 @@ export class Liar {
     const pauseMs = COPYING_PAUSE * this.plot.match.schedule.epochMs;
     return intercept(honest, {
       hear: (event) => {
-        for (const ballot of envelopeIn(this.plot, event)?.refereeing?.ballots ?? [])
+        const packet = event.type === 'packet' && openPacket(this.plot.match, event.bytes);
+        const heard = packet && 'envelope' in packet ? packet.envelope : undefined;
+        for (const ballot of heard?.refereeing?.ballots ?? [])
           this.overheard.set(ballot.subject.author, ballot);
       },
       rewrite: (effect) => {

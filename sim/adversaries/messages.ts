@@ -17,6 +17,7 @@ import {
   type Outgoing,
 } from './intercept.js';
 import { cueFor, isOn, type Plot } from './plot.js';
+import { falseSectors } from './sectors.js';
 import { displaced, falseUpdates, updateIn } from './updates.js';
 
 type Entry<Name> = Cheater & { cheat: Name };
@@ -67,6 +68,8 @@ class Tamperer {
         return this.undo();
       case 'false-update':
         return falseUpdates(cheater, this.plot);
+      case 'false-sector':
+        return falseSectors(cheater, this.plot);
       case 'suppress':
         return this.suppress(cheater);
       case 'delay':
@@ -89,17 +92,20 @@ class Tamperer {
     }
   }
 
-  /** The true segment for its public referees, and another for everyone else. */
-  private equivocate(envelope: Envelope, { bytes }: Outgoing): Effect[] {
-    const seats = [...this.plot.match.election.publicSeats(this.self, envelope.epoch)];
-    // Where everyone has a seat, someone must still get the other one.
-    if (seats.length === this.others.length) seats.pop();
+  /** The true segment for its public referees and any keepers, and another for everyone else. */
+  private equivocate(envelope: Envelope, effect: Outgoing): Effect[] {
+    const { election, sectors } = this.plot.match;
+    const audience = this.audienceOf(effect);
+    const keepers = sectors?.keepersOf(this.self) ?? [];
+    const seats = [...new Set([...keepers, ...election.publicSeats(this.self, envelope.epoch)])];
+    // Where it has no other audience, someone must still get the other one.
+    if (seats.length === audience.length) seats.splice(sectors ? 0 : -1, 1);
     const twin = this.twin(envelope);
     this.confess('cheat', envelope);
-    return this.others.map((to) => ({
+    return audience.map((to) => ({
       type: 'send',
       to,
-      bytes: seats.includes(to) ? bytes : twin,
+      bytes: seats.includes(to) ? effect.bytes : twin,
     }));
   }
 
@@ -109,7 +115,7 @@ class Tamperer {
       const [before] = past;
       if (!before) return [effect];
       this.confess('cheat', envelope);
-      return [effect, { type: 'publish', bytes: this.twin(before) }];
+      return [effect, { ...effect, bytes: this.twin(before) }];
     });
     return {
       rewrite: (effect, nowMs, cause) => {
@@ -129,11 +135,12 @@ class Tamperer {
   }
 
   private blind({ victims }: Entry<'blind-opponent'>): Interceptor {
-    const sighted = this.others.slice(Math.ceil(victims * this.others.length));
-    return this.whileOn((effect) => {
-      if (effect.type === 'send') return sighted.includes(effect.to) ? [effect] : [];
-      return sighted.map((to) => ({ type: 'send', to, bytes: effect.bytes }));
-    });
+    const blinded = new Set(this.others.slice(0, Math.ceil(victims * this.others.length)));
+    return this.whileOn((effect) =>
+      this.audienceOf(effect)
+        .filter((to) => !blinded.has(to))
+        .map((to) => ({ type: 'send', to, bytes: effect.bytes })),
+    );
   }
 
   /** With each envelope, a segment in another's name, and an update if the match has them. */
@@ -255,6 +262,10 @@ class Tamperer {
         return effects;
       },
     };
+  }
+
+  private audienceOf(effect: Outgoing): readonly number[] {
+    return effect.type === 'send' ? [effect.to] : (effect.to ?? this.others);
   }
 
   private ownIn(effect: Outgoing): Envelope | undefined {

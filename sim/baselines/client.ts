@@ -47,11 +47,11 @@ export class Client implements Machine {
       check: ignore,
       upheld: ignore,
       suspected: ignore,
-    });
+    }, match.sectors && [self]);
     const { journal, referee } = this;
     const lookout: Lookout | undefined =
       cadence &&
-      new Lookout(match, cadence, referee, ({ mover, tick }) =>
+      new Lookout(match, cadence, referee, outbox, ({ mover, tick }) =>
         outbox.note({ what: 'sees', mover, tick }),
       );
     this.inbox = new Inbox(match, self, referee, outbox, lookout, {
@@ -79,7 +79,7 @@ export class Client implements Machine {
     const { match, identity } = this.parts;
     if (referee.isEjected(identity.index)) return this.outbox.push({ type: 'done' });
     const epoch = rounds.endingEpoch;
-    if (epoch === referee.histories[identity.index].next && match.schedule.inFlight(epoch))
+    if (epoch === referee.archive.history(identity.index).next && match.schedule.inFlight(epoch))
       this.sign(epoch);
     const caughtUp = !rounds.behind(nowMs) && !this.inbox.fetchMissing(nowMs);
     rounds.next(!caughtUp);
@@ -87,7 +87,7 @@ export class Client implements Machine {
 
   private sign(epoch: number): void {
     const { match, identity, author } = this.parts;
-    const own = this.referee.histories[identity.index];
+    const own = this.referee.archive.history(identity.index);
     const written = author({
       epoch,
       segment: this.mover.segment(epoch),
@@ -99,7 +99,8 @@ export class Client implements Machine {
       convicted: this.gossip ? this.referee.standings.proven : [],
     });
     const { envelope } = openPacket(match, written.packet) as { envelope: Envelope };
-    this.journal.anchor(epoch, this.referee.histories);
+    this.journal.anchor(epoch, this.referee.archive);
+    this.referee.archive.forgetGlimpsesBefore(epoch - match.schedule.glimpsedEpochs);
     this.journal.signed(epoch, written);
     own.add(envelope);
     this.outbox.push({ type: 'publish', bytes: written.packet });

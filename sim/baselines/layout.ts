@@ -4,6 +4,7 @@ import type { Architecture } from '../assemble.js';
 import { randomFor } from '../cast.js';
 import { regionsOf } from '../conditions.js';
 import type { Scenario } from '../scenario/schema.js';
+import { hasSectors } from '../scenario/sectors.js';
 
 /** The nodes of one architecture: the peers, then its trusted node, then that node's proxies. */
 export interface Layout {
@@ -18,7 +19,8 @@ export function layoutOf(scenario: Scenario, architecture: Architecture): Layout
   const { seed, peers, network, server } = scenario;
   const everyone = Array.from({ length: peers }, (_, peer) => peer);
   if (architecture === 'peers' || architecture === 'trusted-referee') {
-    const overlay = { ...mesh(peers, randomFor(seed, 'mesh')), direct: network.update_rate > 0 };
+    const direct = network.update_rate > 0 || hasSectors(scenario);
+    const overlay = { ...mesh(peers, randomFor(seed, 'mesh')), direct };
     if (architecture === 'peers') return { overlay, served: [] };
     for (const peer of shuffled(peers, randomFor(seed, 'mesh/referee')).slice(0, MESH_DEGREE))
       overlay.edges.push([peers, peer]);

@@ -12,6 +12,7 @@ import type { Segment } from '../../protocol/segment.js';
 import { badSegment } from '../../referee/proof.js';
 import { voteFrom } from '../../referee/recompute.js';
 import { Referee } from '../../referee/referee.js';
+import { Interest } from './interest.js';
 import { Notices } from './notices.js';
 import { Rounds } from './rounds.js';
 
@@ -32,6 +33,7 @@ export class Server implements Machine {
   private readonly inbox: Inbox;
   private readonly rounds: Rounds;
   private readonly notices: Notices;
+  private readonly interest?: Interest;
   /** As a peer does, it takes an epoch to catch up after an outage before it calls anyone late. */
   private backlogUntilMs = -Infinity;
 
@@ -41,6 +43,7 @@ export class Server implements Machine {
     this.journal = new Journal(match, outbox);
     this.rounds = new Rounds(match.schedule, outbox);
     this.notices = new Notices(match.peers, outbox);
+    this.interest = match.sectors && new Interest(match, (ship) => this.referee.isEjected(ship));
     this.referee = new Judge(match, match.peers, {
       accepted: (segment) => {
         const kernels = match.lineup.at(segment.envelope.epoch);
@@ -59,7 +62,7 @@ export class Server implements Machine {
     });
     const lookout: Lookout | undefined =
       cadence &&
-      new Lookout(match, cadence, this.referee, ({ mover, signed }) =>
+      new Lookout(match, cadence, this.referee, outbox, ({ mover, signed }) =>
         this.relay(mover, encodePacket({ update: signed })),
       );
     this.inbox = new Inbox(match, match.peers, this.referee, outbox, lookout, {
@@ -80,8 +83,8 @@ export class Server implements Machine {
 
   private judge(segment: Segment, vote: Vote): void {
     const { envelope } = segment;
-    this.referee.suspectOmission(segment);
     const { author: mover, epoch } = envelope;
+    this.referee.suspectOmission(segment, (ship) => this.interest?.audienceOf(mover).includes(ship) ?? true);
     this.outbox.note({ what: 'voted', mover, epoch, vote });
     if (isViolation(vote)) {
       this.outbox.note({ what: 'upheld', mover, epoch });
@@ -89,11 +92,12 @@ export class Server implements Machine {
     }
     this.journal.judged(envelope);
     if (!this.referee.isEjected(mover)) this.relay(mover, envelope.packet);
+    this.interest?.place(mover, epoch, envelope.pose!);
   }
 
   private relay(mover: number, bytes: Bytes): void {
     if (this.parts.gossip) return;
-    for (const to of this.referee.playingBesides(mover))
+    for (const to of this.interest?.audienceOf(mover) ?? this.referee.playingBesides(mover))
       this.outbox.push({ type: 'send', to, bytes });
   }
 
@@ -109,6 +113,7 @@ export class Server implements Machine {
     const { schedule } = this.parts.match;
     const epoch = rounds.endingEpoch;
     if (epoch !== undefined) referee.endEpoch(epoch, false);
+    this.interest?.dropEjected();
     const behind = rounds.behind(nowMs);
     if (behind) this.backlogUntilMs = nowMs + schedule.epochMs;
     if (epoch !== undefined && nowMs >= this.backlogUntilMs)

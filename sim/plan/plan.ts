@@ -1,6 +1,6 @@
 import type { Fraction } from '../metrics.js';
 import { parseScenario } from '../scenario/load.js';
-import { MAX_PEERS } from '../scenario/resolve.js';
+import { MAX_UNSECTORED } from '../scenario/sectors.js';
 import type { Scenario } from '../scenario/schema.js';
 import { intervalOf, type Interval } from '../stats/interval.js';
 import { playAll } from '../sweep/play-all.js';
@@ -66,7 +66,7 @@ export async function plan(question: Question, options: PlanOptions): Promise<Pl
   };
   const playable =
     feasible &&
-    question.peers <= MAX_PEERS.virtual &&
+    question.peers <= MAX_UNSECTORED &&
     choice.segments * question.epoch_s >= SHORTEST_MATCH_S;
   return {
     format: 1,

@@ -106,6 +106,11 @@ export const cheater = variants('cheat', [
   }),
   keys({ cheat: z.literal(['snap-turn', 'equivocate', 'undo']), ...sudden }),
   keys({
+    cheat: z.literal('false-sector'),
+    ...sustained,
+    distance: quantity(LENGTH, { min: 0.001, max: 30_000 }).default(1000),
+  }),
+  keys({
     cheat: z.literal('false-update'),
     ...sustained,
     distance: quantity(LENGTH, { min: 0.001, max: 30_000 }).default(5),

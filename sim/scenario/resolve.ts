@@ -7,14 +7,14 @@ import { parseExpectation } from '../expect.js';
 import type { Count } from './adversaries.js';
 import { resolveKernels } from './kernels.js';
 import type { Parsed, Scenario } from './schema.js';
+import { checkSectors, withSectorDefaults } from './sectors.js';
 import { designIn, limitsIn } from './ships.js';
 import type { Path, Source } from './source.js';
 import { checkSurroundings, hasSurroundings } from './surroundings.js';
 import { resolveTracks } from './tracks.js';
 import { Misfit } from './values.js';
 
-/** All peers run in one process, and each hears every other. */
-export const MAX_PEERS = { libp2p: 128, virtual: 256 };
+export const MAX_PEERS = { libp2p: 128, virtual: LIMITS.peers };
 const DEFAULT_SEATS = { public: 5, hidden: 2 };
 const CHEATS_OF_CONTROLS = [
   'thrust-boost',
@@ -75,6 +75,7 @@ export function resolveScenario(
   };
   for (const check of [
     checkSize,
+    checkSectors,
     checkCast,
     checkUpdates,
     checkServer,
@@ -83,7 +84,7 @@ export function resolveScenario(
     checkExpectations,
   ])
     check(scenario, source, purpose);
-  return scenario;
+  return withSectorDefaults(scenario);
 }
 
 function resolveReferees({ peers, referees }: Parsed, source: Source): Scenario['referees'] {

@@ -17,6 +17,7 @@ import {
 } from './adversaries.js';
 import { worldBackend } from './backend.js';
 import { kernelEntry } from './kernels.js';
+import { sectorKeys } from './sectors.js';
 import { surroundingKeys } from './surroundings.js';
 import { tracks } from './tracks.js';
 import {
@@ -130,13 +131,14 @@ export const schema = section({
     duplicates: share.default(0),
     reordering: share.default(0),
     update_rate: updateRate.default(0),
-    sectors: choice('setting', ['auto', 'off']).default('auto'),
+    ...sectorKeys,
     signatures: choice('kind of signature', ['real', 'modelled']).default('real'),
     faults: list(fault).prefault([]),
   }),
   referees: section({
     seats: whole(1, LIMITS.seats).optional(),
     hidden_seats: quantity(NUMBER, { min: 0, max: LIMITS.hiddenSeats }).optional(),
+    keepers: whole(1, LIMITS.keepers).optional(),
     sample_rate: share.default(0.5),
     tally: choice('tally', ['proof', 'majority']).default('proof'),
     penalty: choice('penalty', ['eject', 'none']).default('eject'),
@@ -158,7 +160,7 @@ export type Parsed = z.output<typeof schema>;
 export interface Scenario extends Omit<Parsed, 'cheaters' | 'corrupt_referees' | 'network'> {
   name: string;
   network: Omit<Parsed['network'], 'faults'> & { faults: Fault[] };
-  referees: Required<Parsed['referees']>;
+  referees: Parsed['referees'] & { seats: number; hidden_seats: number };
   cheaters: Cheater[];
   corrupt_referees: CorruptReferee[];
 }

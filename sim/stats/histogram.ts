@@ -9,6 +9,12 @@ export class Histogram {
     this.total += count;
   }
 
+  countUpTo(ms: number): number {
+    let total = 0;
+    for (const [bin, count] of this.counts) if (bin <= ms) total += count;
+    return total;
+  }
+
   /** In seconds: the least delay that `percent` of them do not exceed (the nearest rank). */
   percentile(percent: number): number | null {
     let seen = 0;

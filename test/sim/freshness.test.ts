@@ -5,8 +5,8 @@ import { run, scenarioOf } from '../support/matches.js';
 
 it('counts a tick once, though a peer fetches its segment again after a crash', async () => {
   const freshness = new Freshness(matchOf(await castOf(scenarioOf())), [0, 1]);
-  freshness.holdsSegment(0, 1, 0, 1040);
-  freshness.holdsSegment(0, 1, 0, 9000);
+  freshness.holdsTick(0, 1, 40, 1040);
+  freshness.holdsTick(0, 1, 40, 9000);
   expect([freshness.updateDelays.percentile(1), freshness.updateDelays.percentile(100)]).toEqual([
     0.04, 1.015,
   ]);

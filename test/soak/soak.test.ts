@@ -51,7 +51,7 @@ describe('the checker notices a planted bug:', () => {
 
   it('lateness taken for guilt', async () => {
     vi.spyOn(Referee.prototype, 'suspect').mockImplementation(function (peer) {
-      const first = this.histories[peer].get(0);
+      const first = this.archive.get(peer, 0);
       if (first) this.convict(badSegment(first));
     });
     expect(await firstBreach(/did nothing that can be proved/)).toBeDefined();

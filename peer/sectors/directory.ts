@@ -1,0 +1,139 @@
+import { positionOf } from '../../physics/ship.js';
+import { encodePacket } from '../../protocol/codec.js';
+import type { Envelope } from '../../protocol/envelope.js';
+import type { Company } from '../../protocol/generated/wire.js';
+import type { Match } from '../../protocol/match.js';
+import type { Sectors } from '../../protocol/sectors.js';
+import type { Outbox } from '../machine.js';
+import { Occupancy } from './occupancy.js';
+
+/** In epochs. A ship tells its stewards again this often, and is forgotten after three misses. */
+const RENEWAL = 5;
+const LEASE = 3 * RENEWAL + 1;
+/** The share of an epoch for which a steward gathers visits, so that each ship is answered once. */
+const GATHERING = 0.1;
+/** The epoch that ends with the spawn. */
+const SPAWN = -1;
+
+/**
+ * How a peer learns who is near. It visits the stewards of the sectors that it is in, and they name
+ * its company there. It is itself the steward of some sectors, on timers whose alarm is `steward`.
+ */
+export class Directory {
+  private readonly sectors: Sectors;
+  private epoch = SPAWN;
+  /** For each sector that its own ship is in: what each steward last said, and in which epoch. */
+  private readonly told = new Map<number, Map<number, { ships: number[]; epoch: number }>>();
+  private known?: number[];
+  private readonly occupancy: Occupancy;
+  /** By sector, the ships that it owes an answer. */
+  private readonly owed = new Map<number, Set<number>>();
+  private gathering = false;
+
+  constructor(
+    private readonly match: Match,
+    private readonly self: number,
+    private readonly outbox: Outbox,
+    private readonly isEjected: (peer: number) => boolean,
+  ) {
+    this.sectors = match.sectors!;
+    this.occupancy = new Occupancy(this.sectors.witnesses, (ship, sector) =>
+      this.owe(ship, sector),
+    );
+  }
+
+  /** The ships that hear this one, and that it hears. */
+  get company(): number[] {
+    if (!this.known) {
+      const ships = new Set<number>();
+      for (const lists of this.told.values())
+        for (const list of lists.values()) for (const ship of list.ships) ships.add(ship);
+      this.known = [...ships];
+    }
+    return this.known.filter((ship) => ship !== this.self && !this.isEjected(ship));
+  }
+
+  /** Its own ship is where `header` leaves it, or at its spawn. */
+  moved(header: Envelope | undefined, nowMs: number): void {
+    const { told, sectors, self } = this;
+    const epoch = header?.epoch ?? SPAWN;
+    const around = this.around(self, header);
+    const left = [...told.keys()].filter((sector) => !around.includes(sector));
+    const renews = (epoch + self) % RENEWAL === 0;
+    const visited = [...left, ...around.filter((sector) => renews || !told.has(sector))];
+    if (left.length > 0) this.known = undefined;
+    for (const sector of left) told.delete(sector);
+    for (const sector of around) if (!told.has(sector)) told.set(sector, new Map());
+    if (visited.length === 0) return;
+
+    const stewards = new Set(visited.flatMap((sector) => sectors.stewardsOf(sector)));
+    if (stewards.delete(self)) this.visited(self, header, nowMs);
+    const bytes = encodePacket({ visit: { header: header?.header } });
+    this.outbox.push({ type: 'publish', bytes, to: [...stewards] });
+  }
+
+  /** As a steward. The place is the signed header's, so a ship cannot claim another without a proof. */
+  visited(ship: number, header: Envelope | undefined, nowMs: number): void {
+    const own = this.around(ship, header).filter((sector) =>
+      this.sectors.stewardsOf(sector).includes(this.self),
+    );
+    this.occupancy.place(ship, header?.epoch ?? SPAWN, own);
+    for (const sector of own) this.owe(ship, sector);
+    this.gather(nowMs);
+  }
+
+  /** False if `steward` has no business to say this. */
+  heard(steward: number, { sector, ships }: Company): boolean {
+    const lists = this.told.get(sector);
+    if (!lists) return true;
+    if (!this.sectors.stewardsOf(sector).includes(steward)) return false;
+    const before = lists.get(steward)?.ships;
+    if (before?.length !== ships.length || ships.some((ship, i) => ship !== before[i]))
+      this.known = undefined;
+    lists.set(steward, { ships, epoch: this.epoch });
+    return true;
+  }
+
+  answer(): void {
+    for (const [sector, ships] of this.owed) {
+      for (const to of ships) {
+        const company = this.occupancy.companyIn(to, sector);
+        if (!company) continue;
+        const message = { sector, ships: company };
+        if (to === this.self) this.heard(to, message);
+        else this.outbox.push({ type: 'send', to, bytes: encodePacket({ company: message }) });
+      }
+    }
+    this.owed.clear();
+    this.gathering = false;
+  }
+
+  endEpoch(epoch: number, nowMs: number): void {
+    this.epoch = epoch;
+    for (const lists of this.told.values()) {
+      for (const [steward, list] of lists) {
+        if (list.epoch >= epoch - LEASE) continue;
+        lists.delete(steward);
+        this.known = undefined;
+      }
+    }
+    this.occupancy.clear((ship, seen) => seen < epoch - LEASE || this.isEjected(ship));
+    this.gather(nowMs);
+  }
+
+  private around(ship: number, header?: Envelope): number[] {
+    const pose = header ? header.pose : this.match.spawn(ship);
+    return pose ? this.sectors.around(positionOf(pose)) : [];
+  }
+
+  private owe(ship: number, sector: number): void {
+    this.owed.set(sector, (this.owed.get(sector) ?? new Set<number>()).add(ship));
+  }
+
+  private gather(nowMs: number): void {
+    if (this.gathering || this.owed.size === 0) return;
+    this.gathering = true;
+    const atMs = nowMs + GATHERING * this.match.schedule.epochMs;
+    this.outbox.push({ type: 'timer', atMs, alarm: 'steward' });
+  }
+}

@@ -1,0 +1,88 @@
+import { METRE } from '../physics/fixed.js';
+import type { Vector } from '../physics/vector.js';
+import { draws, TAG, words, type Bytes, type Crypto } from './crypto.js';
+import type * as wire from './generated/wire.js';
+import { LIMITS, ProtocolError, within } from './limits.js';
+
+/** Sectors on each axis. At the least size, they span every position that a sample can hold. */
+const SPAN = 1024;
+export const SECTOR_SIZES = { min: 2 ** 32 / SPAN / METRE, max: 32_000 };
+const STEWARDS = 3;
+
+/** Where not everyone hears everyone: who keeps a mover's chain, and who knows who is in a sector. */
+export class Sectors {
+  /** In position units. */
+  readonly size: number;
+  /** The most ships of one sector that hear a mover. */
+  readonly witnesses: number;
+  /** How far along the roster a mover's keepers are. The same for all, so all carry the same load. */
+  private readonly offsets: number[];
+  private readonly stewards = new Map<number, number[]>();
+
+  /** Throws a ProtocolError. */
+  constructor(
+    private readonly crypto: Crypto,
+    private readonly matchId: Bytes,
+    private readonly peers: number,
+    { size, witnesses, keepers }: wire.Sectors,
+  ) {
+    within('sector size, in metres,', size / METRE, SECTOR_SIZES.min, SECTOR_SIZES.max);
+    within('number of witnesses', witnesses, 2, LIMITS.witnesses);
+    within('number of keepers', keepers, 1, Math.min(peers - 1, LIMITS.keepers));
+    if (witnesses % 2 !== 0) throw new ProtocolError("the charter's number of witnesses is odd");
+    [this.size, this.witnesses] = [size, witnesses];
+    const random = draws(crypto, TAG.keepers, matchId);
+    this.offsets = distinct(keepers, peers - 1, random).map((offset) => offset + 1);
+  }
+
+  keepersOf(mover: number): number[] {
+    return this.offsets.map((offset) => (mover + offset) % this.peers);
+  }
+
+  /** The one that a `lot` in [0, 1) falls on. */
+  keeperOf(mover: number, lot: number): number {
+    return (mover + this.offsets[Math.floor(lot * this.offsets.length)]) % this.peers;
+  }
+
+  keptBy(keeper: number): number[] {
+    return this.offsets.map((offset) => (keeper + this.peers - offset) % this.peers);
+  }
+
+  /** Two ships that are this near on every axis always have a sector in common. */
+  get sight(): number {
+    return this.size / 2;
+  }
+
+  /** The one to eight sectors that a ship is in, or within half its sight of, in order. */
+  around(position: Vector): number[] {
+    let sectors = [0];
+    for (const at of position) {
+      const [low, high] = [at - this.sight / 2, at + this.sight / 2].map((edge) =>
+        Math.max(0, Math.min(SPAN - 1, Math.round(edge / this.size) + SPAN / 2)),
+      );
+      const wider: number[] = [];
+      for (const sector of sectors) for (let i = low; i <= high; i++) wider.push(sector * SPAN + i);
+      sectors = wider;
+    }
+    return sectors;
+  }
+
+  /** From the whole roster, wherever they fly. One that does its job is enough. */
+  stewardsOf(sector: number): readonly number[] {
+    let stewards = this.stewards.get(sector);
+    if (!stewards) {
+      const random = draws(this.crypto, TAG.stewards, this.matchId, words(sector));
+      stewards = distinct(Math.min(STEWARDS, this.peers), this.peers, random);
+      if (this.stewards.size >= 8 * this.peers + SPAN) this.stewards.clear();
+      this.stewards.set(sector, stewards);
+    }
+    return stewards;
+  }
+}
+
+/** So many different numbers below `limit`. */
+function distinct(count: number, limit: number, random: () => number): number[] {
+  const drawn = new Set<number>();
+  while (drawn.size < count) drawn.add(Math.floor(random() * limit));
+  return [...drawn];
+}

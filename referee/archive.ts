@@ -1,0 +1,85 @@
+import type { Envelope } from '../protocol/envelope.js';
+import type { Match } from '../protocol/match.js';
+import { continues, type Segment } from '../protocol/segment.js';
+import { History, type Growth } from './history.js';
+import { badSegment, brokenChain } from './proof.js';
+
+/**
+ * The envelopes that one node holds: the whole chain of each author that it follows, and with
+ * sectors a few recent ones of those that it has met or sat on.
+ */
+export class Archive {
+  /** By author, in the roster's order. */
+  readonly histories: ReadonlyMap<number, History>;
+  /** By epoch, and then by author. */
+  private readonly glimpses = new Map<number, Map<number, Envelope>>();
+
+  constructor(
+    private readonly match: Match,
+    followed: readonly number[],
+  ) {
+    this.histories = new Map(
+      followed.toSorted((a, b) => a - b).map((author) => [author, new History(match)]),
+    );
+  }
+
+  follows(author: number): boolean {
+    return this.histories.has(author);
+  }
+
+  /** Of an author that it follows. */
+  history(author: number): History {
+    return this.histories.get(author)!;
+  }
+
+  get(author: number, epoch: number): Envelope | undefined {
+    const history = this.histories.get(author);
+    return history ? history.get(epoch) : this.glimpses.get(epoch)?.get(author);
+  }
+
+  /** The segment, unless it waits behind a hole in a chain that is followed here. */
+  accepted(author: number, epoch: number): Segment | undefined {
+    const history = this.histories.get(author);
+    return history ? history.accepted(epoch) : this.get(author, epoch)?.segment;
+  }
+
+  /** Whether the epoch is one that its author's chain has passed, held or not. */
+  isPast(author: number, epoch: number): boolean {
+    return epoch < (this.histories.get(author)?.next ?? 0);
+  }
+
+  /** All whose envelope for `epoch` may be here, in the roster's order. */
+  authorsIn(epoch: number): number[] {
+    const authors = [...this.histories.keys(), ...(this.glimpses.get(epoch)?.keys() ?? [])];
+    return authors.sort((a, b) => a - b);
+  }
+
+  /** Undefined if the envelope is not new, or too far from its author's chain to keep. */
+  add(envelope: Envelope): Growth | undefined {
+    const history = this.histories.get(envelope.author);
+    if (!history) return this.glimpse(envelope);
+    return history.wants(envelope.epoch) ? history.add(envelope) : undefined;
+  }
+
+  forgetGlimpsesBefore(epoch: number): void {
+    for (const held of this.glimpses.keys()) if (held < epoch) this.glimpses.delete(held);
+  }
+
+  private glimpse(envelope: Envelope): Growth | undefined {
+    const { author, epoch, segment } = envelope;
+    let glimpses = this.glimpses.get(epoch);
+    if (!glimpses) this.glimpses.set(epoch, (glimpses = new Map<number, Envelope>()));
+    if (glimpses.has(author)) return undefined;
+    glimpses.set(author, envelope);
+    if (!segment)
+      return { accepted: [], proofs: envelope.malformedSegment ? [badSegment(envelope)] : [] };
+
+    const growth: Growth = { accepted: [segment], proofs: [] };
+    const [before, after] = [this.accepted(author, epoch - 1), this.accepted(author, epoch + 1)];
+    if ((before || epoch === 0) && !continues(this.match, before, segment))
+      growth.proofs.push(brokenChain(envelope, before?.envelope));
+    if (after && !continues(this.match, segment, after))
+      growth.proofs.push(brokenChain(after.envelope, envelope));
+    return growth;
+  }
+}

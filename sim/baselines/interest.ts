@@ -1,0 +1,29 @@
+import { Occupancy } from '../../peer/sectors/occupancy.js';
+import type { Push } from '../../physics/body.js';
+import { positionOf } from '../../physics/ship.js';
+import type { Match } from '../../protocol/match.js';
+
+/** With sectors, a server tells a ship of the same others as the peers' stewards would. */
+export class Interest {
+  private readonly occupancy: Occupancy;
+
+  constructor(
+    private readonly match: Match,
+    private readonly isEjected: (ship: number) => boolean,
+  ) {
+    this.occupancy = new Occupancy(match.sectors!.witnesses);
+    for (const ship of match.members.keys()) this.place(ship, -1, match.spawn(ship));
+  }
+
+  place(ship: number, epoch: number, pose: Push): void {
+    this.occupancy.place(ship, epoch, this.match.sectors!.around(positionOf(pose)));
+  }
+
+  audienceOf(ship: number): number[] {
+    return this.occupancy.companyOf(ship).filter((other) => !this.isEjected(other));
+  }
+
+  dropEjected(): void {
+    this.occupancy.clear(this.isEjected);
+  }
+}

@@ -1,0 +1,94 @@
+// The keys that decide who hears whom in a large match.
+import { METRE } from '../../physics/fixed.js';
+import type { Sectors } from '../../protocol/generated/wire.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { SECTOR_SIZES } from '../../protocol/sectors.js';
+import type { Parsed, Scenario } from './schema.js';
+import type { Source } from './source.js';
+import { choice, LENGTH, quantity, whole } from './values.js';
+
+/** The most peers that can all hear each other. With more, `auto` turns sectors on. */
+export const MAX_UNSECTORED = 256;
+const DEFAULTS = { size: 400, witnesses: 8, keepers: 12 };
+
+export const sectorKeys = {
+  sectors: choice('setting', ['auto', 'on', 'off']).default('auto'),
+  sector_size: quantity(LENGTH, SECTOR_SIZES).optional(),
+  witnesses: whole(2, LIMITS.witnesses).optional(),
+};
+
+type Settings = Pick<Parsed, 'peers'> & {
+  network: Pick<Parsed['network'], keyof typeof sectorKeys>;
+  referees: Pick<Parsed['referees'], 'keepers'>;
+};
+
+export function hasSectors({ peers, network: { sectors } }: Omit<Settings, 'referees'>): boolean {
+  return sectors === 'on' || (sectors === 'auto' && peers > MAX_UNSECTORED);
+}
+
+/** The three settings as the scenario spells them, with the defaults filled in. */
+export function sectorSettings({ peers, network, referees }: Settings): typeof DEFAULTS {
+  return {
+    size: network.sector_size ?? DEFAULTS.size,
+    witnesses: network.witnesses ?? DEFAULTS.witnesses,
+    keepers: referees.keepers ?? Math.min(DEFAULTS.keepers, peers - 1),
+  };
+}
+
+export function sectorsOf(scenario: Settings): Sectors | undefined {
+  const settings = sectorSettings(scenario);
+  return hasSectors(scenario) ? { ...settings, size: Math.round(settings.size * METRE) } : undefined;
+}
+
+/** Where there are no sectors their keys stay out, as they were before there were any. */
+export function withSectorDefaults(scenario: Scenario): Scenario {
+  if (!hasSectors(scenario)) return scenario;
+  const { size, witnesses, keepers } = sectorSettings(scenario);
+  const { network, referees } = scenario;
+  return {
+    ...scenario,
+    network: { ...network, sector_size: size, witnesses },
+    referees: { ...referees, keepers },
+  };
+}
+
+export function checkSectors(scenario: Scenario, source: Source, purpose: string): void {
+  const { peers, network, referees, cheaters, baselines } = scenario;
+  const { witnesses, keepers } = sectorSettings(scenario);
+  if (witnesses % 2 !== 0) {
+    throw source.error(
+      ['network', 'witnesses'],
+      `in a crowd a ship hears as many before it on the roster as after it, so use ${witnesses - 1} or ${witnesses + 1}`,
+    );
+  }
+  if (keepers >= peers) {
+    throw source.error(
+      ['referees', 'keepers'],
+      `nobody is its own keeper, so with ${peers} peers use at most ${peers - 1}`,
+    );
+  }
+  if (purpose !== 'match') return;
+  if (!hasSectors(scenario)) {
+    const idle = cheaters.findIndex(({ cheat, count }) => cheat === 'false-sector' && count > 0);
+    if (idle >= 0)
+      throw source.error(['cheaters', idle, 'cheat'], '"false-sector" needs network.sectors: on');
+    if (peers <= MAX_UNSECTORED) return;
+    throw source.error(
+      ['network', 'sectors'],
+      `at most ${MAX_UNSECTORED} peers can all hear each other; use auto, or fewer peers`,
+    );
+  }
+  const way = network.sectors === 'on' ? 'network.sectors: off' : `at most ${MAX_UNSECTORED} peers`;
+  if (referees.tally === 'majority') {
+    throw source.error(
+      ['referees', 'tally'],
+      `with sectors only a committee sees its votes, and a majority has no proof to show the rest; use proof, or ${way}`,
+    );
+  }
+  if (baselines.includes('trusted-referee')) {
+    throw source.error(
+      ['baselines'],
+      `a trusted referee listens to gossip, and with sectors no segment is gossiped; use central, or ${way}`,
+    );
+  }
+}
