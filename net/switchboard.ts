@@ -1,4 +1,4 @@
-import type { CheckRequest, Event } from '../peer/machine.js';
+import type { CheckRequest, Effect, Event } from '../peer/machine.js';
 import type { Bytes } from '../protocol/crypto.js';
 import type { Task } from './agenda.js';
 import type { Setup } from './network.js';
@@ -21,6 +21,7 @@ export class Switchboard {
   private readonly running: Set<number>;
   private gathered: Pending[] = [];
   private checksOut = 0;
+  private workOut = 0;
 
   constructor(
     private readonly setup: Pick<Setup, 'machines' | 'backend' | 'observe'>,
@@ -30,7 +31,7 @@ export class Switchboard {
   }
 
   get idle(): boolean {
-    return this.running.size === 0 && this.checksOut === 0;
+    return this.running.size === 0 && this.checksOut === 0 && this.workOut === 0;
   }
 
   start(): void {
@@ -54,10 +55,7 @@ export class Switchboard {
           relay = true;
           break;
         case 'timer':
-          wiring.schedule(
-            Math.max(nowMs, effect.atMs),
-            () => void this.dispatch(node, { type: 'timer', alarm: effect.alarm }),
-          );
+          wiring.schedule(Math.max(nowMs, effect.atMs), () => this.ring(node, effect));
           break;
         case 'check':
           this.gather({ node, request: effect.request }, nowMs);
@@ -74,6 +72,15 @@ export class Switchboard {
       }
     }
     return relay;
+  }
+
+  private ring(node: number, { alarm, work }: Effect & { type: 'timer' }): void | Promise<void> {
+    if (!work) return void this.dispatch(node, { type: 'timer', alarm });
+    this.workOut++;
+    return work().then(() => {
+      this.workOut--;
+      this.dispatch(node, { type: 'timer', alarm });
+    });
   }
 
   /** One referee's audit is small, so all that are asked for within a millisecond go together. */

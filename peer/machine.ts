@@ -33,7 +33,8 @@ export type Effect =
   | { type: 'relay' }
   | { type: 'send'; to: number; bytes: Bytes }
   | { type: 'check'; request: CheckRequest }
-  | { type: 'timer'; atMs: number; alarm: unknown }
+  /** With `work`, it rings once that is done too, which on the virtual network takes no time. */
+  | { type: 'timer'; atMs: number; alarm: unknown; work?: () => Promise<void> }
   /** Must be safe from a crash before any later effect is carried out. */
   | { type: 'store'; key: string; bytes: Bytes }
   | { type: 'note'; note: Note }

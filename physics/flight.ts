@@ -13,21 +13,36 @@ export interface Flight {
   advance(from: Ship, tick: number, around?: Around): Ship;
 }
 
-/** The computer pilot, lapping a course. */
-export class PilotedFlight implements Flight {
-  targetsReached = 0;
-
+/** How far round its course a ship has come. */
+export class Lap {
   constructor(
     private readonly course: readonly Vector[],
-    private readonly limits: Limits,
+    public targetsReached = 0,
   ) {}
 
   get target(): Vector {
     return this.course[this.targetsReached % this.course.length];
   }
 
+  /** Call it as each tick starts. True if the ship has reached its target. */
+  pass(from: Ship): boolean {
+    const reached = length(subtract(this.target, positionOf(from))) <= TARGET_RADIUS;
+    if (reached) this.targetsReached++;
+    return reached;
+  }
+}
+
+/** The computer pilot, lapping a course. */
+export class PilotedFlight extends Lap implements Flight {
+  constructor(
+    course: readonly Vector[],
+    private readonly limits: Limits,
+  ) {
+    super(course);
+  }
+
   advance(from: Ship, _tick?: number, around?: Around): Ship {
-    if (length(subtract(this.target, positionOf(from))) <= TARGET_RADIUS) this.targetsReached++;
+    this.pass(from);
     const start = pushed(from, around?.push);
     const ship = stepped(start, steer(start, this.target, this.limits, around), this.limits);
     if (around) ship.push = around.push;

@@ -2,21 +2,22 @@ import { honestAuthor } from '../peer/author.js';
 import type { Stored } from '../peer/journal.js';
 import type { Machine } from '../peer/machine.js';
 import { Peer } from '../peer/peer.js';
-import type { PilotedFlight } from '../physics/flight.js';
 import type { Match } from '../protocol/match.js';
 import { Liar } from './adversaries/lies.js';
 import { cheatingMachine, uncitedShips } from './adversaries/messages.js';
 import { cheatingFlight } from './adversaries/movement.js';
 import type { Plot } from './adversaries/plot.js';
-import { claiming, type Claims } from './adversaries/trusted.js';
+import { claiming, uncorrected, type Claims } from './adversaries/trusted.js';
 import { AuthoritativeClient } from './baselines/authoritative-client.js';
 import { Client } from './baselines/client.js';
 import type { Layout } from './baselines/layout.js';
+import { predictorFor } from './baselines/predictor.js';
 import { viaServer } from './baselines/routes.js';
 import { cadenceOf, type Actor, type Cast } from './cast.js';
 import { crashing, misclocked, spanOf } from './faults.js';
 import { ownFlight, plotFor } from './flights.js';
 import { Logbook } from './gains.js';
+import type { Lockstep } from './lockstep.js';
 import type { Recorder } from './recorder.js';
 import type { BaselineName } from './scenario/schema.js';
 import type { Truth } from './truth.js';
@@ -30,11 +31,11 @@ export interface Stage {
   truth: Truth;
   horizonMs: number;
   recorder?: Recorder;
+  world?: Lockstep;
 }
 
 export interface Player {
   machine: Machine;
-  pilot?: PilotedFlight;
   logbook?: Logbook;
   claims?: Claims;
 }
@@ -46,9 +47,12 @@ export function assemble(stage: Stage, actor: Actor, match: Match): Player {
   const { scenario } = cast;
   const authoritative = architecture === 'authoritative';
   const clock = { nowMs: 0 };
+  let confessed = false;
   // A peer whose clock is ahead acts before the time that its deed is stamped with.
-  const confess: Plot['confess'] = (deed) =>
+  const confess: Plot['confess'] = (deed) => {
+    confessed = true;
     truth.record({ ...deed, peer: identity.index, atMs: Math.min(deed.atMs, clock.nowMs) });
+  };
   const tape = stage.recorder?.tape(match, identity.index);
   const plot = plotFor(cast, actor, match, confess, tape);
 
@@ -58,9 +62,14 @@ export function assemble(stage: Stage, actor: Actor, match: Match): Player {
   const claims: Claims | undefined =
     cheating && authoritative && scenario.server.lie === 'acquit' ? new Map() : undefined;
   if (cheating && (claims || !authoritative)) flight = cheatingFlight(flight, cheating, plot);
-  if (claims) flight = claiming(flight, claims);
+  let predictor =
+    authoritative && match.surroundings ? predictorFor(match, identity.index, pilot!) : undefined;
+  if (claims) flight = claiming(flight, claims, () => confessed);
+  if (claims && predictor) predictor = uncorrected(predictor, () => confessed);
   if (tape) flight = tape.around(flight);
-  const logbook = pilot && new Logbook(flight, pilot);
+  const logbook = pilot && new Logbook(match.course(identity.index));
+  // A prediction can be wrong, so there the logbook is kept from what the server flies.
+  if (logbook && !predictor) flight = logbook.around(flight);
 
   // Under a server nobody referees, so nobody can lie.
   const liar = lying && architecture === 'peers' ? new Liar(lying, plot) : undefined;
@@ -70,13 +79,13 @@ export function assemble(stage: Stage, actor: Actor, match: Match): Player {
     const parts = {
       match,
       identity,
-      flight: logbook ?? flight,
+      flight,
       author,
       among: cheating && uncitedShips(cheating, plot),
       cadence: cadenceOf(scenario),
       stored,
     };
-    if (authoritative) return new AuthoritativeClient(parts);
+    if (authoritative) return new AuthoritativeClient(parts, predictor);
     if (architecture !== 'peers') return new Client(parts, layout.overlay.gossip);
     const { budget } = scenario.referees;
     return new Peer({ ...parts, budget: budget === 'unlimited' ? undefined : budget });
@@ -90,7 +99,6 @@ export function assemble(stage: Stage, actor: Actor, match: Match): Player {
   if (central) machine = viaServer(machine, match.peers, layout.gateways![identity.index]);
   return {
     machine: { handle: (event, nowMs) => machine.handle(event, (clock.nowMs = nowMs)) },
-    pilot,
     logbook,
     claims,
   };

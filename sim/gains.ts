@@ -1,32 +1,44 @@
 // What cheating wins in the race, from the harness's own record of the flights.
 import type { Around } from '../physics/around.js';
-import type { Flight, PilotedFlight } from '../physics/flight.js';
+import { Lap, type Flight } from '../physics/flight.js';
 import type { Ship } from '../physics/ship.js';
+import type { Vector } from '../physics/vector.js';
 import { isHonest } from './cast.js';
 import type { Fraction } from './metrics.js';
 import type { Played } from './play.js';
 import type { Verdict } from './verdicts.js';
 
-/** A flight, with a record of when it reached each target. */
-export class Logbook implements Flight {
+/** What a ship touched, and when it reached each target. */
+export class Logbook {
   lastTick = 0;
   /** A touch that goes on from one tick to the next is one contact. */
   contacts = 0;
   private touching: unknown[] = [];
   private readonly arrivals: number[] = [];
+  private readonly lap: Lap;
 
-  /** `flight` is `pilot`, with any cheat around it. */
-  constructor(
-    private readonly flight: Flight,
-    private readonly pilot: PilotedFlight,
-  ) {}
+  constructor(course: readonly Vector[]) {
+    this.lap = new Lap(course);
+  }
 
-  advance(from: Ship, tick: number, around?: Around): Ship {
-    const ship = this.flight.advance(from, tick, around);
+  get targetsReached(): number {
+    return this.lap.targetsReached;
+  }
+
+  /** `flight`, with each of its ticks entered. */
+  around(flight: Flight): Flight {
+    return {
+      advance: (from, tick, around) => {
+        this.enter(from, tick, around);
+        return flight.advance(from, tick, around);
+      },
+    };
+  }
+
+  enter(from: Ship, tick: number, around?: Around): void {
     if (around) this.meet(around);
-    if (this.pilot.targetsReached > this.arrivals.length) this.arrivals.push(tick);
+    if (this.lap.pass(from)) this.arrivals.push(tick);
     this.lastTick = tick;
-    return ship;
   }
 
   private meet({ touched }: Around): void {

@@ -50,9 +50,11 @@ export class Lockstep {
     return new Lockstep(world, surroundings, SIGHT_S * limits.tickRate);
   }
 
-  /** What each ship meets in `tick`, from where it starts it. Calls must not overlap. */
+  /** What each ship meets in `tick`, from where it starts it. Calls are served in turn. */
   meet(tick: number, ships: readonly (Ship | undefined)[]): Promise<Around[]> {
-    return (this.working = this.step(tick, ships));
+    const met = this.working.then(() => this.step(tick, ships));
+    this.working = met;
+    return met;
   }
 
   async close(): Promise<void> {

@@ -13,6 +13,7 @@ import { assembleTrusted } from './baselines/trusted.js';
 import { isHonest, matchOf, randomFor, secretFor, type Cast } from './cast.js';
 import { conditionsOf } from './conditions.js';
 import { serverOutage, strikesForGood } from './faults.js';
+import type { Lockstep } from './lockstep.js';
 import { Observations } from './observations.js';
 import type { Recorder } from './recorder.js';
 import { Truth } from './truth.js';
@@ -20,6 +21,8 @@ import { Truth } from './truth.js';
 export interface PlayOptions extends Partial<Pick<Setup, 'observe' | 'signal'>> {
   backend: Backend;
   recorder?: Recorder;
+  /** An authoritative server needs one, in a match with surroundings. */
+  world?: Lockstep;
   /** How far along the match is, from 0 to 1. */
   progress?(share: number): void;
   /** Puts one more layer around a peer's machine. */
@@ -58,6 +61,7 @@ export async function play(
     layout,
     truth: new Truth(),
     recorder: options.recorder,
+    world: options.world,
     horizonMs: endMs + (LINGER_ROUNDS - 1) * GRACE * schedule.epochMs,
   };
   const players = actors.map((actor) => assemble(stage, actor, ownMatch()));

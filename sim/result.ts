@@ -87,6 +87,6 @@ function peerResult({ cast, players }: Played, peer: number, verdict: Verdict): 
     convicted_by: verdict.convictedBy,
     falsely_convicted: verdict.wronged,
     ever_suspected: verdict.everSuspected,
-    targets_reached: players[peer].pilot?.targetsReached ?? null,
+    targets_reached: players[peer].logbook?.targetsReached ?? null,
   };
 }

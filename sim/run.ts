@@ -7,6 +7,7 @@ import type { Architecture } from './assemble.js';
 import { castOf, matchOf, type Cast } from './cast.js';
 import { EventLog, type LoggedEvent } from './events.js';
 import { checkExpectations } from './expect.js';
+import { Lockstep } from './lockstep.js';
 import type { Measures } from './metrics.js';
 import { play, type Played } from './play.js';
 import { convictedPilots } from './plug-ins/warnings.js';
@@ -71,7 +72,9 @@ export async function runAndMeasure(
     warn('referees.kernels leaves out contact, so whatever push a ship claims is believed');
   const backend = await open(scenario.referees.backend, warn, matchOf(cast).lineup.all);
   const log = options.events ? new EventLog() : undefined;
-  const matches = await playAll(cast, backend, options, log).finally(() => backend.close());
+  const matches = await playAll(cast, backend, { ...options, onWarning: warn }, log).finally(() =>
+    backend.close(),
+  );
 
   for (const slowness of matches.flatMap(slownessOf)) warn(slowness);
   const [main, ...others] = matches;
@@ -121,22 +124,32 @@ async function playAll(
   log?: EventLog,
 ): Promise<Played[]> {
   const { signal, record } = options;
+  const { physics, baselines } = cast.scenario;
   const matches: Played[] = [];
-  for (const architecture of ['peers', ...cast.scenario.baselines] as const) {
-    options.onProgress?.(architecture, 0);
-    const progress = (share: number): void => options.onProgress?.(architecture, share);
-    const main = architecture === 'peers';
-    const observe = main ? log?.observe.bind(log) : undefined;
-    const recorder = main && record !== undefined ? new Recorder(record) : undefined;
-    try {
-      matches.push(
-        await play(cast, architecture, { backend, signal, progress, observe, recorder }),
-      );
-      recorder?.keep();
-    } finally {
-      recorder?.close();
+  // Before any match, so that a backend that cannot run here is refused at once.
+  const world =
+    hasSurroundings(physics) && baselines.includes('authoritative')
+      ? await Lockstep.open(matchOf(cast), physics.backend, (text) => options.onWarning?.(text))
+      : undefined;
+  try {
+    for (const architecture of ['peers', ...baselines] as const) {
+      options.onProgress?.(architecture, 0);
+      const progress = (share: number): void => options.onProgress?.(architecture, share);
+      const main = architecture === 'peers';
+      const observe = main ? log?.observe.bind(log) : undefined;
+      const recorder = main && record !== undefined ? new Recorder(record) : undefined;
+      try {
+        matches.push(
+          await play(cast, architecture, { backend, signal, progress, observe, recorder, world }),
+        );
+        recorder?.keep();
+      } finally {
+        recorder?.close();
+      }
+      if (signal?.aborted) break;
     }
-    if (signal?.aborted) break;
+  } finally {
+    await world?.close();
   }
   return matches;
 }

@@ -6,7 +6,8 @@ import { sameShip, type Ship } from '../../physics/ship.js';
 import type { Proof } from '../../protocol/packet.js';
 import { accusedIn } from '../../referee/proof.js';
 import { Referee } from '../../referee/referee.js';
-import type { Physics } from '../baselines/authoritative-server.js';
+import type { Physics } from '../baselines/authority.js';
+import type { Predictor } from '../baselines/predictor.js';
 
 export interface Bribe {
   /** Every cheater and corrupt referee. */
@@ -45,13 +46,22 @@ export function framingServer(server: Machine, bribe: Bribe): Machine {
 /** By tick, where a cheater says that it is. It reaches a corrupt server outside the protocol. */
 export type Claims = Map<number, Ship>;
 
-export function claiming(flight: Flight, claims: Claims): Flight {
+/** Until it has cheated, it is a client like any other. */
+export function claiming(flight: Flight, claims: Claims, hasCheated: () => boolean): Flight {
   return {
     advance(from, tick, around) {
       const ship = flight.advance(from, tick, around);
-      claims.set(tick, ship);
+      if (hasCheated()) claims.set(tick, ship);
       return ship;
     },
+  };
+}
+
+/** One whose word is taken has nothing to learn from the server. */
+export function uncorrected(predictor: Predictor, hasCheated: () => boolean): Predictor {
+  return {
+    ...predictor,
+    correct: (...news) => (hasCheated() ? undefined : predictor.correct(...news)),
   };
 }
 

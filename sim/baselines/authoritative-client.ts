@@ -1,17 +1,27 @@
 import { GRACE } from '../../peer/inbox.js';
 import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
 import { LINGER_ROUNDS, type PeerParts } from '../../peer/peer.js';
+import type { Cadence } from '../../protocol/cadence.js';
 import { encodePacket, tryDecode } from '../../protocol/codec.js';
 import { NO_BYTES } from '../../protocol/crypto.js';
 import { Inputs, Packet } from '../../protocol/generated/wire.js';
+import type { Match } from '../../protocol/match.js';
 import { decodeSighting, encodeSighting, type Sighting } from '../../protocol/update.js';
+import type { Predictor } from './predictor.js';
 
 /** In one packet. The rest wait until these are confirmed. */
 const MAX_CONTROLS = 8192;
 
+/** When a client next speaks after `tick`. It does whenever a peer would: at each update, and as each epoch ends. */
+export function sendingTick(match: Match, cadence: Cadence | undefined, tick: number): number {
+  const { schedule, rules } = match;
+  const epochEnd = schedule.firstTick(schedule.epochOf(tick + 1) + 1) - 1;
+  return Math.min(rules.ticks, epochEnd, cadence?.after(tick) ?? Infinity);
+}
+
 /**
  * Sends its controls, again and again until the server has confirmed them. Its pilot steers by a
- * prediction, which the same physics makes exact, so it flies the race that a peer would.
+ * prediction. In empty space the same physics makes that exact; elsewhere it has a `predictor`.
  */
 export class AuthoritativeClient implements Machine {
   private readonly outbox = new Outbox();
@@ -20,7 +30,10 @@ export class AuthoritativeClient implements Machine {
   private dueTick = 0;
   private ejected: boolean;
 
-  constructor(private readonly parts: Omit<PeerParts, 'author'>) {
+  constructor(
+    private readonly parts: Omit<PeerParts, 'author'>,
+    private readonly predictor?: Predictor,
+  ) {
     const { match, identity, stored } = parts;
     const inputs = stored?.get('inputs');
     const mover = identity.index;
@@ -36,6 +49,7 @@ export class AuthoritativeClient implements Machine {
   handle(event: Event, nowMs: number): Effect[] {
     if (event.type === 'packet') this.receive(event);
     else if (this.ejected) this.outbox.push({ type: 'done' });
+    else if (event.type === 'timer' && event.alarm === 'repeat') this.transmit();
     else {
       if (event.type === 'timer') this.send(nowMs);
       this.wait(nowMs);
@@ -49,54 +63,63 @@ export class AuthoritativeClient implements Machine {
     const { tickRate, ticks } = match.rules;
     const last = Math.min(ticks, Math.max(this.dueTick, Math.floor((nowMs * tickRate) / 1000)));
     for (let tick = this.predicted.tick + 1; tick <= last; tick++) {
-      this.predicted = { ...this.predicted, tick, ship: flight.advance(this.predicted.ship, tick) };
+      const from = this.predicted.ship;
+      const ship = flight.advance(from, tick, this.predictor?.around(from, tick));
+      this.predicted = { ...this.predicted, tick, ship };
       unconfirmed.controls.push(this.predicted.ship.controls);
     }
     if (unconfirmed.controls.length === 0) return;
     outbox.push({ type: 'store', key: 'predicted', bytes: encodeSighting(this.predicted) });
     outbox.push({ type: 'store', key: 'inputs', bytes: Inputs.encode(unconfirmed) });
-    const inputs = { ...unconfirmed, controls: unconfirmed.controls.slice(0, MAX_CONTROLS) };
-    outbox.push({ type: 'send', to: match.peers, bytes: encodePacket({ inputs }) });
+    this.transmit();
   }
 
-  /** It speaks whenever a peer would: at each update, and as each epoch ends. */
+  private transmit(): void {
+    const { unconfirmed } = this;
+    if (unconfirmed.controls.length === 0) return;
+    const inputs = { ...unconfirmed, controls: unconfirmed.controls.slice(0, MAX_CONTROLS) };
+    this.outbox.push({ type: 'send', to: this.parts.match.peers, bytes: encodePacket({ inputs }) });
+  }
+
   private wait(nowMs: number): void {
     const { match, cadence } = this.parts;
     const { schedule, rules } = match;
     const { tick } = this.predicted;
-    if (tick < rules.ticks) {
-      const epochEnd = schedule.firstTick(schedule.epochOf(tick + 1) + 1) - 1;
-      this.dueTick = Math.min(rules.ticks, epochEnd, cadence?.after(tick) ?? Infinity);
-      return this.outbox.push({
-        type: 'timer',
-        atMs: schedule.tickMs(this.dueTick),
-        alarm: 'send',
-      });
-    }
     const roundMs = GRACE * schedule.epochMs;
+    const flying = tick < rules.ticks;
+    if (flying) this.dueTick = sendingTick(match, cadence, tick);
+    const atMs = flying ? schedule.tickMs(this.dueTick) : nowMs + roundMs;
+    // Among surroundings the server waits only a round, so a lost packet needs a second chance in it.
+    if (this.predictor && atMs > nowMs + roundMs / 2)
+      this.outbox.push({ type: 'timer', atMs: nowMs + roundMs / 2, alarm: 'repeat' });
     const lingers =
       this.unconfirmed.controls.length > 0 &&
       nowMs < schedule.endMs(schedule.lastEpoch + 1) + LINGER_ROUNDS * roundMs;
-    this.outbox.push(
-      lingers ? { type: 'timer', atMs: nowMs + roundMs, alarm: 'send' } : { type: 'done' },
-    );
+    this.outbox.push(flying || lingers ? { type: 'timer', atMs, alarm: 'send' } : { type: 'done' });
   }
 
   private receive({ from, bytes }: Extract<Event, { type: 'packet' }>): void {
     const { match, identity } = this.parts;
-    const { outbox, unconfirmed } = this;
-    const { state, notice } = tryDecode(Packet, bytes) ?? {};
+    const { outbox } = this;
+    const { state, targetsReached = 0, notice } = tryDecode(Packet, bytes) ?? {};
     const sighting = state && decodeSighting(match, state);
     if (sighting) outbox.note({ what: 'sees', mover: sighting.mover, tick: sighting.tick });
-    if (sighting?.mover === identity.index) {
-      const confirmed = unconfirmed.controls.splice(0, sighting.tick + 1 - unconfirmed.firstTick);
-      unconfirmed.firstTick += confirmed.length;
-    }
+    if (sighting?.mover === identity.index) this.confirm(sighting, targetsReached);
     if (!notice) return;
     for (const peer of notice.convicted) outbox.note({ what: 'convicted', peer });
     this.ejected ||= match.rules.eject && notice.convicted.includes(identity.index);
     if (this.ejected) outbox.push({ type: 'store', key: 'ejected', bytes: NO_BYTES });
     // Sent back, it is the acknowledgement.
     outbox.push({ type: 'send', to: from, bytes });
+  }
+
+  private confirm(state: Sighting, targetsReached: number): void {
+    const { unconfirmed } = this;
+    if (state.tick < unconfirmed.firstTick) return;
+    unconfirmed.controls.splice(0, state.tick + 1 - unconfirmed.firstTick);
+    // A server that went on without it puts it ahead of its own prediction.
+    this.predicted =
+      this.predictor?.correct(state, targetsReached, unconfirmed.controls) ?? this.predicted;
+    unconfirmed.firstTick = this.predicted.tick + 1 - unconfirmed.controls.length;
   }
 }

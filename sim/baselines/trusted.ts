@@ -11,9 +11,11 @@ import {
 import type { Player, Stage } from '../assemble.js';
 import { cadenceOf, colludersIn } from '../cast.js';
 import { crashing, serverOutage } from '../faults.js';
-import { AuthoritativeServer, honestPhysics } from './authoritative-server.js';
+import { AuthoritativeServer } from './authoritative-server.js';
+import { honestPhysics } from './authority.js';
 import { behindProxies, proxyFor } from './routes.js';
 import { Server } from './server.js';
+import { WorldServer } from './world-server.js';
 
 /** A baseline's trusted node, with whatever the scenario has in store for it, and then its proxies. */
 export function assembleTrusted(stage: Stage, players: readonly Player[], match: Match): Machine[] {
@@ -34,7 +36,16 @@ export function assembleTrusted(stage: Stage, players: readonly Player[], match:
     if (lie === 'acquit')
       physics = acquittingPhysics(physics, (mover) => players[mover].claims, bribe);
     if (lie === 'frame') physics = framingPhysics(physics, bribe);
-    return new AuthoritativeServer(match, physics, stored);
+    if (!match.surroundings) return new AuthoritativeServer(match, physics, stored);
+    return new WorldServer({
+      match,
+      physics,
+      world: stage.world!,
+      cadence: cadenceOf(cast.scenario),
+      witness: ({ mover, tick, ship }, around) =>
+        players[mover].logbook?.enter(ship, tick + 1, around),
+      stored,
+    });
   };
   const checker = (stored?: Stored): Machine => {
     const server = new Server({

@@ -1,7 +1,8 @@
 import { openBackend } from '../../backends/open.js';
 // The built library, as the test runner's way with imports makes a match far slower.
 import { runScenario } from '../../dist/index.js';
-import { castOf } from '../../sim/cast.js';
+import { castOf, matchOf } from '../../sim/cast.js';
+import { Lockstep } from '../../sim/lockstep.js';
 import { play } from '../../sim/play.js';
 import { resultOf } from '../../sim/result.js';
 
@@ -38,11 +39,11 @@ export async function stage(scenario, wrap = undefined, architecture = 'peers') 
   const backend = await openBackend('simd', console.warn);
   const notes = [];
   const observe = (node, note, atMs) => notes.push({ node, atMs, ...note });
-  const played = await play(await castOf(scenarioOf(scenario)), architecture, {
-    backend,
-    wrap,
-    observe,
-  });
+  const cast = await castOf(scenarioOf(scenario));
+  const match = architecture === 'authoritative' && matchOf(cast);
+  const world = match?.surroundings && (await Lockstep.open(match));
+  const played = await play(cast, architecture, { backend, wrap, observe, world });
+  await world?.close();
   return { ...played, ...resultOf(played).result, notes };
 }
 

@@ -1,0 +1,103 @@
+import type { Stored } from '../../peer/journal.js';
+import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
+import { pushed, type Around } from '../../physics/around.js';
+import { legalControls, type Ship } from '../../physics/ship.js';
+import { stepped } from '../../physics/step.js';
+import { tryDecode } from '../../protocol/codec.js';
+import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
+import { Packet, type Inputs } from '../../protocol/generated/wire.js';
+import type { Match } from '../../protocol/match.js';
+import { decodeSighting, encodeSighting, type Sighting } from '../../protocol/update.js';
+import { Notices } from './notices.js';
+import { Rounds } from './rounds.js';
+
+/** The ship one tick on, or undefined if its client has broken the rules. `from` has had its push. */
+export type Physics = (from: Sighting, controls: number) => Ship | undefined;
+
+export function honestPhysics({ members }: Match): Physics {
+  return ({ mover, ship }, controls) =>
+    legalControls(controls) ? stepped(ship, controls, members[mover].limits) : undefined;
+}
+
+/** What any authoritative server has: the ships, and its word on who broke the rules. */
+export abstract class Authority implements Machine {
+  protected readonly outbox = new Outbox();
+  protected readonly states: Sighting[];
+  private readonly rounds: Rounds;
+  private readonly notices: Notices;
+  private readonly convicted: Set<number>;
+
+  constructor(
+    protected readonly match: Match,
+    private readonly physics: Physics,
+    stored: Stored = new Map(),
+  ) {
+    const clients = [...match.members.keys()];
+    this.rounds = new Rounds(match.schedule, this.outbox);
+    this.notices = new Notices(match.peers, this.outbox);
+    this.convicted = new Set(clients.filter((client) => stored.has(`conviction/${client}`)));
+    this.states = clients.map(
+      (mover) =>
+        decodeSighting(match, stored.get(`state/${mover}`) ?? NO_BYTES) ?? {
+          mover,
+          tick: 0,
+          ship: match.spawn(mover),
+        },
+    );
+  }
+
+  handle(event: Event, nowMs: number): Effect[] {
+    if (event.type === 'packet') {
+      const { from } = event;
+      const { inputs, notice } = tryDecode(Packet, event.bytes) ?? {};
+      if (notice) this.notices.acknowledge(from, notice.convicted);
+      else if (!inputs) this.outbox.note({ what: 'dropped', from, reason: 'malformed' });
+      else if (!this.isEjected(from)) this.take(from, inputs, nowMs);
+    } else {
+      this.rounds.next(this.rounds.behind(nowMs) || this.notices.send([...this.convicted]));
+    }
+    return this.outbox.take();
+  }
+
+  protected abstract take(mover: number, inputs: Inputs, nowMs: number): void;
+
+  /** One tick on. Undefined if these controls have had its client ejected. */
+  protected fly(from: Sighting, controls: number, around?: Around): Sighting | undefined {
+    const { mover, tick } = from;
+    const start = pushed(from.ship, around?.push);
+    const ship = this.physics({ mover, tick, ship: start }, controls);
+    if (!ship) this.convict(mover);
+    if (this.isEjected(mover)) return undefined;
+    const { limits } = this.match.members[mover];
+    return { mover, tick: tick + 1, ship: ship ?? stepped(start, 0, limits) };
+  }
+
+  /** Makes a ship's new state final. */
+  protected keep(after: Sighting): void {
+    const { mover, tick } = after;
+    const state = encodeSighting(after);
+    this.outbox.push({ type: 'store', key: `state/${mover}`, bytes: state });
+    this.outbox.note({ what: 'simulated', state, samples: tick - this.states[mover].tick });
+    this.states[mover] = after;
+  }
+
+  protected broadcast(bytes: Bytes): void {
+    for (const to of this.playing) this.outbox.push({ type: 'send', to, bytes });
+  }
+
+  protected get playing(): number[] {
+    return [...this.states.keys()].filter((client) => !this.isEjected(client));
+  }
+
+  protected isEjected(client: number): boolean {
+    return this.match.rules.eject && this.convicted.has(client);
+  }
+
+  private convict(peer: number): void {
+    if (this.convicted.has(peer)) return;
+    this.convicted.add(peer);
+    this.outbox.push({ type: 'store', key: `conviction/${peer}`, bytes: NO_BYTES });
+    this.outbox.note({ what: 'convicted', peer });
+    this.notices.send([...this.convicted]);
+  }
+}

@@ -1,0 +1,31 @@
+import { Neighbourhood } from '../../peer/neighbourhood.js';
+import { pushed, type Around } from '../../physics/around.js';
+import type { Lap } from '../../physics/flight.js';
+import type { Ship } from '../../physics/ship.js';
+import { stepped } from '../../physics/step.js';
+import type { Match } from '../../protocol/match.js';
+import type { Sighting } from '../../protocol/update.js';
+
+/** How an authoritative server's client foresees its own ship among surroundings. */
+export interface Predictor {
+  around(from: Ship, tick: number): Around;
+  /** Where `controls` take the ship from the server's state. Undefined keeps the prediction as it is. */
+  correct(state: Sighting, targetsReached: number, controls: number[]): Sighting | undefined;
+}
+
+/** It foresees wells and asteroids exactly, and leaves other ships to the server. `lap` is its pilot's. */
+export function predictorFor(match: Match, self: number, lap: Lap): Predictor {
+  const { limits } = match.members[self];
+  const alone = new Neighbourhood(match, match.surroundings!, self, () => []);
+  return {
+    around: (from, tick) => alone.around(from, tick),
+    correct({ tick, ship }, targetsReached, controls) {
+      lap.targetsReached = targetsReached;
+      for (const control of controls) {
+        lap.pass(ship);
+        ship = stepped(pushed(ship, alone.around(ship, ++tick).push), control, limits);
+      }
+      return { mover: self, tick, ship };
+    },
+  };
+}

@@ -1,0 +1,145 @@
+import { GRACE } from '../../peer/inbox.js';
+import type { Stored } from '../../peer/journal.js';
+import type { Effect, Event } from '../../peer/machine.js';
+import type { Around } from '../../physics/around.js';
+import { Lap } from '../../physics/flight.js';
+import type { Cadence } from '../../protocol/cadence.js';
+import { encodePacket } from '../../protocol/codec.js';
+import type { Bytes } from '../../protocol/crypto.js';
+import { Packet, type Inputs } from '../../protocol/generated/wire.js';
+import type { Match } from '../../protocol/match.js';
+import { encodeSighting, type Sighting } from '../../protocol/update.js';
+import type { Lockstep } from '../lockstep.js';
+import { sendingTick } from './authoritative-client.js';
+import { Authority, type Physics } from './authority.js';
+
+/** A client that has been silent for this long no longer holds the others up. */
+const SILENT_EPOCHS = 3;
+
+export interface WorldServerParts {
+  match: Match;
+  physics: Physics;
+  world: Lockstep;
+  cadence?: Cadence;
+  /** Told of each tick that a ship really flies. */
+  witness(from: Sighting, around: Around): void;
+  stored?: Stored;
+}
+
+/** The alarm of a tick whose contacts the world is working out. */
+class Step {
+  arounds: Around[] = [];
+}
+
+/**
+ * An authoritative server among surroundings. It flies all ships together, a tick at a time, once it has
+ * every client's control or can wait no longer. No tick is flown twice.
+ */
+export class WorldServer extends Authority {
+  /** The last that was flown. */
+  private tick: number;
+  private readonly laps: Lap[];
+  /** Each client's newest. They hold all of its controls that are not yet confirmed. */
+  private readonly inputs: (Inputs | undefined)[] = [];
+  private readonly heardMs: number[] = [];
+  private bootMs = 0;
+  private wakeMs = Infinity;
+  private stepping = false;
+
+  constructor(private readonly parts: WorldServerParts) {
+    const { match, physics, stored } = parts;
+    super(match, physics, stored);
+    this.tick = Math.max(...this.states.map(({ tick }) => tick));
+    this.laps = this.states.map(({ mover }) => {
+      const kept = stored?.get(`targets/${mover}`);
+      return new Lap(match.course(mover), kept && Packet.decode(kept).targetsReached);
+    });
+  }
+
+  override handle(event: Event, nowMs: number): Effect[] {
+    if (event.type === 'start') this.bootMs = nowMs;
+    const alarm = event.type === 'timer' ? event.alarm : undefined;
+    let effects: Effect[] = [];
+    if (alarm instanceof Step) this.finish(alarm, nowMs);
+    else if (alarm !== 'wake') effects = super.handle(event, nowMs);
+    if (!this.stepping) this.goOn(nowMs);
+    return [...effects, ...this.outbox.take()];
+  }
+
+  protected take(mover: number, inputs: Inputs, nowMs: number): void {
+    this.heardMs[mover] = nowMs;
+    if (lastTickOf(inputs) > lastTickOf(this.inputs[mover])) this.inputs[mover] = inputs;
+    // They are late, or their answer was lost.
+    if (this.tick > 0 && lastTickOf(inputs) <= this.tick)
+      this.outbox.push({ type: 'send', to: mover, bytes: this.news(mover) });
+  }
+
+  private goOn(nowMs: number): void {
+    const atMs = this.nextTickMs();
+    if (atMs <= nowMs) return this.begin(nowMs);
+    if (this.wakeMs <= nowMs) this.wakeMs = Infinity;
+    if (atMs >= this.wakeMs) return;
+    this.wakeMs = atMs;
+    this.outbox.push({ type: 'timer', atMs, alarm: 'wake' });
+  }
+
+  /** When the next tick is flown, unless more inputs come. */
+  private nextTickMs(): number {
+    const { match, playing, bootMs } = this;
+    const { schedule, rules } = match;
+    if (this.tick === rules.ticks || playing.length === 0) return Infinity;
+    const sentMs = schedule.tickMs(sendingTick(match, this.parts.cadence, this.tick));
+    // What was sent while it was down comes again within an epoch.
+    const dueMs = Math.max(sentMs, bootMs + schedule.epochMs);
+    let awaitedMs = 0;
+    for (const client of playing) {
+      if (lastTickOf(this.inputs[client]) > this.tick) continue;
+      const silentMs = (this.heardMs[client] ?? bootMs) + SILENT_EPOCHS * schedule.epochMs;
+      awaitedMs = Math.max(awaitedMs, silentMs);
+    }
+    return Math.max(sentMs, Math.min(awaitedMs, dueMs + GRACE * schedule.epochMs));
+  }
+
+  private begin(nowMs: number): void {
+    const [step, tick] = [new Step(), this.tick + 1];
+    const ships = this.states.map(({ mover, ship }) => (this.isEjected(mover) ? undefined : ship));
+    const work = async (): Promise<void> => {
+      step.arounds = await this.parts.world.meet(tick, ships);
+    };
+    this.stepping = true;
+    this.outbox.push({ type: 'timer', atMs: nowMs, alarm: step, work });
+  }
+
+  private finish({ arounds }: Step, nowMs: number): void {
+    this.stepping = false;
+    this.tick++;
+    for (const mover of this.playing) {
+      const from = this.states[mover];
+      const after = this.fly(from, this.controlsOf(from), arounds[mover]);
+      if (!after) continue;
+      this.keep(after);
+      this.parts.witness(from, arounds[mover]);
+      if (this.laps[mover].pass(from.ship))
+        this.outbox.push({ type: 'store', key: `targets/${mover}`, bytes: this.news(mover) });
+    }
+    // Of ticks that are flown in one go, only the last is sent.
+    if (this.nextTickMs() > nowMs)
+      for (const mover of this.playing) this.broadcast(this.news(mover));
+  }
+
+  /** Those for the tick in hand; failing that, the newest that have come. */
+  private controlsOf({ mover, ship }: Sighting): number {
+    const inputs = this.inputs[mover];
+    const tick = Math.min(this.tick, lastTickOf(inputs));
+    return inputs?.controls[tick - inputs.firstTick] ?? ship.controls;
+  }
+
+  private news(mover: number): Bytes {
+    const { targetsReached } = this.laps[mover];
+    return encodePacket({ state: encodeSighting(this.states[mover]), targetsReached });
+  }
+}
+
+function lastTickOf(inputs?: Inputs): number {
+  return inputs ? inputs.firstTick + inputs.controls.length - 1 : 0;
+}
