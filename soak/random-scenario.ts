@@ -89,7 +89,7 @@ export function randomScenario(seed: number): Scenario {
     for (const cheater of scenario.cheaters)
       if (updates.chance(0.3)) cheater.cheat = 'false-update';
   }
-  const crowd = new Dice(seed, 'soak/surroundings');
+  const crowd = new Dice(seed, 'soak/collisions');
   if (crowd.chance(0.3)) {
     Object.assign(scenario.physics, randomSurroundings(crowd));
     // A ship can now be flung faster than the plug-in allows.
