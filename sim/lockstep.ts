@@ -1,4 +1,5 @@
 // One node's whole world, in which ships meet each other as they are at the same tick.
+import { CapabilityError } from '../backends/backend.js';
 import { bodiesOf } from '../backends/world/columns.js';
 import { openWorld, type WorldChoice } from '../backends/world/open.js';
 import type { Pairs, World } from '../backends/world/world.js';
@@ -12,6 +13,7 @@ import type { Ship } from '../physics/ship.js';
 import { perAxis } from '../physics/vector.js';
 import type { Match } from '../protocol/match.js';
 import type { Surroundings } from '../protocol/surroundings.js';
+import { InputError } from '../trace/input.js';
 
 /** A world's bodies are fixed in number, so a ship that has left is a speck beyond any arena. */
 const GONE: Body = { ...noPush(), px: -(2 ** 31), radius: 0, mass: IMMOVABLE };
@@ -28,7 +30,7 @@ export class Lockstep {
     private readonly sightTicks: number,
   ) {}
 
-  /** For a match with surroundings. Throws a CapabilityError if what is chosen cannot run here. */
+  /** For a match with surroundings. Throws an InputError if what is chosen cannot run here. */
   static async open(
     match: Match,
     choice: WorldChoice = 'auto',
@@ -46,7 +48,10 @@ export class Lockstep {
       mutual: collisions,
       pulls: sky.wells.map(({ pull }) => pull),
     };
-    const world = await openWorld(space, choice, warn);
+    const world = await openWorld(space, choice, warn).catch((error: unknown) => {
+      if (!(error instanceof CapabilityError)) throw error;
+      throw new InputError({ source: 'physics.backend' }, error.message);
+    });
     return new Lockstep(world, surroundings, SIGHT_S * limits.tickRate);
   }
 

@@ -100,6 +100,11 @@ it.for([
     'referees: { backend: gpu }',
     /^bad\.yaml:1:22: referees\.backend: .*adapter.*\n$/,
   ],
+  [
+    'a world on a GPU that is not there',
+    'physics: { collisions: true, backend: gpu }\nreferees: { backend: js }\nbaselines: [authoritative]',
+    /^physics.backend: no WebGPU adapter[^\n]*\n$/,
+  ],
 ])('exits 2 with one message for %s', async ([, text, message], context) => {
   scratchFile('bad.yaml', text);
   const env = { VK_ICD_FILENAMES: '/nonexistent', VK_DRIVER_FILES: '/nonexistent' };
