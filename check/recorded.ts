@@ -106,11 +106,15 @@ export class Trial {
     const changed = hull
       ? 'with limits of your own, a recording is judged from its positions by thrust, and its pushes by contact'
       : 'with limits of your own, a recording is judged from its positions alone, by thrust';
+    const believed =
+      hull && !this.judges.includes(KERNELS.contact)
+        ? '; without contact, whatever push it claims is believed'
+        : '';
     return {
       tracks: [{ id, judgement: judgementOf(samples, seconds, accel, this.speed()), profile }],
       assumptions: [
         this.ownRules
-          ? `a recording is held to the rules that it was flown under, by ${names}`
+          ? `a recording is held to the rules that it was flown under, by ${names}${believed}`
           : changed,
       ],
       warnings: [],

@@ -54,6 +54,14 @@ const firstCheat = (file) => Recording.with(file, ({ footer }) => footer.cheats[
 beforeAll(() => generate(melee(13), folder));
 
 describe('check, among wells, asteroids and ships', () => {
+  it('says so when it is told to believe every push', async () => {
+    const [file] = filesIn(folder);
+    const said = async (kernels) =>
+      JSON.stringify((await checkPaths([file], { kernels })).assumptions);
+    expect(await said(['thrust', 'replay'])).toMatch(/whatever push it claims is believed/);
+    expect(await said(['contact'])).not.toMatch(/believed/);
+  });
+
   it('finds every cheat on its first tick, and raises no false alarm', async () => {
     const { confusion, tracks, errors } = await checkPaths([folder], {});
     expect(errors).toEqual([]);
@@ -89,7 +97,7 @@ describe('check, among wells, asteroids and ships', () => {
     const physics = { bounds: [50, 50, 50], collisions: true };
     const cheaters = [{ cheat: 'fake-bounce', start: 2.9, every: 'once' }];
     await generate(
-      scenarioOf({ peers: 40, duration: 3, physics, ships: { radius: 15 }, cheaters }),
+      scenarioOf({ peers: 60, duration: 3, physics, ships: { radius: 12 }, cheaters }),
       throng,
     );
     const windows = Recording.with(filesIn(throng)[0], (recording) => [
@@ -100,7 +108,7 @@ describe('check, among wells, asteroids and ships', () => {
       1,
       ...windows.map(({ length }) => length),
     ]);
-    expect((await checkPaths([throng], {})).confusion).toMatchObject({ caught: 1, cleared: 39 });
+    expect((await checkPaths([throng], {})).confusion).toMatchObject({ caught: 1, cleared: 59 });
   });
 
   it.each([
