@@ -47,15 +47,27 @@ export const nodeCrypto: Crypto = {
 
   verify(publicKey, message, signature) {
     try {
-      let key = publicKeys.get(publicKey);
-      key ??= createPublicKey({ format: 'jwk', key: { ...ED25519, x: base64url(publicKey) } });
-      publicKeys.set(publicKey, key);
-      return verify(null, message, key, signature);
+      return verify(null, message, imported(publicKey), signature);
     } catch {
       return false;
     }
   },
 };
+
+/** As `nodeCrypto.verify`, on one of Node's own threads. */
+export function verifyElsewhere(publicKey: Bytes, message: Bytes, signature: Bytes): Promise<boolean> {
+  return new Promise<boolean>((resolve) =>
+    verify(null, message, imported(publicKey), signature, (error, holds) => resolve(!error && holds)),
+  ).catch(() => false);
+}
+
+function imported(publicKey: Bytes): KeyObject {
+  let key = publicKeys.get(publicKey);
+  if (key) return key;
+  key = createPublicKey({ format: 'jwk', key: { ...ED25519, x: base64url(publicKey) } });
+  publicKeys.set(publicKey, key);
+  return key;
+}
 
 /** A libp2p identity. The same key secures a peer's connections and signs its envelopes. */
 export function keyFromSeed(seed: Bytes): Promise<Ed25519PrivateKey> {

@@ -8,6 +8,8 @@ export interface Overlay {
   gossip: boolean;
   /** Whether every other pair will talk too, and so should be connected before the clock starts. */
   direct?: boolean;
+  /** Whether the virtual network delivers direct packets on whole milliseconds, node by node. */
+  bagged?: boolean;
 }
 
 export const MESH_DEGREE = 4;

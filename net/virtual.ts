@@ -3,6 +3,7 @@ import { isAboutProofs } from '../protocol/codec.js';
 import type { Bytes } from '../protocol/crypto.js';
 import { Agenda, type Task } from './agenda.js';
 import { nodeCrypto } from './crypto.js';
+import { Mailbag, type Deliver } from './mailbag.js';
 import type { Network, Outcome, Setup } from './network.js';
 import { neighboursIn } from './overlay.js';
 import { Switchboard, type Wiring } from './switchboard.js';
@@ -29,6 +30,10 @@ class VirtualNetwork implements Wiring {
   private readonly board: Switchboard;
   private readonly neighbours: number[][];
   private readonly rumours = new Map<string, Rumour>();
+  private readonly bags = new Map<number, Mailbag>();
+  private readonly preparing: Promise<void>[] = [];
+  /** Tasks and packets since the event loop's last turn. */
+  private worked = 0;
   private clockMs = 0;
   private proofBytes = 0;
 
@@ -41,14 +46,15 @@ class VirtualNetwork implements Wiring {
     const { agenda, setup } = this;
     this.board.start();
     for (
-      let tasks = 1, next = agenda.take();
+      let next = agenda.take();
       next && !setup.signal?.aborted;
       next = agenda.take()
     ) {
       this.clockMs = next.atMs;
       const working = next.task();
       if (working) await working;
-      if (tasks++ % TASKS_PER_TURN !== 0) continue;
+      if (++this.worked < TASKS_PER_TURN) continue;
+      this.worked = 0;
       setup.progress?.(this.clockMs);
       await setImmediate();
     }
@@ -65,11 +71,32 @@ class VirtualNetwork implements Wiring {
 
   send(from: number, to: number, bytes: Bytes): void {
     for (const atMs of this.carry(from, to, bytes)) {
-      this.schedule(
-        atMs,
-        () => void this.board.dispatch(to, { type: 'packet', from, bytes, gossip: false }),
-      );
+      if (this.setup.overlay.bagged) this.bagFor(Math.ceil(atMs)).add(from, to, bytes);
+      else this.schedule(atMs, () => this.deliver(from, to, bytes));
     }
+  }
+
+  announce(bytes: Bytes): void {
+    const preparing = this.setup.prepare?.(bytes);
+    if (preparing) this.preparing.push(preparing);
+  }
+
+  private readonly deliver: Deliver = (from, to, bytes) => {
+    this.worked++;
+    this.board.dispatch(to, { type: 'packet', from, bytes, gossip: false });
+  };
+
+  private bagFor(atMs: number): Mailbag {
+    const open = this.bags.get(atMs);
+    if (open) return open;
+    const bag = new Mailbag();
+    this.bags.set(atMs, bag);
+    this.schedule(atMs, async () => {
+      this.bags.delete(atMs);
+      await Promise.all(this.preparing.splice(0));
+      bag.empty(this.deliver);
+    });
+    return bag;
   }
 
   publish(node: number, bytes: Bytes): void {

@@ -22,7 +22,7 @@ export interface Refereeing {
   convicted: number[];
 }
 
-function signedBytes(match: Match, header: Bytes): Bytes {
+export function signedBytes(match: Match, header: Bytes): Bytes {
   return concat([TAG.header, match.id, header]);
 }
 

@@ -29,13 +29,15 @@ export type SectorPacket =
   | { type: 'visit'; header?: Envelope }
   | { type: 'company'; company: wire.Company };
 
-// The virtual network hands every peer the same bytes, which then need decoding only once.
-const opened = new WeakMap<Bytes, { match: Match; packet?: Packet }>();
+// The virtual network hands every peer the same bytes, which then need decoding only once. The result
+// is kept on them, since a WeakMap of a million packets is slow to look in, and slower to collect.
+const OPENED = Symbol('opened');
+type Opened = Bytes & { [OPENED]?: { match: Match; packet?: Packet } };
 
 /** Undefined if the bytes are too many, or malformed. */
-export function openPacket(match: Match, bytes: Bytes): Packet | undefined {
-  let known = opened.get(bytes);
-  if (known?.match !== match) opened.set(bytes, (known = { match, packet: decode(match, bytes) }));
+export function openPacket(match: Match, bytes: Opened): Packet | undefined {
+  let known = bytes[OPENED];
+  if (known?.match !== match) known = bytes[OPENED] = { match, packet: decode(match, bytes) };
   return known.packet;
 }
 

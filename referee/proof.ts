@@ -50,7 +50,16 @@ const NEEDED: Record<Offence, Section[][]> = {
   FALSE_UPDATE: [['segment']],
 };
 
-export function encodeProof({ offence, exhibits, update }: Proof): Bytes {
+// Peers that share a decoded proof share its encoding too.
+const encoded = new WeakMap<Proof, Bytes>();
+
+export function encodeProof(proof: Proof): Bytes {
+  const bytes = encoded.get(proof) ?? packetOf(proof);
+  encoded.set(proof, bytes);
+  return bytes;
+}
+
+function packetOf({ offence, exhibits, update }: Proof): Bytes {
   return encodePacket({
     proof: {
       offence,

@@ -17,6 +17,7 @@ import type { Lockstep } from './lockstep.js';
 import { Observations } from './observations.js';
 import type { Recorder } from './recorder.js';
 import { Truth } from './truth.js';
+import { verifyAhead } from './verify-ahead.js';
 
 export interface PlayOptions extends Partial<Pick<Setup, 'observe' | 'signal'>> {
   backend: Backend;
@@ -96,6 +97,7 @@ export async function play(
     overlay: layout.overlay,
     links,
     backend: options.backend,
+    prepare: scenario.network.signatures === 'real' ? (bytes) => verifyAhead(match, bytes) : undefined,
     signal: options.signal,
     observe(node, note, atMs) {
       observations.observe(node, note, atMs);

@@ -14,7 +14,7 @@ export class AuthoritativeServer extends Authority {
     // Inputs that bring nothing new may mean that their answer was lost.
     if (after === before) return this.outbox.push({ type: 'send', to: mover, bytes });
     this.keep(after);
-    this.broadcast(bytes);
+    this.broadcast(mover, bytes);
   }
 
   private advance(state: Sighting, { firstTick, controls }: Inputs, nowMs: number): Sighting {

@@ -8,6 +8,7 @@ import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
 import { Packet, type Inputs } from '../../protocol/generated/wire.js';
 import type { Match } from '../../protocol/match.js';
 import { decodeSighting, encodeSighting, type Sighting } from '../../protocol/update.js';
+import { Interest } from './interest.js';
 import { Notices } from './notices.js';
 import { Rounds } from './rounds.js';
 
@@ -26,6 +27,7 @@ export abstract class Authority implements Machine {
   private readonly rounds: Rounds;
   private readonly notices: Notices;
   private readonly convicted: Set<number>;
+  private readonly interest?: Interest;
 
   constructor(
     protected readonly match: Match,
@@ -35,6 +37,7 @@ export abstract class Authority implements Machine {
     const clients = [...match.members.keys()];
     this.rounds = new Rounds(match.schedule, this.outbox);
     this.notices = new Notices(match.peers, this.outbox);
+    this.interest = match.sectors && new Interest(match, (ship) => this.isEjected(ship));
     this.convicted = new Set(clients.filter((client) => stored.has(`conviction/${client}`)));
     this.states = clients.map(
       (mover) =>
@@ -54,6 +57,7 @@ export abstract class Authority implements Machine {
       else if (!inputs) this.outbox.note({ what: 'dropped', from, reason: 'malformed' });
       else if (!this.isEjected(from)) this.take(from, inputs, nowMs);
     } else {
+      this.interest?.dropEjected();
       this.rounds.next(this.rounds.behind(nowMs) || this.notices.send([...this.convicted]));
     }
     return this.outbox.take();
@@ -81,8 +85,12 @@ export abstract class Authority implements Machine {
     this.states[mover] = after;
   }
 
-  protected broadcast(bytes: Bytes): void {
-    for (const to of this.playing) this.outbox.push({ type: 'send', to, bytes });
+  /** Tells the mover's own client, and all that hear of it. */
+  protected broadcast(mover: number, bytes: Bytes): void {
+    const audience = this.interest ? [mover, ...this.interest.audienceOf(mover)] : this.playing;
+    const { tick, ship } = this.states[mover];
+    this.interest?.place(mover, this.match.schedule.epochOf(tick), ship);
+    for (const to of audience) this.outbox.push({ type: 'send', to, bytes });
   }
 
   protected get playing(): number[] {

@@ -124,7 +124,7 @@ export class WorldServer extends Authority {
     }
     // Of ticks that are flown in one go, only the last is sent.
     if (this.nextTickMs() > nowMs)
-      for (const mover of this.playing) this.broadcast(this.news(mover));
+      for (const mover of this.playing) this.broadcast(mover, this.news(mover));
   }
 
   /** Those for the tick in hand; failing that, the newest that have come. */
