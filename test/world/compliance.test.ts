@@ -1,6 +1,7 @@
 // What every world must do. One joins by its line in WORLDS.
-import { afterEach, beforeEach, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { bodiesOf, columnsOf } from '../../backends/world/columns.js';
+import { Program } from '../../backends/world/gpu/program.js';
 import { openWorld } from '../../backends/world/open.js';
 import { tick } from '../../backends/world/reference.js';
 import { MAX_MASS, MAX_RADIUS, PUSH_FIELDS } from '../../physics/body.js';
@@ -20,6 +21,10 @@ const WORLDS = [
 ];
 const TICKS = 20;
 const gpuPresent = await hasGpu();
+
+// Held between tests, or each would compile and self-test the shaders again.
+const program = gpuPresent ? await Program.acquire() : undefined;
+afterAll(() => program?.release());
 
 /** As text, which is much quicker to compare. */
 const listed = (columns) =>
