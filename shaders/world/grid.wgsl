@@ -13,7 +13,7 @@ struct Grid {
   heads: array<atomic<u32>>,
 }
 
-/** The same buffer, for a pass that only reads it: a GPU does not cache atomic loads. */
+/** The same buffer, for a pass that files nothing: a GPU does not cache atomic loads. */
 struct FiledGrid {
   levels: array<u32, 2>,
   heads: array<u32>,
@@ -42,17 +42,30 @@ fn bucketOf(cell: vec3u, layer: u32) -> u32 {
   return (cell.x + (mixed ^ (mixed >> 15))) & (space.buckets - 1);
 }
 
-fn file(i: u32, body: Body) {
+fn file(i: u32, body: Body) -> u32 {
   let box = sweptBox(body);
   let low = box.low & ~SIZE_MASK;
   let size = box.size + SIZE_MASK;
   let level = 32 - countLeadingZeros(size.x | size.y | size.z);
-  let fixed = u32(body.mass == IMMOVABLE);
-  let layer = layerOf(level, fixed);
+  let layer = layerOf(level, u32(body.mass == IMMOVABLE));
   let next = atomicExchange(&grid.heads[bucketOf(low >> vec3(level + 1), layer)], i + 1);
   entries[i] = vec4(low | (size >> vec3(level - SIZE_BITS)), (layer << LINK_BITS) | next);
-  if (atomicLoad(&grid.levels[fixed]) & (1u << level)) == 0 {
-    atomicOr(&grid.levels[fixed], 1u << level);
+  return layer;
+}
+
+fn markUsed(layer: u32) {
+  let level = 1u << (layer / 2);
+  if (atomicLoad(&grid.levels[layer % 2]) & level) == 0 {
+    atomicOr(&grid.levels[layer % 2], level);
+  }
+}
+
+/** Into an emptied grid. Few bodies change layer, so few queue for the same word. */
+fn refile(i: u32, body: Body) {
+  let before = entries[i].w >> LINK_BITS;
+  let layer = file(i, body);
+  if layer != before {
+    markUsed(layer);
   }
 }
 
@@ -63,7 +76,7 @@ fn boxOf(entry: vec4u, level: u32) -> Box {
 
 fn emptyGrid(thread: u32, threads: u32) {
   for (var bucket = thread; bucket < space.buckets; bucket += threads) {
-    atomicStore(&grid.heads[bucket], 0);
+    filed.heads[bucket] = 0;
   }
 }
 
@@ -71,7 +84,7 @@ fn emptyGrid(thread: u32, threads: u32) {
 @compute @workgroup_size(LANES)
 fn fileAll(@builtin(global_invocation_id) id: vec3u) {
   if id.x < space.bodies {
-    file(id.x, bodyAt(id.x));
+    markUsed(file(id.x, bodyAt(id.x)));
   }
 }
 
@@ -93,52 +106,70 @@ fn defer(link: u32) -> bool {
   return waiting != 0 && tryPair(seeker.body, waiting - 1);
 }
 
-/** Returns whether the list has overflowed. */
-fn searchCell(layer: u32, cell: vec3u) -> bool {
+/** The links to the first bodies of the four cells at `z`. Some may be the same cell. */
+fn headsAt(near: vec2u, far: vec2u, z: u32, layer: u32) -> vec4u {
+  return vec4(
+    filed.heads[bucketOf(vec3(near, z), layer)],
+    filed.heads[bucketOf(vec3(far.x, near.y, z), layer)],
+    filed.heads[bucketOf(vec3(near.x, far.y, z), layer)],
+    filed.heads[bucketOf(vec3(far, z), layer)],
+  );
+}
+
+/**
+ * The cells' lists are walked as one. With a loop for each, threads that run in step would wait for
+ * their longest list eight times over. Returns whether the list of pairs has overflowed.
+ */
+fn searchLayer(layer: u32) -> bool {
   let level = layer / 2;
-  var next = filed.heads[bucketOf(cell, layer)];
-  while next != 0 {
+  let behind = vec3(1, 1, u32(layer != seeker.layer)) << vec3(level);
+  let near = (seeker.box.low - behind) >> vec3(level + 1);
+  let far = (seeker.box.low + seeker.box.size) >> vec3(level + 1);
+  var lower = headsAt(near.xy, far.xy, near.z, layer);
+  var upper = headsAt(near.xy, far.xy, far.z, layer);
+
+  var next = 0u;
+  loop {
+    if next == 0 {
+      // Equal links are the same list, which is walked once however many of the cells share it.
+      let most = max(lower, upper);
+      next = max(max(most.x, most.y), max(most.z, most.w));
+      if next == 0 {
+        return false;
+      }
+      lower = select(lower, vec4u(), lower == vec4(next));
+      upper = select(upper, vec4u(), upper == vec4(next));
+    }
     let link = next;
     let entry = entries[link - 1];
     next = entry.w & ((1 << LINK_BITS) - 1);
     let box = boxOf(entry, level);
-    if overlap(seeker.box, box) {
-      // Other cells share the bucket, and may be searched in their turn.
-      let here = (entry.w >> LINK_BITS == layer) & all(box.low >> vec3(level + 1) == cell);
-      let above = i32(box.low.z - seeker.box.low.z);
-      let later = (layer != seeker.layer) | (above > 0) | ((above == 0) & (link - 1 > seeker.body));
-      if (here & later) && defer(link) {
-        return true;
-      }
+    let above = i32(box.low.z - seeker.box.low.z);
+    let later = (layer != seeker.layer) | (above > 0) | ((above == 0) & (link - 1 > seeker.body));
+    if (overlap(seeker.box, box) & (entry.w >> LINK_BITS == layer) & later) && defer(link) {
+      return true;
     }
   }
-  return false;
 }
 
 /** A pair is found by the body on the lower layer; within one, by the box that starts lower in z. */
 @compute @workgroup_size(LANES)
-fn search(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+fn search(@builtin(global_invocation_id) id: vec3u) {
   if id.x >= space.bodies || overflowed() {
     return;
   }
   let entry = entries[id.x];
   let own = entry.w >> LINK_BITS;
-  let box = boxOf(entry, own / 2);
-  seeker = Seeker(id.x, box, own, 0);
+  seeker = Seeker(id.x, boxOf(entry, own / 2), own, 0);
   for (var fixed = 0u; fixed < 2; fixed++) {
     let notBelow = ~0u << ((own + 1 - fixed) / 2);
     var levels = select(0, filed.levels[fixed] & notBelow, canTouch(own % 2 == 1, fixed == 1));
-    for (; levels != 0; levels &= levels - 1) {
-      let level = firstTrailingBit(levels);
-      let layer = layerOf(level, fixed);
-      let behind = vec3(1, 1, u32(layer != own)) << vec3(level);
-      let near = (box.low - behind) >> vec3(level + 1);
-      let far = (box.low + box.size) >> vec3(level + 1);
-      for (var corner = id.y; corner < 8; corner += groups.y) {
-        let beyond = (vec3(corner) & vec3(1, 2, 4)) != vec3u();
-        if !any(beyond & (near == far)) && searchCell(layer, select(near, far, beyond)) {
-          return;
-        }
+    // Coarsest first, so that threads in step are on the same level.
+    while levels != 0 {
+      let level = firstLeadingBit(levels);
+      levels ^= 1u << level;
+      if searchLayer(layerOf(level, fixed)) {
+        return;
       }
     }
   }

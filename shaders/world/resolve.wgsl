@@ -3,7 +3,7 @@
 /** For pairs that the host has found. */
 @compute @workgroup_size(LANES)
 fn countCrowds(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let found = atomicLoad(&progress.found);
+  let found = listed.found;
   for (var slot = id.x; slot < found; slot += groups.x * LANES) {
     let pair = pairs[slot];
     joinCrowd(pair.x, bodyAt(pair.x));
@@ -24,9 +24,9 @@ fn meet(i: u32, own: Body, other: Body, contact: Touch, crowd: i32) {
 
 @compute @workgroup_size(LANES)
 fn resolve(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let found = atomicLoad(&progress.found);
+  let found = listed.found;
   if id.x == 0 {
-    progress.pairs = found;
+    listed.pairs = found;
   }
   if found > space.room {
     return;
@@ -43,7 +43,7 @@ fn resolve(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gr
     meet(pair.y, higher, lower, Touch(contact.when, contact.depth, -contact.normal), crowd);
   }
   if id.x < space.wells {
-    progress.wells[id.x] = bodyAt(id.x);
+    listed.wells[id.x] = bodyAt(id.x);
   }
 }
 
@@ -94,5 +94,5 @@ fn fly(@builtin(global_invocation_id) id: vec3u) {
   }
   bodies[i] = array(vec4(body.position, body.radius), vec4(body.velocity, body.mass));
   pushes[i] = array(vec4(push.position, 0), vec4(push.velocity, 0));
-  file(i, body);
+  refile(i, body);
 }

@@ -29,6 +29,14 @@ struct Progress {
   wells: array<Body, MAX_WELLS>,
 }
 
+/** The same buffer, for a pass that lists no pair: a GPU does not cache atomic loads. */
+struct Listed {
+  found: u32,
+  pairs: u32,
+  ticks: u32,
+  wells: array<Body, MAX_WELLS>,
+}
+
 /** A body's contacts in this tick: how many, and the wrapping sum of their pushes. */
 struct Tally {
   position: array<atomic<i32>, 3>,
@@ -40,6 +48,7 @@ override LANES: u32;
 
 @group(0) @binding(0) var<uniform> space: Space;
 @group(0) @binding(1) var<storage, read_write> progress: Progress;
+@group(0) @binding(1) var<storage, read_write> listed: Listed;
 /** Two vectors each, which a GPU loads faster than the same words as a Body. */
 @group(0) @binding(2) var<storage, read_write> bodies: array<array<vec4i, 2>>;
 @group(0) @binding(3) var<storage, read_write> pairs: array<vec2u>;

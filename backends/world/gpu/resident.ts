@@ -142,7 +142,7 @@ export class Resident {
       for (const name of passes) {
         pass.setPipeline(this.program.pipeline(name));
         if (name === 'tryAll') pass.dispatchWorkgroups(tiles, tiles);
-        else pass.dispatchWorkgroups(groups, name === 'search' ? Number(process.env.SPLIT ?? 1) : 1);
+        else pass.dispatchWorkgroups(groups);
       }
     }
     pass.end();
