@@ -22,7 +22,7 @@ const MOST_FOR_ALL_PAIRS = 1_000_000;
 const SETTLING_TICKS = 12;
 const CHECKED_TICKS = 2;
 /** A timed call has as many ticks as fit this time, and no more than this many. */
-const CALL = { ms: 30, ticks: 100 };
+const CALL = { ms: 30, ticks: 400 };
 
 export interface Method {
   search: 'grid' | 'all-pairs';
@@ -161,9 +161,10 @@ export async function race(
     await agree(world, CHECKED_TICKS);
     // Twice, because the first estimate is mostly of cold code and of the trip to the GPU.
     const ticks = ticksThatFit(await run(ticksThatFit(checked)));
+    // Without a break: a GPU that waits for each rewind stays at its idle clock.
     const warmAt = performance.now() + (world.name.includes('gpu') ? warmUpMs : 0);
-    const cold = (): boolean => performance.now() < warmAt;
-    const [timing] = await timeAll([{ call: () => run(ticks), cold }], signal);
+    while (performance.now() < warmAt) await world.step(ticks);
+    const [timing] = await timeAll([{ call: () => run(ticks) }], signal);
     await agree(world, ticks);
     timings.push({ ticks, ticks_per_s: 1000 / timing.median_ms, ...timing });
   }

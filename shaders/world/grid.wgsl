@@ -20,19 +20,15 @@ struct FiledGrid {
 }
 
 const LINK_BITS = 24u;
-const SIZE_BITS = 8u;
-const SIZE_MASK = vec3((1u << SIZE_BITS) - 1);
 
-@group(0) @binding(6) var<storage, read_write> grid: Grid;
-@group(0) @binding(6) var<storage, read_write> filed: FiledGrid;
-/**
- * All that a search needs of a body, in one load. For each axis, its box's low corner, with its size
- * as a share of its level's widest in the last bits. Then its layer, above the link to the next body.
- */
-@group(0) @binding(7) var<storage, read_write> entries: array<vec4u>;
+@group(0) @binding(7) var<storage, read_write> grid: Grid;
+@group(0) @binding(7) var<storage, read_write> filed: FiledGrid;
+/** A body in one load: its box's low corner, and then its layer above the link to the next body. */
+@group(0) @binding(8) var<storage, read_write> entries: array<vec4u>;
 
-fn layerOf(level: u32, fixed: u32) -> u32 {
-  return 2 * level + fixed;
+fn layerOf(box: Box, body: Body) -> u32 {
+  let level = 32 - countLeadingZeros(box.size.x | box.size.y | box.size.z);
+  return 2 * level + u32(body.mass == IMMOVABLE);
 }
 
 /** Cells that are neighbours along x have neighbouring buckets, which are fetched together. */
@@ -42,14 +38,12 @@ fn bucketOf(cell: vec3u, layer: u32) -> u32 {
   return (cell.x + (mixed ^ (mixed >> 15))) & (space.buckets - 1);
 }
 
+/** Returns the body's layer. */
 fn file(i: u32, body: Body) -> u32 {
   let box = sweptBox(body);
-  let low = box.low & ~SIZE_MASK;
-  let size = box.size + SIZE_MASK;
-  let level = 32 - countLeadingZeros(size.x | size.y | size.z);
-  let layer = layerOf(level, u32(body.mass == IMMOVABLE));
-  let next = atomicExchange(&grid.heads[bucketOf(low >> vec3(level + 1), layer)], i + 1);
-  entries[i] = vec4(low | (size >> vec3(level - SIZE_BITS)), (layer << LINK_BITS) | next);
+  let layer = layerOf(box, body);
+  let next = atomicExchange(&grid.heads[bucketOf(box.low >> vec3(layer / 2 + 1), layer)], i + 1);
+  entries[i] = vec4(box.low, (layer << LINK_BITS) | next);
   return layer;
 }
 
@@ -60,27 +54,7 @@ fn markUsed(layer: u32) {
   }
 }
 
-/** Into an emptied grid. Few bodies change layer, so few queue for the same word. */
-fn refile(i: u32, body: Body) {
-  let before = entries[i].w >> LINK_BITS;
-  let layer = file(i, body);
-  if layer != before {
-    markUsed(layer);
-  }
-}
-
-/** A little larger than the box that was filed, and at most 2^`level` wide. */
-fn boxOf(entry: vec4u, level: u32) -> Box {
-  return Box(entry.xyz & ~SIZE_MASK, ((entry.xyz & SIZE_MASK) + 1) << vec3(level - SIZE_BITS));
-}
-
-fn emptyGrid(thread: u32, threads: u32) {
-  for (var bucket = thread; bucket < space.buckets; bucket += threads) {
-    filed.heads[bucket] = 0;
-  }
-}
-
-/** For bodies that the host has written. `fly` files the rest. */
+/** For bodies that the host has written. `fly` refiles the rest. */
 @compute @workgroup_size(LANES)
 fn fileAll(@builtin(global_invocation_id) id: vec3u) {
   if id.x < space.bodies {
@@ -88,22 +62,10 @@ fn fileAll(@builtin(global_invocation_id) id: vec3u) {
   }
 }
 
-/** What one thread is looking for. */
-struct Seeker {
-  body: u32,
-  box: Box,
-  layer: u32,
-  /** The link to a body whose box it has met. It is tried late, when other threads have one too. */
-  pending: u32,
-}
-
-var<private> seeker: Seeker;
-
-/** Tries the pending body, and puts `link` in its place. Returns whether the list has overflowed. */
-fn defer(link: u32) -> bool {
-  let waiting = seeker.pending;
-  seeker.pending = link;
-  return waiting != 0 && tryPair(seeker.body, waiting - 1);
+fn emptyGrid(thread: u32, threads: u32) {
+  for (var bucket = thread; bucket < space.buckets; bucket += threads) {
+    filed.heads[bucket] = 0;
+  }
 }
 
 /** The links to the first bodies of the four cells at `z`. Some may be the same cell. */
@@ -117,37 +79,49 @@ fn headsAt(near: vec2u, far: vec2u, z: u32, layer: u32) -> vec4u {
 }
 
 /**
- * The cells' lists are walked as one. With a loop for each, threads that run in step would wait for
- * their longest list eight times over. Returns whether the list of pairs has overflowed.
+ * Threads run in step, and each waits for the slowest. So the cells' lists are walked as one, and
+ * the few bodies that come near are tried afterwards. Returns whether the pairs have overflowed.
  */
-fn searchLayer(layer: u32) -> bool {
+fn searchLayer(i: u32, box: Box, layer: u32, ownLayer: bool) -> bool {
   let level = layer / 2;
-  let behind = vec3(1, 1, u32(layer != seeker.layer)) << vec3(level);
-  let near = (seeker.box.low - behind) >> vec3(level + 1);
-  let far = (seeker.box.low + seeker.box.size) >> vec3(level + 1);
+  let behind = vec3(1, 1, u32(!ownLayer)) << vec3(level);
+  let start = box.low - behind;
+  let span = behind + box.size;
+  let near = start >> vec3(level + 1);
+  let far = (start + span) >> vec3(level + 1);
   var lower = headsAt(near.xy, far.xy, near.z, layer);
   var upper = headsAt(near.xy, far.xy, far.z, layer);
 
   var next = 0u;
+  var nearby = vec4u();
   loop {
-    if next == 0 {
-      // Equal links are the same list, which is walked once however many of the cells share it.
-      let most = max(lower, upper);
-      next = max(max(most.x, most.y), max(most.z, most.w));
+    while nearby.w == 0 {
       if next == 0 {
-        return false;
+        // Equal links are one list, which is walked once however many of the cells share it.
+        let most = max(lower, upper);
+        next = max(max(most.x, most.y), max(most.z, most.w));
+        if next == 0 {
+          break;
+        }
+        lower = select(lower, vec4u(), lower == vec4(next));
+        upper = select(upper, vec4u(), upper == vec4(next));
       }
-      lower = select(lower, vec4u(), lower == vec4(next));
-      upper = select(upper, vec4u(), upper == vec4(next));
+      let entry = entries[next - 1];
+      let offset = entry.xyz - start;
+      let later = !ownLayer | (offset.z > 0) | (next - 1 > i);
+      if all(offset <= span) & (entry.w >> LINK_BITS == layer) & later {
+        nearby = vec4(next, nearby.xyz);
+      }
+      next = entry.w & ((1 << LINK_BITS) - 1);
     }
-    let link = next;
-    let entry = entries[link - 1];
-    next = entry.w & ((1 << LINK_BITS) - 1);
-    let box = boxOf(entry, level);
-    let above = i32(box.low.z - seeker.box.low.z);
-    let later = (layer != seeker.layer) | (above > 0) | ((above == 0) & (link - 1 > seeker.body));
-    if (overlap(seeker.box, box) & (entry.w >> LINK_BITS == layer) & later) && defer(link) {
-      return true;
+    let walked = nearby.w == 0;
+    for (; nearby.x != 0; nearby = vec4(nearby.yzw, 0)) {
+      if tryPair(i, nearby.x - 1) {
+        return true;
+      }
+    }
+    if walked {
+      return false;
     }
   }
 }
@@ -158,20 +132,20 @@ fn search(@builtin(global_invocation_id) id: vec3u) {
   if id.x >= space.bodies || overflowed() {
     return;
   }
-  let entry = entries[id.x];
-  let own = entry.w >> LINK_BITS;
-  seeker = Seeker(id.x, boxOf(entry, own / 2), own, 0);
+  let body = bodyAt(id.x);
+  let box = sweptBox(body);
+  let own = layerOf(box, body);
   for (var fixed = 0u; fixed < 2; fixed++) {
     let notBelow = ~0u << ((own + 1 - fixed) / 2);
     var levels = select(0, filed.levels[fixed] & notBelow, canTouch(own % 2 == 1, fixed == 1));
     // Coarsest first, so that threads in step are on the same level.
     while levels != 0 {
       let level = firstLeadingBit(levels);
-      levels ^= 1u << level;
-      if searchLayer(layerOf(level, fixed)) {
+      let layer = 2 * level + fixed;
+      if searchLayer(id.x, box, layer, layer == own) {
         return;
       }
+      levels ^= 1u << level;
     }
   }
-  defer(0);
 }

@@ -27,21 +27,22 @@ fn resolve(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gr
   let found = listed.found;
   if id.x == 0 {
     listed.pairs = found;
+    listed.ticks += u32(found <= space.room);
   }
   if found > space.room {
     return;
   }
   let threads = groups.x * LANES;
-  emptyGrid(id.x, threads);
-  for (var slot = id.x; slot < found; slot += threads) {
-    let pair = pairs[slot];
-    let lower = bodyAt(pair.x);
-    let higher = bodyAt(pair.y);
-    let crowd = max(atomicLoad(&tallies[pair.x].crowd), atomicLoad(&tallies[pair.y].crowd));
-    let contact = touch(lower, higher, -1);
-    meet(pair.x, lower, higher, contact, crowd);
-    meet(pair.y, higher, lower, Touch(contact.when, contact.depth, -contact.normal), crowd);
+  // A thread for each side of a pair.
+  for (var slot = id.x; slot < 2 * found; slot += threads) {
+    let lower = slot % 2 == 0;
+    let pair = select(pairs[slot / 2].yx, pairs[slot / 2], lower);
+    let own = bodyAt(pair.x);
+    let other = bodyAt(pair.y);
+    let crowd = max(atomicLoad(&crowds[pair.x]), atomicLoad(&crowds[pair.y]));
+    meet(pair.x, own, other, touch(own, other, select(1, -1, lower)), crowd);
   }
+  emptyGrid(id.x, threads);
   if id.x < space.wells {
     listed.wells[id.x] = bodyAt(id.x);
   }
@@ -50,8 +51,8 @@ fn resolve(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gr
 /** Leaves the tally blank for the next tick. */
 fn takeTally(i: u32) -> Push {
   var push = Push();
-  if atomicLoad(&tallies[i].crowd) != 0 {
-    atomicStore(&tallies[i].crowd, 0);
+  if atomicLoad(&crowds[i]) != 0 {
+    atomicStore(&crowds[i], 0);
     for (var axis = 0; axis < 3; axis++) {
       push.position[axis] = atomicExchange(&tallies[i].position[axis], 0);
       push.velocity[axis] = atomicExchange(&tallies[i].velocity[axis], 0);
@@ -79,9 +80,9 @@ fn fly(@builtin(global_invocation_id) id: vec3u) {
   }
   if i == 0 {
     atomicStore(&progress.found, 0);
-    progress.ticks++;
   }
   var body = bodyAt(i);
+  let layerBefore = layerOf(sweptBox(body), body);
   var push = takeTally(i);
   if body.mass == IMMOVABLE {
     body.position += strideOf(body.velocity);
@@ -93,6 +94,13 @@ fn fly(@builtin(global_invocation_id) id: vec3u) {
     body = flown(body, push);
   }
   bodies[i] = array(vec4(body.position, body.radius), vec4(body.velocity, body.mass));
-  pushes[i] = array(vec4(push.position, 0), vec4(push.velocity, 0));
-  refile(i, body);
+  // The host can read only those of the last tick.
+  if progress.ticks == progress.queued {
+    pushes[i] = array(vec4(push.position, 0), vec4(push.velocity, 0));
+  }
+  // Few bodies change layer, so few queue for the word that marks them.
+  let layer = file(i, body);
+  if layer != layerBefore {
+    markUsed(layer);
+  }
 }

@@ -24,7 +24,9 @@ struct Progress {
   found: atomic<u32>,
   /** How many the last tick had. */
   pairs: u32,
+  /** How many ticks have been resolved, and how many the host has queued. */
   ticks: u32,
+  queued: u32,
   /** As the tick starts: `fly` moves them while other bodies are still being pulled. */
   wells: array<Body, MAX_WELLS>,
 }
@@ -34,13 +36,13 @@ struct Listed {
   found: u32,
   pairs: u32,
   ticks: u32,
+  queued: u32,
   wells: array<Body, MAX_WELLS>,
 }
 
-/** A body's contacts in this tick: how many, and the wrapping sum of their pushes. */
+/** The wrapping sum of the pushes that a body's contacts give it in this tick. */
 struct Tally {
-  position: array<atomic<i32>, 3>,
-  crowd: atomic<i32>,
+  position: array<atomic<i32>, 4>,
   velocity: array<atomic<i32>, 4>,
 }
 
@@ -54,6 +56,8 @@ override LANES: u32;
 @group(0) @binding(3) var<storage, read_write> pairs: array<vec2u>;
 @group(0) @binding(4) var<storage, read_write> tallies: array<Tally>;
 @group(0) @binding(5) var<storage, read_write> pushes: array<array<vec4i, 2>>;
+/** How many contacts each body has. Most have none, and then their tally is not read. */
+@group(0) @binding(6) var<storage, read_write> crowds: array<atomic<i32>>;
 
 fn bodyAt(i: u32) -> Body {
   let words = bodies[i];
@@ -70,7 +74,7 @@ fn canTouch(ownFixed: bool, otherFixed: bool) -> bool {
 
 fn joinCrowd(i: u32, body: Body) {
   if body.mass != IMMOVABLE {
-    atomicAdd(&tallies[i].crowd, 1);
+    atomicAdd(&crowds[i], 1);
   }
 }
 

@@ -8,9 +8,9 @@ const FILES = ['world/state', 'world/grid', 'world/all-pairs', 'world/resolve', 
 /** In the order of their bindings. */
 // prettier-ignore
 export const BUFFERS = [
-  'space', 'progress', 'bodies', 'pairs', 'tallies', 'pushes', 'grid', 'entries',
+  'space', 'progress', 'bodies', 'pairs', 'tallies', 'pushes', 'crowds', 'grid', 'entries',
 ] as const;
-export const LANES = Number(process.env.LANES ?? 128);
+export const LANES = 128;
 
 /** The entry points that list a tick's pairs, or take over the host's list. */
 export type Finder = 'search' | 'tryAll' | 'countCrowds';

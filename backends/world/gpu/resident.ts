@@ -11,7 +11,7 @@ import { bucketsFor, columnsIn, ROW_WORDS, rowsOf, spaceWords } from './rows.js'
 const LEAST_ROOM = 256;
 const GROWTH = 4;
 /** The GPU starts on these while the next are encoded. */
-const TICKS_PER_SUBMIT = Number(process.env.SUBMIT ?? 16);
+const TICKS_PER_SUBMIT = 16;
 /** The most that are queued before the host waits for them. */
 const TICKS_PER_WAIT = 4096;
 /** As in all-pairs.wgsl. */
@@ -25,7 +25,7 @@ export class Resident {
   private readonly readback: Readback;
   private readonly buffers: Buffers;
   private bindGroup?: GPUBindGroup;
-  /** Whether the grid holds the bodies as they are, and the tallies are blank. */
+  /** Whether the grid holds the bodies as they are, and no contact is counted. */
   private filed = false;
   private room: number;
   private pairCount = 0;
@@ -46,6 +46,7 @@ export class Resident {
       pairs: this.allocate(2 * Math.max(1, this.room)),
       tallies: this.allocate(bodies * ROW_WORDS),
       pushes: this.allocate(bodies * ROW_WORDS),
+      crowds: this.allocate(bodies),
       grid: this.allocate(2 + bucketsFor(bodies)),
       entries: this.allocate(4 * bodies),
     };
@@ -110,12 +111,12 @@ export class Resident {
     listed = 0,
   ): Promise<{ found: number; pairs: number; done: number }> {
     const { device } = this.program;
-    const { progress, bodies, pairs, pushes, tallies, grid } = this.buffers;
+    const { progress, bodies, pairs, pushes, crowds, grid } = this.buffers;
     const encode = (): GPUCommandEncoder => {
-      this.upload(progress, Int32Array.of(listed, 0, 0));
+      this.upload(progress, Int32Array.of(listed, 0, 0, ticks));
       let encoder = device.createCommandEncoder();
       if (!this.filed) {
-        for (const buffer of [tallies, grid]) encoder.clearBuffer(buffer);
+        for (const buffer of [crowds, grid]) encoder.clearBuffer(buffer);
         this.dispatch(encoder, ['fileAll'], 1);
         this.filed = true;
       }

@@ -6,7 +6,9 @@ import type { Bodies, Space } from '../world.js';
 
 /** Of a body, a push or a tally. */
 export const ROW_WORDS = 8;
-const BUCKETS_PER_BODY = Number(process.env.BUCKETS ?? 4);
+const BUCKETS_PER_BODY = 8;
+/** Well within the least buffer that WebGPU promises. */
+const MOST_BUCKETS = 1 << 24;
 const PLACES = { px: 0, py: 1, pz: 2, radius: 3, vx: 4, vy: 5, vz: 6, mass: 7 };
 
 export function rowsOf(bodies: Bodies): Int32Array<ArrayBuffer> {
@@ -31,7 +33,7 @@ export function columnsIn<Field extends keyof Body>(
 }
 
 export function bucketsFor(bodies: number): number {
-  return 2 ** Math.ceil(Math.log2(BUCKETS_PER_BODY * Math.max(1, bodies)));
+  return Math.min(MOST_BUCKETS, 2 ** Math.ceil(Math.log2(BUCKETS_PER_BODY * Math.max(1, bodies))));
 }
 
 export function spaceWords(space: Space, room: number): Int32Array<ArrayBuffer> {
