@@ -14,7 +14,7 @@ import { timeBaselines } from '../../bench/native.js';
 import { ratiosOf } from '../../bench/ratios.js';
 import { Stopwatch } from '../../bench/stopwatch.js';
 import { summarise } from '../../bench/timing.js';
-import { KERNEL_NAMES, KERNELS } from '../../kernels/registry.js';
+import { KERNELS } from '../../kernels/registry.js';
 import { hasGpu } from '../backends/has-gpu.js';
 import { scrutineer } from '../support/cli.js';
 import { needs } from '../support/needs.js';
@@ -32,6 +32,8 @@ describe('the command', () => {
       'bench',
       '--samples',
       '2001',
+      '--bodies',
+      '50',
       '--launches',
       '--json',
       '--out',
@@ -42,7 +44,7 @@ describe('the command', () => {
     const in_place = { median_ms: positive };
     expect([code, result.format]).toEqual([0, 1]);
     expect(result.results).toMatchObject(
-      KERNEL_NAMES.flatMap((kernel) =>
+      ['thrust', 'reach', 'replay'].flatMap((kernel) =>
         [
           { backend: 'js', threads: 1 },
           ...[...new Set([1, SIMD_THREADS])].map((threads) => ({
@@ -54,6 +56,9 @@ describe('the command', () => {
           { backend: 'auto' },
         ].map((row) => ({ kernel, ...timing, ...row })),
       ),
+    );
+    expect(result.world.results).toMatchObject(
+      Array(gpuPresent ? 6 : 2).fill({ bodies: 50, ticks_per_s: positive }),
     );
     expect(result.physics.steps_per_s).toEqual(positive);
     expect(JSON.parse(readFileSync(join(out, 'bench.json'), 'utf8'))).toEqual(result);
@@ -80,9 +85,9 @@ describe('the command', () => {
       PATH: '',
       CI: '1',
     };
-    const { stdout } = await scrutineer(['bench', '--samples', '1,2'], { env });
+    const { stdout } = await scrutineer(['bench', '--samples', '1,2', '--bodies', '9'], { env });
     expect(stdout).toMatch(
-      /replay[^]*in place[^]*over js[^]*gpu is unavailable: no[^]*no cc on the PATH/,
+      /replay[^]*in place[^]*over js[^]*over all pairs[^]*gpu is unavailable: no[^]*no cc on the PATH/,
     );
     expect(stdout).not.toContain('\x1b');
   });
