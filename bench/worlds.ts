@@ -21,8 +21,10 @@ const MOST_FOR_ALL_PAIRS = 1_000_000;
 /** Bodies are scattered at random, and these ticks part those that overlap. */
 const SETTLING_TICKS = 12;
 const CHECKED_TICKS = 2;
-/** A timed call has as many ticks as fit this time, and no more than this many. */
-const CALL = { ms: 30, ticks: 400 };
+/** A timed call has as many ticks as fit this time. */
+const CALL_MS = 30;
+/** But no more than this for each body across the cube, or its walls would cool the crowd much. */
+const TICKS_PER_BODY_ACROSS = 10;
 
 export interface Method {
   search: 'grid' | 'all-pairs';
@@ -150,24 +152,35 @@ export async function race(
   const stopwatch = new Stopwatch();
   const agree = agreement(space);
 
-  const timings = [];
-  for (const world of worlds) {
-    const run = async (ticks: number): Promise<Call> => {
-      await rewind(world);
-      const { wallMs, cpuMs } = await stopwatch.time(() => world.step(ticks));
-      return { wallMs: wallMs / ticks, cpuMs: cpuMs / ticks };
-    };
-    const checked = await run(CHECKED_TICKS);
-    await agree(world, CHECKED_TICKS);
-    // Twice, because the first estimate is mostly of cold code and of the trip to the GPU.
-    const ticks = ticksThatFit(await run(ticksThatFit(checked)));
-    // Without a break: a GPU that waits for each rewind stays at its idle clock.
-    const warmAt = performance.now() + (world.name.includes('gpu') ? warmUpMs : 0);
-    while (performance.now() < warmAt) await world.step(ticks);
-    const [timing] = await timeAll([{ call: () => run(ticks) }], signal);
-    await agree(world, ticks);
-    timings.push({ ticks, ticks_per_s: 1000 / timing.median_ms, ...timing });
+  const mostTicks = Math.ceil(TICKS_PER_BODY_ACROSS * Math.cbrt(space.bodies));
+  const ticksThatFit = ({ wallMs }: Call): number =>
+    Math.min(mostTicks, Math.ceil(CALL_MS / wallMs));
+  const run = async (world: World, ticks: number): Promise<Call> => {
+    await rewind(world);
+    const { wallMs, cpuMs } = await stopwatch.time(() => world.step(ticks));
+    return { wallMs: wallMs / ticks, cpuMs: cpuMs / ticks };
+  };
+
+  const timed = new Map<World, Timing & { ticks: number }>();
+  for (const heat of heatsOf(worlds)) {
+    const entries = [];
+    for (const world of heat) {
+      const checked = await run(world, CHECKED_TICKS);
+      await agree(world, CHECKED_TICKS);
+      // Twice, because the first estimate is mostly of cold code and of the trip to the GPU.
+      const ticks = ticksThatFit(await run(world, ticksThatFit(checked)));
+      // Without a break: a GPU that waits for each rewind stays at its idle clock.
+      const warmAt = performance.now() + (usesGpu(world) ? warmUpMs : 0);
+      while (performance.now() < warmAt) await world.step(ticks);
+      entries.push({ world, ticks, call: () => run(world, ticks) });
+    }
+    const times = await timeAll(entries, signal);
+    for (const [i, { world, ticks }] of entries.entries()) {
+      await agree(world, ticks);
+      timed.set(world, { ticks, ...times[i] });
+    }
   }
+  const timings = worlds.map((world) => timed.get(world)!);
 
   await rewind(settler);
   const totals = [0];
@@ -175,11 +188,20 @@ export async function race(
     await settler.step(1);
     totals.push(totals[tick] + (await settler.pairs()).length / 2);
   }
-  return timings.map((row) => ({ contacts_per_tick: totals[row.ticks] / row.ticks, ...row }));
+  return timings.map((row) => ({
+    contacts_per_tick: totals[row.ticks] / row.ticks,
+    ticks_per_s: 1000 / row.median_ms,
+    ...row,
+  }));
 }
 
-function ticksThatFit({ wallMs }: Call): number {
-  return Math.min(CALL.ticks, Math.ceil(CALL.ms / wallMs));
+function usesGpu({ name }: World): boolean {
+  return name.includes('gpu');
+}
+
+/** Worlds on the CPU take turns. A GPU would slow its clock while it waited for its own. */
+function heatsOf(worlds: readonly World[]): World[][] {
+  return [worlds.filter((world) => !usesGpu(world)), ...worlds.filter(usesGpu).map((one) => [one])];
 }
 
 /** Holds each world to the first that ran as many ticks: in its bodies, pushes and pairs. */
