@@ -34,8 +34,17 @@ function showProgress(doing: string): void {
 export function benchCommand(): Command {
   return new Command('bench')
     .description('kernel, physics and collision speed on this machine, backends side by side')
-    .option('--samples <n,...>', 'how many samples to judge in one call', (list) => parseSizes(list, MOST_SAMPLES, '5760000'), SIZES)
-    .option('--bodies <n,...>', 'how many bodies the worlds have (default: 200,1500,1e5,1e6)', (list) => parseSizes(list, MAX_BODIES, '1500'))
+    .option(
+      '--samples <n,...>',
+      'how many samples to judge in one call',
+      (list) => parseSizes(list, MOST_SAMPLES, '5760000'),
+      SIZES,
+    )
+    .option(
+      '--bodies <n,...>',
+      'how many bodies the worlds have (default: 200,1500,1e5,1e6)',
+      (list) => parseSizes(list, MAX_BODIES, '1500'),
+    )
     .addOption(new Option('--only <part>', 'time one part alone').choices(['kernels', 'worlds']))
     .option('--launches', 'time launches by batch and workgroup size, even on a software GPU')
     .option('--no-launches', 'leave the launches out')

@@ -27,7 +27,16 @@ export function drawWorlds({ world }: BenchResult, colors: Colors): string {
       baseline ? `${figure(baseline.median_ms / row.median_ms)}×` : NONE,
     ];
   });
-  const head = ['bodies', 'detect', 'resolve', 'contacts', 'ms', 'ticks/s', 'ns a body', 'over all pairs'];
+  const head = [
+    'bodies',
+    'detect',
+    'resolve',
+    'contacts',
+    'ms',
+    'ticks/s',
+    'ns a body',
+    'over all pairs',
+  ];
   return [
     'One tick of colliding spheres, at constant density. The contenders gave the same bits.',
     drawTable(head, rows, colors, 3),

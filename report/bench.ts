@@ -145,7 +145,8 @@ function drawNotes(result: BenchResult, colors: Colors): string {
     notes.push(`The bus moves ${figure(baselines.bus_bytes_per_s / 1e9)} GB/s from pinned memory.`);
   for (const { source, reason } of baselines.missing)
     notes.push(colors.dim(`The baseline ${source} did not run: ${inert(reason)}`));
-  if (result.results.length > 0) notes.push("Every call to every backend gave the reference's findings.");
+  if (result.results.length > 0)
+    notes.push("Every call to every backend gave the reference's findings.");
   for (const { name, disagreements } of baselines.results) {
     if (disagreements > 0)
       notes.push(
