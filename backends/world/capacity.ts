@@ -1,13 +1,14 @@
 // What a world can hold.
 import { MAX_MASS, MAX_RADIUS } from '../../physics/body.js';
+import { CapabilityError } from '../backend.js';
 import type { Bodies, Space } from './world.js';
 
 export const MAX_BODIES = 1 << 22;
 /** In one tick. */
 export const MAX_PAIRS = 1 << 24;
 
-export function tooManyPairs(most: number): RangeError {
-  return new RangeError(`a tick has more than ${most} contacts; use fewer or smaller bodies`);
+export function tooManyPairs(most: number): CapabilityError {
+  return new CapabilityError(`a tick has more than ${most} contacts; use fewer or smaller bodies`);
 }
 
 export function checkSpace({ bodies, pulls }: Space): void {

@@ -7,7 +7,7 @@ import type { Bodies, Pairs, Pushes, Space } from './world.js';
 export type CpuName = 'js' | 'simd';
 
 export interface Detector {
-  /** The pairs are good until the next call. More than the limit is a RangeError. */
+  /** The pairs are good until the next call. More than the limit is a CapabilityError. */
   detect(bodies: Bodies): Pairs;
 }
 

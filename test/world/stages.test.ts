@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { CapabilityError } from '../../backends/backend.js';
 import { bodiesOf } from '../../backends/world/columns.js';
 import { allPairs, tick } from '../../backends/world/reference.js';
 import { openStages } from '../../backends/world/stages.js';
@@ -40,6 +41,7 @@ describe.each(['js', 'simd'])('%s', (name) => {
     for (const detect of ['detect', 'detectAllPairs']) {
       expect(enough[detect](bodiesOf(bodies))).toHaveLength(2 * 45);
       expect(() => short[detect](bodiesOf(bodies))).toThrow(/more than 44 contacts/);
+      expect(() => short[detect](bodiesOf(bodies))).toThrow(CapabilityError);
     }
   });
 });

@@ -11,7 +11,7 @@ export interface GpuWorldOptions {
   /** `all-pairs` is the GPU with no grid, to measure the grid against. */
   detect: BackendName | 'all-pairs';
   resolve: BackendName;
-  /** A tick with more is a RangeError, and moves nothing. */
+  /** A tick with more is a CapabilityError, and moves nothing. */
   mostPairs?: number;
 }
 
