@@ -13,26 +13,22 @@ struct Grid {
   heads: array<atomic<u32>>,
 }
 
-/** The same buffer, for a pass that only reads it: a GPU does not cache atomic loads. */
+/** The same buffer, for a pass that files nothing: a GPU does not cache atomic loads. */
 struct FiledGrid {
   levels: array<u32, 2>,
   heads: array<u32>,
 }
 
 const LINK_BITS = 24u;
-const SIZE_BITS = 8u;
-const SIZE_MASK = vec3((1u << SIZE_BITS) - 1);
 
-@group(0) @binding(6) var<storage, read_write> grid: Grid;
-@group(0) @binding(6) var<storage, read_write> filed: FiledGrid;
-/**
- * All that a search needs of a body, in one load. For each axis, its box's low corner, with its size
- * as a share of its level's widest in the last bits. Then its layer, above the link to the next body.
- */
-@group(0) @binding(7) var<storage, read_write> entries: array<vec4u>;
+@group(0) @binding(7) var<storage, read_write> grid: Grid;
+@group(0) @binding(7) var<storage, read_write> filed: FiledGrid;
+/** A body in one load: its box's low corner, and then its layer above the link to the next body. */
+@group(0) @binding(8) var<storage, read_write> entries: array<vec4u>;
 
-fn layerOf(level: u32, fixed: u32) -> u32 {
-  return 2 * level + fixed;
+fn layerOf(box: Box, body: Body) -> u32 {
+  let level = 32 - countLeadingZeros(box.size.x | box.size.y | box.size.z);
+  return 2 * level + u32(body.mass == IMMOVABLE);
 }
 
 /** Cells that are neighbours along x have neighbouring buckets, which are fetched together. */
@@ -42,105 +38,114 @@ fn bucketOf(cell: vec3u, layer: u32) -> u32 {
   return (cell.x + (mixed ^ (mixed >> 15))) & (space.buckets - 1);
 }
 
-fn file(i: u32, body: Body) {
+/** Returns the body's layer. */
+fn file(i: u32, body: Body) -> u32 {
   let box = sweptBox(body);
-  let low = box.low & ~SIZE_MASK;
-  let size = box.size + SIZE_MASK;
-  let level = 32 - countLeadingZeros(size.x | size.y | size.z);
-  let fixed = u32(body.mass == IMMOVABLE);
-  let layer = layerOf(level, fixed);
-  let next = atomicExchange(&grid.heads[bucketOf(low >> vec3(level + 1), layer)], i + 1);
-  entries[i] = vec4(low | (size >> vec3(level - SIZE_BITS)), (layer << LINK_BITS) | next);
-  if (atomicLoad(&grid.levels[fixed]) & (1u << level)) == 0 {
-    atomicOr(&grid.levels[fixed], 1u << level);
+  let layer = layerOf(box, body);
+  let next = atomicExchange(&grid.heads[bucketOf(box.low >> vec3(layer / 2 + 1), layer)], i + 1);
+  entries[i] = vec4(box.low, (layer << LINK_BITS) | next);
+  return layer;
+}
+
+fn markUsed(layer: u32) {
+  let level = 1u << (layer / 2);
+  if (atomicLoad(&grid.levels[layer % 2]) & level) == 0 {
+    atomicOr(&grid.levels[layer % 2], level);
   }
 }
 
-/** A little larger than the box that was filed, and at most 2^`level` wide. */
-fn boxOf(entry: vec4u, level: u32) -> Box {
-  return Box(entry.xyz & ~SIZE_MASK, ((entry.xyz & SIZE_MASK) + 1) << vec3(level - SIZE_BITS));
+/** For bodies that the host has written. `fly` refiles the rest. */
+@compute @workgroup_size(LANES)
+fn fileAll(@builtin(global_invocation_id) id: vec3u) {
+  if id.x < space.bodies {
+    markUsed(file(id.x, bodyAt(id.x)));
+  }
 }
 
 fn emptyGrid(thread: u32, threads: u32) {
   for (var bucket = thread; bucket < space.buckets; bucket += threads) {
-    atomicStore(&grid.heads[bucket], 0);
+    filed.heads[bucket] = 0;
   }
 }
 
-/** For bodies that the host has written. `fly` files the rest. */
-@compute @workgroup_size(LANES)
-fn fileAll(@builtin(global_invocation_id) id: vec3u) {
-  if id.x < space.bodies {
-    file(id.x, bodyAt(id.x));
-  }
+/** The links to the first bodies of the four cells at `z`. Some may be the same cell. */
+fn headsAt(near: vec2u, far: vec2u, z: u32, layer: u32) -> vec4u {
+  return vec4(
+    filed.heads[bucketOf(vec3(near, z), layer)],
+    filed.heads[bucketOf(vec3(far.x, near.y, z), layer)],
+    filed.heads[bucketOf(vec3(near.x, far.y, z), layer)],
+    filed.heads[bucketOf(vec3(far, z), layer)],
+  );
 }
 
-/** What one thread is looking for. */
-struct Seeker {
-  body: u32,
-  box: Box,
-  layer: u32,
-  /** The link to a body whose box it has met. It is tried late, when other threads have one too. */
-  pending: u32,
-}
-
-var<private> seeker: Seeker;
-
-/** Tries the pending body, and puts `link` in its place. Returns whether the list has overflowed. */
-fn defer(link: u32) -> bool {
-  let waiting = seeker.pending;
-  seeker.pending = link;
-  return waiting != 0 && tryPair(seeker.body, waiting - 1);
-}
-
-/** Returns whether the list has overflowed. */
-fn searchCell(layer: u32, cell: vec3u) -> bool {
+/**
+ * Threads run in step, and each waits for the slowest. So the cells' lists are walked as one, and
+ * the few bodies that come near are tried afterwards. Returns whether the pairs have overflowed.
+ */
+fn searchLayer(i: u32, box: Box, layer: u32, ownLayer: bool) -> bool {
   let level = layer / 2;
-  var next = filed.heads[bucketOf(cell, layer)];
-  while next != 0 {
-    let link = next;
-    let entry = entries[link - 1];
-    next = entry.w & ((1 << LINK_BITS) - 1);
-    let box = boxOf(entry, level);
-    if overlap(seeker.box, box) {
-      // Other cells share the bucket, and may be searched in their turn.
-      let here = (entry.w >> LINK_BITS == layer) & all(box.low >> vec3(level + 1) == cell);
-      let above = i32(box.low.z - seeker.box.low.z);
-      let later = (layer != seeker.layer) | (above > 0) | ((above == 0) & (link - 1 > seeker.body));
-      if (here & later) && defer(link) {
+  let behind = vec3(1, 1, u32(!ownLayer)) << vec3(level);
+  let start = box.low - behind;
+  let span = behind + box.size;
+  let near = start >> vec3(level + 1);
+  let far = (start + span) >> vec3(level + 1);
+  var lower = headsAt(near.xy, far.xy, near.z, layer);
+  var upper = headsAt(near.xy, far.xy, far.z, layer);
+
+  var next = 0u;
+  var nearby = vec4u();
+  loop {
+    while nearby.w == 0 {
+      if next == 0 {
+        // Equal links are one list, which is walked once however many of the cells share it.
+        let most = max(lower, upper);
+        next = max(max(most.x, most.y), max(most.z, most.w));
+        if next == 0 {
+          break;
+        }
+        lower = select(lower, vec4u(), lower == vec4(next));
+        upper = select(upper, vec4u(), upper == vec4(next));
+      }
+      let entry = entries[next - 1];
+      let offset = entry.xyz - start;
+      let later = !ownLayer | (offset.z > 0) | (next - 1 > i);
+      if all(offset <= span) & (entry.w >> LINK_BITS == layer) & later {
+        nearby = vec4(next, nearby.xyz);
+      }
+      next = entry.w & ((1 << LINK_BITS) - 1);
+    }
+    let walked = nearby.w == 0;
+    for (; nearby.x != 0; nearby = vec4(nearby.yzw, 0)) {
+      if tryPair(i, nearby.x - 1) {
         return true;
       }
     }
+    if walked {
+      return false;
+    }
   }
-  return false;
 }
 
 /** A pair is found by the body on the lower layer; within one, by the box that starts lower in z. */
 @compute @workgroup_size(LANES)
-fn search(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+fn search(@builtin(global_invocation_id) id: vec3u) {
   if id.x >= space.bodies || overflowed() {
     return;
   }
-  let entry = entries[id.x];
-  let own = entry.w >> LINK_BITS;
-  let box = boxOf(entry, own / 2);
-  seeker = Seeker(id.x, box, own, 0);
+  let body = bodyAt(id.x);
+  let box = sweptBox(body);
+  let own = layerOf(box, body);
   for (var fixed = 0u; fixed < 2; fixed++) {
     let notBelow = ~0u << ((own + 1 - fixed) / 2);
     var levels = select(0, filed.levels[fixed] & notBelow, canTouch(own % 2 == 1, fixed == 1));
-    for (; levels != 0; levels &= levels - 1) {
-      let level = firstTrailingBit(levels);
-      let layer = layerOf(level, fixed);
-      let behind = vec3(1, 1, u32(layer != own)) << vec3(level);
-      let near = (box.low - behind) >> vec3(level + 1);
-      let far = (box.low + box.size) >> vec3(level + 1);
-      for (var corner = id.y; corner < 8; corner += groups.y) {
-        let beyond = (vec3(corner) & vec3(1, 2, 4)) != vec3u();
-        if !any(beyond & (near == far)) && searchCell(layer, select(near, far, beyond)) {
-          return;
-        }
+    // Coarsest first, so that threads in step are on the same level.
+    while levels != 0 {
+      let level = firstLeadingBit(levels);
+      let layer = 2 * level + fixed;
+      if searchLayer(id.x, box, layer, layer == own) {
+        return;
       }
+      levels ^= 1u << level;
     }
   }
-  defer(0);
 }

@@ -24,15 +24,25 @@ struct Progress {
   found: atomic<u32>,
   /** How many the last tick had. */
   pairs: u32,
+  /** How many ticks have been resolved, and how many the host has queued. */
   ticks: u32,
+  queued: u32,
   /** As the tick starts: `fly` moves them while other bodies are still being pulled. */
   wells: array<Body, MAX_WELLS>,
 }
 
-/** A body's contacts in this tick: how many, and the wrapping sum of their pushes. */
+/** The same buffer, for a pass that lists no pair: a GPU does not cache atomic loads. */
+struct Listed {
+  found: u32,
+  pairs: u32,
+  ticks: u32,
+  queued: u32,
+  wells: array<Body, MAX_WELLS>,
+}
+
+/** The wrapping sum of the pushes that a body's contacts give it in this tick. */
 struct Tally {
-  position: array<atomic<i32>, 3>,
-  crowd: atomic<i32>,
+  position: array<atomic<i32>, 4>,
   velocity: array<atomic<i32>, 4>,
 }
 
@@ -40,11 +50,14 @@ override LANES: u32;
 
 @group(0) @binding(0) var<uniform> space: Space;
 @group(0) @binding(1) var<storage, read_write> progress: Progress;
+@group(0) @binding(1) var<storage, read_write> listed: Listed;
 /** Two vectors each, which a GPU loads faster than the same words as a Body. */
 @group(0) @binding(2) var<storage, read_write> bodies: array<array<vec4i, 2>>;
 @group(0) @binding(3) var<storage, read_write> pairs: array<vec2u>;
 @group(0) @binding(4) var<storage, read_write> tallies: array<Tally>;
 @group(0) @binding(5) var<storage, read_write> pushes: array<array<vec4i, 2>>;
+/** How many contacts each body has. Most have none, and then their tally is not read. */
+@group(0) @binding(6) var<storage, read_write> crowds: array<atomic<i32>>;
 
 fn bodyAt(i: u32) -> Body {
   let words = bodies[i];
@@ -61,7 +74,7 @@ fn canTouch(ownFixed: bool, otherFixed: bool) -> bool {
 
 fn joinCrowd(i: u32, body: Body) {
   if body.mass != IMMOVABLE {
-    atomicAdd(&tallies[i].crowd, 1);
+    atomicAdd(&crowds[i], 1);
   }
 }
 
