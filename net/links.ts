@@ -1,5 +1,6 @@
 /** The longest that a reordered packet is held back. */
 const REORDER_MS = 2000;
+const NEVER: readonly number[] = [];
 
 export interface Outage {
   /** A stall holds packets to and from the nodes; a partition cuts them off as a group; a crash, singly. */
@@ -48,13 +49,13 @@ export class Links {
   }
 
   /** When a packet sent now arrives: never, once or twice. */
-  carry(from: number, to: number, size: number, nowMs: number): number[] {
+  carry(from: number, to: number, size: number, nowMs: number): readonly number[] {
     const { conditions, packets } = this;
     packets.sent++;
     this.bytes[from] += size;
-    if (this.befalls('lost', conditions.loss)) return [];
+    if (this.befalls('lost', conditions.loss)) return NEVER;
 
-    const arrivals: number[] = [];
+    let arrivals = NEVER;
     for (
       let copies = this.befalls('duplicated', conditions.duplicates) ? 2 : 1;
       copies > 0;
@@ -65,7 +66,7 @@ export class Links {
       if (this.befalls('reordered', conditions.reordering)) delayMs += this.random() * REORDER_MS;
       const atMs = this.throughOutages(from, to, nowMs, nowMs + delayMs);
       if (atMs === Infinity) packets.cut++;
-      else arrivals.push(atMs);
+      else arrivals = arrivals === NEVER ? [atMs] : [...arrivals, atMs];
     }
     this.bytes[to] += size * arrivals.length;
     return arrivals;

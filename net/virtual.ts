@@ -112,7 +112,7 @@ class VirtualNetwork implements Wiring {
     this.spread(rumour, bytes, node);
   }
 
-  private carry(from: number, to: number, bytes: Bytes): number[] {
+  private carry(from: number, to: number, bytes: Bytes): readonly number[] {
     const arrivals = this.setup.links.carry(from, to, bytes.length, this.clockMs);
     if (isAboutProofs(bytes)) this.proofBytes += bytes.length * (1 + arrivals.length);
     return arrivals;

@@ -67,7 +67,7 @@ export type Note =
 
 /** Collects the effects of the event in hand. */
 export class Outbox {
-  private effects: Effect[] = [];
+  private readonly effects: Effect[] = [];
   private signatures = 0;
 
   push(effect: Effect): void {
@@ -101,8 +101,7 @@ export class Outbox {
   }
 
   take(): Effect[] {
-    const { effects } = this;
-    this.effects = [];
-    return effects;
+    // The long-lived outbox then holds nothing young, and the copy is no larger than it must be.
+    return this.effects.splice(0);
   }
 }

@@ -24,8 +24,6 @@ export class Mover {
   /** The last tick that is in a segment, and the ship at that tick. */
   private signedTick: number;
   private signed: Ship;
-  /** The samples of the last segment, unless an earlier life flew it. */
-  private last?: Ship[];
   private readonly ahead: Ship[];
   private readonly neighbourhood?: Neighbourhood;
 
@@ -87,8 +85,8 @@ export class Mover {
     const before = this.own.get(epoch - 1)?.segment;
     const lead = match.leadLength(epoch);
     this.flyTo(this.signedTick + due);
-    const tail = this.last?.slice(-lead) ?? (before ? tailOf(before, lead) : [this.signed]);
-    const samples = (this.last = tail.concat(this.ahead.splice(0, due)));
+    const tail = before ? tailOf(before, lead) : [this.signed];
+    const samples = tail.concat(this.ahead.splice(0, due));
     this.signedTick += due;
     this.signed = samples[samples.length - 1];
     return encodeSegment(
@@ -101,5 +99,7 @@ export class Mover {
 }
 
 function tailOf(segment: Segment, length: number): Ship[] {
-  return Array.from({ length }, (_, i) => shipIn(segment, segment.samples.length - length + i));
+  const tail: Ship[] = [];
+  for (let i = segment.samples.length - length; tail.length < length; i++) tail.push(shipIn(segment, i));
+  return tail;
 }

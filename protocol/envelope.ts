@@ -126,8 +126,8 @@ export class Envelope {
   get pose(): Push | undefined {
     const { pose } = this.fields;
     if (pose.length !== 4 * PUSH_FIELDS.length) return undefined;
-    const [px, py, pz, vx, vy, vz] = readWords(pose);
-    return { px, py, pz, vx, vy, vz };
+    const at = readWords(pose);
+    return { px: at[0], py: at[1], pz: at[2], vx: at[3], vy: at[4], vz: at[5] };
   }
 
   /** Undefined if none is due, or it is malformed. */

@@ -7,13 +7,29 @@ import type { Bytes } from './crypto.js';
 
 export const POSITION: readonly Field[] = FIELDS.slice(0, POSITION_PLANES);
 
-export function writePlanes(fields: readonly Field[], samples: readonly Ship[]): Bytes {
-  const view = new DataView(new ArrayBuffer(4 * fields.length * samples.length));
-  let offset = 0;
-  for (const field of fields) {
-    for (const sample of samples) view.setInt32(4 * offset++, sample[field], true);
-  }
-  return new Uint8Array(view.buffer);
+/** Every field of each sample, or only its position. Spelled out, as a loop over names is several times slower. */
+export function writePlanes(samples: readonly Ship[], whole = true): Bytes {
+  const plane = 4 * samples.length;
+  const bytes = new Uint8Array(plane * (whole ? FIELDS : POSITION).length);
+  const view = viewOf(bytes);
+  samples.forEach((ship, i) => {
+    const put = (field: number, value: number): void => view.setInt32(field * plane + 4 * i, value, true);
+    put(0, ship.px);
+    put(1, ship.py);
+    put(2, ship.pz);
+    if (!whole) return;
+    put(3, ship.vx);
+    put(4, ship.vy);
+    put(5, ship.vz);
+    put(6, ship.qw);
+    put(7, ship.qx);
+    put(8, ship.qy);
+    put(9, ship.qz);
+    put(10, ship.pitchSpin);
+    put(11, ship.yawSpin);
+    put(12, ship.controls);
+  });
+  return bytes;
 }
 
 function viewOf(bytes: Bytes): DataView {
@@ -21,8 +37,10 @@ function viewOf(bytes: Bytes): DataView {
 }
 
 export function readWords(bytes: Bytes): Int32Array {
-  const view = viewOf(bytes);
-  return Int32Array.from({ length: bytes.length / 4 }, (_, i) => view.getInt32(4 * i, true));
+  const words = new Int32Array(bytes.length / 4);
+  for (let i = 0, at = 0; i < words.length; i++, at += 4)
+    words[i] = bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
+  return words;
 }
 
 /** A segment's samples, read where they lie in the packet. */
@@ -49,6 +67,20 @@ export class WireSamples implements Source {
     return i < start
       ? this.leadIn.getInt32(4 * (plane * start + i), true)
       : this.whole.getInt32(4 * (plane * (this.length - start) + i - start), true);
+  }
+
+  /** Sample `i`. Of the lead-in only positions travel, and the rest is zero. */
+  ship(i: number): Ship {
+    const at = (plane: number): number =>
+      plane < POSITION_PLANES || i >= this.start ? this.at(plane, i) : 0;
+    // prettier-ignore
+    return {
+      px: at(0), py: at(1), pz: at(2),
+      vx: at(3), vy: at(4), vz: at(5),
+      qw: at(6), qx: at(7), qy: at(8), qz: at(9),
+      pitchSpin: at(10), yawSpin: at(11),
+      controls: at(12),
+    };
   }
 
   decode(plane: number, from: number, to: number, words: Int32Array, at: number): void {

@@ -9,6 +9,7 @@ import { readWords, type WireSamples } from './samples.js';
 
 /** Empty where there was none at all. */
 export function writePushes(samples: readonly Ship[]): Bytes {
+  if (!samples.some(({ push }) => push)) return NO_BYTES;
   const planes = planesOfPushes(samples);
   return planes.some((word) => word !== 0) ? words(...planes) : NO_BYTES;
 }

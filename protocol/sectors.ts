@@ -55,15 +55,14 @@ export class Sectors {
 
   /** The one to eight sectors that a ship is in, or within half its sight of, in order. */
   around(position: Vector): number[] {
-    let sectors = [0];
-    for (const at of position) {
-      const [low, high] = [at - this.sight / 2, at + this.sight / 2].map((edge) =>
-        Math.max(0, Math.min(SPAN - 1, Math.round(edge / this.size) + SPAN / 2)),
-      );
-      const wider: number[] = [];
-      for (const sector of sectors) for (let i = low; i <= high; i++) wider.push(sector * SPAN + i);
-      sectors = wider;
-    }
+    const edge = (axis: number, side: number): number => {
+      const at = position[axis] + (side * this.sight) / 2;
+      return Math.max(0, Math.min(SPAN - 1, Math.round(at / this.size) + SPAN / 2));
+    };
+    const sectors: number[] = [];
+    for (let x = edge(0, -1); x <= edge(0, 1); x++)
+      for (let y = edge(1, -1); y <= edge(1, 1); y++)
+        for (let z = edge(2, -1); z <= edge(2, 1); z++) sectors.push((x * SPAN + y) * SPAN + z);
     return sectors;
   }
 

@@ -1,6 +1,6 @@
 import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
-import { sampleAt, type Batch } from '../kernels/kernel.js';
+import type { Batch } from '../kernels/kernel.js';
 import { batchFrom } from '../kernels/source.js';
 import { PUSH_FIELDS, samePush } from '../physics/body.js';
 import { declaredAt } from '../physics/scene.js';
@@ -14,20 +14,27 @@ import { POSITION, WireSamples, writePlanes } from './samples.js';
 import { decodeScene, poseIn, writePushes } from './scene.js';
 
 /** One mover's samples for one epoch, with their lead-in. */
-export interface Segment {
-  envelope: Envelope;
-  /** The hash of the segment before it. */
-  previous: Bytes;
-  /** As they were signed. Backends decode them from here. */
-  samples: WireSamples;
-  /** The same, decoded when first asked for. */
-  readonly batch: Batch;
-  /** The headers of the ships that it says it touched. */
-  cited: readonly Envelope[];
-  /** The tick of the batch's index 0. */
-  baseTick: number;
+export class Segment {
   /** The very `segmentHash` of an envelope that it is known to go on from. */
   joinedTo: Bytes | undefined;
+  private decoded: Batch | undefined;
+
+  constructor(
+    readonly envelope: Envelope,
+    /** The hash of the segment before it. */
+    readonly previous: Bytes,
+    /** As they were signed. Backends decode them from here. */
+    readonly samples: WireSamples,
+    /** The headers of the ships that it says it touched. */
+    readonly cited: readonly Envelope[],
+    /** The tick of the samples' index 0. */
+    readonly baseTick: number,
+  ) {}
+
+  /** The samples, decoded when first asked for. */
+  get batch(): Batch {
+    return (this.decoded ??= batchFrom(this.samples));
+  }
 }
 
 /** `samples` starts with the lead-in, which is `lead` long. */
@@ -39,8 +46,8 @@ export function encodeSegment(
 ): Bytes {
   return wire.Segment.encode({
     previous,
-    leadIn: writePlanes(POSITION, samples.slice(0, lead - 1)),
-    samples: writePlanes(FIELDS, samples.slice(lead - 1)),
+    leadIn: writePlanes(samples.slice(0, lead - 1), false),
+    samples: writePlanes(samples.slice(lead - 1)),
     pushes: writePushes(samples),
     citations: cited.map(({ header }) => header),
   });
@@ -56,8 +63,8 @@ export function writePose(segment: Bytes): Bytes {
 }
 
 /** The sample at index `i`, with its push. */
-export function shipIn({ batch }: Segment, i: number): Ship {
-  const [ship, { scene }] = [sampleAt(batch.planes, i), batch.limits];
+export function shipIn({ samples }: Segment, i: number): Ship {
+  const [ship, { scene }] = [samples.ship(i), samples.limits];
   if (scene) ship.push = declaredAt(scene, i);
   return ship;
 }
@@ -91,18 +98,8 @@ export function decodeSegment(
     if (!scene) return undefined;
     samples = new WireSamples({ ...limits, scene }, lead, lead + due, message);
   }
-  let batch: Batch | undefined;
-  return {
-    envelope,
-    previous: message.previous,
-    samples,
-    cited,
-    get batch() {
-      return (batch ??= batchFrom(samples));
-    },
-    baseTick: match.schedule.firstTick(epoch) - lead,
-    joinedTo: undefined,
-  };
+  const baseTick = match.schedule.firstTick(epoch) - lead;
+  return new Segment(envelope, message.previous, samples, cited, baseTick);
 }
 
 /** Whether `segment` goes on exactly from `before`, or from the spawn if it is the first. */

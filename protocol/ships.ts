@@ -6,7 +6,7 @@ import { writePlanes } from './samples.js';
 export const SAMPLE_BYTES = 4 * FIELDS.length;
 
 export function writeShips(ships: readonly Ship[]): Bytes {
-  return writePlanes(FIELDS, ships);
+  return writePlanes(ships);
 }
 
 /** `bytes` must hold a whole number of samples. */

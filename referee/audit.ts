@@ -1,6 +1,7 @@
-import { isViolation, sameVote, type Ballot } from '../protocol/ballot.js';
+import { isViolation, sameVote, type Ballot, type Vote } from '../protocol/ballot.js';
 import type { Envelope } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
+import type { Segment } from '../protocol/segment.js';
 import type { Suspicion } from './standings.js';
 
 /** A signed vote. Counted or not, it convicts its referee if it is false. */
@@ -10,6 +11,17 @@ export interface CastVote {
   ballot: Ballot;
   /** From a seat holder, and committed to before any other vote was seen. */
   counted: boolean;
+}
+
+/** A segment that votes name. An audit has several only if its mover equivocated. */
+export interface Question {
+  subject: Envelope;
+  /** Set once its bytes are here and the kernels have been asked. */
+  segment?: Segment;
+  answer?: Vote;
+  upheld?: boolean;
+  /** How many of the audit's votes have been held against the answer. */
+  settled: number;
 }
 
 /** What one referee has said in an audit. */
@@ -26,15 +38,16 @@ interface Part {
   next: Part | undefined;
 }
 
-const NOBODY: readonly number[] = [];
+const NOBODY: readonly never[] = [];
 
 /** What one peer has seen of the audit of one mover's epoch. */
 export class Audit {
   readonly votes: CastVote[] = [];
   /** Whether the votes give a reason to recompute: they differ, or one says "violation". */
   disputed = false;
+  questions: readonly Question[] = NOBODY;
   /** The seats that, as far as this peer knew when its own commitments were due, owed one. */
-  private owing = NOBODY;
+  private owing: readonly number[] = NOBODY;
   private parts: Part | undefined;
   private counted = 0;
 
@@ -166,7 +179,9 @@ export class Audits {
   }
 
   ofMover(mover: number): Audit[] {
-    return [...this.epochs.values()].flatMap((audits) => audits.get(mover) ?? []);
+    const found: Audit[] = [];
+    for (const audits of this.epochs.values()) if (audits.has(mover)) found.push(audits.get(mover)!);
+    return found;
   }
 
   /** Frees what is held of older audits. They can still be opened anew. */

@@ -1,24 +1,12 @@
-import { isViolation, sameVote, type Vote } from '../protocol/ballot.js';
+import { isViolation, sameVote } from '../protocol/ballot.js';
 import type { Envelope } from '../protocol/envelope.js';
 import type { Slot } from '../protocol/generated/wire.js';
 import type { Proof } from '../protocol/packet.js';
-import type { Segment } from '../protocol/segment.js';
-import type { Audit } from './audit.js';
+import type { Audit, Question } from './audit.js';
 import type { Checked, RefereeOutput } from './output.js';
 import { badSegment, falseVote } from './proof.js';
 
 const MAX_FETCHES = 8;
-
-/** A segment that votes name. An audit has several only if its mover equivocated. */
-interface Question {
-  subject: Envelope;
-  /** Set once its bytes are here and the kernels have been asked. */
-  segment?: Segment;
-  answer?: Vote;
-  upheld?: boolean;
-  /** How many of the audit's votes have been held against the answer. */
-  settled: number;
-}
 
 export interface DisputeContext extends Pick<RefereeOutput, 'check' | 'upheld'> {
   held(author: number, epoch: number): Envelope | undefined;
@@ -31,7 +19,6 @@ export interface DisputeContext extends Pick<RefereeOutput, 'check' | 'upheld'> 
 
 /** Votes say where to look; recomputing says who lied. */
 export class Disputes {
-  private readonly questions = new WeakMap<Audit, Question[]>();
   private readonly unfetched = new Map<Question, { audit: Audit; fetches: number }>();
 
   constructor(private readonly context: DisputeContext) {}
@@ -46,7 +33,7 @@ export class Disputes {
     for (const { ballot } of audit.votes) {
       if (!this.find(audit, ballot.subject)) this.ask(audit, ballot.subject);
     }
-    for (const question of this.questions.get(audit) ?? []) this.settle(audit, question);
+    for (const question of audit.questions) this.settle(audit, question);
   }
 
   /** Keeps this peer's own result, so that it runs the kernels on a segment only once. */
@@ -100,12 +87,12 @@ export class Disputes {
   }
 
   private find(audit: Audit, envelope: Envelope): Question | undefined {
-    return this.questions.get(audit)?.find(({ subject }) => subject.sameSegment(envelope));
+    return audit.questions.find(({ subject }) => subject.sameSegment(envelope));
   }
 
   private add(audit: Audit, subject: Envelope): Question {
     const question = { subject, settled: 0 };
-    this.questions.set(audit, [...(this.questions.get(audit) ?? []), question]);
+    audit.questions = [...audit.questions, question];
     return question;
   }
 

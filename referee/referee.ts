@@ -190,7 +190,10 @@ export class Referee {
   /** The segments of `epoch` on which this peer must commit now. `calls` are its own, not yet sent. */
   duties(epoch: number, calls: readonly number[]): Segment[] {
     const segments: Segment[] = [];
-    for (const mover of this.archive.authorsIn(epoch)) {
+    const movers = this.match.schedule.auditsAll
+      ? this.archive.authorsIn(epoch)
+      : Array.from(this.audits.ofEpoch(epoch), ({ mover }) => mover).sort((a, b) => a - b);
+    for (const mover of movers) {
       const segment = this.auditable(mover, epoch);
       if (!segment) continue;
       const audit = this.match.schedule.auditsAll
