@@ -13,6 +13,9 @@ import { decodeSegment, writePose, type Segment } from './segment.js';
 export type Section = 'segment' | 'refereeing';
 const SECTIONS: readonly Section[] = ['segment', 'refereeing'];
 
+/** The most that tags and lengths add to an envelope. A longer packet is padded. */
+const FRAMING_BYTES = 20;
+
 /** What an envelope says of other peers. Each mover is on the roster, and each call is earned. */
 export interface Refereeing {
   calls: number[];
@@ -78,6 +81,8 @@ export class Envelope {
   static read(
     match: Match,
     { header, segment = NO_BYTES, refereeing = NO_BYTES }: Partial<wire.Envelope>,
+    /** That it came in, which then need not be encoded again to be passed on. */
+    packet?: Bytes,
   ): Envelope | undefined {
     const fields = header && tryDecode(wire.Header, header.payload);
     if (!fields || fields.author >= match.peers || fields.epoch > match.schedule.lastEpoch)
@@ -85,7 +90,10 @@ export class Envelope {
     // Ballots and proofs quote headers, so a padded one must not be able to swell them.
     if (header.payload.length > (match.surroundings || match.sectors ? 4 : 3) * HASH_BYTES) return undefined;
     if (segment.length + refereeing.length > LIMITS.envelopeBytes) return undefined;
-    return new Envelope(match, header, fields, { segment, refereeing });
+    const envelope = new Envelope(match, header, fields, { segment, refereeing });
+    const size = header.payload.length + header.signature.length + segment.length + refereeing.length;
+    if (packet && packet.length <= size + FRAMING_BYTES) envelope.encoded = packet;
+    return envelope;
   }
 
   /** Signed by its author, with no section other than the one that it signed. */

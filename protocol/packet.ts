@@ -44,7 +44,7 @@ export function openPacket(match: Match, bytes: Opened): Packet | undefined {
 function decode(match: Match, bytes: Bytes): Packet | undefined {
   const message = bytes.length <= LIMITS.packetBytes ? tryDecode(wire.Packet, bytes) : undefined;
   if (message?.envelope) {
-    const envelope = Envelope.read(match, message.envelope);
+    const envelope = Envelope.read(match, message.envelope, bytes);
     return envelope && { type: 'envelope', envelope };
   }
   if (message?.proof) {

@@ -6,7 +6,7 @@ import type { Played } from '../sim/play.js';
 
 export type Noted = Note & { node: number };
 
-export interface Evidence extends Pick<Played, 'cast' | 'truth'> {
+export interface Evidence extends Pick<Played, 'cast' | 'truth' | 'match'> {
   notes: readonly Noted[];
   /** Whom a proof convicts, as `scrutineer verify` sees it. */
   verify(proof: Bytes): number | undefined;
@@ -82,12 +82,14 @@ class Court {
   }
 
   *disagreements(): Generator<string> {
-    const [first, ...others] = this.judges.map(
-      (judge) => `[${this.convictedBy(judge).join(', ')}]`,
-    );
-    const odd = others.findIndex((list) => list !== first);
-    if (odd >= 0)
-      yield `peer ${this.judges[0]} ends with ${first} convicted, and peer ${this.judges[odd + 1]} with ${others[odd]}`;
+    const list = (judge: number): string => `[${this.convictedBy(judge).join(', ')}]`;
+    for (const judge of this.judges) {
+      // With sectors, agreement is promised only as far as honest keepers link the peers.
+      const linked = this.evidence.match.sectors?.keepersOf(judge) ?? this.judges;
+      const odd = linked.find((other) => this.judges.includes(other) && list(other) !== list(judge));
+      if (odd !== undefined)
+        return yield `peer ${judge} ends with ${list(judge)} convicted, and peer ${odd} with ${list(odd)}`;
+    }
   }
 
   /** One honest referee is enough: its "violation" convicts the mover, and all who voted otherwise. */

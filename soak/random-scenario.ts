@@ -8,11 +8,11 @@ import { Dice } from './dice.js';
 const SPEED_ZONE = packageFile('scenarios', 'kernels', 'speed-zone.js');
 const CHEATS_OF_CONTACT = ['fake-bounce', 'ghost', 'uncited'];
 const PLAIN_CHEATS: string[] = CHEAT_NAMES.filter(
-  (cheat) => cheat !== 'false-update' && !CHEATS_OF_CONTACT.includes(cheat),
+  (cheat) => !cheat.startsWith('false-') && !CHEATS_OF_CONTACT.includes(cheat),
 );
 
-/** A small, hostile match: any cheats, lies and faults, under any rules with the proof tally. */
-export function randomScenario(seed: number): Scenario {
+/** A small, hostile match: any cheats, lies and faults, under any rules with the proof tally. Unless told, the seed decides on `sectors`. */
+export function randomScenario(seed: number, sectors?: boolean): Scenario {
   const dice = new Dice(seed, 'soak');
   const peers = dice.whole(3, 12);
   const epoch = dice.pick([0.2, 0.5, 1]);
@@ -100,6 +100,14 @@ export function randomScenario(seed: number): Scenario {
     ]);
     for (const cheater of scenario.cheaters)
       if (crowd.chance(0.5)) cheater.cheat = crowd.pick(CHEATS_OF_CONTACT);
+  }
+  const apart = new Dice(seed, 'soak/sectors');
+  if (sectors ?? apart.chance(0.3)) {
+    // With so few keepers and witnesses, even a dozen peers are mostly strangers.
+    const sizes = { sector_size: apart.pick([64, 100, 400]), witnesses: apart.pick([2, 4, 8]) };
+    Object.assign(scenario.network, { sectors: 'on', ...sizes });
+    Object.assign(referees, { keepers: apart.whole(1, apart.pick([2, peers - 1])) });
+    for (const cheater of scenario.cheaters) if (apart.chance(0.15)) cheater.cheat = 'false-sector';
   }
   return parseScenario(JSON.stringify(scenario), scenario.name).scenario;
 }

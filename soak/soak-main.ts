@@ -23,7 +23,7 @@ async function soak(): Promise<void> {
   const struck = new Map<string, number>();
   let [failed, convictions] = [0, 0];
   for (let seed = first; seed < first + runs; seed++) {
-    const trial = await soakOnce(seed, backend).catch((error: Error) => ({
+    const trial = await soakOnce(seed, backend, flags.sectors).catch((error: Error) => ({
       breaches: [`${error.stack}`],
       struck: [],
       convictions: 0,

@@ -17,8 +17,8 @@ export interface Trial {
   convictions: number;
 }
 
-export async function soakOnce(seed: number, backend: Backend): Promise<Trial> {
-  const cast = await castOf(randomScenario(seed));
+export async function soakOnce(seed: number, backend: Backend, sectors?: boolean): Promise<Trial> {
+  const cast = await castOf(randomScenario(seed, sectors));
   const notes: Noted[] = [];
   const played = await play(cast, 'peers', {
     backend,
@@ -53,6 +53,7 @@ export async function soakOnce(seed: number, backend: Backend): Promise<Trial> {
         ? ['kernel-change']
         : []),
       ...(cast.scenario.network.update_rate > 0 ? ['updates'] : []),
+      ...(played.match.sectors ? ['sectors'] : []),
       ...(cast.plugIns.length > 0 ? ['plug-in'] : []),
     ]),
     convictions: played.observations.proofs.size,
