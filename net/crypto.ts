@@ -55,9 +55,15 @@ export const nodeCrypto: Crypto = {
 };
 
 /** As `nodeCrypto.verify`, on one of Node's own threads. */
-export function verifyElsewhere(publicKey: Bytes, message: Bytes, signature: Bytes): Promise<boolean> {
+export function verifyElsewhere(
+  publicKey: Bytes,
+  message: Bytes,
+  signature: Bytes,
+): Promise<boolean> {
   return new Promise<boolean>((resolve) =>
-    verify(null, message, imported(publicKey), signature, (error, holds) => resolve(!error && holds)),
+    verify(null, message, imported(publicKey), signature, (error, holds) =>
+      resolve(!error && holds),
+    ),
   ).catch(() => false);
 }
 

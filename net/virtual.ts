@@ -45,11 +45,7 @@ class VirtualNetwork implements Wiring {
   async run(): Promise<Outcome> {
     const { agenda, setup } = this;
     this.board.start();
-    for (
-      let next = agenda.take();
-      next && !setup.signal?.aborted;
-      next = agenda.take()
-    ) {
+    for (let next = agenda.take(); next && !setup.signal?.aborted; next = agenda.take()) {
       this.clockMs = next.atMs;
       const working = next.task();
       if (working) await working;

@@ -117,7 +117,9 @@ export class CatchUp {
 export function heldEnvelopes(archive: Archive, { envelopes, votes }: Fetch): Bytes[] {
   const held = ({ author, epoch, segmentHash }: Slot): Envelope[] => {
     const found = archive.get(author, epoch);
-    return found && (segmentHash.length === 0 || equals(segmentHash, found.segmentHash)) ? [found] : [];
+    return found && (segmentHash.length === 0 || equals(segmentHash, found.segmentHash))
+      ? [found]
+      : [];
   };
   return [
     ...envelopes.flatMap(held).map(({ packet }) => packet),

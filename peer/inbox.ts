@@ -78,6 +78,8 @@ export class Inbox {
     const replay = direct && !own && this.isFirstFrom(from, direct);
 
     if (outcome === 'news') {
+      if (direct && this.annex && !this.referee.archive.follows(direct.author))
+        this.chargeGlimpse(from, direct);
       if (!gossip) return true;
       this.catchUp.met(from);
       this.outbox.push({ type: 'relay' });
@@ -159,6 +161,13 @@ export class Inbox {
     // Even from behind a hole that can no longer be filled, it tells of proofs to be had.
     this.catchUp.heard(author, refereeing.convicted);
     return referee.receive(envelope, refereeing) ? 'news' : 'ignored';
+  }
+
+  /** What is not followed here is soon forgotten, and so could be news again and again. */
+  private chargeGlimpse(from: number, { author }: Envelope): void {
+    if (this.gate.excuses(from)) return;
+    if (author === from) this.gate.charge(from, 1 / 4);
+    else this.gate.refuse(from, 'replayed');
   }
 
   /** A second copy over the same link may be the network's doing, and is no replay. */

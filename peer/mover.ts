@@ -100,6 +100,7 @@ export class Mover {
 
 function tailOf(segment: Segment, length: number): Ship[] {
   const tail: Ship[] = [];
-  for (let i = segment.samples.length - length; tail.length < length; i++) tail.push(shipIn(segment, i));
+  for (let i = segment.samples.length - length; tail.length < length; i++)
+    tail.push(shipIn(segment, i));
   return tail;
 }

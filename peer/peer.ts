@@ -101,8 +101,18 @@ export class Peer implements Machine {
       );
     this.post =
       match.sectors &&
-      new Post(match, identity, this.referee, outbox, this.lookout, (requests) => this.inbox.ask(requests));
-    this.inbox = new Inbox(match, this.self, this.referee, outbox, this.lookout, undefined, this.post);
+      new Post(match, identity, this.referee, outbox, this.lookout, (requests) =>
+        this.inbox.ask(requests),
+      );
+    this.inbox = new Inbox(
+      match,
+      this.self,
+      this.referee,
+      outbox,
+      this.lookout,
+      undefined,
+      this.post,
+    );
     this.budget = new Budget(match, identity.secret, parts.budget);
     if (stored) this.restore(stored);
     const { journal, referee, self } = this;
@@ -140,7 +150,8 @@ export class Peer implements Machine {
         this.referee.checked(purpose, results);
         if (purpose === 'vote') this.sign(results, nowMs);
         if (purpose === 'look-back')
-          for (const { segment, vote } of results) if (isViolation(vote)) this.post?.traceVotesOn(segment);
+          for (const { segment, vote } of results)
+            if (isViolation(vote)) this.post?.traceVotesOn(segment);
       }
     }
     // Its partners are to hear of a conviction, however late it comes.

@@ -88,10 +88,12 @@ export class Envelope {
     if (!fields || fields.author >= match.peers || fields.epoch > match.schedule.lastEpoch)
       return undefined;
     // Ballots and proofs quote headers, so a padded one must not be able to swell them.
-    if (header.payload.length > (match.surroundings || match.sectors ? 4 : 3) * HASH_BYTES) return undefined;
+    if (header.payload.length > (match.surroundings || match.sectors ? 4 : 3) * HASH_BYTES)
+      return undefined;
     if (segment.length + refereeing.length > LIMITS.envelopeBytes) return undefined;
     const envelope = new Envelope(match, header, fields, { segment, refereeing });
-    const size = header.payload.length + header.signature.length + segment.length + refereeing.length;
+    const size =
+      header.payload.length + header.signature.length + segment.length + refereeing.length;
     if (packet && packet.length <= size + FRAMING_BYTES) envelope.encoded = packet;
     return envelope;
   }

@@ -1,6 +1,14 @@
 import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
-import { HASH_BYTES, keyOf, NO_BYTES, TAG, type Bytes, type Crypto, type Signer } from './crypto.js';
+import {
+  HASH_BYTES,
+  keyOf,
+  NO_BYTES,
+  TAG,
+  type Bytes,
+  type Crypto,
+  type Signer,
+} from './crypto.js';
 import { tryDecode } from './codec.js';
 import { Application, Charter, Signed, type Member, type Rules } from './generated/wire.js';
 import { ProtocolError } from './limits.js';

@@ -159,6 +159,8 @@ function checkedRules(rules: Rules, peers: number): Rules {
   within('sample rate', rules.sampleRate, 0, 1);
   within('number of kernels', rules.kernels.length, 1, LIMITS.kernels);
   if (rules.sectors && rules.majority)
-    throw new ProtocolError("the charter has sectors, across which a majority's word cannot travel");
+    throw new ProtocolError(
+      "the charter has sectors, across which a majority's word cannot travel",
+    );
   return rules;
 }

@@ -60,7 +60,9 @@ function decode(match: Match, bytes: Bytes): Packet | undefined {
   }
   if (message?.fetch) return { type: 'fetch', fetch: message.fetch };
   if (message?.notice)
-    return onRoster(match, message.notice.convicted) ? { type: 'notice', ...message.notice } : undefined;
+    return onRoster(match, message.notice.convicted)
+      ? { type: 'notice', ...message.notice }
+      : undefined;
   return message && match.sectors && decodeForSectors(match, message);
 }
 
@@ -71,7 +73,8 @@ function decodeForSectors(match: Match, message: wire.Packet): SectorPacket | un
     return envelope && { type: 'votes', envelope };
   }
   if (company) {
-    const sound = company.ships.length <= match.sectors!.witnesses && onRoster(match, company.ships);
+    const sound =
+      company.ships.length <= match.sectors!.witnesses && onRoster(match, company.ships);
     return sound ? { type: 'company', company } : undefined;
   }
   if (visit && !visit.header) return { type: 'visit' };

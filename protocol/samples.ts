@@ -13,7 +13,8 @@ export function writePlanes(samples: readonly Ship[], whole = true): Bytes {
   const bytes = new Uint8Array(plane * (whole ? FIELDS : POSITION).length);
   const view = viewOf(bytes);
   samples.forEach((ship, i) => {
-    const put = (field: number, value: number): void => view.setInt32(field * plane + 4 * i, value, true);
+    const put = (field: number, value: number): void =>
+      view.setInt32(field * plane + 4 * i, value, true);
     put(0, ship.px);
     put(1, ship.py);
     put(2, ship.pz);

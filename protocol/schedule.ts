@@ -24,7 +24,10 @@ export class Schedule {
   readonly glimpsedEpochs: number;
 
   constructor(
-    private readonly rules: Pick<Rules, 'tickRate' | 'epochTicks' | 'ticks' | 'sampleRate' | 'sectors'>,
+    private readonly rules: Pick<
+      Rules,
+      'tickRate' | 'epochTicks' | 'ticks' | 'sampleRate' | 'sectors'
+    >,
   ) {
     this.epochMs = this.tickMs(rules.epochTicks);
     this.flightEpochs = Math.ceil(rules.ticks / rules.epochTicks);

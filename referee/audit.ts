@@ -82,7 +82,8 @@ export class Audit {
   }
 
   hasCalled(referee: number): boolean {
-    for (let part = this.parts; part; part = part.next) if (part.referee === referee) return part.called;
+    for (let part = this.parts; part; part = part.next)
+      if (part.referee === referee) return part.called;
     return false;
   }
 
@@ -180,7 +181,8 @@ export class Audits {
 
   ofMover(mover: number): Audit[] {
     const found: Audit[] = [];
-    for (const audits of this.epochs.values()) if (audits.has(mover)) found.push(audits.get(mover)!);
+    for (const audits of this.epochs.values())
+      if (audits.has(mover)) found.push(audits.get(mover)!);
     return found;
   }
 

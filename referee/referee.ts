@@ -56,7 +56,9 @@ export class Referee {
 
   /** Every other peer that has not been ejected. */
   playingBesides(peer: number): number[] {
-    return [...this.match.members.keys()].filter((other) => other !== peer && !this.isEjected(other));
+    return [...this.match.members.keys()].filter(
+      (other) => other !== peer && !this.isEjected(other),
+    );
   }
 
   /**
@@ -182,9 +184,9 @@ export class Referee {
 
   /** The envelopes of `epoch` whose ships can be hit: those with a whole chain, and no conviction that ejects. */
   citable(epoch: number): Envelope[] {
-    return this.archive.authorsIn(epoch).flatMap(
-      (mover) => this.auditable(mover, epoch)?.envelope ?? [],
-    );
+    return this.archive
+      .authorsIn(epoch)
+      .flatMap((mover) => this.auditable(mover, epoch)?.envelope ?? []);
   }
 
   /** The segments of `epoch` on which this peer must commit now. `calls` are its own, not yet sent. */

@@ -39,9 +39,7 @@ export class Standings {
   }
 
   get proven(): number[] {
-    return [...this.proofs.keys()]
-      .filter((peer) => this.proofAgainst(peer))
-      .sort((a, b) => a - b);
+    return [...this.proofs.keys()].filter((peer) => this.proofAgainst(peer)).sort((a, b) => a - b);
   }
 
   get suspected(): number[] {

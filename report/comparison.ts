@@ -108,7 +108,11 @@ const ROWS: Row[] = [
   },
   { label: 'Input delay, mean', cell: (m) => seconds(m.input_delay_mean_s), optional: true },
   { label: 'Traffic per peer', cell: (m) => traffic(m.bytes_per_peer_per_s) },
-  { label: '  of which for proofs', cell: (m) => traffic(m.proof_bytes_per_peer_per_s), atScale: true },
+  {
+    label: '  of which for proofs',
+    cell: (m) => traffic(m.proof_bytes_per_peer_per_s),
+    atScale: true,
+  },
   { label: 'Lobby, once, in bytes', cell: (m) => count(m.lobby_bytes_per_peer), atScale: true },
   { label: 'Traffic at the busiest node', cell: (m) => traffic(m.busiest_node_bytes_per_s) },
   {

@@ -68,7 +68,8 @@ export class NearbyFreshness implements Timeliness {
     if (tick <= newest || !this.movers.has(mover)) return;
     own.newest.set(mover, tick);
     own.whole += tick - newest;
-    own.part += ((tick - newest) * (atMs - this.match.schedule.tickMs((newest + 1 + tick) / 2))) / 1000;
+    own.part +=
+      ((tick - newest) * (atMs - this.match.schedule.tickMs((newest + 1 + tick) / 2))) / 1000;
   }
 
   private tally(): { delays: Histogram; owed: number } {

@@ -65,7 +65,11 @@ export class Observations {
         if (note.samples > 0) this.placeByHeader(note.header);
         break;
       case 'holds':
-        if (atMs >= this.match.schedule.endMs(note.epoch + 1))
+        // With sectors, a liar that withheld its call fetches the segment only for the dispute.
+        if (
+          atMs >= this.match.schedule.endMs(note.epoch + 1) &&
+          (!this.match.sectors || this.isHonest(node))
+        )
           this.heldLate.add(this.segmentKey(note.mover, note.epoch));
         if (this.isHonest(node) && this.isHonest(note.mover))
           this.freshness.holdsTick(node, note.mover, this.lastTickOf(note), atMs);

@@ -97,7 +97,8 @@ export async function play(
     overlay: layout.overlay,
     links,
     backend: options.backend,
-    prepare: scenario.network.signatures === 'real' ? (bytes) => verifyAhead(match, bytes) : undefined,
+    prepare:
+      scenario.network.signatures === 'real' ? (bytes) => verifyAhead(match, bytes) : undefined,
     signal: options.signal,
     observe(node, note, atMs) {
       observations.observe(node, note, atMs);

@@ -109,7 +109,11 @@ function convictionsBy(views: readonly View[]): Map<number, Convictions> {
   for (const { convictedMs } of views) {
     for (const [peer, atMs] of convictedMs) {
       const { count = 0, firstMs = atMs, lastMs = atMs } = all.get(peer) ?? {};
-      all.set(peer, { count: count + 1, firstMs: Math.min(firstMs, atMs), lastMs: Math.max(lastMs, atMs) });
+      all.set(peer, {
+        count: count + 1,
+        firstMs: Math.min(firstMs, atMs),
+        lastMs: Math.max(lastMs, atMs),
+      });
     }
   }
   return all;

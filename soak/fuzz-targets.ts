@@ -69,14 +69,12 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
       refereeing = wire.Refereeing.encode(
         mutateFields(dice, wire.Refereeing.decode(refereeing), donor),
       );
-    return encodePacket({
-      envelope: sealEnvelope(
-        match,
-        attacker.signer,
-        { ...header(envelope), author },
-        { segment, refereeing },
-      ),
-    });
+    const slot = { ...header(envelope), author };
+    const sealed = sealEnvelope(match, attacker.signer, slot, { segment, refereeing });
+    const forms = [{ votes: sealed }, { testimony: sealed.header }, { visit: sealed }];
+    return encodePacket(
+      match.sectors && dice.chance(0.6) ? dice.pick(forms) : { envelope: sealed },
+    );
   };
   const updates = packets.flatMap((bytes) => wire.Packet.decode(bytes).update ?? []);
   const forgeUpdate = (dice: Dice): wire.Signed => {
@@ -135,7 +133,12 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
     return outcome;
   };
   const deliver = (dice: Dice, bytes: Bytes): string =>
-    feed({ type: 'packet', from: dice.whole(1, match.peers - 1), bytes, gossip: dice.chance(0.7) });
+    feed({
+      type: 'packet',
+      from: dice.whole(1, match.peers - 1),
+      bytes,
+      gossip: dice.chance(match.sectors ? 0.1 : 0.7),
+    });
 
   return (dice) => {
     if (inputs++ % INPUTS_PER_PEER === 0) {

@@ -16,11 +16,17 @@ const CROWDED = {
   ships: { radius: 10 },
 };
 
+const SECTORED = {
+  network: { transport: 'virtual', loss: 0.3, update_rate: 10, sectors: 'on', witnesses: 2 },
+  referees: { sample_rate: 1, seats: 2, keepers: 3 },
+};
+
 /** Shares `inputs` among the targets. A target stops at its first failure. */
 export async function* fuzz(seed: number, inputs: number): AsyncGenerator<FuzzReport> {
   const targets = [
-    { target: 'wire', share: 0.55, attempt: await wireTarget() },
+    { target: 'wire', share: 0.4, attempt: await wireTarget() },
     { target: 'collisions', share: 0.15, attempt: await wireTarget(CROWDED) },
+    { target: 'sectors', share: 0.15, attempt: await wireTarget(SECTORED) },
     { target: 'proof', share: 0.2, attempt: await proofTarget() },
     { target: 'scenario', share: 0.1, attempt: scenarioTarget() },
   ];

@@ -86,7 +86,9 @@ class Court {
     for (const judge of this.judges) {
       // With sectors, agreement is promised only as far as honest keepers link the peers.
       const linked = this.evidence.match.sectors?.keepersOf(judge) ?? this.judges;
-      const odd = linked.find((other) => this.judges.includes(other) && list(other) !== list(judge));
+      const odd = linked.find(
+        (other) => this.judges.includes(other) && list(other) !== list(judge),
+      );
       if (odd !== undefined)
         return yield `peer ${judge} ends with ${list(judge)} convicted, and peer ${odd} with ${list(odd)}`;
     }

@@ -8,22 +8,24 @@ import { soakOnce } from './soak.js';
 const {
   seed: first,
   runs,
+  sectors,
   show,
 } = program
   .name('npm run soak --')
   .description('Plays random hostile scenarios, and holds each to the promises.')
   .option('--seed <n>', 'the first seed', wholeNumber, 1)
   .option('--runs <n>', 'how many seeds', wholeNumber, 200)
+  .option('--sectors', 'turn sectors on in every run, and not only in some')
   .option('--show', "print the first seed's scenario, for `scrutineer run`, and stop")
   .parse()
-  .opts<{ seed: number; runs: number; show?: boolean }>();
+  .opts<{ seed: number; runs: number; sectors?: boolean; show?: boolean }>();
 
 async function soak(): Promise<void> {
   const backend = await openBackend('simd', console.error);
   const struck = new Map<string, number>();
   let [failed, convictions] = [0, 0];
   for (let seed = first; seed < first + runs; seed++) {
-    const trial = await soakOnce(seed, backend, flags.sectors).catch((error: Error) => ({
+    const trial = await soakOnce(seed, backend, sectors).catch((error: Error) => ({
       breaches: [`${error.stack}`],
       struck: [],
       convictions: 0,
@@ -34,7 +36,7 @@ async function soak(): Promise<void> {
     if (trial.breaches.length === 0) continue;
     failed++;
     console.log(
-      `seed ${seed}: ${trial.breaches.join('; ')}\n  repeat it: npm run soak -- --seed ${seed} --runs 1`,
+      `seed ${seed}: ${trial.breaches.join('; ')}\n  repeat it: npm run soak -- --seed ${seed} --runs 1${sectors ? ' --sectors' : ''}`,
     );
   }
   const coverage = [...struck].sort().map(([what, times]) => `${what} ${times}`);
@@ -43,5 +45,5 @@ async function soak(): Promise<void> {
   process.exitCode = failed > 0 ? 1 : 0;
 }
 
-if (show) console.log(stringify(randomScenario(first), { aliasDuplicateObjects: false }));
+if (show) console.log(stringify(randomScenario(first, sectors), { aliasDuplicateObjects: false }));
 else await soak();

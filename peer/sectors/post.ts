@@ -167,7 +167,11 @@ export class Post implements Annex {
       this.errands.add({ kind: 'envelopes', author, epoch, sources, done });
   }
 
-  private takeVisit(ship: number, header: Envelope | undefined, nowMs: number): Refusal | undefined {
+  private takeVisit(
+    ship: number,
+    header: Envelope | undefined,
+    nowMs: number,
+  ): Refusal | undefined {
     if (header) {
       if (this.isFarAhead(header, nowMs)) return undefined;
       this.outbox.verified();

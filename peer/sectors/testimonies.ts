@@ -31,8 +31,7 @@ export class Testimonies {
     }
     const kept = known
       ? !standings.isConvicted(author)
-      : archive.history(author).wants(epoch) &&
-        schedule.endMs(epoch - LIMITS.epochsAhead) <= nowMs;
+      : archive.history(author).wants(epoch) && schedule.endMs(epoch - LIMITS.epochsAhead) <= nowMs;
     if (!kept) return undefined;
     this.outbox.verified();
     if (!header.authentic) return 'forged';

@@ -9,7 +9,10 @@ import { envelopeIn, type Interceptor } from './intercept.js';
 import { isOn, type Plot } from './plot.js';
 
 /** Flies honestly, but signs a header for the stewards that puts it `distance` from where it is. */
-export function falseSectors(cheater: Cheater & { cheat: 'false-sector' }, plot: Plot): Interceptor {
+export function falseSectors(
+  cheater: Cheater & { cheat: 'false-sector' },
+  plot: Plot,
+): Interceptor {
   const { match, identity } = plot;
   const sectors = match.sectors!;
   let last: Envelope | undefined;
@@ -31,7 +34,9 @@ export function falseSectors(cheater: Cheater & { cheat: 'false-sector' }, plot:
       });
       plot.confess({ kind: 'cheat', what: cheater.cheat, atMs: match.schedule.endMs(last.epoch) });
       const stewards = sectors.around(positionOf(end)).flatMap((one) => sectors.stewardsOf(one));
-      const to = [...new Set([...effect.to!, ...stewards])].filter((peer) => peer !== identity.index);
+      const to = [...new Set([...effect.to!, ...stewards])].filter(
+        (peer) => peer !== identity.index,
+      );
       return [{ type: 'publish', bytes: encodePacket({ visit: { header } }), to }];
     },
   };

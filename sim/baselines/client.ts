@@ -32,22 +32,27 @@ export class Client implements Machine {
     const ignore = (): void => undefined;
     this.journal = new Journal(match, outbox);
     this.rounds = new Rounds(match.schedule, outbox);
-    this.referee = new Referee(match, self, {
-      accepted: (segment) => {
-        const { author, epoch } = segment.envelope;
-        outbox.note({ what: 'holds', mover: author, epoch });
-        lookout?.compare(segment);
+    this.referee = new Referee(
+      match,
+      self,
+      {
+        accepted: (segment) => {
+          const { author, epoch } = segment.envelope;
+          outbox.note({ what: 'holds', mover: author, epoch });
+          lookout?.compare(segment);
+        },
+        convicted: (peer, proof, found) => {
+          this.journal.convicted(peer, proof);
+          outbox.note({ what: 'convicted', peer });
+          // A listener hears only one side of an equivocation, so it must be shown the other.
+          if (gossip && proof && found) outbox.push({ type: 'publish', bytes: proof });
+        },
+        check: ignore,
+        upheld: ignore,
+        suspected: ignore,
       },
-      convicted: (peer, proof, found) => {
-        this.journal.convicted(peer, proof);
-        outbox.note({ what: 'convicted', peer });
-        // A listener hears only one side of an equivocation, so it must be shown the other.
-        if (gossip && proof && found) outbox.push({ type: 'publish', bytes: proof });
-      },
-      check: ignore,
-      upheld: ignore,
-      suspected: ignore,
-    }, match.sectors && [self]);
+      match.sectors && [self],
+    );
     const { journal, referee } = this;
     const lookout: Lookout | undefined =
       cadence &&

@@ -84,7 +84,10 @@ export class Server implements Machine {
   private judge(segment: Segment, vote: Vote): void {
     const { envelope } = segment;
     const { author: mover, epoch } = envelope;
-    this.referee.suspectOmission(segment, (ship) => this.interest?.audienceOf(mover).includes(ship) ?? true);
+    this.referee.suspectOmission(
+      segment,
+      (ship) => this.interest?.audienceOf(mover).includes(ship) ?? true,
+    );
     this.outbox.note({ what: 'voted', mover, epoch, vote });
     if (isViolation(vote)) {
       this.outbox.note({ what: 'upheld', mover, epoch });

@@ -37,7 +37,9 @@ export function sectorSettings({ peers, network, referees }: Settings): typeof D
 
 export function sectorsOf(scenario: Settings): Sectors | undefined {
   const settings = sectorSettings(scenario);
-  return hasSectors(scenario) ? { ...settings, size: Math.round(settings.size * METRE) } : undefined;
+  return hasSectors(scenario)
+    ? { ...settings, size: Math.round(settings.size * METRE) }
+    : undefined;
 }
 
 /** Where there are no sectors their keys stay out, as they were before there were any. */

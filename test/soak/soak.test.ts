@@ -33,7 +33,7 @@ it.each([
   async (seed) => {
     // The case depends on the match being as it was when it was found.
     expect(JSON.stringify(randomScenario(seed))).not.toMatch(
-      /first_epoch|"budget":\d|"collisions":true/,
+      /first_epoch|"budget":\d|"collisions":true|"sectors":"on"/,
     );
     expect((await soakOnce(seed, backend)).breaches).toEqual([]);
   },
@@ -119,13 +119,10 @@ describe('fuzzing', () => {
   }
 
   it('gets deep, and does no harm', async () => {
-    const { wire, collisions, proof, scenario } = await reports(10_000);
-    expect([wire.failure, collisions.failure, proof.failure, scenario.failure]).toEqual([
-      undefined,
-      undefined,
-      undefined,
-      undefined,
-    ]);
+    const all = await reports(10_000);
+    const { wire, scenario } = all;
+    expect(Object.keys(all)).toEqual(['wire', 'collisions', 'sectors', 'proof', 'scenario']);
+    expect(Object.values(all).flatMap(({ failure }) => failure ?? [])).toEqual([]);
     expect(Object.keys(wire.outcomes)).toEqual(
       expect.arrayContaining(['accepted', 'forged', 'malformed']),
     );
