@@ -60,7 +60,6 @@ export class Envelope {
   private headerKey: string;
   private knownSegmentKey?: string;
   private encoded?: Bytes;
-  private encodedHeader?: Bytes;
   private isAuthentic?: boolean;
   private isComplete?: boolean;
   private readonly holds: Partial<Record<Section, boolean>> = {};
@@ -182,7 +181,11 @@ export class Envelope {
 
   /** With sectors: the header alone, as a packet. */
   get testimony(): Bytes {
-    return (this.encodedHeader ??= encodePacket({ testimony: this.header }));
+    const last = this.match.lastTestimony.get(this.author);
+    if (last?.header === this.header) return last.packet;
+    const packet = encodePacket({ testimony: this.header });
+    this.match.lastTestimony.set(this.author, { header: this.header, packet });
+    return packet;
   }
 
   private signatureHolds(): boolean {

@@ -21,7 +21,7 @@ export const LIMITS = {
   /** Envelopes and audits are kept for this many epochs or seconds, whichever is longer. */
   retention: 120,
   /** With sectors, only keepers need that much. Others hold on for this many epochs or seconds. */
-  glimpse: 10,
+  glimpse: 6,
   /** An envelope further ahead of the local clock is left to be fetched later. */
   epochsAhead: 4,
   /** Updates are kept for this many epochs or seconds past their mover's last segment. */

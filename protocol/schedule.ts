@@ -26,7 +26,7 @@ export class Schedule {
   constructor(
     private readonly rules: Pick<
       Rules,
-      'tickRate' | 'epochTicks' | 'ticks' | 'sampleRate' | 'sectors'
+      'tickRate' | 'epochTicks' | 'ticks' | 'sampleRate' | 'sectors' | 'surroundings'
     >,
   ) {
     this.epochMs = this.tickMs(rules.epochTicks);
@@ -37,7 +37,10 @@ export class Schedule {
     this.lastEpoch = this.flightEpochs - 1 + this.revealLag + SETTLING_EPOCHS;
     const stretch = Math.max(1, 1000 / this.epochMs);
     this.retainedEpochs = Math.ceil(LIMITS.retention * stretch);
-    this.glimpsedEpochs = Math.ceil(LIMITS.glimpse * stretch);
+    this.glimpsedEpochs = Math.max(
+      Math.ceil(LIMITS.glimpse * stretch),
+      (rules.surroundings?.lag ?? 0) + 1,
+    );
   }
 
   tickMs(tick: number): number {

@@ -3,7 +3,7 @@ name: armada
 peers: 1200
 duration: 2 min
 game: { course: scattered }
-physics: { bounds: [5300, 5300, 5300] } # a ship to every 400 m cubed of the space that courses use
+physics: { bounds: [4250, 4250, 4250] } # 400 m cubed a ship
 network: { transport: virtual, latency: 40 ms }
 cheaters:
   - { count: 2%, cheat: thrust-boost, factor: 1.2, start: 10 s }

@@ -14,6 +14,7 @@ import { convictedPilots } from './plug-ins/warnings.js';
 import { verifyEvidence, type ProofFile } from './proof-file.js';
 import { Recorder } from './recorder.js';
 import { RESULT_FORMAT, resultOf, type Result } from './result.js';
+import { heapWarnings, sectorWarnings } from './scale-warnings.js';
 import { sourceOf } from './scenario/kernels.js';
 import type { Scenario } from './scenario/schema.js';
 import { hasSurroundings } from './scenario/surroundings.js';
@@ -62,6 +63,7 @@ export async function runAndMeasure(
     warnings.push(message);
     options.onWarning?.(message);
   };
+  heapWarnings(scenario).forEach(warn);
   const cast = await castOf(scenario, options);
   cast.remarks.assumptions.forEach((text) => options.onNote?.(text));
   cast.remarks.warnings.forEach(warn);
@@ -79,6 +81,7 @@ export async function runAndMeasure(
   for (const slowness of matches.flatMap(slownessOf)) warn(slowness);
   const [main, ...others] = matches;
   for (const outage of outagesPastRetention(main)) warn(outage);
+  sectorWarnings(main).forEach(warn);
   const scored = matches.map(resultOf);
   const own = scored[0].result;
   const { digest, metrics, intervals, counts, peers, packets } = own;

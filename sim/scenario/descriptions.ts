@@ -61,7 +61,7 @@ export const DESCRIPTIONS: Partial<Record<string, string>> = {
   'network.reordering': 'The share of packets held back by up to 2 s.',
   'network.update_rate': 'Updates a second, up to the tick rate.',
   'network.sectors': 'Whether movement goes only to ships nearby. With auto, past 256 peers.',
-  'network.sector_size': "A sector's side. Ships within half of it share one. By default 400 m.",
+  'network.sector_size': "A sector's side. Ships within half of it share one. By default 250 m.",
   'network.witnesses': 'The most ships of one sector that hear a mover. By default 8.',
   'network.signatures': 'Modelled signatures are faster, and need the virtual network.',
   'network.faults': 'Mishaps, which strike honest peers first.',

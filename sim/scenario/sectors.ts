@@ -9,7 +9,7 @@ import { choice, LENGTH, quantity, whole } from './values.js';
 
 /** The most peers that can all hear each other. With more, `auto` turns sectors on. */
 export const MAX_UNSECTORED = 256;
-const DEFAULTS = { size: 400, witnesses: 8, keepers: 12 };
+const DEFAULTS = { size: 250, witnesses: 8, keepers: 12 };
 
 export const sectorKeys = {
   sectors: choice('setting', ['auto', 'on', 'off']).default('auto'),

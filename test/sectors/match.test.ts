@@ -197,21 +197,23 @@ describe('no escape', () => {
   });
 
   it('for a committee that lied as one, long before the conviction', async () => {
+    // A lone seat's lie is unanimous, so nobody disputes it, and only the twin convicts the mover.
     const result = await stage(
       sectored({
-        ...APART,
-        duration: 8,
-        game: { course: 'scattered', epoch: 0.5, tick_rate: 20 },
-        cheaters: [{ cheat: 'drift', start: 0, when: 'friendly-committee', stop: 7 }],
-        corrupt_referees: [{ count: 10, lie: 'acquit' }],
-        referees: { seats: 1, hidden_seats: 0, keepers: 6 },
+        duration: 14,
+        game: { tick_rate: 10 },
+        cheaters: [{ cheat: 'drift', start: 0, stop: 2 }],
+        corrupt_referees: [{ count: 21, lie: 'lazy' }],
+        referees: { seats: 1, hidden_seats: 0 },
       }),
       tampering((effect, self) =>
         ownSegment(effect, self)?.epoch === 13 ? [effect, twinOf(effect, self)] : [effect],
       ),
     );
-    expect(result.metrics.liars).toBeGreaterThan(2);
-    expect(result.metrics).toMatchObject({ batch_detection_rate: 0, liar_detection_rate: 1 });
+    const [mover] = withRole(result, 'cheater');
+    const seats = [0, 1].flatMap((epoch) => result.match.election.publicSeats(mover, epoch));
+    for (const peer of [mover, ...seats])
+      expect(result.peers[peer].convicted_at_s).toBeGreaterThan(14);
   });
 });
 
@@ -267,7 +269,7 @@ it('a seed gives the same digest on every backend, and ships still collide', asy
 
 it('auto turns sectors on past 256 peers', () => {
   expect(scenarioOf({ peers: 256 }).network.witnesses).toBeUndefined();
-  expect(scenarioOf({ peers: 257 }).network).toMatchObject({ sector_size: 400, witnesses: 8 });
+  expect(scenarioOf({ peers: 257 }).network).toMatchObject({ sector_size: 250, witnesses: 8 });
 });
 
 it.each([

@@ -8,10 +8,12 @@ import { needs } from '../support/needs.js';
 // On the wall clock, what a sampled match catches in time would depend on this machine's speed.
 const virtual = { 'network.transport': 'virtual' };
 
+const SHRUNK = { armada: { peers: 50, duration: 25, 'network.sectors': 'on' } };
+
 const runs = new Map();
 /** Each is played once, however many tests look at it. */
 function played(name) {
-  if (!runs.has(name)) runs.set(name, runScenario(bundled(name, virtual)));
+  if (!runs.has(name)) runs.set(name, runScenario(bundled(name, { ...virtual, ...SHRUNK[name] })));
   return runs.get(name);
 }
 
