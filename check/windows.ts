@@ -48,7 +48,10 @@ function* partsOf(batch: Batch, lead: number, length: number): Generator<Batch, 
   );
   const limits = { ...batch.limits, scene: { ...scene, pushes, passages } };
   const part = { limits, lead, length, planes: batch.planes };
-  if (passages.length <= WINDOW_PASSAGES || length - lead === 1) return yield part;
+  if (passages.length <= WINDOW_PASSAGES || length - lead === 1) {
+    yield part;
+    return;
+  }
   const middle = (lead + length) >> 1;
   yield* partsOf(part, lead, middle);
   yield* partsOf(part, middle, length);

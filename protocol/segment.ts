@@ -59,7 +59,7 @@ export function writePose(segment: Bytes): Bytes {
   const size = planes.length / FIELDS.length;
   return concat(
     PUSH_FIELDS.map((_, plane) => planes.subarray((plane + 1) * size - 4, (plane + 1) * size)),
-  ) as Bytes;
+  );
 }
 
 /** The sample at index `i`, with its push. */

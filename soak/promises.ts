@@ -89,8 +89,9 @@ class Court {
       const odd = linked.find(
         (other) => this.judges.includes(other) && list(other) !== list(judge),
       );
-      if (odd !== undefined)
-        return yield `peer ${judge} ends with ${list(judge)} convicted, and peer ${odd} with ${list(odd)}`;
+      if (odd === undefined) continue;
+      yield `peer ${judge} ends with ${list(judge)} convicted, and peer ${odd} with ${list(odd)}`;
+      return;
     }
   }
 
