@@ -53,7 +53,7 @@ export type Note =
   | { what: 'called'; mover: number; epoch: number }
   | { what: 'voted'; mover: number; epoch: number; vote: Vote }
   /** Of its seats on the segments of `epoch`: how many it judged, and the movers that it shed. */
-  | { what: 'served'; epoch: number; judged: number; shed: number[] }
+  | { what: 'served'; epoch: number; judged: number; shed: number[]; lacked: number }
   | { what: 'checked'; samples: number }
   /** It has needed so many more signatures checked, whether or not its process already knew the answer. */
   | { what: 'verified'; signatures: number }

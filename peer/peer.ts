@@ -238,6 +238,7 @@ export class Peer implements Machine {
       epoch: epoch - match.schedule.commitLag,
       judged: results.length,
       shed: this.shed,
+      lacked: this.lacking.length,
     });
     this.readOwn(envelope);
     this.nextEpoch();

@@ -5,7 +5,13 @@ import { geometricSkip, oddsFor, type Odds, type Seating } from './odds.js';
 /** Peers that share an election may be many epochs apart, and a shuffle takes a step for each peer. */
 const CACHED_RINGS = 32;
 
-/** One epoch's shuffle of the roster. A mover's public referees are the peers that follow it. */
+/** A stretch of each epoch's order, which closes on itself. */
+interface Span {
+  start: number;
+  size: number;
+}
+
+/** One epoch's shuffle, pool after pool. A mover's public referees follow it in its pool. */
 interface Ring {
   order: number[];
   place: number[];
@@ -17,14 +23,24 @@ interface Ring {
 export class Election {
   private readonly odds: Odds;
   private readonly rings = new Map<number, Ring>();
+  /** By pool. */
+  private readonly spans: Span[] = [];
 
   constructor(
     private readonly crypto: Crypto,
     private readonly matchId: Bytes,
     private readonly peers: number,
     private readonly seating: Seating,
+    /** Each peer's pool, which must be larger than a committee. */
+    readonly pools: readonly number[] = new Array<number>(peers).fill(0),
   ) {
     this.odds = oddsFor(peers, seating);
+    for (const pool of pools) (this.spans[pool] ??= { start: 0, size: 0 }).size++;
+    let start = 0;
+    for (const span of this.spans) {
+      span.start = start;
+      start += span.size;
+    }
   }
 
   publicSeats(mover: number, epoch: number): readonly number[] {
@@ -34,8 +50,10 @@ export class Election {
   }
 
   holdsPublicSeat(referee: number, mover: number, epoch: number): boolean {
+    if (this.pools[referee] !== this.pools[mover]) return false;
     const { place } = this.ring(epoch);
-    const after = (place[referee] - place[mover] + this.peers) % this.peers;
+    const { size } = this.spanOf(mover);
+    const after = (place[referee] - place[mover] + size) % size;
     return after >= 1 && after <= this.seating.seats;
   }
 
@@ -48,11 +66,17 @@ export class Election {
   hiddenMovers(referee: number, epoch: number, ticket: Bytes): number[] {
     const random = draws(this.crypto, TAG.hiddenSeats, this.matchId, words(epoch), ticket);
     const movers: number[] = [];
+    const { start, size } = this.spanOf(referee);
     let behind = this.seating.seats;
     while (movers.length < 2 * LIMITS.hiddenSeats) {
       behind += 1 + geometricSkip(this.odds.hiddenSeat, random(), this.peers);
       if (behind >= this.peers) break;
-      movers.push(this.along(epoch, referee, -behind));
+      // Once round its own pool, and then through all the others.
+      movers.push(
+        behind < size
+          ? this.along(epoch, referee, -behind)
+          : this.ring(epoch).order[(start + behind) % this.peers],
+      );
     }
     return movers;
   }
@@ -67,20 +91,27 @@ export class Election {
     return seats.filter(() => coin() < this.odds.coin);
   }
 
+  private spanOf(peer: number): Span {
+    return this.spans[this.pools[peer]];
+  }
+
   private along(epoch: number, peer: number, steps: number): number {
     const { order, place } = this.ring(epoch);
-    return order[(place[peer] + steps + this.peers) % this.peers];
+    const { start, size } = this.spanOf(peer);
+    return order[start + ((place[peer] - start + steps + size) % size)];
   }
 
   private ring(epoch: number): Ring {
     const cached = this.rings.get(epoch);
     if (cached) return cached;
-    const order = shuffled(
-      this.peers,
-      draws(this.crypto, TAG.publicSeats, this.matchId, words(epoch)),
-    );
+    const random = draws(this.crypto, TAG.publicSeats, this.matchId, words(epoch));
+    const order = new Array<number>(this.peers);
     const place = new Array<number>(this.peers);
-    order.forEach((peer, i) => (place[peer] = i));
+    const next = this.spans.map(({ start }) => start);
+    for (const peer of shuffled(this.peers, random)) {
+      place[peer] = next[this.pools[peer]]++;
+      order[place[peer]] = peer;
+    }
     const [oldest] = this.rings.keys();
     if (this.rings.size === CACHED_RINGS) this.rings.delete(oldest);
     const ring = { order, place, seats: new Array<number[]>(this.peers) };

@@ -3,6 +3,7 @@ export const LIMITS = {
   peers: 16_384,
   seats: 128,
   hiddenSeats: 64,
+  regions: 128,
   keepers: 128,
   witnesses: 256,
   epochTicks: 1024,

@@ -8,7 +8,7 @@ import { charterVersionFor } from './match.js';
 import { hashLink } from './tickets.js';
 
 /** What the host allows a peer to fly. */
-export type Entry = Pick<Member, 'limits' | 'track' | 'hull'>;
+export type Entry = Pick<Member, 'limits' | 'track' | 'hull' | 'region'>;
 
 const blank = new Uint8Array(HASH_BYTES);
 /** What a peer sends to get into a match: its application, and then its first link. */

@@ -9,19 +9,21 @@ import { Election } from './election.js';
 import { Charter, type Member, type Rules, type Signed } from './generated/wire.js';
 import { LIMITS, ProtocolError, within } from './limits.js';
 import { isPlugIn, Lineup, type PlugIn } from './lineup.js';
+import { poolsOf } from './pools.js';
 import { Schedule } from './schedule.js';
 import { Sectors } from './sectors.js';
 import { readShips, SAMPLE_BYTES } from './ships.js';
 import { Surroundings } from './surroundings.js';
 import { TicketChecker } from './tickets.js';
 
-const LATEST_CHARTER_VERSION = 5;
+const LATEST_CHARTER_VERSION = 6;
 
 /** An older reader would skip the fields that it does not know, and so judge by other rules. */
 export function charterVersionFor(
-  { kernels, surroundings, sectors }: Rules,
+  { kernels, surroundings, sectors, nearSeats }: Rules,
   members: readonly Member[],
 ): number {
+  if (nearSeats) return 6;
   if (sectors) return 5;
   if (surroundings) return 4;
   if (members.some(({ track }) => track?.start)) return 3;
@@ -82,7 +84,8 @@ export class Match {
     });
     this.schedule = new Schedule(this.rules);
     this.lineup = new Lineup(this.rules.kernels, this.schedule.flightEpochs, plugIns);
-    this.election = new Election(crypto, this.id, this.peers, this.rules);
+    const pools = poolsOf(this.rules, this.members);
+    this.election = new Election(crypto, this.id, this.peers, this.rules, pools);
     this.tickets = this.members.map(({ link }) => new TicketChecker(crypto, link));
     this.longestLead = longestLead(this.rules.tickRate);
     const walls = this.members.map(({ limits }) => wallsOf(limits));

@@ -34,6 +34,15 @@ export function oddsFor(peers: number, { seats, hiddenSeats, sampleRate }: Seati
   return { hiddenSeat, coin: high };
 }
 
+/** The chance that all of a mover's seats go to colluders, if they are all in its pool of `size`. */
+export function corruptChance(size: number, seats: number, colluders: number): number {
+  const others = size - 1;
+  let chance = 1;
+  for (let taken = 0; taken < seats; taken++)
+    chance *= Math.max(0, Math.min(colluders, others) - taken) / (others - taken);
+  return chance;
+}
+
 /** How many trials fail before the first success, up to `most`, given a uniform draw. */
 export function geometricSkip(chance: number, uniform: number, most: number): number {
   let [low, high] = [0, most];

@@ -10,9 +10,11 @@ import { Match } from '../protocol/match.js';
 import { Schedule } from '../protocol/schedule.js';
 import { TicketChain } from '../protocol/tickets.js';
 import { withCode, type CustomCode } from './adversaries/custom.js';
+import { gathered, regionsOf } from './conditions.js';
 import { enlistKernels } from './plug-ins/enlist.js';
 import type { LoadedKernel } from './plug-ins/load.js';
 import type { Cheater, CorruptReferee, Fault } from './scenario/adversaries.js';
+import { nearSeatsOf } from './scenario/near-seats.js';
 import type { Scenario } from './scenario/schema.js';
 import { sectorsOf } from './scenario/sectors.js';
 import { designIn, limitsIn } from './scenario/ships.js';
@@ -86,6 +88,7 @@ export async function castOf(scenario: Scenario, code: CustomCode = {}): Promise
   const hulls = hasSurroundings(scenario.physics) ? hullsOf(designs) : undefined;
   const { ids, plugIns } = await enlistKernels(scenario, ships);
   const rules = rulesOf(scenario, ids);
+  const regions = rules.nearSeats && regionsOf(scenario);
   const signatures = SIGNATURES[scenario.network.signatures];
   const lobby = new Lobby(signatures.crypto, rules);
   const actors: Actor[] = [];
@@ -105,6 +108,7 @@ export async function castOf(scenario: Scenario, code: CustomCode = {}): Promise
       limits,
       track: route?.track,
       hull: hulls?.[index],
+      region: regions?.[index],
     });
     firstLinks.push(chain.firstLink);
     actors.push({ id: peerIdOf(identity.signer.publicKey), key, identity, route, faults: [] });
@@ -135,14 +139,15 @@ export function rulesOf(scenario: Scenario, kernels: KernelId[]): Rules {
     kernels,
     surroundings: surroundingsOf(scenario),
     sectors: sectorsOf(scenario),
+    nearSeats: nearSeatsOf(scenario),
   };
 }
 
-function handOutParts(
-  { seed, cheaters, corrupt_referees, network }: Scenario,
-  actors: Actor[],
-): void {
-  const order = shuffled(actors.length, randomFor(seed, 'parts')).map((index) => actors[index]);
+function handOutParts(scenario: Scenario, actors: Actor[]): void {
+  const { seed, cheaters, corrupt_referees, network } = scenario;
+  const dishonest = [...cheaters, ...corrupt_referees].reduce((sum, { count }) => sum + count, 0);
+  const lots = shuffled(actors.length, randomFor(seed, 'parts'));
+  const order = gathered(scenario, lots, dishonest).map((index) => actors[index]);
   const free = [...order];
   for (const entry of cheaters) {
     for (const actor of free.splice(0, entry.count)) {

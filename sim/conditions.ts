@@ -1,7 +1,9 @@
 import type { Conditions, Outage } from '../net/links.js';
+import { poolsOf } from '../protocol/pools.js';
 import { readLatencies } from '../trace/latencies.js';
 import type { Cast } from './cast.js';
 import { serverOutage, spanOf } from './faults.js';
+import { nearSeatsOf, regionNamed } from './scenario/near-seats.js';
 import type { Scenario } from './scenario/schema.js';
 
 /** The scenario's network. `served` has the clients of each node past the peers, a server first. */
@@ -31,6 +33,28 @@ export function conditionsOf(
 export function regionsOf({ peers, network: { latency } }: Scenario): number[] {
   const regions = typeof latency === 'number' ? 1 : readLatencies(latency).ms.length;
   return Array.from({ length: peers }, (_, peer) => peer % regions);
+}
+
+/**
+ * `order` with the `count` peers nearest to `network.colluder_region` moved to its front. Those
+ * that share the region's pool of seats count as nearer than any that do not.
+ */
+export function gathered(scenario: Scenario, order: readonly number[], count: number): number[] {
+  const { latency, colluder_region: name } = scenario.network;
+  if (name === undefined || typeof latency === 'number') return [...order];
+  const { regions, ms } = readLatencies(latency);
+  const den = regionNamed(name, regions);
+  const homes = regionsOf(scenario);
+  const pools = poolsOf(
+    { seats: scenario.referees.seats, nearSeats: nearSeatsOf(scenario) },
+    homes.map((region) => ({ region })),
+  );
+  const pool = pools[homes.indexOf(den)];
+  const apart = (peer: number): number => Number(pools[peer] !== pool);
+  const far = (peer: number): number =>
+    homes[peer] === den ? -1 : ms[den][homes[peer]] + ms[homes[peer]][den];
+  const nearest = order.toSorted((a, b) => apart(a) - apart(b) || far(a) - far(b));
+  return [...new Set([...nearest.slice(0, count), ...order])];
 }
 
 /** A server or a proxy gets the region that is nearest to all its clients. */

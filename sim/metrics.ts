@@ -35,6 +35,9 @@ export const METRICS = {
   busiest_node_signatures_per_s: 'mean',
   proof_bytes_per_peer_per_s: 'mean',
   lobby_bytes_per_peer: 'mean',
+  seat_delay_mean_s: 'mean',
+  abstentions_per_segment: 'mean',
+  corrupt_committee_share: 'rate',
 } as const;
 
 export type MetricName = keyof typeof METRICS;

@@ -25,6 +25,8 @@ export class View {
   /** How many of the votes that its seats asked of it were worked out, and how many shed. */
   judged = 0;
   shed = 0;
+  /** How often it abstained for want of the segment. */
+  lacked = 0;
 }
 
 /** Everything that the scorer needs of the nodes' notes. */
@@ -38,12 +40,14 @@ export class Observations {
   /** The segments, by `segmentKey`, that some node held only once its call for them was due. */
   readonly heldLate = new Set<number>();
   readonly freshness: Freshness | NearbyFreshness;
+  /** Seconds from an epoch's end until a public seat holds its segment, between honest peers. */
+  readonly seatDelay = { part: 0, whole: 0 };
 
   constructor(
     private readonly match: Match,
     nodes: number,
     private readonly isHonest: (node: number) => boolean,
-    keepsTime: (peer: number) => boolean,
+    private readonly keepsTime: (peer: number) => boolean,
   ) {
     this.views = Array.from({ length: nodes }, () => new View());
     const honest = [...match.members.keys()].filter(isHonest);
@@ -67,8 +71,10 @@ export class Observations {
       case 'holds':
         if (atMs >= this.match.schedule.endMs(note.epoch + 1))
           this.heldLate.add(this.segmentKey(note.mover, note.epoch));
-        if (this.isHonest(node) && this.isHonest(note.mover))
+        if (this.isHonest(node) && this.isHonest(note.mover)) {
           this.freshness.holdsTick(node, note.mover, this.lastTickOf(note), atMs);
+          this.timeSeat(node, note, atMs);
+        }
         break;
       case 'sees':
         if (this.isHonest(node) && this.isHonest(note.mover))
@@ -91,6 +97,7 @@ export class Observations {
       case 'served':
         view.judged += note.judged;
         view.shed += note.shed.length;
+        view.lacked += note.lacked;
         break;
       case 'checked':
         view.samplesChecked += note.samples;
@@ -122,6 +129,13 @@ export class Observations {
 
   private lastTickOf({ mover, epoch }: { mover: number; epoch: number }): number {
     return this.match.schedule.firstTick(epoch) + this.match.samplesDue(mover, epoch) - 1;
+  }
+
+  private timeSeat(node: number, { mover, epoch }: { mover: number; epoch: number }, atMs: number): void {
+    const { election, schedule } = this.match;
+    if (!election.holdsPublicSeat(node, mover, epoch) || !this.keepsTime(mover)) return;
+    this.seatDelay.part += (atMs - schedule.endMs(epoch)) / 1000;
+    this.seatDelay.whole++;
   }
 
   private placeByHeader(payload: Bytes): void {

@@ -2,6 +2,7 @@
 import { KERNELS } from '../kernels/registry.js';
 import { LOBBY_BYTES } from '../protocol/lobby.js';
 import { isHonest } from './cast.js';
+import { corruptCommittees } from './committees.js';
 import { gainsOf } from './gains.js';
 import type { Fraction, Measures } from './metrics.js';
 import type { Played } from './play.js';
@@ -102,6 +103,7 @@ export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]
           : null,
       lobby_bytes_per_peer:
         architecture === 'peers' ? { part: LOBBY_BYTES + match.charter.length, whole: 1 } : null,
+      ...seating(played, panel),
     },
     delays: { detection: [...detection.counts], update: [...freshness.updateDelays.counts] },
   };
@@ -109,6 +111,18 @@ export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]
 
 function sum(values: readonly number[]): number {
   return values.reduce((total, value) => total + value, 0);
+}
+
+function seating({ architecture, cast, match, observations }: Played, { honest }: Panel) {
+  if (architecture !== 'peers')
+    return { seat_delay_mean_s: null, abstentions_per_segment: null, corrupt_committee_share: null };
+  const { views, segments, seatDelay } = observations;
+  const lastSignedEpoch = (peer: number): number => views[peer].lastSignedEpoch;
+  return {
+    seat_delay_mean_s: seatDelay,
+    abstentions_per_segment: { part: sum(honest.map(({ lacked }) => lacked)), whole: segments },
+    corrupt_committee_share: corruptCommittees(match, cast.actors, lastSignedEpoch),
+  };
 }
 
 function agreement({ running }: Panel): Fraction {
@@ -153,14 +167,23 @@ function predicted(
   if (!applies) return null;
 
   const acquitters = liars.filter(({ lie }) => lie === 'acquit').length;
+  const { pools } = match.election;
+  const census: { peers: number; acquitters: number }[] = [];
+  cast.actors.forEach(({ lying }, peer) => {
+    const pool = (census[pools[peer]] ??= { peers: 0, acquitters: 0 });
+    pool.peers++;
+    if (lying?.lie === 'acquit') pool.acquitters++;
+  });
   const chances = batches.map(({ peer }) => {
     const { cheating, lying } = cast.actors[peer];
-    const colluders = acquitters - Number(lying?.lie === 'acquit');
+    const itself = Number(lying?.lie === 'acquit');
+    const pool = census[pools[peer]];
     return catchChance(
       match.peers,
       match.rules,
-      colluders,
+      acquitters - itself,
       cheating?.when === 'friendly-committee',
+      { all: pool.peers - 1, colluders: pool.acquitters - itself },
     );
   });
   return { part: sum(chances), whole: chances.length };

@@ -1,5 +1,11 @@
 import { oddsFor, type Seating } from '../protocol/odds.js';
 
+/** Those from whom a mover's public seats are drawn. The mover is not counted. */
+export interface Candidates {
+  all: number;
+  colluders: number;
+}
+
 /**
  * The chance that a cheating segment is caught by its own audit, when `colluders` of the other peers
  * never call or report it: that some honest seat holder's coin fires. With `friendly`, the cheater
@@ -10,6 +16,7 @@ export function catchChance(
   seating: Seating,
   colluders: number,
   friendly = false,
+  candidates: Candidates = { all: peers - 1, colluders },
 ): number {
   const { coin, hiddenSeat } = oddsFor(peers, seating);
   const { seats } = seating;
@@ -18,15 +25,16 @@ export function catchChance(
     (1 - coin) ** honestSeats * (1 - hiddenSeat * coin) ** (others - colluders - honestSeats);
   if (friendly) return 1 - missed(0);
 
+  const honestCandidates = candidates.all - candidates.colluders;
   let escapes = 0;
   for (
-    let honest = Math.max(0, seats - colluders);
-    honest <= Math.min(seats, others - colluders);
+    let honest = Math.max(0, seats - candidates.colluders);
+    honest <= Math.min(seats, honestCandidates);
     honest++
   ) {
     const hypergeometric =
-      (choose(colluders, seats - honest) * choose(others - colluders, honest)) /
-      choose(others, seats);
+      (choose(candidates.colluders, seats - honest) * choose(honestCandidates, honest)) /
+      choose(candidates.all, seats);
     escapes += hypergeometric * missed(honest);
   }
   return 1 - escapes;

@@ -117,6 +117,18 @@ const WORDING: Partial<Record<string, [label: string, meaning?: string]>> = {
     'Traffic per peer for proofs',
     'The part of a peer’s traffic that spreads convictions.',
   ],
+  seat_delay_mean_s: [
+    'Segment to public seat, mean',
+    'From the end of an honest mover’s epoch until an honest public referee holds the segment.',
+  ],
+  abstentions_per_segment: [
+    'Abstentions for each segment',
+    'How often an honest referee lacked a segment when its vote was due.',
+  ],
+  corrupt_committee_share: [
+    'Cheaters’ committees that were all corrupt',
+    'Of the segments that cheaters signed, the share whose public referees were all told to lie.',
+  ],
   lobby_bytes_per_peer: [
     'Bytes per peer for the lobby',
     'Its application, and the charter with the whole roster. It is not in the traffic.',

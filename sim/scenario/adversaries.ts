@@ -27,7 +27,7 @@ const MAX_PROXIES = 64;
 /** A number of peers, or a share of them. */
 export type Count = number | { share: number };
 
-const count = reading(
+export const count = reading(
   (value): Count => {
     const isShare =
       typeof value === 'string'

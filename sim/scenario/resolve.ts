@@ -6,6 +6,7 @@ import { quoted } from '../../trace/input.js';
 import { parseExpectation } from '../expect.js';
 import type { Count } from './adversaries.js';
 import { resolveKernels } from './kernels.js';
+import { checkColluderRegion, checkNearSeats } from './near-seats.js';
 import type { Parsed, Scenario } from './schema.js';
 import { checkSectors, withSectorDefaults } from './sectors.js';
 import { designIn, limitsIn } from './ships.js';
@@ -38,7 +39,7 @@ export function resolveScenario(
   const { peers, network } = parsed;
   const counted = <Entry extends { count: Count }>(entry: Entry): Entry & { count: number } => ({
     ...entry,
-    count: typeof entry.count === 'number' ? entry.count : Math.round(entry.count.share * peers),
+    count: howMany(entry.count, peers),
   });
   const file = (path: Path, name: string, hint = ''): string => {
     const absolute = source.resolveFile(path, name);
@@ -76,6 +77,8 @@ export function resolveScenario(
   for (const check of [
     checkSize,
     checkSectors,
+    checkNearSeats,
+    checkColluderRegion,
     checkCast,
     checkUpdates,
     checkServer,
@@ -87,10 +90,15 @@ export function resolveScenario(
   return withSectorDefaults(scenario);
 }
 
+function howMany(count: Count, peers: number): number {
+  return typeof count === 'number' ? count : Math.round(count.share * peers);
+}
+
 function resolveReferees({ peers, referees }: Parsed, source: Source): Scenario['referees'] {
   const {
     seats = Math.min(DEFAULT_SEATS.public, peers - 1),
     hidden_seats: hiddenSeats,
+    near_seats: near,
     ...rest
   } = referees;
   if (seats >= peers) {
@@ -107,7 +115,8 @@ function resolveReferees({ peers, referees }: Parsed, source: Source): Scenario[
       `${peers} peers, less the mover and ${seats} public seats, leave room for at most ${unseated}`,
     );
   }
-  return { seats, hidden_seats: hidden, ...rest };
+  const nearSeats = near && { near_seats: { ...near, colluders: howMany(near.colluders, peers) } };
+  return { seats, hidden_seats: hidden, ...nearSeats, ...rest };
 }
 
 function checkSize(

@@ -17,6 +17,7 @@ import {
 } from './adversaries.js';
 import { worldBackend } from './backend.js';
 import { kernelEntry } from './kernels.js';
+import { nearSeats } from './near-seats.js';
 import { sectorKeys } from './sectors.js';
 import { surroundingKeys } from './surroundings.js';
 import { tracks } from './tracks.js';
@@ -126,6 +127,7 @@ export const schema = section({
   network: section({
     transport: choice('transport', ['libp2p', 'virtual']).default('libp2p'),
     latency: latency.default(0),
+    colluder_region: text.optional(),
     jitter: quantity(TIME, delay).default(0),
     loss: share.default(0),
     duplicates: share.default(0),
@@ -138,6 +140,7 @@ export const schema = section({
   referees: section({
     seats: whole(1, LIMITS.seats).optional(),
     hidden_seats: quantity(NUMBER, { min: 0, max: LIMITS.hiddenSeats }).optional(),
+    near_seats: nearSeats,
     keepers: whole(1, LIMITS.keepers).optional(),
     sample_rate: share.default(0.5),
     tally: choice('tally', ['proof', 'majority']).default('proof'),
@@ -157,10 +160,10 @@ export const schema = section({
 export type Parsed = z.output<typeof schema>;
 
 /** With nothing left to work out: counts are numbers, and paths are absolute. It loads as it is. */
-export interface Scenario extends Omit<Parsed, 'cheaters' | 'corrupt_referees' | 'network'> {
+export interface Scenario extends Omit<Parsed, 'cheaters' | 'corrupt_referees' | 'network' | 'referees'> {
   name: string;
   network: Omit<Parsed['network'], 'faults'> & { faults: Fault[] };
-  referees: Parsed['referees'] & { seats: number; hidden_seats: number };
+  referees: Omit<Parsed['referees'], 'near_seats'> & { seats: number; hidden_seats: number; near_seats?: { colluders: number; bound: number } };
   cheaters: Cheater[];
   corrupt_referees: CorruptReferee[];
 }

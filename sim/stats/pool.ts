@@ -15,7 +15,8 @@ export interface Figures {
 /** Floating-point sums depend on order, so the runs must come in order of seed. */
 export function pool(runs: readonly Measures[]): Figures {
   const fractionsOf = (name: keyof Measures['fractions']): Fraction[] => {
-    const fractions = runs.map((run) => run.fractions[name]);
+    // An older journal lacks the newer metrics.
+    const fractions = runs.map((run) => run.fractions[name] ?? null);
     return fractions.includes(null) ? [] : (fractions as Fraction[]);
   };
   const sums = (name: keyof Measures['fractions']): [number, number] | null => {

@@ -1,0 +1,93 @@
+// The keys that seat referees near their mover, and that gather the colluders to test them.
+import type { NearSeats } from '../../protocol/generated/wire.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { corruptChance } from '../../protocol/odds.js';
+import { leastPool } from '../../protocol/pools.js';
+import { folded } from '../../trace/input.js';
+import { readLatencies } from '../../trace/latencies.js';
+import { z } from 'zod';
+import { count } from './adversaries.js';
+import type { Scenario } from './schema.js';
+import type { Source } from './source.js';
+import { unknown } from './suggest.js';
+import { keys, keyword, share } from './values.js';
+
+const PATH = ['referees', 'near_seats'];
+const NEEDS_TABLE = 'this needs regions; set network.latency to the path of a table';
+
+export const nearSeats = z.preprocess(
+  (value) => (keyword(value) === 'off' || value === false || value === null ? undefined : value),
+  keys({ colluders: count.unwrap().prefault('10%'), bound: share.default(0.01) }).optional(),
+);
+
+/** What the charter says of them: round trips are in whole µs. */
+export function nearSeatsOf({ referees, network }: Scenario): NearSeats | undefined {
+  if (!referees.near_seats || typeof network.latency !== 'string') return undefined;
+  const { ms } = readLatencies(network.latency);
+  const regions = ms.map((row, a) => ({
+    roundTrips: row.slice(0, a + 1).map((out, b) => Math.round(1000 * (out + ms[b][a]))),
+  }));
+  return { ...referees.near_seats, regions };
+}
+
+/** The region's place in the table, or −1. */
+export function regionNamed(name: string, regions: readonly string[]): number {
+  return regions.findIndex((region) => folded(region) === folded(name));
+}
+
+export function checkColluderRegion({ network }: Scenario, source: Source): void {
+  const { latency, colluder_region: name } = network;
+  if (name === undefined) return;
+  const path = ['network', 'colluder_region'];
+  if (typeof latency !== 'string') throw source.error(path, NEEDS_TABLE);
+  const { regions } = readLatencies(latency);
+  if (regionNamed(name, regions) < 0) throw source.error(path, unknown('region', name, regions));
+}
+
+export function checkNearSeats({ peers, network, referees }: Scenario, source: Source): void {
+  const { seats, near_seats: near } = referees;
+  if (!near) return;
+  if (typeof network.latency !== 'string') throw source.error(PATH, NEEDS_TABLE);
+  const { regions } = readLatencies(network.latency);
+  if (regions.length > LIMITS.regions) {
+    throw source.error(
+      PATH,
+      `a charter holds at most ${LIMITS.regions} regions, and the table has ${regions.length}`,
+    );
+  }
+  if (near.colluders >= peers) {
+    throw source.error(
+      [...PATH, 'colluders'],
+      `they are counted without the mover, so with ${peers} peers use at most ${peers - 1}`,
+    );
+  }
+  if (leastPool(peers, seats, near) === undefined)
+    throw source.error([...PATH, 'bound'], outOfReach(peers, seats, near));
+}
+
+/** Says what would do, changing one key at a time. */
+function outOfReach(
+  peers: number,
+  seats: number,
+  { colluders, bound }: Pick<NearSeats, 'colluders' | 'bound'>,
+): string {
+  const chance = percentAbove(corruptChance(peers, seats, colluders));
+  let fewer = colluders;
+  while (corruptChance(peers, seats, fewer) > bound) fewer--;
+  const mostSeats = Math.min(LIMITS.seats, peers - 1);
+  let more = seats;
+  while (more <= mostSeats && corruptChance(peers, more, colluders) > bound) more++;
+  const ways = [
+    `a bound of ${chance} or more`,
+    ...(more <= mostSeats ? [`at least ${more} seats`] : []),
+    `at most ${fewer} colluders`,
+  ];
+  return `even if seats are drawn from all ${peers} peers, ${colluders} colluders fill all ${seats} with a chance of ${chance}; use ${ways.join(', or ')}`;
+}
+
+/** To three digits, and never rounded down, so that it can be given back as a bound. */
+function percentAbove(chance: number): string {
+  const step = 10 ** (Math.floor(Math.log10(100 * chance)) - 2);
+  const above = (Math.floor((100 * chance) / step + 1e-6) + 1) * step;
+  return `${Math.min(100, Number(above.toPrecision(3)))}%`;
+}
