@@ -52,7 +52,7 @@ export type Note =
   | { what: 'sees'; mover: number; tick: number; ship?: Ship }
   | { what: 'called'; mover: number; epoch: number }
   | { what: 'voted'; mover: number; epoch: number; vote: Vote }
-  /** Of its seats on the segments of `epoch`: how many it judged, and the movers that it shed. */
+  /** Of its seats on the segments of `epoch`: how many it judged, the movers that it shed, and how many it lacked. */
   | { what: 'served'; epoch: number; judged: number; shed: number[]; lacked: number }
   | { what: 'checked'; samples: number }
   /** It has needed so many more signatures checked, whether or not its process already knew the answer. */

@@ -335,8 +335,11 @@ export class Peer implements Machine {
       check: (purpose, segments) => this.check(purpose, segments),
       accepted: (segment) => {
         const { envelope } = segment;
-        if (envelope.author !== this.self && !this.referee.hasFetchedToVote(segment))
-          outbox.note({ what: 'holds', mover: envelope.author, epoch: envelope.epoch });
+        const { author: mover, epoch } = envelope;
+        const fetched =
+          this.referee.hasFetchedToVote(segment) &&
+          !this.match.election.holdsPublicSeat(this.self, mover, epoch);
+        if (mover !== this.self && !fetched) outbox.note({ what: 'holds', mover, epoch });
         this.lookout?.compare(segment);
         this.post?.testify(segment);
       },

@@ -5,22 +5,25 @@ import { corruptChance } from '../../protocol/odds.js';
 import { leastPool } from '../../protocol/pools.js';
 import { folded } from '../../trace/input.js';
 import { readLatencies } from '../../trace/latencies.js';
-import { z } from 'zod';
 import { count } from './adversaries.js';
+import { formOf } from './form.js';
 import type { Scenario } from './schema.js';
 import type { Source } from './source.js';
 import { unknown } from './suggest.js';
-import { keys, keyword, share } from './values.js';
+import { keys, keyword, share, taking } from './values.js';
 
 const PATH = ['referees', 'near_seats'];
 const NEEDS_TABLE = 'this needs regions; set network.latency to the path of a table';
 
-export const nearSeats = z.preprocess(
-  (value) => (keyword(value) === 'off' || value === false || value === null ? undefined : value),
-  keys({ colluders: count.unwrap().prefault('10%'), bound: share.default(0.01) }).optional(),
-);
+const terms = keys({ colluders: count.unwrap().prefault('10%'), bound: share.default(0.01) });
 
-/** What the charter says of them: round trips are in whole µs. */
+/** `off` is there so that a sweep can compare, and leaves no trace in the resolved scenario. */
+export const nearSeats = taking({ const: 'off' }, formOf(terms))
+  .transform((value) => (keyword(value) === 'off' ? undefined : (value ?? undefined)))
+  .pipe(terms.optional())
+  .optional();
+
+/** As the charter holds them, with round trips in whole µs. */
 export function nearSeatsOf({ referees, network }: Scenario): NearSeats | undefined {
   if (!referees.near_seats || typeof network.latency !== 'string') return undefined;
   const { ms } = readLatencies(network.latency);
