@@ -30,6 +30,7 @@ function drawHeading(
   return [
     `${colors.bold(inert(name))}: ${peers} peers for ${duration} s on ${where}, ${seeds}`,
     `${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden per mover, ` +
+      (referees.near_seats ? 'seated by region, ' : '') +
       `${percent(referees.sample_rate)} sampled, ${referees.tally} tally` +
       (referees.budget === 'unlimited' ? '' : `, a budget of ${referees.budget} samples a second`),
     `Kernels ${referees.kernels.map(drawKernel).join(', ')} ran on the ${colors.bold(backend)} backend. Digest ${digest.slice(0, 16)}`,
