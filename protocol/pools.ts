@@ -43,7 +43,9 @@ export function poolsOf(
     throw new ProtocolError("the charter's table of round trips is malformed");
   const least = leastPool(members.length, seats, nearSeats);
   if (least === undefined)
-    throw new ProtocolError("the charter's roster is too small for its bound on corrupt committees");
+    throw new ProtocolError(
+      "the charter's roster is too small for its bound on corrupt committees",
+    );
 
   const sizes = regions.map(() => 0);
   for (const { region = 0 } of members) {
@@ -51,7 +53,9 @@ export function poolsOf(
     sizes[region]++;
   }
   const pools = widened(sizes, least, (a, b) => roundTrip(nearSeats, a, b));
-  const poolOf = regions.map((_, region) => pools.findIndex((pool) => pool.regions.includes(region)));
+  const poolOf = regions.map((_, region) =>
+    pools.findIndex((pool) => pool.regions.includes(region)),
+  );
   return members.map(({ region = 0 }) => poolOf[region]);
 }
 

@@ -135,7 +135,11 @@ export class Observations {
     return this.match.schedule.firstTick(epoch) + this.match.samplesDue(mover, epoch) - 1;
   }
 
-  private timeSeat(node: number, { mover, epoch }: { mover: number; epoch: number }, atMs: number): void {
+  private timeSeat(
+    node: number,
+    { mover, epoch }: { mover: number; epoch: number },
+    atMs: number,
+  ): void {
     const { election, schedule } = this.match;
     if (!election.holdsPublicSeat(node, mover, epoch) || !this.keepsTime(mover)) return;
     this.seatDelay.part += (atMs - schedule.endMs(epoch)) / 1000;

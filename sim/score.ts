@@ -115,7 +115,11 @@ function sum(values: readonly number[]): number {
 
 function seating({ architecture, cast, match, observations }: Played, { honest }: Panel) {
   if (architecture !== 'peers')
-    return { seat_delay_mean_s: null, abstentions_per_segment: null, corrupt_committee_share: null };
+    return {
+      seat_delay_mean_s: null,
+      abstentions_per_segment: null,
+      corrupt_committee_share: null,
+    };
   const { views, segments, seatDelay } = observations;
   const lastSignedEpoch = (peer: number): number => views[peer].lastSignedEpoch;
   return {

@@ -160,10 +160,17 @@ export const schema = section({
 export type Parsed = z.output<typeof schema>;
 
 /** With nothing left to work out: counts are numbers, and paths are absolute. It loads as it is. */
-export interface Scenario extends Omit<Parsed, 'cheaters' | 'corrupt_referees' | 'network' | 'referees'> {
+export interface Scenario extends Omit<
+  Parsed,
+  'cheaters' | 'corrupt_referees' | 'network' | 'referees'
+> {
   name: string;
   network: Omit<Parsed['network'], 'faults'> & { faults: Fault[] };
-  referees: Omit<Parsed['referees'], 'near_seats'> & { seats: number; hidden_seats: number; near_seats?: { colluders: number; bound: number } };
+  referees: Omit<Parsed['referees'], 'near_seats'> & {
+    seats: number;
+    hidden_seats: number;
+    near_seats?: { colluders: number; bound: number };
+  };
   cheaters: Cheater[];
   corrupt_referees: CorruptReferee[];
 }
