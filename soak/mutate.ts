@@ -45,9 +45,8 @@ export function mutateFields<T>(dice: Dice, value: T, donor: Bytes): T {
     return (dice.chance(0.2) ? new Uint8Array(0) : mutateBytes(dice, value as Bytes, donor)) as T;
   if (typeof value === 'number')
     return (dice.chance(0.5) ? dice.pick(EDGE_NUMBERS) : Math.abs(value + dice.pick([-1, 1]))) as T;
-  if (typeof value !== 'object' || value === null) return value;
+  if (typeof value !== 'object' || value === null || Object.keys(value).length === 0) return value;
   if (Array.isArray(value)) {
-    if (value.length === 0) return value;
     const at = dice.whole(0, value.length - 1);
     const item: unknown = value[at];
     const changed = mutateFields(dice, item, donor);

@@ -101,7 +101,7 @@ export function randomScenario(seed: number, sectors?: boolean): Scenario {
     for (const cheater of scenario.cheaters)
       if (crowd.chance(0.5)) cheater.cheat = crowd.pick(CHEATS_OF_CONTACT);
   }
-  const apart = new Dice(seed, 'soak/sectors');
+  const apart = new Dice(seed, 'soak/sectored');
   if (sectors ?? apart.chance(0.3)) {
     // With so few keepers and witnesses, even a dozen peers are mostly strangers.
     const sizes = { sector_size: apart.pick([64, 100, 400]), witnesses: apart.pick([2, 4, 8]) };

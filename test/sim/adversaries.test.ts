@@ -38,7 +38,8 @@ const deedsOf = ({ truth }) => truth.deeds.map(({ atMs }) => atMs / 1000);
 it('the tables here name every cheat and every lie', () => {
   expect(
     [...Object.keys(CONVICTED_CHEATS), ...SUSPECTED_CHEATS, ...Object.keys(DROPPED_CHEATS)].sort(),
-  ).toEqual(CHEAT_NAMES.toSorted());
+    // That one is among the sectors' tests.
+  ).toEqual(CHEAT_NAMES.filter((cheat) => cheat !== 'false-sector').sort());
   expect(Object.keys({ ...CONVICTED_LIES, ...SUSPECTED_LIES }).sort()).toEqual(
     LIE_NAMES.toSorted(),
   );

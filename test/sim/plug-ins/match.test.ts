@@ -190,7 +190,7 @@ describe('a proof', async () => {
 
   it('convicts a referee who judged by the kernels of another epoch', () => {
     const [, subject] = fly(0, 2);
-    const stale = { ...subject.segment, envelope: { epoch: 0 } };
+    const stale = { ...subject.segment, batch: subject.segment.batch, envelope: { epoch: 0 } };
     const voting = (segment) => falseVote(reveal(1, subject, recompute(match, segment)), subject);
     expect(verify(voting(subject.segment)).valid).toBe(false);
     expect(verify(voting(stale)).file).toMatchObject({ peer: 1, offence: 'false-vote' });

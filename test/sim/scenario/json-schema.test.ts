@@ -36,7 +36,11 @@ it('passes every cheat and fault with its defaults, and sections that are left e
     game: null,
     physics: { collisions: true },
     expect: null,
-    network: { update_rate: '10 Hz', faults: FAULT_NAMES.map((fault) => ({ fault })) },
+    network: {
+      update_rate: '10 Hz',
+      sectors: 'on',
+      faults: FAULT_NAMES.map((fault) => ({ fault })),
+    },
     cheaters: CHEAT_NAMES.map((cheat) => ({ cheat })),
   };
   expect(errorsIn(data)).toEqual([]);
