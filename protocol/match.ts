@@ -57,6 +57,7 @@ export class Match {
   readonly lastVerified = new Map<number, Signed>();
   /** By author. Witnesses that share a match then share one packet, and its decoding. */
   readonly lastTestimony = new Map<number, { header: Signed; packet: Bytes }>();
+  private readonly lastTicks: number[];
   private readonly longestLead: number;
   private readonly room: Vector;
 
@@ -84,6 +85,8 @@ export class Match {
         throw new ProtocolError("a member's first sample is malformed");
       return { ...member, limits };
     });
+    const { ticks } = this.rules;
+    this.lastTicks = this.members.map(({ track }) => Math.min(ticks, track?.ticks ?? ticks));
     this.schedule = new Schedule(this.rules);
     this.lineup = new Lineup(this.rules.kernels, this.schedule.flightEpochs, plugIns);
     const pools = poolsOf(this.rules, this.members);
@@ -107,8 +110,7 @@ export class Match {
 
   /** The last tick that the mover flies. */
   ticksDue(mover: number): number {
-    const { ticks } = this.rules;
-    return Math.min(ticks, this.members[mover].track?.ticks ?? ticks);
+    return this.lastTicks[mover];
   }
 
   /** How many samples the mover owes for the epoch. */
