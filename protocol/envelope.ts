@@ -181,10 +181,12 @@ export class Envelope {
 
   /** With sectors: the header alone, as a packet. */
   get testimony(): Bytes {
-    const last = this.match.lastTestimony.get(this.author);
+    // Witnesses testify to one epoch while callers testify to the one before.
+    const slot = 2 * this.author + (this.epoch % 2);
+    const last = this.match.lastTestimony.get(slot);
     if (last?.header === this.header) return last.packet;
     const packet = encodePacket({ testimony: this.header });
-    this.match.lastTestimony.set(this.author, { header: this.header, packet });
+    this.match.lastTestimony.set(slot, { header: this.header, packet });
     return packet;
   }
 

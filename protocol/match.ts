@@ -55,7 +55,7 @@ export class Match {
   readonly posed: boolean;
   /** By author. A header comes in several packets at once, and its signature is checked for the first. */
   readonly lastVerified = new Map<number, Signed>();
-  /** By author. Witnesses that share a match then share one packet, and its decoding. */
+  /** Two for each author. Witnesses that share a match then share one packet, and its decoding. */
   readonly lastTestimony = new Map<number, { header: Signed; packet: Bytes }>();
   private readonly lastTicks: number[];
   private readonly longestLead: number;

@@ -1,4 +1,3 @@
-import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
 import type { Batch } from '../kernels/kernel.js';
 import { batchFrom } from '../kernels/source.js';
@@ -57,9 +56,8 @@ export function encodeSegment(
 export function writePose(segment: Bytes): Bytes {
   const planes = tryDecode(wire.Segment, segment)?.samples ?? NO_BYTES;
   const size = planes.length / FIELDS.length;
-  return concat(
-    PUSH_FIELDS.map((_, plane) => planes.subarray((plane + 1) * size - 4, (plane + 1) * size)),
-  );
+  const pose = new Uint8Array(size > 0 ? 4 * PUSH_FIELDS.length : 0);
+  return pose.map((_, i) => planes[((i >> 2) + 1) * size - 4 + (i & 3)]);
 }
 
 /** The sample at index `i`, with its push. */
