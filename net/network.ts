@@ -13,6 +13,8 @@ export interface Setup {
   backend: Backend;
   observe(node: number, note: Note, atMs: number): void;
   progress?(atMs: number): void;
+  /** On the wall clock: match seconds in a real one. */
+  timeScale?: number;
   /** Stops the run early. What has been observed so far stands. */
   signal?: AbortSignal;
 }

@@ -5,17 +5,16 @@ import type { Network, Outcome, Setup } from '../network.js';
 import { allPairs, neighboursIn, type Overlay } from '../overlay.js';
 import { Switchboard } from '../switchboard.js';
 import { createNode, type Node } from './node.js';
+import { PARALLEL_DIALS } from './transport.js';
 import { Station } from './station.js';
 import { WallClock } from './wall-clock.js';
 
-/** More than this at once, and handshakes begin to time out. */
-const PARALLEL_DIALS = 16;
 const POLL_MS = 50;
 const MESH_DEADLINE_MS = 120_000;
 /** With every machine done, this many polls without a packet mean that none is in flight. */
 const QUIET_POLLS = 3;
 
-/** One real libp2p node per machine, over TCP on loopback, on the wall clock. */
+/** One real libp2p node per machine, with GossipSub, over TCP on loopback, on the wall clock. */
 class Libp2pNetwork {
   private readonly nodes: Node[] = [];
   private readonly stations: Station[] = [];
@@ -25,7 +24,10 @@ class Libp2pNetwork {
   private failure?: { error: unknown };
   private quietPolls = 0;
 
-  constructor(private readonly setup: Setup) {
+  constructor(
+    private readonly setup: Setup,
+    private readonly create: typeof createNode,
+  ) {
     this.indices = new Map(setup.keys.map((key, i) => [peerIdFromPrivateKey(key).toString(), i]));
   }
 
@@ -54,7 +56,7 @@ class Libp2pNetwork {
     const { keys, overlay } = this.setup;
     const neighbours = neighboursIn(overlay, keys.length);
     for (const [index, key] of keys.entries()) {
-      const node = await createNode(
+      const node = await this.create(
         key,
         (peerId) => this.indices.has(peerId),
         // With every pair connected the mesh would thicken, and updates be charged for its traffic.
@@ -98,7 +100,7 @@ class Libp2pNetwork {
   }
 
   private async play(): Promise<Outcome> {
-    const clock = new WallClock(this.fail);
+    const clock = new WallClock(this.fail, performance.now(), this.setup.timeScale);
     const board = new Switchboard(this.setup, {
       nowMs: () => clock.nowMs(),
       schedule: (atMs, task) => clock.schedule(atMs, task),
@@ -139,4 +141,8 @@ class Libp2pNetwork {
   }
 }
 
-export const libp2pNetwork: Network = (setup) => new Libp2pNetwork(setup).run();
+export function gossipSubNetwork(create: typeof createNode): Network {
+  return (setup) => new Libp2pNetwork(setup, create).run();
+}
+
+export const libp2pNetwork = gossipSubNetwork(createNode);

@@ -1,45 +1,23 @@
 import './with-resolvers.js';
-import { noise } from '@chainsafe/libp2p-noise';
-import { yamux } from '@chainsafe/libp2p-yamux';
 import { gossipsub, StrictNoSign, type GossipSub } from '@libp2p/gossipsub';
 import { identify } from '@libp2p/identify';
 import type { Ed25519PrivateKey } from '@libp2p/interface';
-import { tcp } from '@libp2p/tcp';
 import { createLibp2p, type Libp2p } from 'libp2p';
 import { LIMITS } from '../../protocol/limits.js';
 import { nodeCrypto } from '../crypto.js';
 import { MESH_DEGREE } from '../overlay.js';
+import { PATIENCE_MS, transportFor } from './transport.js';
 
 export type Node = Libp2p<{ pubsub: GossipSub }>;
 
-/** libp2p's own time-outs would take a busy machine for a dead one. */
-const PATIENCE_MS = 120_000;
-
-/** A node on loopback that talks only to `isMember`s, with defaults changed for many on one address. */
+/** A GossipSub node on loopback that talks only to `isMember`s, with defaults changed for many on one address. */
 export function createNode(
   privateKey: Ed25519PrivateKey,
   isMember: (peerId: string) => boolean,
   mayMeshWith: (peerId: string) => boolean = () => true,
 ): Promise<Node> {
   return createLibp2p({
-    privateKey,
-    addresses: { listen: ['/ip4/127.0.0.1/tcp/0'] },
-    transports: [tcp({ dialOpts: { noDelay: true }, listenOpts: { noDelay: true } })],
-    connectionEncrypters: [noise()],
-    streamMuxers: [yamux()],
-    connectionGater: { denyInboundEncryptedConnection: (peerId) => !isMember(peerId.toString()) },
-    // It closes every connection once the event loop is overloaded.
-    connectionMonitor: { enabled: false },
-    connectionManager: {
-      // These count per address, and all our nodes share one.
-      inboundConnectionThreshold: Infinity,
-      maxIncomingPendingConnections: LIMITS.peers,
-      maxConnections: LIMITS.peers,
-      dialTimeout: PATIENCE_MS,
-      inboundUpgradeTimeout: PATIENCE_MS,
-      inboundStreamProtocolNegotiationTimeout: PATIENCE_MS,
-      outboundStreamProtocolNegotiationTimeout: PATIENCE_MS,
-    },
+    ...transportFor(privateKey, isMember),
     services: {
       identify: identify({ timeout: PATIENCE_MS }),
       pubsub: gossipsub({

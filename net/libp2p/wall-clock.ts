@@ -1,6 +1,11 @@
 import { Agenda, type Task } from '../agenda.js';
 
-/** An agenda that runs in real time, and knows how late it has been. */
+/** The same in every process of one machine, unlike `performance.now`. */
+export function machineMs(): number {
+  return Number(process.hrtime.bigint()) / 1e6;
+}
+
+/** An agenda that runs in real time, and knows how late it has been. Its times are the match's. */
 export class WallClock {
   worstLagMs = 0;
   private readonly agenda = new Agenda();
@@ -10,6 +15,8 @@ export class WallClock {
   constructor(
     private readonly fail: (error: unknown) => void,
     private readonly originMs = performance.now(),
+    /** Match seconds in a real one. */
+    private readonly scale = 1,
   ) {}
 
   get idle(): boolean {
@@ -17,7 +24,7 @@ export class WallClock {
   }
 
   nowMs(): number {
-    return performance.now() - this.originMs;
+    return (performance.now() - this.originMs) * this.scale;
   }
 
   schedule(atMs: number, task: Task): void {
@@ -34,7 +41,8 @@ export class WallClock {
   private arm(): void {
     clearTimeout(this.timer);
     if (this.stopped || this.idle) return;
-    this.timer = setTimeout(() => this.runDue(), Math.max(0, this.agenda.nextMs - this.nowMs()));
+    const waitMs = Math.max(0, this.agenda.nextMs - this.nowMs()) / this.scale;
+    this.timer = setTimeout(() => this.runDue(), waitMs);
   }
 
   /** What falls due meanwhile waits for the next turn, so that the sockets are read in between. */

@@ -7,6 +7,7 @@ export const DESCRIPTIONS: Partial<Record<string, string>> = {
   seed: "Decides keys, ships, parts, the mesh and the network's luck.",
   peers: 'How many peers play.',
   duration: 'The time of flight. A few epochs follow, in which open audits end.',
+  time_scale: 'Short for network.time_scale, which it overrides.',
   game: 'The clock and the course.',
   'game.tick_rate': 'Samples a second.',
   'game.epoch': 'The length of a segment: a whole number of ticks.',
@@ -62,6 +63,9 @@ export const DESCRIPTIONS: Partial<Record<string, string>> = {
   'network.update_rate': 'Updates a second, up to the tick rate.',
   'network.sectors': 'With off, everyone hears everyone.',
   'network.signatures': 'Modelled signatures are faster, and need the virtual network.',
+  'network.processes': 'How many processes run the libp2p peers. With auto, by size and cores.',
+  'network.time_scale':
+    "The speed of a libp2p match's clock: 1 is real time, and 0.25 is four times slower.",
   'network.faults': 'Mishaps, which strike honest peers first.',
   'network.faults.fault': 'What goes wrong.',
   'network.faults.count': COUNT,

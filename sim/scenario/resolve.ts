@@ -47,7 +47,7 @@ export function resolveScenario(
   };
 
   const tracks = parsed.tracks && resolveTracks(parsed.tracks, source, file);
-  const { format, name = defaultName, ...rest } = parsed;
+  const { format, name = defaultName, time_scale = network.time_scale, ...rest } = parsed;
   const scenario: Scenario = {
     format,
     name,
@@ -63,6 +63,7 @@ export function resolveScenario(
               '; give a time such as 40 ms, or the path of a CSV table',
             )
           : network.latency,
+      time_scale,
       faults: network.faults.map(counted),
     },
     referees: {

@@ -36,6 +36,7 @@ import {
   readQuantity,
   section,
   share,
+  SHARE,
   splitUnit,
   spread,
   text,
@@ -93,6 +94,33 @@ const updateRate = reading(
   quantityForm(RATE, updateRates),
 );
 
+export const MOST_PROCESSES = 64;
+const processCounts = { min: 1, max: MOST_PROCESSES, whole: true };
+const processes = reading(
+  (value) => {
+    if (keyword(value) === 'auto') return 'auto' as const;
+    if (typeof value === 'string' && splitUnit(value)[0] === undefined)
+      throw new Misfit(`${quoted(value)} is not a number of processes; give one, or auto`);
+    return readQuantity(value, NUMBER, processCounts);
+  },
+  { const: 'auto' },
+  quantityForm(NUMBER, processCounts),
+);
+
+export const TIME_SCALES = { min: 0.001, max: 1 };
+const timeScale = reading(
+  (value) => {
+    const scale = readQuantity(value, SHARE, { min: -Infinity, max: Infinity });
+    if (scale >= TIME_SCALES.min && scale <= TIME_SCALES.max) return scale;
+    const times = scale > 1 && scale <= 1 / TIME_SCALES.min ? scale : 4;
+    throw new Misfit(
+      `this is the speed of the match's clock, from ${TIME_SCALES.min} to 1, which is real time; ` +
+        `to play ${times} times slower, write ${Number((1 / times).toPrecision(3))}`,
+    );
+  },
+  quantityForm(SHARE, TIME_SCALES),
+);
+
 const gravity = { min: -RANGES.maxAcceleration, max: RANGES.maxAcceleration };
 const thrust = spread(FORCE, { min: 0, max: 1e15 }).optional();
 
@@ -102,6 +130,7 @@ export const schema = section({
   seed: whole(0, Number.MAX_SAFE_INTEGER).default(1),
   peers: whole(2, LIMITS.peers).default(16),
   duration: quantity(TIME, { min: 0.1, max: MAX_SECONDS }).default(30),
+  time_scale: timeScale.optional(),
   game: section({
     tick_rate: quantity(RATE, { ...RANGES.tickRate, whole: true }).default(40),
     epoch: quantity(TIME, { min: 0.05, max: 60 }).default(1),
@@ -132,6 +161,8 @@ export const schema = section({
     update_rate: updateRate.default(0),
     sectors: choice('setting', ['auto', 'off']).default('auto'),
     signatures: choice('kind of signature', ['real', 'modelled']).default('real'),
+    processes: processes.default('auto'),
+    time_scale: timeScale.default(1),
     faults: list(fault).prefault([]),
   }),
   referees: section({
@@ -155,7 +186,7 @@ export const schema = section({
 export type Parsed = z.output<typeof schema>;
 
 /** With nothing left to work out: counts are numbers, and paths are absolute. It loads as it is. */
-export interface Scenario extends Omit<Parsed, 'cheaters' | 'corrupt_referees' | 'network'> {
+export interface Scenario extends Omit<Parsed, 'cheaters' | 'corrupt_referees' | 'network' | 'time_scale'> {
   name: string;
   network: Omit<Parsed['network'], 'faults'> & { faults: Fault[] };
   referees: Required<Parsed['referees']>;

@@ -1,0 +1,51 @@
+// Many packets in one frame, because libp2p charges by the frame and hardly by the byte.
+// Little-endian: when it was sent, as a double; then for each packet a word, and its bytes. The
+// word is twice the packet's length, plus one for gossip.
+import { LIMITS } from '../../protocol/limits.js';
+
+export const BUNDLE_HEADER_BYTES = 8;
+export const PARCEL_HEADER_BYTES = 4;
+export const MAX_BUNDLE_BYTES = 2 * LIMITS.packetBytes;
+
+export interface Parcel {
+  bytes: Uint8Array;
+  gossip: boolean;
+}
+
+export interface Bundle {
+  /** On the match's clock. */
+  sentMs: number;
+  parcels: Parcel[];
+}
+
+export function sizeOf(parcels: readonly Parcel[]): number {
+  return parcels.reduce(
+    (size, { bytes }) => size + PARCEL_HEADER_BYTES + bytes.length,
+    BUNDLE_HEADER_BYTES,
+  );
+}
+
+export function encodeBundle({ sentMs, parcels }: Bundle): Uint8Array {
+  const frame = Buffer.allocUnsafe(sizeOf(parcels));
+  let at = frame.writeDoubleLE(sentMs);
+  for (const { bytes, gossip } of parcels) {
+    at = frame.writeUInt32LE(2 * bytes.length + Number(gossip), at);
+    frame.set(bytes, at);
+    at += bytes.length;
+  }
+  return frame;
+}
+
+/** The parcels are views of `bytes`. Throws a RangeError if it is no bundle. */
+export function decodeBundle(bytes: Uint8Array): Bundle {
+  const frame = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const bundle: Bundle = { sentMs: frame.readDoubleLE(), parcels: [] };
+  for (let at = BUNDLE_HEADER_BYTES; at < frame.length; ) {
+    const word = frame.readUInt32LE(at);
+    const start = at + PARCEL_HEADER_BYTES;
+    at = start + (word >>> 1);
+    if (at > frame.length) throw new RangeError('a packet runs past its bundle');
+    bundle.parcels.push({ bytes: frame.subarray(start, at), gossip: (word & 1) === 1 });
+  }
+  return bundle;
+}

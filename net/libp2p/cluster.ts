@@ -1,0 +1,139 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Ed25519PrivateKey } from '@libp2p/interface';
+import { transportFor, PARALLEL_DIALS, PATIENCE_MS } from './transport.js';
+import { createLibp2p, type Libp2p } from 'libp2p';
+import { reasonOf } from '../../backends/reason.js';
+import type { Machine } from '../../peer/machine.js';
+import type { Network, Outcome, Setup } from '../network.js';
+import { allPairs } from '../overlay.js';
+import { endpointOf, LOOPBACK, tcpAddress } from './address.js';
+import { Courier, WATCH_MS, type Destination } from './courier.js';
+import { Flood } from './flood.js';
+import { machineMs } from './wall-clock.js';
+
+export const POLL_MS = 50;
+/** To reach another machine, before the match. */
+const FIRST_DIAL_MS = 20_000;
+
+/** Stands for a node of another process. */
+export const ELSEWHERE: Machine = { handle: () => [{ type: 'done' }] };
+
+/** The nodes of one process: each a libp2p node of its own, with its own port and connections. */
+export class Cluster {
+  private readonly nodes: Libp2p[] = [];
+  private readonly couriers = new Map<number, Courier>();
+  private readonly indices = new Map<string, number>();
+  private readonly destinations = new Map<number, Destination>();
+  private readonly flood: Flood;
+  private watch?: NodeJS.Timeout;
+  private loopAtStart = performance.eventLoopUtilization();
+
+  /** `setup.machines` has ELSEWHERE for each node that is not among `keys`. */
+  constructor(
+    private readonly setup: Omit<Setup, 'keys'>,
+    private readonly keys: ReadonlyMap<number, Ed25519PrivateKey>,
+    private readonly ip = LOOPBACK,
+  ) {
+    this.flood = new Flood(setup, (from, to, frame) => this.couriers.get(from)!.send(to, frame));
+  }
+
+  /** Whether every machine is done, and nothing has come for a while. Throws if one has thrown. */
+  get quiet(): boolean {
+    return this.flood.quiet;
+  }
+
+  get outcome(): Required<Outcome> {
+    const { nowMs, worstLagMs } = this.flood;
+    const busyShare = performance.eventLoopUtilization(this.loopAtStart).utilization || 0;
+    return { elapsedMs: Math.max(0, nowMs), load: { worstLagMs, busyShare } };
+  }
+
+  /** Starts the nodes, and returns the address of each. */
+  async listen(): Promise<[node: number, address: string][]> {
+    const addresses: [number, string][] = [];
+    for (const [index, key] of this.keys) {
+      if (this.setup.signal?.aborted) break;
+      const isMember = (peerId: string): boolean => this.indices.has(peerId);
+      const node = await createLibp2p(transportFor(key, isMember, [tcpAddress(this.ip)]));
+      this.nodes.push(node);
+      const courier = new Courier(node, {
+        indexOf: (peerId) => this.indices.get(peerId),
+        destinationOf: (other) => this.destinations.get(other),
+        receive: (from, frame) => this.flood.receive(index, from, frame),
+      });
+      this.couriers.set(index, courier);
+      await courier.listen();
+      addresses.push([index, node.getMultiaddrs()[0].toString()]);
+    }
+    return addresses;
+  }
+
+  /** Where all the nodes of the match are. Every process must know before any connects. */
+  introduce(addresses: readonly [node: number, address: string][]): void {
+    for (const [node, address] of addresses) {
+      const { ip, peerId } = endpointOf(address)!;
+      this.indices.set(peerId, node);
+      this.destinations.set(node, { address, far: ip !== this.ip });
+    }
+  }
+
+  /** Dials its share of the overlay. It stops at the first node that it cannot reach, and says why. */
+  async connect(): Promise<string | undefined> {
+    const { overlay, machines, signal } = this.setup;
+    // Dialling is the dearer end of a connection, so the two nodes of a pair take turns.
+    const pairs = overlay.direct
+      ? allPairs(machines.length).map(([a, b]) => ((a + b) % 2 === 0 ? [a, b] : [b, a]))
+      : overlay.edges;
+    const dials = pairs.filter(([a, b]) => this.couriers.has(a) && this.destinations.has(b));
+    let problem: string | undefined;
+    const dialInTurn = async (): Promise<void> => {
+      for (let dial; !problem && !signal?.aborted && (dial = dials.pop()); ) {
+        const [from, to] = dial;
+        const { address, far } = this.destinations.get(to)!;
+        try {
+          await this.couriers.get(from)!.connect(to, far ? FIRST_DIAL_MS : PATIENCE_MS);
+        } catch (error) {
+          const { ip, port } = endpointOf(address)!;
+          problem ??= `cannot reach node ${to} at ${ip}, port ${port} (${reasonOf(error)})`;
+        }
+      }
+    };
+    await Promise.all(Array.from({ length: PARALLEL_DIALS }, dialInTurn));
+    return problem;
+  }
+
+  /** The match begins when `machineMs` reads `originMs`. */
+  start(originMs: number): void {
+    this.loopAtStart = performance.eventLoopUtilization();
+    this.flood.start(performance.now() + originMs - machineMs());
+    this.watch = setInterval(() => this.couriers.forEach((courier) => courier.watch()), WATCH_MS);
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.watch);
+    this.flood.stop();
+    // A polite close waits on the other end, which may be gone.
+    for (const connection of this.nodes.flatMap((node) => node.getConnections()))
+      connection.abort(new Error('the match is over'));
+    await Promise.allSettled(this.nodes.map(async (node) => node.stop()));
+  }
+}
+
+/** A whole match as one cluster. */
+export const bundledNetwork: Network = async (setup) => {
+  const cluster = new Cluster(setup, new Map(setup.keys.entries()));
+  try {
+    cluster.introduce(await cluster.listen());
+    const problem = await cluster.connect();
+    if (problem) throw new Error(problem);
+    if (setup.signal?.aborted) return { elapsedMs: 0 };
+    cluster.start(machineMs());
+    while (!cluster.quiet && !setup.signal?.aborted) {
+      await sleep(POLL_MS);
+      setup.progress?.(cluster.outcome.elapsedMs);
+    }
+    return cluster.outcome;
+  } finally {
+    await cluster.close();
+  }
+};

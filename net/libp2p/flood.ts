@@ -1,0 +1,181 @@
+import type { Bytes } from '../../protocol/crypto.js';
+import type { Setup } from '../network.js';
+import { neighboursIn } from '../overlay.js';
+import { Switchboard } from '../switchboard.js';
+import { BUNDLE_HEADER_BYTES, decodeBundle, encodeBundle, MAX_BUNDLE_BYTES } from './bundle.js';
+import { PARCEL_HEADER_BYTES, sizeOf, type Parcel } from './bundle.js';
+import { Copies } from './copies.js';
+import { WallClock } from './wall-clock.js';
+
+/** Gossip leaves at multiples of this, in match time, so that one frame carries much of it. */
+const SLOT_MS = 10;
+/** As long as GossipSub remembers a message. */
+const SEEN_MS = 120_000;
+/** A packet that is sent to many reaches them all well within this. */
+const DIRECT_KEPT_MS = 2000;
+/** In real time. With every machine done, this long without a packet means that none is in flight. */
+const QUIET_MS = 150;
+/** Clocks are aligned far better than this. */
+const MOST_EARLY_MS = 1000;
+
+/** False if the frame was lost. */
+export type Post = (from: number, to: number, frame: Uint8Array) => Promise<boolean>;
+
+interface Outgoing {
+  from: number;
+  to: number;
+  parcels: Parcel[];
+  size: number;
+}
+
+/** Runs machines on the wall clock. Gossip floods the mesh as on the virtual network, but in bundles. */
+export class Flood {
+  private readonly neighbours: number[][];
+  private readonly rumours = new Copies(SEEN_MS);
+  private readonly letters = new Copies(DIRECT_KEPT_MS);
+  private readonly board: Switchboard;
+  private clock?: WallClock;
+  /** What came before the match began here. Undefined once it has. */
+  private early?: (() => void)[] = [];
+  private outgoing = new Map<number, Outgoing>();
+  private posting = 0;
+  private lastHeardMs = 0;
+  private stopped = false;
+  private failure?: { error: unknown };
+
+  constructor(
+    private readonly setup: Omit<Setup, 'keys'>,
+    private readonly post: Post,
+  ) {
+    this.neighbours = neighboursIn(setup.overlay, setup.machines.length);
+    this.board = new Switchboard(setup, {
+      nowMs: () => this.nowMs,
+      schedule: (atMs, task) => this.clock!.schedule(atMs, task),
+      publish: (node, bytes) => this.publish(node, bytes),
+      send: (node, to, bytes) => this.carry(node, to, { bytes, gossip: false }),
+    });
+  }
+
+  get nowMs(): number {
+    return this.clock?.nowMs() ?? 0;
+  }
+
+  get worstLagMs(): number {
+    return this.clock?.worstLagMs ?? 0;
+  }
+
+  get quiet(): boolean {
+    if (this.failure) throw this.failure.error;
+    const idle = this.board.idle && this.clock!.idle && this.outgoing.size + this.posting === 0;
+    return idle && performance.now() > this.lastHeardMs + QUIET_MS;
+  }
+
+  /** `originMs` is by `performance.now`. */
+  start(originMs: number): void {
+    this.clock = new WallClock(this.fail, originMs, this.setup.timeScale);
+    this.clock.schedule(0, () => {
+      const { early } = this;
+      this.early = undefined;
+      this.board.start();
+      for (const receive of early!) receive();
+    });
+  }
+
+  stop(): void {
+    this.stopped = true;
+    this.clock?.stop();
+  }
+
+  /** Throws if the frame is no bundle. */
+  receive(node: number, from: number, frame: Uint8Array): void {
+    const { sentMs, parcels } = decodeBundle(frame);
+    const unpack = (): void => {
+      this.lastHeardMs = performance.now();
+      this.setup.links.bytes[node] += frame.length;
+      try {
+        for (const parcel of parcels) this.hear(node, from, parcel);
+      } catch (error) {
+        // libp2p would swallow it, and the run would go on to report wrong figures.
+        this.fail(error);
+      }
+    };
+    // Where the sender's clock is ahead, a conviction could otherwise be dated before its offence.
+    const inItsTime = (): void => {
+      const { nowMs } = this;
+      if (sentMs > nowMs) this.clock!.schedule(Math.min(sentMs, nowMs + MOST_EARLY_MS), unpack);
+      else unpack();
+    };
+    if (this.early) this.early.push(inItsTime);
+    else if (!this.stopped) inItsTime();
+  }
+
+  private readonly fail = (error: unknown): void => {
+    this.failure ??= { error };
+  };
+
+  private hear(node: number, from: number, { bytes: view, gossip }: Parcel): void {
+    const { bytes, seenBy } = (gossip ? this.rumours : this.letters).of(view, this.nowMs);
+    if (gossip && seenBy.has(node)) return;
+    if (gossip) seenBy.add(node);
+    const relay = this.board.dispatch(node, { type: 'packet', from, bytes, gossip });
+    if (gossip && relay) this.spread(node, bytes, from);
+  }
+
+  private publish(node: number, bytes: Bytes): void {
+    const { seenBy } = this.rumours.of(bytes, this.nowMs);
+    if (seenBy.has(node)) return;
+    seenBy.add(node);
+    this.spread(node, bytes);
+  }
+
+  private spread(from: number, bytes: Bytes, source?: number): void {
+    const parcel = { bytes, gossip: true };
+    for (const to of this.neighbours[from]) if (to !== source) this.carry(from, to, parcel);
+  }
+
+  /** Adds the scenario's delay and loss to each packet, on each hop. */
+  private carry(from: number, to: number, parcel: Parcel): void {
+    const { links } = this.setup;
+    const { nowMs } = this;
+    const size = PARCEL_HEADER_BYTES + parcel.bytes.length;
+    const arrivals = links.carry(from, to, size, nowMs);
+    // A real network can lose it too, so it counts as received only where it comes.
+    links.bytes[to] -= size * arrivals.length;
+    for (const arrivalMs of arrivals) {
+      const atMs = parcel.gossip ? Math.ceil(arrivalMs / SLOT_MS) * SLOT_MS : arrivalMs;
+      if (atMs <= nowMs) this.pack(from, to, parcel, size);
+      else this.clock!.schedule(atMs, () => this.pack(from, to, parcel, size));
+    }
+  }
+
+  /** All that one link is given in one turn of the event loop goes in one frame. */
+  private pack(from: number, to: number, parcel: Parcel, size: number): void {
+    const link = from * this.neighbours.length + to;
+    let bundle = this.outgoing.get(link);
+    if (bundle && bundle.size + size <= MAX_BUNDLE_BYTES) {
+      bundle.parcels.push(parcel);
+      bundle.size += size;
+      return;
+    }
+    if (bundle) void this.dispatch(bundle);
+    if (this.outgoing.size === 0) setImmediate(() => this.flush());
+    bundle = { from, to, parcels: [parcel], size: sizeOf([parcel]) };
+    this.outgoing.set(link, bundle);
+  }
+
+  private flush(): void {
+    const { outgoing } = this;
+    this.outgoing = new Map();
+    if (!this.stopped) for (const bundle of outgoing.values()) void this.dispatch(bundle);
+  }
+
+  private async dispatch({ from, to, parcels }: Outgoing): Promise<void> {
+    const { links } = this.setup;
+    links.bytes[from] += BUNDLE_HEADER_BYTES;
+    this.posting++;
+    const posted = await this.post(from, to, encodeBundle({ sentMs: this.nowMs, parcels }));
+    this.posting--;
+    this.lastHeardMs = performance.now();
+    if (!posted) links.packets.cut += parcels.length;
+  }
+}
