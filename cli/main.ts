@@ -14,6 +14,8 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   sweep: async () => (await import('./sweep.js')).sweepCommand(),
   plan: async () => (await import('./plan.js')).planCommand(),
   worker: async () => (await import('./worker.js')).workerCommand(),
+  host: async () => (await import('./host.js')).hostCommand(),
+  join: async () => (await import('./join.js')).joinCommand(),
   verify: async () => (await import('./verify.js')).verifyCommand(),
   generate: async () => (await import('./generate.js')).generateCommand(),
   check: async () => (await import('./check.js')).checkCommand(),

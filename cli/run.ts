@@ -2,29 +2,24 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import { stringify } from 'yaml';
 import { CapabilityError } from '../backends/backend.js';
-import { asJson, prepareFolder, writeRun } from '../report/files.js';
+import { asJson, prepareFolder } from '../report/files.js';
 import { Progress } from '../report/progress.js';
 import { RunsProgress } from '../report/runs-progress.js';
-import { drawSummary } from '../report/summary.js';
-import { colorsFor, inert, note, warn } from '../report/terminal.js';
-import { removeRecording } from '../sim/recorder.js';
+import { note, warn } from '../report/terminal.js';
 import { RUN_RECORDING } from '../trace/folder.js';
 import { InputError } from '../trace/input.js';
 import type { Run } from '../sim/run.js';
 import { bundledScenarios, loadScenario, type Loaded } from '../sim/scenario/load.js';
 import { checkRuns, VIRTUAL_BY_DEFAULT } from '../sim/sweep/grid.js';
-import { EXIT } from './exit.js';
+import { deliver, outOption, type DeliveryFlags } from './deliver.js';
 import { overridesOf, runsOption, seedOption, setOption, threadsFor } from './flags.js';
 import { sayAssumed, workersOption, type ScenarioFlags } from './flags.js';
 import { interruptible } from './interrupt.js';
 
-interface Flags extends ScenarioFlags {
+interface Flags extends ScenarioFlags, DeliveryFlags {
   runs?: number;
   workers?: number;
-  out?: string;
-  record?: boolean;
   showConfig?: boolean;
-  json?: boolean;
 }
 
 export function runCommand(): Command {
@@ -37,7 +32,7 @@ export function runCommand(): Command {
       runsOption('pool this many seeds, on the virtual network unless a transport is named'),
     )
     .addOption(workersOption())
-    .option('--out <dir>', 'write result.json, report.html, events.jsonl and proofs/ there')
+    .addOption(outOption())
     .option('--record', `keep what each peer flies too, in ${RUN_RECORDING}/ under --out`)
     .option('--show-config', 'print the scenario with every default filled in, and stop')
     .option('--json', 'print one JSON document')
@@ -63,24 +58,7 @@ async function run(file: string, flags: Flags): Promise<void> {
   if (out !== undefined) prepareFolder(out, 'proofs');
 
   const played = await interruptible((signal) => play(loaded, flags, signal));
-  const { result } = played;
-  try {
-    if (out !== undefined) {
-      // An earlier run's recording would pass for this one's.
-      if (!flags.record) removeRecording(join(out, RUN_RECORDING));
-      await writeRun(out, played);
-    }
-  } finally {
-    process.stdout.write(
-      json ? asJson(result) : `${drawSummary(result, colorsFor(process.stdout))}\n`,
-    );
-  }
-  if (out !== undefined)
-    console.error(
-      `Wrote the result, the report, the events${flags.record ? ', the recording' : ''} and the proofs to ${inert(out)}`,
-    );
-  if (result.interrupted) process.exitCode = EXIT.interrupted;
-  else if (result.expectations.some(({ met }) => !met)) process.exitCode = EXIT.failed;
+  await deliver(played, flags);
 }
 
 async function play(

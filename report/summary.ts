@@ -5,6 +5,7 @@ import type { PeerResult, Result } from '../sim/result.js';
 import { isModule, sourceOf, termOf, type KernelEntry } from '../sim/scenario/kernels.js';
 import { drawComparison } from './comparison.js';
 import { percent, plural, seconds } from './figures.js';
+import { drawTable } from './table.js';
 import { inert } from './terminal.js';
 
 const MAX_ROWS = 32;
@@ -14,6 +15,7 @@ export function drawSummary(result: Result, colors: Colors): string {
     drawHeading(result, colors),
     // Other seeds hand the parts to other peers.
     result.runs === 1 ? drawPeers(result, colors) : '',
+    drawMachines(result, colors),
     drawComparison(result, colors),
     drawExpectations(result, colors),
   ];
@@ -35,6 +37,18 @@ function drawHeading(
     `Kernels ${referees.kernels.map(drawKernel).join(', ')} ran on the ${colors.bold(backend)} backend. Digest ${digest.slice(0, 16)}`,
     ...(interrupted ? [colors.yellow('Interrupted: the figures cover only what was played.')] : []),
   ].join('\n');
+}
+
+function drawMachines({ machines }: Result, colors: Colors): string {
+  if (!machines) return '';
+  const rows = machines.map(({ address, peers, processes, lost, cut_off_s, clock_uncertainty_s }) => [
+    inert(address),
+    lost ? 'lost' : cut_off_s > 0 ? `cut off for ${seconds(cut_off_s)}` : 'in touch',
+    `${peers[0]} to ${peers.at(-1)}`,
+    String(processes),
+    clock_uncertainty_s === null ? '–' : `±${(1000 * clock_uncertainty_s).toFixed(2)} ms`,
+  ]);
+  return drawTable(['Machine', 'Was', 'Peers', 'Processes', 'Clock'], rows, colors, 2);
 }
 
 function drawKernel(entry: KernelEntry): string {

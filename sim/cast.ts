@@ -3,9 +3,9 @@ import seedrandom from 'seedrandom';
 import { keyFromSeed, nodeCrypto, peerIdOf } from '../net/crypto.js';
 import type { Identity } from '../peer/author.js';
 import { Cadence } from '../protocol/cadence.js';
-import { shuffled, type Bytes } from '../protocol/crypto.js';
-import type { KernelId, Rules } from '../protocol/generated/wire.js';
-import { apply, Lobby } from '../protocol/lobby.js';
+import { NO_BYTES, shuffled, type Bytes } from '../protocol/crypto.js';
+import { Charter, type KernelId, type Rules } from '../protocol/generated/wire.js';
+import { apply, Lobby, type Entry } from '../protocol/lobby.js';
 import { Match } from '../protocol/match.js';
 import { Schedule } from '../protocol/schedule.js';
 import { TicketChain } from '../protocol/tickets.js';
@@ -16,17 +16,16 @@ import type { Cheater, CorruptReferee, Fault } from './scenario/adversaries.js';
 import type { Scenario } from './scenario/schema.js';
 import { designIn, limitsIn } from './scenario/ships.js';
 import { hasSurroundings, hullsOf, surroundingsOf } from './scenario/surroundings.js';
-import { SIGNATURES } from './signatures.js';
+import { SIGNATURES, type Signatures } from './signatures.js';
 import { dealRoutes } from './tracks/deal.js';
 import type { Remarks, Route } from './tracks/route.js';
 
 export type Lying = Omit<CorruptReferee, 'count'>;
 
-/** One peer, as the harness knows it. */
-export interface Actor {
+/** One peer, as the harness knows it wherever it runs. */
+export interface Part {
   id: string;
-  key: Ed25519PrivateKey;
-  identity: Identity;
+  identity: Pick<Identity, 'index'>;
   /** Set if it flies a recorded track. */
   route?: Route;
   cheating?: Cheater;
@@ -34,13 +33,27 @@ export interface Actor {
   faults: Fault[];
 }
 
+/** What only the process that runs a peer knows of it. */
+export interface Credentials {
+  key: Ed25519PrivateKey;
+  identity: Identity;
+}
+
+export type Actor = Part & Credentials;
+
+export interface Applicant extends Credentials {
+  application: Bytes;
+  /** Not to be shown before the roster is locked. */
+  link: Bytes;
+}
+
 /** Who plays, under what charter. A match and its baselines share one. */
-export interface Cast {
+export interface Cast<Who extends Part = Part> {
   scenario: Scenario;
   charter: Bytes;
   /** The code of those that the charter names. */
   plugIns: LoadedKernel[];
-  actors: Actor[];
+  actors: Who[];
   /** On the files that the tracks came from. */
   remarks: Remarks;
 }
@@ -58,7 +71,7 @@ export function matchOf({ scenario, charter, plugIns }: Cast): Match {
   return new Match(SIGNATURES[scenario.network.signatures].crypto, charter, plugIns);
 }
 
-export function isHonest({ cheating, lying }: Actor): boolean {
+export function isHonest({ cheating, lying }: Part): boolean {
   return !cheating && !lying;
 }
 
@@ -71,47 +84,90 @@ export function cadenceOf({ game, network }: Scenario): Cadence | undefined {
   return network.update_rate > 0 ? new Cadence(game.tick_rate, network.update_rate) : undefined;
 }
 
-/** Holds the lobby, and then hands out the parts. The charter owes nothing to who will cheat. */
-export async function castOf(scenario: Scenario, code: CustomCode = {}): Promise<Cast> {
-  const { seed, peers } = scenario;
-  const remarks: Remarks = { assumptions: [], warnings: [] };
-  const routes = await dealRoutes(scenario, ticksOf(scenario), remarks);
-  const designs = Array.from({ length: peers }, (_, index) =>
-    designIn(scenario, randomFor(seed, `ship/${index}`)),
-  );
-  const ships = designs.map(
-    (design, index) => routes?.[index].limits ?? limitsIn(scenario, design),
-  );
-  const hulls = hasSurroundings(scenario.physics) ? hullsOf(designs) : undefined;
-  const { ids, plugIns } = await enlistKernels(scenario, ships);
-  const rules = rulesOf(scenario, ids);
-  const signatures = SIGNATURES[scenario.network.signatures];
-  const lobby = new Lobby(signatures.crypto, rules);
-  const actors: Actor[] = [];
-  const firstLinks: Bytes[] = [];
+/** Holds the whole lobby in memory, with secrets that follow from the seed. */
+export async function castOf(scenario: Scenario, code: CustomCode = {}): Promise<Cast<Actor>> {
+  const casting = await Casting.open(scenario, code);
+  const applicants: Applicant[] = [];
+  for (let index = 0; index < scenario.peers; index++)
+    applicants.push(await casting.applicant(index, (purpose) => secretFor(scenario.seed, purpose)));
+  casting.lock(applicants.map(({ application }) => application));
+  const cast = casting.close(applicants.map(({ link }) => link));
+  const actors = cast.actors.map((part, index) => actorOf(part, applicants[index]));
+  return { ...cast, actors };
+}
 
-  for (let index = 0; index < peers; index++) {
-    const key = await keyFromSeed(secretFor(seed, `key/${index}`));
-    const identity = {
-      index,
-      signer: signatures.signerFor(key),
-      secret: secretFor(seed, `secret/${index}`),
-    };
-    const limits = ships[index];
-    const route = routes?.[index];
-    const chain = new TicketChain(nodeCrypto, identity.secret, new Schedule(rules).flightEpochs);
-    lobby.admit(apply(identity.signer, chain.tip), {
-      limits,
-      track: route?.track,
-      hull: hulls?.[index],
-    });
-    firstLinks.push(chain.firstLink);
-    actors.push({ id: peerIdOf(identity.signer.publicKey), key, identity, route, faults: [] });
+export function actorOf(part: Part, { key, identity }: Credentials): Actor {
+  return { ...part, key, identity };
+}
+
+/** The steps from a scenario to its cast. The charter owes nothing to who will cheat. */
+export class Casting {
+  private readonly lobby: Lobby;
+
+  private constructor(
+    private readonly coded: Scenario,
+    private readonly rules: Rules,
+    private readonly entries: readonly Entry[],
+    private readonly routes: readonly Route[] | undefined,
+    private readonly rest: Pick<Cast, 'scenario' | 'plugIns' | 'remarks'>,
+  ) {
+    this.lobby = new Lobby(this.signatures.crypto, rules);
   }
-  lobby.lock();
-  firstLinks.forEach((link, index) => lobby.reveal(index, link));
-  handOutParts(withCode(scenario, code), actors);
-  return { scenario, charter: lobby.close(), plugIns, actors, remarks };
+
+  /** Reads the tracks, and runs the plug-ins. Throws an InputError. */
+  static async open(scenario: Scenario, code: CustomCode = {}): Promise<Casting> {
+    const { seed, peers } = scenario;
+    const remarks: Remarks = { assumptions: [], warnings: [] };
+    const routes = await dealRoutes(scenario, ticksOf(scenario), remarks);
+    const designs = Array.from({ length: peers }, (_, index) =>
+      designIn(scenario, randomFor(seed, `ship/${index}`)),
+    );
+    const ships = designs.map(
+      (design, index) => routes?.[index].limits ?? limitsIn(scenario, design),
+    );
+    const hulls = hasSurroundings(scenario.physics) ? hullsOf(designs) : undefined;
+    const { ids, plugIns } = await enlistKernels(scenario, ships);
+    const rules = rulesOf(scenario, ids);
+    const entries = ships.map((limits, index) => ({
+      limits,
+      track: routes?.[index].track,
+      hull: hulls?.[index],
+    }));
+    const rest = { scenario, plugIns, remarks };
+    return new Casting(withCode(scenario, code), rules, entries, routes, rest);
+  }
+
+  async applicant(index: number, secretOf: (purpose: string) => Bytes): Promise<Applicant> {
+    const key = await keyFromSeed(secretOf(`key/${index}`));
+    const [signer, secret] = [this.signatures.signerFor(key), secretOf(`secret/${index}`)];
+    const chain = new TicketChain(nodeCrypto, secret, new Schedule(this.rules).flightEpochs);
+    const identity = { index, signer, secret };
+    return { key, identity, application: apply(signer, chain.tip), link: chain.firstLink };
+  }
+
+  /** Takes every peer's application, in order. Throws a ProtocolError. */
+  lock(applications: readonly Bytes[]): void {
+    this.entries.forEach((entry, index) => this.lobby.admit(applications[index] ?? NO_BYTES, entry));
+    this.lobby.lock();
+  }
+
+  /** Takes every peer's first link, and hands out the parts. Throws a ProtocolError. */
+  close(links: readonly Bytes[]): Cast {
+    this.entries.forEach((_, index) => this.lobby.reveal(index, links[index] ?? NO_BYTES));
+    const charter = this.lobby.close();
+    const actors = Charter.decode(charter).members.map(({ publicKey }, index): Part => ({
+      id: peerIdOf(publicKey),
+      identity: { index },
+      route: this.routes?.[index],
+      faults: [],
+    }));
+    handOutParts(this.coded, actors);
+    return { ...this.rest, charter, actors };
+  }
+
+  private get signatures(): Signatures {
+    return SIGNATURES[this.coded.network.signatures];
+  }
 }
 
 function ticksOf({ duration, game }: Scenario): number {
@@ -138,7 +194,7 @@ export function rulesOf(scenario: Scenario, kernels: KernelId[]): Rules {
 
 function handOutParts(
   { seed, cheaters, corrupt_referees, network }: Scenario,
-  actors: Actor[],
+  actors: Part[],
 ): void {
   const order = shuffled(actors.length, randomFor(seed, 'parts')).map((index) => actors[index]);
   const free = [...order];

@@ -9,12 +9,19 @@ import type { Played } from './play.js';
 import type { Verdict } from './verdicts.js';
 
 /** What a ship touched, and when it reached each target. */
-export class Logbook {
+export interface Log {
+  lastTick: number;
+  contacts: number;
+  targetsReached: number;
+  arrivals: number[];
+}
+
+export class Logbook implements Log {
   lastTick = 0;
   /** A touch that goes on from one tick to the next is one contact. */
   contacts = 0;
   private touching: unknown[] = [];
-  private readonly arrivals: number[] = [];
+  readonly arrivals: number[] = [];
   private readonly lap: Lap;
 
   constructor(course: readonly Vector[]) {
@@ -46,11 +53,11 @@ export class Logbook {
     this.contacts += ids.filter((id) => !this.touching.includes(id)).length;
     this.touching = ids;
   }
+}
 
-  /** A target counts at the tick after the ship is within it, so the first tick earns none. */
-  targetsBetween(firstTick: number, lastTick: number): number {
-    return this.arrivals.filter((tick) => tick > firstTick && tick <= lastTick).length;
-  }
+/** A target counts at the tick after the ship is within it, so the first tick earns none. */
+function targetsBetween({ arrivals }: Log, firstTick: number, lastTick: number): number {
+  return arrivals.filter((tick) => tick > firstTick && tick <= lastTick).length;
 }
 
 type Gains = Record<'cheater_targets' | 'honest_targets' | 'cheating_gain', Fraction>;
@@ -70,9 +77,9 @@ export function gainsOf({ cast, players, match }: Played, verdicts: readonly Ver
     const rivals = honest.filter(({ lastTick }) => lastTick >= last);
     if (last < first || rivals.length === 0) return;
     cheaters++;
-    theirs += logbook.targetsBetween(first, last);
+    theirs += targetsBetween(logbook, first, last);
     fair +=
-      rivals.reduce((sum, rival) => sum + rival.targetsBetween(first, last), 0) / rivals.length;
+      rivals.reduce((sum, rival) => sum + targetsBetween(rival, first, last), 0) / rivals.length;
   });
   return {
     cheater_targets: { part: theirs, whole: cheaters },

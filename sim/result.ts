@@ -33,6 +33,19 @@ export interface PeerResult {
   targets_reached: number | null;
 }
 
+/** One machine that joined a hosted match. */
+export interface MachineResult {
+  address: string;
+  /** Places in the result's `peers`. */
+  peers: number[];
+  processes: number;
+  /** How far its clock may have been from the host's. */
+  clock_uncertainty_s: number | null;
+  /** For how long in all the host could not hear it, before it came back. */
+  cut_off_s: number;
+  lost: boolean;
+}
+
 /** What one architecture came to. */
 export interface MatchResult extends Figures {
   digest: string;
@@ -52,7 +65,10 @@ export interface Result extends MatchResult {
   /** Stopped early: the figures cover only what was played. */
   interrupted: boolean;
   warnings: string[];
-  timing: { wall_s: number; clock_lag_s: number | null };
+  /** `processes` is there on libp2p. */
+  timing: { wall_s: number; clock_lag_s: number | null; processes?: number };
+  /** Of a hosted match. */
+  machines?: MachineResult[];
 }
 
 /** With the measures that its figures come from, for pooling with other runs. */

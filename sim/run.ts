@@ -1,25 +1,20 @@
-import type { Backend } from '../backends/backend.js';
 import { openBackend } from '../backends/open.js';
 import { ANCHOR_EPOCHS } from '../peer/journal.js';
 import { InputError } from '../trace/input.js';
 import type { CustomCode } from './adversaries/custom.js';
 import type { Architecture } from './assemble.js';
-import { castOf, matchOf, type Cast } from './cast.js';
 import { EventLog, type LoggedEvent } from './events.js';
 import { checkExpectations } from './expect.js';
-import { Lockstep } from './lockstep.js';
 import type { Measures } from './metrics.js';
-import { play, type Played } from './play.js';
+import type { Played } from './play.js';
 import { convictedPilots } from './plug-ins/warnings.js';
 import { verifyEvidence, type ProofFile } from './proof-file.js';
-import { Recorder } from './recorder.js';
 import { RESULT_FORMAT, resultOf, type Result } from './result.js';
 import { sourceOf } from './scenario/kernels.js';
 import type { Scenario } from './scenario/schema.js';
 import { hasSurroundings } from './scenario/surroundings.js';
-
-/** A machine is behind if a timer was this late, as a share of an epoch, or it was this busy. */
-const SLOW = { lag: 0.5, busy: 0.9 };
+import { slownessOf } from './slowness.js';
+import { openLocalVenue, type Venue } from './venue.js';
 
 export interface RunOptions extends CustomCode {
   /** Ends the run early, with a result that covers what was played. */
@@ -51,18 +46,29 @@ export interface Measured {
   measures: Measures[];
 }
 
-export async function runAndMeasure(
+export function runAndMeasure(
   scenario: Scenario,
   options: RunOptions = {},
   open = openBackend,
 ): Promise<Measured> {
+  return runAt((warn) => openLocalVenue(scenario, options, warn, open), options);
+}
+
+export async function runAt(
+  openVenue: (warn: (message: string) => void) => Promise<Venue>,
+  options: RunOptions,
+): Promise<Measured> {
   const startedMs = performance.now();
   const warnings: string[] = [];
   const warn = (message: string): void => {
+    // Each process of a match has much the same to say.
+    if (warnings.includes(message)) return;
     warnings.push(message);
     options.onWarning?.(message);
   };
-  const cast = await castOf(scenario, options);
+  const venue = await openVenue(warn);
+  const { cast } = venue;
+  const { scenario } = cast;
   cast.remarks.assumptions.forEach((text) => options.onNote?.(text));
   cast.remarks.warnings.forEach(warn);
   if (
@@ -70,11 +76,8 @@ export async function runAndMeasure(
     !scenario.referees.kernels.some((entry) => sourceOf(entry) === 'contact')
   )
     warn('referees.kernels leaves out contact, so whatever push a ship claims is believed');
-  const backend = await open(scenario.referees.backend, warn, matchOf(cast).lineup.all);
   const log = options.events ? new EventLog() : undefined;
-  const matches = await playAll(cast, backend, { ...options, onWarning: warn }, log).finally(() =>
-    backend.close(),
-  );
+  const matches = await playAll(venue, options, log).finally(() => venue.close());
 
   for (const slowness of matches.flatMap(slownessOf)) warn(slowness);
   const [main, ...others] = matches;
@@ -89,14 +92,14 @@ export async function runAndMeasure(
   if (modelled) warn('signatures are modelled and not real, so no proof is written');
   const proofs = modelled ? [] : proofsOf(main);
   convictedPilots(cast.plugIns, [own, ...Object.values(baselines)], proofs).forEach(warn);
-  const interrupted = options.signal?.aborted ?? false;
+  const interrupted = matches.some((match) => match.interrupted);
   const lags = matches.flatMap(({ outcome }) => outcome.load?.worstLagMs ?? []);
   const result: Result = {
     format: RESULT_FORMAT,
     scenario,
     runs: 1,
     digest,
-    backend: backend.name,
+    backend: venue.backend,
     metrics,
     intervals,
     counts,
@@ -111,58 +114,26 @@ export async function runAndMeasure(
     timing: {
       wall_s: Math.round(performance.now() - startedMs) / 1000,
       clock_lag_s: lags.length > 0 ? Math.round(Math.max(...lags)) / 1000 : null,
+      ...(scenario.network.transport === 'libp2p' && { processes: venue.processes }),
     },
   };
   const run = { result, proofs, events: log?.with(main.truth.deeds) ?? [] };
   return { run, measures: scored.map(({ measures }) => measures) };
 }
 
-async function playAll(
-  cast: Cast,
-  backend: Backend,
-  options: RunOptions,
-  log?: EventLog,
-): Promise<Played[]> {
-  const { signal, record } = options;
-  const { physics, baselines } = cast.scenario;
+async function playAll(venue: Venue, options: RunOptions, log?: EventLog): Promise<Played[]> {
   const matches: Played[] = [];
-  // Before any match, so that a backend that cannot run here is refused at once.
-  const world =
-    hasSurroundings(physics) && baselines.includes('authoritative')
-      ? await Lockstep.open(matchOf(cast), physics.backend, (text) => options.onWarning?.(text))
-      : undefined;
-  try {
-    for (const architecture of ['peers', ...baselines] as const) {
-      options.onProgress?.(architecture, 0);
-      const progress = (share: number): void => options.onProgress?.(architecture, share);
-      const main = architecture === 'peers';
-      const observe = main ? log?.observe.bind(log) : undefined;
-      const recorder = main && record !== undefined ? new Recorder(record) : undefined;
-      try {
-        matches.push(
-          await play(cast, architecture, { backend, signal, progress, observe, recorder, world }),
-        );
-        recorder?.keep();
-      } finally {
-        recorder?.close();
-      }
-      if (signal?.aborted) break;
-    }
-  } finally {
-    await world?.close();
+  for (const architecture of ['peers', ...venue.cast.scenario.baselines] as const) {
+    options.onProgress?.(architecture, 0);
+    const played = await venue.play(architecture, {
+      signal: options.signal,
+      progress: (share) => options.onProgress?.(architecture, share),
+      observe: architecture === 'peers' ? log?.observe.bind(log) : undefined,
+    });
+    matches.push(played);
+    if (played.interrupted) break;
   }
   return matches;
-}
-
-function slownessOf({ outcome: { load }, match, architecture }: Played): string[] {
-  if (!load || (load.worstLagMs < SLOW.lag * match.schedule.epochMs && load.busyShare < SLOW.busy))
-    return [];
-  return [
-    `this machine was too slow to keep the clock in the ${architecture === 'peers' ? 'match' : `${architecture} baseline`}: ` +
-      `timers ran up to ${(load.worstLagMs / 1000).toFixed(2)} s late, and it was ${Math.round(100 * load.busyShare)}% busy. ` +
-      'Lateness convicts nobody, but delays, traffic, suspicions and audit rates now reflect the machine. ' +
-      'Use fewer peers, a longer epoch, or network.transport: virtual.',
-  ];
 }
 
 function outagesPastRetention({ cast, match: { schedule } }: Played): string[] {

@@ -109,7 +109,7 @@ function agreement({ running }: Panel): Fraction {
 
 /** The closed form, averaged over the cheating segments; null wherever its assumptions fail. */
 function predicted(
-  { cast, architecture, match, interrupted, observations }: Played,
+  { cast, architecture, match, interrupted, disturbed, observations }: Played,
   batches: readonly Deed[],
 ): Fraction | null {
   const { referees, network } = cast.scenario;
@@ -119,6 +119,7 @@ function predicted(
   const applies =
     architecture === 'peers' &&
     !interrupted &&
+    !disturbed &&
     referees.tally === 'proof' &&
     referees.penalty === 'none' &&
     batches.every(({ segment }) =>

@@ -10,7 +10,7 @@ import { sealEnvelope } from '../protocol/envelope.js';
 import * as wire from '../protocol/generated/wire.js';
 import { decodeSighting, sealUpdate } from '../protocol/update.js';
 import { intercept } from '../sim/adversaries/intercept.js';
-import { cadenceOf, castOf } from '../sim/cast.js';
+import { cadenceOf, castOf, type Actor } from '../sim/cast.js';
 import { play, type Played } from '../sim/play.js';
 import { verifyEvidence, verifyProof } from '../sim/proof-file.js';
 import { bundledFiles, parseScenario } from '../sim/scenario/load.js';
@@ -25,7 +25,7 @@ export type Target = (dice: Dice) => string;
 const INPUTS_PER_PEER = 25;
 
 /** A short match, and every packet that was sent in it. */
-async function recorded(keys: object): Promise<Played & { packets: Bytes[] }> {
+async function recorded(keys: object): Promise<Played<Actor> & { packets: Bytes[] }> {
   const base = {
     peers: 8,
     duration: 0.6,

@@ -1,15 +1,18 @@
 // Many packets in one frame, because libp2p charges by the frame and hardly by the byte.
-// Little-endian: when it was sent, as a double; then for each packet a word, and its bytes. The
-// word is twice the packet's length, plus one for gossip.
+// Little-endian: when it was sent, as a double; then for each packet a word, and its bytes. From its
+// lowest bit, the word holds whether it is gossip (1 bit), its hold (10) and its length (21).
 import { LIMITS } from '../../protocol/limits.js';
 
 export const BUNDLE_HEADER_BYTES = 8;
 export const PARCEL_HEADER_BYTES = 4;
 export const MAX_BUNDLE_BYTES = 2 * LIMITS.packetBytes;
+const HOLD = { stepMs: 0.1, most: 1023 };
 
 export interface Parcel {
   bytes: Uint8Array;
   gossip: boolean;
+  /** When it is to be heard. On the wire this is a hold: up to 0.1 s after the bundle's time. */
+  dueMs: number;
 }
 
 export interface Bundle {
@@ -28,8 +31,9 @@ export function sizeOf(parcels: readonly Parcel[]): number {
 export function encodeBundle({ sentMs, parcels }: Bundle): Uint8Array {
   const frame = Buffer.allocUnsafe(sizeOf(parcels));
   let at = frame.writeDoubleLE(sentMs);
-  for (const { bytes, gossip } of parcels) {
-    at = frame.writeUInt32LE(2 * bytes.length + Number(gossip), at);
+  for (const { bytes, gossip, dueMs } of parcels) {
+    const hold = Math.min(HOLD.most, Math.max(0, Math.ceil((dueMs - sentMs) / HOLD.stepMs)));
+    at = frame.writeUInt32LE(((bytes.length << 11) | (hold << 1) | Number(gossip)) >>> 0, at);
     frame.set(bytes, at);
     at += bytes.length;
   }
@@ -43,9 +47,10 @@ export function decodeBundle(bytes: Uint8Array): Bundle {
   for (let at = BUNDLE_HEADER_BYTES; at < frame.length; ) {
     const word = frame.readUInt32LE(at);
     const start = at + PARCEL_HEADER_BYTES;
-    at = start + (word >>> 1);
+    at = start + (word >>> 11);
     if (at > frame.length) throw new RangeError('a packet runs past its bundle');
-    bundle.parcels.push({ bytes: frame.subarray(start, at), gossip: (word & 1) === 1 });
+    const dueMs = bundle.sentMs + ((word >>> 1) & HOLD.most) * HOLD.stepMs;
+    bundle.parcels.push({ bytes: frame.subarray(start, at), gossip: (word & 1) === 1, dueMs });
   }
   return bundle;
 }

@@ -2,18 +2,22 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import { transportFor, PARALLEL_DIALS, PATIENCE_MS } from './transport.js';
 import { createLibp2p, type Libp2p } from 'libp2p';
+import { Queue } from '@libp2p/utils';
 import { reasonOf } from '../../backends/reason.js';
 import type { Machine } from '../../peer/machine.js';
 import type { Network, Outcome, Setup } from '../network.js';
 import { allPairs } from '../overlay.js';
 import { endpointOf, LOOPBACK, tcpAddress } from './address.js';
 import { Courier, WATCH_MS, type Destination } from './courier.js';
+import { leanNoise } from './encryption.js';
 import { Flood } from './flood.js';
 import { machineMs } from './wall-clock.js';
 
 export const POLL_MS = 50;
 /** To reach another machine, before the match. */
 const FIRST_DIAL_MS = 20_000;
+/** Peers that fall behind ask each other for help. If all dialled at once, they would never catch up. */
+const NEAR_DIALS = 2;
 
 /** Stands for a node of another process. */
 export const ELSEWHERE: Machine = { handle: () => [{ type: 'done' }] };
@@ -54,7 +58,10 @@ export class Cluster {
     for (const [index, key] of this.keys) {
       if (this.setup.signal?.aborted) break;
       const isMember = (peerId: string): boolean => this.indices.has(peerId);
-      const node = await createLibp2p(transportFor(key, isMember, [tcpAddress(this.ip)]));
+      const node = await createLibp2p({
+        ...transportFor(key, isMember, [tcpAddress(this.ip)]),
+        connectionEncrypters: [leanNoise],
+      });
       this.nodes.push(node);
       const courier = new Courier(node, {
         indexOf: (peerId) => this.indices.get(peerId),
@@ -70,10 +77,14 @@ export class Cluster {
 
   /** Where all the nodes of the match are. Every process must know before any connects. */
   introduce(addresses: readonly [node: number, address: string][]): void {
+    const queues = new Map<string, Queue<void>>();
     for (const [node, address] of addresses) {
       const { ip, peerId } = endpointOf(address)!;
+      const far = ip !== this.ip;
+      const dials = queues.get(ip) ?? new Queue({ concurrency: far ? PARALLEL_DIALS : NEAR_DIALS });
+      queues.set(ip, dials);
       this.indices.set(peerId, node);
-      this.destinations.set(node, { address, far: ip !== this.ip });
+      this.destinations.set(node, { address, far, dials });
     }
   }
 
@@ -112,6 +123,7 @@ export class Cluster {
   async close(): Promise<void> {
     clearInterval(this.watch);
     this.flood.stop();
+    for (const { dials } of this.destinations.values()) dials.abort();
     // A polite close waits on the other end, which may be gone.
     for (const connection of this.nodes.flatMap((node) => node.getConnections()))
       connection.abort(new Error('the match is over'));

@@ -1,4 +1,5 @@
 import type { Connection, Libp2p, Stream } from '@libp2p/interface';
+import type { Queue } from '@libp2p/utils';
 import { multiaddr } from '@multiformats/multiaddr';
 import { decode, encode } from 'it-length-prefixed';
 import { MAX_BUNDLE_BYTES } from './bundle.js';
@@ -18,6 +19,8 @@ export interface Destination {
   address: string;
   /** On another machine, so that the way to it can fail. */
   far: boolean;
+  /** Where a process's dials to that machine take turns. */
+  dials: Queue<void>;
 }
 
 export interface CourierContext {
@@ -58,7 +61,14 @@ export class Courier {
   async connect(to: number, timeoutMs: number): Promise<void> {
     const link = this.linkTo(to);
     if (link.open) return;
-    await (link.dialling ??= this.dial(to, timeoutMs).finally(() => (link.dialling = undefined)));
+    const { address, dials } = this.context.destinationOf(to)!;
+    if (!link.dialling) {
+      const signal = AbortSignal.timeout(timeoutMs);
+      link.dialling = dials
+        .add(async () => (link.open ? undefined : this.dial(to, address, signal)), { signal })
+        .finally(() => (link.dialling = undefined));
+    }
+    await link.dialling;
   }
 
   /** False if the frame was lost for want of a connection. */
@@ -99,10 +109,8 @@ export class Courier {
     }
   }
 
-  private async dial(to: number, timeoutMs: number): Promise<void> {
-    const signal = AbortSignal.timeout(timeoutMs);
-    const address = multiaddr(this.context.destinationOf(to)!.address);
-    const connection = await this.node.dial(address, { signal });
+  private async dial(to: number, address: string, signal: AbortSignal): Promise<void> {
+    const connection = await this.node.dial(multiaddr(address), { signal });
     try {
       this.adopt(to, await connection.newStream(PROTOCOL, { signal }), connection);
     } catch (error) {

@@ -4,11 +4,14 @@ import { neighboursIn } from '../overlay.js';
 import { Switchboard } from '../switchboard.js';
 import { BUNDLE_HEADER_BYTES, decodeBundle, encodeBundle, MAX_BUNDLE_BYTES } from './bundle.js';
 import { PARCEL_HEADER_BYTES, sizeOf, type Parcel } from './bundle.js';
-import { Copies } from './copies.js';
+import { Copies, type Copy } from './copies.js';
 import { WallClock } from './wall-clock.js';
 
-/** Gossip leaves at multiples of this, in match time, so that one frame carries much of it. */
-const SLOT_MS = 10;
+/**
+ * Gossip leaves at multiples of this, in match time, so that one frame carries much of it. The wait
+ * comes out of the scenario's latency, and so adds delay only where that is shorter.
+ */
+const SLOT_MS = 25;
 /** As long as GossipSub remembers a message. */
 const SEEN_MS = 120_000;
 /** A packet that is sent to many reaches them all well within this. */
@@ -52,7 +55,7 @@ export class Flood {
       nowMs: () => this.nowMs,
       schedule: (atMs, task) => this.clock!.schedule(atMs, task),
       publish: (node, bytes) => this.publish(node, bytes),
-      send: (node, to, bytes) => this.carry(node, to, { bytes, gossip: false }),
+      send: (node, to, bytes) => this.carry(node, to, bytes, false),
     });
   }
 
@@ -90,31 +93,33 @@ export class Flood {
   receive(node: number, from: number, frame: Uint8Array): void {
     const { sentMs, parcels } = decodeBundle(frame);
     const unpack = (): void => {
+      const { nowMs } = this;
       this.lastHeardMs = performance.now();
       this.setup.links.bytes[node] += frame.length;
-      try {
-        for (const parcel of parcels) this.hear(node, from, parcel);
-      } catch (error) {
-        // libp2p would swallow it, and the run would go on to report wrong figures.
-        this.fail(error);
+      // Where the sender's clock is ahead, a conviction could otherwise be dated before its offence.
+      const cameMs = Math.max(nowMs, Math.min(sentMs, nowMs + MOST_EARLY_MS));
+      for (const { bytes, gossip, dueMs } of parcels) {
+        const copy = (gossip ? this.rumours : this.letters).of(bytes, nowMs);
+        if (gossip && copy.seenBy.has(node)) continue;
+        const atMs = cameMs + (dueMs - sentMs);
+        if (atMs <= nowMs) this.hear(node, from, copy, gossip);
+        else this.clock!.schedule(atMs, () => this.hear(node, from, copy, gossip));
       }
     };
-    // Where the sender's clock is ahead, a conviction could otherwise be dated before its offence.
-    const inItsTime = (): void => {
-      const { nowMs } = this;
-      if (sentMs > nowMs) this.clock!.schedule(Math.min(sentMs, nowMs + MOST_EARLY_MS), unpack);
-      else unpack();
-    };
-    if (this.early) this.early.push(inItsTime);
-    else if (!this.stopped) inItsTime();
+    if (this.early) return void this.early.push(unpack);
+    try {
+      if (!this.stopped) unpack();
+    } catch (error) {
+      // libp2p would swallow it, and the run would go on to report wrong figures.
+      this.fail(error);
+    }
   }
 
   private readonly fail = (error: unknown): void => {
     this.failure ??= { error };
   };
 
-  private hear(node: number, from: number, { bytes: view, gossip }: Parcel): void {
-    const { bytes, seenBy } = (gossip ? this.rumours : this.letters).of(view, this.nowMs);
+  private hear(node: number, from: number, { bytes, seenBy }: Copy, gossip: boolean): void {
     if (gossip && seenBy.has(node)) return;
     if (gossip) seenBy.add(node);
     const relay = this.board.dispatch(node, { type: 'packet', from, bytes, gossip });
@@ -129,20 +134,21 @@ export class Flood {
   }
 
   private spread(from: number, bytes: Bytes, source?: number): void {
-    const parcel = { bytes, gossip: true };
-    for (const to of this.neighbours[from]) if (to !== source) this.carry(from, to, parcel);
+    for (const to of this.neighbours[from]) if (to !== source) this.carry(from, to, bytes, true);
   }
 
   /** Adds the scenario's delay and loss to each packet, on each hop. */
-  private carry(from: number, to: number, parcel: Parcel): void {
+  private carry(from: number, to: number, bytes: Bytes, gossip: boolean): void {
     const { links } = this.setup;
     const { nowMs } = this;
-    const size = PARCEL_HEADER_BYTES + parcel.bytes.length;
+    const size = PARCEL_HEADER_BYTES + bytes.length;
     const arrivals = links.carry(from, to, size, nowMs);
     // A real network can lose it too, so it counts as received only where it comes.
     links.bytes[to] -= size * arrivals.length;
-    for (const arrivalMs of arrivals) {
-      const atMs = parcel.gossip ? Math.ceil(arrivalMs / SLOT_MS) * SLOT_MS : arrivalMs;
+    const soonestMs = gossip ? Math.ceil(nowMs / SLOT_MS) * SLOT_MS : nowMs;
+    for (const dueMs of arrivals) {
+      const parcel = { bytes, gossip, dueMs };
+      const atMs = Math.max(soonestMs, Math.floor(dueMs / SLOT_MS) * SLOT_MS);
       if (atMs <= nowMs) this.pack(from, to, parcel, size);
       else this.clock!.schedule(atMs, () => this.pack(from, to, parcel, size));
     }

@@ -1,0 +1,89 @@
+import { isIP } from 'node:net';
+import { Command, InvalidArgumentError } from 'commander';
+import { LOOPBACK } from '../net/libp2p/address.js';
+import { plural } from '../report/figures.js';
+import { prepareFolder } from '../report/files.js';
+import { Progress } from '../report/progress.js';
+import { inert, note, warn } from '../report/terminal.js';
+import { loadScenario, type Loaded } from '../sim/scenario/load.js';
+import { MAX_PEERS } from '../sim/scenario/resolve.js';
+import { deliver, outOption, type DeliveryFlags } from './deliver.js';
+import { EXIT } from './exit.js';
+import { overridesOf, sayAssumed, seedOption, setOption, wholeNumber } from './flags.js';
+import type { ScenarioFlags } from './flags.js';
+import { interruptible } from './interrupt.js';
+
+/** Whatever the file says of them, so that any scenario can be hosted. */
+const REAL = [
+  { flag: 'host', key: 'network.transport', value: 'libp2p' },
+  { flag: 'host', key: 'network.signatures', value: 'real' },
+];
+
+interface Flags extends ScenarioFlags, DeliveryFlags {
+  machines: number;
+  listen?: { ip: string; port: number };
+  patience: number;
+}
+
+export function hostCommand(): Command {
+  return new Command('host')
+    .description('have other machines play a scenario over libp2p, and merge their results')
+    .argument('<scenario>', 'a file, or the name of a bundled one')
+    .option('--machines <n>', 'how many share the peers', wholeNumber(1, MAX_PEERS.libp2p), 2)
+    .option('--listen <ip[:port]>', `where the others reach it (default: ${LOOPBACK})`, ipAndPort)
+    .option('--patience <seconds>', 'give up a machine that is silent so long', wholeNumber(1, 3600), 30)
+    .addOption(setOption())
+    .addOption(seedOption())
+    .addOption(outOption())
+    .option('--json', 'print one JSON document')
+    .action(host);
+}
+
+function ipAndPort(text: string): Flags['listen'] {
+  const [, six, four, port = '0'] = /^(?:\[(.*)\]|([^:]*))(?::(\d{1,5}))?$/.exec(text) ?? [];
+  const ip = six ?? four ?? text;
+  if (isIP(ip) && !ip.includes('%') && Number(port) < 2 ** 16) return { ip, port: Number(port) };
+  throw new InvalidArgumentError('Give an IP address of this machine, as in 192.0.2.7 or 192.0.2.7:4001.');
+}
+
+async function host(file: string, flags: Flags): Promise<void> {
+  const { out, machines, listen = { ip: LOOPBACK, port: 0 } } = flags;
+  const loaded = loadScenario(file, [...overridesOf(flags), ...REAL]);
+  await checkHostable(loaded);
+  sayAssumed([loaded]);
+  if (out !== undefined) prepareFolder(out, 'proofs');
+  const { hostMatch } = await import('../sim/hosting/host.js');
+  const progress = new Progress(process.stderr);
+  const say = (line: string): void => (progress.clear(), console.error(inert(line)));
+  const played = await interruptible((signal) =>
+    hostMatch(loaded.scenario, {
+      ...listen,
+      machines,
+      patienceMs: 1000 * flags.patience,
+      events: out !== undefined,
+      signal,
+      onAddresses(addresses) {
+        const expected = plural(Math.min(machines, loaded.scenario.peers), 'machine');
+        say(`Waiting for ${expected} to run ${loaded.scenario.peers} peers. On each, run:`);
+        for (const address of addresses) say(`  scrutineer join ${address}`);
+        if (!flags.listen) note('only this machine can reach that address; for others, use --listen');
+      },
+      onNews: say,
+      onNote: note,
+      onWarning: (message) => (progress.clear(), warn(message)),
+      onProgress: (...at) => progress.show(...at),
+    }),
+  ).finally(() => progress.clear());
+  if (played) return deliver(played, flags);
+  say('Stopped before the match began');
+  process.exitCode = EXIT.interrupted;
+}
+
+async function checkHostable({ scenario, source }: Loaded): Promise<void> {
+  const { sharesMemory } = await import('../sim/shards/split.js');
+  if (!scenario.baselines.some((baseline) => sharesMemory(scenario, baseline))) return;
+  throw source.error(
+    ['baselines'],
+    'an authoritative server that acquits, or that steps collisions, wells or asteroids, needs its clients in its own process; leave it out, or use `scrutineer run`',
+  );
+}

@@ -1,0 +1,83 @@
+import { Line } from '../../net/libp2p/line.js';
+import type { MachineResult } from '../result.js';
+import { Desk } from '../shards/desk.js';
+import type { Order } from '../shards/messages.js';
+import { divide } from '../shards/split.js';
+import { fromJoiner, type FromHost } from './messages.js';
+import { closeLine } from './node.js';
+
+/** A machine that has been admitted, as its host knows it. */
+export class Guest {
+  readonly line = new Line((message) => this.hear(message));
+  /** Set once it has accepted the scenario. */
+  processes?: number;
+  /** Why it is gone for good, if it is. */
+  gone?: string;
+  private desks: Desk[] = [];
+  private aheadMs = 0;
+
+  constructor(
+    readonly name: string,
+    readonly ip: string,
+    readonly peers: number,
+    private readonly onGone: (guest: Guest) => void,
+  ) {}
+
+  tell(message: FromHost): void {
+    this.line.send(message);
+  }
+
+  /** A desk for each of its processes, which run the peers from `first` on. */
+  seat(first: number, warn: (message: string) => void): Desk[] {
+    this.line.cutOffMs = 0;
+    this.desks = divide(first, this.peers, this.processes!).map(
+      (peers, shard) => new Desk(peers, (order) => this.pass(shard, order), warn, this.name),
+    );
+    return this.desks;
+  }
+
+  giveUp(why: string): void {
+    if (this.gone) return;
+    this.gone = why;
+    this.line.close();
+    for (const desk of this.desks) desk.lost = true;
+    this.onGone(this);
+  }
+
+  async dismiss(interrupted: boolean, problem?: string): Promise<void> {
+    if (this.gone) return;
+    this.tell({ type: 'end', interrupted, problem });
+    await closeLine(this.line);
+  }
+
+  /** Its times are the match's, which runs at `timeScale`. */
+  result(timeScale: number): MachineResult {
+    const { offset, cutOffMs } = this.line;
+    const seconds = (ms: number): number => Math.ceil(1000 * ms * timeScale) / 1e6;
+    return {
+      address: this.ip,
+      peers: this.desks.flatMap(({ peers }) => peers),
+      processes: this.desks.length,
+      clock_uncertainty_s: offset.uncertaintyMs === undefined ? null : seconds(offset.uncertaintyMs),
+      cut_off_s: Math.round(cutOffMs * timeScale) / 1000,
+      lost: this.gone !== undefined,
+    };
+  }
+
+  /** A start is put in the machine's own time, by one reading of its clock for all its processes. */
+  private pass(shard: number, order: Order): void {
+    if (order.type === 'start') {
+      if (shard === 0) this.aheadMs = this.line.offset.fix();
+      order = { ...order, originMs: order.originMs + this.aheadMs };
+    }
+    this.tell({ type: 'order', shard, order });
+  }
+
+  private hear(data: unknown): void {
+    const { data: message } = fromJoiner.safeParse(data);
+    if (!message) this.giveUp('it sent a malformed message');
+    else if (message.type === 'leave') this.giveUp(message.reason);
+    else if (message.type === 'ready') this.processes ??= Math.min(message.processes, this.peers);
+    else this.desks.at(message.shard)?.hear(message.word);
+  }
+}

@@ -1,0 +1,95 @@
+import { reasonOf } from '../../backends/reason.js';
+import { isLoopback, endpointOf, tcpAddress } from '../../net/libp2p/address.js';
+import { ProtocolError } from '../../protocol/limits.js';
+import { InputError } from '../../trace/input.js';
+import { Casting } from '../cast.js';
+import type { Played } from '../play.js';
+import { runAt, type Run, type RunOptions } from '../run.js';
+import type { Scenario } from '../scenario/schema.js';
+import { Conductor } from '../shards/conductor.js';
+import type { Venue } from '../venue.js';
+import type { Guest } from './guest.js';
+import { invitingAddress } from './invitation.js';
+import { checkListening, createMachineNode, stopMachineNode } from './node.js';
+import { Reception, type ReceptionOptions } from './reception.js';
+
+/** Time for an order to cross the world. */
+const LEAD_MS = 500;
+
+export interface HostOptions extends ReceptionOptions, Omit<RunOptions, 'record'> {
+  ip: string;
+  port: number;
+  /** Each is all that a joiner needs. There are several where it listens on every interface. */
+  onAddresses(addresses: string[]): void;
+}
+
+class Interrupted extends Error {}
+
+/** Admits machines, has them play, and scores what they report. Undefined if it is stopped before that. */
+export async function hostMatch(scenario: Scenario, options: HostOptions): Promise<Run | undefined> {
+  const casting = await Casting.open(scenario);
+  await checkListening(options.ip, options.port);
+  const reception = new Reception(scenario, options);
+  const node = await createMachineNode([tcpAddress(options.ip, options.port)]);
+  const ending: { interrupted: boolean; problem?: string } = { interrupted: true };
+  try {
+    await reception.open(node);
+    const all = node.getMultiaddrs().map(String).filter(endpointOf);
+    const outward = all.filter((address) => !isLoopback(endpointOf(address)!.ip));
+    options.onAddresses(
+      (outward.length > 0 ? outward : all).map((own) => invitingAddress(own, reception.invitation)),
+    );
+    const guests = await reception.gather(options.signal);
+    if (!guests) return undefined;
+    const { run } = await runAt((warn) => openVenue(casting, guests, warn, options.signal), options);
+    ending.interrupted = run.result.interrupted;
+    const machines = guests.map((guest) => guest.result(scenario.network.time_scale));
+    return { ...run, result: { ...run.result, machines } };
+  } catch (error) {
+    if (error instanceof Interrupted) return undefined;
+    ending.problem = reasonOf(error);
+    throw error instanceof ProtocolError ? new InputError({ source: 'lobby' }, error.message) : error;
+  } finally {
+    await reception.close(ending.interrupted, ending.problem);
+    await stopMachineNode(node);
+  }
+}
+
+async function openVenue(
+  casting: Casting,
+  guests: readonly Guest[],
+  warn: (message: string) => void,
+  signal?: AbortSignal,
+): Promise<Venue> {
+  let seated = 0;
+  const desks = guests.flatMap((guest) => guest.seat((seated += guest.peers) - guest.peers, warn));
+  const conductor = new Conductor(desks, LEAD_MS, warn);
+  const cast = await conductor.holdLobby((applications, links) => {
+    casting.lock(applications);
+    return casting.close(links);
+  }, signal);
+  if (!cast) throw new Interrupted();
+  return {
+    cast,
+    processes: desks.length,
+    get backend() {
+      return conductor.backend;
+    },
+    async play(architecture, hooks): Promise<Played> {
+      const before = guests.map(({ line, gone }) => ({ cutOffMs: line.cutOffMs, gone }));
+      const played = await conductor.play(cast, architecture, hooks);
+      const during = `during the ${architecture === 'peers' ? 'match' : `${architecture} baseline`}`;
+      let disturbed = false;
+      guests.forEach(({ name, line, gone }, i) => {
+        const cutOffMs = (line.cutOffMs - before[i].cutOffMs) * cast.scenario.network.time_scale;
+        disturbed ||= cutOffMs > 0;
+        if (cutOffMs > 0)
+          warn(`${name} was cut off from the host for ${(cutOffMs / 1000).toFixed(1)} s ${during}, and came back`);
+        if (gone !== before[i].gone)
+          warn(`${name} was lost ${during} (${gone}), so its peers count as crashed from then on`);
+      });
+      return { ...played, disturbed: played.disturbed || disturbed };
+    },
+    close: () => Promise.resolve(),
+  };
+}

@@ -1,0 +1,160 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Libp2p } from '@libp2p/interface';
+import { multiaddr } from '@multiformats/multiaddr';
+import { reasonOf } from '../../backends/reason.js';
+import { Channel, Line } from '../../net/libp2p/line.js';
+import { InputError } from '../../trace/input.js';
+import { thisBuild } from '../build.js';
+import type { Scenario } from '../scenario/schema.js';
+import type { Port } from '../shards/messages.js';
+import { openShards } from '../shards/processes.js';
+import { processesFor } from '../shards/split.js';
+import { allowedFiles, scenarioFromHost } from './files.js';
+import { readAddress } from './invitation.js';
+import { fromHost, PROTOCOL, reply, type FromHost, type FromJoiner } from './messages.js';
+import { addressTowards, checkListening, closeLine, createMachineNode } from './node.js';
+import { POLL_MS, stopMachineNode } from './node.js';
+
+const DIAL_MS = { first: 20_000, again: 2500 };
+const REDIAL_MS = 250;
+
+export interface JoinOptions {
+  /** How many to run. By default, the host's choice. */
+  peers?: number;
+  processes?: number;
+  /** Where its peers listen. By default, this machine's address on its way to the host. */
+  ip?: string;
+  /** The only files that the host's scenario may have read or run. */
+  allow?: readonly string[];
+  signal?: AbortSignal;
+  onAdmitted?(share: { scenario: Scenario; peers: number; processes: number; ip: string }): void;
+  onNews?(message: string): void;
+}
+
+/** `left` is by this machine's own signal, and `stopped` by the host's. */
+export type Ending = 'played' | 'stopped' | 'left';
+
+/** Runs some of the peers of a hosted match, until the host ends it. Throws an InputError. */
+export async function joinMatch(address: string, options: JoinOptions = {}): Promise<Ending> {
+  const invited = readAddress(address);
+  const allowed = allowedFiles(options.allow ?? []);
+  const ip = options.ip ?? (await addressTowards(invited.ip));
+  await checkListening(ip);
+  const node = await createMachineNode([]);
+  try {
+    return await new Visit(node, invited, allowed, ip, options).run();
+  } finally {
+    await stopMachineNode(node);
+  }
+}
+
+class Visit {
+  private readonly line = new Line((message) => this.hear(message));
+  private shards: Port[] = [];
+  private patienceMs = DIAL_MS.first;
+  private outcome?: { ending: Ending } | { error: unknown };
+
+  constructor(
+    private readonly node: Libp2p,
+    private readonly invited: ReturnType<typeof readAddress>,
+    private readonly allowed: ReadonlyMap<string, string>,
+    private readonly ip: string,
+    private readonly options: JoinOptions,
+  ) {}
+
+  async run(): Promise<Ending> {
+    try {
+      const trouble = await this.dial(false);
+      if (trouble && !this.options.signal?.aborted)
+        throw this.refusal(`it cannot be reached (${trouble}); is it still waiting, at this address?`);
+      const ending = await this.stay();
+      if (ending === 'left') this.tell({ type: 'leave', reason: 'its user stopped it' });
+      return ending;
+    } catch (error) {
+      // The message may name a path, which is no business of the host's.
+      this.tell({ type: 'leave', reason: 'it could not play the scenario, and has told its user why' });
+      throw error;
+    } finally {
+      await closeLine(this.line);
+      await Promise.all(this.shards.map((shard) => shard.close()));
+    }
+  }
+
+  private async stay(): Promise<Ending> {
+    const { line, options } = this;
+    for (let cutOff = false; !options.signal?.aborted; ) {
+      if (this.outcome && 'error' in this.outcome) throw this.outcome.error;
+      if (this.outcome) return this.outcome.ending;
+      if (line.silentMs > this.patienceMs)
+        throw this.refusal(`it has been silent for ${this.patienceMs / 1000} s, so this machine gives up`);
+      if (cutOff === line.connected)
+        options.onNews?.((cutOff = !cutOff) ? 'Cut off from the host; dialling again' : 'Back in touch with the host');
+      await sleep(line.connected || !(await this.dial(true)) ? POLL_MS : REDIAL_MS);
+    }
+    return 'left';
+  }
+
+  /** Says why, if the host could not be reached. Throws an InputError if it refuses. */
+  private async dial(again: boolean): Promise<string | undefined> {
+    const { host, invitation } = this.invited;
+    const { peers, signal: stop } = this.options;
+    const deadline = AbortSignal.timeout(again ? DIAL_MS.again : DIAL_MS.first);
+    const signal = stop ? AbortSignal.any([deadline, stop]) : deadline;
+    let hangUp = (): void => undefined;
+    let refusal: string | undefined;
+    try {
+      const connection = await this.node.dial(multiaddr(host), { signal, force: true });
+      hangUp = () => connection.abort(new Error('no answer'));
+      signal.addEventListener('abort', hangUp);
+      const channel = new Channel(await connection.newStream(PROTOCOL, { signal }), connection);
+      channel.write({ invitation, build: thisBuild(), peers, again });
+      // The welcome may follow close behind the reply.
+      channel.trust();
+      ({ refusal } = reply.parse(await channel.read()));
+      if (refusal === undefined) return void this.line.attach(channel);
+    } catch (error) {
+      hangUp();
+      return deadline.aborted ? 'no answer' : reasonOf(error);
+    } finally {
+      signal.removeEventListener('abort', hangUp);
+    }
+    throw this.refusal(`refused: ${refusal}`);
+  }
+
+  private hear(data: unknown): void {
+    try {
+      const { data: message } = fromHost.safeParse(data);
+      if (!message) throw this.refusal('it sent a malformed message');
+      if (!this.outcome) this.obey(message);
+    } catch (error) {
+      this.outcome ??= { error };
+    }
+  }
+
+  private obey(message: FromHost): void {
+    if (message.type === 'order') return this.shards.at(message.shard)?.take(message.order);
+    if (message.type === 'end') {
+      if (message.problem !== undefined) throw this.refusal(`it gave up: ${message.problem}`);
+      this.outcome = { ending: message.interrupted ? 'stopped' : 'played' };
+    } else if (this.shards.length === 0) {
+      const { ip, options } = this;
+      const { peers, patienceMs } = message;
+      const scenario = scenarioFromHost(message.scenario, this.allowed);
+      const processes = processesFor(peers, options.processes ?? 'auto');
+      this.patienceMs = patienceMs;
+      this.shards = openShards(processes, { scenario, ip, secrets: 'fresh' }, (shard, word) =>
+        this.tell({ type: 'word', shard, word }),
+      );
+      this.tell({ type: 'ready', processes });
+      options.onAdmitted?.({ scenario, peers, processes, ip });
+    }
+  }
+
+  private tell(message: FromJoiner): void {
+    this.line.send(message);
+  }
+
+  private refusal(problem: string): InputError {
+    return new InputError({ source: `the host at ${this.invited.ip}` }, problem);
+  }
+}

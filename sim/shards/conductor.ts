@@ -1,0 +1,132 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { equals } from 'uint8arrays/equals';
+import { machineMs } from '../../net/libp2p/wall-clock.js';
+import type { Bytes } from '../../protocol/crypto.js';
+import { InputError } from '../../trace/input.js';
+import type { Architecture } from '../assemble.js';
+import { matchOf, type Cast } from '../cast.js';
+import type { Hooks, Played } from '../play.js';
+import type { Desk } from './desk.js';
+import { Ledger } from './ledger.js';
+import type { Answer, Order } from './messages.js';
+
+const POLL_MS = 10;
+/** After Ctrl-C, how long the last reports are waited for. */
+const LAST_WORDS_MS = 3000;
+
+/** Leads shards through the lobby and the matches. No packet of a match passes through it. */
+export class Conductor {
+  private readonly backends = new Set<string>();
+  private matches = 0;
+
+  /** `desks` are in the order of their peers. `leadMs` is enough for an order to reach them all. */
+  constructor(
+    private readonly desks: readonly Desk[],
+    private readonly leadMs: number,
+    private readonly warn: (message: string) => void,
+  ) {}
+
+  get backend(): string {
+    return [...this.backends].join('+');
+  }
+
+  /**
+   * Passes on every commitment, and only then asks for the links. Each shard writes the charter for
+   * itself, and must come to the one of `castFrom`. Undefined if `signal` fires first.
+   */
+  async holdLobby(
+    castFrom: (applications: Bytes[], links: Bytes[]) => Cast,
+    signal?: AbortSignal,
+  ): Promise<Cast | undefined> {
+    const ask = async <Type extends Order['type']>(
+      orderFor: (desk: Desk) => Order & { type: Type },
+    ): Promise<Answer<Type>[]> => {
+      const answers = await this.ask<Type>(orderFor, signal);
+      const lost = this.desks.find((desk) => desk.lost);
+      if (lost && !signal?.aborted)
+        throw new InputError({ source: lost.machine! }, 'it left while the lobby was held');
+      return answers;
+    };
+    const applied = await ask(({ peers }) => ({ type: 'apply', peers: [...peers] }));
+    const applications = applied.flatMap((answer) => answer.applications);
+    const revealed = await ask(() => ({ type: 'reveal', applications }));
+    const links = revealed.flatMap((answer) => answer.links);
+    const sealed = await ask(() => ({ type: 'seal', links }));
+    if (signal?.aborted) return undefined;
+    const cast = castFrom(applications, links);
+    const { id } = matchOf(cast);
+    const odd = sealed.findIndex(({ matchId }) => !equals(matchId, id));
+    if (odd < 0) return cast;
+    throw new InputError(
+      { source: this.desks[odd].machine ?? cast.scenario.name },
+      'its peers came to another charter; a track, a plug-in or its shader must differ, or have changed',
+    );
+  }
+
+  async play(cast: Cast, architecture: Architecture, hooks: Hooks): Promise<Played> {
+    const { signal } = hooks;
+    const ledger = new Ledger(cast, architecture, this.desks, hooks);
+    await this.connect(architecture, signal);
+    if (!signal?.aborted) {
+      const originMs = machineMs() + this.leadMs;
+      await this.ask(() => ({ type: 'start', originMs }), signal);
+      await this.until(() => ledger.catchUp(), signal);
+      const deadline = new AbortController();
+      const hurry = (): void => void setTimeout(() => deadline.abort(), LAST_WORDS_MS).unref();
+      if (signal?.aborted) hurry();
+      signal?.addEventListener('abort', hurry);
+      await this.ask(() => ({ type: 'stop' }), deadline.signal);
+      signal?.removeEventListener('abort', hurry);
+    }
+    for (const name of ledger.backends) this.backends.add(name);
+    return ledger.close((signal?.aborted ?? false) || this.present.length === 0, this.warn);
+  }
+
+  private get present(): Desk[] {
+    return this.desks.filter(({ lost }) => !lost);
+  }
+
+  private async connect(architecture: Architecture, signal?: AbortSignal): Promise<void> {
+    const server = architecture === 'peers' ? undefined : this.present.at(0);
+    const listening = await this.ask(
+      (desk) => ({ type: 'listen', architecture, trusted: desk === server }),
+      signal,
+    );
+    const addresses = listening.flatMap((answer) => answer.addresses);
+    await this.ask(() => ({ type: 'introduce', addresses }), signal);
+    await this.ask(() => ({ type: 'connect' }), signal);
+    const first = this.matches++ === 0;
+    for (const { answer, machine = 'network' } of this.present) {
+      if (signal?.aborted || answer?.type !== 'connect' || !answer.problem) continue;
+      // Once a match has been played, its result is worth more than a refusal.
+      if (first) throw new InputError({ source: machine }, answer.problem);
+      this.warn(`${machine}: before the ${architecture} baseline, it ${answer.problem}`);
+    }
+  }
+
+  /** The answers of those that are still present. None, if `signal` has fired. */
+  private async ask<Type extends Order['type']>(
+    orderFor: (desk: Desk) => Order & { type: Type },
+    signal?: AbortSignal,
+  ): Promise<Answer<Type>[]> {
+    if (signal?.aborted) return [];
+    const asked = new Map<Desk, Type>();
+    for (const desk of this.present) {
+      const order = orderFor(desk);
+      asked.set(desk, order.type);
+      desk.give(order);
+    }
+    const answered = (desk: Desk): boolean => desk.answer?.type === asked.get(desk);
+    await this.until(() => this.present.every(answered), signal);
+    return signal?.aborted ? [] : this.present.map(({ answer }) => answer as Answer<Type>);
+  }
+
+  /** Throws as soon as any shard has failed. */
+  private async until(done: () => boolean, signal?: AbortSignal): Promise<void> {
+    for (;;) {
+      for (const { failure } of this.desks) if (failure) throw failure;
+      if (signal?.aborted || done()) return;
+      await sleep(POLL_MS);
+    }
+  }
+}

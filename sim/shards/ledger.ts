@@ -1,0 +1,116 @@
+import type { PacketCounts } from '../../net/links.js';
+import type { Match } from '../../protocol/match.js';
+import type { Architecture, Stage } from '../assemble.js';
+import { isHonest, matchOf, type Cast } from '../cast.js';
+import { linksOf, settled, stageOf, watchersOf, type Hooks, type Played } from '../play.js';
+import type { Fault } from '../scenario/adversaries.js';
+import type { Desk } from './desk.js';
+import type { Report } from './messages.js';
+
+/** Merges the reports of a match's shards into what one process would have seen of it. */
+export class Ledger {
+  private readonly match: Match;
+  private readonly stage: Stage;
+  private readonly watchers: ReturnType<typeof watchersOf>;
+  private readonly latest = new Map<Desk, Report>();
+  /** Until every shard has reported past them, so that they are observed in order of time. */
+  private waiting: Report['notes'] = [];
+  private observedMs = 0;
+  /** The reports in which all shards were first quiet. */
+  private lull?: Set<Report>;
+
+  constructor(
+    cast: Cast,
+    architecture: Architecture,
+    private readonly desks: readonly Desk[],
+    hooks: Hooks,
+  ) {
+    this.match = matchOf(cast);
+    this.stage = stageOf(cast, architecture, this.match);
+    this.watchers = watchersOf(this.stage, this.match, hooks);
+    for (const desk of desks) desk.onReport = (report) => this.enter(desk, report);
+  }
+
+  get backends(): string[] {
+    return [...this.latest.values()].flatMap(({ backend }) => backend.split('+'));
+  }
+
+  /** Observes what it can. True once the match is over. */
+  catchUp(): boolean {
+    const reports = this.desks.filter(({ lost }) => !lost).map((desk) => this.latest.get(desk));
+    const times = reports.map((report) => report?.elapsedMs ?? 0);
+    this.observeUntil(Math.min(...times));
+    this.watchers.progress(Math.max(0, ...times));
+    // A packet may wake a shard after its report, so each must say it again once all have.
+    if (!reports.every((report): report is Report => report?.quiet === true)) {
+      this.lull = undefined;
+      return false;
+    }
+    const lull = (this.lull ??= new Set(reports));
+    return reports.every((report) => !lull.has(report));
+  }
+
+  close(interrupted: boolean, warn: (message: string) => void): Played {
+    const { stage, match } = this;
+    this.observeUntil(Infinity);
+    const reports = [...this.latest.values()];
+    const links = linksOf(stage);
+    const players: Played['players'] = stage.cast.actors.map(() => ({}));
+    for (const { bytes, packets, logs } of reports) {
+      links.bytes.forEach((_, node) => (links.bytes[node] += bytes[node]));
+      for (const fate of Object.keys(links.packets) as (keyof PacketCounts)[])
+        links.packets[fate] += packets[fate];
+      for (const [peer, logbook] of logs) players[peer] = { logbook };
+    }
+    const most = (of: (report: Report) => number): number => Math.max(0, ...reports.map(of));
+    const load = {
+      worstLagMs: most((report) => report.load.worstLagMs),
+      busyShare: most((report) => report.load.busyShare),
+    };
+    const outcome = { elapsedMs: most(({ elapsedMs }) => elapsedMs), load };
+    const { observations } = this.watchers;
+    const cast = this.desks.reduce((cast, desk) => this.withLoss(cast, desk, warn), stage.cast);
+    const played = { ...stage, cast, match, players, observations, links, outcome, interrupted };
+    return settled({ ...played, disturbed: cast !== stage.cast });
+  }
+
+  private enter(desk: Desk, report: Report): void {
+    if (!report.quiet) this.lull = undefined;
+    this.latest.set(desk, report);
+    for (const note of report.notes) this.waiting.push(note);
+    for (const deed of report.deeds) this.stage.truth.record(deed);
+  }
+
+  private observeUntil(limitMs: number): void {
+    if (limitMs <= this.observedMs && limitMs < Infinity) return;
+    this.observedMs = limitMs;
+    const due = this.waiting.filter(([, , atMs]) => atMs <= limitMs);
+    this.waiting = this.waiting.filter(([, , atMs]) => atMs > limitMs);
+    for (const note of due.sort((a, b) => a[2] - b[2])) this.watchers.observe(...note);
+  }
+
+  /** The peers of a lost shard have crashed for good, at its last report. */
+  private withLoss(cast: Cast, desk: Desk, warn: (message: string) => void): Cast {
+    const last = this.latest.get(desk);
+    if (!desk.lost || last?.quiet) return cast;
+    const atMs = Math.min(last?.elapsedMs ?? 0, this.stage.horizonMs);
+    const { peers } = desk;
+    // Rounded down, so that it cannot fall past the horizon.
+    const start = Math.floor(atMs) / 1000;
+    const crash: Fault = { fault: 'crash', count: peers.length, start, duration: Infinity };
+    const { truth } = this.stage;
+    const { proofs } = this.watchers.observations;
+    for (const peer of peers) {
+      const unrecorded = !truth.deeds.some((deed) => deed.peer === peer);
+      if (isHonest(cast.actors[peer]) || !proofs.has(peer) || !unrecorded) continue;
+      truth.record({ kind: 'mischief', peer, what: 'unreported', atMs });
+      warn(
+        `peer ${peer} was told to misbehave and was convicted, but the record of what it did was lost with its machine, so it counts neither as caught nor as falsely convicted`,
+      );
+    }
+    const actors = cast.actors.map((part, peer) =>
+      peers.includes(peer) ? { ...part, faults: [...part.faults, crash] } : part,
+    );
+    return { ...cast, actors };
+  }
+}

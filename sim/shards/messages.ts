@@ -1,0 +1,97 @@
+// What passes between a conductor and a shard: the peers of one process. It is all plain data.
+import { z } from 'zod';
+import { endpointOf } from '../../net/libp2p/address.js';
+import type { Note } from '../../peer/machine.js';
+import type { Bytes } from '../../protocol/crypto.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { BASELINE_NAMES } from '../scenario/schema.js';
+
+const bytes = z.custom<Bytes>((value) => value instanceof Uint8Array);
+const index = z.int().min(0).max(2 * LIMITS.peers);
+const addresses = z.array(z.tuple([index, z.string().refine(endpointOf)]));
+/** Both ends are one build, so a note goes as it is, whatever its kind. */
+const note = z.custom<Note>((value) => typeof (value as Partial<Note> | null)?.what === 'string');
+
+/** In the order in which they come. Those from `listen` on come again for each baseline. */
+export const order = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('apply'), peers: z.array(index) }),
+  z.object({ type: z.literal('reveal'), applications: z.array(bytes) }),
+  z.object({ type: z.literal('seal'), links: z.array(bytes) }),
+  z.object({
+    type: z.literal('listen'),
+    architecture: z.enum(['peers', ...BASELINE_NAMES]),
+    /** Whether it runs the baseline's server and proxies too. */
+    trusted: z.boolean(),
+  }),
+  z.object({ type: z.literal('introduce'), addresses }),
+  z.object({ type: z.literal('connect') }),
+  /** `originMs` is by `machineMs`. */
+  z.object({ type: z.literal('start'), originMs: z.number() }),
+  z.object({ type: z.literal('stop') }),
+]);
+
+const report = z.object({
+  type: z.literal('report'),
+  // What has happened since the last report.
+  notes: z.array(z.tuple([index, note, z.number()])),
+  deeds: z.array(
+    z.object({
+      kind: z.enum(['cheat', 'lie', 'mischief']),
+      peer: index,
+      what: z.string(),
+      atMs: z.number(),
+      segment: z.int().optional(),
+    }),
+  ),
+  // How things stand.
+  elapsedMs: z.number(),
+  load: z.object({ worstLagMs: z.number(), busyShare: z.number() }),
+  quiet: z.boolean(),
+  backend: z.string(),
+  bytes: z.array(z.number()),
+  packets: z.record(z.string(), z.number()),
+  logs: z.array(
+    z.tuple([
+      index,
+      z.object({
+        lastTick: z.int(),
+        contacts: z.int(),
+        targetsReached: z.int(),
+        arrivals: z.array(z.int()),
+      }),
+    ]),
+  ),
+});
+
+/** Each order is answered under its own name. */
+export const word = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('apply'), applications: z.array(bytes) }),
+  z.object({ type: z.literal('reveal'), links: z.array(bytes) }),
+  z.object({ type: z.literal('seal'), matchId: bytes }),
+  z.object({ type: z.literal('listen'), addresses }),
+  z.object({ type: z.literal('introduce') }),
+  z.object({ type: z.literal('connect'), problem: z.string().optional() }),
+  z.object({ type: z.literal('start') }),
+  z.object({ type: z.literal('stop') }),
+  report,
+  z.object({ type: z.literal('warning'), message: z.string() }),
+  /** With a `place` it is the user's mistake, and without one it is ours. */
+  z.object({
+    type: z.literal('failure'),
+    problem: z.string(),
+    place: z
+      .object({ source: z.string(), line: z.int().optional(), column: z.int().optional() })
+      .optional(),
+  }),
+]);
+
+export type Order = z.output<typeof order>;
+export type Word = z.output<typeof word>;
+export type Report = z.output<typeof report>;
+export type Answer<Type extends Order['type'] = Order['type']> = Extract<Word, { type: Type }>;
+
+/** A shard, wherever it runs. */
+export interface Port {
+  take(order: Order): void;
+  close(): Promise<void>;
+}

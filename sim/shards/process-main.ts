@@ -1,0 +1,12 @@
+// What each further process runs. Its first message is its brief, and the rest are orders.
+import type { Order } from './messages.js';
+import { Shard, type Brief } from './shard.js';
+
+let shard: Shard | undefined;
+process.on('message', (message) => {
+  if (shard) shard.take(message as Order);
+  else shard = new Shard(message as Brief, (word) => void process.send!(word, () => undefined));
+});
+// However its parent ends, it does not stay behind.
+process.on('disconnect', () => process.exit());
+if (!process.connected) process.exit();

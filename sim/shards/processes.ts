@@ -1,0 +1,49 @@
+import { fork } from 'node:child_process';
+import type { Backend } from '../../backends/backend.js';
+import { packageFile } from '../../backends/package-file.js';
+import { InputError } from '../../trace/input.js';
+import type { Port, Word } from './messages.js';
+import { failureOf, Shard, type Brief } from './shard.js';
+
+/** The first runs in this process, with `backend` if one is given, and each other in a new one. */
+export function openShards(
+  count: number,
+  brief: Brief,
+  hear: (shard: number, word: Word) => void,
+  backend?: Backend,
+): Port[] {
+  return Array.from({ length: count }, (_, shard) => {
+    const say = (word: Word): void => hear(shard, word);
+    return shard === 0 ? new Shard(brief, say, backend) : forkShard(brief, say);
+  });
+}
+
+function forkShard(brief: Brief, say: (word: Word) => void): Port {
+  const child = fork(packageFile('dist', 'sim', 'shards', 'process-main.js'), {
+    serialization: 'advanced',
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+    execArgv: [],
+    // Out of the terminal's reach, so that on Ctrl-C it can still hand in what it has played.
+    detached: process.platform !== 'win32',
+  });
+  let closing = false;
+  const ended = new Promise<string>((resolve) => {
+    child.on('exit', (code, signal) => resolve(signal ?? `exit code ${code}`));
+    child.on('error', ({ message }) => resolve(message));
+  }).then((how) => {
+    const problem = `one of the processes ended early (${how}); if memory ran out, use fewer`;
+    if (!closing) say(failureOf(new InputError({ source: 'network.processes' }, problem)));
+  });
+  // A message is lost only if the process has ended, which says more.
+  const send = (message: object): void => void child.send(message, () => undefined);
+  child.on('message', say);
+  send(brief);
+  return {
+    take: send,
+    close() {
+      closing = true;
+      child.kill('SIGKILL');
+      return ended;
+    },
+  };
+}

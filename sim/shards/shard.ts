@@ -1,0 +1,136 @@
+import { randomBytes } from 'node:crypto';
+import { equals } from 'uint8arrays/equals';
+import { CapabilityError, type Backend } from '../../backends/backend.js';
+import { openBackend } from '../../backends/open.js';
+import { HASH_BYTES, NO_BYTES, type Bytes } from '../../protocol/crypto.js';
+import { ProtocolError } from '../../protocol/limits.js';
+import { InputError } from '../../trace/input.js';
+import { actorOf, Casting, matchOf, secretFor, type Applicant, type Cast } from '../cast.js';
+import type { Scenario } from '../scenario/schema.js';
+import type { Answer, Order, Port, Word } from './messages.js';
+import { Performance } from './performance.js';
+
+/** What a shard is told by its own machine, and no order can change. */
+export interface Brief {
+  scenario: Scenario;
+  /** Where its nodes listen. */
+  ip: string;
+  /** Seeded secrets give the charter of a match in one process. Fresh ones, nobody else can know. */
+  secrets: 'seeded' | 'fresh';
+}
+
+/** The peers of one process. It takes part in the lobby for them, and then plays each match. */
+export class Shard implements Port {
+  private readonly closed = new AbortController();
+  private readonly applicants: Applicant[] = [];
+  private working: Promise<void> = Promise.resolve();
+  private casting?: Casting;
+  private cast?: Cast;
+  private ownBackend?: Backend;
+  private performance?: Performance;
+
+  constructor(
+    private readonly brief: Brief,
+    private readonly say: (word: Word) => void,
+    /** Without one, it opens its own. */
+    private readonly lentBackend?: Backend,
+  ) {}
+
+  take(order: Order): void {
+    this.working = this.working
+      .then(async () => (this.closed.signal.aborted ? undefined : this.say(await this.obey(order))))
+      .catch(this.fail);
+  }
+
+  async close(): Promise<void> {
+    this.closed.abort();
+    await this.performance?.close();
+    await this.working;
+    await this.performance?.close();
+    await this.ownBackend?.close();
+  }
+
+  private async obey(order: Order): Promise<Answer> {
+    const { type } = order;
+    switch (type) {
+      case 'apply':
+        return { type, applications: await this.apply(order.peers) };
+      case 'reveal':
+        return { type, links: this.reveal(order.applications) };
+      case 'seal':
+        return { type, matchId: await this.seal(order.links) };
+      case 'listen': {
+        const cast = this.cast!;
+        const actors = this.applicants.map((own) => actorOf(cast.actors[own.identity.index], own));
+        this.performance = await Performance.prepare({
+          ...order,
+          cast,
+          actors,
+          ip: this.brief.ip,
+          backend: this.lentBackend ?? this.ownBackend!,
+          secretOf: this.secretOf,
+          signal: this.closed.signal,
+        });
+        return { type, addresses: await this.performance.cluster.listen() };
+      }
+      case 'introduce':
+        this.performance!.introduce(order.addresses);
+        return { type };
+      case 'connect':
+        return { type, problem: await this.performance!.cluster.connect() };
+      case 'start':
+        this.performance!.start(order.originMs, this.say, this.fail);
+        return { type };
+      case 'stop':
+        this.say(this.performance!.report());
+        await this.performance!.close();
+        return { type };
+    }
+  }
+
+  private async apply(peers: readonly number[]): Promise<Bytes[]> {
+    this.casting = await Casting.open(this.brief.scenario);
+    for (const peer of peers) this.applicants.push(await this.casting.applicant(peer, this.secretOf));
+    return this.applicants.map(({ application }) => application);
+  }
+
+  /** It shows no link until it holds everyone's commitment itself. */
+  private reveal(applications: readonly Bytes[]): Bytes[] {
+    for (const { identity, application } of this.applicants) {
+      if (!equals(application, applications[identity.index] ?? NO_BYTES))
+        throw new ProtocolError(`the roster has another application for peer ${identity.index}`);
+    }
+    this.casting!.lock(applications);
+    return this.applicants.map(({ link }) => link);
+  }
+
+  private async seal(links: readonly Bytes[]): Promise<Bytes> {
+    this.cast = this.casting!.close(links);
+    const { id, lineup } = matchOf(this.cast);
+    const warn = (message: string): void => this.say({ type: 'warning', message });
+    if (!this.lentBackend)
+      this.ownBackend = await openBackend(this.brief.scenario.referees.backend, warn, lineup.all);
+    return id;
+  }
+
+  private readonly secretOf = (purpose: string): Bytes =>
+    this.brief.secrets === 'fresh'
+      ? new Uint8Array(randomBytes(HASH_BYTES))
+      : secretFor(this.brief.scenario.seed, purpose);
+
+  private readonly fail = (error: unknown): void => {
+    this.closed.abort();
+    this.say(failureOf(error));
+  };
+}
+
+/** An error loses its class between processes. */
+export function failureOf(error: unknown): Word {
+  const type = 'failure';
+  if (error instanceof InputError) return { type, problem: error.problem, place: error.place };
+  if (error instanceof CapabilityError)
+    return { type, problem: error.message, place: { source: 'referees.backend' } };
+  if (error instanceof ProtocolError)
+    return { type, problem: error.message, place: { source: 'lobby' } };
+  return { type, problem: error instanceof Error ? (error.stack ?? error.message) : String(error) };
+}

@@ -1,0 +1,25 @@
+// How the peers are divided among processes.
+import { availableParallelism } from 'node:os';
+import type { Architecture } from '../assemble.js';
+import { MOST_GOSSIPSUB_PEERS } from '../play.js';
+import type { Scenario } from '../scenario/schema.js';
+import { hasSurroundings } from '../scenario/surroundings.js';
+
+/** With `auto`, one for each core, but none for a mere handful of peers. */
+export function processesFor(peers: number, setting: number | 'auto'): number {
+  if (setting !== 'auto') return Math.min(setting, peers);
+  return Math.min(availableParallelism(), Math.ceil(peers / MOST_GOSSIPSUB_PEERS));
+}
+
+/** `count` peers from `first` on, in runs of nearly equal length. */
+export function divide(first: number, count: number, runs: number): number[][] {
+  const startOf = (run: number): number => first + Math.floor((run * count) / runs);
+  return Array.from({ length: runs }, (_, run) =>
+    Array.from({ length: startOf(run + 1) - startOf(run) }, (_, i) => startOf(run) + i),
+  );
+}
+
+/** Whether the server reads its clients' claims, or writes their logbooks, outside the protocol. */
+export function sharesMemory({ server, physics }: Scenario, architecture: Architecture): boolean {
+  return architecture === 'authoritative' && (server.lie === 'acquit' || hasSurroundings(physics));
+}

@@ -1,0 +1,85 @@
+import type { openBackend } from '../backends/open.js';
+import type { Architecture } from './assemble.js';
+import { castOf, matchOf, type Cast } from './cast.js';
+import { Lockstep } from './lockstep.js';
+import { play, type Hooks, type Played } from './play.js';
+import { Recorder } from './recorder.js';
+import type { RunOptions } from './run.js';
+import type { Scenario } from './scenario/schema.js';
+import { hasSurroundings } from './scenario/surroundings.js';
+import { processesFor, sharesMemory } from './shards/split.js';
+
+/** Where a match and its baselines are played. */
+export interface Venue {
+  readonly cast: Cast;
+  /** What has run the kernels so far. */
+  readonly backend: string;
+  readonly processes: number;
+  play(architecture: Architecture, hooks: Hooks): Promise<Played>;
+  close(): Promise<void>;
+}
+
+type Warn = (message: string) => void;
+
+/** This machine: this process, and as many others as the match is spread over. */
+export async function openLocalVenue(
+  scenario: Scenario,
+  options: RunOptions,
+  warn: Warn,
+  open: typeof openBackend,
+): Promise<Venue> {
+  const { physics, baselines, referees } = scenario;
+  const cast = await castOf(scenario, options);
+  const match = matchOf(cast);
+  const processes = localProcesses(scenario, options, warn);
+  const backend = await open(referees.backend, warn, match.lineup.all);
+  // Before any match, so that a backend that cannot run here is refused at once.
+  const world =
+    hasSurroundings(physics) && baselines.includes('authoritative')
+      ? await Lockstep.open(match, physics.backend, warn).catch(async (error: unknown) => {
+          await backend.close();
+          throw error;
+        })
+      : undefined;
+  const crew =
+    processes > 1
+      ? new (await import('./shards/crew.js')).Crew(cast, processes, backend, warn)
+      : undefined;
+
+  return {
+    cast,
+    processes,
+    get backend() {
+      return crew?.backend || backend.name;
+    },
+    async play(architecture, hooks) {
+      if (crew && !sharesMemory(scenario, architecture)) return crew.play(architecture, hooks);
+      const { record } = options;
+      const recorder =
+        architecture === 'peers' && record !== undefined ? new Recorder(record) : undefined;
+      try {
+        const played = await play(cast, architecture, { ...hooks, backend, recorder, world });
+        recorder?.keep();
+        return played;
+      } finally {
+        recorder?.close();
+      }
+    },
+    async close() {
+      await crew?.close();
+      await world?.close();
+      await backend.close();
+    },
+  };
+}
+
+function localProcesses(scenario: Scenario, { record }: RunOptions, warn: Warn): number {
+  const { network, peers, cheaters, corrupt_referees } = scenario;
+  if (network.transport === 'virtual') return 1;
+  const processes = processesFor(peers, network.processes);
+  const custom = [...cheaters, ...corrupt_referees].some((entry) => 'name' in entry && entry.name);
+  if (processes === 1 || (!custom && record === undefined)) return processes;
+  if (network.processes !== 'auto')
+    warn(`one process plays, since ${custom ? 'custom cheats and lies need' : 'recording needs'} it`);
+  return 1;
+}
