@@ -50,6 +50,8 @@ export interface Played<Who extends Part = Part> extends Stage {
   interrupted: boolean;
   /** A real machine was lost or cut off, which is no fault that the scenario names. */
   disturbed?: boolean;
+  /** Of a hosted match: the machine whose timers ran latest. */
+  slowest?: string;
 }
 
 /** Plays the cast's match once, under one architecture, in this process. */

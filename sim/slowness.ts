@@ -7,7 +7,7 @@ const SLOW = { lag: 0.5, busy: 0.9 };
 const COMFORTABLE = 0.4;
 
 /** A warning, if the wall clock was not kept. */
-export function slownessOf({ outcome, match, architecture, cast }: Played): string[] {
+export function slownessOf({ outcome, match, architecture, cast, slowest }: Played): string[] {
   const { load, elapsedMs } = outcome;
   const { schedule, rules } = match;
   if (!load || (load.worstLagMs < SLOW.lag * schedule.epochMs && load.busyShare < SLOW.busy))
@@ -16,7 +16,7 @@ export function slownessOf({ outcome, match, architecture, cast }: Played): stri
   const slower = cast.scenario.network.time_scale * Math.min(0.5, COMFORTABLE / busyInFlight);
   const scale = Math.max(TIME_SCALES.min, Number(slower.toPrecision(1)));
   return [
-    `this machine was too slow to keep the clock in the ${architecture === 'peers' ? 'match' : `${architecture} baseline`}: ` +
+    `${slowest ?? 'this machine'} was too slow to keep the clock in the ${architecture === 'peers' ? 'match' : `${architecture} baseline`}: ` +
       `timers ran up to ${(load.worstLagMs / 1000).toFixed(2)} s late, and it was ${Math.round(100 * load.busyShare)}% busy. ` +
       'Lateness convicts nobody, but delays, traffic, suspicions and audit rates now reflect the machine. ' +
       `Try --set time_scale=${scale}, which plays ${Number((1 / scale).toPrecision(2))} times slower than real time, ` +

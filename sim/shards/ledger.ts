@@ -71,7 +71,10 @@ export class Ledger {
     const { observations } = this.watchers;
     const cast = this.desks.reduce((cast, desk) => this.withLoss(cast, desk, warn), stage.cast);
     const played = { ...stage, cast, match, players, observations, links, outcome, interrupted };
-    return settled({ ...played, disturbed: cast !== stage.cast });
+    const slowest = this.desks.find(
+      (desk) => this.latest.get(desk)?.load.worstLagMs === load.worstLagMs,
+    )?.machine;
+    return settled({ ...played, disturbed: cast !== stage.cast, slowest });
   }
 
   private enter(desk: Desk, report: Report): void {

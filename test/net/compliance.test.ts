@@ -1,8 +1,9 @@
-// One suite for both networks. It asserts only what holds however slow the machine is.
+// One suite for every network. It asserts only what holds however slow the machine is.
 import seedrandom from 'seedrandom';
 import { describe, expect, it } from 'vitest';
 import { openJs } from '../../backends/js/js.js';
 import { keyFromSeed } from '../../net/crypto.js';
+import { bundledNetwork } from '../../net/libp2p/cluster.js';
 import { libp2pNetwork } from '../../net/libp2p/network.js';
 import { Links } from '../../net/links.js';
 import { mesh, star } from '../../net/overlay.js';
@@ -19,6 +20,7 @@ const DONE = { type: 'done' };
 describe.each([
   ['virtual', virtualNetwork],
   ['libp2p', libp2pNetwork],
+  ['libp2p in bundles', bundledNetwork],
 ])('%s', (_, network) => {
   /** Runs `script(node, event)` as every node's machine, and lists the events that came. */
   async function run(

@@ -1,0 +1,75 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { transportFor } from '../../net/libp2p/transport.js';
+import { createLibp2p } from 'libp2p';
+import { keyFromSeed } from '../../net/crypto.js';
+import { decodeBundle, encodeBundle } from '../../net/libp2p/bundle.js';
+import { leanNoise } from '../../net/libp2p/encryption.js';
+import { fromJson, toJson } from '../../net/libp2p/json.js';
+import { Offset } from '../../net/libp2p/offset.js';
+import { WallClock } from '../../net/libp2p/wall-clock.js';
+import { secretFor } from '../../sim/cast.js';
+
+it('unpacks a bundle as it was packed, with no packet due sooner', () => {
+  const dueMs = fc.double({ min: 1000, max: 1025, noNaN: true });
+  const parcel = fc.record({ bytes: fc.uint8Array(), gossip: fc.boolean(), dueMs });
+  fc.assert(
+    fc.property(fc.array(parcel, { minLength: 1 }), (parcels) => {
+      const frame = encodeBundle({ sentMs: 1000, parcels });
+      const read = decodeBundle(frame).parcels;
+      expect(read).toHaveLength(parcels.length);
+      read.forEach(({ bytes, gossip, dueMs }, i) => {
+        expect([[...bytes], gossip]).toEqual([[...parcels[i].bytes], parcels[i].gossip]);
+        expect(Math.abs(dueMs - parcels[i].dueMs - 0.05)).toBeLessThan(0.051);
+      });
+      expect(() => decodeBundle(frame.subarray(0, -1))).toThrow(RangeError);
+    }),
+  );
+});
+
+it('carries bytes and infinities in JSON', () => {
+  const value = { proof: Uint8Array.of(0, 255), list: [Infinity, -Infinity, null, 1.5] };
+  expect(fromJson(toJson({ ...value, proof: Buffer.from(value.proof) }))).toEqual(value);
+});
+
+it('aligns clocks by the quickest round trip, and widens its doubt when they drift', () => {
+  const offset = new Offset();
+  const trip = (atMs, aheadMs, outMs, backMs) =>
+    offset.add(atMs, atMs + outMs + aheadMs, atMs + outMs + backMs);
+  trip(0, 5000, 90, 10);
+  trip(500, 5000, 1, 3);
+  expect([offset.fix(), offset.uncertaintyMs]).toEqual([4999, 2]);
+  trip(1000, 5000, 400, 2);
+  expect(offset.uncertaintyMs).toBe(2);
+  trip(1500, 5020, 1, 1);
+  expect(offset.uncertaintyMs).toBe(20);
+});
+
+it('takes four real seconds over a match second, at a scale of a quarter', async () => {
+  const originMs = performance.now();
+  const clock = new WallClock(expect.unreachable, originMs, 0.25);
+  await new Promise((resolve) => clock.schedule(25, resolve));
+  expect(performance.now() - originMs).toBeGreaterThanOrEqual(100);
+  expect(clock.nowMs()).toBeLessThanOrEqual((performance.now() - originMs) / 4);
+});
+
+it("speaks Noise with libp2p's own, in frames short and long", async () => {
+  const [stock, lean] = await Promise.all(
+    [{}, { connectionEncrypters: [leanNoise] }].map(async (changes, i) =>
+      createLibp2p({ ...transportFor(await keyFromSeed(secretFor(i, 'key')), () => true), ...changes }),
+    ),
+  );
+  await stock.handle('/echo', (stream) =>
+    stream.addEventListener('message', ({ data }) => stream.send(data)),
+  );
+  const stream = await lean.dialProtocol(stock.getMultiaddrs(), '/echo');
+  const sent = [10, 100_000].map((length) => Buffer.alloc(length, 'scrutineer'));
+  sent.forEach((bytes) => stream.send(bytes));
+  let echoed = Buffer.alloc(0);
+  for await (const data of stream) {
+    echoed = Buffer.concat([echoed, data.subarray()]);
+    if (echoed.length === 100_010) break;
+  }
+  expect(echoed.equals(Buffer.concat(sent))).toBe(true);
+  await Promise.all([stock.stop(), lean.stop()]);
+});
