@@ -48,7 +48,7 @@ function ipAndPort(text: string): Flags['listen'] {
 
 async function host(file: string, flags: Flags): Promise<void> {
   const { out, machines, listen = { ip: LOOPBACK, port: 0 } } = flags;
-  const loaded = loadScenario(file, [...overridesOf(flags), ...REAL]);
+  const loaded = loadScenario(file, [...REAL, ...overridesOf(flags)]);
   await checkHostable(loaded);
   sayAssumed([loaded]);
   if (out !== undefined) prepareFolder(out, 'proofs');
@@ -80,6 +80,8 @@ async function host(file: string, flags: Flags): Promise<void> {
 }
 
 async function checkHostable({ scenario, source }: Loaded): Promise<void> {
+  if (scenario.network.transport === 'virtual')
+    throw source.error(['network', 'transport'], 'a hosted match is played on libp2p');
   const { sharesMemory } = await import('../sim/shards/split.js');
   if (!scenario.baselines.some((baseline) => sharesMemory(scenario, baseline))) return;
   throw source.error(

@@ -12,7 +12,9 @@ export function slownessOf({ outcome, match, architecture, cast, slowest }: Play
   const { schedule, rules } = match;
   if (!load || (load.worstLagMs < SLOW.lag * schedule.epochMs && load.busyShare < SLOW.busy))
     return [];
-  const busyInFlight = load.busyShare * Math.max(1, elapsedMs / schedule.tickMs(rules.ticks));
+  // The epochs that follow the flight take about half the work.
+  const workingMs = (schedule.tickMs(rules.ticks) + schedule.endMs(schedule.lastEpoch)) / 2;
+  const busyInFlight = load.busyShare * Math.max(1, elapsedMs / workingMs);
   const slower = cast.scenario.network.time_scale * Math.min(0.5, COMFORTABLE / busyInFlight);
   const scale = Math.max(TIME_SCALES.min, Number(slower.toPrecision(1)));
   return [

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Ed25519PrivateKey } from '@libp2p/interface';
-import { transportFor, PARALLEL_DIALS, PATIENCE_MS } from './transport.js';
+import { transportFor, PARALLEL_DIALS } from './transport.js';
 import { createLibp2p, type Libp2p } from 'libp2p';
 import { Queue } from '@libp2p/utils';
 import { reasonOf } from '../../backends/reason.js';
@@ -13,9 +13,9 @@ import { leanNoise } from './encryption.js';
 import { Flood } from './flood.js';
 import { machineMs } from './wall-clock.js';
 
-export const POLL_MS = 50;
-/** To reach another machine, before the match. */
-const FIRST_DIAL_MS = 20_000;
+const POLL_MS = 50;
+/** In match time. By then the peer has asked somebody else. */
+const STALE_MS = 5000;
 /** Peers that fall behind ask each other for help. If all dialled at once, they would never catch up. */
 const NEAR_DIALS = 2;
 
@@ -64,6 +64,7 @@ export class Cluster {
       });
       this.nodes.push(node);
       const courier = new Courier(node, {
+        staleMs: STALE_MS / (this.setup.timeScale ?? 1),
         indexOf: (peerId) => this.indices.get(peerId),
         destinationOf: (other) => this.destinations.get(other),
         receive: (from, frame) => this.flood.receive(index, from, frame),
@@ -100,9 +101,9 @@ export class Cluster {
     const dialInTurn = async (): Promise<void> => {
       for (let dial; !problem && !signal?.aborted && (dial = dials.pop()); ) {
         const [from, to] = dial;
-        const { address, far } = this.destinations.get(to)!;
+        const { address } = this.destinations.get(to)!;
         try {
-          await this.couriers.get(from)!.connect(to, far ? FIRST_DIAL_MS : PATIENCE_MS);
+          await this.couriers.get(from)!.connect(to);
         } catch (error) {
           const { ip, port } = endpointOf(address)!;
           problem ??= `cannot reach node ${to} at ${ip}, port ${port} (${reasonOf(error)})`;

@@ -10,8 +10,8 @@ const PROTOCOL = '/scrutineer/bundles/1';
 export const WATCH_MS = 1000;
 /** In watches. TCP alone would back off, and stay silent for long after an outage had ended. */
 const SILENCE = { probed: 2, dead: 5 };
-/** To another machine. Its packets wait meanwhile, and had better be lost than very late. */
-const REDIAL_MS = 5000;
+/** For a dial to another machine, which may be cut off. */
+const DIAL_MS = 10_000;
 /** Frames of these lengths are no bundles. */
 const [PROBE, ANSWER] = [new Uint8Array(1), new Uint8Array(2)];
 
@@ -24,8 +24,10 @@ export interface Destination {
 }
 
 export interface CourierContext {
+  /** A frame that has waited this long for its turn to dial is lost. */
+  staleMs: number;
   indexOf(peerId: string): number | undefined;
-  /** Undefined for a node that is gone for good. */
+  /** Undefined for a node that is not in the match. */
   destinationOf(node: number): Destination | undefined;
   /** If it throws, the stream is reset. */
   receive(from: number, frame: Uint8Array): void;
@@ -57,18 +59,17 @@ export class Courier {
     });
   }
 
-  /** Throws if there is no reaching the node in time. */
-  async connect(to: number, timeoutMs: number): Promise<void> {
+  /** Throws if the node cannot be reached, or the dial's turn has not come within `turnMs`. */
+  async connect(to: number, turnMs = Infinity): Promise<void> {
     const link = this.linkTo(to);
-    if (link.open) return;
-    const { address, dials } = this.context.destinationOf(to)!;
-    if (!link.dialling) {
-      const signal = AbortSignal.timeout(timeoutMs);
-      link.dialling = dials
-        .add(async () => (link.open ? undefined : this.dial(to, address, signal)), { signal })
-        .finally(() => (link.dialling = undefined));
-    }
-    await link.dialling;
+    const destination = this.context.destinationOf(to)!;
+    const deadlineMs = performance.now() + turnMs;
+    const dial = async (): Promise<void> => {
+      if (link.open) return;
+      if (performance.now() > deadlineMs) throw new Error('too many dials are waiting');
+      await this.dial(to, destination);
+    };
+    await (link.dialling ??= destination.dials.add(dial).finally(() => (link.dialling = undefined)));
   }
 
   /** False if the frame was lost for want of a connection. */
@@ -76,10 +77,8 @@ export class Courier {
     const link = this.linkTo(to);
     const destination = this.context.destinationOf(to);
     if (!destination) return false;
-    if (!link.open && !link.resting) {
-      const timeoutMs = destination.far ? REDIAL_MS : PATIENCE_MS;
-      await this.connect(to, timeoutMs).catch(() => (link.resting = true));
-    }
+    if (!link.open && !link.resting)
+      await this.connect(to, this.context.staleMs).catch(() => (link.resting = true));
     if (destination.far) link.silence ??= 0;
     return this.write(link, frame);
   }
@@ -109,7 +108,8 @@ export class Courier {
     }
   }
 
-  private async dial(to: number, address: string, signal: AbortSignal): Promise<void> {
+  private async dial(to: number, { address, far }: Destination): Promise<void> {
+    const signal = AbortSignal.timeout(far ? DIAL_MS : PATIENCE_MS);
     const connection = await this.node.dial(multiaddr(address), { signal });
     try {
       this.adopt(to, await connection.newStream(PROTOCOL, { signal }), connection);

@@ -33,6 +33,7 @@ export function transportFor(
       maxIncomingPendingConnections: LIMITS.peers,
       maxConnections: LIMITS.peers,
       dialTimeout: PATIENCE_MS,
+      addressDialTimeout: PATIENCE_MS,
       inboundUpgradeTimeout: PATIENCE_MS,
       inboundStreamProtocolNegotiationTimeout: PATIENCE_MS,
       outboundStreamProtocolNegotiationTimeout: PATIENCE_MS,

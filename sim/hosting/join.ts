@@ -15,7 +15,7 @@ import { fromHost, PROTOCOL, reply, type FromHost, type FromJoiner } from './mes
 import { addressTowards, checkListening, closeLine, createMachineNode } from './node.js';
 import { POLL_MS, stopMachineNode } from './node.js';
 
-const DIAL_MS = { first: 20_000, again: 2500 };
+const DIAL_MS = { first: 20_000, again: 5000 };
 const REDIAL_MS = 250;
 
 export interface JoinOptions {
@@ -71,8 +71,8 @@ class Visit {
       if (ending === 'left') this.tell({ type: 'leave', reason: 'its user stopped it' });
       return ending;
     } catch (error) {
-      // The message may name a path, which is no business of the host's.
-      this.tell({ type: 'leave', reason: 'it could not play the scenario, and has told its user why' });
+      const reason = error instanceof InputError ? error.problem : reasonOf(error);
+      this.tell({ type: 'leave', reason: `it told its user: ${reason}` });
       throw error;
     } finally {
       await closeLine(this.line);

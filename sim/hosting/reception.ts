@@ -11,6 +11,8 @@ import { POLL_MS } from './node.js';
 
 /** For a stranger to greet, or to read its refusal. */
 const GREETING_MS = 10_000;
+/** Before the match, a new machine can take a silent one's place at no cost. */
+const WAITING_MS = 10_000;
 
 export interface ReceptionOptions {
   /** How many are expected. Each gets an equal share of the peers, unless it asks for another. */
@@ -106,11 +108,8 @@ export class Reception {
   }
 
   private dropSilent(): void {
-    const { patienceMs } = this.options;
-    for (const guest of this.present) {
-      // Before the match, a new machine can take its place at no cost.
-      if (!this.roster && !guest.line.connected) guest.giveUp('its connection closed');
+    const patienceMs = Math.min(this.options.patienceMs, this.roster ? Infinity : WAITING_MS);
+    for (const guest of this.present)
       if (guest.line.silentMs > patienceMs) guest.giveUp(`it was silent for ${patienceMs / 1000} s`);
-    }
   }
 }

@@ -44,6 +44,7 @@ export class Shard implements Port {
 
   async close(): Promise<void> {
     this.closed.abort();
+    // Closing ends the dials that an order may be waiting on, and that order may start more nodes.
     await this.performance?.close();
     await this.working;
     await this.performance?.close();
@@ -60,6 +61,7 @@ export class Shard implements Port {
       case 'seal':
         return { type, matchId: await this.seal(order.links) };
       case 'listen': {
+        await this.performance?.close();
         const cast = this.cast!;
         const actors = this.applicants.map((own) => actorOf(cast.actors[own.identity.index], own));
         this.performance = await Performance.prepare({
@@ -89,6 +91,8 @@ export class Shard implements Port {
   }
 
   private async apply(peers: readonly number[]): Promise<Bytes[]> {
+    // Or a roster could be locked anew by one who had seen the links.
+    if (this.casting) throw new ProtocolError('the lobby is held only once');
     this.casting = await Casting.open(this.brief.scenario);
     for (const peer of peers) this.applicants.push(await this.casting.applicant(peer, this.secretOf));
     return this.applicants.map(({ application }) => application);

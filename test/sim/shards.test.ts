@@ -42,12 +42,13 @@ it('shows no link until it holds every commitment, its own among them', async ()
     const ask = (order) => new Promise((resolve) => ((answer = resolve), shard.take(order)));
     return { ask, ...(await ask({ type: 'apply', peers })) };
   };
-  const { applications: others } = await enrol([1, 2]);
+  const { applications: others, ask: again } = await enrol([1, 2]);
   const reveal = async (roster) => {
     const { ask, applications } = await enrol([0]);
     return ask({ type: 'reveal', applications: roster(applications[0]) });
   };
   expect((await reveal((own) => [own, ...others])).links).toHaveLength(1);
+  expect(await again({ type: 'apply', peers: [] })).toMatchObject({ problem: 'the lobby is held only once' });
   expect(await reveal((own) => [own, others[0]])).toMatchObject({ type: 'failure' });
   expect(await reveal((own) => [...others, own])).toMatchObject({ type: 'failure' });
 });
