@@ -16,7 +16,10 @@ export interface DeliveryFlags {
 }
 
 export function outOption(): Option {
-  return new Option('--out <dir>', 'write result.json, report.html, events.jsonl and proofs/ there');
+  return new Option(
+    '--out <dir>',
+    'write result.json, report.html, events.jsonl and proofs/ there',
+  );
 }
 
 export async function deliver(played: Run, { out, record, json }: DeliveryFlags): Promise<void> {

@@ -31,7 +31,12 @@ export function hostCommand(): Command {
     .argument('<scenario>', 'a file, or the name of a bundled one')
     .option('--machines <n>', 'how many share the peers', wholeNumber(1, MAX_PEERS.libp2p), 2)
     .option('--listen <ip[:port]>', `where the others reach it (default: ${LOOPBACK})`, ipAndPort)
-    .option('--patience <seconds>', 'give up a machine that is silent so long', wholeNumber(1, 3600), 30)
+    .option(
+      '--patience <seconds>',
+      'give up a machine that is silent so long',
+      wholeNumber(1, 3600),
+      30,
+    )
     .addOption(setOption())
     .addOption(seedOption())
     .addOption(outOption())
@@ -43,7 +48,9 @@ function ipAndPort(text: string): Flags['listen'] {
   const [, six, four, port = '0'] = /^(?:\[(.*)\]|([^:]*))(?::(\d{1,5}))?$/.exec(text) ?? [];
   const ip = six ?? four ?? text;
   if (isIP(ip) && !ip.includes('%') && Number(port) < 2 ** 16) return { ip, port: Number(port) };
-  throw new InvalidArgumentError('Give an IP address of this machine, as in 192.0.2.7 or 192.0.2.7:4001.');
+  throw new InvalidArgumentError(
+    'Give an IP address of this machine, as in 192.0.2.7 or 192.0.2.7:4001.',
+  );
 }
 
 async function host(file: string, flags: Flags): Promise<void> {
@@ -66,7 +73,8 @@ async function host(file: string, flags: Flags): Promise<void> {
         const expected = plural(Math.min(machines, loaded.scenario.peers), 'machine');
         say(`Waiting for ${expected} to run ${loaded.scenario.peers} peers. On each, run:`);
         for (const address of addresses) say(`  scrutineer join ${address}`);
-        if (!flags.listen) note('only this machine can reach that address; for others, use --listen');
+        if (!flags.listen)
+          note('only this machine can reach that address; for others, use --listen');
       },
       onNews: say,
       onNote: note,

@@ -26,16 +26,33 @@ export function joinCommand(): Command {
   return new Command('join')
     .description("run some of the peers of another machine's match")
     .argument('<address>', 'what `scrutineer host` printed, with its invitation')
-    .option('--peers <n>', 'how many to run (default: an equal share)', wholeNumber(1, MAX_PEERS.libp2p))
-    .option('--processes <n>', 'over how many processes (default: by size and cores)', wholeNumber(1, MOST_PROCESSES))
-    .option('--listen <ip>', 'where its peers listen (default: the address that leads to the host)', oneIp)
-    .option('--allow <files...>', 'your copies of the tracks, latency table and plug-ins that it may use')
+    .option(
+      '--peers <n>',
+      'how many to run (default: an equal share)',
+      wholeNumber(1, MAX_PEERS.libp2p),
+    )
+    .option(
+      '--processes <n>',
+      'over how many processes (default: by size and cores)',
+      wholeNumber(1, MOST_PROCESSES),
+    )
+    .option(
+      '--listen <ip>',
+      'where its peers listen (default: the address that leads to the host)',
+      oneIp,
+    )
+    .option(
+      '--allow <files...>',
+      'your copies of the tracks, latency table and plug-ins that it may use',
+    )
     .action(joinHost);
 }
 
 function oneIp(text: string): string {
   if (isIP(text) && !/^[0.:]+$|%/.test(text)) return text;
-  throw new InvalidArgumentError('Give the one IP address at which the other machines reach this one.');
+  throw new InvalidArgumentError(
+    'Give the one IP address at which the other machines reach this one.',
+  );
 }
 
 async function joinHost(address: string, { listen, ...flags }: Flags): Promise<void> {

@@ -23,7 +23,12 @@ export interface Outcome {
   /** On the network's own clock. */
   elapsedMs: number;
   /** How well this machine kept the wall clock. Absent on the virtual network, which waits for it. */
-  load?: { worstLagMs: number; busyShare: number };
+  load?: {
+    worstLagMs: number;
+    busyShare: number;
+    /** Dials within this machine that it never came round to, so that their packets were lost. */
+    missedDials?: number;
+  };
 }
 
 /** Runs until every machine is done and nothing is in flight. */

@@ -41,13 +41,15 @@ function drawHeading(
 
 function drawMachines({ machines }: Result, colors: Colors): string {
   if (!machines) return '';
-  const rows = machines.map(({ address, peers, processes, lost, cut_off_s, clock_uncertainty_s }) => [
-    inert(address),
-    lost ? 'lost' : cut_off_s > 0 ? `cut off for ${seconds(cut_off_s)}` : 'in touch',
-    `${peers[0]} to ${peers.at(-1)}`,
-    String(processes),
-    clock_uncertainty_s === null ? '–' : `±${(1000 * clock_uncertainty_s).toFixed(2)} ms`,
-  ]);
+  const rows = machines.map(
+    ({ address, peers, processes, lost, cut_off_s, clock_uncertainty_s }) => [
+      inert(address),
+      lost ? 'lost' : cut_off_s > 0 ? `cut off for ${seconds(cut_off_s)}` : 'in touch',
+      `${peers[0]} to ${peers.at(-1)}`,
+      String(processes),
+      clock_uncertainty_s === null ? '–' : `±${(1000 * clock_uncertainty_s).toFixed(2)} ms`,
+    ],
+  );
   return drawTable(['Machine', 'Was', 'Peers', 'Processes', 'Clock'], rows, colors, 2);
 }
 

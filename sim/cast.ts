@@ -147,7 +147,9 @@ export class Casting {
 
   /** Takes every peer's application, in order. Throws a ProtocolError. */
   lock(applications: readonly Bytes[]): void {
-    this.entries.forEach((entry, index) => this.lobby.admit(applications[index] ?? NO_BYTES, entry));
+    this.entries.forEach((entry, index) =>
+      this.lobby.admit(applications[index] ?? NO_BYTES, entry),
+    );
     this.lobby.lock();
   }
 

@@ -10,7 +10,15 @@ import type { Match } from '../protocol/match.js';
 import { assemble, type Architecture, type Stage } from './assemble.js';
 import { layoutOf } from './baselines/layout.js';
 import { assembleTrusted } from './baselines/trusted.js';
-import { isHonest, matchOf, randomFor, secretFor, type Actor, type Cast, type Part } from './cast.js';
+import {
+  isHonest,
+  matchOf,
+  randomFor,
+  secretFor,
+  type Actor,
+  type Cast,
+  type Part,
+} from './cast.js';
 import { conditionsOf } from './conditions.js';
 import { serverOutage, strikesForGood } from './faults.js';
 import type { Log } from './gains.js';

@@ -10,8 +10,9 @@ const COMFORTABLE = 0.4;
 export function slownessOf({ outcome, match, architecture, cast, slowest }: Played): string[] {
   const { load, elapsedMs } = outcome;
   const { schedule, rules } = match;
-  if (!load || (load.worstLagMs < SLOW.lag * schedule.epochMs && load.busyShare < SLOW.busy))
-    return [];
+  if (!load) return [];
+  const late = load.worstLagMs >= SLOW.lag * schedule.epochMs;
+  if (!late && load.busyShare < SLOW.busy && !load.missedDials) return [];
   // The epochs that follow the flight take about half the work.
   const workingMs = (schedule.tickMs(rules.ticks) + schedule.endMs(schedule.lastEpoch)) / 2;
   const busyInFlight = load.busyShare * Math.max(1, elapsedMs / workingMs);
@@ -20,6 +21,7 @@ export function slownessOf({ outcome, match, architecture, cast, slowest }: Play
   return [
     `${slowest ?? 'this machine'} was too slow to keep the clock in the ${architecture === 'peers' ? 'match' : `${architecture} baseline`}: ` +
       `timers ran up to ${(load.worstLagMs / 1000).toFixed(2)} s late, and it was ${Math.round(100 * load.busyShare)}% busy. ` +
+      (load.missedDials ? 'Packets were lost, for want of time to connect. ' : '') +
       'Lateness convicts nobody, but delays, traffic, suspicions and audit rates now reflect the machine. ' +
       `Try --set time_scale=${scale}, which plays ${Number((1 / scale).toPrecision(2))} times slower than real time, ` +
       'or use fewer peers, a longer epoch, or network.transport: virtual.',

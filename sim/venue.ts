@@ -80,6 +80,8 @@ function localProcesses(scenario: Scenario, { record }: RunOptions, warn: Warn):
   const custom = [...cheaters, ...corrupt_referees].some((entry) => 'name' in entry && entry.name);
   if (processes === 1 || (!custom && record === undefined)) return processes;
   if (network.processes !== 'auto')
-    warn(`one process plays, since ${custom ? 'custom cheats and lies need' : 'recording needs'} it`);
+    warn(
+      `one process plays, since ${custom ? 'custom cheats and lies need' : 'recording needs'} it`,
+    );
   return 1;
 }

@@ -86,7 +86,8 @@ else {
   const held = names.map(mostHeld);
   console.log(`\nNodes in real time, on ${availableParallelism()} cores:`);
   names.forEach((name, i) => {
-    const ratio = i > 0 && held[0] * held[i] > 0 ? `, ${(held[i] / held[0]).toFixed(1)} times as many` : '';
+    const ratio =
+      i > 0 && held[0] * held[i] > 0 ? `, ${(held[i] / held[0]).toFixed(1)} times as many` : '';
     console.log(`  ${name}: ${held[i] || `fewer than ${CONTENDERS[name].from}`}${ratio}`);
   });
 }

@@ -16,7 +16,9 @@ export function tcpAddress(ip: string, port = 0): string {
 /** Undefined for an address of any other form. */
 export function endpointOf(address: string): Endpoint | undefined {
   const [, version, ip, port, peerId] =
-    /^\/ip([46])\/([\da-f.:]+)\/tcp\/(\d{1,5})\/p2p\/(12D3Koo[1-9A-HJ-NP-Za-km-z]{45})$/.exec(address) ?? [];
+    /^\/ip([46])\/([\da-f.:]+)\/tcp\/(\d{1,5})\/p2p\/(12D3Koo[1-9A-HJ-NP-Za-km-z]{45})$/.exec(
+      address,
+    ) ?? [];
   const sound = ip && isIP(ip) === Number(version) && Number(port) < 2 ** 16;
   return sound ? { ip, port: Number(port), peerId } : undefined;
 }

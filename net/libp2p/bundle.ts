@@ -44,7 +44,7 @@ export function encodeBundle({ sentMs, parcels }: Bundle): Uint8Array {
 export function decodeBundle(bytes: Uint8Array): Bundle {
   const frame = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const bundle: Bundle = { sentMs: frame.readDoubleLE(), parcels: [] };
-  for (let at = BUNDLE_HEADER_BYTES; at < frame.length; ) {
+  for (let at = BUNDLE_HEADER_BYTES; at < frame.length;) {
     const word = frame.readUInt32LE(at);
     const start = at + PARCEL_HEADER_BYTES;
     at = start + (word >>> 11);

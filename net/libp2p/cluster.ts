@@ -49,7 +49,9 @@ export class Cluster {
   get outcome(): Required<Outcome> {
     const { nowMs, worstLagMs } = this.flood;
     const busyShare = performance.eventLoopUtilization(this.loopAtStart).utilization || 0;
-    return { elapsedMs: Math.max(0, nowMs), load: { worstLagMs, busyShare } };
+    let missedDials = 0;
+    for (const courier of this.couriers.values()) missedDials += courier.missedDials;
+    return { elapsedMs: Math.max(0, nowMs), load: { worstLagMs, busyShare, missedDials } };
   }
 
   /** Starts the nodes, and returns the address of each. */
@@ -99,7 +101,7 @@ export class Cluster {
     const dials = pairs.filter(([a, b]) => this.couriers.has(a) && this.destinations.has(b));
     let problem: string | undefined;
     const dialInTurn = async (): Promise<void> => {
-      for (let dial; !problem && !signal?.aborted && (dial = dials.pop()); ) {
+      for (let dial; !problem && !signal?.aborted && (dial = dials.pop());) {
         const [from, to] = dial;
         const { address } = this.destinations.get(to)!;
         try {

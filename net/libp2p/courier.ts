@@ -44,6 +44,8 @@ interface Link {
 
 /** One libp2p node's frames to and from the others: a long-lived stream for each, dialled at need. */
 export class Courier {
+  /** Within this machine, where only its own slowness can be the cause. */
+  missedDials = 0;
   private readonly links = new Map<number, Link>();
 
   constructor(
@@ -66,10 +68,13 @@ export class Courier {
     const deadlineMs = performance.now() + turnMs;
     const dial = async (): Promise<void> => {
       if (link.open) return;
-      if (performance.now() > deadlineMs) throw new Error('too many dials are waiting');
-      await this.dial(to, destination);
+      if (performance.now() <= deadlineMs) return this.dial(to, destination);
+      if (!destination.far) this.missedDials++;
+      throw new Error('too many dials are waiting');
     };
-    await (link.dialling ??= destination.dials.add(dial).finally(() => (link.dialling = undefined)));
+    await (link.dialling ??= destination.dials
+      .add(dial)
+      .finally(() => (link.dialling = undefined)));
   }
 
   /** False if the frame was lost for want of a connection. */

@@ -35,7 +35,11 @@ const crypto: ICryptoInterface = {
     const cipher = createCipheriv(CIPHER, key, nonce, { authTagLength: TAG_BYTES });
     cipher.setAAD(associated, { plaintextLength: plaintext.length });
     if (plaintext instanceof Uint8Array || plaintext.length < JOINED_BYTES)
-      return Buffer.concat([cipher.update(plaintext.subarray()), cipher.final(), cipher.getAuthTag()]);
+      return Buffer.concat([
+        cipher.update(plaintext.subarray()),
+        cipher.final(),
+        cipher.getAuthTag(),
+      ]);
     const sealed = plaintext.sublist(0, 0);
     for (const piece of plaintext) sealed.append(cipher.update(piece));
     cipher.final();
@@ -72,7 +76,9 @@ function thrifty<Socket extends MessageStream>(socket: Socket): Socket {
   return socket;
 }
 
-export function leanNoise(components: Parameters<ReturnType<typeof noise>>[0]): ConnectionEncrypter {
+export function leanNoise(
+  components: Parameters<ReturnType<typeof noise>>[0],
+): ConnectionEncrypter {
   const encrypter = noise({ crypto })(components);
   const inbound = encrypter.secureInbound.bind(encrypter);
   const outbound = encrypter.secureOutbound.bind(encrypter);

@@ -45,8 +45,13 @@ export function scenarioFromHost(data: unknown, allowed: ReadonlyMap<string, str
       `it needs ${[...missing].slice(0, MOST_NAMED).join(', ')}${more}; get the very same from the host's user, and name your copies with --allow${runs}`,
     );
   }
-  const disguised = own.referees.kernels.filter(isModule).find(({ module }) => !/\.m?js$/.test(module));
+  const disguised = own.referees.kernels
+    .filter(isModule)
+    .find(({ module }) => !/\.m?js$/.test(module));
   if (disguised)
-    throw new InputError({ source: disguised.module }, 'the host would have this run as a plug-in; if it is one, end its name in .js');
+    throw new InputError(
+      { source: disguised.module },
+      'the host would have this run as a plug-in; if it is one, end its name in .js',
+    );
   return parseScenario(JSON.stringify(own), SOURCE).scenario;
 }

@@ -58,7 +58,8 @@ export class Guest {
       address: this.ip,
       peers: this.desks.flatMap(({ peers }) => peers),
       processes: this.desks.length,
-      clock_uncertainty_s: offset.uncertaintyMs === undefined ? null : seconds(offset.uncertaintyMs),
+      clock_uncertainty_s:
+        offset.uncertaintyMs === undefined ? null : seconds(offset.uncertaintyMs),
       cut_off_s: Math.round(cutOffMs * timeScale) / 1000,
       lost: this.gone !== undefined,
     };

@@ -13,8 +13,8 @@ import { invitingAddress } from './invitation.js';
 import { checkListening, createMachineNode, stopMachineNode } from './node.js';
 import { Reception, type ReceptionOptions } from './reception.js';
 
-/** Time for an order to cross the world. */
-const LEAD_MS = 500;
+/** An order may have to cross the world. */
+const PACE = { leadMs: 500, lastWordsMs: 5000 };
 
 export interface HostOptions extends ReceptionOptions, Omit<RunOptions, 'record'> {
   ip: string;
@@ -26,7 +26,10 @@ export interface HostOptions extends ReceptionOptions, Omit<RunOptions, 'record'
 class Interrupted extends Error {}
 
 /** Admits machines, has them play, and scores what they report. Undefined if it is stopped before that. */
-export async function hostMatch(scenario: Scenario, options: HostOptions): Promise<Run | undefined> {
+export async function hostMatch(
+  scenario: Scenario,
+  options: HostOptions,
+): Promise<Run | undefined> {
   const casting = await Casting.open(scenario);
   await checkListening(options.ip, options.port);
   const reception = new Reception(scenario, options);
@@ -41,14 +44,19 @@ export async function hostMatch(scenario: Scenario, options: HostOptions): Promi
     );
     const guests = await reception.gather(options.signal);
     if (!guests) return undefined;
-    const { run } = await runAt((warn) => openVenue(casting, guests, warn, options.signal), options);
+    const { run } = await runAt(
+      (warn) => openVenue(casting, guests, warn, options.signal),
+      options,
+    );
     ending.interrupted = run.result.interrupted;
     const machines = guests.map((guest) => guest.result(scenario.network.time_scale));
     return { ...run, result: { ...run.result, machines } };
   } catch (error) {
     if (error instanceof Interrupted) return undefined;
     ending.problem = reasonOf(error);
-    throw error instanceof ProtocolError ? new InputError({ source: 'lobby' }, error.message) : error;
+    throw error instanceof ProtocolError
+      ? new InputError({ source: 'lobby' }, error.message)
+      : error;
   } finally {
     await reception.close(ending.interrupted, ending.problem);
     await stopMachineNode(node);
@@ -63,7 +71,7 @@ async function openVenue(
 ): Promise<Venue> {
   let seated = 0;
   const desks = guests.flatMap((guest) => guest.seat((seated += guest.peers) - guest.peers, warn));
-  const conductor = new Conductor(desks, LEAD_MS, warn);
+  const conductor = new Conductor(desks, PACE, warn);
   const cast = await conductor.holdLobby((applications, links) => {
     casting.lock(applications);
     return casting.close(links);
@@ -84,7 +92,9 @@ async function openVenue(
         const cutOffMs = (line.cutOffMs - before[i].cutOffMs) * cast.scenario.network.time_scale;
         disturbed ||= cutOffMs > 0;
         if (cutOffMs > 0)
-          warn(`${name} was cut off from the host for ${(cutOffMs / 1000).toFixed(1)} s ${during}, and came back`);
+          warn(
+            `${name} was cut off from the host for ${(cutOffMs / 1000).toFixed(1)} s ${during}, and came back`,
+          );
         if (gone !== before[i].gone)
           warn(`${name} was lost ${during} (${gone}), so its peers count as crashed from then on`);
       });

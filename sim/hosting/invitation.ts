@@ -21,11 +21,17 @@ export function invitingAddress(host: string, invitation: string): string {
 
 /** Throws an InputError, which never repeats the secret. */
 export function readAddress(text: string): { host: string; ip: string; invitation: string } {
-  const [host, invitation] = text.trim().replace(/\/invitation$/, '').split(MARK);
+  const [host, invitation] = text
+    .trim()
+    .replace(/\/invitation$/, '')
+    .split(MARK);
   const endpoint = endpointOf(host);
   const advice = `paste all that \`scrutineer host\` printed, as in /ip4/IP/tcp/PORT/p2p/ID${MARK}SECRET`;
   if (!endpoint)
-    throw new InputError({ source: 'address' }, `this is no host's address with its invitation; ${advice}`);
+    throw new InputError(
+      { source: 'address' },
+      `this is no host's address with its invitation; ${advice}`,
+    );
   if (!invitation) throw new InputError({ source: 'address' }, `it has no invitation; ${advice}`);
   return { host, ip: endpoint.ip, invitation };
 }

@@ -66,7 +66,9 @@ class Visit {
     try {
       const trouble = await this.dial(false);
       if (trouble && !this.options.signal?.aborted)
-        throw this.refusal(`it cannot be reached (${trouble}); is it still waiting, at this address?`);
+        throw this.refusal(
+          `it cannot be reached (${trouble}); is it still waiting, at this address?`,
+        );
       const ending = await this.stay();
       if (ending === 'left') this.tell({ type: 'leave', reason: 'its user stopped it' });
       return ending;
@@ -82,13 +84,19 @@ class Visit {
 
   private async stay(): Promise<Ending> {
     const { line, options } = this;
-    for (let cutOff = false; !options.signal?.aborted; ) {
+    for (let cutOff = false; !options.signal?.aborted;) {
       if (this.outcome && 'error' in this.outcome) throw this.outcome.error;
       if (this.outcome) return this.outcome.ending;
       if (line.silentMs > this.patienceMs)
-        throw this.refusal(`it has been silent for ${this.patienceMs / 1000} s, so this machine gives up`);
+        throw this.refusal(
+          `it has been silent for ${this.patienceMs / 1000} s, so this machine gives up`,
+        );
       if (cutOff === line.connected)
-        options.onNews?.((cutOff = !cutOff) ? 'Cut off from the host; dialling again' : 'Back in touch with the host');
+        options.onNews?.(
+          (cutOff = !cutOff)
+            ? 'Cut off from the host; dialling again'
+            : 'Back in touch with the host',
+        );
       await sleep(line.connected || !(await this.dial(true)) ? POLL_MS : REDIAL_MS);
     }
     return 'left';

@@ -14,7 +14,11 @@ import { InputError } from '../../trace/input.js';
 export const POLL_MS = 20;
 const FAREWELL_MS = 2000;
 /** Anyone can knock at a host, so its patience with a handshake, and its room, are small. */
-const DOOR = { inboundUpgradeTimeout: 10_000, maxIncomingPendingConnections: 128, maxConnections: 512 };
+const DOOR = {
+  inboundUpgradeTimeout: 10_000,
+  maxIncomingPendingConnections: 128,
+  maxConnections: 512,
+};
 
 /** The node over which a machine speaks for itself. It takes no part in the match. */
 export async function createMachineNode(listen: string[]): Promise<Libp2p> {

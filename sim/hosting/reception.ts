@@ -82,7 +82,10 @@ export class Reception {
     (this.known.get(id) ?? this.admit(id, ip, hello)).line.attach(channel);
   }
 
-  private refusalOf({ invitation, build, peers, again }: Greeting, guest?: Guest): string | undefined {
+  private refusalOf(
+    { invitation, build, peers, again }: Greeting,
+    guest?: Guest,
+  ): string | undefined {
     if (!sameInvitation(invitation, this.invitation))
       return "this is not the host's invitation; paste the whole address that it printed, which is new each time it starts";
     if (build !== this.build)
@@ -110,6 +113,7 @@ export class Reception {
   private dropSilent(): void {
     const patienceMs = Math.min(this.options.patienceMs, this.roster ? Infinity : WAITING_MS);
     for (const guest of this.present)
-      if (guest.line.silentMs > patienceMs) guest.giveUp(`it was silent for ${patienceMs / 1000} s`);
+      if (guest.line.silentMs > patienceMs)
+        guest.giveUp(`it was silent for ${patienceMs / 1000} s`);
   }
 }

@@ -186,7 +186,10 @@ export const schema = section({
 export type Parsed = z.output<typeof schema>;
 
 /** With nothing left to work out: counts are numbers, and paths are absolute. It loads as it is. */
-export interface Scenario extends Omit<Parsed, 'cheaters' | 'corrupt_referees' | 'network' | 'time_scale'> {
+export interface Scenario extends Omit<
+  Parsed,
+  'cheaters' | 'corrupt_referees' | 'network' | 'time_scale'
+> {
   name: string;
   network: Omit<Parsed['network'], 'faults'> & { faults: Fault[] };
   referees: Required<Parsed['referees']>;

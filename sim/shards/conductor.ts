@@ -11,18 +11,23 @@ import { Ledger } from './ledger.js';
 import type { Answer, Order } from './messages.js';
 
 const POLL_MS = 10;
-/** After Ctrl-C, how long the last reports are waited for. */
-const LAST_WORDS_MS = 3000;
+
+export interface Pace {
+  /** Enough for an order to reach every shard. */
+  leadMs: number;
+  /** After Ctrl-C, a shard that has not made its last report within this is lost. */
+  lastWordsMs: number;
+}
 
 /** Leads shards through the lobby and the matches. No packet of a match passes through it. */
 export class Conductor {
   private readonly backends = new Set<string>();
   private matches = 0;
 
-  /** `desks` are in the order of their peers. `leadMs` is enough for an order to reach them all. */
+  /** `desks` are in the order of their peers. */
   constructor(
     private readonly desks: readonly Desk[],
-    private readonly leadMs: number,
+    private readonly pace: Pace,
     private readonly warn: (message: string) => void,
   ) {}
 
@@ -68,15 +73,10 @@ export class Conductor {
     const ledger = new Ledger(cast, architecture, this.desks, hooks);
     await this.connect(architecture, signal);
     if (!signal?.aborted) {
-      const originMs = machineMs() + this.leadMs;
+      const originMs = machineMs() + this.pace.leadMs;
       await this.ask(() => ({ type: 'start', originMs }), signal);
       await this.until(() => ledger.catchUp(), signal);
-      const deadline = new AbortController();
-      const hurry = (): void => void setTimeout(() => deadline.abort(), LAST_WORDS_MS).unref();
-      if (signal?.aborted) hurry();
-      signal?.addEventListener('abort', hurry);
-      await this.ask(() => ({ type: 'stop' }), deadline.signal);
-      signal?.removeEventListener('abort', hurry);
+      await this.stop(signal);
     }
     for (const name of ledger.backends) this.backends.add(name);
     return ledger.close((signal?.aborted ?? false) || this.present.length === 0, this.warn);
@@ -102,6 +102,15 @@ export class Conductor {
       if (first) throw new InputError({ source: machine }, answer.problem);
       this.warn(`${machine}: before the ${architecture} baseline, it ${answer.problem}`);
     }
+  }
+
+  private async stop(signal?: AbortSignal): Promise<void> {
+    for (const desk of this.present) desk.give({ type: 'stop' });
+    const awaited = (): Desk[] => this.present.filter(({ answer }) => answer?.type !== 'stop');
+    const stopped = (): boolean => awaited().length === 0;
+    await this.until(stopped, signal);
+    await this.until(stopped, AbortSignal.timeout(this.pace.lastWordsMs));
+    for (const desk of awaited()) desk.lost = true;
   }
 
   /** The answers of those that are still present. None, if `signal` has fired. */

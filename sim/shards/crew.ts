@@ -9,7 +9,7 @@ import type { Port } from './messages.js';
 import { openShards } from './processes.js';
 import { divide } from './split.js';
 
-const LEAD_MS = 100;
+const PACE = { leadMs: 100, lastWordsMs: 60_000 };
 
 /** Some processes of this machine, which play a cast's matches between them. */
 export class Crew {
@@ -29,7 +29,7 @@ export class Crew {
     );
     const brief = { scenario, ip: LOOPBACK, secrets: 'seeded' } as const;
     this.ports = openShards(processes, brief, (shard, word) => desks[shard].hear(word), backend);
-    this.conductor = new Conductor(desks, LEAD_MS, warn);
+    this.conductor = new Conductor(desks, PACE, warn);
   }
 
   get backend(): string {

@@ -66,6 +66,7 @@ export class Ledger {
     const load = {
       worstLagMs: most((report) => report.load.worstLagMs),
       busyShare: most((report) => report.load.busyShare),
+      missedDials: most((report) => report.load.missedDials ?? 0),
     };
     const outcome = { elapsedMs: most(({ elapsedMs }) => elapsedMs), load };
     const { observations } = this.watchers;
@@ -102,13 +103,15 @@ export class Ledger {
     const start = Math.floor(atMs) / 1000;
     const crash: Fault = { fault: 'crash', count: peers.length, start, duration: Infinity };
     const { truth } = this.stage;
-    const { proofs } = this.watchers.observations;
+    const { views } = this.watchers.observations;
     for (const peer of peers) {
-      const unrecorded = !truth.deeds.some((deed) => deed.peer === peer);
-      if (isHonest(cast.actors[peer]) || !proofs.has(peer) || !unrecorded) continue;
+      const part = cast.actors[peer];
+      const convicted = views.some(({ convictedMs }) => convictedMs.has(peer));
+      const recorded = truth.deeds.some((deed) => deed.peer === peer);
+      if ((isHonest(part) && !part.route) || !convicted || recorded) continue;
       truth.record({ kind: 'mischief', peer, what: 'unreported', atMs });
       warn(
-        `peer ${peer} was told to misbehave and was convicted, but the record of what it did was lost with its machine, so it counts neither as caught nor as falsely convicted`,
+        `peer ${peer} was convicted and may well have deserved it, but the record of what it did was lost with its machine, so it counts neither as caught nor as falsely convicted`,
       );
     }
     const actors = cast.actors.map((part, peer) =>

@@ -7,7 +7,10 @@ import { LIMITS } from '../../protocol/limits.js';
 import { BASELINE_NAMES } from '../scenario/schema.js';
 
 const bytes = z.custom<Bytes>((value) => value instanceof Uint8Array);
-const index = z.int().min(0).max(2 * LIMITS.peers);
+const index = z
+  .int()
+  .min(0)
+  .max(2 * LIMITS.peers);
 const addresses = z.array(z.tuple([index, z.string().refine(endpointOf)]));
 /** Both ends are one build, so a note goes as it is, whatever its kind. */
 const note = z.custom<Note>((value) => typeof (value as Partial<Note> | null)?.what === 'string');
@@ -45,7 +48,11 @@ const report = z.object({
   ),
   // How things stand.
   elapsedMs: z.number(),
-  load: z.object({ worstLagMs: z.number(), busyShare: z.number() }),
+  load: z.object({
+    worstLagMs: z.number(),
+    busyShare: z.number(),
+    missedDials: z.int().optional(),
+  }),
   quiet: z.boolean(),
   backend: z.string(),
   bytes: z.array(z.number()),

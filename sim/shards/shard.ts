@@ -94,7 +94,8 @@ export class Shard implements Port {
     // Or a roster could be locked anew by one who had seen the links.
     if (this.casting) throw new ProtocolError('the lobby is held only once');
     this.casting = await Casting.open(this.brief.scenario);
-    for (const peer of peers) this.applicants.push(await this.casting.applicant(peer, this.secretOf));
+    for (const peer of peers)
+      this.applicants.push(await this.casting.applicant(peer, this.secretOf));
     return this.applicants.map(({ application }) => application);
   }
 

@@ -75,7 +75,9 @@ it('plays one match on two machines, after refusing those that may not join', as
     stderr: expect.stringMatching(/^address: it has no invitation; [^\n]*\n$/),
   });
   const refusal = (problem) => ({ name: 'InputError', message: expect.stringMatching(problem) });
-  await expect(joinMatch(`${address}0`)).rejects.toMatchObject(refusal(/not the host's invitation/));
+  await expect(joinMatch(`${address}0`)).rejects.toMatchObject(
+    refusal(/not the host's invitation/),
+  );
   await expect(joinMatch(address, { peers: 7 })).rejects.toMatchObject(refusal(/only 6 peers/));
   // The file is there, at the very path that the host knows it by.
   await expect(joinMatch(address)).rejects.toMatchObject(refusal(/needs "regions.csv".*--allow/));
@@ -94,7 +96,9 @@ it('plays one match on two machines, after refusing those that may not join', as
   for (const machine of result.machines) expect(machine.clock_uncertainty_s).toBeGreaterThan(0);
   // The seed, which the host knows, hands out the parts but does not make the keys.
   const { actors } = await castOf(result.scenario);
-  expect(result.peers.map(({ role }) => role === 'cheater')).toEqual(actors.map((a) => !!a.cheating));
+  expect(result.peers.map(({ role }) => role === 'cheater')).toEqual(
+    actors.map((a) => !!a.cheating),
+  );
   for (const { id } of actors) expect(stdout).not.toContain(id);
 });
 
@@ -126,7 +130,9 @@ it('takes back a machine that was cut off, and counts a lost one as crashed', as
   ]);
   expect(endings).toEqual(['played', 'played', 'left']);
   const { result } = await run;
-  const [lost, steady, cutOff] = result.machines.toSorted((a, b) => a.peers.length - b.peers.length);
+  const [lost, steady, cutOff] = result.machines.toSorted(
+    (a, b) => a.peers.length - b.peers.length,
+  );
   expect([lost.lost, steady.lost, cutOff.lost]).toEqual([true, false, false]);
   expect(cutOff.cut_off_s).toBeGreaterThan(0);
   expect(result.peers.map(({ faults }) => faults.join())).toEqual(
@@ -151,7 +157,10 @@ it('gives up a silent machine, and on Ctrl-C keeps what the others played', asyn
   );
   const way = await cable(address);
   const endings = await Promise.allSettled([joinMatch(address), joinMatch(way.address)]);
-  expect(endings).toMatchObject([{ value: 'stopped' }, { reason: { message: expect.stringMatching(/silent for 1 s/) } }]);
+  expect(endings).toMatchObject([
+    { value: 'stopped' },
+    { reason: { message: expect.stringMatching(/silent for 1 s/) } },
+  ]);
   const { result } = await run;
   expect(result).toMatchObject({ interrupted: true, metrics: { false_convictions: 0 } });
   expect(result.peers.filter(({ faults }) => faults.includes('crash'))).toHaveLength(3);

@@ -56,7 +56,10 @@ it('takes four real seconds over a match second, at a scale of a quarter', async
 it("speaks Noise with libp2p's own, in frames short and long", async () => {
   const [stock, lean] = await Promise.all(
     [{}, { connectionEncrypters: [leanNoise] }].map(async (changes, i) =>
-      createLibp2p({ ...transportFor(await keyFromSeed(secretFor(i, 'key')), () => true), ...changes }),
+      createLibp2p({
+        ...transportFor(await keyFromSeed(secretFor(i, 'key')), () => true),
+        ...changes,
+      }),
     ),
   );
   await stock.handle('/echo', (stream) =>

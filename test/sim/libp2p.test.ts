@@ -42,7 +42,9 @@ it('says when the machine cannot keep the clock, and convicts nobody for it', as
   const { result } = await runScenario(scenario, {
     onProgress: (_, share) => share > 0 && share < 0.6 && freeze(),
   });
-  expect(result.warnings).toEqual([expect.stringMatching(/too slow to keep the clock.*time_scale=0\.\d/)]);
+  expect(result.warnings).toEqual([
+    expect.stringMatching(/too slow to keep the clock.*time_scale=0\.\d/),
+  ]);
   expect(result.timing.clock_lag_s).toBeGreaterThan(0.5);
   expect(convicted(result)).toEqual([]);
 });

@@ -1,8 +1,12 @@
 import { expect, it } from 'vitest';
+import { castOf } from '../../sim/cast.js';
 import { allowedFiles, scenarioFromHost, withHashes } from '../../sim/hosting/files.js';
+import { resultOf } from '../../sim/result.js';
+import { Desk } from '../../sim/shards/desk.js';
+import { Ledger } from '../../sim/shards/ledger.js';
 import { Shard } from '../../sim/shards/shard.js';
 import { scratchFile } from '../support/files.js';
-import { bundled, convicted, run, scenarioOf } from '../support/matches.js';
+import { bundled, convicted, indicesOf, run, scenarioOf } from '../support/matches.js';
 
 it('plays over two processes, on a slowed clock, what the virtual network plays', async () => {
   const play = (network) =>
@@ -28,6 +32,26 @@ it('plays over two processes, on a slowed clock, what the virtual network plays'
   if (real.timing.clock_lag_s < 0.02) expect(ratio).toBeLessThan(1.25);
 });
 
+it("takes no conviction for a false one when the cheater's confession was lost with its machine", async () => {
+  const cast = await castOf(scenarioOf({ peers: 4, cheaters: [{ cheat: 'teleport' }] }));
+  const cheater = cast.actors.findIndex(({ cheating }) => cheating);
+  const [innocent, ...judges] = [0, 1, 2, 3].filter((peer) => peer !== cheater);
+  const desks = [judges, [cheater, innocent]].map((peers) => new Desk(peers));
+  const ledger = new Ledger(cast, 'peers', desks, {});
+  const notes = judges.flatMap((judge) =>
+    [cheater, innocent].map((peer) => [judge, { what: 'convicted', peer }, 5000]),
+  );
+  const load = { worstLagMs: 0, busyShare: 0 };
+  const rest = { deeds: [], logs: [], bytes: [0, 0, 0, 0], packets: {}, elapsedMs: 5000, load };
+  desks[0].hear({ type: 'report', notes, ...rest });
+  desks[1].lost = true;
+  const warnings = [];
+  const { result } = resultOf(ledger.close(false, (warning) => warnings.push(warning)));
+  expect(indicesOf(result.peers, (peer) => peer.falsely_convicted)).toEqual([innocent]);
+  expect(result.metrics.cheaters).toBe(0);
+  expect(warnings).toEqual([expect.stringMatching(`^peer ${cheater} was convicted`)]);
+});
+
 it('reads time_scale in either place, and says which way it goes', () => {
   expect(scenarioOf({ time_scale: '25%' })).toEqual(scenarioOf({ network: { time_scale: 0.25 } }));
   expect(() => scenarioOf({ time_scale: 5 })).toThrow(/to play 5 times slower, write 0.2$/);
@@ -38,7 +62,9 @@ it('shows no link until it holds every commitment, its own among them', async ()
   const scenario = scenarioOf({ peers: 3 });
   const enrol = async (peers) => {
     let answer;
-    const shard = new Shard({ scenario, ip: '127.0.0.1', secrets: 'fresh' }, (word) => answer(word));
+    const shard = new Shard({ scenario, ip: '127.0.0.1', secrets: 'fresh' }, (word) =>
+      answer(word),
+    );
     const ask = (order) => new Promise((resolve) => ((answer = resolve), shard.take(order)));
     return { ask, ...(await ask({ type: 'apply', peers })) };
   };
@@ -48,7 +74,9 @@ it('shows no link until it holds every commitment, its own among them', async ()
     return ask({ type: 'reveal', applications: roster(applications[0]) });
   };
   expect((await reveal((own) => [own, ...others])).links).toHaveLength(1);
-  expect(await again({ type: 'apply', peers: [] })).toMatchObject({ problem: 'the lobby is held only once' });
+  expect(await again({ type: 'apply', peers: [] })).toMatchObject({
+    problem: 'the lobby is held only once',
+  });
   expect(await reveal((own) => [own, others[0]])).toMatchObject({ type: 'failure' });
   expect(await reveal((own) => [...others, own])).toMatchObject({ type: 'failure' });
 });
@@ -61,7 +89,9 @@ it("lets a host's scenario use no file but those that the joiner's user named", 
   expect(scenarioFromHost(offered, allowedFiles([module]))).toEqual(scenario);
   for (const sent of [offered, scenario, { referees: { kernels: [module] } }])
     expect(() => scenarioFromHost(sent, new Map())).toThrow(/needs "speed-zone.js".*code is run/);
-  expect(() => scenarioFromHost(bundled('tracks'), new Map())).toThrow(/figure-eight.*four-regions/);
+  expect(() => scenarioFromHost(bundled('tracks'), new Map())).toThrow(
+    /figure-eight.*four-regions/,
+  );
 
   const [[hash, table]] = allowedFiles([scratchFile('table.csv', 'process.exit()')]);
   const posing = { referees: { kernels: [`${hash}/table.js`] } };
