@@ -91,12 +91,12 @@ class Visit {
         throw this.refusal(
           `it has been silent for ${this.patienceMs / 1000} s, so this machine gives up`,
         );
-      if (cutOff === line.connected)
+      if (cutOff === line.connected) {
+        cutOff = !line.connected;
         options.onNews?.(
-          (cutOff = !cutOff)
-            ? 'Cut off from the host; dialling again'
-            : 'Back in touch with the host',
+          cutOff ? 'Cut off from the host; dialling again' : 'Back in touch with the host',
         );
+      }
       await sleep(line.connected || !(await this.dial(true)) ? POLL_MS : REDIAL_MS);
     }
     return 'left';
