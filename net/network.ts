@@ -1,6 +1,7 @@
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import type { Backend } from '../backends/backend.js';
 import type { Machine, Note } from '../peer/machine.js';
+import type { Bytes } from '../protocol/crypto.js';
 import type { Links } from './links.js';
 import type { Overlay } from './overlay.js';
 
@@ -15,6 +16,8 @@ export interface Setup {
   progress?(atMs: number): void;
   /** On the wall clock: match seconds in a real one. */
   timeScale?: number;
+  /** The virtual network calls it once for each packet that is sent to an audience, and waits for it before delivering. */
+  prepare?(bytes: Bytes): Promise<void> | undefined;
   /** Stops the run early. What has been observed so far stands. */
   signal?: AbortSignal;
 }
@@ -22,6 +25,8 @@ export interface Setup {
 export interface Outcome {
   /** On the network's own clock. */
   elapsedMs: number;
+  /** Of all nodes' traffic, the proofs and notices. Absent on libp2p, where they share frames with the rest. */
+  proofBytes?: number;
   /** How well this machine kept the wall clock. Absent on the virtual network, which waits for it. */
   load?: {
     worstLagMs: number;

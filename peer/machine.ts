@@ -28,7 +28,8 @@ export type Event =
   | { type: 'checked'; request: CheckRequest; findings: Finding[][] };
 
 export type Effect =
-  | { type: 'publish'; bytes: Bytes }
+  /** By gossip to everyone, or straight `to` each of an audience. */
+  | { type: 'publish'; bytes: Bytes; to?: readonly number[] }
   /** Pass on the gossip that is being handled. Nothing else is relayed. */
   | { type: 'relay' }
   | { type: 'send'; to: number; bytes: Bytes }
@@ -51,9 +52,11 @@ export type Note =
   | { what: 'sees'; mover: number; tick: number; ship?: Ship }
   | { what: 'called'; mover: number; epoch: number }
   | { what: 'voted'; mover: number; epoch: number; vote: Vote }
-  /** Of its seats on the segments of `epoch`: how many it judged, and the movers that it shed. */
-  | { what: 'served'; epoch: number; judged: number; shed: number[] }
+  /** Of its seats on the segments of `epoch`: how many it judged, the movers that it shed, and how many it lacked. */
+  | { what: 'served'; epoch: number; judged: number; shed: number[]; lacked: number }
   | { what: 'checked'; samples: number }
+  /** It has needed so many more signatures checked, whether or not its process already knew the answer. */
+  | { what: 'verified'; signatures: number }
   /** A server has flown so many ticks of one ship, to `state`. */
   | { what: 'simulated'; state: Bytes; samples: number }
   | { what: 'upheld'; mover: number; epoch: number }
@@ -64,7 +67,8 @@ export type Note =
 
 /** Collects the effects of the event in hand. */
 export class Outbox {
-  private effects: Effect[] = [];
+  private readonly effects: Effect[] = [];
+  private signatures = 0;
 
   push(effect: Effect): void {
     this.effects.push(effect);
@@ -86,9 +90,18 @@ export class Outbox {
     });
   }
 
+  /** They are many, so they are added up until `noteVerified`. */
+  verified(signatures = 1): void {
+    this.signatures += signatures;
+  }
+
+  noteVerified(): void {
+    if (this.signatures > 0) this.note({ what: 'verified', signatures: this.signatures });
+    this.signatures = 0;
+  }
+
   take(): Effect[] {
-    const { effects } = this;
-    this.effects = [];
-    return effects;
+    // The long-lived outbox then holds nothing young, and the copy is no larger than it must be.
+    return this.effects.splice(0);
   }
 }

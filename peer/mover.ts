@@ -85,9 +85,8 @@ export class Mover {
     const before = this.own.get(epoch - 1)?.segment;
     const lead = match.leadLength(epoch);
     this.flyTo(this.signedTick + due);
-    const samples = (before ? tailOf(before, lead) : [this.signed]).concat(
-      this.ahead.splice(0, due),
-    );
+    const tail = before ? tailOf(before, lead) : [this.signed];
+    const samples = tail.concat(this.ahead.splice(0, due));
     this.signedTick += due;
     this.signed = samples[samples.length - 1];
     return encodeSegment(
@@ -100,5 +99,8 @@ export class Mover {
 }
 
 function tailOf(segment: Segment, length: number): Ship[] {
-  return Array.from({ length }, (_, i) => shipIn(segment, segment.samples.length - length + i));
+  const tail: Ship[] = [];
+  for (let i = segment.samples.length - length; tail.length < length; i++)
+    tail.push(shipIn(segment, i));
+  return tail;
 }

@@ -13,6 +13,9 @@ import { decodeSegment, writePose, type Segment } from './segment.js';
 export type Section = 'segment' | 'refereeing';
 const SECTIONS: readonly Section[] = ['segment', 'refereeing'];
 
+/** The most that tags and lengths add to an envelope. A longer packet is padded. */
+const FRAMING_BYTES = 20;
+
 /** What an envelope says of other peers. Each mover is on the roster, and each call is earned. */
 export interface Refereeing {
   calls: number[];
@@ -22,7 +25,7 @@ export interface Refereeing {
   convicted: number[];
 }
 
-function signedBytes(match: Match, header: Bytes): Bytes {
+export function signedBytes(match: Match, header: Bytes): Bytes {
   return concat([TAG.header, match.id, header]);
 }
 
@@ -37,7 +40,7 @@ export function sealEnvelope(
     epoch,
     segmentHash: match.crypto.hash(TAG.segment, segment),
     refereeingHash: match.crypto.hash(TAG.refereeing, refereeing),
-    pose: match.surroundings?.collisions ? writePose(segment) : NO_BYTES,
+    pose: match.posed ? writePose(segment) : NO_BYTES,
   });
   return {
     header: { payload, signature: signer.sign(signedBytes(match, payload)) },
@@ -57,7 +60,7 @@ export class Envelope {
   private headerKey: string;
   private knownSegmentKey?: string;
   private encoded?: Bytes;
-  private signatureHolds?: boolean;
+  private isAuthentic?: boolean;
   private isComplete?: boolean;
   private readonly holds: Partial<Record<Section, boolean>> = {};
   private decodedSegment?: { value?: Segment };
@@ -77,28 +80,28 @@ export class Envelope {
   static read(
     match: Match,
     { header, segment = NO_BYTES, refereeing = NO_BYTES }: Partial<wire.Envelope>,
+    /** That it came in, which then need not be encoded again to be passed on. */
+    packet?: Bytes,
   ): Envelope | undefined {
     const fields = header && tryDecode(wire.Header, header.payload);
     if (!fields || fields.author >= match.peers || fields.epoch > match.schedule.lastEpoch)
       return undefined;
     // Ballots and proofs quote headers, so a padded one must not be able to swell them.
-    if (header.payload.length > (match.surroundings ? 4 : 3) * HASH_BYTES) return undefined;
+    if (header.payload.length > (match.surroundings || match.sectors ? 4 : 3) * HASH_BYTES)
+      return undefined;
     if (segment.length + refereeing.length > LIMITS.envelopeBytes) return undefined;
-    return new Envelope(match, header, fields, { segment, refereeing });
+    const envelope = new Envelope(match, header, fields, { segment, refereeing });
+    const size =
+      header.payload.length + header.signature.length + segment.length + refereeing.length;
+    if (packet && packet.length <= size + FRAMING_BYTES) envelope.encoded = packet;
+    return envelope;
   }
 
   /** Signed by its author, with no section other than the one that it signed. */
   get authentic(): boolean {
-    const { match, header } = this;
-    this.signatureHolds ??= match.crypto.verify(
-      match.members[this.author].publicKey,
-      signedBytes(match, header.payload),
-      header.signature,
-    );
-    return (
-      this.signatureHolds &&
-      SECTIONS.every((section) => this.sections[section].length === 0 || this.has(section))
-    );
+    return (this.isAuthentic ??=
+      this.signatureHolds() &&
+      SECTIONS.every((section) => this.sections[section].length === 0 || this.has(section)));
   }
 
   /** Authentic, with both sections: the only form in which an envelope may travel by itself. */
@@ -128,12 +131,12 @@ export class Envelope {
     return (this.knownSegmentKey ??= `${this.author}/${this.epoch}/${keyOf(this.segmentHash)}`);
   }
 
-  /** Where ships collide: the position and velocity with which it says that its segment ends. */
+  /** With collisions or sectors: the position and velocity with which it says that its segment ends. */
   get pose(): Push | undefined {
     const { pose } = this.fields;
     if (pose.length !== 4 * PUSH_FIELDS.length) return undefined;
-    const [px, py, pz, vx, vy, vz] = readWords(pose);
-    return { px, py, pz, vx, vy, vz };
+    const at = readWords(pose);
+    return { px: at[0], py: at[1], pz: at[2], vx: at[3], vy: at[4], vz: at[5] };
   }
 
   /** Undefined if none is due, or it is malformed. */
@@ -169,6 +172,31 @@ export class Envelope {
   /** The whole envelope, as a packet. */
   get packet(): Bytes {
     return (this.encoded ??= encodePacket({ envelope: this.excerpt(...SECTIONS) }));
+  }
+
+  /** With sectors: all but the segment, as a packet. */
+  get votes(): Bytes {
+    return encodePacket({ votes: this.excerpt('refereeing') });
+  }
+
+  /** With sectors: the header alone, as a packet. */
+  get testimony(): Bytes {
+    const last = this.match.lastTestimony.get(this.author);
+    if (last?.header === this.header) return last.packet;
+    const packet = encodePacket({ testimony: this.header });
+    this.match.lastTestimony.set(this.author, { header: this.header, packet });
+    return packet;
+  }
+
+  private signatureHolds(): boolean {
+    const { match, author, header } = this;
+    const { payload, signature } = header;
+    const last = match.lastVerified.get(author);
+    if (last && equals(last.signature, signature) && equals(last.payload, payload)) return true;
+    const { publicKey } = match.members[author];
+    const holds = match.crypto.verify(publicKey, signedBytes(match, payload), signature);
+    if (holds) match.lastVerified.set(author, header);
+    return holds;
   }
 
   private decodeRefereeing(): Refereeing | undefined {

@@ -6,21 +6,25 @@ import { perAxis, ZERO, type Vector } from '../physics/vector.js';
 import { draws, TAG, words, type Bytes, type Crypto } from './crypto.js';
 import { tryDecode } from './codec.js';
 import { Election } from './election.js';
-import { Charter, type Member, type Rules } from './generated/wire.js';
+import { Charter, type Member, type Rules, type Signed } from './generated/wire.js';
 import { LIMITS, ProtocolError, within } from './limits.js';
 import { isPlugIn, Lineup, type PlugIn } from './lineup.js';
+import { poolsOf } from './pools.js';
 import { Schedule } from './schedule.js';
+import { Sectors } from './sectors.js';
 import { readShips, SAMPLE_BYTES } from './ships.js';
 import { Surroundings } from './surroundings.js';
 import { TicketChecker } from './tickets.js';
 
-const LATEST_CHARTER_VERSION = 4;
+const LATEST_CHARTER_VERSION = 6;
 
 /** An older reader would skip the fields that it does not know, and so judge by other rules. */
 export function charterVersionFor(
-  { kernels, surroundings }: Rules,
+  { kernels, surroundings, sectors, nearSeats }: Rules,
   members: readonly Member[],
 ): number {
+  if (nearSeats) return 6;
+  if (sectors) return 5;
   if (surroundings) return 4;
   if (members.some(({ track }) => track?.start)) return 3;
   const plain = kernels.every(
@@ -45,6 +49,15 @@ export class Match {
   readonly tickets: readonly TicketChecker[];
   /** Set where there are wells, asteroids or collisions. */
   readonly surroundings?: Surroundings;
+  /** Unset where everyone hears everyone. */
+  readonly sectors?: Sectors;
+  /** Whether each header says where its segment ends. */
+  readonly posed: boolean;
+  /** By author. A header comes in several packets at once, and its signature is checked for the first. */
+  readonly lastVerified = new Map<number, Signed>();
+  /** By author. Witnesses that share a match then share one packet, and its decoding. */
+  readonly lastTestimony = new Map<number, { header: Signed; packet: Bytes }>();
+  private readonly lastTicks: number[];
   private readonly longestLead: number;
   private readonly room: Vector;
 
@@ -72,9 +85,12 @@ export class Match {
         throw new ProtocolError("a member's first sample is malformed");
       return { ...member, limits };
     });
+    const { ticks } = this.rules;
+    this.lastTicks = this.members.map(({ track }) => Math.min(ticks, track?.ticks ?? ticks));
     this.schedule = new Schedule(this.rules);
     this.lineup = new Lineup(this.rules.kernels, this.schedule.flightEpochs, plugIns);
-    this.election = new Election(crypto, this.id, this.peers, this.rules);
+    const pools = poolsOf(this.rules, this.members);
+    this.election = new Election(crypto, this.id, this.peers, this.rules, pools);
     this.tickets = this.members.map(({ link }) => new TicketChecker(crypto, link));
     this.longestLead = longestLead(this.rules.tickRate);
     const walls = this.members.map(({ limits }) => wallsOf(limits));
@@ -83,6 +99,9 @@ export class Match {
     const sky = { tickRate, room: this.room, random: draws(crypto, TAG.course, this.id, words(2)) };
     this.surroundings =
       surroundings && new Surroundings(surroundings, this.members, this.schedule, sky);
+    const { sectors } = this.rules;
+    this.sectors = sectors && new Sectors(crypto, this.id, this.peers, sectors);
+    this.posed = Boolean(sectors ?? surroundings?.collisions);
   }
 
   get peers(): number {
@@ -91,8 +110,7 @@ export class Match {
 
   /** The last tick that the mover flies. */
   ticksDue(mover: number): number {
-    const { ticks } = this.rules;
-    return Math.min(ticks, this.members[mover].track?.ticks ?? ticks);
+    return this.lastTicks[mover];
   }
 
   /** How many samples the mover owes for the epoch. */
@@ -147,5 +165,9 @@ function checkedRules(rules: Rules, peers: number): Rules {
   within('number of hidden seats', rules.hiddenSeats, 0, LIMITS.hiddenSeats);
   within('sample rate', rules.sampleRate, 0, 1);
   within('number of kernels', rules.kernels.length, 1, LIMITS.kernels);
+  if (rules.sectors && rules.majority)
+    throw new ProtocolError(
+      "the charter has sectors, across which a majority's word cannot travel",
+    );
   return rules;
 }

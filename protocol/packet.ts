@@ -20,22 +20,31 @@ export type Packet =
   | { type: 'proof'; proof: Proof }
   | { type: 'update'; update: Update }
   | { type: 'fetch'; fetch: wire.Fetch }
-  | { type: 'notice'; convicted: number[] };
+  | ({ type: 'notice' } & wire.Notice)
+  | SectorPacket;
 
-// The virtual network hands every peer the same bytes, which then need decoding only once.
-const opened = new WeakMap<Bytes, { match: Match; packet?: Packet }>();
+export type SectorPacket =
+  | { type: 'votes'; envelope: Envelope }
+  | { type: 'testimony'; header: Envelope }
+  | { type: 'visit'; header?: Envelope }
+  | { type: 'company'; company: wire.Company };
+
+// The virtual network hands every peer the same bytes, which then need decoding only once. The result
+// is kept on them, since a WeakMap of a million packets is slow to look in, and slower to collect.
+const OPENED = Symbol('opened');
+type Opened = Bytes & { [OPENED]?: { match: Match; packet?: Packet } };
 
 /** Undefined if the bytes are too many, or malformed. */
-export function openPacket(match: Match, bytes: Bytes): Packet | undefined {
-  let known = opened.get(bytes);
-  if (known?.match !== match) opened.set(bytes, (known = { match, packet: decode(match, bytes) }));
+export function openPacket(match: Match, bytes: Opened): Packet | undefined {
+  let known = bytes[OPENED];
+  if (known?.match !== match) known = bytes[OPENED] = { match, packet: decode(match, bytes) };
   return known.packet;
 }
 
 function decode(match: Match, bytes: Bytes): Packet | undefined {
   const message = bytes.length <= LIMITS.packetBytes ? tryDecode(wire.Packet, bytes) : undefined;
   if (message?.envelope) {
-    const envelope = Envelope.read(match, message.envelope);
+    const envelope = Envelope.read(match, message.envelope, bytes);
     return envelope && { type: 'envelope', envelope };
   }
   if (message?.proof) {
@@ -50,6 +59,29 @@ function decode(match: Match, bytes: Bytes): Packet | undefined {
     return update && { type: 'update', update };
   }
   if (message?.fetch) return { type: 'fetch', fetch: message.fetch };
-  const convicted = message?.notice?.convicted;
-  return convicted?.every((peer) => peer < match.peers) ? { type: 'notice', convicted } : undefined;
+  if (message?.notice)
+    return onRoster(match, message.notice.convicted)
+      ? { type: 'notice', ...message.notice }
+      : undefined;
+  return message && match.sectors && decodeForSectors(match, message);
+}
+
+function decodeForSectors(match: Match, message: wire.Packet): SectorPacket | undefined {
+  const { votes, testimony, visit, company } = message;
+  if (votes) {
+    const envelope = Envelope.read(match, { header: votes.header, refereeing: votes.refereeing });
+    return envelope && { type: 'votes', envelope };
+  }
+  if (company) {
+    const sound =
+      company.ships.length <= match.sectors!.witnesses && onRoster(match, company.ships);
+    return sound ? { type: 'company', company } : undefined;
+  }
+  if (visit && !visit.header) return { type: 'visit' };
+  const header = Envelope.read(match, { header: visit?.header ?? testimony });
+  return header && { type: visit ? 'visit' : 'testimony', header };
+}
+
+function onRoster(match: Match, peers: readonly number[]): boolean {
+  return peers.every((peer) => peer < match.peers);
 }

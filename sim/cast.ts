@@ -10,10 +10,13 @@ import { Match } from '../protocol/match.js';
 import { Schedule } from '../protocol/schedule.js';
 import { TicketChain } from '../protocol/tickets.js';
 import { withCode, type CustomCode } from './adversaries/custom.js';
+import { gathered, regionsOf } from './conditions.js';
 import { enlistKernels } from './plug-ins/enlist.js';
 import type { LoadedKernel } from './plug-ins/load.js';
 import type { Cheater, CorruptReferee, Fault } from './scenario/adversaries.js';
+import { nearSeatsOf } from './scenario/near-seats.js';
 import type { Scenario } from './scenario/schema.js';
+import { sectorsOf } from './scenario/sectors.js';
 import { designIn, limitsIn } from './scenario/ships.js';
 import { hasSurroundings, hullsOf, surroundingsOf } from './scenario/surroundings.js';
 import { SIGNATURES, type Signatures } from './signatures.js';
@@ -128,10 +131,12 @@ export class Casting {
     const hulls = hasSurroundings(scenario.physics) ? hullsOf(designs) : undefined;
     const { ids, plugIns } = await enlistKernels(scenario, ships);
     const rules = rulesOf(scenario, ids);
+    const regions = rules.nearSeats && regionsOf(scenario);
     const entries = ships.map((limits, index) => ({
       limits,
       track: routes?.[index].track,
       hull: hulls?.[index],
+      region: regions?.[index],
     }));
     const rest = { scenario, plugIns, remarks };
     return new Casting(withCode(scenario, code), rules, entries, routes, rest);
@@ -191,14 +196,16 @@ export function rulesOf(scenario: Scenario, kernels: KernelId[]): Rules {
     eject: referees.penalty === 'eject',
     kernels,
     surroundings: surroundingsOf(scenario),
+    sectors: sectorsOf(scenario),
+    nearSeats: nearSeatsOf(scenario),
   };
 }
 
-function handOutParts(
-  { seed, cheaters, corrupt_referees, network }: Scenario,
-  actors: Part[],
-): void {
-  const order = shuffled(actors.length, randomFor(seed, 'parts')).map((index) => actors[index]);
+function handOutParts(scenario: Scenario, actors: Part[]): void {
+  const { seed, cheaters, corrupt_referees, network } = scenario;
+  const dishonest = [...cheaters, ...corrupt_referees].reduce((sum, { count }) => sum + count, 0);
+  const lots = shuffled(actors.length, randomFor(seed, 'parts'));
+  const order = gathered(scenario, lots, dishonest).map((index) => actors[index]);
   const free = [...order];
   for (const entry of cheaters) {
     for (const actor of free.splice(0, entry.count)) {

@@ -1,9 +1,13 @@
 import { createHash, type Hash } from 'node:crypto';
 import type { Note } from '../peer/machine.js';
+import { positionOf } from '../physics/ship.js';
 import type { Vote } from '../protocol/ballot.js';
-import type { Bytes } from '../protocol/crypto.js';
+import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
+import { Envelope } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
+import { decodeSighting } from '../protocol/update.js';
 import { Freshness } from './freshness.js';
+import { NearbyFreshness } from './nearby-freshness.js';
 
 /** What one node has said of itself and of the others. */
 export class View {
@@ -17,9 +21,12 @@ export class View {
   lastSignedEpoch = -1;
   dropped = 0;
   samplesChecked = 0;
+  signaturesChecked = 0;
   /** How many of the votes that its seats asked of it were worked out, and how many shed. */
   judged = 0;
   shed = 0;
+  /** How often it abstained for want of the segment. */
+  lacked = 0;
 }
 
 /** Everything that the scorer needs of the nodes' notes. */
@@ -32,17 +39,20 @@ export class Observations {
   readonly proofs = new Map<number, Bytes>();
   /** The segments, by `segmentKey`, that some node held only once its call for them was due. */
   readonly heldLate = new Set<number>();
-  readonly freshness: Freshness;
+  readonly freshness: Freshness | NearbyFreshness;
+  /** Seconds from an epoch's end until a public seat holds its segment, between honest peers. */
+  readonly seatDelay = { part: 0, whole: 0 };
 
   constructor(
     private readonly match: Match,
     nodes: number,
     private readonly isHonest: (node: number) => boolean,
-    keepsTime: (peer: number) => boolean,
+    private readonly keepsTime: (peer: number) => boolean,
   ) {
     this.views = Array.from({ length: nodes }, () => new View());
     const honest = [...match.members.keys()].filter(isHonest);
-    this.freshness = new Freshness(match, honest, new Set(honest.filter(keepsTime)));
+    const Gauge = match.sectors ? NearbyFreshness : Freshness;
+    this.freshness = new Gauge(match, honest, new Set(honest.filter(keepsTime)));
   }
 
   segmentKey(mover: number, epoch: number): number {
@@ -56,12 +66,19 @@ export class Observations {
         view.signed.update(note.header);
         view.lastSignedEpoch = note.epoch;
         if (note.samples > 0) this.segments++;
+        if (note.samples > 0) this.placeByHeader(note.header);
         break;
       case 'holds':
-        if (atMs >= this.match.schedule.endMs(note.epoch + 1))
+        // With sectors, a liar that withheld its call fetches the segment only for the dispute.
+        if (
+          atMs >= this.match.schedule.endMs(note.epoch + 1) &&
+          (!this.match.sectors || this.isHonest(node))
+        )
           this.heldLate.add(this.segmentKey(note.mover, note.epoch));
-        if (this.isHonest(node) && this.isHonest(note.mover))
-          this.freshness.holdsSegment(node, note.mover, note.epoch, atMs);
+        if (this.isHonest(node) && this.isHonest(note.mover)) {
+          this.freshness.holdsTick(node, note.mover, this.lastTickOf(note), atMs);
+          this.timeSeat(node, note, atMs);
+        }
         break;
       case 'sees':
         if (this.isHonest(node) && this.isHonest(note.mover))
@@ -69,6 +86,7 @@ export class Observations {
         break;
       case 'simulated':
         view.signed.update(note.state);
+        this.placeByState(note.state);
         view.samplesChecked += note.samples;
         break;
       case 'voted': {
@@ -83,9 +101,13 @@ export class Observations {
       case 'served':
         view.judged += note.judged;
         view.shed += note.shed.length;
+        view.lacked += note.lacked;
         break;
       case 'checked':
         view.samplesChecked += note.samples;
+        break;
+      case 'verified':
+        view.signaturesChecked += note.signatures;
         break;
       case 'upheld':
         view.upheld.add(this.segmentKey(note.mover, note.epoch));
@@ -107,6 +129,34 @@ export class Observations {
       case 'called':
         break;
     }
+  }
+
+  private lastTickOf({ mover, epoch }: { mover: number; epoch: number }): number {
+    return this.match.schedule.firstTick(epoch) + this.match.samplesDue(mover, epoch) - 1;
+  }
+
+  private timeSeat(
+    node: number,
+    { mover, epoch }: { mover: number; epoch: number },
+    atMs: number,
+  ): void {
+    const { election, schedule } = this.match;
+    if (!election.holdsPublicSeat(node, mover, epoch) || !this.keepsTime(mover)) return;
+    this.seatDelay.part += (atMs - schedule.endMs(epoch)) / 1000;
+    this.seatDelay.whole++;
+  }
+
+  private placeByHeader(payload: Bytes): void {
+    if (!(this.freshness instanceof NearbyFreshness)) return;
+    const header = { payload, signature: NO_BYTES };
+    const { author, epoch, pose } = Envelope.read(this.match, { header })!;
+    this.freshness.placed(author, epoch, positionOf(pose!));
+  }
+
+  private placeByState(state: Bytes): void {
+    if (!(this.freshness instanceof NearbyFreshness)) return;
+    const { mover, tick, ship } = decodeSighting(this.match, state)!;
+    this.freshness.placed(mover, this.match.schedule.epochOf(tick), positionOf(ship));
   }
 
   /** Headers hash their segments and votes, so this covers all that was signed, and every verdict. */

@@ -27,6 +27,7 @@ import { Observations } from './observations.js';
 import type { Recorder } from './recorder.js';
 import type { Scenario } from './scenario/schema.js';
 import { Truth } from './truth.js';
+import { verifyAhead } from './verify-ahead.js';
 
 /** Past this, GossipSub is too dear for one thread, and gossip goes in bundles. */
 export const MOST_GOSSIPSUB_PEERS = 16;
@@ -95,6 +96,8 @@ export async function play(
     overlay: stage.layout.overlay,
     links,
     backend: options.backend,
+    prepare:
+      scenario.network.signatures === 'real' ? (bytes) => verifyAhead(match, bytes) : undefined,
     signal: options.signal,
     timeScale: scenario.network.time_scale,
     observe,

@@ -10,6 +10,7 @@ import type { Played } from './play.js';
 import { convictedPilots } from './plug-ins/warnings.js';
 import { verifyEvidence, type ProofFile } from './proof-file.js';
 import { RESULT_FORMAT, resultOf, type Result } from './result.js';
+import { sectorWarnings } from './scale-warnings.js';
 import { sourceOf } from './scenario/kernels.js';
 import type { Scenario } from './scenario/schema.js';
 import { hasSurroundings } from './scenario/surroundings.js';
@@ -82,6 +83,7 @@ export async function runAt(
   for (const slowness of matches.flatMap(slownessOf)) warn(slowness);
   const [main, ...others] = matches;
   for (const outage of outagesPastRetention(main)) warn(outage);
+  sectorWarnings(main).forEach(warn);
   const scored = matches.map(resultOf);
   const own = scored[0].result;
   const { digest, metrics, intervals, counts, peers, packets } = own;

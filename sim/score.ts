@@ -1,6 +1,8 @@
 // Compares what the nodes concluded with what the injector recorded. It calls no referee's code.
 import { KERNELS } from '../kernels/registry.js';
+import { LOBBY_BYTES } from '../protocol/lobby.js';
 import { isHonest } from './cast.js';
+import { corruptCommittees } from './committees.js';
 import { gainsOf } from './gains.js';
 import type { Fraction, Measures } from './metrics.js';
 import type { Played } from './play.js';
@@ -21,7 +23,7 @@ export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]
   const cheaters = verdicts.filter(({ cheatedMs }) => cheatedMs !== undefined);
   const liars = verdicts.filter(({ liedMs }) => liedMs !== undefined);
   const unprovable = verdicts.filter(
-    (verdict) => !cheaters.includes(verdict) && !liars.includes(verdict),
+    ({ cheatedMs, liedMs }) => cheatedMs === undefined && liedMs === undefined,
   );
   const mischievous = unprovable.filter(({ mischiefMs }) => mischiefMs !== undefined);
   const blameless = unprovable.filter(({ mischiefMs }) => mischiefMs === undefined);
@@ -34,8 +36,14 @@ export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]
   const batches = truth.deeds.filter(
     ({ peer, segment }) => segment !== undefined && segment <= views[peer].lastSignedEpoch,
   );
+  // With sectors only a committee sees its audit, and its one honest referee may be a cheater.
+  const referees =
+    match.sectors && architecture === 'peers'
+      ? views.filter((_, peer) => !played.cast.actors[peer].lying)
+      : panel.honest;
+  const upheld = new Set(referees.flatMap((view) => [...view.upheld]));
   const caught = ({ peer, segment }: Deed): boolean =>
-    panel.honest.some(({ upheld }) => upheld.has(observations.segmentKey(peer, segment!)));
+    upheld.has(observations.segmentKey(peer, segment!));
   const audits = [...observations.audits.values()];
   const shed = sum(panel.honest.map((view) => view.shed));
 
@@ -86,6 +94,16 @@ export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]
       busiest_node_samples_per_s: perSecond(
         Math.max(...views.map(({ samplesChecked }) => samplesChecked)),
       ),
+      busiest_node_signatures_per_s: perSecond(
+        Math.max(...views.map(({ signaturesChecked }) => signaturesChecked)),
+      ),
+      proof_bytes_per_peer_per_s:
+        architecture === 'peers' && outcome.proofBytes !== undefined
+          ? perSecond(outcome.proofBytes / match.peers)
+          : null,
+      lobby_bytes_per_peer:
+        architecture === 'peers' ? { part: LOBBY_BYTES + match.charter.length, whole: 1 } : null,
+      ...seating(played, panel),
     },
     delays: { detection: [...detection.counts], update: [...freshness.updateDelays.counts] },
   };
@@ -93,6 +111,22 @@ export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]
 
 function sum(values: readonly number[]): number {
   return values.reduce((total, value) => total + value, 0);
+}
+
+function seating({ architecture, cast, match, observations }: Played, { honest }: Panel) {
+  if (architecture !== 'peers')
+    return {
+      seat_delay_mean_s: null,
+      abstentions_per_segment: null,
+      corrupt_committee_share: null,
+    };
+  const { views, segments, seatDelay } = observations;
+  const lastSignedEpoch = (peer: number): number => views[peer].lastSignedEpoch;
+  return {
+    seat_delay_mean_s: seatDelay,
+    abstentions_per_segment: { part: sum(honest.map(({ lacked }) => lacked)), whole: segments },
+    corrupt_committee_share: corruptCommittees(match, cast.actors, lastSignedEpoch),
+  };
 }
 
 function agreement({ running }: Panel): Fraction {
@@ -138,14 +172,23 @@ function predicted(
   if (!applies) return null;
 
   const acquitters = liars.filter(({ lie }) => lie === 'acquit').length;
+  const { pools } = match.election;
+  const census: { peers: number; acquitters: number }[] = [];
+  cast.actors.forEach(({ lying }, peer) => {
+    const pool = (census[pools[peer]] ??= { peers: 0, acquitters: 0 });
+    pool.peers++;
+    if (lying?.lie === 'acquit') pool.acquitters++;
+  });
   const chances = batches.map(({ peer }) => {
     const { cheating, lying } = cast.actors[peer];
-    const colluders = acquitters - Number(lying?.lie === 'acquit');
+    const itself = Number(lying?.lie === 'acquit');
+    const pool = census[pools[peer]];
     return catchChance(
       match.peers,
       match.rules,
-      colluders,
+      acquitters - itself,
       cheating?.when === 'friendly-committee',
+      { all: pool.peers - 1, colluders: pool.acquitters - itself },
     );
   });
   return { part: sum(chances), whole: chances.length };

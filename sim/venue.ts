@@ -5,6 +5,7 @@ import { Lockstep } from './lockstep.js';
 import { play, type Hooks, type Played } from './play.js';
 import { Recorder } from './recorder.js';
 import type { RunOptions } from './run.js';
+import { heapWarnings } from './scale-warnings.js';
 import type { Scenario } from './scenario/schema.js';
 import { hasSurroundings } from './scenario/surroundings.js';
 import { processesFor, sharesMemory } from './shards/split.js';
@@ -29,6 +30,7 @@ export async function openLocalVenue(
   open: typeof openBackend,
 ): Promise<Venue> {
   const { physics, baselines, referees } = scenario;
+  heapWarnings(scenario).forEach(warn);
   const cast = await castOf(scenario, options);
   const match = matchOf(cast);
   const processes = localProcesses(scenario, options, warn);

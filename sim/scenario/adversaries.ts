@@ -27,7 +27,7 @@ const MAX_PROXIES = 64;
 /** A number of peers, or a share of them. */
 export type Count = number | { share: number };
 
-const count = reading(
+export const count = reading(
   (value): Count => {
     const isShare =
       typeof value === 'string'
@@ -105,6 +105,11 @@ export const cheater = variants('cheat', [
     factor: factor.optional(),
   }),
   keys({ cheat: z.literal(['snap-turn', 'equivocate', 'undo']), ...sudden }),
+  keys({
+    cheat: z.literal('false-sector'),
+    ...sustained,
+    distance: quantity(LENGTH, { min: 0.001, max: 30_000 }).default(1000),
+  }),
   keys({
     cheat: z.literal('false-update'),
     ...sustained,

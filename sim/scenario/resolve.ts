@@ -6,15 +6,16 @@ import { quoted } from '../../trace/input.js';
 import { parseExpectation } from '../expect.js';
 import type { Count } from './adversaries.js';
 import { resolveKernels } from './kernels.js';
+import { checkColluderRegion, checkNearSeats } from './near-seats.js';
 import type { Parsed, Scenario } from './schema.js';
+import { checkSectors, withSectorDefaults } from './sectors.js';
 import { designIn, limitsIn } from './ships.js';
 import type { Path, Source } from './source.js';
 import { checkSurroundings, hasSurroundings } from './surroundings.js';
 import { resolveTracks } from './tracks.js';
 import { Misfit } from './values.js';
 
-/** All peers run in one process, and each hears every other. */
-export const MAX_PEERS = { libp2p: 128, virtual: 256 };
+export const MAX_PEERS = { libp2p: 128, virtual: LIMITS.peers };
 const DEFAULT_SEATS = { public: 5, hidden: 2 };
 const CHEATS_OF_CONTROLS = [
   'thrust-boost',
@@ -38,7 +39,7 @@ export function resolveScenario(
   const { peers, network } = parsed;
   const counted = <Entry extends { count: Count }>(entry: Entry): Entry & { count: number } => ({
     ...entry,
-    count: typeof entry.count === 'number' ? entry.count : Math.round(entry.count.share * peers),
+    count: howMany(entry.count, peers),
   });
   const file = (path: Path, name: string, hint = ''): string => {
     const absolute = source.resolveFile(path, name);
@@ -76,6 +77,9 @@ export function resolveScenario(
   };
   for (const check of [
     checkSize,
+    checkSectors,
+    checkNearSeats,
+    checkColluderRegion,
     checkCast,
     checkUpdates,
     checkServer,
@@ -84,13 +88,18 @@ export function resolveScenario(
     checkExpectations,
   ])
     check(scenario, source, purpose);
-  return scenario;
+  return withSectorDefaults(scenario);
+}
+
+function howMany(count: Count, peers: number): number {
+  return typeof count === 'number' ? count : Math.round(count.share * peers);
 }
 
 function resolveReferees({ peers, referees }: Parsed, source: Source): Scenario['referees'] {
   const {
     seats = Math.min(DEFAULT_SEATS.public, peers - 1),
     hidden_seats: hiddenSeats,
+    near_seats: near,
     ...rest
   } = referees;
   if (seats >= peers) {
@@ -107,7 +116,8 @@ function resolveReferees({ peers, referees }: Parsed, source: Source): Scenario[
       `${peers} peers, less the mover and ${seats} public seats, leave room for at most ${unseated}`,
     );
   }
-  return { seats, hidden_seats: hidden, ...rest };
+  const nearSeats = near && { near_seats: { ...near, colluders: howMany(near.colluders, peers) } };
+  return { seats, hidden_seats: hidden, ...nearSeats, ...rest };
 }
 
 function checkSize(

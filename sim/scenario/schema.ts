@@ -17,6 +17,8 @@ import {
 } from './adversaries.js';
 import { worldBackend } from './backend.js';
 import { kernelEntry } from './kernels.js';
+import { nearSeats } from './near-seats.js';
+import { sectorKeys } from './sectors.js';
 import { surroundingKeys } from './surroundings.js';
 import { tracks } from './tracks.js';
 import {
@@ -154,12 +156,13 @@ export const schema = section({
   network: section({
     transport: choice('transport', ['libp2p', 'virtual']).default('libp2p'),
     latency: latency.default(0),
+    colluder_region: text.optional(),
     jitter: quantity(TIME, delay).default(0),
     loss: share.default(0),
     duplicates: share.default(0),
     reordering: share.default(0),
     update_rate: updateRate.default(0),
-    sectors: choice('setting', ['auto', 'off']).default('auto'),
+    ...sectorKeys,
     signatures: choice('kind of signature', ['real', 'modelled']).default('real'),
     processes: processes.default('auto'),
     time_scale: timeScale.default(1),
@@ -168,6 +171,8 @@ export const schema = section({
   referees: section({
     seats: whole(1, LIMITS.seats).optional(),
     hidden_seats: quantity(NUMBER, { min: 0, max: LIMITS.hiddenSeats }).optional(),
+    near_seats: nearSeats,
+    keepers: whole(1, LIMITS.keepers).optional(),
     sample_rate: share.default(0.5),
     tally: choice('tally', ['proof', 'majority']).default('proof'),
     penalty: choice('penalty', ['eject', 'none']).default('eject'),
@@ -188,11 +193,15 @@ export type Parsed = z.output<typeof schema>;
 /** With nothing left to work out: counts are numbers, and paths are absolute. It loads as it is. */
 export interface Scenario extends Omit<
   Parsed,
-  'cheaters' | 'corrupt_referees' | 'network' | 'time_scale'
+  'cheaters' | 'corrupt_referees' | 'network' | 'referees' | 'time_scale'
 > {
   name: string;
   network: Omit<Parsed['network'], 'faults'> & { faults: Fault[] };
-  referees: Required<Parsed['referees']>;
+  referees: Omit<Parsed['referees'], 'near_seats'> & {
+    seats: number;
+    hidden_seats: number;
+    near_seats?: { colluders: number; bound: number };
+  };
   cheaters: Cheater[];
   corrupt_referees: CorruptReferee[];
 }
