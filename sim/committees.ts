@@ -1,11 +1,11 @@
 import type { Match } from '../protocol/match.js';
-import type { Actor } from './cast.js';
+import type { Part } from './cast.js';
 import type { Fraction } from './metrics.js';
 
 /** Of the segments that cheaters signed, those whose public seats were all told to lie. */
 export function corruptCommittees(
   match: Match,
-  actors: readonly Actor[],
+  actors: readonly Part[],
   lastSignedEpoch: (peer: number) => number,
 ): Fraction {
   const cheaters = [...actors.keys()].filter((peer) => actors[peer].cheating);

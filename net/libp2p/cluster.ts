@@ -46,7 +46,7 @@ export class Cluster {
     return this.flood.quiet;
   }
 
-  get outcome(): Required<Outcome> {
+  get outcome(): Required<Pick<Outcome, 'elapsedMs' | 'load'>> {
     const { nowMs, worstLagMs } = this.flood;
     const busyShare = performance.eventLoopUtilization(this.loopAtStart).utilization || 0;
     let missedDials = 0;
