@@ -4,6 +4,7 @@ import { castOf, matchOf, type Cast } from './cast.js';
 import { Lockstep } from './lockstep.js';
 import { play, type Hooks, type Played } from './play.js';
 import { Recorder } from './recorder.js';
+import { rehearse } from './rehearsal.js';
 import type { RunOptions } from './run.js';
 import { heapWarnings } from './scale-warnings.js';
 import type { Scenario } from './scenario/schema.js';
@@ -56,6 +57,7 @@ export async function openLocalVenue(
     },
     async play(architecture, hooks) {
       if (crew && !sharesMemory(scenario, architecture)) return crew.play(architecture, hooks);
+      if (architecture === 'peers') await rehearse(scenario, hooks.signal);
       const { record } = options;
       const recorder =
         architecture === 'peers' && record !== undefined ? new Recorder(record) : undefined;

@@ -13,10 +13,10 @@ import { runAt, runScenario, type Run } from '../sim/run.js';
 import { parseScenario } from '../sim/scenario/load.js';
 import type { Scenario } from '../sim/scenario/schema.js';
 
-const SIZES = [8, 12, 16, 20, 24, 32, 40, 48, 64, 80, 96, 128];
+const SIZES = [16, 20, 24, 28, 32, 48, 56, 64, 72, 80, 96, 128];
 const DURATION_S = 10;
 /** A match that falls behind may take minutes to end, and has failed already. */
-const GIVE_UP_MS = 3000 * DURATION_S;
+const GIVE_UP_MS = 45_000;
 /** Besides having no warning of slowness. */
 const LEAST_TIMELY = 0.99;
 
@@ -33,6 +33,9 @@ const defaultGossipSub = gossipSubNetwork((key, isMember) =>
 
 async function underDefaults(scenario: Scenario, signal: AbortSignal): Promise<Run> {
   const [cast, backend] = [await castOf(scenario), await openBackend('auto', console.warn)];
+  // It gets a rehearsal too, of a size that it can hold.
+  const rehearsal = parseScenario('{ peers: 8, duration: 2, game: { epoch: 0.25 } }', 'rehearsal');
+  await play(await castOf(rehearsal.scenario), 'peers', { backend, network: defaultGossipSub });
   const venue = {
     cast,
     backend: backend.name,
@@ -44,9 +47,9 @@ async function underDefaults(scenario: Scenario, signal: AbortSignal): Promise<R
 }
 
 const CONTENDERS = {
-  'default GossipSub': { from: 8, processes: 1, play: underDefaults },
-  'bundles, one process': { from: 32, processes: 1, play: undefined },
-  'bundles, every core': { from: 48, processes: availableParallelism(), play: undefined },
+  'default GossipSub': { from: 16, processes: 1, play: underDefaults },
+  'bundles, one process': { from: 48, processes: 1, play: undefined },
+  'bundles, every core': { from: 64, processes: availableParallelism(), play: undefined },
 };
 type Contender = keyof typeof CONTENDERS;
 

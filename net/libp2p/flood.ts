@@ -12,6 +12,8 @@ import { WallClock } from './wall-clock.js';
  * comes out of the scenario's latency, and so adds delay only where that is shorter.
  */
 const SLOT_MS = 25;
+/** Gossip skips slots for this many times as long as the last frames took to write, so that a busy process sends fewer. */
+const REST = 2;
 /** As long as GossipSub remembers a message. */
 const SEEN_MS = 120_000;
 /** A packet that is sent to many reaches them all well within this. */
@@ -42,6 +44,7 @@ export class Flood {
   private early?: (() => void)[] = [];
   private outgoing = new Map<number, Outgoing>();
   private posting = 0;
+  private restedMs = 0;
   private lastHeardMs = 0;
   private stopped = false;
   private failure?: { error: unknown };
@@ -145,7 +148,9 @@ export class Flood {
     const arrivals = links.carry(from, to, size, nowMs);
     // A real network can lose it too, so it counts as received only where it comes.
     links.bytes[to] -= size * arrivals.length;
-    const soonestMs = gossip ? Math.ceil(nowMs / SLOT_MS) * SLOT_MS : nowMs;
+    // Frames that are about to leave take it along.
+    const waits = gossip && this.outgoing.size === 0;
+    const soonestMs = waits ? Math.ceil(Math.max(nowMs, this.restedMs) / SLOT_MS) * SLOT_MS : nowMs;
     for (const dueMs of arrivals) {
       const parcel = { bytes, gossip, dueMs };
       const atMs = Math.max(soonestMs, Math.floor(dueMs / SLOT_MS) * SLOT_MS);
@@ -170,9 +175,10 @@ export class Flood {
   }
 
   private flush(): void {
-    const { outgoing } = this;
+    const { outgoing, nowMs: beganMs } = this;
     this.outgoing = new Map();
     if (!this.stopped) for (const bundle of outgoing.values()) void this.dispatch(bundle);
+    this.restedMs = this.nowMs + REST * (this.nowMs - beganMs);
   }
 
   private async dispatch({ from, to, parcels }: Outgoing): Promise<void> {

@@ -6,6 +6,7 @@ import { HASH_BYTES, NO_BYTES, type Bytes } from '../../protocol/crypto.js';
 import { ProtocolError } from '../../protocol/limits.js';
 import { InputError } from '../../trace/input.js';
 import { actorOf, Casting, matchOf, secretFor, type Applicant, type Cast } from '../cast.js';
+import { rehearse } from '../rehearsal.js';
 import type { Scenario } from '../scenario/schema.js';
 import type { Answer, Order, Port, Word } from './messages.js';
 import { Performance } from './performance.js';
@@ -115,6 +116,7 @@ export class Shard implements Port {
     const warn = (message: string): void => this.say({ type: 'warning', message });
     if (!this.lentBackend)
       this.ownBackend = await openBackend(this.brief.scenario.referees.backend, warn, lineup.all);
+    await rehearse(this.brief.scenario, this.closed.signal);
     return id;
   }
 

@@ -4,6 +4,7 @@ import { transportFor } from '../../net/libp2p/transport.js';
 import { createLibp2p } from 'libp2p';
 import { keyFromSeed } from '../../net/crypto.js';
 import { decodeBundle, encodeBundle } from '../../net/libp2p/bundle.js';
+import { Copies } from '../../net/libp2p/copies.js';
 import { leanNoise } from '../../net/libp2p/encryption.js';
 import { fromJson, toJson } from '../../net/libp2p/json.js';
 import { Offset } from '../../net/libp2p/offset.js';
@@ -25,6 +26,16 @@ it('unpacks a bundle as it was packed, with no packet due sooner', () => {
       expect(() => decodeBundle(frame.subarray(0, -1))).toThrow(RangeError);
     }),
   );
+});
+
+it('keeps one copy of a packet, apart from any that begins alike', () => {
+  const copies = new Copies(1000);
+  const of = (last, atMs = 0) => copies.of(new Uint8Array(500).fill(last, 499), atMs);
+  const [a, b] = [of(1), of(2)];
+  expect([a.bytes[499], b.bytes[499]]).toEqual([1, 2]);
+  expect(of(2, 1500)).toBe(b);
+  expect(of(1, 1500)).toBe(a);
+  expect(of(1, 3000)).not.toBe(a);
 });
 
 it('carries bytes and infinities in JSON', () => {
