@@ -57,7 +57,11 @@ async function host(scenario, options = {}) {
 
 it('plays one match on two machines, after refusing those that may not join', async () => {
   const table = scratchFile('regions.csv', ',a,b\na,1,5\nb,5,1\n');
-  const keys = { ...small, network: { latency: table }, expect: ['detection_rate == 1'] };
+  const keys = {
+    ...small,
+    network: { latency: table, sectors: 'on' },
+    expect: ['detection_rate == 1'],
+  };
   const file = scratchFile('hosted.yaml', JSON.stringify(keys));
   const out = join(dirname(file), 'hosted');
   const [printed, vacated] = [Promise.withResolvers(), Promise.withResolvers()];
