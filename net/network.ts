@@ -14,6 +14,8 @@ export interface Setup {
   backend: Backend;
   observe(node: number, note: Note, atMs: number): void;
   progress?(atMs: number): void;
+  /** On the wall clock: match seconds in a real one. */
+  timeScale?: number;
   /** The virtual network calls it once for each packet that is sent to an audience, and waits for it before delivering. */
   prepare?(bytes: Bytes): Promise<void> | undefined;
   /** Stops the run early. What has been observed so far stands. */
@@ -26,7 +28,12 @@ export interface Outcome {
   /** Of all nodes' traffic, the proofs and notices. Absent on libp2p, where they share frames with the rest. */
   proofBytes?: number;
   /** How well this machine kept the wall clock. Absent on the virtual network, which waits for it. */
-  load?: { worstLagMs: number; busyShare: number };
+  load?: {
+    worstLagMs: number;
+    busyShare: number;
+    /** Dials within this machine that it never came round to, so that their packets were lost. */
+    missedDials?: number;
+  };
 }
 
 /** Runs until every machine is done and nothing is in flight. */
