@@ -29,6 +29,10 @@ export function signedBytes(match: Match, header: Bytes): Bytes {
   return concat([TAG.header, match.id, header]);
 }
 
+function sameSigned(a: wire.Signed, b: wire.Signed): boolean {
+  return a === b || (equals(a.signature, b.signature) && equals(a.payload, b.payload));
+}
+
 export function sealEnvelope(
   match: Match,
   signer: Signer,
@@ -184,7 +188,7 @@ export class Envelope {
     // Witnesses testify to one epoch while callers testify to the one before.
     const slot = 2 * this.author + (this.epoch % 2);
     const last = this.match.lastTestimony.get(slot);
-    if (last?.header === this.header) return last.packet;
+    if (last && sameSigned(last.header, this.header)) return last.packet;
     const packet = encodePacket({ testimony: this.header });
     this.match.lastTestimony.set(slot, { header: this.header, packet });
     return packet;
@@ -194,7 +198,7 @@ export class Envelope {
     const { match, author, header } = this;
     const { payload, signature } = header;
     const last = match.lastVerified.get(author);
-    if (last && equals(last.signature, signature) && equals(last.payload, payload)) return true;
+    if (last && sameSigned(last, header)) return true;
     const { publicKey } = match.members[author];
     const holds = match.crypto.verify(publicKey, signedBytes(match, payload), signature);
     if (holds) match.lastVerified.set(author, header);
