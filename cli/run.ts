@@ -51,7 +51,7 @@ async function run(file: string, flags: Flags): Promise<void> {
   if (flags.record && out === undefined)
     throw new InputError({ source: '--record' }, 'name a folder for it, with --out');
   if (hasSectors(loaded.scenario) && !showConfig) {
-    const flags = (await import('../sim/footprint.js')).heapFlagsFor(loaded.scenario);
+    const flags = (await import('../sim/footprint.js')).nodeFlagsFor(loaded.scenario);
     if (flags.length > 0) return relaunch(flags);
   }
   sayAssumed([loaded]);

@@ -19,7 +19,7 @@ export class Mailbag {
 
   /** Node by node. Among thousands, fetching a node from memory costs more than its packet does. */
   empty(deliver: Deliver): void {
-    for (const label of Float64Array.from(this.labels).sort()) {
+    for (const label of new Float64Array(this.labels).sort()) {
       const to = Math.floor(label / PLACES);
       const place = label - to * PLACES;
       deliver(this.senders[place], to, this.packets[place]);

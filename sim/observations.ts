@@ -42,13 +42,15 @@ export class Observations {
   readonly freshness: Freshness | NearbyFreshness;
   /** Seconds from an epoch's end until a public seat holds its segment, between honest peers. */
   readonly seatDelay = { part: 0, whole: 0 };
+  private readonly honest: boolean[];
 
   constructor(
     private readonly match: Match,
     nodes: number,
-    private readonly isHonest: (node: number) => boolean,
+    isHonest: (node: number) => boolean,
     private readonly keepsTime: (peer: number) => boolean,
   ) {
+    this.honest = Array.from({ length: nodes }, (_, node) => isHonest(node));
     this.views = Array.from({ length: nodes }, () => new View());
     const honest = [...match.members.keys()].filter(isHonest);
     const Gauge = match.sectors ? NearbyFreshness : Freshness;
@@ -72,16 +74,16 @@ export class Observations {
         // With sectors, a liar that withheld its call fetches the segment only for the dispute.
         if (
           atMs >= this.match.schedule.endMs(note.epoch + 1) &&
-          (!this.match.sectors || this.isHonest(node))
+          (!this.match.sectors || this.honest[node])
         )
           this.heldLate.add(this.segmentKey(note.mover, note.epoch));
-        if (this.isHonest(node) && this.isHonest(note.mover)) {
+        if (this.honest[node] && this.honest[note.mover]) {
           this.freshness.holdsTick(node, note.mover, this.lastTickOf(note), atMs);
           this.timeSeat(node, note, atMs);
         }
         break;
       case 'sees':
-        if (this.isHonest(node) && this.isHonest(note.mover))
+        if (this.honest[node] && this.honest[note.mover])
           this.freshness.holdsTick(node, note.mover, note.tick, atMs);
         break;
       case 'simulated':
@@ -114,7 +116,7 @@ export class Observations {
         break;
       case 'convicted':
         if (!view.convictedMs.has(note.peer)) view.convictedMs.set(note.peer, atMs);
-        if (note.proof && this.isHonest(node) && !this.proofs.has(note.peer))
+        if (note.proof && this.honest[node] && !this.proofs.has(note.peer))
           this.proofs.set(note.peer, note.proof);
         break;
       case 'suspected':
