@@ -46,12 +46,15 @@ export class Gate {
   }
 
   asked(peer: number, items: number): void {
-    add(this.answersOwed, peer, items);
+    if (items > 0) add(this.answersOwed, peer, items);
   }
 
   /** Counts a needless direct packet against what was asked of its sender. False if nothing was. */
   excuses(from: number): boolean {
-    return (this.answersOwed.get(from) ?? 0) > 0 && add(this.answersOwed, from, -1) > 0;
+    if (!this.answersOwed.has(from)) return false;
+    // With sectors a peer asks ever new others, and must not come to hold an entry for each.
+    if (add(this.answersOwed, from, -1) === 1) this.answersOwed.delete(from);
+    return true;
   }
 }
 

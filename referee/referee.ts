@@ -183,10 +183,8 @@ export class Referee {
   }
 
   /** The envelopes of `epoch` whose ships can be hit: those with a whole chain, and no conviction that ejects. */
-  citable(epoch: number): Envelope[] {
-    return this.archive
-      .authorsIn(epoch)
-      .flatMap((mover) => this.auditable(mover, epoch)?.envelope ?? []);
+  citable(epoch: number, among: readonly number[] = this.archive.authorsIn(epoch)): Envelope[] {
+    return among.flatMap((mover) => this.auditable(mover, epoch)?.envelope ?? []);
   }
 
   /** The segments of `epoch` on which this peer must commit now. `calls` are its own, not yet sent. */
@@ -230,12 +228,12 @@ export class Referee {
     }
   }
 
-  /** `owed` are the ships that the mover should have known of. */
-  suspectOmission(segment: Segment, owed: (ship: number) => boolean = () => true): void {
+  /** `owed` are the ships that the mover should have known of. All, if unset. */
+  suspectOmission(segment: Segment, owed?: readonly number[]): void {
     const { surroundings } = this.match;
     const { author, epoch } = segment.envelope;
     if (!surroundings?.collisions) return;
-    const others = this.citable(epoch - surroundings.lag).filter((other) => owed(other.author));
+    const others = this.citable(epoch - surroundings.lag, owed);
     if (omitsAny(surroundings, segment, others)) this.suspect(author, 'uncited');
   }
 
@@ -283,7 +281,18 @@ export class Referee {
     if (epoch < 0) return undefined;
     if (election.holdsPublicSeat(this.self, mover, epoch)) return this.audits.open(mover, epoch);
     const audit = this.audits.find(mover, epoch);
-    return audit && election.holdsPublicSeat(author, mover, epoch) ? audit : undefined;
+    if (!audit && !this.looksBackAt(mover, epoch)) return undefined;
+    if (!election.holdsPublicSeat(author, mover, epoch)) return undefined;
+    return audit ?? this.audits.open(mover, epoch);
+  }
+
+  /** An old audit is cleared as each epoch ends, and the votes that were fetched for it may come later. */
+  private looksBackAt(mover: number, epoch: number): boolean {
+    return (
+      epoch < this.epoch - this.match.schedule.glimpsedEpochs &&
+      this.archive.follows(mover) &&
+      this.standings.isConvicted(mover)
+    );
   }
 
   private record(

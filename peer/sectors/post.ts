@@ -85,7 +85,7 @@ export class Post implements Annex {
     const { author, epoch } = envelope;
     // Only of its own ship can a peer tell that the mover was sent it.
     if (this.match.surroundings?.collisions && this.company.includes(author))
-      this.referee.suspectOmission(segment, (ship) => ship === this.self);
+      this.referee.suspectOmission(segment, [this.self]);
     if (this.referee.hasCalled(author, epoch))
       return this.send(envelope.testimony, this.sectors.keepersOf(author));
     if (this.referee.archive.follows(author)) return;

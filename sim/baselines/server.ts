@@ -70,6 +70,10 @@ export class Server implements Machine {
       holderOf: gossip ? undefined : (author) => author,
     });
     if (stored) recover(match, stored, this.referee);
+    this.referee.archive.histories.forEach((history, ship) => {
+      const last = history.get(history.next - 1);
+      if (last?.pose) this.interest?.place(ship, last.epoch, last.pose);
+    });
   }
 
   handle(event: Event, nowMs: number): Effect[] {
@@ -84,10 +88,7 @@ export class Server implements Machine {
   private judge(segment: Segment, vote: Vote): void {
     const { envelope } = segment;
     const { author: mover, epoch } = envelope;
-    this.referee.suspectOmission(
-      segment,
-      (ship) => this.interest?.audienceOf(mover).includes(ship) ?? true,
-    );
+    this.referee.suspectOmission(segment, this.interest?.audienceOf(mover));
     this.outbox.note({ what: 'voted', mover, epoch, vote });
     if (isViolation(vote)) {
       this.outbox.note({ what: 'upheld', mover, epoch });
