@@ -1,6 +1,8 @@
 import { positionOf } from '../physics/ship.js';
 import type { Vector } from '../physics/vector.js';
+import { shuffled } from '../protocol/crypto.js';
 import type { Match } from '../protocol/match.js';
+import { randomFor } from './cast.js';
 import { TIMELY_EPOCHS, type Timeliness } from './freshness.js';
 import type { Fraction } from './metrics.js';
 import { Histogram } from './stats/histogram.js';
@@ -18,6 +20,8 @@ export class NearbyFreshness implements Timeliness {
   /** By epoch: where each ship that signed it ended it. */
   private readonly places: Map<number, Vector>[] = [];
   private readonly own = { part: 0, whole: 0, newest: new Map<number, number>() };
+  /** By tick: when any peer was first told of it, or of a later one, of any ship. */
+  private readonly firstMs: number[] = [];
   private closed?: { atMs: number; playing(peer: number): boolean };
   private tallied?: { delays: Histogram; owed: number };
 
@@ -26,8 +30,9 @@ export class NearbyFreshness implements Timeliness {
     honest: readonly number[],
     private readonly movers: ReadonlySet<number>,
   ) {
-    // Nothing about a ship follows from its place on the roster.
-    for (const holder of honest.slice(0, HOLDERS)) this.came.set(holder, new Map());
+    // By lot, since regions and tracks are dealt in the roster's order.
+    const lots = shuffled(honest.length, randomFor(0, `holders/${match.id.join()}`));
+    for (const lot of lots.slice(0, HOLDERS)) this.came.set(honest[lot], new Map());
   }
 
   placed(mover: number, epoch: number, position: Vector): void {
@@ -35,6 +40,7 @@ export class NearbyFreshness implements Timeliness {
   }
 
   holdsTick(holder: number, mover: number, tick: number, atMs: number): void {
+    if (this.movers.has(mover)) while (this.firstMs.length <= tick) this.firstMs.push(atMs);
     if (holder === mover) return this.confirmed(mover, tick, atMs);
     const came = this.came.get(holder);
     if (!came) return;
@@ -80,6 +86,8 @@ export class NearbyFreshness implements Timeliness {
     const places = match.members.map((_, ship) => positionOf(match.spawn(ship)));
     for (let epoch = 0; epoch < match.schedule.flightEpochs; epoch++) {
       for (const holder of this.came.keys()) {
+        // One whose track has ended is in no sector any more.
+        if (match.samplesDue(holder, epoch) === 0) continue;
         const [x, y, z] = places[holder];
         for (const mover of this.movers) {
           const at = places[mover];
@@ -99,14 +107,22 @@ export class NearbyFreshness implements Timeliness {
     const { match, closed } = this;
     const came = this.came.get(holder)!;
     const [own, next] = [came.get(this.key(mover, epoch)), came.get(this.key(mover, epoch + 1))];
-    const neverMs = closed?.playing(holder) && closed.playing(mover) ? closed.atMs : Infinity;
-    if (!own && !next && neverMs === Infinity) return;
+    const owedByServer = closed?.playing(holder) && closed.playing(mover);
+    if (!own && !next && !owedByServer) return;
     const first = match.schedule.firstTick(epoch);
     for (let tick = first; tick < first + match.samplesDue(mover, epoch); tick++) {
       const at = own?.findIndex((held, i) => i % 2 === 0 && held >= tick) ?? -1;
-      const atMs = Math.min(at < 0 ? neverMs : own![at + 1], next?.[1] ?? neverMs);
+      let atMs = Math.min(at < 0 ? Infinity : own![at + 1], next?.[1] ?? Infinity);
+      if (atMs === Infinity && owedByServer) atMs = this.outageEndMs(tick);
       if (atMs < Infinity) delays.add(atMs - match.schedule.tickMs(tick));
     }
+  }
+
+  /** The least that a tick could take for want of a server. Infinity if the server was there for it. */
+  private outageEndMs(tick: number): number {
+    const { schedule } = this.match;
+    const atMs = this.firstMs.at(tick) ?? this.closed!.atMs;
+    return atMs - schedule.tickMs(tick) > TIMELY_EPOCHS * schedule.epochMs ? atMs : Infinity;
   }
 
   private key(mover: number, epoch: number): number {

@@ -47,6 +47,8 @@ export abstract class Authority implements Machine {
           ship: match.spawn(mover),
         },
     );
+    for (const { mover, tick, ship } of this.states)
+      this.interest?.place(mover, match.schedule.epochOf(tick), ship);
   }
 
   handle(event: Event, nowMs: number): Effect[] {

@@ -111,6 +111,24 @@ it("a peer's load does not grow with the match, and a server's does", async () =
   }
 });
 
+it("a server's outage delays ticks until it is back, and no longer", async () => {
+  const { baselines } = await run(
+    sectored({
+      peers: 12,
+      duration: 12,
+      game: { tick_rate: 10 },
+      network: { witnesses: 2 },
+      referees: { sample_rate: 0 },
+      baselines: ['central', 'authoritative'],
+      server: { crash: { start: 2, duration: 4 } },
+    }),
+  );
+  for (const { metrics } of Object.values(baselines)) {
+    expect(metrics.update_delay_p95_s).toBeGreaterThan(3);
+    expect(metrics.update_delay_p95_s).toBeLessThan(7);
+  }
+});
+
 it('detection matches the closed form', async () => {
   const { metrics } = await run(
     sectored({
@@ -196,25 +214,31 @@ describe('no escape', () => {
     expect(metrics).toMatchObject({ detection_rate: 1, false_convictions: 0 });
   });
 
-  it('for a committee that lied as one, long before the conviction', async () => {
-    // A lone seat's lie is unanimous, so nobody disputes it, and only the twin convicts the mover.
-    const result = await stage(
-      sectored({
-        duration: 14,
-        game: { tick_rate: 10 },
-        cheaters: [{ cheat: 'drift', start: 0, stop: 2 }],
-        corrupt_referees: [{ count: 21, lie: 'lazy' }],
-        referees: { seats: 1, hidden_seats: 0 },
-      }),
-      tampering((effect, self) =>
-        ownSegment(effect, self)?.epoch === 13 ? [effect, twinOf(effect, self)] : [effect],
-      ),
-    );
-    const [mover] = withRole(result, 'cheater');
-    const seats = [0, 1].flatMap((epoch) => result.match.election.publicSeats(mover, epoch));
-    for (const peer of [mover, ...seats])
-      expect(result.peers[peer].convicted_at_s).toBeGreaterThan(14);
-  });
+  // Late in an epoch, the votes that a keeper asks for come after it has cleared its old audits.
+  it.each([0, 600])(
+    'for a committee that lied as one, long before a conviction %i ms into an epoch',
+    async (ms) => {
+      // A lone seat's lie is unanimous, so nobody disputes it, and only the twin convicts the mover.
+      const result = await stage(
+        sectored({
+          duration: 14,
+          game: { tick_rate: 10 },
+          cheaters: [{ cheat: 'drift', start: 0, stop: 2 }],
+          corrupt_referees: [{ count: 21, lie: 'lazy', stop: 6 }],
+          referees: { seats: 1, hidden_seats: 0 },
+        }),
+        tampering((effect, self) =>
+          ownSegment(effect, self)?.epoch === 13
+            ? [effect, later(self.nowMs + ms, () => [twinOf(effect, self)])]
+            : [effect],
+        ),
+      );
+      const [mover] = withRole(result, 'cheater');
+      const seats = [0, 1].flatMap((epoch) => result.match.election.publicSeats(mover, epoch));
+      for (const peer of [mover, ...seats])
+        expect(result.peers[peer].convicted_at_s).toBeGreaterThan(14);
+    },
+  );
 });
 
 it('no hidden seat asks for a segment before its ticket is out', async () => {
