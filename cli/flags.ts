@@ -4,6 +4,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import { note } from '../report/terminal.js';
 import type { Loaded } from '../sim/scenario/load.js';
 import type { Scenario } from '../sim/scenario/schema.js';
+import { hasSectors } from '../sim/scenario/sectors.js';
 import type { Override } from '../sim/scenario/source.js';
 import { MOST_RUNS } from '../sim/sweep/grid.js';
 import type { Runner } from '../sim/sweep/trial.js';
@@ -67,13 +68,18 @@ export function threadCount(workers?: number): number {
   return workers ?? Math.min(availableParallelism(), MOST_WORKERS);
 }
 
-/** Real peers keep the wall clock, so unless told otherwise their matches take turns. */
+/** Real peers keep the wall clock, so unless told otherwise their matches take turns. So do those too large to fit together. */
 export function threadsFor(
   scenarios: readonly Scenario[],
   workers?: number,
 ): (left: number) => Promise<Runner> {
   const real = scenarios.some(({ network }) => network.transport === 'libp2p');
   const most = threadCount(workers ?? (real ? 1 : undefined));
-  return async (left) =>
-    (await import('../sim/sweep/threads.js')).openThreads(Math.min(most, left));
+  return async (left) => {
+    const fit =
+      workers === undefined && scenarios.some(hasSectors)
+        ? (await import('../sim/footprint.js')).matchesThatFit(scenarios)
+        : Infinity;
+    return (await import('../sim/sweep/threads.js')).openThreads(Math.min(most, fit, left));
+  };
 }

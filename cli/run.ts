@@ -10,13 +10,12 @@ import { RUN_RECORDING } from '../trace/folder.js';
 import { InputError } from '../trace/input.js';
 import type { Run } from '../sim/run.js';
 import { bundledScenarios, loadScenario, type Loaded } from '../sim/scenario/load.js';
-import { hasSectors } from '../sim/scenario/sectors.js';
 import { checkRuns, VIRTUAL_BY_DEFAULT } from '../sim/sweep/grid.js';
 import { deliver, outOption, type DeliveryFlags } from './deliver.js';
 import { overridesOf, runsOption, seedOption, setOption, threadsFor } from './flags.js';
 import { sayAssumed, workersOption, type ScenarioFlags } from './flags.js';
 import { interruptible } from './interrupt.js';
-import { relaunch } from './relaunch.js';
+import { relaunchedFor } from './relaunch.js';
 
 interface Flags extends ScenarioFlags, DeliveryFlags {
   runs?: number;
@@ -50,10 +49,7 @@ async function run(file: string, flags: Flags): Promise<void> {
   checkRuns([loaded], runs);
   if (flags.record && out === undefined)
     throw new InputError({ source: '--record' }, 'name a folder for it, with --out');
-  if (hasSectors(loaded.scenario) && !showConfig) {
-    const flags = (await import('../sim/footprint.js')).heapFlagsFor(loaded.scenario);
-    if (flags.length > 0) return relaunch(flags);
-  }
+  if (!showConfig && (await relaunchedFor([loaded.scenario], out !== undefined))) return;
   sayAssumed([loaded]);
   if (showConfig) {
     process.stdout.write(

@@ -15,6 +15,7 @@ import { EXIT } from './exit.js';
 import { overridesOf, runsOption, seedOption, setOption, splitAssignment } from './flags.js';
 import { threadsFor, sayAssumed, workersOption, type ScenarioFlags } from './flags.js';
 import { interruptible } from './interrupt.js';
+import { relaunchedFor } from './relaunch.js';
 
 interface Flags extends ScenarioFlags {
   vary?: Variation[];
@@ -58,6 +59,8 @@ async function sweep(file: string, flags: Flags): Promise<void> {
   const { vary = [], runs, queue, out } = flags;
   const grid = gridOf(file, overridesOf(flags), vary);
   checkRuns(grid.points, runs);
+  const scenarios = grid.points.map(({ scenario }) => scenario);
+  if (queue === undefined && (await relaunchedFor(scenarios))) return;
   sayAssumed(grid.points);
   if (out !== undefined) prepareFolder(out, 'plots');
 
@@ -65,10 +68,7 @@ async function sweep(file: string, flags: Flags): Promise<void> {
   const onWarning = (message: string): void => progress.aside(() => warn(message));
   const openRunner =
     queue === undefined
-      ? threadsFor(
-          grid.points.map(({ scenario }) => scenario),
-          flags.workers,
-        )
+      ? threadsFor(scenarios, flags.workers)
       : async (): Promise<Runner> =>
           (await import('../sim/queue/submit.js')).openQueue(queue, onWarning);
   const rows = new RunRows();

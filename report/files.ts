@@ -1,10 +1,11 @@
-import { accessSync, constants, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { accessSync, appendFileSync, constants, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { Run } from '../sim/run.js';
 import { onFile } from '../trace/input.js';
 
 const PROOF_NAME = /^peer-\d+\.json$/;
+const LINES_AT_ONCE = 4096;
 
 /** Before the run, so that a folder that cannot be written costs no result. */
 export function prepareFolder(folder: string, ...within: string[]): void {
@@ -25,6 +26,17 @@ export function writeWhole(path: string, text: string): void {
   onFile(path, () => writeFileAtomic.sync(path, text));
 }
 
+/** Whole or not at all, too, but piece by piece: a large match has more events than a string can hold. */
+function writeLines(path: string, values: readonly unknown[]): void {
+  const tmpfileCreated = (draft: string): void => {
+    for (let at = 0; at < values.length; at += LINES_AT_ONCE) {
+      const lines = values.slice(at, at + LINES_AT_ONCE).map((one) => `${JSON.stringify(one)}\n`);
+      appendFileSync(draft, lines.join(''));
+    }
+  };
+  onFile(path, () => writeFileAtomic.sync(path, '', { tmpfileCreated }));
+}
+
 /** result.json follows the data, and comes before the report, so that no failure to draw loses it. */
 export async function writeRun(folder: string, run: Run): Promise<void> {
   const { result, proofs, events } = run;
@@ -36,10 +48,7 @@ export async function writeRun(folder: string, run: Run): Promise<void> {
   for (const name of readdirSync(proofFolder)) {
     if (PROOF_NAME.test(name) && !files.has(name)) rmSync(join(proofFolder, name));
   }
-  writeWhole(
-    join(folder, 'events.jsonl'),
-    events.map((event) => `${JSON.stringify(event)}\n`).join(''),
-  );
+  writeLines(join(folder, 'events.jsonl'), events);
   writeWhole(join(folder, 'result.json'), asJson(result));
   // Nor may an earlier run's report stay, should this one's fail.
   onFile(report, () => rmSync(report, { force: true }));

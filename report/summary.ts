@@ -6,6 +6,7 @@ import { isModule, sourceOf, termOf, type KernelEntry } from '../sim/scenario/ke
 import { drawComparison } from './comparison.js';
 import { percent, plural, seconds } from './figures.js';
 import { drawTable } from './table.js';
+import { sectorsLine } from './sectors.js';
 import { inert } from './terminal.js';
 
 const MAX_ROWS = 32;
@@ -35,9 +36,12 @@ function drawHeading(
       (referees.near_seats ? 'seated by region, ' : '') +
       `${percent(referees.sample_rate)} sampled, ${referees.tally} tally` +
       (referees.budget === 'unlimited' ? '' : `, a budget of ${referees.budget} samples a second`),
+    sectorsLine(scenario) ?? [],
     `Kernels ${referees.kernels.map(drawKernel).join(', ')} ran on the ${colors.bold(backend)} backend. Digest ${digest.slice(0, 16)}`,
     ...(interrupted ? [colors.yellow('Interrupted: the figures cover only what was played.')] : []),
-  ].join('\n');
+  ]
+    .flat()
+    .join('\n');
 }
 
 function drawMachines({ machines }: Result, colors: Colors): string {

@@ -8,24 +8,44 @@ import type { Scenario } from './scenario/schema.js';
 
 /** Measured with the default seats and keepers, and then doubled to leave the collector room. */
 const BYTES = { peer: 250_000, retainedEpoch: 4000, conviction: 300 };
+/** An estimate, for a run that keeps its events. */
+const EVENT_BYTES = 200;
 const MIB = 2 ** 20;
 
-/** Node's flags for a process that can hold the match. None if this one can, and an InputError if none can. */
-export function heapFlagsFor(scenario: Scenario): string[] {
+function memoryMib(): number {
+  return Math.min(totalmem(), process.constrainedMemory() || Infinity) / MIB;
+}
+
+/** In MiB. Without sectors a match is small, and counts as nothing. */
+export function heapFor(scenario: Scenario, keepsEvents = false): number {
   const rules = rulesOf(scenario, []);
-  if (!rules.sectors) return [];
-  const { lastEpoch, retainedEpochs } = new Schedule(rules);
+  if (!rules.sectors) return 0;
+  const { flightEpochs, lastEpoch, retainedEpochs } = new Schedule(rules);
   const { peers, cheaters, corrupt_referees: liars } = scenario;
   const total = (entries: { count: number }[]): number =>
     entries.reduce((sum, { count }) => sum + count, 0);
   // An acquitter falls only with a cheater, which takes about two of them along.
   const convicts = 3 * total(cheaters) + total(liars.filter(({ lie }) => lie !== 'acquit'));
+  const verdicts = Math.min(peers, convicts);
+  // A hidden seat calls and votes, and a public one only votes.
+  const audits = flightEpochs * rules.sampleRate * (rules.seats + 2 * rules.hiddenSeats);
   const each =
     BYTES.peer +
     BYTES.retainedEpoch * Math.min(lastEpoch, retainedEpochs) +
-    BYTES.conviction * Math.min(peers, convicts);
-  const needed = Math.ceil((peers * each) / MIB);
-  const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity) / MIB;
+    BYTES.conviction * verdicts +
+    (keepsEvents ? EVENT_BYTES * (audits + verdicts) : 0);
+  return Math.ceil((peers * each) / MIB);
+}
+
+/** How many of the largest of them the machine can play at once. */
+export function matchesThatFit(scenarios: readonly Scenario[]): number {
+  const most = scenarios.reduce((mib, scenario) => Math.max(mib, heapFor(scenario)), 0);
+  return Math.max(1, Math.floor(memoryMib() / most));
+}
+
+/** Node's flags for a process that can hold the match. None if this one can, and an InputError if none can. */
+export function heapFlagsFor(scenario: Scenario, keepsEvents = false): string[] {
+  const [needed, memory] = [heapFor(scenario, keepsEvents), memoryMib()];
   if (needed > memory) {
     throw new InputError(
       { source: scenario.name },

@@ -11,7 +11,8 @@ import { InputError, quoted, readText } from '../trace/input.js';
 import type { LoadedKernel } from './plug-ins/load.js';
 
 export const PROOF_FORMAT = 1;
-const MAX_FILE_BYTES = 4 * 1024 * 1024;
+/** A proof holds the charter, and with the most peers, each on a track, that takes over half of this. */
+const MAX_FILE_BYTES = 8 * 1024 * 1024;
 
 /** Self-contained. Only `charter` and `proof` are evidence; the rest is read out of them, for a person. */
 export interface ProofFile extends Charge {
@@ -39,6 +40,30 @@ const bytes = z
 
 const evidence = z.looseObject({ charter: bytes, proof: bytes });
 
+interface Chartered {
+  match: Match;
+  /** The charter, in base64. */
+  text: string;
+  plugIns: readonly LoadedKernel[];
+}
+
+// The proofs of one match come one after another, and its charter may be megabytes long.
+let last: WeakRef<Chartered> | undefined;
+
+function chartered(charter: Bytes, plugIns: readonly LoadedKernel[]): Chartered {
+  const known = last?.deref();
+  if (
+    known?.plugIns.length === plugIns.length &&
+    known.plugIns.every((plugIn, i) => plugIn === plugIns[i]) &&
+    Buffer.compare(known.match.charter, charter) === 0
+  )
+    return known;
+  const match = new Match(nodeCrypto, new Uint8Array(charter), plugIns);
+  const read = { match, text: base64(charter), plugIns: [...plugIns] };
+  last = new WeakRef(read);
+  return read;
+}
+
 /**
  * Checks a proof from nothing but its bytes and the charter's. Throws a MissingPlugInError if that
  * takes a kernel which is neither built in nor among the `plugIns`.
@@ -48,9 +73,9 @@ export function verifyEvidence(
   packet: Bytes,
   plugIns: readonly LoadedKernel[] = [],
 ): Verification {
-  let match: Match;
+  let match: Match, text: string;
   try {
-    match = new Match(nodeCrypto, charter, plugIns);
+    ({ match, text } = chartered(charter, plugIns));
   } catch (error) {
     if (error instanceof ProtocolError) return { valid: false, reason: error.message };
     throw error;
@@ -73,7 +98,7 @@ export function verifyEvidence(
       peer,
       match: Buffer.from(match.id).toString('hex'),
       ...chargeIn(match, proof),
-      charter: base64(charter),
+      charter: text,
       proof: base64(packet),
     },
   };

@@ -18,8 +18,12 @@ export interface History {
   convicted?: number;
 }
 
-/** By referee, then by mover. */
-export type Votes = number[][];
+/** By referee, then by mover. Only pairs with a vote have an entry. */
+export type Votes = Map<number, number>[];
+
+function addVote(votes: Votes, referee: number, mover: number): void {
+  votes[referee].set(mover, (votes[referee].get(mover) ?? 0) + 1);
+}
 
 export interface Account {
   histories: History[];
@@ -57,7 +61,7 @@ export function accountOf(logged: readonly LoggedEvent[], peers: readonly Peer[]
     audits: [],
     accusations: [],
   }));
-  const [violations, passes] = [0, 1].map(() => peers.map(() => peers.map(() => 0)));
+  const [violations, passes] = [0, 1].map(() => peers.map(() => new Map<number, number>()));
   for (const { event, t_s: at, peer, mover, about, epoch, outcome, standing } of events) {
     if (event === 'cheat' || event === 'lie' || event === 'mischief') {
       histories[peer][event].push(at);
@@ -70,9 +74,9 @@ export function accountOf(logged: readonly LoggedEvent[], peers: readonly Peer[]
     } else if (event === 'vote' && outcome === 'violation') {
       histories[mover].accusations.push(at);
       if (cheating.has(segment(mover, epoch!))) histories[mover].cheatAccused ??= at;
-      violations[peer][mover]++;
+      addVote(violations, peer, mover);
     } else if (event === 'vote' && cheating.has(segment(mover, epoch!))) {
-      passes[peer][mover]++;
+      addVote(passes, peer, mover);
     }
   }
   return { histories, violations, passes, endS: events.at(-1)?.t_s ?? 0 };

@@ -4,6 +4,7 @@ import type { Run } from '../../../sim/run.js';
 import { sourceOf } from '../../../sim/scenario/kernels.js';
 import { ARCHITECTURE_LABELS } from '../../architectures.js';
 import { percent, plural } from '../../figures.js';
+import { sectorsLine } from '../../sectors.js';
 import { comparisonSection, drawHeadlines } from '../comparison.js';
 import { drawExpectations } from '../expectations.js';
 import { Gallery } from '../figure.js';
@@ -68,9 +69,10 @@ function drawLead(result: Result): Content {
   const { referees } = scenario;
   const network = scenario.network.transport === 'libp2p' ? 'real libp2p' : 'the virtual network';
   const kernels = referees.kernels.map((entry) => basename(sourceOf(entry)));
+  const sectors = sectorsLine(scenario);
   const unplayed = scenario.baselines.filter((baseline) => !(baseline in baselines));
   return [
-    markup`<p>${scenario.peers} peers for ${scenario.duration} s on ${network}, ${seedsOf(result)}. Each mover has ${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden, with a sample rate of ${percent(referees.sample_rate)} and the ${referees.tally} tally. The kernels (${kernels.join(', ')}) ran on the ${backend} backend.${scenario.network.signatures === 'modelled' && ' Signatures were modelled.'}</p>\n`,
+    markup`<p>${scenario.peers} peers for ${scenario.duration} s on ${network}, ${seedsOf(result)}. Each mover has ${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden, with a sample rate of ${percent(referees.sample_rate)} and the ${referees.tally} tally.${sectors && ` ${sectors}`} The kernels (${kernels.join(', ')}) ran on the ${backend} backend.${scenario.network.signatures === 'modelled' && ' Signatures were modelled.'}</p>\n`,
     result.interrupted &&
       notice('failure', 'Interrupted.', [
         runs > 1

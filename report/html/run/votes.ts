@@ -39,18 +39,19 @@ export function drawVotes(
   source: string,
   gallery: Gallery,
 ): Content {
-  const any = (votes: Votes): boolean => votes.some((row) => row.some((n) => n > 0));
+  const any = (votes: Votes): boolean => votes.some((row) => row.size > 0);
   const figure = (file: string, matrix: Matrix, caption: string): Content =>
     any(matrix.votes) &&
     gallery.figure(file, (width) => pictureOf(matrix, peers, source, width), caption);
-  const pairs = peers.flatMap((referee) =>
-    peers.flatMap((mover) => {
-      const cast = [violations, passes].map((votes) => votes[referee.index][mover.index]);
-      return cast.some((n) => n > 0)
-        ? [[referee.index, partOf(referee), mover.index, partOf(mover), ...cast]]
-        : [];
-    }),
-  );
+  const pairs = peers.flatMap((referee) => {
+    const rows = [violations[referee.index], passes[referee.index]];
+    return [...moversIn(rows)]
+      .sort((a, b) => a - b)
+      .map((mover) => {
+        const cast = rows.map((row) => row.get(mover) ?? 0);
+        return [referee.index, partOf(referee), mover, partOf(peers[mover]), ...cast];
+      });
+  });
   const table = drawTable({
     name: 'votes',
     head: ['Referee', 'Its part', 'Mover', 'Its part', 'Votes of “violation”', 'Cheats passed'],
@@ -90,6 +91,10 @@ export function drawVotes(
   ];
 }
 
+function moversIn(votes: Votes): Set<number> {
+  return new Set(votes.flatMap((row) => [...row.keys()]));
+}
+
 /** A group never mixes peers that cheated with peers that did not, so that it has one colour. */
 function partiesOf(peers: readonly Peer[], room: number): Party[] {
   const groups = new Map<string, Peer[]>();
@@ -97,7 +102,7 @@ function partiesOf(peers: readonly Peer[], room: number): Party[] {
   for (const peer of peers.toSorted((a, b) => rank(a) - rank(b))) {
     const idle = peer.cheat !== null && peer.cheated_at_s === null;
     const part = `${partOf(peer)}${idle ? ', idle' : ''}`;
-    groups.set(part, [...(groups.get(part) ?? []), peer]);
+    if (!groups.get(part)?.push(peer)) groups.set(part, [peer]);
   }
   return [...groups].flatMap(([part, members]) =>
     peers.length > room
@@ -108,8 +113,9 @@ function partiesOf(peers: readonly Peer[], room: number): Party[] {
 
 function pictureOf(matrix: Matrix, peers: readonly Peer[], source: string, width: number): Picture {
   const { title, votes } = matrix;
-  const referees = peers.filter(({ index }) => votes[index].some((n) => n > 0));
-  const movers = peers.filter(({ index }) => votes.some((row) => row[index] > 0));
+  const referees = peers.filter(({ index }) => votes[index].size > 0);
+  const judged = moversIn(votes);
+  const movers = peers.filter(({ index }) => judged.has(index));
   const labelled = (parties: Party[]): string[] =>
     parties.map(({ label }) => fitted(label, width / 3));
   const extent = (labels: string[]): number => Math.max(...labels.map((label) => widthOf(label)));
@@ -127,9 +133,10 @@ function pictureOf(matrix: Matrix, peers: readonly Peer[], source: string, width
 
   const cells = rows.flatMap((row, y) =>
     columns.flatMap((column, x) => {
+      const within = new Set(column.members.map(({ index }) => index));
       let n = 0;
       for (const referee of row.members)
-        for (const mover of column.members) n += votes[referee.index][mover.index];
+        for (const [mover, cast] of votes[referee.index]) if (within.has(mover)) n += cast;
       const tip = `${row.label} on ${column.label}: ${several(n, 'vote')}`;
       return n === 0 ? [] : { x, y, n, tip, key: matrix.keyOf(column.members[0]) };
     }),
