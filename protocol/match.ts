@@ -1,3 +1,4 @@
+import type { Batch, Finding, Kernel } from '../kernels/kernel.js';
 import { strideTicks } from '../kernels/thrust.js';
 import { anywhere, courseRoom, inRoom, layCourse, near } from '../physics/course.js';
 import { RANGES, wallsOf, type Limits } from '../physics/limits.js';
@@ -66,6 +67,8 @@ export class Match {
     readonly crypto: Crypto,
     readonly charter: Bytes,
     plugIns: readonly PlugIn[] = [],
+    /** Runs a kernel here and now, for a proof. */
+    readonly judge = (kernel: Kernel, batch: Batch): Finding => kernel.judge(batch),
   ) {
     const decoded = tryDecode(Charter, charter);
     if (!decoded?.rules) throw new ProtocolError('the charter is malformed');

@@ -12,10 +12,10 @@ export function voteFrom(segment: Segment, findings: readonly Finding[]): Vote {
   };
 }
 
-/** With the reference kernels, here and now. Proofs are checked this way, on no device. */
+/** Here and now, by default with the reference kernels. Proofs are checked this way, on no device. */
 export function recompute(match: Match, segment: Segment): Vote {
   return voteFrom(
     segment,
-    match.lineup.at(segment.envelope.epoch).map((kernel) => kernel.judge(segment.batch)),
+    match.lineup.at(segment.envelope.epoch).map((kernel) => match.judge(kernel, segment.batch)),
   );
 }

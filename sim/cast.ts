@@ -1,5 +1,6 @@
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import seedrandom from 'seedrandom';
+import { judgeBatch } from '../backends/js/js.js';
 import { keyFromSeed, nodeCrypto, peerIdOf } from '../net/crypto.js';
 import type { Identity } from '../peer/author.js';
 import { Cadence } from '../protocol/cadence.js';
@@ -16,7 +17,7 @@ import type { LoadedKernel } from './plug-ins/load.js';
 import type { Cheater, CorruptReferee, Fault } from './scenario/adversaries.js';
 import { nearSeatsOf } from './scenario/near-seats.js';
 import type { Scenario } from './scenario/schema.js';
-import { sectorsOf } from './scenario/sectors.js';
+import { hasSectors, sectorsOf } from './scenario/sectors.js';
 import { designIn, limitsIn } from './scenario/ships.js';
 import { hasSurroundings, hullsOf, surroundingsOf } from './scenario/surroundings.js';
 import { SIGNATURES, type Signatures } from './signatures.js';
@@ -71,7 +72,9 @@ export function secretFor(seed: number, purpose: string): Bytes {
 }
 
 export function matchOf({ scenario, charter, plugIns }: Cast): Match {
-  return new Match(SIGNATURES[scenario.network.signatures].crypto, charter, plugIns);
+  // Each of thousands of peers checks every proof. Proofs that are written are checked by the reference too.
+  const judge = hasSectors(scenario) ? judgeBatch : undefined;
+  return new Match(SIGNATURES[scenario.network.signatures].crypto, charter, plugIns, judge);
 }
 
 export function isHonest({ cheating, lying }: Part): boolean {

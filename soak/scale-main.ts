@@ -62,20 +62,29 @@ async function measure(scenario: Scenario): Promise<void> {
     };
     return backend;
   };
-  const { result } = (await runAndMeasure(scenario, {}, timed)).run;
+  const cost = (): object => {
+    const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
+    return {
+      wall_s: Math.round(performance.now() / 100) / 10,
+      cpu_s: Math.round((userCPUTime + systemCPUTime) / 1e5) / 10,
+      kernels_s: Math.round(kernelsMs) / 1000,
+      peak_mb: Math.round(maxRSS / 1024),
+    };
+  };
+  let beforeBaselines: object | undefined;
+  const onProgress = (architecture: string): void => {
+    if (architecture !== 'peers') beforeBaselines ??= cost();
+  };
+  const { result } = (await runAndMeasure(scenario, { onProgress }, timed)).run;
   const shown = ({ metrics }: { metrics: Metrics }): object =>
     Object.fromEntries(SHOWN.map((name) => [name, metrics[name]]));
   const baselines = Object.entries(result.baselines).map(([name, its]) => [name, shown(its)]);
-  const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
   console.log(
     JSON.stringify({
       size: scenario.peers,
       backend: result.backend,
       digest: result.digest,
-      wall_s: Math.round(performance.now() / 100) / 10,
-      cpu_s: Math.round((userCPUTime + systemCPUTime) / 1e5) / 10,
-      kernels_s: Math.round(kernelsMs) / 1000,
-      peak_mb: Math.round(maxRSS / 1024),
+      ...(beforeBaselines ?? cost()),
       peers: shown(result),
       ...(Object.fromEntries(baselines) as object),
     }),

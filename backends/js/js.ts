@@ -25,7 +25,7 @@ const RUNS = new Map<Kernel, (batch: Batch, from: number, totals: Totals) => num
 const REFERENCE_SAMPLES = 8;
 const totals: Totals = new Int32Array(CHECKSUM + 1);
 
-function judge(kernel: Kernel, batch: Batch): Finding {
+export function judgeBatch(kernel: Kernel, batch: Batch): Finding {
   const run = RUNS.get(kernel);
   if (!run || batch.limits.scene) return kernel.judge(batch);
   const { limits, planes } = batch;
@@ -47,7 +47,7 @@ function judge(kernel: Kernel, batch: Batch): Finding {
 export function judgeInJs(kernels: readonly Kernel[], samples: Samples): Finding[] {
   const batch = batchFrom(samples);
   for (const { fields } of kernels) for (const field of fields) planeOf(batch, field);
-  return kernels.map((kernel) => judge(kernel, batch));
+  return kernels.map((kernel) => judgeBatch(kernel, batch));
 }
 
 export function openJs(): Backend {
