@@ -23,8 +23,8 @@ export default defineConfig(({ mode }) => ({
     // Node loads the build itself. The runner would turn each use of an import into a getter's call.
     server: { deps: { external: [/\/dist\/.*\.js$/] } },
     include: ['test/**/*.test.ts'],
-    // Many tests wait on a clock or a socket, so even two cores are better used by two files at once.
-    maxWorkers: Math.max(2, Math.min(8, availableParallelism() - 1)),
+    // Many tests wait on a clock or a socket, so even two cores are better used by three files at once.
+    maxWorkers: Math.max(3, Math.min(8, availableParallelism() - 1)),
     setupFiles: ['test/support/setup.ts'],
     // Generous, so that only a hang fails: no test may depend on this machine's speed.
     testTimeout: 300_000,

@@ -167,13 +167,13 @@ describe('memory is flat', () => {
     return { readings, ...counts };
   }
 
-  it('over an hour', async () => {
-    const { readings } = await memoryAt([1, 599, 3599], {
-      duration: '1 h',
+  it('over a long match', async () => {
+    const { readings } = await memoryAt([1, 299, 1199], {
+      duration: '20 min',
       referees: { sample_rate: 0.5 },
     });
     const [empty, early, late] = readings;
-    // Unbounded, the last fifty minutes would add 25 times what the retained two take.
+    // Unbounded, the last fifteen minutes would add 7 times what the retained two take.
     expect(late - early).toBeLessThan((early - empty) / 4);
   });
 

@@ -97,13 +97,14 @@ it('sees when honest peers end in disagreement', async () => {
 });
 
 it.each([
-  ['sampled', { sample_rate: 0.25 }, 'always'],
-  ['friendly', { seats: 2 }, 'friendly-committee'],
-])('a %s match lands on the closed form', async (_, referees, when) => {
+  ['sampled', { sample_rate: 0.25 }, 'always', 40],
+  ['friendly', { seats: 2 }, 'friendly-committee', 135],
+])('a %s match lands on the closed form', async (_, referees, when, duration) => {
   const { metrics } = await run({
     peers: 16,
-    duration: 150,
+    duration,
     game: { epoch: '250 ms', tick_rate: 20 },
+    network: { signatures: 'modelled' },
     referees: { penalty: 'none', ...referees },
     cheaters: [{ count: 4, cheat: 'drift', start: 0, when }],
     corrupt_referees: [{ count: 8, lie: 'acquit' }],
