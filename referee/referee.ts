@@ -279,20 +279,16 @@ export class Referee {
     const { sectors, election } = this.match;
     if (!sectors || author === this.self) return this.audits.open(mover, epoch);
     if (epoch < 0) return undefined;
-    if (election.holdsPublicSeat(this.self, mover, epoch)) return this.audits.open(mover, epoch);
-    const audit = this.audits.find(mover, epoch);
-    if (!audit && !this.looksBackAt(mover, epoch)) return undefined;
-    if (!election.holdsPublicSeat(author, mover, epoch)) return undefined;
-    return audit ?? this.audits.open(mover, epoch);
-  }
-
-  /** An old audit is cleared as each epoch ends, and the votes that were fetched for it may come later. */
-  private looksBackAt(mover: number, epoch: number): boolean {
-    return (
-      epoch < this.epoch - this.match.schedule.glimpsedEpochs &&
-      this.archive.follows(mover) &&
-      this.standings.isConvicted(mover)
-    );
+    // An audit that has been cleared would have votes and no commitments. Only a keeper that looks back wants that.
+    const cleared = epoch < this.epoch - this.match.schedule.glimpsedEpochs;
+    if (!cleared && election.holdsPublicSeat(this.self, mover, epoch))
+      return this.audits.open(mover, epoch);
+    const wanted = cleared
+      ? this.archive.follows(mover) && this.standings.isConvicted(mover)
+      : this.audits.find(mover, epoch) !== undefined;
+    return wanted && election.holdsPublicSeat(author, mover, epoch)
+      ? this.audits.open(mover, epoch)
+      : undefined;
   }
 
   private record(

@@ -98,6 +98,7 @@ export class Post implements Annex {
     const { election, schedule } = this.match;
     const { author: mover, epoch } = envelope;
     for (const seat of election.publicSeats(mover, epoch)) {
+      if (seat === this.self) continue;
       this.errands.add({
         kind: 'votes',
         author: seat,
@@ -183,7 +184,7 @@ export class Post implements Annex {
   }
 
   private takeVotes(votes: Envelope, nowMs: number): Refusal | undefined {
-    if (this.isFarAhead(votes, nowMs)) return undefined;
+    if (votes.author === this.self || this.isFarAhead(votes, nowMs)) return undefined;
     this.outbox.verified();
     if (!votes.authentic || !votes.has('refereeing')) return 'forged';
     if (!votes.refereeing) return 'malformed';

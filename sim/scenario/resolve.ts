@@ -1,5 +1,5 @@
 // The checks and defaults that depend on more than one key.
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { RangesError } from '../../physics/limits.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { quoted } from '../../trace/input.js';
@@ -47,6 +47,15 @@ export function resolveScenario(
     return absolute;
   };
 
+  const table = (name: string): string => {
+    const path = ['network', 'latency'];
+    const hint = '; give a time such as 40 ms, or the path of a CSV table';
+    const absolute = file(path, name, hint);
+    if (statSync(absolute).isDirectory())
+      throw source.error(path, `${absolute} is a folder${hint}`);
+    return absolute;
+  };
+
   const tracks = parsed.tracks && resolveTracks(parsed.tracks, source, file);
   const { format, name = defaultName, time_scale = network.time_scale, ...rest } = parsed;
   const scenario: Scenario = {
@@ -56,14 +65,7 @@ export function resolveScenario(
     tracks,
     network: {
       ...network,
-      latency:
-        typeof network.latency === 'string'
-          ? file(
-              ['network', 'latency'],
-              network.latency,
-              '; give a time such as 40 ms, or the path of a CSV table',
-            )
-          : network.latency,
+      latency: typeof network.latency === 'string' ? table(network.latency) : network.latency,
       time_scale,
       faults: network.faults.map(counted),
     },

@@ -150,6 +150,20 @@ it('detection matches the closed form', async () => {
   expect(Math.abs(seen - p)).toBeLessThan(3 * Math.sqrt((p * (1 - p)) / cheating_batches));
 });
 
+it('looking back reopens no other audit, and so suspects and fetches nothing more', async () => {
+  const { notes, metrics } = await stage(
+    sectored({
+      duration: 14,
+      game: { tick_rate: 10 },
+      cheaters: [{ count: 4, cheat: 'drift', start: 0 }],
+      referees: { penalty: 'none', sample_rate: 0.1, seats: 6, keepers: 8 },
+    }),
+  );
+  const stale = ({ what, epoch, atMs }) => what === 'holds' && atMs > 1000 * (epoch + 3);
+  expect(metrics.detection_p95_s).toBeGreaterThan(10);
+  expect(notes.filter((note) => stale(note) || note.what === 'suspected')).toEqual([]);
+});
+
 describe('no escape', () => {
   const once = { cheat: 'teleport', start: 1.5, every: 'once' };
   const unaudited = { sample_rate: 0 };

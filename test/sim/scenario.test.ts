@@ -87,6 +87,7 @@ describe('refuses', () => {
     ],
     ['network: { latency: 40 kg }', '"40 kg" is not a time'],
     ['network: { latency: 40 }', 'it must be from 0 to 10 s (a bare number is in s)'],
+    ['network: { latency: ./ }', 's.yaml:1:21: network.latency: '],
     ['network: { latency: gone.csv }', 's.yaml:1:21: network.latency: there is no file'],
     ['referees: { sample_rate: 50 }', 'from 0 to 1, or 0% to 100%'],
     ['peers: 4\nreferees: { seats: 4 }', 's.yaml:2:20: referees.seats: 4 seats need 5 peers'],
