@@ -14,6 +14,7 @@ const layers = [
   'sim',
   'embed',
   'report',
+  'viewer',
   'cli',
 ];
 const core = '^(physics|kernels|protocol|referee|peer)/';

@@ -1,0 +1,119 @@
+// What the viewer's server says, and what its pages read. Lengths are metres, and z is up. Peers are
+// numbered by their place in the roster.
+
+export type Point = [x: number, y: number, z: number];
+export type Standing = 'clear' | 'suspected' | 'convicted';
+
+/** `GET /api/match`: all that never changes. */
+export interface MatchInfo {
+  format: 1;
+  name: string;
+  /** Whether it is being played now. */
+  live: boolean;
+  tick_rate: number;
+  epoch_ticks: number;
+  /** The last tick of flight. */
+  ticks: number;
+  /** Verdicts go on for a few epochs after that, up to this tick. */
+  end_tick: number;
+  /** The arena's size, about the origin. Null for tracks, which know no walls. */
+  bounds: Point | null;
+  target_radius: number;
+  /** Each a lap of targets. */
+  courses: Point[][];
+  ships: { id: string; radius: number; course: number | null; human: boolean }[];
+  bodies: { kind: 'well' | 'asteroid'; radius: number }[];
+}
+
+/**
+ * `GET /api/frames?from=TICK&count=N&step=TICKS` gives `count` frames as little-endian 32-bit floats,
+ * or fewer where there are no more yet. A frame is its tick, these for each ship, and then x, y and z
+ * for each body. Throttles are from 0 to 1, and `flying` is 0 once a ship has stopped for good.
+ */
+// prettier-ignore
+export const SHIP_FLOATS = [
+  'x', 'y', 'z', 'qw', 'qx', 'qy', 'qz', 'main', 'pitch', 'yaw', 'targets', 'flying',
+] as const;
+
+/** One of `GET /api/peers`, as of a tick. */
+export interface PeerState {
+  index: number;
+  id: string;
+  position: Point;
+  velocity: Point;
+  orientation: [w: number, x: number, y: number, z: number];
+  targets_reached: number;
+  standing: Standing;
+  ejected: boolean;
+  /** Whether a person is flying it now. */
+  piloted: boolean;
+}
+
+/** `GET /api/state`, or `?tick=N`. Without a tick: the newest of a live match, the last of a replay. */
+export interface State {
+  tick: number;
+  peers: PeerState[];
+}
+
+/** One of `GET /api/marks`, in order of tick: what the honest peers saw. */
+export type Mark =
+  | { kind: 'dispute'; tick: number; peer: number; epoch: number }
+  | { kind: 'suspicion'; tick: number; peer: number; until_tick: number; reason: string }
+  | { kind: 'conviction'; tick: number; peer: number };
+
+/** `GET /api/truth`: the injector's record, which no peer sees. */
+export interface Truth {
+  peers: { role: 'honest' | 'cheater' | 'corrupt-referee'; cheat: string | null; lie: string | null }[];
+  deeds: { kind: 'cheat' | 'lie' | 'mischief'; tick: number; peer: number; what: string }[];
+}
+
+/** One of `GET /api/verdicts`. The proof itself is `GET /api/proofs/PEER`. */
+export interface VerdictSummary {
+  peer: number;
+  /** When the first honest peer convicted it. */
+  tick: number;
+  /** Null for a majority's verdict, which has no proof. */
+  offence: string | null;
+  detail: string;
+}
+
+/** `GET /api/verdicts/PEER`. */
+export interface Explanation extends VerdictSummary {
+  /** The segment that the verdict turns on, if it turns on one. For a liar it is another peer's. */
+  segment: {
+    mover: number;
+    epoch: number;
+    /** The tick of each path's first point. */
+    first_tick: number;
+    first_bad_tick: number | null;
+    claimed: Point[];
+    /** The same controls, flown by the rules from the last good sample. Null where there are none. */
+    lawful: Point[] | null;
+    committee: {
+      peer: number;
+      seat: 'public' | 'hidden';
+      /** Null if it revealed none. */
+      vote: { outcome: 'clean' | 'violation'; first_bad_tick: number | null; true: boolean } | null;
+    }[];
+  } | null;
+}
+
+/** Each from −1 to 1. */
+export interface Sticks {
+  /** Where to fly, seen from behind the ship. */
+  right: number;
+  forward: number;
+  up: number;
+  turn: number;
+}
+
+/** What the WebSocket at `/api/stream` sends as text. A binary message is one frame. */
+export type StreamMessage =
+  | { type: 'marks'; marks: Mark[]; deeds: Truth['deeds'] }
+  | { type: 'pilots'; piloted: number[] }
+  | { type: 'end' };
+
+/** With any status but 200. */
+export interface ApiError {
+  error: { code: string; message: string };
+}
