@@ -34,6 +34,18 @@ export default {
       to: { dependencyTypes: ['core'] },
     },
     {
+      name: 'pages-know-only-the-api',
+      severity: 'error',
+      from: { path: '^viewer/page/' },
+      to: { pathNot: '^(viewer/page/|viewer/api\\.ts$|node_modules/)' },
+    },
+    {
+      name: 'only-pages-import-pages',
+      severity: 'error',
+      from: { pathNot: '^(viewer/page|test)/' },
+      to: { path: '^viewer/page/' },
+    },
+    {
       name: 'no-cycles',
       severity: 'error',
       from: {},

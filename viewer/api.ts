@@ -1,6 +1,9 @@
 // What the viewer's server says, and what its pages read. Lengths are metres, and z is up. Peers are
 // numbered by their place in the roster.
 
+// `npm run build:pages` bundles the pages into one flat folder, dist/viewer/public/. Its index.html is
+// served at `/`, its pilot.html at `/pilot`, and every other file at `/NAME`.
+
 export type Point = [x: number, y: number, z: number];
 export type Standing = 'clear' | 'suspected' | 'convicted';
 
