@@ -1,0 +1,51 @@
+import { Box3, Group, Sphere, Vector3 } from 'three';
+import type { Explanation } from '../../api.js';
+import { COLOUR } from './palette.js';
+import { Strokes } from './strokes.js';
+
+export type Segment = NonNullable<Explanation['segment']>;
+
+const GAP = COLOUR.convicted.clone().multiplyScalar(0.35);
+
+/** A segment's claimed path, solid, beside the dashed one that the rules give. */
+export class Evidence extends Group {
+  readonly claimed: Vector3[];
+  readonly lawful: Vector3[];
+  readonly bounds: Sphere;
+
+  constructor(readonly segment: Segment) {
+    super();
+    this.claimed = segment.claimed.map((point) => new Vector3(...point));
+    this.lawful = (segment.lawful ?? []).map((point) => new Vector3(...point));
+    this.bounds = new Box3()
+      .setFromPoints([...this.claimed, ...this.lawful])
+      .getBoundingSphere(new Sphere());
+
+    const stroke = (linewidth: number) =>
+      new Strokes(this.claimed.length, { linewidth, depthTest: false });
+    const [gaps, claimed, lawful] = [stroke(1), stroke(4), stroke(2.5)];
+    const colour = segment.first_bad_tick === null ? COLOUR.clear : COLOUR.convicted;
+    this.claimed.forEach((point, i) => {
+      if (i > 0) claimed.put(this.claimed[i - 1], point, colour);
+      if (!this.lawful[i]) return;
+      if (i % 2) lawful.put(this.lawful[i - 1], this.lawful[i], COLOUR.plain);
+      else gaps.put(point, this.lawful[i], GAP);
+    });
+    this.add(gaps, claimed, lawful);
+    this.children.forEach((part, i) => (part.renderOrder = 1 + i));
+  }
+
+  /** The compass bearing from which the paths are seen side on, in radians. */
+  get bearing(): number {
+    const span = new Vector3().subVectors(this.claimed.at(-1)!, this.claimed[0]);
+    return Math.atan2(span.y, span.x) + Math.PI / 2;
+  }
+
+  release(): void {
+    this.removeFromParent();
+    for (const part of this.children as Strokes[]) {
+      part.geometry.dispose();
+      part.material.dispose();
+    }
+  }
+}

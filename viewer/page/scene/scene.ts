@@ -1,0 +1,217 @@
+import {
+  DirectionalLight,
+  HemisphereLight,
+  MathUtils,
+  Quaternion,
+  Scene,
+  Sphere,
+  Vector3,
+  WebGLRenderer,
+} from 'three';
+import type { MatchInfo } from '../../api.js';
+import { FIELD, Frames, shipAt } from '../frames.js';
+import { sky, walls } from './arena.js';
+import { Bodies } from './bodies.js';
+import { Evidence, type Segment } from './evidence.js';
+import { Rig } from './rig.js';
+import { Ships, type Looks } from './ships.js';
+import { Targets } from './targets.js';
+import { Trails } from './trails.js';
+
+/** In CSS pixels, from the canvas's top left corner. */
+export interface Spot {
+  x: number;
+  y: number;
+  radius: number;
+}
+
+/** The share of the flying ships that the orbit camera keeps in view. */
+const PACK = 0.85;
+const point = new Vector3();
+
+/**
+ * A match in three dimensions, in a number of draw calls that does not depend on its size. Add to
+ * `frames`, and call `draw` on each animation frame. The canvas's size is the style sheet's to set.
+ */
+export class MatchScene {
+  readonly frames: Frames;
+  readonly rig: Rig;
+  /** The frame that was last drawn. */
+  readonly pose: Float32Array;
+  /** Which way the follow camera faces, in radians from +x towards +y. Unset: the way of flight. */
+  bearing?: number;
+  evidence?: Evidence;
+
+  private readonly renderer: WebGLRenderer;
+  private readonly scene = new Scene();
+  private readonly sky = sky();
+  private readonly lamp = new DirectionalLight('#fff4e6', 2.6);
+  private readonly ships: Ships;
+  private readonly trails: Trails;
+  private readonly targets: Targets;
+  private readonly bodies: Bodies;
+  private readonly subject = new Sphere();
+  private followedShip: number | null = null;
+  private course?: number;
+  private size = { width: 0, height: 0 };
+  private lastMs = 0;
+  private drawn?: { tick: number; looks: Looks; eye: Vector3; turn: Quaternion };
+
+  /** Unless it is `interactive`, the scene leaves the canvas's touches and clicks to the page. */
+  constructor(
+    private readonly canvas: HTMLCanvasElement,
+    private readonly info: MatchInfo,
+    { interactive = true } = {},
+  ) {
+    this.renderer = new WebGLRenderer({ canvas, antialias: true });
+    this.frames = new Frames(info);
+    this.pose = new Float32Array(this.frames.frameFloats);
+    this.rig = new Rig(interactive ? canvas : null);
+    this.ships = new Ships(info);
+    this.trails = new Trails(info);
+    this.targets = new Targets(info);
+    this.bodies = new Bodies(info);
+
+    const skylight = new HemisphereLight('#dce8ff', '#3a4670', 1.7);
+    skylight.position.set(0, 0, 1);
+    this.scene.add(this.sky, skylight, this.lamp);
+    this.scene.add(this.bodies, this.targets, this.trails, this.ships);
+    if (info.bounds) this.scene.add(walls(info.bounds));
+    canvas.addEventListener('webglcontextrestored', () => this.invalidate());
+  }
+
+  get followed(): number | null {
+    return this.followedShip;
+  }
+
+  /** Flies behind a ship, or with null orbits them all. */
+  follow(ship: number | null): void {
+    this.followedShip = ship;
+    this.course = undefined;
+    this.rig.cut();
+    this.invalidate();
+  }
+
+  /** Shows a segment's two paths and looks at them, or with null puts them away. */
+  examine(segment: Segment | null): void {
+    this.evidence?.release();
+    this.evidence = segment?.claimed.length ? new Evidence(segment) : undefined;
+    if (this.evidence) this.scene.add(this.evidence);
+    this.follow(null);
+  }
+
+  /** Makes the next `draw` draw, though its tick and looks are the last one's. */
+  invalidate(): void {
+    this.drawn = undefined;
+  }
+
+  /** Draws a moment, which may lie between ticks. False if there was nothing new to draw. */
+  draw(tick: number, looks: Looks): boolean {
+    const { pose, rig } = this;
+    const { camera } = rig;
+    if (!this.fit() || !this.frames.blend(tick, pose)) return false;
+    const nowMs = performance.now();
+    rig.track(this.subject, this.aim(), (nowMs - this.lastMs) / 1000);
+    this.lastMs = nowMs;
+
+    const still =
+      this.drawn?.tick === pose[0] &&
+      this.drawn.looks === looks &&
+      this.drawn.eye.distanceTo(camera.position) < 0.2 * this.pixel * rig.range &&
+      this.drawn.turn.angleTo(camera.quaternion) < 0.2 * this.pixel;
+    if (still) return false;
+    this.drawn = {
+      tick: pose[0],
+      looks,
+      eye: camera.position.clone(),
+      turn: camera.quaternion.clone(),
+    };
+
+    this.sky.position.copy(camera.position);
+    this.sky.scale.setScalar(camera.far / 2);
+    this.lamp.position.set(-0.6, 0.8, 0.6).applyQuaternion(camera.quaternion);
+    this.bodies.show(pose);
+    this.targets.show(pose, this.followed ?? this.evidence?.segment.mover ?? null);
+    this.trails.show(pose, this.frames, looks.standings, this.evidence ? 0.12 : 0.8);
+    this.ships.show(pose, looks, camera, this.pixel);
+    this.renderer.render(this.scene, camera);
+    return true;
+  }
+
+  /** Where a ship, or a place, was last drawn. Undefined if it is out of view. */
+  locate(what: number | Vector3): Spot | undefined {
+    const { camera } = this.rig;
+    if (typeof what === 'number') point.fromArray(this.pose, shipAt(what));
+    else point.copy(what);
+    const span = this.pixel * point.distanceTo(camera.position);
+    const { x, y, z } = point.project(camera);
+    if (Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) > 1) return undefined;
+    return {
+      x: ((1 + x) / 2) * this.size.width,
+      y: ((1 - y) / 2) * this.size.height,
+      radius: typeof what === 'number' ? this.ships.size(what, span) / span : 0,
+    };
+  }
+
+  /** The ship nearest to a click, if one is within a finger's width. */
+  pick(x: number, y: number): number | undefined {
+    let [nearest, least] = [undefined as number | undefined, 20];
+    for (let ship = 0; ship < this.info.ships.length; ship++) {
+      const spot = this.locate(ship);
+      const gap = spot ? Math.hypot(spot.x - x, spot.y - y) - spot.radius : Infinity;
+      if (gap < least) [nearest, least] = [ship, gap];
+    }
+    return nearest;
+  }
+
+  /** The angle that one pixel spans. */
+  private get pixel(): number {
+    return (2 * Math.tan(MathUtils.degToRad(this.rig.camera.fov / 2))) / this.size.height;
+  }
+
+  private fit(): boolean {
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    if (width === 0 || height === 0) return false;
+    if (width !== this.size.width || height !== this.size.height) {
+      this.size = { width, height };
+      this.renderer.setDrawingBufferSize(width, height, Math.min(2, devicePixelRatio));
+      this.rig.camera.aspect = width / height;
+      this.invalidate();
+    }
+    return true;
+  }
+
+  /** Sets the camera's subject, and returns the way that it should face. */
+  private aim(): number | undefined {
+    const { subject, followed, evidence, info } = this;
+    if (followed !== null) {
+      subject.center.fromArray(this.pose, shipAt(followed));
+      subject.radius = 8 * info.ships[followed].radius;
+      return this.bearing ?? this.wayOfFlight(followed);
+    }
+    if (evidence) {
+      subject.copy(evidence.bounds);
+      subject.radius = 1.25 * subject.radius + 2 * info.ships[evidence.segment.mover].radius;
+      return evidence.bearing;
+    }
+    const all = info.ships.map((_, ship) => shipAt(ship));
+    const flying = all.filter((at) => this.pose[at + FIELD.flying]);
+    const places = (flying.length ? flying : all).map((at) =>
+      new Vector3().fromArray(this.pose, at),
+    );
+    subject.center.set(0, 0, 0);
+    for (const place of places) subject.center.addScaledVector(place, 1 / places.length);
+    const spread = Float32Array.from(places, (place) => place.distanceTo(subject.center)).sort();
+    subject.radius = spread[Math.floor(PACK * spread.length)] + 6 * info.ships[0].radius;
+    return undefined;
+  }
+
+  private wayOfFlight(ship: number): number | undefined {
+    const past = this.frames.atOrBefore(this.pose[0] - this.info.tick_rate);
+    if (past) {
+      const { x, y } = point.fromArray(past, shipAt(ship)).sub(this.subject.center).negate();
+      if (Math.hypot(x, y) > this.info.ships[ship].radius) this.course = Math.atan2(y, x);
+    }
+    return this.course;
+  }
+}

@@ -1,0 +1,63 @@
+import {
+  BufferGeometry,
+  ConeGeometry,
+  Float32BufferAttribute,
+  PlaneGeometry,
+  RingGeometry,
+} from 'three';
+import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
+import type { Point } from '../../api.js';
+
+/** A dart of about unit radius, with its nose along +x and its fin along +z. */
+export function hull(): BufferGeometry {
+  const nose: Point = [1.15, 0, 0];
+  const [spine, keel, stern]: Point[] = [
+    [-0.3, 0, 0.3],
+    [-0.4, 0, -0.2],
+    [-0.65, 0, 0],
+  ];
+  const faces: [shade: number, ...corners: Point[]][] = [
+    [0.9, spine, stern, [-0.85, 0, 0.62]],
+    ...[1, -1].flatMap((side): typeof faces => {
+      const [root, tip]: Point[] = [
+        [-0.55, 0.3 * side, 0],
+        [-0.85, 0.85 * side, -0.12],
+      ];
+      return [
+        [1, nose, root, spine],
+        [0.6, nose, root, keel],
+        [0.35, spine, root, stern],
+        [0.35, keel, root, stern],
+        [0.55, [0.45, 0.12 * side, 0], tip, root],
+      ];
+    }),
+  ];
+  const corners = faces.flatMap(([, ...points]) => points.flat());
+  const shades = faces.flatMap(([shade]) => Array<number>(9).fill(shade));
+  return new BufferGeometry()
+    .setAttribute('position', new Float32BufferAttribute(corners, 3))
+    .setAttribute('color', new Float32BufferAttribute(shades, 3));
+}
+
+/** A flame from the origin to x = −1, white at its root and fading to its tip. */
+export function flame(): BufferGeometry {
+  const cone = new ConeGeometry(1, 1, 8, 1, true).translate(0, 0.5, 0).rotateZ(Math.PI / 2);
+  const corners = cone.getAttribute('position');
+  const shades = Array.from({ length: corners.count }, (_, i) =>
+    corners.getX(i) > -0.5 ? [1, 0.9, 0.7, 0.9] : [1, 0.35, 0.08, 0.05],
+  );
+  return cone.setAttribute('color', new Float32BufferAttribute(shades.flat(), 4));
+}
+
+/** The outlines that stand round a ship, so that no meaning rests on colour alone. */
+export const BADGES = {
+  suspected: () => new RingGeometry(1.2, 1.4, 3, 1, Math.PI / 2),
+  convicted: () =>
+    fourWays((angle) => new PlaneGeometry(0.6, 0.17).translate(0.95, 0, 0).rotateZ(angle)),
+  truth: () => new RingGeometry(1.5, 1.6, 4),
+  disputed: () => new RingGeometry(1.02, 1.1, 32),
+};
+
+function fourWays(part: (angle: number) => BufferGeometry): BufferGeometry {
+  return mergeGeometries([1, 3, 5, 7].map((eighths) => part((eighths * Math.PI) / 4)));
+}

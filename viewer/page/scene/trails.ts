@@ -1,0 +1,51 @@
+import { Color, CustomBlending, MaxEquation, Vector3 } from 'three';
+import type { MatchInfo, Standing } from '../../api.js';
+import { shipAt, type Frames } from '../frames.js';
+import { COLOUR } from './palette.js';
+import { Strokes } from './strokes.js';
+
+/** How far back a page must keep its frames. */
+export const TRAIL_S = 3;
+const [from, to] = [new Vector3(), new Vector3()];
+const [fromColour, toColour] = [new Color(), new Color()];
+
+/** Drawn from past frames, not past pictures, so that they are right after a jump in time. */
+export class Trails extends Strokes {
+  private readonly ticks: number;
+  private readonly spacing: number;
+
+  constructor(info: MatchInfo) {
+    const ships = info.ships.length;
+    const pieces = Math.max(4, Math.min(60, Math.floor(6000 / ships)));
+    // Taking the brighter of two colours fades a trail into the sky, and hides its joints.
+    super(ships * (pieces + 1), {
+      linewidth: ships > 100 ? 1.2 : 2,
+      blending: CustomBlending,
+      blendEquation: MaxEquation,
+    });
+    this.ticks = TRAIL_S * info.tick_rate;
+    this.spacing = Math.ceil(this.ticks / pieces);
+  }
+
+  show(pose: Float32Array, frames: Frames, standings: Standing[], strength: number): void {
+    const now = pose[0];
+    const light = (frame: Float32Array) => strength * (1 - (now - frame[0]) / this.ticks) ** 2.4;
+    this.begin();
+    let newer = pose;
+    for (let tick = now - (now % this.spacing); tick >= 0; tick -= this.spacing) {
+      const older = frames.atOrBefore(tick);
+      if (!older || now - older[0] > this.ticks) break;
+      if (older[0] === newer[0]) continue;
+      const [fromLight, toLight] = [light(newer), light(older)];
+      for (let ship = 0; ship < standings.length; ship++) {
+        this.put(
+          from.fromArray(newer, shipAt(ship)),
+          to.fromArray(older, shipAt(ship)),
+          fromColour.copy(COLOUR[standings[ship]]).multiplyScalar(fromLight),
+          toColour.copy(COLOUR[standings[ship]]).multiplyScalar(toLight),
+        );
+      }
+      newer = older;
+    }
+  }
+}
