@@ -14,6 +14,8 @@ export interface Setup {
   backend: Backend;
   observe(node: number, note: Note, atMs: number): void;
   progress?(atMs: number): void;
+  /** The virtual network asks before its clock moves on to `atMs`, and waits for the answer. */
+  pace?(atMs: number): Promise<void> | undefined;
   /** On the wall clock: match seconds in a real one. */
   timeScale?: number;
   /** The virtual network calls it once for each packet that is sent to an audience, and waits for it before delivering. */

@@ -46,6 +46,11 @@ class VirtualNetwork implements Wiring {
     const { agenda, setup } = this;
     this.board.start();
     for (let next = agenda.take(); next && !setup.signal?.aborted; next = agenda.take()) {
+      if (setup.pace && next.atMs > this.clockMs) {
+        setup.progress?.(this.clockMs);
+        await setup.pace(next.atMs);
+        if (setup.signal?.aborted) break;
+      }
       this.clockMs = next.atMs;
       const working = next.task();
       if (working) await working;

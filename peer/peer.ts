@@ -33,6 +33,8 @@ export interface PeerParts {
   budget?: number;
   /** When updates are sent. None are if unset. */
   cadence?: Cadence;
+  /** Whether it flies each tick as that falls due, and not only when a segment or an update needs it. */
+  prompt?: boolean;
   /** Of the other ships that it holds, those that it flies among in an epoch. All, if unset. */
   among?: (held: Envelope[], epoch: number) => Envelope[];
   /** What an earlier life of this peer stored. */
@@ -80,6 +82,7 @@ export class Peer implements Machine {
   private lacking: number[] = [];
   private shed: number[] = [];
   private unrevealed: Bytes[] = [];
+  private dueTick = 0;
   private lingered = 0;
   private finished = false;
   /** A peer that was held up has an epoch to read what piled up, before it calls anyone late. */
@@ -129,6 +132,7 @@ export class Peer implements Machine {
       case 'start':
         this.awaitNextEpoch();
         this.beacon?.start();
+        if (this.parts.prompt) this.awaitNextTick();
         if (this.epoch === 0) this.post?.directory.moved(undefined, nowMs);
         break;
       case 'packet':
@@ -138,6 +142,7 @@ export class Peer implements Machine {
         if (event.alarm === 'epoch') this.endEpoch(nowMs);
         else if (event.alarm === 'fetch') this.inbox.fetchMissing(nowMs);
         else if (event.alarm === 'linger') this.linger(nowMs);
+        else if (event.alarm === 'tick') this.flyDueTick();
         else if (event.alarm === 'steward') this.post?.directory.answer();
         else if (!this.referee.isEjected(this.self)) this.beacon?.send(nowMs);
         break;
@@ -164,6 +169,20 @@ export class Peer implements Machine {
     const { schedule } = this.match;
     const alarm = this.epoch <= schedule.lastEpoch ? 'epoch' : 'linger';
     this.outbox.push({ type: 'timer', atMs: schedule.endMs(this.epoch), alarm });
+  }
+
+  private awaitNextTick(): void {
+    this.dueTick = this.mover.lastTick + 1;
+    if (this.dueTick > this.match.ticksDue(this.self)) return;
+    const atMs = this.match.schedule.tickMs(this.dueTick);
+    this.outbox.push({ type: 'timer', atMs, alarm: 'tick' });
+  }
+
+  private flyDueTick(): void {
+    if (this.referee.isEjected(this.self)) return;
+    this.mover.flyTo(this.dueTick);
+    this.journal.flown(this.mover.unsigned);
+    this.awaitNextTick();
   }
 
   /** Starts on the envelope. It is signed once the kernels have run on this peer's duties. */

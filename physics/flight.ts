@@ -36,7 +36,7 @@ export class Lap {
 export class PilotedFlight extends Lap implements Flight {
   constructor(
     course: readonly Vector[],
-    private readonly limits: Limits,
+    protected readonly limits: Limits,
   ) {
     super(course);
   }
@@ -44,8 +44,12 @@ export class PilotedFlight extends Lap implements Flight {
   advance(from: Ship, _tick?: number, around?: Around): Ship {
     this.pass(from);
     const start = pushed(from, around?.push);
-    const ship = stepped(start, steer(start, this.target, this.limits, around), this.limits);
+    const ship = stepped(start, this.controls(start, around), this.limits);
     if (around) ship.push = around.push;
     return ship;
+  }
+
+  protected controls(ship: Ship, around?: Around): number {
+    return steer(ship, this.target, this.limits, around);
   }
 }

@@ -11,9 +11,24 @@ const RESPONSE_S = 0.5;
 const BRAKING = 0.35;
 const TURN_BRAKING = 0.6;
 
-/** The controls that fly `ship` towards `target`: point the nose where the push is needed, and burn. */
+/** The controls that fly `ship` towards `target`. */
 export function steer(ship: Ship, target: Vector, limits: Limits, around?: Around): number {
-  const push = toBody(ship, wantedThrust(ship, target, limits, around));
+  const gravity = gravityOn(ship, limits, around);
+  const ahead = scale(subtract(target, positionOf(ship)), 1 << FINE_BITS);
+  const spare = Math.max(limits.engine - length(gravity), limits.engine / 10);
+  const straight = scale(direction(ahead), Math.sqrt(2 * BRAKING * spare * length(ahead)));
+  const wanted = around ? dodging(straight, ship, around, limits.tickRate) : straight;
+  return burn(ship, thrustFor(ship, wanted, gravity, limits), limits);
+}
+
+/** The controls that bring `ship` to `velocity` and keep it there, whatever is in the way. */
+export function cruise(ship: Ship, velocity: Vector, limits: Limits, around?: Around): number {
+  return burn(ship, thrustFor(ship, velocity, gravityOn(ship, limits, around), limits), limits);
+}
+
+/** Points the nose where the thrust is needed, and burns. */
+function burn(ship: Ship, thrust: Vector, limits: Limits): number {
+  const push = toBody(ship, thrust);
   const [pitch, yaw] = wantedSpin(push, limits);
   const bowThrottle = (change: number): number =>
     clamp(Math.round((FULL_THROTTLE * change) / limits.bow), FULL_THROTTLE);
@@ -29,14 +44,13 @@ export function steer(ship: Ship, target: Vector, limits: Limits, around?: Aroun
   });
 }
 
-function wantedThrust(ship: Ship, target: Vector, limits: Limits, around?: Around): Vector {
+function gravityOn(ship: Ship, limits: Limits, around?: Around): Vector {
   const pull = around && pullOn(ship, around);
-  const gravity = pull ? add(gravityOf(limits), [pull.vx, pull.vy, pull.vz]) : gravityOf(limits);
+  return pull ? add(gravityOf(limits), [pull.vx, pull.vy, pull.vz]) : gravityOf(limits);
+}
+
+function thrustFor(ship: Ship, wanted: Vector, gravity: Vector, limits: Limits): Vector {
   const velocity = velocityOf(ship);
-  const ahead = scale(subtract(target, positionOf(ship)), 1 << FINE_BITS);
-  const spare = Math.max(limits.engine - length(gravity), limits.engine / 10);
-  const straight = scale(direction(ahead), Math.sqrt(2 * BRAKING * spare * length(ahead)));
-  const wanted = around ? dodging(straight, ship, around, limits.tickRate) : straight;
   const correction = scale(subtract(wanted, velocity), 1 / (RESPONSE_S * limits.tickRate));
   // Holding the ship up comes first, so the correction gets no more than one engine's worth.
   const possible = scale(direction(correction), Math.min(length(correction), limits.engine));

@@ -23,7 +23,7 @@ export function drawSummary(result: Result, colors: Colors): string {
 }
 
 function drawHeading(
-  { scenario, runs, backend, digest, interrupted }: Result,
+  { scenario, runs, backend, digest, interrupted, piloted }: Result,
   colors: Colors,
 ): string {
   const { name, peers, duration, seed, network, referees } = scenario;
@@ -37,6 +37,9 @@ function drawHeading(
       (referees.budget === 'unlimited' ? '' : `, a budget of ${referees.budget} samples a second`),
     `Kernels ${referees.kernels.map(drawKernel).join(', ')} ran on the ${colors.bold(backend)} backend. Digest ${digest.slice(0, 16)}`,
     ...(interrupted ? [colors.yellow('Interrupted: the figures cover only what was played.')] : []),
+    ...(piloted
+      ? [colors.yellow(`People flew ${plural(piloted.length, 'ship')}: the seed will not reproduce this.`)]
+      : []),
   ].join('\n');
 }
 

@@ -17,10 +17,13 @@ import { cadenceOf, type Actor, type Cast } from './cast.js';
 import { crashing, misclocked, spanOf } from './faults.js';
 import { ownFlight, plotFor } from './flights.js';
 import { Logbook } from './gains.js';
+import { humanFlight } from './helm.js';
 import type { Lockstep } from './lockstep.js';
 import type { Recorder } from './recorder.js';
+import { fliesPromptly } from './scenario/humans.js';
 import type { BaselineName } from './scenario/schema.js';
 import type { Truth } from './truth.js';
+import { watched, type Watcher } from './watcher.js';
 
 export type Architecture = 'peers' | BaselineName;
 
@@ -32,6 +35,7 @@ export interface Stage {
   horizonMs: number;
   recorder?: Recorder;
   world?: Lockstep;
+  watcher?: Watcher;
 }
 
 export interface Player {
@@ -56,7 +60,10 @@ export function assemble(stage: Stage, actor: Actor, match: Match): Player {
   const tape = stage.recorder?.tape(match, identity.index);
   const plot = plotFor(cast, actor, match, confess, tape);
 
-  const { flight: own, pilot } = ownFlight(actor, plot, tape);
+  const helm = stage.watcher?.helms.get(identity.index);
+  const { flight: own, pilot } = helm
+    ? humanFlight(cast, actor, plot, helm)
+    : ownFlight(actor, plot, tape);
   let flight = own;
   // Where the server flies the ships, a client can bend its flight only if the server lets it.
   const claims: Claims | undefined =
@@ -67,6 +74,7 @@ export function assemble(stage: Stage, actor: Actor, match: Match): Player {
   if (claims) flight = claiming(flight, claims, () => confessed);
   if (claims && predictor) predictor = uncorrected(predictor, () => confessed);
   if (tape) flight = tape.around(flight);
+  if (stage.watcher) flight = watched(flight, identity.index, stage.watcher);
   const logbook = pilot && new Logbook(match.course(identity.index));
   // A prediction can be wrong, so there the logbook is kept from what the server flies.
   if (logbook && !predictor) flight = logbook.around(flight);
@@ -83,6 +91,7 @@ export function assemble(stage: Stage, actor: Actor, match: Match): Player {
       author,
       among: cheating && uncitedShips(cheating, plot),
       cadence: cadenceOf(scenario),
+      prompt: fliesPromptly(scenario),
       stored,
     };
     if (authoritative) return new AuthoritativeClient(parts, predictor);

@@ -33,6 +33,8 @@ export interface Part {
   route?: Route;
   cheating?: Cheater;
   lying?: Lying;
+  /** Set if a person may fly it. */
+  human?: true;
   faults: Fault[];
 }
 
@@ -215,6 +217,7 @@ function handOutParts(scenario: Scenario, actors: Part[]): void {
   }
   for (const entry of corrupt_referees)
     for (const actor of free.splice(0, entry.count)) actor.lying = entry;
+  for (const actor of free.slice(free.length - (scenario.humans ?? 0))) actor.human = true;
 
   // Faults strike honest peers first, and each fault goes on from where the last left off.
   let struck = 0;

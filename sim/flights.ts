@@ -4,6 +4,7 @@ import type { Match } from '../protocol/match.js';
 import type { Plot } from './adversaries/plot.js';
 import { colludersIn, randomFor, type Actor, type Cast } from './cast.js';
 import type { Tape } from './recorder.js';
+import type { Cheater } from './scenario/adversaries.js';
 
 /** Before any cheat of the scenario's. A track confesses the cheats that it came with. */
 export function ownFlight(
@@ -29,7 +30,13 @@ export function ownFlight(
   return { flight };
 }
 
-const rings = new WeakMap<Cast, Pick<Plot, 'colluders' | 'acquitters'>>();
+const rings = new WeakMap<Cast, { colluders: Set<number>; acquitters: Set<number> }>();
+
+/** From now on `actor` is scored, and covered for, like any cheater that the scenario names. */
+export function turnCheater(cast: Cast, actor: Actor, cheating: Cheater): void {
+  actor.cheating = cheating;
+  rings.get(cast)?.colluders.add(actor.identity.index);
+}
 
 export function plotFor(
   cast: Cast,

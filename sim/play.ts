@@ -28,6 +28,7 @@ import type { Recorder } from './recorder.js';
 import type { Scenario } from './scenario/schema.js';
 import { Truth } from './truth.js';
 import { verifyAhead } from './verify-ahead.js';
+import { watchedBy, type Watcher } from './watcher.js';
 
 /** Past this, GossipSub is too dear for one thread, and gossip goes in bundles. */
 export const MOST_GOSSIPSUB_PEERS = 16;
@@ -44,6 +45,7 @@ export interface PlayOptions extends Hooks {
   recorder?: Recorder;
   /** An authoritative server needs one, in a match with surroundings. */
   world?: Lockstep;
+  watcher?: Watcher;
   /** Puts one more layer around a peer's machine. */
   wrap?(machine: Machine, peer: number, stage: Stage, match: Match): Machine;
 }
@@ -76,8 +78,9 @@ export async function play(
   const apart = options.network !== undefined || usesGossipSub(scenario);
   const ownMatch = (): Match => (apart ? matchOf(cast) : match);
 
-  const { recorder, world } = options;
-  const stage = { ...stageOf(cast, architecture, match), recorder, world };
+  const { recorder, world, watcher } = options;
+  const stage = { ...stageOf(cast, architecture, match), recorder, world, watcher };
+  await watcher?.begin(stage, match);
   const players = actors.map((actor) => assemble(stage, actor, ownMatch()));
   const machines = players.map(
     ({ machine }, peer) => options.wrap?.(machine, peer, stage, match) ?? machine,
@@ -100,9 +103,9 @@ export async function play(
       scenario.network.signatures === 'real' ? (bytes) => verifyAhead(match, bytes) : undefined,
     signal: options.signal,
     timeScale: scenario.network.time_scale,
-    observe,
-    progress,
+    ...(watcher ? watchedBy(watcher, scenario, { observe, progress }) : { observe, progress }),
   });
+  watcher?.end();
   const interrupted = options.signal?.aborted ?? false;
   return settled({ ...stage, cast, match, players, observations, links, outcome, interrupted });
 }
@@ -155,7 +158,8 @@ export function watchersOf(
   const observations = new Observations(
     match,
     nodesOn(stage),
-    (node) => node < actors.length && isHonest(actors[node]),
+    // A person may turn cheater at any time, and what had been counted could not be taken back.
+    (node) => node < actors.length && isHonest(actors[node]) && !actors[node].human,
     (peer) => !actors[peer].faults.some(({ fault }) => fault.startsWith('clock-')),
   );
   const expectedMs = schedule.endMs(

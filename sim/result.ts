@@ -64,6 +64,8 @@ export interface Result extends MatchResult {
   expectations: ExpectationResult[];
   /** Stopped early: the figures cover only what was played. */
   interrupted: boolean;
+  /** The places in `peers` of the ships that people flew, if any did. The seed will not reproduce it. */
+  piloted?: number[];
   warnings: string[];
   /** `processes` is there on libp2p. */
   timing: { wall_s: number; clock_lag_s: number | null; processes?: number };

@@ -16,6 +16,7 @@ import type { Scenario } from './scenario/schema.js';
 import { hasSurroundings } from './scenario/surroundings.js';
 import { slownessOf } from './slowness.js';
 import { openLocalVenue, type Venue } from './venue.js';
+import type { Watcher } from './watcher.js';
 
 export interface RunOptions extends CustomCode {
   /** Ends the run early, with a result that covers what was played. */
@@ -24,6 +25,8 @@ export interface RunOptions extends CustomCode {
   events?: boolean;
   /** A folder in which to record what each peer flies, under `clean/` and `cheat/`. */
   record?: string;
+  /** @internal Follows the peers' match, which then keeps to the wall clock. */
+  watcher?: Watcher;
   onProgress?(architecture: Architecture, share: number): void;
   onWarning?(message: string): void;
   /** Told what was assumed of the files that tracks come from. */
@@ -94,6 +97,8 @@ export async function runAt(
   if (modelled) warn('signatures are modelled and not real, so no proof is written');
   const proofs = modelled ? [] : proofsOf(main);
   convictedPilots(cast.plugIns, [own, ...Object.values(baselines)], proofs).forEach(warn);
+  const piloted = [...(main.watcher?.helms ?? [])].flatMap(([peer, { used }]) => (used ? peer : []));
+  if (piloted.length > 0) warn('people flew in this match, so its seed will not reproduce it');
   const interrupted = matches.some((match) => match.interrupted);
   const lags = matches.flatMap(({ outcome }) => outcome.load?.worstLagMs ?? []);
   const result: Result = {
@@ -112,6 +117,7 @@ export async function runAt(
       ? []
       : checkExpectations(scenario.expect, scenario.baselines, { metrics, baselines }),
     interrupted,
+    ...(piloted.length > 0 && { piloted }),
     warnings,
     timing: {
       wall_s: Math.round(performance.now() - startedMs) / 1000,

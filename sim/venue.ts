@@ -62,7 +62,8 @@ export async function openLocalVenue(
       const recorder =
         architecture === 'peers' && record !== undefined ? new Recorder(record) : undefined;
       try {
-        const played = await play(cast, architecture, { ...hooks, backend, recorder, world });
+        const watcher = architecture === 'peers' ? options.watcher : undefined;
+        const played = await play(cast, architecture, { ...hooks, backend, recorder, world, watcher });
         recorder?.keep();
         return played;
       } finally {
@@ -77,15 +78,13 @@ export async function openLocalVenue(
   };
 }
 
-function localProcesses(scenario: Scenario, { record }: RunOptions, warn: Warn): number {
+function localProcesses(scenario: Scenario, { record, watcher }: RunOptions, warn: Warn): number {
   const { network, peers, cheaters, corrupt_referees } = scenario;
   if (network.transport === 'virtual') return 1;
   const processes = processesFor(peers, network.processes);
   const custom = [...cheaters, ...corrupt_referees].some((entry) => 'name' in entry && entry.name);
-  if (processes === 1 || (!custom && record === undefined)) return processes;
-  if (network.processes !== 'auto')
-    warn(
-      `one process plays, since ${custom ? 'custom cheats and lies need' : 'recording needs'} it`,
-    );
+  if (processes === 1 || (!custom && record === undefined && !watcher)) return processes;
+  const need = custom ? 'custom cheats and lies need' : watcher ? 'watching needs' : 'recording needs';
+  if (network.processes !== 'auto') warn(`one process plays, since ${need} it`);
   return 1;
 }

@@ -42,12 +42,16 @@ type Edit = (moment: Moment) => Ship;
 const OPEN_SPACE = 1 << 30;
 
 /** `flight`, with the cheat in it. The same flight, if the cheat is not one of movement. */
-export function cheatingFlight(flight: Flight, cheater: Cheater, plot: Plot): Flight {
+export function cheatingFlight(
+  flight: Flight,
+  cheater: Cheater,
+  plot: Plot,
+  cue = cueFor(cheater, plot),
+): Flight {
   const edit = editFor(cheater, plot);
   if (!edit) return flight;
   const { match, identity } = plot;
   const { limits } = match.members[identity.index];
-  const cue = cueFor(cheater, plot);
   return {
     advance(before, tick, around) {
       const honest = flight.advance(before, tick, around);

@@ -6,6 +6,7 @@ export const DESCRIPTIONS: Partial<Record<string, string>> = {
   name: "For the summary. By default, the file's name.",
   seed: "Decides keys, ships, parts, the mesh and the network's luck.",
   peers: 'How many peers play.',
+  humans: 'How many of the peers people may fly, under run --watch. The computer flies till then.',
   duration: 'The time of flight. A few epochs follow, in which open audits end.',
   time_scale: 'Short for network.time_scale, which it overrides.',
   game: 'The clock and the course.',

@@ -5,6 +5,7 @@ import { LIMITS } from '../../protocol/limits.js';
 import { quoted } from '../../trace/input.js';
 import { parseExpectation } from '../expect.js';
 import type { Count } from './adversaries.js';
+import { checkHumans } from './humans.js';
 import { resolveKernels } from './kernels.js';
 import { checkColluderRegion, checkNearSeats } from './near-seats.js';
 import type { Parsed, Scenario } from './schema.js';
@@ -81,6 +82,7 @@ export function resolveScenario(
     checkNearSeats,
     checkColluderRegion,
     checkCast,
+    checkHumans,
     checkUpdates,
     checkServer,
     checkSurroundings,

@@ -16,6 +16,7 @@ import {
   type Fault,
 } from './adversaries.js';
 import { worldBackend } from './backend.js';
+import { MOST_HUMANS } from './humans.js';
 import { kernelEntry } from './kernels.js';
 import { nearSeats } from './near-seats.js';
 import { sectorKeys } from './sectors.js';
@@ -131,6 +132,7 @@ export const schema = section({
   name: text.optional(),
   seed: whole(0, Number.MAX_SAFE_INTEGER).default(1),
   peers: whole(2, LIMITS.peers).default(16),
+  humans: whole(0, MOST_HUMANS).optional(),
   duration: quantity(TIME, { min: 0.1, max: MAX_SECONDS }).default(30),
   time_scale: timeScale.optional(),
   game: section({
