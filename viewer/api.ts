@@ -111,6 +111,7 @@ export interface Sticks {
 export type StreamMessage =
   | { type: 'marks'; marks: Mark[]; deeds: Truth['deeds'] }
   | { type: 'pilots'; piloted: number[] }
+  | ({ type: 'error' } & ApiError)
   | { type: 'end' };
 
 /** With any status but 200. */

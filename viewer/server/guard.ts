@@ -1,0 +1,36 @@
+// Keeps other sites' pages out.
+import type { IncomingMessage } from 'node:http';
+import { isIP } from 'node:net';
+import { Refusal } from './reply.js';
+
+/** Sent with every reply. */
+export const SAFE_HEADERS = {
+  'content-security-policy':
+    "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  'cross-origin-resource-policy': 'same-origin',
+  'x-content-type-options': 'nosniff',
+  // A pilot's link holds a token.
+  'referrer-policy': 'no-referrer',
+  'cache-control': 'no-store',
+};
+
+const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '::1'];
+
+/**
+ * The request's URL, if it is meant for this server and comes from none but its own pages. Any name
+ * but `localhost` could be one that another site has pointed here. The port is free, for tunnels.
+ */
+export function admit({ headers, url = '' }: IncomingMessage, listening: string): URL {
+  const { host = '', origin } = headers;
+  const own = URL.canParse(`http://${host}`) ? new URL(`http://${host}`) : undefined;
+  const name = own?.hostname.replace(/^\[|\]$/g, '') ?? '';
+  const known =
+    [...LOOPBACK_NAMES, listening].includes(name) ||
+    (!LOOPBACK_NAMES.includes(listening) && isIP(name) !== 0);
+  if (!own || !known)
+    throw new Refusal(403, 'wrong-host', 'use the address that the command printed');
+  if (origin !== undefined && origin !== own.origin)
+    throw new Refusal(403, 'wrong-origin', 'pages from other sites may not use this server');
+  if (!url.startsWith('/')) throw new Refusal(400, 'bad-request', 'a path starts with /');
+  return new URL(own.origin + url);
+}

@@ -1,0 +1,150 @@
+import { once } from 'node:events';
+import { createServer, STATUS_CODES, type IncomingMessage, type Server } from 'node:http';
+import { isIPv6, type AddressInfo } from 'node:net';
+import { InputError } from '../../trace/input.js';
+import type { Source } from '../source.js';
+import { Allowance } from './allowance.js';
+import { admit, SAFE_HEADERS } from './guard.js';
+import { matchRoutes } from './match-routes.js';
+import { pageRoutes } from './pages.js';
+import { Refusal, type Reply } from './reply.js';
+import { MAX_MESSAGE_BYTES, parseJson, routeFor, type Route } from './route.js';
+import { Stream, type Connect } from './stream.js';
+
+export const REQUESTS_PER_S = 200;
+const MAX_CONNECTIONS = 256;
+const IDLE_MS = 30_000;
+
+export interface ServeOptions {
+  /** 0 picks a free one. */
+  port: number;
+  /** An IP address of this machine. */
+  ip?: string;
+  /** Beside those that every match has. */
+  routes?: Route[];
+  /** Called for each socket on `/api/stream`, which gets the stream whatever this returns. */
+  connect?: Connect;
+}
+
+export interface Serving {
+  /** Ends in a slash. */
+  url: string;
+  port: number;
+  /** Cuts every connection, and frees the port. */
+  close(): Promise<void>;
+}
+
+/** Throws an InputError if it cannot listen there. */
+export async function serve(source: Source, options: ServeOptions): Promise<Serving> {
+  const { ip = '127.0.0.1' } = options;
+  const routes = [...matchRoutes(source), ...(options.routes ?? []), ...pageRoutes()];
+  const allowances = new Map<string | undefined, Allowance>();
+  const urlOf = (request: IncomingMessage): URL => {
+    const url = admit(request, ip);
+    const { remoteAddress } = request.socket;
+    if (!allowances.has(remoteAddress))
+      allowances.set(remoteAddress, new Allowance(REQUESTS_PER_S, 2 * REQUESTS_PER_S));
+    if (allowances.get(remoteAddress)!.take()) return url;
+    throw new Refusal(429, 'too-fast', `ask at most ${REQUESTS_PER_S} times a second`, {
+      'retry-after': '1',
+    });
+  };
+  const answer = async (request: IncomingMessage): Promise<Reply> => {
+    const { pathname, searchParams: query } = urlOf(request);
+    const { route, params } = routeFor(routes, request.method!, pathname);
+    const body = route.method === 'POST' ? await bodyOf(request) : undefined;
+    return route.answer({ params, query, headers: request.headers, body });
+  };
+
+  const server = createServer((request, response) => {
+    void answer(request)
+      .catch(replyTo)
+      .then((reply) => response.writeHead(reply.status, headersOf(reply)).end(reply.body));
+  });
+  server.maxConnections = MAX_CONNECTIONS;
+  server.timeout = IDLE_MS;
+  const port = await listen(server, ip, options.port);
+
+  const stream = new Stream(source, options.connect);
+  server.on('upgrade', (request, socket, head) => {
+    socket.on('error', () => socket.destroy());
+    try {
+      const { pathname, searchParams } = urlOf(request);
+      if (pathname !== '/api/stream')
+        throw new Refusal(404, 'not-found', 'the WebSocket is at /api/stream');
+      stream.accept(request, socket, head, searchParams);
+    } catch (error) {
+      socket.end(spelled(replyTo(error)), () => socket.destroy());
+    }
+  });
+  return {
+    url: `http://${isIPv6(ip) ? `[${ip}]` : ip}:${port}/`,
+    port,
+    async close() {
+      stream.close();
+      server.close().closeAllConnections();
+      await once(server, 'close');
+    },
+  };
+}
+
+async function listen(server: Server, ip: string, port: number): Promise<number> {
+  try {
+    await once(server.listen(port, ip), 'listening');
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (code === 'EADDRINUSE' || code === 'EACCES') {
+      const why = code === 'EACCES' ? 'is not for this user' : 'is in use';
+      throw new InputError(
+        { source: '--port' },
+        `port ${port} ${why}; name another, or 0 for any that is free`,
+      );
+    }
+    throw new InputError(
+      { source: '--listen' },
+      code === 'EADDRNOTAVAIL' ? `${ip} is not an address of this machine` : message,
+    );
+  }
+  return (server.address() as AddressInfo).port;
+}
+
+function bodyOf(request: IncomingMessage): Promise<unknown> {
+  return new Promise<Buffer>((resolve, reject) => {
+    let body = Buffer.alloc(0);
+    request.on('data', (chunk: Buffer) => {
+      body = Buffer.concat([body, chunk]);
+      if (body.length <= MAX_MESSAGE_BYTES) return;
+      request.pause();
+      reject(
+        new Refusal(413, 'too-large', `a body has at most ${MAX_MESSAGE_BYTES} bytes`, {
+          connection: 'close',
+        }),
+      );
+    });
+    request.on('end', () => resolve(body));
+  }).then((body) => (body.length > 0 ? parseJson(body) : undefined));
+}
+
+/** Whatever goes wrong with one request, the match goes on. */
+function replyTo(error: unknown): Reply {
+  if (error instanceof Refusal) return error.reply;
+  if (error instanceof InputError) return new Refusal(500, 'damaged', error.message).reply;
+  console.error('This is a bug in Scrutineer. Please report it.\n', error);
+  return new Refusal(500, 'bug', 'this is a bug in Scrutineer; see its terminal').reply;
+}
+
+function headersOf({ type, body, headers }: Reply): Record<string, string | number> {
+  const length = Buffer.byteLength(body);
+  return { ...SAFE_HEADERS, 'content-type': type, 'content-length': length, ...headers };
+}
+
+/** For a socket that has left the HTTP server's hands. */
+function spelled(reply: Reply): string {
+  const headers = Object.entries({ ...headersOf(reply), connection: 'close' });
+  return [
+    `HTTP/1.1 ${reply.status} ${STATUS_CODES[reply.status]}`,
+    ...headers.map(([name, value]) => `${name}: ${value}`),
+    '',
+    reply.body,
+  ].join('\r\n');
+}

@@ -1,0 +1,128 @@
+// The WebSocket. The match never waits for it: a page that falls behind misses frames.
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { WebSocketServer, type WebSocket } from 'ws';
+import type { StreamMessage } from '../api.js';
+import type { Source } from '../source.js';
+import { Allowance } from './allowance.js';
+import { bytesOf, Refusal } from './reply.js';
+import { MAX_MESSAGE_BYTES, parseJson } from './route.js';
+
+export const MAX_SOCKETS = 64;
+export const MESSAGES_PER_S = 120;
+/** With more than this unsent, a socket gets no frames. */
+const BEHIND_BYTES = 256 * 1024;
+/** Text cannot be skipped, so with more than this unsent the socket is cut. */
+const LOST_BYTES = 4 * 1024 * 1024;
+const PING_MS = 5000;
+const POLICY_VIOLATION = 1008;
+
+/** A page on the socket. */
+export interface Client {
+  query: URLSearchParams;
+  /** As JSON. */
+  send(message: object): void;
+  close(): void;
+}
+
+export interface Session {
+  /** Gets the parsed JSON. A Refusal that it throws is sent back, and the socket stays open. */
+  receive(message: unknown): void;
+  /** The socket has closed, or stopped answering pings. */
+  end(): void;
+}
+
+/** Returns nothing for a page that only watches. A Refusal that it throws is sent, and ends the socket. */
+export type Connect = (client: Client) => Session | undefined;
+
+export class Stream {
+  private readonly server = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
+  private readonly unanswered = new WeakSet<WebSocket>();
+  private readonly pinger = setInterval(() => this.ping(), PING_MS).unref();
+  private readonly unsubscribe?: () => void;
+
+  constructor(
+    source: Source,
+    private readonly connect?: Connect,
+  ) {
+    this.unsubscribe = source.subscribe?.((message) => this.broadcast(message));
+  }
+
+  accept(request: IncomingMessage, socket: Duplex, head: Buffer, query: URLSearchParams): void {
+    if (this.server.clients.size >= MAX_SOCKETS)
+      throw new Refusal(503, 'too-many-sockets', `at most ${MAX_SOCKETS} pages can watch at once`);
+    this.server.handleUpgrade(request, socket, head, (opened) => this.greet(opened, query));
+  }
+
+  close(): void {
+    this.unsubscribe?.();
+    clearInterval(this.pinger);
+    for (const socket of this.server.clients) socket.terminate();
+  }
+
+  private greet(socket: WebSocket, query: URLSearchParams): void {
+    const allowance = new Allowance(MESSAGES_PER_S, 2 * MESSAGES_PER_S);
+    const send = (message: object): void => sendText(socket, JSON.stringify(message));
+    const refuse = (error: unknown): void => {
+      if (!(error instanceof Refusal)) throw error;
+      send({ type: 'error', ...error.json });
+    };
+    const expel = (error: unknown): void => {
+      refuse(error);
+      socket.close(POLICY_VIOLATION);
+      // Whatever it goes on sending would take the match's time to read.
+      socket.pause();
+    };
+    const affords = (): boolean => {
+      if (socket.readyState !== socket.OPEN) return false;
+      if (allowance.take()) return true;
+      expel(new Refusal(429, 'too-fast', `send at most ${MESSAGES_PER_S} messages a second`));
+      return false;
+    };
+    // The library has already closed the socket, with a code that says why.
+    socket.on('error', () => {});
+    socket.on('ping', affords);
+    socket.on('pong', () => affords() && this.unanswered.delete(socket));
+
+    let session: Session | undefined;
+    try {
+      session = this.connect?.({ query, send, close: () => socket.close() });
+    } catch (error) {
+      return expel(error);
+    }
+    socket.on('close', () => session?.end());
+    socket.on('message', (data: Buffer) => {
+      if (!affords()) return;
+      try {
+        if (!session) throw new Refusal(403, 'no-seat', 'only a pilot may send messages');
+        session.receive(parseJson(data));
+      } catch (error) {
+        refuse(error);
+      }
+    });
+  }
+
+  private broadcast(message: StreamMessage | Float32Array): void {
+    const { clients } = this.server;
+    if (message instanceof Float32Array) {
+      for (const socket of clients)
+        if (socket.bufferedAmount <= BEHIND_BYTES) socket.send(bytesOf(message));
+    } else {
+      const text = JSON.stringify(message);
+      for (const socket of clients) sendText(socket, text);
+    }
+  }
+
+  private ping(): void {
+    for (const socket of this.server.clients) {
+      if (this.unanswered.has(socket)) socket.terminate();
+      else socket.ping();
+      this.unanswered.add(socket);
+    }
+  }
+}
+
+function sendText(socket: WebSocket, text: string): void {
+  if (socket.bufferedAmount > LOST_BYTES) socket.terminate();
+  else socket.send(text);
+}
