@@ -13,7 +13,7 @@ const TYPES: Partial<Record<string, string>> = {
 };
 
 /** A route for each bundled file, so that no path in a request ever reaches the file system. */
-export function pageRoutes(folder = packageFile('dist', 'pages')): Route[] {
+export function pageRoutes(folder = packageFile('dist', 'viewer', 'public')): Route[] {
   return (isFolder(folder) ? readdirSync(folder) : []).flatMap((name) => {
     const type = TYPES[extname(name)];
     if (!type) return [];
