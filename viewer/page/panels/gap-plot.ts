@@ -1,0 +1,35 @@
+import { html, svg } from '../dom.js';
+import type { Segment } from '../scene/evidence.js';
+import { length } from '../words.js';
+
+const [LEFT, RIGHT, TOP, BOTTOM] = [2, 318, 8, 66];
+
+/** How far the claimed path is from the lawful one at each tick, which in space may be too little to see. */
+export function gapPlot(segment: Segment): HTMLElement | null {
+  const { claimed, lawful, first_tick, first_bad_tick } = segment;
+  const gaps = (lawful ?? [])
+    .slice(0, claimed.length)
+    .map((point, i) => Math.hypot(...point.map((value, axis) => value - claimed[i][axis])));
+  const widest = Math.max(0, ...gaps);
+  if (widest === 0 || gaps.length < 2) return null;
+
+  const x = (i: number) => LEFT + ((RIGHT - LEFT) * i) / (gaps.length - 1);
+  const line = gaps.map((gap, i) => `${x(i)},${BOTTOM - ((BOTTOM - TOP) * gap) / widest}`).join(' ');
+  const bad = first_bad_tick === null ? null : x(first_bad_tick - first_tick);
+  const caption = `The claimed path strays up to ${length(widest)} from the rules' path`;
+  return html(
+    'figure',
+    {},
+    html('figcaption', {}, caption),
+    svg(
+      'svg',
+      { viewBox: '0 0 320 84', role: 'img', 'aria-label': caption },
+      svg('polygon', { class: 'gap', points: `${LEFT},${BOTTOM} ${line} ${RIGHT},${BOTTOM}` }),
+      bad !== null && svg('path', { class: 'first-bad', d: `M${bad} ${TOP}V${BOTTOM + 4}` }),
+      svg('polyline', { class: 'claimed', points: line }),
+      svg('path', { class: 'lawful', d: `M${LEFT} ${BOTTOM}H${RIGHT}` }),
+      svg('text', { x: LEFT, y: 82 }, `tick ${first_tick}`),
+      svg('text', { x: RIGHT, y: 82, 'text-anchor': 'end' }, `${first_tick + gaps.length - 1}`),
+    ),
+  );
+}

@@ -1,0 +1,88 @@
+import { byId, html, write } from '../dom.js';
+import type { MatchScene, Spot } from '../scene/scene.js';
+import type { Looks } from '../scene/ships.js';
+import type { Story } from '../story.js';
+import { peerName } from '../words.js';
+
+const MOST = 14;
+/** Guessed, since to measure each label would lay the page out again. */
+const [LETTER_PX, PADDING_PX, HEIGHT_PX] = [6.4, 14, 21];
+
+interface Label {
+  spot: Spot | undefined;
+  text: string;
+  style: string;
+}
+
+/** Names over the scene, for the ships and places that matter most now. None covers another. */
+export class Labels {
+  private readonly layer = byId('labels');
+  private readonly pool = Array.from({ length: MOST }, () => html('span', { hidden: '' }));
+
+  constructor(
+    private readonly scene: MatchScene,
+    private readonly story: Story,
+  ) {
+    this.layer.append(...this.pool);
+  }
+
+  show(looks: Required<Looks>): void {
+    const taken: { x: number; y: number; width: number }[] = [];
+    const room = this.layer.clientWidth;
+    for (const { spot, text, style } of [...this.ofEvidence(), ...this.ofShips(looks)]) {
+      if (!spot || taken.length === MOST) continue;
+      const [width, gap] = [LETTER_PX * text.length + PADDING_PX, 2.1 * spot.radius + 8];
+      const y = spot.y - HEIGHT_PX / 2;
+      const free = (x: number) =>
+        x >= 0 &&
+        x + width <= room &&
+        taken.every((box) => Math.abs(box.y - y) > HEIGHT_PX || box.x > x + width || x > box.x + box.width);
+      const x = [spot.x + gap, spot.x - gap - width].find(free);
+      if (x === undefined) continue;
+      const element = this.pool[taken.push({ x, y, width }) - 1];
+      write(element, text);
+      element.className = style;
+      element.style.translate =
+        x > spot.x ? `${x}px ${y}px` : `calc(${x + width}px - 100%) ${y}px`;
+    }
+    this.pool.forEach((element, i) => (element.hidden = i >= taken.length));
+  }
+
+  private ofEvidence(): Label[] {
+    const { evidence } = this.scene;
+    if (!evidence) return [];
+    const { claimed, lawful, segment } = evidence;
+    const bad = segment.first_bad_tick;
+    const places = [
+      [claimed.at(-1), 'claimed', bad === null ? 'clear' : 'convicted'],
+      [lawful.at(-1), 'by the rules', 'plain'],
+      [bad === null ? undefined : claimed[bad - segment.first_tick], `first bad tick, ${bad}`, 'suspected'],
+    ] as const;
+    return places.map(([place, text, style]) => ({ spot: place && this.scene.locate(place), text, style }));
+  }
+
+  private ofShips({ standings, disputed, guilty }: Required<Looks>): Label[] {
+    const { scene, story } = this;
+    const segment = scene.evidence?.segment;
+    const votes = new Map(segment?.committee.map(({ peer, vote }) => [peer, vote]));
+    const marked = standings.flatMap((standing, peer) => (standing === 'clear' ? [] : peer));
+    const crowd = standings.length > 100 ? disputed : [...disputed, ...marked, ...guilty];
+    const peers = new Set([
+      ...(scene.followed === null ? [] : [scene.followed]),
+      ...(segment ? [segment.mover, ...votes.keys()] : [...story.piloted, ...crowd]),
+    ]);
+    return [...peers].map((peer) => {
+      const note = votes.has(peer)
+        ? `voted ${votes.get(peer)?.outcome ?? 'nothing'}`
+        : standings[peer] !== 'clear'
+          ? standings[peer]
+          : disputed.has(peer)
+            ? 'disputed'
+            : story.piloted.has(peer)
+              ? 'human'
+              : guilty.has(peer) && story.role(peer);
+      const style = standings[peer] === 'clear' && note === story.role(peer) ? 'truth' : standings[peer];
+      return { spot: scene.locate(peer), text: peerName(peer) + (note ? ` · ${note}` : ''), style };
+    });
+  }
+}

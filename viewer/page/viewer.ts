@@ -1,0 +1,159 @@
+import type { Explanation } from '../api.js';
+import { get } from './client.js';
+import { byId, icon, write } from './dom.js';
+import { explanationOf } from './panels/explanation.js';
+import { Labels } from './panels/labels.js';
+import { Leaderboard } from './panels/leaderboard.js';
+import { Scrubber } from './panels/scrubber.js';
+import { VerdictList } from './panels/verdicts.js';
+import type { Playback } from './playback.js';
+import type { MatchScene } from './scene/scene.js';
+import type { Story } from './story.js';
+import { Windows } from './windows.js';
+import { clock, peerName } from './words.js';
+
+/** The lists change no faster than they can be read. */
+const LISTS_MS = 200;
+
+export function complain(error?: Error): void {
+  const lost = error instanceof TypeError && /fetch|load/i.test(error.message);
+  write(byId('trouble'), lost ? 'The server does not answer.' : (error?.message ?? ''));
+}
+
+/** Keeps the scene and the panels on one moment and one subject. */
+export class Viewer {
+  /** The peer whose verdict is open, or on its way. */
+  private asked: number | null = null;
+  private explained?: Explanation;
+  private readonly windows: Windows;
+  private readonly scrubber: Scrubber;
+  private readonly leaderboard: Leaderboard;
+  private readonly verdicts: VerdictList;
+  private readonly labels: Labels;
+  private lastMs?: number;
+  private listedMs = -Infinity;
+
+  constructor(
+    readonly scene: MatchScene,
+    readonly story: Story,
+    readonly playback: Playback,
+  ) {
+    const explain = (peer: number) => this.explain(peer);
+    this.windows = new Windows(scene.frames, story.info.tick_rate, (error) => {
+      complain(error);
+      scene.invalidate();
+    });
+    this.scrubber = new Scrubber(story, playback, explain);
+    this.leaderboard = new Leaderboard(story, (peer) =>
+      scene.follow(peer === scene.followed ? null : peer),
+    );
+    this.verdicts = new VerdictList(story, explain);
+    this.labels = new Labels(scene, story);
+  }
+
+  /** For each animation frame. */
+  show(nowMs: number): void {
+    const { scene, story, playback } = this;
+    // After a long gap, as in a hidden tab, play goes on from where it was.
+    const elapsedS = Math.min(0.5, (nowMs - (this.lastMs ?? nowMs)) / 1000);
+    this.lastMs = nowMs;
+    if (playback.keepingUp) this.windows.forget();
+    const speed = playback.playing ? playback.speed : 0;
+    const ready = playback.keepingUp || this.windows.want(playback.tick, speed, playback.newestTick);
+
+    const looks = story.looksAt(playback.tick);
+    if (ready && scene.draw(playback.tick, looks)) this.labels.show(looks);
+    byId('stage').ariaBusy = `${!ready}`;
+    this.scrubber.show();
+    this.showControls();
+    if (ready && nowMs - this.listedMs > LISTS_MS) {
+      this.listedMs = nowMs;
+      this.leaderboard.show(scene.pose, looks.standings, scene.followed);
+      this.verdicts.show(playback.tick);
+    }
+    if (ready) playback.advance(elapsedS);
+  }
+
+  /** Stops where the offence began, and says why it convicts. */
+  explain(peer: number): void {
+    this.asked = peer;
+    get<Explanation>(`verdicts/${peer}`).then((verdict) => {
+      if (this.asked !== peer) return;
+      const { segment } = verdict;
+      this.explained = verdict;
+      this.playback.pauseAt(segment ? (segment.first_bad_tick ?? segment.first_tick) : verdict.tick);
+      this.scene.examine(segment);
+      if (!segment) this.scene.follow(peer);
+      this.showExplanation();
+      byId('side').scrollTop = 0;
+      byId('verdict-title').focus({ preventScroll: true });
+    }, complain);
+  }
+
+  /** Opens the verdict after, or before, the open one or else the play head. */
+  explainNext(direction: 1 | -1): void {
+    const { verdicts } = this.story;
+    const inOrder = direction > 0 ? verdicts : verdicts.toReversed();
+    const next =
+      this.asked === null
+        ? inOrder.find(({ tick }) => direction * (tick - this.playback.tick) >= 0)
+        : inOrder[inOrder.findIndex(({ peer }) => peer === this.asked) + 1];
+    if (inOrder.length > 0) this.explain((next ?? inOrder[0]).peer);
+  }
+
+  /** Closes the verdict, or else goes back to the orbit. */
+  back(): void {
+    const peer = this.asked;
+    this.asked = null;
+    this.explained = undefined;
+    this.scene.examine(null);
+    this.showExplanation();
+    if (peer !== null) this.verdicts.focus(peer);
+  }
+
+  /** What a click on a ship does. */
+  choose(peer: number): void {
+    const { standings } = this.story.looksAt(this.playback.tick);
+    if (standings[peer] === 'convicted') this.explain(peer);
+    else this.scene.follow(peer);
+  }
+
+  /** Follows the ship in question, or else the leader. */
+  follow(): void {
+    const leader = byId('leaders').querySelector<HTMLElement>('[data-peer]')?.dataset.peer;
+    this.scene.follow(this.scene.followed ?? this.explained?.segment?.mover ?? Number(leader ?? 0));
+  }
+
+  showTruth(shown: boolean): void {
+    this.story.showTruth(shown);
+    byId<HTMLInputElement>('truth').checked = shown;
+    document.body.classList.toggle('no-truth', !shown);
+    this.showExplanation();
+  }
+
+  private showExplanation(): void {
+    const verdict = this.explained;
+    byId('explanation').hidden = !verdict;
+    byId('overview').hidden = !!verdict;
+    if (!verdict) return;
+    byId('verdict-title').replaceChildren(icon('convicted'), `${peerName(verdict.peer)} convicted`);
+    byId('verdict-body').replaceChildren(
+      explanationOf(verdict, this.story, {
+        seek: (tick) => this.playback.pauseAt(tick),
+        explain: (peer) => this.explain(peer),
+      }),
+    );
+  }
+
+  private showControls(): void {
+    const { playback, scene } = this;
+    const { followed } = scene;
+    write(byId('time'), clock(playback.tick, this.story.info.tick_rate));
+    write(byId('tick'), `tick ${Math.floor(playback.tick)}`);
+    write(byId('follow'), followed === null ? 'Follow' : `Follow ${followed}`);
+    byId('play').ariaLabel = playback.playing ? 'Pause' : 'Play';
+    byId('orbit').ariaPressed = `${followed === null}`;
+    byId('follow').ariaPressed = `${followed !== null}`;
+    byId('go-live').hidden = !playback.live || playback.keepingUp;
+  }
+}

@@ -1,0 +1,32 @@
+const OFFENCES: Partial<Record<string, string>> = {
+  'bad-segment': 'Broke the rules of flight',
+  'broken-chain': 'Jumped between segments',
+  equivocation: 'Signed two stories',
+  'false-update': 'Sent a false update',
+  'false-vote': 'Lied as a referee',
+  'double-vote': 'Voted twice',
+};
+
+export function offenceName(offence: string | null): string {
+  return offence === null ? 'Voted out by a majority' : (OFFENCES[offence] ?? offence);
+}
+
+export function peerName(peer: number): string {
+  return `Peer ${peer}`;
+}
+
+/** As 1:07.5. */
+export function clock(tick: number, tickRate: number): string {
+  const tenths = Math.floor((10 * tick) / tickRate);
+  const seconds = ((tenths % 600) / 10).toFixed(1);
+  return `${Math.floor(tenths / 600)}:${seconds.padStart(4, '0')}`;
+}
+
+export function length(metres: number): string {
+  const [factor, unit] = metres >= 1 ? [1, 'm'] : metres >= 0.01 ? [100, 'cm'] : [1000, 'mm'];
+  return `${Number((factor * metres).toPrecision(3))} ${unit}`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
