@@ -121,3 +121,22 @@ export type StreamMessage =
 export interface ApiError {
   error: { code: string; message: string };
 }
+
+/** `POST /api/pilots`, with the link's token as a bearer token. `key` then stands for this ship. */
+export interface Boarding {
+  peer: number;
+  key: string;
+}
+
+/** For `POST /api/controls`, or a message on `/api/stream?key=KEY`. A stick left out is centred. */
+export interface Controls extends Partial<Sticks> {
+  cheat?: boolean;
+}
+
+/** The answer to each `Controls`. */
+export interface HelmMessage {
+  type: 'helm';
+  peer: number;
+  /** Where `forward` is: radians anticlockwise from +x. */
+  heading: number;
+}

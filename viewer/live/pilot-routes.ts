@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import type { Controls } from '../api.js';
+import { json, Refusal } from '../server/reply.js';
+import type { Request, Route } from '../server/route.js';
+import type { Connect } from '../server/stream.js';
+import type { Cockpits } from './cockpits.js';
+
+const stick = z.number().min(-1).max(1);
+const controls = z
+  .strictObject({ right: stick, forward: stick, up: stick, turn: stick, cheat: z.boolean() })
+  .partial();
+
+export function pilotRoutes(cockpits: Cockpits): Route[] {
+  const post = (path: string, act: (bearer: string, body: unknown) => object): Route => ({
+    method: 'POST',
+    path,
+    answer: (request) => json(act(bearerOf(request), request.body)),
+  });
+  return [
+    post('/api/pilots', (token) => cockpits.board(token)),
+    post('/api/controls', (key, body = {}) => {
+      cockpits.check(key);
+      return cockpits.steer(key, controlsIn(body));
+    }),
+    post('/api/leave', (key) => {
+      cockpits.check(key);
+      cockpits.leave(key);
+      return {};
+    }),
+  ];
+}
+
+/** A socket with a ship's key steers that ship. */
+export function pilotSockets(cockpits: Cockpits): Connect {
+  // A socket that was dropped may be found dead only after its successor has taken over.
+  const newest = new Map<string, object>();
+  return (client) => {
+    const key = client.query.get('key');
+    if (key === null) return undefined;
+    cockpits.check(key);
+    newest.set(key, client);
+    return {
+      receive: (message) => client.send(cockpits.steer(key, controlsIn(message))),
+      end() {
+        if (newest.get(key) !== client) return;
+        newest.delete(key);
+        cockpits.leave(key);
+      },
+    };
+  };
+}
+
+function bearerOf({ headers }: Request): string {
+  const bearer = /^Bearer (\S+)$/i.exec(headers.authorization ?? '')?.[1];
+  if (bearer) return bearer;
+  throw new Refusal(401, 'no-token', 'send the header "Authorization: Bearer TOKEN"', {
+    'www-authenticate': 'Bearer',
+  });
+}
+
+function controlsIn(body: unknown): Controls {
+  const { data } = controls.safeParse(body);
+  if (data) return data;
+  throw new Refusal(
+    400,
+    'bad-request',
+    'controls are an object with any of right, forward, up and turn, from -1 to 1, and cheat, true or false',
+  );
+}
