@@ -115,6 +115,7 @@ export type StreamMessage =
   | { type: 'marks'; marks: Mark[]; deeds: Truth['deeds'] }
   | { type: 'pilots'; piloted: number[] }
   | ({ type: 'error' } & ApiError)
+  | HelmMessage
   | { type: 'end' };
 
 /** With any status but 200. */

@@ -18,8 +18,10 @@ export async function getFrames(from: number, count: number, step: number): Prom
 }
 
 export interface StreamListener {
+  /** For each connection's URL, with its question mark. */
+  query?(): string;
   /** Called on each connection. Whatever was sent between two is lost, and must be asked for. */
-  opened(): void;
+  opened(socket: WebSocket): void;
   dropped(): void;
   frame(frame: Float32Array): void;
   message(message: StreamMessage): void;
@@ -27,12 +29,14 @@ export interface StreamListener {
 
 /** Listens to a live match until it ends, and reconnects whenever the socket drops. */
 export function listen(listener: StreamListener, retryMs = RETRY_MS.first): void {
-  const socket = new WebSocket(`${location.origin.replace(/^http/, 'ws')}/api/stream`);
+  const socket = new WebSocket(
+    `${location.origin.replace(/^http/, 'ws')}/api/stream${listener.query?.() ?? ''}`,
+  );
   let ended = false;
   socket.binaryType = 'arraybuffer';
   socket.onopen = () => {
     retryMs = RETRY_MS.first;
-    listener.opened();
+    listener.opened(socket);
   };
   socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
     if (typeof data !== 'string') return listener.frame(new Float32Array(data));
