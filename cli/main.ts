@@ -20,6 +20,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   generate: async () => (await import('./generate.js')).generateCommand(),
   check: async () => (await import('./check.js')).checkCommand(),
   export: async () => (await import('./export.js')).exportCommand(),
+  view: async () => (await import('./view.js')).viewCommand(),
   bench: async () => (await import('./bench.js')).benchCommand(),
   doctor: async () => (await import('./doctor.js')).doctorCommand(),
 };

@@ -35,7 +35,7 @@ export function runCommand(): Command {
     )
     .addOption(workersOption())
     .addOption(outOption())
-    .option('--record', `keep what each peer flies too, in ${RUN_RECORDING}/ under --out`)
+    .option('--record', `keep what each peer flies too, for \`view\` and \`check\`, in ${RUN_RECORDING}/ under --out`)
     .option('--show-config', 'print the scenario with every default filled in, and stop')
     .option('--json', 'print one JSON document')
     .action(run);
@@ -80,6 +80,7 @@ async function play(
   const options = {
     events: out !== undefined,
     record: record ? join(out!, RUN_RECORDING) : undefined,
+    scribe: record ? (await import('../viewer/replay/scribe.js')).replayScribe : undefined,
     signal,
     onNote: note,
     onWarning(message: string): void {

@@ -62,6 +62,8 @@ export type Note =
   | { what: 'upheld'; mover: number; epoch: number }
   | { what: 'convicted'; peer: number; proof?: Bytes }
   | { what: 'suspected'; peer: number; reason: Suspicion }
+  /** Its suspicion has worn off. */
+  | { what: 'cleared'; peer: number }
   | { what: 'dropped'; from: number; reason: Refusal }
   | { what: 'finished'; suspected: number[] };
 

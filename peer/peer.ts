@@ -371,6 +371,7 @@ export class Peer implements Machine {
         if (!this.post && this.epoch > this.match.schedule.lastEpoch) this.notifyAll(peer);
       },
       suspected: (peer, reason) => outbox.note({ what: 'suspected', peer, reason }),
+      cleared: (peer) => outbox.note({ what: 'cleared', peer }),
     };
   }
 }

@@ -20,6 +20,8 @@ export interface RefereeOutput {
   /** `found` is false where the proof came from another peer, or there is none. */
   convicted(peer: number, proof: Bytes | undefined, found: boolean): void;
   suspected(peer: number, reason: Suspicion): void;
+  /** A suspicion has worn off. */
+  cleared?(peer: number): void;
 }
 
 export interface Checked {

@@ -156,7 +156,7 @@ export class Referee {
    */
   endEpoch(epoch: number, punctual: boolean): void {
     this.epoch = epoch;
-    this.standings.wearOff(epoch);
+    for (const peer of this.standings.wearOff(epoch)) this.output.cleared?.(peer);
     for (const audit of this.audits.ofEpoch(epoch - 1 - this.match.schedule.revealLag)) {
       if (this.match.rules.majority) this.tally(audit);
       if (!punctual || this.isEjected(audit.mover)) continue;

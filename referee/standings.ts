@@ -58,8 +58,10 @@ export class Standings {
     return before === 'clear';
   }
 
-  wearOff(epoch: number): void {
-    for (const [peer, until] of this.suspectedUntil)
-      if (until <= epoch) this.suspectedUntil.delete(peer);
+  /** Returns the peers that are clear again. */
+  wearOff(epoch: number): number[] {
+    const cleared = this.suspected.filter((peer) => this.suspectedUntil.get(peer)! <= epoch);
+    for (const peer of cleared) this.suspectedUntil.delete(peer);
+    return cleared;
   }
 }

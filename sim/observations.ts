@@ -127,6 +127,7 @@ export class Observations {
         view.suspectedAtEnd = note.suspected;
         break;
       case 'called':
+      case 'cleared':
         break;
     }
   }

@@ -136,18 +136,22 @@ function verifyFile(json: unknown, plugIns: readonly LoadedKernel[]): Verificati
     : verification;
 }
 
-/** Throws an InputError for a file that is no proof at all, is of a later format, or lacks its plug-in. */
-export function readProof(source: string, plugIns: readonly LoadedKernel[] = []): Verification {
+/** Unchecked. */
+export function readProofJson(source: string): unknown {
   const text = readText(source, MAX_FILE_BYTES);
-  let json: unknown;
   try {
-    json = JSON.parse(text);
+    return JSON.parse(text);
   } catch (error) {
     throw new InputError(
       { source },
       `a proof is a JSON file, and this is not: ${(error as Error).message}`,
     );
   }
+}
+
+/** Throws an InputError for a file that is no proof at all, is of a later format, or lacks its plug-in. */
+export function readProof(source: string, plugIns: readonly LoadedKernel[] = []): Verification {
+  const json = readProofJson(source);
   const { data } = z.object({ format: z.number(), proof: z.string() }).safeParse(json);
   if (!data)
     throw new InputError(

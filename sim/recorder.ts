@@ -2,16 +2,25 @@
 import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { KERNEL_NAMES, KERNELS } from '../kernels/registry.js';
+import type { Setup } from '../net/network.js';
 import type { Flight } from '../physics/flight.js';
 import type { Match } from '../protocol/match.js';
-import { isFolder, LABELS, type Label } from '../trace/folder.js';
+import { isFolder, LABELS, REPLAY_FILE, type Label } from '../trace/folder.js';
 import { onFile } from '../trace/input.js';
 import { RECORDING_EXTENSION, type Footer } from '../trace/recording/format.js';
 import { RecordingWriter } from '../trace/recording/writer.js';
+import type { Cast } from './cast.js';
+import type { Played } from './play.js';
 
 const OWN_FILE = /^peer-\d+\.flight$/;
 
 export type Filed = Record<Label, number>;
+
+/** Follows a match that is recorded, and adds to its folder once the flights are there. */
+export type Scribe = (
+  cast: Cast,
+  match: Match,
+) => Pick<Setup, 'observe'> & { keep(folder: string, played: Played): void };
 
 /** One peer's recording, while it is flown. */
 export class Tape {
@@ -100,7 +109,7 @@ export class Recorder {
     onFile(this.folder, () => {
       removeRecording(this.folder);
       for (const { path, peer, label } of this.finished) {
-        renameSync(path, join(this.folder, label, nameOf(peer) + RECORDING_EXTENSION));
+        renameSync(path, join(this.folder, label, flightFile(peer)));
         filed[label]++;
       }
     });
@@ -113,11 +122,16 @@ export class Recorder {
   }
 }
 
-/** Removes the files that a Recorder put in `folder`, and no others. */
+/** Removes the files that a Recorder and its Scribe put in `folder`, and no others. */
 export function removeRecording(folder: string): void {
+  if (isFolder(folder)) rmSync(join(folder, REPLAY_FILE), { force: true });
   for (const within of LABELS.map((label) => join(folder, label)).filter(isFolder)) {
     for (const name of readdirSync(within)) if (OWN_FILE.test(name)) rmSync(join(within, name));
   }
+}
+
+export function flightFile(peer: number): string {
+  return nameOf(peer) + RECORDING_EXTENSION;
 }
 
 function nameOf(peer: number): string {

@@ -9,6 +9,7 @@ import type { Measures } from './metrics.js';
 import type { Played } from './play.js';
 import { convictedPilots } from './plug-ins/warnings.js';
 import { verifyEvidence, type ProofFile } from './proof-file.js';
+import type { Scribe } from './recorder.js';
 import { RESULT_FORMAT, resultOf, type Result } from './result.js';
 import { sectorWarnings } from './scale-warnings.js';
 import { sourceOf } from './scenario/kernels.js';
@@ -25,6 +26,8 @@ export interface RunOptions extends CustomCode {
   events?: boolean;
   /** A folder in which to record what each peer flies, under `clean/` and `cheat/`. */
   record?: string;
+  /** @internal */
+  scribe?: Scribe;
   /** @internal Follows the peers' match, which then keeps to the wall clock. */
   watcher?: Watcher;
   onProgress?(architecture: Architecture, share: number): void;

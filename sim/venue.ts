@@ -61,10 +61,16 @@ export async function openLocalVenue(
       const { record } = options;
       const recorder =
         architecture === 'peers' && record !== undefined ? new Recorder(record) : undefined;
+      const scribe = recorder && options.scribe?.(cast, match);
+      const observe: Hooks['observe'] = (node, note, atMs) => {
+        hooks.observe?.(node, note, atMs);
+        scribe?.observe(node, note, atMs);
+      };
       try {
         const watcher = architecture === 'peers' ? options.watcher : undefined;
-        const played = await play(cast, architecture, { ...hooks, backend, recorder, world, watcher });
+        const played = await play(cast, architecture, { ...hooks, observe, backend, recorder, world, watcher });
         recorder?.keep();
+        scribe?.keep(record!, played);
         return played;
       } finally {
         recorder?.close();

@@ -11,6 +11,8 @@ export type Label = (typeof LABELS)[number];
 
 /** Where in its folder a run keeps its recording. */
 export const RUN_RECORDING = 'recording';
+/** In a run's recording, beside the flights: what `view` needs of the match. */
+export const REPLAY_FILE = 'replay.json';
 
 /** What `check --out` writes, perhaps within the folder that it reads. */
 export const CHECK_FILES = { json: 'check.json', csv: 'tracks.csv' };

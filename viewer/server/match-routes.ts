@@ -1,6 +1,6 @@
 // What can be read of any match.
-import { SHIP_FLOATS, type MatchInfo } from '../api.js';
 import type { Source } from '../source.js';
+import { frameFloats } from '../story/frame.js';
 import { bytesOf, json, Refusal, type Reply } from './reply.js';
 import type { Request, Route } from './route.js';
 
@@ -46,16 +46,11 @@ function frames(source: Source, query: URLSearchParams): Reply {
   const step = whole('step', query.get('step'), 1) ?? 1;
   const wanted = whole('count', query.get('count'), 1) ?? 1;
   const count = Math.min(wanted, Math.floor((newestTick - from) / step) + 1);
-  const most = Math.floor(MAX_FRAMES_BYTES / frameBytes(info));
+  const most = Math.floor(MAX_FRAMES_BYTES / Float32Array.BYTES_PER_ELEMENT / frameFloats(info));
   if (count > most)
     throw new Refusal(400, 'bad-request', `count is at most ${most} for a match of this size`);
   const floats = count > 0 ? source.frames(from, count, step) : new Float32Array();
   return { status: 200, type: 'application/octet-stream', body: bytesOf(floats) };
-}
-
-function frameBytes({ ships, bodies }: MatchInfo): number {
-  const floats = 1 + ships.length * SHIP_FLOATS.length + 3 * bodies.length;
-  return floats * Float32Array.BYTES_PER_ELEMENT;
 }
 
 function whole(name: string, text: string | null, min: number, max = 2 ** 31): number | undefined {

@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { sampleAt, type Batch } from '../../kernels/kernel.js';
+import type { Ship } from '../../physics/ship.js';
+import { SAMPLE_BYTES } from '../../protocol/ships.js';
+import { flightFile } from '../../sim/recorder.js';
+import { LABELS } from '../../trace/folder.js';
+import { hashOf, SPAN_SAMPLES } from '../../trace/recording/format.js';
+import { Recording } from '../../trace/recording/reader.js';
+import { damaged } from './format.js';
+
+const CACHE_BYTES = 64 * 1024 * 1024;
+const CACHED_SPANS = Math.floor(CACHE_BYTES / (SPAN_SAMPLES * SAMPLE_BYTES));
+
+/** The recorded flights of one match, read a span at a time. It keeps no file open. */
+export class Flights {
+  readonly files: { path: string; lastTick: number; hash: string }[];
+  private readonly spans = new Map<number, Batch>();
+
+  constructor(folder: string, peers: number) {
+    this.files = Array.from({ length: peers }, (_, peer) => {
+      const path = LABELS.map((label) => join(folder, label, flightFile(peer))).find(existsSync);
+      if (!path) throw damaged(folder, `${flightFile(peer)} is missing`);
+      return Recording.with(path, (recording) => ({ path, ...identify(recording) }));
+    });
+  }
+
+  /** The samples `first` up to `to`. */
+  read(peer: number, first: number, to: number): Batch {
+    const { path, hash } = this.files[peer];
+    return Recording.with(path, (recording) => {
+      if (identify(recording).hash === hash) return recording.read(first, to);
+      throw damaged(path, 'it has been replaced since it was opened');
+    });
+  }
+
+  /** Past its last tick, a ship stays where it stopped. */
+  shipAt(peer: number, wanted: number): Ship {
+    const { spans, files } = this;
+    const { lastTick } = files[peer];
+    const tick = Math.min(wanted, lastTick);
+    const first = tick - (tick % SPAN_SAMPLES);
+    const key = first * files.length + peer;
+    if (!spans.has(key)) {
+      if (spans.size === CACHED_SPANS) spans.delete(spans.keys().next().value!);
+      spans.set(key, this.read(peer, first, Math.min(lastTick + 1, first + SPAN_SAMPLES)));
+    }
+    return sampleAt(spans.get(key)!.planes, tick - first);
+  }
+}
+
+function identify({ footer }: Recording): { lastTick: number; hash: string } {
+  return { lastTick: footer.samples - 1, hash: hashOf(Buffer.from(footer.hashes.join())) };
+}

@@ -1,0 +1,142 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { nodeCrypto } from '../../net/crypto.js';
+import { ProtocolError } from '../../protocol/limits.js';
+import { Match } from '../../protocol/match.js';
+import { readProofJson } from '../../sim/proof-file.js';
+import { flightFile } from '../../sim/recorder.js';
+import { isFolder, LABELS, REPLAY_FILE, RUN_RECORDING } from '../../trace/folder.js';
+import { InputError } from '../../trace/input.js';
+import type { Explanation, Mark, MatchInfo, State, Truth, VerdictSummary } from '../api.js';
+import type { Source } from '../source.js';
+import { frameFloats, motionOf, putShip, putTickAndBodies, type Sighting } from '../story/frame.js';
+import { standingsAt } from '../story/standings.js';
+import { Flights } from './flights.js';
+import { damaged, readReplay, type Replay } from './format.js';
+
+/** A run that was recorded. Any method may throw an InputError, since flights are read as they are needed. */
+export class ReplaySource implements Source {
+  readonly info: MatchInfo;
+  readonly newestTick: number;
+  private readonly replay: Replay;
+  private readonly match: Match;
+  private readonly flights: Flights;
+  private readonly proofFolder: string;
+
+  /** `folder` is the run's, or its recording's. */
+  constructor(folder: string) {
+    const recording = recordingIn(folder);
+    const file = join(recording, REPLAY_FILE);
+    this.replay = readReplay(file);
+    this.info = this.replay.match;
+    this.newestTick = this.info.end_tick;
+    this.match = matchIn(this.replay, file);
+    this.flights = new Flights(recording, this.match.peers);
+    const stray = this.flights.files.find(
+      ({ hash }, peer) => hash !== this.replay.flights[peer].hash,
+    );
+    if (stray) throw damaged(stray.path, 'it is not the flight that this run recorded');
+    this.proofFolder = join(recording, '..', 'proofs');
+  }
+
+  frames(from: number, count: number, step: number): Float32Array {
+    const size = frameFloats(this.info);
+    const floats = new Float32Array(count * size);
+    const frames = Array.from({ length: count }, (_, i) => floats.subarray(i * size));
+    frames.forEach((frame, i) => putTickAndBodies(frame, this.match, from + i * step));
+    // Ship by ship, so that each span is read once.
+    for (let peer = 0; peer < this.match.peers; peer++)
+      frames.forEach((frame, i) => putShip(frame, peer, this.sighting(peer, from + i * step)));
+    return floats;
+  }
+
+  state(tick: number): State {
+    const { rules, peers } = this.match;
+    return {
+      tick,
+      peers: standingsAt(this.replay.marks, peers, tick).map((standing, index) => ({
+        index,
+        id: this.info.ships[index].id,
+        ...motionOf(this.sighting(index, tick), rules.tickRate),
+        standing,
+        ejected: rules.eject && standing === 'convicted',
+        piloted: false,
+      })),
+    };
+  }
+
+  marks(): Mark[] {
+    return this.replay.marks;
+  }
+
+  truth(): Truth {
+    return this.replay.truth;
+  }
+
+  verdicts(): VerdictSummary[] {
+    return this.replay.verdicts.map(({ peer, tick, offence, detail }) => ({
+      peer,
+      tick,
+      offence,
+      detail,
+    }));
+  }
+
+  explain(peer: number): Explanation | undefined {
+    return this.replay.verdicts.find((verdict) => verdict.peer === peer);
+  }
+
+  /** Only if it is of this match, so that neither a link nor a later run puts another file in its place. */
+  proof(peer: number): object | undefined {
+    const path = join(this.proofFolder, `peer-${peer}.json`);
+    if (!this.explain(peer) || !existsSync(path)) return undefined;
+    const own = z.looseObject({ charter: z.literal(this.replay.charter), peer: z.literal(peer) });
+    try {
+      const json = readProofJson(path);
+      if (own.safeParse(json).success) return json as object;
+    } catch (error) {
+      // Its message may quote the file.
+      if (!(error instanceof InputError)) throw error;
+    }
+    throw damaged(path, 'it is not the proof that this run wrote');
+  }
+
+  private sighting(peer: number, tick: number): Sighting {
+    return {
+      ship: this.flights.shipAt(peer, tick),
+      targets: this.replay.flights[peer].arrivals.findLastIndex((arrival) => arrival <= tick) + 1,
+      flying: tick <= this.flights.files[peer].lastTick,
+    };
+  }
+}
+
+function recordingIn(source: string): string {
+  const places = isFolder(source) ? [join(source, RUN_RECORDING), source] : [];
+  const found = places.find((place) => existsSync(join(place, REPLAY_FILE)));
+  if (found) return found;
+  const hasFlights = places.some((place) =>
+    LABELS.some((label) => existsSync(join(place, label, flightFile(0)))),
+  );
+  const problem =
+    places.length === 0
+      ? 'there is no such folder'
+      : hasFlights
+        ? `this folder holds flights, but no ${REPLAY_FILE} with their match`
+        : 'this folder holds no recording';
+  throw new InputError(
+    { source },
+    `${problem}; make one with \`scrutineer run SCENARIO --record --out DIR\``,
+  );
+}
+
+function matchIn({ charter, match: { ships, bodies } }: Replay, file: string): Match {
+  try {
+    const match = new Match(nodeCrypto, new Uint8Array(Buffer.from(charter, 'base64')));
+    if (match.peers === ships.length && (match.surroundings?.sky.bodies ?? 0) === bodies.length)
+      return match;
+  } catch (error) {
+    throw error instanceof ProtocolError ? damaged(file, error.message) : error;
+  }
+  throw damaged(file, 'its charter is of another match');
+}

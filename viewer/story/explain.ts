@@ -1,0 +1,145 @@
+// Why a peer was convicted: from the proof, or where a majority decided, from the votes.
+import type { Batch } from '../../kernels/kernel.js';
+import { isViolation, sameVote, type Vote } from '../../protocol/ballot.js';
+import { openPacket, type Proof } from '../../protocol/packet.js';
+import { chargeIn } from '../../referee/describe.js';
+import { segmentIn } from '../../referee/proof.js';
+import { recompute } from '../../referee/recompute.js';
+import { verifyEvidence, type ProofFile } from '../../sim/proof-file.js';
+import type { Explanation, VerdictSummary } from '../api.js';
+import type { Chronicle, Conviction, Hearing } from './chronicle.js';
+import { pathsOf } from './paths.js';
+
+/** What a peer flew from tick `first` up to `to`, with a lead of 1, if that is still known. */
+export type Flown = (peer: number, first: number, to: number) => Batch | undefined;
+
+type Shown = NonNullable<Explanation['segment']>;
+
+export class Explainer {
+  private readonly summaries = new WeakMap<Conviction, VerdictSummary>();
+
+  /** Without `flown`, a majority's verdict shows no segment. */
+  constructor(
+    private readonly chronicle: Chronicle,
+    private readonly flown?: Flown,
+  ) {}
+
+  verdicts(): VerdictSummary[] {
+    return Array.from(this.chronicle.convictions.values(), (one) => this.summary(one));
+  }
+
+  explain(peer: number): Explanation | undefined {
+    const conviction = this.chronicle.convictions.get(peer);
+    if (!conviction) return undefined;
+    const proof = this.opened(conviction);
+    const segment = proof ? this.proven(proof) : this.counted(this.lostBy(conviction));
+    return { ...this.summary(conviction), segment };
+  }
+
+  /** Undefined too where signatures are modelled. */
+  proof(peer: number): ProofFile | undefined {
+    const { cast, convictions } = this.chronicle;
+    const packet = convictions.get(peer)?.proof;
+    const verification = packet && verifyEvidence(cast.charter, packet, cast.plugIns);
+    return verification?.valid ? verification.file : undefined;
+  }
+
+  private summary(conviction: Conviction): VerdictSummary {
+    if (!this.summaries.has(conviction)) {
+      const { peer, tick } = conviction;
+      const proof = this.opened(conviction);
+      const { offence, detail } = proof
+        ? chargeIn(this.chronicle.match, proof)
+        : { offence: null, detail: outcomeFor(peer, this.lostBy(conviction)) };
+      this.summaries.set(conviction, { peer, tick, offence, detail });
+    }
+    return this.summaries.get(conviction)!;
+  }
+
+  private opened({ proof }: Conviction): Proof | undefined {
+    const packet = proof && openPacket(this.chronicle.match, proof);
+    return packet?.type === 'proof' ? packet.proof : undefined;
+  }
+
+  private proven(proof: Proof): Shown | null {
+    const segment = segmentIn(proof);
+    if (!segment) return null;
+    const { author, epoch } = segment.envelope;
+    const truth = recompute(this.chronicle.match, segment);
+    return this.shown(this.chronicle.hearing(author, epoch), segment.batch, truth);
+  }
+
+  /** Nobody recomputes under a majority, so the true vote is that of a referee who was honest. */
+  private counted(hearing?: Hearing): Shown | null {
+    const { cast, match } = this.chronicle;
+    const truth = hearing?.ballots.find(({ peer }) => !cast.actors[peer].lying)?.vote;
+    if (!hearing || !truth) return null;
+    const { mover, epoch } = hearing;
+    const first = match.schedule.firstTick(epoch);
+    const batch = this.flown?.(mover, first - 1, first + match.samplesDue(mover, epoch));
+    return batch ? this.shown(hearing, batch, truth) : null;
+  }
+
+  /** The first audit whose majority went against the peer. */
+  private lostBy({ peer, tick }: Conviction): Hearing | undefined {
+    return this.chronicle.disputes.find(({ mover, ballots, disputedAt }) => {
+      const winner = majorityOf(ballots);
+      if (!winner || disputedAt! > tick) return false;
+      if (mover === peer) return isViolation(winner);
+      return ballots.some((ballot) => ballot.peer === peer && !sameVote(ballot.vote, winner));
+    });
+  }
+
+  private shown(hearing: Hearing, batch: Batch, truth: Vote): Shown {
+    const firstTick = this.chronicle.match.schedule.firstTick(hearing.epoch);
+    const firstBad = isViolation(truth) ? truth.firstBadTick - firstTick + batch.lead : undefined;
+    return {
+      mover: hearing.mover,
+      epoch: hearing.epoch,
+      first_tick: firstTick - 1,
+      first_bad_tick: truth.firstBadTick || null,
+      ...pathsOf(batch, firstBad),
+      committee: this.committee(hearing, truth),
+    };
+  }
+
+  private committee({ mover, epoch, callers, ballots }: Hearing, truth: Vote): Shown['committee'] {
+    const { cast, match } = this.chronicle;
+    const seats = match.election.publicSeats(mover, epoch);
+    // An honest referee may have judged the other segment that such a mover signed for the epoch.
+    const twoFaced = ['equivocate', 'undo'].includes(cast.actors[mover].cheating?.cheat ?? '');
+    const members = new Set([...seats, ...callers, ...ballots.map(({ peer }) => peer)]);
+    return Array.from(members, (peer) => {
+      const votes = ballots.filter((ballot) => ballot.peer === peer).map(({ vote }) => vote);
+      const vote = votes.find((one) => !sameVote(one, truth)) ?? votes.at(0);
+      return {
+        peer,
+        seat: seats.includes(peer) ? 'public' : 'hidden',
+        vote: vote
+          ? {
+              outcome: isViolation(vote) ? 'violation' : 'clean',
+              first_bad_tick: vote.firstBadTick || null,
+              true: sameVote(vote, truth) || (twoFaced && !cast.actors[peer].lying),
+            }
+          : null,
+      };
+    });
+  }
+}
+
+function majorityOf(ballots: Hearing['ballots']): Vote | undefined {
+  return ballots.find(({ vote }) => 2 * votesFor(vote, ballots) > ballots.length)?.vote;
+}
+
+function votesFor(vote: Vote, ballots: Hearing['ballots']): number {
+  return ballots.filter((ballot) => sameVote(ballot.vote, vote)).length;
+}
+
+function outcomeFor(peer: number, hearing?: Hearing): string {
+  if (!hearing) return 'a majority of the votes that one peer had seen went against it';
+  const { mover, epoch, ballots } = hearing;
+  const count = `${votesFor(majorityOf(ballots)!, ballots)} of ${ballots.length}`;
+  return mover === peer
+    ? `${count} referees voted "violation" on its segment for epoch ${epoch}`
+    : `${count} referees outvoted it on epoch ${epoch} of peer ${mover}`;
+}

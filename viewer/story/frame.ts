@@ -1,0 +1,60 @@
+// From the physics' integers to the API's metres.
+import { FINE_METRE, METRE, UNIT } from '../../physics/fixed.js';
+import { passageAt } from '../../physics/scene.js';
+import { DOWN, FULL_THROTTLE, LEFT, MAIN, RIGHT, UP } from '../../physics/ship.js';
+import { positionOf, throttle, velocityOf, type Ship } from '../../physics/ship.js';
+import { perAxis, type Vector } from '../../physics/vector.js';
+import type { Match } from '../../protocol/match.js';
+import { SHIP_FLOATS, type MatchInfo, type PeerState, type Point } from '../api.js';
+
+/** One ship at one tick. */
+export interface Sighting {
+  ship: Ship;
+  targets: number;
+  flying: boolean;
+}
+
+export function inMetres(vector: Vector): Point {
+  return [...perAxis((axis) => vector[axis] / METRE)];
+}
+
+export function frameFloats({ ships, bodies }: MatchInfo): number {
+  return 1 + ships.length * SHIP_FLOATS.length + 3 * bodies.length;
+}
+
+/** `pitch` is above 0 where the bow thrusters push the nose up, and `yaw` where they push it left. */
+export function putShip(frame: Float32Array, peer: number, sighting: Sighting): void {
+  const { px, py, pz, qw, qx, qy, qz, controls } = sighting.ship;
+  const open = (thruster: number): number =>
+    Math.min(1, throttle(controls, thruster) / FULL_THROTTLE);
+  // prettier-ignore
+  frame.set([
+    px / METRE, py / METRE, pz / METRE,
+    qw / UNIT, qx / UNIT, qy / UNIT, qz / UNIT,
+    open(MAIN), open(UP) - open(DOWN), open(LEFT) - open(RIGHT),
+    sighting.targets, Number(sighting.flying),
+  ], 1 + peer * SHIP_FLOATS.length);
+}
+
+/** All of a frame but its ships. */
+export function putTickAndBodies(frame: Float32Array, match: Match, tick: number): void {
+  frame[0] = tick;
+  // Where a tick ends is where the next starts.
+  match.surroundings?.sky.legAt(tick + 1).forEach((body, i) => {
+    const at = 1 + match.peers * SHIP_FLOATS.length + 3 * i;
+    frame.set(inMetres(positionOf(passageAt(body, tick + 1))), at);
+  });
+}
+
+export function motionOf(
+  { ship, targets }: Sighting,
+  tickRate: number,
+): Pick<PeerState, 'position' | 'velocity' | 'orientation' | 'targets_reached'> {
+  const velocity = velocityOf(ship);
+  return {
+    position: inMetres(positionOf(ship)),
+    velocity: [...perAxis((axis) => (velocity[axis] * tickRate) / FINE_METRE)],
+    orientation: [ship.qw / UNIT, ship.qx / UNIT, ship.qy / UNIT, ship.qz / UNIT],
+    targets_reached: targets,
+  };
+}

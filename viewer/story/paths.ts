@@ -1,0 +1,39 @@
+import { sampleAt, type Batch } from '../../kernels/kernel.js';
+import { aroundOf, pushed } from '../../physics/around.js';
+import { passagesAt } from '../../physics/scene.js';
+import { FULL_THROTTLE, packControls, positionOf, throttle } from '../../physics/ship.js';
+import { DOWN, LEFT, MAIN, RIGHT, UP, type Ship } from '../../physics/ship.js';
+import { stepped } from '../../physics/step.js';
+import type { Point } from '../api.js';
+import { inMetres } from './frame.js';
+
+/**
+ * From the sample before the batch's own. The lawful path leaves the claimed one at index `firstBad`.
+ * It takes its pushes from the scene, and not from what the mover declared.
+ */
+export function pathsOf(
+  { planes, limits, lead, length }: Batch,
+  firstBad = lead,
+): { claimed: Point[]; lawful: Point[] | null } {
+  const claimed = Array.from({ length }, (_, i) => sampleAt(planes, i));
+  const path = (ships: Ship[]): Point[] =>
+    ships.slice(lead - 1).map((ship) => inMetres(positionOf(ship)));
+  // Only a track of positions has no thrusters to turn it, and it declares no controls.
+  if (limits.bow === 0) return { claimed: path(claimed), lawful: null };
+
+  const { scene } = limits;
+  const lawful = claimed.slice(0, firstBad);
+  for (let i = firstBad; i < length; i++) {
+    const from = lawful[i - 1];
+    const around = scene && aroundOf(from, scene.hull, passagesAt(scene.passages, i));
+    lawful.push(stepped(pushed(from, around?.push), heldToFull(claimed[i].controls), limits));
+  }
+  return { claimed: path(claimed), lawful: path(lawful) };
+}
+
+function heldToFull(controls: number): number {
+  const [main, up, down, left, right] = [MAIN, UP, DOWN, LEFT, RIGHT].map((thruster) =>
+    Math.min(FULL_THROTTLE, throttle(controls, thruster)),
+  );
+  return packControls({ main, up, down, left, right });
+}

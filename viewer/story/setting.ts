@@ -1,0 +1,63 @@
+// What the harness knows of a match without any peer's word.
+import { TARGET_RADIUS } from '../../physics/course.js';
+import { METRE } from '../../physics/fixed.js';
+import { wallsOf } from '../../physics/limits.js';
+import { scale } from '../../physics/vector.js';
+import type { Match } from '../../protocol/match.js';
+import { cheatName, lieName } from '../../sim/adversaries/custom.js';
+import { randomFor, type Cast } from '../../sim/cast.js';
+import { designIn } from '../../sim/scenario/ships.js';
+import type { Deed } from '../../sim/truth.js';
+import type { MatchInfo, Truth } from '../api.js';
+import { inMetres } from './frame.js';
+
+export function tickAt({ rules }: Match, ms: number): number {
+  return Math.max(0, Math.floor((ms * rules.tickRate) / 1000 + 1e-6));
+}
+
+export function infoOf({ scenario, actors }: Cast, match: Match, live: boolean): MatchInfo {
+  const { rules, schedule, members } = match;
+  const onTracks = scenario.tracks !== undefined;
+  const courses = onTracks ? 0 : rules.scattered ? match.peers : 1;
+  return {
+    format: 1,
+    name: scenario.name,
+    live,
+    tick_rate: rules.tickRate,
+    epoch_ticks: rules.epochTicks,
+    ticks: rules.ticks,
+    end_tick: tickAt(match, schedule.endMs(schedule.lastEpoch + 1)),
+    bounds: onTracks ? null : inMetres(scale(wallsOf(members[0].limits), 2)),
+    target_radius: TARGET_RADIUS / METRE,
+    courses: Array.from({ length: courses }, (_, peer) => match.course(peer).map(inMetres)),
+    ships: actors.map(({ id, human }, peer) => ({
+      id,
+      radius: designIn(scenario, randomFor(scenario.seed, `ship/${peer}`)).radius,
+      course: onTracks ? null : peer % courses,
+      human: Boolean(human),
+    })),
+    bodies: (match.surroundings?.sky.legAt(1) ?? []).map(({ pull, radius }) => ({
+      kind: pull === 0 ? 'asteroid' : 'well',
+      radius: radius / METRE,
+    })),
+  };
+}
+
+export function deedsOf(match: Match, deeds: readonly Deed[]): Truth['deeds'] {
+  return deeds
+    .map(({ kind, atMs, peer, what }) => ({ kind, tick: tickAt(match, atMs), peer, what }))
+    .sort((a, b) => a.tick - b.tick);
+}
+
+export function truthOf({ actors }: Cast, match: Match, deeds: readonly Deed[]): Truth {
+  // A track or a person may cheat without being told to.
+  const done = new Map(deeds.filter(({ kind }) => kind === 'cheat').map((d) => [d.peer, d.what]));
+  return {
+    peers: actors.map(({ cheating, lying }, peer) => {
+      const cheat = cheating ? cheatName(cheating) : (done.get(peer) ?? null);
+      const role = cheat ? 'cheater' : lying ? 'corrupt-referee' : 'honest';
+      return { role, cheat, lie: lying ? lieName(lying) : null };
+    }),
+    deeds: deedsOf(match, deeds),
+  };
+}

@@ -1,0 +1,71 @@
+import type { Match } from '../../protocol/match.js';
+import type { Mark } from '../api.js';
+
+type Suspicion = Extract<Mark, { kind: 'suspicion' }>;
+
+/**
+ * When most of the honest peers that watch a peer suspect it, as in a result's `standing`. To go by
+ * any one would not do: a peer that is cut off suspects everyone.
+ */
+export class Suspicions {
+  /** For each peer, those who suspect it now. */
+  private readonly suspecting = new Map<number, Set<number>>();
+  private readonly open = new Map<number, Suspicion>();
+  /** How many honest peers there are. */
+  private readonly honest: number;
+
+  constructor(
+    private readonly match: Match,
+    private readonly isHonest: (peer: number) => boolean,
+    private readonly onMark: (mark: Suspicion) => void,
+  ) {
+    this.honest = [...match.members.keys()].filter(isHonest).length;
+  }
+
+  raise(watcher: number, peer: number, reason: string, tick: number): void {
+    const keepers = this.match.sectors?.keepersOf(peer).filter(this.isHonest);
+    if (keepers && !keepers.includes(watcher)) return;
+    const suspecting = this.suspecting.get(peer) ?? new Set();
+    this.suspecting.set(peer, suspecting.add(watcher));
+    if (this.open.has(peer) || !this.isByMost(peer)) return;
+    const mark: Suspicion = { kind: 'suspicion', tick, peer, until_tick: this.ahead(tick), reason };
+    this.open.set(peer, mark);
+    this.onMark(mark);
+  }
+
+  drop(watcher: number, peer: number, tick: number): void {
+    const mark = this.open.get(peer);
+    if (!this.suspecting.get(peer)?.delete(watcher) || !mark || this.isByMost(peer)) return;
+    mark.until_tick = tick;
+    this.open.delete(peer);
+  }
+
+  /** The watcher's last word: it suspects `peers` and no others. */
+  settle(watcher: number, peers: readonly number[], tick: number): void {
+    for (const peer of this.suspecting.keys())
+      if (!peers.includes(peer)) this.drop(watcher, peer, tick);
+  }
+
+  /** Makes those that still stand reach past `tick`. */
+  prolong(tick: number): void {
+    for (const mark of this.open.values()) {
+      if (mark.until_tick >= this.ahead(tick)) continue;
+      mark.until_tick = this.ahead(tick);
+      this.onMark(mark);
+    }
+  }
+
+  /** Suspicion wears off as an epoch ends, so this is past the next time that it might. */
+  private ahead(tick: number): number {
+    const { epochTicks } = this.match.rules;
+    return Math.ceil((Math.floor(tick / epochTicks) + 1.5) * epochTicks);
+  }
+
+  private isByMost(peer: number): boolean {
+    const keepers = this.match.sectors?.keepersOf(peer);
+    const watchers =
+      keepers?.filter((keeper) => keeper !== peer && this.isHonest(keeper)).length ??
+      this.honest - Number(this.isHonest(peer));
+    return 2 * this.suspecting.get(peer)!.size > watchers;
+  }
+}
