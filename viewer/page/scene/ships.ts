@@ -75,7 +75,7 @@ export class Ships extends Group {
 
       if (pose[at + FIELD.flying]) {
         this.burn(size, -0.62, 0.22, push.set(2.2 * pose[at + FIELD.main], 0, 0));
-        push.set(0, pose[at + FIELD.yaw], -pose[at + FIELD.pitch]).multiplyScalar(0.6);
+        push.set(0, pose[at + FIELD.yaw], pose[at + FIELD.pitch]).multiplyScalar(0.6);
         this.burn(size, 0.8, 0.07, push);
       }
 
