@@ -3,15 +3,14 @@ import { createServer, STATUS_CODES, type IncomingMessage, type Server } from 'n
 import { isIPv6, type AddressInfo } from 'node:net';
 import { InputError } from '../../trace/input.js';
 import type { Source } from '../source.js';
-import { Allowance } from './allowance.js';
 import { admit, SAFE_HEADERS } from './guard.js';
+import { RequestRates, TimeShare, Unsent } from './limits.js';
 import { matchRoutes } from './match-routes.js';
 import { pageRoutes } from './pages.js';
 import { Refusal, type Reply } from './reply.js';
 import { MAX_MESSAGE_BYTES, parseJson, routeFor, type Route } from './route.js';
 import { Stream, type Connect } from './stream.js';
 
-export const REQUESTS_PER_S = 200;
 const MAX_CONNECTIONS = 256;
 const IDLE_MS = 30_000;
 
@@ -38,28 +37,31 @@ export interface Serving {
 export async function serve(source: Source, options: ServeOptions): Promise<Serving> {
   const { ip = '127.0.0.1' } = options;
   const routes = [...matchRoutes(source), ...(options.routes ?? []), ...pageRoutes()];
-  const allowances = new Map<string | undefined, Allowance>();
+  const [rates, unsent] = [new RequestRates(), new Unsent()];
+  const timeShare = source.info.live ? new TimeShare() : undefined;
   const urlOf = (request: IncomingMessage): URL => {
+    // First, so that another site's page cannot use up the address's requests.
     const url = admit(request, ip);
-    const { remoteAddress } = request.socket;
-    if (!allowances.has(remoteAddress))
-      allowances.set(remoteAddress, new Allowance(REQUESTS_PER_S, 2 * REQUESTS_PER_S));
-    if (allowances.get(remoteAddress)!.take()) return url;
-    throw new Refusal(429, 'too-fast', `ask at most ${REQUESTS_PER_S} times a second`, {
-      'retry-after': '1',
-    });
+    rates.count(request.socket.remoteAddress);
+    return url;
   };
   const answer = async (request: IncomingMessage): Promise<Reply> => {
     const { pathname, searchParams: query } = urlOf(request);
     const { route, params } = routeFor(routes, request.method!, pathname);
-    const body = route.method === 'POST' ? await bodyOf(request) : undefined;
-    return route.answer({ params, query, headers: request.headers, body });
+    const asked = { params, query, headers: request.headers, body: undefined };
+    // A pilot's controls are cheap, and must not wait.
+    if (route.method === 'POST') return route.answer({ ...asked, body: await bodyOf(request) });
+    return timeShare?.run(() => route.answer(asked)) ?? route.answer(asked);
   };
 
   const server = createServer((request, response) => {
     void answer(request)
       .catch(replyTo)
-      .then((reply) => response.writeHead(reply.status, headersOf(reply)).end(reply.body));
+      .then((reply) => {
+        if (request.socket.destroyed) return;
+        unsent.add(response, reply.body.length);
+        response.writeHead(reply.status, headersOf(reply)).end(reply.body);
+      });
   });
   server.maxConnections = MAX_CONNECTIONS;
   server.timeout = IDLE_MS;

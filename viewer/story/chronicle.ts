@@ -55,6 +55,7 @@ export class Chronicle {
     if (!isHonest(this.cast.actors[node])) return;
     switch (note.what) {
       case 'convicted':
+        this.suspicions.drop(node, note.peer, tick);
         return this.convict({ peer: note.peer, tick, proof: note.proof });
       case 'suspected':
         return this.suspicions.raise(node, note.peer, note.reason, tick);

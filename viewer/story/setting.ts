@@ -1,8 +1,6 @@
 // What the harness knows of a match without any peer's word.
 import { TARGET_RADIUS } from '../../physics/course.js';
 import { METRE } from '../../physics/fixed.js';
-import { wallsOf } from '../../physics/limits.js';
-import { scale } from '../../physics/vector.js';
 import type { Match } from '../../protocol/match.js';
 import { cheatName, lieName } from '../../sim/adversaries/custom.js';
 import { randomFor, type Cast } from '../../sim/cast.js';
@@ -16,7 +14,7 @@ export function tickAt({ rules }: Match, ms: number): number {
 }
 
 export function infoOf({ scenario, actors }: Cast, match: Match, live: boolean): MatchInfo {
-  const { rules, schedule, members } = match;
+  const { rules, schedule } = match;
   const onTracks = scenario.tracks !== undefined;
   const courses = onTracks ? 0 : rules.scattered ? match.peers : 1;
   return {
@@ -27,7 +25,7 @@ export function infoOf({ scenario, actors }: Cast, match: Match, live: boolean):
     epoch_ticks: rules.epochTicks,
     ticks: rules.ticks,
     end_tick: tickAt(match, schedule.endMs(schedule.lastEpoch + 1)),
-    bounds: onTracks ? null : inMetres(scale(wallsOf(members[0].limits), 2)),
+    bounds: onTracks ? null : [...scenario.physics.bounds],
     target_radius: TARGET_RADIUS / METRE,
     courses: Array.from({ length: courses }, (_, peer) => match.course(peer).map(inMetres)),
     ships: actors.map(({ id, human }, peer) => ({
