@@ -1,0 +1,150 @@
+import type { Match } from '../../protocol/match.js';
+import type { Stage } from '../../sim/assemble.js';
+import { fliesPromptly } from '../../sim/scenario/humans.js';
+import type { Explanation, Mark, MatchInfo, State, StreamMessage } from '../api.js';
+import type { Truth, VerdictSummary } from '../api.js';
+import type { Source } from '../source.js';
+import { Chronicle } from '../story/chronicle.js';
+import { Explainer } from '../story/explain.js';
+import { frameFloats, motionOf, putShip, putTickAndBodies } from '../story/frame.js';
+import { deedsOf, infoOf, truthOf } from '../story/setting.js';
+import { standingsAt } from '../story/standings.js';
+import { Cockpits } from './cockpits.js';
+import { Film, type Still } from './film.js';
+import { Fleet } from './fleet.js';
+
+/** How long a tick waits for a ship that is late with it. */
+const PATIENCE_MS = 250;
+
+type Listener = (message: StreamMessage | Float32Array) => void;
+
+/** A match that is being played, as the harness sees it. */
+export class LiveSource implements Source {
+  readonly info: MatchInfo;
+  readonly chronicle: Chronicle;
+  readonly fleet: Fleet;
+  readonly cockpits: Cockpits;
+  ended = false;
+  private readonly explainer: Explainer;
+  private readonly film: Film;
+  private readonly listeners = new Set<Listener>();
+  /** How long after its time every ship has flown a tick. */
+  private readonly lagMs: number;
+  private deedsTold = 0;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly match: Match,
+  ) {
+    const { cast } = stage;
+    this.info = infoOf(cast, match, true);
+    this.chronicle = new Chronicle(cast, match);
+    this.explainer = new Explainer(this.chronicle);
+    const { convictions } = this.chronicle;
+    this.fleet = new Fleet(match, (peer) => match.rules.eject && convictions.has(peer));
+    this.film = new Film(this.fleet.still(0));
+    this.cockpits = new Cockpits(
+      cast.actors.flatMap(({ human }, peer) => (human ? peer : [])),
+      (piloted) => this.tell({ type: 'pilots', piloted }),
+    );
+    this.lagMs = fliesPromptly(cast.scenario) ? 0 : match.schedule.epochMs;
+  }
+
+  get newestTick(): number {
+    return this.film.newest.tick;
+  }
+
+  /** Shows all that can be shown by `nowMs`. */
+  advance(nowMs: number): void {
+    for (;;) {
+      const tick = this.newestTick + 1;
+      const lateMs = nowMs - this.lagMs - this.match.schedule.tickMs(tick);
+      if (lateMs < 0 || (lateMs < PATIENCE_MS && this.fleet.lacks(tick))) break;
+      this.show(tick);
+    }
+    this.tellNews();
+  }
+
+  /** With `whole`, the match was played to its end. */
+  end(whole: boolean): void {
+    const last = whole ? Math.max(this.info.end_tick, this.chronicle.newestTick) : 0;
+    while (this.newestTick < last) this.show(this.newestTick + 1);
+    this.tellNews();
+    this.cockpits.close();
+    this.ended = true;
+    this.tell({ type: 'end' });
+  }
+
+  frames(from: number, count: number, step: number): Float32Array {
+    const size = frameFloats(this.info);
+    const floats = new Float32Array(count * size);
+    for (let i = 0; i < count; i++) this.fill(floats.subarray(i * size), this.film.at(from + i * step));
+    return floats;
+  }
+
+  state(wanted: number): State {
+    const { rules, peers } = this.match;
+    const still = this.film.at(wanted);
+    const piloted = still === this.film.newest ? this.cockpits.piloted : [];
+    return {
+      tick: still.tick,
+      peers: standingsAt(this.marks(), peers, still.tick).map((standing, index) => ({
+        index,
+        id: this.info.ships[index].id,
+        ...motionOf(still.sighting(index), rules.tickRate),
+        standing,
+        ejected: rules.eject && standing === 'convicted',
+        piloted: piloted.includes(index),
+      })),
+    };
+  }
+
+  marks(): Mark[] {
+    return this.chronicle.marks();
+  }
+
+  truth(): Truth {
+    return truthOf(this.stage.cast, this.match, this.stage.truth.deeds);
+  }
+
+  verdicts(): VerdictSummary[] {
+    return this.explainer.verdicts();
+  }
+
+  explain(peer: number): Explanation | undefined {
+    return this.explainer.explain(peer);
+  }
+
+  proof(peer: number): object | undefined {
+    return this.explainer.proof(peer);
+  }
+
+  subscribe(listener: Listener): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  private show(tick: number): void {
+    this.film.add(this.fleet.still(tick));
+    this.chronicle.advanceTo(tick);
+    if (tick === this.info.ticks) this.cockpits.close();
+    this.tell(this.frames(tick, 1, 1));
+  }
+
+  private fill(frame: Float32Array, still: Still): void {
+    putTickAndBodies(frame, this.match, still.tick);
+    for (let peer = 0; peer < this.match.peers; peer++) putShip(frame, peer, still.sighting(peer));
+  }
+
+  private tellNews(): void {
+    const marks = this.chronicle.takeFresh();
+    const deeds = deedsOf(this.match, this.stage.truth.deeds.slice(this.deedsTold));
+    this.deedsTold += deeds.length;
+    for (const { kind, peer } of marks) if (kind === 'conviction') this.cockpits.retire(peer);
+    if (marks.length + deeds.length > 0) this.tell({ type: 'marks', marks, deeds });
+  }
+
+  private tell(message: StreamMessage | Float32Array): void {
+    for (const listener of this.listeners) listener(message);
+  }
+}
