@@ -80,7 +80,7 @@ export async function play(
 
   const { recorder, world, watcher } = options;
   const stage = { ...stageOf(cast, architecture, match), recorder, world, watcher };
-  await watcher?.begin(stage, match);
+  await watcher?.begin(stage);
   const players = actors.map((actor) => assemble(stage, actor, ownMatch()));
   const machines = players.map(
     ({ machine }, peer) => options.wrap?.(machine, peer, stage, match) ?? machine,

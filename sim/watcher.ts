@@ -1,7 +1,6 @@
 import type { Setup } from '../net/network.js';
 import type { Flight } from '../physics/flight.js';
 import type { Ship } from '../physics/ship.js';
-import type { Match } from '../protocol/match.js';
 import type { Stage } from './assemble.js';
 import type { Helm } from './helm.js';
 import type { Scenario } from './scenario/schema.js';
@@ -10,7 +9,7 @@ import type { Scenario } from './scenario/schema.js';
 export interface Watcher extends Pick<Setup, 'observe'> {
   /** By peer, of the ships that people may fly. Read once `begin` is done. */
   readonly helms: ReadonlyMap<number, Helm>;
-  begin(stage: Stage, match: Match): Promise<void>;
+  begin(stage: Stage): Promise<void>;
   flown(peer: number, tick: number, ship: Ship): void;
   /** The virtual network has done all that comes before `atMs`, and waits for the answer to go on. */
   pace(atMs: number): Promise<void> | undefined;
