@@ -12,13 +12,16 @@ import type { Run } from '../sim/run.js';
 import { bundledScenarios, loadScenario, type Loaded } from '../sim/scenario/load.js';
 import { hasSectors } from '../sim/scenario/sectors.js';
 import { checkRuns, VIRTUAL_BY_DEFAULT } from '../sim/sweep/grid.js';
+import type { Watcher } from '../sim/watcher.js';
 import { deliver, outOption, type DeliveryFlags } from './deliver.js';
 import { overridesOf, runsOption, seedOption, setOption, threadsFor } from './flags.js';
 import { sayAssumed, workersOption, type ScenarioFlags } from './flags.js';
 import { interruptible } from './interrupt.js';
 import { relaunch } from './relaunch.js';
+import { listenOption, portOption, type ServingFlags } from './serving.js';
 
-interface Flags extends ScenarioFlags, DeliveryFlags {
+interface Flags extends ScenarioFlags, DeliveryFlags, ServingFlags {
+  watch?: boolean;
   runs?: number;
   workers?: number;
   showConfig?: boolean;
@@ -36,6 +39,9 @@ export function runCommand(): Command {
     .addOption(workersOption())
     .addOption(outOption())
     .option('--record', `keep what each peer flies too, for \`view\` and \`check\`, in ${RUN_RECORDING}/ under --out`)
+    .option('--watch', 'play in real time, and show it in the browser')
+    .addOption(portOption())
+    .addOption(listenOption())
     .option('--show-config', 'print the scenario with every default filled in, and stop')
     .option('--json', 'print one JSON document')
     .action(run);
@@ -50,6 +56,7 @@ async function run(file: string, flags: Flags): Promise<void> {
   checkRuns([loaded], runs);
   if (flags.record && out === undefined)
     throw new InputError({ source: '--record' }, 'name a folder for it, with --out');
+  checkWatching(flags);
   if (hasSectors(loaded.scenario) && !showConfig) {
     const flags = (await import('../sim/footprint.js')).heapFlagsFor(loaded.scenario);
     if (flags.length > 0) return relaunch(flags);
@@ -63,14 +70,32 @@ async function run(file: string, flags: Flags): Promise<void> {
   }
   if (out !== undefined) prepareFolder(out, 'proofs');
 
+  if (flags.watch) {
+    const { watching } = await import('./watch.js');
+    return interruptible((signal) =>
+      watching(flags, signal, async (watcher) =>
+        deliver(await play(loaded, flags, signal, watcher), flags),
+      ),
+    );
+  }
   const played = await interruptible((signal) => play(loaded, flags, signal));
   await deliver(played, flags);
+}
+
+function checkWatching({ watch, runs = 1, port, listen }: Flags): void {
+  if (watch && runs > 1)
+    throw new InputError({ source: '--watch' }, 'it shows one match; leave out --runs');
+  if (!watch && (port ?? listen) !== undefined) {
+    const source = port === undefined ? '--listen' : '--port';
+    throw new InputError({ source }, 'this is for the viewer; add --watch');
+  }
 }
 
 async function play(
   { scenario, source }: Loaded,
   { runs = 1, workers, out, record }: Flags,
   signal: AbortSignal,
+  watcher?: Watcher,
 ): Promise<Run> {
   // Loaded only now, so that a refusal or --show-config comes sooner.
   const { runScenario } = await import('../sim/run.js');
@@ -90,7 +115,7 @@ async function play(
   };
   try {
     if (runs === 1)
-      return await runScenario(scenario, { ...options, onProgress: (...at) => one.show(...at) });
+      return await runScenario(scenario, { ...options, watcher, onProgress: (...at) => one.show(...at) });
     return await runSeeds(scenario, {
       ...options,
       runs,
