@@ -2,6 +2,7 @@ import type { State } from '../api.js';
 import { get, getFrames, listen } from './client.js';
 import type { Frames } from './frames.js';
 import type { Playback } from './playback.js';
+import { TRAIL_S } from './scene/trails.js';
 import type { Story } from './story.js';
 
 /** However much happens, the story is read again no more often than this. */
@@ -24,7 +25,7 @@ export function watchLive(
     frames.add(frame);
     // A hidden tab draws nothing, and must not hoard frames meanwhile.
     if (frame[0] - playback.tick > 5 * story.info.tick_rate) playback.goLive();
-    frames.keep(playback.tick - 4 * story.info.tick_rate, Infinity);
+    frames.keep(playback.tick - (TRAIL_S + 1) * story.info.tick_rate, Infinity);
   };
 
   let [stale, loading] = [false, false];

@@ -30,7 +30,8 @@ export class Playback {
       this.tick += Math.min(behind, elapsedS * this.info.tick_rate * this.speed);
     }
     if (this.tick < this.newestTick) return;
-    this.playing = this.keepingUp = this.live;
+    this.playing = this.live;
+    this.keepingUp ||= this.live;
   }
 
   seek(tick: number): void {

@@ -62,11 +62,12 @@ export class Viewer {
     const ready = playback.keepingUp || this.windows.want(playback.tick, speed, playback.newestTick);
 
     const looks = story.looksAt(playback.tick);
-    if (ready && scene.draw(playback.tick, looks)) this.labels.show(looks);
-    byId('stage').ariaBusy = `${!ready}`;
+    const drew = ready && scene.draw(playback.tick, looks);
+    if (drew) this.labels.show(looks);
+    byId('stage').ariaBusy = `${!ready || this.windows.busy}`;
     this.scrubber.show();
     this.showControls();
-    if (ready && nowMs - this.listedMs > LISTS_MS) {
+    if (ready && (nowMs - this.listedMs > LISTS_MS || (drew && !playback.playing))) {
       this.listedMs = nowMs;
       this.leaderboard.show(scene.pose, looks.standings, scene.followed);
       this.verdicts.show(playback.tick);

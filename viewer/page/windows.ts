@@ -9,11 +9,12 @@ const RETRY_MS = 2000;
 
 /** Fetches the frames about the play head, a window at a time, and forgets the rest. */
 export class Windows {
+  /** Only one request is out at a time, so that a drag of the scrubber queues none. */
+  busy = false;
   /** By each window's first tick, the last tick that it has been fetched to. */
   private readonly fetched = new Map<number, number>();
   private step = 1;
   private exactTick = -1;
-  private busy = false;
 
   constructor(
     private readonly frames: Frames,

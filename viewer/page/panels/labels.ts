@@ -31,7 +31,7 @@ export class Labels {
     const room = this.layer.clientWidth;
     for (const { spot, text, style } of [...this.ofEvidence(), ...this.ofShips(looks)]) {
       if (!spot || taken.length === MOST) continue;
-      const [width, gap] = [LETTER_PX * text.length + PADDING_PX, 2.1 * spot.radius + 8];
+      const [width, gap] = [LETTER_PX * text.length + PADDING_PX, spot.radius + 12];
       const y = spot.y - HEIGHT_PX / 2;
       const free = (x: number) =>
         x >= 0 &&
@@ -64,25 +64,24 @@ export class Labels {
   private ofShips({ standings, disputed, guilty }: Required<Looks>): Label[] {
     const { scene, story } = this;
     const segment = scene.evidence?.segment;
-    const votes = new Map(segment?.committee.map(({ peer, vote }) => [peer, vote]));
+    const lies = segment?.committee.filter(({ vote }) => vote && !vote.true);
+    const votes = new Map(lies?.map(({ peer, vote }) => [peer, vote!.outcome]));
     const marked = standings.flatMap((standing, peer) => (standing === 'clear' ? [] : peer));
     const crowd = standings.length > 100 ? disputed : [...disputed, ...marked, ...guilty];
     const peers = new Set([
       ...(scene.followed === null ? [] : [scene.followed]),
       ...(segment ? [segment.mover, ...votes.keys()] : [...story.piloted, ...crowd]),
     ]);
+    const noteOn = (peer: number): [note: string, style: string] => {
+      if (votes.has(peer)) return [`voted ${votes.get(peer)}`, 'plain'];
+      if (standings[peer] !== 'clear') return [standings[peer], standings[peer]];
+      if (disputed.has(peer)) return ['disputed', 'plain'];
+      if (story.piloted.has(peer)) return ['human', 'clear'];
+      return guilty.has(peer) ? [story.role(peer), 'truth'] : ['', 'clear'];
+    };
     return [...peers].map((peer) => {
-      const note = votes.has(peer)
-        ? `voted ${votes.get(peer)?.outcome ?? 'nothing'}`
-        : standings[peer] !== 'clear'
-          ? standings[peer]
-          : disputed.has(peer)
-            ? 'disputed'
-            : story.piloted.has(peer)
-              ? 'human'
-              : guilty.has(peer) && story.role(peer);
-      const style = standings[peer] === 'clear' && note === story.role(peer) ? 'truth' : standings[peer];
-      return { spot: scene.locate(peer), text: peerName(peer) + (note ? ` · ${note}` : ''), style };
+      const [note, style] = noteOn(peer);
+      return { spot: scene.locate(peer), text: peerName(peer) + (note && ` · ${note}`), style };
     });
   }
 }

@@ -5,6 +5,7 @@ import { Strokes } from './strokes.js';
 
 export type Segment = NonNullable<Explanation['segment']>;
 
+const LEAD_TICKS = 6;
 const GAP = COLOUR.convicted.clone().multiplyScalar(0.35);
 
 /** A segment's claimed path, solid, beside the dashed one that the rules give. */
@@ -17,8 +18,11 @@ export class Evidence extends Group {
     super();
     this.claimed = segment.claimed.map((point) => new Vector3(...point));
     this.lawful = (segment.lawful ?? []).map((point) => new Vector3(...point));
+    // The paths are one until the first bad tick, so the camera spends little on that part.
+    const bad = (segment.first_bad_tick ?? segment.first_tick) - segment.first_tick;
+    const from = Math.max(0, Math.min(bad, this.claimed.length - 1) - LEAD_TICKS);
     this.bounds = new Box3()
-      .setFromPoints([...this.claimed, ...this.lawful])
+      .setFromPoints([...this.claimed.slice(from), ...this.lawful.slice(from)])
       .getBoundingSphere(new Sphere());
 
     const stroke = (linewidth: number) =>

@@ -27,6 +27,8 @@ export interface Spot {
 
 /** The share of the flying ships that the orbit camera keeps in view. */
 const PACK = 0.85;
+/** From dead astern, ships in a file would hide one another. */
+const ASKEW = 0.5;
 const point = new Vector3();
 
 /**
@@ -38,14 +40,14 @@ export class MatchScene {
   readonly rig: Rig;
   /** The frame that was last drawn. */
   readonly pose: Float32Array;
-  /** Which way the follow camera faces, in radians from +x towards +y. Unset: the way of flight. */
+  /** Which way the follow camera faces, in radians from +x towards +y. Unset: about the way of flight. */
   bearing?: number;
   evidence?: Evidence;
 
   private readonly renderer: WebGLRenderer;
   private readonly scene = new Scene();
   private readonly sky = sky();
-  private readonly lamp = new DirectionalLight('#fff4e6', 2.6);
+  private readonly lamp = new DirectionalLight('#fff4e6', 2.8);
   private readonly ships: Ships;
   private readonly trails: Trails;
   private readonly targets: Targets;
@@ -72,7 +74,7 @@ export class MatchScene {
     this.targets = new Targets(info);
     this.bodies = new Bodies(info);
 
-    const skylight = new HemisphereLight('#dce8ff', '#3a4670', 1.7);
+    const skylight = new HemisphereLight('#ffffff', '#8f9cc4', 2);
     skylight.position.set(0, 0, 1);
     this.scene.add(this.sky, skylight, this.lamp);
     this.scene.add(this.bodies, this.targets, this.trails, this.ships);
@@ -131,9 +133,10 @@ export class MatchScene {
     this.sky.scale.setScalar(camera.far / 2);
     this.lamp.position.set(-0.6, 0.8, 0.6).applyQuaternion(camera.quaternion);
     this.bodies.show(pose);
-    this.targets.show(pose, this.followed ?? this.evidence?.segment.mover ?? null);
-    this.trails.show(pose, this.frames, looks.standings, this.evidence ? 0.12 : 0.8);
-    this.ships.show(pose, looks, camera, this.pixel);
+    const ship = this.followed ?? this.evidence?.segment.mover ?? null;
+    this.targets.show(pose, ship);
+    this.trails.show(pose, this.frames, looks.standings, this.evidence ? 0.05 : 0.8);
+    this.ships.show(pose, looks, { ship, alone: !!this.evidence, range: rig.range }, camera, this.pixel);
     this.renderer.render(this.scene, camera);
     return true;
   }
@@ -141,15 +144,15 @@ export class MatchScene {
   /** Where a ship, or a place, was last drawn. Undefined if it is out of view. */
   locate(what: number | Vector3): Spot | undefined {
     const { camera } = this.rig;
+    if (typeof what === 'number' && this.ships.pixels[what] < 1) return undefined;
     if (typeof what === 'number') point.fromArray(this.pose, shipAt(what));
     else point.copy(what);
-    const span = this.pixel * point.distanceTo(camera.position);
     const { x, y, z } = point.project(camera);
     if (Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) > 1) return undefined;
     return {
       x: ((1 + x) / 2) * this.size.width,
       y: ((1 - y) / 2) * this.size.height,
-      radius: typeof what === 'number' ? this.ships.size(what, span) / span : 0,
+      radius: typeof what === 'number' ? this.ships.pixels[what] : 0,
     };
   }
 
@@ -186,12 +189,12 @@ export class MatchScene {
     const { subject, followed, evidence, info } = this;
     if (followed !== null) {
       subject.center.fromArray(this.pose, shipAt(followed));
-      subject.radius = 8 * info.ships[followed].radius;
+      subject.radius = 10 * info.ships[followed].radius;
       return this.bearing ?? this.wayOfFlight(followed);
     }
     if (evidence) {
       subject.copy(evidence.bounds);
-      subject.radius = 1.25 * subject.radius + 2 * info.ships[evidence.segment.mover].radius;
+      subject.radius = Math.max(1.4 * subject.radius, 0.5);
       return evidence.bearing;
     }
     const all = info.ships.map((_, ship) => shipAt(ship));
@@ -202,7 +205,7 @@ export class MatchScene {
     subject.center.set(0, 0, 0);
     for (const place of places) subject.center.addScaledVector(place, 1 / places.length);
     const spread = Float32Array.from(places, (place) => place.distanceTo(subject.center)).sort();
-    subject.radius = spread[Math.floor(PACK * spread.length)] + 6 * info.ships[0].radius;
+    subject.radius = spread[Math.floor(PACK * spread.length)] + 9 * info.ships[0].radius;
     return undefined;
   }
 
@@ -210,7 +213,7 @@ export class MatchScene {
     const past = this.frames.atOrBefore(this.pose[0] - this.info.tick_rate);
     if (past) {
       const { x, y } = point.fromArray(past, shipAt(ship)).sub(this.subject.center).negate();
-      if (Math.hypot(x, y) > this.info.ships[ship].radius) this.course = Math.atan2(y, x);
+      if (Math.hypot(x, y) > this.info.ships[ship].radius) this.course = Math.atan2(y, x) + ASKEW;
     }
     return this.course;
   }

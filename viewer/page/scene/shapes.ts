@@ -28,7 +28,7 @@ export function hull(): BufferGeometry {
         [0.6, nose, root, keel],
         [0.35, spine, root, stern],
         [0.35, keel, root, stern],
-        [0.55, [0.45, 0.12 * side, 0], tip, root],
+        [0.7, [0.45, 0.12 * side, 0], tip, root],
       ];
     }),
   ];
@@ -39,25 +39,21 @@ export function hull(): BufferGeometry {
     .setAttribute('color', new Float32BufferAttribute(shades, 3));
 }
 
-/** A flame from the origin to x = −1, white at its root and fading to its tip. */
+/** A flame from the origin to x = −1, yellow at its root and fading to its tip. */
 export function flame(): BufferGeometry {
   const cone = new ConeGeometry(1, 1, 8, 1, true).translate(0, 0.5, 0).rotateZ(Math.PI / 2);
   const corners = cone.getAttribute('position');
   const shades = Array.from({ length: corners.count }, (_, i) =>
-    corners.getX(i) > -0.5 ? [1, 0.9, 0.7, 0.9] : [1, 0.35, 0.08, 0.05],
+    corners.getX(i) > -0.5 ? [1, 0.78, 0.3, 1] : [1, 0.2, 0.02, 0.3],
   );
   return cone.setAttribute('color', new Float32BufferAttribute(shades.flat(), 4));
 }
 
-/** The outlines that stand round a ship, so that no meaning rests on colour alone. */
+/** The signs that stand over a ship, so that no meaning rests on colour alone. */
 export const BADGES = {
-  suspected: () => new RingGeometry(1.2, 1.4, 3, 1, Math.PI / 2),
+  suspected: () => new RingGeometry(0.65, 1.25, 3, 1, Math.PI / 2).translate(0, -0.2, 0),
   convicted: () =>
-    fourWays((angle) => new PlaneGeometry(0.6, 0.17).translate(0.95, 0, 0).rotateZ(angle)),
-  truth: () => new RingGeometry(1.5, 1.6, 4),
-  disputed: () => new RingGeometry(1.02, 1.1, 32),
+    mergeGeometries([1, -1].map((way) => new PlaneGeometry(2.2, 0.42).rotateZ((way * Math.PI) / 4))),
+  disputed: () => new RingGeometry(0.68, 0.95, 20),
+  truth: () => new RingGeometry(0.68, 1.05, 4),
 };
-
-function fourWays(part: (angle: number) => BufferGeometry): BufferGeometry {
-  return mergeGeometries([1, 3, 5, 7].map((eighths) => part((eighths * Math.PI) / 4)));
-}

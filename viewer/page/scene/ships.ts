@@ -1,7 +1,9 @@
 import {
   AdditiveBlending,
+  Color,
   DoubleSide,
   Group,
+  MathUtils,
   MeshBasicMaterial,
   MeshLambertMaterial,
   Quaternion,
@@ -23,8 +25,21 @@ export interface Looks {
   guilty?: ReadonlySet<number>;
 }
 
+/** What the camera is looking at. */
+export interface Focus {
+  /** The ship that is followed, or whose segment is shown. */
+  ship: number | null;
+  /** Whether all others should keep out of the way. */
+  alone: boolean;
+  /** From the camera to its subject, in metres. */
+  range: number;
+}
+
+/** Beside a segment's paths, ships are drawn no larger than this, in pixels of radius. */
+const ASIDE_PX = { mover: 24, other: 8 };
 const AHEAD = new Vector3(1, 0, 0);
 const [position, nozzle, push] = [new Vector3(), new Vector3(), new Vector3()];
+const [perch, paint] = [new Vector3(), new Color()];
 const [turn, aim] = [new Quaternion(), new Quaternion()];
 
 /** Hulls, flames and badges: six draw calls for any number of ships. */
@@ -35,14 +50,17 @@ export class Ships extends Group {
   /** A far ship is drawn larger than life, at this radius on the screen. */
   private readonly leastPixels: number;
 
+  /** Each ship's radius as it was last drawn, in pixels. */
+  readonly pixels: Float32Array;
+
   constructor(private readonly info: MatchInfo) {
     super();
     const count = info.ships.length;
-    const paint = { vertexColors: true, flatShading: true, side: DoubleSide };
+    const metal = { vertexColors: true, flatShading: true, side: DoubleSide };
     const fire = { vertexColors: true, transparent: true, depthWrite: false };
     const ink = new MeshBasicMaterial({ transparent: true, depthTest: false });
     const badge = (name: keyof typeof BADGES) => new Instances(BADGES[name](), ink, count);
-    this.hulls = new Instances(hull(), new MeshLambertMaterial(paint), count);
+    this.hulls = new Instances(hull(), new MeshLambertMaterial(metal), count);
     this.flames = new Instances(
       flame(),
       new MeshBasicMaterial({ ...fire, blending: AdditiveBlending }),
@@ -54,36 +72,53 @@ export class Ships extends Group {
       truth: badge('truth'),
       disputed: badge('disputed'),
     };
-    this.leastPixels = Math.max(3.5, Math.min(13, 80 / Math.sqrt(count)));
+    this.leastPixels = MathUtils.clamp(80 / Math.sqrt(count), 4, 13);
+    this.pixels = new Float32Array(count);
     this.add(this.hulls, this.flames, ...Object.values(this.badges));
   }
 
-  /** A ship's radius as it is drawn, where a pixel spans so many metres. */
-  size(ship: number, metresPerPixel: number): number {
-    return Math.max(this.info.ships[ship].radius, this.leastPixels * metresPerPixel);
-  }
-
   /** `pixel` is the angle that one spans. */
-  show(pose: Float32Array, looks: Looks, camera: Camera, pixel: number): void {
+  show(pose: Float32Array, looks: Looks, focus: Focus, camera: Camera, pixel: number): void {
     for (const part of this.children as Instances[]) part.begin();
     looks.standings.forEach((standing, ship) => {
       const at = shipAt(ship);
       position.fromArray(pose, at);
       turn.set(pose[at + FIELD.qx], pose[at + FIELD.qy], pose[at + FIELD.qz], pose[at + FIELD.qw]);
-      const size = this.size(ship, pixel * position.distanceTo(camera.position));
-      this.hulls.put(position, turn.normalize(), size, COLOUR[standing]);
+      const distance = position.distanceTo(camera.position);
+      const span = pixel * distance;
+      const aside = focus.alone && ship !== focus.ship;
 
+      let pixels = Math.max(this.info.ships[ship].radius / span, this.leastPixels);
+      if (focus.alone) pixels = Math.min(pixels, aside ? ASIDE_PX.other : ASIDE_PX.mover);
+      // Whatever comes between the camera and a followed ship shrinks away.
+      if (focus.ship !== null && ship !== focus.ship)
+        pixels *= MathUtils.smoothstep(distance / focus.range, 0.6, 1.05);
+      this.pixels[ship] = pixels;
+      if (pixels < 1) return;
+
+      const size = pixels * span;
+      paint.copy(COLOUR[standing]).multiplyScalar(aside ? 0.2 : 1);
+      this.hulls.put(position, turn.normalize(), size, paint);
+      if (aside) return;
       if (pose[at + FIELD.flying]) {
-        this.burn(size, -0.62, 0.22, push.set(2.2 * pose[at + FIELD.main], 0, 0));
-        push.set(0, pose[at + FIELD.yaw], pose[at + FIELD.pitch]).multiplyScalar(0.6);
-        this.burn(size, 0.8, 0.07, push);
+        this.burn(size, -0.62, 0.19, push.set(1.9 * pose[at + FIELD.main], 0, 0));
+        push.set(0, pose[at + FIELD.yaw], pose[at + FIELD.pitch]).multiplyScalar(0.55);
+        this.burn(size, 0.8, 0.05, push);
       }
+      this.badge(ship, looks, camera, size, span * Math.min(7, this.leastPixels));
+    });
+  }
 
-      const badge = (name: keyof typeof BADGES, colour: keyof typeof COLOUR): void =>
-        this.badges[name].put(position, camera.quaternion, 1.3 * size, COLOUR[colour]);
-      if (standing !== 'clear') badge(standing, standing);
-      if (standing !== 'convicted' && looks.disputed?.has(ship)) badge('disputed', 'plain');
-      if (looks.guilty?.has(ship)) badge('truth', 'truth');
+  /** A row of signs over the ship. */
+  private badge(ship: number, looks: Looks, camera: Camera, size: number, radius: number): void {
+    const standing = looks.standings[ship];
+    const names: (keyof typeof BADGES)[] = standing === 'clear' ? [] : [standing];
+    if (standing !== 'convicted' && looks.disputed?.has(ship)) names.push('disputed');
+    if (looks.guilty?.has(ship)) names.push('truth');
+    names.forEach((name, i) => {
+      perch.set(1.2 * radius * (2 * i + 1 - names.length), size + 1.5 * radius, 0);
+      perch.applyQuaternion(camera.quaternion).add(position);
+      this.badges[name].put(perch, camera.quaternion, radius, COLOUR[name]);
     });
   }
 

@@ -5,7 +5,7 @@ import { COLOUR } from './palette.js';
 import { Strokes } from './strokes.js';
 
 /** How far back a page must keep its frames. */
-export const TRAIL_S = 3;
+export const TRAIL_S = 4;
 const [from, to] = [new Vector3(), new Vector3()];
 const [fromColour, toColour] = [new Color(), new Color()];
 
@@ -29,7 +29,7 @@ export class Trails extends Strokes {
 
   show(pose: Float32Array, frames: Frames, standings: Standing[], strength: number): void {
     const now = pose[0];
-    const light = (frame: Float32Array) => strength * (1 - (now - frame[0]) / this.ticks) ** 2.4;
+    const light = (frame: Float32Array) => strength * (1 - (now - frame[0]) / this.ticks) ** 2;
     this.begin();
     let newer = pose;
     for (let tick = now - (now % this.spacing); tick >= 0; tick -= this.spacing) {
