@@ -41,7 +41,7 @@ async function pictureReport(browser: Browser, folder: string): Promise<void> {
   const page = await browser.newPage({ ...SHARP, viewport: { width: 1100, height: 760 } });
   page.setDefaultTimeout(0);
   await page.goto(pathToFileURL(join(folder, 'report.html')).href);
-  const { y, height } = (await page.locator('figure').first().boundingBox())!;
+  const { y, height } = (await page.locator('#plot-timeline').boundingBox())!;
   await page.screenshot({
     path: packageFile('docs', 'images', 'report.png'),
     fullPage: true,

@@ -1,16 +1,11 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import Papa from 'papaparse';
 import { chromium } from 'playwright-core';
 import { afterAll, expect } from 'vitest';
+import { CHROMIUM as executablePath } from '../../soak/chromium.js';
 import { scratchFile } from '../support/files.js';
 import { needs } from '../support/needs.js';
-
-const executablePath = (process.env.PATH ?? '')
-  .split(delimiter)
-  .flatMap((folder) => ['chromium', 'chromium-browser'].map((name) => join(folder, name)))
-  .find((path) => existsSync(path));
 
 export const HOSTILE =
   '</title></text></pre><script>alert(1)</script><img src=x onerror=alert(1)> &amp; "\'|';

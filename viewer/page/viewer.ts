@@ -65,6 +65,7 @@ export class Viewer {
     const drew = ready && scene.draw(playback.tick, looks);
     if (drew) this.labels.show(looks);
     byId('stage').ariaBusy = `${!ready || this.windows.busy}`;
+    byId('stage').classList.toggle('stale', !ready);
     this.scrubber.show();
     this.showControls();
     if (ready && (nowMs - this.listedMs > LISTS_MS || (drew && !playback.playing))) {

@@ -31,7 +31,7 @@ export class Labels {
     const room = this.layer.clientWidth;
     for (const { spot, text, style } of [...this.ofEvidence(), ...this.ofShips(looks)]) {
       if (!spot || taken.length === MOST) continue;
-      const [width, gap] = [LETTER_PX * text.length + PADDING_PX, spot.radius + 12];
+      const [width, gap] = [LETTER_PX * text.length + PADDING_PX, spot.radius + 8];
       const y = spot.y - HEIGHT_PX / 2;
       const free = (x: number) =>
         x >= 0 &&
@@ -51,12 +51,12 @@ export class Labels {
   private ofEvidence(): Label[] {
     const { evidence } = this.scene;
     if (!evidence) return [];
-    const { claimed, lawful, segment } = evidence;
+    const { claimed, lawful, flag, segment } = evidence;
     const bad = segment.first_bad_tick;
     const places = [
       [claimed.at(-1), 'claimed', bad === null ? 'clear' : 'convicted'],
       [lawful.at(-1), 'by the rules', 'plain'],
-      [bad === null ? undefined : claimed[bad - segment.first_tick], `first bad tick, ${bad}`, 'suspected'],
+      [flag, `first bad tick, ${bad}`, 'suspected'],
     ] as const;
     return places.map(([place, text, style]) => ({ spot: place && this.scene.locate(place), text, style }));
   }

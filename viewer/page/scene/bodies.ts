@@ -14,9 +14,9 @@ import { scatter } from './arena.js';
 import { Instances } from './instances.js';
 import { glow } from './materials.js';
 
-const WELL = new Color('#ffd9a0');
-const CORONA = new Color('#ffb057');
-const ROCK = new Color('#8d8a94');
+const WELL = new Color('#7d5a2c');
+const CORONA = new Color('#d98a3a');
+const ROCK = new Color('#666578');
 const UNTURNED = new Quaternion();
 const position = new Vector3();
 
@@ -33,7 +33,7 @@ export class Bodies extends Group {
     const rocks = info.bodies.length - wells;
     const sphere = new SphereGeometry(1, 48, 32);
     this.rocks = new Instances(rock(rocks), new MeshLambertMaterial({ flatShading: true }), rocks);
-    this.wells = new Instances(sphere, new MeshLambertMaterial({ emissive: '#a8672a' }), wells);
+    this.wells = new Instances(sphere, new MeshLambertMaterial({ emissive: '#d9822b' }), wells);
     this.coronas = new Instances(sphere, glow(), wells);
     this.looks = info.bodies.map((_, i) => ({
       turn: new Quaternion().setFromEuler(new Euler(7 * scatter(i, 4), 7 * scatter(i, 5), 0)),

@@ -6,13 +6,15 @@ import { Strokes } from './strokes.js';
 export type Segment = NonNullable<Explanation['segment']>;
 
 const LEAD_TICKS = 6;
-const GAP = COLOUR.convicted.clone().multiplyScalar(0.35);
+const GAP = COLOUR.convicted.clone().multiplyScalar(0.22);
 
 /** A segment's claimed path, solid, beside the dashed one that the rules give. */
 export class Evidence extends Group {
   readonly claimed: Vector3[];
   readonly lawful: Vector3[];
   readonly bounds: Sphere;
+  /** The far end of a line that points at the first bad tick. */
+  readonly flag?: Vector3;
 
   constructor(readonly segment: Segment) {
     super();
@@ -26,7 +28,7 @@ export class Evidence extends Group {
       .getBoundingSphere(new Sphere());
 
     const stroke = (linewidth: number) =>
-      new Strokes(this.claimed.length, { linewidth, depthTest: false });
+      new Strokes(this.claimed.length + 1, { linewidth, depthTest: false });
     const [gaps, claimed, lawful] = [stroke(1), stroke(4), stroke(2.5)];
     const colour = segment.first_bad_tick === null ? COLOUR.clear : COLOUR.convicted;
     this.claimed.forEach((point, i) => {
@@ -35,6 +37,11 @@ export class Evidence extends Group {
       if (i % 2) lawful.put(this.lawful[i - 1], this.lawful[i], COLOUR.plain);
       else gaps.put(point, this.lawful[i], GAP);
     });
+    const culprit = segment.first_bad_tick === null ? undefined : this.claimed[bad];
+    if (culprit) {
+      this.flag = culprit.clone().setZ(culprit.z - 0.3 * this.bounds.radius);
+      gaps.put(culprit, this.flag, COLOUR.suspected);
+    }
     this.add(gaps, claimed, lawful);
     this.children.forEach((part, i) => (part.renderOrder = 1 + i));
   }

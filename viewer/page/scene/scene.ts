@@ -74,7 +74,7 @@ export class MatchScene {
     this.targets = new Targets(info);
     this.bodies = new Bodies(info);
 
-    const skylight = new HemisphereLight('#ffffff', '#8f9cc4', 2);
+    const skylight = new HemisphereLight('#ffffff', '#b4bedc', 2.3);
     skylight.position.set(0, 0, 1);
     this.scene.add(this.sky, skylight, this.lamp);
     this.scene.add(this.bodies, this.targets, this.trails, this.ships);

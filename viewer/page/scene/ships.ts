@@ -36,7 +36,7 @@ export interface Focus {
 }
 
 /** Beside a segment's paths, ships are drawn no larger than this, in pixels of radius. */
-const ASIDE_PX = { mover: 24, other: 8 };
+const ASIDE_PX = { mover: 30, other: 11 };
 const AHEAD = new Vector3(1, 0, 0);
 const [position, nozzle, push] = [new Vector3(), new Vector3(), new Vector3()];
 const [perch, paint] = [new Vector3(), new Color()];
@@ -97,7 +97,7 @@ export class Ships extends Group {
       if (pixels < 1) return;
 
       const size = pixels * span;
-      paint.copy(COLOUR[standing]).multiplyScalar(aside ? 0.2 : 1);
+      paint.copy(COLOUR[standing]).multiplyScalar(aside ? 0.4 : 1);
       this.hulls.put(position, turn.normalize(), size, paint);
       if (aside) return;
       if (pose[at + FIELD.flying]) {
