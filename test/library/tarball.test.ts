@@ -3,6 +3,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSyn
 import { dirname, join, resolve } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { scratch } from '../support/files.js';
+import { startView } from '../support/viewing.js';
 import { execute } from './execute.js';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -59,6 +60,20 @@ it('plays a bundled scenario by name, on libp2p and with the WebAssembly kernels
     backend: 'simd',
     metrics: { cheaters: 1, detection_rate: 1, false_convictions: 0 },
   });
+});
+
+it('replays a recording, with every file that its pages name', async () => {
+  const scenario = { peers: 3, duration: 1, network: { transport: 'virtual' } };
+  writeFileSync(join(project, 'three.json'), JSON.stringify(scenario));
+  await scrutineer('run', 'three.json', '--record', '--out', 'three');
+  const { url } = await startView([join(project, 'three')], join(installed, manifest.bin.scrutineer));
+  expect((await (await fetch(`${url}api/state`)).json()).peers).toHaveLength(3);
+  for (const page of ['', 'pilot']) {
+    const html = await (await fetch(url + page)).text();
+    const files = Array.from(html.matchAll(/(?:src|href)="\/([\w.]+)"/g), ([, file]) => file);
+    expect(files).toContain(`${page || 'index'}.js`);
+    for (const file of files) expect((await fetch(url + file)).status, file).toBe(200);
+  }
 });
 
 it('checks a movement file', async () => {

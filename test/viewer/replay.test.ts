@@ -1,0 +1,193 @@
+// A replay must tell what the run's result tells.
+import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { verifyProof } from '../../sim/proof-file.js';
+import { runScenario } from '../../sim/run.js';
+import { replayScribe } from '../../viewer/replay/scribe.js';
+import { ReplaySource } from '../../viewer/replay/source.js';
+import { scrutineer } from '../support/cli.js';
+import { scratch, scratchFile } from '../support/files.js';
+import { convicted, scenarioOf } from '../support/matches.js';
+import { startView } from '../support/viewing.js';
+
+const SHORT = { peers: 8, duration: 3, game: { epoch: 0.5 } };
+const TELEPORT = { cheat: 'teleport', distance: 20, start: 0.7, every: 'once' };
+const LIES = { ...SHORT, cheaters: [TELEPORT], corrupt_referees: [{ count: 3, lie: 'acquit' }] };
+
+let runs = 0;
+async function recorded(scenario, options = {}) {
+  const folder = join(scratch, `run-${runs++}`);
+  const record = join(folder, 'recording');
+  const run = await runScenario(scenarioOf(scenario), { record, scribe: replayScribe, ...options });
+  mkdirSync(join(folder, 'proofs'));
+  for (const proof of run.proofs)
+    writeFileSync(join(folder, 'proofs', `peer-${proof.peer}.json`), JSON.stringify(proof));
+  const source = new ReplaySource(folder);
+  const cheater = run.result.peers.findIndex(({ role }) => role === 'cheater');
+  return { ...run, folder, source, cheater };
+}
+
+function expectSameEnd({ source, result }) {
+  const shared = ({ id, standing, targets_reached }) => ({ id, standing, targets_reached });
+  expect(source.state(source.newestTick).peers.map(shared)).toEqual(result.peers.map(shared));
+  expect(source.truth().peers).toEqual(result.peers.map(({ role, cheat, lie }) => ({ role, cheat, lie })));
+  expect(new Set(source.verdicts().map(({ peer }) => peer))).toEqual(new Set(convicted(result)));
+}
+
+const apart = (a, b) => Math.hypot(...a.map((value, axis) => value - b[axis]));
+const gaps = ({ claimed, lawful }) => claimed.map((point, i) => apart(point, lawful[i]));
+
+let lies;
+beforeAll(async () => void (lies = await recorded(LIES)));
+
+it('ends as the result does, and leaves the digest as it was', async () => {
+  expectSameEnd(lies);
+  expect(lies.result.digest).toBe((await runScenario(scenarioOf(LIES))).result.digest);
+  const { source, cheater } = lies;
+  const { tick } = source.explain(cheater);
+  expect(source.state(tick - 1).peers[cheater]).toMatchObject({ standing: 'clear', ejected: false });
+  expect(source.state(tick).peers[cheater]).toMatchObject({ standing: 'convicted', ejected: true });
+  expect(source.marks().filter(({ peer }) => peer === cheater).slice(0, 2)).toMatchObject([
+    { kind: 'dispute', epoch: 1 },
+    { kind: 'conviction', tick },
+  ]);
+  expect(verifyProof(source.proof(cheater))).toMatchObject({ valid: true, file: { peer: cheater } });
+});
+
+it.each(['proof', 'majority'])('shows a jump, and who lied of it, by %s', async (tally) => {
+  const { source, cheater, result } =
+    tally === 'proof'
+      ? lies
+      : await recorded({ ...LIES, corrupt_referees: [{ count: 2, lie: 'acquit' }], referees: { tally } });
+  const { offence, segment } = source.explain(cheater);
+  expect(offence).toBe(tally === 'proof' ? 'bad-segment' : null);
+  expect(segment.first_bad_tick).toBe(source.truth().deeds[0].tick);
+  const bad = segment.first_bad_tick - segment.first_tick;
+  gaps(segment).forEach((gap, i) => expect(gap).toBeCloseTo(i < bad ? 0 : 20, 2));
+  segment.claimed.forEach((point, i) =>
+    expect(source.state(segment.first_tick + i).peers[cheater].position).toEqual(point),
+  );
+
+  for (const { peer, vote } of segment.committee) {
+    const honest = result.peers[peer].role === 'honest';
+    expect(vote).toMatchObject({ true: honest, outcome: honest ? 'violation' : 'clean' });
+  }
+  const liar = segment.committee.find(({ vote }) => !vote.true).peer;
+  expect(source.explain(liar).segment).toEqual(segment);
+});
+
+it('gives frames that agree with the state, and stops an ejected ship', () => {
+  const { source, cheater } = lies;
+  const size = 1 + 12 * 8;
+  const floats = source.frames(0, 3, 60);
+  [0, 60, 120].forEach((tick, i) => {
+    const frame = floats.subarray(i * size);
+    expect(frame[0]).toBe(tick);
+    for (const { index, position, orientation, ejected } of source.state(tick).peers) {
+      const ship = [...frame.subarray(1 + 12 * index, 13 + 12 * index)];
+      expect(ship.slice(0, 7)).toEqual([...position, ...orientation].map(Math.fround));
+      if (!ejected || index === cheater) expect(ship[11]).toBe(Number(!ejected));
+    }
+  });
+});
+
+it('takes the lawful path from the wells, and not from a push that was made up', async () => {
+  const { source, cheater } = await recorded({
+    ...SHORT,
+    physics: { wells: [{ position: [0, 0, 0], radius: 50, gravity: 10 }] },
+    cheaters: [{ cheat: 'fake-bounce', start: 0.7 }],
+    corrupt_referees: [{ count: 1, lie: 'frame' }],
+  });
+  expect(source.info.bodies).toEqual([{ kind: 'well', radius: 50 }]);
+  expect(gaps(source.explain(cheater).segment).at(-1)).toBeGreaterThan(0.1);
+  const framed = source.verdicts().find(({ offence }) => offence === 'false-vote');
+  expect(Math.max(...gaps(source.explain(framed.peer).segment))).toBe(0);
+});
+
+it.each(['off', 'on'])('suspects a peer for as long as it is away, with sectors %j', async (sectors) => {
+  const faults = [
+    { fault: 'partition', count: 1, start: 0.6, duration: 3 },
+    { fault: 'crash', count: 1, start: 1.1, duration: 100 },
+  ];
+  const run = await recorded({ ...SHORT, duration: 7, network: { faults, sectors } });
+  expectSameEnd(run);
+  const suspectedAt = (tick) =>
+    run.source
+      .state(tick)
+      .peers.flatMap(({ index, standing }) => (standing === 'clear' ? [] : run.result.peers[index].faults))
+      .sort();
+  expect(suspectedAt(20)).toEqual([]);
+  expect(suspectedAt(140)).toEqual(['crash', 'partition']);
+  expect(suspectedAt(280)).toEqual(['crash']);
+});
+
+it('replays what was played of an interrupted run', async () => {
+  const stop = new AbortController();
+  const onProgress = (_, share) => share > 0.005 && stop.abort();
+  const { source, result } = await recorded({ ...SHORT, duration: 600 }, { signal: stop.signal, onProgress });
+  expect(result.interrupted).toBe(true);
+  expect(source.info.end_tick).toBeLessThan(600 * 40);
+  expect(source.state(source.newestTick).peers).toHaveLength(8);
+});
+
+describe('a damaged folder', () => {
+  function damage(harm) {
+    const folder = join(scratch, `damaged-${runs++}`);
+    cpSync(lies.folder, folder, { recursive: true });
+    const flight = join(folder, 'recording', 'cheat', `peer-${lies.cheater}.flight`);
+    harm({ folder, flight, replay: join(folder, 'recording', 'replay.json') });
+    return folder;
+  }
+  const edit = (change) => ({ replay }) =>
+    writeFileSync(replay, JSON.stringify({ ...JSON.parse(readFileSync(replay)), ...change }));
+  const otherFlight = ({ folder, flight }) =>
+    cpSync(join(folder, 'recording', 'clean', `peer-${(lies.cheater + 1) % 8}.flight`), flight);
+
+  it.each([
+    [/no such folder/, ({ folder }) => rmSync(folder, { recursive: true })],
+    [/holds no recording/, ({ folder }) => rmSync(join(folder, 'recording'), { recursive: true })],
+    [/holds flights, but no replay\.json/, ({ replay }) => rmSync(replay)],
+    [/replay\.json: .*damaged: it is not JSON/, ({ replay }) => truncateSync(replay, 99)],
+    [/format 2.*upgrade/, edit({ format: 2 })],
+    [/marks is malformed/, edit({ marks: 3 })],
+    [/do not agree/, edit({ marks: [{ kind: 'conviction', tick: 0, peer: 8 }] })],
+    [/charter is malformed/, edit({ charter: '' })],
+    [/\.flight is missing/, ({ flight }) => rmSync(flight)],
+    [/its end is cut off/, ({ flight }) => truncateSync(flight, 99)],
+    [/not the flight that this run recorded/, otherFlight],
+  ])('is refused: %s', (message, harm) => {
+    expect(() => new ReplaySource(damage(harm))).toThrow(
+      expect.objectContaining({ name: 'InputError', message: expect.stringMatching(message) }),
+    );
+  });
+
+  it('opens without reading the samples, and tells of a changed one when it is asked for', () => {
+    const source = new ReplaySource(
+      damage(({ flight }) => writeFileSync(flight, readFileSync(flight).fill(7, 20, 24))),
+    );
+    expect(() => source.state(0)).toThrow(/samples 0 to \d+ have changed/);
+  });
+
+  it.each(['{ "private": 1 }', 'private'])('gives away no other file as a proof: %s', (text) => {
+    const folder = damage(({ folder }) => {
+      const proof = join(folder, 'proofs', `peer-${lies.cheater}.json`);
+      rmSync(proof);
+      symlinkSync(scratchFile('other.json', text), proof);
+    });
+    expect(() => new ReplaySource(folder).proof(lies.cheater)).toThrow(/not the proof that this run wrote/);
+  });
+});
+
+it('`view` serves until Ctrl-C, and refuses a port that is in use', async () => {
+  const { url, stop } = await startView([lies.folder, '--port', '0']);
+  const state = await (await fetch(`${url}api/state`)).json();
+  expect(state).toEqual(JSON.parse(JSON.stringify(lies.source.state(lies.source.newestTick))));
+  expect(await scrutineer(['view', lies.folder, '--port', new URL(url).port])).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/^--port: port \d+ is in use/),
+  });
+  expect(await stop()).toBe(0);
+  await expect(fetch(url)).rejects.toThrow();
+});

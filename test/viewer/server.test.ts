@@ -1,0 +1,156 @@
+// The server's own guards, over real sockets, with a Source that holds next to nothing.
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { connect } from 'node:net';
+import { setImmediate as turn } from 'node:timers/promises';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { WebSocket } from 'ws';
+import { TimeShare } from '../../viewer/server/limits.js';
+import { json } from '../../viewer/server/reply.js';
+import { serve } from '../../viewer/server/serve.js';
+
+const SHIPS = 1000;
+const FRAME_FLOATS = 1 + 12 * SHIPS;
+
+async function served(options = {}) {
+  const match = { emit: undefined, framesAsked: 0 };
+  const source = {
+    info: { ships: Array.from({ length: SHIPS }, (_, i) => ({ id: `id${i}` })), bodies: [] },
+    newestTick: 500,
+    state: (tick) => ({ tick, peers: ['first', 'second'] }),
+    frames: (_, count) => (match.framesAsked++, new Float32Array(count * FRAME_FLOATS)),
+    explain: () => undefined,
+    subscribe: (listener) => ((match.emit = listener), () => {}),
+  };
+  const routes = [{ method: 'POST', path: '/echo', answer: ({ body }) => json(body) }];
+  const { port, url, close } = await serve(source, { port: 0, routes, ...options });
+  onTestFinished(close);
+  /** Unlike `fetch`, it sends the path and the headers as they are given. */
+  const ask = async (path, { body = undefined, ...rest } = {}) => {
+    const sent = request({ host: '127.0.0.1', port, path, ...rest }).end(body);
+    const [response] = await once(sent, 'response');
+    const bytes = Buffer.concat(await response.toArray());
+    const { statusCode: status, headers } = response;
+    return { status, headers, bytes, json: /json/.test(headers['content-type']) && JSON.parse(bytes) };
+  };
+  const open = async (settings = {}) => {
+    const socket = new WebSocket(`ws://127.0.0.1:${port}/api/stream`, settings);
+    const heard = [];
+    socket.on('message', (data, binary) => heard.push(binary ? 'frame' : JSON.parse(data)));
+    await once(socket, 'open');
+    return Object.assign(socket, { heard });
+  };
+  return { match, port, url, ask, open };
+}
+
+it('listens on loopback, and answers with a policy that keeps pages to this server', async () => {
+  const { url, port, ask } = await served();
+  expect(url).toBe(`http://127.0.0.1:${port}/`);
+  const page = await ask('/', { headers: { host: `localhost:${port}` } });
+  expect(page.headers['content-type']).toMatch(/^text\/html/);
+  expect(page.headers['content-security-policy']).toContain("default-src 'self'");
+  expect((await ask('/api/state')).json.tick).toBe(500);
+  expect((await ask('/api/state?tick=7')).json.tick).toBe(7);
+  expect((await ask('/api/peers/id1')).json).toBe('second');
+  expect((await ask('/echo', { method: 'POST', body: '[1]' })).json).toEqual([1]);
+});
+
+it('gives no frames past the newest', async () => {
+  const { ask } = await served();
+  const frames = async (query) => (await ask(`/api/frames?${query}`)).bytes.length / 4 / FRAME_FLOATS;
+  expect(await frames('from=490&count=99&step=5')).toBe(3);
+  expect(await frames('from=501&step=5')).toBe(0);
+});
+
+it.each([
+  ['/api/state', { headers: { host: 'other.example' } }, 403, 'wrong-host'],
+  ['/api/state', { headers: { host: '127.0.0.1.other.example' } }, 403, 'wrong-host'],
+  ['/api/state', { headers: { origin: 'http://other.example' } }, 403, 'wrong-origin'],
+  ['/api/state', { headers: { origin: 'http://127.0.0.1:1' } }, 403, 'wrong-origin'],
+  ['/echo', { method: 'POST', headers: { origin: 'null' } }, 403, 'wrong-origin'],
+  ['/api/state?tick=501', {}, 400, 'bad-request'],
+  ['/api/state?tick=-1', {}, 400, 'bad-request'],
+  ['/api/frames?step=0', {}, 400, 'bad-request'],
+  ['/api/frames?count=500', {}, 400, 'bad-request'],
+  ['/api/peers/1000', {}, 404, 'not-found'],
+  ['/api/verdicts/0', {}, 404, 'not-found'],
+  ['/../../../package.json', {}, 404, 'not-found'],
+  ['/..%2fapi.js', {}, 404, 'not-found'],
+  ['/api/proofs/..%2fresult', {}, 404, 'not-found'],
+  ['//', {}, 404, 'not-found'],
+  ['/api/state', { method: 'DELETE' }, 405, 'wrong-method'],
+  ['/echo', { method: 'POST', body: '{' }, 400, 'bad-request'],
+  ['/echo', { method: 'POST', body: ' '.repeat(1025) }, 413, 'too-large'],
+])('refuses %s (case %#) in JSON', async (path, options, status, code) => {
+  const { ask } = await served();
+  expect(await ask(path, options)).toMatchObject({ status, json: { error: { code } } });
+});
+
+function stopClock() {
+  vi.useFakeTimers({ toFake: ['performance'] });
+  onTestFinished(() => void vi.useRealTimers());
+}
+
+it('refuses requests past the rate, until time has passed', async () => {
+  stopClock();
+  const { ask } = await served();
+  let answered = 0;
+  while (answered < 1000 && (await ask('/api/state')).status === 200) answered++;
+  expect(answered).toBe(401);
+  vi.advanceTimersByTime(1000);
+  expect((await ask('/api/state')).status).toBe(200);
+});
+
+it('holds an answer back while earlier ones have had their share of the time', async () => {
+  stopClock();
+  const share = new TimeShare();
+  await share.run(() => vi.advanceTimersByTime(201));
+  const work = vi.fn();
+  const next = share.run(work);
+  await turn();
+  expect(work).not.toHaveBeenCalled();
+  vi.advanceTimersByTime(10);
+  await next;
+  expect(work).toHaveBeenCalled();
+});
+
+it('cuts off a page that asks for much and reads none of it', async () => {
+  const { port, ask, match } = await served();
+  const socket = connect(port, '127.0.0.1').on('error', () => {});
+  socket.write('GET /api/frames?count=170 HTTP/1.1\r\nHost: localhost\r\n\r\n'.repeat(12));
+  await vi.waitUntil(() => match.framesAsked === 12, { timeout: 60_000 });
+  expect((await ask('/api/state')).status).toBe(200);
+  let bytes = 0;
+  await new Promise((end) => socket.on('data', ({ length }) => (bytes += length)).on('close', end));
+  expect(bytes).toBeLessThan(64e6);
+});
+
+it('lets a slow page miss frames, but no text', async () => {
+  const { open, match } = await served();
+  const socket = await open();
+  for (let tick = 0; tick < 2000; tick++) match.emit(new Float32Array(FRAME_FLOATS));
+  match.emit({ type: 'end' });
+  await vi.waitUntil(() => socket.heard.at(-1)?.type === 'end', { timeout: 60_000 });
+  expect(socket.heard[0]).toBe('frame');
+  expect(socket.heard.length).toBeLessThan(1000);
+});
+
+it('closes a socket from another site, or that sends too much or too fast', async () => {
+  stopClock();
+  const received = [];
+  const { open } = await served({
+    connect: () => ({ receive: (message) => received.push(message), end() {} }),
+  });
+  await expect(open({ origin: 'http://other.example' })).rejects.toThrow('403');
+
+  const large = await open();
+  large.send(JSON.stringify('x'.repeat(1024)));
+  expect((await once(large, 'close'))[0]).toBe(1009);
+
+  const fast = await open();
+  fast.send('{');
+  for (let i = 0; i < 500; i++) fast.send('1');
+  await vi.waitUntil(() => fast.heard.length === 2, { timeout: 60_000 });
+  expect(fast.heard.map(({ error }) => error.code)).toEqual(['bad-request', 'too-fast']);
+  expect(received).toHaveLength(240);
+});
