@@ -38,7 +38,10 @@ export function runCommand(): Command {
     )
     .addOption(workersOption())
     .addOption(outOption())
-    .option('--record', `keep what each peer flies too, for \`view\` and \`check\`, in ${RUN_RECORDING}/ under --out`)
+    .option(
+      '--record',
+      `keep what each peer flies too, for \`view\` and \`check\`, in ${RUN_RECORDING}/ under --out`,
+    )
     .option('--watch', 'play in real time, and show it in the browser')
     .addOption(portOption())
     .addOption(listenOption())
@@ -115,7 +118,11 @@ async function play(
   };
   try {
     if (runs === 1)
-      return await runScenario(scenario, { ...options, watcher, onProgress: (...at) => one.show(...at) });
+      return await runScenario(scenario, {
+        ...options,
+        watcher,
+        onProgress: (...at) => one.show(...at),
+      });
     return await runSeeds(scenario, {
       ...options,
       runs,

@@ -68,7 +68,14 @@ export async function openLocalVenue(
       };
       try {
         const watcher = architecture === 'peers' ? options.watcher : undefined;
-        const played = await play(cast, architecture, { ...hooks, observe, backend, recorder, world, watcher });
+        const played = await play(cast, architecture, {
+          ...hooks,
+          observe,
+          backend,
+          recorder,
+          world,
+          watcher,
+        });
         recorder?.keep();
         scribe?.keep(record!, played);
         return played;
@@ -90,7 +97,11 @@ function localProcesses(scenario: Scenario, { record, watcher }: RunOptions, war
   const processes = processesFor(peers, network.processes);
   const custom = [...cheaters, ...corrupt_referees].some((entry) => 'name' in entry && entry.name);
   if (processes === 1 || (!custom && record === undefined && !watcher)) return processes;
-  const need = custom ? 'custom cheats and lies need' : watcher ? 'watching needs' : 'recording needs';
+  const need = custom
+    ? 'custom cheats and lies need'
+    : watcher
+      ? 'watching needs'
+      : 'recording needs';
   if (network.processes !== 'auto') warn(`one process plays, since ${need} it`);
   return 1;
 }

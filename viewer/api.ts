@@ -31,7 +31,8 @@ export interface MatchInfo {
 /**
  * `GET /api/frames?from=TICK&count=N&step=TICKS` gives `count` frames as little-endian 32-bit floats,
  * or fewer where there are no more yet. A frame is its tick, these for each ship, and then x, y and z
- * for each body. Throttles are from 0 to 1, and `flying` is 0 once a ship has stopped for good.
+ * for each body. `main` is from 0 to 1, and `pitch` (up) and `yaw` (left) from −1 to 1. `flying` is 0
+ * once a ship has stopped for good.
  */
 // prettier-ignore
 export const SHIP_FLOATS = [
@@ -66,7 +67,11 @@ export type Mark =
 
 /** `GET /api/truth`: the injector's record, which no peer sees. */
 export interface Truth {
-  peers: { role: 'honest' | 'cheater' | 'corrupt-referee'; cheat: string | null; lie: string | null }[];
+  peers: {
+    role: 'honest' | 'cheater' | 'corrupt-referee';
+    cheat: string | null;
+    lie: string | null;
+  }[];
   deeds: { kind: 'cheat' | 'lie' | 'mischief'; tick: number; peer: number; what: string }[];
 }
 

@@ -37,7 +37,10 @@ it('checks what a run recorded, and a run that records nothing leaves no stale r
   const { stdout } = await scrutineer(['check', join(scratch, 'run')]);
   expect(stdout).toMatch(/1 caught.*0 missed[^]*0 false alarms.*3 cleared/);
   await scrutineer(args);
-  expect(readdirSync(join(scratch, 'run', 'recording'), { recursive: true })).toEqual(['cheat', 'clean']);
+  expect(readdirSync(join(scratch, 'run', 'recording'), { recursive: true })).toEqual([
+    'cheat',
+    'clean',
+  ]);
 });
 
 it("plots each player, keeps users' text inert, and goes on past a bad file", async () => {

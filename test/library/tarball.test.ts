@@ -66,7 +66,10 @@ it('replays a recording, with every file that its pages name', async () => {
   const scenario = { peers: 3, duration: 1, network: { transport: 'virtual' } };
   writeFileSync(join(project, 'three.json'), JSON.stringify(scenario));
   await scrutineer('run', 'three.json', '--record', '--out', 'three');
-  const { url } = await startView([join(project, 'three')], join(installed, manifest.bin.scrutineer));
+  const { url } = await startView(
+    [join(project, 'three')],
+    join(installed, manifest.bin.scrutineer),
+  );
   expect((await (await fetch(`${url}api/state`)).json()).peers).toHaveLength(3);
   for (const page of ['', 'pilot']) {
     const html = await (await fetch(url + page)).text();

@@ -32,7 +32,9 @@ async function recorded(scenario, options = {}) {
 function expectSameEnd({ source, result }) {
   const shared = ({ id, standing, targets_reached }) => ({ id, standing, targets_reached });
   expect(source.state(source.newestTick).peers.map(shared)).toEqual(result.peers.map(shared));
-  expect(source.truth().peers).toEqual(result.peers.map(({ role, cheat, lie }) => ({ role, cheat, lie })));
+  expect(source.truth().peers).toEqual(
+    result.peers.map(({ role, cheat, lie }) => ({ role, cheat, lie })),
+  );
   expect(new Set(source.verdicts().map(({ peer }) => peer))).toEqual(new Set(convicted(result)));
 }
 
@@ -47,20 +49,35 @@ it('ends as the result does, and leaves the digest as it was', async () => {
   expect(lies.result.digest).toBe((await runScenario(scenarioOf(LIES))).result.digest);
   const { source, cheater } = lies;
   const { tick } = source.explain(cheater);
-  expect(source.state(tick - 1).peers[cheater]).toMatchObject({ standing: 'clear', ejected: false });
+  expect(source.state(tick - 1).peers[cheater]).toMatchObject({
+    standing: 'clear',
+    ejected: false,
+  });
   expect(source.state(tick).peers[cheater]).toMatchObject({ standing: 'convicted', ejected: true });
-  expect(source.marks().filter(({ peer }) => peer === cheater).slice(0, 2)).toMatchObject([
+  expect(
+    source
+      .marks()
+      .filter(({ peer }) => peer === cheater)
+      .slice(0, 2),
+  ).toMatchObject([
     { kind: 'dispute', epoch: 1 },
     { kind: 'conviction', tick },
   ]);
-  expect(verifyProof(source.proof(cheater))).toMatchObject({ valid: true, file: { peer: cheater } });
+  expect(verifyProof(source.proof(cheater))).toMatchObject({
+    valid: true,
+    file: { peer: cheater },
+  });
 });
 
 it.each(['proof', 'majority'])('shows a jump, and who lied of it, by %s', async (tally) => {
   const { source, cheater, result } =
     tally === 'proof'
       ? lies
-      : await recorded({ ...LIES, corrupt_referees: [{ count: 2, lie: 'acquit' }], referees: { tally } });
+      : await recorded({
+          ...LIES,
+          corrupt_referees: [{ count: 2, lie: 'acquit' }],
+          referees: { tally },
+        });
   const { offence, segment } = source.explain(cheater);
   expect(offence).toBe(tally === 'proof' ? 'bad-segment' : null);
   expect(segment.first_bad_tick).toBe(source.truth().deeds[0].tick);
@@ -106,27 +123,39 @@ it('takes the lawful path from the wells, and not from a push that was made up',
   expect(Math.max(...gaps(source.explain(framed.peer).segment))).toBe(0);
 });
 
-it.each(['off', 'on'])('suspects a peer for as long as it is away, with sectors %j', async (sectors) => {
-  const faults = [
-    { fault: 'partition', count: 1, start: 0.6, duration: 3 },
-    { fault: 'crash', count: 1, start: 1.1, duration: 100 },
-  ];
-  const run = await recorded({ ...SHORT, duration: 7, network: { faults, sectors } });
-  expectSameEnd(run);
-  const suspectedAt = (tick) =>
-    run.source
-      .state(tick)
-      .peers.flatMap(({ index, standing }) => (standing === 'clear' ? [] : run.result.peers[index].faults))
-      .sort();
-  expect(suspectedAt(20)).toEqual([]);
-  expect(suspectedAt(140)).toEqual(['crash', 'partition']);
-  expect(suspectedAt(280)).toEqual(['crash']);
-});
+it.each(['off', 'on'])(
+  'suspects a peer for as long as it is away, with sectors %j',
+  async (sectors) => {
+    const faults = [
+      { fault: 'partition', count: 1, start: 0.6, duration: 3 },
+      { fault: 'crash', count: 1, start: 1.1, duration: 100 },
+    ];
+    const run = await recorded({
+      ...SHORT,
+      duration: 7,
+      network: { faults, sectors, signatures: 'modelled' },
+    });
+    expectSameEnd(run);
+    const suspectedAt = (tick) =>
+      run.source
+        .state(tick)
+        .peers.flatMap(({ index, standing }) =>
+          standing === 'clear' ? [] : run.result.peers[index].faults,
+        )
+        .sort();
+    expect(suspectedAt(20)).toEqual([]);
+    expect(suspectedAt(140)).toEqual(['crash', 'partition']);
+    expect(suspectedAt(280)).toEqual(['crash']);
+  },
+);
 
 it('replays what was played of an interrupted run', async () => {
   const stop = new AbortController();
   const onProgress = (_, share) => share > 0.005 && stop.abort();
-  const { source, result } = await recorded({ ...SHORT, duration: 600 }, { signal: stop.signal, onProgress });
+  const { source, result } = await recorded(
+    { ...SHORT, duration: 600 },
+    { signal: stop.signal, onProgress },
+  );
   expect(result.interrupted).toBe(true);
   expect(source.info.end_tick).toBeLessThan(600 * 40);
   expect(source.state(source.newestTick).peers).toHaveLength(8);
@@ -140,8 +169,10 @@ describe('a damaged folder', () => {
     harm({ folder, flight, replay: join(folder, 'recording', 'replay.json') });
     return folder;
   }
-  const edit = (change) => ({ replay }) =>
-    writeFileSync(replay, JSON.stringify({ ...JSON.parse(readFileSync(replay)), ...change }));
+  const edit =
+    (change) =>
+    ({ replay }) =>
+      writeFileSync(replay, JSON.stringify({ ...JSON.parse(readFileSync(replay)), ...change }));
   const otherFlight = ({ folder, flight }) =>
     cpSync(join(folder, 'recording', 'clean', `peer-${(lies.cheater + 1) % 8}.flight`), flight);
 
@@ -176,7 +207,9 @@ describe('a damaged folder', () => {
       rmSync(proof);
       symlinkSync(scratchFile('other.json', text), proof);
     });
-    expect(() => new ReplaySource(folder).proof(lies.cheater)).toThrow(/not the proof that this run wrote/);
+    expect(() => new ReplaySource(folder).proof(lies.cheater)).toThrow(
+      /not the proof that this run wrote/,
+    );
   });
 });
 

@@ -31,7 +31,12 @@ async function served(options = {}) {
     const [response] = await once(sent, 'response');
     const bytes = Buffer.concat(await response.toArray());
     const { statusCode: status, headers } = response;
-    return { status, headers, bytes, json: /json/.test(headers['content-type']) && JSON.parse(bytes) };
+    return {
+      status,
+      headers,
+      bytes,
+      json: /json/.test(headers['content-type']) && JSON.parse(bytes),
+    };
   };
   const open = async (settings = {}) => {
     const socket = new WebSocket(`ws://127.0.0.1:${port}/api/stream`, settings);
@@ -57,7 +62,8 @@ it('listens on loopback, and answers with a policy that keeps pages to this serv
 
 it('gives no frames past the newest', async () => {
   const { ask } = await served();
-  const frames = async (query) => (await ask(`/api/frames?${query}`)).bytes.length / 4 / FRAME_FLOATS;
+  const frames = async (query) =>
+    (await ask(`/api/frames?${query}`)).bytes.length / 4 / FRAME_FLOATS;
   expect(await frames('from=490&count=99&step=5')).toBe(3);
   expect(await frames('from=501&step=5')).toBe(0);
 });

@@ -18,7 +18,8 @@ export class RequestRates {
   private readonly allowances = new Map<string | undefined, Allowance>();
 
   count(address: string | undefined): void {
-    const allowance = this.allowances.get(address) ?? new Allowance(REQUESTS_PER_S, 2 * REQUESTS_PER_S);
+    const allowance =
+      this.allowances.get(address) ?? new Allowance(REQUESTS_PER_S, 2 * REQUESTS_PER_S);
     this.allowances.set(address, allowance);
     if (!allowance.take()) throw tooFast(`ask at most ${REQUESTS_PER_S} times a second`);
   }

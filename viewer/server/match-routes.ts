@@ -13,7 +13,11 @@ export function matchRoutes(source: Source): Route[] {
   const peerIn = ({ params: [name] }: Request): number => {
     const peer = /^\d+$/.test(name) ? Number(name) : info.ships.findIndex(({ id }) => id === name);
     if (peer >= 0 && peer < info.ships.length) return peer;
-    throw new Refusal(404, 'not-found', `name a peer from 0 to ${info.ships.length - 1}, or its id`);
+    throw new Refusal(
+      404,
+      'not-found',
+      `name a peer from 0 to ${info.ships.length - 1}, or its id`,
+    );
   };
   const get = (path: Route['path'], read: (request: Request) => unknown): Route => ({
     method: 'GET',
