@@ -18,7 +18,8 @@ export async function pageFor(context, url, options = {}) {
   // Only the test's own, generous limit applies, so that a slow machine fails nothing.
   page.setDefaultTimeout(0);
   const trouble = [];
-  const check = (asked) => new URL(asked.url()).host === new URL(url).host || trouble.push(asked.url());
+  const check = (asked) =>
+    new URL(asked.url()).host === new URL(url).host || trouble.push(asked.url());
   page.on('console', (message) => message.type() === 'error' && trouble.push(message.text()));
   page.on('pageerror', (error) => trouble.push(error.message));
   page.on('request', check).on('websocket', check);

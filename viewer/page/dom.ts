@@ -22,10 +22,18 @@ export function svg(tag: string, attributes: Attributes = {}, ...children: Child
 
 /** One of the symbols in index.html. The style sheet colours it by its name. */
 export function icon(name: string): SVGElement {
-  return svg('svg', { class: `icon ${name}`, 'aria-hidden': 'true' }, svg('use', { href: `#i-${name}` }));
+  return svg(
+    'svg',
+    { class: `icon ${name}`, 'aria-hidden': 'true' },
+    svg('use', { href: `#i-${name}` }),
+  );
 }
 
-export function button(action: () => void, attributes: Attributes, ...children: Child[]): HTMLButtonElement {
+export function button(
+  action: () => void,
+  attributes: Attributes,
+  ...children: Child[]
+): HTMLButtonElement {
   const made = html('button', { type: 'button', ...attributes }, ...children);
   made.onclick = action;
   return made;

@@ -59,7 +59,8 @@ export class Viewer {
     this.lastMs = nowMs;
     if (playback.keepingUp) this.windows.forget();
     const speed = playback.playing ? playback.speed : 0;
-    const ready = playback.keepingUp || this.windows.want(playback.tick, speed, playback.newestTick);
+    const ready =
+      playback.keepingUp || this.windows.want(playback.tick, speed, playback.newestTick);
 
     const looks = story.looksAt(playback.tick);
     const drew = ready && scene.draw(playback.tick, looks);
@@ -83,7 +84,9 @@ export class Viewer {
       if (this.asked !== peer) return;
       const { segment } = verdict;
       this.explained = verdict;
-      this.playback.pauseAt(segment ? (segment.first_bad_tick ?? segment.first_tick) : verdict.tick);
+      this.playback.pauseAt(
+        segment ? (segment.first_bad_tick ?? segment.first_tick) : verdict.tick,
+      );
       this.scene.examine(segment);
       if (!segment) this.scene.follow(peer);
       this.showExplanation();

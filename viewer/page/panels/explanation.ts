@@ -16,7 +16,11 @@ export function explanationOf(verdict: Explanation, story: Story, actions: Actio
   const fact = (name: string, value: Node | string, className = '') =>
     html('div', { class: className }, html('dt', {}, name), html('dd', {}, value));
   const moment = (tick: number) =>
-    button(() => actions.seek(tick), { class: 'link' }, `${tick} · ${clock(tick, story.info.tick_rate)}`);
+    button(
+      () => actions.seek(tick),
+      { class: 'link' },
+      `${tick} · ${clock(tick, story.info.tick_rate)}`,
+    );
 
   return html(
     'div',
@@ -27,14 +31,22 @@ export function explanationOf(verdict: Explanation, story: Story, actions: Actio
       'dl',
       {},
       segment && fact('Segment', `${peerName(segment.mover)}, epoch ${segment.epoch}`),
-      segment && fact('First bad tick', segment.first_bad_tick === null ? 'none' : moment(segment.first_bad_tick)),
+      segment &&
+        fact(
+          'First bad tick',
+          segment.first_bad_tick === null ? 'none' : moment(segment.first_bad_tick),
+        ),
       fact('Convicted at tick', moment(verdict.tick)),
       story.truth && fact('Ground truth', truthAbout(peer, story), 'truth'),
     ),
     segment && gapPlot(segment),
     segment && committeeOf(segment, peer, story, actions),
     offence !== null &&
-      html('a', { href: `/api/proofs/${peer}`, download: `peer-${peer}.json` }, 'Download the proof'),
+      html(
+        'a',
+        { href: `/api/proofs/${peer}`, download: `peer-${peer}.json` },
+        'Download the proof',
+      ),
   );
 }
 
@@ -58,12 +70,19 @@ function committeeOf(segment: Segment, convict: number, story: Story, actions: A
       html('td', { class: 'seat' }, seat),
       html('td', {}, vote ? vote.outcome + at : 'no vote'),
       vote
-        ? html('td', { class: vote.true ? 'right' : 'wrong' }, icon(vote.true ? 'right' : 'wrong'), `${vote.true}`)
+        ? html(
+            'td',
+            { class: vote.true ? 'right' : 'wrong' },
+            icon(vote.true ? 'right' : 'wrong'),
+            `${vote.true}`,
+          )
         : html('td'),
     );
   });
   if (rows.length === 0) return html('p', { class: 'detail' }, 'No committee sat on this segment.');
-  const heads = ['Referee', 'Seat', 'Vote', 'Recount'].map((name) => html('th', { scope: 'col' }, name));
+  const heads = ['Referee', 'Seat', 'Vote', 'Recount'].map((name) =>
+    html('th', { scope: 'col' }, name),
+  );
   return html(
     'table',
     { id: 'committee', 'aria-label': 'The committee' },

@@ -14,7 +14,9 @@ export function gapPlot(segment: Segment): HTMLElement | null {
   if (widest === 0 || gaps.length < 2) return null;
 
   const x = (i: number) => LEFT + ((RIGHT - LEFT) * i) / (gaps.length - 1);
-  const line = gaps.map((gap, i) => `${x(i)},${BOTTOM - ((BOTTOM - TOP) * gap) / widest}`).join(' ');
+  const line = gaps
+    .map((gap, i) => `${x(i)},${BOTTOM - ((BOTTOM - TOP) * gap) / widest}`)
+    .join(' ');
   const bad = first_bad_tick === null ? null : x(first_bad_tick - first_tick);
   const caption = `Its path strays up to ${length(widest)} from the rules' own`;
   return html(

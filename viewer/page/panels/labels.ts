@@ -6,7 +6,8 @@ import { peerName } from '../words.js';
 
 const MOST = 14;
 /** Guessed, since to measure each label would lay the page out again. */
-const [LETTER_PX, PADDING_PX, HEIGHT_PX] = [6.4, 14, 21];
+const [LETTER_PX, PADDING_PX, HEIGHT_PX] = [6, 14, 21];
+const BADGES_PX = 19;
 
 interface Label {
   spot: Spot | undefined;
@@ -31,19 +32,29 @@ export class Labels {
     const room = this.layer.clientWidth;
     for (const { spot, text, style } of [...this.ofEvidence(), ...this.ofShips(looks)]) {
       if (!spot || taken.length === MOST) continue;
-      const [width, gap] = [LETTER_PX * text.length + PADDING_PX, spot.radius + 8];
-      const y = spot.y - HEIGHT_PX / 2;
-      const free = (x: number) =>
+      const width = LETTER_PX * text.length + PADDING_PX;
+      // A ship's name stands beside its badges, which are over it.
+      const [gap, rise] = spot.radius > 0 ? [BADGES_PX, spot.radius + HEIGHT_PX / 2] : [8, 0];
+      const top = spot.y - rise - HEIGHT_PX / 2;
+      const free = ([x, y]: number[]) =>
         x >= 0 &&
         x + width <= room &&
-        taken.every((box) => Math.abs(box.y - y) > HEIGHT_PX || box.x > x + width || x > box.x + box.width);
-      const x = [spot.x + gap, spot.x - gap - width].find(free);
-      if (x === undefined) continue;
+        taken.every(
+          (box) => Math.abs(box.y - y) > HEIGHT_PX || box.x > x + width || x > box.x + box.width,
+        );
+      const places = [
+        [spot.x + gap, top],
+        [spot.x - gap - width, top],
+      ];
+      if (rise === 0) places.push([Math.min(spot.x, room - width), top + HEIGHT_PX + 1]);
+      const place = places.find(free);
+      if (!place) continue;
+      const [x, y] = place;
       const element = this.pool[taken.push({ x, y, width }) - 1];
       write(element, text);
       element.className = style;
       element.style.translate =
-        x > spot.x ? `${x}px ${y}px` : `calc(${x + width}px - 100%) ${y}px`;
+        x >= spot.x ? `${x}px ${y}px` : `calc(${x + width}px - 100%) ${y}px`;
     }
     this.pool.forEach((element, i) => (element.hidden = i >= taken.length));
   }
@@ -58,7 +69,11 @@ export class Labels {
       [lawful.at(-1), 'by the rules', 'plain'],
       [flag, `first bad tick, ${bad}`, 'suspected'],
     ] as const;
-    return places.map(([place, text, style]) => ({ spot: place && this.scene.locate(place), text, style }));
+    return places.map(([place, text, style]) => ({
+      spot: place && this.scene.locate(place),
+      text,
+      style,
+    }));
   }
 
   private ofShips({ standings, disputed, guilty }: Required<Looks>): Label[] {

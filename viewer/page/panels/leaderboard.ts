@@ -46,7 +46,11 @@ export class Leaderboard {
   private row(peer: number, standing: Standing, rank: string, targets: number): HTMLElement {
     const [role, piloted] = [this.story.role(peer), this.story.piloted.has(peer)];
     const row = this.rows.get(peer) ?? {
-      element: html('li', {}, button(() => this.follow(peer), { class: 'row', 'data-peer': peer })),
+      element: html(
+        'li',
+        {},
+        button(() => this.follow(peer), { class: 'row', 'data-peer': peer }),
+      ),
       content: '',
     };
     this.rows.set(peer, row);

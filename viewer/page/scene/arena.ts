@@ -14,6 +14,7 @@ import {
   PointsMaterial,
   SphereGeometry,
   Vector3,
+  type Sphere,
 } from 'three';
 import type { Point } from '../../api.js';
 import { grid } from './materials.js';
@@ -63,6 +64,14 @@ export function walls(bounds: Point): Group {
       new LineBasicMaterial({ color: '#5c8ff2', transparent: true, opacity: 0.35 }),
     ),
   );
+}
+
+/** Where there are no walls, something fixed under the start against which to see movement. */
+export function floor({ center, radius }: Sphere): Mesh {
+  const cell = 10 ** Math.round(Math.log10(radius / 3));
+  const slab = new Mesh(new BoxGeometry(400 * cell, 400 * cell, cell / 100), grid(cell));
+  slab.position.copy(center).setZ(center.z - radius);
+  return slab;
 }
 
 function colours(list: Color[]): Float32BufferAttribute {

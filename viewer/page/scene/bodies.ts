@@ -3,6 +3,7 @@ import {
   Euler,
   Group,
   IcosahedronGeometry,
+  MathUtils,
   MeshLambertMaterial,
   Quaternion,
   SphereGeometry,
@@ -42,13 +43,17 @@ export class Bodies extends Group {
     this.add(this.rocks, this.wells, this.coronas);
   }
 
-  show(pose: Float32Array): void {
+  /** `range` is from the `eye` to what it looks at. */
+  show(pose: Float32Array, eye: Vector3, range: number): void {
     for (const part of [this.rocks, this.wells, this.coronas]) part.begin();
     const first = shipAt(this.info.ships.length);
     this.info.bodies.forEach(({ kind, radius }, i) => {
       position.fromArray(pose, first + 3 * i);
       if (kind === 'asteroid') {
-        this.rocks.put(position, this.looks[i].turn, radius, this.looks[i].colour);
+        // A rock that comes between the two shrinks away.
+        const share = MathUtils.smoothstep((position.distanceTo(eye) + radius) / range, 0.6, 0.95);
+        if (share > 0)
+          this.rocks.put(position, this.looks[i].turn, share * radius, this.looks[i].colour);
       } else {
         this.wells.put(position, UNTURNED, radius, WELL);
         this.coronas.put(position, UNTURNED, 1.7 * radius, CORONA);

@@ -7,10 +7,11 @@ import {
   Sphere,
   Vector3,
   WebGLRenderer,
+  type Object3D,
 } from 'three';
 import type { MatchInfo } from '../../api.js';
 import { FIELD, Frames, shipAt } from '../frames.js';
-import { sky, walls } from './arena.js';
+import { floor, sky, walls } from './arena.js';
 import { Bodies } from './bodies.js';
 import { Evidence, type Segment } from './evidence.js';
 import { Rig } from './rig.js';
@@ -53,6 +54,7 @@ export class MatchScene {
   private readonly targets: Targets;
   private readonly bodies: Bodies;
   private readonly subject = new Sphere();
+  private arena?: Object3D;
   private followedShip: number | null = null;
   private course?: number;
   private size = { width: 0, height: 0 };
@@ -78,7 +80,6 @@ export class MatchScene {
     skylight.position.set(0, 0, 1);
     this.scene.add(this.sky, skylight, this.lamp);
     this.scene.add(this.bodies, this.targets, this.trails, this.ships);
-    if (info.bounds) this.scene.add(walls(info.bounds));
     canvas.addEventListener('webglcontextrestored', () => this.invalidate());
   }
 
@@ -129,14 +130,25 @@ export class MatchScene {
       turn: camera.quaternion.clone(),
     };
 
+    if (!this.arena) {
+      const { bounds } = this.info;
+      this.arena = bounds ? walls(bounds) : floor(this.subject);
+      this.scene.add(this.arena);
+    }
     this.sky.position.copy(camera.position);
     this.sky.scale.setScalar(camera.far / 2);
     this.lamp.position.set(-0.6, 0.8, 0.6).applyQuaternion(camera.quaternion);
-    this.bodies.show(pose);
+    this.bodies.show(pose, camera.position, rig.range);
     const ship = this.followed ?? this.evidence?.segment.mover ?? null;
     this.targets.show(pose, ship);
-    this.trails.show(pose, this.frames, looks.standings, this.evidence ? 0.05 : 0.8);
-    this.ships.show(pose, looks, { ship, alone: !!this.evidence, range: rig.range }, camera, this.pixel);
+    this.trails.show(pose, this.frames, looks.standings, this.evidence ? 0.18 : 0.9);
+    this.ships.show(
+      pose,
+      looks,
+      { ship, alone: !!this.evidence, range: rig.range },
+      camera,
+      this.pixel,
+    );
     this.renderer.render(this.scene, camera);
     return true;
   }
@@ -205,7 +217,8 @@ export class MatchScene {
     subject.center.set(0, 0, 0);
     for (const place of places) subject.center.addScaledVector(place, 1 / places.length);
     const spread = Float32Array.from(places, (place) => place.distanceTo(subject.center)).sort();
-    subject.radius = spread[Math.floor(PACK * spread.length)] + 9 * info.ships[0].radius;
+    const { radius } = info.ships[0];
+    subject.radius = Math.max(spread[Math.floor(PACK * spread.length)] + 9 * radius, 16 * radius);
     return undefined;
   }
 

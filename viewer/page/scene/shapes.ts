@@ -53,7 +53,9 @@ export function flame(): BufferGeometry {
 export const BADGES = {
   suspected: () => new RingGeometry(0.65, 1.25, 3, 1, Math.PI / 2).translate(0, -0.2, 0),
   convicted: () =>
-    mergeGeometries([1, -1].map((way) => new PlaneGeometry(2.2, 0.42).rotateZ((way * Math.PI) / 4))),
+    mergeGeometries(
+      [1, -1].map((way) => new PlaneGeometry(2.2, 0.42).rotateZ((way * Math.PI) / 4)),
+    ),
   disputed: () => new RingGeometry(0.68, 0.95, 20),
   truth: () => new RingGeometry(0.68, 1.05, 4),
 };

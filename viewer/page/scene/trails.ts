@@ -1,4 +1,4 @@
-import { Color, CustomBlending, MaxEquation, Vector3 } from 'three';
+import { Color, Vector3 } from 'three';
 import type { MatchInfo, Standing } from '../../api.js';
 import { shipAt, type Frames } from '../frames.js';
 import { COLOUR } from './palette.js';
@@ -17,19 +17,22 @@ export class Trails extends Strokes {
   constructor(info: MatchInfo) {
     const ships = info.ships.length;
     const pieces = Math.max(4, Math.min(60, Math.floor(6000 / ships)));
-    // Taking the brighter of two colours fades a trail into the sky, and hides its joints.
-    super(ships * (pieces + 1), {
-      linewidth: ships > 100 ? 1.2 : 2,
-      blending: CustomBlending,
-      blendEquation: MaxEquation,
-    });
+    super(ships * (pieces + 1), { linewidth: ships > 100 ? 1.2 : 2 });
+    // These lines have no opacity by the vertex, so a dark colour stands for a faint one. Their round
+    // ends are left out, which would show as beads.
+    this.material.fragmentShader = this.material.fragmentShader.replace(
+      '#include <tonemapping_fragment>',
+      `if (abs(vUv.y) > 1.0) discard;
+      float light = max(1e-4, max(gl_FragColor.r, max(gl_FragColor.g, gl_FragColor.b)));
+      gl_FragColor = vec4(gl_FragColor.rgb / light, light);`,
+    );
     this.ticks = TRAIL_S * info.tick_rate;
     this.spacing = Math.ceil(this.ticks / pieces);
   }
 
   show(pose: Float32Array, frames: Frames, standings: Standing[], strength: number): void {
     const now = pose[0];
-    const light = (frame: Float32Array) => strength * (1 - (now - frame[0]) / this.ticks) ** 2;
+    const light = (frame: Float32Array) => strength * (1 - (now - frame[0]) / this.ticks) ** 1.4;
     this.begin();
     let newer = pose;
     for (let tick = now - (now % this.spacing); tick >= 0; tick -= this.spacing) {
