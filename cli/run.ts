@@ -115,7 +115,14 @@ async function play(
   };
   try {
     if (runs === 1)
-      return await runScenario(scenario, { ...options, watcher, onProgress: (...at) => one.show(...at) });
+      return await runScenario(scenario, {
+        ...options,
+        watcher,
+        onProgress(architecture, share) {
+          // A watched match prints its links as it starts, and the bar would be in their way.
+          if (share > 0 || !watcher) one.show(architecture, share);
+        },
+      });
     return await runSeeds(scenario, {
       ...options,
       runs,
