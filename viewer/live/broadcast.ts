@@ -45,9 +45,10 @@ export class Broadcast implements Watcher {
       ip,
       routes: pilotRoutes(cockpits),
       connect(client) {
+        const session = connectPilot(client);
         if (source.ended) client.send({ type: 'end' });
         else client.send({ type: 'pilots', piloted: cockpits.piloted });
-        return connectPilot(client);
+        return session;
       },
     });
     await this.options.onAir(this.serving.url, this.helms.size > 0 ? cockpits.token : undefined);

@@ -11,6 +11,7 @@ interface Cockpit {
   peer: number;
   helm: Helm;
   key?: string;
+  /** Runs while its pilot is there. */
   silence?: NodeJS.Timeout;
   /** When its pilot was last heard. */
   heardMs: number;
@@ -42,7 +43,7 @@ export class Cockpits {
       throw new Refusal(403, 'wrong-token', 'use the whole link that the command printed');
     this.checkOpen();
     const [cockpit] = this.all
-      .filter(({ helm, spent }) => !helm.sticks && !spent)
+      .filter(({ silence, spent }) => !silence && !spent)
       .sort((a, b) => a.heardMs - b.heardMs);
     if (this.all.length === 0)
       throw new Refusal(409, 'no-ship', 'this match has no ships for people; set humans');
@@ -52,18 +53,19 @@ export class Cockpits {
     return { peer: cockpit.peer, key: cockpit.key };
   }
 
+  /** The computer flies on until a pilot who has come, or come back, first touches something. */
   steer(key: string, controls: Controls): HelmMessage {
     const cockpit = this.cockpitOf(key);
     this.checkOpen();
     const { peer, helm } = cockpit;
     const { right = 0, forward = 0, up = 0, turn = 0, cheat = false } = controls;
-    const returning = !helm.sticks;
-    helm.sticks = { right, forward, up, turn };
+    const takesOver = !helm.sticks && [right, forward, up, turn, cheat].some(Boolean);
+    if (helm.sticks || takesOver) helm.sticks = { right, forward, up, turn };
     if (cheat) helm.cheatPressed = cockpit.spent = true;
     cockpit.heardMs = performance.now();
     clearTimeout(cockpit.silence);
     cockpit.silence = setTimeout(() => this.release(cockpit), SILENCE_MS).unref();
-    if (returning) this.changed(this.piloted);
+    if (takesOver) this.changed(this.piloted);
     return { type: 'helm', peer, heading: helm.heading };
   }
 
@@ -87,8 +89,10 @@ export class Cockpits {
     for (const cockpit of this.all) this.release(cockpit);
   }
 
-  private release({ helm, silence }: Cockpit): void {
-    clearTimeout(silence);
+  private release(cockpit: Cockpit): void {
+    const { helm } = cockpit;
+    clearTimeout(cockpit.silence);
+    cockpit.silence = undefined;
     if (!helm.sticks) return;
     helm.sticks = undefined;
     this.changed(this.piloted);

@@ -1,5 +1,5 @@
 // All that the controller writes over the scene.
-import type { Explanation, MatchInfo, Standing } from '../../api.js';
+import type { MatchInfo, Standing } from '../../api.js';
 import { FIELD, shipAt } from '../frames.js';
 
 export function element<Kind extends HTMLElement = HTMLElement>(selector: string): Kind {
@@ -10,7 +10,8 @@ export interface Notice {
   title: string;
   text: string;
   tone: Standing;
-  committee?: NonNullable<Explanation['segment']>['committee'];
+  /** Further lines, each with a mark in its tone. */
+  facts?: { text: string; tone: Standing }[];
   /** Whether to offer another ship, and the viewer. */
   ways?: boolean;
 }
@@ -27,14 +28,13 @@ export function showNotice(notice?: Notice): void {
   write('#notice h1', notice.title);
   write('#notice p', notice.text);
   element('#notice nav').hidden = !notice.ways;
-  const votes = (notice.committee ?? []).flatMap(({ peer, vote }) => {
-    if (!vote) return [];
+  const items = (notice.facts ?? []).map(({ text, tone }) => {
     const item = document.createElement('li');
-    item.textContent = `Peer ${peer}: ${vote.outcome}${vote.true ? '' : ', a lie'}`;
-    item.dataset.tone = vote.true ? 'clear' : 'convicted';
+    item.textContent = text;
+    item.dataset.tone = tone;
     return item;
   });
-  element('#votes').replaceChildren(...votes);
+  element('#facts').replaceChildren(...items);
 }
 
 export function showShip(peer: number, standing: Standing): void {

@@ -5,6 +5,7 @@ import { FIELD, shipAt } from '../frames.js';
 import { standingsAt } from '../standings.js';
 import { board, lastBoarding } from './boarding.js';
 import { element, showNotice, showRace, showShip, type Notice } from './hud.js';
+import { convicted, noShip, NOTICES } from './notices.js';
 import { watchSticks } from './sticks.js';
 import { Windscreen } from './windscreen.js';
 
@@ -20,7 +21,8 @@ class Controller {
   private frame?: Float32Array;
   private marks: Mark[] = [];
   private cheatTick?: number;
-  private verdict?: Explanation;
+  private readonly verdicts = new Map<number, Explanation>();
+  private piloted: number[] = [];
   private refusal?: string;
   private ended = false;
 
@@ -80,6 +82,7 @@ class Controller {
 
   private hear(message: StreamMessage): void {
     if (message.type === 'helm') this.heading = message.heading;
+    else if (message.type === 'pilots') this.piloted = message.piloted;
     else if (message.type === 'end') this.ended = true;
     else if (message.type === 'error' && message.error.code === 'wrong-key') void this.changeShip();
     else if (message.type === 'marks') void this.mark(message.marks);
@@ -92,15 +95,21 @@ class Controller {
   /** A mark that comes twice changes no standing. */
   private async mark(marks: Mark[]): Promise<void> {
     this.marks.push(...marks);
-    const { peer } = this.boarding;
-    if (!marks.some((mark) => mark.kind === 'conviction' && mark.peer === peer)) return;
-    this.verdict = await get<Explanation>(`verdicts/${peer}`).catch(() => undefined);
+    const convicts = this.marks.filter(({ kind }) => kind === 'conviction');
+    // Its own verdict, and those that follow it, which may be of referees who covered for it.
+    const own = convicts.find(({ peer }) => peer === this.boarding.peer);
+    for (const { peer, tick } of convicts) {
+      const follows = own && Math.abs(tick - own.tick) <= AUDIT_EPOCHS * this.info.epoch_ticks;
+      if (!follows || this.verdicts.has(peer)) continue;
+      const verdict = await get<Explanation>(`verdicts/${peer}`).catch(() => undefined);
+      if (verdict) this.verdicts.set(peer, verdict);
+    }
   }
 
   private async changeShip(): Promise<void> {
     try {
       this.boarding = await board();
-      this.refusal = this.verdict = this.cheatTick = undefined;
+      this.refusal = this.cheatTick = undefined;
       this.socket?.close();
       this.socket = undefined;
     } catch (error) {
@@ -121,50 +130,21 @@ class Controller {
   };
 
   private notice(): Notice | undefined {
-    const { info, verdict, cheatTick } = this;
+    const { info, cheatTick } = this;
+    const { peer } = this.boarding;
     const tick = this.frame?.[0] ?? 0;
     const over = this.ended || tick >= info.ticks;
+    const verdict = this.verdicts.get(peer);
     if (this.refusal) return noShip(this.refusal);
-    if (verdict) {
-      const { detail, segment } = verdict;
-      const text = sentence(detail);
-      return {
-        title: 'Convicted',
-        text,
-        tone: 'convicted',
-        committee: segment?.committee,
-        ways: !over,
-      };
-    }
-    if (!this.socket && !this.ended)
-      return {
-        title: 'Connecting…',
-        text: 'The computer flies your ship meanwhile.',
-        tone: 'suspected',
-      };
-    if (cheatTick !== undefined && !this.ended) {
-      const epochs = (tick - cheatTick) / info.epoch_ticks;
-      if (epochs < AUDIT_EPOCHS)
-        return {
-          title: 'You teleported',
-          text: 'Your ship signs that, and the referees get it.',
-          tone: 'suspected',
-        };
-      if (epochs < 2 * AUDIT_EPOCHS)
-        return { title: 'No verdict', text: 'So far, you have got away with it.', tone: 'clear' };
-    }
-    return over
-      ? { title: 'The race is over', text: 'The terminal has the result.', tone: 'clear' }
-      : undefined;
+    if (verdict) return { ...convicted(verdict, [...this.verdicts.values()]), ways: !over };
+    if (this.ended) return NOTICES.over;
+    if (!this.socket) return NOTICES.connecting;
+    const epochs = cheatTick === undefined ? Infinity : (tick - cheatTick) / info.epoch_ticks;
+    if (epochs < AUDIT_EPOCHS) return NOTICES.cheated;
+    if (epochs < 2 * AUDIT_EPOCHS) return NOTICES.uncaught;
+    if (over) return NOTICES.over;
+    return this.piloted.includes(peer) ? undefined : NOTICES.passenger;
   }
-}
-
-function noShip(reason: string): Notice {
-  return { title: 'No ship', text: sentence(reason), tone: 'suspected', ways: true };
-}
-
-function sentence(text: string): string {
-  return text.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, '.');
 }
 
 try {

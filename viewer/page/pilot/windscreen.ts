@@ -10,6 +10,8 @@ const BEHIND_TICKS = 1.5;
 const CATCH_UP_S = 0.25;
 /** Of the screen's half width and half height: where the arrow to a target out of view sits. */
 const RIM = { x: 0.82, y: 0.42 };
+/** In degrees, from top to bottom. A pilot needs to see more to the sides than a spectator. */
+const FIELD_OF_VIEW = { upright: 85, wide: 60 };
 const [target, ship] = [new Vector3(), new Vector3()];
 
 /** The match from behind one ship, as near to now as can be drawn smoothly. */
@@ -44,6 +46,7 @@ export class Windscreen {
     this.tick = Math.min(this.tick, newestTick);
     if (scene.followed !== peer) scene.follow(peer);
     scene.bearing = heading;
+    scene.rig.camera.fov = FIELD_OF_VIEW[innerWidth < innerHeight ? 'upright' : 'wide'];
     if (scene.draw(this.tick, looks)) this.pointAtTarget(peer);
   }
 

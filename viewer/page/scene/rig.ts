@@ -52,7 +52,7 @@ export class Rig {
     const { camera, controls } = this;
     const first = this.distance === 0;
     const share = first || !this.glides ? 1 : 1 - Math.exp(-elapsedS / GLIDE_S);
-    const narrowest = Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2)) * Math.min(1, camera.aspect);
+    const narrowest = Math.tan(MathUtils.degToRad(camera.fov / 2)) * Math.min(1, camera.aspect);
 
     if (!first) {
       const zoomed = MathUtils.clamp((this.zoom * this.range) / this.distance, 0.002, 100);

@@ -1,0 +1,32 @@
+import { expect } from 'vitest';
+import { runScenario } from '../../dist/index.js';
+import { Broadcast } from '../../dist/viewer/live/broadcast.js';
+import { scenarioOf } from '../support/matches.js';
+
+/** Only the test's own limit applies, so that a slow machine fails nothing. */
+export const eventually = (read) => expect.poll(read, { timeout: 300_000, interval: 20 });
+
+/** Small, with short epochs, and long enough for any machine: `stop` ends it. */
+export const ENDLESS = { peers: 6, duration: 600, game: { epoch: 0.1 }, network: { latency: 0 } };
+
+/** Starts a watched match, which is closed with the test. */
+export async function watch(context, scenario, options = {}) {
+  const interruption = new AbortController();
+  const { signal } = interruption;
+  let onAir;
+  const aired = new Promise((resolve) => (onAir = (url, token) => resolve({ url, token })));
+  const watcher = new Broadcast({ port: 0, signal, onAir });
+  const run = runScenario(scenarioOf(scenario), { ...options, signal, watcher });
+  const stop = async () => (interruption.abort(), (await run).result);
+  context.onTestFinished(() => stop().finally(() => watcher.close()));
+  const { url, token } = await Promise.race([aired, run]);
+
+  const get = async (path) => (await fetch(`${url}api/${path}`)).json();
+  const post = async (path, bearer, body = undefined) => {
+    const headers = bearer ? { authorization: `Bearer ${bearer}` } : {};
+    const options = { method: 'POST', headers, body: JSON.stringify(body) };
+    const response = await fetch(`${url}api/${path}`, options);
+    return { status: response.status, ...(await response.json()) };
+  };
+  return { url, token, helms: watcher.helms, run, stop, get, post };
+}

@@ -1,0 +1,152 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { describe, expect, it, vi } from 'vitest';
+import WebSocket from 'ws';
+import { runScenario } from '../../dist/index.js';
+import { shipAt } from '../../physics/ship.js';
+import { Cockpits, SILENCE_MS } from '../../viewer/live/cockpits.js';
+import { Film, Still } from '../../viewer/live/film.js';
+import { replayScribe } from '../../viewer/replay/scribe.js';
+import { ReplaySource } from '../../viewer/replay/source.js';
+import { scrutineer } from '../support/cli.js';
+import { scratch } from '../support/files.js';
+import { scenarioOf } from '../support/matches.js';
+import { ENDLESS, eventually, watch } from './live.js';
+
+const SHORT = { ...ENDLESS, duration: 0.6 };
+
+describe.concurrent('a watched match', () => {
+  it.for([0, 2])('comes to the same result, with %i ships for people', async (humans, context) => {
+    const scenario = {
+      ...SHORT,
+      humans,
+      physics: { collisions: true, bounds: [50, 50, 50], asteroids: [{ count: 2, radius: 2 }] },
+      ships: { radius: 5 },
+      network: { latency: '10 ms', jitter: '5 ms' },
+      cheaters: [{ cheat: 'teleport', start: 0.1, distance: 5 }],
+    };
+    const record = join(scratch, `same-${humans}`);
+    const unwatched = await runScenario(scenarioOf(scenario), { record, scribe: replayScribe });
+    const { url, run, get } = await watch(context, scenario);
+    const deaf = new WebSocket(`${url}api/stream`).on('open', () => deaf.pause());
+    context.onTestFinished(() => deaf.terminate());
+    const { result } = await run;
+    expect({ ...result, timing: null }).toEqual({ ...unwatched.result, timing: null });
+    expect(result.metrics.contacts).toBeGreaterThan(0);
+    expect(result.timing.wall_s).toBeGreaterThan(scenario.duration);
+
+    const replay = new ReplaySource(record);
+    const count = replay.newestTick + 1;
+    const frames = await (await fetch(`${url}api/frames?count=${count}`)).arrayBuffer();
+    expect(new Float32Array(frames)).toEqual(replay.frames(0, count, 1));
+    expect(await get('verdicts')).toEqual(replay.verdicts());
+    expect((await get('state')).peers.filter(({ ejected }) => ejected)).toHaveLength(1);
+  });
+
+  it('keeps real peers in one process', async (context) => {
+    const network = { transport: 'libp2p', latency: 0, processes: 2 };
+    const { get, stop } = await watch(context, { ...ENDLESS, peers: 3, network });
+    const start = (await get('state?tick=0')).peers[0].position;
+    await eventually(async () => (await get('peers/0')).position).not.toEqual(start);
+    const { timing, warnings } = await stop();
+    expect(timing.processes).toBe(1);
+    expect(warnings).toContain('one process plays, since watching needs it');
+  });
+
+  it('frees its port and keeps its results on Ctrl-C', async () => {
+    const out = join(scratch, 'interrupted');
+    const args = ['run', 'arcade', '--watch', '--port', '0', '--record', '--out', out, '--json'];
+    const { code, stdout, stderr } = await scrutineer(args, {
+      onStderr: (text, child) => text.includes('Playing') && child.kill('SIGINT'),
+    });
+    expect([code, JSON.parse(stdout).interrupted]).toEqual([130, true]);
+    expect(readFileSync(join(out, 'result.json'), 'utf8')).toBe(stdout);
+    expect(new ReplaySource(out).info.name).toBe('arcade');
+    const [, port] = /Fly at http:\/\/127\.0\.0\.1:(\d+)\/pilot#[\w-]{22}\n[\s█▀▄]{400}/.exec(stderr);
+    const server = createServer().listen(Number(port), '127.0.0.1');
+    await once(server, 'listening');
+    server.close();
+  });
+
+  it('scores a person who cheats as a cheater, and one who only flies as honest', async (context) => {
+    const { token, get, post, stop } = await watch(context, {
+      ...ENDLESS,
+      humans: 2,
+      corrupt_referees: [{ lie: 'acquit', start: 0 }],
+    });
+    const fair = await post('pilots', token);
+    await post('controls', fair.key, { up: 1 });
+    const cheat = await post('pilots', token);
+    await post('controls', cheat.key, { cheat: true });
+    await eventually(() => get('verdicts')).toHaveLength(2);
+    // Until every peer has heard.
+    const { tick } = await get('state');
+    await eventually(async () => {
+      await post('controls', fair.key, { forward: 1, turn: -1 });
+      return (await get('state')).tick;
+    }).toBeGreaterThan(tick + 8);
+
+    const { peers, metrics, piloted, warnings } = await stop();
+    expect(peers[fair.peer]).toMatchObject({ role: 'honest', cheat: null, standing: 'clear' });
+    expect(peers[cheat.peer]).toMatchObject({ role: 'cheater', cheat: 'teleport' });
+    expect(metrics).toMatchObject({ cheaters: 1, detection_rate: 1, false_convictions: 0 });
+    expect(metrics).toMatchObject({ cheating_batches: 1, liars: 1, liar_detection_rate: 1 });
+    expect(piloted.toSorted()).toEqual([fair.peer, cheat.peer].sort());
+    expect(warnings).toEqual([expect.stringContaining('seed will not reproduce')]);
+  });
+
+  it('takes controls only with a key, and in range', async (context) => {
+    const { url, token, post, stop } = await watch(context, { ...ENDLESS, humans: 1 });
+    const { key } = await post('pilots', token);
+    const refusals = await Promise.all([
+      post('pilots'),
+      post('pilots', key),
+      post('controls', token, { up: 1 }),
+      post('leave', token),
+      ...[{ up: 1.5 }, { up: '1' }, { boost: 1 }, [], null].map((bad) => post('controls', key, bad)),
+    ]);
+    expect(refusals.map(({ status }) => status)).toEqual([401, 403, 403, 403, 400, 400, 400, 400, 400]);
+    const [answer] = await once(new WebSocket(`${url}api/stream?key=${token}`), 'message');
+    expect(JSON.parse(answer).error.code).toBe('wrong-key');
+    expect(await stop()).not.toHaveProperty('piloted');
+    expect((await post('controls', key, { up: 1 })).error.code).toBe('over');
+  });
+});
+
+it('gives a silent pilot’s ship to the computer, and then to the next person', (context) => {
+  vi.useFakeTimers();
+  context.onTestFinished(() => void vi.useRealTimers());
+  const cockpits = new Cockpits([4], () => undefined);
+  const first = cockpits.board(cockpits.token);
+  expect(cockpits.piloted).toEqual([]);
+  cockpits.steer(first.key, { up: 1 });
+  expect(cockpits.piloted).toEqual([4]);
+  expect(() => cockpits.board(cockpits.token)).toThrow('no ship is free');
+  vi.advanceTimersByTime(SILENCE_MS);
+  expect(cockpits.piloted).toEqual([]);
+
+  const second = cockpits.board(cockpits.token);
+  expect(() => cockpits.steer(first.key, {})).toThrow('flies no ship');
+  cockpits.steer(second.key, { cheat: true });
+  cockpits.leave(second.key);
+  expect(() => cockpits.board(cockpits.token)).toThrow('no ship is free');
+});
+
+it('thins a long match’s past, and says which tick it gives', () => {
+  const still = (tick) => new Still(tick, [{ ship: shipAt([tick, 0, 0]), targets: 0, flying: true }]);
+  const film = new Film(still(0), 10 * still(0).bytes);
+  for (let tick = 1; tick <= 101; tick++) film.add(still(tick));
+  const found = [0, 15, 50, 100, 101].map((tick) => film.at(tick));
+  expect(found.map(({ tick }) => tick)).toEqual([0, 0, 48, 96, 101]);
+  expect(found.map((one) => one.sighting(0).ship.px)).toEqual([0, 0, 48, 96, 101]);
+});
+
+it.each([
+  [{ humans: 9, cheaters: [{ cheat: 'drift' }] }, 'use at most 8'],
+  [{ humans: 1, baselines: ['central'] }, 'set baselines to []'],
+  [{ humans: 1, physics: { collisions: true, contact_lag: 1 } }, 'contact_lag'],
+])('refuses %j', (scenario, advice) => {
+  expect(() => scenarioOf(scenario)).toThrow(advice);
+});

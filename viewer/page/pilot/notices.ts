@@ -1,0 +1,38 @@
+import type { Explanation } from '../../api.js';
+import type { Notice } from './hud.js';
+
+export const NOTICES = {
+  passenger: { title: 'The computer is flying', text: 'Steer to take over.', tone: 'clear' },
+  connecting: { title: 'Connecting…', text: 'The computer flies meanwhile.', tone: 'suspected' },
+  cheated: {
+    title: 'You teleported',
+    text: 'Your ship has to sign that jump, for its referees to check.',
+    tone: 'suspected',
+  },
+  uncaught: { title: 'No verdict', text: 'So far, you have got away with it.', tone: 'clear' },
+  over: { title: 'The race is over', text: 'The terminal has the result.', tone: 'clear' },
+} satisfies Record<string, Notice>;
+
+export function noShip(reason: string): Notice {
+  return { title: 'No ship', text: sentence(reason), tone: 'suspected', ways: true };
+}
+
+/** `known` may hold the verdicts on its referees. */
+export function convicted({ peer, detail, segment }: Explanation, known: Explanation[]): Notice {
+  const votes = segment?.committee.flatMap(({ vote }) => vote ?? []) ?? [];
+  const against = votes.filter(({ outcome }) => outcome === 'violation').length;
+  const liars = known.filter((other) => other.peer !== peer && other.segment?.mover === peer);
+  const facts: Notice['facts'] = [];
+  if (votes.length > 0)
+    facts.push({ text: `${against} of ${votes.length} referees voted “violation”.`, tone: 'clear' });
+  if (liars.length > 0) {
+    const names = new Intl.ListFormat('en-GB').format(liars.map((liar) => `${liar.peer}`));
+    const text = `${liars.length > 1 ? 'Peers' : 'Peer'} ${names} voted falsely, and fell with you.`;
+    facts.push({ text, tone: 'convicted' });
+  }
+  return { title: 'Convicted', text: sentence(detail), tone: 'convicted', facts };
+}
+
+function sentence(text: string): string {
+  return text.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, '.');
+}
