@@ -38,7 +38,10 @@ export function runCommand(): Command {
     )
     .addOption(workersOption())
     .addOption(outOption())
-    .option('--record', `keep what each peer flies too, for \`view\` and \`check\`, in ${RUN_RECORDING}/ under --out`)
+    .option(
+      '--record',
+      `keep what each peer flies too, for \`view\` and \`check\`, in ${RUN_RECORDING}/ under --out`,
+    )
     .option('--watch', 'play in real time, and show it in the browser')
     .addOption(portOption())
     .addOption(listenOption())
