@@ -121,7 +121,10 @@ async function play(
       return await runScenario(scenario, {
         ...options,
         watcher,
-        onProgress: (...at) => one.show(...at),
+        onProgress(architecture, share) {
+          // A watched match prints its links as it starts, and the bar would be in their way.
+          if (share > 0 || !watcher) one.show(architecture, share);
+        },
       });
     return await runSeeds(scenario, {
       ...options,
