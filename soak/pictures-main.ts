@@ -30,7 +30,7 @@ async function pictureViewer(browser: Browser, folder: string): Promise<void> {
     await page.click(`#verdicts [data-peer="${peer}"] button`);
     await page.waitForSelector('#labels :text("first bad tick")');
     await page.waitForSelector('#stage[aria-busy=false]');
-    await page.screenshot({ path: packageFile('docs', 'images', 'viewer.png') });
+    await page.screenshot({ path: packageFile('docs', 'images', 'viewer.jpg'), quality: 92 });
     await page.close();
   } finally {
     await serving.close();
@@ -41,12 +41,9 @@ async function pictureReport(browser: Browser, folder: string): Promise<void> {
   const page = await browser.newPage({ ...SHARP, viewport: { width: 1100, height: 760 } });
   page.setDefaultTimeout(0);
   await page.goto(pathToFileURL(join(folder, 'report.html')).href);
-  const { y, height } = (await page.locator('#plot-timeline').boundingBox())!;
-  await page.screenshot({
-    path: packageFile('docs', 'images', 'report.png'),
-    fullPage: true,
-    clip: { x: 0, y: 0, width: 1100, height: y + height + 16 },
-  });
+  await page
+    .locator('#plot-timeline')
+    .screenshot({ path: packageFile('docs', 'images', 'report.png') });
 }
 
 if (!CHROMIUM) {

@@ -46,6 +46,8 @@ export class Labels {
         [spot.x + gap, top],
         [spot.x - gap - width, top],
       ];
+      // A segment's paths run from its ship to the right.
+      if (rise > 0 && this.scene.evidence) places.reverse();
       if (rise === 0) places.push([Math.min(spot.x, room - width), top + HEIGHT_PX + 1]);
       const place = places.find(free);
       if (!place) continue;

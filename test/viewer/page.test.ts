@@ -1,0 +1,211 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { SHIP_FLOATS } from '../../viewer/api.js';
+import { ReplaySource } from '../../viewer/replay/source.js';
+import { serve } from '../../viewer/server/serve.js';
+import { scrutineer } from '../support/cli.js';
+import { scratch, scratchFile } from '../support/files.js';
+import { pageFor } from './browser.js';
+
+const HOSTILE = '<img src=x onerror=alert(1)>';
+const eventually = (read) => expect.poll(read, { timeout: 300_000, interval: 20 });
+
+/** With reduced motion a replay opens paused, and the camera does not glide. */
+async function open(context, source, prepare = undefined) {
+  const serving = await serve(source, { port: 0 });
+  context.onTestFinished(() => serving.close());
+  const page = await pageFor(context, serving.url, {
+    reducedMotion: 'reduce',
+    deviceScaleFactor: 0.5,
+  });
+  await page.addInitScript(countDrawCalls);
+  await prepare?.(page);
+  await page.goto(serving.url);
+  return page;
+}
+
+/** Counts the last picture's calls where WebGL gets them, and not by the page's own word. */
+function countDrawCalls() {
+  const gl = WebGL2RenderingContext.prototype;
+  for (const name of Object.keys(gl).filter((key) => /^(clear$|draw(Arrays|Elements))/.test(key))) {
+    const original = gl[name];
+    gl[name] = function (...args) {
+      if (name === 'clear') window.drawn = { calls: 0, mostInstances: 0 };
+      else window.drawn.calls++;
+      if (name === 'drawArraysInstanced')
+        window.drawn.mostInstances = Math.max(window.drawn.mostInstances, args[3]);
+      return original.apply(this, args);
+    };
+  }
+}
+
+async function scrubTo(page, tick) {
+  await page.waitForSelector('#leaders li', { state: 'attached' });
+  await page.fill('#scrubber', `${tick}`);
+  await page.waitForSelector(`body:has(#tick:text-is("tick ${tick}")) #stage[aria-busy=false]`);
+}
+
+function rowsOf(page, selector) {
+  return page.$$eval(selector, (rows) =>
+    rows.map((row) => row.innerText.split(/\s+/).join(' ').trim()),
+  );
+}
+
+/** Two minutes of ships that fly in a block. Each has reached as many targets as the tick's number. */
+function blockOf(ships, live = false) {
+  const peers = Array.from({ length: ships }, (_, peer) => peer);
+  const source = {
+    info: {
+      format: 1,
+      name: HOSTILE,
+      live,
+      tick_rate: 40,
+      epoch_ticks: 40,
+      ticks: 4800,
+      end_tick: 4800,
+      bounds: [4000, 4000, 4000],
+      target_radius: 8,
+      courses: peers.map((peer) => [[peer, 0, 0]]),
+      ships: peers.map((peer) => ({ id: `${peer}`, radius: 2, course: peer, human: false })),
+      bodies: [],
+    },
+    newestTick: live ? 10 : 4800,
+    convicts: peers.filter((peer) => peer % 10 === 1),
+    framesRead: 0,
+    frames(from, count, step) {
+      source.framesRead += count;
+      const size = 1 + ships * SHIP_FLOATS.length;
+      const floats = new Float32Array(count * size);
+      for (let i = 0, tick = from; i < count; i++, tick += step) {
+        floats[i * size] = tick;
+        for (const peer of peers) {
+          const ship = [
+            tick / 4,
+            9 * (peer % 40),
+            9 * Math.floor(peer / 40),
+            1,
+            0,
+            0,
+            0,
+            1,
+            0,
+            0,
+            tick,
+            1,
+          ];
+          floats.set(ship, i * size + 1 + peer * SHIP_FLOATS.length);
+        }
+      }
+      return floats;
+    },
+    state: (tick) => ({ tick, peers: [] }),
+    marks: () => source.convicts.map((peer) => ({ kind: 'conviction', tick: 5, peer })),
+    truth: () => ({ peers: [], deeds: [] }),
+    verdicts: () => source.convicts.map((peer) => ({ peer, tick: 5, offence: null, detail: '' })),
+    subscribe: (listener) => ((source.tell = listener), () => {}),
+  };
+  return source;
+}
+
+describe('the viewer in Chromium', () => {
+  test('replays a run, scrubs to a conviction and explains it', async (context) => {
+    const scenario = {
+      peers: 6,
+      duration: 2,
+      game: { epoch: 0.25 },
+      network: { transport: 'virtual' },
+      referees: { sample_rate: 1, seats: 5, hidden_seats: 0 },
+      cheaters: [{ count: 1, cheat: 'teleport', distance: 20, start: 0.6, every: 'once' }],
+      corrupt_referees: [{ count: 1, lie: 'acquit' }],
+    };
+    const out = join(scratch, 'replay');
+    await scrutineer([
+      'run',
+      scratchFile('replay.json', JSON.stringify(scenario)),
+      '--record',
+      '--out',
+      out,
+    ]);
+    const source = new ReplaySource(out);
+    const [cheater, liar] = ['cheater', 'corrupt-referee'].map((wanted) =>
+      source.truth().peers.findIndex(({ role }) => role === wanted),
+    );
+    const { tick, segment } = source.explain(cheater);
+    const page = await open(context, source);
+    const row = `#leaders [data-peer="${cheater}"]`;
+
+    await scrubTo(page, tick - 1);
+    expect(await page.innerText(row)).not.toContain('convicted');
+    await scrubTo(page, tick);
+    expect(await page.innerText(row)).toMatch(/convicted\s+teleport/);
+
+    await page.click(`#verdicts [data-peer="${cheater}"] button`);
+    await page.waitForSelector('#labels :text("claimed")');
+    await page.waitForSelector('#labels :text("by the rules")');
+    expect(await page.innerText('#verdict-title')).toBe(`Peer ${cheater} convicted`);
+    expect(await page.innerText('#tick')).toBe(`tick ${segment.first_bad_tick}`);
+    expect(await page.innerText('figcaption')).toContain('up to 20 m');
+    expect(await rowsOf(page, '#committee tbody tr')).toEqual(
+      segment.committee.map(({ peer }) =>
+        peer === liar
+          ? `Peer ${peer}acquit public clean false`
+          : `Peer ${peer} public violation at ${segment.first_bad_tick} true`,
+      ),
+    );
+    const proof = await page.$eval('a[download]', async ({ href }) => (await fetch(href)).json());
+    expect(proof).toEqual(
+      JSON.parse(readFileSync(join(out, 'proofs', `peer-${cheater}.json`), 'utf8')),
+    );
+
+    // From here on, by keyboard alone, and then by the scrubber's mark.
+    expect(await page.locator('#cheats button').count()).toBeGreaterThan(0);
+    await page.keyboard.press('t');
+    await eventually(() => page.locator('#cheats button, .tag.truth, div.truth').count()).toBe(0);
+    await page.keyboard.press('Escape');
+    expect(await page.innerText(':focus')).toContain(`Peer ${cheater}`);
+    await page.keyboard.press('f');
+    await page.waitForSelector('#follow[aria-pressed=true]');
+    await page.click('#convictions button');
+    await page.waitForSelector('#explanation:visible');
+    await scrubTo(page, source.newestTick - 3);
+    await page.keyboard.press('k');
+    await page.waitForSelector(`#tick:text-is("tick ${source.newestTick}")`);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth)).toBe(
+      true,
+    );
+  });
+
+  test('follows a live match, and catches up after a dropped socket', async (context) => {
+    const source = blockOf(10, true);
+    const sockets = [];
+    const page = await open(context, source, (blank) =>
+      blank.routeWebSocket(/stream/, (socket) => sockets.push([socket, socket.connectToServer()])),
+    );
+    await page.waitForSelector('#connection.live');
+    source.tell(source.frames((source.newestTick = 11), 1, 1));
+    await page.waitForSelector('#leaders b:text-is("11")');
+    expect(await page.innerText('#name')).toBe(HOSTILE);
+
+    // No message tells of any of this.
+    source.newestTick = 20;
+    source.convicts.push(7);
+    await Promise.all(sockets[0].map((end) => end.close()));
+    await page.waitForSelector('#leaders [data-peer="7"] .convicted');
+    await page.waitForSelector('#leaders b:text-is("20")');
+    expect([sockets.length, await page.innerText('#connection')]).toEqual([2, 'live']);
+  });
+
+  test('reads little of a long match, and draws 1,200 ships in as many calls as 10', async (context) => {
+    const drawn = [];
+    for (const source of [blockOf(10), blockOf(1200)]) {
+      const page = await open(context, source);
+      await scrubTo(page, 4001);
+      expect(await page.innerText('#leaders b')).toBe('4001');
+      expect(source.framesRead).toBeLessThan(4800 / 8);
+      drawn.push(await page.evaluate(() => window.drawn));
+    }
+    expect(drawn.map(({ mostInstances }) => mostInstances)).toEqual([10, 1200]);
+    expect(drawn[1].calls).toBe(drawn[0].calls);
+  });
+});
