@@ -4,7 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { Allowance } from './allowance.js';
 import { Refusal } from './reply.js';
 
-export const REQUESTS_PER_S = 200;
+const REQUESTS_PER_S = 200;
 const WORK_MS_PER_S = 200;
 const MAX_WAITING = 256;
 const MAX_UNSENT_BYTES = 64 * 1024 * 1024;

@@ -4,7 +4,7 @@ import { frameFloats } from '../story/frame.js';
 import { bytesOf, json, Refusal, type Reply } from './reply.js';
 import type { Request, Route } from './route.js';
 
-export const MAX_FRAMES_BYTES = 8 * 1024 * 1024;
+const MAX_FRAMES_BYTES = 8 * 1024 * 1024;
 
 export function matchRoutes(source: Source): Route[] {
   const { info } = source;

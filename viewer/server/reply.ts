@@ -1,3 +1,4 @@
+import { InputError } from '../../trace/input.js';
 import type { ApiError } from '../api.js';
 
 export interface Reply {
@@ -27,6 +28,14 @@ export class Refusal extends Error {
   get reply(): Reply {
     return { ...json(this.json), status: this.status, headers: this.headers };
   }
+}
+
+/** Whatever goes wrong with one request or message, the match goes on. */
+export function refusalFor(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  if (error instanceof InputError) return new Refusal(500, 'damaged', error.message);
+  console.error('This is a bug in Scrutineer. Please report it.\n', error);
+  return new Refusal(500, 'bug', 'this is a bug in Scrutineer; see its terminal');
 }
 
 export function json(value: unknown): Reply {

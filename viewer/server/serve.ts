@@ -7,7 +7,7 @@ import { admit, SAFE_HEADERS } from './guard.js';
 import { RequestRates, TimeShare, Unsent } from './limits.js';
 import { matchRoutes } from './match-routes.js';
 import { pageRoutes } from './pages.js';
-import { Refusal, type Reply } from './reply.js';
+import { Refusal, refusalFor, type Reply } from './reply.js';
 import { MAX_MESSAGE_BYTES, parseJson, routeFor, type Route } from './route.js';
 import { Stream, type Connect } from './stream.js';
 
@@ -56,7 +56,7 @@ export async function serve(source: Source, options: ServeOptions): Promise<Serv
 
   const server = createServer((request, response) => {
     void answer(request)
-      .catch(replyTo)
+      .catch((error: unknown) => refusalFor(error).reply)
       .then((reply) => {
         if (request.socket.destroyed) return;
         unsent.add(response, reply.body.length);
@@ -76,7 +76,7 @@ export async function serve(source: Source, options: ServeOptions): Promise<Serv
         throw new Refusal(404, 'not-found', 'the WebSocket is at /api/stream');
       stream.accept(request, socket, head, searchParams);
     } catch (error) {
-      socket.end(spelled(replyTo(error)), () => socket.destroy());
+      socket.end(spelled(refusalFor(error).reply), () => socket.destroy());
     }
   });
   return {
@@ -125,14 +125,6 @@ function bodyOf(request: IncomingMessage): Promise<unknown> {
     });
     request.on('end', () => resolve(body));
   }).then((body) => (body.length > 0 ? parseJson(body) : undefined));
-}
-
-/** Whatever goes wrong with one request, the match goes on. */
-function replyTo(error: unknown): Reply {
-  if (error instanceof Refusal) return error.reply;
-  if (error instanceof InputError) return new Refusal(500, 'damaged', error.message).reply;
-  console.error('This is a bug in Scrutineer. Please report it.\n', error);
-  return new Refusal(500, 'bug', 'this is a bug in Scrutineer; see its terminal').reply;
 }
 
 function headersOf({ type, body, headers }: Reply): Record<string, string | number> {

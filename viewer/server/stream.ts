@@ -5,11 +5,11 @@ import { WebSocketServer, type WebSocket } from 'ws';
 import type { StreamMessage } from '../api.js';
 import type { Source } from '../source.js';
 import { Allowance } from './allowance.js';
-import { bytesOf, Refusal } from './reply.js';
+import { bytesOf, Refusal, refusalFor } from './reply.js';
 import { MAX_MESSAGE_BYTES, parseJson } from './route.js';
 
-export const MAX_SOCKETS = 64;
-export const MESSAGES_PER_S = 120;
+const MAX_SOCKETS = 64;
+const MESSAGES_PER_S = 120;
 /** With more than this unsent, a socket gets no frames. */
 const BEHIND_BYTES = 256 * 1024;
 /** Text cannot be skipped, so with more than this unsent the socket is cut. */
@@ -63,10 +63,7 @@ export class Stream {
   private greet(socket: WebSocket, query: URLSearchParams): void {
     const allowance = new Allowance(MESSAGES_PER_S, 2 * MESSAGES_PER_S);
     const send = (message: object): void => sendText(socket, JSON.stringify(message));
-    const refuse = (error: unknown): void => {
-      if (!(error instanceof Refusal)) throw error;
-      send({ type: 'error', ...error.json });
-    };
+    const refuse = (error: unknown): void => send({ type: 'error', ...refusalFor(error).json });
     const expel = (error: unknown): void => {
       refuse(error);
       socket.close(POLICY_VIOLATION);
