@@ -40,7 +40,9 @@ async function announce(served: string, token?: string): Promise<void> {
     : await QRCode.toString(link, { type: 'utf8', margin: 2 });
   console.error(`Fly at ${link}\n${code}`);
   if (/^(127\.|\[::1\])/.test(url.hostname))
-    console.error('Only this machine can open that. For phones on its network, add --listen 0.0.0.0');
+    console.error(
+      'Only this machine can open that. For phones on its network, add --listen 0.0.0.0',
+    );
 }
 
 /** A server on every address is named by one that another device can use. */

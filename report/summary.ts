@@ -38,7 +38,11 @@ function drawHeading(
     `Kernels ${referees.kernels.map(drawKernel).join(', ')} ran on the ${colors.bold(backend)} backend. Digest ${digest.slice(0, 16)}`,
     ...(interrupted ? [colors.yellow('Interrupted: the figures cover only what was played.')] : []),
     ...(piloted
-      ? [colors.yellow(`People flew ${plural(piloted.length, 'ship')}: the seed will not reproduce this.`)]
+      ? [
+          colors.yellow(
+            `People flew ${plural(piloted.length, 'ship')}: the seed will not reproduce this.`,
+          ),
+        ]
       : []),
   ].join('\n');
 }

@@ -7,6 +7,8 @@ humans: 6
 duration: 3 min
 physics:
   bounds: [500, 500, 300]
+ships:
+  engine_thrust: [65 kN, 100 kN] # or the computer would fly them all in a heap
 network:
   transport: virtual
   latency: 20 ms

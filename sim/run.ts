@@ -100,7 +100,9 @@ export async function runAt(
   if (modelled) warn('signatures are modelled and not real, so no proof is written');
   const proofs = modelled ? [] : proofsOf(main);
   convictedPilots(cast.plugIns, [own, ...Object.values(baselines)], proofs).forEach(warn);
-  const piloted = [...(main.watcher?.helms ?? [])].flatMap(([peer, { used }]) => (used ? peer : []));
+  const piloted = [...(main.watcher?.helms ?? [])].flatMap(([peer, { used }]) =>
+    used ? peer : [],
+  );
   if (piloted.length > 0) warn('people flew in this match, so its seed will not reproduce it');
   const interrupted = matches.some((match) => match.interrupted);
   const lags = matches.flatMap(({ outcome }) => outcome.load?.worstLagMs ?? []);

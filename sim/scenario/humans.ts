@@ -17,7 +17,10 @@ export function checkHumans(scenario: Scenario, source: Source): void {
   const refuse = (problem: string): never => {
     throw source.error(['humans'], problem);
   };
-  const honest = [...cheaters, ...corrupt_referees].reduce((left, { count }) => left - count, peers);
+  const honest = [...cheaters, ...corrupt_referees].reduce(
+    (left, { count }) => left - count,
+    peers,
+  );
   if (humans >= honest)
     refuse(
       `any person may cheat, and verdicts are read from honest peers; ${honest} of ${peers} are honest, so use at most ${Math.max(0, honest - 1)}`,

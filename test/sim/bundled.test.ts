@@ -8,7 +8,10 @@ import { needs } from '../support/needs.js';
 // On the wall clock, what a sampled match catches in time would depend on this machine's speed.
 const virtual = { 'network.transport': 'virtual' };
 
-const SHRUNK = { arcade: { duration: 3 }, armada: { peers: 50, duration: 25, 'network.sectors': 'on' } };
+const SHRUNK = {
+  arcade: { duration: 3 },
+  armada: { peers: 50, duration: 25, 'network.sectors': 'on' },
+};
 
 const runs = new Map();
 /** Each is played once, however many tests look at it. */

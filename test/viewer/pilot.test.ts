@@ -30,7 +30,8 @@ it('is flown by touch and by key, outlives its socket, and is caught cheating', 
     const [cos, sin] = [Math.cos(helm.heading), Math.sin(helm.heading)];
     return { forward: x * cos + y * sin, right: x * sin - y * cos, up };
   };
-  const going = (way, sign) => eventually(async () => sign * (await motion())[way]).toBeGreaterThan(8);
+  const going = (way, sign) =>
+    eventually(async () => sign * (await motion())[way]).toBeGreaterThan(8);
 
   // Two thumbs, neither where its stick rests.
   const session = await page.context().newCDPSession(page);

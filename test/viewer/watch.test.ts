@@ -64,7 +64,9 @@ describe.concurrent('a watched match', () => {
     expect([code, JSON.parse(stdout).interrupted]).toEqual([130, true]);
     expect(readFileSync(join(out, 'result.json'), 'utf8')).toBe(stdout);
     expect(new ReplaySource(out).info.name).toBe('arcade');
-    const [, port] = /Fly at http:\/\/127\.0\.0\.1:(\d+)\/pilot#[\w-]{22}\n[\s█▀▄]{400}/.exec(stderr);
+    const [, port] = /Fly at http:\/\/127\.0\.0\.1:(\d+)\/pilot#[\w-]{22}\n[\s█▀▄]{400}/.exec(
+      stderr,
+    );
     const server = createServer().listen(Number(port), '127.0.0.1');
     await once(server, 'listening');
     server.close();
@@ -105,9 +107,13 @@ describe.concurrent('a watched match', () => {
       post('pilots', key),
       post('controls', token, { up: 1 }),
       post('leave', token),
-      ...[{ up: 1.5 }, { up: '1' }, { boost: 1 }, [], null].map((bad) => post('controls', key, bad)),
+      ...[{ up: 1.5 }, { up: '1' }, { boost: 1 }, [], null].map((bad) =>
+        post('controls', key, bad),
+      ),
     ]);
-    expect(refusals.map(({ status }) => status)).toEqual([401, 403, 403, 403, 400, 400, 400, 400, 400]);
+    expect(refusals.map(({ status }) => status)).toEqual([
+      401, 403, 403, 403, 400, 400, 400, 400, 400,
+    ]);
     const [answer] = await once(new WebSocket(`${url}api/stream?key=${token}`), 'message');
     expect(JSON.parse(answer).error.code).toBe('wrong-key');
     expect(await stop()).not.toHaveProperty('piloted');
@@ -135,7 +141,8 @@ it('gives a silent pilot’s ship to the computer, and then to the next person',
 });
 
 it('thins a long match’s past, and says which tick it gives', () => {
-  const still = (tick) => new Still(tick, [{ ship: shipAt([tick, 0, 0]), targets: 0, flying: true }]);
+  const still = (tick) =>
+    new Still(tick, [{ ship: shipAt([tick, 0, 0]), targets: 0, flying: true }]);
   const film = new Film(still(0), 10 * still(0).bytes);
   for (let tick = 1; tick <= 101; tick++) film.add(still(tick));
   const found = [0, 15, 50, 100, 101].map((tick) => film.at(tick));

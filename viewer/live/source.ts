@@ -78,7 +78,8 @@ export class LiveSource implements Source {
   frames(from: number, count: number, step: number): Float32Array {
     const size = frameFloats(this.info);
     const floats = new Float32Array(count * size);
-    for (let i = 0; i < count; i++) this.fill(floats.subarray(i * size), this.film.at(from + i * step));
+    for (let i = 0; i < count; i++)
+      this.fill(floats.subarray(i * size), this.film.at(from + i * step));
     return floats;
   }
 

@@ -21,10 +21,15 @@ export function noShip(reason: string): Notice {
 export function convicted({ peer, detail, segment }: Explanation, known: Explanation[]): Notice {
   const votes = segment?.committee.flatMap(({ vote }) => vote ?? []) ?? [];
   const against = votes.filter(({ outcome }) => outcome === 'violation').length;
-  const liars = known.filter((other) => other.peer !== peer && other.segment?.mover === peer);
+  const liars = known
+    .filter((other) => other.peer !== peer && other.segment?.mover === peer)
+    .sort((a, b) => a.peer - b.peer);
   const facts: Notice['facts'] = [];
   if (votes.length > 0)
-    facts.push({ text: `${against} of ${votes.length} referees voted “violation”.`, tone: 'clear' });
+    facts.push({
+      text: `${against} of ${votes.length} referees voted “violation”.`,
+      tone: 'clear',
+    });
   if (liars.length > 0) {
     const names = new Intl.ListFormat('en-GB').format(liars.map((liar) => `${liar.peer}`));
     const text = `${liars.length > 1 ? 'Peers' : 'Peer'} ${names} voted falsely, and fell with you.`;

@@ -47,7 +47,11 @@ export class Windscreen {
     if (scene.followed !== peer) scene.follow(peer);
     scene.bearing = heading;
     scene.rig.camera.fov = FIELD_OF_VIEW[innerWidth < innerHeight ? 'upright' : 'wide'];
-    if (scene.draw(this.tick, looks)) this.pointAtTarget(peer);
+    if (!scene.draw(this.tick, looks)) return;
+    this.pointAtTarget(peer);
+    const own = scene.locate(peer);
+    element('#you').hidden = !own;
+    if (own) element('#you').style.translate = `${own.x}px ${own.y - 1.6 * own.radius}px`;
   }
 
   private pointAtTarget(peer: number): void {
