@@ -14,6 +14,7 @@ const layers = [
   'sim',
   'embed',
   'report',
+  'viewer',
   'cli',
 ];
 const core = '^(physics|kernels|protocol|referee|peer)/';
@@ -31,6 +32,18 @@ export default {
       severity: 'error',
       from: { path: core },
       to: { dependencyTypes: ['core'] },
+    },
+    {
+      name: 'pages-know-only-the-api',
+      severity: 'error',
+      from: { path: '^viewer/page/' },
+      to: { pathNot: '^(viewer/page/|viewer/api\\.ts$|node_modules/)' },
+    },
+    {
+      name: 'only-pages-import-pages',
+      severity: 'error',
+      from: { pathNot: '^(viewer/page|test)/' },
+      to: { path: '^viewer/page/' },
     },
     {
       name: 'no-cycles',

@@ -61,9 +61,23 @@ export async function openLocalVenue(
       const { record } = options;
       const recorder =
         architecture === 'peers' && record !== undefined ? new Recorder(record) : undefined;
+      const scribe = recorder && options.scribe?.(cast, match);
+      const observe: Hooks['observe'] = (node, note, atMs) => {
+        hooks.observe?.(node, note, atMs);
+        scribe?.observe(node, note, atMs);
+      };
       try {
-        const played = await play(cast, architecture, { ...hooks, backend, recorder, world });
+        const watcher = architecture === 'peers' ? options.watcher : undefined;
+        const played = await play(cast, architecture, {
+          ...hooks,
+          observe,
+          backend,
+          recorder,
+          world,
+          watcher,
+        });
         recorder?.keep();
+        scribe?.keep(record!, played);
         return played;
       } finally {
         recorder?.close();
@@ -77,15 +91,17 @@ export async function openLocalVenue(
   };
 }
 
-function localProcesses(scenario: Scenario, { record }: RunOptions, warn: Warn): number {
+function localProcesses(scenario: Scenario, { record, watcher }: RunOptions, warn: Warn): number {
   const { network, peers, cheaters, corrupt_referees } = scenario;
   if (network.transport === 'virtual') return 1;
   const processes = processesFor(peers, network.processes);
   const custom = [...cheaters, ...corrupt_referees].some((entry) => 'name' in entry && entry.name);
-  if (processes === 1 || (!custom && record === undefined)) return processes;
-  if (network.processes !== 'auto')
-    warn(
-      `one process plays, since ${custom ? 'custom cheats and lies need' : 'recording needs'} it`,
-    );
+  if (processes === 1 || (!custom && record === undefined && !watcher)) return processes;
+  const need = custom
+    ? 'custom cheats and lies need'
+    : watcher
+      ? 'watching needs'
+      : 'recording needs';
+  if (network.processes !== 'auto') warn(`one process plays, since ${need} it`);
   return 1;
 }
