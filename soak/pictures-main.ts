@@ -41,9 +41,15 @@ async function pictureReport(browser: Browser, folder: string): Promise<void> {
   const page = await browser.newPage({ ...SHARP, viewport: { width: 1100, height: 760 } });
   page.setDefaultTimeout(0);
   await page.goto(pathToFileURL(join(folder, 'report.html')).href);
-  await page
-    .locator('#plot-timeline')
-    .screenshot({ path: packageFile('docs', 'images', 'report.png') });
+  const { x, y, width, height } = (await page
+    .locator('#plot-timeline svg:visible')
+    .first()
+    .boundingBox())!;
+  await page.screenshot({
+    path: packageFile('docs', 'images', 'report.png'),
+    fullPage: true,
+    clip: { x: x - 32, y: y - 16, width: width + 64, height: height + 20 },
+  });
 }
 
 if (!CHROMIUM) {

@@ -7,9 +7,9 @@ import { serve } from '../../viewer/server/serve.js';
 import { scrutineer } from '../support/cli.js';
 import { scratch, scratchFile } from '../support/files.js';
 import { pageFor } from './browser.js';
+import { eventually } from './live.js';
 
 const HOSTILE = '<img src=x onerror=alert(1)>';
-const eventually = (read) => expect.poll(read, { timeout: 300_000, interval: 20 });
 
 /** With reduced motion a replay opens paused, and the camera does not glide. */
 async function open(context, source, prepare = undefined) {
@@ -176,7 +176,8 @@ describe('the viewer in Chromium', () => {
     );
   });
 
-  test('follows a live match, and catches up after a dropped socket', async (context) => {
+  // One test, because each page costs the compiling of its shaders.
+  test('catches up after a dropped socket, and draws 1,200 ships in as many calls as 10', async (context) => {
     const source = blockOf(10, true);
     const sockets = [];
     const page = await open(context, source, (blank) =>
@@ -194,18 +195,15 @@ describe('the viewer in Chromium', () => {
     await page.waitForSelector('#leaders [data-peer="7"] .convicted');
     await page.waitForSelector('#leaders b:text-is("20")');
     expect([sockets.length, await page.innerText('#connection')]).toEqual([2, 'live']);
-  });
+    const few = await page.evaluate(() => window.drawn);
+    await page.close();
 
-  test('reads little of a long match, and draws 1,200 ships in as many calls as 10', async (context) => {
-    const drawn = [];
-    for (const source of [blockOf(10), blockOf(1200)]) {
-      const page = await open(context, source);
-      await scrubTo(page, 4001);
-      expect(await page.innerText('#leaders b')).toBe('4001');
-      expect(source.framesRead).toBeLessThan(4800 / 8);
-      drawn.push(await page.evaluate(() => window.drawn));
-    }
-    expect(drawn.map(({ mostInstances }) => mostInstances)).toEqual([10, 1200]);
-    expect(drawn[1].calls).toBe(drawn[0].calls);
+    const armada = blockOf(1200);
+    const crowded = await open(context, armada);
+    await scrubTo(crowded, 4001);
+    expect(await crowded.innerText('#leaders b')).toBe('4001');
+    expect(armada.framesRead).toBeLessThan(armada.newestTick / 20);
+    expect(few.mostInstances).toBe(10);
+    expect(await crowded.evaluate(() => window.drawn)).toEqual({ ...few, mostInstances: 1200 });
   });
 });

@@ -8,6 +8,8 @@ const MOST = 14;
 /** Guessed, since to measure each label would lay the page out again. */
 const [LETTER_PX, PADDING_PX, HEIGHT_PX] = [6, 14, 21];
 const BADGES_PX = 19;
+/** In a scene narrower than this a ship has only its name, and its badges say the rest. */
+const NARROW_PX = 600;
 
 interface Label {
   spot: Spot | undefined;
@@ -96,9 +98,14 @@ export class Labels {
       if (story.piloted.has(peer)) return ['human', 'clear'];
       return guilty.has(peer) ? [story.role(peer), 'truth'] : ['', 'clear'];
     };
+    const terse = !segment && this.layer.clientWidth < NARROW_PX;
     return [...peers].map((peer) => {
       const [note, style] = noteOn(peer);
-      return { spot: scene.locate(peer), text: peerName(peer) + (note && ` · ${note}`), style };
+      return {
+        spot: scene.locate(peer),
+        text: peerName(peer) + (note && !terse ? ` · ${note}` : ''),
+        style,
+      };
     });
   }
 }

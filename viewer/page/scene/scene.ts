@@ -141,7 +141,7 @@ export class MatchScene {
     this.bodies.show(pose, camera.position, rig.range);
     const ship = this.followed ?? this.evidence?.segment.mover ?? null;
     this.targets.show(pose, ship);
-    this.trails.show(pose, this.frames, looks.standings, this.evidence ? 0.18 : 0.9);
+    this.trails.show(pose, this.frames, looks.standings, this.evidence ? 0.18 : 0.75);
     this.ships.show(
       pose,
       looks,
@@ -218,7 +218,7 @@ export class MatchScene {
     for (const place of places) subject.center.addScaledVector(place, 1 / places.length);
     const spread = Float32Array.from(places, (place) => place.distanceTo(subject.center)).sort();
     const { radius } = info.ships[0];
-    subject.radius = Math.max(spread[Math.floor(PACK * spread.length)] + 9 * radius, 16 * radius);
+    subject.radius = Math.max(spread[Math.floor(PACK * spread.length)] + 6 * radius, 12 * radius);
     return undefined;
   }
 

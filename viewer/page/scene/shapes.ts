@@ -51,11 +51,12 @@ export function flame(): BufferGeometry {
 
 /** The signs that stand over a ship, so that no meaning rests on colour alone. */
 export const BADGES = {
-  suspected: () => new RingGeometry(0.65, 1.25, 3, 1, Math.PI / 2).translate(0, -0.2, 0),
-  convicted: () =>
+  suspected: (): BufferGeometry =>
+    new RingGeometry(0.65, 1.25, 3, 1, Math.PI / 2).translate(0, -0.2, 0),
+  convicted: (): BufferGeometry =>
     mergeGeometries(
       [1, -1].map((way) => new PlaneGeometry(2.2, 0.42).rotateZ((way * Math.PI) / 4)),
     ),
-  disputed: () => new RingGeometry(0.68, 0.95, 20),
-  truth: () => new RingGeometry(0.68, 1.05, 4),
+  disputed: (): BufferGeometry => new RingGeometry(0.68, 0.95, 20),
+  truth: (): BufferGeometry => new RingGeometry(0.68, 1.05, 4),
 };

@@ -74,6 +74,7 @@ export class Ships extends Group {
     };
     this.leastPixels = MathUtils.clamp(80 / Math.sqrt(count), 4, 13);
     this.pixels = new Float32Array(count);
+    for (const part of Object.values(this.badges)) part.renderOrder = 1;
     this.add(this.hulls, this.flames, ...Object.values(this.badges));
   }
 

@@ -19,7 +19,7 @@ export class Targets extends Group {
   constructor(private readonly info: MatchInfo) {
     super();
     const longest = Math.max(0, ...info.courses.map((course) => course.length));
-    const detail = info.courses.length > 100 ? 10 : 48;
+    const detail = info.courses.length > 100 ? 10 : info.courses.length > 1 ? 32 : 64;
     const sphere = new SphereGeometry(1, detail, detail / 2);
     this.bubbles = new Instances(sphere, bubble(), longest + info.ships.length);
     this.legs = new Strokes(longest, { linewidth: 1 });
