@@ -7,7 +7,7 @@ export function bubble(): ShaderMaterial {
 
 /** For instanced spheres: a glow that fades to nothing at its rim. */
 export function glow(): ShaderMaterial {
-  return sphereLight('0.9 * pow(min(facing, 0.8), 5.0)');
+  return sphereLight('0.85 * pow(facing, 6.0)');
 }
 
 function sphereLight(strength: string): ShaderMaterial {
