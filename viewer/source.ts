@@ -1,4 +1,12 @@
-import type { Explanation, Mark, MatchInfo, State, StreamMessage, Truth, VerdictSummary } from './api.js';
+import type {
+  Explanation,
+  Mark,
+  MatchInfo,
+  State,
+  StreamMessage,
+  Truth,
+  VerdictSummary,
+} from './api.js';
 
 /** A match as the server reads it: a recording, or one that is being played. */
 export interface Source {
