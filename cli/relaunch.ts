@@ -10,9 +10,9 @@ export async function relaunchedFor(
   keepsEvents = false,
 ): Promise<boolean> {
   if (!scenarios.some(hasSectors)) return false;
-  const { nodeFlagsFor, heapFor } = await import('../sim/footprint.js');
+  const { heapFlagsFor, heapFor } = await import('../sim/footprint.js');
   const largest = scenarios.reduce((a, b) => (heapFor(b) > heapFor(a) ? b : a));
-  const flags = nodeFlagsFor(largest, keepsEvents);
+  const flags = heapFlagsFor(largest, keepsEvents);
   if (flags.length > 0) await relaunch(flags);
   return flags.length > 0;
 }

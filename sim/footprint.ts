@@ -5,7 +5,6 @@ import { Schedule } from '../protocol/schedule.js';
 import { InputError } from '../trace/input.js';
 import { rulesOf } from './cast.js';
 import type { Scenario } from './scenario/schema.js';
-import { MAX_UNSECTORED } from './scenario/sectors.js';
 
 /** Measured with the default seats and keepers, and then doubled to leave the collector room. */
 const BYTES = { peer: 250_000, retainedEpoch: 4000, conviction: 300 };
@@ -56,14 +55,4 @@ export function heapFlagsFor(scenario: Scenario, keepsEvents = false): string[] 
   return needed > getHeapStatistics().heap_size_limit / MIB
     ? [`--max-old-space-size=${needed}`]
     : [];
-}
-
-/** With room for most of an epoch's garbage, little of it is ever copied. */
-const YOUNG_HEAP = ['--min-semi-space-size=128', '--max-semi-space-size=128'];
-
-/** Those, and the flags under which it runs faster. None if this process will do. */
-export function nodeFlagsFor(scenario: Scenario, keepsEvents = false): string[] {
-  const tuned = [...process.execArgv, process.env.NODE_OPTIONS].join().includes('semi-space-size');
-  const large = scenario.peers > MAX_UNSECTORED;
-  return [...heapFlagsFor(scenario, keepsEvents), ...(large && !tuned ? YOUNG_HEAP : [])];
 }

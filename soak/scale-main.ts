@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { program } from 'commander';
 import { openBackend } from '../backends/open.js';
-import { nodeFlagsFor } from '../sim/footprint.js';
+import { heapFlagsFor } from '../sim/footprint.js';
 import type { Metrics } from '../sim/metrics.js';
 import { runAndMeasure } from '../sim/run.js';
 import { loadScenario } from '../sim/scenario/load.js';
@@ -95,7 +95,7 @@ const sizes = whole ? ['0'] : peers.split(',');
 if (here) await measure(scenarioFor(sizes[0]));
 for (const size of here ? [] : sizes) {
   const flags = [...process.argv.slice(1), '--peers', size, '--here'];
-  execFileSync(process.execPath, [...nodeFlagsFor(scenarioFor(size)), ...flags], {
+  execFileSync(process.execPath, [...heapFlagsFor(scenarioFor(size)), ...flags], {
     stdio: 'inherit',
   });
 }
