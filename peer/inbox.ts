@@ -1,6 +1,5 @@
 import type { Envelope } from '../protocol/envelope.js';
 import type { Fetch, Notice } from '../protocol/generated/wire.js';
-import { LIMITS } from '../protocol/limits.js';
 import type { Match } from '../protocol/match.js';
 import { encodePacket } from '../protocol/codec.js';
 import { openPacket, type Packet, type Proof, type SectorPacket } from '../protocol/packet.js';
@@ -151,7 +150,7 @@ export class Inbox {
 
     const epochsEarly = (schedule.endMs(epoch) - nowMs) / schedule.epochMs;
     if (epochsEarly > GRACE) referee.suspect(author, 'early');
-    if (epochsEarly > LIMITS.epochsAhead) return 'ignored';
+    if (schedule.isFarAhead(schedule.lastTick(epoch), nowMs)) return 'ignored';
     if (this.match.sectors) {
       this.annex?.took(envelope);
       return referee.receive(envelope) ? 'news' : 'ignored';

@@ -55,7 +55,7 @@ export class Lookout {
     if (held) return this.verify(update) ? 'over-rate' : 'forged';
     // The newest are left rather than the oldest forgotten, so that all that is shown gets compared.
     if (epoch >= next + this.keptEpochs) return undefined;
-    if (schedule.tickMs(tick) > nowMs + LIMITS.epochsAhead * schedule.epochMs) return undefined;
+    if (schedule.isFarAhead(tick, nowMs)) return undefined;
     if (!this.verify(update)) return 'forged';
     this.kept.set(mover, (this.kept.get(mover) ?? new Map<number, Update>()).set(tick, update));
     this.seen(update);

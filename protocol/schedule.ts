@@ -48,12 +48,21 @@ export class Schedule {
   }
 
   endMs(epoch: number): number {
-    return this.tickMs((epoch + 1) * this.rules.epochTicks);
+    return this.tickMs(this.lastTick(epoch));
+  }
+
+  /** Whether what ends at `tick` has come too early to be kept. */
+  isFarAhead(tick: number, nowMs: number): boolean {
+    return this.tickMs(tick - LIMITS.epochsAhead * this.rules.epochTicks) > nowMs;
   }
 
   /** Tick 0 is the spawn, so an epoch's own ticks start one after its boundary. */
   firstTick(epoch: number): number {
     return epoch * this.rules.epochTicks + 1;
+  }
+
+  lastTick(epoch: number): number {
+    return (epoch + 1) * this.rules.epochTicks;
   }
 
   epochOf(tick: number): number {

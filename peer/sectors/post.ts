@@ -1,7 +1,6 @@
 import { draws, NO_BYTES, TAG, words, type Bytes } from '../../protocol/crypto.js';
 import type { Envelope, Refereeing } from '../../protocol/envelope.js';
 import type { Notice } from '../../protocol/generated/wire.js';
-import { LIMITS } from '../../protocol/limits.js';
 import type { Match } from '../../protocol/match.js';
 import type { SectorPacket } from '../../protocol/packet.js';
 import type { Sectors } from '../../protocol/sectors.js';
@@ -193,7 +192,8 @@ export class Post implements Annex {
   }
 
   private isFarAhead({ epoch }: Envelope, nowMs: number): boolean {
-    return this.match.schedule.endMs(epoch - LIMITS.epochsAhead) > nowMs;
+    const { schedule } = this.match;
+    return schedule.isFarAhead(schedule.lastTick(epoch), nowMs);
   }
 
   private tellKeeper(header: Envelope, nowMs = Infinity): void {

@@ -1,5 +1,4 @@
 import type { Envelope } from '../../protocol/envelope.js';
-import { LIMITS } from '../../protocol/limits.js';
 import type { Match } from '../../protocol/match.js';
 import { equivocation } from '../../referee/proof.js';
 import type { Referee } from '../../referee/referee.js';
@@ -31,7 +30,8 @@ export class Testimonies {
     }
     const kept = known
       ? !standings.isConvicted(author)
-      : archive.history(author).wants(epoch) && schedule.endMs(epoch - LIMITS.epochsAhead) <= nowMs;
+      : archive.history(author).wants(epoch) &&
+        !schedule.isFarAhead(schedule.lastTick(epoch), nowMs);
     if (!kept) return undefined;
     this.outbox.verified();
     if (!header.authentic) return 'forged';
