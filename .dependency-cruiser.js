@@ -37,7 +37,7 @@ export default {
       name: 'pages-know-only-the-api',
       severity: 'error',
       from: { path: '^viewer/page/' },
-      to: { pathNot: '^(viewer/page/|viewer/api\\.ts$|three/addons/)' },
+      to: { pathNot: '^(viewer/page/|viewer/(api|standings)\\.ts$|three/addons/)' },
     },
     {
       name: 'only-pages-import-pages',

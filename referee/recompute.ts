@@ -4,7 +4,7 @@ import type { Match } from '../protocol/match.js';
 import type { Segment } from '../protocol/segment.js';
 
 /** The only right vote on a segment, from the finding of each kernel in force for it. */
-export function voteFrom(segment: Segment, findings: readonly Finding[]): Vote {
+export function voteFrom(segment: Pick<Segment, 'baseTick'>, findings: readonly Finding[]): Vote {
   const bad = findings.map(({ firstBad }) => firstBad).filter((index) => index !== CLEAN);
   return {
     firstBadTick: bad.length > 0 ? segment.baseTick + Math.min(...bad) : 0,

@@ -4,7 +4,8 @@ import { Broadcast } from '../../dist/viewer/live/broadcast.js';
 import { scenarioOf } from '../support/matches.js';
 
 /** Only the test's own limit applies, so that a slow machine fails nothing. */
-export const eventually = (read) => expect.poll(read, { timeout: 300_000, interval: 20 });
+export const eventually = (read, check = expect) =>
+  check.poll(read, { timeout: 300_000, interval: 20 });
 
 /** Small, with short epochs, and long enough for any machine: `stop` ends it. */
 export const ENDLESS = { peers: 6, duration: 600, game: { epoch: 0.1 }, network: { latency: 0 } };
@@ -28,5 +29,7 @@ export async function watch(context, scenario, options = {}) {
     const response = await fetch(`${url}api/${path}`, options);
     return { status: response.status, ...(await response.json()) };
   };
-  return { url, token, helms: watcher.helms, run, stop, get, post };
+  // Among concurrent tests, the global `expect` loses track of which one is running.
+  const own = (read) => eventually(read, context.expect);
+  return { url, token, helms: watcher.helms, run, stop, get, post, eventually: own };
 }

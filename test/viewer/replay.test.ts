@@ -95,6 +95,33 @@ it.each(['proof', 'majority'])('shows a jump, and who lied of it, by %s', async 
   expect(source.explain(liar).segment).toEqual(segment);
 });
 
+it('shows that a majority framed a peer, though no referee of it was honest', async () => {
+  const { source, result } = await recorded({
+    ...SHORT,
+    referees: { tally: 'majority', seats: 1, hidden_seats: 0, penalty: 'none' },
+    corrupt_referees: [{ count: 4, lie: 'frame', start: 1 }],
+  });
+  expect(result.metrics.false_convictions).toBeGreaterThan(0);
+  for (const { peer } of source.verdicts()) {
+    const { segment } = source.explain(peer);
+    expect(segment).toMatchObject({ mover: peer, first_bad_tick: null, lawful: segment.claimed });
+    expect(segment.committee).toMatchObject([{ vote: { outcome: 'violation', true: false } }]);
+  }
+});
+
+it('finds a true vote true, though its referee was told to lie of others', async () => {
+  const { source, cheater, result } = await recorded({
+    ...SHORT,
+    referees: { tally: 'majority', seats: 1, hidden_seats: 0 },
+    cheaters: [{ ...TELEPORT, start: 1.7 }],
+    corrupt_referees: [{ count: 6, lie: 'frame', start: 100 }],
+  });
+  const { first_bad_tick, committee } = source.explain(cheater).segment;
+  expect(result.peers[committee[0].peer].role).toBe('corrupt-referee');
+  expect(first_bad_tick).toBe(source.truth().deeds[0].tick);
+  expect(committee).toMatchObject([{ vote: { first_bad_tick, true: true } }]);
+});
+
 it('gives frames that agree with the state, and stops an ejected ship', () => {
   const { source, cheater } = lies;
   const size = 1 + 12 * 8;

@@ -13,7 +13,7 @@ import { ReplaySource } from '../../viewer/replay/source.js';
 import { scrutineer } from '../support/cli.js';
 import { scratch } from '../support/files.js';
 import { scenarioOf } from '../support/matches.js';
-import { ENDLESS, eventually, watch } from './live.js';
+import { ENDLESS, watch } from './live.js';
 
 const SHORT = { ...ENDLESS, duration: 0.6 };
 
@@ -45,9 +45,44 @@ describe.concurrent('a watched match', () => {
     expect((await get('state')).peers.filter(({ ejected }) => ejected)).toHaveLength(1);
   });
 
+  it('explains a majority’s verdicts as its replay does', async (context) => {
+    const scenario = {
+      ...SHORT,
+      referees: { tally: 'majority', seats: 3 },
+      cheaters: [{ cheat: 'teleport', start: 0.1, distance: 5 }],
+      corrupt_referees: [{ count: 3, lie: 'frame', start: 0.2 }],
+    };
+    const record = join(scratch, 'majority');
+    const { run, get } = await watch(context, scenario, { record, scribe: replayScribe });
+    await run;
+    const replay = new ReplaySource(record);
+    const told = replay.verdicts().map(({ peer }) => replay.explain(peer));
+    expect(told.filter(({ segment }) => segment?.lawful).length).toBeGreaterThan(1);
+    expect(await Promise.all(told.map(({ peer }) => get(`verdicts/${peer}`)))).toEqual(told);
+  });
+
+  it('tells on the stream when a suspicion ends', async (context) => {
+    const faults = [{ fault: 'stall', count: 1, start: 0.2, duration: 0.5 }];
+    const { url, get, eventually } = await watch(context, {
+      ...ENDLESS,
+      network: { faults },
+    });
+    const heard = new Map();
+    const hear = (marks) => marks.forEach((mark) => heard.set(mark.tick, mark));
+    const socket = new WebSocket(`${url}api/stream`);
+    context.onTestFinished(() => socket.terminate());
+    socket.on('message', (data, binary) => binary || hear(JSON.parse(data).marks ?? []));
+    await once(socket, 'open');
+    const early = await get('marks');
+    await eventually(async () => (await get('state')).tick).toBeGreaterThan(80);
+    const marks = await get('marks');
+    expect(marks).toMatchObject([{ kind: 'suspicion' }]);
+    await eventually(() => [...heard.values(), ...early][0]).toEqual(marks[0]);
+  });
+
   it('keeps real peers in one process', async (context) => {
     const network = { transport: 'libp2p', latency: 0, processes: 2 };
-    const { get, stop } = await watch(context, { ...ENDLESS, peers: 3, network });
+    const { get, stop, eventually } = await watch(context, { ...ENDLESS, peers: 3, network });
     const start = (await get('state?tick=0')).peers[0].position;
     await eventually(async () => (await get('peers/0')).position).not.toEqual(start);
     const { timing, warnings } = await stop();
@@ -73,7 +108,7 @@ describe.concurrent('a watched match', () => {
   });
 
   it('scores a person who cheats as a cheater, and one who only flies as honest', async (context) => {
-    const { token, get, post, stop } = await watch(context, {
+    const { token, get, post, stop, eventually } = await watch(context, {
       ...ENDLESS,
       humans: 2,
       corrupt_referees: [{ lie: 'acquit', start: 0 }],
@@ -148,6 +183,16 @@ it('thins a long match’s past, and says which tick it gives', () => {
   const found = [0, 15, 50, 100, 101].map((tick) => film.at(tick));
   expect(found.map(({ tick }) => tick)).toEqual([0, 0, 48, 96, 101]);
   expect(found.map((one) => one.sighting(0).ship.px)).toEqual([0, 0, 48, 96, 101]);
+});
+
+it('passes off neither a late ship’s last place nor a thinned past as a flight', () => {
+  const still = (tick) => new Still(tick, [{ ship: shipAt([tick, 0, 0]), behind: tick === 3 }]);
+  const film = new Film(still(0), 6 * still(0).bytes);
+  for (let tick = 1; tick <= 5; tick++) film.add(still(tick));
+  expect(film.flight(0, 1, 3).map(({ px }) => px)).toEqual([1, 2]);
+  expect([film.flight(0, 1, 4), film.flight(0, 4, 7)]).toEqual([undefined, undefined]);
+  film.add(still(6));
+  expect(film.flight(0, 0, 2)).toBeUndefined();
 });
 
 it.each([

@@ -2,7 +2,10 @@ import { FIELDS, type Ship } from '../../physics/ship.js';
 import type { Sighting } from '../story/frame.js';
 
 const MOST_BYTES = 64 * 1024 * 1024;
-const SHIP_WORDS = FIELDS.length + 2;
+const SHIP_WORDS = FIELDS.length + 3;
+
+/** A ship that was late with the tick is `behind`, and shown where it was last. */
+type LiveSighting = Sighting & { behind: boolean };
 
 /** Every ship at one tick. */
 export class Still {
@@ -10,14 +13,15 @@ export class Still {
 
   constructor(
     readonly tick: number,
-    sightings: readonly Sighting[],
+    sightings: readonly LiveSighting[],
   ) {
     this.words = new Int32Array(SHIP_WORDS * sightings.length);
     let at = 0;
-    for (const { ship, targets, flying } of sightings) {
+    for (const { ship, targets, flying, behind } of sightings) {
       for (const field of FIELDS) this.words[at++] = ship[field];
       this.words[at++] = targets;
       this.words[at++] = Number(flying);
+      this.words[at++] = Number(behind);
     }
   }
 
@@ -25,11 +29,12 @@ export class Still {
     return this.words.byteLength;
   }
 
-  sighting(peer: number): Sighting {
+  sighting(peer: number): LiveSighting {
     const ship = {} as Ship;
     let at = SHIP_WORDS * peer;
     for (const field of FIELDS) ship[field] = this.words[at++];
-    return { ship, targets: this.words[at], flying: this.words[at + 1] === 1 };
+    const [targets, flying, behind] = this.words.subarray(at, at + 3);
+    return { ship, targets, flying: flying === 1, behind: behind === 1 };
   }
 }
 
@@ -58,5 +63,12 @@ export class Film {
   /** The last that is kept, up to `tick`. */
   at(tick: number): Still {
     return tick >= this.newest.tick ? this.newest : this.kept[Math.floor(tick / this.spacing)];
+  }
+
+  /** One ship from tick `first` up to `to`, if every one of those ticks is kept. */
+  flight(peer: number, first: number, to: number): Ship[] | undefined {
+    if (this.spacing > 1 || to > this.kept.length) return undefined;
+    const sightings = this.kept.slice(first, to).map((still) => still.sighting(peer));
+    return sightings.some(({ behind }) => behind) ? undefined : sightings.map(({ ship }) => ship);
   }
 }

@@ -48,8 +48,9 @@ export class Fleet {
         wake.ship = ship;
         wake.tick++;
       }
-      const flying = wake.tick === tick || this.owes(peer, tick);
-      return { ship: wake.ship, targets: wake.lap?.targetsReached ?? 0, flying };
+      const behind = wake.tick < tick;
+      const flying = !behind || this.owes(peer, tick);
+      return { ship: wake.ship, targets: wake.lap?.targetsReached ?? 0, flying, behind };
     });
     return new Still(tick, sightings);
   }

@@ -1,3 +1,4 @@
+import { batchOf } from '../../kernels/kernel.js';
 import type { Match } from '../../protocol/match.js';
 import type { Stage } from '../../sim/assemble.js';
 import { fliesPromptly } from '../../sim/scenario/humans.js';
@@ -8,7 +9,7 @@ import { Chronicle } from '../story/chronicle.js';
 import { Explainer } from '../story/explain.js';
 import { frameFloats, motionOf, putShip, putTickAndBodies } from '../story/frame.js';
 import { deedsOf, infoOf, truthOf } from '../story/setting.js';
-import { standingsAt } from '../story/standings.js';
+import { standingsAt } from '../standings.js';
 import { Cockpits } from './cockpits.js';
 import { Film, type Still } from './film.js';
 import { Fleet } from './fleet.js';
@@ -39,7 +40,10 @@ export class LiveSource implements Source {
     const { cast } = stage;
     this.info = infoOf(cast, match, true);
     this.chronicle = new Chronicle(cast, match);
-    this.explainer = new Explainer(this.chronicle);
+    this.explainer = new Explainer(this.chronicle, (peer, first, to) => {
+      const flight = this.film.flight(peer, first, to);
+      return flight && batchOf(match.members[peer].limits, flight);
+    });
     const { convictions } = this.chronicle;
     this.fleet = new Fleet(match, (peer) => match.rules.eject && convictions.has(peer));
     this.film = new Film(this.fleet.still(0));

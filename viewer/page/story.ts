@@ -1,7 +1,7 @@
 import type { Mark, MatchInfo, Truth, VerdictSummary } from '../api.js';
 import { get } from './client.js';
 import type { Looks } from './scene/ships.js';
-import { standingsAt } from './standings.js';
+import { standingsAt } from '../standings.js';
 
 /** What has happened in a match, apart from the flying. */
 export class Story {

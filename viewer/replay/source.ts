@@ -11,7 +11,7 @@ import { InputError } from '../../trace/input.js';
 import type { Explanation, Mark, MatchInfo, State, Truth, VerdictSummary } from '../api.js';
 import type { Source } from '../source.js';
 import { frameFloats, motionOf, putShip, putTickAndBodies, type Sighting } from '../story/frame.js';
-import { standingsAt } from '../story/standings.js';
+import { standingsAt } from '../standings.js';
 import { Flights } from './flights.js';
 import { damaged, readReplay, type Replay } from './format.js';
 

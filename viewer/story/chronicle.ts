@@ -75,7 +75,7 @@ export class Chronicle {
     return [...this.all].sort((a, b) => a.tick - b.tick);
   }
 
-  /** Those since the last call. A suspicion that goes on comes again, with a later `until_tick`. */
+  /** Those since the last call. A suspicion comes again whenever its `until_tick` moves. */
   takeFresh(): Mark[] {
     const marks = [...this.fresh];
     this.fresh.clear();

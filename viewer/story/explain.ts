@@ -4,13 +4,13 @@ import { isViolation, sameVote, type Vote } from '../../protocol/ballot.js';
 import { openPacket, type Proof } from '../../protocol/packet.js';
 import { chargeIn } from '../../referee/describe.js';
 import { segmentIn } from '../../referee/proof.js';
-import { recompute } from '../../referee/recompute.js';
+import { recompute, voteFrom } from '../../referee/recompute.js';
 import { verifyEvidence, type ProofFile } from '../../sim/proof-file.js';
 import type { Explanation, VerdictSummary } from '../api.js';
 import type { Chronicle, Conviction, Hearing } from './chronicle.js';
-import { pathsOf } from './paths.js';
+import { claimedPath, lawfulPath } from './paths.js';
 
-/** What a peer flew from tick `first` up to `to`, with a lead of 1, if that is still known. */
+/** What a peer flew from tick `first` up to `to`, if that is still known. Its scene may not be. */
 export type Flown = (peer: number, first: number, to: number) => Batch | undefined;
 
 type Shown = NonNullable<Explanation['segment']>;
@@ -18,10 +18,9 @@ type Shown = NonNullable<Explanation['segment']>;
 export class Explainer {
   private readonly summaries = new WeakMap<Conviction, VerdictSummary>();
 
-  /** Without `flown`, a majority's verdict shows no segment. */
   constructor(
     private readonly chronicle: Chronicle,
-    private readonly flown?: Flown,
+    private readonly flown: Flown,
   ) {}
 
   verdicts(): VerdictSummary[] {
@@ -69,15 +68,31 @@ export class Explainer {
     return this.shown(this.chronicle.hearing(author, epoch), segment.batch, truth);
   }
 
-  /** Nobody recomputes under a majority, so the true vote is that of a referee who was honest. */
+  /** A majority's verdict has no signed segment with it, so the harness's own record stands in. */
   private counted(hearing?: Hearing): Shown | null {
+    if (!hearing) return null;
     const { cast, match } = this.chronicle;
-    const truth = hearing?.ballots.find(({ peer }) => !cast.actors[peer].lying)?.vote;
-    if (!hearing || !truth) return null;
-    const { mover, epoch } = hearing;
-    const first = match.schedule.firstTick(epoch);
-    const batch = this.flown?.(mover, first - 1, first + match.samplesDue(mover, epoch));
-    return batch ? this.shown(hearing, batch, truth) : null;
+    const { mover, epoch, ballots } = hearing;
+    const [first, lead] = [match.schedule.firstTick(epoch), match.leadLength(epoch)];
+    const flown = this.flown(mover, first - lead, first + match.samplesDue(mover, epoch));
+    if (!flown) return null;
+    const batch = { ...flown, lead };
+    const truth =
+      ballots.find(({ peer }) => !cast.actors[peer].lying)?.vote ?? this.recount(batch, epoch);
+    return truth ? this.shown(hearing, batch, truth) : null;
+  }
+
+  /**
+   * For a committee with no honest referee. A recording lays out a scene otherwise than a segment
+   * does, which could change a checksum and make a true vote look false.
+   */
+  private recount(batch: Batch, epoch: number): Vote | undefined {
+    const { match } = this.chronicle;
+    if (match.surroundings) return undefined;
+    return voteFrom(
+      { baseTick: match.schedule.firstTick(epoch) - batch.lead },
+      match.lineup.at(epoch).map((kernel) => match.judge(kernel, batch)),
+    );
   }
 
   /** The first audit whose majority went against the peer. */
@@ -91,14 +106,16 @@ export class Explainer {
   }
 
   private shown(hearing: Hearing, batch: Batch, truth: Vote): Shown {
-    const firstTick = this.chronicle.match.schedule.firstTick(hearing.epoch);
+    const { schedule, surroundings } = this.chronicle.match;
+    const firstTick = schedule.firstTick(hearing.epoch);
     const firstBad = isViolation(truth) ? truth.firstBadTick - firstTick + batch.lead : undefined;
     return {
       mover: hearing.mover,
       epoch: hearing.epoch,
       first_tick: firstTick - 1,
       first_bad_tick: truth.firstBadTick || null,
-      ...pathsOf(batch, firstBad),
+      claimed: claimedPath(batch),
+      lawful: surroundings && !batch.limits.scene ? null : lawfulPath(batch, firstBad),
       committee: this.committee(hearing, truth),
     };
   }

@@ -7,28 +7,37 @@ import { stepped } from '../../physics/step.js';
 import type { Point } from '../api.js';
 import { inMetres } from './frame.js';
 
+/** From the sample before the batch's own. */
+export function claimedPath(batch: Batch): Point[] {
+  return pathOf(samplesOf(batch), batch.lead);
+}
+
 /**
- * From the sample before the batch's own. The lawful path leaves the claimed one at index `firstBad`.
- * It takes its pushes from the scene, and not from what the mover declared.
+ * It leaves the claimed path at index `firstBad`, and takes its pushes from the scene, not from what
+ * the mover declared.
  */
-export function pathsOf(
-  { planes, limits, lead, length }: Batch,
-  firstBad = lead,
-): { claimed: Point[]; lawful: Point[] | null } {
-  const claimed = Array.from({ length }, (_, i) => sampleAt(planes, i));
-  const path = (ships: Ship[]): Point[] =>
-    ships.slice(lead - 1).map((ship) => inMetres(positionOf(ship)));
+export function lawfulPath(batch: Batch, firstBad = batch.lead): Point[] | null {
+  const { limits, lead, length } = batch;
   // Only a track of positions has no thrusters to turn it, and it declares no controls.
-  if (limits.bow === 0) return { claimed: path(claimed), lawful: null };
+  if (limits.bow === 0) return null;
 
   const { scene } = limits;
+  const claimed = samplesOf(batch);
   const lawful = claimed.slice(0, firstBad);
   for (let i = firstBad; i < length; i++) {
     const from = lawful[i - 1];
     const around = scene && aroundOf(from, scene.hull, passagesAt(scene.passages, i));
     lawful.push(stepped(pushed(from, around?.push), heldToFull(claimed[i].controls), limits));
   }
-  return { claimed: path(claimed), lawful: path(lawful) };
+  return pathOf(lawful, lead);
+}
+
+function samplesOf({ planes, length }: Batch): Ship[] {
+  return Array.from({ length }, (_, i) => sampleAt(planes, i));
+}
+
+function pathOf(ships: Ship[], lead: number): Point[] {
+  return ships.slice(lead - 1).map((ship) => inMetres(positionOf(ship)));
 }
 
 function heldToFull(controls: number): number {

@@ -38,6 +38,7 @@ export class Suspicions {
     if (!this.suspecting.get(peer)?.delete(watcher) || !mark || this.isByMost(peer)) return;
     mark.until_tick = tick;
     this.open.delete(peer);
+    this.onMark(mark);
   }
 
   /** The watcher's last word: it suspects `peers` and no others. */

@@ -2,7 +2,7 @@
 import type { Boarding, Controls, Explanation, Mark, MatchInfo, StreamMessage } from '../../api.js';
 import { get, listen } from '../client.js';
 import { FIELD, shipAt } from '../frames.js';
-import { standingsAt } from '../standings.js';
+import { standingsAt } from '../../standings.js';
 import { board, lastBoarding } from './boarding.js';
 import { element, showNotice, showRace, showShip, type Notice } from './hud.js';
 import { convicted, noShip, NOTICES } from './notices.js';
@@ -19,7 +19,8 @@ class Controller {
   private socket?: WebSocket;
   private heading?: number;
   private frame?: Float32Array;
-  private marks: Mark[] = [];
+  /** Those that bear on a standing, each in its latest form. */
+  private readonly marks = new Map<string, Mark>();
   private cheatTick?: number;
   private readonly verdicts = new Map<number, Explanation>();
   private piloted: number[] = [];
@@ -92,10 +93,10 @@ class Controller {
     await this.mark(await get<Mark[]>('marks').catch(() => []));
   }
 
-  /** A mark that comes twice changes no standing. */
   private async mark(marks: Mark[]): Promise<void> {
-    this.marks.push(...marks);
-    const convicts = this.marks.filter(({ kind }) => kind === 'conviction');
+    for (const mark of marks)
+      if (mark.kind !== 'dispute') this.marks.set([mark.kind, mark.peer, mark.tick].join(), mark);
+    const convicts = [...this.marks.values()].filter(({ kind }) => kind === 'conviction');
     // Its own verdict, and those that follow it, which may be of referees who covered for it.
     const own = convicts.find(({ peer }) => peer === this.boarding.peer);
     for (const { peer, tick } of convicts) {
@@ -120,7 +121,7 @@ class Controller {
   private readonly draw = (nowMs: number): void => {
     const { info, frame } = this;
     const { peer } = this.boarding;
-    const standings = standingsAt(this.marks, info.ships.length, frame?.[0] ?? 0);
+    const standings = standingsAt(this.marks.values(), info.ships.length, frame?.[0] ?? 0);
     this.windscreen?.draw(nowMs, peer, this.heading, { standings });
     showShip(peer, standings[peer]);
     if (frame) showRace(info, frame, peer);
@@ -146,6 +147,9 @@ class Controller {
     return this.piloted.includes(peer) ? undefined : NOTICES.passenger;
   }
 }
+
+// The next run's link may differ only in its token, and a browser does not load the page again for that.
+addEventListener('hashchange', () => location.reload());
 
 try {
   const info = await get<MatchInfo>('match');

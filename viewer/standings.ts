@@ -1,8 +1,8 @@
-import type { Mark, Standing } from '../api.js';
+import type { Mark, Standing } from './api.js';
 
-/** Each peer's standing at a tick. */
-export function standingsAt(marks: Mark[], peers: number, tick: number): Standing[] {
-  const standings = Array<Standing>(peers).fill('clear');
+/** Each peer's standing at a tick. The server and the pages both go by this. */
+export function standingsAt(marks: Iterable<Mark>, peers: number, tick: number): Standing[] {
+  const standings = new Array<Standing>(peers).fill('clear');
   for (const mark of marks) {
     if (mark.tick > tick || standings[mark.peer] === 'convicted') continue;
     if (mark.kind === 'conviction') standings[mark.peer] = 'convicted';
