@@ -1,6 +1,5 @@
 // `run --watch`: what the terminal says of it, and how long the server stays.
 import { once } from 'node:events';
-import { networkInterfaces } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import QRCode from 'qrcode';
 import { colorsFor } from '../report/terminal.js';
@@ -30,28 +29,16 @@ export async function watching(
   }
 }
 
-async function announce(served: string, token?: string): Promise<void> {
-  const url = reachable(served);
-  console.error(`Watch at ${url.href}`);
+async function announce(url: string, token?: string): Promise<void> {
+  console.error(`Watch at ${url}`);
   if (token === undefined) return;
   const link = new URL(`/pilot#${token}`, url).href;
   const code = colorsFor(process.stderr).isColorSupported
     ? await QRCode.toString(link, { type: 'terminal', small: true })
     : await QRCode.toString(link, { type: 'utf8', margin: 2 });
   console.error(`Fly at ${link}\n${code}`);
-  if (/^(127\.|\[::1\])/.test(url.hostname))
+  if (/^(127\.|\[::1\])/.test(new URL(url).hostname))
     console.error(
       'Only this machine can open that. For phones on its network, add --listen 0.0.0.0',
     );
-}
-
-/** A server on every address is named by one that another device can use. */
-function reachable(served: string): URL {
-  const url = new URL(served);
-  if (url.hostname !== '0.0.0.0' && url.hostname !== '[::]') return url;
-  const outward = Object.values(networkInterfaces())
-    .flat()
-    .find((one) => one?.family === 'IPv4' && !one.internal);
-  url.hostname = outward?.address ?? '127.0.0.1';
-  return url;
 }

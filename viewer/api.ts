@@ -4,6 +4,9 @@
 // `npm run build:pages` bundles the pages into one flat folder, dist/viewer/public/. Its index.html is
 // served at `/`, its pilot.html at `/pilot`, and every other file at `/NAME`.
 
+/** A header of every reply. Its value is new each time that a server starts, and so for each match. */
+export const SERVER_HEADER = 'scrutineer-server';
+
 export type Point = [x: number, y: number, z: number];
 export type Standing = 'clear' | 'suspected' | 'convicted';
 

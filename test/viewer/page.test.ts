@@ -177,7 +177,7 @@ describe('the viewer in Chromium', () => {
   });
 
   // One test, because each page costs the compiling of its shaders.
-  test('catches up after a dropped socket, and draws 1,200 ships in as many calls as 10', async (context) => {
+  test('catches up after a dropped socket or a new match, and draws 1,200 ships in as many calls as 10', async (context) => {
     const source = blockOf(10, true);
     const sockets = [];
     const page = await open(context, source, (blank) =>
@@ -196,14 +196,28 @@ describe('the viewer in Chromium', () => {
     await page.waitForSelector('#leaders b:text-is("20")');
     expect([sockets.length, await page.innerText('#connection')]).toEqual([2, 'live']);
     const few = await page.evaluate(() => window.drawn);
-    await page.close();
 
+    // Another match answers at the same address, and the page starts afresh on it.
     const armada = blockOf(1200);
-    const crowded = await open(context, armada);
-    await scrubTo(crowded, 4001);
-    expect(await crowded.innerText('#leaders b')).toBe('4001');
+    const next = await serve(armada, { port: 0 });
+    context.onTestFinished(() => next.close());
+    await page.route(/api/, async (route) => {
+      const url = route
+        .request()
+        .url()
+        .replace(/^.*?(?=api\/)/, next.url);
+      // The page may have left meanwhile.
+      await route
+        .fetch({ url })
+        .then((response) => route.fulfill({ response }))
+        .catch(() => {});
+    });
+    await Promise.all(sockets[1].map((end) => end.close()));
+    await page.waitForSelector('#size:text-is("1,200 peers")', { state: 'attached' });
+    await scrubTo(page, 4001);
+    expect(await page.innerText('#leaders b')).toBe('4001');
     expect(armada.framesRead).toBeLessThan(armada.newestTick / 20);
     expect(few.mostInstances).toBe(10);
-    expect(await crowded.evaluate(() => window.drawn)).toEqual({ ...few, mostInstances: 1200 });
+    expect(await page.evaluate(() => window.drawn)).toEqual({ ...few, mostInstances: 1200 });
   });
 });

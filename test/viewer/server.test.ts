@@ -5,6 +5,7 @@ import { connect } from 'node:net';
 import { setImmediate as turn } from 'node:timers/promises';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { WebSocket } from 'ws';
+import { urlFor } from '../../viewer/server/address.js';
 import { TimeShare } from '../../viewer/server/limits.js';
 import { json } from '../../viewer/server/reply.js';
 import { serve } from '../../viewer/server/serve.js';
@@ -48,16 +49,35 @@ async function served(options = {}) {
   return { match, port, url, ask, open };
 }
 
+/** What a browser says of a request that has no `Origin`. */
+const fetchedAs = (site, destination) => ({
+  'sec-fetch-site': site,
+  'sec-fetch-dest': destination,
+});
+
 it('listens on loopback, and answers with a policy that keeps pages to this server', async () => {
   const { url, port, ask } = await served();
   expect(url).toBe(`http://127.0.0.1:${port}/`);
   const page = await ask('/', { headers: { host: `localhost:${port}` } });
   expect(page.headers['content-type']).toMatch(/^text\/html/);
   expect(page.headers['content-security-policy']).toContain("default-src 'self'");
+  expect((await ask('/', { headers: fetchedAs('cross-site', 'document') })).status).toBe(200);
   expect((await ask('/api/state')).json.tick).toBe(500);
   expect((await ask('/api/state?tick=7')).json.tick).toBe(7);
   expect((await ask('/api/peers/id1')).json).toBe('second');
   expect((await ask('/echo', { method: 'POST', body: '[1]' })).json).toEqual([1]);
+});
+
+it.each([
+  ['0.0.0.0', 'http://192.0.2.7:81/'],
+  ['::', 'http://192.0.2.7:81/'],
+  ['::1', 'http://[::1]:81/'],
+])('names a server on %s by an address that a browser opens', (ip, url) => {
+  const interfaces = () => ({
+    lo: [{ family: 'IPv4', internal: true, address: '127.0.0.1' }],
+    eth0: [{ family: 'IPv4', internal: false, address: '192.0.2.7' }],
+  });
+  expect(urlFor(ip, 81, interfaces)).toBe(url);
 });
 
 it('gives no frames past the newest', async () => {
@@ -74,6 +94,8 @@ it.each([
   ['/api/state', { headers: { origin: 'http://other.example' } }, 403, 'wrong-origin'],
   ['/api/state', { headers: { origin: 'http://127.0.0.1:1' } }, 403, 'wrong-origin'],
   ['/echo', { method: 'POST', headers: { origin: 'null' } }, 403, 'wrong-origin'],
+  ['/api/state', { headers: fetchedAs('cross-site', 'image') }, 403, 'wrong-origin'],
+  ['/', { headers: fetchedAs('same-site', 'iframe') }, 403, 'wrong-origin'],
   ['/api/state?tick=501', {}, 400, 'bad-request'],
   ['/api/state?tick=-1', {}, 400, 'bad-request'],
   ['/api/frames?step=0', {}, 400, 'bad-request'],

@@ -1,9 +1,17 @@
-import type { ApiError, StreamMessage } from '../api.js';
+import { SERVER_HEADER, type ApiError, type StreamMessage } from '../api.js';
 
 const RETRY_MS = { first: 250, longest: 4000 };
 
+let server: string | null | undefined;
+
 async function ask(path: string): Promise<Response> {
   const response = await fetch(`/api/${path}`);
+  server ??= response.headers.get(SERVER_HEADER);
+  // Another match has taken the port, and its flights must not be drawn under this one's verdicts.
+  if (server !== response.headers.get(SERVER_HEADER)) {
+    location.reload();
+    return new Promise(() => undefined);
+  }
   if (!response.ok) throw new Error(((await response.json()) as ApiError).error.message);
   return response;
 }

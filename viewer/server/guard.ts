@@ -1,5 +1,5 @@
 // Keeps other sites' pages out.
-import type { IncomingMessage } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import { Refusal } from './reply.js';
 
@@ -29,8 +29,15 @@ export function admit({ headers, url = '' }: IncomingMessage, listening: string)
     (!LOOPBACK_NAMES.includes(listening) && isIP(name) !== 0);
   if (!own || !known)
     throw new Refusal(403, 'wrong-host', 'use the address that the command printed');
-  if (origin !== undefined && origin !== own.origin)
+  if ((origin !== undefined && origin !== own.origin) || isEmbeddedElsewhere(headers))
     throw new Refusal(403, 'wrong-origin', 'pages from other sites may not use this server');
   if (!url.startsWith('/')) throw new Refusal(400, 'bad-request', 'a path starts with /');
   return new URL(own.origin + url);
+}
+
+/** An image, a script or a frame is asked for with no `Origin`. A link that is followed is welcome. */
+function isEmbeddedElsewhere(headers: IncomingHttpHeaders): boolean {
+  const site = headers['sec-fetch-site'];
+  const foreign = site === 'cross-site' || site === 'same-site';
+  return foreign && headers['sec-fetch-dest'] !== 'document';
 }

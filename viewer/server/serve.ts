@@ -1,8 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, STATUS_CODES, type IncomingMessage, type Server } from 'node:http';
-import { isIPv6, type AddressInfo } from 'node:net';
+import type { AddressInfo } from 'node:net';
 import { InputError } from '../../trace/input.js';
+import { SERVER_HEADER } from '../api.js';
 import type { Source } from '../source.js';
+import { urlFor } from './address.js';
 import { admit, SAFE_HEADERS } from './guard.js';
 import { RequestRates, TimeShare, Unsent } from './limits.js';
 import { matchRoutes } from './match-routes.js';
@@ -26,7 +29,7 @@ export interface ServeOptions {
 }
 
 export interface Serving {
-  /** Ends in a slash. */
+  /** One that a browser can open. It ends in a slash. */
   url: string;
   port: number;
   /** Cuts every connection, and frees the port. */
@@ -54,7 +57,9 @@ export async function serve(source: Source, options: ServeOptions): Promise<Serv
     return timeShare?.run(() => route.answer(asked)) ?? route.answer(asked);
   };
 
+  const identity = randomUUID();
   const server = createServer((request, response) => {
+    response.setHeader(SERVER_HEADER, identity);
     void answer(request)
       .catch((error: unknown) => refusalFor(error).reply)
       .then((reply) => {
@@ -80,7 +85,7 @@ export async function serve(source: Source, options: ServeOptions): Promise<Serv
     }
   });
   return {
-    url: `http://${isIPv6(ip) ? `[${ip}]` : ip}:${port}/`,
+    url: urlFor(ip, port),
     port,
     async close() {
       stream.close();
