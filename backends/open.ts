@@ -3,6 +3,7 @@ import type { Kernel } from '../kernels/kernel.js';
 import { CapabilityError, type Backend, type BackendChoice, type BackendName } from './backend.js';
 import { Fallback } from './fallback.js';
 import { openGpu } from './gpu/gpu.js';
+import { SAFE_FOR_GPU } from './gpu/probe.js';
 import { openJs } from './js/js.js';
 import { Race, type Challenger } from './race.js';
 import { reasonOf } from './reason.js';
@@ -49,7 +50,8 @@ export async function openAuto(warn: Warn, kernels: readonly Kernel[] = []): Pro
   const open = async (): Promise<Backend> =>
     selfTested(await openGpu({ hardwareOnly: true }), kernels);
   const backend = new Fallback({ what: 'the GPU', open, spare, warn });
-  return new Race(spare, [...threadsBeside(spare, warn), { backend, startMs: START_MS.gpu }]);
+  const gpu = SAFE_FOR_GPU ? [{ backend, startMs: START_MS.gpu }] : [];
+  return new Race(spare, [...threadsBeside(spare, warn), ...gpu]);
 }
 
 /** Self-tested, and with no fallback: whatever keeps it from working is a CapabilityError. */

@@ -1,10 +1,14 @@
 import { execFile } from 'node:child_process';
+import { isMainThread } from 'node:worker_threads';
 import { CapabilityError } from '../backend.js';
 import { packageFile } from '../package-file.js';
 import type { ProbeAnswer } from './probe-main.js';
 
 const PROBE = packageFile('dist', 'backends', 'gpu', 'probe-main.js');
 const TIMEOUT_MS = 60_000;
+
+/** A worker thread that has loaded Dawn can crash the process as it ends, so `auto` loads it in none. */
+export const SAFE_FOR_GPU = isMainThread;
 
 let answered: Promise<{ software: boolean }> | undefined;
 

@@ -1,5 +1,5 @@
 import { CapabilityError, type BackendChoice, type BackendName } from '../backend.js';
-import { probeAdapter } from '../gpu/probe.js';
+import { probeAdapter, SAFE_FOR_GPU } from '../gpu/probe.js';
 import { reasonOf } from '../reason.js';
 import { checkSpace } from './capacity.js';
 import { cpuWorld } from './cpu.js';
@@ -45,7 +45,7 @@ async function openAuto(space: Space, warn: Warn): Promise<World> {
       return open();
     });
   const onCpu = (): Promise<World> => orElse('simd', 'js', () => openOn(space, 'js', 'js'));
-  const worthGpu = space.bodies >= LEAST_BODIES_FOR_GPU && (await hasHardwareGpu());
+  const worthGpu = SAFE_FOR_GPU && space.bodies >= LEAST_BODIES_FOR_GPU && (await hasHardwareGpu());
   return worthGpu ? orElse('gpu', 'simd', onCpu) : onCpu();
 }
 

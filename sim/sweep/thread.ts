@@ -1,37 +1,13 @@
 // What each worker thread runs.
-import type { Backend } from '../../backends/backend.js';
-import { openBackend } from '../../backends/open.js';
-import { runAndMeasure } from '../run.js';
 import type { Scenario } from '../scenario/schema.js';
-import { answerOf, outcomeOf, type Answer } from './trial.js';
+import { GpuProcess, namesGpu } from './gpu-process.js';
+import { playHere } from './play-here.js';
+import type { Answer } from './trial.js';
 
-let kept: { choice: string; backend: Backend; warnings: string[] } | undefined;
-
-/** Opening a backend costs as much as a short match, so a CPU one stays open from trial to trial. */
-const openOrReuse: typeof openBackend = async (choice, warn, kernels) => {
-  if (choice === 'gpu' || kernels?.some(({ wgsl }) => wgsl))
-    return openBackend(choice, warn, kernels);
-  if (kept?.choice !== choice) {
-    await kept?.backend.close();
-    const warnings: string[] = [];
-    kept = {
-      choice,
-      warnings,
-      backend: await openBackend(choice, (warning) => warnings.push(warning)),
-    };
-  }
-  const { backend, warnings } = kept;
-  warnings.forEach(warn);
-  return {
-    get name() {
-      return backend.name;
-    },
-    device: backend.device,
-    judge: (...call) => backend.judge(...call),
-    close: () => Promise.resolve(),
-  };
-};
+let gpuProcess: GpuProcess | undefined;
 
 export default function play(scenario: Scenario): Promise<Answer> {
-  return answerOf(async () => outcomeOf(await runAndMeasure(scenario, {}, openOrReuse)));
+  if (!namesGpu(scenario)) return playHere(scenario);
+  if (!gpuProcess?.alive) gpuProcess = new GpuProcess();
+  return gpuProcess.play(scenario);
 }

@@ -9,9 +9,8 @@ export function openThreads(threads: number): Runner {
     filename: packageFile('dist', 'sim', 'sweep', 'thread.js'),
     minThreads: threads,
     maxThreads: threads,
-    // A thread must go on serving its event loop between trials, as a GPU's driver needs.
+    // A thread must go on serving its event loop between trials, to hear of its GPU process.
     atomics: 'disabled',
-
     recordTiming: false,
     execArgv: [],
   });

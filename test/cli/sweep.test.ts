@@ -3,9 +3,11 @@ import { join } from 'node:path';
 import Papa from 'papaparse';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { runScenario } from '../../sim/run.js';
+import { hasGpu } from '../backends/has-gpu.js';
 import { scrutineer } from '../support/cli.js';
 import { scratch, scratchFile } from '../support/files.js';
 import { bundled } from '../support/matches.js';
+import { needs } from '../support/needs.js';
 
 const file = scratchFile(
   'small.yaml',
@@ -38,6 +40,23 @@ describe('sweep', () => {
   it('gives the same files on any number of workers', async () => {
     await sweep('three', ['--workers', '3']);
     expect(tables('three')).toEqual(tables('one'));
+  });
+
+  it('plays on the GPU in a process of its own, to the same digest, and tells if that dies', async (context) => {
+    needs(context, await hasGpu(), 'a WebGPU adapter');
+    const args = ['--set', 'duration=1 s', '--vary', 'referees.backend=simd,gpu', '--runs', '1'];
+    const play = (env) => scrutineer(['sweep', file, ...args, '--workers', '1', '--json'], { env });
+    const [simd, gpu] = JSON.parse((await play({})).stdout).points;
+    expect(gpu.digest).toBe(simd.digest);
+
+    const crash = scratchFile(
+      'crash.cjs',
+      "if (process.send) process.kill(process.pid, 'SIGKILL');",
+    );
+    expect(await play({ NODE_OPTIONS: `--require ${crash}` })).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('a run on the GPU ended early (SIGKILL)'),
+    });
   });
 
   it('writes a report, and its plots', () => {

@@ -1,0 +1,12 @@
+// What a GpuProcess runs.
+import type { Scenario } from '../scenario/schema.js';
+import type { Reply } from './gpu-process.js';
+import { playHere } from './play-here.js';
+
+const reply = (message: Reply): void => void process.send!(message, () => undefined);
+
+process.on('message', (scenario: Scenario) => {
+  playHere(scenario).then(reply, (bug: unknown) => reply({ bug }));
+});
+process.on('disconnect', () => process.exit());
+if (!process.connected) process.exit();
