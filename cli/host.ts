@@ -82,7 +82,7 @@ async function host(file: string, flags: Flags): Promise<void> {
       onProgress: (...at) => progress.show(...at),
     }),
   ).finally(() => progress.clear());
-  if (played) return deliver(played, flags);
+  if (played) return interruptible(() => deliver(played, flags));
   say('Stopped before the match began');
   process.exitCode = EXIT.interrupted;
 }

@@ -15,6 +15,7 @@ import type { Watcher } from '../sim/watcher.js';
 import { deliver, outOption, type DeliveryFlags } from './deliver.js';
 import { overridesOf, runsOption, seedOption, setOption, threadsFor } from './flags.js';
 import { sayAssumed, workersOption, type ScenarioFlags } from './flags.js';
+import { EXIT } from './exit.js';
 import { interruptible } from './interrupt.js';
 import { relaunchedFor } from './relaunch.js';
 import { listenOption, portOption, type ServingFlags } from './serving.js';
@@ -77,8 +78,12 @@ async function run(file: string, flags: Flags): Promise<void> {
       ),
     );
   }
-  const played = await interruptible((signal) => play(loaded, flags, signal));
-  await deliver(played, flags);
+  await interruptible(async (signal) => {
+    const played = await play(loaded, flags, signal);
+    await deliver(played, flags);
+    // One of its processes was lost, which it has warned of.
+    if (played.result.interrupted && !signal.aborted) process.exitCode = EXIT.badInput;
+  });
 }
 
 function checkWatching({ watch, runs = 1, port, listen }: Flags): void {

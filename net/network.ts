@@ -35,6 +35,8 @@ export interface Outcome {
     busyShare: number;
     /** Dials within this machine that it never came round to, so that their packets were lost. */
     missedDials?: number;
+    /** Probes and dials that another machine left unanswered. */
+    silences?: number;
   };
 }
 

@@ -27,6 +27,11 @@ import { watched, type Watcher } from './watcher.js';
 
 export type Architecture = 'peers' | BaselineName;
 
+/** For a message. */
+export function matchName(architecture: Architecture): string {
+  return architecture === 'peers' ? 'match' : `${architecture} baseline`;
+}
+
 export interface Stage {
   cast: Cast;
   architecture: Architecture;

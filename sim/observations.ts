@@ -134,6 +134,13 @@ export class Observations {
     }
   }
 
+  /** Of a peer whose last notes were lost: audits must not outnumber the segments that were counted. */
+  forgetUnsigned(mover: number): void {
+    const { flightEpochs } = this.match.schedule;
+    for (let epoch = this.views[mover].lastSignedEpoch + 1; epoch < flightEpochs; epoch++)
+      this.audits.delete(this.segmentKey(mover, epoch));
+  }
+
   private lastTickOf({ mover, epoch }: { mover: number; epoch: number }): number {
     return this.match.schedule.firstTick(epoch) + this.match.samplesDue(mover, epoch) - 1;
   }

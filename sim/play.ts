@@ -176,10 +176,10 @@ export function watchersOf(
 }
 
 /** Counting only what arrived would make a server look the better for having died. */
-export function settled<Who extends Part>(played: Played<Who>): Played<Who> {
+export function settled<Who extends Part>(played: Played<Who>, serverLost = false): Played<Who> {
   const { cast, architecture, layout, horizonMs, match, observations } = played;
-  if (!layout.gateways || !serverOutage(cast.scenario, horizonMs) || played.interrupted)
-    return played;
+  const died = serverLost || serverOutage(cast.scenario, horizonMs);
+  if (!layout.gateways || !died || played.interrupted) return played;
   // What a client that was ejected or never came back did not send is no fault of the server's.
   const playing = (peer: number): boolean =>
     !(match.rules.eject && observations.views[match.peers].convictedMs.has(peer)) &&

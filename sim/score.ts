@@ -8,7 +8,7 @@ import type { Fraction, Measures } from './metrics.js';
 import type { Played } from './play.js';
 import { Histogram } from './stats/histogram.js';
 import { catchChance } from './theory.js';
-import type { Deed } from './truth.js';
+import { UNREPORTED, type Deed } from './truth.js';
 import type { Panel, Verdict } from './verdicts.js';
 
 export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]): Measures {
@@ -25,7 +25,12 @@ export function score(played: Played, panel: Panel, verdicts: readonly Verdict[]
   const unprovable = verdicts.filter(
     ({ cheatedMs, liedMs }) => cheatedMs === undefined && liedMs === undefined,
   );
-  const mischievous = unprovable.filter(({ mischiefMs }) => mischiefMs !== undefined);
+  const unknown = truth.deeds.flatMap(({ what, peer }) =>
+    what === UNREPORTED ? verdicts[peer] : [],
+  );
+  const mischievous = unprovable.filter(
+    (one) => one.mischiefMs !== undefined && !unknown.includes(one),
+  );
   const blameless = unprovable.filter(({ mischiefMs }) => mischiefMs === undefined);
 
   // Nobody can convict a trusted node. A corrupt one is no witness to audits or suspicions.

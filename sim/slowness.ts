@@ -1,3 +1,4 @@
+import { matchName } from './assemble.js';
 import type { Played } from './play.js';
 import { TIME_SCALES } from './scenario/schema.js';
 
@@ -19,7 +20,7 @@ export function slownessOf({ outcome, match, architecture, cast, slowest }: Play
   const slower = cast.scenario.network.time_scale * Math.min(0.5, COMFORTABLE / busyInFlight);
   const scale = Math.max(TIME_SCALES.min, Number(slower.toPrecision(1)));
   return [
-    `${slowest ?? 'this machine'} was too slow to keep the clock in the ${architecture === 'peers' ? 'match' : `${architecture} baseline`}: ` +
+    `${slowest ?? 'this machine'} was too slow to keep the clock in the ${matchName(architecture)}: ` +
       `timers ran up to ${(load.worstLagMs / 1000).toFixed(2)} s late, and it was ${Math.round(100 * load.busyShare)}% busy. ` +
       (load.missedDials ? 'Packets were lost, for want of time to connect. ' : '') +
       'Lateness convicts nobody, but delays, traffic, suspicions and audit rates now reflect the machine. ' +

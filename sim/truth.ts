@@ -9,6 +9,9 @@ export interface Deed {
   segment?: number;
 }
 
+/** Stands for whatever a peer did whose record was lost with its machine. No rate counts it. */
+export const UNREPORTED = 'unreported';
+
 /** The injector's record. Adversaries write it as they act, and no kernel has a say in it. */
 export class Truth {
   readonly deeds: Deed[] = [];

@@ -49,9 +49,12 @@ export class Cluster {
   get outcome(): Required<Pick<Outcome, 'elapsedMs' | 'load'>> {
     const { nowMs, worstLagMs } = this.flood;
     const busyShare = performance.eventLoopUtilization(this.loopAtStart).utilization || 0;
-    let missedDials = 0;
-    for (const courier of this.couriers.values()) missedDials += courier.missedDials;
-    return { elapsedMs: Math.max(0, nowMs), load: { worstLagMs, busyShare, missedDials } };
+    const load = { worstLagMs, busyShare, missedDials: 0, silences: 0 };
+    for (const { missedDials, silences } of this.couriers.values()) {
+      load.missedDials += missedDials;
+      load.silences += silences;
+    }
+    return { elapsedMs: Math.max(0, nowMs), load };
   }
 
   /** Starts the nodes, and returns the address of each. */
@@ -87,8 +90,21 @@ export class Cluster {
       const dials = queues.get(ip) ?? new Queue({ concurrency: far ? PARALLEL_DIALS : NEAR_DIALS });
       queues.set(ip, dials);
       this.indices.set(peerId, node);
-      this.destinations.set(node, { address, far, dials });
+      this.destinations.set(node, { address, far, dials, gone: new AbortController() });
     }
+  }
+
+  /** Hangs up on these nodes, and neither dials nor admits them again. */
+  forget(nodes: readonly number[]): void {
+    for (const node of nodes) {
+      this.destinations.get(node)?.gone.abort();
+      this.destinations.delete(node);
+    }
+    for (const [peerId, node] of this.indices)
+      if (nodes.includes(node)) this.indices.delete(peerId);
+    for (const connection of this.nodes.flatMap((node) => node.getConnections()))
+      if (!this.indices.has(connection.remotePeer.toString()))
+        connection.abort(new Error('it is lost'));
   }
 
   /** Dials its share of the overlay. It stops at the first node that it cannot reach, and says why. */

@@ -21,6 +21,8 @@ export interface Destination {
   far: boolean;
   /** Where a process's dials to that machine take turns. */
   dials: Queue<void>;
+  /** Aborted once the node has left the match. */
+  gone: AbortController;
 }
 
 export interface CourierContext {
@@ -46,6 +48,8 @@ interface Link {
 export class Courier {
   /** Within this machine, where only its own slowness can be the cause. */
   missedDials = 0;
+  /** How often another machine has left a probe or a dial unanswered. */
+  silences = 0;
   private readonly links = new Map<number, Link>();
 
   constructor(
@@ -94,6 +98,7 @@ export class Courier {
       link.resting = false;
       if (link.silence === undefined || !link.open) continue;
       if (++link.silence === SILENCE.probed) this.write(link, PROBE);
+      if (link.silence === SILENCE.probed + 1) this.silences++;
       if (link.silence >= SILENCE.dead) link.open.connection.abort(new Error('no answer'));
     }
   }
@@ -113,9 +118,17 @@ export class Courier {
     }
   }
 
-  private async dial(to: number, { address, far }: Destination): Promise<void> {
-    const signal = AbortSignal.timeout(far ? DIAL_MS : PATIENCE_MS);
-    const connection = await this.node.dial(multiaddr(address), { signal });
+  private async dial(to: number, { address, far, gone }: Destination): Promise<void> {
+    const deadline = AbortSignal.timeout(far ? DIAL_MS : PATIENCE_MS);
+    // Without a listener of its own, Node may collect it before it fires.
+    deadline.addEventListener('abort', () => undefined);
+    const signal = AbortSignal.any([deadline, gone.signal]);
+    const connection = await this.node
+      .dial(multiaddr(address), { signal })
+      .catch((error: unknown) => {
+        if (far) this.silences++;
+        throw error;
+      });
     try {
       this.adopt(to, await connection.newStream(PROTOCOL, { signal }), connection);
     } catch (error) {

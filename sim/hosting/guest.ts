@@ -15,6 +15,7 @@ export class Guest {
   gone?: string;
   private desks: Desk[] = [];
   private aheadMs = 0;
+  private dismissed = false;
 
   constructor(
     readonly name: string,
@@ -37,15 +38,16 @@ export class Guest {
   }
 
   giveUp(why: string): void {
-    if (this.gone) return;
+    if (this.gone || this.dismissed) return;
     this.gone = why;
     this.line.close();
-    for (const desk of this.desks) desk.lost = true;
+    for (const desk of this.desks) desk.lose(why, this.name);
     this.onGone(this);
   }
 
   async dismiss(interrupted: boolean, problem?: string): Promise<void> {
     if (this.gone) return;
+    this.dismissed = true;
     this.tell({ type: 'end', interrupted, problem });
     await closeLine(this.line);
   }
@@ -61,7 +63,7 @@ export class Guest {
       clock_uncertainty_s:
         offset.uncertaintyMs === undefined ? null : seconds(offset.uncertaintyMs),
       cut_off_s: Math.round(cutOffMs * timeScale) / 1000,
-      lost: this.gone !== undefined,
+      lost: this.desks.every(({ lost }) => lost),
     };
   }
 

@@ -2,6 +2,7 @@ import { reasonOf } from '../../backends/reason.js';
 import { isLoopback, endpointOf, tcpAddress } from '../../net/libp2p/address.js';
 import { ProtocolError } from '../../protocol/limits.js';
 import { InputError } from '../../trace/input.js';
+import { matchName } from '../assemble.js';
 import { Casting } from '../cast.js';
 import type { Played } from '../play.js';
 import { runAt, type Run, type RunOptions } from '../run.js';
@@ -14,7 +15,9 @@ import { checkListening, createMachineNode, stopMachineNode } from './node.js';
 import { Reception, type ReceptionOptions } from './reception.js';
 
 /** An order may have to cross the world. */
-const PACE = { leadMs: 500, lastWordsMs: 5000 };
+const PACE = { leadMs: 500, lastWordsMs: 5000, outlivesLoss: true };
+/** A machine that falls silent is given up as a whole, before any one of its processes is. */
+const PROCESS_GRACE_MS = 2000;
 
 export interface HostOptions extends ReceptionOptions, Omit<RunOptions, 'record'> {
   ip: string;
@@ -44,10 +47,7 @@ export async function hostMatch(
     );
     const guests = await reception.gather(options.signal);
     if (!guests) return undefined;
-    const { run } = await runAt(
-      (warn) => openVenue(casting, guests, warn, options.signal),
-      options,
-    );
+    const { run } = await runAt((warn) => openVenue(casting, guests, warn, options), options);
     ending.interrupted = run.result.interrupted;
     const machines = guests.map((guest) => guest.result(scenario.network.time_scale));
     return { ...run, result: { ...run.result, machines } };
@@ -67,11 +67,12 @@ async function openVenue(
   casting: Casting,
   guests: readonly Guest[],
   warn: (message: string) => void,
-  signal?: AbortSignal,
+  { signal, patienceMs }: HostOptions,
 ): Promise<Venue> {
   let seated = 0;
   const desks = guests.flatMap((guest) => guest.seat((seated += guest.peers) - guest.peers, warn));
-  const conductor = new Conductor(desks, PACE, warn);
+  const pace = { ...PACE, patienceMs: patienceMs + PROCESS_GRACE_MS };
+  const conductor = new Conductor(desks, pace, warn);
   const cast = await conductor.holdLobby((applications, links) => {
     casting.lock(applications);
     return casting.close(links);
@@ -84,19 +85,16 @@ async function openVenue(
       return conductor.backend;
     },
     async play(architecture, hooks): Promise<Played> {
-      const before = guests.map(({ line, gone }) => ({ cutOffMs: line.cutOffMs, gone }));
+      const before = guests.map(({ line }) => line.cutOffMs);
       const played = await conductor.play(cast, architecture, hooks);
-      const during = `during the ${architecture === 'peers' ? 'match' : `${architecture} baseline`}`;
       let disturbed = false;
-      guests.forEach(({ name, line, gone }, i) => {
-        const cutOffMs = (line.cutOffMs - before[i].cutOffMs) * cast.scenario.network.time_scale;
+      guests.forEach(({ name, line }, i) => {
+        const cutOffMs = (line.cutOffMs - before[i]) * cast.scenario.network.time_scale;
         disturbed ||= cutOffMs > 0;
         if (cutOffMs > 0)
           warn(
-            `${name} was cut off from the host for ${(cutOffMs / 1000).toFixed(1)} s ${during}, and came back`,
+            `${name} was cut off from the host for ${(cutOffMs / 1000).toFixed(1)} s during the ${matchName(architecture)}, and came back`,
           );
-        if (gone !== before[i].gone)
-          warn(`${name} was lost ${during} (${gone}), so its peers count as crashed from then on`);
       });
       return { ...played, disturbed: played.disturbed || disturbed };
     },

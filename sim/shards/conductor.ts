@@ -3,7 +3,7 @@ import { equals } from 'uint8arrays/equals';
 import { machineMs } from '../../net/libp2p/wall-clock.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { InputError } from '../../trace/input.js';
-import type { Architecture } from '../assemble.js';
+import { matchName, type Architecture } from '../assemble.js';
 import { matchOf, type Cast } from '../cast.js';
 import type { Hooks, Played } from '../play.js';
 import type { Desk } from './desk.js';
@@ -15,13 +15,18 @@ const POLL_MS = 10;
 export interface Pace {
   /** Enough for an order to reach every shard. */
   leadMs: number;
+  /** In a match, a shard that makes no report within this is lost. */
+  patienceMs: number;
   /** After Ctrl-C, a shard that has not made its last report within this is lost. */
   lastWordsMs: number;
+  /** Whether the others play on when a shard is lost. */
+  outlivesLoss: boolean;
 }
 
 /** Leads shards through the lobby and the matches. No packet of a match passes through it. */
 export class Conductor {
   private readonly backends = new Set<string>();
+  private readonly mourned = new Set<Desk>();
   private matches = 0;
 
   /** `desks` are in the order of their peers. */
@@ -47,9 +52,11 @@ export class Conductor {
       orderFor: (desk: Desk) => Order & { type: Type },
     ): Promise<Answer<Type>[]> => {
       const answers = await this.ask<Type>(orderFor, signal);
-      const lost = this.desks.find((desk) => desk.lost);
-      if (lost && !signal?.aborted)
-        throw new InputError({ source: lost.machine! }, 'it left while the lobby was held');
+      const loss = this.desks.find(({ lost }) => lost)?.loss;
+      if (loss && !signal?.aborted) {
+        const problem = `it was lost while the lobby was held (${loss.why})`;
+        throw new InputError({ source: loss.what }, problem);
+      }
       return answers;
     };
     const applied = await ask(({ peers }) => ({ type: 'apply', peers: [...peers] }));
@@ -70,24 +77,68 @@ export class Conductor {
 
   async play(cast: Cast, architecture: Architecture, hooks: Hooks): Promise<Played> {
     const { signal } = hooks;
-    const ledger = new Ledger(cast, architecture, this.desks, hooks);
-    await this.connect(architecture, signal);
-    if (!signal?.aborted) {
+    const server = architecture === 'peers' ? undefined : this.present.at(0);
+    const ledger = new Ledger(cast, architecture, this.desks, hooks, server);
+    await this.connect(architecture, server, signal);
+    if (!signal?.aborted && !this.broken) {
       const originMs = machineMs() + this.pace.leadMs;
       await this.ask(() => ({ type: 'start', originMs }), signal);
-      await this.until(() => ledger.catchUp(), signal);
+      await this.follow(ledger, signal);
       await this.stop(signal);
     }
     for (const name of ledger.backends) this.backends.add(name);
-    return ledger.close((signal?.aborted ?? false) || this.present.length === 0, this.warn);
+    this.tellOfLosses(architecture);
+    return ledger.close((signal?.aborted ?? false) || this.broken, this.warn);
   }
 
   private get present(): Desk[] {
     return this.desks.filter(({ lost }) => !lost);
   }
 
-  private async connect(architecture: Architecture, signal?: AbortSignal): Promise<void> {
-    const server = architecture === 'peers' ? undefined : this.present.at(0);
+  /** Whether too few shards are left to play on. */
+  private get broken(): boolean {
+    return this.present.length < (this.pace.outlivesLoss ? 1 : this.desks.length);
+  }
+
+  /** Until the match is over. A lost shard may still be running, so the others are told to shun it. */
+  private async follow(ledger: Ledger, signal?: AbortSignal): Promise<void> {
+    let shunned = 0;
+    await this.until(() => {
+      this.giveUpSilent(this.present);
+      const nodes = this.desks.flatMap((desk) => (desk.lost ? ledger.nodesOf(desk) : []));
+      if (nodes.length > shunned)
+        for (const desk of this.present) desk.give({ type: 'forget', nodes });
+      shunned = nodes.length;
+      return this.broken || ledger.catchUp();
+    }, signal);
+  }
+
+  /** Counted in polls and not by the clock, so that a pause of our own is not held against them. */
+  private giveUpSilent(desks: readonly Desk[]): void {
+    const { patienceMs } = this.pace;
+    for (const desk of desks) {
+      desk.silentMs += POLL_MS;
+      if (desk.silentMs > patienceMs) desk.lose(`it made no report for ${patienceMs / 1000} s`);
+    }
+  }
+
+  private tellOfLosses(architecture: Architecture): void {
+    for (const desk of this.desks) {
+      if (!desk.loss || this.mourned.has(desk)) continue;
+      this.mourned.add(desk);
+      const { what, why } = desk.loss;
+      const outcome = this.pace.outlivesLoss
+        ? 'its peers count as crashed from then on'
+        : 'the run ends there';
+      this.warn(`${what} was lost during the ${matchName(architecture)} (${why}), so ${outcome}`);
+    }
+  }
+
+  private async connect(
+    architecture: Architecture,
+    server: Desk | undefined,
+    signal?: AbortSignal,
+  ): Promise<void> {
     const listening = await this.ask(
       (desk) => ({ type: 'listen', architecture, trusted: desk === server }),
       signal,
@@ -108,9 +159,9 @@ export class Conductor {
     for (const desk of this.present) desk.give({ type: 'stop' });
     const awaited = (): Desk[] => this.present.filter(({ answer }) => answer?.type !== 'stop');
     const stopped = (): boolean => awaited().length === 0;
-    await this.until(stopped, signal);
+    await this.until(() => (this.giveUpSilent(awaited()), stopped()), signal);
     await this.until(stopped, AbortSignal.timeout(this.pace.lastWordsMs));
-    for (const desk of awaited()) desk.lost = true;
+    for (const desk of awaited()) desk.lose('it made no last report');
   }
 
   /** The answers of those that are still present. None, if `signal` has fired. */

@@ -6,8 +6,10 @@ export class Desk {
   /** To the last order, once it has come. */
   answer?: Answer;
   failure?: Error;
-  /** Its machine is gone for good. */
-  lost = false;
+  /** Set once it is gone for good: what was lost, its machine or only its process, and why. */
+  loss?: { what: string; why: string };
+  /** How long the conductor has listened for its next word. */
+  silentMs = 0;
   onReport?: (report: Report) => void;
 
   constructor(
@@ -18,6 +20,14 @@ export class Desk {
     readonly machine?: string,
   ) {}
 
+  get lost(): boolean {
+    return this.loss !== undefined;
+  }
+
+  lose(why: string, what = `a process of ${this.machine ?? 'this machine'}`): void {
+    this.loss ??= { what, why };
+  }
+
   give(order: Order): void {
     this.answer = undefined;
     this.deliver(order);
@@ -26,7 +36,9 @@ export class Desk {
   hear(word: Word): void {
     const where = this.machine === undefined ? '' : `${this.machine}: `;
     if (this.lost) return;
+    this.silentMs = 0;
     if (word.type === 'report') this.onReport?.(word);
+    else if (word.type === 'ended') this.lose(word.why);
     else if (word.type === 'warning') this.warn(where + word.message);
     else if (word.type !== 'failure') this.answer = word;
     else if (!word.place) this.failure ??= new Error(where + word.problem);

@@ -1,9 +1,11 @@
 import type { PacketCounts } from '../../net/links.js';
 import type { Match } from '../../protocol/match.js';
-import type { Architecture, Stage } from '../assemble.js';
+import { matchName, type Architecture, type Stage } from '../assemble.js';
 import { isHonest, matchOf, type Cast } from '../cast.js';
-import { linksOf, settled, stageOf, watchersOf, type Hooks, type Played } from '../play.js';
+import { linksOf, nodesOn, settled, stageOf, watchersOf } from '../play.js';
+import type { Hooks, Played } from '../play.js';
 import type { Fault } from '../scenario/adversaries.js';
+import { UNREPORTED } from '../truth.js';
 import type { Desk } from './desk.js';
 import type { Report } from './messages.js';
 
@@ -24,6 +26,8 @@ export class Ledger {
     architecture: Architecture,
     private readonly desks: readonly Desk[],
     hooks: Hooks,
+    /** The one that runs a baseline's server and proxies. */
+    private readonly server?: Desk,
   ) {
     this.match = matchOf(cast);
     this.stage = stageOf(cast, architecture, this.match);
@@ -33,6 +37,11 @@ export class Ledger {
 
   get backends(): string[] {
     return [...this.latest.values()].flatMap(({ backend }) => backend.split('+'));
+  }
+
+  nodesOf(desk: Desk): number[] {
+    const all = Array.from({ length: nodesOn(this.stage) }, (_, node) => node);
+    return [...desk.peers, ...(desk === this.server ? all.slice(this.match.peers) : [])];
   }
 
   /** Observes what it can. True once the match is over. */
@@ -63,19 +72,29 @@ export class Ledger {
       for (const [peer, logbook] of logs) players[peer] = { logbook };
     }
     const most = (of: (report: Report) => number): number => Math.max(0, ...reports.map(of));
+    const losses = this.desks.filter((desk) => desk.lost && !this.latest.get(desk)?.quiet);
     const load = {
       worstLagMs: most((report) => report.load.worstLagMs),
       busyShare: most((report) => report.load.busyShare),
-      missedDials: most((report) => report.load.missedDials ?? 0),
+      // Dials to a shard that has stalled hold up the rest, however fast the machine.
+      missedDials: losses.length > 0 ? 0 : most((report) => report.load.missedDials ?? 0),
     };
     const outcome = { elapsedMs: most(({ elapsedMs }) => elapsedMs), load };
     const { observations } = this.watchers;
-    const cast = this.desks.reduce((cast, desk) => this.withLoss(cast, desk, warn), stage.cast);
+    const cast = losses.reduce((cast, desk) => this.withLoss(cast, desk, warn), stage.cast);
     const played = { ...stage, cast, match, players, observations, links, outcome, interrupted };
     const slowest = this.desks.find(
       (desk) => this.latest.get(desk)?.load.worstLagMs === load.worstLagMs,
     )?.machine;
-    return settled({ ...played, disturbed: cast !== stage.cast, slowest });
+    const name = matchName(stage.architecture);
+    const parted = most((report) => report.load.silences ?? 0) > 0;
+    if (parted && losses.length === 0)
+      warn(
+        `during the ${name}, some peers got no answer from another machine for seconds on end, and the delays include that outage`,
+      );
+    const serverLost = losses.some((desk) => desk === this.server);
+    if (serverLost) warn(`the ${name} lost its server too, which counts as crashed from then on`);
+    return settled({ ...played, disturbed: parted || losses.length > 0, slowest }, serverLost);
   }
 
   private enter(desk: Desk, report: Report): void {
@@ -95,21 +114,21 @@ export class Ledger {
 
   /** The peers of a lost shard have crashed for good, at its last report. */
   private withLoss(cast: Cast, desk: Desk, warn: (message: string) => void): Cast {
-    const last = this.latest.get(desk);
-    if (!desk.lost || last?.quiet) return cast;
-    const atMs = Math.min(last?.elapsedMs ?? 0, this.stage.horizonMs);
+    const atMs = Math.min(this.latest.get(desk)?.elapsedMs ?? 0, this.stage.horizonMs);
     const { peers } = desk;
     // Rounded down, so that it cannot fall past the horizon.
     const start = Math.floor(atMs) / 1000;
     const crash: Fault = { fault: 'crash', count: peers.length, start, duration: Infinity };
     const { truth } = this.stage;
-    const { views } = this.watchers.observations;
+    const { observations } = this.watchers;
+    const { views } = observations;
     for (const peer of peers) {
+      observations.forgetUnsigned(peer);
       const part = cast.actors[peer];
       const convicted = views.some(({ convictedMs }) => convictedMs.has(peer));
       const recorded = truth.deeds.some((deed) => deed.peer === peer);
       if ((isHonest(part) && !part.route) || !convicted || recorded) continue;
-      truth.record({ kind: 'mischief', peer, what: 'unreported', atMs });
+      truth.record({ kind: 'mischief', peer, what: UNREPORTED, atMs });
       warn(
         `peer ${peer} was convicted and may well have deserved it, but the record of what it did was lost with its machine, so it counts neither as caught nor as falsely convicted`,
       );

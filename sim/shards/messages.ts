@@ -30,6 +30,8 @@ export const order = z.discriminatedUnion('type', [
   z.object({ type: z.literal('connect') }),
   /** `originMs` is by `machineMs`. */
   z.object({ type: z.literal('start'), originMs: z.number() }),
+  /** Whenever a shard is lost. These nodes are no longer in the match. */
+  z.object({ type: z.literal('forget'), nodes: z.array(index) }),
   z.object({ type: z.literal('stop') }),
 ]);
 
@@ -52,6 +54,7 @@ const report = z.object({
     worstLagMs: z.number(),
     busyShare: z.number(),
     missedDials: z.int().optional(),
+    silences: z.int().optional(),
   }),
   quiet: z.boolean(),
   backend: z.string(),
@@ -79,9 +82,12 @@ export const word = z.discriminatedUnion('type', [
   z.object({ type: z.literal('introduce') }),
   z.object({ type: z.literal('connect'), problem: z.string().optional() }),
   z.object({ type: z.literal('start') }),
+  z.object({ type: z.literal('forget') }),
   z.object({ type: z.literal('stop') }),
   report,
   z.object({ type: z.literal('warning'), message: z.string() }),
+  /** Said for it, by the process that started it. */
+  z.object({ type: z.literal('ended'), why: z.string() }),
   /** With a `place` it is the user's mistake, and without one it is ours. */
   z.object({
     type: z.literal('failure'),

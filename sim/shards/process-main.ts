@@ -7,6 +7,8 @@ process.on('message', (message) => {
   if (shard) shard.take(message as Order);
   else shard = new Shard(message as Brief, (word) => void process.send!(word, () => undefined));
 });
+// A job's manager signals every process. The parent gets the signal too, and asks for a last report.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);
 // However its parent ends, it does not stay behind.
 process.on('disconnect', () => process.exit());
 if (!process.connected) process.exit();

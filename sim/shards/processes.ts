@@ -1,9 +1,8 @@
 import { fork } from 'node:child_process';
 import type { Backend } from '../../backends/backend.js';
 import { packageFile } from '../../backends/package-file.js';
-import { InputError } from '../../trace/input.js';
 import type { Port, Word } from './messages.js';
-import { failureOf, Shard, type Brief } from './shard.js';
+import { Shard, type Brief } from './shard.js';
 
 /** The first runs in this process, with `backend` if one is given, and each other in a new one. */
 export function openShards(
@@ -31,8 +30,7 @@ function forkShard(brief: Brief, say: (word: Word) => void): Port {
     child.on('exit', (code, signal) => resolve(signal ?? `exit code ${code}`));
     child.on('error', ({ message }) => resolve(message));
   }).then((how) => {
-    const problem = `one of the processes ended early (${how}); if memory ran out, use fewer`;
-    if (!closing) say(failureOf(new InputError({ source: 'network.processes' }, problem)));
+    if (!closing) say({ type: 'ended', why: `it ended with ${how}, perhaps for want of memory` });
   });
   // A message is lost only if the process has ended, which says more.
   const send = (message: object): void => void child.send(message, () => undefined);

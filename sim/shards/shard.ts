@@ -84,6 +84,9 @@ export class Shard implements Port {
       case 'start':
         this.performance!.start(order.originMs, this.say, this.fail);
         return { type };
+      case 'forget':
+        this.performance!.cluster.forget(order.nodes);
+        return { type };
       case 'stop':
         this.say(this.performance!.report());
         await this.performance!.close();
@@ -132,7 +135,7 @@ export class Shard implements Port {
 }
 
 /** An error loses its class between processes. */
-export function failureOf(error: unknown): Word {
+function failureOf(error: unknown): Word {
   const type = 'failure';
   if (error instanceof InputError) return { type, problem: error.problem, place: error.place };
   if (error instanceof CapabilityError)

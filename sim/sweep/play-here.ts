@@ -1,5 +1,6 @@
 import type { Backend } from '../../backends/backend.js';
 import { openBackend } from '../../backends/open.js';
+import { InputError } from '../../trace/input.js';
 import { runAndMeasure } from '../run.js';
 import type { Scenario } from '../scenario/schema.js';
 import { answerOf, outcomeOf, type Answer } from './trial.js';
@@ -32,5 +33,11 @@ const openOrReuse: typeof openBackend = async (choice, warn, kernels) => {
 };
 
 export function playHere(scenario: Scenario): Promise<Answer> {
-  return answerOf(async () => outcomeOf(await runAndMeasure(scenario, {}, openOrReuse)));
+  return answerOf(async () => {
+    const measured = await runAndMeasure(scenario, {}, openOrReuse);
+    const { interrupted, warnings } = measured.run.result;
+    // It has lost a process, and a part of a match must not be pooled with whole ones.
+    if (interrupted) throw new InputError({ source: 'network.processes' }, warnings.join('; '));
+    return outcomeOf(measured);
+  });
 }

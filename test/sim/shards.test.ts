@@ -1,10 +1,12 @@
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { castOf } from '../../sim/cast.js';
 import { allowedFiles, scenarioFromHost, withHashes } from '../../sim/hosting/files.js';
 import { resultOf } from '../../sim/result.js';
+import { Conductor } from '../../sim/shards/conductor.js';
 import { Desk } from '../../sim/shards/desk.js';
 import { Ledger } from '../../sim/shards/ledger.js';
 import { Shard } from '../../sim/shards/shard.js';
+import { scrutineer } from '../support/cli.js';
 import { scratchFile } from '../support/files.js';
 import { bundled, convicted, indicesOf, run, scenarioOf } from '../support/matches.js';
 
@@ -32,6 +34,105 @@ it('plays over two processes, on a slowed clock, what the virtual network plays'
   if (real.timing.clock_lag_s < 0.02) expect(ratio).toBeLessThan(1.25);
 });
 
+function reportOf(fields) {
+  const load = { worstLagMs: 0, busyShare: 0 };
+  const bytes = [0, 0, 0, 0, 0];
+  return {
+    type: 'report',
+    notes: [],
+    deeds: [],
+    logs: [],
+    bytes,
+    packets: {},
+    elapsedMs: 5000,
+    load,
+    ...fields,
+  };
+}
+
+/** Two desks of two peers each, of which the first has any server. */
+async function ledgerOf(architecture) {
+  const cast = await castOf(scenarioOf({ peers: 4, duration: 4, baselines: ['central'] }));
+  const desks = [new Desk([0, 1]), new Desk([2, 3])];
+  const ledger = new Ledger(
+    cast,
+    architecture,
+    desks,
+    {},
+    architecture === 'peers' ? undefined : desks[0],
+  );
+  const close = () => {
+    const warnings = [];
+    const played = ledger.close(false, (warning) => warnings.push(warning));
+    return { ...resultOf(played).result, disturbed: played.disturbed, warnings };
+  };
+  return { desks, close };
+}
+
+it('counts no audit of a segment that a lost machine never reported', async () => {
+  const { desks, close } = await ledgerOf('peers');
+  const vote = { firstBadTick: 0, checksum: 0 };
+  const notes = [0, 1, 2].map((epoch) => [2, { what: 'voted', mover: 0, epoch, vote }, 4000]);
+  const signed = { what: 'signed', epoch: 0, header: new Uint8Array(), samples: 40 };
+  desks[0].hear(reportOf({ notes: [[0, signed, 1000]], elapsedMs: 1500 }));
+  desks[1].hear(reportOf({ notes }));
+  desks[0].lose('it was silent');
+  expect(close().counts.audited_share).toEqual([1, 1]);
+});
+
+it('lets no server look fast for having been lost with its machine', async () => {
+  const { desks, close } = await ledgerOf('central');
+  desks[1].hear(reportOf({ notes: [[2, { what: 'holds', mover: 3, epoch: 0 }, 1100]] }));
+  desks[0].lose('it was silent');
+  const { metrics, warnings } = close();
+  expect(metrics.update_delay_p50_s).toBeGreaterThan(4);
+  expect(warnings).toEqual([expect.stringContaining('central baseline lost its server too')]);
+});
+
+it('warns when peers of two machines could not reach each other', async () => {
+  const { desks, close } = await ledgerOf('peers');
+  desks[0].hear(reportOf({ load: { worstLagMs: 0, busyShare: 0, silences: 1 } }));
+  expect(close()).toMatchObject({
+    disturbed: true,
+    warnings: [expect.stringContaining('no answer from another machine')],
+  });
+});
+
+it('gives up a process that stops reporting, and has the others shun its peers', async () => {
+  const cast = await castOf(scenarioOf({ peers: 4 }));
+  const shunned = [];
+  const deskOf = (peers, reports) => {
+    const desk = new Desk(peers, (order) => {
+      desk.hear({ type: order.type, addresses: [] });
+      if (order.type === 'forget') shunned.push(order.nodes);
+      if (order.type !== 'start' || !reports) return;
+      const reporting = setInterval(() => desk.hear(reportOf({ backend: 'js', quiet: true })), 1);
+      onTestFinished(() => clearInterval(reporting));
+    });
+    return desk;
+  };
+  const warnings = [];
+  const pace = { leadMs: 0, patienceMs: 100, lastWordsMs: 100, outlivesLoss: true };
+  const desks = [deskOf([0, 1], true), deskOf([2, 3], false)];
+  const conductor = new Conductor(desks, pace, (warning) => warnings.push(warning));
+  expect(await conductor.play(cast, 'peers', {})).toMatchObject({ interrupted: false });
+  expect(shunned).toEqual([[2, 3]]);
+  expect(warnings).toEqual([expect.stringMatching(/lost during the match \(it made no report/)]);
+});
+
+it('keeps what was played when one of its processes dies', async () => {
+  const die = `const send = process.send?.bind(process);
+    if (send) process.send = (word) => (word.type === 'start' ? process.exit(9) : send(word));`;
+  const env = { NODE_OPTIONS: `--require ${scratchFile('die.cjs', die)}` };
+  const args = ['run', 'demo', '--set', 'peers=10', '--set', 'network.processes=2', '--json'];
+  const { code, stdout } = await scrutineer(args, { env });
+  expect(code).toBe(2);
+  expect(JSON.parse(stdout)).toMatchObject({
+    interrupted: true,
+    warnings: expect.arrayContaining([expect.stringMatching(/exit code 9.*the run ends there/)]),
+  });
+});
+
 it("takes no conviction for a false one when the cheater's confession was lost with its machine", async () => {
   const cast = await castOf(scenarioOf({ peers: 4, cheaters: [{ cheat: 'teleport' }] }));
   const cheater = cast.actors.findIndex(({ cheating }) => cheating);
@@ -41,14 +142,12 @@ it("takes no conviction for a false one when the cheater's confession was lost w
   const notes = judges.flatMap((judge) =>
     [cheater, innocent].map((peer) => [judge, { what: 'convicted', peer }, 5000]),
   );
-  const load = { worstLagMs: 0, busyShare: 0 };
-  const rest = { deeds: [], logs: [], bytes: [0, 0, 0, 0], packets: {}, elapsedMs: 5000, load };
-  desks[0].hear({ type: 'report', notes, ...rest });
-  desks[1].lost = true;
+  desks[0].hear(reportOf({ notes }));
+  desks[1].lose('it was silent');
   const warnings = [];
   const { result } = resultOf(ledger.close(false, (warning) => warnings.push(warning)));
   expect(indicesOf(result.peers, (peer) => peer.falsely_convicted)).toEqual([innocent]);
-  expect(result.metrics.cheaters).toBe(0);
+  expect(result.metrics).toMatchObject({ cheaters: 0, suspicion_rate: null });
   expect(warnings).toEqual([expect.stringMatching(`^peer ${cheater} was convicted`)]);
 });
 
