@@ -220,4 +220,12 @@ describe('the viewer in Chromium', () => {
     expect(few.mostInstances).toBe(10);
     expect(await page.evaluate(() => window.drawn)).toEqual({ ...few, mostInstances: 1200 });
   });
+
+  test('says so where there is no WebGL', async (context) => {
+    const page = await open(context, blockOf(2), (page) =>
+      page.addInitScript(() => (HTMLCanvasElement.prototype.getContext = () => null)),
+    );
+    await page.waitForSelector('#trouble:not(:empty)');
+    expect(await page.innerText('#trouble')).toContain('needs WebGL 2');
+  });
 });

@@ -67,7 +67,10 @@ export class MatchScene {
     private readonly info: MatchInfo,
     { interactive = true } = {},
   ) {
-    this.renderer = new WebGLRenderer({ canvas, antialias: true });
+    // three.js takes this same context. Its own error, where there is none, would help nobody.
+    if (!canvas.getContext('webgl2', { antialias: true }))
+      throw new Error('The viewer needs WebGL 2, which this browser lacks or has switched off.');
+    this.renderer = new WebGLRenderer({ canvas });
     this.frames = new Frames(info);
     this.pose = new Float32Array(this.frames.frameFloats);
     this.rig = new Rig(interactive ? canvas : null);
