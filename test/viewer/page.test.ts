@@ -199,6 +199,7 @@ describe('the viewer in Chromium', () => {
 
     // Another match answers at the same address, and the page starts afresh on it.
     const armada = blockOf(1200);
+    armada.marks = () => armada.convicts.map((peer) => ({ kind: 'conviction', tick: peer, peer }));
     const next = await serve(armada, { port: 0 });
     context.onTestFinished(() => next.close());
     await page.route(/api/, async (route) => {
@@ -219,6 +220,14 @@ describe('the viewer in Chromium', () => {
     expect(armada.framesRead).toBeLessThan(armada.newestTick / 20);
     expect(few.mostInstances).toBe(10);
     expect(await page.evaluate(() => window.drawn)).toEqual({ ...few, mostInstances: 1200 });
+
+    // No count of convictions on the scrubber is hidden under the next mark.
+    const parts = await page.$$eval('#convictions :is(svg, small)', (all) =>
+      all.map((part) => part.getBoundingClientRect().toJSON()),
+    );
+    const overlaps = parts.slice(1).map(({ left }, i) => parts[i].right - left);
+    expect(overlaps.length).toBeGreaterThan(2);
+    expect(Math.max(...overlaps)).toBeLessThan(2);
   });
 
   test('says so where there is no WebGL', async (context) => {

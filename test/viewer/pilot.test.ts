@@ -59,7 +59,7 @@ it('is flown by touch and by key, outlives its socket, and is caught cheating', 
   expect(await get('marks')).toEqual([]);
 
   await page.tap('#cheat');
-  await page.getByText('voted falsely, and fell with you').waitFor();
+  await page.getByText('voted falsely on your flight, and fell with you').waitFor();
   expect(await page.textContent('#notice')).toContain('4 of 5 referees voted “violation”');
   expect(await page.textContent('#standing')).toBe('convicted');
   await page.tap('#again');

@@ -3,6 +3,8 @@ import type { Segment } from '../scene/evidence.js';
 import { length } from '../words.js';
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [2, 318, 8, 66];
+const NO_GAP =
+  'The two paths agree. Either the rule that it broke is about something else, or it strayed at the end of the epoch before, which the kernels look back on.';
 
 /** How far the claimed path is from the lawful one at each tick, which in space may be too little to see. */
 export function gapPlot(segment: Segment): HTMLElement | null {
@@ -11,7 +13,8 @@ export function gapPlot(segment: Segment): HTMLElement | null {
     .slice(0, claimed.length)
     .map((point, i) => Math.hypot(...point.map((value, axis) => value - claimed[i][axis])));
   const widest = Math.max(0, ...gaps);
-  if (widest === 0 || gaps.length < 2) return null;
+  if (gaps.length < 2) return null;
+  if (widest === 0) return first_bad_tick === null ? null : html('p', { class: 'detail' }, NO_GAP);
 
   const x = (i: number) => LEFT + ((RIGHT - LEFT) * i) / (gaps.length - 1);
   const line = gaps

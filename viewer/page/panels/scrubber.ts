@@ -5,6 +5,8 @@ import { clock, peerName } from '../words.js';
 
 /** Marks nearer than this are drawn as one. */
 const SLOT_PX = 11;
+/** The count beside a cluster of convictions, and each of its digits. */
+const [COUNT_PX, DIGIT_PX] = [4, 7];
 
 interface Happening {
   tick: number;
@@ -16,7 +18,7 @@ export class Scrubber {
   private readonly slider = byId<HTMLInputElement>('scrubber');
   private readonly track = byId('track');
   private drawnFor = '';
-  private slots = 1;
+  private widthPx = 1;
 
   constructor(
     private readonly story: Story,
@@ -25,7 +27,7 @@ export class Scrubber {
   ) {
     this.slider.oninput = () => playback.seek(this.slider.valueAsNumber);
     new ResizeObserver(([{ contentRect }]) => {
-      this.slots = Math.max(1, Math.floor(contentRect.width / SLOT_PX));
+      this.widthPx = Math.max(1, Math.round(contentRect.width));
     }).observe(this.track);
   }
 
@@ -34,7 +36,7 @@ export class Scrubber {
     const end = story.info.live
       ? Math.max(story.info.end_tick, playback.newestTick)
       : playback.newestTick;
-    const key = [story.edition, this.slots, end].join();
+    const key = [story.edition, this.widthPx, end].join();
     if (key !== this.drawnFor) this.mark(end);
     this.drawnFor = key;
     slider.max = `${end}`;
@@ -47,7 +49,8 @@ export class Scrubber {
   private mark(end: number): void {
     const { marks, truth, info } = this.story;
     const lane = (id: string, shape: string, verb: string, all: Happening[]): void => {
-      const made = this.clusters(all, end).map((cluster) => {
+      const counted = id === 'convictions';
+      const made = this.clusters(all, end, counted).map((cluster) => {
         const [{ tick, peer }] = cluster;
         const more = cluster.length > 1 ? `, and ${cluster.length - 1} more` : '';
         const title = `${peerName(peer)} ${verb} at ${clock(tick, info.tick_rate)}${more}`;
@@ -59,7 +62,7 @@ export class Scrubber {
         };
         // The list of verdicts is the keyboard's way to these, so they stay out of the tab order.
         const mark = button(act, { title, tabindex: -1 }, icon(shape));
-        if (id === 'convictions' && more) mark.append(html('small', {}, `${cluster.length}`));
+        if (counted && more) mark.append(html('small', {}, `${cluster.length}`));
         mark.style.left = `${(100 * tick) / end}%`;
         return mark;
       });
@@ -71,11 +74,15 @@ export class Scrubber {
     lane('convictions', 'convicted', 'convicted', ofKind('conviction'));
   }
 
-  private clusters(all: Happening[], end: number): Happening[][] {
+  private clusters(all: Happening[], end: number, counted: boolean): Happening[][] {
+    const ticksUnder = ({ length }: Happening[]): number => {
+      const countPx = counted && length > 1 ? COUNT_PX + DIGIT_PX * `${length}`.length : 0;
+      return ((SLOT_PX + countPx) * end) / this.widthPx;
+    };
     const clusters: Happening[][] = [];
     for (const one of all.toSorted((a, b) => a.tick - b.tick)) {
       const last = clusters.at(-1);
-      if (last && one.tick - last[0].tick < end / this.slots) last.push(one);
+      if (last && one.tick - last[0].tick < ticksUnder(last)) last.push(one);
       else clusters.push([one]);
     }
     return clusters;

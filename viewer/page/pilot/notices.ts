@@ -25,14 +25,14 @@ export function convicted({ peer, detail, segment }: Explanation, known: Explana
     .filter((other) => other.peer !== peer && other.segment?.mover === peer)
     .sort((a, b) => a.peer - b.peer);
   const facts: Notice['facts'] = [];
-  if (votes.length > 0)
+  if (segment && votes.length > 0)
     facts.push({
-      text: `${against} of ${votes.length} referees voted “violation”.`,
+      text: `On epoch ${segment.epoch}, ${against} of ${votes.length} referees voted “violation”.`,
       tone: 'clear',
     });
   if (liars.length > 0) {
     const names = new Intl.ListFormat('en-GB').format(liars.map((liar) => `${liar.peer}`));
-    const text = `${liars.length > 1 ? 'Peers' : 'Peer'} ${names} voted falsely, and fell with you.`;
+    const text = `${liars.length > 1 ? 'Peers' : 'Peer'} ${names} voted falsely on your flight, and fell with you.`;
     facts.push({ text, tone: 'convicted' });
   }
   return { title: 'Convicted', text: sentence(detail), tone: 'convicted', facts };
