@@ -55,6 +55,16 @@ const fetchedAs = (site, destination) => ({
   'sec-fetch-dest': destination,
 });
 
+it('declines an offer of HTTP/2, and refuses a bad handshake as it does all else', async () => {
+  const { ask } = await served();
+  const offering = (upgrade) => ({ connection: 'Upgrade', upgrade });
+  const echo = await ask('/echo', { method: 'POST', body: '[1]', headers: offering('h2c') });
+  expect(echo.json).toEqual([1]);
+  const { status, json, headers } = await ask('/api/stream', { headers: offering('websocket') });
+  expect([status, json.error.code]).toEqual([400, 'bad-request']);
+  expect(headers['scrutineer-server']).toBe(echo.headers['scrutineer-server']);
+});
+
 it('listens on loopback, and answers with a policy that keeps pages to this server', async () => {
   const { url, port, ask } = await served();
   expect(url).toBe(`http://127.0.0.1:${port}/`);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer, STATUS_CODES, type IncomingMessage, type Server } from 'node:http';
+import { createServer, STATUS_CODES, IncomingMessage, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { InputError } from '../../trace/input.js';
 import { SERVER_HEADER } from '../api.js';
@@ -36,6 +36,18 @@ export interface Serving {
   close(): Promise<void>;
 }
 
+/**
+ * Node would take any offer of another protocol out of the HTTP server's hands, such as the HTTP/2
+ * that some clients offer with every request. On Node 20, only this property can say no.
+ */
+class Request extends IncomingMessage {
+  get upgrade(): boolean {
+    return this.headers.upgrade?.toLowerCase() === 'websocket';
+  }
+
+  set upgrade(_offered: boolean) {}
+}
+
 /** Throws an InputError if it cannot listen there. */
 export async function serve(source: Source, options: ServeOptions): Promise<Serving> {
   const { ip = '127.0.0.1' } = options;
@@ -58,7 +70,7 @@ export async function serve(source: Source, options: ServeOptions): Promise<Serv
   };
 
   const identity = randomUUID();
-  const server = createServer((request, response) => {
+  const server = createServer({ IncomingMessage: Request }, (request, response) => {
     response.setHeader(SERVER_HEADER, identity);
     void answer(request)
       .catch((error: unknown) => refusalFor(error).reply)
@@ -81,7 +93,7 @@ export async function serve(source: Source, options: ServeOptions): Promise<Serv
         throw new Refusal(404, 'not-found', 'the WebSocket is at /api/stream');
       stream.accept(request, socket, head, searchParams);
     } catch (error) {
-      socket.end(spelled(refusalFor(error).reply), () => socket.destroy());
+      socket.end(spelled(refusalFor(error).reply, identity), () => socket.destroy());
     }
   });
   return {
@@ -138,8 +150,12 @@ function headersOf({ type, body, headers }: Reply): Record<string, string | numb
 }
 
 /** For a socket that has left the HTTP server's hands. */
-function spelled(reply: Reply): string {
-  const headers = Object.entries({ ...headersOf(reply), connection: 'close' });
+function spelled(reply: Reply, identity: string): string {
+  const headers = Object.entries({
+    ...headersOf(reply),
+    [SERVER_HEADER]: identity,
+    connection: 'close',
+  });
   return [
     `HTTP/1.1 ${reply.status} ${STATUS_CODES[reply.status]}`,
     ...headers.map(([name, value]) => `${name}: ${value}`),

@@ -45,6 +45,10 @@ export class Stream {
     source: Source,
     private readonly connect?: Connect,
   ) {
+    // This comes from within `accept`.
+    this.server.on('wsClientError', ({ message }) => {
+      throw new Refusal(400, 'bad-request', message);
+    });
     this.unsubscribe = source.subscribe?.((message) => this.broadcast(message));
   }
 
