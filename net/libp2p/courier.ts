@@ -126,7 +126,7 @@ export class Courier {
     const connection = await this.node
       .dial(multiaddr(address), { signal })
       .catch((error: unknown) => {
-        if (far) this.silences++;
+        if (far && deadline.aborted) this.silences++;
         throw error;
       });
     try {

@@ -18,6 +18,7 @@ import { Reception, type ReceptionOptions } from './reception.js';
 const PACE = { leadMs: 500, lastWordsMs: 5000, outlivesLoss: true };
 /** A machine that falls silent is given up as a whole, before any one of its processes is. */
 const PROCESS_GRACE_MS = 2000;
+const SETUP_GRACE_MS = 60_000;
 
 export interface HostOptions extends ReceptionOptions, Omit<RunOptions, 'record'> {
   ip: string;
@@ -71,7 +72,11 @@ async function openVenue(
 ): Promise<Venue> {
   let seated = 0;
   const desks = guests.flatMap((guest) => guest.seat((seated += guest.peers) - guest.peers, warn));
-  const pace = { ...PACE, patienceMs: patienceMs + PROCESS_GRACE_MS };
+  const pace = {
+    ...PACE,
+    patienceMs: patienceMs + PROCESS_GRACE_MS,
+    setupPatienceMs: patienceMs + SETUP_GRACE_MS,
+  };
   const conductor = new Conductor(desks, pace, warn);
   const cast = await conductor.holdLobby((applications, links) => {
     casting.lock(applications);

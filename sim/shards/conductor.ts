@@ -17,6 +17,8 @@ export interface Pace {
   leadMs: number;
   /** In a match, a shard that makes no report within this is lost. */
   patienceMs: number;
+  /** The same between matches, where loading and compiling can hold a process up. */
+  setupPatienceMs: number;
   /** After Ctrl-C, a shard that has not made its last report within this is lost. */
   lastWordsMs: number;
   /** Whether the others play on when a shard is lost. */
@@ -104,7 +106,7 @@ export class Conductor {
   private async follow(ledger: Ledger, signal?: AbortSignal): Promise<void> {
     let shunned = 0;
     await this.until(() => {
-      this.giveUpSilent(this.present);
+      this.giveUpSilent(this.present, this.pace.patienceMs);
       const nodes = this.desks.flatMap((desk) => (desk.lost ? ledger.nodesOf(desk) : []));
       if (nodes.length > shunned)
         for (const desk of this.present) desk.give({ type: 'forget', nodes });
@@ -114,8 +116,7 @@ export class Conductor {
   }
 
   /** Counted in polls and not by the clock, so that a pause of our own is not held against them. */
-  private giveUpSilent(desks: readonly Desk[]): void {
-    const { patienceMs } = this.pace;
+  private giveUpSilent(desks: readonly Desk[], patienceMs: number): void {
     for (const desk of desks) {
       desk.silentMs += POLL_MS;
       if (desk.silentMs > patienceMs) desk.lose(`it made no report for ${patienceMs / 1000} s`);
@@ -158,9 +159,8 @@ export class Conductor {
   private async stop(signal?: AbortSignal): Promise<void> {
     for (const desk of this.present) desk.give({ type: 'stop' });
     const awaited = (): Desk[] => this.present.filter(({ answer }) => answer?.type !== 'stop');
-    const stopped = (): boolean => awaited().length === 0;
-    await this.until(() => (this.giveUpSilent(awaited()), stopped()), signal);
-    await this.until(stopped, AbortSignal.timeout(this.pace.lastWordsMs));
+    await this.heard(awaited, this.pace.patienceMs, signal);
+    await this.until(() => awaited().length === 0, AbortSignal.timeout(this.pace.lastWordsMs));
     for (const desk of awaited()) desk.lose('it made no last report');
   }
 
@@ -177,8 +177,17 @@ export class Conductor {
       desk.give(order);
     }
     const answered = (desk: Desk): boolean => desk.answer?.type === asked.get(desk);
-    await this.until(() => this.present.every(answered), signal);
+    const awaited = (): Desk[] => this.present.filter((desk) => !answered(desk));
+    await this.heard(awaited, this.pace.setupPatienceMs, signal);
     return signal?.aborted ? [] : this.present.map(({ answer }) => answer as Answer<Type>);
+  }
+
+  /** Until none is awaited, because each has answered or been given up. */
+  private heard(awaited: () => Desk[], patienceMs: number, signal?: AbortSignal): Promise<void> {
+    return this.until(() => {
+      this.giveUpSilent(awaited(), patienceMs);
+      return awaited().length === 0;
+    }, signal);
   }
 
   /** Throws as soon as any shard has failed. */

@@ -9,7 +9,13 @@ import type { Port } from './messages.js';
 import { openShards } from './processes.js';
 import { divide } from './split.js';
 
-const PACE = { leadMs: 100, patienceMs: 60_000, lastWordsMs: 60_000, outlivesLoss: false };
+const PACE = {
+  leadMs: 100,
+  patienceMs: 60_000,
+  setupPatienceMs: 60_000,
+  lastWordsMs: 60_000,
+  outlivesLoss: false,
+};
 
 /** Some processes of this machine, which play a cast's matches between them. */
 export class Crew {

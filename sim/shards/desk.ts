@@ -37,6 +37,7 @@ export class Desk {
     const where = this.machine === undefined ? '' : `${this.machine}: `;
     if (this.lost) return;
     this.silentMs = 0;
+    if (word.type === 'busy') return;
     if (word.type === 'report') this.onReport?.(word);
     else if (word.type === 'ended') this.lose(word.why);
     else if (word.type === 'warning') this.warn(where + word.message);

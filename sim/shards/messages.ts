@@ -85,6 +85,8 @@ export const word = z.discriminatedUnion('type', [
   z.object({ type: z.literal('forget') }),
   z.object({ type: z.literal('stop') }),
   report,
+  /** It is still at work on an order. */
+  z.object({ type: z.literal('busy') }),
   z.object({ type: z.literal('warning'), message: z.string() }),
   /** Said for it, by the process that started it. */
   z.object({ type: z.literal('ended'), why: z.string() }),

@@ -11,6 +11,8 @@ import type { Scenario } from '../scenario/schema.js';
 import type { Answer, Order, Port, Word } from './messages.js';
 import { Performance } from './performance.js';
 
+const PULSE_MS = 1000;
+
 /** What a shard is told by its own machine, and no order can change. */
 export interface Brief {
   scenario: Scenario;
@@ -38,9 +40,13 @@ export class Shard implements Port {
   ) {}
 
   take(order: Order): void {
+    // Not while it stops: a shard that cannot is given up.
+    const pulse =
+      order.type === 'stop' ? undefined : setInterval(this.say, PULSE_MS, { type: 'busy' });
     this.working = this.working
       .then(async () => (this.closed.signal.aborted ? undefined : this.say(await this.obey(order))))
-      .catch(this.fail);
+      .catch(this.fail)
+      .finally(() => clearInterval(pulse));
   }
 
   async close(): Promise<void> {

@@ -8,5 +8,7 @@ const reply = (message: Reply): void => void process.send!(message, () => undefi
 process.on('message', (scenario: Scenario) => {
   playHere(scenario).then(reply, (bug: unknown) => reply({ bug }));
 });
+// A job's manager signals every process, and it is for the sweep to say that it was stopped.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);
 process.on('disconnect', () => process.exit());
 if (!process.connected) process.exit();

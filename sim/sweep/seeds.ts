@@ -1,10 +1,11 @@
+import { InputError } from '../../trace/input.js';
 import { checkExpectations } from '../expect.js';
 import type { Result } from '../result.js';
 import { runAndMeasure, type Run, type RunOptions } from '../run.js';
 import type { Scenario } from '../scenario/schema.js';
 import { playAll } from './play-all.js';
 import { Tally } from './tally.js';
-import { outcomeOf, type Outcome, type Runner, type Trial } from './trial.js';
+import { LOST_PROCESS, outcomeOf, type Outcome, type Runner, type Trial } from './trial.js';
 import { Warnings } from './warnings.js';
 
 export interface SeedsOptions extends Omit<RunOptions, 'onProgress'> {
@@ -38,12 +39,16 @@ export async function runSeeds(scenario: Scenario, options: SeedsOptions): Promi
     options.onProgress?.(tally.runs);
   };
   finished({ scenario, files: {} }, outcomeOf(first));
-  await playAll(await options.openRunner(runs - 1), seedsOf(scenario, 1, runs), finished, signal);
+  const runner = await options.openRunner(runs - 1);
+  const loss = await playAll(runner, seedsOf(scenario, 1, runs), finished, signal).then(
+    () => [],
+    lossIn,
+  );
+  const said = [...warnings.list, ...loss];
 
   const { baselines, ...pooled } = tally.compared;
   const interrupted = tally.runs < runs;
-  for (const warning of warnings.list)
-    if (!result.warnings.includes(warning)) options.onWarning?.(warning);
+  for (const warning of said) if (!result.warnings.includes(warning)) options.onWarning?.(warning);
   const all: Result = {
     ...result,
     ...pooled,
@@ -56,8 +61,14 @@ export async function runSeeds(scenario: Scenario, options: SeedsOptions): Promi
       ? []
       : checkExpectations(scenario.expect, scenario.baselines, { ...pooled, baselines }),
     interrupted,
-    warnings: warnings.list,
+    warnings: said,
     timing: { ...result.timing, wall_s: Math.round(performance.now() - startedMs) / 1000 },
   };
   return { ...first.run, result: all };
+}
+
+/** The seeds that had finished are kept when a later one loses a process. Any other error is thrown. */
+function lossIn(error: unknown): string[] {
+  if (!(error instanceof InputError) || error.place.source !== LOST_PROCESS.source) throw error;
+  return [`a later seed is left out, and no more were played: ${error.problem}`];
 }

@@ -6,6 +6,9 @@ import { Conductor } from '../../sim/shards/conductor.js';
 import { Desk } from '../../sim/shards/desk.js';
 import { Ledger } from '../../sim/shards/ledger.js';
 import { Shard } from '../../sim/shards/shard.js';
+import { runSeeds } from '../../sim/sweep/seeds.js';
+import { LOST_PROCESS } from '../../sim/sweep/trial.js';
+import { InputError } from '../../trace/input.js';
 import { scrutineer } from '../support/cli.js';
 import { scratchFile } from '../support/files.js';
 import { bundled, convicted, indicesOf, run, scenarioOf } from '../support/matches.js';
@@ -98,26 +101,49 @@ it('warns when peers of two machines could not reach each other', async () => {
   });
 });
 
-it('gives up a process that stops reporting, and has the others shun its peers', async () => {
-  const cast = await castOf(scenarioOf({ peers: 4 }));
-  const shunned = [];
-  const deskOf = (peers, reports) => {
-    const desk = new Desk(peers, (order) => {
-      desk.hear({ type: order.type, addresses: [] });
-      if (order.type === 'forget') shunned.push(order.nodes);
-      if (order.type !== 'start' || !reports) return;
-      const reporting = setInterval(() => desk.hear(reportOf({ backend: 'js', quiet: true })), 1);
-      onTestFinished(() => clearInterval(reporting));
-    });
-    return desk;
-  };
-  const warnings = [];
-  const pace = { leadMs: 0, patienceMs: 100, lastWordsMs: 100, outlivesLoss: true };
-  const desks = [deskOf([0, 1], true), deskOf([2, 3], false)];
-  const conductor = new Conductor(desks, pace, (warning) => warnings.push(warning));
-  expect(await conductor.play(cast, 'peers', {})).toMatchObject({ interrupted: false });
-  expect(shunned).toEqual([[2, 3]]);
-  expect(warnings).toEqual([expect.stringMatching(/lost during the match \(it made no report/)]);
+it.each(['start', 'introduce'])(
+  'gives up a process that falls silent after %s, and has the others shun its peers',
+  async (last) => {
+    const cast = await castOf(scenarioOf({ peers: 4 }));
+    const shunned = [];
+    const deskOf = (peers, stalls) => {
+      let stalled = false;
+      const desk = new Desk(peers, (order) => {
+        if (stalled) return;
+        desk.hear({ type: order.type, addresses: [] });
+        stalled = stalls && order.type === last;
+        if (order.type === 'forget') shunned.push(order.nodes);
+        if (order.type !== 'start' || stalled) return;
+        const reporting = setInterval(() => desk.hear(reportOf({ backend: 'js', quiet: true })), 1);
+        onTestFinished(() => clearInterval(reporting));
+      });
+      return desk;
+    };
+    const warnings = [];
+    const pace = {
+      leadMs: 0,
+      patienceMs: 100,
+      setupPatienceMs: 100,
+      lastWordsMs: 100,
+      outlivesLoss: true,
+    };
+    const desks = [deskOf([0, 1], false), deskOf([2, 3], true)];
+    const conductor = new Conductor(desks, pace, (warning) => warnings.push(warning));
+    expect(await conductor.play(cast, 'peers', {})).toMatchObject({ interrupted: false });
+    expect(shunned).toEqual([[2, 3]]);
+    expect(warnings).toEqual([expect.stringMatching(/lost during the match \(it made no report/)]);
+  },
+);
+
+it('keeps the seeds that had finished when a later one loses a process', async () => {
+  const play = () => Promise.reject(new InputError(LOST_PROCESS, 'a process was lost'));
+  const openRunner = () => ({ slots: 1, play, close: async () => {} });
+  const { result } = await runSeeds(scenarioOf({ peers: 4, duration: 1 }), { runs: 3, openRunner });
+  expect(result).toMatchObject({
+    runs: 1,
+    interrupted: true,
+    warnings: [expect.stringMatching(/left out.*a process was lost/)],
+  });
 });
 
 it('keeps what was played when one of its processes dies', async () => {
