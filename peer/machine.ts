@@ -8,6 +8,7 @@ import type { Bytes } from '../protocol/crypto.js';
 import type { Segment } from '../protocol/segment.js';
 import type { Purpose } from '../referee/output.js';
 import type { Suspicion } from '../referee/standings.js';
+import type { MajorityVerdict } from '../referee/tally.js';
 
 export interface Machine {
   /** `nowMs` is the node's own clock, from the start of the match. */
@@ -60,7 +61,7 @@ export type Note =
   /** A server has flown so many ticks of one ship, to `state`. */
   | { what: 'simulated'; state: Bytes; samples: number }
   | { what: 'upheld'; mover: number; epoch: number }
-  | { what: 'convicted'; peer: number; proof?: Bytes }
+  | { what: 'convicted'; peer: number; proof?: Bytes; majority?: MajorityVerdict }
   | { what: 'suspected'; peer: number; reason: Suspicion }
   /** Its suspicion has worn off. */
   | { what: 'cleared'; peer: number }

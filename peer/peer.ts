@@ -363,9 +363,9 @@ export class Peer implements Machine {
         this.post?.testify(segment);
       },
       upheld: (mover, epoch) => outbox.note({ what: 'upheld', mover, epoch }),
-      convicted: (peer, proof, found) => {
+      convicted: (peer, { proof, majority }, found) => {
         journal.convicted(peer, proof);
-        outbox.note({ what: 'convicted', peer, proof });
+        outbox.note({ what: 'convicted', peer, proof, majority });
         if (!proof || peer === this.self) return;
         if (found) outbox.push({ type: 'publish', bytes: proof });
         if (!this.post && this.epoch > this.match.schedule.lastEpoch) this.notifyAll(peer);

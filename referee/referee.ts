@@ -1,5 +1,4 @@
 import { isViolation, type Ballot } from '../protocol/ballot.js';
-import type { Bytes } from '../protocol/crypto.js';
 import type { Envelope, Refereeing } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
 import type { Proof } from '../protocol/packet.js';
@@ -8,7 +7,7 @@ import { Archive } from './archive.js';
 import { Audits, type Audit } from './audit.js';
 import { Disputes } from './disputes.js';
 import { omitsAny } from './omission.js';
-import type { Checked, Purpose, RefereeOutput } from './output.js';
+import type { Checked, Grounds, Purpose, RefereeOutput } from './output.js';
 import {
   accusedIn,
   badSegment,
@@ -18,7 +17,7 @@ import {
   equivocation,
 } from './proof.js';
 import { Standings, type Suspicion } from './standings.js';
-import { majorityOf } from './tally.js';
+import { majorityOf, type MajorityVerdict } from './tally.js';
 
 /** One peer's judgement of all the others, from the envelopes that reach it. */
 export class Referee {
@@ -240,12 +239,13 @@ export class Referee {
   /** `proof` must have no flaw. */
   convict(proof: Proof, found = true): void {
     const accused = accusedIn(proof);
-    if (!this.standings.isConvicted(accused)) this.pronounce(accused, encodeProof(proof), found);
+    if (!this.standings.isConvicted(accused))
+      this.pronounce(accused, { proof: encodeProof(proof) }, found);
   }
 
   /** On the word of a majority, or of a trusted server. */
-  convictUnproven(peer: number): void {
-    if (!this.standings.isConvicted(peer)) this.pronounce(peer);
+  convictUnproven(peer: number, majority?: MajorityVerdict): void {
+    if (!this.standings.isConvicted(peer)) this.pronounce(peer, { majority });
   }
 
   suspect(peer: number, reason: Suspicion): void {
@@ -253,9 +253,9 @@ export class Referee {
       this.output.suspected(peer, reason);
   }
 
-  private pronounce(peer: number, proof?: Bytes, found = false): void {
-    this.standings.convict(peer, proof);
-    this.output.convicted(peer, proof, found);
+  private pronounce(peer: number, grounds: Grounds, found = false): void {
+    this.standings.convict(peer, grounds.proof);
+    this.output.convicted(peer, grounds, found);
     if (this.match.rules.majority) return;
     for (const audit of this.audits.ofMover(peer)) this.disputes.review(audit);
     this.lookBack(peer);
@@ -330,7 +330,7 @@ export class Referee {
     if (!verdict) return;
     if (verdict.violation) this.output.upheld(audit.mover, audit.epoch);
     for (const peer of verdict.violation ? [audit.mover, ...verdict.outvoted] : verdict.outvoted) {
-      this.convictUnproven(peer);
+      this.convictUnproven(peer, verdict);
     }
   }
 }

@@ -90,6 +90,8 @@ export interface VerdictSummary {
 
 /** `GET /api/verdicts/PEER`. */
 export interface Explanation extends VerdictSummary {
+  /** Whether `GET /api/proofs/PEER` has one to give. */
+  has_proof: boolean;
   /** The segment that the verdict turns on, if it turns on one. For a liar it is another peer's. */
   segment: {
     mover: number;
@@ -104,7 +106,13 @@ export interface Explanation extends VerdictSummary {
       peer: number;
       seat: 'public' | 'hidden';
       /** Null if it revealed none. */
-      vote: { outcome: 'clean' | 'violation'; first_bad_tick: number | null; true: boolean } | null;
+      vote: {
+        outcome: 'clean' | 'violation';
+        first_bad_tick: number | null;
+        true: boolean;
+        /** Only in a majority's verdict: whether it was in the count. */
+        counted?: boolean;
+      } | null;
     }[];
   } | null;
 }

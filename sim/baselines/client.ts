@@ -41,7 +41,7 @@ export class Client implements Machine {
           outbox.note({ what: 'holds', mover: author, epoch });
           lookout?.compare(segment);
         },
-        convicted: (peer, proof, found) => {
+        convicted: (peer, { proof }, found) => {
           this.journal.convicted(peer, proof);
           outbox.note({ what: 'convicted', peer });
           // A listener hears only one side of an equivocation, so it must be shown the other.

@@ -50,7 +50,7 @@ export class Server implements Machine {
         outbox.check({ purpose: 'vote', kernels, segments: [segment] });
         lookout?.compare(segment);
       },
-      convicted: (peer, proof) => {
+      convicted: (peer, { proof }) => {
         this.journal.convicted(peer, proof);
         outbox.note({ what: 'convicted', peer });
         this.notices.send(this.referee.standings.proven);

@@ -109,6 +109,35 @@ it('shows that a majority framed a peer, though no referee of it was honest', as
   }
 });
 
+it('explains a majority’s verdict by the votes that were counted, and not by all that were cast', async () => {
+  const { source } = await recorded({
+    peers: 14,
+    duration: 2,
+    referees: { tally: 'majority', sample_rate: 1, seats: 5, hidden_seats: 2 },
+    corrupt_referees: [
+      { count: 5, lie: 'frame' },
+      { count: 4, lie: 'copy' },
+    ],
+  });
+  const told = source.verdicts().map(({ peer }) => source.explain(peer));
+  const votes = told.flatMap(({ segment }) => segment.committee.map(({ vote }) => vote));
+  expect(votes.some((vote) => vote?.counted === false)).toBe(true);
+  for (const { peer, detail, segment, has_proof } of told) {
+    const counted = segment.committee.filter(({ vote }) => vote?.counted);
+    const own = counted.find((member) => member.peer === peer)?.vote.outcome ?? 'clean';
+    const against = counted.filter(({ vote }) => vote.outcome !== own).length;
+    expect(2 * against).toBeGreaterThan(counted.length);
+    expect(detail).toContain(`${against} of ${counted.length} referees`);
+    expect(has_proof).toBe(false);
+  }
+});
+
+it('offers a proof only where there is one', async () => {
+  expect(lies.source.explain(lies.cheater).has_proof).toBe(true);
+  const { source, cheater } = await recorded({ ...LIES, network: { signatures: 'modelled' } });
+  expect(source.explain(cheater)).toMatchObject({ offence: 'bad-segment', has_proof: false });
+});
+
 it('finds a true vote true, though its referee was told to lie of others', async () => {
   const { source, cheater, result } = await recorded({
     ...SHORT,

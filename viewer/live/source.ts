@@ -117,7 +117,8 @@ export class LiveSource implements Source {
   }
 
   explain(peer: number): Explanation | undefined {
-    return this.explainer.explain(peer);
+    const verdict = this.explainer.explain(peer);
+    return verdict && { ...verdict, has_proof: this.proof(peer) !== undefined };
   }
 
   proof(peer: number): object | undefined {

@@ -49,6 +49,7 @@ const vote = z.object({
   outcome: z.enum(['clean', 'violation']),
   first_bad_tick: whole.nullable(),
   true: z.boolean(),
+  counted: z.boolean().optional(),
 });
 
 const segment = z.object({

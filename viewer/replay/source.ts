@@ -84,13 +84,14 @@ export class ReplaySource implements Source {
   }
 
   explain(peer: number): Explanation | undefined {
-    return this.replay.verdicts.find((verdict) => verdict.peer === peer);
+    const verdict = this.replay.verdicts.find((one) => one.peer === peer);
+    return verdict && { ...verdict, has_proof: existsSync(this.proofPath(peer)) };
   }
 
   /** Only if it is of this match, so that neither a link nor a later run puts another file in its place. */
   proof(peer: number): object | undefined {
-    const path = join(this.proofFolder, `peer-${peer}.json`);
-    if (!this.explain(peer) || !existsSync(path)) return undefined;
+    if (!this.explain(peer)?.has_proof) return undefined;
+    const path = this.proofPath(peer);
     const own = z.looseObject({ charter: z.literal(this.replay.charter), peer: z.literal(peer) });
     try {
       const json = readProofJson(path);
@@ -100,6 +101,10 @@ export class ReplaySource implements Source {
       if (!(error instanceof InputError)) throw error;
     }
     throw damaged(path, 'it is not the proof that this run wrote');
+  }
+
+  private proofPath(peer: number): string {
+    return join(this.proofFolder, `peer-${peer}.json`);
   }
 
   private sighting(peer: number, tick: number): Sighting {

@@ -1,8 +1,8 @@
 // What the peers made of a match, gathered from their notes. A live match and a replay both tell from it.
 import type { Note } from '../../peer/machine.js';
 import { isViolation, sameVote, type Vote } from '../../protocol/ballot.js';
-import type { Bytes } from '../../protocol/crypto.js';
 import type { Match } from '../../protocol/match.js';
+import type { Grounds } from '../../referee/output.js';
 import { isHonest, type Cast } from '../../sim/cast.js';
 import type { Mark } from '../api.js';
 import { tickAt } from './setting.js';
@@ -13,23 +13,20 @@ export interface Hearing {
   epoch: number;
   callers: number[];
   ballots: { peer: number; vote: Vote }[];
-  /** When the votes first differed, or one said "violation". */
-  disputedAt?: number;
+  /** Whether the votes differ, or one says "violation". */
+  disputed?: true;
 }
 
 /** As the first honest peer pronounced it. */
-export interface Conviction {
+export interface Conviction extends Grounds {
   peer: number;
   tick: number;
-  /** A majority's verdict has none. */
-  proof?: Bytes;
 }
 
 export class Chronicle {
   /** In the order in which they came. */
   readonly convictions = new Map<number, Conviction>();
-  /** In the order in which they came to be disputed. */
-  readonly disputes: Hearing[] = [];
+
   newestTick = 0;
   private readonly hearings = new Map<number, Hearing>();
   private readonly all = new Set<Mark>();
@@ -56,7 +53,7 @@ export class Chronicle {
     switch (note.what) {
       case 'convicted':
         this.suspicions.drop(node, note.peer, tick);
-        return this.convict({ peer: note.peer, tick, proof: note.proof });
+        return this.convict({ peer: note.peer, tick, proof: note.proof, majority: note.majority });
       case 'suspected':
         return this.suspicions.raise(node, note.peer, note.reason, tick);
       case 'cleared':
@@ -91,10 +88,9 @@ export class Chronicle {
   private hear(hearing: Hearing, peer: number, { vote }: { vote: Vote }, tick: number): void {
     const { mover, epoch, ballots } = hearing;
     ballots.push({ peer, vote });
-    if (hearing.disputedAt !== undefined) return;
+    if (hearing.disputed) return;
     if (!isViolation(vote) && sameVote(vote, ballots[0].vote)) return;
-    hearing.disputedAt = tick;
-    this.disputes.push(hearing);
+    hearing.disputed = true;
     this.mark({ kind: 'dispute', tick, peer: mover, epoch });
   }
 

@@ -1,10 +1,11 @@
-// Why a peer was convicted: from the proof, or where a majority decided, from the votes.
+// Why a peer was convicted: from the proof, or where a majority decided, from its count.
 import type { Batch } from '../../kernels/kernel.js';
 import { isViolation, sameVote, type Vote } from '../../protocol/ballot.js';
 import { openPacket, type Proof } from '../../protocol/packet.js';
 import { chargeIn } from '../../referee/describe.js';
 import { segmentIn } from '../../referee/proof.js';
 import { recompute, voteFrom } from '../../referee/recompute.js';
+import type { MajorityVerdict } from '../../referee/tally.js';
 import { verifyEvidence, type ProofFile } from '../../sim/proof-file.js';
 import type { Explanation, VerdictSummary } from '../api.js';
 import type { Chronicle, Conviction, Hearing } from './chronicle.js';
@@ -27,11 +28,11 @@ export class Explainer {
     return Array.from(this.chronicle.convictions.values(), (one) => this.summary(one));
   }
 
-  explain(peer: number): Explanation | undefined {
+  explain(peer: number): Omit<Explanation, 'has_proof'> | undefined {
     const conviction = this.chronicle.convictions.get(peer);
     if (!conviction) return undefined;
     const proof = this.opened(conviction);
-    const segment = proof ? this.proven(proof) : this.counted(this.lostBy(conviction));
+    const segment = proof ? this.proven(proof) : this.counted(conviction.majority!);
     return { ...this.summary(conviction), segment };
   }
 
@@ -49,7 +50,7 @@ export class Explainer {
       const proof = this.opened(conviction);
       const { offence, detail } = proof
         ? chargeIn(this.chronicle.match, proof)
-        : { offence: null, detail: outcomeFor(peer, this.lostBy(conviction)) };
+        : { offence: null, detail: outcomeFor(peer, conviction.majority!) };
       this.summaries.set(conviction, { peer, tick, offence, detail });
     }
     return this.summaries.get(conviction)!;
@@ -69,8 +70,8 @@ export class Explainer {
   }
 
   /** A majority's verdict has no signed segment with it, so the harness's own record stands in. */
-  private counted(hearing?: Hearing): Shown | null {
-    if (!hearing) return null;
+  private counted(majority: MajorityVerdict): Shown | null {
+    const hearing = this.chronicle.hearing(majority.mover, majority.epoch);
     const { cast, match } = this.chronicle;
     const { mover, epoch, ballots } = hearing;
     const [first, lead] = [match.schedule.firstTick(epoch), match.leadLength(epoch)];
@@ -79,7 +80,7 @@ export class Explainer {
     const batch = { ...flown, lead };
     const truth =
       ballots.find(({ peer }) => !cast.actors[peer].lying)?.vote ?? this.recount(batch, epoch);
-    return truth ? this.shown(hearing, batch, truth) : null;
+    return truth ? withCount(this.shown(hearing, batch, truth), majority) : null;
   }
 
   /**
@@ -93,16 +94,6 @@ export class Explainer {
       { baseTick: match.schedule.firstTick(epoch) - batch.lead },
       match.lineup.at(epoch).map((kernel) => match.judge(kernel, batch)),
     );
-  }
-
-  /** The first audit whose majority went against the peer. */
-  private lostBy({ peer, tick }: Conviction): Hearing | undefined {
-    return this.chronicle.disputes.find(({ mover, ballots, disputedAt }) => {
-      const winner = majorityOf(ballots);
-      if (!winner || disputedAt! > tick) return false;
-      if (mover === peer) return isViolation(winner);
-      return ballots.some((ballot) => ballot.peer === peer && !sameVote(ballot.vote, winner));
-    });
   }
 
   private shown(hearing: Hearing, batch: Batch, truth: Vote): Shown {
@@ -144,19 +135,18 @@ export class Explainer {
   }
 }
 
-function majorityOf(ballots: Hearing['ballots']): Vote | undefined {
-  return ballots.find(({ vote }) => 2 * votesFor(vote, ballots) > ballots.length)?.vote;
-}
-
-function votesFor(vote: Vote, ballots: Hearing['ballots']): number {
-  return ballots.filter((ballot) => sameVote(ballot.vote, vote)).length;
-}
-
-function outcomeFor(peer: number, hearing?: Hearing): string {
-  if (!hearing) return 'a majority of the votes that one peer had seen went against it';
-  const { mover, epoch, ballots } = hearing;
-  const count = `${votesFor(majorityOf(ballots)!, ballots)} of ${ballots.length}`;
+function outcomeFor(peer: number, { mover, epoch, winners, outvoted }: MajorityVerdict): string {
+  const count = `${winners.length} of ${winners.length + outvoted.length}`;
   return mover === peer
     ? `${count} referees voted "violation" on its segment for epoch ${epoch}`
     : `${count} referees outvoted it on epoch ${epoch} of peer ${mover}`;
+}
+
+function withCount(shown: Shown, { winners, outvoted }: MajorityVerdict): Shown {
+  const counted = [...winners, ...outvoted];
+  const committee = shown.committee.map((member) => ({
+    ...member,
+    vote: member.vote && { ...member.vote, counted: counted.includes(member.peer) },
+  }));
+  return { ...shown, committee };
 }

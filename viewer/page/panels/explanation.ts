@@ -5,6 +5,9 @@ import type { Story } from '../story.js';
 import { clock, offenceName, peerName } from '../words.js';
 import { gapPlot } from './gap-plot.js';
 
+const TWO_FACED =
+  'The mover signed two segments for this epoch. Referees who were given different ones can differ, and both be true.';
+
 export interface Actions {
   seek(tick: number): void;
   explain(peer: number): void;
@@ -41,13 +44,19 @@ export function explanationOf(verdict: Explanation, story: Story, actions: Actio
     ),
     segment && gapPlot(segment),
     segment && committeeOf(segment, peer, story, actions),
-    offence !== null &&
+    segment && isTwoFaced(segment) && html('p', { class: 'detail' }, TWO_FACED),
+    verdict.has_proof &&
       html(
         'a',
         { href: `/api/proofs/${peer}`, download: `peer-${peer}.json` },
         'Download the proof',
       ),
   );
+}
+
+function isTwoFaced({ committee }: Segment): boolean {
+  const answers = committee.flatMap(({ vote }) => (vote?.true ? [vote.first_bad_tick] : []));
+  return new Set(answers).size > 1;
 }
 
 function truthAbout(peer: number, story: Story): string {
@@ -68,7 +77,12 @@ function committeeOf(segment: Segment, convict: number, story: Story, actions: A
       { class: peer === convict ? 'convict' : '' },
       html('th', { scope: 'row' }, name, role && html('span', { class: 'tag truth' }, role)),
       html('td', { class: 'seat' }, seat),
-      html('td', {}, vote ? vote.outcome + at : 'no vote'),
+      html(
+        'td',
+        {},
+        vote ? vote.outcome + at : 'no vote',
+        vote?.counted === false && html('small', {}, 'not counted'),
+      ),
       vote
         ? html(
             'td',

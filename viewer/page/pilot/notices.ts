@@ -19,13 +19,14 @@ export function noShip(reason: string): Notice {
 
 /** `known` may hold the verdicts on its referees. */
 export function convicted({ peer, detail, segment }: Explanation, known: Explanation[]): Notice {
-  const votes = segment?.committee.flatMap(({ vote }) => vote ?? []) ?? [];
+  const cast = segment?.committee.flatMap(({ vote }) => vote ?? []) ?? [];
+  const votes = cast.filter(({ counted }) => counted !== false);
   const against = votes.filter(({ outcome }) => outcome === 'violation').length;
   const liars = known
-    .filter((other) => other.peer !== peer && other.segment?.mover === peer)
+    .filter((other) => other.peer !== peer && other.segment?.mover === peer && votedFalsely(other))
     .sort((a, b) => a.peer - b.peer);
   const facts: Notice['facts'] = [];
-  if (segment && votes.length > 0)
+  if (segment?.mover === peer && votes.length > 0)
     facts.push({
       text: `On epoch ${segment.epoch}, ${against} of ${votes.length} referees voted “violation”.`,
       tone: 'clear',
@@ -36,6 +37,11 @@ export function convicted({ peer, detail, segment }: Explanation, known: Explana
     facts.push({ text, tone: 'convicted' });
   }
   return { title: 'Convicted', text: sentence(detail), tone: 'convicted', facts };
+}
+
+/** A majority also convicts those whose votes were true. */
+function votedFalsely({ peer, segment }: Explanation): boolean {
+  return segment!.committee.some((member) => member.peer === peer && member.vote?.true === false);
 }
 
 function sentence(text: string): string {
