@@ -13,7 +13,7 @@ const file = scratchFile(
   'small.yaml',
   `name: =1+1
 peers: 8
-duration: 6 s
+duration: 4 s
 network: { latency: 20 ms, jitter: 20 ms }
 referees: { seats: 2, penalty: none }
 cheaters: [{ count: 2, cheat: drift }]
