@@ -17,12 +17,25 @@ const built = {
   },
 };
 
+/** These break devices, fake clocks or open libp2p nodes, so each file has a process to itself. */
+const ALONE = [
+  'test/{backends,bench,library,net,viewer,world}/**/*.test.ts',
+  'test/sim/{libp2p,shards}.test.ts',
+];
+
 export default defineConfig(({ mode }) => ({
   plugins: mode === 'built' ? [built] : [],
   test: {
     // Node loads the build itself. The runner would turn each use of an import into a getter's call.
     server: { deps: { external: [/\/dist\/.*\.js$/] } },
-    include: ['test/**/*.test.ts'],
+    projects: [
+      { extends: true, test: { name: 'alone', include: ALONE } },
+      // The rest share processes, so that the build is loaded and optimised once in each.
+      {
+        extends: true,
+        test: { name: 'shared', include: ['test/**/*.test.ts'], exclude: ALONE, isolate: false },
+      },
+    ],
     // Many tests wait on a clock or a socket, so even two cores are better used by three files at once.
     maxWorkers: Math.max(3, Math.min(8, availableParallelism() - 1)),
     setupFiles: ['test/support/setup.ts'],

@@ -20,14 +20,17 @@ const gpuPresent = await hasGpu();
 // A fallback gives the right findings too, so it must fail the test by itself.
 const open = (choice) => () => openBackend(choice, (warning) => expect.fail(warning));
 
-describe.each([
-  ['js', 'js', open('js')],
-  ['simd, as auto opens it', 'simd', open('auto')],
+const openSmallGpu = () => openGpu({ trayBytes: 120_000, pieces: 7, lanes: 128 });
 
-  ['gpu', 'gpu', open('gpu')],
-  ['gpu with small limits', 'gpu', () => openGpu({ trayBytes: 120_000, pieces: 7, lanes: 128 })],
-  ['simd on threads', 'simd', () => openSimd({ threads: 3 })],
-])('%s', (_, name, openIt) => {
+describe.each([
+  ['js', 'js', open('js'), 1],
+  ['simd, as auto opens it', 'simd', open('auto'), 1],
+  ['gpu', 'gpu', open('gpu'), 1],
+  // These run the kernels above and only split the work differently, so fewer draws will do.
+  ['gpu with small limits', 'gpu', openSmallGpu, 0.3],
+  ['simd on threads', 'simd', () => openSimd({ threads: 3 }), 0.3],
+])('%s', (_, name, openIt, share) => {
+  const draws = (count) => ({ numRuns: Math.ceil(count * share) });
   const available = name !== 'gpu' || gpuPresent;
   let backend;
   beforeAll(async () => void (backend = available ? await openIt() : undefined));
@@ -51,7 +54,7 @@ describe.each([
   ])('matches the reference on %s', async (_, batch) => {
     await fc.assert(
       fc.asyncProperty(callOf(batch), async (batches) => void (await agrees(batches))),
-      { numRuns: 50 },
+      draws(50),
     );
   });
 
@@ -62,7 +65,7 @@ describe.each([
   ])('matches the reference among wells and bodies, on %s', async (_, batch) => {
     await fc.assert(
       fc.asyncProperty(callOf(batch), async (batches) => void (await agrees(batches))),
-      { numRuns: 15 },
+      draws(15),
     );
   });
 
@@ -89,7 +92,7 @@ describe.each([
         fc.shuffledSubarray(ALL_KERNELS),
         async (batches, kernels) => void (await agrees(batches, kernels)),
       ),
-      { numRuns: 50 },
+      draws(50),
     );
   });
 
@@ -181,7 +184,7 @@ describe.each([
         const findings = await backend.judge(ALL_KERNELS, batches.map(some.sourceOf));
         expect(findings).toEqual(reference(ALL_KERNELS, batches));
       }),
-      { numRuns: 20 },
+      draws(20),
     );
   });
 
@@ -191,7 +194,7 @@ describe.each([
         fc.array(some.steppedBatch, { minLength: 40, maxLength: 40 }),
         async (batches) => void (await agrees(batches)),
       ),
-      { numRuns: 50 },
+      draws(50),
     );
   });
 
@@ -228,7 +231,7 @@ describe.each([
         fc.shuffledSubarray(kernels),
         async (batches, some) => void (await agrees(batches, some)),
       ),
-      { numRuns: 20 },
+      draws(20),
     );
   });
 

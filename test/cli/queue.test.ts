@@ -27,6 +27,7 @@ const grid = [file, '--vary', 'referees.seats=1,3', '--runs', '10'];
 const tables = (out) =>
   ['sweep.csv', 'runs.csv'].map((name) => readFileSync(join(scratch, out, name), 'utf8'));
 const into = (out) => ['--out', join(scratch, out)];
+const sweepHere = (args, out) => scrutineer([...args, '--workers', '1', ...into(out)]);
 
 let children, redis, url;
 
@@ -72,7 +73,7 @@ beforeEach(async (context) => {
 afterEach(() => Promise.all(children.map(({ child, ended }) => (child.kill('SIGKILL'), ended))));
 
 async function local() {
-  if (!existsSync(join(scratch, 'local'))) await scrutineer(['sweep', ...grid, ...into('local')]);
+  if (!existsSync(join(scratch, 'local'))) await sweepHere(['sweep', ...grid], 'local');
   return tables('local');
 }
 
@@ -107,7 +108,7 @@ it.each([
   const kept = tables(how)[1].trim().split('\n').length - 1;
   expect(kept).toBeGreaterThanOrEqual(2);
 
-  const { stderr } = await scrutineer(['sweep', ...grid, ...into(how)]);
+  const { stderr } = await sweepHere(['sweep', ...grid], how);
   expect(stderr).toContain(`${kept} of 20 runs, kept from before`);
   expect(tables(how)).toEqual(await local());
 });
@@ -161,7 +162,7 @@ it('sends the workers every file that the scenario names', async () => {
   };
   writeFileSync(join(home, 'files.yaml'), JSON.stringify(scenario));
   const args = ['sweep', join(home, 'files.yaml'), '--runs', '2'];
-  await scrutineer([...args, ...into('here')]);
+  await sweepHere(args, 'here');
 
   const sweep = cli([...args, '--queue', url, ...into('there')]);
   const client = new Redis(url);

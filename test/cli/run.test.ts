@@ -134,7 +134,14 @@ it.each([
 });
 
 it("keeps a scenario's name from driving the terminal", async () => {
-  const { stdout } = await scrutineer(['run', 'framing', '--set', 'name="\\e[2Jx"']);
+  const { stdout } = await scrutineer([
+    'run',
+    'framing',
+    '--set',
+    'duration=1 s',
+    '--set',
+    'name="\\e[2Jx"',
+  ]);
   expect(stdout).toMatch(/^\\u001b\[2Jx: 16 peers/);
 });
 

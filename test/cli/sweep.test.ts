@@ -28,13 +28,14 @@ const grid = [
   '--runs',
   '3',
 ];
-const sweep = (out, more = [], options = {}) =>
-  scrutineer(['sweep', file, ...grid, '--out', join(scratch, out), ...more], options);
+// Starting a worker takes longer than these runs do.
+const sweep = (out, more = []) =>
+  scrutineer(['sweep', file, ...grid, '--workers', '1', '--out', join(scratch, out), ...more]);
 const read = (...path) => readFileSync(join(scratch, ...path), 'utf8');
 const rowsOf = (...path) => Papa.parse(read(...path), { header: true, skipEmptyLines: true }).data;
 const tables = (out) => ['sweep.csv', 'runs.csv', 'sweep.json'].map((name) => read(out, name));
 
-beforeAll(async () => expect(await sweep('one', ['--workers', '1'])).toMatchObject({ code: 0 }));
+beforeAll(async () => expect(await sweep('one')).toMatchObject({ code: 0 }));
 
 describe('sweep', () => {
   it('gives the same files on any number of workers', async () => {
