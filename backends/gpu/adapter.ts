@@ -1,27 +1,25 @@
 import { CapabilityError } from '../backend.js';
 import { reasonOf } from '../reason.js';
 
-export interface Found {
-  /** Dawn lives only while this is referenced, and may keep the process alive as long. */
-  dawn: GPU;
-  adapter: GPUAdapter;
-}
+// Kept for good. Dawn polls even after a device is destroyed, and aborts the process if this has been
+// collected by then. While idle, it does not keep the process alive.
+let dawn: GPU | undefined;
 
 /** Loads Dawn into this process. With no driver, Dawn writes its own warning to stderr. */
-export async function findAdapter(): Promise<Found> {
+export async function findAdapter(): Promise<GPUAdapter> {
   const { create } = await import('webgpu').catch((error: unknown) => {
     throw new CapabilityError(
       `the "webgpu" package cannot load (${reasonOf(error)}); install it with "npm install webgpu", on Linux, macOS or Windows`,
     );
   });
-  const dawn = create([]);
+  dawn ??= create([]);
   const adapter = await dawn.requestAdapter({ powerPreference: 'high-performance' });
   if (!adapter) {
     throw new CapabilityError(
       "no WebGPU adapter was found; install your GPU's driver (on Linux, its Vulkan driver and libvulkan1), or set VK_ICD_FILENAMES to SwiftShader's vk_swiftshader_icd.json (Debian: chromium-common)",
     );
   }
-  return { dawn, adapter };
+  return adapter;
 }
 
 export function describeAdapter({ info }: GPUAdapter): string {

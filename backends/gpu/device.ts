@@ -1,8 +1,9 @@
 import { CapabilityError } from '../backend.js';
-import { findAdapter, type Found } from './adapter.js';
+import { findAdapter } from './adapter.js';
 import { probeAdapter } from './probe.js';
 
-export interface Opened extends Found {
+export interface Opened {
+  adapter: GPUAdapter;
   device: GPUDevice;
 }
 
@@ -10,9 +11,9 @@ export interface Opened extends Found {
 export async function openDevice(hardwareOnly = false): Promise<Opened> {
   const { software } = await probeAdapter();
   if (software && hardwareOnly) throw new CapabilityError('the only WebGPU adapter is software');
-  const found = await findAdapter();
-  const { limits } = found.adapter;
-  const device = await found.adapter.requestDevice({
+  const adapter = await findAdapter();
+  const { limits } = adapter;
+  const device = await adapter.requestDevice({
     requiredLimits: {
       maxBufferSize: limits.maxBufferSize,
       maxStorageBufferBindingSize: limits.maxStorageBufferBindingSize,
@@ -20,5 +21,5 @@ export async function openDevice(hardwareOnly = false): Promise<Opened> {
       maxComputeInvocationsPerWorkgroup: limits.maxComputeInvocationsPerWorkgroup,
     },
   });
-  return { ...found, device };
+  return { adapter, device };
 }

@@ -6,7 +6,7 @@ import type { Capacity } from '../chunk.js';
 import { tableWords, WORD_BYTES } from '../layout.js';
 import { Pool } from '../pool.js';
 import { judgeOn, type Device, type TrayOptions } from '../tray.js';
-import { describeAdapter, type Found } from './adapter.js';
+import { describeAdapter } from './adapter.js';
 import { openDevice } from './device.js';
 import { Pipelines } from './pipelines.js';
 import { mostWords, Staging } from './staging.js';
@@ -26,8 +26,8 @@ export interface GpuOptions extends TrayOptions {
 
 /** The GPU alone: a call that fails, rejects. `openBackend` adds the self-test and the fallback. */
 export async function openGpu(options: GpuOptions = {}): Promise<GpuBackend> {
-  const { device, ...found } = await openDevice(options.hardwareOnly);
-  return new GpuBackend(found, device, options);
+  const { adapter, device } = await openDevice(options.hardwareOnly);
+  return new GpuBackend(adapter, device, options);
 }
 
 export class GpuBackend implements Backend {
@@ -36,16 +36,14 @@ export class GpuBackend implements Backend {
   readonly software: boolean;
   private readonly calls = new Calls();
   private readonly current: Device<Staging>;
-  private dawn?: GPU;
   private closing?: Promise<void>;
   private loss?: string;
 
   constructor(
-    { dawn, adapter }: Found,
+    adapter: GPUAdapter,
     readonly gpuDevice: GPUDevice,
     options: GpuOptions,
   ) {
-    this.dawn = dawn;
     this.device = describeAdapter(adapter);
     this.software = adapter.info.isFallbackAdapter;
     const { lanes = this.software ? LANES.software : LANES.hardware } = options;
@@ -76,7 +74,6 @@ export class GpuBackend implements Backend {
     return (this.closing ??= this.calls.settled().then(async () => {
       this.gpuDevice.destroy();
       await this.gpuDevice.lost;
-      this.dawn = undefined;
     }));
   }
 }

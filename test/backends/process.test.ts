@@ -51,6 +51,19 @@ describe('openBackend', () => {
     expect(stdout).toBe('gpu -1\n'.repeat(3));
   });
 
+  it('survives a collection just after the GPU is closed', async (context) => {
+    needs(context, gpuPresent, 'a WebGPU adapter');
+    const script = `
+      import { openGpu } from './backends/gpu/gpu.js';
+      for (let i = 0; i < 8; i++) {
+        const gpu = await openGpu();
+        await gpu.close();
+        gc();
+      }
+      console.log('alive');`;
+    expect(await node(script, {}, ['--expose-gc'])).toMatchObject({ stdout: 'alive\n' });
+  });
+
   it('refuses gpu in one line where there is no adapter', async (context) => {
     needs(context, canHideGpu, 'Vulkan as the only way to a GPU');
     const script = `await openBackend('gpu', console.log).catch((error) => console.log(String(error)));`;

@@ -21,6 +21,7 @@ let users = 0;
 
 export class Program {
   readonly device: GPUDevice;
+  readonly software: boolean;
   readonly bindings: GPUBindGroupLayout;
   /** The self-test of each finder that has been asked for. */
   readonly trials = new Map<Finder, Promise<void>>();
@@ -28,10 +29,11 @@ export class Program {
   private loss?: string;
 
   private constructor(
-    private opened: Opened | undefined,
+    { adapter, device }: Opened,
     private readonly module: GPUShaderModule,
   ) {
-    this.device = opened!.device;
+    this.device = device;
+    this.software = adapter.info.isFallbackAdapter;
     this.bindings = this.device.createBindGroupLayout({
       entries: BUFFERS.map((name, binding) => ({
         binding,
@@ -65,10 +67,6 @@ export class Program {
     }
   }
 
-  get software(): boolean {
-    return this.opened!.adapter.info.isFallbackAdapter;
-  }
-
   /** Compiled when it is first needed. */
   pipeline(entryPoint: Pass): GPUComputePipeline {
     const { device, module, pipelines } = this;
@@ -95,6 +93,5 @@ export class Program {
     shared = undefined;
     this.device.destroy();
     await this.device.lost;
-    this.opened = undefined;
   }
 }
