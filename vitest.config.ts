@@ -20,7 +20,8 @@ const built = {
 /** These break devices, fake clocks or open libp2p nodes, so each file has a process to itself. */
 const ALONE = [
   'test/{backends,bench,library,net,viewer,world}/**/*.test.ts',
-  'test/sim/{libp2p,shards}.test.ts',
+  'test/sim/{baselines,libp2p,shards,world-server}.test.ts',
+  'test/cli/host.test.ts',
 ];
 
 export default defineConfig(({ mode }) => ({

@@ -1,7 +1,5 @@
-import { afterEach, expect, it, vi } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { patiently } from '../../backends/gpu/patience.js';
-
-afterEach(() => vi.restoreAllMocks());
 
 /** Polls as Dawn does, on a clock that only turns of the loop and sleeps move. */
 async function waitFor(doneMs, turnMs) {

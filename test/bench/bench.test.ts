@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DOMParser } from 'linkedom';
-import { afterEach, describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { openJs } from '../../backends/js/js.js';
 import { SIMD_THREADS } from '../../backends/open.js';
 import { openSimd } from '../../backends/simd/simd.js';
@@ -22,8 +22,6 @@ import { needs } from '../support/needs.js';
 const gpuPresent = await hasGpu();
 const positive = expect.toSatisfy((value) => value > 0);
 const fleet = new Fleet();
-
-afterEach(() => vi.restoreAllMocks());
 
 describe('the command', () => {
   it('times every kernel on every backend, and writes its plots', async () => {

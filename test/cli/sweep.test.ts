@@ -29,8 +29,8 @@ const grid = [
   '3',
 ];
 // Starting a worker takes longer than these runs do.
-const sweep = (out, more = []) =>
-  scrutineer(['sweep', file, ...grid, '--workers', '1', '--out', join(scratch, out), ...more]);
+const sweep = (out, more = [], workers = '1') =>
+  scrutineer(['sweep', file, ...grid, '--workers', workers, '--out', join(scratch, out), ...more]);
 const read = (...path) => readFileSync(join(scratch, ...path), 'utf8');
 const rowsOf = (...path) => Papa.parse(read(...path), { header: true, skipEmptyLines: true }).data;
 const tables = (out) => ['sweep.csv', 'runs.csv', 'sweep.json'].map((name) => read(out, name));
@@ -39,7 +39,7 @@ beforeAll(async () => expect(await sweep('one')).toMatchObject({ code: 0 }));
 
 describe('sweep', () => {
   it('gives the same files on any number of workers', async () => {
-    await sweep('three', ['--workers', '3']);
+    await sweep('three', [], '3');
     expect(tables('three')).toEqual(tables('one'));
   });
 

@@ -1,4 +1,4 @@
-import { afterEach, describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { honestAuthor } from '../../peer/author.js';
 import { Journal } from '../../peer/journal.js';
 import { Peer } from '../../peer/peer.js';
@@ -12,8 +12,6 @@ import { intercept } from '../../sim/adversaries/intercept.js';
 import { verifyEvidence, verifyProof } from '../../sim/proof-file.js';
 import { convicted, run, scenarioOf, stage, withRole } from '../support/matches.js';
 import { table } from '../support/table.js';
-
-afterEach(() => vi.restoreAllMocks());
 
 it.each([1, 7, 30, 40])('a cadence of %d has that many ticks a second', (rate) => {
   const cadence = new Cadence(40, rate);

@@ -1,4 +1,4 @@
-import { afterEach, describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { openBackend } from '../../backends/open.js';
 import { Inbox } from '../../peer/inbox.js';
 import { Journal } from '../../peer/journal.js';
@@ -13,7 +13,6 @@ import { soakOnce } from '../../soak/soak.js';
 
 const backend = await openBackend('simd', console.warn);
 const seeds = (count) => Array.from({ length: count }, (_, i) => i + 1);
-afterEach(() => vi.restoreAllMocks());
 
 it('a slice of the soak breaks no promise', async () => {
   let convictions = 0;

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import fc from 'fast-check';
-import { afterAll, vi } from 'vitest';
+import { afterEach, vi } from 'vitest';
 
 // Files may share a process: each gets its own helpers and scratch folder, and leaves no spy behind.
 vi.resetModules();
-afterAll(() => void vi.restoreAllMocks());
+afterEach(() => void vi.restoreAllMocks());
 
 fc.configureGlobal({ seed: 2009 });
 
