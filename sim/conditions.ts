@@ -1,8 +1,8 @@
 import type { Conditions, Outage } from '../net/links.js';
 import { poolsOf } from '../protocol/pools.js';
-import { readLatencies } from '../trace/latencies.js';
 import type { Cast } from './cast.js';
 import { serverOutage, spanOf } from './faults.js';
+import { latencyTable } from './scenario/latency.js';
 import { nearSeatsOf, regionNamed } from './scenario/near-seats.js';
 import type { Scenario } from './scenario/schema.js';
 
@@ -25,13 +25,13 @@ export function conditionsOf(
   const latencyMs =
     typeof latency === 'number'
       ? () => 1000 * latency
-      : byRegion(readLatencies(latency).ms, regionsOf(scenario), served);
+      : byRegion(latencyTable(scenario.network)!.ms, regionsOf(scenario), served);
   return { latencyMs, jitterMs: 1000 * jitter, loss, duplicates, reordering, outages };
 }
 
 /** Peers are dealt to the regions in turn. */
-export function regionsOf({ peers, network: { latency } }: Scenario): number[] {
-  const regions = typeof latency === 'number' ? 1 : readLatencies(latency).ms.length;
+export function regionsOf({ peers, network }: Scenario): number[] {
+  const regions = latencyTable(network)?.ms.length ?? 1;
   return Array.from({ length: peers }, (_, peer) => peer % regions);
 }
 
@@ -40,9 +40,10 @@ export function regionsOf({ peers, network: { latency } }: Scenario): number[] {
  * that share the region's pool of seats count as nearer than any that do not.
  */
 export function gathered(scenario: Scenario, order: readonly number[], count: number): number[] {
-  const { latency, colluder_region: name } = scenario.network;
-  if (name === undefined || typeof latency === 'number') return [...order];
-  const { regions, ms } = readLatencies(latency);
+  const { colluder_region: name } = scenario.network;
+  const table = name === undefined ? undefined : latencyTable(scenario.network);
+  if (name === undefined || !table) return [...order];
+  const { regions, ms } = table;
   const den = regionNamed(name, regions);
   const homes = regionsOf(scenario);
   const pools = poolsOf(

@@ -57,6 +57,8 @@ export const DESCRIPTIONS: Partial<Record<string, string>> = {
   network: 'What carries the packets, and how well.',
   'network.transport': 'Real sockets on the wall clock, or a fast and repeatable simulation.',
   'network.latency': 'One way, for each hop. Or the path of a region-by-region table.',
+  'network.latency_kind':
+    'What the table holds. Round trips are halved. By default as the table says, or else one-way.',
   'network.colluder_region': 'A region of the table, from which cheaters and liars are cast first.',
   'network.jitter': 'Each packet takes up to this much longer.',
   'network.loss': 'The share of packets lost on each hop.',

@@ -4,9 +4,9 @@ import { LIMITS } from '../../protocol/limits.js';
 import { corruptChance } from '../../protocol/odds.js';
 import { leastPool } from '../../protocol/pools.js';
 import { folded } from '../../trace/input.js';
-import { readLatencies } from '../../trace/latencies.js';
 import { count } from './adversaries.js';
 import { formOf } from './form.js';
+import { latencyTable } from './latency.js';
 import type { Scenario } from './schema.js';
 import type { Source } from './source.js';
 import { unknown } from './suggest.js';
@@ -25,8 +25,8 @@ export const nearSeats = taking({ const: 'off' }, formOf(terms))
 
 /** As the charter holds them, with round trips in whole µs. */
 export function nearSeatsOf({ referees, network }: Scenario): NearSeats | undefined {
-  if (!referees.near_seats || typeof network.latency !== 'string') return undefined;
-  const { ms } = readLatencies(network.latency);
+  const ms = referees.near_seats && latencyTable(network)?.ms;
+  if (!referees.near_seats || !ms) return undefined;
   const regions = ms.map((row, a) => ({
     roundTrips: row.slice(0, a + 1).map((out, b) => Math.round(1000 * (out + ms[b][a]))),
   }));
@@ -39,19 +39,19 @@ export function regionNamed(name: string, regions: readonly string[]): number {
 }
 
 export function checkColluderRegion({ network }: Scenario, source: Source): void {
-  const { latency, colluder_region: name } = network;
+  const { colluder_region: name } = network;
   if (name === undefined) return;
   const path = ['network', 'colluder_region'];
-  if (typeof latency !== 'string') throw source.error(path, NEEDS_TABLE);
-  const { regions } = readLatencies(latency);
+  const regions = latencyTable(network)?.regions;
+  if (!regions) throw source.error(path, NEEDS_TABLE);
   if (regionNamed(name, regions) < 0) throw source.error(path, unknown('region', name, regions));
 }
 
 export function checkNearSeats({ peers, network, referees }: Scenario, source: Source): void {
   const { seats, near_seats: near } = referees;
   if (!near) return;
-  if (typeof network.latency !== 'string') throw source.error(PATH, NEEDS_TABLE);
-  const { regions } = readLatencies(network.latency);
+  const regions = latencyTable(network)?.regions;
+  if (!regions) throw source.error(PATH, NEEDS_TABLE);
   if (regions.length > LIMITS.regions) {
     throw source.error(
       PATH,

@@ -7,6 +7,7 @@ import { parseExpectation } from '../expect.js';
 import type { Count } from './adversaries.js';
 import { checkHumans } from './humans.js';
 import { resolveKernels } from './kernels.js';
+import { resolveLatency } from './latency.js';
 import { checkColluderRegion, checkNearSeats } from './near-seats.js';
 import type { Parsed, Scenario } from './schema.js';
 import { checkSectors, withSectorDefaults } from './sectors.js';
@@ -66,7 +67,7 @@ export function resolveScenario(
     tracks,
     network: {
       ...network,
-      latency: typeof network.latency === 'string' ? table(network.latency) : network.latency,
+      ...resolveLatency(network, source, table),
       time_scale,
       faults: network.faults.map(counted),
     },

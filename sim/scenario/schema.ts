@@ -4,7 +4,7 @@ import { KERNEL_NAMES } from '../../kernels/registry.js';
 import { RANGES } from '../../physics/limits.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { quoted } from '../../trace/input.js';
-import { MAX_LATENCY_MS } from '../../trace/latencies.js';
+import { LATENCY_KINDS, MAX_LATENCY_MS } from '../../trace/latencies.js';
 import {
   cheater,
   corruptReferee,
@@ -158,6 +158,7 @@ export const schema = section({
   network: section({
     transport: choice('transport', ['libp2p', 'virtual']).default('libp2p'),
     latency: latency.default(0),
+    latency_kind: choice('kind of latency', LATENCY_KINDS).optional(),
     colluder_region: text.optional(),
     jitter: quantity(TIME, delay).default(0),
     loss: share.default(0),

@@ -12,8 +12,8 @@ export type { Override };
 /** A scenario's text with its overrides: the data, and where each piece of it came from. */
 export class Source {
   readonly data: unknown;
-  /** What was assumed in reading the file, for the user to see. */
-  readonly notes: readonly string[];
+  /** What was assumed in reading the file and those that it names, for the user to see. */
+  readonly notes: string[];
   private readonly draft: Draft;
   private readonly overrides: readonly Override[];
 
@@ -26,7 +26,7 @@ export class Source {
     this.draft = ini ? iniDraft(text, file, overrides) : yamlDraft(text, file);
     this.overrides = overrides.filter(({ key }) => !(ini && isIniKey(key)));
     this.data = this.overrides.reduce(withOverride, this.draft.data);
-    this.notes = this.draft.notes;
+    this.notes = [...this.draft.notes];
   }
 
   /** The error for the value at `path`, or with `atKey` for the key that names it. */

@@ -49,7 +49,7 @@ it.each(bundledScenarios())('%s, once resolved, loads again as itself', (name) =
 });
 
 it('finds files beside the scenario', () => {
-  scratchFile('40ms.csv', '');
+  scratchFile('40ms.csv', 'from,a\na,40\n');
   expect(
     loadScenario(scratchFile('s.yaml', 'network: { latency: 40ms.csv }')).scenario.network.latency,
   ).toBe(join(scratch, '40ms.csv'));

@@ -86,7 +86,7 @@ describe('a latency table', () => {
     ['a code fence', (csv) => `\`\`\`csv\n${csv}\`\`\``],
     ['rows in another order and case', () => ',east,west\nWEST,13,1\nEast,0,12.5'],
   ])('reads as %s', (_, save) => {
-    expect(read(save(text))).toEqual({
+    expect(read(save(text))).toMatchObject({
       regions: ['east', 'west'],
       ms: [
         [0, 12.5],
@@ -113,9 +113,63 @@ describe('a latency table', () => {
   it.each([
     [';a;b\na;0,5;1,234\nb;1.200,5;1\u00a0300', [0.5, 1.234, 1200.5, 1300]],
     [',a,b\na,0.5,1.234\nb,"1,200.5",0', [0.5, 1.234, 1200.5, 0]],
+    ['from/to,10,30\n10,,5\n30,6,', [0, 5, 6, 0]],
     [',1,2\n2,2,1\n1,1,2', [1, 2, 2, 1]],
     [',São,b\nSa\u0303o,1,2\nb,3,4', [1, 2, 3, 4]],
   ])('reads %j', (csv, ms) => expect(read(csv).ms.flat()).toEqual(ms));
+
+  const SQUARE = '0\t200\t150\t300\n200\t0\t20\t30\n150\t20\t0\t10\n300\t30\t10\t0\n';
+
+  it.each([
+    ['alone', SQUARE, '1234'],
+    ['below a title', `# measured in May\nOur sites\n${SQUARE}`, '1234'],
+    ['in a margin', SQUARE.replace(/^(?=.)/gm, '\t'), '1234'],
+    ['below a row of names', `a\tb\tc\td\n${SQUARE}`, 'abcd'],
+  ])('loses no region of a square of numbers %s', (_, csv, names) => {
+    const ms = SQUARE.trim()
+      .split('\n')
+      .map((line) => line.split('\t').map(Number));
+    expect(read(csv)).toMatchObject({ regions: [...names], ms });
+  });
+
+  const PAIRS =
+    'src,dst,ms\nOslo,Lima,210\nLima,Oslo,211\nOslo,Pune,150\nPune,Lima,331\nLima,Pune,330\n';
+  const CITIES =
+    'Average latency (ms),Oslo,Lima,Pune\nOslo,,210,150\nLima,211,,330\nPune,150,331,\n';
+
+  it.each([
+    ['a blank diagonal', CITIES, 1],
+    ['dashes on its diagonal', CITIES.replace(/,(?=[,\n])/g, ',–'), 1],
+    ['pairs, of which one has no way back', PAIRS, 1],
+    ['pairs with other columns', PAIRS.replace(/^(?=.)/gm, '7,').replace('7', 'probe'), 1],
+    ['round trips in its corner', CITIES.replace('Average latency', 'RTT'), 0.5],
+    ['pings in its title', `Ping times\n${CITIES}`, 0.5],
+    ['round trips in a comment', `# Measured round trips, ms\n${PAIRS}`, 0.5],
+    ['pairs of round trips', PAIRS.replace('ms', 'avg_rtt_ms'), 0.5],
+    ['one-way pairs, from pings', `# Half of each ping\n${PAIRS.replace('ms', 'oneWayMs')}`, 1],
+  ])('reads a table with %s', (_, csv, share) => {
+    const { regions, ms, kind } = read(csv);
+    expect(regions).toEqual(['Oslo', 'Lima', 'Pune']);
+    expect(ms.flat()).toEqual([0, 210, 150, 211, 0, 330, 150, 331, 0].map((one) => one * share));
+    expect(kind).toBe(share === 1 ? 'one-way' : 'round-trip');
+  });
+
+  it.each([
+    [SQUARE.replace('\t20\t0', '\tx\t0'), /:3:2: "x" is not a latency/],
+    [`${SQUARE}measured in May\n`, /:1:1: this row may hold names or latencies/],
+    [',20,30\n20,,10\n30,10,\n', /:1:1: this row may hold names or latencies/],
+    [SQUARE.replace('0', 'n/a'), /:1:1: this row may hold names or latencies/],
+    [SQUARE.replace('0', ''), /:1:1: this row may hold names or latencies/],
+    ['from,to,probe,ms\na,b,7,\n', /no column below this heading holds latencies/],
+    ['1,2,10\n1,3,20\n2,3,30\n', /:2:2: .* not the least in its row/],
+    [PAIRS.replace('Oslo,Pune,150\n', ''), /no row joins "Oslo" and "Pune"/],
+    [`${PAIRS}oslo,Lima,9\n`, /:7:1: this pair has a row already/],
+    [PAIRS.replace('210', '210,5'), /:2:4: .* decimal comma/],
+    [PAIRS.replace('ms', 'rtt_us'), /:1:3: "rtt_us" names another unit/],
+    ['from,to,min_ms,max_ms\na,b,1,2\n', /any of "min_ms", "max_ms"/],
+    [CITIES.replace('Average latency', 'RTT/2'), /set network.latency_kind/],
+    [`One way, from pings\n${CITIES}`, /set network.latency_kind/],
+  ])('does not guess at %j', (csv, message) => expect(() => read(csv)).toThrow(message));
 
   it('keeps the direction of measured latencies', (context) => {
     const { regions, ms } = readLatencies(outsideData(context, 'aws-latencies.csv'));
