@@ -6,4 +6,6 @@ export interface Checked {
   tracks: { id: string; judgement: Judgement; profile?: Profile }[];
   assumptions: string[];
   warnings: string[];
+  /** Rows that may be movement, and were left out. */
+  unread: string[];
 }

@@ -1,8 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Backend, BackendChoice } from '../backends/backend.js';
 import { openBackend, openCpu } from '../backends/open.js';
-import { movementFilesAt, type MovementFile } from '../trace/folder.js';
-import { InputError } from '../trace/input.js';
+import { STRIDES_MS } from '../kernels/thrust.js';
+import { contentsAt, type MovementFile } from '../trace/folder.js';
+import { InputError, quoted } from '../trace/input.js';
 import { isRecording } from '../trace/recording/format.js';
 import type { ReadOptions } from '../trace/text/read.js';
 import type { Checked } from './checked.js';
@@ -31,8 +32,13 @@ export async function checkPaths(
   plot?: Plotter,
 ): Promise<CheckResult> {
   checkLimits(options);
-  const files = new Map(paths.flatMap(movementFilesAt).map((file) => [file.path, file]));
-  const docket = new Docket(options, files.size, plot);
+  const contents = paths.map((path) => contentsAt(path, options));
+  const found = contents.flatMap(({ files, strays }) => [...files, ...strays]);
+  const files = new Map(found.map((file) => [file.path, file]));
+  const skipped = [...new Set(contents.flatMap((one) => one.skipped))].filter(
+    (path) => !files.has(path),
+  );
+  const docket = new Docket(options, files.size, skipped, plot);
   try {
     for (const file of files.values()) {
       if (options.signal?.aborted) break;
@@ -51,6 +57,7 @@ class Docket {
   private readonly assumptions = new Map<string, string[]>();
   private readonly warnings: string[] = [];
   private readonly errors: string[] = [];
+  private readonly unjudged: string[] = [];
   private waiting: { file: MovementFile; trial: Trial }[] = [];
   private backend?: Backend;
   private done = 0;
@@ -58,20 +65,26 @@ class Docket {
   constructor(
     private readonly options: CheckOptions,
     private readonly total: number,
+    private readonly skipped: string[],
     private readonly plot?: Plotter,
   ) {}
 
   get result(): CheckResult {
-    const { tracks, warnings, errors } = this;
+    const { tracks, warnings, errors, unjudged, skipped } = this;
+    const interrupted = this.done < this.total;
+    const whole = !interrupted && errors.length + unjudged.length === 0;
     return {
       format: CHECK_FORMAT,
+      passed: whole && tracks.length > 0 && tracks.every(({ verdict }) => verdict === 'clean'),
       tracks,
       confusion: confusionOf(tracks),
       backend: this.backend?.name ?? null,
       assumptions: [...this.assumptions].map(([text, files]) => ({ text, files })),
       warnings,
       errors,
-      interrupted: this.done < this.total,
+      unjudged,
+      skipped,
+      interrupted,
     };
   }
 
@@ -141,12 +154,17 @@ class Docket {
     this.waiting = [];
   }
 
-  private enter({ path, label }: MovementFile, { tracks, assumptions, warnings }: Checked): void {
+  private enter({ path, label }: MovementFile, checked: Checked): void {
+    const { tracks, assumptions, warnings, unread } = checked;
     for (const { id, judgement, profile } of tracks) {
       const track = { file: path, id, ...judgement, label: label ?? null };
       this.tracks.push(track);
       if (profile) this.plot?.(track, profile);
+      if (track.verdict === 'unjudged' && (track.max_accel ?? track.max_speed) !== null)
+        this.unjudged.push(tooShort(track));
     }
+    if ((this.options.maxAccel ?? this.options.maxSpeed) !== undefined)
+      this.unjudged.push(...unread);
     for (const text of assumptions) {
       if (!this.assumptions.has(text)) this.assumptions.set(text, []);
       this.assumptions.get(text)!.push(path);
@@ -165,6 +183,12 @@ class Docket {
     this.done++;
     this.options.onProgress?.(this.done / this.total);
   }
+}
+
+function tooShort({ file, id, samples, max_accel: maxAccel }: TrackResult): string {
+  const [limit, needed] = maxAccel === null ? ['speed', 'two'] : ['acceleration', 'three'];
+  const has = samples === 1 ? '1 sample' : `${samples} samples`;
+  return `${file}: track ${quoted(id)} has ${has}, and to judge ${limit} takes ${needed} that are ${STRIDES_MS[0]} ms or more apart`;
 }
 
 const ON_CPU = 'text is judged by thrust on the CPU; --backend and --kernels are for recordings';

@@ -11,6 +11,8 @@
 // Every choice gives a true lower bound. Reweighted least squares only looks for the best one.
 import { add, dot, length, scale, type Vector } from '../physics/vector.js';
 
+/** An interval this many times the one before it is a gap. */
+export const GAP = 2.5;
 const STEPS = 24;
 const ROUNDS = 12;
 

@@ -21,8 +21,9 @@ export class Precision {
   paceError = 0;
   onCentimetres = true;
   onDecimetres = true;
+  /** The shortest interval so far. */
+  shortest = Infinity;
   private quantum = 0;
-  private shortest = Infinity;
   private uneven = false;
   private intervals = 0;
   private skips = 0;

@@ -15,6 +15,7 @@ import { Gauge } from './gauge.js';
 import { Profile } from './profile.js';
 import { judgementOf, rounded, type Measurement, type Violation } from './result.js';
 import type { CheckLimits } from './rules.js';
+import { judgeTicks } from './ticks.js';
 import { windowsOf, wordsHeldBy, type Window } from './windows.js';
 
 /** A call to the backend is made once its windows hold this much. */
@@ -23,6 +24,13 @@ const CALL_WORDS = 1 << 19;
 export interface RecordingOptions extends CheckLimits {
   /** Of the kernels that a recording allows, the ones to judge by. */
   kernels?: readonly KernelName[];
+}
+
+/** `index` is in a window. With no `detail`, the kernel explains it. */
+interface BadSample {
+  kernel: Kernel;
+  index: number;
+  detail?: string;
 }
 
 /** One recording, and how it is to be judged. Close it when done. */
@@ -36,6 +44,7 @@ export class Trial {
   private readonly ownRules: boolean;
   /** For each stride, or -1 where the recording is too short for it. */
   private readonly peaks: number[];
+  private closePeak = -1;
   private readonly profile?: Profile;
   private violation?: Violation;
   /** Kept until `conclude`, since the other recordings of a call go on. */
@@ -80,7 +89,12 @@ export class Trial {
   hear(window: Window, findings: readonly Finding[]): void {
     try {
       this.measure(window, findings[0]);
-      this.violation ??= this.violationIn(window, findings);
+      const found = this.firstBadIn(findings);
+      const jump = this.measureTicks(window, found !== undefined);
+      if (!this.violation && (jump ?? found)) {
+        const first = jump && jump.index < (found?.index ?? Infinity) ? jump : found!;
+        this.violation = this.violationAt(window, first);
+      }
       this.lastTickHeard = window.first + window.samples.length - 1;
     } catch (error) {
       this.keep(error);
@@ -91,10 +105,11 @@ export class Trial {
   conclude(): Checked {
     if (this.damage) throw this.damage;
     const { id, samples, hull } = this.recording.footer;
-    const { peaks, profile, violation } = this;
+    const { peaks, closePeak, profile, violation } = this;
     const accel: Measurement = {
       peaks,
-      needs: Math.max(...peaks),
+      closePeak,
+      needs: Math.max(...peaks, closePeak),
       limit: this.options.maxAccel ?? rounded(this.inSI(this.limits.engine), 3),
       violation,
     };
@@ -118,6 +133,7 @@ export class Trial {
           : changed,
       ],
       warnings: [],
+      unread: [],
     };
   }
 
@@ -126,23 +142,34 @@ export class Trial {
     this.damage ??= error;
   }
 
-  private violationIn(
-    { first, samples }: Window,
-    findings: readonly Finding[],
-  ): Violation | undefined {
-    const [found] = this.judges
+  private firstBadIn(findings: readonly Finding[]): BadSample | undefined {
+    return this.judges
       .map((kernel) => ({ kernel, index: findings[this.kernels.indexOf(kernel)].firstBad }))
       .filter(({ index }) => index !== CLEAN)
-      .sort((a, b) => a.index - b.index);
-    if (!found) return undefined;
-    const { kernel, index } = found;
+      .sort((a, b) => a.index - b.index)
+      .at(0);
+  }
+
+  /** `replay` and `reach` test every tick themselves, so a window that they pass is spared this. */
+  private measureTicks({ first, samples }: Window, faulty: boolean): BadSample | undefined {
+    const { judges } = this;
+    const covered = judges.includes(KERNELS.replay) || judges.includes(KERNELS.reach);
+    if (covered && !faulty) return undefined;
+    const { peak, jump } = judgeTicks(batchFrom(samples));
+    this.closePeak = Math.max(this.closePeak, peak);
+    if (!jump) return undefined;
+    this.profile?.add((first + jump.index) / this.limits.tickRate, 0, jump.accel);
+    return !covered && judges.includes(thrust) ? { kernel: thrust, ...jump } : undefined;
+  }
+
+  private violationAt({ first, samples }: Window, { kernel, index, detail }: BadSample): Violation {
     const tick = first + index;
     const when = { kernel: kernel.name, seconds: tick / this.limits.tickRate };
-    if ('planes' in samples) return { ...when, detail: kernel.explain(samples, index) };
+    if ('planes' in samples) return { ...when, detail: detail ?? kernel.explain(samples, index) };
     // Damage would read as cheating, so here, and only here, it is worth the time to look for it.
     const from = Math.max(0, tick - thrust.history(this.limits));
     const batch = { ...this.recording.read(from, tick + 1), limits: samples.limits };
-    return { ...when, detail: kernel.explain(batch, tick - from) };
+    return { ...when, detail: detail ?? kernel.explain(batch, tick - from) };
   }
 
   /** A window's own limits hold its pushes, which its strides take out. */

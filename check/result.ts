@@ -45,6 +45,8 @@ export interface Confusion {
 
 export interface CheckResult {
   format: typeof CHECK_FORMAT;
+  /** Everything was read and judged, and every track is clean. */
+  passed: boolean;
   tracks: TrackResult[];
   /** Null unless some track came from a `clean/` or a `cheat/` folder. */
   confusion: Confusion | null;
@@ -55,6 +57,10 @@ export interface CheckResult {
   warnings: string[];
   /** Why a file could not be read. None of its tracks is listed. */
   errors: string[];
+  /** What a limit should have judged and did not: tracks too short for it, and rows left out. */
+  unjudged: string[];
+  /** What in a folder was not read: files in which no movement is recognised, and hidden folders. */
+  skipped: string[];
   /** Stopped early: only files that were read to their end are listed. */
   interrupted: boolean;
 }
@@ -70,6 +76,8 @@ export interface Violation {
 export interface Measurement {
   /** For each stride; -1 where the track is too short for it. */
   peaks: ArrayLike<number>;
+  /** Among samples less than a stride apart. It can show a violation, but not that there is none. */
+  closePeak: number;
   needs: number;
   limit?: number;
   violation?: Violation;
@@ -83,6 +91,8 @@ export function judgementOf(
 ): Judgement {
   const peakOf = (one?: Measurement): number =>
     one ? Math.max(-1, one.peaks[0], one.peaks[1], one.peaks[2]) : -1;
+  const overall = (one?: Measurement): number | null =>
+    one && (peakOf(one) >= 0 || one.violation) ? shown(Math.max(peakOf(one), one.closePeak)) : null;
   const limited = [accel, speed].filter((one) => one?.limit !== undefined);
   const first = [accel.violation, speed?.violation]
     .filter((violation) => violation !== undefined)
@@ -99,11 +109,11 @@ export function judgementOf(
     kernel: first?.kernel ?? null,
     first_violation_s: first ? rounded(first.seconds, 6) : null,
     detail: first?.detail ?? null,
-    peak_accel: shown(peakOf(accel)),
+    peak_accel: overall(accel),
     peak_accel_by_stride: Object.fromEntries(
       STRIDES_MS.map((ms, stride) => [`${ms}ms`, shown(accel.peaks[stride])]),
     ),
-    peak_speed: shown(peakOf(speed)),
+    peak_speed: overall(speed),
     needs_accel: needs(accel),
     needs_speed: needs(speed),
     max_accel: accel.limit ?? null,

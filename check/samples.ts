@@ -16,7 +16,7 @@ export interface TimedPosition {
 
 /**
  * Judges one mover's positions, as `scrutineer check` does a text file's. They may be spaced in any
- * way, but must be in order of time; of two with one stamp, the first stands. Throws an InputError.
+ * way, but must be in order of time. Throws an InputError.
  */
 export function checkSamples(
   samples: Iterable<TimedPosition>,
@@ -44,7 +44,8 @@ export function checkSamples(
       throw refusal(`it is more than ${MAX_METRES.toExponential()} m from the origin`);
     gauge ??= new Gauge(limits, limits.gravity ?? (flat ? ZERO : EARTH.z));
     if (t > last) gauge.add(t - first.t, x, y, z);
+    else gauge.repeat(x, y, z);
     last = t;
   }
-  return (gauge ?? new Gauge(limits, ZERO)).judgement;
+  return (gauge ?? new Gauge(limits, ZERO)).conclude();
 }

@@ -15,7 +15,7 @@ export async function checkText(
 ): Promise<Checked> {
   const gauges: { id: string; gauge: Gauge }[] = [];
   const assumed = new Set<string>();
-  const { assumptions, warnings } = await readTracks(path, options, ({ id, flat }) => {
+  const { assumptions, warnings, unread } = await readTracks(path, options, ({ id, flat }) => {
     if (!options.gravity) assumed.add(flat ? 'it is in 2D, with no gravity' : UPRIGHT);
     const gravity = options.gravity ?? (flat ? ZERO : EARTH.z);
     const gauge = new Gauge(options, gravity, profiled ? new Profile() : undefined);
@@ -25,6 +25,11 @@ export async function checkText(
   if (gauges.length === 0 && !options.signal?.aborted)
     throw new InputError({ source: path }, 'this file holds no sample');
 
+  const tracks = gauges.map(({ id, gauge }) => ({
+    id,
+    judgement: gauge.conclude(),
+    profile: gauge.profile,
+  }));
   for (const { gauge } of gauges) {
     const { tolerance, clockError, onCentimetres } = gauge.precision;
     if (options.tolerance === undefined) {
@@ -33,7 +38,10 @@ export async function checkText(
     }
     if (clockError >= 5e-5) assumed.add(`times are rounded to ${millis(2 * clockError)} ms`);
   }
-  const coarse = gauges.some(({ gauge }) => gauge.precision.onDecimetres && gauge.accel.violation);
+  const coarse = gauges.some(
+    ({ gauge: { precision, accel } }) =>
+      precision.onDecimetres && accel.violation && accel.excuse <= MOST_COARSE_M,
+  );
   if (coarse && options.tolerance === undefined) {
     warnings.push(
       `${path}: a track's positions are all whole decimetres; if they were rounded, that alone can read as a violation, so give --tolerance`,
@@ -41,23 +49,28 @@ export async function checkText(
   }
   const slight = gauges.map(({ gauge }) => gauge).filter(mayBeRounding);
   if (slight.length > 0 && !coarse && options.tolerance === undefined) {
-    const mm = Math.ceil(1000 * Math.max(...slight.map(({ excuse }) => excuse)));
+    const mm = Math.ceil(1000 * Math.max(...slight.map(({ accel }) => accel.excuse)));
     warnings.push(
       `${path}: errors of ${mm} mm in position would explain the acceleration of ${slight.length} of its tracks; if numbers were rounded, as to six digits or 32-bit floats, give --tolerance ${mm}mm`,
     );
   }
   return {
-    tracks: gauges.map(({ id, gauge: { judgement, profile } }) => ({ id, judgement, profile })),
+    tracks,
     assumptions: [...assumptions, ...assumed],
     warnings,
+    unread,
   };
 }
 
 /** A larger error is seldom an accident of how a log was written. */
 const MOST_ROUNDING_M = 0.06;
 
+/** Not even rounding to whole metres explains more. */
+const MOST_COARSE_M = 1;
+
 /** Noise shows at the short strides only, and a thrust that lasts shows at the longest too. */
-function mayBeRounding({ accel, excuse, leaps }: Gauge): boolean {
+function mayBeRounding({ accel, leaps }: Gauge): boolean {
+  const { excuse } = accel;
   const lasting = accel.peaks.at(-1)! > (accel.limit ?? Infinity);
   return excuse > 0 && excuse <= MOST_ROUNDING_M && leaps.size === 0 && !lasting;
 }

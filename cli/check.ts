@@ -19,6 +19,7 @@ import { interruptible } from './interrupt.js';
 const MOST = 1e9;
 /** More kinds of assumption than this are only in the JSON. */
 const MOST_NOTES = 12;
+const MOST_SKIPPED = 5;
 
 interface Flags extends Omit<CheckOptions, 'signal' | 'onProgress'> {
   up?: keyof typeof EARTH;
@@ -87,11 +88,16 @@ async function check(paths: string[], { up, out, json, ...flags }: Flags): Promi
     return checkPaths(paths, options, folder?.plot.bind(folder));
   }).finally(() => bar.clear());
 
-  const { assumptions, warnings, errors, tracks } = result;
+  const { assumptions, warnings, errors, unjudged, skipped, tracks } = result;
   for (const { text, files } of assumptions.slice(0, MOST_NOTES))
     note(`${files.length === 1 ? files[0] : `${files.length} files`}: ${text}`);
   if (assumptions.length > MOST_NOTES) note('--json lists what else was assumed');
-  warnings.forEach(warn);
+  if (skipped.length > 0)
+    note(
+      `not read, being no movement that is recognised, or a hidden folder: ${firstOf(skipped, MOST_SKIPPED).join(', ')}`,
+    );
+  const said = new Set(unjudged);
+  warnings.filter((text) => !said.has(text)).forEach(warn);
   const nothingRead = tracks.length === 0 && errors.length > 0;
   try {
     if (!nothingRead) folder?.finish(result);
@@ -99,12 +105,19 @@ async function check(paths: string[], { up, out, json, ...flags }: Flags): Promi
     if (!nothingRead)
       process.stdout.write(json ? asJson(result) : drawCheck(result, colorsFor(process.stdout)));
     for (const error of errors) console.error(inert(error));
+    for (const text of firstOf(unjudged, MOST_NOTES)) console.error(`not judged: ${inert(text)}`);
   }
   if (out !== undefined && !nothingRead)
     console.error(`Wrote the verdicts and the plots to ${inert(out)}`);
   if (result.interrupted) process.exitCode = EXIT.interrupted;
   else if (errors.length > 0) process.exitCode = EXIT.badInput;
   else if (tracks.some(({ verdict }) => verdict === 'violation')) process.exitCode = EXIT.failed;
+  else if (unjudged.length > 0) process.exitCode = EXIT.badInput;
+}
+
+function firstOf(texts: string[], most: number): string[] {
+  const more = texts.length - most;
+  return more > 0 ? [...texts.slice(0, most), `and ${more} more, which --json lists`] : texts;
 }
 
 function amount(dimension: Dimension, min = 0, max = MOST): (text: string) => number {

@@ -22,7 +22,7 @@ export function drawCheck(result: CheckResult, colors: Colors): string {
       : []),
     ...details,
     ...(confusion && confusion.unjudged < tracks.length ? [drawConfusion(confusion, colors)] : []),
-    `${interrupted ? 'Stopped early. ' : ''}${conclusion(tracks)}\n`,
+    `${interrupted ? 'Stopped early. ' : ''}${conclusion(tracks)}${caveat(result)}\n`,
   ].join('\n');
 }
 
@@ -85,6 +85,10 @@ function drawConfusion(confusion: Confusion, colors: Colors): string {
     ['In clean/', `${count(falseAlarms)} false alarms`, `${count(cleared)} cleared`],
   ];
   return drawTable(['', 'Violation', 'Clean'], rows, colors);
+}
+
+function caveat({ errors, unjudged }: CheckResult): string {
+  return errors.length + unjudged.length > 0 ? ' Not everything could be judged.' : '';
 }
 
 function conclusion(tracks: readonly TrackResult[]): string {

@@ -2,7 +2,7 @@
 import type { z } from 'zod';
 import { RANGES } from '../../physics/limits.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { LABELS, movementFilesAt } from '../../trace/folder.js';
+import { contentsAt, LABELS } from '../../trace/folder.js';
 import { quoted } from '../../trace/input.js';
 import { isRecording } from '../../trace/recording/format.js';
 import { checkColumns, LENGTH_UNITS, TIME_UNITS } from '../../trace/text/read.js';
@@ -45,12 +45,20 @@ export function resolveTracks(
   if (files.length === 0) throw source.error(['tracks', 'files'], 'name at least one file');
   if (labels && labels.length !== files.length)
     throw source.error(['tracks', 'labels'], `give one for each of the ${files.length} files`);
-  const found = files.flatMap((name, i) =>
-    movementFilesAt(file(['tracks', 'files', i], name)).map(({ path, label }) => ({
+  const options = { columns: given.columns };
+  const found = files.flatMap((name, i) => {
+    const at = ['tracks', 'files', i];
+    const { files: named, strays } = contentsAt(file(at, name), options);
+    const notFlown = strays.map(
+      ({ path }) => `${path}: this is not flown unless tracks.files names it`,
+    );
+    if (named.length === 0) throw source.error(at, notFlown[0]);
+    source.notes.push(...notFlown);
+    return named.map(({ path, label }) => ({
       path,
       label: label ?? labels?.[i] ?? ('none' as const),
-    })),
-  );
+    }));
+  });
   if (found.length > LIMITS.peers) {
     throw source.error(
       ['tracks', 'files'],

@@ -305,6 +305,47 @@ describe('players', () => {
     ]);
   });
 
+  it.each([
+    ['negative', (id) => `"player":-${id}`, '-'],
+    ['nested', (id) => `"player": { "id" : ${id} }`, ''],
+    ['in a list', (id) => `"who":[1,2,3,${id}]`, '', 'id=who.3'],
+    ['with a point', (id) => `"player":${id}.0`, ''],
+    ['after a backslash', (id) => `"dir\\\\":${id}`, '', 'id=1'],
+    ['in text', (id) => `"player":"a\\":${id},"`, 'a":', undefined, ','],
+  ])('keeps long ids apart that are %s', async (_, key, before, columns?, after = '') => {
+    const ids = ['8446744073709551000', '8446744073709551001'];
+    const text = lines(4, (i) => `{${key(ids[i % 2])},"t":${i / 80},"x":0,"y":0}`);
+    const { tracks } = await read(text, { columns });
+    expect(tracks.map(({ id }) => id)).toEqual(ids.map((id) => before + id + after));
+  });
+
+  it.each([undefined, null, true, {}, { id: 1 }, [[1, 2, 3, 4]]])(
+    'refuses a player of %j',
+    async (player) => {
+      const record = (i) => ({ player: i === 10 ? player : 'null', t: i / 20, x: 0, y: 0 });
+      const text = lines(20, (i) => JSON.stringify(record(i)));
+      expect(await refusal(text)).toMatch(/:11:1: "player" is empty.*every row needs its player/);
+      expect((await read(text, { columns: 'id=none' })).tracks).toHaveLength(1);
+    },
+  );
+
+  it.each([
+    [null, /:1:1: "player" is empty/],
+    [undefined, /:301:1: "player" is missing from the first records/],
+  ])('refuses a player who is %j in all the first records', async (early, message) => {
+    const record = (i) => ({ player: i < 300 ? early : 'ann', t: i / 20, x: 0, y: 0 });
+    expect(await refusal(lines(301, (i) => JSON.stringify(record(i))))).toMatch(message);
+  });
+
+  it.each(['t', 'x', 'y', 'z'])('refuses a %s that is null or no number', async (key) => {
+    for (const value of [null, true, [], {}]) {
+      const record = (i) => ({ t: i / 20, x: 0, y: 0, z: 0, ...(i === 2 && { [key]: value }) });
+      expect(await refusal(lines(5, (i) => JSON.stringify(record(i))))).toMatch(
+        new RegExp(`:3:1: .* in "${key}" is not a number`),
+      );
+    }
+  });
+
   it('tells an id of 3,000 players from a row number', async () => {
     const { tracks } = await read(
       `id,t,x,y\n${lines(9000, (i) => `${i % 3000},${Math.floor(i / 3000) / 40},0,0`)}`,

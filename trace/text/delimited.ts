@@ -1,20 +1,34 @@
 import { InputError } from '../input.js';
 import { MAX_LINE_BYTES, type Block } from './blocks.js';
 import { GridParser, parseAny } from './cells.js';
-import { findDialect, headings, singleSpaced, type Dialect } from './dialect.js';
+import {
+  countValues,
+  findDialect,
+  headings,
+  isValue,
+  singleSpaced,
+  type Dialect,
+} from './dialect.js';
 import { meaningOf } from './names.js';
 import { isNumber } from './numbers.js';
-import type { Choices } from './options.js';
+import { warnUnread, type Choices, type Job } from './options.js';
 import type { Batch, Table } from './table.js';
 
 /** CSV, TSV and space-separated text. `head` is the text of the first of `blocks`. */
 export function readDelimited(
-  source: string,
+  job: Job,
   head: string,
   blocks: Iterable<Block>,
   choices: Choices,
 ): Table {
+  const { source } = job;
   const dialect = findDialect(source, head, choices);
+  if (dialect.rowAbove !== undefined)
+    warnUnread(
+      job,
+      'this row is above the heading, and was left out; move it below',
+      dialect.rowAbove,
+    );
   return { ...dialect, batches: batches(source, blocks, dialect) };
 }
 
@@ -30,6 +44,7 @@ function* batches(source: string, blocks: Iterable<Block>, dialect: Dialect): Ge
     let text = unfinished === undefined ? withoutLines(block.text, start) : unfinished + block.text;
     const hasComments = text.includes('#');
     if (hasComments) refuseNewOrder(source, text, line, dialect);
+    if (hasComments && spaced) refuseHashedName(source, text, line, dialect);
     let cells = spaced && (hasComments || text.includes('\t')) ? undefined : grid.parse(text);
     if (!cells && spaced) cells = grid.parse((text = singleSpaced(text)));
 
@@ -94,16 +109,35 @@ function mayBeFiller(cells: string[], { names }: Dialect): boolean {
 }
 
 /** A blank row, a comment, or the heading again. */
-function isFiller(cells: string[], { names, width }: Dialect): boolean {
+function isFiller(cells: string[], dialect: Dialect): boolean {
+  const { names, width } = dialect;
   const first = cells[0].trim();
   if (first === '' && cells.every((cell) => /^[\s\p{Cc}]*$/u.test(cell))) return true;
   if (/^(#|%|\/\/)/.test(first)) {
+    if (isNamedRow(cells, dialect)) return false;
     // A player may be called #7, and a spreadsheet writes its errors as #N/A.
     const isPlayer = /^\S\S/.test(first) && meaningOf(names?.[0] ?? '').role === 'id';
     const isFault = /^#(N\/A|[A-Z/0]+[!?]|#{3,})$/.test(first);
     return !((isPlayer || isFault) && cells.length === width && cells.some(isNumber));
   }
   return names?.every((name, i) => name.toLowerCase() === cells[i]?.trim().toLowerCase()) ?? false;
+}
+
+/** Where rows begin with a name, a name may begin as a comment does. */
+function isNamedRow(cells: string[], { names, width, firstRows }: Dialect): boolean {
+  if (cells.length !== width || countValues(cells.slice(1)) < 3) return false;
+  return meaningOf(names?.[0] ?? '').role === 'id' || !isValue(firstRows[0][0]);
+}
+
+/** Between spaces `#` always starts a comment, which would hide all of a player called #7. */
+function refuseHashedName(source: string, text: string, line: number, dialect: Dialect): void {
+  for (const { 0: comment, index } of text.matchAll(/^[ \t]*#\S.*/gm)) {
+    if (!isNamedRow(comment.trim().split(/\s+/), dialect)) continue;
+    throw new InputError(
+      { source, line: line + countLineEnds([text.slice(0, index)]) },
+      'this may be a comment, or a row whose name begins with #; delete it, or put commas between the cells',
+    );
+  }
 }
 
 /** Joined files may each have a heading in a comment, which must not be passed over if it differs. */

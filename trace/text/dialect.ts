@@ -7,7 +7,11 @@ import { unitNamed, type Choices } from './options.js';
 import type { Table } from './table.js';
 
 /** How a delimited file is laid out, and the index of the line where its rows begin. */
-export type Dialect = Omit<Table, 'batches'> & { start: number };
+export type Dialect = Omit<Table, 'batches'> & {
+  start: number;
+  /** The line of a row above the heading that is laid out as a sample. */
+  rowAbove?: number;
+};
 
 const SEPARATORS = ['\t', ';', ',', '|', ' '];
 const LINES_TO_LOOK_AT = 40;
@@ -40,8 +44,8 @@ export function headings(line: string, separator: string): string[] {
   return names.map(bare);
 }
 
-const isValue = (cell: string): boolean => isNumber(cell) || isDate(cell);
-const countValues = (cells: string[]): number => cells.filter(isValue).length;
+export const isValue = (cell: string): boolean => isNumber(cell) || isDate(cell);
+export const countValues = (cells: string[]): number => cells.filter(isValue).length;
 const filledWidth = (cells: string[]): number => cells.findLastIndex((c) => c.trim() !== '') + 1;
 
 /** The file's first lines. Its lists hold indexes of `lines`. */
@@ -94,7 +98,12 @@ export function findDialect(source: string, text: string, choices: Choices): Dia
       width = names.length;
   } else if (names && separator !== ' ') width = Math.min(width, names.length);
   const tum = head.tum && (!names || meaningOf(names[0]).role === 't');
-  return { names, line, width, separator, tum, firstRows, start };
+  const shapeOf = (cells: string[]): string => cells.map(isValue).join();
+  const above = data.find(
+    (i) => i < line - 1 && shapeOf(head.cellsAt(i)) === shapeOf(firstRows[0]),
+  );
+  const rowAbove = above === undefined ? undefined : above + 1;
+  return { names, line, width, separator, tum, firstRows, start, rowAbove };
 }
 
 function lookAt(text: string): Head {

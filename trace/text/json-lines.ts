@@ -1,22 +1,25 @@
-import { InputError } from '../input.js';
+import { InputError, quoted } from '../input.js';
 import type { Block } from './blocks.js';
-import { meaningOf } from './names.js';
-import { warn, type Job } from './options.js';
+import { cellAt, collectPaths, MAX_KEYS, parseRecord, valueAt } from './json-record.js';
+import { isNamed, meaningOf, type Meaning } from './names.js';
+import { CUT_OFF, nameOf, NO_PLAYER, warn, warnUnread } from './options.js';
+import type { Choices, Job, Role } from './options.js';
 import type { Batch, Table } from './table.js';
 
-const MAX_DEPTH = 6;
-const MAX_KEYS = 500;
 const RECORDS_TO_LOOK_AT = 200;
 const LAYOUT = 'JSON Lines has one object on each line, with no commas between them';
-/** Nanosecond stamps and 64-bit ids, which `JSON.parse` would round. */
-const LONG_INTEGER = /(?<!\\)("\s*:\s*)(\d{16,})(?=\s*[,}])/g;
 
 export function isJson(head: string): boolean {
   return /^(\s*(#|\/\/).*\n)*\s*(\{\s*["}]|\[\s*[[{\d])/.test(head.slice(0, 4096));
 }
 
 /** One object a line. Nested keys become columns such as `pos.x`. */
-export function readJsonLines(job: Job, head: string, blocks: Iterable<Block>): Table {
+export function readJsonLines(
+  job: Job,
+  head: string,
+  blocks: Iterable<Block>,
+  choices: Choices,
+): Table {
   const lines = head.split('\n', RECORDS_TO_LOOK_AT);
   const records = lines.map(parseRecord).filter((record) => record !== undefined);
   const paths = new Map<string, string[]>();
@@ -31,7 +34,7 @@ export function readJsonLines(job: Job, head: string, blocks: Iterable<Block>): 
     separator: '',
     tum: false,
     firstRows: records.map((record) => routes.map((path) => cellAt(record, path))),
-    batches: batches(job, blocks, names, routes),
+    batches: batches(job, blocks, names, routes, choices),
   };
 }
 
@@ -40,10 +43,15 @@ function* batches(
   blocks: Iterable<Block>,
   names: string[],
   paths: string[][],
+  choices: Choices,
 ): Generator<Batch> {
-  const axes = names.flatMap((name, i) => (/^[xyz]$/.test(meaningOf(name).role ?? '') ? i : []));
+  const axes = (['x', 'y', 'z'] as const).flatMap((axis) => columnsFor(axis, names, choices));
+  const players = columnsFor('id', names, choices);
+  const mayGainPlayer = players.length === 0 && !choices.roles.id;
+  const meaning = cachedMeanings();
   const late = unseenAxes(names, paths);
   const others = { count: 0, line: 0 };
+  const strange = { count: 0, line: 0, name: '' };
   let line = 0;
   for (const { text, last } of blocks) {
     const batch: Batch = { rows: [], lines: [], last, open: false };
@@ -55,7 +63,14 @@ function* batches(
       if (record) {
         const cells = paths.map((path) => cellAt(record, path));
         if (axes.length > 0 && axes.every((axis) => cells[axis] === '')) {
-          if (others.count++ === 0) others.line = line;
+          const keys = new Map<string, string[]>();
+          collectPaths(record, [], '', keys);
+          const name = [...keys.keys()].find(
+            (key) => meaning(key).role === 'x' && !names.includes(key),
+          );
+          if (name === undefined) {
+            if (others.count++ === 0) others.line = line;
+          } else if (strange.count++ === 0) Object.assign(strange, { line, name });
           continue;
         }
         const extra = late.find((path) => cellAt(record, path) !== '');
@@ -65,6 +80,9 @@ function* batches(
             `"${extra.join('.')}" is missing from the first records; give every record all its coordinates, even those that are 0`,
           );
         }
+        for (const player of players)
+          if (!isName(valueAt(record, paths[player]))) cells[player] = '';
+        if (mayGainPlayer) refuseUnseenPlayer(job, record, line, meaning);
         batch.rows.push(cells);
         batch.lines.push(line);
       } else if (isFiller(json)) continue;
@@ -74,7 +92,7 @@ function* batches(
         !/NaN|Infinity|},$/.test(json) &&
         !text.endsWith('\n')
       )
-        warn(job, 'the last line is cut off, and was left out', line);
+        warnUnread(job, CUT_OFF, line);
       else throw notAnObject(job, json, line);
     }
     if (last && others.count > 0)
@@ -83,7 +101,56 @@ function* batches(
         `records with no position were left out: ${others.count}, from here on`,
         others.line,
       );
+    if (last && strange.count > 0) {
+      const problem = `records with a position under ${quoted(strange.name)}, which the first records lack, were left out: ${strange.count}, from here on; put each layout in a file of its own`;
+      warnUnread(job, problem, strange.line);
+    }
     yield batch;
+  }
+}
+
+/** The columns that may be taken for a role, by their names or by the user's choice. */
+function columnsFor(role: Role, names: string[], { roles }: Choices): number[] {
+  const chosen = roles[role]?.column;
+  return names.flatMap((name, i) => {
+    if (chosen === undefined) return meaningOf(name).role === role ? i : [];
+    return name === chosen || isNamed(name, chosen) || Number(chosen) === i + 1 ? i : [];
+  });
+}
+
+/** `meaningOf` is too slow to call for every key of every record. */
+function cachedMeanings(): (name: string) => Meaning {
+  const known = new Map<string, Meaning>();
+  return (name) => {
+    if (known.size > MAX_KEYS) known.clear();
+    if (!known.has(name)) known.set(name, meaningOf(name));
+    return known.get(name)!;
+  };
+}
+
+function isName(value: unknown): boolean {
+  return typeof value === 'string' || typeof value === 'number';
+}
+
+/** A player's key that is null or missing in all the first records has no column. */
+function refuseUnseenPlayer(
+  job: Job,
+  record: object,
+  line: number,
+  meaning: (name: string) => Meaning,
+): void {
+  for (const key in record) {
+    const { role, rank } = meaning(key);
+    // A bare `id` or `name` may be anything's, and an object may hold the position.
+    if (role !== 'id' || rank > 1) continue;
+    const value = valueAt(record, [key]);
+    if (value !== null && !isName(value)) continue;
+    const problem =
+      value === null ? NO_PLAYER : 'is missing from the first records; every row needs its player';
+    throw new InputError(
+      { source: job.source, line },
+      `${quoted(key)} ${problem}, or say ${nameOf(job.options, 'columns')} id=none for one track`,
+    );
   }
 }
 
@@ -102,46 +169,9 @@ function isFiller(line: string): boolean {
   return /^\s*($|#|\/\/)/.test(line);
 }
 
-function parseRecord(line: string): object | undefined {
-  try {
-    const value: unknown = JSON.parse(line.trim().replace(LONG_INTEGER, '$1"$2"'));
-    return typeof value === 'object' && value !== null && !Array.isArray(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 function notAnObject({ source }: Job, text: string, line: number): InputError {
   const word = /[:,[]\s*(NaN|-?Infinity)\b/.exec(text)?.[1];
   const what = /^\s*\[/.test(text) ? 'this begins a JSON array' : 'this is not a JSON object';
   const problem = word ? `${word} is not a number in JSON` : `${what}; ${LAYOUT}`;
   return new InputError({ source, line }, problem);
-}
-
-function collectPaths(
-  value: unknown,
-  path: string[],
-  name: string,
-  paths: Map<string, string[]>,
-): void {
-  if (value === null || paths.size >= MAX_KEYS) return;
-  if (typeof value !== 'object') return void paths.set(name, path);
-  if (path.length >= MAX_DEPTH) return;
-  const isVector = Array.isArray(value) && value.length <= 3;
-  for (const [key, inner] of Object.entries(value)) {
-    const part = isVector ? 'xyz'[Number(key)] : key;
-    collectPaths(inner, [...path, key], name ? `${name}.${part}` : part, paths);
-  }
-}
-
-/** Empty for a key that is missing. */
-function cellAt(record: object, path: string[]): string {
-  let value: unknown = record;
-  for (const key of path) {
-    if (typeof value !== 'object' || value === null) break;
-    value = (value as Record<string, unknown>)[key];
-    if (value !== null && typeof value !== 'object' && key !== path.at(-1)) return 'null';
-  }
-  if (typeof value === 'string') return value;
-  return typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? '');
 }

@@ -1,21 +1,35 @@
+import { isValue } from './dialect.js';
 import type { Layout } from './layout.js';
-import { warn, type Job } from './options.js';
+import { CUT_OFF, warn, warnUnread, type Job } from './options.js';
 import type { Batch } from './table.js';
+import type { Tracks } from './tracks.js';
 
 const TOTALS = /^\s*((grand |sub)?totals?|sum|summe|gesamt|average|mean)\s*:?\s*$/i;
 /** Fewer rows than this do not show how the file writes its numbers. */
 const ENOUGH_ROWS = 5;
 
 /** Takes a row of totals, or one that was cut off, from the end of the file's last batch. */
-export function trimLastRow(job: Job, layout: Layout, batch: Batch): void {
+export function trimLastRow(job: Job, layout: Layout, batch: Batch, tracks?: Tracks): void {
   const { rows, lines } = batch;
   const [row, line] = [rows.at(-1), lines.at(-1)];
   if (!row || line === undefined) return;
   const earlier = rows.slice(0, -1);
-  const isTotals = row.some((cell, i) => TOTALS.test(cell) && earlier.every((r) => r[i] !== cell));
+  const { t, x, y, z, id } = layout.columns;
+  const label = row.findIndex(
+    (cell, i) => TOTALS.test(cell) && earlier.every((r) => r[i] !== cell),
+  );
+  const isTotals = label >= 0 && !(label === id?.index && tracks?.has(row[label]));
+  const mayBeSample =
+    label !== id?.index && [t, x, y, z].every((one) => !one || isValue(row[one.index] ?? ''));
   const cut = batch.open && !isTotals ? cutOff(layout, row, earlier, line) : 'no';
-  if (isTotals) warn(job, 'this row of totals was left out', line);
-  else if (cut === 'yes') warn(job, 'the last line is cut off, and was left out', line);
+  if (isTotals && mayBeSample)
+    warnUnread(
+      job,
+      'this row may be totals or a sample, and was left out; delete it, or its label',
+      line,
+    );
+  else if (isTotals) warn(job, 'this row of totals was left out', line);
+  else if (cut === 'yes') warnUnread(job, CUT_OFF, line);
   else if (cut === 'maybe')
     warn(job, 'the last line has no line end and a short last number: it may be cut off', line);
   if (isTotals || cut === 'yes') {

@@ -26,11 +26,21 @@ export interface Job {
   source: string;
   options: ReadOptions;
   warnings: string[];
+  /** Those of the warnings that tell of rows which may be movement, and were left out. */
+  unread: string[];
 }
 
 export function warn({ source, warnings }: Job, text: string, line?: number): void {
   warnings.push(`${source}${line === undefined ? '' : `:${line}`}: ${text}`);
 }
+
+export function warnUnread(job: Job, text: string, line: number): void {
+  warn(job, text, line);
+  job.unread.push(job.warnings.at(-1)!);
+}
+
+export const NO_PLAYER = 'is empty, or no name or number; every row needs its player';
+export const CUT_OFF = 'the last line is cut off, and was left out; complete it or delete it';
 
 export const PER_SECOND: Record<string, number> = { s: 1, ms: 1e3, us: 1e6, ns: 1e9 };
 export const METRES: Record<string, number> = {

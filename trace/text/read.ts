@@ -2,12 +2,14 @@ import { setImmediate } from 'node:timers/promises';
 import { InputError, quoted } from '../input.js';
 import { MAX_LINE_BYTES, readBlocks, type Block } from './blocks.js';
 import type { Rate } from './clock.js';
-import type { Columns } from './columns.js';
+import { findColumns, type Columns } from './columns.js';
 import { readDelimited } from './delimited.js';
+import { countValues, isValue } from './dialect.js';
 import { refuseHiddenPlayers, spareLabels, warnOfHandover } from './hidden-players.js';
 import { isJson, readJsonLines } from './json-lines.js';
 import { trimLastRow } from './last-row.js';
 import { rateOf, survey } from './layout.js';
+import { meaningOf } from './names.js';
 import {
   LENGTH_UNITS,
   nameOf,
@@ -26,11 +28,15 @@ export { MAX_METRES, MAX_TRACK_SECONDS, type TrackSink } from './tracks.js';
 /** What a walk through a folder picks up. A file's format is told from its content. */
 export const TEXT_EXTENSIONS = ['.csv', '.tsv', '.txt', '.tum', '.jsonl', '.ndjson'];
 
+const JSON_ARRAY_OF_POSITIONS = /^\s*\[\s*\{[^]*"(x|pos|position)"\s*:/i;
+
 export interface Reading {
   /** What was taken for what. */
   assumptions: string[];
   /** Each begins with the file, and the line if it has one. */
   warnings: string[];
+  /** Those of the warnings that tell of rows which may be movement, and were left out. */
+  unread: string[];
 }
 
 /** Streams a movement file into one sink for each track. `open` is called at a track's first row. */
@@ -40,10 +46,33 @@ export async function readTracks(
   open: OpenTrack,
 ): Promise<Reading> {
   const choices = checkOptions(options);
-  const job: Job = { source: path, options, warnings: [] };
+  const job: Job = { source: path, options, warnings: [], unread: [] };
   const blocks = readBlocks(path);
   try {
-    return await readTable(job, openTable(job, blocks, choices), choices, open);
+    return await readTable(job, openTable(job, headOf(blocks), blocks, choices), choices, open);
+  } finally {
+    blocks.return();
+  }
+}
+
+/** Whether a file begins as movement does. `readTracks` may still find fault with it. */
+export function holdsMovement(path: string, options: ReadOptions): boolean {
+  const choices = checkOptions(options);
+  const job: Job = { source: path, options, warnings: [], unread: [] };
+  const blocks = readBlocks(path);
+  try {
+    const head = headOf(blocks);
+    if (JSON_ARRAY_OF_POSITIONS.test(head.text.slice(0, 4096))) return true;
+    const table = openTable(job, head, blocks, choices);
+    // A JSON log may be mostly events. Other text that is mostly words only mentions movement.
+    const samples = table.firstRows.filter((row) => countValues(row) >= 3).length;
+    if (samples < 2 || (table.separator !== '' && samples <= table.firstRows.length / 2))
+      return false;
+    if (table.names?.some((name) => /^(x|degrees)$/.test(meaningOf(name).role ?? ''))) return true;
+    return isValue(table.firstRows[0][findColumns(job, table, choices).t.index] ?? '');
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
   } finally {
     blocks.return();
   }
@@ -68,7 +97,7 @@ function checkOptions(options: ReadOptions): Choices {
   throw new InputError({ source: nameOf(options, 'columns') }, choices);
 }
 
-function openTable(job: Job, blocks: Generator<Block, void>, choices: Choices): Table {
+function headOf(blocks: Generator<Block, void>): Block {
   let head = blocks.next().value ?? { text: '', last: true };
   // A long preamble of comments must not hide the first rows.
   while (
@@ -79,13 +108,17 @@ function openTable(job: Job, blocks: Generator<Block, void>, choices: Choices): 
     const { text, last } = blocks.next().value ?? { text: '', last: true };
     head = { text: head.text + text, last };
   }
+  return head;
+}
+
+function openTable(job: Job, head: Block, blocks: Iterable<Block>, choices: Choices): Table {
   const all = (function* () {
     yield head;
     yield* blocks;
   })();
   return isJson(head.text)
-    ? readJsonLines(job, head.text, all)
-    : readDelimited(job.source, head.text, all, choices);
+    ? readJsonLines(job, head.text, all, choices)
+    : readDelimited(job, head.text, all, choices);
 }
 
 async function readTable(
@@ -115,7 +148,7 @@ async function readTable(
     // Lets a signal, or the caller's other work, be heard.
     if (count % 16 === 0) await setImmediate();
     batch = table.batches.next().value;
-    if (batch?.last) trimLastRow(job, layout, batch);
+    if (batch?.last) trimLastRow(job, layout, batch, tracks);
   }
   if (tracks.rows === 0 && !job.options.signal?.aborted)
     throw new InputError({ source: job.source }, 'this file has no whole row of samples');
@@ -127,7 +160,11 @@ async function readTable(
     jump.length > 10 * ((tracks.travel - jump.length) / tracks.rows)
   )
     warnOfHandover(job, layout, labels, jump);
-  return { assumptions: describe(layout.columns, rate), warnings: job.warnings };
+  return {
+    assumptions: describe(layout.columns, rate),
+    warnings: job.warnings,
+    unread: job.unread,
+  };
 }
 
 function describe({ t, x, y, z, id }: Columns, rate: Rate): string[] {

@@ -3,7 +3,7 @@ import { detached } from './blocks.js';
 import type { Column } from './columns.js';
 import type { Layout } from './layout.js';
 import { bare, isNumber } from './numbers.js';
-import { METRES, nameOf, warn, type Job } from './options.js';
+import { METRES, nameOf, NO_PLAYER, warn, type Job } from './options.js';
 import type { Batch } from './table.js';
 
 export const MAX_TRACKS = 10_000;
@@ -14,6 +14,8 @@ export const MAX_METRES = 1e12;
 export interface TrackSink {
   /** Seconds from the track's first sample, strictly increasing, and metres on the file's axes. */
   add(seconds: number, x: number, y: number, z: number): void;
+  /** Another row on the stamp of the last sample. */
+  repeat?(x: number, y: number, z: number): void;
 }
 
 /** `id` is undefined in a file with no player column. A `flat` track has one coordinate at 0. */
@@ -113,12 +115,17 @@ export class Tracks {
         track.y = y;
         track.z = z;
         track.sink.add(seconds, x, y, z);
-      } else if (seconds === track.seconds)
+      } else if (seconds === track.seconds) {
         this.repeat([x - track.x, y - track.y, z - track.z], step, line);
-      else throw this.backwards(track, seconds, line);
+        track.sink.repeat?.(x, y, z);
+      } else throw this.backwards(track, seconds, line);
     }
     this.rows += rows.length;
     this.travel += travel;
+  }
+
+  has(player: string): boolean {
+    return this.byId.has(bare(player));
   }
 
   private find(cell: string, line: number): Track {
@@ -127,8 +134,7 @@ export class Tracks {
     if (!track) {
       const place = { source: this.job.source, line };
       const id = detached(bare(cell));
-      if (columns.id && id === '')
-        throw new InputError(place, `${columns.id.label} is empty; every row needs its player`);
+      if (columns.id && id === '') throw new InputError(place, `${columns.id.label} ${NO_PLAYER}`);
       if (this.byId.size === MAX_TRACKS) {
         throw new InputError(
           place,
@@ -170,13 +176,13 @@ export class Tracks {
     const { count, line, moved, movedLine } = this.repeats;
     if (count === 0) return;
     const rows =
-      count === 1 ? '1 row repeats a time and was' : `${count} rows repeat a time and were`;
+      count === 1 ? '1 row repeats a time and is' : `${count} rows repeat a time and are`;
     const furthest = `${+this.furthestRepeat.metres.toPrecision(3)} m on line ${this.furthestRepeat.line}`;
     const differ =
       moved > 0
         ? `; the position differs in ${moved}, first on line ${movedLine}, and most by ${furthest}`
         : '';
-    warn(this.job, `${rows} left out${differ}`, line);
+    warn(this.job, `${rows} not counted as ${count === 1 ? 'a sample' : 'samples'}${differ}`, line);
   }
 
   private wrongWidth({ length }: string[], line: number): InputError {
