@@ -9,7 +9,6 @@ import type { Network, Outcome, Setup } from '../network.js';
 import { allPairs } from '../overlay.js';
 import { endpointOf, LOOPBACK, tcpAddress } from './address.js';
 import { Courier, WATCH_MS, type Destination } from './courier.js';
-import { leanNoise } from './encryption.js';
 import { Flood } from './flood.js';
 import { machineMs } from './wall-clock.js';
 
@@ -63,10 +62,7 @@ export class Cluster {
     for (const [index, key] of this.keys) {
       if (this.setup.signal?.aborted) break;
       const isMember = (peerId: string): boolean => this.indices.has(peerId);
-      const node = await createLibp2p({
-        ...transportFor(key, isMember, [tcpAddress(this.ip)]),
-        connectionEncrypters: [leanNoise],
-      });
+      const node = await createLibp2p(transportFor(key, isMember, [tcpAddress(this.ip)]));
       this.nodes.push(node);
       const courier = new Courier(node, {
         staleMs: STALE_MS / (this.setup.timeScale ?? 1),

@@ -1,15 +1,10 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { transportFor } from '../../net/libp2p/transport.js';
-import { createLibp2p } from 'libp2p';
-import { keyFromSeed } from '../../net/crypto.js';
 import { decodeBundle, encodeBundle } from '../../net/libp2p/bundle.js';
 import { Copies } from '../../net/libp2p/copies.js';
-import { leanNoise } from '../../net/libp2p/encryption.js';
 import { fromJson, toJson } from '../../net/libp2p/json.js';
 import { Offset } from '../../net/libp2p/offset.js';
 import { WallClock } from '../../net/libp2p/wall-clock.js';
-import { secretFor } from '../../sim/cast.js';
 
 it('unpacks a bundle as it was packed, with no packet due sooner', () => {
   const dueMs = fc.double({ min: 1000, max: 1025, noNaN: true });
@@ -62,28 +57,4 @@ it('takes four real seconds over a match second, at a scale of a quarter', async
   await new Promise((resolve) => clock.schedule(25, resolve));
   expect(performance.now() - originMs).toBeGreaterThanOrEqual(100);
   expect(clock.nowMs()).toBeLessThanOrEqual((performance.now() - originMs) / 4);
-});
-
-it("speaks Noise with libp2p's own, in frames short and long", async () => {
-  const [stock, lean] = await Promise.all(
-    [{}, { connectionEncrypters: [leanNoise] }].map(async (changes, i) =>
-      createLibp2p({
-        ...transportFor(await keyFromSeed(secretFor(i, 'key')), () => true),
-        ...changes,
-      }),
-    ),
-  );
-  await stock.handle('/echo', (stream) =>
-    stream.addEventListener('message', ({ data }) => stream.send(data)),
-  );
-  const stream = await lean.dialProtocol(stock.getMultiaddrs(), '/echo');
-  const sent = [10, 100_000].map((length) => Buffer.alloc(length, 'scrutineer'));
-  sent.forEach((bytes) => stream.send(bytes));
-  let echoed = Buffer.alloc(0);
-  for await (const data of stream) {
-    echoed = Buffer.concat([echoed, data.subarray()]);
-    if (echoed.length === 100_010) break;
-  }
-  expect(echoed.equals(Buffer.concat(sent))).toBe(true);
-  await Promise.all([stock.stop(), lean.stop()]);
 });
