@@ -1,31 +1,17 @@
-import nodeBuiltIn, {
-  createHash,
-  createPrivateKey,
-  createPublicKey,
-  sign,
-  verify,
-  type KeyObject,
-} from 'node:crypto';
+import { createHash, hash as hashOnce } from 'node:crypto';
 import { generateKeyPairFromSeed, publicKeyFromRaw } from '@libp2p/crypto/keys';
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import { peerIdFromPublicKey } from '@libp2p/peer-id';
+import sodium from 'sodium-native';
 import type { Bytes, Crypto, Signer } from '../protocol/crypto.js';
-
-const base64url = (bytes: Uint8Array): string => Buffer.from(bytes).toString('base64url');
-const ED25519 = { kty: 'OKP', crv: 'Ed25519' };
-
-// Importing a key costs as much as checking a signature with it.
-const publicKeys = new WeakMap<Bytes, KeyObject>();
 
 /** Most of what is hashed fits, and making a Hash object costs more than hashing that much. */
 const joined = new Uint8Array(4096);
-// Node has had this since 20.12.
-const hashOnce = nodeBuiltIn.hash as typeof nodeBuiltIn.hash | undefined;
 
 function sha256(...parts: Uint8Array[]): Bytes {
   let length = 0;
   for (const part of parts) length += part.length;
-  if (!hashOnce || length > joined.length) {
+  if (length > joined.length) {
     const hash = createHash('sha256');
     for (const part of parts) hash.update(part);
     return new Uint8Array(hash.digest());
@@ -42,38 +28,18 @@ function sha256(...parts: Uint8Array[]): Bytes {
   return digest;
 }
 
+/**
+ * Signatures go by libsodium's rule. Node's own Ed25519 accepts small-order points in some versions
+ * and not in others, and peers that differ on a signature differ on a proof.
+ */
 export const nodeCrypto: Crypto = {
   hash: sha256,
-
-  verify(publicKey, message, signature) {
-    try {
-      return verify(null, message, imported(publicKey), signature);
-    } catch {
-      return false;
-    }
-  },
+  verify: (publicKey, message, signature) =>
+    // The binding throws at a short key or signature, and ignores the tail of a long signature.
+    publicKey.length === sodium.crypto_sign_PUBLICKEYBYTES &&
+    signature.length === sodium.crypto_sign_BYTES &&
+    sodium.crypto_sign_verify_detached(signature, message, publicKey),
 };
-
-/** As `nodeCrypto.verify`, on one of Node's own threads. */
-export function verifyElsewhere(
-  publicKey: Bytes,
-  message: Bytes,
-  signature: Bytes,
-): Promise<boolean> {
-  return new Promise<boolean>((resolve) =>
-    verify(null, message, imported(publicKey), signature, (error, holds) =>
-      resolve(!error && holds),
-    ),
-  ).catch(() => false);
-}
-
-function imported(publicKey: Bytes): KeyObject {
-  let key = publicKeys.get(publicKey);
-  if (key) return key;
-  key = createPublicKey({ format: 'jwk', key: { ...ED25519, x: base64url(publicKey) } });
-  publicKeys.set(publicKey, key);
-  return key;
-}
 
 /** A libp2p identity. The same key secures a peer's connections and signs its envelopes. */
 export function keyFromSeed(seed: Bytes): Promise<Ed25519PrivateKey> {
@@ -82,11 +48,13 @@ export function keyFromSeed(seed: Bytes): Promise<Ed25519PrivateKey> {
 
 /** Signs at once, as the core needs, where libp2p's own key may answer with a promise. */
 export function signerFor({ raw, publicKey }: Ed25519PrivateKey): Signer {
-  const jwk = { ...ED25519, d: base64url(raw.subarray(0, 32)), x: base64url(publicKey.raw) };
-  const key = createPrivateKey({ format: 'jwk', key: jwk });
   return {
     publicKey: new Uint8Array(publicKey.raw),
-    sign: (message) => new Uint8Array(sign(null, message, key)),
+    sign(message) {
+      const signature = new Uint8Array(sodium.crypto_sign_BYTES);
+      sodium.crypto_sign_detached(signature, message, raw);
+      return signature;
+    },
   };
 }
 

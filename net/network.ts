@@ -1,7 +1,6 @@
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import type { Backend } from '../backends/backend.js';
 import type { Machine, Note } from '../peer/machine.js';
-import type { Bytes } from '../protocol/crypto.js';
 import type { Links } from './links.js';
 import type { Overlay } from './overlay.js';
 
@@ -18,8 +17,6 @@ export interface Setup {
   pace?(atMs: number): Promise<void> | undefined;
   /** On the wall clock: match seconds in a real one. */
   timeScale?: number;
-  /** The virtual network calls it once for each packet that is sent to an audience, and waits for it before delivering. */
-  prepare?(bytes: Bytes): Promise<void> | undefined;
   /** Stops the run early. What has been observed so far stands. */
   signal?: AbortSignal;
 }

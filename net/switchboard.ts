@@ -9,8 +9,6 @@ export interface Wiring {
   schedule(atMs: number, task: Task): void;
   publish(node: number, bytes: Bytes): void;
   send(node: number, to: number, bytes: Bytes): void;
-  /** Told of a packet that is about to be sent to each of an audience. */
-  announce?(bytes: Bytes): void;
 }
 
 interface Pending {
@@ -48,7 +46,7 @@ export class Switchboard {
     for (const effect of setup.machines[node].handle(event, nowMs)) {
       switch (effect.type) {
         case 'publish':
-          if (effect.to) this.sendToEach(node, effect.to, effect.bytes);
+          if (effect.to) for (const to of effect.to) wiring.send(node, to, effect.bytes);
           else wiring.publish(node, effect.bytes);
           break;
         case 'send':
@@ -84,11 +82,6 @@ export class Switchboard {
       this.workOut--;
       this.dispatch(node, { type: 'timer', alarm });
     });
-  }
-
-  private sendToEach(node: number, audience: readonly number[], bytes: Bytes): void {
-    this.wiring.announce?.(bytes);
-    for (const to of audience) this.wiring.send(node, to, bytes);
   }
 
   /** One referee's audit is small, so all that are asked for within a millisecond go together. */

@@ -31,7 +31,6 @@ class VirtualNetwork implements Wiring {
   private readonly neighbours: number[][];
   private readonly rumours = new Map<string, Rumour>();
   private readonly bags = new Map<number, Mailbag>();
-  private readonly preparing: Promise<void>[] = [];
   /** Tasks and packets since the event loop's last turn. */
   private worked = 0;
   private clockMs = 0;
@@ -77,11 +76,6 @@ class VirtualNetwork implements Wiring {
     }
   }
 
-  announce(bytes: Bytes): void {
-    const preparing = this.setup.prepare?.(bytes);
-    if (preparing) this.preparing.push(preparing);
-  }
-
   private readonly deliver: Deliver = (from, to, bytes) => {
     this.worked++;
     this.board.dispatch(to, { type: 'packet', from, bytes, gossip: false });
@@ -92,9 +86,8 @@ class VirtualNetwork implements Wiring {
     if (open) return open;
     const bag = new Mailbag();
     this.bags.set(atMs, bag);
-    this.schedule(atMs, async () => {
+    this.schedule(atMs, () => {
       this.bags.delete(atMs);
-      await Promise.all(this.preparing.splice(0));
       bag.empty(this.deliver);
     });
     return bag;

@@ -27,7 +27,6 @@ import { Observations } from './observations.js';
 import type { Recorder } from './recorder.js';
 import type { Scenario } from './scenario/schema.js';
 import { Truth } from './truth.js';
-import { verifyAhead } from './verify-ahead.js';
 import { watchedBy, type Watcher } from './watcher.js';
 
 /** Past this, GossipSub is too dear for one thread, and gossip goes in bundles. */
@@ -99,8 +98,6 @@ export async function play(
     overlay: stage.layout.overlay,
     links,
     backend: options.backend,
-    prepare:
-      scenario.network.signatures === 'real' ? (bytes) => verifyAhead(match, bytes) : undefined,
     signal: options.signal,
     timeScale: scenario.network.time_scale,
     ...(watcher ? watchedBy(watcher, scenario, { observe, progress }) : { observe, progress }),
