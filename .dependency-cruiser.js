@@ -55,6 +55,6 @@ export default {
   options: {
     tsPreCompilationDeps: true,
     doNotFollow: 'node_modules',
-    exclude: '^(dist|node_modules|\\.gl)/',
+    exclude: '^(dist|node_modules|\\.build|\\.gl)/',
   },
 };

@@ -1,7 +1,7 @@
 // What the viewer's server says, and what its pages read. Lengths are metres, and z is up. Peers are
 // numbered by their place in the roster.
 
-// `npm run build:pages` bundles the pages into one flat folder, dist/viewer/public/. Its index.html is
+// `npm run build` bundles the pages into one flat folder, dist/viewer/public/. Its index.html is
 // served at `/`, its pilot.html at `/pilot`, and every other file at `/NAME`.
 
 /** A header of every reply. Its value is new each time that a server starts, and so for each match. */

@@ -43,7 +43,7 @@ export function compile(): Promise<Compiled> {
 export async function load<T>(file: string, start: (module: object) => T): Promise<T> {
   const bytes = await readFile(packageFile('dist', file)).catch((error: unknown) => {
     throw new CapabilityError(
-      `the SIMD kernels cannot be read (${reasonOf(error)}); build them with "npm run build:wasm"`,
+      `the SIMD kernels cannot be read (${reasonOf(error)}); build them with "npm run build"`,
     );
   });
   try {
