@@ -1,19 +1,37 @@
 import { randomBytes } from 'node:crypto';
 import type { Ed25519PrivateKey } from '@libp2p/interface';
+import { z } from 'zod';
 import { signerFor } from '../net/crypto.js';
 import { Rounds, RoundsError } from '../net/libp2p/rounds.js';
 import { HASH_BYTES } from '../protocol/crypto.js';
-import { quantity, TIME } from '../sim/scenario/values.js';
+import { keys, quantity, TIME } from '../sim/scenario/values.js';
 import { checked } from '../sim/state.js';
 import { InputError } from '../trace/input.js';
 import { Negotiation } from './lobby.js';
 import type { AttachOptions, Attachment } from './options.js';
+import { exemptAddressesOf } from './scoring.js';
 import { Session } from './session.js';
 import { termsOf } from './terms.js';
 
+const checkedLater = z.unknown().optional();
+const callback = z
+  .custom((value) => typeof value === 'function', 'this takes a function')
+  .optional();
+const optionsShape = keys({
+  node: checkedLater,
+  privateKey: checkedLater,
+  players: checkedLater,
+  rules: checkedLater,
+  lobbyTimeout: checkedLater,
+  signal: checkedLater,
+  onMove: callback,
+  onSuspicion: callback,
+  onConviction: callback,
+} satisfies Record<keyof AttachOptions, z.ZodType>);
 const lobbyTimeout = quantity(TIME, { min: 0.001, max: 3600 }).default(30);
 
 export async function attach(options: AttachOptions): Promise<Attachment> {
+  checked(optionsShape, options, 'attach');
   const { node, signal } = options;
   signal?.throwIfAborted();
   const key = checkNode(options);
@@ -32,6 +50,8 @@ export async function attach(options: AttachOptions): Promise<Attachment> {
   const timer = setTimeout(giveUp, timeoutMs);
   signal?.addEventListener('abort', giveUp);
   const rounds = new Rounds(node, ids.toSpliced(index, 1), deadline.signal);
+  // Before the first round, so that no player's subscription reaches a node that ignores it.
+  const endExemption = exemptAddressesOf(ids.map(String), node.services.pubsub);
   let session: Session | undefined;
   try {
     signal?.throwIfAborted();
@@ -50,8 +70,9 @@ export async function attach(options: AttachOptions): Promise<Attachment> {
       await rounds.close();
     }
     signal?.throwIfAborted();
-    return session.start(originMs);
+    return session.start(originMs, endExemption);
   } catch (error) {
+    endExemption();
     await session?.leave();
     signal?.throwIfAborted();
     throw error instanceof RoundsError ? new InputError({ source: 'lobby' }, error.message) : error;
@@ -66,7 +87,7 @@ function checkNode({ node, privateKey }: Partial<AttachOptions>): Ed25519Private
   const refuse = (source: string, problem: string): InputError =>
     new InputError({ source }, problem);
   if (node?.status !== 'started') throw refuse('node', 'give a libp2p node that has been started');
-  if (!(node.services.pubsub?.topicValidators instanceof Map)) {
+  if (!('score' in (node.services.pubsub ?? {}))) {
     throw refuse(
       'node',
       'it has no GossipSub; make it with services: { identify: identify(), pubsub: gossipsub() }',

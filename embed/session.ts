@@ -13,6 +13,7 @@ import { clamp, FINE_BITS } from '../physics/fixed.js';
 import type { Ship } from '../physics/ship.js';
 import type { Match } from '../protocol/match.js';
 import { verifyEvidence } from '../sim/proof-file.js';
+import { keys } from '../sim/scenario/values.js';
 import { checked, stateOf, stateParts, withState, type State } from '../sim/state.js';
 import { InputError, quoted } from '../trace/input.js';
 import type { AttachOptions, Attachment } from './options.js';
@@ -28,7 +29,7 @@ export class Session {
   private readonly peer: Peer;
   private readonly paced: Paced;
   private readonly station: Station;
-  private readonly shape: z.ZodType<Partial<State>>;
+  private readonly shape: z.ZodType<Partial<Omit<State, 'velocity'>>>;
   /** For each player, the last tick that the game has been told of. */
   private readonly toldTicks: number[];
   /** Set only while the match is on. */
@@ -49,10 +50,12 @@ export class Session {
     this.peer = new Peer({ match, identity, flight, author, cadence });
     this.paced = new Paced(this.peer, match, () => (this.ejected ? Infinity : flight.lastTick));
     const { position, orientation } = stateParts(rules.tickRate);
-    this.shape = z.object(
-      { position, orientation: orientation.optional() },
-      'a state is { position, orientation }',
-    );
+    // A whole State is welcome, but its velocity is not used.
+    this.shape = keys({
+      position,
+      orientation: orientation.optional(),
+      velocity: z.unknown().optional(),
+    });
     this.station = new Station(options.node, {
       channel: this.id,
       indexOf: (id) => (this.ids.includes(id) ? this.ids.indexOf(id) : undefined),
@@ -74,8 +77,8 @@ export class Session {
     return this.station.close();
   }
 
-  /** `originMs` is when the match began, by `performance.now`. */
-  start(originMs: number): Attachment {
+  /** `originMs` is when the match began, by `performance.now`. `onEnd` is called once it has left. */
+  start(originMs: number, onEnd: () => void): Attachment {
     const clock = new WallClock((error) => this.live?.end({ error }), originMs);
     const { tickRate, ticks } = this.match.rules;
     return {
@@ -89,7 +92,7 @@ export class Session {
         if (index >= 0) return this.peer.referee.standings.of(index);
         throw new InputError({ source: 'standingOf' }, `${quoted(player)} is not in this match`);
       },
-      finished: this.play(clock),
+      finished: this.play(clock).finally(onEnd),
     };
   }
 
@@ -175,7 +178,8 @@ export class Session {
       );
     }
     const from = flight.last;
-    const ship = withState(from, checked(this.shape, state, source), rules.tickRate);
+    const { position, orientation } = checked(this.shape, state, source);
+    const ship = withState(from, { position, orientation }, rules.tickRate);
     // From the positions, as `reach` expects: a game's own velocity depends on how it integrates.
     const speed = (step: number): number => clamp(step * (1 << FINE_BITS), limits.topSpeed);
     ship.vx = speed(ship.px - from.px);

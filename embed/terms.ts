@@ -160,9 +160,7 @@ function rosterOf(players: readonly Player[], tickRate: number): Terms['roster']
   const shape = z.object(
     {
       id: z.unknown(),
-      start: z
-        .object(stateParts(tickRate), 'this takes { position }')
-        .partial({ velocity: true, orientation: true }),
+      start: keys(stateParts(tickRate)).partial({ velocity: true, orientation: true }),
     },
     'this takes { id, start }',
   );

@@ -12,6 +12,8 @@ import { afterAll, describe, expect, it, vi } from 'vitest';
 const RATE = 20;
 const RULES = { duration: 1, tickRate: RATE, epoch: 0.25, sampleRate: 1, maxAccel: 10 };
 const nodes = [];
+/** How many listeners each node's GossipSub had at first. */
+const listeners = new Map();
 afterAll(() => Promise.all(nodes.map((node) => node.stop())));
 
 async function createPlayer(services = { identify: identify(), pubsub: gossipsub() }) {
@@ -25,14 +27,17 @@ async function createPlayer(services = { identify: identify(), pubsub: gossipsub
     services,
   });
   nodes.push(node);
-  return { node, privateKey, listeners: node.services.pubsub?.listenerCount('gossipsub:graft') };
+  listeners.set(node, node.services.pubsub?.listenerCount('gossipsub:graft'));
+  return { node, privateKey };
 }
 
 /** The options of `count` connected players. */
 async function table(count, rules = {}) {
   const all = await Promise.all(Array.from({ length: count }, () => createPlayer()));
   for (const [i, { node }] of all.entries())
-    for (const other of all.slice(0, i)) await node.dial(other.node.getMultiaddrs());
+    for (const other of all.slice(0, i))
+      // A node admits five connections a second from one address.
+      await vi.waitFor(() => node.dial(other.node.getMultiaddrs()), 60_000);
   const players = all.map(({ node }) => ({ id: node.peerId, start: { position: [500, -7, 0] } }));
   return all.map((own, i) => ({
     ...own,
@@ -68,12 +73,12 @@ async function play(options, stateAt = accelerating(10), mayMove = () => true) {
 const idOf = ({ node }) => node.peerId.toString();
 const ours = (names) => names.filter((name) => name.includes('scrutineer'));
 
-async function expectLeftAlone({ node, listeners }) {
+async function expectLeftAlone({ node }) {
   const { pubsub } = node.services;
   expect(node.status).toBe('started');
   const names = [node.getProtocols(), pubsub.getTopics(), [...pubsub.topicValidators.keys()]];
   expect(ours(names.flat())).toEqual([]);
-  expect(pubsub.listenerCount('gossipsub:graft')).toBe(listeners);
+  expect(pubsub.listenerCount('gossipsub:graft')).toBe(listeners.get(node));
   const streams = () => node.getConnections().flatMap((connection) => connection.streams);
   await vi.waitFor(() => expect(ours(streams().map((s) => s.protocol))).toEqual([]), 60_000);
 }
@@ -148,7 +153,11 @@ describe.concurrent('a peer on your own node', () => {
     expect(() => move(2, { position: [0, 0, 0] })).toThrow(/the next tick is 1/);
     expect(() => move(1, { position: [0, 0] })).toThrow(/position.*this takes \[x, y, z\]/);
     expect(() => move(1, { position: [16_000, 0, 0] })).toThrow(/to 15999 m/);
-    move(1, { position: [500, -7, 0], health: 3 });
+    const position = [500, -7, 0];
+    expect(() => move(1, { position, orientaton: [0, 0, 0, 1] })).toThrow(
+      'move, at tick 1: unknown key "orientaton"; did you mean "orientation"?',
+    );
+    move(1, { position, velocity: [0, 0, 0], orientation: [0, 0, 0, 1] });
     stop.abort();
     await Promise.all(matches.map(({ finished }) => finished));
   });
@@ -192,6 +201,17 @@ describe.concurrent('a peer on your own node', () => {
       [{ players: [a.players[0], a.players[0]] }, /^players.1: id: .* listed twice/],
       [{ players: [a.players[0], { ...a.players[1], id: 'bob' }] }, /"bob" is not the peer id/],
       [{ players: [a.players[1], { ...a.players[1], id: idOf(stranger) }] }, /list this node too/],
+      [{ onConvicton() {} }, /^attach: unknown key "onConvicton"; did you mean "onConviction"/],
+      [{ onMove: 'draw' }, /^attach: onMove: this takes a function/],
+      [
+        {
+          players: [
+            a.players[0],
+            { id: idOf(b), start: { position: [0, 0, 0], velocty: [1, 0, 0] } },
+          ],
+        },
+        /^players.1: start: unknown key "velocty"; did you mean "velocity"/,
+      ],
       [rules({ tickrate: 20 }), /did you mean "tickRate"/],
       [rules({ tickRate: 5 }), /^rules: tickRate: 5 is out of range/],
       [rules({ epoch: 0.33 }), /^rules: epoch: an epoch is a whole number of ticks/],
@@ -201,4 +221,17 @@ describe.concurrent('a peer on your own node', () => {
     ])
       await expect(attach({ ...a, ...change })).rejects.toThrow(message);
   });
+});
+
+it('plays with 16 players on one address, and then lets GossipSub distrust it again', async () => {
+  const seats = await table(16, { epoch: 1 });
+  const { pubsub } = seats[0].node.services;
+  const score = () => pubsub.getScore(idOf(seats[1]));
+  await vi.waitUntil(() => score() < -80, 60_000);
+  const games = await Promise.all(
+    seats.map((options, i) => play(options, accelerating(i === 15 ? 12 : 10))),
+  );
+  for (const { convictions } of games)
+    expect(convictions.map(({ player }) => player)).toEqual([idOf(seats[15])]);
+  await vi.waitUntil(() => score() < -80, 60_000);
 });
