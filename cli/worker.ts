@@ -5,26 +5,35 @@ import { thisBuild } from '../sim/build.js';
 import { threadCount, workersOption } from './flags.js';
 import { interruptible } from './interrupt.js';
 
+interface Flags {
+  queue: string;
+  workers?: number;
+  allow?: string[];
+}
+
 export function workerCommand(): Command {
   return new Command('worker')
     .description("play the runs of other machines' sweeps, until Ctrl-C")
     .requiredOption('--queue <url>', 'the Redis that the sweeps use, as in redis://127.0.0.1:6379')
+    .option('--allow <files...>', 'your copies of the plug-ins that it may run')
     .addOption(workersOption())
     .action(work);
 }
 
-async function work({ queue, workers }: { queue: string; workers?: number }): Promise<void> {
+async function work({ queue, workers, allow = [] }: Flags): Promise<void> {
   const threads = threadCount(workers);
   const { serve } = await import('../sim/queue/serve.js');
   await interruptible((signal) =>
     serve(queue, {
       threads,
+      allow,
       signal,
       onReady: (address) =>
         console.error(
           `Worker ${thisBuild()} takes runs from ${address}, on ${plural(threads, 'thread')}`,
         ),
-      onPlayed: ({ name, seed }) => console.error(`Played ${inert(String(name))}, seed ${seed}`),
+      onPlayed: ({ name, seed }) => console.error(inert(`Played ${name}, seed ${seed}`)),
+      onProblem: (problem) => console.error(inert(problem)),
     }),
   );
 }

@@ -4,12 +4,13 @@ import { multiaddr } from '@multiformats/multiaddr';
 import { reasonOf } from '../../backends/reason.js';
 import { Channel, Line } from '../../net/libp2p/line.js';
 import { InputError } from '../../trace/input.js';
+import { allowedFiles, type AllowedFiles } from '../allowed.js';
 import { thisBuild } from '../build.js';
 import type { Scenario } from '../scenario/schema.js';
 import type { Port } from '../shards/messages.js';
 import { openShards } from '../shards/processes.js';
 import { processesFor } from '../shards/split.js';
-import { allowedFiles, scenarioFromHost } from './files.js';
+import { scenarioFromHost } from './files.js';
 import { readAddress } from './invitation.js';
 import { fromHost, PROTOCOL, reply, type FromHost, type FromJoiner } from './messages.js';
 import { addressTowards, checkListening, closeLine, createMachineNode } from './node.js';
@@ -57,7 +58,7 @@ class Visit {
   constructor(
     private readonly node: Libp2p,
     private readonly invited: ReturnType<typeof readAddress>,
-    private readonly allowed: ReadonlyMap<string, string>,
+    private readonly allowed: AllowedFiles,
     private readonly ip: string,
     private readonly options: JoinOptions,
   ) {}

@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { CapabilityError } from '../../backends/backend.js';
 import { reasonOf } from '../../backends/reason.js';
-import { InputError } from '../../trace/input.js';
 import { thisBuild } from '../build.js';
+import { readRedisAddress, type RedisAddress } from './address.js';
 
 export const PREFIX = 'scrutineer';
 /** Who is connected: `role build id`, scored by when that is no longer to be believed. */
@@ -26,31 +26,14 @@ export class Link {
   readonly id = randomUUID();
   /** Rejects when Redis is lost. */
   readonly lost: Promise<never>;
-  /** With no password in it. */
-  readonly address: string;
   readonly redis: Redis;
   private readonly ended = new AbortController();
   private lose!: (error: Error) => void;
   private member?: string;
 
-  private constructor(url: string) {
-    const parsed = URL.canParse(url) ? new URL(url) : undefined;
-    if (!parsed?.hostname || !['redis:', 'rediss:'].includes(parsed.protocol)) {
-      throw new InputError(
-        { source: '--queue' },
-        'this is not the address of a Redis server; write it as in redis://127.0.0.1:6379',
-      );
-    }
-    try {
-      for (const part of [parsed.username, parsed.password]) decodeURIComponent(part);
-    } catch {
-      throw new InputError(
-        { source: '--queue' },
-        'its password is not percent-encoded; write a % in it as %25',
-      );
-    }
-    this.address = `${parsed.protocol}//${parsed.host}`;
-    this.redis = new Redis(url, {
+  private constructor(readonly address: RedisAddress) {
+    this.redis = new Redis({
+      ...address.options,
       lazyConnect: true,
       retryStrategy: null,
       maxRetriesPerRequest: null,
@@ -61,16 +44,18 @@ export class Link {
 
   /** Throws a CapabilityError if Redis cannot be reached. */
   static async open(url: string): Promise<Link> {
-    const link = new Link(url);
+    const link = new Link(readRedisAddress(url));
     const { redis } = link;
-    let cause: unknown;
+    let cause: Error | undefined;
     redis.on('error', (error) => (cause ??= error));
     try {
       await link.inTime(redis.connect().then(() => redis.ping()));
+      // ioredis reports a database that does not exist, and then goes on in database 0.
+      if (cause) throw cause;
     } catch (error) {
       redis.disconnect();
       throw new CapabilityError(
-        `Redis at ${link.address} cannot be used (${reasonOf(cause ?? error)}); start it, or check --queue`,
+        `Redis at ${link.address.server} cannot be used (${safeReason(cause ?? error)}); start it, or check --queue`,
       );
     }
     redis.on('end', () => link.fail(cause ?? 'it closed the connection'));
@@ -78,7 +63,7 @@ export class Link {
   }
 
   fail(cause: unknown): void {
-    this.lose(new CapabilityError(`lost Redis at ${this.address} (${reasonOf(cause)})`));
+    this.lose(new CapabilityError(`lost Redis at ${this.address.server} (${safeReason(cause)})`));
   }
 
   /** `work`, unless Redis is lost first. If it fails, Redis counts as lost. */
@@ -118,11 +103,17 @@ export class Link {
     this.redis.disconnect();
   }
 
-  private async inTime<T>(work: Promise<T>): Promise<T> {
+  /** `work`, unless it takes so long that Redis counts as gone. */
+  async inTime<T>(work: Promise<T>): Promise<T> {
     const done = new AbortController();
     const late = sleep(SILENCE_MS, undefined, { signal: done.signal, ref: false }).then(() => {
       throw new Error(`no answer in ${SILENCE_MS / 1000} s`);
     });
     return Promise.race([work, late]).finally(() => done.abort());
   }
+}
+
+/** Redis quotes the arguments of a command that it does not know, and a login's hold the password. */
+function safeReason(cause: unknown): string {
+  return reasonOf(cause).replace(/, with args beginning with:.*/, '');
 }

@@ -1,16 +1,18 @@
-// The files that a scenario names go through Redis, under their hashes.
+// A scenario's tracks and latency table go through Redis, under their hashes.
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { InputError } from '../../trace/input.js';
+import { plugInPaths, receivedScenario, type AllowedFiles } from '../allowed.js';
 import { hashOf, readBytes, withPaths, type FileHashes } from '../scenario/files.js';
 import { parseScenario } from '../scenario/load.js';
-import type { Scenario } from '../scenario/schema.js';
 import type { Trial } from '../sweep/trial.js';
 import { PREFIX, type Link } from './link.js';
+import { ownPlugIn } from './plug-ins.js';
 
 /** A sweep removes its files as it ends. This is for one that is killed. */
 const KEPT_S = 30 * 86_400;
+const SOURCE = 'a queued scenario';
 
 export interface Job extends Trial {
   /** The id of the sweep's link. */
@@ -19,16 +21,29 @@ export interface Job extends Trial {
 
 const keyFor = (sweep: string): string => `${PREFIX}:files:${sweep}`;
 
+/** Of a trial's files, those that are only read: no plug-in, and no shader. */
+function dataFiles({ scenario, files }: Trial): FileHashes {
+  const plugIns = plugInPaths(scenario);
+  const data: FileHashes = {};
+  withPaths(scenario, (path) => {
+    if (!Object.hasOwn(files, path))
+      throw new InputError({ source: path }, 'this file did not come with its trial');
+    if (!plugIns.includes(path)) data[path] = files[path];
+    return path;
+  });
+  return data;
+}
+
 /** The sweep's side. */
 export class Outbound {
   private readonly sent = new Map<string, Promise<unknown>>();
 
   constructor(private readonly link: Link) {}
 
-  async send(files: FileHashes): Promise<void> {
+  async send(trial: Trial): Promise<void> {
     const { link, sent } = this;
     const key = keyFor(link.id);
-    for (const [path, hash] of Object.entries(files)) {
+    for (const [path, hash] of Object.entries(dataFiles(trial))) {
       if (!sent.has(hash)) {
         const bytes = readBytes(path);
         if (hashOf(bytes) !== hash)
@@ -51,22 +66,31 @@ export class Outbound {
 export class Inbound {
   private readonly folders = new Map<string, Promise<string>>();
 
-  constructor(private readonly link: Link) {}
+  constructor(
+    private readonly link: Link,
+    private readonly allowed: AllowedFiles,
+  ) {}
 
-  /** The job's scenario, checked, and naming no file of this machine but those that came with it. */
-  async unpack({ scenario, files, sweep }: Job): Promise<Scenario> {
-    let folder = '';
-    if (Object.keys(files).length > 0) {
-      const key = JSON.stringify([sweep, files]);
-      if (!this.folders.has(key)) this.folders.set(key, this.fetch(sweep, files));
-      folder = await this.folders.get(key)!;
+  /** The job, checked, and naming no file of this machine but its own data and allowed plug-ins. */
+  async unpack(job: Job): Promise<Trial> {
+    const scenario = receivedScenario(job.scenario, SOURCE);
+    const data = dataFiles({ scenario, files: job.files });
+    const ownPaths = new Map<string, string>();
+    const files: FileHashes = {};
+    for (const path of plugInPaths(scenario)) {
+      const own = await ownPlugIn(path, job.files, this.allowed);
+      ownPaths.set(path, own.module);
+      Object.assign(files, own.files);
     }
-    const moved = withPaths(scenario, (path) => {
-      if (!Object.hasOwn(files, path))
-        throw new InputError({ source: path }, 'this file did not come with its trial');
-      return within(folder, path);
-    });
-    return parseScenario(JSON.stringify(moved), 'a queued scenario').scenario;
+    const key = JSON.stringify([job.sweep, data]);
+    for (const [path, hash] of Object.entries(data)) {
+      if (!this.folders.has(key)) this.folders.set(key, this.fetch(job.sweep, data));
+      const own = within(await this.folders.get(key)!, path);
+      ownPaths.set(path, own);
+      files[own] = hash;
+    }
+    const moved = withPaths(scenario, (path) => ownPaths.get(path)!);
+    return { scenario: parseScenario(JSON.stringify(moved), SOURCE).scenario, files };
   }
 
   async close(): Promise<void> {
@@ -92,7 +116,7 @@ export class Inbound {
   }
 }
 
-/** The sender's folders are kept, so that a plug-in finds its shader. No path can lead out. */
+/** The sender's folders are kept, so that files of one name stay apart. No path can lead out. */
 function within(folder: string, path: string): string {
   return join(folder, ...path.split(/[/\\:]/).filter((step) => step !== '..'));
 }

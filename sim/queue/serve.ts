@@ -1,12 +1,14 @@
 import { once } from 'node:events';
 import { Worker } from 'bullmq';
 import { CapabilityError } from '../../backends/backend.js';
+import { allowedFiles } from '../allowed.js';
 import { thisBuild } from '../build.js';
 import type { Scenario } from '../scenario/schema.js';
 import { openThreads } from '../sweep/threads.js';
 import { answerOf, type Answer } from '../sweep/trial.js';
 import { Link, PREFIX } from './link.js';
 import { Inbound, type Job } from './parcels.js';
+import { keepConnected } from './reconnect.js';
 
 /**
  * A dead worker's trials go to another after about this long. Trials run off the main thread, which
@@ -18,23 +20,26 @@ const MOST_STALLS = 5;
 
 export interface ServeOptions {
   threads: number;
+  /** The only plug-ins that it may run. */
+  allow: readonly string[];
   signal: AbortSignal;
   onReady(address: string): void;
   onPlayed(scenario: Scenario): void;
+  /** Why it could not play a trial, once for each sweep. The sweep is told the same. */
+  onProblem(problem: string): void;
 }
 
 /** Plays queued trials until `signal` aborts. Throws a CapabilityError if it is refused, or loses Redis. */
 export async function serve(url: string, options: ServeOptions): Promise<void> {
+  const allowed = allowedFiles(options.allow);
   const link = await Link.open(url);
   const runner = openThreads(options.threads);
-  const files = new Inbound(link);
+  const files = new Inbound(link, allowed);
   const stopping = new AbortController();
 
   async function play({ data }: { data: Job }): Promise<Answer> {
     try {
-      return await answerOf(async () =>
-        runner.play({ scenario: await files.unpack(data), files: {} }),
-      );
+      return await answerOf(async () => runner.play(await files.unpack(data)));
     } catch (error) {
       // It is not the trial's fault, so the trial is left for its lock to run out.
       if (stopping.signal.aborted) await new Promise(() => undefined);
@@ -51,7 +56,14 @@ export async function serve(url: string, options: ServeOptions): Promise<void> {
   });
   // A lock that was lost is no fault, and a Redis that was lost is noticed by the link.
   worker.on('error', () => undefined);
-  worker.on('completed', ({ data }) => options.onPlayed(data.scenario));
+  keepConnected(link, worker, worker.getBackend().blockingConnection!);
+  let failedSweep: string | undefined;
+  worker.on('completed', ({ data }, answer) => {
+    if ('outcome' in answer) return options.onPlayed(data.scenario);
+    if (data.sweep === failedSweep) return;
+    failedSweep = data.sweep;
+    options.onProblem(answer.place ? `${answer.place.source}: ${answer.problem}` : answer.problem);
+  });
 
   let refused = false;
   const refusal = new Promise<never>((_, reject) => {
@@ -65,7 +77,7 @@ export async function serve(url: string, options: ServeOptions): Promise<void> {
       );
     });
   });
-  options.onReady(link.address);
+  options.onReady(link.address.server);
   try {
     if (!options.signal.aborted)
       await Promise.race([refusal, link.lost, once(options.signal, 'abort')]);

@@ -10,15 +10,20 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { createServer } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { join, resolve } from 'node:path';
 import { Redis } from 'ioredis';
-import { afterEach, beforeEach, expect, it } from 'vitest';
+import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { hashOf } from '../../sim/scenario/files.js';
+import { openQueue } from '../../sim/queue/submit.js';
 import { scrutineer } from '../support/cli.js';
 import { scratch, scratchFile } from '../support/files.js';
+import { scenarioOf } from '../support/matches.js';
 import { needs } from '../support/needs.js';
 
 const hasRedis = spawnSync('redis-server', ['--version']).status === 0;
+const hasOpenSsl = spawnSync('openssl', ['version']).status === 0;
+const certificate = join(scratch, 'certificate.pem');
 const file = scratchFile(
   'small.yaml',
   'peers: 6\nduration: 6 s\ncheaters: [{ count: 2, cheat: teleport }]',
@@ -32,8 +37,8 @@ const sweepHere = (args, out) => scrutineer([...args, '--workers', '1', ...into(
 let children, redis, url;
 
 /** `says(pattern)` resolves once its output matches. */
-function start(command, args) {
-  const child = spawn(command, args, { env: { ...process.env, TMPDIR: scratch } });
+function start(command, args, env = {}) {
+  const child = spawn(command, args, { env: { ...process.env, TMPDIR: scratch, ...env } });
   const started = { child, output: '', ended: once(child, 'close') };
   for (const stream of [child.stdout, child.stderr])
     stream.on('data', (text) => (started.output += text));
@@ -45,29 +50,40 @@ function start(command, args) {
 
 const cli = (args, root = '.') =>
   start(process.execPath, [resolve(root, 'dist/cli/main.js'), ...args]);
-const worker = (root) => cli(['worker', '--queue', url, '--workers', '1'], root);
+const worker = (root, flags = []) =>
+  cli(['worker', '--queue', url, '--workers', '1', ...flags], root);
+
+async function listening(server) {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return server.address().port;
+}
+
+/** `flagsFor(port)` says how it listens. */
+async function startRedis(flagsFor = (port) => ['--port', port]) {
+  const spare = createServer();
+  const port = await listening(spare);
+  await once(spare.close(), 'close');
+  url = `redis://:secret@127.0.0.1:${port}`;
+  const flags = ['--bind', '127.0.0.1', '--save', '', '--dir', scratch, '--requirepass', 'secret'];
+  redis = start('redis-server', [...flags, ...flagsFor(port)]);
+  await redis.says(/Ready to accept/);
+}
+
+async function ask(...command) {
+  const client = new Redis(url);
+  return client.call(...command).finally(() => client.disconnect());
+}
+
+/** The id of the connection that waits in `command`, once there is one. */
+async function blockedIn(command) {
+  const line = new RegExp(`^id=(\\d+) .* flags=b .* cmd=${command} `, 'm');
+  return vi.waitUntil(async () => line.exec(await ask('client', 'list'))?.[1], 200_000);
+}
 
 beforeEach(async (context) => {
   children = [];
   needs(context, hasRedis, 'redis-server');
-  const spare = createServer().listen(0, '127.0.0.1');
-  await once(spare, 'listening');
-  const { port } = spare.address();
-  await once(spare.close(), 'close');
-  url = `redis://:secret@127.0.0.1:${port}`;
-  redis = start('redis-server', [
-    '--bind',
-    '127.0.0.1',
-    '--port',
-    port,
-    '--save',
-    '',
-    '--dir',
-    scratch,
-    '--requirepass',
-    'secret',
-  ]);
-  await redis.says(/Ready to accept/);
+  await startRedis();
 });
 
 afterEach(() => Promise.all(children.map(({ child, ended }) => (child.kill('SIGKILL'), ended))));
@@ -148,7 +164,7 @@ it('refuses a worker of another build, and goes on with one of its own', async (
   expect(await sweep.ended).toEqual([0, null]);
 });
 
-it('sends the workers every file that the scenario names', async () => {
+it('sends the workers the tracks and the latency table, and no plug-in', async () => {
   const home = join(scratch, 'home');
   mkdirSync(home);
   for (const folder of ['data', 'kernels'])
@@ -169,9 +185,161 @@ it('sends the workers every file that the scenario names', async () => {
   const waiting = async () =>
     Promise.all((await client.keys('*:wait')).map((key) => client.llen(key)));
   await expect.poll(waiting, { timeout: 200_000 }).toEqual([2]);
+  expect(await client.hlen((await client.keys('*:files:*'))[0])).toBe(2);
   rmSync(home, { recursive: true });
-  worker();
+  worker('.', ['--allow', 'scenarios/kernels/speed-zone.js']);
   expect(await sweep.ended).toEqual([0, null]);
   expect(tables('there')).toEqual(tables('here'));
   expect(await client.keys('*:files:*').finally(() => client.quit())).toEqual([]);
+});
+
+it('goes on when only the connections that wait are dropped', async () => {
+  const lone = worker();
+  await ask('client', 'kill', 'id', await blockedIn('bzpopmin'));
+  lone.child.kill('SIGSTOP');
+  const sweep = cli(['sweep', ...grid, '--queue', url, ...into('dropped')]);
+  await ask('client', 'kill', 'id', await blockedIn('xread'));
+  lone.child.kill('SIGCONT');
+  expect(await sweep.ended).toEqual([0, null]);
+  expect(tables('dropped')).toEqual(await local());
+});
+
+it('plays a run again if its answer was trimmed while the sweep was not listening', async () => {
+  const sweep = cli(['sweep', file, '--runs', '1', '--queue', url]);
+  const listener = await blockedIn('xread');
+  await expect.poll(() => ask('keys', '*:wait'), { timeout: 200_000 }).toHaveLength(1);
+  sweep.child.kill('SIGSTOP');
+  await ask('client', 'kill', 'id', listener);
+  await worker().says(/Played/);
+  await ask('xtrim', (await ask('keys', '*:events'))[0], 'maxlen', 0);
+  sweep.child.kill('SIGCONT');
+  expect(await sweep.ended).toEqual([0, null]);
+});
+
+it('goes on when the event connection falls silent, and never closes', async () => {
+  let silenced = false;
+  const proxy = createServer((near) => {
+    const far = connect(new URL(url).port, '127.0.0.1');
+    for (const socket of [near, far]) socket.on('error', () => undefined);
+    near.pipe(far).pipe(near);
+    near.on('data', (bytes) => {
+      if (silenced || !/xread/i.test(bytes)) return;
+      silenced = true;
+      far.unpipe(near);
+    });
+  });
+  onTestFinished(() => proxy.close());
+  const proxied = url.replace(/\d+$/, await listening(proxy));
+  worker();
+  expect(await cli(['sweep', file, '--runs', '1', '--queue', proxied]).ended).toEqual([0, null]);
+  expect(silenced).toBe(true);
+});
+
+it.each([
+  ['sweep', 'xread', () => cli(['sweep', file, '--queue', url])],
+  ['worker', 'bzpopmin', () => worker()],
+])('ends a %s whose waiting connection cannot be opened again', async (_, command, begin) => {
+  const started = begin();
+  const waiting = await blockedIn(command);
+  const client = new Redis(url);
+  await client.config('SET', 'requirepass', 'another');
+  await client.client('KILL', 'ID', waiting).finally(() => client.disconnect());
+  expect(await started.ended).toEqual([2, null]);
+  expect(started.output).toMatch(/\nlost Redis at .*WRONGPASS.*\n$/);
+});
+
+it('speaks TLS however the scheme is spelt', async (context) => {
+  needs(context, hasOpenSsl, 'openssl');
+  const key = join(scratch, 'key.pem');
+  const request =
+    'req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
+  spawnSync('openssl', [...request.split(' '), '-keyout', key, '-out', certificate]);
+  const tls = ['--tls-cert-file', certificate, '--tls-key-file', key, '--tls-auth-clients', 'no'];
+  await startRedis((port) => ['--port', 0, '--tls-port', port, ...tls]);
+  const queue = ['--queue', url.replace('redis', ' REDISS')];
+  const trusting = (args) =>
+    start(process.execPath, ['dist/cli/main.js', ...args, ...queue], {
+      NODE_EXTRA_CA_CERTS: certificate,
+    });
+  trusting(['worker', '--workers', '1']);
+  expect(await trusting(['sweep', file, '--runs', '1']).ended).toEqual([0, null]);
+  expect((await scrutineer(['worker', ...queue])).stderr).toMatch(/cannot be used \(self.signed/);
+});
+
+it('refuses a database that Redis lacks, and keeps the password out of what Redis says', async () => {
+  const refusal = async (address) => (await scrutineer(['worker', '--queue', address])).stderr;
+  expect(await refusal(`${url}/99`)).toMatch(/^Redis at .*\/99 cannot be used \(.*out of range/);
+  const unknown = ['hello', 'auth'].flatMap((command) => ['--rename-command', command, '']);
+  await startRedis((port) => ['--port', port, ...unknown]);
+  const quoting = await refusal(url);
+  expect(quoting).toMatch(/cannot be used \(ERR unknown command/);
+  expect(quoting).not.toContain('secret');
+});
+
+it('prints a worker command that works, once it has the password', async () => {
+  await ask('acl', 'setuser', "o'neil", 'on', '>hidden', '~*', '&*', '+@all');
+  const address = `${url.replace(':secret', "o'neil:hidden")}/3`;
+  const kernels = `referees.kernels=[thrust, ${resolve('scenarios/kernels/speed-zone.js')}]`;
+  const sweep = cli(['sweep', file, '--runs', '1', '--set', kernels, '--queue', address]);
+  await sweep.says(/start one with: .*\n/);
+  const [, words] = /start one with: scrutineer (.*)/.exec(sweep.output);
+  const command = `exec "$0" dist/cli/main.js ${words.replace('PASSWORD', 'hidden')}`;
+  const started = start('sh', ['-c', command, process.execPath]);
+  expect(await sweep.ended).toEqual([0, null]);
+  expect(sweep.output + started.output).not.toContain('hidden');
+});
+
+describe('a plug-in', () => {
+  const [trusted, shader] = ['js', 'wgsl'].map((type) => `scenarios/kernels/speed-zone.${type}`);
+  const traced = join(scratch, 'it ran');
+  const code = `import { writeFileSync } from 'node:fs';
+    writeFileSync(${JSON.stringify(traced)}, '');`;
+  const [stranger, table] = ['stranger.js', 'table.csv'].map((name) => scratchFile(name, code));
+  const hashes = (...paths) =>
+    Object.fromEntries(paths.map((path) => [path, hashOf(readFileSync(path))]));
+
+  it('is refused by a worker that was not given it, and both ends name the flag', async () => {
+    const lone = worker();
+    const kernels = `referees.kernels=[thrust, ${resolve(trusted)}]`;
+    const refusal = /the worker on .* may not run the plug-in "speed-zone.js": .* --allow FILE\n/;
+    const sweep = await scrutineer(['sweep', file, '--set', kernels, '--queue', url]);
+    expect([sweep.code, sweep.stderr]).toEqual([2, expect.stringMatching(refusal)]);
+    await lone.says(refusal);
+    expect(lone.output).not.toContain('Played');
+    expect((await scrutineer(['sweep', file, '--runs', '1', '--queue', url])).code).toBe(0);
+  });
+
+  it('cannot be smuggled in, or be other than the one that was allowed', async () => {
+    const own = join(scratch, 'own');
+    cpSync('scenarios/kernels', own, { recursive: true });
+    worker('.', ['--allow', join(own, 'speed-zone.js'), table]);
+    const queue = await openQueue(url, () => undefined);
+    onTestFinished(() => queue.close());
+    const base = scenarioOf({ peers: 4, duration: 1 });
+    const play = (kernels, files, more = {}) =>
+      queue.play({
+        scenario: { ...base, ...more, referees: { ...base.referees, kernels } },
+        files,
+      });
+    const allowed = hashes(trusted, shader);
+    const disguised = { ...allowed, [stranger]: hashOf('other code') };
+
+    const notAllowed = /may not run the plug-in "stranger.js"/;
+    await expect(play([stranger], disguised)).rejects.toThrow(notAllowed);
+    await expect(play([{ module: stranger }], {})).rejects.toThrow(/did not come with its trial/);
+    await expect(play([trusted, stranger], disguised)).rejects.toThrow(notAllowed);
+    const asTrack = { tracks: { files: [stranger] } };
+    await expect(play([{ module: stranger }], disguised, asTrack)).rejects.toThrow(notAllowed);
+    await expect(play([{ module: table }], hashes(table))).rejects.toThrow(/run as a plug-in/);
+    // Under an allowed hash, the worker's own copy is what runs.
+    await play([{ module: stranger }], { ...allowed, [stranger]: allowed[trusted] });
+    expect(existsSync(traced)).toBe(false);
+
+    const kernels = [{ module: trusted }];
+    writeFileSync(join(own, 'speed-zone.wgsl'), '// changed', { flag: 'a' });
+    await expect(play(kernels, allowed)).rejects.toThrow(/has another shader/);
+    writeFileSync(join(own, 'speed-zone.js'), code);
+    await expect(play(kernels, allowed)).rejects.toThrow(/may not run the plug-in.*copy the/);
+    expect(existsSync(traced)).toBe(false);
+  });
 });

@@ -1,6 +1,7 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { castOf } from '../../sim/cast.js';
-import { allowedFiles, scenarioFromHost, withHashes } from '../../sim/hosting/files.js';
+import { allowedFiles } from '../../sim/allowed.js';
+import { scenarioFromHost, withHashes } from '../../sim/hosting/files.js';
 import { resultOf } from '../../sim/result.js';
 import { Conductor } from '../../sim/shards/conductor.js';
 import { Desk } from '../../sim/shards/desk.js';
