@@ -20,7 +20,7 @@ const node = (...args) => succeed(process.execPath, args);
 const scrutineer = async (...args) =>
   JSON.parse(await node(join(installed, manifest.bin.scrutineer), ...args, '--json'));
 
-/** From a copy with no scripts: some versions of npm run `prepare` whatever they are told, which would empty dist/. */
+/** From a copy with no scripts: some versions of npm run `prepare` whatever they are told, which would build again. */
 async function pack() {
   const copy = join(scratch, 'copy');
   for (const name of readdirSync('.'))
