@@ -21,18 +21,9 @@ export interface TrayOptions {
   /** How many bytes a tray holds. */
   trayBytes?: number;
   trays?: number;
-  observer?: Observer;
 }
 
-/** Lets a benchmark tell the writing of samples from the rest of a call. */
-export interface Observer {
-  /** Does some of the writing. */
-  writing<T>(write: () => T): T;
-  /** One of a call's `chunks` is written, and is not judged until this settles. */
-  written(chunks: number): Promise<void>;
-}
-
-export interface Device<T extends Tray> extends Pick<TrayOptions, 'observer'> {
+export interface Device<T extends Tray> {
   trays: Pool<T>;
   capacity: Capacity;
   /** A kernel that it does not run is run by its reference. */
@@ -55,18 +46,16 @@ export async function judgeOn<T extends Tray>(
 }
 
 async function judgeChunks<T extends Tray>(
-  { trays, capacity, observer }: Device<T>,
+  { trays, capacity }: Device<T>,
   kernels: readonly Kernel[],
   batches: readonly Samples[],
 ): Promise<Finding[][]> {
-  const writing = <R>(write: () => R): R => (observer ? observer.writing(write) : write());
-  const chunks = writing(() => [...chunksOf(kernels, batches, capacity)]);
+  const chunks = [...chunksOf(kernels, batches, capacity)];
   let findings: Finding[][] | undefined;
   const runs = chunks.map((chunk) =>
     trays.use(async (tray) => {
       await tray.prepare?.(chunk);
-      const stamp = writing(() => tray.fill(chunk));
-      if (observer) await observer.written(chunks.length);
+      const stamp = tray.fill(chunk);
       const reports = tray.judge(chunk);
       // Only now, so that the device is not kept waiting.
       findings ??= blankFindings(kernels, batches);

@@ -9,8 +9,7 @@ import { CLIENT_TICKS, CLIENTS, Fleet, FULL_LOAD } from './load.js';
 import { timeBaselines, type Baselines } from './native.js';
 import { ratiosOf, type Ratio } from './ratios.js';
 import { timeJob, type KernelTiming } from './sizes.js';
-import { Stopwatch } from './stopwatch.js';
-import { timeAll, type Timing } from './timing.js';
+import { timeAll, timed, type Timing } from './timing.js';
 import { timeWorlds, type WorldBench, type WorldOptions } from './worlds.js';
 
 const MILLION = 1_000_000;
@@ -80,26 +79,24 @@ export async function bench(options: BenchOptions): Promise<BenchResult> {
 
 async function measure(lineup: Lineup, options: BenchOptions, result: BenchResult): Promise<void> {
   const { signal } = options;
-  const tools = { fleet: new Fleet(), stopwatch: new Stopwatch() };
+  const fleet = new Fleet();
   // Not `contact`: these flights have no scene, and it would have nothing to do.
   const kernels = [KERNELS.thrust, KERNELS.reach, KERNELS.replay];
   const clients = Math.min(CLIENTS, Math.ceil(result.samples / CLIENT_TICKS));
-  await lineup.open(result.backends, tools.stopwatch);
+  await lineup.open(result.backends);
 
   for (const samples of options.sizes) {
-    const load = tools.fleet.load(samples);
+    const load = fleet.load(samples);
     for (const kernel of kernels) {
       options.progress(`timing ${kernel.name} on ${samples.toLocaleString('en-US')} samples`);
-      result.results.push(
-        ...(await timeJob(lineup, { ...tools, kernels: [kernel], load }, signal)),
-      );
+      result.results.push(...(await timeJob(lineup, { fleet, kernels: [kernel], load }, signal)));
       if (samples !== result.samples || kernel !== KERNELS.thrust) continue;
       options.progress('building and timing the baselines');
-      result.baselines = await timeBaselines(tools.fleet, clients, signal);
+      result.baselines = await timeBaselines(fleet, clients, signal);
     }
     if (samples === result.samples) {
       options.progress('timing the kernels fused');
-      result.fused = await timeJob(lineup, { ...tools, kernels, load }, signal);
+      result.fused = await timeJob(lineup, { fleet, kernels, load }, signal);
     }
     result.memory.push({ samples, peak_bytes: 1024 * process.resourceUsage().maxRSS });
   }
@@ -108,15 +105,12 @@ async function measure(lineup: Lineup, options: BenchOptions, result: BenchResul
   if (gpu && (options.launches ?? !gpu.software)) {
     options.progress('timing launches');
     const simd = lineup.entrants.find(({ backend }) => backend === 'simd')?.streaming;
-    result.launches = await timeLaunches(clients, simd, tools, signal);
+    result.launches = await timeLaunches(clients, simd, fleet, signal);
   }
 
   options.progress('timing the physics');
-  const [flight] = tools.fleet.load(CLIENT_TICKS);
-  const [timing] = await timeAll(
-    [{ call: () => tools.stopwatch.time(() => flyAgain(flight)) }],
-    signal,
-  );
+  const [flight] = fleet.load(CLIENT_TICKS);
+  const [timing] = await timeAll([{ call: () => timed(() => flyAgain(flight)) }], signal);
   result.physics = { ...timing, steps_per_s: Math.round(CLIENT_TICKS / (timing.median_ms / 1000)) };
 }
 

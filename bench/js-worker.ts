@@ -5,7 +5,6 @@ import type { KernelName } from '../kernels/kernel.js';
 import { KERNELS } from '../kernels/registry.js';
 import { contenderOf } from './contender.js';
 import { Fleet } from './load.js';
-import { Stopwatch } from './stopwatch.js';
 import type { Call } from './timing.js';
 
 export interface JsTask {
@@ -14,15 +13,9 @@ export interface JsTask {
 }
 
 const fleet = new Fleet();
-const stopwatch = new Stopwatch();
 const js = openJs();
 
 export default function call({ kernels, samples }: JsTask): Promise<Call> {
   const load = fleet.load(samples);
-  return contenderOf(js, {
-    fleet,
-    stopwatch,
-    load,
-    kernels: kernels.map((name) => KERNELS[name]),
-  }).call();
+  return contenderOf(js, { fleet, load, kernels: kernels.map((name) => KERNELS[name]) }).call();
 }

@@ -3,8 +3,8 @@
 import type { Backend } from '../backends/backend.js';
 import { openGpu } from '../backends/gpu/gpu.js';
 import { KERNELS } from '../kernels/registry.js';
-import { contenderOf, type Job } from './contender.js';
-import { CLIENT_TICKS } from './load.js';
+import { contenderOf } from './contender.js';
+import { CLIENT_TICKS, type Fleet } from './load.js';
 import { residentMs } from './sizes.js';
 import { timeAll, type Timing } from './timing.js';
 
@@ -24,7 +24,7 @@ export interface LaunchTiming extends Timing {
 export async function timeLaunches(
   clients: number,
   simd: Backend | undefined,
-  { fleet, stopwatch }: Pick<Job, 'fleet' | 'stopwatch'>,
+  fleet: Fleet,
   signal?: AbortSignal,
 ): Promise<LaunchTiming[]> {
   const rows: LaunchTiming[] = [];
@@ -35,7 +35,7 @@ export async function timeLaunches(
   ): Promise<void> {
     for (const ticks of SAMPLES_PER_CLIENT) {
       const load = fleet.starts(clients, ticks);
-      const job = { fleet, stopwatch, kernels: [KERNELS.thrust], load };
+      const job = { fleet, kernels: [KERNELS.thrust], load };
       const [timing] = await timeAll([contenderOf(backend, job)], signal);
       rows.push({
         clients,

@@ -6,20 +6,16 @@ import { openAuto, SIMD_THREADS } from '../backends/open.js';
 import { packageFile } from '../backends/package-file.js';
 import { openSimd } from '../backends/simd/simd.js';
 import type { JsTask } from './js-worker.js';
-import type { Stopwatch } from './stopwatch.js';
 import type { Call } from './timing.js';
 
-/** Each is enough for every plane of the largest load that is timed in place. */
+/** Enough for every plane of the largest load that is timed resident. */
 const ONE_TRAY = { trays: 1, trayBytes: 320e6 };
-const GPU_TRAYS = { trays: 12, trayBytes: 36e6 };
 
 export interface Entrant {
   backend: Exclude<BackendChoice, 'js'>;
   threads: number;
   /** As every caller gets it. */
   streaming: Backend;
-  /** With trays for a whole load, whose filling is off the clock. */
-  inPlace?: Backend;
   /** With one tray, so that the GPU is left holding a whole load. */
   resident?: GpuBackend;
   /** Whether it has yet to settle on how to run such calls. */
@@ -37,27 +33,19 @@ export class Lineup {
     execArgv: [],
   });
 
-  async open(health: readonly BackendHealth[], observer: Stopwatch): Promise<void> {
+  async open(health: readonly BackendHealth[]): Promise<void> {
     const works = (name: string): boolean =>
       health.some(({ backend, available }) => backend === name && available);
 
     for (const threads of works('simd') ? new Set([1, SIMD_THREADS]) : []) {
-      const streaming = await openSimd({ threads });
-      this.entrants.push({
-        backend: 'simd',
-        threads,
-        streaming,
-        inPlace: await openSimd({ threads, observer, ...ONE_TRAY }),
-      });
+      this.entrants.push({ backend: 'simd', threads, streaming: await openSimd({ threads }) });
     }
     if (works('gpu')) {
       const streaming = await openGpu();
-      const inPlace = await openGpu({ observer, ...GPU_TRAYS });
       this.entrants.push({
         backend: 'gpu',
         threads: 1,
         streaming,
-        inPlace,
         resident: await openGpu(ONE_TRAY),
       });
     }
@@ -77,7 +65,7 @@ export class Lineup {
 
   async close(): Promise<void> {
     await this.js.destroy();
-    for (const { streaming, inPlace, resident } of this.entrants)
-      await Promise.all([streaming.close(), inPlace?.close(), resident?.close()]);
+    for (const { streaming, resident } of this.entrants)
+      await Promise.all([streaming.close(), resident?.close()]);
   }
 }

@@ -1,4 +1,5 @@
-// The figures worth quoting, each a ratio of two times from the same run.
+// The figures worth quoting. Each is a ratio of two times from the same run, and both times run from
+// samples in ordinary memory to verdicts in ordinary memory.
 import type { Baselines } from './native.js';
 import type { KernelTiming } from './sizes.js';
 import type { Timing } from './timing.js';
@@ -6,9 +7,8 @@ import type { Timing } from './timing.js';
 export interface Ratio {
   what: string;
   samples: number;
-  /** From the caller's own arrays. */
+  /** The ratio, with every copy counted on both sides. */
   copied: number;
-  in_place: number | null;
 }
 
 /** Those that the run has both sides of. `js` is compared at `jsSamples`, and the rest at `samples`. */
@@ -35,18 +35,15 @@ export function ratiosOf(
   const baseline = (name: string): Timing | undefined =>
     baselines.results.find((r) => r.name === name && r.samples === samples);
 
-  type Side = (Timing & Pick<KernelTiming, 'in_place'>) | undefined;
   function compare(
     what: string,
     ours: KernelTiming | undefined,
-    other: Side,
+    other: Timing | undefined,
     of: (ours: Timing, other: Timing) => number,
   ): void {
-    if (!ours || !other) return;
-    const inPlace = ours.in_place ? of(ours.in_place, other.in_place ?? other) : null;
-    ratios.push({ what, samples: ours.samples, copied: of(ours, other), in_place: inPlace });
+    if (ours && other) ratios.push({ what, samples: ours.samples, copied: of(ours, other) });
   }
-  const speed = (what: string, ours: KernelTiming | undefined, other: Side): void =>
+  const speed = (what: string, ours: KernelTiming | undefined, other: Timing | undefined): void =>
     compare(`speed of ${what}`, ours, other, (a, b) => b.median_ms / a.median_ms);
 
   const kernels = ['thrust', 'replay'];
@@ -61,14 +58,7 @@ export function ratiosOf(
     row('thrust', 'gpu'),
     baseline('cuda-pageable'),
   );
-  speed('gpu thrust, over CUDA from pinned memory', row('thrust', 'gpu'), baseline('cuda-pinned'));
   speed('gpu replay, over js', row('replay', 'gpu'), row('replay', 'js'));
-  for (const k of kernels) {
-    const gpu = row(k, 'gpu');
-    if (!gpu?.bytes_moved || !baselines.bus_bytes_per_s) continue;
-    const busMs = (1000 * gpu.bytes_moved) / baselines.bus_bytes_per_s;
-    compare(`time of gpu ${k}, over the bus alone`, gpu, gpu, (ours) => ours.median_ms / busMs);
-  }
   compare(
     'CPU time of gpu replay, over simd',
     row('replay', 'gpu'),
@@ -86,7 +76,6 @@ function worst(what: string, cases: [row: KernelTiming, ratio: number][]): Ratio
       what: `${what}, at worst (${backend} ${kernel})`,
       samples,
       copied,
-      in_place: null,
     }));
 }
 

@@ -7,8 +7,7 @@ import type { KernelName } from '../kernels/kernel.js';
 import { contenderOf, type Job } from './contender.js';
 import type { Lineup } from './lineup.js';
 import { FULL_LOAD } from './load.js';
-import { Stopwatch } from './stopwatch.js';
-import { timeAll, type Timing } from './timing.js';
+import { timeAll, timed, type Timing } from './timing.js';
 
 /** A GPU that is a program on the CPU would take minutes over more. */
 const MOST_ON_SOFTWARE = 1_000_000;
@@ -23,8 +22,6 @@ export interface KernelTiming extends Timing {
   /** The threads that this program gives the backend. A driver may start more. */
   threads: number;
   samples: number;
-  /** From samples that have been decoded into the backend's memory, which is host memory too. */
-  in_place?: Timing;
   /** The kernel alone, on samples that the GPU already holds. */
   resident_ms?: number;
   /** Over the bus, both ways. */
@@ -42,12 +39,10 @@ export async function timeJob(
   const entrants = lineup.entrants.filter(
     ({ resident }) => !resident?.software || samples <= MOST_ON_SOFTWARE,
   );
-  const placed = entrants.filter(({ inPlace }) => inPlace && samples <= FULL_LOAD);
   const [js, ...timings] = await timeAll(
     [
       { call: () => lineup.js.run({ kernels: names, samples }) },
       ...entrants.map(({ streaming, cold }) => ({ ...contenderOf(streaming, job), cold })),
-      ...placed.map(({ inPlace }) => contenderOf(inPlace!, job)),
     ],
     signal,
   );
@@ -57,8 +52,7 @@ export async function timeJob(
   for (const [e, entrant] of entrants.entries()) {
     const { backend, threads, resident: gpu } = entrant;
     const row: KernelTiming = { kernel, backend, threads, samples, ...timings[e] };
-    if (placed.includes(entrant)) row.in_place = timings[entrants.length + placed.indexOf(entrant)];
-    if (gpu && row.in_place) {
+    if (gpu && samples <= FULL_LOAD) {
       const chunks = [...chunksOf(job.kernels, job.load, gpu.capacity)];
       row.bytes_moved = chunks.reduce((sum, chunk) => sum + bytesMoved(chunk), 0);
       await contenderOf(gpu, job).call();
@@ -73,10 +67,8 @@ export async function timeJob(
 /** Many launches in one submit, so that the round trip hardly counts. */
 export async function residentMs(gpu: GpuBackend, warmUpMs = 0): Promise<number> {
   const reruns = gpu.software ? 1 : RERUNS;
-  const stopwatch = new Stopwatch();
-
   const warmAt = performance.now() + (gpu.software ? 0 : warmUpMs);
   const cold = (): boolean => performance.now() < warmAt;
-  const [timing] = await timeAll([{ call: () => stopwatch.time(() => gpu.rerun(reruns)), cold }]);
+  const [timing] = await timeAll([{ call: () => timed(() => gpu.rerun(reruns)), cold }]);
   return timing.median_ms / reruns;
 }

@@ -30,6 +30,15 @@ export interface Contender {
   cold?(): boolean;
 }
 
+export async function timed<T>(work: () => T | Promise<T>): Promise<Call & { result: T }> {
+  const cpuBefore = process.cpuUsage();
+  const start = performance.now();
+  const result = await work();
+  const wallMs = performance.now() - start;
+  const { user, system } = process.cpuUsage(cpuBefore);
+  return { wallMs, cpuMs: (user + system) / 1000, result };
+}
+
 export async function timeAll(
   contenders: readonly Contender[],
   signal?: AbortSignal,
@@ -71,12 +80,7 @@ export function summarise(first: Call, calls: readonly Call[]): Timing {
   };
 }
 
-async function turn(
-  contender: Contender,
-  ms: number,
-
-  signal?: AbortSignal,
-): Promise<Call[]> {
+async function turn(contender: Contender, ms: number, signal?: AbortSignal): Promise<Call[]> {
   // Calls on one thread never leave the microtask queue, where no Ctrl-C can be heard.
   await setImmediate();
   signal?.throwIfAborted();

@@ -10,8 +10,7 @@ import { openStages, type CpuName } from '../backends/world/stages.js';
 import type { Space, World } from '../backends/world/world.js';
 import { crowdOf, CROWDS, type Crowd } from './crowd.js';
 import { CLOCK_RISE_MS } from './sizes.js';
-import { Stopwatch } from './stopwatch.js';
-import { timeAll, type Call, type Timing } from './timing.js';
+import { timeAll, timed, type Call, type Timing } from './timing.js';
 
 /** Up to here, every combination is timed. Past it, a software GPU or all pairs on a CPU take too long. */
 const SMALL = 5000;
@@ -149,7 +148,6 @@ export async function race(
     // Off the clock, so that the bodies have arrived.
     return world.step(1);
   };
-  const stopwatch = new Stopwatch();
   const agree = agreement(space);
 
   const mostTicks = Math.ceil(TICKS_PER_BODY_ACROSS * Math.cbrt(space.bodies));
@@ -157,11 +155,11 @@ export async function race(
     Math.min(mostTicks, Math.ceil(CALL_MS / wallMs));
   const run = async (world: World, ticks: number): Promise<Call> => {
     await rewind(world);
-    const { wallMs, cpuMs } = await stopwatch.time(() => world.step(ticks));
+    const { wallMs, cpuMs } = await timed(() => world.step(ticks));
     return { wallMs: wallMs / ticks, cpuMs: cpuMs / ticks };
   };
 
-  const timed = new Map<World, Timing & { ticks: number }>();
+  const byWorld = new Map<World, Timing & { ticks: number }>();
   for (const heat of heatsOf(worlds)) {
     const entries = [];
     for (const world of heat) {
@@ -177,10 +175,10 @@ export async function race(
     const times = await timeAll(entries, signal);
     for (const [i, { world, ticks }] of entries.entries()) {
       await agree(world, ticks);
-      timed.set(world, { ticks, ...times[i] });
+      byWorld.set(world, { ticks, ...times[i] });
     }
   }
-  const timings = worlds.map((world) => timed.get(world)!);
+  const timings = worlds.map((world) => byWorld.get(world)!);
 
   await rewind(settler);
   const totals = [0];

@@ -18,17 +18,14 @@ function speedPlot({ results, baselines }: BenchResult): string {
   const rate = (samples: number, ms: number): number => samples / ms / 1000;
   const points = results
     .filter(({ backend }) => backend !== 'auto')
-    .flatMap((row) =>
-      [row, row.in_place ?? []].flat().map((timing) => ({
-        kernel: row.kernel,
-        series: labelOf(row),
-        inPlace: timing !== row,
-        samples: row.samples,
-        rate: rate(row.samples, timing.median_ms),
-      })),
-    );
+    .map((row) => ({
+      kernel: row.kernel,
+      series: labelOf(row),
+      samples: row.samples,
+      rate: rate(row.samples, row.median_ms),
+    }));
   const others = baselines.results
-    .filter(({ name }) => name !== 'c-three-strides')
+    .filter(({ name }) => name === 'c' || name === 'cuda-pageable')
     .map(({ name, samples, median_ms }) => ({
       kernel: 'thrust',
       series: baselineLabel(name),
@@ -37,8 +34,6 @@ function speedPlot({ results, baselines }: BenchResult): string {
     }));
   const series = [...new Set([...points, ...others].map((point) => point.series))];
   const at = { x: 'samples', y: 'rate', fx: 'kernel' };
-  const copied = points.filter(({ inPlace }) => !inPlace);
-  const placed = points.filter(({ inPlace }) => inPlace);
   return svgOf({
     ...FRAME,
     x: {
@@ -60,19 +55,12 @@ function speedPlot({ results, baselines }: BenchResult): string {
     color: { domain: series, range: PALETTE },
     marks: [
       ...heading(
-        'Kernel speed: solid with the copy from the caller’s arrays, dashed in place',
+        'Kernel speed, from ordinary memory to verdicts in ordinary memory',
         series,
         HEADING_LEFT,
       ),
       Plot.frame({ stroke: '#ccc' }),
-      Plot.line(copied, { ...at, stroke: 'series', z: 'series', marker: 'dot' }),
-      Plot.line(placed, {
-        ...at,
-        stroke: 'series',
-        z: 'series',
-        strokeDasharray: '4 3',
-        marker: 'circle-stroke',
-      }),
+      Plot.line(points, { ...at, stroke: 'series', z: 'series', marker: 'dot' }),
       Plot.dot(others, { ...at, fill: 'series', symbol: 'diamond', r: 5 }),
     ],
   });

@@ -68,33 +68,16 @@ function drawDetail({ samples, results, fused, baselines }: BenchResult, colors:
     row.backend !== 'js' ? '' : fused.includes(row) ? 'all fused' : row.kernel,
     labelOf(row),
     ...cells(row),
-    ...[row.in_place?.median_ms, row.in_place?.cpu_ms, row.resident_ms].map(optional),
+    optional(row.resident_ms),
   ]);
   baselines.results.forEach((row, i) =>
-    rows.push([
-      i === 0 ? 'baselines' : '',
-      baselineLabel(row.name),
-      ...cells(row),
-      NONE,
-      NONE,
-      NONE,
-    ]),
+    rows.push([i === 0 ? 'baselines' : '', baselineLabel(row.name), ...cells(row), NONE]),
   );
   if (rows.length === 0) return '';
-  const head = [
-    'kernel',
-    'backend',
-    'median',
-    'spread',
-    'first',
-    'CPU',
-    'in place',
-    'its CPU',
-    'resident',
-  ];
+  const head = ['kernel', 'backend', 'median', 'spread', 'first', 'CPU', 'resident'];
   return [
-    `${count(samples)} samples, in ms. "In place" starts once the samples are decoded into the backend's`,
-    'memory, and so leaves out one copy. "Resident" is the kernel alone, on the GPU.',
+    `${count(samples)} samples, in ms, from ordinary memory to verdicts in ordinary memory. Two kinds of`,
+    'time leave a copy out, and compare with no other: "pinned", and "resident" (the kernel alone).',
     drawTable(head, rows, colors, 2),
   ].join('\n');
 }
@@ -123,14 +106,12 @@ function drawLaunches({ launches }: BenchResult, colors: Colors): string {
 
 function drawRatios({ ratios }: BenchResult, colors: Colors): string {
   if (ratios.length === 0) return '';
-  const times = (ratio: number | null): string => (ratio === null ? NONE : `${figure(ratio)}×`);
-  const rows = ratios.map(({ what, samples, copied, in_place }) => [
+  const rows = ratios.map(({ what, samples, copied }) => [
     what,
     count(samples),
-    times(copied),
-    times(in_place),
+    `${figure(copied)}×`,
   ]);
-  return drawTable(['ratio', 'samples', 'with the copy', 'in place'], rows, colors);
+  return drawTable(['like for like', 'samples', 'ratio'], rows, colors);
 }
 
 function drawNotes(result: BenchResult, colors: Colors): string {

@@ -80,7 +80,7 @@ export class GpuBackend implements Backend {
 
 function deviceOf(device: GPUDevice, lanes: number, options: GpuOptions): Device<Staging> {
   const { limits } = device;
-  const { trays, trayBytes, observer } = { ...DEFAULTS, ...options };
+  const { trays, trayBytes } = { ...DEFAULTS, ...options };
   const { pieces = limits.maxComputeWorkgroupsPerDimension } = options;
   const pipelines = new Pipelines(
     device,
@@ -91,7 +91,6 @@ function deviceOf(device: GPUDevice, lanes: number, options: GpuOptions): Device
   return {
     trays: new Pool(Array.from({ length: trays }, () => new Staging(device, pipelines))),
     capacity: { words: Math.min(trayBytes / WORD_BYTES, room), columns: Infinity, pieces },
-    observer,
     runs: (kernel) => pipelines.runs(kernel),
   };
 }

@@ -47,7 +47,7 @@ async function judgeAnySize(
 }
 
 export async function openSimd({ threads = 1, ...options }: SimdOptions = {}): Promise<Backend> {
-  const { trays, trayBytes, observer } = { ...(threads > 1 ? THREADED : ALONE), ...options };
+  const { trays, trayBytes } = { ...(threads > 1 ? THREADED : ALONE), ...options };
   const compiled = await compile();
   const assembly = instantiate(compiled);
   const spacing = assembly.spacing();
@@ -85,7 +85,6 @@ export async function openSimd({ threads = 1, ...options }: SimdOptions = {}): P
   const device: Device<Tray> = {
     trays: new Pool(Array.from({ length: trays }, (_, index) => trayAt(index))),
     capacity,
-    observer,
     runs: (kernel) => BUILT_IN.includes(kernel),
   };
 

@@ -12,7 +12,6 @@ import { contenderOf } from '../../bench/contender.js';
 import { Fleet } from '../../bench/load.js';
 import { timeBaselines } from '../../bench/native.js';
 import { ratiosOf } from '../../bench/ratios.js';
-import { Stopwatch } from '../../bench/stopwatch.js';
 import { summarise } from '../../bench/timing.js';
 import { KERNELS } from '../../kernels/registry.js';
 import { hasGpu } from '../backends/has-gpu.js';
@@ -39,7 +38,6 @@ describe('the command', () => {
     ]);
     const result = JSON.parse(stdout);
     const timing = { samples: 2001, median_ms: positive, cpu_ms: positive, warmup_ms: positive };
-    const in_place = { median_ms: positive };
     expect([code, result.format]).toEqual([0, 1]);
     expect(result.results).toMatchObject(
       ['thrust', 'reach', 'replay'].flatMap((kernel) =>
@@ -48,9 +46,8 @@ describe('the command', () => {
           ...[...new Set([1, SIMD_THREADS])].map((threads) => ({
             backend: 'simd',
             threads,
-            in_place,
           })),
-          ...(gpuPresent ? [{ backend: 'gpu', in_place, resident_ms: positive }] : []),
+          ...(gpuPresent ? [{ backend: 'gpu', resident_ms: positive }] : []),
           { backend: 'auto' },
         ].map((row) => ({ kernel, ...timing, ...row })),
       ),
@@ -85,7 +82,7 @@ describe('the command', () => {
     };
     const { stdout } = await scrutineer(['bench', '--samples', '1,2', '--bodies', '9'], { env });
     expect(stdout).toMatch(
-      /replay[^]*in place[^]*over js[^]*over all pairs[^]*gpu is unavailable: no[^]*no cc on the PATH/,
+      /replay[^]*like for like[^]*over js[^]*over all pairs[^]*gpu is unavailable: no[^]*no cc on the PATH/,
     );
     expect(stdout).not.toContain('\x1b');
   });
@@ -119,7 +116,6 @@ it('gives no figure for a backend that disagrees', async () => {
   };
   const job = {
     fleet,
-    stopwatch: new Stopwatch(),
     kernels: [KERNELS.thrust],
     load: fleet.load(10_000),
   };
@@ -127,24 +123,17 @@ it('gives no figure for a backend that disagrees', async () => {
   await expect(contenderOf(passesAll, job).call()).rejects.toThrow('thrust on lenient disagrees');
 });
 
-it('leaves out of a time in place the writing of samples, and nothing that a device does', async () => {
+it('counts in a time the copy into the backend, as well as the judging', async () => {
   let nowMs = 0;
   vi.spyOn(performance, 'now').mockImplementation(() => nowMs);
-  const stopwatch = new Stopwatch();
-  const simd = await openSimd({ observer: stopwatch, trays: 3, trayBytes: 1 });
+  const simd = await openSimd({ trays: 3, trayBytes: 1 });
   // A tray starts to judge by resetting its cursor.
-  const order = [];
   const { store } = Atomics;
-  vi.spyOn(Atomics, 'store').mockImplementation(
-    (...args) => (order.push('judge'), (nowMs += 1), store(...args)),
-  );
-  const decode = (plane) => plane === 0 && (order.push('write'), (nowMs += 100));
+  vi.spyOn(Atomics, 'store').mockImplementation((...args) => ((nowMs += 1), store(...args)));
+  const decode = (plane) => plane === 0 && (nowMs += 100);
   const source = { limits: fleet.load(1)[0].limits, lead: 1, length: 9, decode };
-  const { wallMs } = await stopwatch.time(() =>
-    simd.judge([KERNELS.thrust], [source, source, source]),
-  );
-  expect(order).toEqual(['write', 'write', 'write', 'judge', 'judge', 'judge']);
-  expect(wallMs).toBe(3);
+  const job = { fleet: { verify() {} }, kernels: [KERNELS.thrust], load: [source, source, source] };
+  expect((await contenderOf(simd, job).call()).wallMs).toBe(303);
 });
 
 it('summarises calls', () => {
@@ -158,7 +147,7 @@ it('summarises calls', () => {
   });
 });
 
-it('takes each ratio the right way up, from the right rows', () => {
+it('takes each ratio the right way up, and only of times that start and end alike', () => {
   const row = (backend, median_ms, more) => ({
     kernel: 'thrust',
     backend,
@@ -167,33 +156,30 @@ it('takes each ratio the right way up, from the right rows', () => {
     median_ms,
     ...more,
   });
-  const placed = (median_ms) => ({ in_place: { median_ms } });
   const results = [
     row('js', 60),
-    row('simd', 20, placed(10)),
-    row('simd', 10, { threads: 8, ...placed(2) }),
-    row('gpu', 8, { bytes_moved: 2000, ...placed(4) }),
+    row('simd', 20),
+    row('simd', 10, { threads: 8 }),
+    row('gpu', 8, { bytes_moved: 2000, resident_ms: 1 }),
     row('auto', 12, { threads: 8 }),
     row('js', 630, { samples: 1000 }),
   ];
   const baselines = {
-    results: [{ name: 'cuda-pageable', samples: 100, median_ms: 16 }],
+    results: [
+      { name: 'cuda-pageable', samples: 100, median_ms: 16 },
+      { name: 'cuda-pinned', samples: 100, median_ms: 2 },
+    ],
     bus_bytes_per_s: 1e6,
   };
-  expect(
-    ratiosOf(results, baselines, 100, 100).map(({ what, copied, in_place }) => [
-      what,
-      copied,
-      in_place,
-    ]),
-  ).toEqual([
-    ['speed of simd thrust, over js', 3, 6],
-    ['speed of threaded simd thrust, over one thread', 2, 5],
-    ['speed of gpu thrust, over CUDA from pageable memory', 2, 4],
-    ['time of gpu thrust, over the bus alone', 4, 2],
-    ['time over the best backend, at worst (auto thrust)', 1.5, null],
-    ['time over a tenth of the samples, at worst (js thrust)', 10.5, null],
-  ]);
+  expect(ratiosOf(results, baselines, 100, 100)).toEqual(
+    [
+      ['speed of simd thrust, over js', 100, 3],
+      ['speed of threaded simd thrust, over one thread', 100, 2],
+      ['speed of gpu thrust, over CUDA from pageable memory', 100, 2],
+      ['time over the best backend, at worst (auto thrust)', 100, 1.5],
+      ['time over a tenth of the samples, at worst (js thrust)', 1000, 10.5],
+    ].map(([what, samples, copied]) => ({ what, samples, copied })),
+  );
 });
 
 it('finds the same cheaters with the C loop as with thrust', async (context) => {
