@@ -6,7 +6,7 @@ import type { Result } from '../sim/result.js';
 import { hasSectors } from '../sim/scenario/sectors.js';
 import { ARCHITECTURE_LABELS } from './architectures.js';
 import { baselineNotes } from './baseline-notes.js';
-import { count, NONE, percent, percentRange, seconds, traffic } from './figures.js';
+import { count, intervalNote, NONE, percent, percentRange, seconds, traffic } from './figures.js';
 
 interface Row {
   label: string;
@@ -154,10 +154,5 @@ export function drawComparison(result: Result, colors: Colors): string {
     });
     table.push([row.label, ...ranged]);
   }
-  const doubt = result.runs === 1 ? ', as if the trials of this one run were independent' : '';
-  return [
-    table.toString(),
-    `In brackets are 95% intervals${doubt}.`,
-    ...baselineNotes(result),
-  ].join('\n');
+  return [table.toString(), intervalNote(result.runs), ...baselineNotes(result)].join('\n');
 }

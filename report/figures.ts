@@ -29,6 +29,13 @@ export function plural(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? '' : 's'}`;
 }
 
+/** For a table or a plot that has intervals, or could be expected to. */
+export function intervalNote(runs: number): string {
+  return runs > 1
+    ? 'Intervals are 95%, from how the runs differ. A share of segments, votes, ticks or pairs has none at 0% or 100%.'
+    : 'One run gives no intervals: pool several seeds, with --runs, before you trust a rate.';
+}
+
 export function percentRange([low, high]: readonly [number, number]): string {
   return `${percent(low).slice(0, -1)}–${percent(high)}`;
 }

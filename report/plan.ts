@@ -44,6 +44,6 @@ function drawSimulation({ simulation }: Plan, colors: Colors): string {
   if (!simulation)
     return colors.yellow('Not simulated. --runs asks for matches, of up to 256 peers.');
   const { runs, counts, interval, confirmed } = simulation;
-  const measured = `${count(counts[0])} of ${count(counts[1])} cheaters in ${plural(runs, 'run')} were convicted in time, ${rateWithInterval(simulation.chance, interval)}`;
+  const measured = `${count(counts[0])} of ${count(counts[1])} cheaters in ${plural(runs, 'run')} were convicted in time, ${rateWithInterval(simulation.chance, runs > 1 ? interval : null)}`;
   return `${confirmed ? colors.green('The simulation agrees') : colors.red('The simulation falls short')}: ${measured}.`;
 }

@@ -3,7 +3,16 @@ import type { Architecture } from '../sim/assemble.js';
 import type { RateName } from '../sim/metrics.js';
 import type { Figures } from '../sim/stats/pool.js';
 import type { Point, Sweep } from '../sim/sweep/result.js';
-import { count, NONE, percent, plural, rateWithInterval, seconds, traffic } from './figures.js';
+import {
+  count,
+  intervalNote,
+  NONE,
+  percent,
+  plural,
+  rateWithInterval,
+  seconds,
+  traffic,
+} from './figures.js';
 import { baselinesIn } from './sweep-sheet.js';
 import { drawTable } from './table.js';
 import { inert } from './terminal.js';
@@ -15,8 +24,10 @@ type Column = [title: string, cell: (figures: Figures) => string];
 
 const rate =
   (name: RateName): Column[1] =>
-  ({ metrics, intervals }) =>
-    rateWithInterval(metrics[name], intervals[name]);
+  ({ metrics, intervals, counts }) =>
+    intervals[name] || !counts[name]
+      ? rateWithInterval(metrics[name], intervals[name])
+      : `${percent(metrics[name])} of ${count(counts[name][1])}`;
 
 const SEGMENT_COLUMNS: Column[] = [
   ['segments caught', rate('batch_detection_rate')],
@@ -25,7 +36,7 @@ const SEGMENT_COLUMNS: Column[] = [
 
 export function drawSweep(sweep: Sweep, colors: Colors): string {
   const { scenario, points, runs } = sweep;
-  const heading = `${colors.bold(inert(scenario.name))}: ${plural(points.length, 'point')}, ${plural(runs, 'seed')} at each. In brackets are 95% intervals.`;
+  const heading = `${colors.bold(inert(scenario.name))}: ${plural(points.length, 'point')}, ${plural(runs, 'seed')} at each.`;
   const left = points.length - MOST_POINTS_SHOWN;
   return [
     heading,
@@ -33,6 +44,7 @@ export function drawSweep(sweep: Sweep, colors: Colors): string {
       ? [colors.yellow('Interrupted: the figures cover only the runs that finished.')]
       : []),
     drawPoints(sweep, colors),
+    intervalNote(runs),
     ...(left > 0 ? [`${left} more points are left out here; --out and --json have them all.`] : []),
     ...drawFailures(sweep, colors),
   ].join('\n');

@@ -1,6 +1,6 @@
 /**
  * Every metric, and how it pools over runs; docs/metrics.md defines each. A `count` is summed. A
- * `mean` is a ratio of sums, and a `rate` is one that is a share of trials, and so has an interval.
+ * `mean` is a ratio of sums, and a `rate` is one that is a share of trials.
  * A percentile is of all runs' delays together.
  */
 export const METRICS = {
@@ -51,6 +51,20 @@ type Named<Kind> = {
 }[MetricName];
 export type RateName = Named<'rate'>;
 export const RATE_NAMES = METRIC_NAMES.filter((name): name is RateName => METRICS[name] === 'rate');
+
+/** What one trial of each rate is. */
+export const TRIALS: Record<RateName, string> = {
+  detection_rate: 'cheater',
+  liar_detection_rate: 'liar',
+  suspicion_rate: 'peer',
+  batch_detection_rate: 'segment',
+  audited_share: 'segment',
+  shed_share: 'vote',
+  vote_agreement: 'audit',
+  verdict_agreement: 'pair',
+  timely_share: 'tick',
+  corrupt_committee_share: 'segment',
+};
 
 export interface Fraction {
   part: number;

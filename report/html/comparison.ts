@@ -4,7 +4,7 @@ import { METRIC_NAMES, RATE_NAMES, type MetricName } from '../../sim/metrics.js'
 import type { BaselineName, Scenario } from '../../sim/scenario/schema.js';
 import type { Figures } from '../../sim/stats/pool.js';
 import { ARCHITECTURE_LABELS } from '../architectures.js';
-import { percent } from '../figures.js';
+import { intervalNote, percent } from '../figures.js';
 import type { Gallery } from './figure.js';
 import { markup, type Content, type Markup } from './markup.js';
 import {
@@ -79,10 +79,7 @@ export function comparisonSection(
     figures,
   }));
   const ejects = scenario.referees.penalty === 'eject';
-  const pooling =
-    compared.runs > 1
-      ? ` Counts are sums over ${several(compared.runs, 'run')}.`
-      : ' One run is one sample, and its trials are not independent: pool several seeds before you trust a rate.';
+  const pooling = compared.runs > 1 && `, summed over ${several(compared.runs, 'run')}`;
   return {
     id: 'figures',
     title: sides.length > 1 ? 'Peers beside the baselines' : 'Figures',
@@ -97,7 +94,7 @@ export function comparisonSection(
           markup`${labelOf(name)}${labelOf(name) !== name && markup`<small class="name">${name}</small>`}`,
           ...sides.map(({ figures }) => drawReading(name, readingOf(figures, name))),
         ]),
-        caption: ['Under each rate are its counts and, in brackets, its 95% interval.', pooling],
+        caption: ['Under each rate are its counts', pooling, `. ${intervalNote(compared.runs)}`],
         sheet: {
           columns: ['scenario', 'architecture', 'runs', 'metric', ...READING_COLUMNS],
           rows: sides.flatMap(({ architecture, figures }) =>
@@ -193,23 +190,24 @@ function drawRates(
       }),
     };
   });
-  const keys: Key[] = [
-    ...keysOf(sides, 'dot'),
-    { label: '95% interval', glyph: 'band', color: GREY },
-  ];
+  const keys = keysOf(sides, 'dot');
+  const ranged = sides.some(({ figures }) => Object.values(figures.intervals).some(Boolean));
+  if (ranged) keys.push({ label: '95% interval', glyph: 'band', color: GREY });
   if (theory !== null)
     keys.push({ label: `theory, ${percent(theory)}`, glyph: 'dashes', color: INK });
   return gallery.figure(
     'rates',
     () => ({
-      title: 'Rates, with their 95% intervals',
+      title: 'Rates',
       subtitle: ejects ? `${source} ${EJECTION_NOTE}` : source,
       keys,
       panels,
       columns: 2,
     }),
     [
-      'A dot is the measured rate, and the bar through it is its 95% interval: a long bar means that there was little to count.',
+      'A dot is the measured rate.',
+      ranged &&
+        ' A bar through it is its 95% interval: a long bar means that the runs were few, or differed widely.',
       ejects && ` ${EJECTION_CAVEAT}`,
     ],
   );

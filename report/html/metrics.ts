@@ -1,5 +1,5 @@
 import type { Architecture } from '../../sim/assemble.js';
-import { METRICS, type MetricName, type RateName } from '../../sim/metrics.js';
+import { METRICS, TRIALS, type MetricName, type RateName } from '../../sim/metrics.js';
 import type { Interval } from '../../sim/stats/interval.js';
 import type { Figures } from '../../sim/stats/pool.js';
 import { ARCHITECTURE_LABELS } from '../architectures.js';
@@ -180,22 +180,25 @@ export function cellsOf({ value, interval, counts }: Reading): (number | null)[]
   return [value, ...(interval ?? [null, null]), ...(counts ?? [null, null])];
 }
 
-function supportOf({ interval, counts }: Reading): string[] {
+function supportOf(name: MetricName, { interval, counts }: Reading): string[] {
+  if (!counts || !isRate(name)) return [];
   return [
-    ...(counts ? [counts.map(count).join(' of ')] : []),
+    `${counts.map(count).join(' of ')} ${TRIALS[name]}${counts[1] === 1 ? '' : 's'}`,
     ...(interval ? [`[${interval.map(percent).join(', ')}]`] : []),
   ];
 }
 
 export function describe(name: MetricName, reading: Reading): string {
   if (reading.value === null) return NOTHING;
-  return [formatOf(name)(reading.value), ...supportOf(reading)].join(' · ');
+  return [formatOf(name)(reading.value), ...supportOf(name, reading)].join(' · ');
 }
 
 export function drawReading(name: MetricName, reading: Reading): Markup {
   if (reading.value === null)
     return markup`<span class="none">${name === THEORY ? 'does not apply' : NOTHING}</span>`;
-  const support = supportOf(reading).map((part) => markup` <span class="whole">${part}</span>`);
+  const support = supportOf(name, reading).map(
+    (part) => markup` <span class="whole">${part}</span>`,
+  );
   const alarm = name === 'false_convictions' && reading.value > 0 && ' bad';
   return markup`<span class="whole${alarm}">${formatOf(name)(reading.value)}</span>${support.length > 0 && markup`<small>${support}</small>`}`;
 }

@@ -6,11 +6,14 @@ import { intervalOf, type Interval } from './interval.js';
 /** What one architecture came to, over one run or many. */
 export interface Figures {
   metrics: Metrics;
-  /** 95%, for each rate. */
+  /** 95%, for each rate of which the runs can tell one. */
   intervals: Record<RateName, Interval | null>;
   /** What each rate is made of: so many, of so many. */
   counts: Record<RateName, [part: number, whole: number] | null>;
 }
+
+/** A run has few of these, so even at 100% it is worth saying how many might have escaped. */
+const RATES_OF_PEERS: RateName[] = ['detection_rate', 'liar_detection_rate', 'suspicion_rate'];
 
 /** Floating-point sums depend on order, so the runs must come in order of seed. */
 export function pool(runs: readonly Measures[]): Figures {
@@ -49,9 +52,22 @@ export function pool(runs: readonly Measures[]): Figures {
 
   return {
     metrics: recordOf(METRIC_NAMES, metric),
-    intervals: recordOf(RATE_NAMES, (name) => intervalOf(fractionsOf(name))),
+    intervals: recordOf(RATE_NAMES, (name) =>
+      informs(name, fractionsOf(name)) ? intervalOf(fractionsOf(name)) : null,
+    ),
     counts: recordOf(RATE_NAMES, sums),
   };
+}
+
+/**
+ * The trials of a run go together, so an interval rests on how runs differ. One run shows nothing of
+ * that. Nor do runs that never missed: their interval would count the runs, and belie the counts.
+ */
+function informs(name: RateName, fractions: readonly Fraction[]): boolean {
+  const runs = fractions.filter(({ whole }) => whole > 0);
+  const alike =
+    runs.every(({ part }) => part === 0) || runs.every(({ part, whole }) => part === whole);
+  return runs.length > 1 && (!alike || RATES_OF_PEERS.includes(name));
 }
 
 function recordOf<Key extends string, T>(

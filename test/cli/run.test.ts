@@ -13,7 +13,8 @@ it('prints who did what, and the peers beside the server', async () => {
   expect(code).toBe(0);
   expect(stdout).toMatch(/ran on the simd backend/);
   expect(stdout).toMatch(/cheat: teleport +│ cheated at 3\.50 s +│ convicted \d\.\d\d s later/);
-  expect(stdout).toMatch(/Cheaters convicted +│ +3 of 3 \(43\.9–100%\) │ +3 of 3/);
+  expect(stdout).toMatch(/Cheaters convicted +│ +3 of 3 │ +3 of 3/);
+  expect(stdout).toContain('One run gives no intervals');
   expect(stdout).not.toContain('\u001b');
 });
 

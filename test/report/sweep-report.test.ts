@@ -104,7 +104,7 @@ test('curves, bands, theory and the heat map show the sweep’s figures', async 
     '0',
     '100%',
     '2',
-    expect.stringMatching(/^90% 180 of 200 \[85.1%, 93.4%\]$/),
+    expect.stringMatching(/^90% 180 of 200 segments \[85.1%, 93.4%\]$/),
     expect.stringMatching(/^100% /),
     '95%',
   ]);

@@ -81,7 +81,7 @@ export function curvesOf(quantity: Quantity, source: string): Picture {
     : [Math.min(0, ...known), Math.max(0, ...known) || 1];
 
   const keys = plans[0].series.map(({ label, color }): Key => ({ label, color, glyph: 'dot' }));
-  if (isRate(name))
+  if (samples.some(({ low }) => Number.isFinite(low)))
     keys.push({ label: '95% interval', glyph: axis.numbers ? 'band' : 'whisker', color: GREY });
   if (samples.some(({ theory }) => Number.isFinite(theory)))
     keys.push({ label: 'theory', glyph: 'dashes', color: GREY });
@@ -180,7 +180,7 @@ function bandOf({ samples, color }: Curve, fillOpacity: number): Plot.Markish {
 
 function lineOf({ samples, color }: Curve): Plot.Markish {
   // A point between two gaps has no line and no band to show it.
-  const alone = (field: 'y' | 'theory'): Sample[] =>
+  const alone = (field: 'y' | 'low' | 'theory'): Sample[] =>
     samples.filter(
       (sample, i) =>
         Number.isFinite(sample[field]) &&
@@ -197,7 +197,7 @@ function lineOf({ samples, color }: Curve): Plot.Markish {
       strokeWidth: 1.3,
       strokeDasharray: '5 4',
     }),
-    pointsOf(dotted, alone('y'), color, 0),
+    pointsOf(dotted, alone('low'), color, 0),
   ];
 }
 

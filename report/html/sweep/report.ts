@@ -1,6 +1,6 @@
 import { METRIC_NAMES, type MetricName } from '../../../sim/metrics.js';
 import type { Sweep } from '../../../sim/sweep/result.js';
-import { count } from '../../figures.js';
+import { count, intervalNote } from '../../figures.js';
 import { comparisonSection, drawHeadlines } from '../comparison.js';
 import { drawExpectations } from '../expectations.js';
 import { Gallery } from '../figure.js';
@@ -112,7 +112,7 @@ function figureSections(grid: Grid, gallery: Gallery): Section[] {
   );
   const isZero = (quantity: Quantity): boolean =>
     quantity.architectures.every((one) => quantity.values(one).every((value) => value === 0));
-  // A rate of zero is a finding, with an interval; a count of zero is only quiet.
+  // A rate of zero is a finding; a count of zero is only quiet.
   const quiet = others.filter(
     (quantity) => quantity.architectures.length > 0 && !isRate(quantity.name) && isZero(quantity),
   );
@@ -171,11 +171,11 @@ function drawQuantity(
 }
 
 function captionOf({ grid, name, isLoweredByEjection }: Quantity): string {
-  const { sweep, axes } = grid;
+  const { sweep } = grid;
   return [
     meaningOf(name),
     isRate(name)
-      ? `${axes[0].numbers ? 'The band' : 'The bar through each dot'} is the 95% interval.`
+      ? intervalNote(sweep.runs)
       : 'Each point pools its runs; only rates have an interval.',
     name === 'batch_detection_rate' &&
       (sweep.points.some(({ metrics }) => metrics[THEORY] !== null)

@@ -1,6 +1,7 @@
 import type { MetricName } from '../../../sim/metrics.js';
 import type { Point, Sweep } from '../../../sim/sweep/result.js';
 import { ARCHITECTURE_LABELS } from '../../architectures.js';
+import { intervalNote } from '../../figures.js';
 import { sweepSheet } from '../../sweep-sheet.js';
 import { markup, type Markup } from '../markup.js';
 import {
@@ -16,7 +17,9 @@ import { drawTable } from '../table.js';
 import { figuresOf } from './grid.js';
 import type { Quantity } from './quantity.js';
 
-const SUPPORT = 'Under each rate are its counts and, in brackets, its 95% interval.';
+function supportNote({ runs }: Sweep): string {
+  return `Under each rate are its counts. ${intervalNote(runs)}`;
+}
 
 function keysOf({ axes }: Sweep): string[] {
   return axes.map(({ key }) => key);
@@ -61,7 +64,7 @@ export function drawMetricTable({ grid: { sweep, architectures }, name }: Quanti
       ...architectures.map((architecture) => drawCell(point, name, architecture)),
       ...(theory ? [drawCell(point, THEORY, 'peers')] : []),
     ]),
-    caption: isRate(name) ? SUPPORT : 'Each figure pools the runs of its row.',
+    caption: isRate(name) ? supportNote(sweep) : 'Each figure pools the runs of its row.',
     sheet: {
       columns: [
         ...keysOf(sweep),
@@ -102,7 +105,7 @@ export function drawPointsTable(sweep: Sweep): Markup {
       ...placeOf(sweep, point),
       ...shown.map((name) => drawCell(point, name, 'peers')),
     ]),
-    caption: `The peers’ main figures; counts are sums over the runs. ${SUPPORT} The saved table has every metric of every architecture.`,
+    caption: `The peers’ main figures; counts are sums over the runs. ${supportNote(sweep)} The saved table has every metric of every architecture.`,
     sheet: sweepSheet(sweep),
   });
 }

@@ -1,6 +1,7 @@
 import seedrandom from 'seedrandom';
 import { expect, it } from 'vitest';
 import { intervalOf } from '../../../sim/stats/interval.js';
+import { pool } from '../../../sim/stats/pool.js';
 
 const near = (...ends) => ends.map((end) => expect.closeTo(end, 3));
 const alike = (runs, part, whole) => Array(runs).fill({ part, whole });
@@ -36,6 +37,20 @@ it('counts each further run as one trial where nothing has ever failed', () => {
 
 it('does not count pairs as independent', () => {
   expect(intervalOf([{ part: 6, whole: 6, trials: 3 }])).toEqual(near(0.4385, 1));
+});
+
+it.each([
+  ['detection_rate', 'in one run', alike(1, 2, 3), null],
+  ['audited_share', 'in one run', alike(1, 81, 263), null],
+  ['audited_share', 'with one run that counted', [...alike(4, 0, 0), { part: 1, whole: 2 }], null],
+  ['timely_share', 'that never missed', alike(8, 4480, 4480), null],
+  ['shed_share', 'that was always 0', alike(8, 0, 500), null],
+  ['detection_rate', 'that never missed', alike(18, 3, 3), near(1 - 0.1611, 1)],
+  ['audited_share', 'in ten runs', alike(10, 5, 10), near(0.4038, 0.5962)],
+])('gives %s %s an interval only if that informs', (name, _, fractions, interval) => {
+  const delays = { detection: [], update: [] };
+  const runs = fractions.map((one) => ({ counts: {}, delays, fractions: { [name]: one } }));
+  expect(pool(runs).intervals[name]).toEqual(interval);
 });
 
 /** How often the interval holds the true rate, if a run takes its rate from `rates` by lot. */
