@@ -75,8 +75,8 @@ class Docket {
     const whole = !interrupted && errors.length + unjudged.length === 0;
     return {
       format: CHECK_FORMAT,
-      passed: whole && tracks.length > 0 && tracks.every(({ verdict }) => verdict === 'clean'),
       tracks,
+      passed: whole && tracks.length > 0 && tracks.every(({ verdict }) => verdict === 'clean'),
       confusion: confusionOf(tracks),
       backend: this.backend?.name ?? null,
       assumptions: [...this.assumptions].map(([text, files]) => ({ text, files })),

@@ -1,12 +1,21 @@
-import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { MAX_BODIES } from '../backends/world/capacity.js';
 import { MOST_SAMPLES, SIZES } from '../bench/load.js';
 import { drawBench } from '../report/bench.js';
-import { asJson, prepareFolder, writeWhole } from '../report/files.js';
-import { colorsFor, inert } from '../report/terminal.js';
+import { asJson, jsonHead, PLOT_HEAD } from '../report/files.js';
+import { colorsFor } from '../report/terminal.js';
+import { Output, type OutputKind } from '../trace/output.js';
+import { deliver } from './deliver.js';
 import { EXIT } from './exit.js';
-import { interruptible } from './interrupt.js';
+import { interruption } from './interrupt.js';
+
+const BENCH_OUTPUT: OutputKind = {
+  command: '`bench`',
+  files: [
+    { name: 'bench.json', head: jsonHead('samples') },
+    { name: /^(speed|launches)\.svg$/, head: PLOT_HEAD },
+  ],
+};
 
 interface Flags {
   samples: number[];
@@ -54,18 +63,21 @@ export function benchCommand(): Command {
 }
 
 async function run({ samples: sizes, out, json, ...choices }: Flags): Promise<void> {
-  if (out !== undefined) prepareFolder(out);
+  const output = out === undefined ? undefined : new Output(out, BENCH_OUTPUT);
   // Loaded only now, so that the other commands start sooner.
   const { bench } = await import('../bench/bench.js');
-  const result = await interruptible((signal) =>
-    bench({ sizes, ...choices, signal, progress: showProgress }),
-  ).finally(() => showProgress(''));
-  process.stdout.write(json ? asJson(result) : `${drawBench(result, colorsFor(process.stdout))}\n`);
+  const options = { sizes, ...choices, signal: interruption(), progress: showProgress };
+  const result = await bench(options).finally(() => showProgress(''));
+  await deliver({
+    text: json ? asJson(result) : `${drawBench(result, colorsFor(process.stdout))}\n`,
+    output,
+    what: 'bench.json and the plots',
+    complete: !result.interrupted,
+    async write(to) {
+      to.write('bench.json', asJson(result));
+      const { plotsOf } = await import('../report/bench-plots.js');
+      for (const [name, svg] of Object.entries(plotsOf(result))) to.write(name, svg);
+    },
+  });
   if (result.interrupted) process.exitCode = EXIT.interrupted;
-  if (out === undefined) return;
-
-  const { plotsOf } = await import('../report/bench-plots.js');
-  const files = { 'bench.json': asJson(result), ...plotsOf(result) };
-  for (const [name, text] of Object.entries(files)) writeWhole(join(out, name), text);
-  console.error(`Wrote ${Object.keys(files).join(', ')} to ${inert(out)}`);
 }

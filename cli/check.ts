@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { BACKEND_NAMES, type BackendChoice } from '../backends/backend.js';
 import { checkPaths, type CheckOptions } from '../check/files.js';
+import type { CheckResult } from '../check/result.js';
 import { EARTH } from '../check/rules.js';
 import type { KernelName } from '../kernels/kernel.js';
 import { KERNEL_NAMES } from '../kernels/registry.js';
@@ -13,8 +14,9 @@ import { colorsFor, inert, note, warn } from '../report/terminal.js';
 import { ACCELERATION, LENGTH, Misfit, RATE, readQuantity, SPEED } from '../sim/scenario/values.js';
 import type { Dimension } from '../sim/scenario/values.js';
 import { checkColumns, LENGTH_UNITS, TIME_UNITS } from '../trace/text/read.js';
+import { deliver } from './deliver.js';
 import { EXIT } from './exit.js';
-import { interruptible } from './interrupt.js';
+import { interruption } from './interrupt.js';
 
 const MOST = 1e9;
 /** More kinds of assumption than this are only in the JSON. */
@@ -76,43 +78,50 @@ async function check(paths: string[], { up, out, json, ...flags }: Flags): Promi
   const folder =
     out === undefined
       ? undefined
-      : new (await import('../report/check-folder.js')).CheckFolder(out);
+      : new (await import('../report/check-folder.js')).CheckFolder(out, paths);
   const bar = new Bar(process.stderr);
-  const result = await interruptible((signal) => {
-    const options: CheckOptions = {
-      ...flags,
-      gravity: up ? EARTH[up] : flags.gravity,
-      signal,
-      onProgress: process.stderr.isTTY ? (share) => bar.show(share, 'Checking') : undefined,
-    };
-    return checkPaths(paths, options, folder?.plot.bind(folder));
-  }).finally(() => bar.clear());
+  const options: CheckOptions = {
+    ...flags,
+    gravity: up ? EARTH[up] : flags.gravity,
+    signal: interruption(),
+    onProgress: process.stderr.isTTY ? (share) => bar.show(share, 'Checking') : undefined,
+  };
+  let result: CheckResult;
+  try {
+    result = await checkPaths(paths, options, folder?.plot.bind(folder)).finally(() => bar.clear());
+    remarkOn(result);
+    if (result.tracks.length > 0 || result.errors.length === 0) {
+      await deliver({
+        text: json ? asJson(result) : drawCheck(result, colorsFor(process.stdout)),
+        output: folder?.output,
+        what: 'the verdicts and the plots',
+        complete: !result.interrupted,
+        write: () => folder?.finish(result),
+      });
+    }
+  } finally {
+    folder?.output.close();
+  }
 
-  const { assumptions, warnings, errors, unjudged, skipped, tracks } = result;
+  const { errors, unjudged, tracks } = result;
+  for (const error of errors) console.error(inert(error));
+  for (const text of firstOf(unjudged, MOST_NOTES)) console.error(`not judged: ${inert(text)}`);
+  if (result.interrupted) process.exitCode = EXIT.interrupted;
+  else if (errors.length > 0) process.exitCode = EXIT.badInput;
+  else if (tracks.some(({ verdict }) => verdict === 'violation')) process.exitCode = EXIT.failed;
+  else if (unjudged.length > 0) process.exitCode = EXIT.badInput;
+}
+
+function remarkOn({ assumptions, skipped, warnings, unjudged }: CheckResult): void {
   for (const { text, files } of assumptions.slice(0, MOST_NOTES))
     note(`${files.length === 1 ? files[0] : `${files.length} files`}: ${text}`);
   if (assumptions.length > MOST_NOTES) note('--json lists what else was assumed');
   if (skipped.length > 0)
     note(
-      `not read, being no movement that is recognised, or a hidden folder: ${firstOf(skipped, MOST_SKIPPED).join(', ')}`,
+      `not read, being no movement that is recognised, or a hidden or partial folder: ${firstOf(skipped, MOST_SKIPPED).join(', ')}`,
     );
   const said = new Set(unjudged);
   warnings.filter((text) => !said.has(text)).forEach(warn);
-  const nothingRead = tracks.length === 0 && errors.length > 0;
-  try {
-    if (!nothingRead) folder?.finish(result);
-  } finally {
-    if (!nothingRead)
-      process.stdout.write(json ? asJson(result) : drawCheck(result, colorsFor(process.stdout)));
-    for (const error of errors) console.error(inert(error));
-    for (const text of firstOf(unjudged, MOST_NOTES)) console.error(`not judged: ${inert(text)}`);
-  }
-  if (out !== undefined && !nothingRead)
-    console.error(`Wrote the verdicts and the plots to ${inert(out)}`);
-  if (result.interrupted) process.exitCode = EXIT.interrupted;
-  else if (errors.length > 0) process.exitCode = EXIT.badInput;
-  else if (tracks.some(({ verdict }) => verdict === 'violation')) process.exitCode = EXIT.failed;
-  else if (unjudged.length > 0) process.exitCode = EXIT.badInput;
 }
 
 function firstOf(texts: string[], most: number): string[] {

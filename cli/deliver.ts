@@ -1,44 +1,38 @@
-// How a played scenario reaches the user, whether it was run here or hosted.
-import { join } from 'node:path';
-import { Option } from 'commander';
-import { asJson, writeRun } from '../report/files.js';
-import { drawSummary } from '../report/summary.js';
-import { colorsFor, inert } from '../report/terminal.js';
-import { removeRecording } from '../sim/recorder.js';
-import type { Run } from '../sim/run.js';
-import { RUN_RECORDING } from '../trace/folder.js';
-import { EXIT } from './exit.js';
+// How a command's result reaches the user: into its `--out` folder, and onto stdout.
+import { inert } from '../report/terminal.js';
+import type { Output } from '../trace/output.js';
+import { print } from './print.js';
 
-export interface DeliveryFlags {
-  out?: string;
-  record?: boolean;
-  json?: boolean;
+export interface Delivery {
+  text: string;
+  output?: Output;
+  /** What `write` writes, for a person. */
+  what: string;
+  complete: boolean;
+  write(output: Output): Promise<void> | void;
 }
 
-export function outOption(): Option {
-  return new Option(
-    '--out <dir>',
-    'write result.json, report.html, events.jsonl and proofs/ there',
-  );
-}
-
-export async function deliver(played: Run, { out, record, json }: DeliveryFlags): Promise<void> {
-  const { result } = played;
+/** A failure of either way costs nothing of the other. The files come first, as stdout may block. */
+export async function deliver({ text, output, what, complete, write }: Delivery): Promise<void> {
+  let farewell: string | undefined;
   try {
-    if (out !== undefined) {
-      // An earlier run's recording would pass for this one's.
-      if (!record) removeRecording(join(out, RUN_RECORDING));
-      await writeRun(out, played);
+    if (!output) return;
+    let written = false;
+    try {
+      await write(output);
+      written = true;
+    } finally {
+      const folder = output.keep(written && complete);
+      if (written) farewell = wrote(what, folder, output.folder);
+      else if (folder !== output.folder) farewell = wrote('a part', folder, output.folder);
     }
   } finally {
-    process.stdout.write(
-      json ? asJson(result) : `${drawSummary(result, colorsFor(process.stdout))}\n`,
-    );
+    await print(text).finally(() => farewell && console.error(farewell));
   }
-  if (out !== undefined)
-    console.error(
-      `Wrote the result, the report, the events${record ? ', the recording' : ''} and the proofs to ${inert(out)}`,
-    );
-  if (result.interrupted) process.exitCode = EXIT.interrupted;
-  else if (result.expectations.some(({ met }) => !met)) process.exitCode = EXIT.failed;
+}
+
+/** Says where an output went. */
+export function wrote(what: string, folder: string, named: string): string {
+  const aside = folder === named ? '' : `. It is not complete, so ${named} keeps what it had`;
+  return inert(`Wrote ${what} to ${folder}${aside}`);
 }

@@ -3,11 +3,13 @@ import { parse } from 'yaml';
 import { diagnose } from '../backends/diagnose.js';
 import { drawCompliance } from '../report/compliance.js';
 import { drawDiagnosis } from '../report/doctor.js';
+import { asJson } from '../report/files.js';
 import { colorsFor } from '../report/terminal.js';
 import { checkKernel } from '../sim/plug-ins/compliance.js';
 import type { Options } from '../sim/plug-ins/options.js';
 import { InputError } from '../trace/input.js';
 import { EXIT } from './exit.js';
+import { print } from './print.js';
 
 interface Flags {
   kernel?: string;
@@ -36,12 +38,12 @@ async function doctor({ kernel, options, json }: Flags): Promise<void> {
   const colors = colorsFor(process.stdout);
   if (kernel !== undefined) {
     const report = await checkKernel(kernel, options);
-    console.log(json ? JSON.stringify(report, null, 2) : drawCompliance(report, colors));
+    await print(json ? asJson(report) : `${drawCompliance(report, colors)}\n`);
     if (!report.passed) process.exitCode = EXIT.failed;
     return;
   }
   if (options !== undefined)
     throw new InputError({ source: '--options' }, 'these are for a plug-in; name it with --kernel');
   const diagnosis = await diagnose();
-  console.log(json ? JSON.stringify(diagnosis, null, 2) : drawDiagnosis(diagnosis, colors));
+  await print(json ? asJson(diagnosis) : `${drawDiagnosis(diagnosis, colors)}\n`);
 }

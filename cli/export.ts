@@ -1,17 +1,21 @@
-import { createWriteStream, renameSync, rmSync } from 'node:fs';
-import { dirname, extname, join, parse } from 'node:path';
-import { pipeline } from 'node:stream/promises';
+import { appendFileSync, rmSync } from 'node:fs';
+import { basename, dirname, extname, join, parse } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { Command } from 'commander';
 import { plural } from '../report/figures.js';
-import { prepareFolder } from '../report/files.js';
-import { flightHeading, flightRows } from '../report/flight-csv.js';
-import { inert } from '../report/terminal.js';
+import { FLIGHT_CSV_HEAD, flightHeading, flightRows } from '../report/flight-csv.js';
 import { movementFilesAt, type MovementFile } from '../trace/folder.js';
 import { InputError, onFile } from '../trace/input.js';
+import { Output } from '../trace/output.js';
 import { isRecording } from '../trace/recording/format.js';
 import { Recording } from '../trace/recording/reader.js';
+import { wrote } from './deliver.js';
 import { EXIT } from './exit.js';
-import { interruptible } from './interrupt.js';
+import { interruption } from './interrupt.js';
+import { print } from './print.js';
+
+/** By the name of a CSV file: the recordings that go into it. */
+type Tables = Map<string, MovementFile[]>;
 
 export function exportCommand(): Command {
   return new Command('export')
@@ -31,17 +35,22 @@ async function run(paths: string[], { out }: { out?: string }): Promise<void> {
     );
   });
   if (out === undefined) {
-    return pipeline(csvOf(distinct(files)), process.stdout, { end: false }).catch(unlessClosed);
+    for (const text of csvOf(distinct(files))) if (!(await print(text))) break;
+    return;
   }
-  const targets =
-    extname(out).toLowerCase() === '.csv' ? [[out, distinct(files)] as const] : apart(files, out);
-  const written = await interruptible(async (signal) => {
-    let done = 0;
-    for (const [target, sources] of targets) if (await writeCsv(target, sources, signal)) done++;
-    return done;
-  });
-  console.error(`Wrote ${plural(written, 'CSV file')} to ${inert(out)}`);
-  if (written < targets.length) process.exitCode = EXIT.interrupted;
+  const single = extname(out).toLowerCase() === '.csv';
+  const tables: Tables = single ? new Map([[basename(out), distinct(files)]]) : apart(files);
+  const own = [...tables.keys()].map((name) => ({ name, head: FLIGHT_CSV_HEAD }));
+  const output = new Output(single ? dirname(out) : out, { command: '`export`', files: own });
+  try {
+    const written = await writeTables(output, tables, interruption());
+    const folder = output.keep(written === tables.size);
+    const what = plural(written, 'CSV file');
+    console.error(single ? wrote(what, out, out) : wrote(what, folder, out));
+    if (written < tables.size) process.exitCode = EXIT.interrupted;
+  } finally {
+    output.close();
+  }
 }
 
 /** In one table, two recordings of the same id would read as one player. */
@@ -51,10 +60,10 @@ function distinct(files: MovementFile[]): MovementFile[] {
   return files;
 }
 
-function apart(files: MovementFile[], out: string): (readonly [string, MovementFile[]])[] {
-  const targets = files.map(({ path, label = '' }) => join(out, label, `${parse(path).name}.csv`));
-  refuseTwins(files, targets, 'would be written to the same file');
-  return files.map((file, i) => [targets[i], [file]]);
+function apart(files: MovementFile[]): Tables {
+  const names = files.map(({ path, label = '' }) => join(label, `${parse(path).name}.csv`));
+  refuseTwins(files, names, 'would be written to the same file');
+  return new Map(files.map((file, i) => [names[i], [file]]));
 }
 
 function refuseTwins(files: MovementFile[], keys: string[], problem: string): void {
@@ -79,28 +88,19 @@ function* csvOf(files: readonly MovementFile[]): Generator<string, void> {
   }
 }
 
-/** Whole or not at all. Returns whether it was written. */
-async function writeCsv(
-  path: string,
-  files: readonly MovementFile[],
-  signal: AbortSignal,
-): Promise<boolean> {
-  if (signal.aborted) return false;
-  prepareFolder(dirname(path));
-  const draft = `${path}.${process.pid}.part`;
-  try {
-    await pipeline(csvOf(files), createWriteStream(draft), { signal });
-    renameSync(draft, path);
-    return true;
-  } catch (error) {
-    rmSync(draft, { force: true });
-    if (signal.aborted) return false;
-    return onFile(path, () => {
-      throw error;
-    });
+/** Gives how many were written whole before `signal` aborted. */
+async function writeTables(output: Output, tables: Tables, signal: AbortSignal): Promise<number> {
+  let written = 0;
+  for (const [name, files] of tables) {
+    const path = output.pathOf(name);
+    for (const text of csvOf(files)) {
+      onFile(join(output.folder, name), () => appendFileSync(path, text));
+      await setImmediate();
+      if (!signal.aborted) continue;
+      rmSync(path);
+      return written;
+    }
+    written++;
   }
-}
-
-function unlessClosed(error: NodeJS.ErrnoException): void {
-  if (error.code !== 'EPIPE') throw error;
+  return written;
 }

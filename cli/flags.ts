@@ -4,7 +4,6 @@ import { InvalidArgumentError, Option } from 'commander';
 import { note } from '../report/terminal.js';
 import type { Loaded } from '../sim/scenario/load.js';
 import type { Scenario } from '../sim/scenario/schema.js';
-import { hasSectors } from '../sim/scenario/sectors.js';
 import type { Override } from '../sim/scenario/source.js';
 import { MOST_RUNS } from '../sim/sweep/grid.js';
 import type { Runner } from '../sim/sweep/trial.js';
@@ -77,7 +76,7 @@ export function threadsFor(
   const most = threadCount(workers ?? (real ? 1 : undefined));
   return async (left) => {
     const fit =
-      workers === undefined && scenarios.some(hasSectors)
+      workers === undefined
         ? (await import('../sim/footprint.js')).matchesThatFit(scenarios)
         : Infinity;
     return (await import('../sim/sweep/threads.js')).openThreads(Math.min(most, fit, left));

@@ -2,12 +2,14 @@ import { Command } from 'commander';
 import { Bar } from '../report/bar.js';
 import { count } from '../report/figures.js';
 import { asJson } from '../report/files.js';
-import { inert, note, warn } from '../report/terminal.js';
+import { note, warn } from '../report/terminal.js';
 import { generate } from '../sim/generate.js';
 import { loadScenario } from '../sim/scenario/load.js';
+import { wrote } from './deliver.js';
 import { EXIT } from './exit.js';
 import { overridesOf, sayAssumed, seedOption, setOption, type ScenarioFlags } from './flags.js';
-import { interruptible } from './interrupt.js';
+import { interruption } from './interrupt.js';
+import { print } from './print.js';
 
 export function generateCommand(): Command {
   return new Command('generate')
@@ -28,24 +30,23 @@ async function run(
   const { scenario } = loaded;
   sayAssumed([loaded]);
   const bar = new Bar(process.stderr);
-  const generated = await interruptible((signal) =>
-    generate(scenario, flags.out, {
-      signal,
-      onNote: note,
-      onWarning(message) {
-        bar.clear();
-        warn(message);
-      },
-      onProgress(share) {
-        if (process.stderr.isTTY) bar.show(share, 'Flying');
-      },
-    }),
-  ).finally(() => bar.clear());
-  const { clean, cheat, samples, interrupted } = generated;
-  process.stdout.write(
+  const generated = await generate(scenario, flags.out, {
+    signal: interruption(),
+    onNote: note,
+    onWarning(message) {
+      bar.clear();
+      warn(message);
+    },
+    onProgress(share) {
+      if (process.stderr.isTTY) bar.show(share, 'Flying');
+    },
+  }).finally(() => bar.clear());
+  const { clean, cheat, samples, interrupted, folder } = generated;
+  const flights = `${count(clean)} clean and ${count(cheat)} cheating flights, ${count(samples)} samples in all,`;
+  await print(
     flags.json
       ? asJson({ format: 1, ...generated })
-      : `${interrupted ? 'Stopped early. ' : ''}Wrote ${count(clean)} clean and ${count(cheat)} cheating flights, ${count(samples)} samples in all, to ${inert(flags.out)}\n`,
+      : `${interrupted ? 'Stopped early. ' : ''}${wrote(flights, folder, flags.out)}\n`,
   );
   if (interrupted) process.exitCode = EXIT.interrupted;
 }

@@ -2,16 +2,16 @@ import { isIP } from 'node:net';
 import { Command, InvalidArgumentError } from 'commander';
 import { LOOPBACK } from '../net/libp2p/address.js';
 import { plural } from '../report/figures.js';
-import { prepareFolder } from '../report/files.js';
 import { Progress } from '../report/progress.js';
 import { inert, note, warn } from '../report/terminal.js';
 import { loadScenario, type Loaded } from '../sim/scenario/load.js';
 import { MAX_PEERS } from '../sim/scenario/resolve.js';
-import { deliver, outOption, type DeliveryFlags } from './deliver.js';
+import { deliverRun, outOption, runOutput, type DeliveryFlags } from './deliver-run.js';
 import { EXIT } from './exit.js';
 import { overridesOf, sayAssumed, seedOption, setOption, wholeNumber } from './flags.js';
 import type { ScenarioFlags } from './flags.js';
-import { interruptible } from './interrupt.js';
+import { interruption } from './interrupt.js';
+import { relaunchedFor } from './relaunch.js';
 
 /** Whatever the file says of them, so that any scenario can be hosted. */
 const REAL = [
@@ -57,32 +57,30 @@ async function host(file: string, flags: Flags): Promise<void> {
   const { out, machines, listen = { ip: LOOPBACK, port: 0 } } = flags;
   const loaded = loadScenario(file, [...REAL, ...overridesOf(flags)]);
   await checkHostable(loaded);
+  if (await relaunchedFor([loaded.scenario], out !== undefined)) return;
   sayAssumed([loaded]);
-  if (out !== undefined) prepareFolder(out, 'proofs');
+  const output = runOutput(loaded, flags);
   const { hostMatch } = await import('../sim/hosting/host.js');
   const progress = new Progress(process.stderr);
   const say = (line: string): void => (progress.clear(), console.error(inert(line)));
-  const played = await interruptible((signal) =>
-    hostMatch(loaded.scenario, {
-      ...listen,
-      machines,
-      patienceMs: 1000 * flags.patience,
-      events: out !== undefined,
-      signal,
-      onAddresses(addresses) {
-        const expected = plural(Math.min(machines, loaded.scenario.peers), 'machine');
-        say(`Waiting for ${expected} to run ${loaded.scenario.peers} peers. On each, run:`);
-        for (const address of addresses) say(`  scrutineer join ${address}`);
-        if (!flags.listen)
-          note('only this machine can reach that address; for others, use --listen');
-      },
-      onNews: say,
-      onNote: note,
-      onWarning: (message) => (progress.clear(), warn(message)),
-      onProgress: (...at) => progress.show(...at),
-    }),
-  ).finally(() => progress.clear());
-  if (played) return interruptible(() => deliver(played, flags));
+  const played = await hostMatch(loaded.scenario, {
+    ...listen,
+    machines,
+    patienceMs: 1000 * flags.patience,
+    events: out !== undefined,
+    signal: interruption(),
+    onAddresses(addresses) {
+      const expected = plural(Math.min(machines, loaded.scenario.peers), 'machine');
+      say(`Waiting for ${expected} to run ${loaded.scenario.peers} peers. On each, run:`);
+      for (const address of addresses) say(`  scrutineer join ${address}`);
+      if (!flags.listen) note('only this machine can reach that address; for others, use --listen');
+    },
+    onNews: say,
+    onNote: note,
+    onWarning: (message) => (progress.clear(), warn(message)),
+    onProgress: (...at) => progress.show(...at),
+  }).finally(() => progress.clear());
+  if (played) return deliverRun(played, output, flags);
   say('Stopped before the match began');
   process.exitCode = EXIT.interrupted;
 }

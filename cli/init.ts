@@ -1,12 +1,14 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, extname, join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, dirname, extname, join } from 'node:path';
 import { Command } from 'commander';
 import { parse } from 'yaml';
 import { packageFile } from '../backends/package-file.js';
-import { asJson, prepareFolder, writeWhole } from '../report/files.js';
+import { asJson } from '../report/files.js';
 import { inert, warn } from '../report/terminal.js';
 import { jsonSchema } from '../sim/scenario/json-schema.js';
 import { InputError, onFile } from '../trace/input.js';
+import { Output } from '../trace/output.js';
+import { print } from './print.js';
 
 const SCHEMA_FILE = 'scrutineer.schema.json';
 
@@ -45,18 +47,31 @@ export function initCommand(): Command {
     .action(init);
 }
 
-function init(file: string, flags: { schema?: boolean }): void {
+async function init(file: string, flags: { schema?: boolean }): Promise<void> {
   const schema = asJson(jsonSchema());
   if (flags.schema) {
-    process.stdout.write(schema);
+    await print(schema);
     return;
   }
   const extension = extname(file).toLowerCase();
   if (existsSync(file))
     throw new InputError({ source: file }, 'this exists already; name a new file');
-  prepareFolder(dirname(file));
-  onFile(file, () => writeFileSync(file, starter(extension), { flag: 'wx' }));
-  if (extension !== '.ini') offerSchema(join(dirname(file), SCHEMA_FILE), schema);
+  const files = { [basename(file)]: starter(extension) };
+  const schemaPath = join(dirname(file), SCHEMA_FILE);
+  if (extension !== '.ini' && lacksSchema(schemaPath, schema)) files[SCHEMA_FILE] ??= schema;
+  // Another `init` may write the same schema meanwhile.
+  const names = Object.keys(files).map((name) => ({
+    name,
+    head: name === SCHEMA_FILE ? /"Scrutineer scenario"/ : undefined,
+  }));
+  const output = new Output(dirname(file), { command: '`init`', files: names });
+  try {
+    for (const [name, text] of Object.entries(files)) output.write(name, text);
+    output.keep(true);
+  } finally {
+    output.close();
+  }
+  if (names.length > 1) console.error(`Wrote ${inert(schemaPath)}, for completion in editors.`);
   const argument = /^[\w./-]+$/.test(file) ? file : `"${file}"`;
   console.error(inert(`Wrote ${file}. Play it with: scrutineer run ${argument}`));
 }
@@ -67,10 +82,9 @@ function starter(extension: string): string {
   return asJson({ $schema: `./${SCHEMA_FILE}`, ...(parse(STARTER) as object) });
 }
 
-function offerSchema(path: string, schema: string): void {
-  if (!existsSync(path)) {
-    writeWhole(path, schema);
-    console.error(`Wrote ${inert(path)}, for completion in editors.`);
-  } else if (onFile(path, () => readFileSync(path, 'utf8')) !== schema)
+function lacksSchema(path: string, schema: string): boolean {
+  if (!existsSync(path)) return true;
+  if (onFile(path, () => readFileSync(path, 'utf8')) !== schema)
     warn(`${path} is not this version's, and was left alone; "init --schema" prints the new one`);
+  return false;
 }

@@ -1,12 +1,11 @@
-/** Runs `work` with a signal that Ctrl-C aborts, so that it can keep what it has done. */
-export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  const interruption = new AbortController();
-  const interrupt = (): void => interruption.abort();
-  // Not `once`: npm passes on the Ctrl-C that the terminal has already sent, so one press comes twice.
-  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
-  try {
-    return await work(interruption.signal);
-  } finally {
-    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
-  }
+import { STOP_SIGNALS } from '../sim/stop-signals.js';
+
+/**
+ * An AbortSignal for Ctrl-C and its kin. From this call on they no longer end the process, so that it
+ * can keep what it has done. A second one is the supervisor's to act on.
+ */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const signal of STOP_SIGNALS) process.on(signal, () => controller.abort());
+  return controller.signal;
 }

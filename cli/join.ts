@@ -7,7 +7,7 @@ import { MAX_PEERS } from '../sim/scenario/resolve.js';
 import { MOST_PROCESSES } from '../sim/scenario/schema.js';
 import { EXIT } from './exit.js';
 import { wholeNumber } from './flags.js';
-import { interruptible } from './interrupt.js';
+import { interruption } from './interrupt.js';
 
 const LAST_WORDS = {
   played: 'The match is over, and the host has the result',
@@ -59,18 +59,16 @@ async function joinHost(address: string, { listen, ...flags }: Flags): Promise<v
   // Before libp2p is loaded, so that a refusal comes sooner.
   readAddress(address);
   const { joinMatch } = await import('../sim/hosting/join.js');
-  const ending = await interruptible((signal) =>
-    joinMatch(address, {
-      ...flags,
-      ip: listen,
-      signal,
-      onAdmitted: ({ scenario, peers, processes, ip }) =>
-        console.error(
-          `Joined ${inert(scenario.name)}, to run ${peers} of its ${plural(scenario.peers, 'peer')} at ${ip}, in ${processes === 1 ? 'one process' : `${processes} processes`}`,
-        ),
-      onNews: console.error,
-    }),
-  );
+  const ending = await joinMatch(address, {
+    ...flags,
+    ip: listen,
+    signal: interruption(),
+    onAdmitted: ({ scenario, peers, processes, ip }) =>
+      console.error(
+        `Joined ${inert(scenario.name)}, to run ${peers} of its ${plural(scenario.peers, 'peer')} at ${ip}, in ${processes === 1 ? 'one process' : `${processes} processes`}`,
+      ),
+    onNews: console.error,
+  });
   console.error(LAST_WORDS[ending]);
   if (ending !== 'played') process.exitCode = EXIT.interrupted;
 }

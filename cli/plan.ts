@@ -16,7 +16,8 @@ import {
 import { InputError } from '../trace/input.js';
 import { EXIT } from './exit.js';
 import { runsOption, threadsFor, wholeNumber, workersOption } from './flags.js';
-import { interruptible } from './interrupt.js';
+import { interruption } from './interrupt.js';
+import { print } from './print.js';
 
 interface Flags {
   peers: number;
@@ -95,19 +96,15 @@ async function run({
   }
   const progress = new RunsProgress(process.stderr);
   const question = { peers, colluders, chance, within_s: within, epoch_s: epoch };
-  const { planned, interrupted } = await interruptible(async (signal) => ({
-    planned: await plan(question, {
-      runs,
-      signal,
-      openRunner: threadsFor([], workers),
-      onProgress: (done, total) => progress.show({ done, played: done, total }),
-    }),
-    interrupted: signal.aborted,
-  })).finally(() => progress.clear());
-  process.stdout.write(
-    json ? asJson(planned) : `${drawPlan(planned, colorsFor(process.stdout))}\n`,
-  );
-  if (interrupted) process.exitCode = EXIT.interrupted;
+  const signal = interruption();
+  const planned = await plan(question, {
+    runs,
+    signal,
+    openRunner: threadsFor([], workers),
+    onProgress: (done, total) => progress.show({ done, played: done, total }),
+  }).finally(() => progress.clear());
+  await print(json ? asJson(planned) : `${drawPlan(planned, colorsFor(process.stdout))}\n`);
+  if (signal.aborted) process.exitCode = EXIT.interrupted;
   else if (!planned.feasible || planned.simulation?.confirmed === false)
     process.exitCode = EXIT.failed;
 }

@@ -1,22 +1,23 @@
-import { join } from 'node:path';
 import { Command } from 'commander';
 import { stringify } from 'yaml';
 import { CapabilityError } from '../backends/backend.js';
-import { asJson, prepareFolder } from '../report/files.js';
+import { asJson } from '../report/files.js';
 import { Progress } from '../report/progress.js';
 import { RunsProgress } from '../report/runs-progress.js';
 import { note, warn } from '../report/terminal.js';
 import { RUN_RECORDING } from '../trace/folder.js';
 import { InputError } from '../trace/input.js';
+import type { Output } from '../trace/output.js';
 import type { Run } from '../sim/run.js';
 import { bundledScenarios, loadScenario, type Loaded } from '../sim/scenario/load.js';
 import { checkRuns, VIRTUAL_BY_DEFAULT } from '../sim/sweep/grid.js';
 import type { Watcher } from '../sim/watcher.js';
-import { deliver, outOption, type DeliveryFlags } from './deliver.js';
+import { deliverRun, outOption, runOutput, type DeliveryFlags } from './deliver-run.js';
 import { overridesOf, runsOption, seedOption, setOption, threadsFor } from './flags.js';
 import { sayAssumed, workersOption, type ScenarioFlags } from './flags.js';
 import { EXIT } from './exit.js';
-import { interruptible } from './interrupt.js';
+import { interruption } from './interrupt.js';
+import { print } from './print.js';
 import { relaunchedFor } from './relaunch.js';
 import { listenOption, portOption, type ServingFlags } from './serving.js';
 
@@ -60,30 +61,29 @@ async function run(file: string, flags: Flags): Promise<void> {
   if (flags.record && out === undefined)
     throw new InputError({ source: '--record' }, 'name a folder for it, with --out');
   checkWatching(flags);
-  if (!showConfig && (await relaunchedFor([loaded.scenario], out !== undefined))) return;
+  if (!showConfig && (await relaunchedFor([loaded.scenario], out !== undefined || flags.watch)))
+    return;
   sayAssumed([loaded]);
   if (showConfig) {
-    process.stdout.write(
+    await print(
       json ? asJson(loaded.scenario) : stringify(loaded.scenario, { aliasDuplicateObjects: false }),
     );
     return;
   }
-  if (out !== undefined) prepareFolder(out, 'proofs');
-
-  if (flags.watch) {
-    const { watching } = await import('./watch.js');
-    return interruptible((signal) =>
-      watching(flags, signal, async (watcher) =>
-        deliver(await play(loaded, flags, signal, watcher), flags),
-      ),
-    );
-  }
-  await interruptible(async (signal) => {
-    const played = await play(loaded, flags, signal);
-    await deliver(played, flags);
-    // One of its processes was lost, which it has warned of.
+  const output = runOutput(loaded, flags);
+  const signal = interruption();
+  const playAndDeliver = async (watcher?: Watcher): Promise<void> => {
+    const played = await play(loaded, flags, { output, signal, watcher });
+    await deliverRun(played, output, flags);
+    // A process was lost or a seed failed, which it has warned of.
     if (played.result.interrupted && !signal.aborted) process.exitCode = EXIT.badInput;
-  });
+  };
+  try {
+    if (flags.watch) await (await import('./watch.js')).watching(flags, signal, playAndDeliver);
+    else await playAndDeliver();
+  } finally {
+    output?.close();
+  }
 }
 
 function checkWatching({ watch, runs = 1, port, listen }: Flags): void {
@@ -97,9 +97,8 @@ function checkWatching({ watch, runs = 1, port, listen }: Flags): void {
 
 async function play(
   { scenario, source }: Loaded,
-  { runs = 1, workers, out, record }: Flags,
-  signal: AbortSignal,
-  watcher?: Watcher,
+  { runs = 1, workers, record }: Flags,
+  { output, signal, watcher }: { output?: Output; signal: AbortSignal; watcher?: Watcher },
 ): Promise<Run> {
   // Loaded only now, so that a refusal or --show-config comes sooner.
   const { runScenario } = await import('../sim/run.js');
@@ -107,8 +106,8 @@ async function play(
   const [one, many] = [new Progress(process.stderr), new RunsProgress(process.stderr)];
   const clear = (): void => [one, many].forEach((progress) => progress.clear());
   const options = {
-    events: out !== undefined,
-    record: record ? join(out!, RUN_RECORDING) : undefined,
+    events: output !== undefined,
+    record: record ? output!.pathOf(RUN_RECORDING) : undefined,
     scribe: record ? (await import('../viewer/replay/scribe.js')).replayScribe : undefined,
     signal,
     onNote: note,

@@ -1,20 +1,23 @@
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
-import { asJson, prepareFolder } from '../report/files.js';
+import { asJson } from '../report/files.js';
 import { RunsProgress } from '../report/runs-progress.js';
-import { RunRows, writeSweep } from '../report/sweep-files.js';
+import { RunRows, SWEEP_OUTPUT, writeSweep } from '../report/sweep-files.js';
 import { drawSweep } from '../report/sweep.js';
-import { colorsFor, inert, warn } from '../report/terminal.js';
+import { colorsFor, warn } from '../report/terminal.js';
+import { pathsIn } from '../sim/scenario/files.js';
 import { bundledScenarios } from '../sim/scenario/load.js';
 import { parseVariation, type Variation } from '../sim/sweep/axes.js';
 import { checkRuns, gridOf } from '../sim/sweep/grid.js';
 import { Journal } from '../sim/sweep/journal.js';
 import { runSweep } from '../sim/sweep/sweep.js';
 import type { Runner } from '../sim/sweep/trial.js';
+import { Output } from '../trace/output.js';
+import { deliver } from './deliver.js';
 import { EXIT } from './exit.js';
 import { overridesOf, runsOption, seedOption, setOption, splitAssignment } from './flags.js';
 import { threadsFor, sayAssumed, workersOption, type ScenarioFlags } from './flags.js';
-import { interruptible } from './interrupt.js';
+import { interruption } from './interrupt.js';
 import { relaunchedFor } from './relaunch.js';
 
 interface Flags extends ScenarioFlags {
@@ -62,7 +65,8 @@ async function sweep(file: string, flags: Flags): Promise<void> {
   const scenarios = grid.points.map(({ scenario }) => scenario);
   if (queue === undefined && (await relaunchedFor(scenarios))) return;
   sayAssumed(grid.points);
-  if (out !== undefined) prepareFolder(out, 'plots');
+  const reads = [grid.points[0].source.file, ...new Set(scenarios.flatMap(pathsIn))];
+  const output = out === undefined ? undefined : new Output(out, SWEEP_OUTPUT, reads);
 
   const progress = new RunsProgress(process.stderr);
   const onWarning = (message: string): void => progress.aside(() => warn(message));
@@ -72,27 +76,25 @@ async function sweep(file: string, flags: Flags): Promise<void> {
       : async (): Promise<Runner> =>
           (await import('../sim/queue/submit.js')).openQueue(queue, onWarning);
   const rows = new RunRows();
-  const { sweep, failure } = await interruptible((signal) =>
-    runSweep(grid, {
-      runs,
-      openRunner,
-      signal,
-      journal: out === undefined ? undefined : new Journal(join(out, 'journal.jsonl')),
-      onProgress: (counts) => progress.show(counts),
-      onRun: out === undefined ? undefined : (...run) => rows.add(...run),
-    }),
-  ).finally(() => progress.clear());
+  const { sweep, failure } = await runSweep(grid, {
+    runs,
+    openRunner,
+    signal: interruption(),
+    journal: out === undefined ? undefined : new Journal(join(out, 'journal.jsonl')),
+    onProgress: (counts) => progress.show(counts),
+    onRun: out === undefined ? undefined : (...run) => rows.add(...run),
+  }).finally(() => progress.clear());
 
   const finished = sweep.points.reduce((sum, point) => sum + point.runs, 0);
   if (failure && finished === 0) throw failure.error;
   sweep.warnings.forEach(warn);
-  process.stdout.write(
-    flags.json ? asJson(sweep) : `${drawSweep(sweep, colorsFor(process.stdout))}\n`,
-  );
-  if (out !== undefined) {
-    await interruptible(() => writeSweep(out, sweep, rows));
-    console.error(`Wrote the tables and the report to ${inert(out)}`);
-  }
+  await deliver({
+    text: flags.json ? asJson(sweep) : `${drawSweep(sweep, colorsFor(process.stdout))}\n`,
+    output,
+    what: 'the tables and the report',
+    complete: !sweep.interrupted,
+    write: (to) => writeSweep(to, sweep, rows),
+  });
   if (sweep.interrupted) {
     const next =
       out === undefined

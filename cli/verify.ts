@@ -8,6 +8,7 @@ import { loadKernel } from '../sim/plug-ins/load.js';
 import { readProof } from '../sim/proof-file.js';
 import { InputError, onFile } from '../trace/input.js';
 import { EXIT } from './exit.js';
+import { print } from './print.js';
 
 export function verifyCommand(): Command {
   return new Command('verify')
@@ -34,7 +35,7 @@ async function verify(
   if (!valid) process.exitCode = EXIT.failed;
   if (!json) {
     for (const { path, verification } of checked)
-      console.log(drawVerification(path, verification, colorsFor(process.stdout)));
+      await print(`${drawVerification(path, verification, colorsFor(process.stdout))}\n`);
     return;
   }
   const convicts = new Set(
@@ -45,7 +46,7 @@ async function verify(
     const { convicts, peer, match, offence, tick, detail } = verification.file;
     return { file: path, valid: true, convicts, peer, match, offence, tick, detail };
   });
-  process.stdout.write(asJson({ format: 1, valid, convicts: [...convicts], proofs }));
+  await print(asJson({ format: 1, valid, convicts: [...convicts], proofs }));
 }
 
 function filesAt(path: string): string[] {

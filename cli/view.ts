@@ -1,9 +1,11 @@
 import { once } from 'node:events';
 import { Command } from 'commander';
 import { asJson } from '../report/files.js';
+import { warn } from '../report/terminal.js';
 import { ReplaySource } from '../viewer/replay/source.js';
 import { serve } from '../viewer/server/serve.js';
-import { interruptible } from './interrupt.js';
+import { interruption } from './interrupt.js';
+import { print } from './print.js';
 import { listenOption, portOption, type ServingFlags } from './serving.js';
 
 interface Flags extends ServingFlags {
@@ -22,11 +24,15 @@ export function viewCommand(): Command {
 
 async function view(folder: string, { port = 0, listen, json }: Flags): Promise<void> {
   const source = new ReplaySource(folder);
-  await interruptible(async (signal) => {
-    const serving = await serve(source, { port, ip: listen });
-    process.stdout.write(json ? asJson({ format: 1, url: serving.url }) : `${serving.url}\n`);
+  if (source.superseded)
+    warn('this recording is of an earlier run than the result beside it, and its proofs are gone');
+  const signal = interruption();
+  const serving = await serve(source, { port, ip: listen });
+  try {
+    await print(json ? asJson({ format: 1, url: serving.url }) : `${serving.url}\n`);
     console.error('Open that address in a browser. Ctrl-C stops the viewer.');
     if (!signal.aborted) await once(signal, 'abort');
+  } finally {
     await serving.close();
-  });
+  }
 }

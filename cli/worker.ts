@@ -3,7 +3,7 @@ import { plural } from '../report/figures.js';
 import { inert } from '../report/terminal.js';
 import { thisBuild } from '../sim/build.js';
 import { threadCount, workersOption } from './flags.js';
-import { interruptible } from './interrupt.js';
+import { interruption } from './interrupt.js';
 
 interface Flags {
   queue: string;
@@ -23,17 +23,15 @@ export function workerCommand(): Command {
 async function work({ queue, workers, allow = [] }: Flags): Promise<void> {
   const threads = threadCount(workers);
   const { serve } = await import('../sim/queue/serve.js');
-  await interruptible((signal) =>
-    serve(queue, {
-      threads,
-      allow,
-      signal,
-      onReady: (address) =>
-        console.error(
-          `Worker ${thisBuild()} takes runs from ${address}, on ${plural(threads, 'thread')}`,
-        ),
-      onPlayed: ({ name, seed }) => console.error(inert(`Played ${name}, seed ${seed}`)),
-      onProblem: (problem) => console.error(inert(problem)),
-    }),
-  );
+  await serve(queue, {
+    threads,
+    allow,
+    signal: interruption(),
+    onReady: (address) =>
+      console.error(
+        `Worker ${thisBuild()} takes runs from ${address}, on ${plural(threads, 'thread')}`,
+      ),
+    onPlayed: ({ name, seed }) => console.error(inert(`Played ${name}, seed ${seed}`)),
+    onProblem: (problem) => console.error(inert(problem)),
+  });
 }

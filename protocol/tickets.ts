@@ -1,5 +1,5 @@
 import { equals } from 'uint8arrays/equals';
-import { TAG, type Bytes, type Crypto } from './crypto.js';
+import { HASH_BYTES, TAG, type Bytes, type Crypto } from './crypto.js';
 
 export function hashLink(crypto: Crypto, link: Bytes): Bytes {
   return crypto.hash(TAG.link, link);
@@ -10,24 +10,30 @@ export function hashLink(crypto: Crypto, link: Bytes): Bytes {
  * id exists, so nobody can choose one, and is secret until shown, so nobody can foresee one.
  */
 export class TicketChain {
-  private readonly links: Bytes[] = [];
+  /** End to end, from the tip. As separate arrays, a long match's would take seven times the memory. */
+  private readonly links: Bytes;
 
   constructor(crypto: Crypto, secret: Bytes, epochs: number) {
+    this.links = new Uint8Array((epochs + 2) * HASH_BYTES);
     let link = secret;
-    for (let i = 0; i < epochs + 2; i++) this.links.push((link = hashLink(crypto, link)));
-    this.links.reverse();
+    for (let i = epochs + 1; i >= 0; i--)
+      this.links.set((link = hashLink(crypto, link)), i * HASH_BYTES);
   }
 
   get tip(): Bytes {
-    return this.links[0];
+    return this.link(0);
   }
 
   get firstLink(): Bytes {
-    return this.links[1];
+    return this.link(1);
   }
 
   ticket(epoch: number): Bytes {
-    return this.links[epoch + 2];
+    return this.link(epoch + 2);
+  }
+
+  private link(index: number): Bytes {
+    return this.links.slice(index * HASH_BYTES, (index + 1) * HASH_BYTES);
   }
 }
 

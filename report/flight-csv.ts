@@ -13,6 +13,8 @@ const HEADING =
   'throttle_main,throttle_up,throttle_down,throttle_left,throttle_right';
 const PUSH_HEADING = ',push_x [m],push_y [m],push_z [m],push_vx [m/s],push_vy [m/s],push_vz [m/s]';
 
+export const FLIGHT_CSV_HEAD = new RegExp(`^${HEADING.replace(/[[\]]/g, '\\$&')}`);
+
 export function flightHeading(withPushes: boolean): string {
   return `${HEADING}${withPushes ? PUSH_HEADING : ''}\n`;
 }

@@ -1,10 +1,9 @@
-import { readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { METRIC_NAMES } from '../sim/metrics.js';
 import { pool, type Figures } from '../sim/stats/pool.js';
 import type { Sweep } from '../sim/sweep/result.js';
 import type { Outcome } from '../sim/sweep/trial.js';
-import { asJson, writeWhole } from './files.js';
+import type { Output, OutputKind } from '../trace/output.js';
+import { asJson, jsonHead, reportHead } from './files.js';
 import { asCsv, asMarkdown, type Sheet } from './sheet.js';
 import { METRIC_COLUMNS, sheetOf, sweepSheet } from './sweep-sheet.js';
 
@@ -41,26 +40,31 @@ export class RunRows {
   }
 }
 
-/** Only such files are ours to remove. */
-function isPlotName(name: string): boolean {
-  return [...METRIC_NAMES, 'rates', 'costs'].some(
-    (plot) => name === `${plot}.svg` || name === `${plot}-heat.svg`,
-  );
-}
+const PLOT_NAMES = [...METRIC_NAMES, 'rates', 'costs'].join('|');
+const TABLE_HEAD = /^(\| )?scenario\b.*\bdetection_rate\b.*\bdigest( \|)?\n/;
+
+/** All but the journal, which is only ever added to. */
+export const SWEEP_OUTPUT: OutputKind = {
+  command: '`sweep`',
+  files: [
+    { name: 'sweep.json', head: jsonHead('scenario') },
+    ...['sweep.csv', 'sweep.md', 'runs.csv'].map((name) => ({ name, head: TABLE_HEAD })),
+    { name: 'report.html', head: reportHead('sweep') },
+    {
+      folder: 'plots',
+      name: new RegExp(`^(${PLOT_NAMES})(-heat)?\\.svg$`),
+      head: /^<svg xmlns="[^"]*" role="img" [^>]*><title>/,
+    },
+  ],
+};
 
 /** The figures come first, so that nothing that goes wrong in drawing them can lose them. */
-export async function writeSweep(folder: string, sweep: Sweep, runs: RunRows): Promise<void> {
+export async function writeSweep(output: Output, sweep: Sweep, runs: RunRows): Promise<void> {
   const sheet = sweepSheet(sweep);
-  writeWhole(join(folder, 'sweep.json'), asJson(sweep));
-  writeWhole(join(folder, 'sweep.csv'), asCsv(sheet));
-  writeWhole(join(folder, 'sweep.md'), asMarkdown(sheet));
-  writeWhole(join(folder, 'runs.csv'), asCsv(runs.sheet(sweep)));
-  // An earlier sweep's drawings would pass for this one's.
-
-  const plots = readdirSync(join(folder, 'plots')).filter(isPlotName);
-  for (const name of ['report.html', ...plots.map((plot) => join('plots', plot))])
-    rmSync(join(folder, name), { force: true });
+  output.write('sweep.json', asJson(sweep));
+  output.write('sweep.csv', asCsv(sheet));
+  output.write('sweep.md', asMarkdown(sheet));
+  output.write('runs.csv', asCsv(runs.sheet(sweep)));
   const { sweepFiles } = await import('./html/index.js');
-  for (const [name, text] of Object.entries(sweepFiles(sweep)))
-    writeWhole(join(folder, name), text);
+  for (const [name, text] of Object.entries(sweepFiles(sweep))) output.write(name, text);
 }

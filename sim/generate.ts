@@ -35,7 +35,7 @@ export async function generate(
   cast.remarks.assumptions.forEach((text) => options.onNote?.(text));
   cast.remarks.warnings.forEach((text) => options.onWarning?.(text));
   const match = matchOf(cast);
-  const recorder = new Recorder(folder);
+  const recorder = new Recorder(folder, '`generate`', scenario);
   const idle = new Map<string, number>();
   const airfield: Airfield = {
     launch(peer) {
@@ -58,7 +58,8 @@ export async function generate(
       : flyInTurn(match, airfield, options));
     for (const [cheat, peers] of idle)
       options.onWarning?.(`${cheat} left ${peers} of its flights legal, so they are in clean/`);
-    return { ...recorder.keep(), samples, interrupted: options.signal?.aborted ?? false };
+    const interrupted = options.signal?.aborted ?? false;
+    return { ...recorder.keep(!interrupted), samples, interrupted };
   } finally {
     recorder.close();
   }

@@ -26,11 +26,9 @@ import type { Lockstep } from './lockstep.js';
 import { Observations } from './observations.js';
 import type { Recorder } from './recorder.js';
 import type { Scenario } from './scenario/schema.js';
+import { usesGossipSub } from './scenario/transport.js';
 import { Truth } from './truth.js';
 import { watchedBy, type Watcher } from './watcher.js';
-
-/** Past this, GossipSub is too dear for one thread, and gossip goes in bundles. */
-export const MOST_GOSSIPSUB_PEERS = 16;
 
 export interface Hooks extends Partial<Pick<Setup, 'observe' | 'signal'>> {
   /** How far along the match is, from 0 to 1. */
@@ -105,10 +103,6 @@ export async function play(
   watcher?.end();
   const interrupted = options.signal?.aborted ?? false;
   return settled({ ...stage, cast, match, players, observations, links, outcome, interrupted });
-}
-
-function usesGossipSub({ network, peers }: Scenario): boolean {
-  return network.transport === 'libp2p' && peers <= MOST_GOSSIPSUB_PEERS;
 }
 
 /** Loading libp2p takes a while, and a virtual run has no use for it. */

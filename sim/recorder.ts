@@ -1,20 +1,30 @@
 // Records what each peer flies, and files it under `clean/` or `cheat/` by the injector's record.
-import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { KERNEL_NAMES, KERNELS } from '../kernels/registry.js';
 import type { Setup } from '../net/network.js';
 import type { Flight } from '../physics/flight.js';
 import type { Match } from '../protocol/match.js';
-import { isFolder, LABELS, REPLAY_FILE, type Label } from '../trace/folder.js';
+import { LABELS, REPLAY_FILE, type Label } from '../trace/folder.js';
 import { onFile } from '../trace/input.js';
-import { RECORDING_EXTENSION, type Footer } from '../trace/recording/format.js';
+import { Output, type OwnFiles } from '../trace/output.js';
+import { MAGIC, RECORDING_EXTENSION, type Footer } from '../trace/recording/format.js';
 import { RecordingWriter } from '../trace/recording/writer.js';
 import type { Cast } from './cast.js';
 import type { Played } from './play.js';
+import { pathsIn } from './scenario/files.js';
+import type { Scenario } from './scenario/schema.js';
 
-const OWN_FILE = /^peer-\d+\.flight$/;
+export const FLIGHT_FILES: OwnFiles[] = LABELS.map((folder) => ({
+  folder,
+  name: /^peer-\d+\.flight$/,
+  head: new RegExp(`^${MAGIC.toString('latin1')}`),
+}));
 
-export type Filed = Record<Label, number>;
+/** How many flights have each label, and where they are. */
+export interface Filed extends Record<Label, number> {
+  folder: string;
+}
 
 /** Follows a match that is recorded, and adds to its folder once the flights are there. */
 export type Scribe = (
@@ -79,54 +89,40 @@ export class Tape {
 
 /** Until `keep`, the folder holds whatever it held before. */
 export class Recorder {
-  private readonly draft: string;
+  private readonly output: Output;
   private readonly open = new Set<Tape>();
-  private readonly finished: Pick<Tape, 'path' | 'peer' | 'label'>[] = [];
+  private readonly counts = { clean: 0, cheat: 0 };
 
-  constructor(private readonly folder: string) {
-    this.draft = onFile(folder, () => {
-      for (const label of LABELS) mkdirSync(join(folder, label), { recursive: true });
-      return mkdtempSync(join(folder, '.recording-'));
-    });
+  /** `command` is who records, as a message names it. Throws an InputError. */
+  constructor(folder: string, command: string, scenario: Scenario) {
+    // A replay belongs to `run --record`, and would no longer fit its flights.
+    const files = [{ name: REPLAY_FILE }, ...FLIGHT_FILES];
+    this.output = new Output(folder, { command, files }, pathsIn(scenario));
   }
 
   tape(match: Match, peer: number): Tape {
-    const tape = new Tape(join(this.draft, nameOf(peer)), match, peer);
+    const tape = new Tape(this.output.pathOf(nameOf(peer)), match, peer);
     this.open.add(tape);
     return tape;
   }
 
   finish(tape: Tape): void {
+    const { path, peer, label } = tape;
     tape.finish();
     this.open.delete(tape);
-    this.finished.push({ path: tape.path, peer: tape.peer, label: tape.label });
+    onFile(path, () => renameSync(path, this.output.pathOf(join(label, flightFile(peer)))));
+    this.counts[label]++;
   }
 
-  /** Ends every tape where it is. An earlier recording goes, or it would pass for part of this one. */
-  keep(): Filed {
+  /** Ends every tape where it is. Only a `complete` recording replaces an earlier one. */
+  keep(complete: boolean): Filed {
     for (const tape of this.open) this.finish(tape);
-    const filed = { clean: 0, cheat: 0 };
-    onFile(this.folder, () => {
-      removeRecording(this.folder);
-      for (const { path, peer, label } of this.finished) {
-        renameSync(path, join(this.folder, label, flightFile(peer)));
-        filed[label]++;
-      }
-    });
-    return filed;
+    return { ...this.counts, folder: this.output.keep(complete) };
   }
 
   /** Drops whatever was not kept. */
   close(): void {
-    rmSync(this.draft, { recursive: true, force: true });
-  }
-}
-
-/** Removes the files that a Recorder and its Scribe put in `folder`, and no others. */
-export function removeRecording(folder: string): void {
-  if (isFolder(folder)) rmSync(join(folder, REPLAY_FILE), { force: true });
-  for (const within of LABELS.map((label) => join(folder, label)).filter(isFolder)) {
-    for (const name of readdirSync(within)) if (OWN_FILE.test(name)) rmSync(join(within, name));
+    this.output.close();
   }
 }
 

@@ -1,6 +1,7 @@
 import { openCpu } from '../backends/open.js';
 import { castOf } from './cast.js';
-import { MOST_GOSSIPSUB_PEERS, play } from './play.js';
+import { play } from './play.js';
+import { MOST_GOSSIPSUB_PEERS } from './scenario/transport.js';
 import { parseScenario } from './scenario/load.js';
 import type { Scenario } from './scenario/schema.js';
 

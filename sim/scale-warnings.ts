@@ -3,8 +3,8 @@ import { heapFlagsFor } from './footprint.js';
 import type { Played } from './play.js';
 import type { Scenario } from './scenario/schema.js';
 
-export function heapWarnings(scenario: Scenario): string[] {
-  return heapFlagsFor(scenario).map(
+export function heapWarnings(scenario: Scenario, keepsEvents = false): string[] {
+  return heapFlagsFor([scenario], keepsEvents).map(
     (flag) =>
       `this match may outgrow Node's heap; start Node with ${flag}, or put that in NODE_OPTIONS`,
   );

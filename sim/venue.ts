@@ -31,7 +31,7 @@ export async function openLocalVenue(
   open: typeof openBackend,
 ): Promise<Venue> {
   const { physics, baselines, referees } = scenario;
-  heapWarnings(scenario).forEach(warn);
+  heapWarnings(scenario, options.events).forEach(warn);
   const cast = await castOf(scenario, options);
   const match = matchOf(cast);
   const processes = localProcesses(scenario, options, warn);
@@ -60,7 +60,9 @@ export async function openLocalVenue(
       if (architecture === 'peers') await rehearse(scenario, hooks.signal);
       const { record } = options;
       const recorder =
-        architecture === 'peers' && record !== undefined ? new Recorder(record) : undefined;
+        architecture === 'peers' && record !== undefined
+          ? new Recorder(record, '`runScenario`', scenario)
+          : undefined;
       const scribe = recorder && options.scribe?.(cast, match);
       const observe: Hooks['observe'] = (node, note, atMs) => {
         hooks.observe?.(node, note, atMs);
@@ -76,8 +78,12 @@ export async function openLocalVenue(
           world,
           watcher,
         });
-        recorder?.keep();
-        scribe?.keep(record!, played);
+        if (recorder) {
+          const { folder } = recorder.keep(!played.interrupted);
+          if (folder !== record)
+            warn(`${record} keeps its earlier recording; this one is in ${folder}`);
+          scribe?.keep(folder, played);
+        }
         return played;
       } finally {
         recorder?.close();

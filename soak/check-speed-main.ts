@@ -9,7 +9,7 @@ const ROUNDS = 7;
 const CLIENTS = 1200;
 const CSV_CLIENTS = 200;
 const CLI = packageFile('dist', 'cli', 'main.js');
-/** Has the command give its peak memory, on Linux. `maxRSS` would count its parent's too. */
+/** Has each of the command's processes give its peak memory, on Linux. `maxRSS` would count its parent's too. */
 const PROBE = `data:text/javascript,import { readFileSync } from 'node:fs';
   process.on('exit', () => console.error(readFileSync('/proc/self/status', 'utf8')))`;
 /** In a process of its own, as `check` is. It prints its time, less start-up. */
@@ -40,7 +40,10 @@ function check(path: string): { ms: number; megabytes: number } {
   if (status !== 0 && status !== 1) throw new Error(stderr);
   return {
     ms: performance.now() - startMs,
-    megabytes: Number(/VmHWM:\s*(\d+)/.exec(stderr)![1]) / 1024,
+    megabytes: [...stderr.matchAll(/VmHWM:\s*(\d+)/g)].reduce(
+      (sum, [, kB]) => sum + Number(kB) / 1024,
+      0,
+    ),
   };
 }
 

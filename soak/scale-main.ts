@@ -95,7 +95,7 @@ const sizes = whole ? ['0'] : peers.split(',');
 if (here) await measure(scenarioFor(sizes[0]));
 for (const size of here ? [] : sizes) {
   const flags = [...process.argv.slice(1), '--peers', size, '--here'];
-  execFileSync(process.execPath, [...heapFlagsFor(scenarioFor(size)), ...flags], {
+  execFileSync(process.execPath, [...heapFlagsFor([scenarioFor(size)]), ...flags], {
     stdio: 'inherit',
   });
 }

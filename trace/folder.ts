@@ -1,7 +1,8 @@
 // Finds the movement files in a folder, and the truth that its layout gives.
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { basename, dirname, extname, join, sep } from 'node:path';
+import { basename, dirname, extname, join, relative, sep } from 'node:path';
 import { InputError, onFile } from './input.js';
+import { PARTIAL_FOLDER } from './output.js';
 import { isRecording, RECORDING_EXTENSION } from './recording/format.js';
 import { readBlocks } from './text/blocks.js';
 import { holdsMovement, TEXT_EXTENSIONS, type ReadOptions } from './text/read.js';
@@ -39,7 +40,7 @@ export interface Contents {
   files: MovementFile[];
   /** Movement by their content, though not by their name or their place. */
   strays: MovementFile[];
-  /** Files in which no movement is recognised, and hidden folders. */
+  /** Files in which no movement is recognised, hidden folders, and those of interrupted commands. */
   skipped: string[];
 }
 
@@ -63,6 +64,12 @@ export function contentsAt(path: string, options: ReadOptions): Contents {
   const named = new Set(contents.files.map((file) => file.path));
   for (const other of pathsUnder(path)) {
     if (named.has(other)) continue;
+    // Beside a data set, what an interrupted command left is another data set.
+    const [top] = relative(path, other).split(sep);
+    if (labelled.length > 0 && PARTIAL_FOLDER.test(top)) {
+      contents.skipped.push(join(path, top));
+      continue;
+    }
     const label = labelled.find((folder) => other.startsWith(folder.path + sep))?.label;
     if (isStray(other, options)) contents.strays.push({ path: other, label });
     else contents.skipped.push(other);

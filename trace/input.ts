@@ -33,6 +33,8 @@ const REASONS: Partial<Record<string, string>> = {
   EACCES: 'permission is denied',
   EROFS: 'the file system is read-only',
   ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'the file is larger than this system allows',
 };
 
 /** Runs a file operation, and turns its failure into a message about `path`. */

@@ -129,7 +129,7 @@ async function simulate(
   options.onProgress?.(0, runs);
   await playAll(
     await options.openRunner(runs),
-    seedsOf(scenario, 0, runs),
+    seedsOf({ scenario, files: {} }, 0, runs),
     finished,
     options.signal,
   );

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { onFile } from '../../trace/input.js';
 import { loadKernel } from '../plug-ins/load.js';
 import { isModule } from './kernels.js';
@@ -22,6 +22,12 @@ export function withPaths(scenario: Scenario, change: (path: string) => string):
   };
 }
 
+export function pathsIn(scenario: Scenario): string[] {
+  const paths: string[] = [];
+  withPaths(scenario, (path) => (paths.push(path), path));
+  return paths;
+}
+
 /** By path: the SHA-256 of the file. */
 export type FileHashes = Record<string, string>;
 
@@ -35,10 +41,8 @@ export class FileIndex {
 
   async of(scenario: Scenario): Promise<FileHashes> {
     const modules = scenario.referees.kernels.filter(isModule).map(({ module }) => module);
-    const named: string[] = [];
-    withPaths(scenario, (path) => (named.push(path), path));
     const hashes: FileHashes = {};
-    for (const path of named) {
+    for (const path of pathsIn(scenario)) {
       if (!this.known.has(path)) {
         const files = modules.includes(path) ? (await loadKernel(path)).files : [path];
         this.known.set(
@@ -50,6 +54,12 @@ export class FileIndex {
     }
     return hashes;
   }
+}
+
+/** It differs after any write to the file, and costs far less than a hash. */
+export function stampOf(path: string): string {
+  const stats = onFile(path, () => statSync(path, { bigint: true, throwIfNoEntry: false }));
+  return `${stats?.ino} ${stats?.size} ${stats?.mtimeNs}`;
 }
 
 export function readBytes(path: string): Buffer {

@@ -60,14 +60,16 @@ export function resolveScenario(
 
   const tracks = parsed.tracks && resolveTracks(parsed.tracks, source, file);
   const { format, name = defaultName, time_scale = network.time_scale, ...rest } = parsed;
+  const { transport, latency, latency_kind, ...links } = network;
   const scenario: Scenario = {
     format,
     name,
     ...rest,
     tracks,
     network: {
-      ...network,
-      ...resolveLatency(network, source, table),
+      transport,
+      ...resolveLatency({ latency, latency_kind }, source, table),
+      ...links,
       time_scale,
       faults: network.faults.map(counted),
     },

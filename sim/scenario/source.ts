@@ -19,7 +19,7 @@ export class Source {
 
   constructor(
     text: string,
-    private readonly file: string,
+    readonly file: string,
     overrides: readonly Override[],
   ) {
     const ini = isIni(text, file);

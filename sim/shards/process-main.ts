@@ -1,4 +1,5 @@
 // What each further process runs. Its first message is its brief, and the rest are orders.
+import { STOP_SIGNALS } from '../stop-signals.js';
 import type { Order } from './messages.js';
 import { Shard, type Brief } from './shard.js';
 
@@ -8,7 +9,7 @@ process.on('message', (message) => {
   else shard = new Shard(message as Brief, (word) => void process.send!(word, () => undefined));
 });
 // A job's manager signals every process. The parent gets the signal too, and asks for a last report.
-for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);
+for (const signal of STOP_SIGNALS) process.on(signal, () => undefined);
 // However its parent ends, it does not stay behind.
 process.on('disconnect', () => process.exit());
 if (!process.connected) process.exit();

@@ -1,6 +1,7 @@
 import { fork } from 'node:child_process';
 import type { Backend } from '../../backends/backend.js';
 import { packageFile } from '../../backends/package-file.js';
+import { heapLimitMib } from '../footprint.js';
 import type { Port, Word } from './messages.js';
 import { Shard, type Brief } from './shard.js';
 
@@ -21,7 +22,7 @@ function forkShard(brief: Brief, say: (word: Word) => void): Port {
   const child = fork(packageFile('dist', 'sim', 'shards', 'process-main.js'), {
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
-    execArgv: [],
+    execArgv: [`--max-old-space-size=${heapLimitMib()}`],
     // Out of the terminal's reach, so that on Ctrl-C it can still hand in what it has played.
     detached: process.platform !== 'win32',
   });

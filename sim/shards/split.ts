@@ -1,9 +1,9 @@
 // How the peers are divided among processes.
 import { availableParallelism } from 'node:os';
 import type { Architecture } from '../assemble.js';
-import { MOST_GOSSIPSUB_PEERS } from '../play.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSurroundings } from '../scenario/surroundings.js';
+import { MOST_GOSSIPSUB_PEERS } from '../scenario/transport.js';
 
 /** With `auto`, one for each core, but none for a mere handful of peers. */
 export function processesFor(peers: number, setting: number | 'auto'): number {

@@ -1,5 +1,6 @@
 // What a GpuProcess runs.
 import type { Scenario } from '../scenario/schema.js';
+import { STOP_SIGNALS } from '../stop-signals.js';
 import type { Reply } from './gpu-process.js';
 import { playHere } from './play-here.js';
 
@@ -9,6 +10,6 @@ process.on('message', (scenario: Scenario) => {
   playHere(scenario).then(reply, (bug: unknown) => reply({ bug }));
 });
 // A job's manager signals every process, and it is for the sweep to say that it was stopped.
-for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);
+for (const signal of STOP_SIGNALS) process.on(signal, () => undefined);
 process.on('disconnect', () => process.exit());
 if (!process.connected) process.exit();

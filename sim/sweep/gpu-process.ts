@@ -2,8 +2,8 @@
 // ends. So a thread hands each trial that needs the GPU to a process of its own.
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { getHeapStatistics } from 'node:v8';
 import { packageFile } from '../../backends/package-file.js';
+import { heapLimitMib } from '../footprint.js';
 import type { Scenario } from '../scenario/schema.js';
 import type { Answer } from './trial.js';
 
@@ -21,11 +21,10 @@ export class GpuProcess {
   private readonly ended: Promise<Answer>;
 
   constructor() {
-    const heapMegabytes = Math.floor(getHeapStatistics().heap_size_limit / 2 ** 20);
     this.child = fork(packageFile('dist', 'sim', 'sweep', 'gpu-process-main.js'), {
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
-      execArgv: [`--max-old-space-size=${heapMegabytes}`],
+      execArgv: [`--max-old-space-size=${heapLimitMib()}`],
       // Out of the terminal's reach, or Ctrl-C would look like a crash.
       detached: process.platform !== 'win32',
     });

@@ -30,13 +30,15 @@ export class Journal {
   async *read(): AsyncGenerator<[key: string, Outcome]> {
     if (!existsSync(this.path)) return;
     onFile(this.path, () => appendFileSync(this.path, ''));
-    let number = 0;
+    let [number, foreign, own] = [0, false, false];
     for await (const text of createInterface({
       input: createReadStream(this.path),
       crlfDelay: Infinity,
     })) {
       number++;
       const line = parsed(text);
+      if (isOwn(text)) own = true;
+      else foreign ||= text !== '';
       if ((line?.format ?? 0) > JOURNAL_FORMAT) {
         throw new InputError(
           { source: this.path, line: number },
@@ -45,6 +47,12 @@ export class Journal {
       }
       if (line?.key && line.outcome && line.check === checkOf(line.outcome))
         yield [line.key, line.outcome];
+    }
+    if (foreign && !own) {
+      throw new InputError(
+        { source: this.path },
+        '`sweep` did not write this file, and would add to it; write elsewhere, or move it',
+      );
     }
   }
 
@@ -55,6 +63,12 @@ export class Journal {
     onFile(this.path, () => appendFileSync(this.path, `${gap}${JSON.stringify(line)}\n`));
     this.opened = true;
   }
+}
+
+/** Whether a line is a journal's, even one that was cut short. */
+function isOwn(text: string): boolean {
+  const start = `{"format":${JOURNAL_FORMAT},"key":"`;
+  return text !== '' && (text.startsWith(start) || start.startsWith(text));
 }
 
 function checkOf(outcome: Outcome): string {

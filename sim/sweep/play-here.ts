@@ -3,7 +3,7 @@ import { openBackend } from '../../backends/open.js';
 import { InputError } from '../../trace/input.js';
 import { runAndMeasure } from '../run.js';
 import type { Scenario } from '../scenario/schema.js';
-import { answerOf, LOST_PROCESS, outcomeOf, type Answer } from './trial.js';
+import { answerOf, outcomeOf, type Answer } from './trial.js';
 
 let kept: { choice: string; backend: Backend; warnings: string[] } | undefined;
 
@@ -37,7 +37,7 @@ export function playHere(scenario: Scenario): Promise<Answer> {
     const measured = await runAndMeasure(scenario, {}, openOrReuse);
     const { interrupted, warnings } = measured.run.result;
     // It has lost a process, and a part of a match must not be pooled with whole ones.
-    if (interrupted) throw new InputError(LOST_PROCESS, warnings.join('; '));
+    if (interrupted) throw new InputError({ source: 'network.processes' }, warnings.join('; '));
     return outcomeOf(measured);
   });
 }

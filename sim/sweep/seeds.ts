@@ -1,11 +1,13 @@
 import { InputError } from '../../trace/input.js';
+import { checkBuild } from '../build.js';
 import { checkExpectations } from '../expect.js';
 import type { Result } from '../result.js';
 import { runAndMeasure, type Run, type RunOptions } from '../run.js';
+import { FileIndex } from '../scenario/files.js';
 import type { Scenario } from '../scenario/schema.js';
 import { playAll } from './play-all.js';
 import { Tally } from './tally.js';
-import { LOST_PROCESS, outcomeOf, type Outcome, type Runner, type Trial } from './trial.js';
+import { outcomeOf, type Outcome, type Runner, type Trial } from './trial.js';
 import { Warnings } from './warnings.js';
 
 export interface SeedsOptions extends Omit<RunOptions, 'onProgress'> {
@@ -14,10 +16,14 @@ export interface SeedsOptions extends Omit<RunOptions, 'onProgress'> {
   onProgress?(done: number): void;
 }
 
-/** `runs` trials of a scenario, from `first` seeds after its own. For threads, which need no files sent. */
-export function* seedsOf(scenario: Scenario, first: number, runs: number): Generator<Trial, void> {
+/** The trials of a scenario's seeds, from the `first` after its own up to `runs`. */
+export function* seedsOf(
+  { scenario, files }: Trial,
+  first: number,
+  runs: number,
+): Generator<Trial, void> {
   for (let run = first; run < runs; run++)
-    yield { scenario: { ...scenario, seed: scenario.seed + run }, files: {} };
+    yield { scenario: { ...scenario, seed: scenario.seed + run }, files };
 }
 
 /** Pools the figures of many seeds. The peers, proofs and events are those of the first. */
@@ -25,6 +31,9 @@ export async function runSeeds(scenario: Scenario, options: SeedsOptions): Promi
   const startedMs = performance.now();
   const { runs, signal } = options;
   options.onProgress?.(0);
+  // Before the first seed, so that the later ones are held to the same files and code.
+  const trial = { scenario, files: await new FileIndex().of(scenario) };
+  checkBuild();
   const first = await runAndMeasure(scenario, { ...options, onProgress: undefined });
   const { result } = first.run;
   if (runs === 1 || result.interrupted) return first.run;
@@ -38,9 +47,9 @@ export async function runSeeds(scenario: Scenario, options: SeedsOptions): Promi
     for (const name of outcome.backend.split('+')) backends.add(name);
     options.onProgress?.(tally.runs);
   };
-  finished({ scenario, files: {} }, outcomeOf(first));
+  finished(trial, outcomeOf(first));
   const runner = await options.openRunner(runs - 1);
-  const loss = await playAll(runner, seedsOf(scenario, 1, runs), finished, signal).then(
+  const loss = await playAll(runner, seedsOf(trial, 1, runs), finished, signal).then(
     () => [],
     lossIn,
   );
@@ -67,8 +76,8 @@ export async function runSeeds(scenario: Scenario, options: SeedsOptions): Promi
   return { ...first.run, result: all };
 }
 
-/** The seeds that had finished are kept when a later one loses a process. Any other error is thrown. */
+/** The seeds that had finished are kept when a later one cannot be played. A bug is thrown. */
 function lossIn(error: unknown): string[] {
-  if (!(error instanceof InputError) || error.place.source !== LOST_PROCESS.source) throw error;
-  return [`a later seed is left out, and no more were played: ${error.problem}`];
+  if (!(error instanceof InputError)) throw error;
+  return [`a later seed is left out, and no more were played: ${error.message}`];
 }

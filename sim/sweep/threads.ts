@@ -2,6 +2,7 @@ import { Piscina } from 'piscina';
 import { packageFile } from '../../backends/package-file.js';
 import type { Scenario } from '../scenario/schema.js';
 import { outcomeIn, type Answer, type Runner } from './trial.js';
+import { UnchangedFiles } from './unchanged.js';
 
 /** Plays trials on this machine's worker threads. */
 export function openThreads(threads: number): Runner {
@@ -16,9 +17,11 @@ export function openThreads(threads: number): Runner {
   });
   // A thread that dies also rejects its trial, which is how the caller learns of it.
   pool.on('error', () => undefined);
+  const unchanged = new UnchangedFiles();
   return {
     slots: threads,
-    play: async ({ scenario }) => outcomeIn(await pool.run(scenario)),
+    play: async ({ scenario, files }) =>
+      outcomeIn(await unchanged.during(files, () => pool.run(scenario))),
     close: () => pool.destroy(),
   };
 }

@@ -6,9 +6,6 @@ import type { Measured } from '../run.js';
 import type { FileHashes } from '../scenario/files.js';
 import type { Scenario } from '../scenario/schema.js';
 
-/** The place that a trial's error names when one of its processes is lost. */
-export const LOST_PROCESS: Place = { source: 'network.processes' };
-
 /** One seed of one scenario. */
 export interface Trial {
   scenario: Scenario;

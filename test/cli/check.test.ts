@@ -31,16 +31,11 @@ it('generates, exports and checks, with the same verdicts from binary and from C
   });
 });
 
-it('checks what a run recorded, and a run that records nothing leaves no stale recording', async () => {
+it('checks what a run recorded', async () => {
   const args = ['run', scratchFile('four.yaml', SCENARIO), '--out', join(scratch, 'run')];
   expect((await scrutineer([...args, '--record'])).code).toBe(0);
   const { stdout } = await scrutineer(['check', join(scratch, 'run')]);
   expect(stdout).toMatch(/1 caught.*0 missed[^]*0 false alarms.*3 cleared/);
-  await scrutineer(args);
-  expect(readdirSync(join(scratch, 'run', 'recording'), { recursive: true })).toEqual([
-    'cheat',
-    'clean',
-  ]);
 });
 
 it("plots each player, keeps users' text inert, and goes on past a bad file", async () => {

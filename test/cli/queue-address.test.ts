@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { expect, it } from 'vitest';
 import { readRedisAddress } from '../../sim/queue/address.js';
+import { scrutineer } from '../support/cli.js';
 
 it.each([
   ['redis://cache', 'redis://cache', { host: 'cache', port: 6379, db: 0, tls: undefined }],
@@ -33,4 +34,14 @@ it.each([
   }
   expect(refusal.message).toMatch(/^--queue: /);
   expect(inspect({ ...refusal, message: refusal.message })).not.toContain('4711');
+});
+
+it.each([
+  [['sweep', 'redis://:4711@cache']],
+  [['sweep', 'demo', '--queu=redis://ann:4711@cache']],
+  [['worker', '--queue', 'x', '--workers', 'redis://:47 11/4711@cache']],
+])('repeats no password that is out of place, in %j', async (args) => {
+  const { code, stderr } = await scrutineer(args);
+  expect([code, stderr]).toEqual([2, expect.stringContaining(':PASSWORD@cache')]);
+  expect(stderr).not.toContain('4711');
 });

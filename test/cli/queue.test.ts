@@ -38,8 +38,13 @@ let children, redis, url;
 
 /** `says(pattern)` resolves once its output matches. */
 function start(command, args, env = {}) {
-  const child = spawn(command, args, { env: { ...process.env, TMPDIR: scratch, ...env } });
-  const started = { child, output: '', ended: once(child, 'close') };
+  const child = spawn(command, args, {
+    env: { ...process.env, TMPDIR: scratch, ...env },
+    detached: true,
+  });
+  // A command is two processes, so a pause is for its whole group.
+  const signalAll = (signal) => process.kill(-child.pid, signal);
+  const started = { child, signalAll, output: '', ended: once(child, 'close') };
   for (const stream of [child.stdout, child.stderr])
     stream.on('data', (text) => (started.output += text));
   started.says = (pattern) =>
@@ -86,7 +91,11 @@ beforeEach(async (context) => {
   await startRedis();
 });
 
-afterEach(() => Promise.all(children.map(({ child, ended }) => (child.kill('SIGKILL'), ended))));
+afterEach(async () => {
+  for (const { child, signalAll } of children)
+    if (child.exitCode === null && child.signalCode === null) signalAll('SIGKILL');
+  await Promise.all(children.map(({ ended }) => ended));
+});
 
 async function local() {
   if (!existsSync(join(scratch, 'local'))) await sweepHere(['sweep', ...grid], 'local');
@@ -115,7 +124,7 @@ it.each([
   const lone = worker();
   const sweep = cli(['sweep', ...grid, '--queue', url, ...into(how)]);
   await sweep.says(/left/);
-  lone.child.kill('SIGSTOP');
+  lone.signalAll('SIGSTOP');
   await lose();
   expect(await sweep.ended).toEqual([2, null]);
   expect(sweep.output).toMatch(
@@ -196,10 +205,10 @@ it('sends the workers the tracks and the latency table, and no plug-in', async (
 it('goes on when only the connections that wait are dropped', async () => {
   const lone = worker();
   await ask('client', 'kill', 'id', await blockedIn('bzpopmin'));
-  lone.child.kill('SIGSTOP');
+  lone.signalAll('SIGSTOP');
   const sweep = cli(['sweep', ...grid, '--queue', url, ...into('dropped')]);
   await ask('client', 'kill', 'id', await blockedIn('xread'));
-  lone.child.kill('SIGCONT');
+  lone.signalAll('SIGCONT');
   expect(await sweep.ended).toEqual([0, null]);
   expect(tables('dropped')).toEqual(await local());
 });
@@ -208,11 +217,11 @@ it('plays a run again if its answer was trimmed while the sweep was not listenin
   const sweep = cli(['sweep', file, '--runs', '1', '--queue', url]);
   const listener = await blockedIn('xread');
   await expect.poll(() => ask('keys', '*:wait'), { timeout: 200_000 }).toHaveLength(1);
-  sweep.child.kill('SIGSTOP');
+  sweep.signalAll('SIGSTOP');
   await ask('client', 'kill', 'id', listener);
   await worker().says(/Played/);
   await ask('xtrim', (await ask('keys', '*:events'))[0], 'maxlen', 0);
-  sweep.child.kill('SIGCONT');
+  sweep.signalAll('SIGCONT');
   expect(await sweep.ended).toEqual([0, null]);
 });
 

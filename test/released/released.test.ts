@@ -43,7 +43,9 @@ function fieldsOf(value, path = '') {
 
 function expectAllFields(stored, today) {
   const known = new Set(fieldsOf(today));
-  expect(fieldsOf(stored).filter((field) => !known.has(field))).toEqual([]);
+  // An interval may be null, and so have no ends.
+  const fields = fieldsOf(stored).map((field) => field.replace(/(\.intervals\.\w+)\[\]$/, '$1'));
+  expect(fields.filter((field) => !known.has(field))).toEqual([]);
 }
 
 const runs = Object.entries(CHARTERS).flatMap(([release, versions]) =>
@@ -125,6 +127,14 @@ describe("the release's commands, given again in its folders", () => {
     expect(code, stderr).toBe(0);
     return stdout;
   };
+
+  it('keep the journal, pool none of its runs, and give every field of the sweep', async () => {
+    await again('sweep small.yaml --vary referees.seats=1,3 --runs 2 --workers 1 --out sweep');
+    const [before, after] = [RELEASE, cwd].map((root) => textAt(root, 'sweep/journal.jsonl'));
+    expect(after.startsWith(before)).toBe(true);
+    expect(after.slice(before.length).trim().split('\n')).toHaveLength(4);
+    expectAllFields(jsonAt(RELEASE, 'sweep/sweep.json'), jsonAt(cwd, 'sweep/sweep.json'));
+  });
 
   it('give every kind of event', async () => {
     await again('run plain.yaml --record --out plain');

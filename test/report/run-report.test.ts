@@ -1,10 +1,12 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { percent } from '../../report/figures.js';
-import { prepareFolder, writeRun } from '../../report/files.js';
+import { deliver } from '../../cli/deliver.js';
+import { RUN_OUTPUT, writeRun } from '../../report/run-files.js';
+import { Output } from '../../trace/output.js';
 import { runReport } from '../../report/html/index.js';
-import { METRIC_NAMES, RATE_NAMES } from '../../sim/metrics.js';
+import { METRIC_NAMES, RATE_NAMES, TRIALS } from '../../sim/metrics.js';
 import { runScenario } from '../../sim/run.js';
 import { parseScenario } from '../../sim/scenario/load.js';
 import { scrutineer } from '../support/cli.js';
@@ -34,13 +36,13 @@ beforeAll(async () => {
 test('the figures on the page are those of the result', async (context) => {
   const page = await open(context, runReport(run));
   const rows = await rowsOf(page, 'metrics');
-  [run.result, run.result.baselines.central].forEach(({ metrics, counts, intervals }, side) => {
+  [run.result, run.result.baselines.central].forEach(({ metrics, counts }, side) => {
     const cell = (name) => rows[METRIC_NAMES.indexOf(name)][1 + side];
     for (const name of RATE_NAMES) {
       expect(cell(name)).toBe(
         metrics[name] === null
           ? 'nothing to count'
-          : `${percent(metrics[name])} ${counts[name].map((n) => n.toLocaleString('en-US')).join(' of ')} [${intervals[name].map(percent).join(', ')}]`,
+          : `${percent(metrics[name])} ${counts[name].map((n) => n.toLocaleString('en-US')).join(' of ')} ${TRIALS[name]}s`,
       );
     }
     expect(cell('cheaters')).toBe('2');
@@ -113,7 +115,7 @@ test('tables, plots and the scenario are saved as files', async (context) => {
   );
   expect(recordsOf(await save(page, 'metrics.csv'))).toEqual(records);
   expect(await save(page, 'metrics.md')).toContain(
-    `| mixed | peers | 1 | detection_rate | 1 | ${run.result.intervals.detection_rate[0]} | 1 | 2 | 2 |\n`,
+    '| mixed | peers | 1 | detection_rate | 1 |  |  | 2 | 2 |\n',
   );
   expect(await textsOf(page, await save(page, 'timeline.svg'))).toEqual(
     expect.arrayContaining([
@@ -230,12 +232,21 @@ test('the same run gives the same page', () => {
   expect(runReport(structuredClone(run))).toBe(runReport(run));
 });
 
-test('a report that cannot be drawn loses no result, and leaves no older report', async () => {
+test('a report that cannot be drawn loses no result, and leaves an earlier run whole', async () => {
   const out = join(scratch, 'broken');
-  prepareFolder(out, 'proofs');
-  writeFileSync(join(out, 'report.html'), 'an earlier run');
-  const events = [{ t_s: 1, event: 'cheat', peer: 999 }];
-  await expect(writeRun(out, { ...run, events })).rejects.toThrow();
-  expect(JSON.parse(readFileSync(join(out, 'result.json'), 'utf8')).digest).toBe(run.result.digest);
-  expect(existsSync(join(out, 'report.html'))).toBe(false);
+  const save = (changes) =>
+    deliver({
+      text: '',
+      output: new Output(out, RUN_OUTPUT),
+      what: '',
+      complete: true,
+      write: (to) => writeRun(to, { ...run, ...changes }),
+    });
+  const digestIn = (...path) => JSON.parse(readFileSync(join(...path, 'result.json'))).digest;
+  vi.spyOn(console, 'error').mockImplementation(() => {});
+  await save({ result: { ...run.result, digest: 'earlier' } });
+  await expect(save({ events: [{ t_s: 1, event: 'cheat', peer: 999 }] })).rejects.toThrow();
+  expect([digestIn(out), digestIn(out, 'partial-1')]).toEqual(['earlier', run.result.digest]);
+  expect(existsSync(join(out, 'report.html'))).toBe(true);
+  expect(existsSync(join(out, 'partial-1', 'report.html'))).toBe(false);
 });

@@ -8,10 +8,11 @@ import { Gate } from '../../peer/gate.js';
 import { Charter } from '../../protocol/generated/wire.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { SAMPLE_BYTES } from '../../protocol/ships.js';
-import { prepareFolder, writeRun } from '../../report/files.js';
+import { RUN_OUTPUT, writeRun } from '../../report/run-files.js';
 import { runReport } from '../../report/html/index.js';
 import { drawSummary } from '../../report/summary.js';
 import { castOf, matchOf } from '../../sim/cast.js';
+import { Output } from '../../trace/output.js';
 import { heapFor, matchesThatFit } from '../../sim/footprint.js';
 import { NearbyFreshness } from '../../sim/nearby-freshness.js';
 import { readProof } from '../../sim/proof-file.js';
@@ -43,8 +44,9 @@ it('a report takes no room for each pair of peers', () => {
 
 it('events that are written piece by piece are all there, in order', async () => {
   const events = Array.from({ length: 10_000 }, (_, t_s) => ({ t_s, event: 'shed' }));
-  prepareFolder(folder, 'proofs');
-  await writeRun(folder, { ...run, events });
+  const output = new Output(folder, RUN_OUTPUT);
+  await writeRun(output, { ...run, events });
+  output.keep(true);
   const lines = readFileSync(join(folder, 'events.jsonl'), 'utf8').trimEnd().split('\n');
   expect(lines.map((line) => JSON.parse(line))).toEqual(events);
 });

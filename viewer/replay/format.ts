@@ -67,6 +67,8 @@ const segment = z.object({
 const replay = z.object({
   format: z.literal(REPLAY_FORMAT),
   charter: z.base64(),
+  /** Tells whether the result and the proofs beside the recording are still those of its run. */
+  scenario_hash: z.string().optional(),
   match,
   /** By peer: which file it flew, by its hash, and the ticks at which it reached its targets. */
   flights: z.array(z.object({ hash: z.string(), arrivals: z.array(whole) })),

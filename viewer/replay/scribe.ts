@@ -1,7 +1,9 @@
 import { join } from 'node:path';
-import { writeWhole } from '../../report/files.js';
 import type { Scribe } from '../../sim/recorder.js';
+import { hashOf } from '../../sim/scenario/files.js';
+import { writeNewFile } from '../../trace/drafts.js';
 import { REPLAY_FILE } from '../../trace/folder.js';
+import { onFile } from '../../trace/input.js';
 import { Chronicle } from '../story/chronicle.js';
 import { Explainer } from '../story/explain.js';
 import { infoOf, truthOf } from '../story/setting.js';
@@ -25,6 +27,7 @@ export const replayScribe: Scribe = (cast, match) => {
       const replay: Replay = {
         format: REPLAY_FORMAT,
         charter: Buffer.from(cast.charter).toString('base64'),
+        scenario_hash: hashOf(JSON.stringify(cast.scenario)),
         match: { ...info, live: false, ticks, end_tick: endTick },
         flights: flights.files.map(({ hash }, peer) => ({
           hash,
@@ -34,7 +37,8 @@ export const replayScribe: Scribe = (cast, match) => {
         truth: truthOf(cast, match, truth.deeds),
         verdicts: explainer.verdicts().map(({ peer }) => explainer.explain(peer)!),
       };
-      writeWhole(join(folder, REPLAY_FILE), `${JSON.stringify(replay)}\n`);
+      const path = join(folder, REPLAY_FILE);
+      onFile(path, () => writeNewFile(path, `${JSON.stringify(replay)}\n`));
     },
   };
 };

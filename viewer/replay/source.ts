@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { nodeCrypto } from '../../net/crypto.js';
@@ -6,6 +6,7 @@ import { ProtocolError } from '../../protocol/limits.js';
 import { Match } from '../../protocol/match.js';
 import { readProofJson } from '../../sim/proof-file.js';
 import { flightFile } from '../../sim/recorder.js';
+import { hashOf } from '../../sim/scenario/files.js';
 import { isFolder, LABELS, REPLAY_FILE, RUN_RECORDING } from '../../trace/folder.js';
 import { InputError } from '../../trace/input.js';
 import type { Explanation, Mark, MatchInfo, State, Truth, VerdictSummary } from '../api.js';
@@ -19,6 +20,8 @@ import { damaged, readReplay, type Replay } from './format.js';
 export class ReplaySource implements Source {
   readonly info: MatchInfo;
   readonly newestTick: number;
+  /** A later run, which recorded nothing, has replaced this one's result and proofs. */
+  readonly superseded: boolean;
   private readonly replay: Replay;
   private readonly match: Match;
   private readonly flights: Flights;
@@ -38,6 +41,7 @@ export class ReplaySource implements Source {
     );
     if (stray) throw damaged(stray.path, 'it is not the flight that this run recorded');
     this.proofFolder = join(recording, '..', 'proofs');
+    this.superseded = isOtherRun(join(recording, '..', 'result.json'), this.replay);
   }
 
   frames(from: number, count: number, step: number): Float32Array {
@@ -85,7 +89,9 @@ export class ReplaySource implements Source {
 
   explain(peer: number): Explanation | undefined {
     const verdict = this.replay.verdicts.find((one) => one.peer === peer);
-    return verdict && { ...verdict, has_proof: existsSync(this.proofPath(peer)) };
+    return (
+      verdict && { ...verdict, has_proof: !this.superseded && existsSync(this.proofPath(peer)) }
+    );
   }
 
   /** Only if it is of this match, so that neither a link nor a later run puts another file in its place. */
@@ -133,6 +139,16 @@ function recordingIn(source: string): string {
     { source },
     `${problem}; make one with \`scrutineer run SCENARIO --record --out DIR\``,
   );
+}
+
+function isOtherRun(resultFile: string, { scenario_hash: own }: Replay): boolean {
+  try {
+    const { scenario } = JSON.parse(readFileSync(resultFile, 'utf8')) as { scenario: unknown };
+    return own !== undefined && hashOf(JSON.stringify(scenario)) !== own;
+  } catch {
+    // A replay needs no result.
+    return false;
+  }
 }
 
 function matchIn({ charter, match: { ships, bodies } }: Replay, file: string): Match {

@@ -1,0 +1,55 @@
+// How a played scenario reaches the user, whether it was run here or hosted.
+import { join } from 'node:path';
+import { Option } from 'commander';
+import { asJson } from '../report/files.js';
+import { RECORDED_RUN_OUTPUT, RUN_OUTPUT, writeRun } from '../report/run-files.js';
+import { drawSummary } from '../report/summary.js';
+import { colorsFor, note } from '../report/terminal.js';
+import type { Run } from '../sim/run.js';
+import { pathsIn } from '../sim/scenario/files.js';
+import type { Loaded } from '../sim/scenario/load.js';
+import { isFolder, RUN_RECORDING } from '../trace/folder.js';
+import { Output } from '../trace/output.js';
+import { deliver } from './deliver.js';
+import { EXIT } from './exit.js';
+
+export interface DeliveryFlags {
+  out?: string;
+  record?: boolean;
+  json?: boolean;
+}
+
+export function outOption(): Option {
+  return new Option(
+    '--out <dir>',
+    'write result.json, report.html, events.jsonl and proofs/ there',
+  );
+}
+
+export function runOutput(
+  { scenario, source }: Loaded,
+  { out, record }: DeliveryFlags,
+): Output | undefined {
+  if (out === undefined) return undefined;
+  const reads = [source.file, ...pathsIn(scenario)];
+  return new Output(out, record ? RECORDED_RUN_OUTPUT : RUN_OUTPUT, reads);
+}
+
+export async function deliverRun(
+  played: Run,
+  output: Output | undefined,
+  { out, record, json }: DeliveryFlags,
+): Promise<void> {
+  const { result } = played;
+  await deliver({
+    text: json ? asJson(result) : `${drawSummary(result, colorsFor(process.stdout))}\n`,
+    output,
+    what: `the result, the report, the events${record ? ', the recording' : ''} and the proofs`,
+    complete: !result.interrupted,
+    write: (to) => writeRun(to, played),
+  });
+  if (out !== undefined && !record && isFolder(join(out, RUN_RECORDING)))
+    note(`${join(out, RUN_RECORDING)} was left as it is, and is not of this run`);
+  if (result.interrupted) process.exitCode = EXIT.interrupted;
+  else if (result.expectations.some(({ met }) => !met)) process.exitCode = EXIT.failed;
+}
