@@ -9,7 +9,7 @@ export interface Delivery {
   /** What `write` writes, for a person. */
   what: string;
   complete: boolean;
-  write(output: Output): Promise<void> | void;
+  write: (output: Output) => Promise<void> | void;
 }
 
 /** A failure of either way costs nothing of the other. The files come first, as stdout may block. */
