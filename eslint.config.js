@@ -27,7 +27,7 @@ export default defineConfig(
   },
   {
     // A seed reproduces a run only if the core draws on no clock and no hidden randomness.
-    files: ['{physics,kernels,protocol,referee,peer}/**/*.ts'],
+    files: ['{protocol,referee,peer,games/race}/**/*.ts'],
     rules: {
       'no-restricted-globals': ['error', 'Date', 'performance', 'process', 'Buffer', 'setTimeout'],
       'no-restricted-properties': ['error', { object: 'Math', property: 'random' }],

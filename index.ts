@@ -1,6 +1,6 @@
 // The library. Everything exported here stays as it is in later releases, so it is kept small.
-import { checkPaths, type CheckOptions } from './check/files.js';
-import type { CheckResult } from './check/result.js';
+import { checkPaths, type CheckOptions } from './logs/check/files.js';
+import type { CheckResult } from './logs/check/result.js';
 // On Node 20, a program's own libp2p node needs this as much as ours do.
 import './net/libp2p/with-resolvers.js';
 import type { AttachOptions, Attachment } from './embed/options.js';
@@ -9,20 +9,20 @@ import { overridesOf, scenarioFrom } from './sim/scenario/object.js';
 import type { Scenario } from './sim/scenario/schema.js';
 
 export { CapabilityError } from './backends/backend.js';
-export type { Judgement } from './check/result.js';
-export type { CheckLimits } from './check/rules.js';
-export { checkSamples, type TimedPosition } from './check/samples.js';
+export type { Judgement } from './logs/check/result.js';
+export type { CheckLimits } from './logs/check/rules.js';
+export { checkSamples, type TimedPosition } from './logs/check/samples.js';
 export type { MatchRules, Player } from './embed/terms.js';
 export type { Cheat, Lie } from './sim/adversaries/custom.js';
-export type { Metrics } from './sim/metrics.js';
-export { checkKernel, type KernelReport } from './sim/plug-ins/compliance.js';
-export { loadKernel } from './sim/plug-ins/load.js';
-export type { KernelModule } from './sim/plug-ins/module.js';
-export { verifyProof, type ProofFile, type Verification } from './sim/proof-file.js';
-export type { Result } from './sim/result.js';
-export { runScenario, type Run, type RunOptions } from './sim/run.js';
-export type { State } from './sim/state.js';
-export { InputError } from './trace/input.js';
+export type { Metrics } from './sim/score/metrics.js';
+export { checkKernel, type KernelReport } from './backends/compliance.js';
+export { loadKernel } from './games/plug-ins/load.js';
+export type { KernelModule } from './games/plug-ins/module.js';
+export { verifyProof, type ProofFile, type Verification } from './embed/proof-file.js';
+export type { Result } from './sim/score/result.js';
+export { runScenario, type Run, type RunOptions } from './sim/play/run.js';
+export type { State } from './games/sampled/state.js';
+export { InputError } from './io/input-error.js';
 export type { Attachment, AttachOptions, CheckOptions, CheckResult, Scenario };
 
 /**

@@ -1,5 +1,5 @@
-import type { Finding, Kernel } from '../kernels/kernel.js';
-import type { Samples } from '../kernels/source.js';
+import type { Finding, Kernel } from '../games/race/kernels/kernel.js';
+import type { Samples } from '../games/race/kernels/source.js';
 
 export const BACKEND_NAMES = ['js', 'simd', 'gpu'] as const;
 export type BackendName = (typeof BACKEND_NAMES)[number];

@@ -1,8 +1,8 @@
 // Cuts a call into what fits a tray. A finding is a minimum, three maxima and a sum, so the pieces
 // of a batch can be judged apart and merged in any order.
-import type { Kernel } from '../kernels/kernel.js';
-import { POSITION_PLANES, type Samples } from '../kernels/source.js';
-import { FIELDS } from '../physics/ship.js';
+import type { Kernel } from '../games/race/kernels/kernel.js';
+import { POSITION_PLANES, type Samples } from '../games/race/kernels/source.js';
+import { FIELDS } from '../games/race/physics/ship.js';
 
 /** Short enough to stay in a CPU's cache, and to spread one long batch over a whole GPU. */
 export const PIECE_SAMPLES = 5120;

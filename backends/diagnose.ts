@@ -1,7 +1,7 @@
 import { BACKEND_NAMES, type BackendName } from './backend.js';
 import { openAlone, SIMD_THREADS } from './open.js';
-import { LEAST_RACED_SAMPLES } from './race.js';
-import { reasonOf } from './reason.js';
+import { LEAST_RACED_SAMPLES } from './autotuner.js';
+import { reasonOf } from '../io/reason.js';
 
 export type BackendHealth =
   | { backend: BackendName; available: true; device: string; software: boolean }

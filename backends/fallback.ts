@@ -1,8 +1,8 @@
-import type { Finding, Kernel } from '../kernels/kernel.js';
-import type { Samples } from '../kernels/source.js';
+import type { Finding, Kernel } from '../games/race/kernels/kernel.js';
+import type { Samples } from '../games/race/kernels/source.js';
 import { CapabilityError, type Backend } from './backend.js';
 import { Calls } from './calls.js';
-import { reasonOf } from './reason.js';
+import { reasonOf } from '../io/reason.js';
 
 export interface FallbackParts {
   /** What may fail, as a warning names it. */

@@ -1,4 +1,4 @@
-import { CLEAN, type Finding } from '../kernels/kernel.js';
+import { CLEAN, type Finding } from '../games/race/kernels/kernel.js';
 
 /** Adds the finding on another part of the same batch. Parts can come in any order. */
 export function merge(into: Finding, { firstBad, peaks, checksum }: Finding): void {

@@ -9,9 +9,9 @@
 //   reports:  for each piece, for each slot: first bad, three peaks, checksum, stamp
 //
 // Sample i of a group's plane p is at origin + p × spacing + i, with i counted from its batch's start.
-import type { Finding, Kernel } from '../kernels/kernel.js';
-import { planeOf, POSITION_PLANES, type Samples } from '../kernels/source.js';
-import { FIELDS } from '../physics/ship.js';
+import type { Finding, Kernel } from '../games/race/kernels/kernel.js';
+import { planeOf, POSITION_PLANES, type Samples } from '../games/race/kernels/source.js';
+import { FIELDS } from '../games/race/physics/ship.js';
 import type { Chunk } from './chunk.js';
 import { merge } from './findings.js';
 

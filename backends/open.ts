@@ -1,12 +1,12 @@
 import { availableParallelism } from 'node:os';
-import type { Kernel } from '../kernels/kernel.js';
+import type { Kernel } from '../games/race/kernels/kernel.js';
 import { CapabilityError, type Backend, type BackendChoice, type BackendName } from './backend.js';
 import { Fallback } from './fallback.js';
 import { openGpu } from './gpu/gpu.js';
 import { SAFE_FOR_GPU } from './gpu/probe.js';
 import { openJs } from './js/js.js';
-import { Race, type Challenger } from './race.js';
-import { reasonOf } from './reason.js';
+import { Autotuner, type Challenger } from './autotuner.js';
+import { reasonOf } from '../io/reason.js';
 import { selfTested } from './self-test.js';
 import { openSimd } from './simd/simd.js';
 
@@ -32,7 +32,7 @@ export async function openBackend(
       return openJs();
     case 'simd': {
       const base = await openAlone('simd');
-      return new Race(base, threadsBeside(base, warn));
+      return new Autotuner(base, threadsBeside(base, warn));
     }
     case 'gpu': {
       const open = async (): Promise<Backend> => selfTested(await openGpu(), kernels);
@@ -45,13 +45,13 @@ export async function openBackend(
   }
 }
 
-export async function openAuto(warn: Warn, kernels: readonly Kernel[] = []): Promise<Race> {
+export async function openAuto(warn: Warn, kernels: readonly Kernel[] = []): Promise<Autotuner> {
   const spare = await openCpu(warn);
   const open = async (): Promise<Backend> =>
     selfTested(await openGpu({ hardwareOnly: true }), kernels);
   const backend = new Fallback({ what: 'the GPU', open, spare, warn });
   const gpu = SAFE_FOR_GPU ? [{ backend, startMs: START_MS.gpu }] : [];
-  return new Race(spare, [...threadsBeside(spare, warn), ...gpu]);
+  return new Autotuner(spare, [...threadsBeside(spare, warn), ...gpu]);
 }
 
 /** Self-tested, and with no fallback: whatever keeps it from working is a CapabilityError. */

@@ -5,15 +5,15 @@ import {
   type Batch,
   type Finding,
   type Kernel,
-} from '../kernels/kernel.js';
-import { KERNELS } from '../kernels/registry.js';
-import { IMMOVABLE } from '../physics/body.js';
-import { FINE_METRE, METRE, UNIT } from '../physics/fixed.js';
-import { pushOn } from '../physics/push.js';
-import { passagesAt, planesOfPushes, type Passage } from '../physics/scene.js';
-import { FIELDS } from '../physics/ship.js';
+} from '../games/race/kernels/kernel.js';
+import { KERNELS } from '../games/race/kernels/registry.js';
+import { IMMOVABLE } from '../games/race/physics/body.js';
+import { FINE_METRE, METRE, UNIT } from '../games/race/physics/fixed.js';
+import { pushOn } from '../games/race/physics/push.js';
+import { passagesAt, planesOfPushes, type Passage } from '../games/race/physics/scene.js';
+import { FIELDS } from '../games/race/physics/ship.js';
 import type { Backend } from './backend.js';
-import { flyShip } from './fleet.js';
+import { flyShip } from './honest-flights.js';
 
 /** More than one workgroup's width, and no multiple of four. */
 const TICKS = 301;

@@ -1,10 +1,10 @@
 import { cpus } from 'node:os';
 import { surveyBackends, type BackendHealth } from '../backends/diagnose.js';
-import { sampleAt, type Batch } from '../kernels/kernel.js';
-import { KERNELS } from '../kernels/registry.js';
-import { step } from '../physics/step.js';
+import { sampleAt, type Batch } from '../games/race/kernels/kernel.js';
+import { KERNELS } from '../games/race/kernels/registry.js';
+import { step } from '../games/race/physics/step.js';
 import { timeLaunches, type LaunchTiming } from './launches.js';
-import { Lineup } from './lineup.js';
+import { OpenBackends } from './backends.js';
 import { CLIENT_TICKS, CLIENTS, Fleet, FULL_LOAD } from './load.js';
 import { timeBaselines, type Baselines } from './native.js';
 import { ratiosOf, type Ratio } from './ratios.js';
@@ -65,8 +65,8 @@ export async function bench(options: BenchOptions): Promise<BenchResult> {
   };
   try {
     if (options.only !== 'worlds') {
-      const lineup = new Lineup();
-      await measure(lineup, { ...options, sizes }, result).finally(() => lineup.close());
+      const backends = new OpenBackends();
+      await measure(backends, { ...options, sizes }, result).finally(() => backends.close());
     }
     if (result.world) await timeWorlds(result.world, result.backends, options);
   } catch (error) {
@@ -77,34 +77,38 @@ export async function bench(options: BenchOptions): Promise<BenchResult> {
   return { ...result, ratios: ratiosOf(result.results, result.baselines, samples, jsSamples) };
 }
 
-async function measure(lineup: Lineup, options: BenchOptions, result: BenchResult): Promise<void> {
+async function measure(
+  backends: OpenBackends,
+  options: BenchOptions,
+  result: BenchResult,
+): Promise<void> {
   const { signal } = options;
   const fleet = new Fleet();
   // Not `contact`: these flights have no scene, and it would have nothing to do.
   const kernels = [KERNELS.thrust, KERNELS.reach, KERNELS.replay];
   const clients = Math.min(CLIENTS, Math.ceil(result.samples / CLIENT_TICKS));
-  await lineup.open(result.backends);
+  await backends.open(result.backends);
 
   for (const samples of options.sizes) {
     const load = fleet.load(samples);
     for (const kernel of kernels) {
       options.progress(`timing ${kernel.name} on ${samples.toLocaleString('en-US')} samples`);
-      result.results.push(...(await timeJob(lineup, { fleet, kernels: [kernel], load }, signal)));
+      result.results.push(...(await timeJob(backends, { fleet, kernels: [kernel], load }, signal)));
       if (samples !== result.samples || kernel !== KERNELS.thrust) continue;
       options.progress('building and timing the baselines');
       result.baselines = await timeBaselines(fleet, clients, signal);
     }
     if (samples === result.samples) {
       options.progress('timing the kernels fused');
-      result.fused = await timeJob(lineup, { fleet, kernels, load }, signal);
+      result.fused = await timeJob(backends, { fleet, kernels, load }, signal);
     }
     result.memory.push({ samples, peak_bytes: 1024 * process.resourceUsage().maxRSS });
   }
 
-  const gpu = lineup.entrants.find(({ backend }) => backend === 'gpu')?.resident;
+  const gpu = backends.entrants.find(({ backend }) => backend === 'gpu')?.resident;
   if (gpu && (options.launches ?? !gpu.software)) {
     options.progress('timing launches');
-    const simd = lineup.entrants.find(({ backend }) => backend === 'simd')?.streaming;
+    const simd = backends.entrants.find(({ backend }) => backend === 'simd')?.streaming;
     result.launches = await timeLaunches(clients, simd, fleet, signal);
   }
 

@@ -1,5 +1,5 @@
 import type { Backend } from '../backends/backend.js';
-import type { Batch, Kernel } from '../kernels/kernel.js';
+import type { Batch, Kernel } from '../games/race/kernels/kernel.js';
 import type { Fleet } from './load.js';
 import { timed, type Contender } from './timing.js';
 

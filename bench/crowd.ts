@@ -1,8 +1,8 @@
 import seedrandom from 'seedrandom';
 import { columnsOf } from '../backends/world/columns.js';
 import type { Bodies, Space } from '../backends/world/world.js';
-import { BODY_FIELDS } from '../physics/body.js';
-import { FINE_METRE, METRE, UNIT } from '../physics/fixed.js';
+import { BODY_FIELDS } from '../games/race/physics/body.js';
+import { FINE_METRE, METRE, UNIT } from '../games/race/physics/fixed.js';
 
 export const CROWDS = [200, 1500, 100_000, 1_000_000];
 

@@ -1,8 +1,8 @@
 // Times `js` on a thread of its own. Once any buffer of a thread has been detached, as a GPU's are,
 // V8 checks every array access there, which would slow `js` and flatter the others.
 import { openJs } from '../backends/js/js.js';
-import type { KernelName } from '../kernels/kernel.js';
-import { KERNELS } from '../kernels/registry.js';
+import type { KernelName } from '../games/race/kernels/kernel.js';
+import { KERNELS } from '../games/race/kernels/registry.js';
 import { contenderOf } from './contender.js';
 import { Fleet } from './load.js';
 import type { Call } from './timing.js';

@@ -2,7 +2,7 @@
 // of a workgroup. Larger launches cost less a sample, and leave a cheat unseen for longer.
 import type { Backend } from '../backends/backend.js';
 import { openGpu } from '../backends/gpu/gpu.js';
-import { KERNELS } from '../kernels/registry.js';
+import { KERNELS } from '../games/race/kernels/registry.js';
 import { contenderOf } from './contender.js';
 import { CLIENT_TICKS, type Fleet } from './load.js';
 import { residentMs } from './sizes.js';
@@ -50,7 +50,7 @@ export async function timeLaunches(
 
   for (const lanes of WORKGROUP_SIZES) {
     // One tray that holds it all, so that a call is one launch.
-    const gpu = await openGpu({ lanes, trays: 1, trayBytes: Infinity });
+    const gpu = await openGpu({ lanes, stagingBuffers: 1, stagingBytes: Infinity });
     try {
       if (lanes > gpu.gpuDevice.limits.maxComputeInvocationsPerWorkgroup) break;
       await sweep(gpu, lanes, () => residentMs(gpu));

@@ -1,8 +1,13 @@
 // What is judged: clients that each fly for two minutes, one in twenty of them a cheater.
-import { flyShip } from '../backends/fleet.js';
-import { allocatePlanes, type Batch, type Finding, type Kernel } from '../kernels/kernel.js';
-import { METRE } from '../physics/fixed.js';
-import { FIELDS } from '../physics/ship.js';
+import { flyShip } from '../backends/honest-flights.js';
+import {
+  allocatePlanes,
+  type Batch,
+  type Finding,
+  type Kernel,
+} from '../games/race/kernels/kernel.js';
+import { METRE } from '../games/race/physics/fixed.js';
+import { FIELDS } from '../games/race/physics/ship.js';
 
 export const CLIENT_TICKS = 4800;
 /** With more clients than this, their memory is used again. It is far more than any cache holds. */

@@ -4,11 +4,11 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { packageFile } from '../backends/package-file.js';
-import { reasonOf } from '../backends/reason.js';
-import { CLEAN, type Batch } from '../kernels/kernel.js';
-import { KERNELS } from '../kernels/registry.js';
-import { FINE_METRE, METRE } from '../physics/fixed.js';
+import { packageFile } from '../io/package-file.js';
+import { reasonOf } from '../io/reason.js';
+import { CLEAN, type Batch } from '../games/race/kernels/kernel.js';
+import { KERNELS } from '../games/race/kernels/registry.js';
+import { FINE_METRE, METRE } from '../games/race/physics/fixed.js';
 import { CLIENT_TICKS, FLIGHTS, type Fleet } from './load.js';
 import { summarise, type Call, type Timing } from './timing.js';
 

@@ -2,10 +2,10 @@ import type { BackendChoice } from '../backends/backend.js';
 import { chunksOf } from '../backends/chunk.js';
 import type { GpuBackend } from '../backends/gpu/gpu.js';
 import { bytesMoved } from '../backends/gpu/staging.js';
-import { judgedIn } from '../kernels/source.js';
-import type { KernelName } from '../kernels/kernel.js';
+import { judgedIn } from '../games/race/kernels/source.js';
+import type { KernelName } from '../games/race/kernels/kernel.js';
 import { contenderOf, type Job } from './contender.js';
-import type { Lineup } from './lineup.js';
+import type { OpenBackends } from './backends.js';
 import { FULL_LOAD } from './load.js';
 import { timeAll, timed, type Timing } from './timing.js';
 
@@ -30,18 +30,18 @@ export interface KernelTiming extends Timing {
 
 /** Times one job on everything in the line-up. */
 export async function timeJob(
-  lineup: Lineup,
+  backends: OpenBackends,
   job: Job,
   signal?: AbortSignal,
 ): Promise<KernelTiming[]> {
   const samples = judgedIn(job.load);
   const names = job.kernels.map(({ name }) => name as KernelName);
-  const entrants = lineup.entrants.filter(
+  const entrants = backends.entrants.filter(
     ({ resident }) => !resident?.software || samples <= MOST_ON_SOFTWARE,
   );
   const [js, ...timings] = await timeAll(
     [
-      { call: () => lineup.js.run({ kernels: names, samples }) },
+      { call: () => backends.js.run({ kernels: names, samples }) },
       ...entrants.map(({ streaming, cold }) => ({ ...contenderOf(streaming, job), cold })),
     ],
     signal,

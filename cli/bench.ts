@@ -4,7 +4,7 @@ import { MOST_SAMPLES, SIZES } from '../bench/load.js';
 import { drawBench } from '../report/bench.js';
 import { asJson, jsonHead, PLOT_HEAD } from '../report/files.js';
 import { colorsFor } from '../report/terminal.js';
-import { Output, type OutputKind } from '../trace/output.js';
+import { Output, type OutputKind } from '../io/output.js';
 import { deliver } from './deliver.js';
 import { EXIT } from './exit.js';
 import { interruption } from './interrupt.js';

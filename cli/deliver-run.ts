@@ -5,11 +5,11 @@ import { asJson } from '../report/files.js';
 import { RECORDED_RUN_OUTPUT, RUN_OUTPUT, writeRun } from '../report/run-files.js';
 import { drawSummary } from '../report/summary.js';
 import { colorsFor, note } from '../report/terminal.js';
-import type { Run } from '../sim/run.js';
+import type { Run } from '../sim/play/run.js';
 import { pathsIn } from '../sim/scenario/files.js';
 import type { Loaded } from '../sim/scenario/load.js';
-import { isFolder, RUN_RECORDING } from '../trace/folder.js';
-import { Output } from '../trace/output.js';
+import { isFolder, RUN_RECORDING } from '../logs/folder.js';
+import { Output } from '../io/output.js';
 import { deliver } from './deliver.js';
 import { EXIT } from './exit.js';
 

@@ -1,6 +1,6 @@
 // How a command's result reaches the user: into its `--out` folder, and onto stdout.
 import { inert } from '../report/terminal.js';
-import type { Output } from '../trace/output.js';
+import type { Output } from '../io/output.js';
 import { print } from './print.js';
 
 export interface Delivery {

@@ -5,9 +5,9 @@ import { drawCompliance } from '../report/compliance.js';
 import { drawDiagnosis } from '../report/doctor.js';
 import { asJson } from '../report/files.js';
 import { colorsFor } from '../report/terminal.js';
-import { checkKernel } from '../sim/plug-ins/compliance.js';
-import type { Options } from '../sim/plug-ins/options.js';
-import { InputError } from '../trace/input.js';
+import { checkKernel } from '../backends/compliance.js';
+import type { Options } from '../games/plug-ins/options.js';
+import { InputError } from '../io/input-error.js';
 import { EXIT } from './exit.js';
 import { print } from './print.js';
 

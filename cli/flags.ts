@@ -5,8 +5,8 @@ import { note } from '../report/terminal.js';
 import type { Loaded } from '../sim/scenario/load.js';
 import type { Scenario } from '../sim/scenario/schema.js';
 import type { Override } from '../sim/scenario/source.js';
-import { MOST_RUNS } from '../sim/sweep/grid.js';
-import type { Runner } from '../sim/sweep/trial.js';
+import { MOST_RUNS } from '../lab/sweep/grid.js';
+import type { TrialRunner } from '../lab/sweep/trial.js';
 
 const MOST_WORKERS = 256;
 
@@ -71,14 +71,14 @@ export function threadCount(workers?: number): number {
 export function threadsFor(
   scenarios: readonly Scenario[],
   workers?: number,
-): (left: number) => Promise<Runner> {
+): (left: number) => Promise<TrialRunner> {
   const real = scenarios.some(({ network }) => network.transport === 'libp2p');
   const most = threadCount(workers ?? (real ? 1 : undefined));
   return async (left) => {
     const fit =
       workers === undefined
-        ? (await import('../sim/footprint.js')).matchesThatFit(scenarios)
+        ? (await import('../sim/play/footprint.js')).matchesThatFit(scenarios)
         : Infinity;
-    return (await import('../sim/sweep/threads.js')).openThreads(Math.min(most, fit, left));
+    return (await import('../lab/sweep/threads.js')).openThreads(Math.min(most, fit, left));
   };
 }

@@ -3,7 +3,7 @@ import { Bar } from '../report/bar.js';
 import { count } from '../report/figures.js';
 import { asJson } from '../report/files.js';
 import { note, warn } from '../report/terminal.js';
-import { generate } from '../sim/generate.js';
+import { generate } from '../sim/play/generate.js';
 import { loadScenario } from '../sim/scenario/load.js';
 import { wrote } from './deliver.js';
 import { EXIT } from './exit.js';

@@ -2,12 +2,13 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, extname, join } from 'node:path';
 import { Command } from 'commander';
 import { parse } from 'yaml';
-import { packageFile } from '../backends/package-file.js';
+import { packageFile } from '../io/package-file.js';
 import { asJson } from '../report/files.js';
 import { inert, warn } from '../report/terminal.js';
 import { jsonSchema } from '../sim/scenario/json-schema.js';
-import { InputError, onFile } from '../trace/input.js';
-import { Output } from '../trace/output.js';
+import { InputError } from '../io/input-error.js';
+import { onFile } from '../io/files.js';
+import { Output } from '../io/output.js';
 import { print } from './print.js';
 
 const SCHEMA_FILE = 'scrutineer.schema.json';

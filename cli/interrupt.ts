@@ -1,4 +1,4 @@
-import { STOP_SIGNALS } from '../sim/stop-signals.js';
+import { STOP_SIGNALS } from '../io/stop-signals.js';
 
 /**
  * An AbortSignal for Ctrl-C and its kin. From this call on they no longer end the process, so that it

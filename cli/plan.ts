@@ -4,16 +4,9 @@ import { asJson } from '../report/files.js';
 import { drawPlan } from '../report/plan.js';
 import { RunsProgress } from '../report/runs-progress.js';
 import { colorsFor } from '../report/terminal.js';
-import { plan, TICK_RATE } from '../sim/plan/plan.js';
-import {
-  Misfit,
-  readQuantity,
-  SHARE,
-  TIME,
-  type Dimension,
-  type Range,
-} from '../sim/scenario/values.js';
-import { InputError } from '../trace/input.js';
+import { plan, TICK_RATE } from '../lab/plan/plan.js';
+import { Misfit, readQuantity, SHARE, TIME, type Dimension, type Range } from '../io/values.js';
+import { InputError } from '../io/input-error.js';
 import { EXIT } from './exit.js';
 import { runsOption, threadsFor, wholeNumber, workersOption } from './flags.js';
 import { interruption } from './interrupt.js';

@@ -1,6 +1,6 @@
 import { fstatSync, writeFileSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { onFile } from '../trace/input.js';
+import { onFile } from '../io/files.js';
 
 const STDOUT = 1;
 

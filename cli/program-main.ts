@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { CapabilityError } from '../backends/backend.js';
-import { packageFile } from '../backends/package-file.js';
+import { packageFile } from '../io/package-file.js';
 import { inert } from '../report/terminal.js';
-import { InputError } from '../trace/input.js';
+import { InputError } from '../io/input-error.js';
 import { EXIT } from './exit.js';
 import { print } from './print.js';
 import { followSupervisor } from './supervisor.js';

@@ -6,7 +6,7 @@ export async function relaunchedFor(
   scenarios: readonly Scenario[],
   keepsEvents = false,
 ): Promise<boolean> {
-  const flags = (await import('../sim/footprint.js')).heapFlagsFor(scenarios, keepsEvents);
+  const flags = (await import('../sim/play/footprint.js')).heapFlagsFor(scenarios, keepsEvents);
   if (flags.length > 0) await relaunch(flags);
   return flags.length > 0;
 }

@@ -5,13 +5,13 @@ import { asJson } from '../report/files.js';
 import { Progress } from '../report/progress.js';
 import { RunsProgress } from '../report/runs-progress.js';
 import { note, warn } from '../report/terminal.js';
-import { RUN_RECORDING } from '../trace/folder.js';
-import { InputError } from '../trace/input.js';
-import type { Output } from '../trace/output.js';
-import type { Run } from '../sim/run.js';
+import { RUN_RECORDING } from '../logs/folder.js';
+import { InputError } from '../io/input-error.js';
+import type { Output } from '../io/output.js';
+import type { Run } from '../sim/play/run.js';
 import { bundledScenarios, loadScenario, type Loaded } from '../sim/scenario/load.js';
-import { checkRuns, VIRTUAL_BY_DEFAULT } from '../sim/sweep/grid.js';
-import type { Watcher } from '../sim/watcher.js';
+import { checkRuns, VIRTUAL_BY_DEFAULT } from '../lab/sweep/grid.js';
+import type { Watcher } from '../sim/play/watcher.js';
 import { deliverRun, outOption, runOutput, type DeliveryFlags } from './deliver-run.js';
 import { overridesOf, runsOption, seedOption, setOption, threadsFor } from './flags.js';
 import { sayAssumed, workersOption, type ScenarioFlags } from './flags.js';
@@ -101,14 +101,14 @@ async function play(
   { output, signal, watcher }: { output?: Output; signal: AbortSignal; watcher?: Watcher },
 ): Promise<Run> {
   // Loaded only now, so that a refusal or --show-config comes sooner.
-  const { runScenario } = await import('../sim/run.js');
-  const { runSeeds } = await import('../sim/sweep/seeds.js');
+  const { runScenario } = await import('../sim/play/run.js');
+  const { runSeeds } = await import('../lab/sweep/seeds.js');
   const [one, many] = [new Progress(process.stderr), new RunsProgress(process.stderr)];
   const clear = (): void => [one, many].forEach((progress) => progress.clear());
   const options = {
     events: output !== undefined,
     record: record ? output!.pathOf(RUN_RECORDING) : undefined,
-    scribe: record ? (await import('../viewer/replay/scribe.js')).replayScribe : undefined,
+    replayWriter: record ? (await import('../viewer/replay/writer.js')).writeReplay : undefined,
     signal,
     onNote: note,
     onWarning(message: string): void {

@@ -4,7 +4,7 @@ import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process'
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { Worker } from 'node:worker_threads';
-import { STOP_SIGNALS } from '../sim/stop-signals.js';
+import { STOP_SIGNALS } from '../io/stop-signals.js';
 import { EXIT } from './exit.js';
 
 const PROGRAM = fileURLToPath(new URL('program-main.js', import.meta.url));

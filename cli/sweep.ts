@@ -7,12 +7,12 @@ import { drawSweep } from '../report/sweep.js';
 import { colorsFor, warn } from '../report/terminal.js';
 import { pathsIn } from '../sim/scenario/files.js';
 import { bundledScenarios } from '../sim/scenario/load.js';
-import { parseVariation, type Variation } from '../sim/sweep/axes.js';
-import { checkRuns, gridOf } from '../sim/sweep/grid.js';
-import { Journal } from '../sim/sweep/journal.js';
-import { runSweep } from '../sim/sweep/sweep.js';
-import type { Runner } from '../sim/sweep/trial.js';
-import { Output } from '../trace/output.js';
+import { parseVariation, type Variation } from '../lab/sweep/axes.js';
+import { checkRuns, gridOf } from '../lab/sweep/grid.js';
+import { Journal } from '../lab/sweep/journal.js';
+import { runSweep } from '../lab/sweep/sweep.js';
+import type { TrialRunner } from '../lab/sweep/trial.js';
+import { Output } from '../io/output.js';
 import { deliver } from './deliver.js';
 import { EXIT } from './exit.js';
 import { overridesOf, runsOption, seedOption, setOption, splitAssignment } from './flags.js';
@@ -73,8 +73,8 @@ async function sweep(file: string, flags: Flags): Promise<void> {
   const openRunner =
     queue === undefined
       ? threadsFor(scenarios, flags.workers)
-      : async (): Promise<Runner> =>
-          (await import('../sim/queue/submit.js')).openQueue(queue, onWarning);
+      : async (): Promise<TrialRunner> =>
+          (await import('../lab/queue/submit.js')).openQueue(queue, onWarning);
   const rows = new RunRows();
   const { sweep, failure } = await runSweep(grid, {
     runs,

@@ -4,9 +4,10 @@ import { Command } from 'commander';
 import { asJson } from '../report/files.js';
 import { colorsFor } from '../report/terminal.js';
 import { drawVerification } from '../report/verification.js';
-import { loadKernel } from '../sim/plug-ins/load.js';
-import { readProof } from '../sim/proof-file.js';
-import { InputError, onFile } from '../trace/input.js';
+import { loadKernel } from '../games/plug-ins/load.js';
+import { readProof } from '../embed/proof-file.js';
+import { InputError } from '../io/input-error.js';
+import { onFile } from '../io/files.js';
 import { EXIT } from './exit.js';
 import { print } from './print.js';
 

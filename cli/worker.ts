@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { plural } from '../report/figures.js';
 import { inert } from '../report/terminal.js';
-import { thisBuild } from '../sim/build.js';
+import { thisBuild } from '../lab/build.js';
 import { threadCount, workersOption } from './flags.js';
 import { interruption } from './interrupt.js';
 
@@ -22,7 +22,7 @@ export function workerCommand(): Command {
 
 async function work({ queue, workers, allow = [] }: Flags): Promise<void> {
   const threads = threadCount(workers);
-  const { serve } = await import('../sim/queue/serve.js');
+  const { serve } = await import('../lab/queue/serve.js');
   await serve(queue, {
     threads,
     allow,

@@ -2,11 +2,11 @@ import { randomBytes } from 'node:crypto';
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import { z } from 'zod';
 import { signerFor } from '../net/crypto.js';
-import { Rounds, RoundsError } from '../net/libp2p/rounds.js';
+import { LobbyRounds, RoundsError } from '../net/libp2p/lobby-rounds.js';
 import { HASH_BYTES } from '../protocol/crypto.js';
-import { keys, quantity, TIME } from '../sim/scenario/values.js';
-import { checked } from '../sim/state.js';
-import { InputError } from '../trace/input.js';
+import { keys, quantity, TIME } from '../io/values.js';
+import { checked } from '../games/sampled/state.js';
+import { InputError } from '../io/input-error.js';
 import { Negotiation } from './lobby.js';
 import type { AttachOptions, Attachment } from './options.js';
 import { exemptAddressesOf } from './scoring.js';
@@ -49,7 +49,7 @@ export async function attach(options: AttachOptions): Promise<Attachment> {
   const giveUp = (): void => deadline.abort();
   const timer = setTimeout(giveUp, timeoutMs);
   signal?.addEventListener('abort', giveUp);
-  const rounds = new Rounds(node, ids.toSpliced(index, 1), deadline.signal);
+  const rounds = new LobbyRounds(node, ids.toSpliced(index, 1), deadline.signal);
   // Before the first round, so that no player's subscription reaches a node that ignores it.
   const endExemption = exemptAddressesOf(ids.map(String), node.services.pubsub);
   let session: Session | undefined;

@@ -2,20 +2,20 @@
 import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
 import { nodeCrypto, peerIdOf } from '../net/crypto.js';
-import { RoundsError, type Rounds } from '../net/libp2p/rounds.js';
+import { RoundsError, type LobbyRounds } from '../net/libp2p/lobby-rounds.js';
 import type { Identity } from '../peer/author.js';
 import { HASH_BYTES, type Bytes } from '../protocol/crypto.js';
 import { ProtocolError } from '../protocol/limits.js';
 import { apply, Lobby } from '../protocol/lobby.js';
 import { Match } from '../protocol/match.js';
 import { Schedule } from '../protocol/schedule.js';
-import { writeShips } from '../protocol/ships.js';
+import { writeShips } from '../games/race/ships.js';
 import { TicketChain } from '../protocol/tickets.js';
 import type { Terms } from './terms.js';
 
 export class Negotiation {
   constructor(
-    private readonly rounds: Rounds,
+    private readonly rounds: LobbyRounds,
     private readonly terms: Terms,
     private readonly identity: Identity,
   ) {}

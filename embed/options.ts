@@ -2,8 +2,8 @@
 import type { GossipSub } from '@libp2p/gossipsub';
 import type { Libp2p, PeerId, PrivateKey } from '@libp2p/interface';
 import type { Standing, Suspicion } from '../referee/standings.js';
-import type { ProofFile } from '../sim/proof-file.js';
-import type { State } from '../sim/state.js';
+import type { ProofFile } from './proof-file.js';
+import type { State } from '../games/sampled/state.js';
 import type { MatchRules, Player } from './terms.js';
 
 export interface AttachOptions {

@@ -1,6 +1,6 @@
 import type { Effect, Event, Machine } from '../peer/machine.js';
-import type { Flight } from '../physics/flight.js';
-import type { Ship } from '../physics/ship.js';
+import type { Flight } from '../games/race/physics/flight.js';
+import type { Ship } from '../games/race/physics/ship.js';
 import type { Match } from '../protocol/match.js';
 
 /** The samples that the game has handed over, until the peer asks for them. */

@@ -1,21 +1,21 @@
 import type { PeerId } from '@libp2p/interface';
 import { z } from 'zod';
 import { openJs } from '../backends/js/js.js';
-import { sampleAt } from '../kernels/kernel.js';
-import { Station } from '../net/libp2p/station.js';
+import { sampleAt } from '../games/race/kernels/kernel.js';
+import { GossipTransport } from '../net/libp2p/gossip-transport.js';
 import { WallClock } from '../net/libp2p/wall-clock.js';
-import { Switchboard } from '../net/switchboard.js';
+import { Driver } from '../net/driver.js';
 import { honestAuthor, type Identity } from '../peer/author.js';
 import { GRACE } from '../peer/inbox.js';
 import type { Event, Note } from '../peer/machine.js';
 import { LINGER_ROUNDS, Peer } from '../peer/peer.js';
-import { clamp, FINE_BITS } from '../physics/fixed.js';
-import type { Ship } from '../physics/ship.js';
+import { clamp, FINE_BITS } from '../games/race/physics/fixed.js';
+import type { Ship } from '../games/race/physics/ship.js';
 import type { Match } from '../protocol/match.js';
-import { verifyEvidence } from '../sim/proof-file.js';
-import { keys } from '../sim/scenario/values.js';
-import { checked, stateOf, stateParts, withState, type State } from '../sim/state.js';
-import { InputError, quoted } from '../trace/input.js';
+import { verifyEvidence } from './proof-file.js';
+import { keys } from '../io/values.js';
+import { checked, stateOf, stateParts, withState, type State } from '../games/sampled/state.js';
+import { InputError, quoted } from '../io/input-error.js';
 import type { AttachOptions, Attachment } from './options.js';
 import { HandedFlight, Paced } from './paced.js';
 import type { Terms } from './terms.js';
@@ -28,12 +28,12 @@ export class Session {
   private readonly flight: HandedFlight;
   private readonly peer: Peer;
   private readonly paced: Paced;
-  private readonly station: Station;
+  private readonly transport: GossipTransport;
   private readonly shape: z.ZodType<Partial<Omit<State, 'velocity'>>>;
   /** For each player, the last tick that the game has been told of. */
   private readonly toldTicks: number[];
   /** Set only while the match is on. */
-  private live?: { clock: WallClock; board: Switchboard; end(ending: Ending): void };
+  private live?: { clock: WallClock; driver: Driver; end(ending: Ending): void };
 
   constructor(
     private readonly options: AttachOptions,
@@ -56,7 +56,7 @@ export class Session {
       orientation: orientation.optional(),
       velocity: z.unknown().optional(),
     });
-    this.station = new Station(options.node, {
+    this.transport = new GossipTransport(options.node, {
       channel: this.id,
       indexOf: (id) => (this.ids.includes(id) ? this.ids.indexOf(id) : undefined),
       addressOf: (index) => roster[index].id,
@@ -65,16 +65,16 @@ export class Session {
   }
 
   async listen(): Promise<void> {
-    await this.station.listen();
-    this.station.subscribe();
+    await this.transport.listen();
+    this.transport.subscribe();
   }
 
   gossipsWith(id: PeerId): boolean {
-    return this.station.subscribers.some((subscriber) => subscriber.equals(id));
+    return this.transport.subscribers.some((subscriber) => subscriber.equals(id));
   }
 
   leave(): Promise<void> {
-    return this.station.close();
+    return this.transport.close();
   }
 
   /** `originMs` is when the match began, by `performance.now`. `onEnd` is called once it has left. */
@@ -107,7 +107,7 @@ export class Session {
   private async play(clock: WallClock): Promise<{ interrupted: boolean }> {
     const { node, signal } = this.options;
     const { schedule } = this.match;
-    const board = this.switchboard(clock);
+    const driver = this.newDriver(clock);
     const interrupt = (): void => this.live?.end({ interrupted: true });
     const ended = new Promise<Ending>((resolve) => {
       const end = (ending: Ending): void => {
@@ -115,7 +115,7 @@ export class Session {
         clock.stop();
         resolve(ending);
       };
-      this.live = { clock, board, end };
+      this.live = { clock, driver, end };
     });
     // By then the others have stopped asking, so a game that hands over no more is given up on.
     const giveUp = (tickBefore?: number): void => {
@@ -137,9 +137,9 @@ export class Session {
     return ending;
   }
 
-  private switchboard(clock: WallClock): Switchboard {
-    const { station, paced } = this;
-    return new Switchboard(
+  private newDriver(clock: WallClock): Driver {
+    const { transport, paced } = this;
+    return new Driver(
       {
         machines: [{ handle: (event, nowMs) => (this.live ? paced.handle(event, nowMs) : []) }],
         // One referee's audits are a few hundred samples a second, too few to repay a faster one.
@@ -150,15 +150,15 @@ export class Session {
         nowMs: () => clock.nowMs(),
         schedule: (atMs, task) => clock.schedule(atMs, task),
         // GossipSub may find nobody to send to. That is a lost packet, which the others will fetch.
-        publish: (_, bytes) => void station.publish(bytes).catch(() => undefined),
-        send: (_, to, bytes) => void station.send(to, bytes),
+        publish: (_, bytes) => void transport.publish(bytes).catch(() => undefined),
+        send: (_, to, bytes) => void transport.send(to, bytes),
       },
     );
   }
 
   private dispatch(event: Event): boolean {
     try {
-      return this.live?.board.dispatch(0, event) ?? false;
+      return this.live?.driver.dispatch(0, event) ?? false;
     } catch (error) {
       // libp2p would swallow it.
       this.live?.end({ error });

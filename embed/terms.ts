@@ -2,23 +2,23 @@
 import type { PeerId } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
 import { z } from 'zod';
-import { KERNELS } from '../kernels/registry.js';
-import { RADIAN } from '../physics/fixed.js';
-import { RANGES, RangesError, trackLimits, type Limits } from '../physics/limits.js';
-import { shipAt, type Ship } from '../physics/ship.js';
-import { ZERO, type Vector } from '../physics/vector.js';
+import { KERNELS } from '../games/race/kernels/registry.js';
+import { RADIAN } from '../games/race/physics/fixed.js';
+import { RANGES, RangesError, trackLimits, type Limits } from '../games/race/physics/limits.js';
+import { shipAt, type Ship } from '../games/race/physics/ship.js';
+import { ZERO, type Vector } from '../games/race/physics/vector.js';
 import type { Cadence } from '../protocol/cadence.js';
 import type { Rules } from '../protocol/generated/wire.js';
-import { cadenceOf, rulesOf } from '../sim/cast.js';
-import { enlistKernels } from '../sim/plug-ins/enlist.js';
-import type { LoadedKernel } from '../sim/plug-ins/load.js';
+import { cadenceOf, rulesOf } from '../sim/participants/participants.js';
+import { loadKernels } from '../sim/participants/kernels.js';
+import type { LoadedKernel } from '../games/plug-ins/load.js';
 import { isModule, sourceOf } from '../sim/scenario/kernels.js';
 import { overridesOf, scenarioFrom } from '../sim/scenario/object.js';
 import { MAX_PEERS } from '../sim/scenario/resolve.js';
 import type { Scenario } from '../sim/scenario/schema.js';
-import { ACCELERATION, keys, LENGTH, quantity, vector } from '../sim/scenario/values.js';
-import { checked, stateParts, withState, type State } from '../sim/state.js';
-import { InputError, quoted } from '../trace/input.js';
+import { ACCELERATION, keys, LENGTH, quantity, vector } from '../io/values.js';
+import { checked, stateParts, withState, type State } from '../games/sampled/state.js';
+import { InputError, quoted } from '../io/input-error.js';
 
 type Epochs = { first_epoch?: number; last_epoch?: number };
 
@@ -96,7 +96,7 @@ export async function termsOf(given: MatchRules, players: readonly Player[]): Pr
   const rules = checked(rulesShape, given, 'rules');
   const scenario = scenarioFor(rules, players.length);
   const limits = limitsOf(rules, scenario);
-  const { ids, plugIns } = await enlistKernels(scenario, [limits]);
+  const { ids, plugIns } = await loadKernels(scenario, [limits]);
   const blind = ids.find(({ name, options }) => {
     const plugIn = plugIns.find((loaded) => loaded.name === name);
     return plugIn

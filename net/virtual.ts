@@ -1,12 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
 import { isAboutProofs } from '../protocol/codec.js';
 import type { Bytes } from '../protocol/crypto.js';
-import { Agenda, type Task } from './agenda.js';
+import { EventQueue, type Task } from './event-queue.js';
 import { nodeCrypto } from './crypto.js';
-import { Mailbag, type Deliver } from './mailbag.js';
+import { DeliveryBatch, type Deliver } from './delivery-batch.js';
 import type { Network, Outcome, Setup } from './network.js';
 import { neighboursIn } from './overlay.js';
-import { Switchboard, type Wiring } from './switchboard.js';
+import { Driver, type Wiring } from './driver.js';
 
 /** As long as GossipSub remembers a message. */
 const SEEN_MS = 120_000;
@@ -26,25 +26,25 @@ const SEEN = -1;
 
 /** A discrete-event network. Gossip floods the mesh, and every duplicate counts as traffic. */
 class VirtualNetwork implements Wiring {
-  private readonly agenda = new Agenda();
-  private readonly board: Switchboard;
+  private readonly events = new EventQueue();
+  private readonly driver: Driver;
   private readonly neighbours: number[][];
   private readonly rumours = new Map<string, Rumour>();
-  private readonly bags = new Map<number, Mailbag>();
+  private readonly bags = new Map<number, DeliveryBatch>();
   /** Tasks and packets since the event loop's last turn. */
   private worked = 0;
   private clockMs = 0;
   private proofBytes = 0;
 
   constructor(private readonly setup: Setup) {
-    this.board = new Switchboard(setup, this);
+    this.driver = new Driver(setup, this);
     this.neighbours = neighboursIn(setup.overlay, setup.machines.length);
   }
 
   async run(): Promise<Outcome> {
-    const { agenda, setup } = this;
-    this.board.start();
-    for (let next = agenda.take(); next && !setup.signal?.aborted; next = agenda.take()) {
+    const { events, setup } = this;
+    this.driver.start();
+    for (let next = events.take(); next && !setup.signal?.aborted; next = events.take()) {
       if (setup.pace && next.atMs > this.clockMs) {
         setup.progress?.(this.clockMs);
         await setup.pace(next.atMs);
@@ -66,7 +66,7 @@ class VirtualNetwork implements Wiring {
   }
 
   schedule(atMs: number, task: Task): void {
-    this.agenda.add(atMs, task);
+    this.events.add(atMs, task);
   }
 
   send(from: number, to: number, bytes: Bytes): void {
@@ -78,13 +78,13 @@ class VirtualNetwork implements Wiring {
 
   private readonly deliver: Deliver = (from, to, bytes) => {
     this.worked++;
-    this.board.dispatch(to, { type: 'packet', from, bytes, gossip: false });
+    this.driver.dispatch(to, { type: 'packet', from, bytes, gossip: false });
   };
 
-  private bagFor(atMs: number): Mailbag {
+  private bagFor(atMs: number): DeliveryBatch {
     const open = this.bags.get(atMs);
     if (open) return open;
-    const bag = new Mailbag();
+    const bag = new DeliveryBatch();
     this.bags.set(atMs, bag);
     this.schedule(atMs, () => {
       this.bags.delete(atMs);
@@ -127,7 +127,7 @@ class VirtualNetwork implements Wiring {
   private hear(rumour: Rumour, bytes: Bytes, node: number, from: number): void {
     if (rumour.dueMs[node] === SEEN) return;
     rumour.dueMs[node] = SEEN;
-    if (this.board.dispatch(node, { type: 'packet', from, bytes, gossip: true }))
+    if (this.driver.dispatch(node, { type: 'packet', from, bytes, gossip: true }))
       this.spread(rumour, bytes, node, from);
   }
 }

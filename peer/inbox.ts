@@ -6,8 +6,8 @@ import { openPacket, type Packet, type Proof, type SectorPacket } from '../proto
 import { accusedIn, flawIn, segmentIn } from '../referee/proof.js';
 import type { Referee } from '../referee/referee.js';
 import { CatchUp, Fetches, heldEnvelopes, type HolderOf, type Request } from './catch-up.js';
-import { Gate } from './gate.js';
-import type { Lookout } from './lookout.js';
+import { RateLimiter } from './rate-limiter.js';
+import type { UpdateReceiver } from './update-receiver.js';
 import type { Event, Outbox, Refusal } from './machine.js';
 
 /** What came of a packet: news, something known, something not for now, or a refusal. */
@@ -36,7 +36,7 @@ export interface Annex {
 
 /** Everything that a peer hears: it vets each packet for the referee, and asks for what is missing. */
 export class Inbox {
-  private readonly gate: Gate;
+  private readonly limiter: RateLimiter;
   private readonly catchUp: CatchUp;
   /** Who has sent each held envelope directly. */
   private readonly senders = new WeakMap<Envelope, number[]>();
@@ -47,11 +47,11 @@ export class Inbox {
     private readonly referee: Referee,
     private readonly outbox: Outbox,
     /** Without one, updates are no part of the match. */
-    private readonly lookout?: Lookout,
+    private readonly updateReceiver?: UpdateReceiver,
     private readonly sources: Sources = { lastEpoch: match.schedule.lastEpoch },
     private readonly annex?: Annex,
   ) {
-    this.gate = new Gate(match.schedule.epochMs, (from, reason) => {
+    this.limiter = new RateLimiter(match.schedule.epochMs, (from, reason) => {
       outbox.note({ what: 'dropped', from, reason });
       // The link is authenticated, so this falls on the sender, never on whom it posed as.
       referee.suspect(from, 'junk');
@@ -61,7 +61,7 @@ export class Inbox {
 
   /** True if the packet was news. */
   receive({ from, bytes, gossip }: Extract<Event, { type: 'packet' }>, nowMs: number): boolean {
-    if (!this.gate.admits(from, nowMs)) return false;
+    if (!this.limiter.admits(from, nowMs)) return false;
     const packet = openPacket(this.match, bytes);
     if (packet && !gossip && packet.type !== 'envelope' && packet.type !== 'proof')
       return this.takeDirect(packet, from, nowMs);
@@ -83,13 +83,13 @@ export class Inbox {
       this.catchUp.met(from);
       this.outbox.push({ type: 'relay' });
     } else if (outcome !== 'known' && outcome !== 'ignored') {
-      this.gate.refuse(from, outcome);
+      this.limiter.refuse(from, outcome);
     } else if (gossip) {
       // A fetch can overtake gossip, so this is no offence, but neither is it free.
-      this.gate.charge(from, 1 / this.match.peers);
-    } else if (!this.gate.excuses(from)) {
-      if (replay) this.gate.refuse(from, 'replayed');
-      else this.gate.charge(from);
+      this.limiter.charge(from, 1 / this.match.peers);
+    } else if (!this.limiter.excuses(from)) {
+      if (replay) this.limiter.refuse(from, 'replayed');
+      else this.limiter.charge(from);
     }
     return outcome === 'news';
   }
@@ -112,7 +112,7 @@ export class Inbox {
   ask(requests: readonly Request[], fetches = new Fetches(this.self)): void {
     for (const { from, kind, slot } of requests) fetches.ask(from, kind, slot);
     for (const [to, fetch] of fetches) {
-      this.gate.asked(to, fetch.envelopes.length + fetch.proofs.length);
+      this.limiter.asked(to, fetch.envelopes.length + fetch.proofs.length);
       this.outbox.push({ type: 'send', to, bytes: encodePacket({ fetch }) });
     }
   }
@@ -125,15 +125,15 @@ export class Inbox {
   ): boolean {
     let refusal: Refusal | undefined;
     if (packet.type === 'notice') {
-      if (!this.gate.serves(from, 0)) return false;
+      if (!this.limiter.serves(from, 0)) return false;
       this.annex?.noticed(from, packet);
       return this.catchUp.heard(from, packet.convicted);
     } else if (packet.type === 'fetch') this.answer(from, packet.fetch);
     else if (packet.type === 'update')
-      refusal = this.lookout ? this.lookout.take(packet.update, nowMs) : 'malformed';
+      refusal = this.updateReceiver ? this.updateReceiver.take(packet.update, nowMs) : 'malformed';
     else if (!this.annex) refusal = 'malformed';
-    else if (this.gate.reads(from)) refusal = this.annex.take(packet, from, nowMs);
-    if (refusal) this.gate.refuse(from, refusal);
+    else if (this.limiter.reads(from)) refusal = this.annex.take(packet, from, nowMs);
+    if (refusal) this.limiter.refuse(from, refusal);
     return false;
   }
 
@@ -164,9 +164,9 @@ export class Inbox {
 
   /** What is not followed here is soon forgotten, and so could be news again and again. */
   private chargeGlimpse(from: number, { author }: Envelope): void {
-    if (this.gate.excuses(from)) return;
-    if (author === from) this.gate.charge(from, 1 / 4);
-    else this.gate.refuse(from, 'replayed');
+    if (this.limiter.excuses(from)) return;
+    if (author === from) this.limiter.charge(from, 1 / 4);
+    else this.limiter.refuse(from, 'replayed');
   }
 
   /** A second copy over the same link may be the network's doing, and is no replay. */
@@ -191,7 +191,7 @@ export class Inbox {
 
   private answer(to: number, fetch: Fetch): void {
     const items = fetch.envelopes.length + fetch.proofs.length + fetch.votes.length;
-    if (!this.gate.serves(to, items)) return;
+    if (!this.limiter.serves(to, items)) return;
     const proofs = fetch.proofs.flatMap(
       (accused) => this.referee.standings.proofAgainst(accused) ?? [],
     );

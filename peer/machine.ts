@@ -1,8 +1,8 @@
 // The one contract between a node and its driver: events in, effects out. A machine does no I/O,
 // reads no clock and draws no randomness, so the same events always give the same effects.
-import type { Finding, Kernel } from '../kernels/kernel.js';
-import { judgedIn } from '../kernels/source.js';
-import type { Ship } from '../physics/ship.js';
+import type { Finding, Kernel } from '../games/race/kernels/kernel.js';
+import { judgedIn } from '../games/race/kernels/source.js';
+import type { Ship } from '../games/race/physics/ship.js';
 import type { Vote } from '../protocol/ballot.js';
 import type { Bytes } from '../protocol/crypto.js';
 import type { Segment } from '../protocol/segment.js';

@@ -1,4 +1,4 @@
-import type { Flight } from '../physics/flight.js';
+import type { Flight } from '../games/race/physics/flight.js';
 import { isViolation } from '../protocol/ballot.js';
 import type { Cadence } from '../protocol/cadence.js';
 import { encodePacket } from '../protocol/codec.js';
@@ -12,14 +12,14 @@ import type { Checked, Purpose, RefereeOutput } from '../referee/output.js';
 import { voteFrom } from '../referee/recompute.js';
 import { Referee } from '../referee/referee.js';
 import type { Author, Identity } from './author.js';
-import { Beacon } from './beacon.js';
+import { UpdateSender } from './update-sender.js';
 import { Budget } from './budget.js';
 import { GRACE, Inbox } from './inbox.js';
-import { Journal, recover, storedBallots, storedFlight, type Stored } from './journal.js';
-import { Lookout } from './lookout.js';
+import { PeerStore, recover, storedBallots, storedFlight, type Stored } from './store.js';
+import { UpdateReceiver } from './update-receiver.js';
 import { Outbox, type Effect, type Event, type Machine } from './machine.js';
-import { Mover } from './mover.js';
-import { Post } from './sectors/post.js';
+import { Mover } from '../games/race/mover.js';
+import { Post } from './sectors/topology.js';
 
 /** After the last envelope, how many more rounds a peer that still lacks something goes on asking. */
 export const LINGER_ROUNDS = 12;
@@ -62,7 +62,7 @@ export function moverFor(parts: PeerParts, referee: Referee): Mover {
 /** An honest peer: it flies its ship, and referees the others. */
 export class Peer implements Machine {
   private readonly outbox = new Outbox();
-  private readonly journal: Journal;
+  private readonly journal: PeerStore;
   private readonly match: Match;
   private readonly self: number;
   private readonly tickets: TicketChain;
@@ -70,8 +70,8 @@ export class Peer implements Machine {
   private readonly inbox: Inbox;
   private readonly budget: Budget;
   private readonly mover: Mover;
-  private readonly beacon?: Beacon;
-  private readonly lookout?: Lookout;
+  private readonly updateSender?: UpdateSender;
+  private readonly updateReceiver?: UpdateReceiver;
   /** Without one, everyone hears everyone, by gossip. */
   private readonly post?: Post;
   /** The epoch whose envelope is next. */
@@ -93,18 +93,18 @@ export class Peer implements Machine {
     const { outbox } = this;
     this.match = match;
     this.self = identity.index;
-    this.journal = new Journal(match, this.outbox);
+    this.journal = new PeerStore(match, this.outbox);
     this.tickets = new TicketChain(match.crypto, identity.secret, match.schedule.flightEpochs);
     const followed = match.sectors && [this.self, ...match.sectors.keptBy(this.self)];
     this.referee = new Referee(match, this.self, this.refereeOutput(), followed);
-    this.lookout =
+    this.updateReceiver =
       cadence &&
-      new Lookout(match, cadence, this.referee, outbox, ({ mover, tick, ship }) =>
+      new UpdateReceiver(match, cadence, this.referee, outbox, ({ mover, tick, ship }) =>
         outbox.note({ what: 'sees', mover, tick, ship }),
       );
     this.post =
       match.sectors &&
-      new Post(match, identity, this.referee, outbox, this.lookout, (requests) =>
+      new Post(match, identity, this.referee, outbox, this.updateReceiver, (requests) =>
         this.inbox.ask(requests),
       );
     this.inbox = new Inbox(
@@ -112,7 +112,7 @@ export class Peer implements Machine {
       this.self,
       this.referee,
       outbox,
-      this.lookout,
+      this.updateReceiver,
       undefined,
       this.post,
     );
@@ -122,8 +122,8 @@ export class Peer implements Machine {
     const mover = moverFor(parts, referee);
     const audience = (): number[] => this.post?.directory.company ?? referee.playingBesides(self);
     this.mover = mover;
-    this.beacon =
-      cadence && new Beacon({ match, identity, cadence, mover, journal, outbox, audience });
+    this.updateSender =
+      cadence && new UpdateSender({ match, identity, cadence, mover, journal, outbox, audience });
   }
 
   handle(event: Event, nowMs: number): Effect[] {
@@ -131,7 +131,7 @@ export class Peer implements Machine {
     switch (event.type) {
       case 'start':
         this.awaitNextEpoch();
-        this.beacon?.start();
+        this.updateSender?.start();
         if (this.parts.prompt) this.awaitNextTick();
         if (this.epoch === 0) this.post?.directory.moved(undefined, nowMs);
         break;
@@ -144,7 +144,7 @@ export class Peer implements Machine {
         else if (event.alarm === 'linger') this.linger(nowMs);
         else if (event.alarm === 'tick') this.flyDueTick();
         else if (event.alarm === 'steward') this.post?.directory.answer();
-        else if (!this.referee.isEjected(this.self)) this.beacon?.send(nowMs);
+        else if (!this.referee.isEjected(this.self)) this.updateSender?.send(nowMs);
         break;
       case 'checked': {
         const { purpose, segments } = event.request;
@@ -237,7 +237,7 @@ export class Peer implements Machine {
 
   /** One request for each set of kernels: segments that come late together may span a change. */
   private check(purpose: Purpose, segments: Segment[]): void {
-    const sets = segments.map(({ envelope }) => this.match.lineup.at(envelope.epoch));
+    const sets = segments.map(({ envelope }) => this.match.kernelSchedule.at(envelope.epoch));
     for (const kernels of new Set(sets))
       this.outbox.check({
         purpose,
@@ -359,7 +359,7 @@ export class Peer implements Machine {
           this.referee.hasFetchedToVote(segment) &&
           !this.match.election.holdsPublicSeat(this.self, mover, epoch);
         if (mover !== this.self && !fetched) outbox.note({ what: 'holds', mover, epoch });
-        this.lookout?.compare(segment);
+        this.updateReceiver?.compare(segment);
         this.post?.testify(segment);
       },
       upheld: (mover, epoch) => outbox.note({ what: 'upheld', mover, epoch }),

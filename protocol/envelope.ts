@@ -1,13 +1,13 @@
 import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
-import { PUSH_FIELDS, type Push } from '../physics/body.js';
+import { PUSH_FIELDS, type Push } from '../games/race/physics/body.js';
 import { decodeBallot, type Ballot, type Commitment } from './ballot.js';
 import { HASH_BYTES, keyOf, NO_BYTES, TAG, type Bytes, type Signer } from './crypto.js';
 import { encodePacket, tryDecode } from './codec.js';
 import * as wire from './generated/wire.js';
 import { LIMITS } from './limits.js';
 import type { Match } from './match.js';
-import { readWords } from './samples.js';
+import { readWords } from '../games/race/samples.js';
 import { decodeSegment, writePose, type Segment } from './segment.js';
 
 export type Section = 'segment' | 'refereeing';

@@ -1,20 +1,20 @@
-import type { Batch, Finding, Kernel } from '../kernels/kernel.js';
-import { strideTicks } from '../kernels/thrust.js';
-import { anywhere, courseRoom, inRoom, layCourse, near } from '../physics/course.js';
-import { RANGES, wallsOf, type Limits } from '../physics/limits.js';
-import { shipAt, type Ship } from '../physics/ship.js';
-import { perAxis, ZERO, type Vector } from '../physics/vector.js';
+import type { Batch, Finding, Kernel } from '../games/race/kernels/kernel.js';
+import { strideTicks } from '../games/race/kernels/thrust.js';
+import { anywhere, courseRoom, inRoom, layCourse, near } from '../games/race/physics/course.js';
+import { RANGES, wallsOf, type Limits } from '../games/race/physics/limits.js';
+import { shipAt, type Ship } from '../games/race/physics/ship.js';
+import { perAxis, ZERO, type Vector } from '../games/race/physics/vector.js';
 import { draws, TAG, words, type Bytes, type Crypto } from './crypto.js';
 import { tryDecode } from './codec.js';
 import { Election } from './election.js';
 import { Charter, type Member, type Rules, type Signed } from './generated/wire.js';
 import { LIMITS, ProtocolError, within } from './limits.js';
-import { isPlugIn, Lineup, type PlugIn } from './lineup.js';
+import { isPlugIn, KernelSchedule, type PlugIn } from '../games/race/kernel-schedule.js';
 import { poolsOf } from './pools.js';
 import { Schedule } from './schedule.js';
 import { Sectors } from './sectors.js';
-import { readShips, SAMPLE_BYTES } from './ships.js';
-import { Surroundings } from './surroundings.js';
+import { readShips, SAMPLE_BYTES } from '../games/race/ships.js';
+import { Surroundings } from '../games/race/surroundings.js';
 import { TicketChecker } from './tickets.js';
 
 const LATEST_CHARTER_VERSION = 6;
@@ -44,7 +44,7 @@ export class Match {
   readonly id: Bytes;
   readonly rules: Rules;
   readonly members: readonly (Member & { limits: Limits })[];
-  readonly lineup: Lineup;
+  readonly kernelSchedule: KernelSchedule;
   readonly schedule: Schedule;
   readonly election: Election;
   readonly tickets: readonly TicketChecker[];
@@ -91,7 +91,11 @@ export class Match {
     const { ticks } = this.rules;
     this.lastTicks = this.members.map(({ track }) => Math.min(ticks, track?.ticks ?? ticks));
     this.schedule = new Schedule(this.rules);
-    this.lineup = new Lineup(this.rules.kernels, this.schedule.flightEpochs, plugIns);
+    this.kernelSchedule = new KernelSchedule(
+      this.rules.kernels,
+      this.schedule.flightEpochs,
+      plugIns,
+    );
     const pools = poolsOf(this.rules, this.members);
     this.election = new Election(crypto, this.id, this.peers, this.rules, pools);
     this.tickets = this.members.map(({ link }) => new TicketChecker(crypto, link));

@@ -1,5 +1,5 @@
-import { METRE } from '../physics/fixed.js';
-import type { Vector } from '../physics/vector.js';
+import { METRE } from '../games/race/physics/fixed.js';
+import type { Vector } from '../games/race/physics/vector.js';
 import { draws, TAG, words, type Bytes, type Crypto } from './crypto.js';
 import type * as wire from './generated/wire.js';
 import { LIMITS, ProtocolError, within } from './limits.js';

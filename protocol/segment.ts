@@ -1,16 +1,16 @@
 import { equals } from 'uint8arrays/equals';
-import type { Batch } from '../kernels/kernel.js';
-import { batchFrom } from '../kernels/source.js';
-import { PUSH_FIELDS, samePush } from '../physics/body.js';
-import { declaredAt } from '../physics/scene.js';
-import { FIELDS, type Ship } from '../physics/ship.js';
+import type { Batch } from '../games/race/kernels/kernel.js';
+import { batchFrom } from '../games/race/kernels/source.js';
+import { PUSH_FIELDS, samePush } from '../games/race/physics/body.js';
+import { declaredAt } from '../games/race/physics/scene.js';
+import { FIELDS, type Ship } from '../games/race/physics/ship.js';
 import { NO_BYTES, type Bytes } from './crypto.js';
 import { tryDecode } from './codec.js';
 import type { Envelope } from './envelope.js';
 import * as wire from './generated/wire.js';
 import type { Match } from './match.js';
-import { POSITION, WireSamples, writePlanes } from './samples.js';
-import { decodeScene, poseIn, writePushes } from './scene.js';
+import { POSITION, WireSamples, writePlanes } from '../games/race/samples.js';
+import { decodeScene, poseIn, writePushes } from '../games/race/segment-scene.js';
 
 /** One mover's samples for one epoch, with their lead-in. */
 export class Segment {

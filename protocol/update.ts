@@ -1,12 +1,12 @@
 import { concat } from 'uint8arrays/concat';
-import { sampleAt } from '../kernels/kernel.js';
-import { sameShip, type Ship } from '../physics/ship.js';
+import { sampleAt } from '../games/race/kernels/kernel.js';
+import { sameShip, type Ship } from '../games/race/physics/ship.js';
 import { tryDecode } from './codec.js';
 import { TAG, type Bytes, type Signer } from './crypto.js';
 import * as wire from './generated/wire.js';
 import type { Match } from './match.js';
 import type { Segment } from './segment.js';
-import { readShips, SAMPLE_BYTES, writeShips } from './ships.js';
+import { readShips, SAMPLE_BYTES, writeShips } from '../games/race/ships.js';
 
 /** Proofs quote updates, so a padded one must not be able to swell them. */
 const MAX_PAYLOAD_BYTES = SAMPLE_BYTES + 16;

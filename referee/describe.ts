@@ -1,4 +1,4 @@
-import { FIELDS } from '../physics/ship.js';
+import { FIELDS } from '../games/race/physics/ship.js';
 import { isViolation, type Vote } from '../protocol/ballot.js';
 import { Offence } from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
@@ -78,7 +78,7 @@ function spell(vote: Vote, other: Vote): string {
 function whatIsWrong(match: Match, { batch, baseTick, envelope }: Segment, tick: number): string {
   const index = tick - baseTick;
   // The later kernels know more of the ship, and so say more.
-  const kernel = match.lineup
+  const kernel = match.kernelSchedule
     .at(envelope.epoch)
     .findLast((candidate) => candidate.judge(batch).firstBad === index)!;
   return `${kernel.name}: ${kernel.explain(batch, index)}`;

@@ -1,4 +1,4 @@
-import { CLEAN, type Finding } from '../kernels/kernel.js';
+import { CLEAN, type Finding } from '../games/race/kernels/kernel.js';
 import type { Vote } from '../protocol/ballot.js';
 import type { Match } from '../protocol/match.js';
 import type { Segment } from '../protocol/segment.js';
@@ -16,6 +16,8 @@ export function voteFrom(segment: Pick<Segment, 'baseTick'>, findings: readonly 
 export function recompute(match: Match, segment: Segment): Vote {
   return voteFrom(
     segment,
-    match.lineup.at(segment.envelope.epoch).map((kernel) => match.judge(kernel, segment.batch)),
+    match.kernelSchedule
+      .at(segment.envelope.epoch)
+      .map((kernel) => match.judge(kernel, segment.batch)),
   );
 }

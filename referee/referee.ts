@@ -6,7 +6,7 @@ import type { Segment } from '../protocol/segment.js';
 import { Archive } from './archive.js';
 import { Audits, type Audit } from './audit.js';
 import { Disputes } from './disputes.js';
-import { omitsAny } from './omission.js';
+import { omitsAny } from '../games/race/omission.js';
 import type { Checked, Grounds, Purpose, RefereeOutput } from './output.js';
 import {
   accusedIn,

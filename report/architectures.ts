@@ -1,4 +1,4 @@
-import type { Architecture } from '../sim/assemble.js';
+import type { Architecture } from '../sim/participants/assemble.js';
 
 export const ARCHITECTURE_LABELS: Record<Architecture, string> = {
   peers: 'Peers',

@@ -1,4 +1,4 @@
-import type { Result } from '../sim/result.js';
+import type { Result } from '../sim/score/result.js';
 
 const LIES = {
   acquit: 'it lets cheaters be',

@@ -1,8 +1,8 @@
 // What `check --out` writes.
-import type { Profile } from '../check/profile.js';
-import type { CheckResult, TrackResult } from '../check/result.js';
-import { CHECK_FILES } from '../trace/folder.js';
-import { Output, type OutputKind } from '../trace/output.js';
+import type { Profile } from '../logs/check/profile.js';
+import type { CheckResult, TrackResult } from '../logs/check/result.js';
+import { CHECK_FILES } from '../logs/folder.js';
+import { Output, type OutputKind } from '../io/output.js';
 import { plotTrack } from './check-plot.js';
 import { asJson, jsonHead, PLOT_HEAD } from './files.js';
 import { asCsv } from './sheet.js';

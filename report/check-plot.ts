@@ -1,7 +1,7 @@
 import * as Plot from '@observablehq/plot';
-import type { Profile } from '../check/profile.js';
-import type { TrackResult } from '../check/result.js';
-import { STRIDES_MS } from '../kernels/thrust.js';
+import type { Profile } from '../logs/check/profile.js';
+import type { TrackResult } from '../logs/check/result.js';
+import { STRIDES_MS } from '../games/race/kernels/thrust.js';
 import { figure, seconds } from './figures.js';
 import { legible } from './html/markup.js';
 import { heading, PALETTE, svgOf } from './svg.js';

@@ -1,5 +1,5 @@
 import type { Colors } from 'picocolors/types.js';
-import type { CheckResult, Confusion, TrackResult } from '../check/result.js';
+import type { CheckResult, Confusion, TrackResult } from '../logs/check/result.js';
 import { count, NONE, seconds } from './figures.js';
 import { drawTable } from './table.js';
 import { inert } from './terminal.js';

@@ -1,5 +1,5 @@
 import type { Colors } from 'picocolors/types.js';
-import type { KernelReport } from '../sim/plug-ins/compliance.js';
+import type { KernelReport } from '../backends/compliance.js';
 import { inert } from './terminal.js';
 
 export function drawCompliance(report: KernelReport, colors: Colors): string {

@@ -1,9 +1,17 @@
 // A recording as CSV, in SI units, with enough decimals to tell any two values of a field apart.
-import { noPush } from '../physics/body.js';
-import { FINE_METRE, METRE, RADIAN, UNIT } from '../physics/fixed.js';
-import { declaredAt } from '../physics/scene.js';
-import { DOWN, FULL_THROTTLE, LEFT, MAIN, RIGHT, throttle, UP } from '../physics/ship.js';
-import type { Recording } from '../trace/recording/reader.js';
+import { noPush } from '../games/race/physics/body.js';
+import { FINE_METRE, METRE, RADIAN, UNIT } from '../games/race/physics/fixed.js';
+import { declaredAt } from '../games/race/physics/scene.js';
+import {
+  DOWN,
+  FULL_THROTTLE,
+  LEFT,
+  MAIN,
+  RIGHT,
+  throttle,
+  UP,
+} from '../games/race/physics/ship.js';
+import type { Recording } from '../logs/recording/reader.js';
 import { asCsv } from './sheet.js';
 
 const THRUSTERS = [MAIN, UP, DOWN, LEFT, RIGHT];

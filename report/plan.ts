@@ -1,5 +1,5 @@
 import type { Colors } from 'picocolors/types.js';
-import type { Plan } from '../sim/plan/plan.js';
+import type { Plan } from '../lab/plan/plan.js';
 import { count, figure, percent, plural, rateWithInterval } from './figures.js';
 
 /** As many digits as it takes to tell a high chance from the one that was asked for. */

@@ -1,9 +1,9 @@
 // What `run --out` and `host --out` write.
 import { join } from 'node:path';
-import { FLIGHT_FILES } from '../sim/recorder.js';
-import type { Run } from '../sim/run.js';
-import { REPLAY_FILE, RUN_RECORDING } from '../trace/folder.js';
-import type { Output, OutputKind } from '../trace/output.js';
+import { FLIGHT_FILES } from '../sim/play/recorder.js';
+import type { Run } from '../sim/play/run.js';
+import { REPLAY_FILE, RUN_RECORDING } from '../logs/folder.js';
+import type { Output, OutputKind } from '../io/output.js';
 import { asJson, jsonHead, reportHead } from './files.js';
 
 const LINES_AT_ONCE = 4096;

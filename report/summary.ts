@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import Table from 'cli-table3';
 import type { Colors } from 'picocolors/types.js';
-import type { PeerResult, Result } from '../sim/result.js';
+import type { PeerResult, Result } from '../sim/score/result.js';
 import { isModule, sourceOf, termOf, type KernelEntry } from '../sim/scenario/kernels.js';
 import { drawComparison } from './comparison.js';
 import { percent, plural, seconds } from './figures.js';
@@ -97,7 +97,12 @@ function drawPeers({ peers, scenario }: Result, colors: Colors): string {
     style: { head: [], border: [], compact: true },
   });
   for (const [index, peer] of notable.slice(0, MAX_ROWS))
-    table.push([index, drawPart(peer), drawDeeds(peer, blameless), drawVerdict(peer, colors)]);
+    table.push([
+      index,
+      drawPart(peer),
+      drawMisbehaviour(peer, blameless),
+      drawVerdict(peer, colors),
+    ]);
   return [
     table.toString(),
     ...(notable.length > MAX_ROWS
@@ -118,7 +123,7 @@ function drawPart({ cheat, lie, faults }: PeerResult): string {
   return [...(parts.length > 0 ? parts : ['honest']), ...faults].join(', ');
 }
 
-function drawDeeds(peer: PeerResult, blameless: string): string {
+function drawMisbehaviour(peer: PeerResult, blameless: string): string {
   const deeds = {
     cheated: peer.cheated_at_s,
     lied: peer.lied_at_s,

@@ -1,8 +1,8 @@
-import { METRIC_NAMES } from '../sim/metrics.js';
-import { pool, type Figures } from '../sim/stats/pool.js';
-import type { Sweep } from '../sim/sweep/result.js';
-import type { Outcome } from '../sim/sweep/trial.js';
-import type { Output, OutputKind } from '../trace/output.js';
+import { METRIC_NAMES } from '../sim/score/metrics.js';
+import { pool, type Figures } from '../sim/score/pool.js';
+import type { Sweep } from '../lab/sweep/result.js';
+import type { Outcome } from '../lab/sweep/trial.js';
+import type { Output, OutputKind } from '../io/output.js';
 import { asJson, jsonHead, reportHead } from './files.js';
 import { asCsv, asMarkdown, type Sheet } from './sheet.js';
 import { METRIC_COLUMNS, sheetOf, sweepSheet } from './sweep-sheet.js';

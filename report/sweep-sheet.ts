@@ -1,7 +1,7 @@
-import { METRIC_NAMES, METRICS, type RateName } from '../sim/metrics.js';
+import { METRIC_NAMES, METRICS, type RateName } from '../sim/score/metrics.js';
 import type { BaselineName } from '../sim/scenario/schema.js';
-import type { Figures } from '../sim/stats/pool.js';
-import type { Point, Sweep } from '../sim/sweep/result.js';
+import type { Figures } from '../sim/score/pool.js';
+import type { Point, Sweep } from '../lab/sweep/result.js';
 import type { Cell, Sheet } from './sheet.js';
 
 export type Column = [name: string, cell: (figures: Figures) => Cell];

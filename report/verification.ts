@@ -1,5 +1,5 @@
 import type { Colors } from 'picocolors/types.js';
-import type { Verification } from '../sim/proof-file.js';
+import type { Verification } from '../embed/proof-file.js';
 import { inert } from './terminal.js';
 
 export function drawVerification(path: string, verification: Verification, colors: Colors): string {

@@ -1,4 +1,4 @@
-// A built-in kernel's code is its place in kernels/registry.ts.
+// A built-in kernel's code is its place in games/race/kernels/registry.ts.
 
 fn judgeAs(code: i32, i: i32) -> Finding {
   switch code {

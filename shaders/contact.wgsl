@@ -1,4 +1,4 @@
-// kernels/contact.ts.
+// games/race/kernels/contact.ts.
 
 const HULL_RADIUS = 0;
 const HULL_MASS = 1;

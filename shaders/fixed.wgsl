@@ -1,4 +1,4 @@
-// physics/fixed.ts, on three axes at once.
+// games/race/physics/fixed.ts, on three axes at once.
 
 const FINE_BITS = 8u;
 

@@ -1,4 +1,4 @@
-// `gap` in kernels/kernel.ts.
+// `gap` in games/race/kernels/kernel.ts.
 
 /**
  * The largest magnitude among three differences. That of −2³¹ counts as 2³¹ − 1. Unsigned, because

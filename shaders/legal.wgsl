@@ -1,4 +1,4 @@
-// kernels/legal.ts.
+// games/race/kernels/legal.ts.
 
 fn outsideWalls(position: vec3i) -> bool {
   return exceeds(position, setting3(WALLS));

@@ -1,4 +1,4 @@
-// kernels/reach.ts.
+// games/race/kernels/reach.ts.
 
 const POSITION_SHIFT = 8;
 const POSITION_LIMIT = 9;

@@ -1,4 +1,4 @@
-// kernels/replay.ts.
+// games/race/kernels/replay.ts.
 
 const REPLAY_SCENE = 11;
 

@@ -1,4 +1,4 @@
-// kernels/pushed.ts. The setting at `scene` is the length of the planes that follow it, or zero.
+// games/race/kernels/pushed.ts. The setting at `scene` is the length of the planes that follow it, or zero.
 
 /** Sample `i` of three planes, from `first` on. Zero where there is no scene. */
 fn sceneAt(scene: i32, first: i32, i: i32) -> vec3i {

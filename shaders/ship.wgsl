@@ -1,4 +1,4 @@
-// physics/ship.ts.
+// games/race/physics/ship.ts.
 
 struct Ship {
   position: vec3i,

@@ -1,4 +1,4 @@
-// kernels/sphere.ts.
+// games/race/kernels/sphere.ts.
 
 const COMPONENT_CAP = vec3i(26754);
 

@@ -1,4 +1,4 @@
-// physics/step.ts.
+// games/race/physics/step.ts.
 
 fn coast(velocity: vec3i) -> vec3i {
   return velocity + setting3(GRAVITY) - (mulQ15(velocity, vec3(setting(DRAG))) >> vec3(3));

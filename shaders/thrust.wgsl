@@ -1,4 +1,4 @@
-// kernels/thrust.ts.
+// games/race/kernels/thrust.ts.
 
 const STRIDES = 3;
 const FIRST_STRIDE = 3;

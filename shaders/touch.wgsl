@@ -1,4 +1,4 @@
-// physics/contact.ts, well.ts and push.ts, for the `contact` kernel and for the world.
+// games/race/physics/contact.ts, well.ts and push.ts, for the `contact` kernel and for the world.
 
 const IMMOVABLE = 0;
 const SPEED_CAP = vec3i(13 << 24);
@@ -124,7 +124,7 @@ fn nearest(approach: Approach) -> i32 {
   return ((part >> shift) << 15) / (whole >> shift);
 }
 
-/** Whether `touch` in physics/contact.ts finds anything. It is the same from either side. */
+/** Whether `touch` in games/race/physics/contact.ts finds anything. It is the same from either side. */
 fn meets(apart: vec3i, closing: vec3i, reach: i32) -> bool {
   if passes(apart, closing, reach) {
     return false;

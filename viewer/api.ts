@@ -131,7 +131,7 @@ export type StreamMessage =
   | { type: 'marks'; marks: Mark[]; deeds: Truth['deeds'] }
   | { type: 'pilots'; piloted: number[] }
   | ({ type: 'error' } & ApiError)
-  | HelmMessage
+  | InputMessage
   | { type: 'end' };
 
 /** With any status but 200. */
@@ -151,7 +151,7 @@ export interface Controls extends Partial<Sticks> {
 }
 
 /** The answer to each `Controls`. */
-export interface HelmMessage {
+export interface InputMessage {
   type: 'helm';
   peer: number;
   /** Where `forward` is: radians anticlockwise from +x. */

@@ -9,7 +9,7 @@ import type {
 } from './api.js';
 
 /** A match as the server reads it: a recording, or one that is being played. */
-export interface Source {
+export interface MatchSource {
   readonly info: MatchInfo;
   /** The last tick that can be asked for. */
   readonly newestTick: number;

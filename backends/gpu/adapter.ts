@@ -1,5 +1,5 @@
 import { CapabilityError } from '../backend.js';
-import { reasonOf } from '../reason.js';
+import { reasonOf } from '../../io/reason.js';
 
 // Kept for good. Dawn polls even after a device is destroyed, and aborts the process if this has been
 // collected by then. While idle, it does not keep the process alive.

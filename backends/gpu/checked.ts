@@ -1,4 +1,4 @@
-import { reasonOf } from '../reason.js';
+import { reasonOf } from '../../io/reason.js';
 
 const FILTERS: GPUErrorFilter[] = ['validation', 'internal', 'out-of-memory'];
 

@@ -1,22 +1,22 @@
-import type { Finding, Kernel } from '../../kernels/kernel.js';
-import type { Samples } from '../../kernels/source.js';
+import type { Finding, Kernel } from '../../games/race/kernels/kernel.js';
+import type { Samples } from '../../games/race/kernels/source.js';
 import type { Backend } from '../backend.js';
 import { Calls } from '../calls.js';
 import type { Capacity } from '../chunk.js';
 import { tableWords, WORD_BYTES } from '../layout.js';
 import { Pool } from '../pool.js';
-import { judgeOn, type Device, type TrayOptions } from '../tray.js';
+import { judgeOn, type Device, type StagingOptions } from '../staging.js';
 import { describeAdapter } from './adapter.js';
 import { openDevice } from './device.js';
 import { Pipelines } from './pipelines.js';
 import { mostWords, Staging } from './staging.js';
 
 /** One tray is filled while the other is on the GPU. */
-const DEFAULTS = { trays: 2, trayBytes: 1 << 22 };
+const DEFAULTS = { stagingBuffers: 2, stagingBytes: 1 << 22 };
 /** A software adapter pays for every lane, even one with no sample. */
 const LANES = { hardware: 128, software: 16 };
 
-export interface GpuOptions extends TrayOptions {
+export interface GpuOptions extends StagingOptions {
   hardwareOnly?: boolean;
   /** The size of a workgroup. */
   lanes?: number;
@@ -67,7 +67,7 @@ export class GpuBackend implements Backend {
 
   /** For timing the kernels alone: runs the last chunk again where it lies. */
   rerun(times: number): Promise<void> {
-    return this.calls.track(this.current.trays.use((tray) => tray.rerun(times)));
+    return this.calls.track(this.current.stagingBuffers.use((staging) => staging.rerun(times)));
   }
 
   close(): Promise<void> {
@@ -80,7 +80,7 @@ export class GpuBackend implements Backend {
 
 function deviceOf(device: GPUDevice, lanes: number, options: GpuOptions): Device<Staging> {
   const { limits } = device;
-  const { trays, trayBytes } = { ...DEFAULTS, ...options };
+  const { stagingBuffers, stagingBytes } = { ...DEFAULTS, ...options };
   const { pieces = limits.maxComputeWorkgroupsPerDimension } = options;
   const pipelines = new Pipelines(
     device,
@@ -89,8 +89,10 @@ function deviceOf(device: GPUDevice, lanes: number, options: GpuOptions): Device
   // The headers come on top of what a chunk counts.
   const room = mostWords(device) - tableWords(0, pieces + 1024, 0);
   return {
-    trays: new Pool(Array.from({ length: trays }, () => new Staging(device, pipelines))),
-    capacity: { words: Math.min(trayBytes / WORD_BYTES, room), columns: Infinity, pieces },
+    stagingBuffers: new Pool(
+      Array.from({ length: stagingBuffers }, () => new Staging(device, pipelines)),
+    ),
+    capacity: { words: Math.min(stagingBytes / WORD_BYTES, room), columns: Infinity, pieces },
     runs: (kernel) => pipelines.runs(kernel),
   };
 }

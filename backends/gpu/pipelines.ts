@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
-import type { Kernel } from '../../kernels/kernel.js';
-import { BUILT_IN } from '../../kernels/registry.js';
+import type { Kernel } from '../../games/race/kernels/kernel.js';
+import { BUILT_IN } from '../../games/race/kernels/registry.js';
 import type { Chunk } from '../chunk.js';
-import { packageFile } from '../package-file.js';
-import { reasonOf } from '../reason.js';
+import { packageFile } from '../../io/package-file.js';
+import { reasonOf } from '../../io/reason.js';
 import { checked } from './checked.js';
 import { COMPUTE_STAGE } from './flags.js';
 

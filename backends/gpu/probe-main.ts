@@ -1,5 +1,5 @@
 // The program that probe.ts runs.
-import { reasonOf } from '../reason.js';
+import { reasonOf } from '../../io/reason.js';
 import { findAdapter } from './adapter.js';
 
 export type ProbeAnswer = { software: boolean } | { refusal: string };

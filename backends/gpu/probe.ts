@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { isMainThread } from 'node:worker_threads';
 import { CapabilityError } from '../backend.js';
-import { packageFile } from '../package-file.js';
+import { packageFile } from '../../io/package-file.js';
 import type { ProbeAnswer } from './probe-main.js';
 
 const PROBE = packageFile('dist', 'backends', 'gpu', 'probe-main.js');

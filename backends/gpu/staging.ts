@@ -1,6 +1,6 @@
 import type { Chunk } from '../chunk.js';
 import { pack, planeWords, reportWords, tableWords, WORD_BYTES } from '../layout.js';
-import type { Tray } from '../tray.js';
+import type { StagingBuffer } from '../staging.js';
 import { checked } from './checked.js';
 import { MAP, USAGE } from './flags.js';
 import { patiently } from './patience.js';
@@ -40,7 +40,7 @@ export function bytesMoved(chunk: Chunk): number {
 }
 
 /** A tray on the GPU. Its buffers grow to fit, and are used again. */
-export class Staging implements Tray {
+export class Staging implements StagingBuffer {
   private buffers?: Buffers;
   private passes = new Set<GPUComputePipeline>();
   /** The chunk that the GPU holds. */

@@ -4,9 +4,9 @@ import {
   type Batch,
   type Finding,
   type Kernel,
-} from '../../kernels/kernel.js';
-import { KERNELS } from '../../kernels/registry.js';
-import { batchFrom, planeOf, type Samples } from '../../kernels/source.js';
+} from '../../games/race/kernels/kernel.js';
+import { KERNELS } from '../../games/race/kernels/registry.js';
+import { batchFrom, planeOf, type Samples } from '../../games/race/kernels/source.js';
 import type { Backend } from '../backend.js';
 import { merge } from '../findings.js';
 import { reachRun } from './reach.js';

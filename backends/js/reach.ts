@@ -1,7 +1,7 @@
-// kernels/reach.ts, with the ship in local variables. A sample that strays far, touches a wall or
+// games/race/kernels/reach.ts, with the ship in local variables. A sample that strays far, touches a wall or
 // is illegal ends the run.
-import type { Batch } from '../../kernels/kernel.js';
-import { spheresOf } from '../../kernels/reach.js';
+import type { Batch } from '../../games/race/kernels/kernel.js';
+import { spheresOf } from '../../games/race/kernels/reach.js';
 import { CHECKSUM, type Totals } from './totals.js';
 
 export function reachRun(batch: Batch, from: number, totals: Totals): number {

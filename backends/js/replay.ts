@@ -1,6 +1,6 @@
-// kernels/replay.ts and physics/step.ts, with the ship in local variables. A sample that is not
+// games/race/kernels/replay.ts and games/race/physics/step.ts, with the ship in local variables. A sample that is not
 // exactly what one step in open space gives ends the run.
-import type { Batch } from '../../kernels/kernel.js';
+import type { Batch } from '../../games/race/kernels/kernel.js';
 import { CHECKSUM, type Totals } from './totals.js';
 
 /** The lowest bit of each throttle. */

@@ -1,6 +1,6 @@
-// kernels/thrust.ts, one stride at a time. A sample that is over a limit ends the run.
-import type { Batch } from '../../kernels/kernel.js';
-import { stridesOf, type Stride } from '../../kernels/thrust.js';
+// games/race/kernels/thrust.ts, one stride at a time. A sample that is over a limit ends the run.
+import type { Batch } from '../../games/race/kernels/kernel.js';
+import { stridesOf, type Stride } from '../../games/race/kernels/thrust.js';
 import { CHECKSUM, type Totals } from './totals.js';
 
 /** The strides of a block are tried on a copy of the totals, and kept only if all of it is plain. */

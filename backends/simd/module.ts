@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { CapabilityError } from '../backend.js';
-import { packageFile } from '../package-file.js';
-import { reasonOf } from '../reason.js';
+import { packageFile } from '../../io/package-file.js';
+import { reasonOf } from '../../io/reason.js';
 
 const PAGE_BYTES = 1 << 16;
 const MOST_PAGES = 1 << 16;

@@ -1,28 +1,28 @@
-import type { Finding, Kernel } from '../../kernels/kernel.js';
-import { BUILT_IN } from '../../kernels/registry.js';
-import type { Samples } from '../../kernels/source.js';
-import { FIELDS } from '../../physics/ship.js';
+import type { Finding, Kernel } from '../../games/race/kernels/kernel.js';
+import { BUILT_IN } from '../../games/race/kernels/registry.js';
+import type { Samples } from '../../games/race/kernels/source.js';
+import { FIELDS } from '../../games/race/physics/ship.js';
 import type { Backend } from '../backend.js';
 import { Calls } from '../calls.js';
 import type { Capacity } from '../chunk.js';
 import { judgeInJs } from '../js/js.js';
 import { pack, reportWords, tableWords, WORD_BYTES } from '../layout.js';
 import { Pool } from '../pool.js';
-import { judgeOn, type Device, type Tray, type TrayOptions } from '../tray.js';
+import { judgeOn, type Device, type StagingBuffer, type StagingOptions } from '../staging.js';
 import { compile, instantiate, reserve, type Task } from './module.js';
 import { startThreads } from './threads.js';
 
 /** One thread reads a chunk while it is still in the cache that writing it filled. */
-const ALONE = { trays: 1, trayBytes: 1 << 17 };
+const ALONE = { stagingBuffers: 1, stagingBytes: 1 << 17 };
 /** With more, the caller's thread fills trays while the others judge. */
-const THREADED = { trays: 8, trayBytes: 1 << 21 };
+const THREADED = { stagingBuffers: 8, stagingBytes: 1 << 21 };
 
 const MOST_PIECES = 1 << 14;
 /** Room for a tray's table, and as much for its reports. */
 const TABLE_WORDS = 1 << 20;
 const CACHE_LINE_WORDS = 16;
 
-export interface SimdOptions extends TrayOptions {
+export interface SimdOptions extends StagingOptions {
   /** More than one means that many worker threads. */
   threads?: number;
 }
@@ -34,7 +34,7 @@ function outsized(kernels: readonly Kernel[], { limits }: Samples): boolean {
 }
 
 async function judgeAnySize(
-  device: Device<Tray>,
+  device: Device<StagingBuffer>,
   kernels: readonly Kernel[],
   batches: readonly Samples[],
 ): Promise<Finding[][]> {
@@ -47,19 +47,19 @@ async function judgeAnySize(
 }
 
 export async function openSimd({ threads = 1, ...options }: SimdOptions = {}): Promise<Backend> {
-  const { trays, trayBytes } = { ...(threads > 1 ? THREADED : ALONE), ...options };
+  const { stagingBuffers, stagingBytes } = { ...(threads > 1 ? THREADED : ALONE), ...options };
   const compiled = await compile();
   const assembly = instantiate(compiled);
   const spacing = assembly.spacing();
   // The tables come last, so a vector that overhangs the last plane still reads valid memory.
   const tables = FIELDS.length * spacing;
-  const words = reserve(compiled, tables + trays * 2 * TABLE_WORDS);
+  const words = reserve(compiled, tables + stagingBuffers * 2 * TABLE_WORDS);
   const workers = threads > 1 ? await startThreads(compiled, threads) : undefined;
 
   // The trays lie side by side in every plane.
-  const columns = CACHE_LINE_WORDS * Math.floor(spacing / trays / CACHE_LINE_WORDS);
-  const capacity: Capacity = { words: trayBytes / WORD_BYTES, columns, pieces: MOST_PIECES };
-  const trayAt = (index: number): Tray => {
+  const columns = CACHE_LINE_WORDS * Math.floor(spacing / stagingBuffers / CACHE_LINE_WORDS);
+  const capacity: Capacity = { words: stagingBytes / WORD_BYTES, columns, pieces: MOST_PIECES };
+  const stagingAt = (index: number): StagingBuffer => {
     const table = tables + index * 2 * TABLE_WORDS;
     const cursor = table + TABLE_WORDS;
     const reports = cursor + CACHE_LINE_WORDS;
@@ -82,8 +82,10 @@ export async function openSimd({ threads = 1, ...options }: SimdOptions = {}): P
       },
     };
   };
-  const device: Device<Tray> = {
-    trays: new Pool(Array.from({ length: trays }, (_, index) => trayAt(index))),
+  const device: Device<StagingBuffer> = {
+    stagingBuffers: new Pool(
+      Array.from({ length: stagingBuffers }, (_, index) => stagingAt(index)),
+    ),
     capacity,
     runs: (kernel) => BUILT_IN.includes(kernel),
   };

@@ -1,5 +1,5 @@
 import type { Chunk } from '../chunk.js';
-import { packageFile } from '../package-file.js';
+import { packageFile } from '../../io/package-file.js';
 import type { Compiled, Task } from './module.js';
 
 /** A share smaller than this is done before another thread could be told of it. */

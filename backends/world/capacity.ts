@@ -1,5 +1,5 @@
 // What a world can hold.
-import { MAX_MASS, MAX_RADIUS } from '../../physics/body.js';
+import { MAX_MASS, MAX_RADIUS } from '../../games/race/physics/body.js';
 import { CapabilityError } from '../backend.js';
 import type { Bodies, Space } from './world.js';
 

@@ -1,5 +1,5 @@
 // Bodies and pushes as one typed array for each field, and back.
-import { BODY_FIELDS, type Body } from '../../physics/body.js';
+import { BODY_FIELDS, type Body } from '../../games/race/physics/body.js';
 import type { Bodies } from './world.js';
 
 type Columns<Field extends string> = Record<Field, Int32Array>;

@@ -1,4 +1,4 @@
-import { BODY_FIELDS, PUSH_FIELDS } from '../../physics/body.js';
+import { BODY_FIELDS, PUSH_FIELDS } from '../../games/race/physics/body.js';
 import { checkBodies, checkRange } from './capacity.js';
 import { columnsOf } from './columns.js';
 import type { Detector, Stages } from './stages.js';

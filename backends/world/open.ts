@@ -1,6 +1,6 @@
 import { CapabilityError, type BackendChoice, type BackendName } from '../backend.js';
 import { probeAdapter, SAFE_FOR_GPU } from '../gpu/probe.js';
-import { reasonOf } from '../reason.js';
+import { reasonOf } from '../../io/reason.js';
 import { checkSpace } from './capacity.js';
 import { cpuWorld } from './cpu.js';
 import { openGpuWorld } from './gpu/world.js';

@@ -1,9 +1,15 @@
 // A tick of the world, as plainly as it can be said: every pair is tried.
-import { applyPush, IMMOVABLE, noPush, type Body, type Push } from '../../physics/body.js';
-import { rebound, stride, touch } from '../../physics/contact.js';
-import { capSpeed } from '../../physics/push.js';
-import { bounce, coast, travel } from '../../physics/step.js';
-import { attract } from '../../physics/well.js';
+import {
+  applyPush,
+  IMMOVABLE,
+  noPush,
+  type Body,
+  type Push,
+} from '../../games/race/physics/body.js';
+import { rebound, stride, touch } from '../../games/race/physics/contact.js';
+import { capSpeed } from '../../games/race/physics/push.js';
+import { bounce, coast, travel } from '../../games/race/physics/step.js';
+import { attract } from '../../games/race/physics/well.js';
 import type { Space } from './world.js';
 
 export type Pair = [lower: number, higher: number];

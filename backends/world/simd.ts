@@ -1,5 +1,5 @@
 // The stages in WebAssembly. simd/assembly/world/ is the other side.
-import { BODY_FIELDS, PUSH_FIELDS } from '../../physics/body.js';
+import { BODY_FIELDS, PUSH_FIELDS } from '../../games/race/physics/body.js';
 import { CapabilityError } from '../backend.js';
 import { exportsOf, load } from '../simd/module.js';
 import { tooManyPairs } from './capacity.js';

@@ -1,11 +1,11 @@
-import type { Body, Push } from '../../physics/body.js';
-import type { Vector } from '../../physics/vector.js';
+import type { Body, Push } from '../../games/race/physics/body.js';
+import type { Vector } from '../../games/race/physics/vector.js';
 
 /** Bodies, or their pushes, as one typed array for each field. */
 export type Bodies = Record<keyof Body, Int32Array>;
 export type Pushes = Record<keyof Push, Int32Array>;
 
-/** What does not change as a world runs, in the integer units of physics/fixed.ts. */
+/** What does not change as a world runs, in the integer units of games/race/physics/fixed.ts. */
 export interface Space {
   bodies: number;
   gravity: Vector;

@@ -3,12 +3,12 @@ import type { Ed25519PrivateKey } from '@libp2p/interface';
 import { transportFor, PARALLEL_DIALS } from './transport.js';
 import { createLibp2p, type Libp2p } from 'libp2p';
 import { Queue } from '@libp2p/utils';
-import { reasonOf } from '../../backends/reason.js';
+import { reasonOf } from '../../io/reason.js';
 import type { Machine } from '../../peer/machine.js';
 import type { Network, Outcome, Setup } from '../network.js';
 import { allPairs } from '../overlay.js';
 import { endpointOf, LOOPBACK, tcpAddress } from './address.js';
-import { Courier, WATCH_MS, type Destination } from './courier.js';
+import { StreamTransport, WATCH_MS, type Destination } from './stream-transport.js';
 import { Flood } from './flood.js';
 import { machineMs } from './wall-clock.js';
 
@@ -24,7 +24,7 @@ export const ELSEWHERE: Machine = { handle: () => [{ type: 'done' }] };
 /** The nodes of one process: each a libp2p node of its own, with its own port and connections. */
 export class Cluster {
   private readonly nodes: Libp2p[] = [];
-  private readonly couriers = new Map<number, Courier>();
+  private readonly senders = new Map<number, StreamTransport>();
   private readonly indices = new Map<string, number>();
   private readonly destinations = new Map<number, Destination>();
   private readonly flood: Flood;
@@ -37,7 +37,7 @@ export class Cluster {
     private readonly keys: ReadonlyMap<number, Ed25519PrivateKey>,
     private readonly ip = LOOPBACK,
   ) {
-    this.flood = new Flood(setup, (from, to, frame) => this.couriers.get(from)!.send(to, frame));
+    this.flood = new Flood(setup, (from, to, frame) => this.senders.get(from)!.send(to, frame));
   }
 
   /** Whether every machine is done, and nothing has come for a while. Throws if one has thrown. */
@@ -49,7 +49,7 @@ export class Cluster {
     const { nowMs, worstLagMs } = this.flood;
     const busyShare = performance.eventLoopUtilization(this.loopAtStart).utilization || 0;
     const load = { worstLagMs, busyShare, missedDials: 0, silences: 0 };
-    for (const { missedDials, silences } of this.couriers.values()) {
+    for (const { missedDials, silences } of this.senders.values()) {
       load.missedDials += missedDials;
       load.silences += silences;
     }
@@ -64,14 +64,14 @@ export class Cluster {
       const isMember = (peerId: string): boolean => this.indices.has(peerId);
       const node = await createLibp2p(transportFor(key, isMember, [tcpAddress(this.ip)]));
       this.nodes.push(node);
-      const courier = new Courier(node, {
+      const sender = new StreamTransport(node, {
         staleMs: STALE_MS / (this.setup.timeScale ?? 1),
         indexOf: (peerId) => this.indices.get(peerId),
         destinationOf: (other) => this.destinations.get(other),
         receive: (from, frame) => this.flood.receive(index, from, frame),
       });
-      this.couriers.set(index, courier);
-      await courier.listen();
+      this.senders.set(index, sender);
+      await sender.listen();
       addresses.push([index, node.getMultiaddrs()[0].toString()]);
     }
     return addresses;
@@ -110,14 +110,14 @@ export class Cluster {
     const pairs = overlay.direct
       ? allPairs(machines.length).map(([a, b]) => ((a + b) % 2 === 0 ? [a, b] : [b, a]))
       : overlay.edges;
-    const dials = pairs.filter(([a, b]) => this.couriers.has(a) && this.destinations.has(b));
+    const dials = pairs.filter(([a, b]) => this.senders.has(a) && this.destinations.has(b));
     let problem: string | undefined;
     const dialInTurn = async (): Promise<void> => {
       for (let dial; !problem && !signal?.aborted && (dial = dials.pop());) {
         const [from, to] = dial;
         const { address } = this.destinations.get(to)!;
         try {
-          await this.couriers.get(from)!.connect(to);
+          await this.senders.get(from)!.connect(to);
         } catch (error) {
           const { ip, port } = endpointOf(address)!;
           problem ??= `cannot reach node ${to} at ${ip}, port ${port} (${reasonOf(error)})`;
@@ -132,7 +132,7 @@ export class Cluster {
   start(originMs: number): void {
     this.loopAtStart = performance.eventLoopUtilization();
     this.flood.start(performance.now() + originMs - machineMs());
-    this.watch = setInterval(() => this.couriers.forEach((courier) => courier.watch()), WATCH_MS);
+    this.watch = setInterval(() => this.senders.forEach((sender) => sender.watch()), WATCH_MS);
   }
 
   async close(): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Bytes } from '../../protocol/crypto.js';
 import type { Setup } from '../network.js';
 import { neighboursIn } from '../overlay.js';
-import { Switchboard } from '../switchboard.js';
+import { Driver } from '../driver.js';
 import { BUNDLE_HEADER_BYTES, decodeBundle, encodeBundle, MAX_BUNDLE_BYTES } from './bundle.js';
 import { PARCEL_HEADER_BYTES, sizeOf, type Parcel } from './bundle.js';
 import { Copies, type Copy } from './copies.js';
@@ -38,7 +38,7 @@ export class Flood {
   private readonly neighbours: number[][];
   private readonly rumours = new Copies(SEEN_MS);
   private readonly letters = new Copies(DIRECT_KEPT_MS);
-  private readonly board: Switchboard;
+  private readonly driver: Driver;
   private clock?: WallClock;
   /** What came before the match began here. Undefined once it has. */
   private early?: (() => void)[] = [];
@@ -54,7 +54,7 @@ export class Flood {
     private readonly post: Post,
   ) {
     this.neighbours = neighboursIn(setup.overlay, setup.machines.length);
-    this.board = new Switchboard(setup, {
+    this.driver = new Driver(setup, {
       nowMs: () => this.nowMs,
       schedule: (atMs, task) => this.clock!.schedule(atMs, task),
       publish: (node, bytes) => this.publish(node, bytes),
@@ -72,7 +72,7 @@ export class Flood {
 
   get quiet(): boolean {
     if (this.failure) throw this.failure.error;
-    const idle = this.board.idle && this.clock!.idle && this.outgoing.size + this.posting === 0;
+    const idle = this.driver.idle && this.clock!.idle && this.outgoing.size + this.posting === 0;
     return idle && performance.now() > this.lastHeardMs + QUIET_MS;
   }
 
@@ -82,7 +82,7 @@ export class Flood {
     this.clock.schedule(0, () => {
       const { early } = this;
       this.early = undefined;
-      this.board.start();
+      this.driver.start();
       for (const receive of early!) receive();
     });
   }
@@ -125,7 +125,7 @@ export class Flood {
   private hear(node: number, from: number, { bytes, seenBy }: Copy, gossip: boolean): void {
     if (gossip && seenBy.has(node)) return;
     if (gossip) seenBy.add(node);
-    const relay = this.board.dispatch(node, { type: 'packet', from, bytes, gossip });
+    const relay = this.driver.dispatch(node, { type: 'packet', from, bytes, gossip });
     if (gossip && relay) this.spread(node, bytes, from);
   }
 

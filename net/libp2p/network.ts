@@ -3,10 +3,10 @@ import { peerIdFromPrivateKey } from '@libp2p/peer-id';
 import type { Bytes } from '../../protocol/crypto.js';
 import type { Network, Outcome, Setup } from '../network.js';
 import { allPairs, neighboursIn, type Overlay } from '../overlay.js';
-import { Switchboard } from '../switchboard.js';
+import { Driver } from '../driver.js';
 import { createNode, type Node } from './node.js';
 import { PARALLEL_DIALS } from './transport.js';
-import { Station } from './station.js';
+import { GossipTransport } from './gossip-transport.js';
 import { WallClock } from './wall-clock.js';
 
 const POLL_MS = 50;
@@ -17,10 +17,10 @@ const QUIET_POLLS = 3;
 /** One real libp2p node per machine, with GossipSub, over TCP on loopback, on the wall clock. */
 class Libp2pNetwork {
   private readonly nodes: Node[] = [];
-  private readonly stations: Station[] = [];
+  private readonly transports: GossipTransport[] = [];
   private readonly indices: Map<string, number>;
   /** Set only while the match is on. Before it, links are perfect and nothing is counted. */
-  private live?: { clock: WallClock; board: Switchboard };
+  private live?: { clock: WallClock; driver: Driver };
   private failure?: { error: unknown };
   private quietPolls = 0;
 
@@ -63,37 +63,37 @@ class Libp2pNetwork {
         (peerId) => !overlay.direct || neighbours[index].includes(this.indices.get(peerId)!),
       );
       this.nodes.push(node);
-      const station = new Station(node, {
+      const transport = new GossipTransport(node, {
         indexOf: (peerId) => this.indices.get(peerId),
         addressOf: (other) => this.nodes[other].getMultiaddrs(),
         receive: (from, bytes, gossip) => this.receive(index, from, bytes, gossip),
         shape: (to, size, write) => this.shape(index, to, size, write),
       });
-      this.stations.push(station);
-      await station.listen();
+      this.transports.push(transport);
+      await transport.listen();
     }
   }
 
   private async connect(): Promise<void> {
-    const { stations } = this;
+    const { transports } = this;
     const { edges, gossip, direct } = this.setup.overlay;
-    if (gossip) for (const station of stations) station.subscribe();
+    if (gossip) for (const transport of transports) transport.subscribe();
     await this.dial(edges, !gossip);
     const meshed = (): boolean =>
-      edges.every(([a, b]) => stations[a].mesh.has(b) && stations[b].mesh.has(a));
+      edges.every(([a, b]) => transports[a].mesh.has(b) && transports[b].mesh.has(a));
     for (let waitedMs = 0; gossip && !meshed() && !this.stopping; waitedMs += POLL_MS) {
       if (waitedMs > MESH_DEADLINE_MS) throw new Error('the gossip mesh did not form');
       await sleep(POLL_MS);
     }
-    if (direct) await this.dial(allPairs(stations.length), true);
+    if (direct) await this.dial(allPairs(transports.length), true);
   }
 
   private async dial(edges: Overlay['edges'], withStreams: boolean): Promise<void> {
-    const { stations } = this;
+    const { transports } = this;
     for (let i = 0; i < edges.length && !this.stopping; i += PARALLEL_DIALS) {
       const dials = edges.slice(i, i + PARALLEL_DIALS).map(async ([a, b]) => {
-        await stations[a].connect(b);
-        if (withStreams) await Promise.all([stations[a].streamTo(b), stations[b].streamTo(a)]);
+        await transports[a].connect(b);
+        if (withStreams) await Promise.all([transports[a].streamTo(b), transports[b].streamTo(a)]);
       });
       await Promise.all(dials);
     }
@@ -101,18 +101,18 @@ class Libp2pNetwork {
 
   private async play(): Promise<Outcome> {
     const clock = new WallClock(this.fail, performance.now(), this.setup.timeScale);
-    const board = new Switchboard(this.setup, {
+    const driver = new Driver(this.setup, {
       nowMs: () => clock.nowMs(),
       schedule: (atMs, task) => clock.schedule(atMs, task),
-      publish: (node, bytes) => void this.stations[node].publish(bytes).catch(this.fail),
-      send: (node, to, bytes) => void this.stations[node].send(to, bytes),
+      publish: (node, bytes) => void this.transports[node].publish(bytes).catch(this.fail),
+      send: (node, to, bytes) => void this.transports[node].send(to, bytes),
     });
-    this.live = { clock, board };
+    this.live = { clock, driver };
     const loopBefore = performance.eventLoopUtilization();
-    board.start();
+    driver.start();
     while (!this.stopping && this.quietPolls < QUIET_POLLS) {
       await sleep(POLL_MS);
-      this.quietPolls = board.idle && clock.idle ? this.quietPolls + 1 : 0;
+      this.quietPolls = driver.idle && clock.idle ? this.quietPolls + 1 : 0;
       this.setup.progress?.(clock.nowMs());
     }
     const busyShare = performance.eventLoopUtilization(loopBefore).utilization;
@@ -122,7 +122,7 @@ class Libp2pNetwork {
   private receive(node: number, from: number, bytes: Bytes, gossip: boolean): boolean {
     this.quietPolls = 0;
     try {
-      return this.live?.board.dispatch(node, { type: 'packet', from, bytes, gossip }) ?? false;
+      return this.live?.driver.dispatch(node, { type: 'packet', from, bytes, gossip }) ?? false;
     } catch (error) {
       // libp2p would swallow it, and the run would go on to report wrong figures.
       this.fail(error);

@@ -1,4 +1,4 @@
-import { Agenda, type Task } from '../agenda.js';
+import { EventQueue, type Task } from '../event-queue.js';
 
 /** The same in every process of one machine, unlike `performance.now`. */
 export function machineMs(): number {
@@ -8,7 +8,7 @@ export function machineMs(): number {
 /** An agenda that runs in real time, and knows how late it has been. Its times are the match's. */
 export class WallClock {
   worstLagMs = 0;
-  private readonly agenda = new Agenda();
+  private readonly events = new EventQueue();
   private timer?: NodeJS.Timeout;
   private stopped = false;
 
@@ -20,7 +20,7 @@ export class WallClock {
   ) {}
 
   get idle(): boolean {
-    return this.agenda.nextMs === Infinity;
+    return this.events.nextMs === Infinity;
   }
 
   nowMs(): number {
@@ -28,8 +28,8 @@ export class WallClock {
   }
 
   schedule(atMs: number, task: Task): void {
-    const sooner = atMs < this.agenda.nextMs;
-    this.agenda.add(atMs, task);
+    const sooner = atMs < this.events.nextMs;
+    this.events.add(atMs, task);
     if (sooner) this.arm();
   }
 
@@ -41,15 +41,15 @@ export class WallClock {
   private arm(): void {
     clearTimeout(this.timer);
     if (this.stopped || this.idle) return;
-    const waitMs = Math.max(0, this.agenda.nextMs - this.nowMs()) / this.scale;
+    const waitMs = Math.max(0, this.events.nextMs - this.nowMs()) / this.scale;
     this.timer = setTimeout(() => this.runDue(), waitMs);
   }
 
   /** What falls due meanwhile waits for the next turn, so that the sockets are read in between. */
   private runDue(): void {
     try {
-      for (const turnMs = this.nowMs(); this.agenda.nextMs <= turnMs;) {
-        const { atMs, task } = this.agenda.take()!;
+      for (const turnMs = this.nowMs(); this.events.nextMs <= turnMs;) {
+        const { atMs, task } = this.events.take()!;
         this.worstLagMs = Math.max(this.worstLagMs, this.nowMs() - atMs);
         task()?.catch(this.fail);
       }

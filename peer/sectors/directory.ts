@@ -1,4 +1,4 @@
-import { positionOf } from '../../physics/ship.js';
+import { positionOf } from '../../games/race/physics/ship.js';
 import { encodePacket } from '../../protocol/codec.js';
 import type { Envelope } from '../../protocol/envelope.js';
 import type { Company } from '../../protocol/generated/wire.js';

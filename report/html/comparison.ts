@@ -1,8 +1,8 @@
 import * as Plot from '@observablehq/plot';
-import type { Architecture } from '../../sim/assemble.js';
-import { METRIC_NAMES, RATE_NAMES, type MetricName } from '../../sim/metrics.js';
+import type { Architecture } from '../../sim/participants/assemble.js';
+import { METRIC_NAMES, RATE_NAMES, type MetricName } from '../../sim/score/metrics.js';
 import type { BaselineName, Scenario } from '../../sim/scenario/schema.js';
-import type { Figures } from '../../sim/stats/pool.js';
+import type { Figures } from '../../sim/score/pool.js';
 import { ARCHITECTURE_LABELS } from '../architectures.js';
 import { intervalNote, percent } from '../figures.js';
 import type { Gallery } from './figure.js';

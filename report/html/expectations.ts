@@ -1,4 +1,4 @@
-import type { ExpectationResult } from '../../sim/expect.js';
+import type { ExpectationResult } from '../../sim/score/expect.js';
 import { count } from '../figures.js';
 import { markup, type Content } from './markup.js';
 import { notice } from './page.js';

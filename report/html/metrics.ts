@@ -1,7 +1,7 @@
-import type { Architecture } from '../../sim/assemble.js';
-import { METRICS, TRIALS, type MetricName, type RateName } from '../../sim/metrics.js';
-import type { Interval } from '../../sim/stats/interval.js';
-import type { Figures } from '../../sim/stats/pool.js';
+import type { Architecture } from '../../sim/participants/assemble.js';
+import { METRICS, TRIALS, type MetricName, type RateName } from '../../sim/score/metrics.js';
+import type { Interval } from '../../sim/score/interval.js';
+import type { Figures } from '../../sim/score/pool.js';
 import { ARCHITECTURE_LABELS } from '../architectures.js';
 import { count, figure, percent, traffic } from '../figures.js';
 import { PALETTE } from '../svg.js';

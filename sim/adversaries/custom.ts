@@ -1,13 +1,13 @@
 // Cheats and lies from the user's own code. It decides what is done, and never what is recorded.
-import { METRE } from '../../physics/fixed.js';
-import type { Ship } from '../../physics/ship.js';
-import { scale, type Vector } from '../../physics/vector.js';
-import { InputError, quoted } from '../../trace/input.js';
+import { METRE } from '../../games/race/physics/fixed.js';
+import type { Ship } from '../../games/race/physics/ship.js';
+import { scale, type Vector } from '../../games/race/physics/vector.js';
+import { InputError, quoted } from '../../io/input-error.js';
 import type { Cheater, CorruptReferee } from '../scenario/adversaries.js';
 import type { Scenario } from '../scenario/schema.js';
-import { keys } from '../scenario/values.js';
-import { checked, stateOf, stateParts, withState, type State } from '../state.js';
-import type { Plot } from './plot.js';
+import { keys } from '../../io/values.js';
+import { checked, stateOf, stateParts, withState, type State } from '../../games/sampled/state.js';
+import type { AdversaryContext } from './context.js';
 
 /** Called for each tick on which the cheat is on. It returns the parts to change, or nothing. */
 export type Cheat = (moment: {
@@ -88,18 +88,18 @@ export function lieName({ lie, name }: Pick<CorruptReferee, 'lie' | 'name'>): st
 
 export function customEdit(
   { name, code }: Coded<{ name: string }, Cheat>,
-  plot: Plot,
+  adversary: AdversaryContext,
 ): (moment: { tick: number; before: Ship; honest: Ship; target: Vector }) => Ship {
-  const { tickRate } = plot.match.rules;
+  const { tickRate } = adversary.match.rules;
   const shape = keys(stateParts(tickRate)).partial().optional();
   return ({ tick, before, honest, target }) => {
     const parts = code!({
-      peer: plot.identity.index,
+      peer: adversary.identity.index,
       tick,
       previous: stateOf(before, tickRate),
       legal: stateOf(honest, tickRate),
       target: scale(target, 1 / METRE),
-      random: () => plot.random(),
+      random: () => adversary.random(),
     });
     const source = `the cheat ${quoted(name)}, at tick ${tick}`;
     if (parts instanceof Promise) throw new InputError({ source }, 'a cheat cannot be async');
@@ -109,17 +109,17 @@ export function customEdit(
 
 export function customVote(
   { name, code }: Coded<{ name?: string }, Lie>,
-  plot: Plot,
+  adversary: AdversaryContext,
   { author: mover, epoch }: { author: number; epoch: number },
   truth: Finding,
 ): Finding {
   const vote = code!({
-    referee: plot.identity.index,
+    referee: adversary.identity.index,
     mover,
     epoch,
-    colluder: plot.colluders.has(mover),
+    colluder: adversary.colluders.has(mover),
     truth,
-    random: () => plot.random(),
+    random: () => adversary.random(),
   });
   if (vote === 'clean' || vote === 'violation') return vote;
   throw new InputError(

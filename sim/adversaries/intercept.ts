@@ -1,7 +1,7 @@
 import type { Effect, Event, Machine } from '../../peer/machine.js';
 import type { Envelope } from '../../protocol/envelope.js';
 import { openPacket } from '../../protocol/packet.js';
-import type { Plot } from './plot.js';
+import type { AdversaryContext } from './context.js';
 
 export type Outgoing = Extract<Effect, { type: 'publish' | 'send' }>;
 
@@ -40,7 +40,10 @@ export function isOutgoing(effect: Effect): effect is Outgoing {
 }
 
 /** The envelope in an outgoing or incoming packet, if it holds one. */
-export function envelopeIn({ match }: Plot, carrier: Effect | Event): Envelope | undefined {
+export function envelopeIn(
+  { match }: AdversaryContext,
+  carrier: Effect | Event,
+): Envelope | undefined {
   if (carrier.type !== 'publish' && carrier.type !== 'send' && carrier.type !== 'packet')
     return undefined;
   const packet = openPacket(match, carrier.bytes);

@@ -6,10 +6,10 @@ import type { Envelope } from '../../protocol/envelope.js';
 import * as wire from '../../protocol/generated/wire.js';
 import { openPacket } from '../../protocol/packet.js';
 import { accusedIn } from '../../referee/proof.js';
-import type { Lying } from '../cast.js';
+import type { Lying } from '../participants/participants.js';
 import { customVote, lieName } from './custom.js';
 import { intercept, isOutgoing } from './intercept.js';
-import type { Plot } from './plot.js';
+import type { AdversaryContext } from './context.js';
 
 /** How long a copier holds its envelope back to read the others', as a share of an epoch. */
 const COPYING_PAUSE = 0.4;
@@ -23,16 +23,16 @@ export class Liar {
 
   constructor(
     private readonly lying: Lying,
-    private readonly plot: Plot,
+    private readonly adversary: AdversaryContext,
   ) {}
 
   author(honest: Author): Author {
     return (draft) => {
-      const told = this.isOn(this.plot.match.schedule.endMs(draft.epoch))
+      const told = this.isOn(this.adversary.match.schedule.endMs(draft.epoch))
         ? this.edit(draft)
         : draft;
       // A vote is cast when it is revealed, an epoch after its commitment.
-      if (this.last.committedFalsely) this.confess('lie', draft);
+      if (this.last.committedFalsely) this.record('lie', draft);
       const isFalse = ({ subject, vote }: Draft['votes'][number]): boolean =>
         draft.votes.some((truth) => truth.subject === subject && !sameVote(truth.vote, vote));
       this.last = { votes: draft.votes, committedFalsely: told.votes.some(isFalse) };
@@ -46,7 +46,7 @@ export class Liar {
   }
 
   private edit(draft: Draft): Draft {
-    const { colluders, match } = this.plot;
+    const { colluders, match } = this.adversary;
     const voting = (lie: (vote: Vote, subject: Envelope) => Vote): Draft => ({
       ...draft,
       votes: draft.votes.map(({ subject, vote }) => ({ subject, vote: lie(vote, subject) })),
@@ -68,35 +68,35 @@ export class Liar {
         );
       case 'random':
         return voting((vote, subject) =>
-          this.plot.random() < 0.5 ? clean(vote) : guilty(vote, subject),
+          this.adversary.random() < 0.5 ? clean(vote) : guilty(vote, subject),
         );
       case 'custom':
         return voting((vote, subject) => {
           const truth = isViolation(vote) ? 'violation' : 'clean';
-          const told = customVote(this.lying, this.plot, subject, truth);
+          const told = customVote(this.lying, this.adversary, subject, truth);
           return told === 'clean' ? clean(vote) : guilty(vote, subject);
         });
       case 'lazy':
         return voting(() => ({
           firstBadTick: 0,
-          checksum: Math.floor(this.plot.random() * 2 ** 32),
+          checksum: Math.floor(this.adversary.random() * 2 ** 32),
         }));
       case 'double-vote': {
         // Two commitments for one slot are already a proof, before either is opened.
-        if (draft.votes.length > 0) this.confess('lie', draft);
+        if (draft.votes.length > 0) this.record('lie', draft);
         const opposite = voting((vote, subject) =>
           isViolation(vote) ? clean(vote) : guilty(vote, subject),
         );
         return { ...draft, votes: [...draft.votes, ...opposite.votes].slice(0, 256) };
       }
       case 'silent':
-        if (draft.votes.length > 0) this.confess('mischief', draft);
+        if (draft.votes.length > 0) this.record('mischief', draft);
         return { ...draft, votes: [] };
       case 'withhold':
-        if (draft.reveals.length > 0) this.confess('mischief', draft);
+        if (draft.reveals.length > 0) this.record('mischief', draft);
         return { ...draft, reveals: [] };
       case 'copy':
-        if (draft.votes.length > 0) this.confess('mischief', draft);
+        if (draft.votes.length > 0) this.record('mischief', draft);
         return {
           ...draft,
           votes: [],
@@ -109,7 +109,7 @@ export class Liar {
     return this.last.votes.flatMap((truth) => {
       const ballot = this.overheard.get(truth.subject.author);
       if (!ballot?.subject.sameHeader(truth.subject)) return [];
-      if (!sameVote(ballot.vote, truth.vote)) this.confess('lie', draft);
+      if (!sameVote(ballot.vote, truth.vote)) this.record('lie', draft);
       return wire.Ballot.encode({
         subject: ballot.subject.header,
         vote: ballot.vote,
@@ -120,7 +120,7 @@ export class Liar {
 
   /** Checks no colluder of its own accord, and passes on no proof or testimony against one. */
   private looksAway(honest: Machine): Machine {
-    const { match, colluders } = this.plot;
+    const { match, colluders } = this.adversary;
     return intercept(honest, {
       rewrite: (effect, nowMs, cause) => {
         if (!this.isOn(nowMs)) return [effect];
@@ -137,10 +137,10 @@ export class Liar {
   }
 
   private eavesdrops(honest: Machine): Machine {
-    const pauseMs = COPYING_PAUSE * this.plot.match.schedule.epochMs;
+    const pauseMs = COPYING_PAUSE * this.adversary.match.schedule.epochMs;
     return intercept(honest, {
       hear: (event) => {
-        const packet = event.type === 'packet' && openPacket(this.plot.match, event.bytes);
+        const packet = event.type === 'packet' && openPacket(this.adversary.match, event.bytes);
         const heard = packet && 'envelope' in packet ? packet.envelope : undefined;
         for (const ballot of heard?.refereeing?.ballots ?? [])
           this.overheard.set(ballot.subject.author, ballot);
@@ -157,11 +157,11 @@ export class Liar {
     return atMs >= 1000 * start && atMs < 1000 * stop;
   }
 
-  private confess(kind: 'lie' | 'mischief', { epoch }: Draft): void {
-    this.plot.confess({
+  private record(kind: 'lie' | 'mischief', { epoch }: Draft): void {
+    this.adversary.record({
       kind,
       what: lieName(this.lying),
-      atMs: this.plot.match.schedule.endMs(epoch),
+      atMs: this.adversary.match.schedule.endMs(epoch),
     });
   }
 }

@@ -1,7 +1,7 @@
 // Cheats that leave the flight alone, and tamper with what is sent.
 import type { Effect, Machine } from '../../peer/machine.js';
 import type { PeerParts } from '../../peer/peer.js';
-import { METRE } from '../../physics/fixed.js';
+import { METRE } from '../../games/race/physics/fixed.js';
 import { shuffled, words, type Bytes } from '../../protocol/crypto.js';
 import { sealEnvelope, type Envelope } from '../../protocol/envelope.js';
 import { encodePacket } from '../../protocol/codec.js';
@@ -16,7 +16,7 @@ import {
   type Interceptor,
   type Outgoing,
 } from './intercept.js';
-import { cueFor, isOn, type Plot } from './plot.js';
+import { cueFor, isOn, type AdversaryContext } from './context.js';
 import { falseSectors } from './sectors.js';
 import { displaced, falseUpdates, updateIn } from './updates.js';
 
@@ -27,19 +27,23 @@ const TARGETS = 3;
 const FLOOD_BURSTS = 10;
 
 /** `machine`, with the cheat around it. The same machine, if the cheat is one of movement. */
-export function cheatingMachine(machine: Machine, cheater: Cheater, plot: Plot): Machine {
-  const interceptor = new Tamperer(cheater, plot).interceptor();
+export function cheatingMachine(
+  machine: Machine,
+  cheater: Cheater,
+  adversary: AdversaryContext,
+): Machine {
+  const interceptor = new Tamperer(cheater, adversary).interceptor();
   return interceptor ? intercept(machine, interceptor) : machine;
 }
 
 /** For `uncited`: it flies as though no other ship's segment had reached it. */
-export function uncitedShips(cheater: Cheater, plot: Plot): PeerParts['among'] {
+export function uncitedShips(cheater: Cheater, adversary: AdversaryContext): PeerParts['among'] {
   if (cheater.cheat !== 'uncited') return undefined;
-  const { schedule } = plot.match;
+  const { schedule } = adversary.match;
   return (held, epoch) => {
     const tick = schedule.firstTick(epoch);
-    if (held.length === 0 || !isOn(cheater, plot, tick)) return held;
-    plot.confess({ kind: 'mischief', what: cheater.cheat, atMs: schedule.tickMs(tick) });
+    if (held.length === 0 || !isOn(cheater, adversary, tick)) return held;
+    adversary.record({ kind: 'mischief', what: cheater.cheat, atMs: schedule.tickMs(tick) });
     return [];
   };
 }
@@ -51,12 +55,12 @@ class Tamperer {
 
   constructor(
     private readonly cheater: Cheater,
-    private readonly plot: Plot,
+    private readonly adversary: AdversaryContext,
   ) {
-    this.self = plot.identity.index;
-    this.others = shuffled(plot.match.peers, () => plot.random())
+    this.self = adversary.identity.index;
+    this.others = shuffled(adversary.match.peers, () => adversary.random())
       .filter((peer) => peer !== this.self)
-      .sort((a, b) => Number(plot.colluders.has(a)) - Number(plot.colluders.has(b)));
+      .sort((a, b) => Number(adversary.colluders.has(a)) - Number(adversary.colluders.has(b)));
   }
 
   interceptor(): Interceptor | undefined {
@@ -67,9 +71,9 @@ class Tamperer {
       case 'undo':
         return this.undo();
       case 'false-update':
-        return falseUpdates(cheater, this.plot);
+        return falseUpdates(cheater, this.adversary);
       case 'false-sector':
-        return falseSectors(cheater, this.plot);
+        return falseSectors(cheater, this.adversary);
       case 'suppress':
         return this.suppress(cheater);
       case 'delay':
@@ -94,14 +98,14 @@ class Tamperer {
 
   /** The true segment for its public referees and any keepers, and another for everyone else. */
   private equivocate(envelope: Envelope, effect: Outgoing): Effect[] {
-    const { election, sectors } = this.plot.match;
+    const { election, sectors } = this.adversary.match;
     const audience = this.audienceOf(effect);
     const keepers = sectors?.keepersOf(this.self) ?? [];
     const seats = [...new Set([...keepers, ...election.publicSeats(this.self, envelope.epoch)])];
     // Where it has no other audience, someone must still get the other one.
     if (seats.length === audience.length) seats.splice(sectors ? 0 : -1, 1);
     const twin = this.twin(envelope);
-    this.confess('cheat', envelope);
+    this.record('cheat', envelope);
     return audience.map((to) => ({
       type: 'send',
       to,
@@ -114,7 +118,7 @@ class Tamperer {
     const undoing = this.onCue((envelope, effect) => {
       const [before] = past;
       if (!before) return [effect];
-      this.confess('cheat', envelope);
+      this.record('cheat', envelope);
       return [effect, { ...effect, bytes: this.twin(before) }];
     });
     return {
@@ -150,11 +154,11 @@ class Tamperer {
     const spoofing = this.onCue((envelope, effect) => [
       effect,
       ...this.pester(envelope, this.twin(envelope, victim)),
-      ...(update ? this.toTargets(displaced(this.plot, update, 1, victim)) : []),
+      ...(update ? this.toTargets(displaced(this.adversary, update, 1, victim)) : []),
     ]);
     return {
       rewrite: (effect, nowMs, cause) => {
-        update = updateIn(this.plot, effect) ?? update;
+        update = updateIn(this.adversary, effect) ?? update;
         return spoofing.rewrite(effect, nowMs, cause);
       },
     };
@@ -164,7 +168,7 @@ class Tamperer {
     let [older, newer]: (Envelope | undefined)[] = [];
     return {
       hear: (event) => {
-        const heard = envelopeIn(this.plot, event);
+        const heard = envelopeIn(this.adversary, event);
         if (heard && heard.author !== this.self && heard.epoch > (newer?.epoch ?? -1))
           [older, newer] = [newer, heard];
       },
@@ -177,16 +181,16 @@ class Tamperer {
 
   /** In turn: junk as gossip, junk sent directly, and its own envelope over again. */
   private flood({ rate }: Entry<'flood'>, envelope: Envelope, nowMs: number): Effect[] {
-    const { epochMs } = this.plot.match.schedule;
+    const { epochMs } = this.adversary.match.schedule;
     const repeat = envelope.packet;
     const packet = (i: number): Effect => {
-      const junk = words(...Array.from({ length: 16 }, () => this.plot.random() * 2 ** 32));
+      const junk = words(...Array.from({ length: 16 }, () => this.adversary.random() * 2 ** 32));
       const to = this.others[Math.floor(i / 3) % Math.min(TARGETS, this.others.length)];
       return i % 3 === 0
         ? { type: 'publish', bytes: junk }
         : { type: 'send', to, bytes: i % 3 === 1 ? junk : repeat };
     };
-    this.confess('mischief', envelope);
+    this.record('mischief', envelope);
     const burst = (): Effect[] =>
       Array.from({ length: Math.ceil((rate * epochMs) / 1000 / FLOOD_BURSTS) }, (_, i) =>
         packet(i),
@@ -197,7 +201,7 @@ class Tamperer {
   }
 
   private pester(occasion: Envelope, bytes: Bytes): Effect[] {
-    this.confess('mischief', occasion);
+    this.record('mischief', occasion);
     return this.toTargets(bytes);
   }
 
@@ -217,8 +221,8 @@ class Tamperer {
     };
     return encodePacket({
       envelope: sealEnvelope(
-        this.plot.match,
-        this.plot.identity.signer,
+        this.adversary.match,
+        this.adversary.identity.signer,
         { author, epoch: envelope.epoch },
         sections,
       ),
@@ -229,7 +233,7 @@ class Tamperer {
   private onCue(
     act: (envelope: Envelope, effect: Outgoing, nowMs: number) => Effect[],
   ): Interceptor {
-    const cue = cueFor(this.cheater, this.plot);
+    const cue = cueFor(this.cheater, this.adversary);
     return {
       rewrite: (effect, nowMs) => {
         const envelope = effect.type === 'publish' ? this.ownIn(effect) : undefined;
@@ -244,21 +248,21 @@ class Tamperer {
 
   /** Acts on the peer's own updates and envelopes, published or fetched, for as long as the cheat is on. */
   private whileOn(act: (effect: Outgoing, nowMs: number) => Effect[]): Interceptor {
-    const { tickRate, ticks } = this.plot.match.rules;
+    const { tickRate, ticks } = this.adversary.match.rules;
     return {
       rewrite: (effect, nowMs) => {
         if (!isOutgoing(effect)) return [effect];
         const envelope = this.ownIn(effect);
         const tick = Math.floor((nowMs * tickRate) / 1000);
         if (
-          !(envelope ?? updateIn(this.plot, effect)) ||
+          !(envelope ?? updateIn(this.adversary, effect)) ||
           tick > ticks ||
-          !isOn(this.cheater, this.plot, tick)
+          !isOn(this.cheater, this.adversary, tick)
         )
           return [effect];
         const effects = act(effect, nowMs);
         if (envelope && effect.type === 'publish' && effects[0] !== effect)
-          this.confess('mischief', envelope);
+          this.record('mischief', envelope);
         return effects;
       },
     };
@@ -269,15 +273,15 @@ class Tamperer {
   }
 
   private ownIn(effect: Outgoing): Envelope | undefined {
-    const envelope = envelopeIn(this.plot, effect);
+    const envelope = envelopeIn(this.adversary, effect);
     return envelope?.author === this.self ? envelope : undefined;
   }
 
-  private confess(kind: 'cheat' | 'mischief', { epoch }: Envelope): void {
-    this.plot.confess({
+  private record(kind: 'cheat' | 'mischief', { epoch }: Envelope): void {
+    this.adversary.record({
       kind,
       what: this.cheater.cheat,
-      atMs: this.plot.match.schedule.endMs(epoch),
+      atMs: this.adversary.match.schedule.endMs(epoch),
     });
   }
 }

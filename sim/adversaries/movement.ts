@@ -1,10 +1,16 @@
-import { bodyOf, pushed, type Around } from '../../physics/around.js';
-import { applyPush, noPush, PUSH_FIELDS, samePush, SPEED_CAP } from '../../physics/body.js';
-import { clamp, FINE_METRE, METRE, UNIT } from '../../physics/fixed.js';
-import { PilotedFlight, type Flight } from '../../physics/flight.js';
-import { wallsOf, type Limits } from '../../physics/limits.js';
-import { steer } from '../../physics/pilot.js';
-import { capSpeed, pushOn } from '../../physics/push.js';
+import { bodyOf, pushed, type Around } from '../../games/race/physics/around.js';
+import {
+  applyPush,
+  noPush,
+  PUSH_FIELDS,
+  samePush,
+  SPEED_CAP,
+} from '../../games/race/physics/body.js';
+import { clamp, FINE_METRE, METRE, UNIT } from '../../games/race/physics/fixed.js';
+import { PilotedFlight, type Flight } from '../../games/race/physics/flight.js';
+import { wallsOf, type Limits } from '../../games/race/physics/limits.js';
+import { steer } from '../../games/race/physics/pilot.js';
+import { capSpeed, pushOn } from '../../games/race/physics/push.js';
 import {
   FULL_THROTTLE,
   legalControls,
@@ -15,12 +21,19 @@ import {
   toBody,
   velocityOf,
   type Ship,
-} from '../../physics/ship.js';
-import { stepped, travel } from '../../physics/step.js';
-import { add, direction, perAxis, scale, subtract, type Vector } from '../../physics/vector.js';
+} from '../../games/race/physics/ship.js';
+import { stepped, travel } from '../../games/race/physics/step.js';
+import {
+  add,
+  direction,
+  perAxis,
+  scale,
+  subtract,
+  type Vector,
+} from '../../games/race/physics/vector.js';
 import type { Cheater } from '../scenario/adversaries.js';
 import { cheatName, customEdit } from './custom.js';
-import { cueFor, type Plot } from './plot.js';
+import { cueFor, type AdversaryContext } from './context.js';
 
 /** One tick, as a cheat sees it. */
 interface Moment {
@@ -45,12 +58,12 @@ const OPEN_SPACE = 1 << 30;
 export function cheatingFlight(
   flight: Flight,
   cheater: Cheater,
-  plot: Plot,
-  cue = cueFor(cheater, plot),
+  adversary: AdversaryContext,
+  cue = cueFor(cheater, adversary),
 ): Flight {
-  const edit = editFor(cheater, plot);
+  const edit = editFor(cheater, adversary);
   if (!edit) return flight;
-  const { match, identity } = plot;
+  const { match, identity } = adversary;
   const { limits } = match.members[identity.index];
   return {
     advance(before, tick, around) {
@@ -71,7 +84,7 @@ export function cheatingFlight(
         !legalControls(ship.controls) ||
         (around && !samePush(ship.push, around.push))
       ) {
-        plot.confess({
+        adversary.record({
           kind: 'cheat',
           what: cheatName(cheater),
           atMs: match.schedule.tickMs(tick),
@@ -83,7 +96,7 @@ export function cheatingFlight(
   };
 }
 
-function editFor(cheater: Cheater, plot: Plot): Edit | undefined {
+function editFor(cheater: Cheater, adversary: AdversaryContext): Edit | undefined {
   switch (cheater.cheat) {
     case 'thrust-boost': {
       const boost = (thruster: string): number =>
@@ -125,7 +138,7 @@ function editFor(cheater: Cheater, plot: Plot): Edit | undefined {
     case 'snap-turn':
       return snapped;
     case 'custom':
-      return customEdit(cheater, plot);
+      return customEdit(cheater, adversary);
     default:
       return undefined;
   }

@@ -1,29 +1,29 @@
-import { METRE } from '../../physics/fixed.js';
+import { METRE } from '../../games/race/physics/fixed.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { sealEnvelope, type Envelope } from '../../protocol/envelope.js';
 import { openPacket } from '../../protocol/packet.js';
 import { encodeSegment, shipIn } from '../../protocol/segment.js';
-import { positionOf } from '../../physics/ship.js';
+import { positionOf } from '../../games/race/physics/ship.js';
 import type { Cheater } from '../scenario/adversaries.js';
 import { envelopeIn, type Interceptor } from './intercept.js';
-import { isOn, type Plot } from './plot.js';
+import { isOn, type AdversaryContext } from './context.js';
 
 /** Flies honestly, but signs a header for the stewards that puts it `distance` from where it is. */
 export function falseSectors(
   cheater: Cheater & { cheat: 'false-sector' },
-  plot: Plot,
+  adversary: AdversaryContext,
 ): Interceptor {
-  const { match, identity } = plot;
+  const { match, identity } = adversary;
   const sectors = match.sectors!;
   let last: Envelope | undefined;
   return {
     rewrite(effect) {
       if (effect.type !== 'publish') return [effect];
-      last = envelopeIn(plot, effect) ?? last;
+      last = envelopeIn(adversary, effect) ?? last;
       const segment = last?.segment;
       if (!last || !segment || openPacket(match, effect.bytes)?.type !== 'visit') return [effect];
       const { length, lead } = segment.samples;
-      if (!isOn(cheater, plot, segment.baseTick + length - 1)) return [effect];
+      if (!isOn(cheater, adversary, segment.baseTick + length - 1)) return [effect];
 
       const samples = Array.from({ length }, (_, i) => shipIn(segment, i));
       const end = samples[length - 1];
@@ -32,7 +32,11 @@ export function falseSectors(
         ...last.excerpt('refereeing'),
         segment: encodeSegment(segment.previous, samples, lead, segment.cited),
       });
-      plot.confess({ kind: 'cheat', what: cheater.cheat, atMs: match.schedule.endMs(last.epoch) });
+      adversary.record({
+        kind: 'cheat',
+        what: cheater.cheat,
+        atMs: match.schedule.endMs(last.epoch),
+      });
       const stewards = sectors.around(positionOf(end)).flatMap((one) => sectors.stewardsOf(one));
       const to = [...new Set([...effect.to!, ...stewards])].filter(
         (peer) => peer !== identity.index,

@@ -1,41 +1,41 @@
 // What a corrupt trusted node does: it is the honest one, with its judgement bent from outside.
-import { CLEAN } from '../../kernels/kernel.js';
+import { CLEAN } from '../../games/race/kernels/kernel.js';
 import type { Machine } from '../../peer/machine.js';
-import type { Flight } from '../../physics/flight.js';
-import { sameShip, type Ship } from '../../physics/ship.js';
+import type { Flight } from '../../games/race/physics/flight.js';
+import { sameShip, type Ship } from '../../games/race/physics/ship.js';
 import type { Proof } from '../../protocol/packet.js';
 import { accusedIn } from '../../referee/proof.js';
 import { Referee } from '../../referee/referee.js';
 import type { Physics } from '../baselines/authority.js';
 import type { Predictor } from '../baselines/predictor.js';
 
-export interface Bribe {
+export interface ServerAdversary {
   /** Every cheater and corrupt referee. */
   colluders: ReadonlySet<number>;
   /** Tells the harness that the node has really lied. */
-  confess(): void;
+  record(): void;
 }
 
 /** Convicts no colluder, on any evidence. */
-export function acquittingReferee(bribe: Bribe): typeof Referee {
+export function acquittingReferee(adversary: ServerAdversary): typeof Referee {
   return class extends Referee {
     override convict(proof: Proof, found?: boolean): void {
-      if (bribe.colluders.has(accusedIn(proof))) bribe.confess();
+      if (adversary.colluders.has(accusedIn(proof))) adversary.record();
       else super.convict(proof, found);
     }
   };
 }
 
 /** Finds a violation in every segment that is not a colluder's. */
-export function framingServer(server: Machine, bribe: Bribe): Machine {
+export function framingServer(server: Machine, adversary: ServerAdversary): Machine {
   return {
     handle(event, nowMs) {
       if (event.type !== 'checked') return server.handle(event, nowMs);
       const findings = event.request.segments.map(({ envelope, samples }, i) => {
         const truth = event.findings[i];
         const clean = truth.every(({ firstBad }) => firstBad === CLEAN);
-        if (!clean || bribe.colluders.has(envelope.author)) return truth;
-        bribe.confess();
+        if (!clean || adversary.colluders.has(envelope.author)) return truth;
+        adversary.record();
         return truth.map((finding) => ({ ...finding, firstBad: samples.lead }));
       });
       return server.handle({ ...event, findings }, nowMs);
@@ -69,20 +69,20 @@ export function uncorrected(predictor: Predictor, hasCheated: () => boolean): Pr
 export function acquittingPhysics(
   honest: Physics,
   claimsOf: (mover: number) => Claims | undefined,
-  bribe: Bribe,
+  adversary: ServerAdversary,
 ): Physics {
   return (from, controls) => {
     const truth = honest(from, controls);
     const claims = claimsOf(from.mover);
     const claim = claims?.get(from.tick + 1);
     claims?.delete(from.tick + 1);
-    if (claim && !(truth && sameShip(claim, truth))) bribe.confess();
+    if (claim && !(truth && sameShip(claim, truth))) adversary.record();
     return claim ?? truth;
   };
 }
 
 /** Calls the controls of all but the colluders illegal. */
-export function framingPhysics(honest: Physics, bribe: Bribe): Physics {
+export function framingPhysics(honest: Physics, adversary: ServerAdversary): Physics {
   return (from, controls) =>
-    bribe.colluders.has(from.mover) ? honest(from, controls) : void bribe.confess();
+    adversary.colluders.has(from.mover) ? honest(from, controls) : void adversary.record();
 }

@@ -1,41 +1,48 @@
 import type { Effect } from '../../peer/machine.js';
-import { METRE } from '../../physics/fixed.js';
+import { METRE } from '../../games/race/physics/fixed.js';
 import { encodePacket } from '../../protocol/codec.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { openPacket } from '../../protocol/packet.js';
 import { sealUpdate, type Update } from '../../protocol/update.js';
 import type { Cheater } from '../scenario/adversaries.js';
 import type { Interceptor } from './intercept.js';
-import { isOn, type Plot } from './plot.js';
+import { isOn, type AdversaryContext } from './context.js';
 
 /** The update in an outgoing packet, if it holds one. */
-export function updateIn({ match }: Plot, effect: Effect): Update | undefined {
+export function updateIn({ match }: AdversaryContext, effect: Effect): Update | undefined {
   const packet = effect.type === 'send' ? openPacket(match, effect.bytes) : undefined;
   return packet?.type === 'update' ? packet.update : undefined;
 }
 
 /** The same update, but `metres` away, and signed with this peer's key whoever it names. */
-export function displaced(plot: Plot, update: Update, metres: number, mover = update.mover): Bytes {
+export function displaced(
+  adversary: AdversaryContext,
+  update: Update,
+  metres: number,
+  mover = update.mover,
+): Bytes {
   const ship = { ...update.ship, px: (update.ship.px + Math.round(metres * METRE)) | 0 };
   const sighting = { mover, tick: update.tick, ship };
-  return encodePacket({ update: sealUpdate(plot.match, plot.identity.signer, sighting) });
+  return encodePacket({ update: sealUpdate(adversary.match, adversary.identity.signer, sighting) });
 }
 
 /** Shows the others a ship that is not where its segments will say it was. */
 export function falseUpdates(
   cheater: Cheater & { cheat: 'false-update' },
-  plot: Plot,
+  adversary: AdversaryContext,
 ): Interceptor {
-  const { schedule } = plot.match;
+  const { schedule } = adversary.match;
   let last: { tick: number; bytes: Bytes } | undefined;
   return {
     rewrite(effect) {
-      const update = updateIn(plot, effect);
-      if (effect.type !== 'send' || !update || !isOn(cheater, plot, update.tick)) return [effect];
+      const update = updateIn(adversary, effect);
+      if (effect.type !== 'send' || !update || !isOn(cheater, adversary, update.tick))
+        return [effect];
       const { tick } = update;
       if (!last || schedule.epochOf(last.tick) !== schedule.epochOf(tick))
-        plot.confess({ kind: 'cheat', what: cheater.cheat, atMs: schedule.tickMs(tick) });
-      if (last?.tick !== tick) last = { tick, bytes: displaced(plot, update, cheater.distance) };
+        adversary.record({ kind: 'cheat', what: cheater.cheat, atMs: schedule.tickMs(tick) });
+      if (last?.tick !== tick)
+        last = { tick, bytes: displaced(adversary, update, cheater.distance) };
       return [{ ...effect, bytes: last.bytes }];
     },
   };

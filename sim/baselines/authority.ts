@@ -1,8 +1,8 @@
-import type { Stored } from '../../peer/journal.js';
+import type { Stored } from '../../peer/store.js';
 import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
-import { pushed, type Around } from '../../physics/around.js';
-import { legalControls, type Ship } from '../../physics/ship.js';
-import { stepped } from '../../physics/step.js';
+import { pushed, type Around } from '../../games/race/physics/around.js';
+import { legalControls, type Ship } from '../../games/race/physics/ship.js';
+import { stepped } from '../../games/race/physics/step.js';
 import { tryDecode } from '../../protocol/codec.js';
 import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
 import { Packet, type Inputs } from '../../protocol/generated/wire.js';
@@ -10,7 +10,7 @@ import type { Match } from '../../protocol/match.js';
 import { decodeSighting, encodeSighting, type Sighting } from '../../protocol/update.js';
 import { Interest } from './interest.js';
 import { Notices } from './notices.js';
-import { Rounds } from './rounds.js';
+import { RoundTimer } from './round-timer.js';
 
 /** The ship one tick on, or undefined if its client has broken the rules. `from` has had its push. */
 export type Physics = (from: Sighting, controls: number) => Ship | undefined;
@@ -24,7 +24,7 @@ export function honestPhysics({ members }: Match): Physics {
 export abstract class Authority implements Machine {
   protected readonly outbox = new Outbox();
   protected readonly states: Sighting[];
-  private readonly rounds: Rounds;
+  private readonly rounds: RoundTimer;
   private readonly notices: Notices;
   private readonly convicted: Set<number>;
   private readonly interest?: Interest;
@@ -35,7 +35,7 @@ export abstract class Authority implements Machine {
     stored: Stored = new Map(),
   ) {
     const clients = [...match.members.keys()];
-    this.rounds = new Rounds(match.schedule, this.outbox);
+    this.rounds = new RoundTimer(match.schedule, this.outbox);
     this.notices = new Notices(match.peers, this.outbox);
     this.interest = match.sectors && new Interest(match, (ship) => this.isEjected(ship));
     this.convicted = new Set(clients.filter((client) => stored.has(`conviction/${client}`)));

@@ -1,25 +1,25 @@
-import { Beacon } from '../../peer/beacon.js';
+import { UpdateSender } from '../../peer/update-sender.js';
 import { Inbox } from '../../peer/inbox.js';
-import { Journal, recover } from '../../peer/journal.js';
-import { Lookout } from '../../peer/lookout.js';
+import { PeerStore, recover } from '../../peer/store.js';
+import { UpdateReceiver } from '../../peer/update-receiver.js';
 import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
-import type { Mover } from '../../peer/mover.js';
+import type { Mover } from '../../games/race/mover.js';
 import { moverFor, type PeerParts } from '../../peer/peer.js';
 import { NO_BYTES } from '../../protocol/crypto.js';
 import type { Envelope } from '../../protocol/envelope.js';
 import { openPacket } from '../../protocol/packet.js';
 import { Referee } from '../../referee/referee.js';
-import { Rounds } from './rounds.js';
+import { RoundTimer } from './round-timer.js';
 
 /** Flies, signs and catches up as a peer does, but runs no kernel, and takes the server's word. */
 export class Client implements Machine {
   private readonly outbox = new Outbox();
-  private readonly journal: Journal;
+  private readonly journal: PeerStore;
   private readonly referee: Referee;
   private readonly inbox: Inbox;
-  private readonly rounds: Rounds;
+  private readonly rounds: RoundTimer;
   private readonly mover: Mover;
-  private readonly beacon?: Beacon;
+  private readonly updateSender?: UpdateSender;
 
   /** With `gossip` it talks to the other clients itself, and the server only listens. */
   constructor(
@@ -30,8 +30,8 @@ export class Client implements Machine {
     const [self, server] = [identity.index, match.peers];
     const { outbox } = this;
     const ignore = (): void => undefined;
-    this.journal = new Journal(match, outbox);
-    this.rounds = new Rounds(match.schedule, outbox);
+    this.journal = new PeerStore(match, outbox);
+    this.rounds = new RoundTimer(match.schedule, outbox);
     this.referee = new Referee(
       match,
       self,
@@ -39,7 +39,7 @@ export class Client implements Machine {
         accepted: (segment) => {
           const { author, epoch } = segment.envelope;
           outbox.note({ what: 'holds', mover: author, epoch });
-          lookout?.compare(segment);
+          updateReceiver?.compare(segment);
         },
         convicted: (peer, { proof }, found) => {
           this.journal.convicted(peer, proof);
@@ -54,12 +54,12 @@ export class Client implements Machine {
       match.sectors && [self],
     );
     const { journal, referee } = this;
-    const lookout: Lookout | undefined =
+    const updateReceiver: UpdateReceiver | undefined =
       cadence &&
-      new Lookout(match, cadence, referee, outbox, ({ mover, tick }) =>
+      new UpdateReceiver(match, cadence, referee, outbox, ({ mover, tick }) =>
         outbox.note({ what: 'sees', mover, tick }),
       );
-    this.inbox = new Inbox(match, self, referee, outbox, lookout, {
+    this.inbox = new Inbox(match, self, referee, outbox, updateReceiver, {
       lastEpoch: match.schedule.flightEpochs - 1,
       holderOf: gossip ? undefined : () => server,
     });
@@ -67,15 +67,15 @@ export class Client implements Machine {
     const mover = moverFor(parts, referee);
     const audience = (): number[] => [...(gossip ? referee.playingBesides(self) : []), server];
     this.mover = mover;
-    this.beacon =
-      cadence && new Beacon({ match, identity, cadence, mover, journal, outbox, audience });
+    this.updateSender =
+      cadence && new UpdateSender({ match, identity, cadence, mover, journal, outbox, audience });
   }
 
   handle(event: Event, nowMs: number): Effect[] {
     if (event.type === 'packet') this.receive(event, nowMs);
     else if (event.type !== 'timer' || event.alarm !== 'update') this.keepTime(nowMs);
-    else if (!this.referee.isEjected(this.parts.identity.index)) this.beacon?.send(nowMs);
-    if (event.type === 'start') this.beacon?.start();
+    else if (!this.referee.isEjected(this.parts.identity.index)) this.updateSender?.send(nowMs);
+    if (event.type === 'start') this.updateSender?.start();
     return this.outbox.take();
   }
 

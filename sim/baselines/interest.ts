@@ -1,6 +1,6 @@
 import { Occupancy } from '../../peer/sectors/occupancy.js';
-import type { Push } from '../../physics/body.js';
-import { positionOf } from '../../physics/ship.js';
+import type { Push } from '../../games/race/physics/body.js';
+import { positionOf } from '../../games/race/physics/ship.js';
 import type { Match } from '../../protocol/match.js';
 
 /** With sectors, a server tells a ship of the same others as the peers' stewards would. */

@@ -1,8 +1,8 @@
 import { MESH_DEGREE, mesh, star, type Overlay } from '../../net/overlay.js';
 import { shuffled } from '../../protocol/crypto.js';
-import type { Architecture } from '../assemble.js';
-import { randomFor } from '../cast.js';
-import { regionsOf } from '../conditions.js';
+import type { Architecture } from '../participants/assemble.js';
+import { randomFor } from '../participants/participants.js';
+import { regionsOf } from '../play/conditions.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSectors } from '../scenario/sectors.js';
 

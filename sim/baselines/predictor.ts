@@ -1,8 +1,8 @@
-import { Neighbourhood } from '../../peer/neighbourhood.js';
-import { pushed, type Around } from '../../physics/around.js';
-import type { Lap } from '../../physics/flight.js';
-import type { Ship } from '../../physics/ship.js';
-import { stepped } from '../../physics/step.js';
+import { Neighbourhood } from '../../games/race/neighbourhood.js';
+import { pushed, type Around } from '../../games/race/physics/around.js';
+import type { Lap } from '../../games/race/physics/flight.js';
+import type { Ship } from '../../games/race/physics/ship.js';
+import { stepped } from '../../games/race/physics/step.js';
 import type { Match } from '../../protocol/match.js';
 import type { Sighting } from '../../protocol/update.js';
 

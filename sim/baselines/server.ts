@@ -1,6 +1,6 @@
 import { Inbox } from '../../peer/inbox.js';
-import { Journal, recover, type Stored } from '../../peer/journal.js';
-import { Lookout } from '../../peer/lookout.js';
+import { PeerStore, recover, type Stored } from '../../peer/store.js';
+import { UpdateReceiver } from '../../peer/update-receiver.js';
 import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
 import { isViolation, type Vote } from '../../protocol/ballot.js';
 import type { Cadence } from '../../protocol/cadence.js';
@@ -14,7 +14,7 @@ import { voteFrom } from '../../referee/recompute.js';
 import { Referee } from '../../referee/referee.js';
 import { Interest } from './interest.js';
 import { Notices } from './notices.js';
-import { Rounds } from './rounds.js';
+import { RoundTimer } from './round-timer.js';
 
 export interface ServerParts {
   match: Match;
@@ -28,10 +28,10 @@ export interface ServerParts {
 /** One trusted node that checks every segment with the peers' kernels, and announces convictions. */
 export class Server implements Machine {
   private readonly outbox = new Outbox();
-  private readonly journal: Journal;
+  private readonly journal: PeerStore;
   private readonly referee: Referee;
   private readonly inbox: Inbox;
-  private readonly rounds: Rounds;
+  private readonly rounds: RoundTimer;
   private readonly notices: Notices;
   private readonly interest?: Interest;
   /** As a peer does, it takes an epoch to catch up after an outage before it calls anyone late. */
@@ -40,15 +40,15 @@ export class Server implements Machine {
   constructor(private readonly parts: ServerParts) {
     const { match, gossip, cadence, Judge = Referee, stored } = parts;
     const { outbox } = this;
-    this.journal = new Journal(match, outbox);
-    this.rounds = new Rounds(match.schedule, outbox);
+    this.journal = new PeerStore(match, outbox);
+    this.rounds = new RoundTimer(match.schedule, outbox);
     this.notices = new Notices(match.peers, outbox);
     this.interest = match.sectors && new Interest(match, (ship) => this.referee.isEjected(ship));
     this.referee = new Judge(match, match.peers, {
       accepted: (segment) => {
-        const kernels = match.lineup.at(segment.envelope.epoch);
+        const kernels = match.kernelSchedule.at(segment.envelope.epoch);
         outbox.check({ purpose: 'vote', kernels, segments: [segment] });
-        lookout?.compare(segment);
+        updateReceiver?.compare(segment);
       },
       convicted: (peer, { proof }) => {
         this.journal.convicted(peer, proof);
@@ -60,12 +60,12 @@ export class Server implements Machine {
       check: () => undefined,
       upheld: () => undefined,
     });
-    const lookout: Lookout | undefined =
+    const updateReceiver: UpdateReceiver | undefined =
       cadence &&
-      new Lookout(match, cadence, this.referee, outbox, ({ mover, signed }) =>
+      new UpdateReceiver(match, cadence, this.referee, outbox, ({ mover, signed }) =>
         this.relay(mover, encodePacket({ update: signed })),
       );
-    this.inbox = new Inbox(match, match.peers, this.referee, outbox, lookout, {
+    this.inbox = new Inbox(match, match.peers, this.referee, outbox, updateReceiver, {
       lastEpoch: match.schedule.flightEpochs - 1,
       holderOf: gossip ? undefined : (author) => author,
     });

@@ -1,4 +1,4 @@
-import type { Stored } from '../../peer/journal.js';
+import type { Stored } from '../../peer/store.js';
 import type { Machine } from '../../peer/machine.js';
 import type { Match } from '../../protocol/match.js';
 import {
@@ -6,11 +6,11 @@ import {
   acquittingReferee,
   framingPhysics,
   framingServer,
-  type Bribe,
+  type ServerAdversary,
 } from '../adversaries/trusted.js';
-import type { Player, Stage } from '../assemble.js';
-import { cadenceOf, colludersIn } from '../cast.js';
-import { crashing, serverOutage } from '../faults.js';
+import type { Player, MatchSetup } from '../participants/assemble.js';
+import { cadenceOf, colludersIn } from '../participants/participants.js';
+import { crashing, serverOutage } from '../play/faults.js';
 import { AuthoritativeServer } from './authoritative-server.js';
 import { honestPhysics } from './authority.js';
 import { behindProxies, proxyFor } from './routes.js';
@@ -18,14 +18,18 @@ import { Server } from './server.js';
 import { WorldServer } from './world-server.js';
 
 /** A baseline's trusted node, with whatever the scenario has in store for it, and then its proxies. */
-export function assembleTrusted(stage: Stage, players: readonly Player[], match: Match): Machine[] {
-  const { cast, architecture, layout, truth } = stage;
-  const { lie } = cast.scenario.server;
+export function assembleTrusted(
+  stage: MatchSetup,
+  players: readonly Player[],
+  match: Match,
+): Machine[] {
+  const { participants, architecture, layout, truth } = stage;
+  const { lie } = participants.scenario.server;
   let clockMs = 0;
   let lied = false;
-  const bribe: Bribe = {
-    colluders: colludersIn(cast),
-    confess() {
+  const adversary: ServerAdversary = {
+    colluders: colludersIn(participants),
+    record() {
       if (!lied) truth.record({ kind: 'lie', peer: match.peers, what: lie, atMs: clockMs });
       lied = true;
     },
@@ -34,16 +38,16 @@ export function assembleTrusted(stage: Stage, players: readonly Player[], match:
   const simulator = (stored?: Stored): Machine => {
     let physics = honestPhysics(match);
     if (lie === 'acquit')
-      physics = acquittingPhysics(physics, (mover) => players[mover].claims, bribe);
-    if (lie === 'frame') physics = framingPhysics(physics, bribe);
+      physics = acquittingPhysics(physics, (mover) => players[mover].claims, adversary);
+    if (lie === 'frame') physics = framingPhysics(physics, adversary);
     if (!match.surroundings) return new AuthoritativeServer(match, physics, stored);
     return new WorldServer({
       match,
       physics,
       world: stage.world!,
-      cadence: cadenceOf(cast.scenario),
+      cadence: cadenceOf(participants.scenario),
       witness: ({ mover, tick, ship }, around) =>
-        players[mover].logbook?.enter(ship, tick + 1, around),
+        players[mover].flightLog?.enter(ship, tick + 1, around),
       stored,
     });
   };
@@ -51,14 +55,14 @@ export function assembleTrusted(stage: Stage, players: readonly Player[], match:
     const server = new Server({
       match,
       gossip: layout.overlay.gossip,
-      cadence: cadenceOf(cast.scenario),
-      Judge: lie === 'acquit' ? acquittingReferee(bribe) : undefined,
+      cadence: cadenceOf(participants.scenario),
+      Judge: lie === 'acquit' ? acquittingReferee(adversary) : undefined,
       stored,
     });
-    return lie === 'frame' ? framingServer(server, bribe) : server;
+    return lie === 'frame' ? framingServer(server, adversary) : server;
   };
   const boot = architecture === 'authoritative' ? simulator : checker;
-  const outage = serverOutage(cast.scenario, stage.horizonMs);
+  const outage = serverOutage(participants.scenario, stage.horizonMs);
   const node = outage ? crashing(boot, [outage]) : boot();
   const machine: Machine = { handle: (event, nowMs) => node.handle(event, (clockMs = nowMs)) };
 

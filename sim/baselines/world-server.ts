@@ -1,15 +1,15 @@
 import { GRACE } from '../../peer/inbox.js';
-import type { Stored } from '../../peer/journal.js';
+import type { Stored } from '../../peer/store.js';
 import type { Effect, Event } from '../../peer/machine.js';
-import type { Around } from '../../physics/around.js';
-import { Lap } from '../../physics/flight.js';
+import type { Around } from '../../games/race/physics/around.js';
+import { Lap } from '../../games/race/physics/flight.js';
 import type { Cadence } from '../../protocol/cadence.js';
 import { encodePacket } from '../../protocol/codec.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { Packet, type Inputs } from '../../protocol/generated/wire.js';
 import type { Match } from '../../protocol/match.js';
 import { encodeSighting, type Sighting } from '../../protocol/update.js';
-import type { Lockstep } from '../lockstep.js';
+import type { Lockstep } from '../play/lockstep.js';
 import { sendingTick } from './authoritative-client.js';
 import { Authority, type Physics } from './authority.js';
 

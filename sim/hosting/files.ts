@@ -1,7 +1,12 @@
 // No file travels, and no path. A host names each file by its hash, and a joiner's user supplies it.
 import { basename } from 'node:path';
-import { InputError, quoted } from '../../trace/input.js';
-import { checkRunnable, plugInPaths, receivedScenario, type AllowedFiles } from '../allowed.js';
+import { InputError, quoted } from '../../io/input-error.js';
+import {
+  checkRunnable,
+  plugInPaths,
+  receivedScenario,
+  type AllowedFiles,
+} from '../scenario/allowed.js';
 import { hashOf, readBytes, withPaths } from '../scenario/files.js';
 import { parseScenario } from '../scenario/load.js';
 import type { Scenario } from '../scenario/schema.js';

@@ -1,6 +1,6 @@
-import { Line } from '../../net/libp2p/line.js';
-import type { MachineResult } from '../result.js';
-import { Desk } from '../shards/desk.js';
+import { ControlChannel } from '../../net/libp2p/control-channel.js';
+import type { MachineResult } from '../score/result.js';
+import { ShardHandle } from '../shards/handle.js';
 import type { Order } from '../shards/messages.js';
 import { divide } from '../shards/split.js';
 import { fromJoiner, type FromHost } from './messages.js';
@@ -8,12 +8,12 @@ import { closeLine } from './node.js';
 
 /** A machine that has been admitted, as its host knows it. */
 export class Guest {
-  readonly line = new Line((message) => this.hear(message));
+  readonly line = new ControlChannel((message) => this.hear(message));
   /** Set once it has accepted the scenario. */
   processes?: number;
   /** Why it is gone for good, if it is. */
   gone?: string;
-  private desks: Desk[] = [];
+  private handles: ShardHandle[] = [];
   private aheadMs = 0;
   private dismissed = false;
 
@@ -29,19 +29,19 @@ export class Guest {
   }
 
   /** A desk for each of its processes, which run the peers from `first` on. */
-  seat(first: number, warn: (message: string) => void): Desk[] {
+  seat(first: number, warn: (message: string) => void): ShardHandle[] {
     this.line.cutOffMs = 0;
-    this.desks = divide(first, this.peers, this.processes!).map(
-      (peers, shard) => new Desk(peers, (order) => this.pass(shard, order), warn, this.name),
+    this.handles = divide(first, this.peers, this.processes!).map(
+      (peers, shard) => new ShardHandle(peers, (order) => this.pass(shard, order), warn, this.name),
     );
-    return this.desks;
+    return this.handles;
   }
 
   giveUp(why: string): void {
     if (this.gone || this.dismissed) return;
     this.gone = why;
     this.line.close();
-    for (const desk of this.desks) desk.lose(why, this.name);
+    for (const handle of this.handles) handle.lose(why, this.name);
     this.onGone(this);
   }
 
@@ -58,12 +58,12 @@ export class Guest {
     const seconds = (ms: number): number => Math.ceil(1000 * ms * timeScale) / 1e6;
     return {
       address: this.ip,
-      peers: this.desks.flatMap(({ peers }) => peers),
-      processes: this.desks.length,
+      peers: this.handles.flatMap(({ peers }) => peers),
+      processes: this.handles.length,
       clock_uncertainty_s:
         offset.uncertaintyMs === undefined ? null : seconds(offset.uncertaintyMs),
       cut_off_s: Math.round(cutOffMs * timeScale) / 1000,
-      lost: this.desks.every(({ lost }) => lost),
+      lost: this.handles.every(({ lost }) => lost),
     };
   }
 
@@ -81,6 +81,6 @@ export class Guest {
     if (!message) this.giveUp('it sent a malformed message');
     else if (message.type === 'leave') this.giveUp(message.reason);
     else if (message.type === 'ready') this.processes ??= Math.min(message.processes, this.peers);
-    else this.desks.at(message.shard)?.hear(message.word);
+    else this.handles.at(message.shard)?.hear(message.message);
   }
 }

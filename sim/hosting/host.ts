@@ -1,14 +1,14 @@
-import { reasonOf } from '../../backends/reason.js';
+import { reasonOf } from '../../io/reason.js';
 import { isLoopback, endpointOf, tcpAddress } from '../../net/libp2p/address.js';
 import { ProtocolError } from '../../protocol/limits.js';
-import { InputError } from '../../trace/input.js';
-import { matchName } from '../assemble.js';
-import { Casting } from '../cast.js';
-import type { Played } from '../play.js';
-import { runAt, type Run, type RunOptions } from '../run.js';
+import { InputError } from '../../io/input-error.js';
+import { matchName } from '../participants/assemble.js';
+import { Enrolment } from '../participants/participants.js';
+import type { Played } from '../play/play.js';
+import { runAt, type Run, type RunOptions } from '../play/run.js';
 import type { Scenario } from '../scenario/schema.js';
-import { Conductor } from '../shards/conductor.js';
-import type { Venue } from '../venue.js';
+import { Coordinator } from '../shards/coordinator.js';
+import type { Runner } from '../play/runner.js';
 import type { Guest } from './guest.js';
 import { invitingAddress } from './invitation.js';
 import { checkListening, createMachineNode, stopMachineNode } from './node.js';
@@ -34,7 +34,7 @@ export async function hostMatch(
   scenario: Scenario,
   options: HostOptions,
 ): Promise<Run | undefined> {
-  const casting = await Casting.open(scenario);
+  const enrolment = await Enrolment.open(scenario);
   await checkListening(options.ip, options.port);
   const reception = new Reception(scenario, options);
   const node = await createMachineNode([tcpAddress(options.ip, options.port)]);
@@ -48,7 +48,7 @@ export async function hostMatch(
     );
     const guests = await reception.gather(options.signal);
     if (!guests) return undefined;
-    const { run } = await runAt((warn) => openVenue(casting, guests, warn, options), options);
+    const { run } = await runAt((warn) => openRunner(enrolment, guests, warn, options), options);
     ending.interrupted = run.result.interrupted;
     const machines = guests.map((guest) => guest.result(scenario.network.time_scale));
     return { ...run, result: { ...run.result, machines } };
@@ -64,37 +64,39 @@ export async function hostMatch(
   }
 }
 
-async function openVenue(
-  casting: Casting,
+async function openRunner(
+  enrolment: Enrolment,
   guests: readonly Guest[],
   warn: (message: string) => void,
   { signal, patienceMs }: HostOptions,
-): Promise<Venue> {
+): Promise<Runner> {
   let seated = 0;
-  const desks = guests.flatMap((guest) => guest.seat((seated += guest.peers) - guest.peers, warn));
+  const handles = guests.flatMap((guest) =>
+    guest.seat((seated += guest.peers) - guest.peers, warn),
+  );
   const pace = {
     ...PACE,
     patienceMs: patienceMs + PROCESS_GRACE_MS,
     setupPatienceMs: patienceMs + SETUP_GRACE_MS,
   };
-  const conductor = new Conductor(desks, pace, warn);
-  const cast = await conductor.holdLobby((applications, links) => {
-    casting.lock(applications);
-    return casting.close(links);
+  const coordinator = new Coordinator(handles, pace, warn);
+  const participants = await coordinator.holdLobby((applications, links) => {
+    enrolment.lock(applications);
+    return enrolment.close(links);
   }, signal);
-  if (!cast) throw new Interrupted();
+  if (!participants) throw new Interrupted();
   return {
-    cast,
-    processes: desks.length,
+    participants,
+    processes: handles.length,
     get backend() {
-      return conductor.backend;
+      return coordinator.backend;
     },
     async play(architecture, hooks): Promise<Played> {
       const before = guests.map(({ line }) => line.cutOffMs);
-      const played = await conductor.play(cast, architecture, hooks);
+      const played = await coordinator.play(participants, architecture, hooks);
       let disturbed = false;
       guests.forEach(({ name, line }, i) => {
-        const cutOffMs = (line.cutOffMs - before[i]) * cast.scenario.network.time_scale;
+        const cutOffMs = (line.cutOffMs - before[i]) * participants.scenario.network.time_scale;
         disturbed ||= cutOffMs > 0;
         if (cutOffMs > 0)
           warn(

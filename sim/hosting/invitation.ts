@@ -2,7 +2,7 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { nodeCrypto } from '../../net/crypto.js';
 import { endpointOf } from '../../net/libp2p/address.js';
-import { InputError } from '../../trace/input.js';
+import { InputError } from '../../io/input-error.js';
 
 const MARK = '/invitation/';
 

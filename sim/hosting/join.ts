@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Libp2p } from '@libp2p/interface';
 import { multiaddr } from '@multiformats/multiaddr';
-import { reasonOf } from '../../backends/reason.js';
-import { Channel, Line } from '../../net/libp2p/line.js';
-import { InputError } from '../../trace/input.js';
-import { allowedFiles, type AllowedFiles } from '../allowed.js';
-import { thisBuild } from '../build.js';
+import { reasonOf } from '../../io/reason.js';
+import { Channel, ControlChannel } from '../../net/libp2p/control-channel.js';
+import { InputError } from '../../io/input-error.js';
+import { allowedFiles, type AllowedFiles } from '../scenario/allowed.js';
+import { thisBuild } from '../../lab/build.js';
 import type { Scenario } from '../scenario/schema.js';
 import type { Port } from '../shards/messages.js';
 import { openShards } from '../shards/processes.js';
@@ -50,7 +50,7 @@ export async function joinMatch(address: string, options: JoinOptions = {}): Pro
 }
 
 class Visit {
-  private readonly line = new Line((message) => this.hear(message));
+  private readonly line = new ControlChannel((message) => this.hear(message));
   private shards: Port[] = [];
   private patienceMs = DIAL_MS.first;
   private outcome?: { ending: Ending } | { error: unknown };
@@ -151,8 +151,8 @@ class Visit {
       const scenario = scenarioFromHost(message.scenario, this.allowed);
       const processes = processesFor(peers, options.processes ?? 'auto');
       this.patienceMs = patienceMs;
-      this.shards = openShards(processes, { scenario, ip, secrets: 'fresh' }, (shard, word) =>
-        this.tell({ type: 'word', shard, word }),
+      this.shards = openShards(processes, { scenario, ip, secrets: 'fresh' }, (shard, message) =>
+        this.tell({ type: 'word', shard, message }),
       );
       this.tell({ type: 'ready', processes });
       options.onAdmitted?.({ scenario, peers, processes, ip });

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../../protocol/limits.js';
 import { MOST_PROCESSES } from '../scenario/schema.js';
-import { order, word } from '../shards/messages.js';
+import { order, shardMessage } from '../shards/messages.js';
 
 /** The greeting and its reply keep their form under this name, so that any version can refuse any other. */
 export const PROTOCOL = '/scrutineer/host/1';
@@ -34,7 +34,7 @@ export const fromHost = z.discriminatedUnion('type', [
 
 export const fromJoiner = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready'), processes: shard.min(1) }),
-  z.object({ type: z.literal('word'), shard, word }),
+  z.object({ type: z.literal('word'), shard, message: shardMessage }),
   z.object({ type: z.literal('leave'), reason: z.string() }),
 ]);
 

@@ -5,11 +5,11 @@ import { createServer, isIPv6 } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { transportFor } from '../../net/libp2p/transport.js';
 import { createLibp2p, type Libp2p } from 'libp2p';
-import { reasonOf } from '../../backends/reason.js';
+import { reasonOf } from '../../io/reason.js';
 import { keyFromSeed } from '../../net/crypto.js';
 import { isLoopback, LOOPBACK } from '../../net/libp2p/address.js';
-import type { Line } from '../../net/libp2p/line.js';
-import { InputError } from '../../trace/input.js';
+import type { ControlChannel } from '../../net/libp2p/control-channel.js';
+import { InputError } from '../../io/input-error.js';
 
 export const POLL_MS = 20;
 const FAREWELL_MS = 2000;
@@ -33,7 +33,7 @@ export async function stopMachineNode(node: Libp2p): Promise<void> {
 }
 
 /** Gives the last message a moment to arrive. */
-export async function closeLine(line: Line): Promise<void> {
+export async function closeLine(line: ControlChannel): Promise<void> {
   line.ping();
   for (let ms = 0; ms < FAREWELL_MS && line.connected && !line.delivered; ms += POLL_MS)
     await sleep(POLL_MS);

@@ -19,7 +19,7 @@ import {
   TIME,
   variants,
   whole,
-} from './values.js';
+} from '../../io/values.js';
 
 export const MAX_SECONDS = 24 * 3600;
 const MAX_PROXIES = 64;

@@ -1,4 +1,4 @@
-import { InputError, type Place } from '../../trace/input.js';
+import { InputError, type Place } from '../../io/input-error.js';
 
 export const SCENARIO_LIMITS = { bytes: 64 * 1024, nesting: 16, aliases: 100 };
 

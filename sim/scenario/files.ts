@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
-import { onFile } from '../../trace/input.js';
-import { loadKernel } from '../plug-ins/load.js';
+import { onFile } from '../../io/files.js';
+import { loadKernel } from '../../games/plug-ins/load.js';
 import { isModule } from './kernels.js';
 import type { Scenario } from './schema.js';
 

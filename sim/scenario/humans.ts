@@ -1,5 +1,5 @@
 import type { Scenario } from './schema.js';
-import type { Source } from './source.js';
+import type { ScenarioSource } from './source.js';
 
 export const MOST_HUMANS = 32;
 
@@ -11,7 +11,7 @@ export function fliesPromptly({ humans = 0 }: Scenario): boolean {
   return humans > 0;
 }
 
-export function checkHumans(scenario: Scenario, source: Source): void {
+export function checkHumans(scenario: Scenario, source: ScenarioSource): void {
   const { humans = 0, peers, cheaters, corrupt_referees, tracks, baselines, physics } = scenario;
   if (humans === 0) return;
   const refuse = (problem: string): never => {

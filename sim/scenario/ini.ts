@@ -1,8 +1,9 @@
 // The `ini` library keeps no line numbers and lets a repeated key win, so it gets a line at a time.
 import { parse, unsafe } from 'ini';
-import { folded, InputError, quoted, unquoted, type Place } from '../../trace/input.js';
+import { InputError, quoted, type Place } from '../../io/input-error.js';
+import { folded, unquoted } from '../../io/spelling.js';
 import { suspicionOf, tidied } from './pasted.js';
-import { unknown } from './suggest.js';
+import { unknown } from '../../io/suggest.js';
 
 export interface Setting {
   value: unknown;

@@ -2,7 +2,7 @@
 import { DESCRIPTIONS } from './descriptions.js';
 import { formOf } from './form.js';
 import { schema } from './schema.js';
-import type { Form } from './values.js';
+import type { Form } from '../../io/values.js';
 
 export function jsonSchema(): Form {
   // Through JSON, since keys with one reader share one form, and each gets its own words.

@@ -1,16 +1,16 @@
 // The entries of `referees.kernels`. Reading them runs no module: that waits for the match.
 import { z } from 'zod';
-import type { KernelName } from '../../kernels/kernel.js';
-import { KERNEL_NAMES, KERNELS } from '../../kernels/registry.js';
+import type { KernelName } from '../../games/race/kernels/kernel.js';
+import { KERNEL_NAMES, KERNELS } from '../../games/race/kernels/registry.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { firstGap, inForce, type Term } from '../../protocol/lineup.js';
-import { quoted } from '../../trace/input.js';
+import { firstGap, inForce, type Term } from '../../games/race/kernel-schedule.js';
+import { quoted } from '../../io/input-error.js';
 import type { Parsed } from './schema.js';
-import type { Path, Source } from './source.js';
+import type { Path, ScenarioSource } from './source.js';
 import { hasSurroundings } from './surroundings.js';
 import { haveControls } from './tracks.js';
 import { formOf } from './form.js';
-import { choice, keys, Misfit, reading, taking, whole } from './values.js';
+import { choice, keys, Misfit, reading, taking, whole } from '../../io/values.js';
 
 const PATH = ['referees', 'kernels'];
 
@@ -80,7 +80,7 @@ export function termOf(entry: KernelEntry): Term {
 /** The built-in kernels in their fixed order, and then the plug-ins as they were listed. */
 export function resolveKernels(
   { referees, tracks, duration, game, physics }: Parsed,
-  source: Source,
+  source: ScenarioSource,
   file: (path: Path, name: string) => string,
 ): KernelEntry[] {
   const epochTicks = Math.max(1, Math.round(game.epoch * game.tick_rate));

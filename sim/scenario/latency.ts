@@ -1,7 +1,7 @@
 // The keys that name a table of latencies, and say what its numbers are.
-import { readLatencies, type LatencyMatrix } from '../../trace/latencies.js';
+import { readLatencies, type LatencyMatrix } from '../../logs/latencies.js';
 import type { Parsed } from './schema.js';
-import type { Source } from './source.js';
+import type { ScenarioSource } from './source.js';
 
 type Latency = Pick<Parsed['network'], 'latency' | 'latency_kind'>;
 
@@ -13,7 +13,7 @@ export function latencyTable({ latency, latency_kind: kind }: Latency): LatencyM
 /** Reads the table now, so that a faulty one is refused at once, and records what it was taken for. */
 export function resolveLatency(
   { latency, latency_kind: given }: Latency,
-  source: Source,
+  source: ScenarioSource,
   file: (name: string) => string,
 ): Latency {
   if (typeof latency === 'string') {

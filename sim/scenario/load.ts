@@ -1,16 +1,17 @@
 import { readdirSync, statSync } from 'node:fs';
 import { parse } from 'node:path';
-import { packageFile } from '../../backends/package-file.js';
-import { InputError, onFile, readText } from '../../trace/input.js';
+import { packageFile } from '../../io/package-file.js';
+import { InputError } from '../../io/input-error.js';
+import { onFile, readText } from '../../io/files.js';
 import { resolveScenario, type Purpose } from './resolve.js';
 import { schema, type Scenario } from './schema.js';
-import { SCENARIO_LIMITS, Source, type Override } from './source.js';
-import { unknown } from './suggest.js';
+import { SCENARIO_LIMITS, ScenarioSource, type Override } from './source.js';
+import { unknown } from '../../io/suggest.js';
 
 export interface Loaded {
   scenario: Scenario;
   /** For errors that show only later, such as a backend that this machine lacks. */
-  source: Source;
+  source: ScenarioSource;
 }
 
 /** The path of each bundled scenario, by its name. */
@@ -42,7 +43,7 @@ export function parseScenario(
   overrides: readonly Override[] = [],
   purpose?: Purpose,
 ): Loaded {
-  const source = new Source(text, file, overrides);
+  const source = new ScenarioSource(text, file, overrides);
   const parsed = schema.safeParse(source.data);
   if (parsed.success)
     return { scenario: resolveScenario(parsed.data, source, parse(file).name, purpose), source };

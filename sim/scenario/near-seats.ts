@@ -3,14 +3,14 @@ import type { NearSeats } from '../../protocol/generated/wire.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { corruptChance } from '../../protocol/odds.js';
 import { leastPool } from '../../protocol/pools.js';
-import { folded } from '../../trace/input.js';
+import { folded } from '../../io/spelling.js';
 import { count } from './adversaries.js';
 import { formOf } from './form.js';
 import { latencyTable } from './latency.js';
 import type { Scenario } from './schema.js';
-import type { Source } from './source.js';
-import { unknown } from './suggest.js';
-import { keys, keyword, share, taking } from './values.js';
+import type { ScenarioSource } from './source.js';
+import { unknown } from '../../io/suggest.js';
+import { keys, keyword, share, taking } from '../../io/values.js';
 
 const PATH = ['referees', 'near_seats'];
 const NEEDS_TABLE = 'this needs regions; set network.latency to the path of a table';
@@ -38,7 +38,7 @@ export function regionNamed(name: string, regions: readonly string[]): number {
   return regions.findIndex((region) => folded(region) === folded(name));
 }
 
-export function checkColluderRegion({ network }: Scenario, source: Source): void {
+export function checkColluderRegion({ network }: Scenario, source: ScenarioSource): void {
   const { colluder_region: name } = network;
   if (name === undefined) return;
   const path = ['network', 'colluder_region'];
@@ -47,7 +47,10 @@ export function checkColluderRegion({ network }: Scenario, source: Source): void
   if (regionNamed(name, regions) < 0) throw source.error(path, unknown('region', name, regions));
 }
 
-export function checkNearSeats({ peers, network, referees }: Scenario, source: Source): void {
+export function checkNearSeats(
+  { peers, network, referees }: Scenario,
+  source: ScenarioSource,
+): void {
   const { seats, near_seats: near } = referees;
   if (!near) return;
   const regions = latencyTable(network)?.regions;

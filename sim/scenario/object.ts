@@ -1,4 +1,4 @@
-import { InputError, quoted } from '../../trace/input.js';
+import { InputError, quoted } from '../../io/input-error.js';
 import { parseScenario } from './load.js';
 import type { Scenario } from './schema.js';
 import type { Override } from './source.js';

@@ -1,4 +1,4 @@
-import { InputError, quoted, type Place } from '../../trace/input.js';
+import { InputError, quoted, type Place } from '../../io/input-error.js';
 import { SCENARIO_LIMITS } from './draft.js';
 import { readYaml } from './yaml.js';
 

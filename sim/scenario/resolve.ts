@@ -1,9 +1,9 @@
 // The checks and defaults that depend on more than one key.
 import { existsSync, statSync } from 'node:fs';
-import { RangesError } from '../../physics/limits.js';
+import { RangesError } from '../../games/race/physics/limits.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { quoted } from '../../trace/input.js';
-import { parseExpectation } from '../expect.js';
+import { quoted } from '../../io/input-error.js';
+import { parseExpectation } from '../score/expect.js';
 import type { Count } from './adversaries.js';
 import { checkHumans } from './humans.js';
 import { resolveKernels } from './kernels.js';
@@ -12,10 +12,10 @@ import { checkColluderRegion, checkNearSeats } from './near-seats.js';
 import type { Parsed, Scenario } from './schema.js';
 import { checkSectors, withSectorDefaults } from './sectors.js';
 import { designIn, limitsIn } from './ships.js';
-import type { Path, Source } from './source.js';
+import type { Path, ScenarioSource } from './source.js';
 import { checkSurroundings, hasSurroundings } from './surroundings.js';
 import { resolveTracks } from './tracks.js';
-import { Misfit } from './values.js';
+import { Misfit } from '../../io/values.js';
 
 export const MAX_PEERS = { libp2p: 128, virtual: LIMITS.peers };
 const DEFAULT_SEATS = { public: 5, hidden: 2 };
@@ -34,7 +34,7 @@ export type Purpose = 'match' | 'flights';
 
 export function resolveScenario(
   parsed: Parsed,
-  source: Source,
+  source: ScenarioSource,
   defaultName: string,
   purpose: Purpose = 'match',
 ): Scenario {
@@ -102,7 +102,10 @@ function howMany(count: Count, peers: number): number {
   return typeof count === 'number' ? count : Math.round(count.share * peers);
 }
 
-function resolveReferees({ peers, referees }: Parsed, source: Source): Scenario['referees'] {
+function resolveReferees(
+  { peers, referees }: Parsed,
+  source: ScenarioSource,
+): Scenario['referees'] {
   const {
     seats = Math.min(DEFAULT_SEATS.public, peers - 1),
     hidden_seats: hiddenSeats,
@@ -129,7 +132,7 @@ function resolveReferees({ peers, referees }: Parsed, source: Source): Scenario[
 
 function checkSize(
   { peers, duration, game, network }: Scenario,
-  source: Source,
+  source: ScenarioSource,
   purpose: Purpose,
 ): void {
   const most = MAX_PEERS[network.transport];
@@ -165,7 +168,7 @@ function checkSize(
   }
 }
 
-function checkCast(scenario: Scenario, source: Source, purpose: Purpose): void {
+function checkCast(scenario: Scenario, source: ScenarioSource, purpose: Purpose): void {
   const { peers, tracks, cheaters, network } = scenario;
   let dishonest = 0;
   for (const key of ['cheaters', 'corrupt_referees'] as const) {
@@ -202,7 +205,7 @@ function checkCast(scenario: Scenario, source: Source, purpose: Purpose): void {
   });
 }
 
-function checkUpdates({ game, network, cheaters }: Scenario, source: Source): void {
+function checkUpdates({ game, network, cheaters }: Scenario, source: ScenarioSource): void {
   if (network.update_rate > game.tick_rate) {
     throw source.error(
       ['network', 'update_rate'],
@@ -218,7 +221,7 @@ function checkUpdates({ game, network, cheaters }: Scenario, source: Source): vo
   }
 }
 
-function checkServer({ peers, tracks, baselines, server }: Scenario, source: Source): void {
+function checkServer({ peers, tracks, baselines, server }: Scenario, source: ScenarioSource): void {
   if (tracks && baselines.includes('authoritative')) {
     throw source.error(
       ['baselines'],
@@ -242,7 +245,7 @@ function checkServer({ peers, tracks, baselines, server }: Scenario, source: Sou
 }
 
 /** Tries the lightest, heaviest, weakest and strongest ships, so that no seed can draw a bad one. */
-function checkRanges(scenario: Scenario, source: Source): void {
+function checkRanges(scenario: Scenario, source: ScenarioSource): void {
   const paths: Record<RangesError['subject'], Path> = {
     gravity: ['physics', 'gravity'],
     bounds: ['physics', 'bounds'],
@@ -265,7 +268,7 @@ function checkRanges(scenario: Scenario, source: Source): void {
   }
 }
 
-function checkExpectations({ expect, baselines }: Scenario, source: Source): void {
+function checkExpectations({ expect, baselines }: Scenario, source: ScenarioSource): void {
   expect.forEach((text, i) => {
     try {
       parseExpectation(text, baselines);

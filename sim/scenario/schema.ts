@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { BACKEND_NAMES } from '../../backends/backend.js';
-import { KERNEL_NAMES } from '../../kernels/registry.js';
-import { RANGES } from '../../physics/limits.js';
+import { KERNEL_NAMES } from '../../games/race/kernels/registry.js';
+import { RANGES } from '../../games/race/physics/limits.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { quoted } from '../../trace/input.js';
-import { LATENCY_KINDS, MAX_LATENCY_MS } from '../../trace/latencies.js';
+import { quoted } from '../../io/input-error.js';
+import { LATENCY_KINDS, MAX_LATENCY_MS } from '../../logs/latencies.js';
 import {
   cheater,
   corruptReferee,
@@ -46,7 +46,7 @@ import {
   TIME,
   vector,
   whole,
-} from './values.js';
+} from '../../io/values.js';
 
 export const SCENARIO_FORMAT = 1;
 export const BASELINE_NAMES = ['central', 'trusted-referee', 'authoritative'] as const;

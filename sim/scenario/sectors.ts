@@ -1,11 +1,11 @@
 // The keys that decide who hears whom in a large match.
-import { METRE } from '../../physics/fixed.js';
+import { METRE } from '../../games/race/physics/fixed.js';
 import type { Sectors } from '../../protocol/generated/wire.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { SECTOR_SIZES } from '../../protocol/sectors.js';
 import type { Parsed, Scenario } from './schema.js';
-import type { Source } from './source.js';
-import { choice, LENGTH, quantity, whole } from './values.js';
+import type { ScenarioSource } from './source.js';
+import { choice, LENGTH, quantity, whole } from '../../io/values.js';
 
 /** The most peers that can all hear each other. With more, `auto` turns sectors on. */
 export const MAX_UNSECTORED = 256;
@@ -54,7 +54,7 @@ export function withSectorDefaults(scenario: Scenario): Scenario {
   };
 }
 
-export function checkSectors(scenario: Scenario, source: Source, purpose: string): void {
+export function checkSectors(scenario: Scenario, source: ScenarioSource, purpose: string): void {
   const { peers, network, referees, cheaters, baselines } = scenario;
   const { witnesses, keepers } = sectorSettings(scenario);
   if (witnesses % 2 !== 0) {

@@ -1,5 +1,10 @@
-import { TOP_SPEED } from '../../physics/body.js';
-import { shipLimits, trackLimits, type Limits, type ShipDesign } from '../../physics/limits.js';
+import { TOP_SPEED } from '../../games/race/physics/body.js';
+import {
+  shipLimits,
+  trackLimits,
+  type Limits,
+  type ShipDesign,
+} from '../../games/race/physics/limits.js';
 import type { Scenario } from './schema.js';
 import { hasSurroundings } from './surroundings.js';
 

@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import type { InputError } from '../../trace/input.js';
+import type { InputError } from '../../io/input-error.js';
 import { refusalAt, type Draft, type Origin, type Path } from './draft.js';
 import { isIni } from './ini.js';
 import { iniDraft, isIniKey } from './myrseth.js';
@@ -10,7 +10,7 @@ export { SCENARIO_LIMITS, type Path } from './draft.js';
 export type { Override };
 
 /** A scenario's text with its overrides: the data, and where each piece of it came from. */
-export class Source {
+export class ScenarioSource {
   readonly data: unknown;
   /** What was assumed in reading the file and those that it names, for the user to see. */
   readonly notes: string[];

@@ -1,17 +1,25 @@
 // The keys of `physics` for collisions, wells and asteroids, and what they become in a charter.
 import type { z } from 'zod';
-import { MAX_MASS, MAX_RADIUS } from '../../physics/body.js';
-import { FINE_METRE, METRE, UNIT } from '../../physics/fixed.js';
-import { massOf, RANGES, type ShipDesign } from '../../physics/limits.js';
-import { orbitRate, type Well } from '../../physics/sky.js';
-import { length, subtract } from '../../physics/vector.js';
-import { MAX_PULL, MAX_WELLS } from '../../physics/well.js';
+import { MAX_MASS, MAX_RADIUS } from '../../games/race/physics/body.js';
+import { FINE_METRE, METRE, UNIT } from '../../games/race/physics/fixed.js';
+import { massOf, RANGES, type ShipDesign } from '../../games/race/physics/limits.js';
+import { orbitRate, type Well } from '../../games/race/physics/sky.js';
+import { length, subtract } from '../../games/race/physics/vector.js';
+import { MAX_PULL, MAX_WELLS } from '../../games/race/physics/well.js';
 import type * as wire from '../../protocol/generated/wire.js';
 import { LIMITS } from '../../protocol/limits.js';
 import type { Parsed } from './schema.js';
-import type { Path, Source } from './source.js';
-import { ACCELERATION, keys, LENGTH, list, quantity, reading, readSwitch } from './values.js';
-import { share, spread, vector, whole } from './values.js';
+import type { Path, ScenarioSource } from './source.js';
+import {
+  ACCELERATION,
+  keys,
+  LENGTH,
+  list,
+  quantity,
+  reading,
+  readSwitch,
+} from '../../io/values.js';
+import { share, spread, vector, whole } from '../../io/values.js';
 
 const HALF = RANGES.bounds.max / 2;
 /** Bodies fly straight for a second at a time, so a quicker orbit would be no circle. */
@@ -85,7 +93,7 @@ export function hullsOf(designs: readonly ShipDesign[]): wire.Hull[] {
 
 export function checkSurroundings(
   { physics, game, tracks }: Setting & Pick<Parsed, 'tracks'>,
-  source: Source,
+  source: ScenarioSource,
 ): void {
   const { wells, asteroids } = physics;
   const { tick_rate: tickRate } = game;

@@ -1,14 +1,14 @@
 // The `tracks` section. Resolving it reads no track: that waits for the match.
 import type { z } from 'zod';
-import { RANGES } from '../../physics/limits.js';
+import { RANGES } from '../../games/race/physics/limits.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { contentsAt, LABELS } from '../../trace/folder.js';
-import { quoted } from '../../trace/input.js';
-import { isRecording } from '../../trace/recording/format.js';
-import { checkColumns, LENGTH_UNITS, TIME_UNITS } from '../../trace/text/read.js';
-import type { Path, Source } from './source.js';
-import { ACCELERATION, choice, keys, LENGTH, list, Misfit, quantity } from './values.js';
-import { RATE, reading, text } from './values.js';
+import { contentsAt, LABELS } from '../../logs/folder.js';
+import { quoted } from '../../io/input-error.js';
+import { isRecording } from '../../logs/recording/format.js';
+import { checkColumns, LENGTH_UNITS, TIME_UNITS } from '../../logs/text/read.js';
+import type { Path, ScenarioSource } from './source.js';
+import { ACCELERATION, choice, keys, LENGTH, list, Misfit, quantity } from '../../io/values.js';
+import { RATE, reading, text } from '../../io/values.js';
 
 const columns = reading(
   (value) => {
@@ -38,7 +38,7 @@ export type Tracks = z.output<typeof tracks>;
 /** Each folder gives way to its files, and `clean/` and `cheat/` to their labels. */
 export function resolveTracks(
   given: Tracks,
-  source: Source,
+  source: ScenarioSource,
   file: (path: Path, name: string) => string,
 ): Tracks {
   const { files, labels } = given;

@@ -10,7 +10,8 @@ import {
   visit,
   type Document,
 } from 'yaml';
-import { folded, quoted, unquoted, type InputError } from '../../trace/input.js';
+import { quoted, type InputError } from '../../io/input-error.js';
+import { folded, unquoted } from '../../io/spelling.js';
 import { EMPTY, refusalAt, SCENARIO_LIMITS, type Draft, type Origin, type Path } from './draft.js';
 import { NOT_UTF8, suspicionOf, tidied } from './pasted.js';
 

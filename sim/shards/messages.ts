@@ -74,7 +74,7 @@ const report = z.object({
 });
 
 /** Each order is answered under its own name. */
-export const word = z.discriminatedUnion('type', [
+export const shardMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('apply'), applications: z.array(bytes) }),
   z.object({ type: z.literal('reveal'), links: z.array(bytes) }),
   z.object({ type: z.literal('seal'), matchId: bytes }),
@@ -101,9 +101,12 @@ export const word = z.discriminatedUnion('type', [
 ]);
 
 export type Order = z.output<typeof order>;
-export type Word = z.output<typeof word>;
+export type ShardMessage = z.output<typeof shardMessage>;
 export type Report = z.output<typeof report>;
-export type Answer<Type extends Order['type'] = Order['type']> = Extract<Word, { type: Type }>;
+export type Answer<Type extends Order['type'] = Order['type']> = Extract<
+  ShardMessage,
+  { type: Type }
+>;
 
 /** A shard, wherever it runs. */
 export interface Port {

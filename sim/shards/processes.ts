@@ -1,24 +1,24 @@
 import { fork } from 'node:child_process';
 import type { Backend } from '../../backends/backend.js';
-import { packageFile } from '../../backends/package-file.js';
-import { heapLimitMib } from '../footprint.js';
-import type { Port, Word } from './messages.js';
-import { Shard, type Brief } from './shard.js';
+import { packageFile } from '../../io/package-file.js';
+import { heapLimitMib } from '../play/footprint.js';
+import type { Port, ShardMessage } from './messages.js';
+import { Shard, type ShardConfig } from './shard.js';
 
 /** The first runs in this process, with `backend` if one is given, and each other in a new one. */
 export function openShards(
   count: number,
-  brief: Brief,
-  hear: (shard: number, word: Word) => void,
+  config: ShardConfig,
+  hear: (shard: number, message: ShardMessage) => void,
   backend?: Backend,
 ): Port[] {
   return Array.from({ length: count }, (_, shard) => {
-    const say = (word: Word): void => hear(shard, word);
-    return shard === 0 ? new Shard(brief, say, backend) : forkShard(brief, say);
+    const say = (message: ShardMessage): void => hear(shard, message);
+    return shard === 0 ? new Shard(config, say, backend) : forkShard(config, say);
   });
 }
 
-function forkShard(brief: Brief, say: (word: Word) => void): Port {
+function forkShard(config: ShardConfig, say: (message: ShardMessage) => void): Port {
   const child = fork(packageFile('dist', 'sim', 'shards', 'process-main.js'), {
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
@@ -36,7 +36,7 @@ function forkShard(brief: Brief, say: (word: Word) => void): Port {
   // A message is lost only if the process has ended, which says more.
   const send = (message: object): void => void child.send(message, () => undefined);
   child.on('message', say);
-  send(brief);
+  send(config);
   return {
     take: send,
     close() {

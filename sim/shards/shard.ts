@@ -4,17 +4,24 @@ import { CapabilityError, type Backend } from '../../backends/backend.js';
 import { openBackend } from '../../backends/open.js';
 import { HASH_BYTES, NO_BYTES, type Bytes } from '../../protocol/crypto.js';
 import { ProtocolError } from '../../protocol/limits.js';
-import { InputError } from '../../trace/input.js';
-import { actorOf, Casting, matchOf, secretFor, type Applicant, type Cast } from '../cast.js';
-import { rehearse } from '../rehearsal.js';
+import { InputError } from '../../io/input-error.js';
+import {
+  participantOf,
+  Enrolment,
+  matchOf,
+  secretFor,
+  type Applicant,
+  type Participants,
+} from '../participants/participants.js';
+import { warmUp } from '../play/warm-up.js';
 import type { Scenario } from '../scenario/schema.js';
-import type { Answer, Order, Port, Word } from './messages.js';
-import { Performance } from './performance.js';
+import type { Answer, Order, Port, ShardMessage } from './messages.js';
+import { ShardRun } from './shard-run.js';
 
 const PULSE_MS = 1000;
 
 /** What a shard is told by its own machine, and no order can change. */
-export interface Brief {
+export interface ShardConfig {
   scenario: Scenario;
   /** Where its nodes listen. */
   ip: string;
@@ -27,14 +34,14 @@ export class Shard implements Port {
   private readonly closed = new AbortController();
   private readonly applicants: Applicant[] = [];
   private working: Promise<void> = Promise.resolve();
-  private casting?: Casting;
-  private cast?: Cast;
+  private enrolment?: Enrolment;
+  private participants?: Participants;
   private ownBackend?: Backend;
-  private performance?: Performance;
+  private performance?: ShardRun;
 
   constructor(
-    private readonly brief: Brief,
-    private readonly say: (word: Word) => void,
+    private readonly config: ShardConfig,
+    private readonly say: (message: ShardMessage) => void,
     /** Without one, it opens its own. */
     private readonly lentBackend?: Backend,
   ) {}
@@ -69,13 +76,15 @@ export class Shard implements Port {
         return { type, matchId: await this.seal(order.links) };
       case 'listen': {
         await this.performance?.close();
-        const cast = this.cast!;
-        const actors = this.applicants.map((own) => actorOf(cast.actors[own.identity.index], own));
-        this.performance = await Performance.prepare({
+        const participants = this.participants!;
+        const roster = this.applicants.map((own) =>
+          participantOf(participants.roster[own.identity.index], own),
+        );
+        this.performance = await ShardRun.prepare({
           ...order,
-          cast,
-          actors,
-          ip: this.brief.ip,
+          participants,
+          roster,
+          ip: this.config.ip,
           backend: this.lentBackend ?? this.ownBackend!,
           secretOf: this.secretOf,
           signal: this.closed.signal,
@@ -102,10 +111,10 @@ export class Shard implements Port {
 
   private async apply(peers: readonly number[]): Promise<Bytes[]> {
     // Or a roster could be locked anew by one who had seen the links.
-    if (this.casting) throw new ProtocolError('the lobby is held only once');
-    this.casting = await Casting.open(this.brief.scenario);
+    if (this.enrolment) throw new ProtocolError('the lobby is held only once');
+    this.enrolment = await Enrolment.open(this.config.scenario);
     for (const peer of peers)
-      this.applicants.push(await this.casting.applicant(peer, this.secretOf));
+      this.applicants.push(await this.enrolment.applicant(peer, this.secretOf));
     return this.applicants.map(({ application }) => application);
   }
 
@@ -115,24 +124,28 @@ export class Shard implements Port {
       if (!equals(application, applications[identity.index] ?? NO_BYTES))
         throw new ProtocolError(`the roster has another application for peer ${identity.index}`);
     }
-    this.casting!.lock(applications);
+    this.enrolment!.lock(applications);
     return this.applicants.map(({ link }) => link);
   }
 
   private async seal(links: readonly Bytes[]): Promise<Bytes> {
-    this.cast = this.casting!.close(links);
-    const { id, lineup } = matchOf(this.cast);
+    this.participants = this.enrolment!.close(links);
+    const { id, kernelSchedule } = matchOf(this.participants);
     const warn = (message: string): void => this.say({ type: 'warning', message });
     if (!this.lentBackend)
-      this.ownBackend = await openBackend(this.brief.scenario.referees.backend, warn, lineup.all);
-    await rehearse(this.brief.scenario, this.closed.signal);
+      this.ownBackend = await openBackend(
+        this.config.scenario.referees.backend,
+        warn,
+        kernelSchedule.all,
+      );
+    await warmUp(this.config.scenario, this.closed.signal);
     return id;
   }
 
   private readonly secretOf = (purpose: string): Bytes =>
-    this.brief.secrets === 'fresh'
+    this.config.secrets === 'fresh'
       ? new Uint8Array(randomBytes(HASH_BYTES))
-      : secretFor(this.brief.scenario.seed, purpose);
+      : secretFor(this.config.scenario.seed, purpose);
 
   private readonly fail = (error: unknown): void => {
     this.closed.abort();
@@ -141,7 +154,7 @@ export class Shard implements Port {
 }
 
 /** An error loses its class between processes. */
-function failureOf(error: unknown): Word {
+function failureOf(error: unknown): ShardMessage {
   const type = 'failure';
   if (error instanceof InputError) return { type, problem: error.problem, place: error.place };
   if (error instanceof CapabilityError)

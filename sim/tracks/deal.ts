@@ -1,5 +1,5 @@
-import type { Label } from '../../trace/folder.js';
-import { isRecording } from '../../trace/recording/format.js';
+import type { Label } from '../../logs/folder.js';
+import { isRecording } from '../../logs/recording/format.js';
 import type { Scenario } from '../scenario/schema.js';
 import { recordedRoute } from './recorded.js';
 import type { Remarks, Route } from './route.js';

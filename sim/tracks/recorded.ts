@@ -1,10 +1,10 @@
 // Our own recordings are flown sample for sample, under the limits that they were made with.
-import { sampleAt } from '../../kernels/kernel.js';
-import { sameShip, type Ship } from '../../physics/ship.js';
-import { stepped } from '../../physics/step.js';
-import { writeShips } from '../../protocol/ships.js';
-import { InputError } from '../../trace/input.js';
-import { Recording } from '../../trace/recording/reader.js';
+import { sampleAt } from '../../games/race/kernels/kernel.js';
+import { sameShip, type Ship } from '../../games/race/physics/ship.js';
+import { stepped } from '../../games/race/physics/step.js';
+import { writeShips } from '../../games/race/ships.js';
+import { InputError } from '../../io/input-error.js';
+import { Recording } from '../../logs/recording/reader.js';
 import { sourceOf } from '../scenario/kernels.js';
 import type { Scenario } from '../scenario/schema.js';
 import type { Route } from './route.js';

@@ -1,5 +1,5 @@
-import type { Flight } from '../../physics/flight.js';
-import type { Limits } from '../../physics/limits.js';
+import type { Flight } from '../../games/race/physics/flight.js';
+import type { Limits } from '../../games/race/physics/limits.js';
 import type { Track } from '../../protocol/generated/wire.js';
 
 /** A recorded track, ready for a peer to fly. */

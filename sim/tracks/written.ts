@@ -1,11 +1,11 @@
 // Other people's files are put on the match's ticks, and flown under the scenario's limits.
-import { Gauge } from '../../check/gauge.js';
-import { RANGES, trackLimits } from '../../physics/limits.js';
-import { add, length, scale, subtract, type Vector } from '../../physics/vector.js';
-import { InputError, quoted } from '../../trace/input.js';
-import { resample, type Trajectory } from '../../trace/resample.js';
-import { readTracks, type ReadOptions } from '../../trace/text/read.js';
-import { TrackFlight } from '../../trace/track-flight.js';
+import { Gauge } from '../../logs/check/gauge.js';
+import { RANGES, trackLimits } from '../../games/race/physics/limits.js';
+import { add, length, scale, subtract, type Vector } from '../../games/race/physics/vector.js';
+import { InputError, quoted } from '../../io/input-error.js';
+import { resample, type Trajectory } from '../../games/sampled/resample.js';
+import { readTracks, type ReadOptions } from '../../logs/text/read.js';
+import { TrackFlight } from '../../games/sampled/track-flight.js';
 import type { Scenario } from '../scenario/schema.js';
 import type { Remarks, Route } from './route.js';
 

@@ -1,15 +1,21 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import seedrandom from 'seedrandom';
-import { allocatePlanes, batchOf, CLEAN, emptyFinding, mix } from '../../kernels/kernel.js';
-import { KERNELS } from '../../kernels/registry.js';
-import { MAX_MASS, MAX_RADIUS, PUSH_FIELDS, TOP_SPEED } from '../../physics/body.js';
-import { UNIT } from '../../physics/fixed.js';
-import { trackLimits, wallsOf } from '../../physics/limits.js';
-import { FIELDS, packControls } from '../../physics/ship.js';
-import { stepped } from '../../physics/step.js';
-import { MAX_PULL } from '../../physics/well.js';
-import { anyStage, flyAmong, sceneBatchOf } from '../kernels/scenes.js';
+import {
+  allocatePlanes,
+  batchOf,
+  CLEAN,
+  emptyFinding,
+  mix,
+} from '../../games/race/kernels/kernel.js';
+import { KERNELS } from '../../games/race/kernels/registry.js';
+import { MAX_MASS, MAX_RADIUS, PUSH_FIELDS, TOP_SPEED } from '../../games/race/physics/body.js';
+import { UNIT } from '../../games/race/physics/fixed.js';
+import { trackLimits, wallsOf } from '../../games/race/physics/limits.js';
+import { FIELDS, packControls } from '../../games/race/physics/ship.js';
+import { stepped } from '../../games/race/physics/step.js';
+import { MAX_PULL } from '../../games/race/physics/well.js';
+import { anyStage, flyAmong, sceneBatchOf } from '../games/kernels/scenes.js';
 import { anyFlight, anyLimits, limitsFor, world } from '../support/flying.js';
 
 export const ALL_KERNELS = Object.values(KERNELS);

@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { PIECE_SAMPLES } from '../../backends/chunk.js';
-import { flyShip } from '../../backends/fleet.js';
+import { flyShip } from '../../backends/honest-flights.js';
 import { openGpu } from '../../backends/gpu/gpu.js';
 import { openBackend } from '../../backends/open.js';
 import { openSimd } from '../../backends/simd/simd.js';
-import { batchOf, CLEAN } from '../../kernels/kernel.js';
-import { KERNELS } from '../../kernels/registry.js';
-import { METRE } from '../../physics/fixed.js';
-import { FIELDS } from '../../physics/ship.js';
+import { batchOf, CLEAN } from '../../games/race/kernels/kernel.js';
+import { KERNELS } from '../../games/race/kernels/registry.js';
+import { METRE } from '../../games/race/physics/fixed.js';
+import { FIELDS } from '../../games/race/physics/ship.js';
 import { fly, limitsFor } from '../support/flying.js';
 import { needs } from '../support/needs.js';
 import * as some from './batches.js';
@@ -20,7 +20,7 @@ const gpuPresent = await hasGpu();
 // A fallback gives the right findings too, so it must fail the test by itself.
 const open = (choice) => () => openBackend(choice, (warning) => expect.fail(warning));
 
-const openSmallGpu = () => openGpu({ trayBytes: 120_000, pieces: 7, lanes: 128 });
+const openSmallGpu = () => openGpu({ stagingBytes: 120_000, pieces: 7, lanes: 128 });
 
 describe.each([
   ['js', 'js', open('js'), 1],
@@ -253,7 +253,7 @@ describe.each([
 
 it('runs more batches than one dispatch can hold', async (context) => {
   needs(context, gpuPresent, 'a WebGPU adapter');
-  const gpu = await openGpu({ trayBytes: Infinity, lanes: 1 });
+  const gpu = await openGpu({ stagingBytes: Infinity, lanes: 1 });
   const kinds = Array.from({ length: 11 }, (_, seed) => some.junk(limitsFor(), 3, 2, seed));
   const length = gpu.gpuDevice.limits.maxComputeWorkgroupsPerDimension + 5;
   const batches = Array.from({ length }, (_, i) => kinds[i % kinds.length]);

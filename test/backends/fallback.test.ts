@@ -79,7 +79,7 @@ describe('a failing device', () => {
 
   it('gives no findings after a validation error', async (context) => {
     needs(context, gpuPresent, 'a WebGPU adapter');
-    const gpu = await openGpu({ trayBytes: Infinity, pieces: 1e6 });
+    const gpu = await openGpu({ stagingBytes: Infinity, pieces: 1e6 });
     const tooMany = gpu.gpuDevice.limits.maxComputeWorkgroupsPerDimension + 1;
     const call = gpu.judge([ALL_KERNELS[0]], Array(tooMany).fill(batches[0]));
     await expect(call).rejects.toThrow(/workgroup count/i);

@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
 import { SIMD_THREADS } from '../../backends/open.js';
-import { packageFile } from '../../backends/package-file.js';
+import { packageFile } from '../../io/package-file.js';
 import { needs } from '../support/needs.js';
 import { hasGpu } from './has-gpu.js';
 
@@ -20,9 +20,9 @@ function node(script, env = {}, flags = []) {
 
 function withBackends(script, env, flags) {
   const prelude = `
-    import { flyShip } from './backends/fleet.js';
+    import { flyShip } from './backends/honest-flights.js';
     import { openAuto, openBackend } from './backends/open.js';
-    import { KERNELS } from './kernels/registry.js';`;
+    import { KERNELS } from './games/race/kernels/registry.js';`;
   return node(prelude + script, env, flags);
 }
 

@@ -13,7 +13,7 @@ import { Fleet } from '../../bench/load.js';
 import { timeBaselines } from '../../bench/native.js';
 import { ratiosOf } from '../../bench/ratios.js';
 import { summarise } from '../../bench/timing.js';
-import { KERNELS } from '../../kernels/registry.js';
+import { KERNELS } from '../../games/race/kernels/registry.js';
 import { hasGpu } from '../backends/has-gpu.js';
 import { scrutineer } from '../support/cli.js';
 import { needs } from '../support/needs.js';
@@ -126,7 +126,7 @@ it('gives no figure for a backend that disagrees', async () => {
 it('counts in a time the copy into the backend, as well as the judging', async () => {
   let nowMs = 0;
   vi.spyOn(performance, 'now').mockImplementation(() => nowMs);
-  const simd = await openSimd({ trays: 3, trayBytes: 1 });
+  const simd = await openSimd({ stagingBuffers: 3, stagingBytes: 1 });
   // A tray starts to judge by resetting its cursor.
   const { store } = Atomics;
   vi.spyOn(Atomics, 'store').mockImplementation((...args) => ((nowMs += 1), store(...args)));

@@ -1,4 +1,4 @@
-// Every command that writes files, held to the rule of trace/output.ts.
+// Every command that writes files, held to the rule of io/output.ts.
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';

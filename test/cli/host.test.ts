@@ -5,8 +5,8 @@ import { connect, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { multiaddr } from '@multiformats/multiaddr';
 import { expect, it, onTestFinished } from 'vitest';
-import { Channel } from '../../net/libp2p/line.js';
-import { castOf } from '../../sim/cast.js';
+import { Channel } from '../../net/libp2p/control-channel.js';
+import { participantsOf } from '../../sim/participants/participants.js';
 import { hostMatch } from '../../sim/hosting/host.js';
 import { readAddress } from '../../sim/hosting/invitation.js';
 import { joinMatch } from '../../sim/hosting/join.js';
@@ -99,11 +99,11 @@ it('plays one match on two machines, after refusing those that may not join', as
   expect(result.machines.map(({ peers }) => peers.join())).toEqual(['0,1,2', '3,4,5']);
   for (const machine of result.machines) expect(machine.clock_uncertainty_s).toBeGreaterThan(0);
   // The seed, which the host knows, hands out the parts but does not make the keys.
-  const { actors } = await castOf(result.scenario);
+  const { roster } = await participantsOf(result.scenario);
   expect(result.peers.map(({ role }) => role === 'cheater')).toEqual(
-    actors.map((a) => !!a.cheating),
+    roster.map((a) => !!a.cheating),
   );
-  for (const { id } of actors) expect(stdout).not.toContain(id);
+  for (const { id } of roster) expect(stdout).not.toContain(id);
 });
 
 it('refuses another version, and can be stopped while it waits', async () => {

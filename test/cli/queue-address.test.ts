@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { expect, it } from 'vitest';
-import { readRedisAddress } from '../../sim/queue/address.js';
+import { readRedisAddress } from '../../lab/queue/address.js';
 import { scrutineer } from '../support/cli.js';
 
 it.each([

@@ -15,7 +15,7 @@ import { join, resolve } from 'node:path';
 import { Redis } from 'ioredis';
 import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { hashOf } from '../../sim/scenario/files.js';
-import { openQueue } from '../../sim/queue/submit.js';
+import { openQueue } from '../../lab/queue/submit.js';
 import { scrutineer } from '../support/cli.js';
 import { scratch, scratchFile } from '../support/files.js';
 import { scenarioOf } from '../support/matches.js';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { loadScenario, runScenario, verifyProof } from '../../dist/index.js';
-import { FIELDS } from '../../physics/ship.js';
-import { stateOf, withState } from '../../sim/state.js';
+import { FIELDS } from '../../games/race/physics/ship.js';
+import { stateOf, withState } from '../../games/sampled/state.js';
 
 const small = (parts) =>
   loadScenario({

@@ -8,7 +8,7 @@ import { libp2pNetwork } from '../../net/libp2p/network.js';
 import { Links } from '../../net/links.js';
 import { mesh, star } from '../../net/overlay.js';
 import { virtualNetwork } from '../../net/virtual.js';
-import { secretFor } from '../../sim/cast.js';
+import { secretFor } from '../../sim/participants/participants.js';
 import { table } from '../support/table.js';
 
 const NODES = 7;
@@ -116,14 +116,16 @@ describe.each([
     };
     const check = (node) => ({
       type: 'check',
-      request: { purpose: 'vote', kernels: match.lineup.at(0), segments: [segments[node]] },
+      request: { purpose: 'vote', kernels: match.kernelSchedule.at(0), segments: [segments[node]] },
     });
     const { events } = await run((node, { type }) => (type === 'start' ? [check(node)] : [DONE]), {
       backend,
     });
     expect(calls).toEqual([NODES]);
     expect(events.filter(({ type }) => type === 'checked').map(({ findings }) => findings)).toEqual(
-      segments.map(({ batch }) => [match.lineup.at(0).map((kernel) => kernel.judge(batch))]),
+      segments.map(({ batch }) => [
+        match.kernelSchedule.at(0).map((kernel) => kernel.judge(batch)),
+      ]),
     );
   });
 

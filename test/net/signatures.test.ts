@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import { expect, it } from 'vitest';
 import { keyFromSeed, nodeCrypto, signerFor } from '../../net/crypto.js';
 import { badSegment, encodeProof } from '../../referee/proof.js';
-import { secretFor } from '../../sim/cast.js';
-import { verifyEvidence, verifyProof } from '../../sim/proof-file.js';
+import { secretFor } from '../../sim/participants/participants.js';
+import { verifyEvidence, verifyProof } from '../../embed/proof-file.js';
 import { jumpAt, table } from '../support/table.js';
 
 const ORDER = 2n ** 252n + 27742317777372353535851937790883648493n;
@@ -46,8 +46,8 @@ it.each([
 });
 
 it('refuses a proof file whose segment is signed with an R of small order', async () => {
-  const { match, cast, fly } = await table({ game: { epoch: '200 ms' } });
-  const [cheater] = cast.actors;
+  const { match, participants, fly } = await table({ game: { epoch: '200 ms' } });
+  const [cheater] = participants.roster;
   const evidenceWith = (r) => {
     cheater.identity.signer.sign = (bytes) => signWith(pointOf(cheater.key), r, bytes);
     return encodeProof(badSegment(fly(0, 1, jumpAt(4))[0]));

@@ -3,7 +3,7 @@ import { Budget } from '../../peer/budget.js';
 import { drawSummary } from '../../report/summary.js';
 import { colorsFor } from '../../report/terminal.js';
 import { intercept } from '../../sim/adversaries/intercept.js';
-import { secretFor } from '../../sim/cast.js';
+import { secretFor } from '../../sim/participants/participants.js';
 import { run, scenarioOf, stage } from '../support/matches.js';
 import { table } from '../support/table.js';
 

@@ -7,28 +7,28 @@ import { Links } from '../../net/links.js';
 import { mesh } from '../../net/overlay.js';
 import { virtualNetwork } from '../../net/virtual.js';
 import { honestAuthor } from '../../peer/author.js';
-import { ALLOWANCE } from '../../peer/gate.js';
+import { ALLOWANCE } from '../../peer/rate-limiter.js';
 import { Peer } from '../../peer/peer.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { Packet } from '../../protocol/generated/wire.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { Match } from '../../protocol/match.js';
 import { recompute } from '../../referee/recompute.js';
-import { assemble } from '../../sim/assemble.js';
-import { castOf, randomFor } from '../../sim/cast.js';
-import { conditionsOf } from '../../sim/conditions.js';
+import { assemble } from '../../sim/participants/assemble.js';
+import { participantsOf, randomFor } from '../../sim/participants/participants.js';
+import { conditionsOf } from '../../sim/play/conditions.js';
 import { scenarioOf } from '../support/matches.js';
 import { jumpAt, table } from '../support/table.js';
 
 describe('a peer', async () => {
-  const { match, cast, pilot, fly, sign } = await table({
+  const { match, participants, pilot, fly, sign } = await table({
     duration: 200,
     game: { tick_rate: 10 },
   });
   const flown = fly(1, 130);
 
   function listener() {
-    const { identity } = cast.actors[0];
+    const { identity } = participants.roster[0];
     const peer = new Peer({
       match,
       identity,
@@ -147,14 +147,23 @@ describe('memory is flat', () => {
 
   /** Bytes in use as peer 0 signs each of `epochs`. Nothing of the run is recorded meanwhile. */
   async function memoryAt(epochs, scenario) {
-    const cast = await castOf(scenarioOf({ peers: 4, game: { tick_rate: 10 }, ...scenario }));
-    const match = new Match(nodeCrypto, cast.charter);
-    const stage = { cast, architecture: 'peers', truth: { record() {} }, horizonMs: Infinity };
+    const participants = await participantsOf(
+      scenarioOf({ peers: 4, game: { tick_rate: 10 }, ...scenario }),
+    );
+    const match = new Match(nodeCrypto, participants.charter);
+    const stage = {
+      participants,
+      architecture: 'peers',
+      truth: { record() {} },
+      horizonMs: Infinity,
+    };
     const [readings, counts] = [[], { dropped: 0 }];
     await virtualNetwork({
-      machines: cast.actors.map((actor) => assemble(stage, actor, match).machine),
+      machines: participants.roster.map(
+        (participant) => assemble(stage, participant, match).machine,
+      ),
       overlay: mesh(4, randomFor(1, 'mesh')),
-      links: new Links(4, conditionsOf(cast, Infinity), randomFor(1, 'links')),
+      links: new Links(4, conditionsOf(participants, Infinity), randomFor(1, 'links')),
       backend: await openBackend('simd', console.warn),
       observe(node, { what, epoch }) {
         if (what === 'dropped') counts.dropped++;

@@ -1,15 +1,15 @@
 import { describe, expect, it, vi } from 'vitest';
 import { honestAuthor } from '../../peer/author.js';
-import { Journal } from '../../peer/journal.js';
+import { PeerStore } from '../../peer/store.js';
 import { Peer } from '../../peer/peer.js';
 import { Cadence } from '../../protocol/cadence.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { openPacket } from '../../protocol/packet.js';
 import { sealUpdate, Update } from '../../protocol/update.js';
 import { encodeProof, falseUpdate } from '../../referee/proof.js';
-import { sampleAt } from '../../kernels/kernel.js';
+import { sampleAt } from '../../games/race/kernels/kernel.js';
 import { intercept } from '../../sim/adversaries/intercept.js';
-import { verifyEvidence, verifyProof } from '../../sim/proof-file.js';
+import { verifyEvidence, verifyProof } from '../../embed/proof-file.js';
 import { convicted, run, scenarioOf, stage, withRole } from '../support/matches.js';
 import { table } from '../support/table.js';
 
@@ -22,14 +22,14 @@ it.each([1, 7, 30, 40])('a cadence of %d has that many ticks a second', (rate) =
 });
 
 describe('a receiver', async () => {
-  const { cast, match, pilot, fly } = await table({ duration: 20 });
+  const { participants, match, pilot, fly } = await table({ duration: 20 });
   const envelopes = fly(1, 12);
   const shipAt = (tick) => {
     const { batch, baseTick } = envelopes[match.schedule.epochOf(tick)].segment;
     return sampleAt(batch.planes, tick - baseTick);
   };
   const signed = (tick, { shift = 0, signer = 1, mover = 1, under = match } = {}) =>
-    sealUpdate(under, cast.actors[signer].identity.signer, {
+    sealUpdate(under, participants.roster[signer].identity.signer, {
       mover,
       tick,
       ship: { ...shipAt(tick), px: shipAt(tick).px + shift },
@@ -38,7 +38,7 @@ describe('a receiver', async () => {
 
   /** What peer 0, which expects an update every other tick, makes of these packets. */
   function hears(packets, { nowMs = 1000, gossip = false, cadence = new Cadence(40, 20) } = {}) {
-    const { identity } = cast.actors[0];
+    const { identity } = participants.roster[0];
     const author = honestAuthor(match, identity);
     const peer = new Peer({ match, identity, author, flight: pilot(0), cadence });
     return packets
@@ -92,7 +92,7 @@ describe('a receiver', async () => {
   it('accepts no proof but a contradiction by one mover in one match', async () => {
     const verify = (envelope, ...args) =>
       verifyEvidence(
-        cast.charter,
+        participants.charter,
         encodeProof(falseUpdate(envelope, Update.read(match, signed(...args)))),
       );
     expect(verify(envelopes[1], 41, { shift: 1 }).file).toMatchObject({
@@ -149,11 +149,11 @@ describe('a match with updates', () => {
     const cheaters = [{ cheat: 'teleport', start: 2.5, every: 'once' }];
     const result = await stage(
       { ...small, network: { update_rate: 40 }, cheaters },
-      (machine, peer, { cast }, match) =>
+      (machine, peer, { participants }, match) =>
         intercept(machine, {
           rewrite(effect, nowMs) {
             const { update } = (effect.type === 'send' && openPacket(match, effect.bytes)) || {};
-            if (update && cast.actors[peer].cheating) positions.set(nowMs, update.ship);
+            if (update && participants.roster[peer].cheating) positions.set(nowMs, update.ship);
             return [effect];
           },
         }),
@@ -161,7 +161,7 @@ describe('a match with updates', () => {
     const [a, b] = [positions.get(2475), positions.get(2500)];
     expect(Math.hypot(a.px - b.px, a.py - b.py, a.pz - b.pz) / 65536).toBeGreaterThan(19);
     const [proof] = result.observations.proofs.values();
-    expect(verifyEvidence(result.cast.charter, proof).file.offence).toBe('bad-segment');
+    expect(verifyEvidence(result.participants.charter, proof).file.offence).toBe('bad-segment');
   });
 
   it('convicts for false updates with no audit, by a proof that stands alone', async () => {
@@ -217,7 +217,7 @@ describe('a match with updates', () => {
     }));
     const scenario = { peers: 4, duration: 8, network: { update_rate: 20, faults } };
     expect(convicted(await run(scenario))).toEqual([]);
-    vi.spyOn(Journal.prototype, 'flown').mockImplementation(() => {});
+    vi.spyOn(PeerStore.prototype, 'flown').mockImplementation(() => {});
     expect(convicted(await stage(scenario))).not.toEqual([]);
   });
 });

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
 import { nodeCrypto } from '../../net/crypto.js';
 import { Election } from '../../protocol/election.js';
-import { secretFor } from '../../sim/cast.js';
-import { catchChance } from '../../sim/theory.js';
+import { secretFor } from '../../sim/participants/participants.js';
+import { catchChance } from '../../sim/score/theory.js';
 
 const PEERS = 32;
 const roster = [...Array(PEERS).keys()];

@@ -4,7 +4,7 @@ import { Charter } from '../../protocol/generated/wire.js';
 import { apply, Lobby } from '../../protocol/lobby.js';
 import { Match } from '../../protocol/match.js';
 import { TicketChain, TicketChecker } from '../../protocol/tickets.js';
-import { secretFor } from '../../sim/cast.js';
+import { secretFor } from '../../sim/participants/participants.js';
 import { limitsFor } from '../support/flying.js';
 import { table } from '../support/table.js';
 

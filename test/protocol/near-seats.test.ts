@@ -6,11 +6,11 @@ import { Charter } from '../../protocol/generated/wire.js';
 import { Match } from '../../protocol/match.js';
 import { corruptChance } from '../../protocol/odds.js';
 import { poolsOf } from '../../protocol/pools.js';
-import { castOf, colludersIn, secretFor } from '../../sim/cast.js';
-import { verifyProof } from '../../sim/proof-file.js';
+import { participantsOf, colludersIn, secretFor } from '../../sim/participants/participants.js';
+import { verifyProof } from '../../embed/proof-file.js';
 import { nearSeatsOf } from '../../sim/scenario/near-seats.js';
-import { intervalOf } from '../../sim/stats/interval.js';
-import { catchChance } from '../../sim/theory.js';
+import { intervalOf } from '../../sim/score/interval.js';
+import { catchChance } from '../../sim/score/theory.js';
 import { bundled, run, scenarioOf } from '../support/matches.js';
 
 const latency = bundled('near-seats').network.latency;
@@ -160,22 +160,22 @@ describe('a match', () => {
 
   it('casts the colluders from one region and then its pool, with the same charter', async () => {
     const castWith = (colluder_region) =>
-      castOf(
+      participantsOf(
         scenarioOf({
           ...scenarioWith({ colluders: 2, bound: '5%' }, { colluder_region }),
           corrupt_referees: [{ count: 3 }],
         }),
       );
     // East is nearer to north, but west shares its pool.
-    const cast = await castWith('north');
-    const homes = [...colludersIn(cast)].map((peer) => peer % 4);
+    const participants = await castWith('north');
+    const homes = [...colludersIn(participants)].map((peer) => peer % 4);
     expect(homes.toSorted()).toEqual([0, 0, 0, 0, 3, 3]);
-    expect(cast.charter).toEqual((await castWith(undefined)).charter);
+    expect(participants.charter).toEqual((await castWith(undefined)).charter);
   });
 
   it('has a charter of version 6 only with near seats', async () => {
     const versionWith = async (near) =>
-      Charter.decode((await castOf(scenarioOf(scenarioWith(near)))).charter).version;
+      Charter.decode((await participantsOf(scenarioOf(scenarioWith(near)))).charter).version;
     expect([await versionWith('off'), await versionWith(regional)]).toEqual([1, 6]);
     expect(scenarioOf(scenarioWith('off')).referees).not.toHaveProperty('near_seats');
   });
@@ -188,7 +188,9 @@ describe('a match', () => {
     [({ rules }) => (rules.nearSeats.bound = NaN), /committees is NaN/],
     [({ rules }) => (rules.nearSeats.colluders = 14), /roster is too small/],
   ])('refuses a charter after %s', async (spoil, message) => {
-    const charter = Charter.decode((await castOf(scenarioOf(scenarioWith(regional)))).charter);
+    const charter = Charter.decode(
+      (await participantsOf(scenarioOf(scenarioWith(regional)))).charter,
+    );
     spoil(charter);
     expect(() => new Match(nodeCrypto, Charter.encode(charter))).toThrow(message);
   });

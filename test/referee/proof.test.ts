@@ -11,10 +11,10 @@ import {
   falseVote,
 } from '../../referee/proof.js';
 import { recompute } from '../../referee/recompute.js';
-import { verifyEvidence, verifyProof } from '../../sim/proof-file.js';
+import { verifyEvidence, verifyProof } from '../../embed/proof-file.js';
 import { jumpAt, table } from '../support/table.js';
 
-const { match, cast, sign, fly, reveal } = await table({ game: { epoch: '200 ms' } });
+const { match, participants, sign, fly, reveal } = await table({ game: { epoch: '200 ms' } });
 const verify = (proof, charter = match.charter) => verifyEvidence(charter, encodeProof(proof));
 
 const honest = fly(0, 3);
@@ -74,7 +74,7 @@ const GUILTY = [
 describe.each(GUILTY)('a proof of %s', (_, proof, peer, tick, detail) => {
   it('names who did what at which tick', () => {
     expect(verify(proof).file).toMatchObject({
-      convicts: cast.actors[peer].id,
+      convicts: participants.roster[peer].id,
       tick,
       detail: expect.stringMatching(detail),
     });
@@ -136,13 +136,13 @@ it('refuses an honest segment, with the rules of its match or with harsher ones'
 it('refuses a file whose summary blames another peer', () => {
   const { file } = verify(badSegment(jumped[1]));
   expect(verifyProof(file).valid).toBe(true);
-  expect(verifyProof({ ...file, convicts: cast.actors[1].id }).reason).toMatch(
+  expect(verifyProof({ ...file, convicts: participants.roster[1].id }).reason).toMatch(
     /"convicts" is not what its evidence shows/,
   );
 });
 
 it('signs with real Ed25519, as libp2p checks it', async () => {
-  const { key, identity } = cast.actors[0];
+  const { key, identity } = participants.roster[0];
   const message = Uint8Array.of(1, 2, 3);
   expect(await key.publicKey.verify(message, identity.signer.sign(message))).toBe(true);
   expect(nodeCrypto.verify(identity.signer.publicKey, message, await key.sign(message))).toBe(true);

@@ -87,8 +87,8 @@ it('a conviction reopens the past, and convicts a committee that lied as one', a
 it('a segment held back until the tickets are seen is checked by everyone', async () => {
   const scenario = { peers: 4, duration: 1, cheaters: [jump], referees: { sample_rate: 0 } };
   expect(await transcript(scenario)).toBe('');
-  const holdBack = (machine, peer, { cast }) =>
-    cast.actors[peer].cheating
+  const holdBack = (machine, peer, { participants }) =>
+    participants.roster[peer].cheating
       ? intercept(machine, {
           rewrite: (effect) => [
             effect.type === 'timer' ? { ...effect, atMs: Math.max(effect.atMs, 2200) } : effect,

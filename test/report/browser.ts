@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import Papa from 'papaparse';
 import { chromium } from 'playwright-core';
 import { afterAll, expect } from 'vitest';
-import { CHROMIUM as executablePath } from '../../soak/chromium.js';
+import { CHROMIUM as executablePath } from '../tools/chromium.js';
 import { scratchFile } from '../support/files.js';
 import { needs } from '../support/needs.js';
 

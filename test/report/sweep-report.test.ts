@@ -2,8 +2,8 @@ import { beforeAll, expect, test } from 'vitest';
 import { sweepFiles } from '../../report/html/index.js';
 import { asCsv, asMarkdown, asRecords } from '../../report/sheet.js';
 import { sweepSheet } from '../../report/sweep-sheet.js';
-import { runAndMeasure } from '../../sim/run.js';
-import { pool } from '../../sim/stats/pool.js';
+import { runAndMeasure } from '../../sim/play/run.js';
+import { pool } from '../../sim/score/pool.js';
 import { scenarioOf } from '../support/matches.js';
 import { expectToFit, HOSTILE, open, recordsOf, rowsOf, save, textsOf } from './browser.js';
 

@@ -4,19 +4,19 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pc from 'picocolors';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { Gate } from '../../peer/gate.js';
+import { RateLimiter } from '../../peer/rate-limiter.js';
 import { Charter } from '../../protocol/generated/wire.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { SAMPLE_BYTES } from '../../protocol/ships.js';
+import { SAMPLE_BYTES } from '../../games/race/ships.js';
 import { RUN_OUTPUT, writeRun } from '../../report/run-files.js';
 import { runReport } from '../../report/html/index.js';
 import { drawSummary } from '../../report/summary.js';
-import { castOf, matchOf } from '../../sim/cast.js';
-import { Output } from '../../trace/output.js';
-import { heapFor, matchesThatFit } from '../../sim/footprint.js';
-import { NearbyFreshness } from '../../sim/nearby-freshness.js';
-import { readProof } from '../../sim/proof-file.js';
-import { runScenario } from '../../sim/run.js';
+import { participantsOf, matchOf } from '../../sim/participants/participants.js';
+import { Output } from '../../io/output.js';
+import { heapFor, matchesThatFit } from '../../sim/play/footprint.js';
+import { NearbyFreshness } from '../../sim/score/nearby-freshness.js';
+import { readProof } from '../../embed/proof-file.js';
+import { runScenario } from '../../sim/play/run.js';
 import { scenarioOf } from '../support/matches.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'scrutineer-'));
@@ -74,16 +74,16 @@ it('the heap allows for events, and for matches played at once', () => {
 });
 
 it('a gate keeps nothing of a peer that has answered', () => {
-  const gate = new Gate(1000, () => undefined);
-  gate.asked(1, 2);
-  gate.asked(2, 0);
-  expect([1, 1, 1, 2].map((peer) => gate.excuses(peer))).toEqual([true, true, false, false]);
-  expect(gate.answersOwed.size).toBe(0);
+  const limiter = new RateLimiter(1000, () => undefined);
+  limiter.asked(1, 2);
+  limiter.asked(2, 0);
+  expect([1, 1, 1, 2].map((peer) => limiter.excuses(peer))).toEqual([true, true, false, false]);
+  expect(limiter.answersOwed.size).toBe(0);
 });
 
 it('delay is measured all over the roster, at ships that still fly', async () => {
   const match = matchOf(
-    await castOf(scenarioOf({ peers: 128, duration: 1, network: { sectors: 'on' } })),
+    await participantsOf(scenarioOf({ peers: 128, duration: 1, network: { sectors: 'on' } })),
   );
   const everyone = [...match.members.keys()];
   const timely = () => {

@@ -19,10 +19,10 @@ const sectored = ({ network = {}, referees = {}, ...rest } = {}) => ({
 /** Puts `rewrite` around each cheater. */
 const tampering =
   (rewrite) =>
-  (machine, peer, { cast: { actors } }, match) =>
-    actors[peer].cheating
+  (machine, peer, { participants: { roster } }, match) =>
+    roster[peer].cheating
       ? intercept(machine, {
-          rewrite: (effect, nowMs) => rewrite(effect, { peer, match, actors, nowMs }),
+          rewrite: (effect, nowMs) => rewrite(effect, { peer, match, roster, nowMs }),
         })
       : machine;
 
@@ -32,10 +32,10 @@ const ownSegment = (effect, { peer, match }) => {
   return envelope && envelope.author === peer && envelope.segment ? envelope : undefined;
 };
 /** Another header for the same epoch, which convicts its author whatever the votes say. */
-function twinOf(effect, { peer, match, actors }) {
+function twinOf(effect, { peer, match, roster }) {
   const own = envelopeIn({ match }, effect);
   const sections = { ...own.excerpt('segment'), refereeing: new Uint8Array(0) };
-  const envelope = sealEnvelope(match, actors[peer].identity.signer, own, sections);
+  const envelope = sealEnvelope(match, roster[peer].identity.signer, own, sections);
   return { ...effect, bytes: encodePacket({ envelope }) };
 }
 

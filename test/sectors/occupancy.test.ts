@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { nodeCrypto } from '../../net/crypto.js';
 import { Occupancy } from '../../peer/sectors/occupancy.js';
-import { METRE } from '../../physics/fixed.js';
+import { METRE } from '../../games/race/physics/fixed.js';
 import { Sectors } from '../../protocol/sectors.js';
 
 const sectorsOf = (peers, size = 400) =>

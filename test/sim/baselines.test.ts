@@ -1,9 +1,9 @@
 import { createColors } from 'picocolors';
 import { describe, expect, it } from 'vitest';
-import { packageFile } from '../../backends/package-file.js';
+import { packageFile } from '../../io/package-file.js';
 import { drawComparison } from '../../report/comparison.js';
 import { layoutOf } from '../../sim/baselines/layout.js';
-import { conditionsOf } from '../../sim/conditions.js';
+import { conditionsOf } from '../../sim/play/conditions.js';
 import { run, scenarioOf, stage } from '../support/matches.js';
 
 const ALL = ['central', 'trusted-referee', 'authoritative'];
@@ -181,7 +181,7 @@ describe('proxies', () => {
       server: { proxies: 4 },
     });
     const { served, gateways } = layoutOf(scenario, 'central');
-    const { latencyMs } = conditionsOf({ scenario, actors: [] }, Infinity, served);
+    const { latencyMs } = conditionsOf({ scenario, roster: [] }, Infinity, served);
     expect(gateways.map((proxy, client) => latencyMs(client, proxy))).toEqual(Array(8).fill(2));
   });
 });

@@ -1,16 +1,16 @@
 import { describe, expect, it } from 'vitest';
 import { verifyProof } from '../../dist/index.js';
-import { CLEAN } from '../../kernels/kernel.js';
-import { KERNELS } from '../../kernels/registry.js';
-import { Mover } from '../../peer/mover.js';
-import { METRE } from '../../physics/fixed.js';
-import { PilotedFlight } from '../../physics/flight.js';
+import { CLEAN } from '../../games/race/kernels/kernel.js';
+import { KERNELS } from '../../games/race/kernels/registry.js';
+import { Mover } from '../../games/race/mover.js';
+import { METRE } from '../../games/race/physics/fixed.js';
+import { PilotedFlight } from '../../games/race/physics/flight.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { sealEnvelope } from '../../protocol/envelope.js';
 import * as wire from '../../protocol/generated/wire.js';
 import { openPacket } from '../../protocol/packet.js';
 import { continues } from '../../protocol/segment.js';
-import { castOf, matchOf } from '../../sim/cast.js';
+import { participantsOf, matchOf } from '../../sim/participants/participants.js';
 import { bundled, convicted, run, scenarioOf, stage, withRole } from '../support/matches.js';
 import { table } from '../support/table.js';
 
@@ -94,10 +94,13 @@ it('a ship that meets more ships than it can cite flies through the rest, legall
 });
 
 describe('a segment', async () => {
-  const { cast, match, pilot, sign } = await table({ physics: SCRUM, ships: { radius: 12 } });
+  const { participants, match, pilot, sign } = await table({
+    physics: SCRUM,
+    ships: { radius: 12 },
+  });
   /** Every peer's first three envelopes, with peer 0 flying `flight`. */
   function flown(flight = pilot(0)) {
-    const envelopes = cast.actors.map(() => []);
+    const envelopes = participants.roster.map(() => []);
     const movers = envelopes.map((own, peer) => {
       const held = (epoch) =>
         envelopes.flatMap((theirs) => (theirs !== own && theirs[epoch]) || []);
@@ -142,7 +145,7 @@ describe('a segment', async () => {
   ])('is malformed if it cites %s', (_, edit) => expect(edited(edit).malformedSegment).toBe(true));
 
   it('is malformed if its header says that it ends elsewhere', () => {
-    const { signer } = cast.actors[0].identity;
+    const { signer } = participants.roster[0].identity;
     const sealed = sealEnvelope(match, signer, honest, honest.excerpt('segment', 'refereeing'));
     const header = wire.Header.decode(sealed.header.payload);
     const payload = wire.Header.encode({ ...header, pose: header.pose.map((byte) => byte ^ 1) });
@@ -173,7 +176,9 @@ describe('a segment', async () => {
 });
 
 describe('the belt', async () => {
-  const match = matchOf(await castOf(bundled('belt', { peers: 6, 'physics.collisions': false })));
+  const match = matchOf(
+    await participantsOf(bundled('belt', { peers: 6, 'physics.collisions': false })),
+  );
 
   it('circles its sun as fast as gravity says', () => {
     const at = (tick) => match.surroundings.sky.legAt(tick).slice(1);

@@ -194,11 +194,11 @@ it('ships that spend the match bouncing in a corner are clear', async () => {
 it('a conviction after the last envelope still reaches peers that gossip misses', async () => {
   // The cheater's segment reaches one peer only, after the match, and nobody's proofs are gossiped.
   const scenario = { duration: 1, cheaters: [{ cheat: 'teleport', start: 0.5 }] };
-  const result = await stage(scenario, (machine, peer, { cast }) =>
+  const result = await stage(scenario, (machine, peer, { participants }) =>
     intercept(machine, {
       rewrite(effect, nowMs) {
         const isPacket = effect.type === 'publish' || effect.type === 'send';
-        if (!cast.actors[peer].cheating)
+        if (!participants.roster[peer].cheating)
           return effect.type === 'publish' && nowMs > 29_000 ? [] : [effect];
         const lone = { ...effect, type: 'send', to: (peer + 1) % 10 };
         return !isPacket ? [effect] : nowMs < 1100 ? [later(30_000, () => [lone])] : [];

@@ -1,43 +1,48 @@
 // Cheats from the field, each aimed at a gap that an anti-cheat might leave.
 import { expect, it } from 'vitest';
-import { batchOf, CLEAN } from '../../kernels/kernel.js';
-import { KERNELS } from '../../kernels/registry.js';
+import { batchOf, CLEAN } from '../../games/race/kernels/kernel.js';
+import { KERNELS } from '../../games/race/kernels/registry.js';
 import { honestAuthor } from '../../peer/author.js';
 import { Peer } from '../../peer/peer.js';
-import { PilotedFlight } from '../../physics/flight.js';
-import { packControls } from '../../physics/ship.js';
+import { PilotedFlight } from '../../games/race/physics/flight.js';
+import { packControls } from '../../games/race/physics/ship.js';
 import { envelopeIn, intercept, later } from '../../sim/adversaries/intercept.js';
-import { verifyEvidence } from '../../sim/proof-file.js';
+import { verifyEvidence } from '../../embed/proof-file.js';
 import { fly, limitsFor } from '../support/flying.js';
 import { convicted, run, stage } from '../support/matches.js';
 
 /** Peer 0 flies with `edit(ship, tick, limits)` applied to its samples, behind `rewrite`. */
 async function withRogue(scenario, edit, rewrite = (effect) => [effect]) {
-  const result = await stage({ peers: 7, ...scenario }, (machine, peer, { cast }, match) => {
-    if (peer !== 0) return machine;
-    const { identity } = cast.actors[0];
-    const { limits } = match.members[0];
-    const pilot = new PilotedFlight(match.course(0), limits);
-    const advance = (from, tick) => {
-      const ship = pilot.advance(from);
-      return { ...ship, ...edit(ship, tick, limits) };
-    };
-    const rogue = new Peer({
-      match,
-      identity,
-      flight: { advance },
-      author: honestAuthor(match, identity),
-    });
-    return intercept(rogue, {
-      rewrite: (effect, nowMs) => rewrite(effect, nowMs, envelopeIn({ match }, effect)),
-    });
-  });
+  const result = await stage(
+    { peers: 7, ...scenario },
+    (machine, peer, { participants }, match) => {
+      if (peer !== 0) return machine;
+      const { identity } = participants.roster[0];
+      const { limits } = match.members[0];
+      const pilot = new PilotedFlight(match.course(0), limits);
+      const advance = (from, tick) => {
+        const ship = pilot.advance(from);
+        return { ...ship, ...edit(ship, tick, limits) };
+      };
+      const rogue = new Peer({
+        match,
+        identity,
+        flight: { advance },
+        author: honestAuthor(match, identity),
+      });
+      return intercept(rogue, {
+        rewrite: (effect, nowMs) => rewrite(effect, nowMs, envelopeIn({ match }, effect)),
+      });
+    },
+  );
   const accusers = result.notes.filter(
     ({ what, node, peer }) => what === 'convicted' && node !== 0 && peer === 0,
   );
   expect(convicted(result).filter((peer) => peer !== 0)).toEqual([]);
   const charge =
-    accusers.length === 6 ? verifyEvidence(result.cast.charter, accusers[0].proof).file : undefined;
+    accusers.length === 6
+      ? verifyEvidence(result.participants.charter, accusers[0].proof).file
+      : undefined;
   return { ...result, charge };
 }
 

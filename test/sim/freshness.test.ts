@@ -1,10 +1,10 @@
 import { expect, it } from 'vitest';
-import { castOf, matchOf } from '../../sim/cast.js';
-import { Freshness } from '../../sim/freshness.js';
+import { participantsOf, matchOf } from '../../sim/participants/participants.js';
+import { Freshness } from '../../sim/score/freshness.js';
 import { run, scenarioOf } from '../support/matches.js';
 
 it('counts a tick once, though a peer fetches its segment again after a crash', async () => {
-  const freshness = new Freshness(matchOf(await castOf(scenarioOf())), [0, 1]);
+  const freshness = new Freshness(matchOf(await participantsOf(scenarioOf())), [0, 1]);
   freshness.holdsTick(0, 1, 40, 1040);
   freshness.holdsTick(0, 1, 40, 9000);
   expect([freshness.updateDelays.percentile(1), freshness.updateDelays.percentile(100)]).toEqual([

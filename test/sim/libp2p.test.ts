@@ -1,6 +1,6 @@
 // Real sockets and the wall clock. Only what holds at any speed is asserted.
 import { expect, it } from 'vitest';
-import { runScenario } from '../../sim/run.js';
+import { runScenario } from '../../sim/play/run.js';
 import { convicted, run, scenarioOf, withRole } from '../support/matches.js';
 
 const small = { peers: 6, duration: 5, game: { epoch: '500 ms' } };

@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
-import { aroundOf } from '../../dist/physics/around.js';
-import { PilotedFlight } from '../../dist/physics/flight.js';
-import { passagesAt } from '../../dist/physics/scene.js';
-import { castOf, matchOf } from '../../dist/sim/cast.js';
-import { Lockstep } from '../../dist/sim/lockstep.js';
+import { aroundOf } from '../../dist/games/race/physics/around.js';
+import { PilotedFlight } from '../../dist/games/race/physics/flight.js';
+import { passagesAt } from '../../dist/games/race/physics/scene.js';
+import { participantsOf, matchOf } from '../../dist/sim/participants/participants.js';
+import { Lockstep } from '../../dist/sim/play/lockstep.js';
 import { scenarioOf } from '../support/matches.js';
 
 const physics = {
@@ -15,7 +15,7 @@ const physics = {
 
 it('gives each ship the neighbours from which its push follows, through legs, jumps and exits', async () => {
   const scenario = scenarioOf({ peers: 24, physics, ships: { radius: [2, 4] } });
-  const match = matchOf(await castOf(scenario));
+  const match = matchOf(await participantsOf(scenario));
   const { sky } = match.surroundings;
   const world = await Lockstep.open(match);
   const pilots = match.members.map(({ limits }, i) => new PilotedFlight(match.course(i), limits));

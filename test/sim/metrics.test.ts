@@ -1,6 +1,6 @@
 // Each figure, in a match simple enough to work it out by hand.
 import { describe, expect, it } from 'vitest';
-import { Histogram } from '../../sim/stats/histogram.js';
+import { Histogram } from '../../sim/score/histogram.js';
 import { run } from '../support/matches.js';
 
 it('gives null, not 0 or 1, where there is nothing to count', async () => {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { checkExpectations } from '../../sim/expect.js';
+import { checkExpectations } from '../../sim/score/expect.js';
 import { bundledScenarios, loadScenario, parseScenario } from '../../sim/scenario/load.js';
 import { scratch, scratchFile } from '../support/files.js';
 

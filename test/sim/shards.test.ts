@@ -1,15 +1,15 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { castOf } from '../../sim/cast.js';
-import { allowedFiles } from '../../sim/allowed.js';
+import { participantsOf } from '../../sim/participants/participants.js';
+import { allowedFiles } from '../../sim/scenario/allowed.js';
 import { scenarioFromHost, withHashes } from '../../sim/hosting/files.js';
-import { resultOf } from '../../sim/result.js';
-import { Conductor } from '../../sim/shards/conductor.js';
-import { Desk } from '../../sim/shards/desk.js';
-import { Ledger } from '../../sim/shards/ledger.js';
+import { resultOf } from '../../sim/score/result.js';
+import { Coordinator } from '../../sim/shards/coordinator.js';
+import { ShardHandle } from '../../sim/shards/handle.js';
+import { Reporter } from '../../sim/shards/reporter.js';
 import { Shard } from '../../sim/shards/shard.js';
-import { runSeeds } from '../../sim/sweep/seeds.js';
-import { LOST_PROCESS } from '../../sim/sweep/trial.js';
-import { InputError } from '../../trace/input.js';
+import { runSeeds } from '../../lab/sweep/seeds.js';
+import { LOST_PROCESS } from '../../lab/sweep/trial.js';
+import { InputError } from '../../io/input-error.js';
 import { scrutineer } from '../support/cli.js';
 import { scratchFile } from '../support/files.js';
 import { bundled, convicted, indicesOf, run, scenarioOf } from '../support/matches.js';
@@ -55,47 +55,49 @@ function reportOf(fields) {
 }
 
 /** Two desks of two peers each, of which the first has any server. */
-async function ledgerOf(architecture) {
-  const cast = await castOf(scenarioOf({ peers: 4, duration: 4, baselines: ['central'] }));
-  const desks = [new Desk([0, 1]), new Desk([2, 3])];
-  const ledger = new Ledger(
-    cast,
+async function reporterOf(architecture) {
+  const participants = await participantsOf(
+    scenarioOf({ peers: 4, duration: 4, baselines: ['central'] }),
+  );
+  const handles = [new ShardHandle([0, 1]), new ShardHandle([2, 3])];
+  const reporter = new Reporter(
+    participants,
     architecture,
-    desks,
+    handles,
     {},
-    architecture === 'peers' ? undefined : desks[0],
+    architecture === 'peers' ? undefined : handles[0],
   );
   const close = () => {
     const warnings = [];
-    const played = ledger.close(false, (warning) => warnings.push(warning));
+    const played = reporter.close(false, (warning) => warnings.push(warning));
     return { ...resultOf(played).result, disturbed: played.disturbed, warnings };
   };
-  return { desks, close };
+  return { handles, close };
 }
 
 it('counts no audit of a segment that a lost machine never reported', async () => {
-  const { desks, close } = await ledgerOf('peers');
+  const { handles, close } = await reporterOf('peers');
   const vote = { firstBadTick: 0, checksum: 0 };
   const notes = [0, 1, 2].map((epoch) => [2, { what: 'voted', mover: 0, epoch, vote }, 4000]);
   const signed = { what: 'signed', epoch: 0, header: new Uint8Array(), samples: 40 };
-  desks[0].hear(reportOf({ notes: [[0, signed, 1000]], elapsedMs: 1500 }));
-  desks[1].hear(reportOf({ notes }));
-  desks[0].lose('it was silent');
+  handles[0].hear(reportOf({ notes: [[0, signed, 1000]], elapsedMs: 1500 }));
+  handles[1].hear(reportOf({ notes }));
+  handles[0].lose('it was silent');
   expect(close().counts.audited_share).toEqual([1, 1]);
 });
 
 it('lets no server look fast for having been lost with its machine', async () => {
-  const { desks, close } = await ledgerOf('central');
-  desks[1].hear(reportOf({ notes: [[2, { what: 'holds', mover: 3, epoch: 0 }, 1100]] }));
-  desks[0].lose('it was silent');
+  const { handles, close } = await reporterOf('central');
+  handles[1].hear(reportOf({ notes: [[2, { what: 'holds', mover: 3, epoch: 0 }, 1100]] }));
+  handles[0].lose('it was silent');
   const { metrics, warnings } = close();
   expect(metrics.update_delay_p50_s).toBeGreaterThan(4);
   expect(warnings).toEqual([expect.stringContaining('central baseline lost its server too')]);
 });
 
 it('warns when peers of two machines could not reach each other', async () => {
-  const { desks, close } = await ledgerOf('peers');
-  desks[0].hear(reportOf({ load: { worstLagMs: 0, busyShare: 0, silences: 1 } }));
+  const { handles, close } = await reporterOf('peers');
+  handles[0].hear(reportOf({ load: { worstLagMs: 0, busyShare: 0, silences: 1 } }));
   expect(close()).toMatchObject({
     disturbed: true,
     warnings: [expect.stringContaining('no answer from another machine')],
@@ -105,20 +107,23 @@ it('warns when peers of two machines could not reach each other', async () => {
 it.each(['start', 'introduce'])(
   'gives up a process that falls silent after %s, and has the others shun its peers',
   async (last) => {
-    const cast = await castOf(scenarioOf({ peers: 4 }));
+    const participants = await participantsOf(scenarioOf({ peers: 4 }));
     const shunned = [];
-    const deskOf = (peers, stalls) => {
+    const handleOf = (peers, stalls) => {
       let stalled = false;
-      const desk = new Desk(peers, (order) => {
+      const handle = new ShardHandle(peers, (order) => {
         if (stalled) return;
-        desk.hear({ type: order.type, addresses: [] });
+        handle.hear({ type: order.type, addresses: [] });
         stalled = stalls && order.type === last;
         if (order.type === 'forget') shunned.push(order.nodes);
         if (order.type !== 'start' || stalled) return;
-        const reporting = setInterval(() => desk.hear(reportOf({ backend: 'js', quiet: true })), 1);
+        const reporting = setInterval(
+          () => handle.hear(reportOf({ backend: 'js', quiet: true })),
+          1,
+        );
         onTestFinished(() => clearInterval(reporting));
       });
-      return desk;
+      return handle;
     };
     const warnings = [];
     const pace = {
@@ -128,9 +133,9 @@ it.each(['start', 'introduce'])(
       lastWordsMs: 100,
       outlivesLoss: true,
     };
-    const desks = [deskOf([0, 1], false), deskOf([2, 3], true)];
-    const conductor = new Conductor(desks, pace, (warning) => warnings.push(warning));
-    expect(await conductor.play(cast, 'peers', {})).toMatchObject({ interrupted: false });
+    const handles = [handleOf([0, 1], false), handleOf([2, 3], true)];
+    const coordinator = new Coordinator(handles, pace, (warning) => warnings.push(warning));
+    expect(await coordinator.play(participants, 'peers', {})).toMatchObject({ interrupted: false });
     expect(shunned).toEqual([[2, 3]]);
     expect(warnings).toEqual([expect.stringMatching(/lost during the match \(it made no report/)]);
   },
@@ -161,18 +166,20 @@ it('keeps what was played when one of its processes dies', async () => {
 });
 
 it("takes no conviction for a false one when the cheater's confession was lost with its machine", async () => {
-  const cast = await castOf(scenarioOf({ peers: 4, cheaters: [{ cheat: 'teleport' }] }));
-  const cheater = cast.actors.findIndex(({ cheating }) => cheating);
+  const participants = await participantsOf(
+    scenarioOf({ peers: 4, cheaters: [{ cheat: 'teleport' }] }),
+  );
+  const cheater = participants.roster.findIndex(({ cheating }) => cheating);
   const [innocent, ...judges] = [0, 1, 2, 3].filter((peer) => peer !== cheater);
-  const desks = [judges, [cheater, innocent]].map((peers) => new Desk(peers));
-  const ledger = new Ledger(cast, 'peers', desks, {});
+  const handles = [judges, [cheater, innocent]].map((peers) => new ShardHandle(peers));
+  const reporter = new Reporter(participants, 'peers', handles, {});
   const notes = judges.flatMap((judge) =>
     [cheater, innocent].map((peer) => [judge, { what: 'convicted', peer }, 5000]),
   );
-  desks[0].hear(reportOf({ notes }));
-  desks[1].lose('it was silent');
+  handles[0].hear(reportOf({ notes }));
+  handles[1].lose('it was silent');
   const warnings = [];
-  const { result } = resultOf(ledger.close(false, (warning) => warnings.push(warning)));
+  const { result } = resultOf(reporter.close(false, (warning) => warnings.push(warning)));
   expect(indicesOf(result.peers, (peer) => peer.falsely_convicted)).toEqual([innocent]);
   expect(result.metrics).toMatchObject({ cheaters: 0, suspicion_rate: null });
   expect(warnings).toEqual([expect.stringMatching(`^peer ${cheater} was convicted`)]);

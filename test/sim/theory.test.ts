@@ -1,6 +1,6 @@
 // Whole matches against figures that were worked out apart from this code: 32 peers, 5 public seats.
 import { expect, it } from 'vitest';
-import { intervalOf } from '../../sim/stats/interval.js';
+import { intervalOf } from '../../sim/score/interval.js';
 import { run } from '../support/matches.js';
 
 it.each([

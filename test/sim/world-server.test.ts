@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { decodeSighting } from '../../dist/protocol/update.js';
-import { aroundOf, bodyOf, pushed } from '../../dist/physics/around.js';
-import { touch } from '../../dist/physics/contact.js';
-import { Lap } from '../../dist/physics/flight.js';
-import { passagesAt } from '../../dist/physics/scene.js';
-import { sameShip } from '../../dist/physics/ship.js';
-import { stepped } from '../../dist/physics/step.js';
+import { aroundOf, bodyOf, pushed } from '../../dist/games/race/physics/around.js';
+import { touch } from '../../dist/games/race/physics/contact.js';
+import { Lap } from '../../dist/games/race/physics/flight.js';
+import { passagesAt } from '../../dist/games/race/physics/scene.js';
+import { sameShip } from '../../dist/games/race/physics/ship.js';
+import { stepped } from '../../dist/games/race/physics/step.js';
 import { run, stage } from '../support/matches.js';
 
 const SKY = {

@@ -1,15 +1,15 @@
 import { describe, expect, it, vi } from 'vitest';
 import { openBackend } from '../../backends/open.js';
 import { Inbox } from '../../peer/inbox.js';
-import { Journal } from '../../peer/journal.js';
+import { PeerStore } from '../../peer/store.js';
 import { Peer } from '../../peer/peer.js';
 import { Envelope } from '../../protocol/envelope.js';
 import { Disputes } from '../../referee/disputes.js';
 import { badSegment } from '../../referee/proof.js';
 import { Referee } from '../../referee/referee.js';
-import { fuzz } from '../../soak/fuzz.js';
-import { randomScenario } from '../../soak/random-scenario.js';
-import { soakOnce } from '../../soak/soak.js';
+import { fuzz } from './fuzz.js';
+import { randomScenario } from './random-scenario.js';
+import { soakOnce } from './soak.js';
 
 const backend = await openBackend('simd', console.warn);
 const seeds = (count) => Array.from({ length: count }, (_, i) => i + 1);
@@ -71,7 +71,7 @@ describe('the checker notices a planted bug:', () => {
   });
 
   it('a peer that stores nothing', async () => {
-    vi.spyOn(Journal.prototype, 'signed').mockImplementation(() => {});
+    vi.spyOn(PeerStore.prototype, 'signed').mockImplementation(() => {});
     expect(await firstBreach(/signed epoch \d+ twice/)).toBeDefined();
   });
 
@@ -83,9 +83,9 @@ describe('the checker notices a planted bug:', () => {
   it('every epoch judged by the first kernels, in votes but not in proofs', async () => {
     const { check } = Peer.prototype;
     vi.spyOn(Peer.prototype, 'check').mockImplementation(function (purpose, segments) {
-      const { lineup } = this.match;
-      const first = lineup.at(0);
-      const stale = vi.spyOn(lineup, 'at').mockReturnValue(first);
+      const { kernelSchedule } = this.match;
+      const first = kernelSchedule.at(0);
+      const stale = vi.spyOn(kernelSchedule, 'at').mockReturnValue(first);
       check.call(this, purpose, segments);
       stale.mockRestore();
     });

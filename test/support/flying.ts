@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { shipLimits } from '../../physics/limits.js';
-import { packControls, shipAt } from '../../physics/ship.js';
-import { stepped } from '../../physics/step.js';
+import { shipLimits } from '../../games/race/physics/limits.js';
+import { packControls, shipAt } from '../../games/race/physics/ship.js';
+import { stepped } from '../../games/race/physics/step.js';
 
 export const world = { tickRate: 40, gravity: [0, 0, -9.81], bounds: [2000, 2000, 1000], drag: 0 };
 

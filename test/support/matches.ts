@@ -1,10 +1,10 @@
 import { openBackend } from '../../backends/open.js';
 // The built library, as the test runner's way with imports makes a match far slower.
 import { runScenario } from '../../dist/index.js';
-import { castOf, matchOf } from '../../sim/cast.js';
-import { Lockstep } from '../../sim/lockstep.js';
-import { play } from '../../sim/play.js';
-import { resultOf } from '../../sim/result.js';
+import { participantsOf, matchOf } from '../../sim/participants/participants.js';
+import { Lockstep } from '../../sim/play/lockstep.js';
+import { play } from '../../sim/play/play.js';
+import { resultOf } from '../../sim/score/result.js';
 
 import { loadScenario, parseScenario } from '../../sim/scenario/load.js';
 
@@ -39,10 +39,10 @@ export async function stage(scenario, wrap = undefined, architecture = 'peers') 
   const backend = await openBackend('simd', console.warn);
   const notes = [];
   const observe = (node, note, atMs) => notes.push({ node, atMs, ...note });
-  const cast = await castOf(scenarioOf(scenario));
-  const match = architecture === 'authoritative' && matchOf(cast);
+  const participants = await participantsOf(scenarioOf(scenario));
+  const match = architecture === 'authoritative' && matchOf(participants);
   const world = match?.surroundings && (await Lockstep.open(match));
-  const played = await play(cast, architecture, { backend, wrap, observe, world });
+  const played = await play(participants, architecture, { backend, wrap, observe, world });
   await world?.close();
   return { ...played, ...resultOf(played).result, notes };
 }

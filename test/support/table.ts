@@ -1,15 +1,15 @@
 import { honestAuthor } from '../../peer/author.js';
-import { Mover } from '../../peer/mover.js';
-import { PilotedFlight } from '../../physics/flight.js';
+import { Mover } from '../../games/race/mover.js';
+import { PilotedFlight } from '../../games/race/physics/flight.js';
 import { NO_BYTES } from '../../protocol/crypto.js';
 import { openPacket } from '../../protocol/packet.js';
-import { castOf, matchOf } from '../../sim/cast.js';
+import { participantsOf, matchOf } from '../../sim/participants/participants.js';
 import { scenarioOf } from './matches.js';
 
 /** A match with no network, in which a test signs whatever it likes as whomever it likes. */
 export async function table(scenario = {}) {
-  const cast = await castOf(scenarioOf({ peers: 4, ...scenario }));
-  const match = matchOf(cast);
+  const participants = await participantsOf(scenarioOf({ peers: 4, ...scenario }));
+  const match = matchOf(participants);
   const pilot = (peer) => new PilotedFlight(match.course(peer), match.members[peer].limits);
 
   const sign = (peer, draft) => {
@@ -23,7 +23,7 @@ export async function table(scenario = {}) {
     };
     const { packet, ballots } = honestAuthor(
       match,
-      cast.actors[peer].identity,
+      participants.roster[peer].identity,
     )({ ...blank, ...draft });
     return Object.assign(openPacket(match, packet).envelope, { ballots });
   };
@@ -53,7 +53,7 @@ export async function table(scenario = {}) {
     return sign(referee, { epoch: epoch + 1, reveals: ballots });
   };
 
-  return { cast, match, pilot, sign, fly, reveal };
+  return { participants, match, pilot, sign, fly, reveal };
 }
 
 /** An edit for `fly`: a jump of one metre at `at`. */

@@ -1,6 +1,6 @@
 import { chromium } from 'playwright-core';
 import { afterAll, expect } from 'vitest';
-import { CHROMIUM, SOFTWARE_WEBGL } from '../../soak/chromium.js';
+import { CHROMIUM, SOFTWARE_WEBGL } from '../tools/chromium.js';
 import { needs } from '../support/needs.js';
 
 let launched;

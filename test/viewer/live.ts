@@ -31,5 +31,5 @@ export async function watch(context, scenario, options = {}) {
   };
   // Among concurrent tests, the global `expect` loses track of which one is running.
   const own = (read) => eventually(read, context.expect);
-  return { url, token, helms: watcher.helms, run, stop, get, post, eventually: own };
+  return { url, token, humanInputs: watcher.humanInputs, run, stop, get, post, eventually: own };
 }

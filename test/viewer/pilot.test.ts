@@ -5,7 +5,7 @@ import { ENDLESS, eventually, watch } from './live.js';
 const PHONE = { viewport: { width: 320, height: 480 }, deviceScaleFactor: 0.25, hasTouch: true };
 
 it('is flown by touch and by key, outlives its socket, and is caught cheating', async (context) => {
-  const { url, token, helms, get, stop } = await watch(context, {
+  const { url, token, humanInputs, get, stop } = await watch(context, {
     ...ENDLESS,
     humans: 2,
     corrupt_referees: [{ lie: 'acquit', start: 0 }],
@@ -23,11 +23,11 @@ it('is flown by touch and by key, outlives its socket, and is caught cheating', 
   await page.getByText('The computer is flying').waitFor();
   await page.locator('#pointer').waitFor();
   const peer = Number((await page.textContent('#ship')).replace('Peer ', ''));
-  const helm = helms.get(peer);
+  const humanInput = humanInputs.get(peer);
   /** Metres a second, as the pilot sees them. */
   const motion = async () => {
     const [x, y, up] = (await get(`peers/${peer}`)).velocity;
-    const [cos, sin] = [Math.cos(helm.heading), Math.sin(helm.heading)];
+    const [cos, sin] = [Math.cos(humanInput.heading), Math.sin(humanInput.heading)];
     return { forward: x * cos + y * sin, right: x * sin - y * cos, up };
   };
   const going = (way, sign) =>
@@ -42,20 +42,20 @@ it('is flown by touch and by key, outlives its socket, and is caught cheating', 
     });
   await touch('touchStart', [30, 200], [290, 220]);
   await touch('touchMove', [130, 200], [290, 120]);
-  await eventually(() => helm.sticks).toEqual({ right: 1, forward: 0, up: 1, turn: 0 });
+  await eventually(() => humanInput.sticks).toEqual({ right: 1, forward: 0, up: 1, turn: 0 });
   await Promise.all([going('right', 1), going('up', 1)]);
   await touch('touchEnd');
-  await eventually(() => helm.sticks).toEqual({ right: 0, forward: 0, up: 0, turn: 0 });
+  await eventually(() => humanInput.sticks).toEqual({ right: 0, forward: 0, up: 0, turn: 0 });
 
   await page.evaluate(() => globalThis.sockets[0].close());
-  await eventually(() => helm.sticks).toBeUndefined();
+  await eventually(() => humanInput.sticks).toBeUndefined();
   await page.keyboard.down('s');
-  await eventually(() => helm.sticks?.forward).toBe(-1);
+  await eventually(() => humanInput.sticks?.forward).toBe(-1);
   await going('forward', -1);
   expect(await page.evaluate(() => globalThis.sockets.length)).toBeGreaterThan(1);
-  const { heading } = helm;
+  const { heading } = humanInput;
   await page.keyboard.down('ArrowLeft');
-  await eventually(() => helm.heading).toBeGreaterThan(heading + 0.1);
+  await eventually(() => humanInput.heading).toBeGreaterThan(heading + 0.1);
   expect(await get('marks')).toEqual([]);
 
   await page.tap('#cheat');

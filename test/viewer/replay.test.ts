@@ -3,9 +3,9 @@ import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } f
 import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { verifyProof } from '../../sim/proof-file.js';
-import { runScenario } from '../../sim/run.js';
-import { replayScribe } from '../../viewer/replay/scribe.js';
+import { verifyProof } from '../../embed/proof-file.js';
+import { runScenario } from '../../sim/play/run.js';
+import { writeReplay } from '../../viewer/replay/writer.js';
 import { ReplaySource } from '../../viewer/replay/source.js';
 import { scrutineer } from '../support/cli.js';
 import { scratch, scratchFile } from '../support/files.js';
@@ -20,7 +20,11 @@ let runs = 0;
 async function recorded(scenario, options = {}) {
   const folder = join(scratch, `run-${runs++}`);
   const record = join(folder, 'recording');
-  const run = await runScenario(scenarioOf(scenario), { record, scribe: replayScribe, ...options });
+  const run = await runScenario(scenarioOf(scenario), {
+    record,
+    replayWriter: writeReplay,
+    ...options,
+  });
   mkdirSync(join(folder, 'proofs'));
   for (const proof of run.proofs)
     writeFileSync(join(folder, 'proofs', `peer-${proof.peer}.json`), JSON.stringify(proof));

@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import WebSocket from 'ws';
 import { runScenario } from '../../dist/index.js';
-import { shipAt } from '../../physics/ship.js';
-import { Cockpits, SILENCE_MS } from '../../viewer/live/cockpits.js';
-import { Film, Still } from '../../viewer/live/film.js';
-import { replayScribe } from '../../viewer/replay/scribe.js';
+import { shipAt } from '../../games/race/physics/ship.js';
+import { PilotSeats, SILENCE_MS } from '../../viewer/live/pilot-seats.js';
+import { FrameBuffer, Still } from '../../viewer/live/frame-buffer.js';
+import { writeReplay } from '../../viewer/replay/writer.js';
 import { ReplaySource } from '../../viewer/replay/source.js';
 import { scrutineer } from '../support/cli.js';
 import { scratch } from '../support/files.js';
@@ -28,7 +28,10 @@ describe.concurrent('a watched match', () => {
       cheaters: [{ cheat: 'teleport', start: 0.1, distance: 5 }],
     };
     const record = join(scratch, `same-${humans}`);
-    const unwatched = await runScenario(scenarioOf(scenario), { record, scribe: replayScribe });
+    const unwatched = await runScenario(scenarioOf(scenario), {
+      record,
+      replayWriter: writeReplay,
+    });
     const { url, run, get } = await watch(context, scenario);
     const deaf = new WebSocket(`${url}api/stream`).on('open', () => deaf.pause());
     context.onTestFinished(() => deaf.terminate());
@@ -53,7 +56,7 @@ describe.concurrent('a watched match', () => {
       corrupt_referees: [{ count: 3, lie: 'frame', start: 0.2 }],
     };
     const record = join(scratch, 'majority');
-    const { run, get } = await watch(context, scenario, { record, scribe: replayScribe });
+    const { run, get } = await watch(context, scenario, { record, replayWriter: writeReplay });
     await run;
     const replay = new ReplaySource(record);
     const told = replay.verdicts().map(({ peer }) => replay.explain(peer));
@@ -159,40 +162,43 @@ describe.concurrent('a watched match', () => {
 it('gives a silent pilot’s ship to the computer, and then to the next person', (context) => {
   vi.useFakeTimers();
   context.onTestFinished(() => void vi.useRealTimers());
-  const cockpits = new Cockpits([4], () => undefined);
-  const first = cockpits.board(cockpits.token);
-  expect(cockpits.piloted).toEqual([]);
-  cockpits.steer(first.key, { up: 1 });
-  expect(cockpits.piloted).toEqual([4]);
-  expect(() => cockpits.board(cockpits.token)).toThrow('no ship is free');
+  const pilotSeats = new PilotSeats([4], () => undefined);
+  const first = pilotSeats.board(pilotSeats.token);
+  expect(pilotSeats.piloted).toEqual([]);
+  pilotSeats.steer(first.key, { up: 1 });
+  expect(pilotSeats.piloted).toEqual([4]);
+  expect(() => pilotSeats.board(pilotSeats.token)).toThrow('no ship is free');
   vi.advanceTimersByTime(SILENCE_MS);
-  expect(cockpits.piloted).toEqual([]);
+  expect(pilotSeats.piloted).toEqual([]);
 
-  const second = cockpits.board(cockpits.token);
-  expect(() => cockpits.steer(first.key, {})).toThrow('flies no ship');
-  cockpits.steer(second.key, { cheat: true });
-  cockpits.leave(second.key);
-  expect(() => cockpits.board(cockpits.token)).toThrow('no ship is free');
+  const second = pilotSeats.board(pilotSeats.token);
+  expect(() => pilotSeats.steer(first.key, {})).toThrow('flies no ship');
+  pilotSeats.steer(second.key, { cheat: true });
+  pilotSeats.leave(second.key);
+  expect(() => pilotSeats.board(pilotSeats.token)).toThrow('no ship is free');
 });
 
 it('thins a long match’s past, and says which tick it gives', () => {
   const still = (tick) =>
     new Still(tick, [{ ship: shipAt([tick, 0, 0]), targets: 0, flying: true }]);
-  const film = new Film(still(0), 10 * still(0).bytes);
-  for (let tick = 1; tick <= 101; tick++) film.add(still(tick));
-  const found = [0, 15, 50, 100, 101].map((tick) => film.at(tick));
+  const frameBuffer = new FrameBuffer(still(0), 10 * still(0).bytes);
+  for (let tick = 1; tick <= 101; tick++) frameBuffer.add(still(tick));
+  const found = [0, 15, 50, 100, 101].map((tick) => frameBuffer.at(tick));
   expect(found.map(({ tick }) => tick)).toEqual([0, 0, 48, 96, 101]);
   expect(found.map((one) => one.sighting(0).ship.px)).toEqual([0, 0, 48, 96, 101]);
 });
 
 it('passes off neither a late ship’s last place nor a thinned past as a flight', () => {
   const still = (tick) => new Still(tick, [{ ship: shipAt([tick, 0, 0]), behind: tick === 3 }]);
-  const film = new Film(still(0), 6 * still(0).bytes);
-  for (let tick = 1; tick <= 5; tick++) film.add(still(tick));
-  expect(film.flight(0, 1, 3).map(({ px }) => px)).toEqual([1, 2]);
-  expect([film.flight(0, 1, 4), film.flight(0, 4, 7)]).toEqual([undefined, undefined]);
-  film.add(still(6));
-  expect(film.flight(0, 0, 2)).toBeUndefined();
+  const frameBuffer = new FrameBuffer(still(0), 6 * still(0).bytes);
+  for (let tick = 1; tick <= 5; tick++) frameBuffer.add(still(tick));
+  expect(frameBuffer.flight(0, 1, 3).map(({ px }) => px)).toEqual([1, 2]);
+  expect([frameBuffer.flight(0, 1, 4), frameBuffer.flight(0, 4, 7)]).toEqual([
+    undefined,
+    undefined,
+  ]);
+  frameBuffer.add(still(6));
+  expect(frameBuffer.flight(0, 0, 2)).toBeUndefined();
 });
 
 it.each([

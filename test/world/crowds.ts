@@ -1,8 +1,8 @@
 // Seeded worlds that are hard on a grid.
 import seedrandom from 'seedrandom';
-import { IMMOVABLE, MAX_MASS, MAX_RADIUS } from '../../physics/body.js';
-import { FINE_METRE, METRE, UNIT } from '../../physics/fixed.js';
-import { MAX_PULL } from '../../physics/well.js';
+import { IMMOVABLE, MAX_MASS, MAX_RADIUS } from '../../games/race/physics/body.js';
+import { FINE_METRE, METRE, UNIT } from '../../games/race/physics/fixed.js';
+import { MAX_PULL } from '../../games/race/physics/well.js';
 
 export function spaceOf(bodies, metres, changes = {}) {
   const wall = (metres / 2) * METRE;

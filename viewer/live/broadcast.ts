@@ -1,9 +1,9 @@
 import type { Note } from '../../peer/machine.js';
-import type { Ship } from '../../physics/ship.js';
-import type { Stage } from '../../sim/assemble.js';
-import { matchOf } from '../../sim/cast.js';
-import type { Helm } from '../../sim/helm.js';
-import type { Watcher } from '../../sim/watcher.js';
+import type { Ship } from '../../games/race/physics/ship.js';
+import type { MatchSetup } from '../../sim/participants/assemble.js';
+import { matchOf } from '../../sim/participants/participants.js';
+import type { HumanInput } from '../../sim/participants/human-input.js';
+import type { Watcher } from '../../sim/play/watcher.js';
 import { serve, type Serving } from '../server/serve.js';
 import { LiveClock } from './clock.js';
 import { pilotRoutes, pilotSockets } from './pilot-routes.js';
@@ -29,34 +29,37 @@ export class Broadcast implements Watcher {
 
   constructor(private readonly options: BroadcastOptions) {}
 
-  get helms(): ReadonlyMap<number, Helm> {
-    return this.source.cockpits.helms;
+  get humanInputs(): ReadonlyMap<number, HumanInput> {
+    return this.source.pilotSeats.humanInputs;
   }
 
-  async begin(stage: Stage): Promise<void> {
+  async begin(stage: MatchSetup): Promise<void> {
     const { port, ip, signal } = this.options;
     // A match of its own, so that what a page asks for cannot turn over the peers' caches.
-    const source = (this.source = new LiveSource(stage, matchOf(stage.cast)));
-    const { cockpits } = source;
-    const connectPilot = pilotSockets(cockpits);
-    this.clock = new LiveClock(stage.cast.scenario.network.time_scale, signal);
+    const source = (this.source = new LiveSource(stage, matchOf(stage.participants)));
+    const { pilotSeats } = source;
+    const connectPilot = pilotSockets(pilotSeats);
+    this.clock = new LiveClock(stage.participants.scenario.network.time_scale, signal);
     this.serving = await serve(source, {
       port,
       ip,
-      routes: pilotRoutes(cockpits),
+      routes: pilotRoutes(pilotSeats),
       connect(client) {
         const session = connectPilot(client);
         if (source.ended) client.send({ type: 'end' });
-        else client.send({ type: 'pilots', piloted: cockpits.piloted });
+        else client.send({ type: 'pilots', piloted: pilotSeats.piloted });
         return session;
       },
     });
-    await this.options.onAir(this.serving.url, this.helms.size > 0 ? cockpits.token : undefined);
+    await this.options.onAir(
+      this.serving.url,
+      this.humanInputs.size > 0 ? pilotSeats.token : undefined,
+    );
     this.looking = setInterval(() => source.advance(this.clock.nowMs), LOOK_MS);
   }
 
   observe(node: number, note: Note, atMs: number): void {
-    this.source.chronicle.observe(node, note, atMs);
+    this.source.history.observe(node, note, atMs);
   }
 
   flown(peer: number, tick: number, ship: Ship): void {

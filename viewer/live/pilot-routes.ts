@@ -3,48 +3,48 @@ import type { Controls } from '../api.js';
 import { json, Refusal } from '../server/reply.js';
 import type { Request, Route } from '../server/route.js';
 import type { Connect } from '../server/stream.js';
-import type { Cockpits } from './cockpits.js';
+import type { PilotSeats } from './pilot-seats.js';
 
 const stick = z.number().min(-1).max(1);
 const controls = z
   .strictObject({ right: stick, forward: stick, up: stick, turn: stick, cheat: z.boolean() })
   .partial();
 
-export function pilotRoutes(cockpits: Cockpits): Route[] {
+export function pilotRoutes(pilotSeats: PilotSeats): Route[] {
   const post = (path: string, act: (bearer: string, body: unknown) => object): Route => ({
     method: 'POST',
     path,
     answer: (request) => json(act(bearerOf(request), request.body)),
   });
   return [
-    post('/api/pilots', (token) => cockpits.board(token)),
+    post('/api/pilots', (token) => pilotSeats.board(token)),
     post('/api/controls', (key, body = {}) => {
-      cockpits.check(key);
-      return cockpits.steer(key, controlsIn(body));
+      pilotSeats.check(key);
+      return pilotSeats.steer(key, controlsIn(body));
     }),
     post('/api/leave', (key) => {
-      cockpits.check(key);
-      cockpits.leave(key);
+      pilotSeats.check(key);
+      pilotSeats.leave(key);
       return {};
     }),
   ];
 }
 
 /** A socket with a ship's key steers that ship. */
-export function pilotSockets(cockpits: Cockpits): Connect {
+export function pilotSockets(pilotSeats: PilotSeats): Connect {
   // A socket that was dropped may be found dead only after its successor has taken over.
   const newest = new Map<string, object>();
   return (client) => {
     const key = client.query.get('key');
     if (key === null) return undefined;
-    cockpits.check(key);
+    pilotSeats.check(key);
     newest.set(key, client);
     return {
-      receive: (message) => client.send(cockpits.steer(key, controlsIn(message))),
+      receive: (message) => client.send(pilotSeats.steer(key, controlsIn(message))),
       end() {
         if (newest.get(key) !== client) return;
         newest.delete(key);
-        cockpits.leave(key);
+        pilotSeats.leave(key);
       },
     };
   };

@@ -1,18 +1,18 @@
-import { batchOf } from '../../kernels/kernel.js';
+import { batchOf } from '../../games/race/kernels/kernel.js';
 import type { Match } from '../../protocol/match.js';
-import type { Stage } from '../../sim/assemble.js';
+import type { MatchSetup } from '../../sim/participants/assemble.js';
 import { fliesPromptly } from '../../sim/scenario/humans.js';
 import type { Explanation, Mark, MatchInfo, State, StreamMessage } from '../api.js';
 import type { Truth, VerdictSummary } from '../api.js';
-import type { Source } from '../source.js';
-import { Chronicle } from '../story/chronicle.js';
+import type { MatchSource } from '../source.js';
+import { MatchHistory } from '../story/history.js';
 import { Explainer } from '../story/explain.js';
 import { frameFloats, motionOf, putShip, putTickAndBodies } from '../story/frame.js';
 import { deedsOf, infoOf, truthOf } from '../story/setting.js';
 import { standingsAt } from '../standings.js';
-import { Cockpits } from './cockpits.js';
-import { Film, type Still } from './film.js';
-import { Fleet } from './fleet.js';
+import { PilotSeats } from './pilot-seats.js';
+import { FrameBuffer, type Still } from './frame-buffer.js';
+import { TickAligner } from './tick-aligner.js';
 
 /** How long a tick waits for a ship that is late with it. */
 const PATIENCE_MS = 250;
@@ -20,42 +20,42 @@ const PATIENCE_MS = 250;
 type Listener = (message: StreamMessage | Float32Array) => void;
 
 /** A match that is being played, as the harness sees it. */
-export class LiveSource implements Source {
+export class LiveSource implements MatchSource {
   readonly info: MatchInfo;
-  readonly chronicle: Chronicle;
-  readonly fleet: Fleet;
-  readonly cockpits: Cockpits;
+  readonly history: MatchHistory;
+  readonly fleet: TickAligner;
+  readonly pilotSeats: PilotSeats;
   ended = false;
   private readonly explainer: Explainer;
-  private readonly film: Film;
+  private readonly frameBuffer: FrameBuffer;
   private readonly listeners = new Set<Listener>();
   /** How long after its time every ship has flown a tick. */
   private readonly lagMs: number;
   private deedsTold = 0;
 
   constructor(
-    private readonly stage: Stage,
+    private readonly stage: MatchSetup,
     private readonly match: Match,
   ) {
-    const { cast } = stage;
-    this.info = infoOf(cast, match, true);
-    this.chronicle = new Chronicle(cast, match);
-    this.explainer = new Explainer(this.chronicle, (peer, first, to) => {
-      const flight = this.film.flight(peer, first, to);
+    const { participants } = stage;
+    this.info = infoOf(participants, match, true);
+    this.history = new MatchHistory(participants, match);
+    this.explainer = new Explainer(this.history, (peer, first, to) => {
+      const flight = this.frameBuffer.flight(peer, first, to);
       return flight && batchOf(match.members[peer].limits, flight);
     });
-    const { convictions } = this.chronicle;
-    this.fleet = new Fleet(match, (peer) => match.rules.eject && convictions.has(peer));
-    this.film = new Film(this.fleet.still(0));
-    this.cockpits = new Cockpits(
-      cast.actors.flatMap(({ human }, peer) => (human ? peer : [])),
+    const { convictions } = this.history;
+    this.fleet = new TickAligner(match, (peer) => match.rules.eject && convictions.has(peer));
+    this.frameBuffer = new FrameBuffer(this.fleet.still(0));
+    this.pilotSeats = new PilotSeats(
+      participants.roster.flatMap(({ human }, peer) => (human ? peer : [])),
       (piloted) => this.tell({ type: 'pilots', piloted }),
     );
-    this.lagMs = fliesPromptly(cast.scenario) ? 0 : match.schedule.epochMs;
+    this.lagMs = fliesPromptly(participants.scenario) ? 0 : match.schedule.epochMs;
   }
 
   get newestTick(): number {
-    return this.film.newest.tick;
+    return this.frameBuffer.newest.tick;
   }
 
   /** Shows all that can be shown by `nowMs`. */
@@ -71,10 +71,10 @@ export class LiveSource implements Source {
 
   /** With `whole`, the match was played to its end. */
   end(whole: boolean): void {
-    const last = whole ? Math.max(this.info.end_tick, this.chronicle.newestTick) : 0;
+    const last = whole ? Math.max(this.info.end_tick, this.history.newestTick) : 0;
     while (this.newestTick < last) this.show(this.newestTick + 1);
     this.tellNews();
-    this.cockpits.close();
+    this.pilotSeats.close();
     this.ended = true;
     this.tell({ type: 'end' });
   }
@@ -83,14 +83,14 @@ export class LiveSource implements Source {
     const size = frameFloats(this.info);
     const floats = new Float32Array(count * size);
     for (let i = 0; i < count; i++)
-      this.fill(floats.subarray(i * size), this.film.at(from + i * step));
+      this.fill(floats.subarray(i * size), this.frameBuffer.at(from + i * step));
     return floats;
   }
 
   state(wanted: number): State {
     const { rules, peers } = this.match;
-    const still = this.film.at(wanted);
-    const piloted = still === this.film.newest ? this.cockpits.piloted : [];
+    const still = this.frameBuffer.at(wanted);
+    const piloted = still === this.frameBuffer.newest ? this.pilotSeats.piloted : [];
     return {
       tick: still.tick,
       peers: standingsAt(this.marks(), peers, still.tick).map((standing, index) => ({
@@ -105,11 +105,11 @@ export class LiveSource implements Source {
   }
 
   marks(): Mark[] {
-    return this.chronicle.marks();
+    return this.history.marks();
   }
 
   truth(): Truth {
-    return truthOf(this.stage.cast, this.match, this.stage.truth.deeds);
+    return truthOf(this.stage.participants, this.match, this.stage.truth.deeds);
   }
 
   verdicts(): VerdictSummary[] {
@@ -131,9 +131,9 @@ export class LiveSource implements Source {
   }
 
   private show(tick: number): void {
-    this.film.add(this.fleet.still(tick));
-    this.chronicle.advanceTo(tick);
-    if (tick === this.info.ticks) this.cockpits.close();
+    this.frameBuffer.add(this.fleet.still(tick));
+    this.history.advanceTo(tick);
+    if (tick === this.info.ticks) this.pilotSeats.close();
     this.tell(this.frames(tick, 1, 1));
   }
 
@@ -143,10 +143,10 @@ export class LiveSource implements Source {
   }
 
   private tellNews(): void {
-    const marks = this.chronicle.takeFresh();
+    const marks = this.history.takeFresh();
     const deeds = deedsOf(this.match, this.stage.truth.deeds.slice(this.deedsTold));
     this.deedsTold += deeds.length;
-    for (const { kind, peer } of marks) if (kind === 'conviction') this.cockpits.retire(peer);
+    for (const { kind, peer } of marks) if (kind === 'conviction') this.pilotSeats.retire(peer);
     if (marks.length + deeds.length > 0) this.tell({ type: 'marks', marks, deeds });
   }
 

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { sampleAt, type Batch } from '../../kernels/kernel.js';
-import type { Ship } from '../../physics/ship.js';
-import { SAMPLE_BYTES } from '../../protocol/ships.js';
-import { flightFile } from '../../sim/recorder.js';
-import { LABELS } from '../../trace/folder.js';
-import { hashOf, SPAN_SAMPLES } from '../../trace/recording/format.js';
-import { Recording } from '../../trace/recording/reader.js';
+import { sampleAt, type Batch } from '../../games/race/kernels/kernel.js';
+import type { Ship } from '../../games/race/physics/ship.js';
+import { SAMPLE_BYTES } from '../../games/race/ships.js';
+import { flightFile } from '../../sim/play/recorder.js';
+import { LABELS } from '../../logs/folder.js';
+import { hashOf, SPAN_SAMPLES } from '../../logs/recording/format.js';
+import { Recording } from '../../logs/recording/reader.js';
 import { damaged } from './format.js';
 
 const CACHE_BYTES = 64 * 1024 * 1024;

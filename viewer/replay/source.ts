@@ -4,20 +4,20 @@ import { z } from 'zod';
 import { nodeCrypto } from '../../net/crypto.js';
 import { ProtocolError } from '../../protocol/limits.js';
 import { Match } from '../../protocol/match.js';
-import { readProofJson } from '../../sim/proof-file.js';
-import { flightFile } from '../../sim/recorder.js';
+import { readProofJson } from '../../embed/proof-file.js';
+import { flightFile } from '../../sim/play/recorder.js';
 import { hashOf } from '../../sim/scenario/files.js';
-import { isFolder, LABELS, REPLAY_FILE, RUN_RECORDING } from '../../trace/folder.js';
-import { InputError } from '../../trace/input.js';
+import { isFolder, LABELS, REPLAY_FILE, RUN_RECORDING } from '../../logs/folder.js';
+import { InputError } from '../../io/input-error.js';
 import type { Explanation, Mark, MatchInfo, State, Truth, VerdictSummary } from '../api.js';
-import type { Source } from '../source.js';
+import type { MatchSource } from '../source.js';
 import { frameFloats, motionOf, putShip, putTickAndBodies, type Sighting } from '../story/frame.js';
 import { standingsAt } from '../standings.js';
 import { Flights } from './flights.js';
 import { damaged, readReplay, type Replay } from './format.js';
 
 /** A run that was recorded. Any method may throw an InputError, since flights are read as they are needed. */
-export class ReplaySource implements Source {
+export class ReplaySource implements MatchSource {
   readonly info: MatchInfo;
   readonly newestTick: number;
   /** A later run, which recorded nothing, has replaced this one's result and proofs. */

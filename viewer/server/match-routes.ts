@@ -1,12 +1,12 @@
 // What can be read of any match.
-import type { Source } from '../source.js';
+import type { MatchSource } from '../source.js';
 import { frameFloats } from '../story/frame.js';
 import { bytesOf, json, Refusal, type Reply } from './reply.js';
 import type { Request, Route } from './route.js';
 
 const MAX_FRAMES_BYTES = 8 * 1024 * 1024;
 
-export function matchRoutes(source: Source): Route[] {
+export function matchRoutes(source: MatchSource): Route[] {
   const { info } = source;
   const tickIn = ({ query }: Request): number =>
     whole('tick', query.get('tick'), 0, source.newestTick) ?? source.newestTick;
@@ -44,7 +44,7 @@ export function matchRoutes(source: Source): Route[] {
   ];
 }
 
-function frames(source: Source, query: URLSearchParams): Reply {
+function frames(source: MatchSource, query: URLSearchParams): Reply {
   const { info, newestTick } = source;
   const from = whole('from', query.get('from'), 0) ?? 0;
   const step = whole('step', query.get('step'), 1) ?? 1;

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import { packageFile } from '../../backends/package-file.js';
-import { isFolder } from '../../trace/folder.js';
+import { packageFile } from '../../io/package-file.js';
+import { isFolder } from '../../logs/folder.js';
 import type { Route } from './route.js';
 
 const TYPES: Partial<Record<string, string>> = {

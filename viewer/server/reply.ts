@@ -1,4 +1,4 @@
-import { InputError } from '../../trace/input.js';
+import { InputError } from '../../io/input-error.js';
 import type { ApiError } from '../api.js';
 
 export interface Reply {

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, STATUS_CODES, IncomingMessage, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { InputError } from '../../trace/input.js';
+import { InputError } from '../../io/input-error.js';
 import { SERVER_HEADER } from '../api.js';
-import type { Source } from '../source.js';
+import type { MatchSource } from '../source.js';
 import { urlFor } from './address.js';
 import { admit, SAFE_HEADERS } from './guard.js';
 import { RequestRates, TimeShare, Unsent } from './limits.js';
@@ -49,7 +49,7 @@ class Request extends IncomingMessage {
 }
 
 /** Throws an InputError if it cannot listen there. */
-export async function serve(source: Source, options: ServeOptions): Promise<Serving> {
+export async function serve(source: MatchSource, options: ServeOptions): Promise<Serving> {
   const { ip = '127.0.0.1' } = options;
   const routes = [...matchRoutes(source), ...(options.routes ?? []), ...pageRoutes()];
   const [rates, unsent] = [new RequestRates(), new Unsent()];

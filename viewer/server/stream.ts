@@ -3,7 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer, type WebSocket } from 'ws';
 import type { StreamMessage } from '../api.js';
-import type { Source } from '../source.js';
+import type { MatchSource } from '../source.js';
 import { Allowance } from './allowance.js';
 import { bytesOf, Refusal, refusalFor } from './reply.js';
 import { MAX_MESSAGE_BYTES, parseJson } from './route.js';
@@ -42,7 +42,7 @@ export class Stream {
   private readonly unsubscribe?: () => void;
 
   constructor(
-    source: Source,
+    source: MatchSource,
     private readonly connect?: Connect,
   ) {
     // This comes from within `accept`.

@@ -1,14 +1,14 @@
 // Why a peer was convicted: from the proof, or where a majority decided, from its count.
-import type { Batch } from '../../kernels/kernel.js';
+import type { Batch } from '../../games/race/kernels/kernel.js';
 import { isViolation, sameVote, type Vote } from '../../protocol/ballot.js';
 import { openPacket, type Proof } from '../../protocol/packet.js';
 import { chargeIn } from '../../referee/describe.js';
 import { segmentIn } from '../../referee/proof.js';
 import { recompute, voteFrom } from '../../referee/recompute.js';
 import type { MajorityVerdict } from '../../referee/tally.js';
-import { verifyEvidence, type ProofFile } from '../../sim/proof-file.js';
+import { verifyEvidence, type ProofFile } from '../../embed/proof-file.js';
 import type { Explanation, VerdictSummary } from '../api.js';
-import type { Chronicle, Conviction, Hearing } from './chronicle.js';
+import type { MatchHistory, Conviction, AuditRecord } from './history.js';
 import { claimedPath, lawfulPath } from './paths.js';
 
 /** What a peer flew from tick `first` up to `to`, if that is still known. Its scene may not be. */
@@ -20,16 +20,16 @@ export class Explainer {
   private readonly summaries = new WeakMap<Conviction, VerdictSummary>();
 
   constructor(
-    private readonly chronicle: Chronicle,
+    private readonly history: MatchHistory,
     private readonly flown: Flown,
   ) {}
 
   verdicts(): VerdictSummary[] {
-    return Array.from(this.chronicle.convictions.values(), (one) => this.summary(one));
+    return Array.from(this.history.convictions.values(), (one) => this.summary(one));
   }
 
   explain(peer: number): Omit<Explanation, 'has_proof'> | undefined {
-    const conviction = this.chronicle.convictions.get(peer);
+    const conviction = this.history.convictions.get(peer);
     if (!conviction) return undefined;
     const proof = this.opened(conviction);
     const segment = proof ? this.proven(proof) : this.counted(conviction.majority!);
@@ -38,9 +38,10 @@ export class Explainer {
 
   /** Undefined too where signatures are modelled. */
   proof(peer: number): ProofFile | undefined {
-    const { cast, convictions } = this.chronicle;
+    const { participants, convictions } = this.history;
     const packet = convictions.get(peer)?.proof;
-    const verification = packet && verifyEvidence(cast.charter, packet, cast.plugIns);
+    const verification =
+      packet && verifyEvidence(participants.charter, packet, participants.plugIns);
     return verification?.valid ? verification.file : undefined;
   }
 
@@ -49,7 +50,7 @@ export class Explainer {
       const { peer, tick } = conviction;
       const proof = this.opened(conviction);
       const { offence, detail } = proof
-        ? chargeIn(this.chronicle.match, proof)
+        ? chargeIn(this.history.match, proof)
         : { offence: null, detail: outcomeFor(peer, conviction.majority!) };
       this.summaries.set(conviction, { peer, tick, offence, detail });
     }
@@ -57,7 +58,7 @@ export class Explainer {
   }
 
   private opened({ proof }: Conviction): Proof | undefined {
-    const packet = proof && openPacket(this.chronicle.match, proof);
+    const packet = proof && openPacket(this.history.match, proof);
     return packet?.type === 'proof' ? packet.proof : undefined;
   }
 
@@ -65,21 +66,22 @@ export class Explainer {
     const segment = segmentIn(proof);
     if (!segment) return null;
     const { author, epoch } = segment.envelope;
-    const truth = recompute(this.chronicle.match, segment);
-    return this.shown(this.chronicle.hearing(author, epoch), segment.batch, truth);
+    const truth = recompute(this.history.match, segment);
+    return this.shown(this.history.hearing(author, epoch), segment.batch, truth);
   }
 
   /** A majority's verdict has no signed segment with it, so the harness's own record stands in. */
   private counted(majority: MajorityVerdict): Shown | null {
-    const hearing = this.chronicle.hearing(majority.mover, majority.epoch);
-    const { cast, match } = this.chronicle;
+    const hearing = this.history.hearing(majority.mover, majority.epoch);
+    const { participants, match } = this.history;
     const { mover, epoch, ballots } = hearing;
     const [first, lead] = [match.schedule.firstTick(epoch), match.leadLength(epoch)];
     const flown = this.flown(mover, first - lead, first + match.samplesDue(mover, epoch));
     if (!flown) return null;
     const batch = { ...flown, lead };
     const truth =
-      ballots.find(({ peer }) => !cast.actors[peer].lying)?.vote ?? this.recount(batch, epoch);
+      ballots.find(({ peer }) => !participants.roster[peer].lying)?.vote ??
+      this.recount(batch, epoch);
     return truth ? withCount(this.shown(hearing, batch, truth), majority) : null;
   }
 
@@ -88,16 +90,16 @@ export class Explainer {
    * does, which could change a checksum and make a true vote look false.
    */
   private recount(batch: Batch, epoch: number): Vote | undefined {
-    const { match } = this.chronicle;
+    const { match } = this.history;
     if (match.surroundings) return undefined;
     return voteFrom(
       { baseTick: match.schedule.firstTick(epoch) - batch.lead },
-      match.lineup.at(epoch).map((kernel) => match.judge(kernel, batch)),
+      match.kernelSchedule.at(epoch).map((kernel) => match.judge(kernel, batch)),
     );
   }
 
-  private shown(hearing: Hearing, batch: Batch, truth: Vote): Shown {
-    const { schedule, surroundings } = this.chronicle.match;
+  private shown(hearing: AuditRecord, batch: Batch, truth: Vote): Shown {
+    const { schedule, surroundings } = this.history.match;
     const firstTick = schedule.firstTick(hearing.epoch);
     const firstBad = isViolation(truth) ? truth.firstBadTick - firstTick + batch.lead : undefined;
     return {
@@ -111,11 +113,16 @@ export class Explainer {
     };
   }
 
-  private committee({ mover, epoch, callers, ballots }: Hearing, truth: Vote): Shown['committee'] {
-    const { cast, match } = this.chronicle;
+  private committee(
+    { mover, epoch, callers, ballots }: AuditRecord,
+    truth: Vote,
+  ): Shown['committee'] {
+    const { participants, match } = this.history;
     const seats = match.election.publicSeats(mover, epoch);
     // An honest referee may have judged the other segment that such a mover signed for the epoch.
-    const twoFaced = ['equivocate', 'undo'].includes(cast.actors[mover].cheating?.cheat ?? '');
+    const twoFaced = ['equivocate', 'undo'].includes(
+      participants.roster[mover].cheating?.cheat ?? '',
+    );
     const members = new Set([...seats, ...callers, ...ballots.map(({ peer }) => peer)]);
     return Array.from(members, (peer) => {
       const votes = ballots.filter((ballot) => ballot.peer === peer).map(({ vote }) => vote);
@@ -127,7 +134,7 @@ export class Explainer {
           ? {
               outcome: isViolation(vote) ? 'violation' : 'clean',
               first_bad_tick: vote.firstBadTick || null,
-              true: sameVote(vote, truth) || (twoFaced && !cast.actors[peer].lying),
+              true: sameVote(vote, truth) || (twoFaced && !participants.roster[peer].lying),
             }
           : null,
       };

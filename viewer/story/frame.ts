@@ -1,9 +1,9 @@
 // From the physics' integers to the API's metres.
-import { FINE_METRE, METRE, UNIT } from '../../physics/fixed.js';
-import { passageAt } from '../../physics/scene.js';
-import { DOWN, FULL_THROTTLE, LEFT, MAIN, RIGHT, UP } from '../../physics/ship.js';
-import { positionOf, throttle, velocityOf, type Ship } from '../../physics/ship.js';
-import { perAxis, type Vector } from '../../physics/vector.js';
+import { FINE_METRE, METRE, UNIT } from '../../games/race/physics/fixed.js';
+import { passageAt } from '../../games/race/physics/scene.js';
+import { DOWN, FULL_THROTTLE, LEFT, MAIN, RIGHT, UP } from '../../games/race/physics/ship.js';
+import { positionOf, throttle, velocityOf, type Ship } from '../../games/race/physics/ship.js';
+import { perAxis, type Vector } from '../../games/race/physics/vector.js';
 import type { Match } from '../../protocol/match.js';
 import { SHIP_FLOATS, type MatchInfo, type PeerState, type Point } from '../api.js';
 

@@ -1,9 +1,14 @@
-import { sampleAt, type Batch } from '../../kernels/kernel.js';
-import { aroundOf, pushed } from '../../physics/around.js';
-import { passagesAt } from '../../physics/scene.js';
-import { FULL_THROTTLE, packControls, positionOf, throttle } from '../../physics/ship.js';
-import { DOWN, LEFT, MAIN, RIGHT, UP, type Ship } from '../../physics/ship.js';
-import { stepped } from '../../physics/step.js';
+import { sampleAt, type Batch } from '../../games/race/kernels/kernel.js';
+import { aroundOf, pushed } from '../../games/race/physics/around.js';
+import { passagesAt } from '../../games/race/physics/scene.js';
+import {
+  FULL_THROTTLE,
+  packControls,
+  positionOf,
+  throttle,
+} from '../../games/race/physics/ship.js';
+import { DOWN, LEFT, MAIN, RIGHT, UP, type Ship } from '../../games/race/physics/ship.js';
+import { stepped } from '../../games/race/physics/step.js';
 import type { Point } from '../api.js';
 import { inMetres } from './frame.js';
 

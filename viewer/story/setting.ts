@@ -1,11 +1,11 @@
 // What the harness knows of a match without any peer's word.
-import { TARGET_RADIUS } from '../../physics/course.js';
-import { METRE } from '../../physics/fixed.js';
+import { TARGET_RADIUS } from '../../games/race/physics/course.js';
+import { METRE } from '../../games/race/physics/fixed.js';
 import type { Match } from '../../protocol/match.js';
 import { cheatName, lieName } from '../../sim/adversaries/custom.js';
-import { randomFor, type Cast } from '../../sim/cast.js';
+import { randomFor, type Participants } from '../../sim/participants/participants.js';
 import { designIn } from '../../sim/scenario/ships.js';
-import type { Deed } from '../../sim/truth.js';
+import type { Misbehaviour } from '../../sim/score/truth.js';
 import type { MatchInfo, Truth } from '../api.js';
 import { inMetres } from './frame.js';
 
@@ -13,7 +13,7 @@ export function tickAt({ rules }: Match, ms: number): number {
   return Math.max(0, Math.floor((ms * rules.tickRate) / 1000 + 1e-6));
 }
 
-export function infoOf({ scenario, actors }: Cast, match: Match, live: boolean): MatchInfo {
+export function infoOf({ scenario, roster }: Participants, match: Match, live: boolean): MatchInfo {
   const { rules, schedule } = match;
   const onTracks = scenario.tracks !== undefined;
   const courses = onTracks ? 0 : rules.scattered ? match.peers : 1;
@@ -28,7 +28,7 @@ export function infoOf({ scenario, actors }: Cast, match: Match, live: boolean):
     bounds: onTracks ? null : [...scenario.physics.bounds],
     target_radius: TARGET_RADIUS / METRE,
     courses: Array.from({ length: courses }, (_, peer) => match.course(peer).map(inMetres)),
-    ships: actors.map(({ id, human }, peer) => ({
+    ships: roster.map(({ id, human }, peer) => ({
       id,
       radius: designIn(scenario, randomFor(scenario.seed, `ship/${peer}`)).radius,
       course: onTracks ? null : peer % courses,
@@ -41,17 +41,21 @@ export function infoOf({ scenario, actors }: Cast, match: Match, live: boolean):
   };
 }
 
-export function deedsOf(match: Match, deeds: readonly Deed[]): Truth['deeds'] {
+export function deedsOf(match: Match, deeds: readonly Misbehaviour[]): Truth['deeds'] {
   return deeds
     .map(({ kind, atMs, peer, what }) => ({ kind, tick: tickAt(match, atMs), peer, what }))
     .sort((a, b) => a.tick - b.tick);
 }
 
-export function truthOf({ actors }: Cast, match: Match, deeds: readonly Deed[]): Truth {
+export function truthOf(
+  { roster }: Participants,
+  match: Match,
+  deeds: readonly Misbehaviour[],
+): Truth {
   // A track or a person may cheat without being told to.
   const done = new Map(deeds.filter(({ kind }) => kind === 'cheat').map((d) => [d.peer, d.what]));
   return {
-    peers: actors.map(({ cheating, lying }, peer) => {
+    peers: roster.map(({ cheating, lying }, peer) => {
       const cheat = cheating ? cheatName(cheating) : (done.get(peer) ?? null);
       const role = cheat ? 'cheater' : lying ? 'corrupt-referee' : 'honest';
       return { role, cheat, lie: lying ? lieName(lying) : null };

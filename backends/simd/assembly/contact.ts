@@ -1,4 +1,4 @@
-// kernels/contact.ts, one sample at a time.
+// games/race/kernels/contact.ts, one sample at a time.
 import { mix, noteBad, notePeak } from './finding';
 import { add, magnitude, mul, sub } from './fixed';
 import { samplesAt, setting, settingsFrom } from './piece';
@@ -15,7 +15,7 @@ const HULL_RADIUS = 0,
   SCENE = 4;
 const PUSH_PLANES = 6;
 
-/** PASSAGE_FIELDS of physics/scene.ts. */
+/** PASSAGE_FIELDS of games/race/physics/scene.ts. */
 const FIRST = 0,
   LAST = 1,
   POSITION = 2,

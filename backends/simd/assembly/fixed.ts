@@ -1,4 +1,4 @@
-// physics/fixed.ts, four samples at a time. A test gives a mask: all ones in each lane where it holds.
+// games/race/physics/fixed.ts, four samples at a time. A test gives a mask: all ones in each lane where it holds.
 
 export const FINE_BITS = 8;
 

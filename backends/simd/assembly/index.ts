@@ -6,7 +6,7 @@ import { judgeReach } from './reach';
 import { judgeReplay } from './replay';
 import { judgeThrust } from './thrust';
 
-/** A kernel's code is its place in kernels/registry.ts. */
+/** A kernel's code is its place in games/race/kernels/registry.ts. */
 const THRUST = 0,
   REACH = 1,
   REPLAY = 2;

@@ -1,4 +1,4 @@
-// kernels/legal.ts.
+// games/race/kernels/legal.ts.
 import { add, exceeds, or3, shr, sub, widest } from './fixed';
 import { TOP_SPEED, WALL } from './limits';
 import { limit, samplesAt, VECTOR_BYTES } from './piece';

@@ -1,4 +1,4 @@
-// `rebound` of physics/contact.ts, physics/well.ts and `capSpeed`, on bodies as touch.ts has them.
+// `rebound` of games/race/physics/contact.ts, games/race/physics/well.ts and `capSpeed`, on bodies as touch.ts has them.
 import { add, clamp, FINE_BITS, mul, sub } from './fixed';
 import { bitsOver, FINE_METRE, METRE, timesQ15 } from './scalar';
 import {

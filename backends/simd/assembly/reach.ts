@@ -1,4 +1,4 @@
-// kernels/reach.ts.
+// games/race/kernels/reach.ts.
 import { mix, noteBad, notePeak } from './finding';
 import { add, or3, sub, xor3 } from './fixed';
 import { illegal, quarterNorm } from './legal';

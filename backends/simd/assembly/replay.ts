@@ -1,4 +1,4 @@
-// kernels/replay.ts. Each step starts from a claimed sample, so the four lanes are independent.
+// games/race/kernels/replay.ts. Each step starts from a claimed sample, so the four lanes are independent.
 import { mix, noteBad, notePeak } from './finding';
 import { add, magnitude, mul, mulQ15, roundShift, shr, square, sub } from './fixed';
 import { illegal } from './legal';

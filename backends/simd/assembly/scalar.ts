@@ -1,4 +1,4 @@
-// physics/fixed.ts, one number at a time.
+// games/race/physics/fixed.ts, one number at a time.
 
 export const METRE = 1 << 16;
 export const FINE_METRE = 1 << 24;

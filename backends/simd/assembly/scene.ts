@@ -1,4 +1,4 @@
-// kernels/pushed.ts. `scene` is where a kernel's own settings end, and the length of its planes is.
+// games/race/kernels/pushed.ts. `scene` is where a kernel's own settings end, and the length of its planes is.
 import { add } from './fixed';
 import { samplesAt, setting, settingsFrom } from './piece';
 import { field } from './ship';

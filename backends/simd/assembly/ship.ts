@@ -1,4 +1,4 @@
-// physics/ship.ts. Four consecutive samples are named by the address of the first one's px.
+// games/race/physics/ship.ts. Four consecutive samples are named by the address of the first one's px.
 import { shr } from './fixed';
 import { SPACING, WORD_BYTES } from './piece';
 

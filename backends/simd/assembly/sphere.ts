@@ -1,4 +1,4 @@
-// kernels/sphere.ts.
+// games/race/kernels/sphere.ts.
 import { add, shr, square } from './fixed';
 import { dot, highPairs, lowPairs } from './halves';
 

@@ -1,4 +1,4 @@
-// The parts of physics/step.ts. AssemblyScript cannot return a record without allocating it, so the
+// The parts of games/race/physics/step.ts. AssemblyScript cannot return a record without allocating it, so the
 // kernels put them together.
 import { add, clamp, FINE_BITS, mul, mulQ15, roundShift, shr, sub, xor3 } from './fixed';
 import { BOW, DRAG, ENGINE, GRAVITY, TOP_SPIN, WALL } from './limits';

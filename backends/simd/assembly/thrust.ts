@@ -1,4 +1,4 @@
-// kernels/thrust.ts, one stride at a time.
+// games/race/kernels/thrust.ts, one stride at a time.
 import { mix, noteBad, notePeak } from './finding';
 import { add, mulQ15, sub } from './fixed';
 import { nearWalls, outsideWalls } from './legal';

@@ -1,4 +1,4 @@
-// `touch` of physics/contact.ts. A body is two vectors: its place, with its radius in the fourth lane,
+// `touch` of games/race/physics/contact.ts. A body is two vectors: its place, with its radius in the fourth lane,
 // and its motion, with its mass there. AssemblyScript cannot return a record without allocating it,
 // so results are left in globals.
 import { add, clamp, exceeds, FINE_BITS, mul, or3, shr, sub } from './fixed';

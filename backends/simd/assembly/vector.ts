@@ -47,12 +47,12 @@ function signedAs(size: v128, sign: v128): v128 {
   return sub(v128.xor(size, negative), negative);
 }
 
-/** `shrink` of physics/fixed.ts. */
+/** `shrink` of games/race/physics/fixed.ts. */
 export function shrink(a: v128, bits: i32): v128 {
   return bits < 0 ? i32x4.shl(a, -bits) : signedAs(shr(i32x4.abs(a), bits), a);
 }
 
-/** `scaleQ15` of physics/fixed.ts. */
+/** `scaleQ15` of games/race/physics/fixed.ts. */
 export function scaleQ15(a: v128, b: v128): v128 {
   return signedAs(mulQ15(i32x4.abs(a), i32x4.abs(b)), v128.xor(a, b));
 }

@@ -1,5 +1,5 @@
-import { BODY_FIELDS, PUSH_FIELDS } from '../../../physics/body.js';
-import { MAX_WELLS } from '../../../physics/well.js';
+import { BODY_FIELDS, PUSH_FIELDS } from '../../../games/race/physics/body.js';
+import { MAX_WELLS } from '../../../games/race/physics/well.js';
 import { USAGE } from '../../gpu/flags.js';
 import { WORD_BYTES } from '../../layout.js';
 import { checkBodies, checkRange, tooManyPairs } from '../capacity.js';

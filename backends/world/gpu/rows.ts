@@ -1,6 +1,6 @@
 // Bodies, pushes and the space as shaders/world/state.wgsl has them.
-import { BODY_FIELDS, type Body } from '../../../physics/body.js';
-import { MAX_WELLS } from '../../../physics/well.js';
+import { BODY_FIELDS, type Body } from '../../../games/race/physics/body.js';
+import { MAX_WELLS } from '../../../games/race/physics/well.js';
 import { columnsOf } from '../columns.js';
 import type { Bodies, Space } from '../world.js';
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { IMMOVABLE, MAX_MASS, PUSH_FIELDS, type Body } from '../../../physics/body.js';
-import { FINE_METRE, METRE } from '../../../physics/fixed.js';
+import { IMMOVABLE, MAX_MASS, PUSH_FIELDS, type Body } from '../../../games/race/physics/body.js';
+import { FINE_METRE, METRE } from '../../../games/race/physics/fixed.js';
 import { bodiesOf, columnsOf } from '../columns.js';
 import { tick } from '../reference.js';
 import type { Pairs, Space, World } from '../world.js';

@@ -1,4 +1,4 @@
-import { touch } from '../../../physics/contact.js';
+import { touch } from '../../../games/race/physics/contact.js';
 import { tooManyPairs } from '../capacity.js';
 import { blankBody, bodyAt } from '../columns.js';
 import { canTouch } from '../reference.js';

@@ -2,7 +2,7 @@
 // its low corner, and a cell is at least twice as wide as any box of its level. So whatever a box can
 // meet, on its own level or a coarser one, is in at most two cells along each axis.
 // Coordinates wrap, as they do in `touch`. simd/assembly/world/grid.ts is the same.
-import { stride } from '../../../physics/contact.js';
+import { stride } from '../../../games/race/physics/contact.js';
 import type { Bodies } from '../world.js';
 
 /** A box is its low corner, its body's number, its size along each axis, and the largest of those. */

@@ -1,9 +1,15 @@
 // `pushesFrom` and `fly` of reference.ts, on columns.
-import { IMMOVABLE, noPush, PUSH_FIELDS, type Body, type Push } from '../../../physics/body.js';
-import { rebound, stride, touch, type Touch } from '../../../physics/contact.js';
-import { capSpeed } from '../../../physics/push.js';
-import { bounce, coast, travel } from '../../../physics/step.js';
-import { attract } from '../../../physics/well.js';
+import {
+  IMMOVABLE,
+  noPush,
+  PUSH_FIELDS,
+  type Body,
+  type Push,
+} from '../../../games/race/physics/body.js';
+import { rebound, stride, touch, type Touch } from '../../../games/race/physics/contact.js';
+import { capSpeed } from '../../../games/race/physics/push.js';
+import { bounce, coast, travel } from '../../../games/race/physics/step.js';
+import { attract } from '../../../games/race/physics/well.js';
 import { blankBody, bodyAt, columnsOf } from '../columns.js';
 import type { Resolver } from '../stages.js';
 import type { Bodies, Pairs, Pushes, Space } from '../world.js';

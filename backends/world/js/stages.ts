@@ -1,4 +1,4 @@
-import { BODY_FIELDS } from '../../../physics/body.js';
+import { BODY_FIELDS } from '../../../games/race/physics/body.js';
 import { columnsOf } from '../columns.js';
 import type { Stages } from '../stages.js';
 import type { Space } from '../world.js';

@@ -1,4 +1,4 @@
-import type { LoggedEvent } from '../../../sim/events.js';
+import type { LoggedEvent } from '../../../sim/score/events.js';
 import { isJudge, type Peer } from './peers.js';
 
 /** What happened to one peer. Every list is of seconds, in order. */

@@ -1,4 +1,4 @@
-import type { PeerResult } from '../../../sim/result.js';
+import type { PeerResult } from '../../../sim/score/result.js';
 
 /** With its place in the result, by which events name it. */
 export interface Peer extends PeerResult {

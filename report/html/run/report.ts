@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import type { Result } from '../../../sim/result.js';
-import type { Run } from '../../../sim/run.js';
+import type { Result } from '../../../sim/score/result.js';
+import type { Run } from '../../../sim/play/run.js';
 import { sourceOf } from '../../../sim/scenario/kernels.js';
 import { ARCHITECTURE_LABELS } from '../../architectures.js';
 import { percent, plural } from '../../figures.js';

@@ -1,4 +1,4 @@
-import type { MatchResult, PeerResult, Result } from '../../../sim/result.js';
+import type { MatchResult, PeerResult, Result } from '../../../sim/score/result.js';
 import { isModule } from '../../../sim/scenario/kernels.js';
 import type { BaselineName } from '../../../sim/scenario/schema.js';
 import { ARCHITECTURE_LABELS } from '../../architectures.js';
@@ -79,7 +79,7 @@ function drawPeers(result: Result, peers: readonly Peer[], blameless: string): M
     rows: [
       ...notable.map((peer) => [
         markup`#${peer.index}<small>${[partOf(peer), ...peer.faults].join(', ')}</small>`,
-        drawDeeds(peer, blameless),
+        drawMisbehaviour(peer, blameless),
         ...matches.map((match) => drawVerdict(match.peers[peer.index])),
       ]),
       ...(rest > 0
@@ -109,7 +109,7 @@ function drawPeers(result: Result, peers: readonly Peer[], blameless: string): M
   });
 }
 
-function drawDeeds(peer: PeerResult, blameless: string): Content {
+function drawMisbehaviour(peer: PeerResult, blameless: string): Content {
   const deeds = Object.entries({
     Cheated: peer.cheated_at_s,
     Lied: peer.lied_at_s,

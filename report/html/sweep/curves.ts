@@ -1,7 +1,7 @@
 import * as Plot from '@observablehq/plot';
-import type { Architecture } from '../../../sim/assemble.js';
-import { METRICS } from '../../../sim/metrics.js';
-import type { Axis } from '../../../sim/sweep/result.js';
+import type { Architecture } from '../../../sim/participants/assemble.js';
+import { METRICS } from '../../../sim/score/metrics.js';
+import type { Axis } from '../../../lab/sweep/result.js';
 import { ARCHITECTURE_LABELS } from '../../architectures.js';
 import { percent } from '../../figures.js';
 import { PALETTE } from '../../svg.js';

@@ -1,6 +1,6 @@
-import type { Architecture } from '../../../sim/assemble.js';
-import { METRICS, type MetricName } from '../../../sim/metrics.js';
-import type { Point } from '../../../sim/sweep/result.js';
+import type { Architecture } from '../../../sim/participants/assemble.js';
+import { METRICS, type MetricName } from '../../../sim/score/metrics.js';
+import type { Point } from '../../../lab/sweep/result.js';
 import { labelOf, readingOf, type Reading } from '../metrics.js';
 import { figuresOf, type Grid } from './grid.js';
 

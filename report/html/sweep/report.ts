@@ -1,5 +1,5 @@
-import { METRIC_NAMES, type MetricName } from '../../../sim/metrics.js';
-import type { Sweep } from '../../../sim/sweep/result.js';
+import { METRIC_NAMES, type MetricName } from '../../../sim/score/metrics.js';
+import type { Sweep } from '../../../lab/sweep/result.js';
 import { count, intervalNote } from '../../figures.js';
 import { comparisonSection, drawHeadlines } from '../comparison.js';
 import { drawExpectations } from '../expectations.js';

@@ -1,5 +1,5 @@
 import type * as Plot from '@observablehq/plot';
-import type { Axis } from '../../../sim/sweep/result.js';
+import type { Axis } from '../../../lab/sweep/result.js';
 import { fitted, widthOf } from '../text.js';
 
 export interface Ruler {

@@ -1,5 +1,5 @@
-import type { MetricName } from '../../../sim/metrics.js';
-import type { Point, Sweep } from '../../../sim/sweep/result.js';
+import type { MetricName } from '../../../sim/score/metrics.js';
+import type { Point, Sweep } from '../../../lab/sweep/result.js';
 import { ARCHITECTURE_LABELS } from '../../architectures.js';
 import { intervalNote } from '../../figures.js';
 import { sweepSheet } from '../../sweep-sheet.js';

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { runScenario } from '../../../dist/index.js';
 import { parseScenario } from '../../../sim/scenario/load.js';
-import { parseVariation } from '../../../sim/sweep/axes.js';
-import { gridOf } from '../../../sim/sweep/grid.js';
+import { parseVariation } from '../../../lab/sweep/axes.js';
+import { gridOf } from '../../../lab/sweep/grid.js';
 import { scrutineer } from '../../support/cli.js';
 import { scratchFile } from '../../support/files.js';
 import { bundled } from '../../support/matches.js';

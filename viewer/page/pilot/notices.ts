@@ -19,8 +19,8 @@ export function noShip(reason: string): Notice {
 
 /** `known` may hold the verdicts on its referees. */
 export function convicted({ peer, detail, segment }: Explanation, known: Explanation[]): Notice {
-  const cast = segment?.committee.flatMap(({ vote }) => vote ?? []) ?? [];
-  const votes = cast.filter(({ counted }) => counted !== false);
+  const participants = segment?.committee.flatMap(({ vote }) => vote ?? []) ?? [];
+  const votes = participants.filter(({ counted }) => counted !== false);
   const against = votes.filter(({ outcome }) => outcome === 'violation').length;
   const liars = known
     .filter((other) => other.peer !== peer && other.segment?.mover === peer && votedFalsely(other))

@@ -1,0 +1,170 @@
+import { CapabilityError } from './backend.js';
+import { openAlone } from './open.js';
+import { reasonOf } from '../io/reason.js';
+import { CLEAN, type Kernel } from '../games/race/kernels/kernel.js';
+import type { Limits } from '../games/race/physics/limits.js';
+import { InputError } from '../io/input-error.js';
+import {
+  canBeCut,
+  findingOf,
+  firstDifference,
+  givesIntegers,
+  isDeterministic,
+  readsWhatItDeclares,
+  showsItsWork,
+  type Check,
+  type Trial,
+} from '../games/plug-ins/checks.js';
+import { checkFit } from '../games/plug-ins/fit.js';
+import { loadKernel } from '../games/plug-ins/load.js';
+import {
+  flownBatches,
+  junkBatches,
+  tamperedBatches,
+  TRIAL_LIMITS,
+} from '../games/plug-ins/test-batches.js';
+
+/** For each of the trial limits. */
+const BATCHES = { flown: 30, tampered: 60, junk: 200 };
+
+const CHECKS: Record<string, [Check, passed: string]> = {
+  determinism: [isDeterministic, 'the same input gives the same finding'],
+  reads: [readsWhatItDeclares, 'it reads only its fields and its history, and writes nothing'],
+  pieces: [canBeCut, 'a batch cut into pieces gives the same finding'],
+  checksum: [showsItsWork, 'different flights give different checksums'],
+};
+
+export interface KernelCheck {
+  /** `integers`, `determinism`, `reads`, `pieces`, `checksum` or `shader`. */
+  check: string;
+  outcome: 'passed' | 'failed' | 'skipped';
+  detail: string;
+}
+
+export interface KernelReport {
+  format: 1;
+  name: string;
+  version: number;
+  /** As a charter binds it, in hexadecimal. */
+  hash: string;
+  /** Whether no check failed. */
+  passed: boolean;
+  /** The tick rates that it was tried at: those that its settings and its history allow. */
+  tick_rates: number[];
+  checks: KernelCheck[];
+}
+
+type Outcome = Omit<KernelCheck, 'check'>;
+
+/**
+ * Runs the plug-in module in `file`, and tries whether honest referees would agree under it. Throws
+ * an InputError if it cannot be loaded, or given these `options`.
+ */
+export async function checkKernel(
+  file: string,
+  options: Record<string, unknown> = {},
+): Promise<KernelReport> {
+  const plugIn = await loadKernel(file);
+  const kernel = plugIn.kernel(plugIn.options(options));
+  const limits = limitsFor(kernel, plugIn.file);
+  const trials = limits.flatMap((one) => trialsFor(kernel, one));
+
+  const integers = await outcomeOf(() => givesIntegers(kernel, trials) ?? tally(kernel, trials));
+  const checks = [{ check: 'integers', ...integers }];
+  for (const [check, [run, detail]] of Object.entries(CHECKS)) {
+    const outcome = await outcomeOf(() => run(kernel, trials) ?? { outcome: 'passed', detail });
+    checks.push({ check, ...outcome });
+  }
+  checks.push({ check: 'shader', ...(await outcomeOf(() => compareShader(kernel, trials))) });
+  // A kernel that throws does so in most checks. Once is enough to say it.
+  for (const later of checks.slice(1).filter(({ detail }) => detail === integers.detail))
+    Object.assign(later, { outcome: 'skipped', detail: 'it needs "integers" to pass' });
+
+  return {
+    format: 1,
+    name: plugIn.name,
+    version: plugIn.version,
+    hash: Buffer.from(plugIn.hash).toString('hex'),
+    passed: checks.every(({ outcome }) => outcome !== 'failed'),
+    tick_rates: [...new Set(limits.map(({ tickRate }) => tickRate))].sort((a, b) => a - b),
+    checks,
+  };
+}
+
+/** A plug-in may refuse some limits, as `run` would then refuse the scenario. It may not refuse all. */
+function limitsFor(kernel: Kernel, file: string): Limits[] {
+  const refusals = TRIAL_LIMITS.map((limits) => {
+    try {
+      checkFit(kernel, limits, file);
+      return undefined;
+    } catch (error) {
+      if (error instanceof InputError) return error;
+      throw error;
+    }
+  });
+  if (refusals.every((refusal) => refusal !== undefined)) throw refusals[0];
+  return TRIAL_LIMITS.filter((_, i) => !refusals[i]);
+}
+
+function trialsFor(kernel: Kernel, limits: Limits): Trial[] {
+  return Object.entries({
+    flown: flownBatches(limits, BATCHES.flown),
+    tampered: tamperedBatches(kernel, limits, BATCHES.tampered),
+    junk: junkBatches(kernel, limits, BATCHES.junk),
+  }).flatMap(([kind, batches]) =>
+    batches.map((batch, i) => ({
+      label: `${kind} batch ${i} at ${limits.tickRate} ticks a second`,
+      flown: kind === 'flown',
+      batch,
+    })),
+  );
+}
+
+/** A string is a failure, and so is anything that the module throws. */
+async function outcomeOf(
+  run: () => Outcome | string | Promise<Outcome | string>,
+): Promise<Outcome> {
+  try {
+    const outcome = await run();
+    return typeof outcome === 'string' ? { outcome: 'failed', detail: outcome } : outcome;
+  } catch (error) {
+    if (error instanceof InputError) return { outcome: 'failed', detail: error.message };
+    throw error;
+  }
+}
+
+/** Says how often it found fault: if never, half of it went untried; if on the pilot, it will convict. */
+function tally(kernel: Kernel, trials: readonly Trial[]): Outcome {
+  const share = (flown: boolean): string => {
+    const some = trials.filter((trial) => trial.flown === flown);
+    const bad = some.filter(({ batch }) => findingOf(kernel, batch).firstBad !== CLEAN);
+    return `${bad.length} of ${some.length}`;
+  };
+  return {
+    outcome: 'passed',
+    detail: `every output has 32 bits; it finds fault with ${share(true)} honest batches, and ${share(false)} tampered or junk ones`,
+  };
+}
+
+async function compareShader(kernel: Kernel, trials: readonly Trial[]): Promise<Outcome | string> {
+  if (kernel.wgsl === undefined) return { outcome: 'skipped', detail: 'it has no shader' };
+  const expected = trials.map(({ batch }) => findingOf(kernel, batch));
+  const gpu = await openAlone('gpu').catch((error: unknown) => {
+    if (error instanceof CapabilityError) return error;
+    throw error;
+  });
+  if (gpu instanceof CapabilityError) return { outcome: 'skipped', detail: gpu.message };
+  try {
+    const findings = await gpu.judge(
+      [kernel],
+      trials.map(({ batch }) => batch),
+    );
+    const say = (a: string, b: string): string => `the reference gave ${a}, and the shader ${b}`;
+    const difference = firstDifference(trials, expected, findings.flat(), say);
+    return difference ?? { outcome: 'passed', detail: `it equals the reference on ${gpu.device}` };
+  } catch (error) {
+    return `it does not run: ${reasonOf(error)}`;
+  } finally {
+    await gpu.close();
+  }
+}

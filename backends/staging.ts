@@ -1,0 +1,73 @@
+// The path that every call to `simd` and `gpu` takes: a chunk is decoded straight into memory that
+// the device judges from, while earlier chunks are being judged.
+import { emptyFinding, type Finding, type Kernel } from '../games/race/kernels/kernel.js';
+import type { Samples } from '../games/race/kernels/source.js';
+import { chunksOf, type Capacity, type Chunk } from './chunk.js';
+import { judgeInJs } from './js/js.js';
+import { gather } from './layout.js';
+import type { Pool } from './pool.js';
+
+/** Memory for one chunk. */
+export interface StagingBuffer {
+  /** Makes room for the chunk. */
+  prepare?(chunk: Chunk): Promise<void>;
+  /** Returns the chunk's stamp. */
+  fill(chunk: Chunk): number;
+  /** The reports are valid until the tray is used again. */
+  judge(chunk: Chunk): Int32Array | Promise<Int32Array>;
+}
+
+export interface StagingOptions {
+  /** How many bytes a tray holds. */
+  stagingBytes?: number;
+  stagingBuffers?: number;
+}
+
+export interface Device<T extends StagingBuffer> {
+  stagingBuffers: Pool<T>;
+  capacity: Capacity;
+  /** A kernel that it does not run is run by its reference. */
+  runs(kernel: Kernel): boolean;
+}
+
+export async function judgeOn<T extends StagingBuffer>(
+  device: Device<T>,
+  kernels: readonly Kernel[],
+  batches: readonly Samples[],
+): Promise<Finding[][]> {
+  const others = kernels.filter((kernel) => !device.runs(kernel));
+  if (others.length === 0) return judgeChunks(device, kernels, batches);
+  const own = kernels.filter((kernel) => device.runs(kernel));
+  const findings = await judgeChunks(device, own, batches);
+  return batches.map((batch, b) => {
+    const rest = judgeInJs(others, batch);
+    return kernels.map((kernel) => (device.runs(kernel) ? findings[b] : rest).shift()!);
+  });
+}
+
+async function judgeChunks<T extends StagingBuffer>(
+  { stagingBuffers, capacity }: Device<T>,
+  kernels: readonly Kernel[],
+  batches: readonly Samples[],
+): Promise<Finding[][]> {
+  const chunks = [...chunksOf(kernels, batches, capacity)];
+  let findings: Finding[][] | undefined;
+  const runs = chunks.map((chunk) =>
+    stagingBuffers.use(async (staging) => {
+      await staging.prepare?.(chunk);
+      const stamp = staging.fill(chunk);
+      const reports = staging.judge(chunk);
+      // Only now, so that the device is not kept waiting.
+      findings ??= blankFindings(kernels, batches);
+      gather(chunk, await reports, stamp, findings);
+    }),
+  );
+  // Even after a failure, so that nobody closes the device under a running chunk.
+  if (runs.length > 1) await Promise.allSettled(runs);
+  await Promise.all(runs);
+  return findings ?? blankFindings(kernels, batches);
+}
+
+function blankFindings(kernels: readonly Kernel[], batches: readonly Samples[]): Finding[][] {
+  return batches.map(() => kernels.map(emptyFinding));
+}

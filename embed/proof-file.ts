@@ -1,0 +1,194 @@
+import { z } from 'zod';
+import { nodeCrypto, peerIdOf } from '../net/crypto.js';
+import type { Bytes } from '../protocol/crypto.js';
+import { ProtocolError } from '../protocol/limits.js';
+import { MissingPlugInError } from '../games/race/kernel-schedule.js';
+import { Match } from '../protocol/match.js';
+import { openPacket } from '../protocol/packet.js';
+import { chargeIn, type Charge } from '../referee/describe.js';
+import { accusedIn, encodeProof, flawIn } from '../referee/proof.js';
+import { InputError, quoted } from '../io/input-error.js';
+import { readText } from '../io/files.js';
+import type { LoadedKernel } from '../games/plug-ins/load.js';
+
+export const PROOF_FORMAT = 1;
+/** A proof holds the charter, and with the most peers, each on a track, that takes over half of this. */
+const MAX_FILE_BYTES = 8 * 1024 * 1024;
+
+/** Self-contained. Only `charter` and `proof` are evidence; the rest is read out of them, for a person. */
+export interface ProofFile extends Charge {
+  format: typeof PROOF_FORMAT;
+  convicts: string;
+  /** The accused's place on the roster. */
+  peer: number;
+  /** The match id, in hexadecimal. */
+  match: string;
+  /** Base64, like `proof`. */
+  charter: string;
+  proof: string;
+}
+
+export type Verification = { valid: true; file: ProofFile } | { valid: false; reason: string };
+
+const base64 = (bytes: Bytes): string => Buffer.from(bytes).toString('base64');
+
+// Spare bits in the last character could differ unnoticed, so only the canonical spelling passes.
+const bytes = z
+  .string()
+  .transform((text) => ({ text, decoded: new Uint8Array(Buffer.from(text, 'base64')) }))
+  .refine(({ text, decoded }) => base64(decoded) === text)
+  .transform(({ decoded }) => decoded);
+
+const evidence = z.looseObject({ charter: bytes, proof: bytes });
+
+interface Chartered {
+  match: Match;
+  /** The charter, in base64. */
+  text: string;
+  plugIns: readonly LoadedKernel[];
+}
+
+// The proofs of one match come one after another, and its charter may be megabytes long.
+let last: WeakRef<Chartered> | undefined;
+
+function chartered(charter: Bytes, plugIns: readonly LoadedKernel[]): Chartered {
+  const known = last?.deref();
+  if (
+    known?.plugIns.length === plugIns.length &&
+    known.plugIns.every((plugIn, i) => plugIn === plugIns[i]) &&
+    Buffer.compare(known.match.charter, charter) === 0
+  )
+    return known;
+  const match = new Match(nodeCrypto, new Uint8Array(charter), plugIns);
+  const read = { match, text: base64(charter), plugIns: [...plugIns] };
+  last = new WeakRef(read);
+  return read;
+}
+
+/**
+ * Checks a proof from nothing but its bytes and the charter's. Throws a MissingPlugInError if that
+ * takes a kernel which is neither built in nor among the `plugIns`.
+ */
+export function verifyEvidence(
+  charter: Bytes,
+  packet: Bytes,
+  plugIns: readonly LoadedKernel[] = [],
+): Verification {
+  let match: Match, text: string;
+  try {
+    ({ match, text } = chartered(charter, plugIns));
+  } catch (error) {
+    if (error instanceof ProtocolError) return { valid: false, reason: error.message };
+    throw error;
+  }
+  const opened = openPacket(match, packet);
+  if (opened?.type !== 'proof') return { valid: false, reason: 'its evidence is malformed' };
+  const { proof } = opened;
+  const flaw = flawIn(match, proof);
+  if (flaw) return { valid: false, reason: flaw };
+  if (base64(encodeProof(proof)) !== base64(packet))
+    return { valid: false, reason: 'its evidence holds bytes that prove nothing' };
+
+  const peer = accusedIn(proof);
+  const convicts = peerIdOf(match.members[peer].publicKey);
+  return {
+    valid: true,
+    file: {
+      format: PROOF_FORMAT,
+      convicts,
+      peer,
+      match: Buffer.from(match.id).toString('hex'),
+      ...chargeIn(match, proof),
+      charter: text,
+      proof: base64(packet),
+    },
+  };
+}
+
+/**
+ * Checks the parsed JSON of a proof file, and that its summary names what its evidence shows. A
+ * proof holds no code: if it rests on a plug-in that is not among `kernels`, this throws an InputError.
+ */
+export function verifyProof(
+  json: unknown,
+  { kernels = [] }: { kernels?: readonly LoadedKernel[] } = {},
+): Verification {
+  return withPlugIns('proof', 'in `kernels`', kernels, () => verifyFile(json, kernels));
+}
+
+/** To lack a plug-in is not to find a proof invalid, so it is an error and never a verdict. */
+function withPlugIns(
+  source: string,
+  how: string,
+  given: readonly LoadedKernel[],
+  verify: () => Verification,
+): Verification {
+  try {
+    return verify();
+  } catch (error) {
+    if (!(error instanceof MissingPlugInError)) throw error;
+    const spell = ({
+      name,
+      version,
+      hash,
+    }: Pick<LoadedKernel, 'name' | 'version' | 'hash'>): string =>
+      `${quoted(name)}, version ${version}, hash ${Buffer.from(hash.subarray(0, 8)).toString('hex')}`;
+    const other = given.find(({ name }) => name === error.wanted.name);
+    const advice = other
+      ? `${other.file} is ${spell(other)}; give the very module and shader that the match ran`
+      : `a proof holds no code, so give that module ${how}, if you trust it to be run`;
+    throw new InputError(
+      { source },
+      `checking this takes the plug-in ${spell(error.wanted)}; ${advice}`,
+    );
+  }
+}
+
+function verifyFile(json: unknown, plugIns: readonly LoadedKernel[]): Verification {
+  const parsed = evidence.safeParse(json);
+  if (!parsed.success)
+    return { valid: false, reason: 'its "charter" or "proof" is missing, or is not base64' };
+  const verification = verifyEvidence(parsed.data.charter, parsed.data.proof, plugIns);
+  if (!verification.valid) return verification;
+  const { file } = verification;
+  const misstated = (['format', 'convicts', 'peer', 'match', 'offence', 'tick'] as const).find(
+    (key) => parsed.data[key] !== file[key],
+  );
+  return misstated
+    ? {
+        valid: false,
+        reason: `its "${misstated}" is not what its evidence shows, which is ${file[misstated]}`,
+      }
+    : verification;
+}
+
+/** Unchecked. */
+export function readProofJson(source: string): unknown {
+  const text = readText(source, MAX_FILE_BYTES);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InputError(
+      { source },
+      `a proof is a JSON file, and this is not: ${(error as Error).message}`,
+    );
+  }
+}
+
+/** Throws an InputError for a file that is no proof at all, is of a later format, or lacks its plug-in. */
+export function readProof(source: string, plugIns: readonly LoadedKernel[] = []): Verification {
+  const json = readProofJson(source);
+  const { data } = z.object({ format: z.number(), proof: z.string() }).safeParse(json);
+  if (!data)
+    throw new InputError(
+      { source },
+      'this is not a proof; those are in the proofs/ folder that `run --out` writes',
+    );
+  if (data.format > PROOF_FORMAT) {
+    throw new InputError(
+      { source },
+      `this proof has format ${data.format}, and this version reads up to ${PROOF_FORMAT}; upgrade Scrutineer`,
+    );
+  }
+  return withPlugIns(source, 'with --kernel FILE', plugIns, () => verifyFile(json, plugIns));
+}

@@ -1,0 +1,130 @@
+// What a plug-in's reference must do for honest referees to agree. Each check gives what is wrong,
+// or nothing.
+import { isDeepStrictEqual } from 'node:util';
+import {
+  CLEAN,
+  emptyFinding,
+  type Batch,
+  type Finding,
+  type Kernel,
+  type Planes,
+} from '../race/kernels/kernel.js';
+import { FIELDS, type Field } from '../race/physics/ship.js';
+import { POSITION } from '../race/samples.js';
+
+export interface Trial {
+  /** For a person, such as "junk batch 3 at 40 ticks a second". */
+  label: string;
+  flown: boolean;
+  batch: Batch;
+}
+
+export type Check = (kernel: Kernel, trials: readonly Trial[]) => string | undefined;
+
+const PIECE_SAMPLES = 7;
+
+/** On a copy, so that a kernel that writes to its input fails only the check that looks for that. */
+export function findingOf(kernel: Kernel, batch: Batch): Finding {
+  return kernel.judge({ ...batch, planes: structuredClone(batch.planes) });
+}
+
+/** The first trial whose finding is not the expected one, told by `say`. */
+export function firstDifference(
+  trials: readonly Trial[],
+  expected: readonly Finding[],
+  actual: readonly Finding[],
+  say: (expected: string, actual: string) => string,
+): string | undefined {
+  const at = trials.findIndex((_, i) => !isDeepStrictEqual(expected[i], actual[i]));
+  if (at < 0) return undefined;
+  return `on ${trials[at].label}, ${say(JSON.stringify(expected[at]), JSON.stringify(actual[at]))}`;
+}
+
+/** The adapter refuses any other output, so running is all there is to it. */
+export const givesIntegers: Check = (kernel, trials) => {
+  for (const { batch } of trials) {
+    const { firstBad } = findingOf(kernel, batch);
+    if (firstBad !== CLEAN) kernel.explain(batch, firstBad);
+  }
+  return undefined;
+};
+
+export const isDeterministic: Check = (kernel, trials) => {
+  const first = trials.map(({ batch }) => findingOf(kernel, batch));
+  // In another order, and with new limits, so that the settings are worked out again.
+  const second = trials
+    .toReversed()
+    .map(({ batch }) => findingOf(kernel, { ...batch, limits: { ...batch.limits } }))
+    .reverse();
+  return firstDifference(trials, first, second, (a, b) => `it gave ${a}, and later ${b}`);
+};
+
+export const readsWhatItDeclares: Check = (kernel, trials) => {
+  for (const { label, batch } of trials) {
+    const history = kernel.history(batch.limits);
+    let judged = batch.lead;
+    let problem: string | undefined;
+    const watched = (field: Field): Int32Array =>
+      new Proxy(batch.planes[field], {
+        get(plane, key) {
+          const index = typeof key === 'string' ? Number(key) : NaN;
+          const reach = POSITION.includes(field) ? history : 1;
+          if (!kernel.fields.includes(field))
+            problem ??= `reads ${field}, which is not in its fields`;
+          else if (Number.isNaN(index))
+            problem ??= `uses ${field}.${String(key)}, which no shader has`;
+          else if (index < 0) problem ??= `reads ${field}[${index}], before the first sample`;
+          else if (index > judged) problem ??= `reads ${field}[${index}], a later sample`;
+          else if (index < judged - reach)
+            problem ??= `reads ${field} ${judged - index} samples back, and may go back ${reach}`;
+          return plane[index];
+        },
+        set() {
+          problem ??= `writes to ${field}`;
+          return true;
+        },
+      });
+    const planes = Object.fromEntries(FIELDS.map((field) => [field, watched(field)])) as Planes;
+    for (; judged < batch.length; judged++) {
+      try {
+        kernel.judge({ ...batch, planes, lead: judged, length: judged + 1 });
+      } catch (error) {
+        // The stray read is the likely cause, and says more.
+        if (!problem) throw error;
+      }
+      if (problem) return `at sample ${judged} of ${label}, it ${problem}`;
+    }
+  }
+  return undefined;
+};
+
+export const canBeCut: Check = (kernel, trials) => {
+  const whole = trials.map(({ batch }) => findingOf(kernel, batch));
+  const merged = trials.map(({ batch }) => inPieces(kernel, batch));
+  return firstDifference(trials, whole, merged, (a, b) => `it gave ${a} whole, and ${b} in pieces`);
+};
+
+/** The last piece first, as a device is free to take them. */
+function inPieces(kernel: Kernel, batch: Batch): Finding {
+  const merged = emptyFinding();
+  for (let length = batch.length; length > batch.lead; length -= PIECE_SAMPLES) {
+    const lead = Math.max(batch.lead, length - PIECE_SAMPLES);
+    const { firstBad, peaks, checksum } = findingOf(kernel, { ...batch, lead, length });
+    if (firstBad !== CLEAN) merged.firstBad = firstBad;
+    peaks.forEach((peak, p) => (merged.peaks[p] = Math.max(merged.peaks[p], peak)));
+    merged.checksum = (merged.checksum + checksum) | 0;
+  }
+  return merged;
+}
+
+/** A lazy referee would guess the checksum that it saw last. On honest flights it must be wrong. */
+export const showsItsWork: Check = (kernel, trials) => {
+  const checksums = new Map<string, number>();
+  for (const { batch } of trials.filter(({ flown }) => flown)) {
+    const input = kernel.fields.map((field) => batch.planes[field].join()).join();
+    checksums.set(input, findingOf(kernel, batch).checksum);
+  }
+  const distinct = new Set(checksums.values()).size;
+  if (distinct >= 0.9 * checksums.size) return undefined;
+  return `${checksums.size} different flights gave only ${distinct} different checksums, so a referee could guess one; let the evidence be something that it measures of every sample`;
+};

@@ -1,0 +1,97 @@
+import { equals } from 'uint8arrays/equals';
+import type { Kernel } from './kernels/kernel.js';
+import { KERNELS } from './kernels/registry.js';
+import type { Bytes } from '../../protocol/crypto.js';
+import type { KernelId } from '../../protocol/generated/wire.js';
+import { ProtocolError } from '../../protocol/limits.js';
+
+/** A kernel whose code the user has supplied. A charter names one by its hash, and never holds code. */
+export interface PlugIn {
+  readonly name: string;
+  readonly version: number;
+  /** Of its code and its shader. */
+  readonly hash: Bytes;
+  /** The kernel under these `options`, which are JSON. The same arguments give the same object. */
+  kernel(options: string, name: string): Kernel;
+}
+
+/** An epoch cannot be judged here, for want of a plug-in. That says nothing of who is right. */
+export class MissingPlugInError extends Error {
+  override name = 'MissingPlugInError';
+
+  constructor(readonly wanted: KernelId) {
+    super(`the plug-in ${JSON.stringify(wanted.name)} was not supplied`);
+  }
+}
+
+/** The epochs in which a kernel is in force, both ends included. */
+export type Term = Pick<KernelId, 'firstEpoch' | 'lastEpoch'>;
+
+export function inForce({ firstEpoch, lastEpoch = Infinity }: Term, epoch: number): boolean {
+  return epoch >= firstEpoch && epoch <= lastEpoch;
+}
+
+export function isPlugIn({ hash }: KernelId): boolean {
+  return hash.length > 0;
+}
+
+/** The first of a match's `epochs` in which no kernel is in force. */
+export function firstGap(terms: readonly Term[], epochs: number): number | undefined {
+  const bare = [0, ...terms.map(({ lastEpoch = Infinity }) => lastEpoch + 1)].filter(
+    (epoch) => epoch < epochs && !terms.some((term) => inForce(term, epoch)),
+  );
+  return bare.length > 0 ? Math.min(...bare) : undefined;
+}
+
+/** Which kernels judge each epoch of a match. */
+export class KernelSchedule {
+  private readonly sets = new Map<string, readonly Kernel[]>();
+
+  /** Throws a ProtocolError. A plug-in is looked for only once an epoch needs it. */
+  constructor(
+    private readonly ids: readonly KernelId[],
+    epochs: number,
+    private readonly plugIns: readonly PlugIn[],
+  ) {
+    for (const id of ids) if (!isPlugIn(id)) builtIn(id);
+    const gap = firstGap(ids, epochs);
+    if (gap !== undefined) throw new ProtocolError(`the charter has no kernel for epoch ${gap}`);
+  }
+
+  /** Whatever is in force at any time, for a backend to prepare. Never for judging a segment. */
+  get all(): Kernel[] {
+    return [...new Set(this.ids.map((_, place) => this.kernel(place)))];
+  }
+
+  /** In the charter's order, and the same array for epochs with the same kernels. */
+  at(epoch: number): readonly Kernel[] {
+    const places = [...this.ids.keys()].filter((place) => inForce(this.ids[place], epoch));
+    const key = places.join();
+    let kernels = this.sets.get(key);
+    if (!kernels) this.sets.set(key, (kernels = places.map((place) => this.kernel(place))));
+    return kernels;
+  }
+
+  private kernel(place: number): Kernel {
+    const id = this.ids[place];
+    if (!isPlugIn(id)) return builtIn(id);
+    const plugIn = this.plugIns.find(
+      ({ name, version, hash }) =>
+        name === id.name && version === id.version && equals(hash, id.hash),
+    );
+    if (!plugIn) throw new MissingPlugInError(id);
+    // Drivers tell kernels apart by name, and one plug-in may be listed under several options.
+    const earlier = this.ids.slice(0, place).filter(({ name }) => name === id.name).length;
+    return plugIn.kernel(id.options, earlier === 0 ? id.name : `${id.name}#${earlier + 1}`);
+  }
+}
+
+function builtIn({ name, version }: KernelId): Kernel {
+  const kernel = Object.values(KERNELS).find(
+    (known) => known.name === name && known.version === version,
+  );
+  if (kernel) return kernel;
+  throw new ProtocolError(
+    `this program has no version ${version} of the kernel ${JSON.stringify(name)}`,
+  );
+}

@@ -1,0 +1,80 @@
+import { aroundOf, inSight, type Around } from './physics/around.js';
+import { SIGHT_S } from './physics/dodge.js';
+import type { Passage } from './physics/scene.js';
+import type { Ship } from './physics/ship.js';
+import type { Envelope } from '../../protocol/envelope.js';
+import { LIMITS } from '../../protocol/limits.js';
+import type { Match } from '../../protocol/match.js';
+import type { Surroundings } from './surroundings.js';
+
+/** The other ships' envelopes of an epoch, of those that a peer holds and trusts. */
+export type Held = (epoch: number) => Envelope[];
+
+interface Company {
+  envelopes: Envelope[];
+  phantoms: Passage[];
+  cited: Set<Envelope>;
+}
+
+/**
+ * What a peer's own ship meets. Who is in an epoch is settled as its first tick is flown: a ship that
+ * came later might be cited for one tick, and then be found to have been flown through on an earlier one.
+ */
+export class Neighbourhood {
+  private readonly epochs = new Map<number, Company>();
+
+  constructor(
+    private readonly match: Match,
+    private readonly surroundings: Surroundings,
+    private readonly self: number,
+    private readonly held: Held,
+  ) {}
+
+  /** Every citation of the segments that are not yet signed. */
+  get cited(): Envelope[] {
+    return [...this.epochs.values()].flatMap(({ cited }) => [...cited]);
+  }
+
+  /** For an epoch that an earlier life had begun, in which only the ships that it had met still count. */
+  resume(epoch: number, cited: readonly Envelope[]): void {
+    this.settle(
+      epoch,
+      cited.filter((other) => other.epoch === epoch - this.surroundings.lag),
+    );
+  }
+
+  around(from: Ship, tick: number): Around {
+    const { match, surroundings, self } = this;
+    const epoch = match.schedule.epochOf(tick);
+    const { collisions, lag, hulls, sky } = surroundings;
+    const { envelopes, phantoms, cited } =
+      this.epochs.get(epoch) ?? this.settle(epoch, collisions ? this.held(epoch - lag) : []);
+    const around = aroundOf(from, hulls[self], [
+      ...inSight(from, hulls[self], sky.legAt(tick), tick, SIGHT_S * match.rules.tickRate),
+      ...inSight(from, hulls[self], phantoms, tick, 0),
+    ]);
+    const met = around.touched.flatMap(({ id }) =>
+      envelopes.filter((other) => surroundings.idOf(other.author) === id && !cited.has(other)),
+    );
+    if (cited.size + met.length > LIMITS.citations) {
+      this.settle(epoch, [...cited, ...met].slice(0, LIMITS.citations), cited);
+      return this.around(from, tick);
+    }
+    for (const other of met) cited.add(other);
+    return around;
+  }
+
+  /** The ships that the epoch's segment cites, in the roster's order. It is then forgotten. */
+  close(epoch: number): Envelope[] {
+    const cited = [...(this.epochs.get(epoch)?.cited ?? [])];
+    this.epochs.delete(epoch);
+    return cited.sort((a, b) => a.author - b.author);
+  }
+
+  private settle(epoch: number, envelopes: Envelope[], cited = new Set<Envelope>()): Company {
+    const phantoms = envelopes.map((other) => this.surroundings.phantom(other, this.self));
+    const company = { envelopes, phantoms, cited };
+    this.epochs.set(epoch, company);
+    return company;
+  }
+}

@@ -1,0 +1,50 @@
+import { readFileSync, statSync } from 'node:fs';
+import { InputError } from './input-error.js';
+
+const REASONS: Partial<Record<string, string>> = {
+  ENOENT: 'there is no such file',
+  ENOTDIR: 'part of this path is a file, not a folder',
+  EEXIST: 'this is a file, not a folder',
+  EACCES: 'permission is denied',
+  EROFS: 'the file system is read-only',
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'the file is larger than this system allows',
+};
+
+/** Runs a file operation, and turns its failure into a message about `path`. */
+export function onFile<T>(path: string, operation: () => T): T {
+  try {
+    return operation();
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (code === undefined) throw error;
+    throw new InputError({ source: path }, REASONS[code] ?? message);
+  }
+}
+
+/** A text file in UTF-8 or UTF-16, with no byte order mark and with every line ending as `\n`. */
+export function readText(path: string, maxBytes: number): string {
+  const stats = onFile(path, () => statSync(path));
+  if (!stats.isFile()) throw new InputError({ source: path }, 'this is not a file');
+  if (stats.size > maxBytes) {
+    throw new InputError(
+      { source: path },
+      `this file has ${stats.size} bytes, and the most is ${maxBytes}`,
+    );
+  }
+  const bytes = onFile(path, () => readFileSync(path));
+  const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
+  const lines = text.replace(/\r\n?/g, '\n');
+  const nul = lines.indexOf('\0');
+  if (nul < 0) return lines;
+  const line = lines.slice(0, nul).split('\n').length;
+  throw new InputError({ source: path }, `this is not a text file: line ${line} holds a NUL`);
+}
+
+export function encodingOf(bytes: Buffer): string {
+  const [first, second] = bytes;
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return 'utf-16be';
+  return 'utf-8';
+}

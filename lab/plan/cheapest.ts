@@ -1,0 +1,88 @@
+import { LIMITS } from '../../protocol/limits.js';
+import { oddsFor, type Seating } from '../../protocol/odds.js';
+import { Schedule } from '../../protocol/schedule.js';
+import { catchChance } from '../../sim/score/theory.js';
+
+/** What is left of the time for the last votes to travel, in epochs. */
+export const TRAVEL_EPOCHS = 0.5;
+
+export interface Goal {
+  peers: number;
+  /** How many of the others cover for the cheater. */
+  colluders: number;
+  chance: number;
+  withinEpochs: number;
+}
+
+export interface Choice extends Seating {
+  /** How many of a cheater's segments are audited in time. */
+  segments: number;
+  /** That one of them is caught, if it cheats on every tick. */
+  chance: number;
+  /** The same, if it cheats only when all of its public seats collude. Null if they never can. */
+  patientChance: number | null;
+  /** The mean number of referees who judge a segment. */
+  votes: number;
+}
+
+/** The cheat may start on a segment's first tick, so the first wait is a whole epoch. */
+export function segmentsWithin(withinEpochs: number, sampleRate: number): number {
+  const { revealLag } = new Schedule({ sampleRate, tickRate: 1, epochTicks: 1, ticks: 1 });
+  return Math.max(0, Math.floor(withinEpochs - TRAVEL_EPOCHS + 1e-9) - revealLag);
+}
+
+export function choiceOf({ peers, colluders, withinEpochs }: Goal, seating: Seating): Choice {
+  const { seats, hiddenSeats, sampleRate } = seating;
+  const segments = segmentsWithin(withinEpochs, sampleRate);
+  const inTime = (patient: boolean): number =>
+    1 - (1 - catchChance(peers, seating, colluders, patient)) ** segments;
+  return {
+    ...seating,
+    segments,
+    chance: inTime(false),
+    patientChance: colluders >= seats ? inTime(true) : null,
+    votes: sampleRate * seats + hiddenSeats * oddsFor(peers, seating).coin,
+  };
+}
+
+export function worstChance({ chance, patientChance }: Choice): number {
+  return Math.min(chance, patientChance ?? 1);
+}
+
+/** No lower sample rate could meet the goal, even with every referee honest. */
+function leastRate({ chance, withinEpochs }: Goal): number {
+  return 1 - (1 - chance) ** (1 / segmentsWithin(withinEpochs, 1));
+}
+
+/** The seating with the fewest votes that meets the goal against both cheaters, or else the surest. */
+export function cheapest(goal: Goal): Choice {
+  const meets = (choice: Choice): boolean => worstChance(choice) >= goal.chance;
+  const choices: Choice[] = [];
+  for (let seats = 1; seats <= Math.min(LIMITS.seats, goal.peers - 1); seats++) {
+    // Every public seat votes on every audit, so from here on none can be cheaper.
+    const fewest = Math.min(...choices.filter(meets).map(({ votes }) => votes));
+    if (seats * leastRate(goal) >= fewest) break;
+    for (
+      let hiddenSeats = 0;
+      hiddenSeats <= Math.min(LIMITS.hiddenSeats, goal.peers - 1 - seats);
+      hiddenSeats++
+    ) {
+      const at = (percent: number): Choice =>
+        choiceOf(goal, { seats, hiddenSeats, sampleRate: percent / 100 });
+      if (!meets(at(99))) {
+        choices.push(at(100));
+        continue;
+      }
+      // Below 100% the chance rises with the rate. At 100% the votes also come an epoch sooner.
+      let [low, high] = [1, 99];
+      while (low < high) {
+        const middle = (low + high) >> 1;
+        if (meets(at(middle))) high = middle;
+        else low = middle + 1;
+      }
+      choices.push(at(low), at(100));
+    }
+  }
+  const byCost = choices.filter(meets).sort((a, b) => a.votes - b.votes);
+  return byCost[0] ?? choices.sort((a, b) => worstChance(b) - worstChance(a))[0];
+}

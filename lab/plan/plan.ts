@@ -1,0 +1,150 @@
+import type { Fraction } from '../../sim/score/metrics.js';
+import { parseScenario } from '../../sim/scenario/load.js';
+import { MAX_UNSECTORED } from '../../sim/scenario/sectors.js';
+import type { Scenario } from '../../sim/scenario/schema.js';
+import { intervalOf, type Interval } from '../../sim/score/interval.js';
+import { playAll } from '../sweep/play-all.js';
+import { seedsOf } from '../sweep/seeds.js';
+import type { Outcome, TrialRunner, Trial } from '../sweep/trial.js';
+import { cheapest, worstChance, type Choice } from './cheapest.js';
+
+export const TICK_RATE = 40;
+const SHORTEST_MATCH_S = 0.1;
+/** The simulation aims at this many cheaters, and takes about this many deliveries at most. */
+const EFFORT = { cheaters: 400, deliveries: 1_000_000 };
+/** A true plan is called into question once in a thousand times, or less. */
+const DOUBT = 0.999;
+
+export interface Question {
+  peers: number;
+  colluders: number;
+  chance: number;
+  within_s: number;
+  epoch_s: number;
+}
+
+export interface Plan {
+  format: 1;
+  question: Question;
+  /** If not, `referees` is the surest that there is. */
+  feasible: boolean;
+  referees: Pick<Scenario['referees'], 'seats' | 'hidden_seats' | 'sample_rate'>;
+  predicted: {
+    chance: number;
+    patient_chance: number | null;
+    segments: number;
+    votes_per_segment: number;
+    samples_per_peer_per_s: number;
+  };
+  /** Null if none was played. */
+  simulation: {
+    scenario: Scenario;
+    runs: number;
+    counts: [inTime: number, cheaters: number];
+    chance: number;
+    interval: Interval;
+    /** Whether the prediction is within a 99.9% interval, or below it. */
+    confirmed: boolean;
+  } | null;
+}
+
+export interface PlanOptions {
+  /** Chosen to be short, unless set. */
+  runs?: number;
+  openRunner(left: number): TrialRunner | Promise<TrialRunner>;
+  signal?: AbortSignal;
+  onProgress?(done: number, total: number): void;
+}
+
+export async function plan(question: Question, options: PlanOptions): Promise<Plan> {
+  const choice = cheapest({ ...question, withinEpochs: question.within_s / question.epoch_s });
+  const feasible = worstChance(choice) >= question.chance;
+  const referees = {
+    seats: choice.seats,
+    hidden_seats: choice.hiddenSeats,
+    sample_rate: choice.sampleRate,
+  };
+  const playable =
+    feasible &&
+    question.peers <= MAX_UNSECTORED &&
+    choice.segments * question.epoch_s >= SHORTEST_MATCH_S;
+  return {
+    format: 1,
+    question,
+    feasible,
+    referees,
+    predicted: {
+      chance: choice.chance,
+      patient_chance: choice.patientChance,
+      segments: choice.segments,
+      votes_per_segment: choice.votes,
+      samples_per_peer_per_s: choice.votes * TICK_RATE,
+    },
+    simulation: playable
+      ? await simulate(question, choice, scenarioFor(question, referees, choice), options)
+      : null,
+  };
+}
+
+/** Nobody is ejected, and cheaters referee honestly, so each of them is a trial of the same odds. */
+function scenarioFor(
+  { peers, colluders, epoch_s }: Question,
+  referees: Plan['referees'],
+  { segments }: Choice,
+): Scenario {
+  const scenario = {
+    name: 'plan',
+    peers,
+    duration: segments * epoch_s,
+    game: { epoch: epoch_s, tick_rate: TICK_RATE },
+    network: { transport: 'virtual' },
+    referees: { ...referees, penalty: 'none' },
+    cheaters: [{ count: peers - colluders - 1, cheat: 'drift', start: 0 }],
+    corrupt_referees: [{ count: colluders, lie: 'acquit' }],
+  };
+  return parseScenario(JSON.stringify(scenario), 'the plan’s simulation').scenario;
+}
+
+async function simulate(
+  question: Question,
+  choice: Choice,
+  scenario: Scenario,
+  options: PlanOptions,
+): Promise<Plan['simulation']> {
+  const deliveries = question.peers ** 2 * (choice.segments + 4);
+  const short = Math.min(
+    EFFORT.cheaters / scenario.cheaters[0].count,
+    EFFORT.deliveries / deliveries,
+  );
+  const { runs = short < 0.1 ? 0 : Math.ceil(short) } = options;
+  if (runs === 0) return null;
+
+  const bySeed: Fraction[] = [];
+  const finished = (trial: Trial, { matches: [{ measures }] }: Outcome): void => {
+    const inTime = measures.delays.detection.filter(([ms]) => ms <= 1000 * question.within_s);
+    const part = inTime.reduce((sum, [, count]) => sum + count, 0);
+    bySeed[trial.scenario.seed] = { part, whole: measures.counts.cheaters };
+    options.onProgress?.(Object.keys(bySeed).length, runs);
+  };
+  options.onProgress?.(0, runs);
+  await playAll(
+    await options.openRunner(runs),
+    seedsOf({ scenario, files: {} }, 0, runs),
+    finished,
+    options.signal,
+  );
+
+  const fractions = Object.values(bySeed);
+  const interval = intervalOf(fractions);
+  if (!interval) return null;
+  const [part, whole] = fractions.reduce(([a, b], run) => [a + run.part, b + run.whole], [0, 0]);
+  const confirmed = intervalOf(fractions, DOUBT)![1] >= choice.chance;
+  return {
+    scenario,
+    runs: fractions.length,
+    counts: [part, whole],
+    chance: part / whole,
+    interval,
+    confirmed,
+  };
+}

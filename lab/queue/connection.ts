@@ -1,0 +1,119 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Redis } from 'ioredis';
+import { CapabilityError } from '../../backends/backend.js';
+import { reasonOf } from '../../io/reason.js';
+import { thisBuild } from '../build.js';
+import { readRedisAddress, type RedisAddress } from './address.js';
+
+export const PREFIX = 'scrutineer';
+/** Who is connected: `role build id`, scored by when that is no longer to be believed. */
+const PRESENT = `${PREFIX}:present`;
+const BEAT_MS = 1000;
+const PRESENCE_S = 10;
+/** A Redis that has said nothing for this long is as good as gone. */
+const SILENCE_MS = 30_000;
+
+export type Role = 'sweep' | 'worker';
+
+/** The builds that are connected in each role. */
+export type Company = Record<Role, string[]>;
+
+/** A connection to Redis that is never mended: a Redis that comes back may have lost the jobs. */
+export class QueueConnection {
+  /** Each build has a queue of its own, so no trial can be played by another. */
+  readonly queueName = `trials-${thisBuild()}`;
+  readonly id = randomUUID();
+  /** Rejects when Redis is lost. */
+  readonly lost: Promise<never>;
+  readonly redis: Redis;
+  private readonly ended = new AbortController();
+  private lose!: (error: Error) => void;
+  private member?: string;
+
+  private constructor(readonly address: RedisAddress) {
+    this.redis = new Redis({
+      ...address.options,
+      lazyConnect: true,
+      retryStrategy: null,
+      maxRetriesPerRequest: null,
+    });
+    this.lost = new Promise((_, reject) => (this.lose = reject));
+    this.lost.catch(() => undefined);
+  }
+
+  /** Throws a CapabilityError if Redis cannot be reached. */
+  static async open(url: string): Promise<QueueConnection> {
+    const link = new QueueConnection(readRedisAddress(url));
+    const { redis } = link;
+    let cause: Error | undefined;
+    redis.on('error', (error) => (cause ??= error));
+    try {
+      await link.inTime(redis.connect().then(() => redis.ping()));
+      // ioredis reports a database that does not exist, and then goes on in database 0.
+      if (cause) throw cause;
+    } catch (error) {
+      redis.disconnect();
+      throw new CapabilityError(
+        `Redis at ${link.address.server} cannot be used (${safeReason(cause ?? error)}); start it, or check --queue`,
+      );
+    }
+    redis.on('end', () => link.fail(cause ?? 'it closed the connection'));
+    return link;
+  }
+
+  fail(cause: unknown): void {
+    this.lose(new CapabilityError(`lost Redis at ${this.address.server} (${safeReason(cause)})`));
+  }
+
+  /** `work`, unless Redis is lost first. If it fails, Redis counts as lost. */
+  guard<T>(work: Promise<T>): Promise<T> {
+    return Promise.race([this.lost, work.catch((error: unknown) => (this.fail(error), this.lost))]);
+  }
+
+  /** Tells the others that it is here, and `seen` who they are, until the link is closed. */
+  announce(role: Role, seen: (company: Company) => void): void {
+    const member = (this.member = `${role} ${thisBuild()} ${this.id}`);
+    const { redis } = this;
+    const beat = async (first: boolean): Promise<void> => {
+      const now = Number((await redis.time())[0]);
+      const added = await redis.zadd(PRESENT, now + PRESENCE_S, member);
+      if (added === 1 && !first && role === 'sweep') throw new Error('it no longer has the jobs');
+      const company: Company = { sweep: [], worker: [] };
+      for (const entry of await redis.zrangebyscore(PRESENT, now, '+inf')) {
+        const [their, build] = entry.split(' ');
+        company[their as Role]?.push(build);
+      }
+      if (first) await redis.zremrangebyscore(PRESENT, '-inf', now - 86_400);
+      seen(company);
+    };
+    void (async () => {
+      for (let first = true; ; first = false) {
+        await this.inTime(beat(first));
+        await sleep(BEAT_MS, undefined, { signal: this.ended.signal });
+      }
+    })().catch((error: unknown) => this.fail(error));
+  }
+
+  /** With `lingers`, the others go on seeing it for a few seconds. */
+  async close(lingers = false): Promise<void> {
+    this.ended.abort();
+    if (this.member && !lingers)
+      await this.guard(this.redis.zrem(PRESENT, this.member)).catch(() => undefined);
+    this.redis.disconnect();
+  }
+
+  /** `work`, unless it takes so long that Redis counts as gone. */
+  async inTime<T>(work: Promise<T>): Promise<T> {
+    const done = new AbortController();
+    const late = sleep(SILENCE_MS, undefined, { signal: done.signal, ref: false }).then(() => {
+      throw new Error(`no answer in ${SILENCE_MS / 1000} s`);
+    });
+    return Promise.race([work, late]).finally(() => done.abort());
+  }
+}
+
+/** Redis quotes the arguments of a command that it does not know, and a login's hold the password. */
+function safeReason(cause: unknown): string {
+  return reasonOf(cause).replace(/, with args beginning with:.*/, '');
+}

@@ -1,0 +1,89 @@
+import { once } from 'node:events';
+import { Worker } from 'bullmq';
+import { CapabilityError } from '../../backends/backend.js';
+import { allowedFiles } from '../../sim/scenario/allowed.js';
+import { thisBuild } from '../build.js';
+import type { Scenario } from '../../sim/scenario/schema.js';
+import { openThreads } from '../sweep/threads.js';
+import { answerOf, type Answer } from '../sweep/trial.js';
+import { QueueConnection, PREFIX } from './connection.js';
+import { Inbound, type Job } from './job-files.js';
+import { keepConnected } from './reconnect.js';
+
+/**
+ * A dead worker's trials go to another after about this long. Trials run off the main thread, which
+ * stays free to renew the lock; and one that is played twice comes out the same.
+ */
+const LOCK_MS = 6000;
+/** A trial that has outlived this many workers is taken to be what kills them. */
+const MOST_STALLS = 5;
+
+export interface ServeOptions {
+  threads: number;
+  /** The only plug-ins that it may run. */
+  allow: readonly string[];
+  signal: AbortSignal;
+  onReady(address: string): void;
+  onPlayed(scenario: Scenario): void;
+  /** Why it could not play a trial, once for each sweep. The sweep is told the same. */
+  onProblem(problem: string): void;
+}
+
+/** Plays queued trials until `signal` aborts. Throws a CapabilityError if it is refused, or loses Redis. */
+export async function serve(url: string, options: ServeOptions): Promise<void> {
+  const allowed = allowedFiles(options.allow);
+  const link = await QueueConnection.open(url);
+  const runner = openThreads(options.threads);
+  const files = new Inbound(link, allowed);
+  const stopping = new AbortController();
+
+  async function play({ data }: { data: Job }): Promise<Answer> {
+    try {
+      return await answerOf(async () => runner.play(await files.unpack(data)));
+    } catch (error) {
+      // It is not the trial's fault, so the trial is left for its lock to run out.
+      if (stopping.signal.aborted) await new Promise(() => undefined);
+      throw error;
+    }
+  }
+  const worker = new Worker<Job, Answer>(link.queueName, play, {
+    connection: link.redis,
+    prefix: PREFIX,
+    concurrency: options.threads,
+    lockDuration: LOCK_MS,
+    stalledInterval: LOCK_MS / 2,
+    maxStalledCount: MOST_STALLS,
+  });
+  // A lock that was lost is no fault, and a Redis that was lost is noticed by the link.
+  worker.on('error', () => undefined);
+  keepConnected(link, worker, worker.getBackend().blockingConnection!);
+  let failedSweep: string | undefined;
+  worker.on('completed', ({ data }, answer) => {
+    if ('outcome' in answer) return options.onPlayed(data.scenario);
+    if (data.sweep === failedSweep) return;
+    failedSweep = data.sweep;
+    options.onProblem(answer.place ? `${answer.place.source}: ${answer.problem}` : answer.problem);
+  });
+
+  let refused = false;
+  const refusal = new Promise<never>((_, reject) => {
+    link.announce('worker', ({ sweep: builds }) => {
+      if (builds.length === 0 || builds.includes(thisBuild())) return;
+      refused = true;
+      reject(
+        new CapabilityError(
+          `this worker is refused: it is of version ${thisBuild()}, and the sweep is of ${builds[0]}; install the same on both`,
+        ),
+      );
+    });
+  });
+  options.onReady(link.address.server);
+  try {
+    if (!options.signal.aborted)
+      await Promise.race([refusal, link.lost, once(options.signal, 'abort')]);
+  } finally {
+    stopping.abort();
+    await worker.close(true).catch(() => undefined);
+    await Promise.all([link.close(refused), runner.close(), files.close()]);
+  }
+}

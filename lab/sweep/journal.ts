@@ -1,0 +1,85 @@
+import { appendFileSync, createReadStream, existsSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { InputError } from '../../io/input-error.js';
+import { onFile } from '../../io/files.js';
+import { thisBuild } from '../build.js';
+import { hashOf, withPaths } from '../../sim/scenario/files.js';
+import type { Outcome, Trial } from './trial.js';
+
+const JOURNAL_FORMAT = 1;
+
+interface Line {
+  format: number;
+  key: string;
+  /** Of the outcome's JSON, so that a damaged figure is played again and never pooled. */
+  check: string;
+  outcome: Outcome;
+}
+
+/** The same for any two trials that must come out alike, wherever their files are. */
+export function keyOf({ scenario, files }: Trial): string {
+  const played = { ...withPaths(scenario, (path) => files[path]), name: null, expect: null };
+  return hashOf(JSON.stringify([thisBuild(), played, Object.values(files)]));
+}
+
+/** Every finished run, a line each. Lines are only ever added, so a crash costs at most the last. */
+export class Journal {
+  private opened = false;
+
+  constructor(private readonly path: string) {}
+
+  async *read(): AsyncGenerator<[key: string, Outcome]> {
+    if (!existsSync(this.path)) return;
+    onFile(this.path, () => appendFileSync(this.path, ''));
+    let [number, foreign, own] = [0, false, false];
+    for await (const text of createInterface({
+      input: createReadStream(this.path),
+      crlfDelay: Infinity,
+    })) {
+      number++;
+      const line = parsed(text);
+      if (isOwn(text)) own = true;
+      else foreign ||= text !== '';
+      if ((line?.format ?? 0) > JOURNAL_FORMAT) {
+        throw new InputError(
+          { source: this.path, line: number },
+          'a later version wrote this; upgrade Scrutineer, or use another folder',
+        );
+      }
+      if (line?.key && line.outcome && line.check === checkOf(line.outcome))
+        yield [line.key, line.outcome];
+    }
+    if (foreign && !own) {
+      throw new InputError(
+        { source: this.path },
+        '`sweep` did not write this file, and would add to it; write elsewhere, or move it',
+      );
+    }
+  }
+
+  add(key: string, outcome: Outcome): void {
+    const line: Line = { format: JOURNAL_FORMAT, key, check: checkOf(outcome), outcome };
+    // The last line may have been cut short, and must not swallow this one.
+    const gap = !this.opened && existsSync(this.path) ? '\n' : '';
+    onFile(this.path, () => appendFileSync(this.path, `${gap}${JSON.stringify(line)}\n`));
+    this.opened = true;
+  }
+}
+
+/** Whether a line is a journal's, even one that was cut short. */
+function isOwn(text: string): boolean {
+  const start = `{"format":${JOURNAL_FORMAT},"key":"`;
+  return text !== '' && (text.startsWith(start) || start.startsWith(text));
+}
+
+function checkOf(outcome: Outcome): string {
+  return hashOf(JSON.stringify(outcome)).slice(0, 16);
+}
+
+function parsed(text: string): Partial<Line> | null {
+  try {
+    return JSON.parse(text) as Partial<Line> | null;
+  } catch {
+    return null;
+  }
+}

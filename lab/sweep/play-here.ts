@@ -1,0 +1,43 @@
+import type { Backend } from '../../backends/backend.js';
+import { openBackend } from '../../backends/open.js';
+import { InputError } from '../../io/input-error.js';
+import { runAndMeasure } from '../../sim/play/run.js';
+import type { Scenario } from '../../sim/scenario/schema.js';
+import { answerOf, outcomeOf, type Answer } from './trial.js';
+
+let kept: { choice: string; backend: Backend; warnings: string[] } | undefined;
+
+/** Opening a backend costs as much as a short match, so a CPU one stays open from trial to trial. */
+const openOrReuse: typeof openBackend = async (choice, warn, kernels) => {
+  if (choice === 'gpu' || kernels?.some(({ wgsl }) => wgsl))
+    return openBackend(choice, warn, kernels);
+  if (kept?.choice !== choice) {
+    await kept?.backend.close();
+    const warnings: string[] = [];
+    kept = {
+      choice,
+      warnings,
+      backend: await openBackend(choice, (warning) => warnings.push(warning)),
+    };
+  }
+  const { backend, warnings } = kept;
+  warnings.forEach(warn);
+  return {
+    get name() {
+      return backend.name;
+    },
+    device: backend.device,
+    judge: (...call) => backend.judge(...call),
+    close: () => Promise.resolve(),
+  };
+};
+
+export function playHere(scenario: Scenario): Promise<Answer> {
+  return answerOf(async () => {
+    const measured = await runAndMeasure(scenario, {}, openOrReuse);
+    const { interrupted, warnings } = measured.run.result;
+    // It has lost a process, and a part of a match must not be pooled with whole ones.
+    if (interrupted) throw new InputError({ source: 'network.processes' }, warnings.join('; '));
+    return outcomeOf(measured);
+  });
+}

@@ -1,0 +1,83 @@
+import { InputError } from '../../io/input-error.js';
+import { checkBuild } from '../build.js';
+import { checkExpectations } from '../../sim/score/expect.js';
+import type { Result } from '../../sim/score/result.js';
+import { runAndMeasure, type Run, type RunOptions } from '../../sim/play/run.js';
+import { FileIndex } from '../../sim/scenario/files.js';
+import type { Scenario } from '../../sim/scenario/schema.js';
+import { playAll } from './play-all.js';
+import { PooledRuns } from './pooled-runs.js';
+import { outcomeOf, type Outcome, type TrialRunner, type Trial } from './trial.js';
+import { Warnings } from './warnings.js';
+
+export interface SeedsOptions extends Omit<RunOptions, 'onProgress'> {
+  runs: number;
+  openRunner(left: number): TrialRunner | Promise<TrialRunner>;
+  onProgress?(done: number): void;
+}
+
+/** The trials of a scenario's seeds, from the `first` after its own up to `runs`. */
+export function* seedsOf(
+  { scenario, files }: Trial,
+  first: number,
+  runs: number,
+): Generator<Trial, void> {
+  for (let run = first; run < runs; run++)
+    yield { scenario: { ...scenario, seed: scenario.seed + run }, files };
+}
+
+/** Pools the figures of many seeds. The peers, proofs and events are those of the first. */
+export async function runSeeds(scenario: Scenario, options: SeedsOptions): Promise<Run> {
+  const startedMs = performance.now();
+  const { runs, signal } = options;
+  options.onProgress?.(0);
+  // Before the first seed, so that the later ones are held to the same files and code.
+  const trial = { scenario, files: await new FileIndex().of(scenario) };
+  checkBuild();
+  const first = await runAndMeasure(scenario, { ...options, onProgress: undefined });
+  const { result } = first.run;
+  if (runs === 1 || result.interrupted) return first.run;
+
+  const tally = new PooledRuns(scenario.baselines);
+  const warnings = new Warnings();
+  const backends = new Set<string>();
+  const finished = ({ scenario: { seed } }: Trial, outcome: Outcome): void => {
+    tally.add(seed, outcome);
+    warnings.add(seed, outcome.warnings);
+    for (const name of outcome.backend.split('+')) backends.add(name);
+    options.onProgress?.(tally.runs);
+  };
+  finished(trial, outcomeOf(first));
+  const runner = await options.openRunner(runs - 1);
+  const loss = await playAll(runner, seedsOf(trial, 1, runs), finished, signal).then(
+    () => [],
+    lossIn,
+  );
+  const said = [...warnings.list, ...loss];
+
+  const { baselines, ...pooled } = tally.compared;
+  const interrupted = tally.runs < runs;
+  for (const warning of said) if (!result.warnings.includes(warning)) options.onWarning?.(warning);
+  const all: Result = {
+    ...result,
+    ...pooled,
+    runs: tally.runs,
+    backend: [...backends].join('+'),
+    baselines: Object.fromEntries(
+      scenario.baselines.map((name) => [name, { ...result.baselines[name], ...baselines[name] }]),
+    ),
+    expectations: interrupted
+      ? []
+      : checkExpectations(scenario.expect, scenario.baselines, { ...pooled, baselines }),
+    interrupted,
+    warnings: said,
+    timing: { ...result.timing, wall_s: Math.round(performance.now() - startedMs) / 1000 },
+  };
+  return { ...first.run, result: all };
+}
+
+/** The seeds that had finished are kept when a later one cannot be played. A bug is thrown. */
+function lossIn(error: unknown): string[] {
+  if (!(error instanceof InputError)) throw error;
+  return [`a later seed is left out, and no more were played: ${error.message}`];
+}

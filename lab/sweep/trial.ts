@@ -1,0 +1,61 @@
+import { CapabilityError } from '../../backends/backend.js';
+import { InputError, type Place } from '../../io/input-error.js';
+import type { Architecture } from '../../sim/participants/assemble.js';
+import type { Measures } from '../../sim/score/metrics.js';
+import type { Measured } from '../../sim/play/run.js';
+import type { FileHashes } from '../../sim/scenario/files.js';
+import type { Scenario } from '../../sim/scenario/schema.js';
+
+/** One seed of one scenario. */
+export interface Trial {
+  scenario: Scenario;
+  files: FileHashes;
+}
+
+/** What is kept of a trial. It is plain data, so it can be stored and sent. */
+export interface Outcome {
+  /** The peers' first, and then each baseline's. */
+  matches: { architecture: Architecture; digest: string; measures: Measures }[];
+  backend: string;
+  warnings: string[];
+}
+
+/** Plays trials somewhere. */
+export interface TrialRunner {
+  /** How many it should have in hand at once. */
+  readonly slots: number;
+  play(trial: Trial): Promise<Outcome>;
+  /** Drops whatever is unfinished. */
+  close(): Promise<void>;
+}
+
+export function outcomeOf({ run: { result }, measures }: Measured): Outcome {
+  const matches = Object.entries({ peers: result, ...result.baselines }).map(
+    ([architecture, { digest }], i) => ({
+      architecture: architecture as Architecture,
+      digest,
+      measures: measures[i],
+    }),
+  );
+  return { matches, backend: result.backend, warnings: result.warnings };
+}
+
+/** An error loses its class between threads and machines, so the user's errors travel as values. */
+export type Answer = { outcome: Outcome } | { problem: string; place?: Place };
+
+export async function answerOf(play: () => Promise<Outcome>): Promise<Answer> {
+  try {
+    return { outcome: await play() };
+  } catch (error) {
+    if (error instanceof InputError) return { problem: error.problem, place: error.place };
+    if (error instanceof CapabilityError) return { problem: error.message };
+    throw error;
+  }
+}
+
+export function outcomeIn(answer: Answer): Outcome {
+  if ('outcome' in answer) return answer.outcome;
+  throw answer.place
+    ? new InputError(answer.place, answer.problem)
+    : new CapabilityError(answer.problem);
+}

@@ -1,0 +1,142 @@
+// Judges samples that are less than a stride apart, and rows that repeat a stamp. The strides alone
+// compare a sample only with every nth, so a jump that recurs in step with them would never show.
+//
+// Over so short a time, noise and a late stamp would read as a great speed or thrust. So each interval
+// counts as a longer one. That can only lower the figure, which is therefore still a true lower bound.
+import { length, type Vector } from '../../games/race/physics/vector.js';
+import { GAP } from './gap.js';
+import { brief, CLOSE, interval, STRIDES_S, type Meter } from './meter.js';
+import type { Precision } from './precision.js';
+import type { Profile } from './profile.js';
+import type { Ring } from './ring.js';
+
+const STRIDE_S = STRIDES_S[0];
+/** As long as the stride's own intervals can be, so that jitter weighs no more here than there. */
+const BASE_S = 2 * STRIDE_S;
+/** Neighbours may have been stamped in a bunch, on arrival, and so count as this far apart. */
+const NEIGHBOURS_S = STRIDES_S[1];
+
+export class CloseSamples {
+  /** The track is cut into spans of a stride. This is when the latest began. */
+  private spanStart = 0;
+  /** The last sample before the latest span, and before the span before it. */
+  private base = -1;
+  private earlierBase = -1;
+  /** How far from the newest sample the furthest row on its stamp lies. */
+  private repeatMetres = 0;
+
+  constructor(
+    private readonly ring: Ring,
+    private readonly precision: Precision,
+    private readonly gravity: Vector,
+    private readonly accel: Meter,
+    private readonly speed: Meter,
+    private readonly profile?: Profile,
+  ) {}
+
+  /**
+   * Holds the ring's newest sample against its neighbours, which finds a jump even between two gaps,
+   * and against its span's base, which finds a swerve made of many small steps.
+   */
+  add(): void {
+    const { ring } = this;
+    const newest = ring.count - 1;
+    if (newest === 0) return;
+    const t = ring.timeOf(newest);
+    const previous = ring.timeOf(newest - 1);
+    if (t - this.spanStart >= STRIDE_S) {
+      this.spanStart = t;
+      this.earlierBase = this.base;
+      this.base = newest - 1;
+    }
+    if (this.base >= 0 && t - ring.timeOf(this.base) < STRIDE_S)
+      this.measure(this.earlierBase, this.base, BASE_S);
+    if (t - previous < STRIDE_S || (newest > 1 && previous - ring.timeOf(newest - 2) < STRIDE_S))
+      this.measure(newest - 2, newest - 1, NEIGHBOURS_S);
+  }
+
+  /** Another row on the newest sample's stamp. It is judged once the next sample shows the speed. */
+  repeat(x: number, y: number, z: number): void {
+    const { values } = this.ring;
+    const at = this.ring.indexOf(this.ring.count - 1);
+    const metres = Math.hypot(x - values[at + 1], y - values[at + 2], z - values[at + 3]);
+    this.repeatMetres = Math.max(this.repeatMetres, metres);
+  }
+
+  /** Judges the rows that repeated the stamp of `sample`, if any did. */
+  settleRepeat(sample: number): void {
+    if (this.repeatMetres > 0 && this.ring.count > 1) this.measureRepeat(sample);
+  }
+
+  /** As the strides do, up to the newest sample, but no interval counts as less than `least`. */
+  private measure(first: number, middle: number, least: number): void {
+    const { ring, precision, gravity } = this;
+    const { values } = ring;
+    const newest = ring.count - 1;
+    const a = ring.indexOf(first);
+    const b = ring.indexOf(middle);
+    const c = ring.indexOf(newest);
+    const after = values[c] - values[b];
+    const metres = ring.distance(middle, newest);
+    if (after < STRIDE_S) {
+      const speed = metres / least;
+      const slack = (2 * (precision.tolerance + precision.paceError * speed)) / least;
+      if (this.speed.breaks(CLOSE, speed, speed - slack)) {
+        const what = `it goes ${brief(metres)} m in ${interval(after)}; even over ${interval(least)} it would move`;
+        this.speed.report(values[c], what, speed);
+      }
+    }
+    if (first < 0) return;
+
+    // How far the middle sample lies from the free fall that joins the other two.
+    const before = values[b] - values[a];
+    const share = before / (before + after);
+    const fall = (before * after) / 2;
+    const x =
+      values[a + 1] - values[b + 1] + share * (values[c + 1] - values[a + 1]) - fall * gravity[0];
+    const y =
+      values[a + 2] - values[b + 2] + share * (values[c + 2] - values[a + 2]) - fall * gravity[1];
+    const z =
+      values[a + 3] - values[b + 3] + share * (values[c + 3] - values[a + 3]) - fall * gravity[2];
+    const off = Math.sqrt(x * x + y * y + z * z);
+    let error = precision.tolerance;
+    if (precision.clockError > 0)
+      error += (precision.clockError * (ring.distance(first, middle) + metres)) / (before + after);
+    const area = (Math.max(before, least) * Math.max(after, least)) / 2;
+    if (this.measured(values[c], off / area, (off - 2 * error) / area, area / 2)) {
+      const what = `a position is ${brief(off)} m out of line with one ${interval(Math.min(before, after))} from it, which needs at least`;
+      this.accel.report(values[c], what, off / area);
+    }
+  }
+
+  /** A coarse clock gives one stamp to rows up to a step apart, so that much flight is allowed. */
+  private measureRepeat(sample: number): void {
+    const { ring, precision, repeatMetres: metres } = this;
+    this.repeatMetres = 0;
+    const t = ring.timeOf(sample);
+    const before = sample > 0 ? t - ring.timeOf(sample - 1) : Infinity;
+    const after = sample < ring.count - 1 ? ring.timeOf(sample + 1) - t : Infinity;
+    // The speed is taken from the interval that the row lies in, unless that is a gap.
+    const [other, seconds] = after < GAP * before ? [sample + 1, after] : [sample - 1, before];
+    const step = Math.max(precision.shortest, BASE_S);
+    const what = `it is in two places ${brief(metres)} m apart at one time`;
+    if (this.speed.breaks(CLOSE, metres / step, (metres - 2 * precision.tolerance) / step))
+      this.speed.report(t, `${what}; even over ${interval(step)} it would move`, metres / step);
+
+    // A rounded interval can understate the speed, so the track's peak counts too.
+    const over = Math.max(seconds, STRIDE_S / 2);
+    const speed = Math.max(ring.distance(sample, other) / over, this.speed.peaks[0]);
+    const area = (step * (step + Math.max(seconds, STRIDE_S))) / 2;
+    const accel = (metres - speed * step) / area - length(this.gravity);
+    if (this.measured(t, accel, accel - (4 * precision.tolerance) / area, area / 4))
+      this.accel.report(t, `${what}, which needs at least`, accel);
+  }
+
+  /** Whether this is the first violation. */
+  private measured(t: number, accel: number, needs: number, metresPerUnit: number): boolean {
+    // These figures are mostly far below the truth, and would only blur the plot.
+    if (needs > 0 && accel > this.accel.peaks[0]) this.profile?.add(t, 0, accel);
+    this.accel.explain(needs, this.precision.tolerance, metresPerUnit);
+    return this.accel.breaks(CLOSE, accel, needs);
+  }
+}

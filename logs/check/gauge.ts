@@ -1,0 +1,175 @@
+// The thrust kernel's test, in floating point and on a track's own stamps. Putting the samples on a
+// grid of ticks first would blur them, and their range does not fit 32 bits. A divided difference is a
+// weighted mean of the true acceleration, so it overstates nothing, however the samples are spaced.
+import { STRIDES_MS } from '../../games/race/kernels/thrust.js';
+import { perAxis, scale, subtract, type Vector } from '../../games/race/physics/vector.js';
+import type { TrackSink } from '../text/read.js';
+import { CloseSamples } from './close.js';
+import { acrossGap, GAP, type Kink } from './gap.js';
+import { interval, Meter, STRIDES_S } from './meter.js';
+import { Precision } from './precision.js';
+import type { Profile } from './profile.js';
+import { judgementOf, type Judgement } from './result.js';
+import { Ring } from './ring.js';
+import type { CheckLimits } from './rules.js';
+
+const STRIDES = STRIDES_S.length;
+
+/** A gap that has been crossed, and waits for a sample that shows the velocity after it. */
+interface Crossing {
+  entering: Kink;
+  seconds: number;
+  velocity: Vector;
+  tolerance: number;
+  endedAt: number;
+  end: Vector;
+}
+
+/** Judges one track as its samples come, keeping only the last second or so of them. */
+export class Gauge implements TrackSink {
+  readonly precision: Precision;
+  readonly accel: Meter;
+  readonly speed: Meter;
+  /** When each gap ends that could not have been flown. */
+  readonly leaps = new Set<number>();
+  private readonly gravity: Float64Array;
+  private readonly ring = new Ring();
+  private readonly close: CloseSamples;
+  private seconds = 0;
+  /** For each stride: the latest sample a stride before the newest, and the same again from there. */
+  private readonly middles = new Int32Array(STRIDES).fill(-1);
+  private readonly firsts = new Int32Array(STRIDES).fill(-1);
+  private readonly crossings: (Crossing | undefined)[] = STRIDES_MS.map(() => undefined);
+
+  constructor(
+    { maxAccel, maxSpeed, tolerance }: CheckLimits,
+    gravity: Vector,
+    readonly profile?: Profile,
+  ) {
+    this.gravity = Float64Array.from(gravity);
+    this.precision = new Precision(tolerance);
+    this.accel = new Meter('thrust', maxAccel);
+    this.speed = new Meter('speed', maxSpeed);
+    const { ring, precision, accel, speed } = this;
+    this.close = new CloseSamples(ring, precision, gravity, accel, speed, profile);
+  }
+
+  /** Call it after the track's last row. */
+  conclude(): Judgement {
+    this.close.settleRepeat(this.ring.count - 1);
+    return judgementOf(this.ring.count, this.seconds, this.accel, this.speed);
+  }
+
+  repeat(x: number, y: number, z: number): void {
+    this.close.repeat(x, y, z);
+  }
+
+  /**
+   * Each sample takes each of a triple's three places, with its nearest neighbours that are a stride
+   * away. On an even clock that is one triple a sample, and on any clock no more than three.
+   */
+  add(t: number, x: number, y: number, z: number): void {
+    const { ring, precision, middles, firsts } = this;
+    precision.seePosition(x, y, z);
+    if (ring.count > 0) precision.seeInterval(t - this.seconds);
+    this.seconds = t;
+    ring.push(t, x, y, z, Math.max(0, firsts[STRIDES - 1]));
+    this.close.settleRepeat(ring.count - 2);
+
+    for (let stride = 0; stride < STRIDES; stride++) {
+      const apart = STRIDES_S[stride];
+      let middle = middles[stride];
+      let first = firsts[stride];
+      if (ring.timeOf(middle + 1) <= t - apart) middle++;
+      while (middle >= 0) {
+        const latest = ring.timeOf(middle) - apart;
+        if (ring.timeOf(first + 1) <= latest) first++;
+        while (ring.timeOf(first + 1) <= latest) this.measure(stride, first++, middle);
+        this.measure(stride, first, middle);
+        if (ring.timeOf(middle + 1) > t - apart) break;
+        middle++;
+      }
+      middles[stride] = middle;
+      firsts[stride] = first;
+    }
+    this.close.add();
+  }
+
+  /** The speed from `middle` to the newest sample, and unless `first` is -1, the acceleration. */
+  private measure(stride: number, first: number, middle: number): void {
+    const { precision, gravity } = this;
+    const { values: ring, count } = this.ring;
+    const a = this.ring.indexOf(first);
+    const b = this.ring.indexOf(middle);
+    const c = this.ring.indexOf(count - 1);
+    const after = ring[c] - ring[b];
+    const rate = 1 / after;
+    const vx = (ring[c + 1] - ring[b + 1]) * rate;
+    const vy = (ring[c + 2] - ring[b + 2]) * rate;
+    const vz = (ring[c + 3] - ring[b + 3]) * rate;
+    const speed = Math.sqrt(vx * vx + vy * vy + vz * vz);
+    // To be wrong about the time is to be wrong about the position, by the way flown meanwhile.
+    const slack = 2 * (precision.tolerance + precision.paceError * speed) * rate;
+    if (this.speed.breaks(stride, speed, speed - slack))
+      this.speed.report(ring[c], `over ${interval(after)} it moves`, speed);
+    if (first < 0) return;
+
+    const before = ring[b] - ring[a];
+    const earlierRate = 1 / before;
+    const ux = (ring[b + 1] - ring[a + 1]) * earlierRate;
+    const uy = (ring[b + 2] - ring[a + 2]) * earlierRate;
+    const uz = (ring[b + 3] - ring[a + 3]) * earlierRate;
+    const weight = 2 / (before + after);
+    const ax = (vx - ux) * weight - gravity[0];
+    const ay = (vy - uy) * weight - gravity[1];
+    const az = (vz - uz) * weight - gravity[2];
+    const accel = Math.sqrt(ax * ax + ay * ay + az * az);
+    let error = precision.tolerance;
+    if (precision.clockError > 0)
+      error += precision.clockError * Math.max(speed, Math.sqrt(ux * ux + uy * uy + uz * uz));
+    const needs = accel - 4 * error * rate * earlierRate;
+    this.accel.explain(needs, precision.tolerance, (before * after) / 4);
+    if (this.measured(stride, accel, needs))
+      this.accel.report(
+        ring[c],
+        `its positions ${interval(Math.max(before, after))} apart need`,
+        accel,
+      );
+
+    if (this.crossings[stride]) this.leave(stride, [ring[c + 1], ring[c + 2], ring[c + 3]]);
+    if (middle === count - 2 && after > GAP * before) {
+      this.crossings[stride] = {
+        entering: { change: scale([ax, ay, az], 1 / weight), seconds: before },
+        seconds: after,
+        velocity: [vx, vy, vz],
+        tolerance: error,
+        endedAt: ring[c],
+        end: [ring[c + 1], ring[c + 2], ring[c + 3]],
+      };
+    }
+  }
+
+  private leave(stride: number, position: Vector): void {
+    const { entering, seconds: gap, velocity, tolerance, endedAt, end } = this.crossings[stride]!;
+    const seconds = this.seconds - endedAt;
+    if (seconds < STRIDES_S[stride]) return;
+    this.crossings[stride] = undefined;
+    const leaving = scale(subtract(position, end), 1 / seconds);
+    const change = perAxis(
+      (axis) => leaving[axis] - velocity[axis] - (this.gravity[axis] * (gap + seconds)) / 2,
+    );
+    const error = Math.max(
+      tolerance,
+      this.precision.tolerance + this.precision.clockError * Math.hypot(...leaving),
+    );
+    const { accel, needs } = acrossGap(entering, gap, { change, seconds }, error);
+    if (needs > (this.accel.limit ?? Infinity)) this.leaps.add(endedAt);
+    if (this.measured(stride, accel, needs))
+      this.accel.report(endedAt, `to cross a gap of ${interval(gap)} it needs`, accel);
+  }
+
+  private measured(stride: number, accel: number, needs: number): boolean {
+    this.profile?.add(this.seconds, stride, accel);
+    return this.accel.breaks(stride, accel, needs);
+  }
+}

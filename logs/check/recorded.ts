@@ -1,0 +1,279 @@
+// Judges recordings on a backend, which reads their planes straight into its own memory.
+import { setImmediate } from 'node:timers/promises';
+import type { Backend } from '../../backends/backend.js';
+import {
+  CLEAN,
+  type Finding,
+  type Kernel,
+  type KernelName,
+} from '../../games/race/kernels/kernel.js';
+import { KERNELS } from '../../games/race/kernels/registry.js';
+import { batchFrom } from '../../games/race/kernels/source.js';
+import { peakThrusts, stridesOf, thrust, thrustAt } from '../../games/race/kernels/thrust.js';
+import { FINE_METRE, METRE } from '../../games/race/physics/fixed.js';
+import {
+  gravityOf,
+  RangesError,
+  trackLimits,
+  type Limits,
+} from '../../games/race/physics/limits.js';
+import { scale, ZERO } from '../../games/race/physics/vector.js';
+import { InputError } from '../../io/input-error.js';
+import { Recording } from '../recording/reader.js';
+import type { Checked } from './checked.js';
+import { Gauge } from './gauge.js';
+import { Profile } from './profile.js';
+import { judgementOf, rounded, type Measurement, type Violation } from './result.js';
+import type { CheckLimits } from './rules.js';
+import { judgeTicks } from './ticks.js';
+import { windowsOf, wordsHeldBy, type Window } from './windows.js';
+
+/** A call to the backend is made once its windows hold this much. */
+const CALL_WORDS = 1 << 19;
+
+export interface RecordingOptions extends CheckLimits {
+  /** Of the kernels that a recording allows, the ones to judge by. */
+  kernels?: readonly KernelName[];
+}
+
+/** `index` is in a window. With no `detail`, the kernel explains it. */
+interface BadSample {
+  kernel: Kernel;
+  index: number;
+  detail?: string;
+}
+
+/** One recording, and how it is to be judged. Close it when done. */
+export class RecordingCheck {
+  readonly recording: Recording;
+  /** Those whose findings count. */
+  readonly judges: Kernel[];
+  /** Those to run: `thrust` comes first in any case, since it gives the peaks. */
+  readonly kernels: Kernel[];
+  private readonly limits: Limits;
+  private readonly ownRules: boolean;
+  /** For each stride, or -1 where the recording is too short for it. */
+  private readonly peaks: number[];
+  private closePeak = -1;
+  private readonly profile?: Profile;
+  private violation?: Violation;
+  /** Kept until `conclude`, since the other recordings of a call go on. */
+  private damage?: InputError;
+  private lastTickHeard = 0;
+
+  constructor(
+    path: string,
+    private readonly options: RecordingOptions,
+    profiled: boolean,
+  ) {
+    const recording = (this.recording = new Recording(path));
+    try {
+      const { maxAccel, gravity, tolerance } = options;
+      this.ownRules = [maxAccel, gravity, tolerance].every((given) => given === undefined);
+      this.limits = this.ownRules ? recording.footer.limits : this.changedLimits();
+      this.judges = this.chosenKernels();
+    } catch (error) {
+      recording.close();
+      throw error;
+    }
+    this.kernels = [...new Set([thrust, ...this.judges])];
+    const { samples } = recording.footer;
+    this.peaks = stridesOf(this.limits).map(({ ticks }) => (samples > 2 * ticks ? 0 : -1));
+    this.profile = profiled ? new Profile() : undefined;
+  }
+
+  /** Whether there is nothing more to hear. */
+  get over(): boolean {
+    return this.damage !== undefined || this.lastTickHeard === this.recording.footer.samples - 1;
+  }
+
+  *windows(): Generator<Window, void> {
+    try {
+      yield* windowsOf(this.recording, this.limits);
+    } catch (error) {
+      this.keep(error);
+    }
+  }
+
+  /** Each window in turn, with a finding for each of `kernels`. */
+  hear(window: Window, findings: readonly Finding[]): void {
+    try {
+      this.measure(window, findings[0]);
+      const found = this.firstBadIn(findings);
+      const jump = this.measureTicks(window, found !== undefined);
+      if (!this.violation && (jump ?? found)) {
+        const first = jump && jump.index < (found?.index ?? Infinity) ? jump : found!;
+        this.violation = this.violationAt(window, first);
+      }
+      this.lastTickHeard = window.first + window.samples.length - 1;
+    } catch (error) {
+      this.keep(error);
+    }
+  }
+
+  /** Throws an InputError if the recording is damaged. */
+  conclude(): Checked {
+    if (this.damage) throw this.damage;
+    const { id, samples, hull } = this.recording.footer;
+    const { peaks, closePeak, profile, violation } = this;
+    const accel: Measurement = {
+      peaks,
+      closePeak,
+      needs: Math.max(...peaks, closePeak),
+      limit: this.options.maxAccel ?? rounded(this.inSI(this.limits.engine), 3),
+      violation,
+    };
+    const seconds = (samples - 1) / this.limits.tickRate;
+    const names = this.judges
+      .map(({ name }) => name)
+      .join(', ')
+      .replace(/, (?=\w+$)/, ' and ');
+    const changed = hull
+      ? 'with limits of your own, a recording is judged from its positions by thrust, and its pushes by contact'
+      : 'with limits of your own, a recording is judged from its positions alone, by thrust';
+    const believed =
+      hull && !this.judges.includes(KERNELS.contact)
+        ? '; without contact, whatever push it claims is believed'
+        : '';
+    return {
+      tracks: [{ id, judgement: judgementOf(samples, seconds, accel, this.speed()), profile }],
+      assumptions: [
+        this.ownRules
+          ? `a recording is held to the rules that it was flown under, by ${names}${believed}`
+          : changed,
+      ],
+      warnings: [],
+      unread: [],
+    };
+  }
+
+  private keep(error: unknown): void {
+    if (!(error instanceof InputError)) throw error;
+    this.damage ??= error;
+  }
+
+  private firstBadIn(findings: readonly Finding[]): BadSample | undefined {
+    return this.judges
+      .map((kernel) => ({ kernel, index: findings[this.kernels.indexOf(kernel)].firstBad }))
+      .filter(({ index }) => index !== CLEAN)
+      .sort((a, b) => a.index - b.index)
+      .at(0);
+  }
+
+  /** `replay` and `reach` test every tick themselves, so a window that they pass is spared this. */
+  private measureTicks({ first, samples }: Window, faulty: boolean): BadSample | undefined {
+    const { judges } = this;
+    const covered = judges.includes(KERNELS.replay) || judges.includes(KERNELS.reach);
+    if (covered && !faulty) return undefined;
+    const { peak, jump } = judgeTicks(batchFrom(samples));
+    this.closePeak = Math.max(this.closePeak, peak);
+    if (!jump) return undefined;
+    this.profile?.add((first + jump.index) / this.limits.tickRate, 0, jump.accel);
+    return !covered && judges.includes(thrust) ? { kernel: thrust, ...jump } : undefined;
+  }
+
+  private violationAt({ first, samples }: Window, { kernel, index, detail }: BadSample): Violation {
+    const tick = first + index;
+    const when = { kernel: kernel.name, seconds: tick / this.limits.tickRate };
+    if ('planes' in samples) return { ...when, detail: detail ?? kernel.explain(samples, index) };
+    // Damage would read as cheating, so here, and only here, it is worth the time to look for it.
+    const from = Math.max(0, tick - thrust.history(this.limits));
+    const batch = { ...this.recording.read(from, tick + 1), limits: samples.limits };
+    return { ...when, detail: detail ?? kernel.explain(batch, tick - from) };
+  }
+
+  /** A window's own limits hold its pushes, which its strides take out. */
+  private measure({ first, samples }: Window, finding: Finding): void {
+    const { peaks, profile } = this;
+    const { limits } = samples;
+    const found = peakThrusts(finding, limits);
+    const batch = profile || found.includes(undefined) ? batchFrom(samples) : undefined;
+    stridesOf(limits).forEach((stride, s) => {
+      if (peaks[s] < 0) return;
+      peaks[s] = Math.max(peaks[s], found[s] ?? 0);
+      if (!batch || (!profile && found[s] !== undefined)) return;
+      for (let i = Math.max(batch.lead, 2 * stride.ticks); i < batch.length; i++) {
+        const accel = thrustAt(batch, i, stride, profile ? 0 : peaks[s]);
+        profile?.add((first + i) / limits.tickRate, s, accel);
+        if (found[s] === undefined && accel > peaks[s]) peaks[s] = accel;
+      }
+    });
+  }
+
+  /** No kernel measures it, so it costs a pass of its own, and is left out unless it has a limit. */
+  private speed(): Measurement | undefined {
+    const { maxSpeed } = this.options;
+    if (maxSpeed === undefined) return undefined;
+    const { tolerance, tickRate } = this.limits;
+    const gauge = new Gauge({ maxSpeed, tolerance: (tolerance + 1) / METRE }, ZERO);
+    for (const { first, batch } of this.recording.blocks()) {
+      const { px, py, pz } = batch.planes;
+      for (let i = 0; i < batch.length; i++)
+        gauge.add((first + i) / tickRate, px[i] / METRE, py[i] / METRE, pz[i] / METRE);
+    }
+    return gauge.speed;
+  }
+
+  private chosenKernels(): Kernel[] {
+    const { path, footer } = this.recording;
+    // `thrust` takes pushes as given, so alone it would let any jump pass that was declared as one.
+    if (!this.ownRules) return footer.hull ? [thrust, KERNELS.contact] : [thrust];
+    const { kernels: wanted } = this.options;
+    // Whatever `reach` finds, `replay` finds too.
+    const names = footer.kernels.filter(
+      (name) => wanted?.includes(name) ?? (name !== 'reach' || !footer.kernels.includes('replay')),
+    );
+    if (names.length > 0) return names.map((name) => KERNELS[name]);
+    throw new InputError(
+      { source: path },
+      `only these kernels can judge this recording: ${footer.kernels.join(', ')}`,
+    );
+  }
+
+  private changedLimits(): Limits {
+    const { path, footer } = this.recording;
+    const own = footer.limits;
+    const {
+      maxAccel = this.inSI(own.engine),
+      gravity = scale(gravityOf(own), this.inSI(1)),
+      tolerance = own.tolerance / METRE,
+    } = this.options;
+    try {
+      const world = { tickRate: own.tickRate, gravity, bounds: ZERO, drag: 0 };
+      const { engine, gravityX, gravityY, gravityZ } = trackLimits(world, maxAccel, tolerance);
+      const changed = { engine, gravityX, gravityY, gravityZ };
+      return { ...own, ...changed, tolerance: Math.ceil(tolerance * METRE) };
+    } catch (error) {
+      throw error instanceof RangesError ? new InputError({ source: path }, error.message) : error;
+    }
+  }
+
+  private inSI(acceleration: number): number {
+    return (acceleration * this.recording.footer.limits.tickRate ** 2) / FINE_METRE;
+  }
+}
+
+/** Hears trials that share their kernels. A `signal` can leave some of them not `over`. */
+export async function hearTrials(
+  backend: Backend,
+  trials: readonly RecordingCheck[],
+  signal?: AbortSignal,
+): Promise<void> {
+  let [call, words] = [[] as [RecordingCheck, Window][], 0];
+  const judge = async (): Promise<void> => {
+    const batches = call.map(([, { samples }]) => samples);
+    const findings = await backend.judge(trials[0].kernels, batches);
+    call.forEach(([trial, window], i) => trial.hear(window, findings[i]));
+    [call, words] = [[], 0];
+  };
+  for (const trial of trials) {
+    for (const window of trial.windows()) {
+      call.push([trial, window]);
+      if ((words += wordsHeldBy(window)) < CALL_WORDS) continue;
+      await judge();
+      await setImmediate();
+      if (signal?.aborted) return;
+    }
+  }
+  await judge();
+}

@@ -1,0 +1,154 @@
+import { InputError } from '../../io/input-error.js';
+import type { Column } from './columns.js';
+import { bare, plainDigits, type Numbers } from './numbers.js';
+import { nameOf, PER_SECOND, TIME_UNITS, warn, type Job } from './options.js';
+
+const DEFAULT_TICK_RATE = 40;
+/** From 1,000 Hz to 0.5 Hz, with room for a clock that wavers. */
+const USUAL_STEP_S = { least: 0.0009, most: 2.2 };
+/** Where something else speaks for the unit, this much between samples does not speak against it. */
+const MAX_STEP_S = 4;
+/** Outside of this, a heading's unit is more likely wrong than right. */
+const CREDIBLE_STEP_S = { least: 0.0002, most: 60 };
+/** A log of every few ticks looks like one in milliseconds, at a rate that few games log at. */
+const MAX_TICK_STEP = 10;
+/** Ticks of 100 ns at up to 240 Hz look like microseconds at a tenth of the rate. */
+const MIN_100_NS_STEP = 40_000;
+/** Unix time from 2001 to 2096. */
+const EPOCH_S = { least: 1e9, most: 4e9 };
+
+const DIGITS = /^\d+$/;
+const DATE =
+  /^(?:(\d{4}[-/]\d\d[-/]\d\d)[T ])?(\d\d?:\d\d:\d\d)(?:[.,](\d+))? ?(Z|UTC|[-+]\d\d(?::?\d\d)?)?$/i;
+
+/** An ISO date with its time, or a time of day alone. */
+export function isDate(cell: string): boolean {
+  return DATE.test(bare(cell));
+}
+
+/** Reads stamps in two parts, since a nanosecond stamp does not fit in one number. */
+export class Stamps {
+  /** The last stamp read is `high + low`, in the file's unit. */
+  high = 0;
+  low = 0;
+  private second = { text: '', value: 0 };
+
+  constructor(
+    private readonly numbers: Numbers,
+    readonly areDates: boolean,
+  ) {}
+
+  /** False for what is not a stamp. */
+  read(cell: string, line: number): boolean {
+    if (this.areDates) this.readDate(cell);
+    else if (cell.length > 16 && DIGITS.test(cell)) this.readLong(cell, line);
+    else {
+      this.high = 0;
+      this.low = this.numbers.read(cell, line);
+      if (this.low > Number.MAX_SAFE_INTEGER) {
+        const whole = /^\d+(?=(\.\d*)?$)/.exec(plainDigits(cell, this.numbers.mark ?? '.'));
+        if (whole) this.readLong(whole[0], line);
+      }
+    }
+    return !Number.isNaN(this.high + this.low);
+  }
+
+  private readLong(digits: string, line: number): void {
+    this.high = this.numbers.read(digits.slice(0, -9), line) * 1e9;
+    this.low = this.numbers.read(digits.slice(-9), line);
+  }
+
+  private readDate(cell: string): void {
+    const [, day = '1970-01-01', time = '', fraction = '0', zone = 'Z'] =
+      DATE.exec(cell) ?? DATE.exec(bare(cell)) ?? [];
+    const text = day + time + zone;
+    if (text !== this.second.text) {
+      const offset = /\d/.test(zone) ? zone.replace(':', '').padEnd(5, '0') : 'Z';
+      const iso = `${day.replaceAll('/', '-')}T${time.padStart(8, '0')}${offset}`;
+      this.second = { text, value: Date.parse(iso) / 1000 };
+    }
+    this.high = this.second.value;
+    this.low = Number(`0.${fraction}`);
+  }
+}
+
+/** What the first rows show of the clock, in the file's unit. */
+export interface Pace {
+  first: number;
+  /** The median time from one of a track's samples to its next. */
+  step: number | undefined;
+  whole: boolean;
+}
+
+export interface Rate {
+  perSecond: number;
+  /** For the user to read. */
+  description: string;
+}
+
+/** The unit of a clock that counts in numbers: as stated, or the only one that fits. */
+export function findRate(job: Job, column: Column, pace: Pace, tum: boolean): Rate {
+  const { tickRate } = job.options;
+  const [unit, reason] = column.unit ? [column.unit, ''] : inferUnit(job, column, pace, tum);
+  const perSecond = PER_SECOND[unit] ?? tickRate ?? DEFAULT_TICK_RATE;
+  const stepS = (pace.step ?? NaN) / perSecond;
+  if (stepS > CREDIBLE_STEP_S.most || (stepS < CREDIBLE_STEP_S.least && !(tum && unit === 's'))) {
+    const problem = `read in ${unit}, ${column.label} puts the samples ${+stepS.toPrecision(3)} s apart`;
+    if (column.unitWasAsked) warn(job, `${problem}; is that its unit?`);
+    else {
+      throw new InputError(
+        { source: job.source },
+        `${problem}; give its true unit with ${nameOf(job.options, 'timeUnit')}`,
+      );
+    }
+  }
+  if (unit !== 'ticks') return { perSecond, description: `in ${unit}${reason}` };
+  if (tickRate === undefined) {
+    warn(
+      job,
+      `${column.label} counts ticks, and ${DEFAULT_TICK_RATE} a second were assumed; every acceleration depends on it, so give ${nameOf(job.options, 'tickRate')}`,
+    );
+  }
+  return { perSecond, description: `in ticks at ${perSecond} a second` };
+}
+
+function inferUnit(job: Job, column: Column, pace: Pace, tum: boolean): [string, string] {
+  const { first, step, whole } = pace;
+  if (step === undefined) return ['s', ''];
+  const units = Object.keys(PER_SECOND);
+  const stepIn = (unit: string): number => step / PER_SECOND[unit];
+  const within = (value: number, { least, most }: typeof EPOCH_S): boolean =>
+    value >= least && value <= most;
+
+  // Samples an hour apart are no movement: such stamps count something finer, from a machine's start.
+  const epoch = units.find((u) => within(first / PER_SECOND[u], EPOCH_S) && stepIn(u) < 3600);
+  if (epoch && stepIn(epoch) <= MAX_STEP_S) return [epoch, ' (Unix time)'];
+  const { tickRate } = job.options;
+  const doubt = (assumed: string, others: string, option: 'timeUnit' | 'tickRate'): void =>
+    warn(
+      job,
+      `${column.label} goes up by ${+step.toPrecision(3)} a sample, and ${assumed} were assumed; if it counts ${others}, give ${nameOf(job.options, option)}`,
+    );
+  if (whole && !epoch && tickRate !== undefined) {
+    if (step > 1 && Math.abs(step - 1000 / tickRate) < 1)
+      doubt('ticks', 'milliseconds', 'timeUnit');
+    return ['ticks', ''];
+  }
+  if (tum && step <= MAX_STEP_S) return ['s', ''];
+  const fitting = units.filter((unit) => within(stepIn(unit), USUAL_STEP_S));
+  if (fitting.length === 1 && !epoch && !tum) {
+    const [unit] = fitting;
+    if (whole && unit === 'ms' && step <= MAX_TICK_STEP) doubt('milliseconds', 'ticks', 'tickRate');
+    if (unit === 'us' && step > MIN_100_NS_STEP)
+      doubt('microseconds', 'ticks of 100 ns, as on Windows', 'tickRate');
+    return [unit, ` (which makes ${+(1 / stepIn(unit)).toPrecision(3)} Hz)`];
+  }
+  if (fitting.includes('s') && !epoch) {
+    doubt('seconds', 'milliseconds or ticks', 'timeUnit');
+    return ['s', ''];
+  }
+  throw new InputError(
+    { source: job.source },
+    `the time in ${column.label} goes up by ${+step.toPrecision(3)} a sample, which does not show its unit; give ${nameOf(job.options, 'timeUnit')} (${TIME_UNITS.join(', ')})`,
+  );
+}

@@ -1,0 +1,177 @@
+import { InputError, quoted } from '../../io/input-error.js';
+import type { Block } from './blocks.js';
+import { cellAt, collectPaths, MAX_KEYS, parseRecord, valueAt } from './json-record.js';
+import { isNamed, meaningOf, type Meaning } from './names.js';
+import { CUT_OFF, nameOf, NO_PLAYER, warn, warnUnread } from './options.js';
+import type { Choices, Job, Role } from './options.js';
+import type { Batch, Table } from './table.js';
+
+const RECORDS_TO_LOOK_AT = 200;
+const LAYOUT = 'JSON Lines has one object on each line, with no commas between them';
+
+export function isJson(head: string): boolean {
+  return /^(\s*(#|\/\/).*\n)*\s*(\{\s*["}]|\[\s*[[{\d])/.test(head.slice(0, 4096));
+}
+
+/** One object a line. Nested keys become columns such as `pos.x`. */
+export function readJsonLines(
+  job: Job,
+  head: string,
+  blocks: Iterable<Block>,
+  choices: Choices,
+): Table {
+  const lines = head.split('\n', RECORDS_TO_LOOK_AT);
+  const records = lines.map(parseRecord).filter((record) => record !== undefined);
+  const paths = new Map<string, string[]>();
+  for (const record of records) collectPaths(record, [], '', paths);
+  const line = lines.findIndex((text) => !isFiller(text)) + 1;
+  if (!parseRecord(lines[line - 1])) throw notAnObject(job, lines[line - 1], line);
+  const [names, routes] = [[...paths.keys()], [...paths.values()]];
+  return {
+    names,
+    line,
+    width: names.length,
+    separator: '',
+    tum: false,
+    firstRows: records.map((record) => routes.map((path) => cellAt(record, path))),
+    batches: batches(job, blocks, names, routes, choices),
+  };
+}
+
+function* batches(
+  job: Job,
+  blocks: Iterable<Block>,
+  names: string[],
+  paths: string[][],
+  choices: Choices,
+): Generator<Batch> {
+  const axes = (['x', 'y', 'z'] as const).flatMap((axis) => columnsFor(axis, names, choices));
+  const players = columnsFor('id', names, choices);
+  const mayGainPlayer = players.length === 0 && !choices.roles.id;
+  const meaning = cachedMeanings();
+  const late = unseenAxes(names, paths);
+  const others = { count: 0, line: 0 };
+  const strange = { count: 0, line: 0, name: '' };
+  let line = 0;
+  for (const { text, last } of blocks) {
+    const batch: Batch = { rows: [], lines: [], last, open: false };
+    const lines = text.split('\n');
+    if (lines.at(-1) === '') lines.pop();
+    for (const [i, json] of lines.entries()) {
+      line++;
+      const record = parseRecord(json);
+      if (record) {
+        const cells = paths.map((path) => cellAt(record, path));
+        if (axes.length > 0 && axes.every((axis) => cells[axis] === '')) {
+          const keys = new Map<string, string[]>();
+          collectPaths(record, [], '', keys);
+          const name = [...keys.keys()].find(
+            (key) => meaning(key).role === 'x' && !names.includes(key),
+          );
+          if (name === undefined) {
+            if (others.count++ === 0) others.line = line;
+          } else if (strange.count++ === 0) Object.assign(strange, { line, name });
+          continue;
+        }
+        const extra = late.find((path) => cellAt(record, path) !== '');
+        if (extra) {
+          throw new InputError(
+            { source: job.source, line },
+            `"${extra.join('.')}" is missing from the first records; give every record all its coordinates, even those that are 0`,
+          );
+        }
+        for (const player of players)
+          if (!isName(valueAt(record, paths[player]))) cells[player] = '';
+        if (mayGainPlayer) refuseUnseenPlayer(job, record, line, meaning);
+        batch.rows.push(cells);
+        batch.lines.push(line);
+      } else if (isFiller(json)) continue;
+      else if (
+        last &&
+        i === lines.length - 1 &&
+        !/NaN|Infinity|},$/.test(json) &&
+        !text.endsWith('\n')
+      )
+        warnUnread(job, CUT_OFF, line);
+      else throw notAnObject(job, json, line);
+    }
+    if (last && others.count > 0)
+      warn(
+        job,
+        `records with no position were left out: ${others.count}, from here on`,
+        others.line,
+      );
+    if (last && strange.count > 0) {
+      const problem = `records with a position under ${quoted(strange.name)}, which the first records lack, were left out: ${strange.count}, from here on; put each layout in a file of its own`;
+      warnUnread(job, problem, strange.line);
+    }
+    yield batch;
+  }
+}
+
+/** The columns that may be taken for a role, by their names or by the user's choice. */
+function columnsFor(role: Role, names: string[], { roles }: Choices): number[] {
+  const chosen = roles[role]?.column;
+  return names.flatMap((name, i) => {
+    if (chosen === undefined) return meaningOf(name).role === role ? i : [];
+    return name === chosen || isNamed(name, chosen) || Number(chosen) === i + 1 ? i : [];
+  });
+}
+
+/** `meaningOf` is too slow to call for every key of every record. */
+function cachedMeanings(): (name: string) => Meaning {
+  const known = new Map<string, Meaning>();
+  return (name) => {
+    if (known.size > MAX_KEYS) known.clear();
+    if (!known.has(name)) known.set(name, meaningOf(name));
+    return known.get(name)!;
+  };
+}
+
+function isName(value: unknown): boolean {
+  return typeof value === 'string' || typeof value === 'number';
+}
+
+/** A player's key that is null or missing in all the first records has no column. */
+function refuseUnseenPlayer(
+  job: Job,
+  record: object,
+  line: number,
+  meaning: (name: string) => Meaning,
+): void {
+  for (const key in record) {
+    const { role, rank } = meaning(key);
+    // A bare `id` or `name` may be anything's, and an object may hold the position.
+    if (role !== 'id' || rank > 1) continue;
+    const value = valueAt(record, [key]);
+    if (value !== null && !isName(value)) continue;
+    const problem =
+      value === null ? NO_PLAYER : 'is missing from the first records; every row needs its player';
+    throw new InputError(
+      { source: job.source, line },
+      `${quoted(key)} ${problem}, or say ${nameOf(job.options, 'columns')} id=none for one track`,
+    );
+  }
+}
+
+/** Where a third coordinate would be. Some writers leave out a key for as long as it is 0. */
+function unseenAxes(names: string[], paths: string[][]): string[][] {
+  const roles = names.map((name) => meaningOf(name).role);
+  const path = paths[roles.indexOf('x')] ?? [];
+  const key = path.at(-1) ?? '';
+  return (['y', 'z'] as const)
+    .filter((axis) => !roles.includes(axis))
+    .map((axis) => key.replace(/x(?=[^x]*$)/i, (x) => (x === 'x' ? axis : axis.toUpperCase())))
+    .flatMap((other) => (other === key ? [] : [path.with(-1, other)]));
+}
+
+function isFiller(line: string): boolean {
+  return /^\s*($|#|\/\/)/.test(line);
+}
+
+function notAnObject({ source }: Job, text: string, line: number): InputError {
+  const word = /[:,[]\s*(NaN|-?Infinity)\b/.exec(text)?.[1];
+  const what = /^\s*\[/.test(text) ? 'this begins a JSON array' : 'this is not a JSON object';
+  const problem = word ? `${word} is not a number in JSON` : `${what}; ${LAYOUT}`;
+  return new InputError({ source, line }, problem);
+}

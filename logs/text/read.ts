@@ -1,0 +1,181 @@
+import { setImmediate } from 'node:timers/promises';
+import { InputError, quoted } from '../../io/input-error.js';
+import { MAX_LINE_BYTES, readBlocks, type Block } from './blocks.js';
+import type { Rate } from './clock.js';
+import { findColumns, type Columns } from './columns.js';
+import { readDelimited } from './delimited.js';
+import { countValues, isValue } from './dialect.js';
+import { refuseHiddenPlayers, spareLabels, warnOfHandover } from './hidden-players.js';
+import { isJson, readJsonLines } from './json-lines.js';
+import { trimLastRow } from './last-row.js';
+import { rateOf, survey } from './layout.js';
+import { meaningOf } from './names.js';
+import {
+  LENGTH_UNITS,
+  nameOf,
+  parseColumns,
+  TIME_UNITS,
+  type Choices,
+  type Job,
+  type ReadOptions,
+} from './options.js';
+import type { Batch, Table } from './table.js';
+import { Tracks, type OpenTrack } from './tracks.js';
+
+export { checkColumns, LENGTH_UNITS, TIME_UNITS, type ReadOptions } from './options.js';
+export { MAX_METRES, MAX_TRACK_SECONDS, type TrackSink } from './tracks.js';
+
+/** What a walk through a folder picks up. A file's format is told from its content. */
+export const TEXT_EXTENSIONS = ['.csv', '.tsv', '.txt', '.tum', '.jsonl', '.ndjson'];
+
+const JSON_ARRAY_OF_POSITIONS = /^\s*\[\s*\{[^]*"(x|pos|position)"\s*:/i;
+
+export interface Reading {
+  /** What was taken for what. */
+  assumptions: string[];
+  /** Each begins with the file, and the line if it has one. */
+  warnings: string[];
+  /** Those of the warnings that tell of rows which may be movement, and were left out. */
+  unread: string[];
+}
+
+/** Streams a movement file into one sink for each track. `open` is called at a track's first row. */
+export async function readTracks(
+  path: string,
+  options: ReadOptions,
+  open: OpenTrack,
+): Promise<Reading> {
+  const choices = checkOptions(options);
+  const job: Job = { source: path, options, warnings: [], unread: [] };
+  const blocks = readBlocks(path);
+  try {
+    return await readTable(job, openTable(job, headOf(blocks), blocks, choices), choices, open);
+  } finally {
+    blocks.return();
+  }
+}
+
+/** Whether a file begins as movement does. `readTracks` may still find fault with it. */
+export function holdsMovement(path: string, options: ReadOptions): boolean {
+  const choices = checkOptions(options);
+  const job: Job = { source: path, options, warnings: [], unread: [] };
+  const blocks = readBlocks(path);
+  try {
+    const head = headOf(blocks);
+    if (JSON_ARRAY_OF_POSITIONS.test(head.text.slice(0, 4096))) return true;
+    const table = openTable(job, head, blocks, choices);
+    // A JSON log may be mostly events. Other text that is mostly words only mentions movement.
+    const samples = table.firstRows.filter((row) => countValues(row) >= 3).length;
+    if (samples < 2 || (table.separator !== '' && samples <= table.firstRows.length / 2))
+      return false;
+    if (table.names?.some((name) => /^(x|degrees)$/.test(meaningOf(name).role ?? ''))) return true;
+    return isValue(table.firstRows[0][findColumns(job, table, choices).t.index] ?? '');
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
+  } finally {
+    blocks.return();
+  }
+}
+
+function checkOptions(options: ReadOptions): Choices {
+  const { columns, tickRate } = options;
+  for (const [option, units] of [
+    ['timeUnit', TIME_UNITS],
+    ['lengthUnit', LENGTH_UNITS],
+  ] as const) {
+    const unit = options[option];
+    if (unit !== undefined && !units.includes(unit)) {
+      const source = nameOf(options, option);
+      throw new InputError({ source }, `${quoted(unit)} is not one of ${units.join(', ')}`);
+    }
+  }
+  if (tickRate !== undefined && !(tickRate > 0 && tickRate < Infinity))
+    throw new InputError({ source: nameOf(options, 'tickRate') }, 'give a number above 0');
+  const choices = columns === undefined ? { roles: {} } : parseColumns(columns);
+  if (typeof choices !== 'string') return choices;
+  throw new InputError({ source: nameOf(options, 'columns') }, choices);
+}
+
+function headOf(blocks: Generator<Block, void>): Block {
+  let head = blocks.next().value ?? { text: '', last: true };
+  // A long preamble of comments must not hide the first rows.
+  while (
+    !head.last &&
+    head.text.length < MAX_LINE_BYTES &&
+    !/(^[^#\n][^\n]*\n+){3}/m.test(head.text)
+  ) {
+    const { text, last } = blocks.next().value ?? { text: '', last: true };
+    head = { text: head.text + text, last };
+  }
+  return head;
+}
+
+function openTable(job: Job, head: Block, blocks: Iterable<Block>, choices: Choices): Table {
+  const all = (function* () {
+    yield head;
+    yield* blocks;
+  })();
+  return isJson(head.text)
+    ? readJsonLines(job, head.text, all, choices)
+    : readDelimited(job, head.text, all, choices);
+}
+
+async function readTable(
+  job: Job,
+  table: Table,
+  choices: Choices,
+  open: OpenTrack,
+): Promise<Reading> {
+  const { layout, first } = survey(job, table, choices);
+  if (first.last) trimLastRow(job, layout, first);
+  const labels = choices.roles.id ? [] : spareLabels(layout);
+  if (labels.length > 0) refuseHiddenPlayers(job, layout, labels, first);
+  const rate = rateOf(job, layout, first);
+  const tracks = new Tracks(job, layout, rate.perSecond, open);
+
+  let usualStep = Infinity;
+  let batch: Batch | void = first;
+  for (let count = 1; batch && !job.options.signal?.aborted; count++) {
+    const { travel } = tracks;
+    tracks.add(batch);
+    // A player who joins later makes the steps longer, and only then are the rows looked at again.
+    const step = (tracks.travel - travel) / batch.rows.length;
+    if (labels.length > 0 && step > 1.5 * usualStep)
+      refuseHiddenPlayers(job, layout, labels, batch);
+    usualStep = step;
+    tracks.refuseManyRepeats();
+    // Lets a signal, or the caller's other work, be heard.
+    if (count % 16 === 0) await setImmediate();
+    batch = table.batches.next().value;
+    if (batch?.last) trimLastRow(job, layout, batch, tracks);
+  }
+  if (tracks.rows === 0 && !job.options.signal?.aborted)
+    throw new InputError({ source: job.source }, 'this file has no whole row of samples');
+  tracks.warnOfRepeats();
+  const jump = tracks.longestJump;
+  if (
+    jump &&
+    !layout.columns.id &&
+    jump.length > 10 * ((tracks.travel - jump.length) / tracks.rows)
+  )
+    warnOfHandover(job, layout, labels, jump);
+  return {
+    assumptions: describe(layout.columns, rate),
+    warnings: job.warnings,
+    unread: job.unread,
+  };
+}
+
+function describe({ t, x, y, z, id }: Columns, rate: Rate): string[] {
+  const axes = Object.entries({ x, y, z }).flatMap(([name, axis]) =>
+    axis ? { name, ...axis } : [],
+  );
+  const oneUnit = axes.every(({ unit }) => unit === x.unit);
+  const labels = axes.map(({ label, unit }) => (oneUnit ? label : `${label} in ${unit}`));
+  const position = `${axes.map(({ name }) => name).join(', ')} from ${labels.join(', ')}`;
+  return [
+    `time from ${t.label} ${rate.description}; ${id ? `players from ${id.label}` : 'one track'}`,
+    `${position}${oneUnit ? ` in ${x.unit}` : ''}${axes.length < 3 ? ' (2D)' : ''}`,
+  ];
+}

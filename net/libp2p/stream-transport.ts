@@ -1,0 +1,157 @@
+import type { Connection, Libp2p, Stream } from '@libp2p/interface';
+import type { Queue } from '@libp2p/utils';
+import { multiaddr } from '@multiformats/multiaddr';
+import { decode, encode } from 'it-length-prefixed';
+import { MAX_BUNDLE_BYTES } from './bundle.js';
+import { PATIENCE_MS } from './transport.js';
+
+const PROTOCOL = '/scrutineer/bundles/1';
+/** How often `watch` is called. */
+export const WATCH_MS = 1000;
+/** In watches. TCP alone would back off, and stay silent for long after an outage had ended. */
+const SILENCE = { probed: 2, dead: 5 };
+/** For a dial to another machine, which may be cut off. */
+const DIAL_MS = 10_000;
+/** Frames of these lengths are no bundles. */
+const [PROBE, ANSWER] = [new Uint8Array(1), new Uint8Array(2)];
+
+export interface Destination {
+  address: string;
+  /** On another machine, so that the way to it can fail. */
+  far: boolean;
+  /** Where a process's dials to that machine take turns. */
+  dials: Queue<void>;
+  /** Aborted once the node has left the match. */
+  gone: AbortController;
+}
+
+export interface StreamContext {
+  /** A frame that has waited this long for its turn to dial is lost. */
+  staleMs: number;
+  indexOf(peerId: string): number | undefined;
+  /** Undefined for a node that is not in the match. */
+  destinationOf(node: number): Destination | undefined;
+  /** If it throws, the stream is reset. */
+  receive(from: number, frame: Uint8Array): void;
+}
+
+interface Link {
+  open?: { stream: Stream; connection: Connection };
+  dialling?: Promise<void>;
+  /** Set after a failed dial, until the next watch. */
+  resting?: boolean;
+  /** Watches since it was first spoken to with no answer. */
+  silence?: number;
+}
+
+/** One libp2p node's frames to and from the others: a long-lived stream for each, dialled at need. */
+export class StreamTransport {
+  /** Within this machine, where only its own slowness can be the cause. */
+  missedDials = 0;
+  /** How often another machine has left a probe or a dial unanswered. */
+  silences = 0;
+  private readonly links = new Map<number, Link>();
+
+  constructor(
+    private readonly node: Libp2p,
+    private readonly context: StreamContext,
+  ) {}
+
+  async listen(): Promise<void> {
+    await this.node.handle(PROTOCOL, (stream, connection) => {
+      const from = this.context.indexOf(connection.remotePeer.toString());
+      if (from === undefined) stream.abort(new Error('not in this match'));
+      else this.adopt(from, stream, connection);
+    });
+  }
+
+  /** Throws if the node cannot be reached, or the dial's turn has not come within `turnMs`. */
+  async connect(to: number, turnMs = Infinity): Promise<void> {
+    const link = this.linkTo(to);
+    const destination = this.context.destinationOf(to)!;
+    const deadlineMs = performance.now() + turnMs;
+    const dial = async (): Promise<void> => {
+      if (link.open) return;
+      if (performance.now() <= deadlineMs) return this.dial(to, destination);
+      if (!destination.far) this.missedDials++;
+      throw new Error('too many dials are waiting');
+    };
+    await (link.dialling ??= destination.dials
+      .add(dial)
+      .finally(() => (link.dialling = undefined)));
+  }
+
+  /** False if the frame was lost for want of a connection. */
+  async send(to: number, frame: Uint8Array): Promise<boolean> {
+    const link = this.linkTo(to);
+    const destination = this.context.destinationOf(to);
+    if (!destination) return false;
+    if (!link.open && !link.resting)
+      await this.connect(to, this.context.staleMs).catch(() => (link.resting = true));
+    if (destination.far) link.silence ??= 0;
+    return this.write(link, frame);
+  }
+
+  /** Hangs up on whoever does not answer, so that the next frame dials anew. */
+  watch(): void {
+    for (const link of this.links.values()) {
+      link.resting = false;
+      if (link.silence === undefined || !link.open) continue;
+      if (++link.silence === SILENCE.probed) this.write(link, PROBE);
+      if (link.silence === SILENCE.probed + 1) this.silences++;
+      if (link.silence >= SILENCE.dead) link.open.connection.abort(new Error('no answer'));
+    }
+  }
+
+  private linkTo(node: number): Link {
+    let link = this.links.get(node);
+    if (!link) this.links.set(node, (link = {}));
+    return link;
+  }
+
+  private write({ open }: Link, frame: Uint8Array): boolean {
+    try {
+      open?.stream.send(encode.single(frame, { maxDataLength: MAX_BUNDLE_BYTES }));
+      return open !== undefined;
+    } catch {
+      return false;
+    }
+  }
+
+  private async dial(to: number, { address, far, gone }: Destination): Promise<void> {
+    const deadline = AbortSignal.timeout(far ? DIAL_MS : PATIENCE_MS);
+    // Without a listener of its own, Node may collect it before it fires.
+    deadline.addEventListener('abort', () => undefined);
+    const signal = AbortSignal.any([deadline, gone.signal]);
+    const connection = await this.node
+      .dial(multiaddr(address), { signal })
+      .catch((error: unknown) => {
+        if (far && deadline.aborted) this.silences++;
+        throw error;
+      });
+    try {
+      this.adopt(to, await connection.newStream(PROTOCOL, { signal }), connection);
+    } catch (error) {
+      // Or the next dial would be handed the same dead connection.
+      connection.abort(error as Error);
+      throw error;
+    }
+  }
+
+  /** Both ends may dial at once. Every stream is read, and the newest is written to. */
+  private adopt(other: number, stream: Stream, connection: Connection): void {
+    const link = this.linkTo(other);
+    Object.assign(link, { open: { stream, connection }, silence: undefined });
+    void this.read(other, link, stream)
+      .catch((error: Error) => stream.abort(error))
+      .finally(() => link.open?.stream === stream && (link.open = undefined));
+  }
+
+  private async read(from: number, link: Link, stream: Stream): Promise<void> {
+    for await (const frame of decode(stream, { maxDataLength: MAX_BUNDLE_BYTES })) {
+      link.silence = undefined;
+      if (frame.length === PROBE.length) this.write(link, ANSWER);
+      else if (frame.length !== ANSWER.length) this.context.receive(from, frame.subarray());
+    }
+  }
+}

@@ -1,0 +1,138 @@
+import { honestAuthor } from '../../peer/author.js';
+import type { Stored } from '../../peer/store.js';
+import type { Machine } from '../../peer/machine.js';
+import { Peer } from '../../peer/peer.js';
+import type { Match } from '../../protocol/match.js';
+import { Liar } from '../adversaries/lies.js';
+import { cheatingMachine, uncitedShips } from '../adversaries/messages.js';
+import { cheatingFlight } from '../adversaries/movement.js';
+import type { AdversaryContext } from '../adversaries/context.js';
+import { claiming, uncorrected, type Claims } from '../adversaries/trusted.js';
+import { AuthoritativeClient } from '../baselines/authoritative-client.js';
+import { Client } from '../baselines/client.js';
+import type { Layout } from '../baselines/layout.js';
+import { predictorFor } from '../baselines/predictor.js';
+import { viaServer } from '../baselines/routes.js';
+import { cadenceOf, type Participant, type Participants } from './participants.js';
+import { crashing, misclocked, spanOf } from '../play/faults.js';
+import { ownFlight, adversaryContextFor } from './flights.js';
+import { FlightLog } from '../score/gains.js';
+import { humanFlight } from './human-input.js';
+import type { Lockstep } from '../play/lockstep.js';
+import type { Recorder } from '../play/recorder.js';
+import { fliesPromptly } from '../scenario/humans.js';
+import type { BaselineName } from '../scenario/schema.js';
+import type { Truth } from '../score/truth.js';
+import { watched, type Watcher } from '../play/watcher.js';
+
+export type Architecture = 'peers' | BaselineName;
+
+/** For a message. */
+export function matchName(architecture: Architecture): string {
+  return architecture === 'peers' ? 'match' : `${architecture} baseline`;
+}
+
+export interface MatchSetup {
+  participants: Participants;
+  architecture: Architecture;
+  layout: Layout;
+  truth: Truth;
+  horizonMs: number;
+  recorder?: Recorder;
+  world?: Lockstep;
+  watcher?: Watcher;
+}
+
+export interface Player {
+  machine: Machine;
+  flightLog?: FlightLog;
+  claims?: Claims;
+}
+
+/** Builds one peer: the honest machine, and around it whatever the scenario has in store for it. */
+export function assemble(stage: MatchSetup, participant: Participant, match: Match): Player {
+  const { identity, cheating, lying } = participant;
+  const { participants, architecture, layout, truth } = stage;
+  const { scenario } = participants;
+  const authoritative = architecture === 'authoritative';
+  const clock = { nowMs: 0 };
+  let confessed = false;
+  // A peer whose clock is ahead acts before the time that its deed is stamped with.
+  const record: AdversaryContext['record'] = (deed) => {
+    confessed = true;
+    truth.record({ ...deed, peer: identity.index, atMs: Math.min(deed.atMs, clock.nowMs) });
+  };
+  const recording = stage.recorder?.recording(match, identity.index);
+  const adversary = adversaryContextFor(participants, participant, match, record, recording);
+
+  const humanInput = stage.watcher?.humanInputs.get(identity.index);
+  const { flight: own, pilot } = humanInput
+    ? humanFlight(participants, participant, adversary, humanInput)
+    : ownFlight(participant, adversary, recording);
+  let flight = own;
+  // Where the server flies the ships, a client can bend its flight only if the server lets it.
+  const claims: Claims | undefined =
+    cheating && authoritative && scenario.server.lie === 'acquit' ? new Map() : undefined;
+  if (cheating && (claims || !authoritative)) flight = cheatingFlight(flight, cheating, adversary);
+  let predictor =
+    authoritative && match.surroundings ? predictorFor(match, identity.index, pilot!) : undefined;
+  if (claims) flight = claiming(flight, claims, () => confessed);
+  if (claims && predictor) predictor = uncorrected(predictor, () => confessed);
+  if (recording) flight = recording.around(flight);
+  if (stage.watcher) flight = watched(flight, identity.index, stage.watcher);
+  const flightLog = pilot && new FlightLog(match.course(identity.index));
+  // A prediction can be wrong, so there the logbook is kept from what the server flies.
+  if (flightLog && !predictor) flight = flightLog.around(flight);
+
+  // Under a server nobody referees, so nobody can lie.
+  const liar = lying && architecture === 'peers' ? new Liar(lying, adversary) : undefined;
+  const author = liar?.author(honestAuthor(match, identity)) ?? honestAuthor(match, identity);
+
+  const boot = (stored?: Stored): Machine => {
+    const parts = {
+      match,
+      identity,
+      flight,
+      author,
+      among: cheating && uncitedShips(cheating, adversary),
+      cadence: cadenceOf(scenario),
+      prompt: fliesPromptly(scenario),
+      stored,
+    };
+    if (authoritative) return new AuthoritativeClient(parts, predictor);
+    if (architecture !== 'peers') return new Client(parts, layout.overlay.gossip);
+    const { budget } = scenario.referees;
+    return new Peer({ ...parts, budget: budget === 'unlimited' ? undefined : budget });
+  };
+  let machine = withFaults(boot, participant, stage.horizonMs);
+  if (liar) machine = liar.machine(machine);
+  // A server relays to everyone, so a client has no way to leave some opponents out.
+  const central = architecture === 'central';
+  const possible = cheating && !authoritative && !(central && cheating.cheat === 'blind-opponent');
+  if (possible) machine = cheatingMachine(machine, cheating, adversary);
+  if (central) machine = viaServer(machine, match.peers, layout.gateways![identity.index]);
+  return {
+    machine: { handle: (event, nowMs) => machine.handle(event, (clock.nowMs = nowMs)) },
+    flightLog,
+    claims,
+  };
+}
+
+function withFaults(
+  boot: (stored?: Stored) => Machine,
+  { faults }: Participant,
+  horizonMs: number,
+): Machine {
+  const clocked = (stored?: Stored): Machine =>
+    faults.reduce((machine, fault) => {
+      if (fault.fault === 'clock-skew')
+        return misclocked(machine, spanOf(fault, horizonMs), 1000 * fault.offset, 1);
+      return fault.fault === 'clock-drift'
+        ? misclocked(machine, spanOf(fault, horizonMs), 0, fault.factor)
+        : machine;
+    }, boot(stored));
+  const crashes = faults
+    .filter(({ fault }) => fault === 'crash')
+    .map((fault) => spanOf(fault, horizonMs));
+  return crashes.length > 0 ? crashing(clocked, crashes) : clocked();
+}

@@ -1,0 +1,69 @@
+// What a match and `generate` share: a peer's own flight, and the plot that its adversaries work from.
+import { PilotedFlight, type Flight } from '../../games/race/physics/flight.js';
+import type { Match } from '../../protocol/match.js';
+import type { AdversaryContext } from '../adversaries/context.js';
+import { colludersIn, randomFor, type Participant, type Participants } from './participants.js';
+import type { FlightRecording } from '../play/recorder.js';
+import type { Cheater } from '../scenario/adversaries.js';
+
+/** Before any cheat of the scenario's. A track confesses the cheats that it came with. */
+export function ownFlight(
+  { identity: { index }, route }: Participant,
+  adversary: AdversaryContext,
+  recording?: FlightRecording,
+): { flight: Flight; pilot?: PilotedFlight } {
+  const { match } = adversary;
+  if (!route) {
+    const pilot = new PilotedFlight(match.course(index), match.members[index].limits);
+    return { flight: pilot, pilot };
+  }
+  const { schedule } = match;
+  const deed = { kind: 'cheat', what: 'track' } as const;
+  if (route.cheatsUnseen) {
+    adversary.record({ ...deed, atMs: 0 });
+    recording?.markCheat();
+  }
+  const flight = route.fly((tick) => {
+    if (route.cheatsAt(tick))
+      adversary.record({ ...deed, atMs: schedule.tickMs(tick), segment: schedule.epochOf(tick) });
+  });
+  return { flight };
+}
+
+const rings = new WeakMap<Participants, { colluders: Set<number>; acquitters: Set<number> }>();
+
+/** From now on `actor` is scored, and covered for, like any cheater that the scenario names. */
+export function turnCheater(
+  participants: Participants,
+  participant: Participant,
+  cheating: Cheater,
+): void {
+  participant.cheating = cheating;
+  rings.get(participants)?.colluders.add(participant.identity.index);
+}
+
+export function adversaryContextFor(
+  participants: Participants,
+  { identity }: Participant,
+  match: Match,
+  record: AdversaryContext['record'],
+  recording?: FlightRecording,
+): AdversaryContext {
+  if (!rings.has(participants)) {
+    const acquitters = participants.roster.filter(({ lying }) => lying?.lie === 'acquit');
+    rings.set(participants, {
+      colluders: colludersIn(participants),
+      acquitters: new Set(acquitters.map((participant) => participant.identity.index)),
+    });
+  }
+  return {
+    match,
+    identity,
+    ...rings.get(participants)!,
+    random: randomFor(participants.scenario.seed, `adversary/${identity.index}`),
+    record(deed) {
+      if (deed.segment !== undefined) recording?.cheat();
+      record(deed);
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import type { Kernel, KernelName } from '../../games/race/kernels/kernel.js';
+import { KERNELS } from '../../games/race/kernels/registry.js';
+import type { Limits } from '../../games/race/physics/limits.js';
+import { keyOf, NO_BYTES } from '../../protocol/crypto.js';
+import type { KernelId } from '../../protocol/generated/wire.js';
+import { InputError, quoted } from '../../io/input-error.js';
+import { isModule, sourceOf, termOf, type PlugInEntry } from '../scenario/kernels.js';
+import type { Scenario } from '../scenario/schema.js';
+import { haveControls } from '../scenario/tracks.js';
+import { canBeCut, isDeterministic, readsWhatItDeclares } from '../../games/plug-ins/checks.js';
+import { checkFit } from '../../games/plug-ins/fit.js';
+import { loadKernel, type LoadedKernel } from '../../games/plug-ins/load.js';
+import { junkBatches } from '../../games/plug-ins/test-batches.js';
+
+const PREFLIGHT_BATCHES = 20;
+
+export interface LoadedKernels {
+  /** For the charter. */
+  ids: KernelId[];
+  plugIns: LoadedKernel[];
+}
+
+/** Loads the scenario's plug-ins, and sees that each can judge these `movers`. Throws an InputError. */
+export async function loadKernels(
+  scenario: Scenario,
+  movers: readonly Limits[],
+): Promise<LoadedKernels> {
+  const loaded: LoadedKernels = { ids: [], plugIns: [] };
+  for (const entry of scenario.referees.kernels) {
+    if (!isModule(entry)) {
+      const { name, version } = KERNELS[sourceOf(entry) as KernelName];
+      loaded.ids.push({ name, version, hash: NO_BYTES, options: '', ...termOf(entry) });
+      continue;
+    }
+    const plugIn = await loadOnce(entry, loaded.plugIns);
+    const options = plugIn.options(entry.options);
+    preflight(plugIn.kernel(options), plugIn.file, movers, scenario);
+    const { name, version, hash } = plugIn;
+    loaded.ids.push({ name, version, hash, options, ...termOf(entry) });
+  }
+  return loaded;
+}
+
+async function loadOnce({ module }: PlugInEntry, loaded: LoadedKernel[]): Promise<LoadedKernel> {
+  const plugIn = await loadKernel(module);
+  const namesake = loaded.find(({ name }) => name === plugIn.name);
+  if (!namesake) loaded.push(plugIn);
+  else if (keyOf(namesake.hash) !== keyOf(plugIn.hash)) {
+    throw new InputError(
+      { source: plugIn.file },
+      `${namesake.file} is also named ${quoted(plugIn.name)}; give each plug-in its own name`,
+    );
+  }
+  return namesake ?? plugIn;
+}
+
+function preflight(
+  kernel: Kernel,
+  file: string,
+  movers: readonly Limits[],
+  { tracks }: Scenario,
+): void {
+  if (!haveControls(tracks) && kernel.fields.includes('controls'))
+    throw new InputError({ source: file }, 'it reads controls, and tracks have none');
+  for (const limits of movers) checkFit(kernel, limits, file);
+  // Better to fail now than in mid-match, or to have honest referees convict each other.
+  const trials = junkBatches(kernel, movers[0], PREFLIGHT_BATCHES).map((batch, i) => ({
+    label: `junk batch ${i}`,
+    flown: false,
+    batch,
+  }));
+  for (const check of [readsWhatItDeclares, isDeterministic, canBeCut]) {
+    const problem = check(kernel, trials);
+    if (problem)
+      throw new InputError({ source: file }, `referees might not agree under it: ${problem}`);
+  }
+}

@@ -1,0 +1,33 @@
+import type { Ed25519PrivateKey } from '@libp2p/interface';
+import { equals } from 'uint8arrays/equals';
+import { nodeCrypto, signerFor } from '../../net/crypto.js';
+import type { Bytes, Crypto, Signer } from '../../protocol/crypto.js';
+import type { Scenario } from '../scenario/schema.js';
+
+const SIGNATURE_BYTES = 64;
+
+export interface Signatures {
+  crypto: Crypto;
+  signerFor(key: Ed25519PrivateKey): Signer;
+}
+
+/** As long as a signature, and bound to its key and message. Anyone could make it: no adversary tries. */
+function standIn(publicKey: Bytes, message: Bytes): Bytes {
+  const bytes = new Uint8Array(SIGNATURE_BYTES);
+  bytes.set(nodeCrypto.hash(publicKey, message));
+  return bytes;
+}
+
+export const SIGNATURES: Record<Scenario['network']['signatures'], Signatures> = {
+  real: { crypto: nodeCrypto, signerFor },
+  modelled: {
+    crypto: {
+      ...nodeCrypto,
+      verify: (publicKey, message, signature) => equals(signature, standIn(publicKey, message)),
+    },
+    signerFor(key) {
+      const publicKey = new Uint8Array(key.publicKey.raw);
+      return { publicKey, sign: (message) => standIn(publicKey, message) };
+    },
+  },
+};

@@ -1,0 +1,106 @@
+// The faults that strike a machine itself. Those that strike its packets are in net/links.ts.
+import type { Stored } from '../../peer/store.js';
+import type { Effect, Machine } from '../../peer/machine.js';
+import type { Bytes } from '../../protocol/crypto.js';
+import type { Fault } from '../scenario/adversaries.js';
+import type { Scenario } from '../scenario/schema.js';
+
+export interface Span {
+  startMs: number;
+  endMs: number;
+}
+
+/** A fault that outlasts `horizonMs` never ends. */
+export function spanOf(
+  { start, duration }: Pick<Fault, 'start' | 'duration'>,
+  horizonMs: number,
+): Span {
+  const endMs = 1000 * (start + duration);
+  return { startMs: 1000 * start, endMs: endMs > horizonMs ? Infinity : endMs };
+}
+
+/** When a baseline's trusted node is down, if it ever is while the match lasts. */
+export function serverOutage({ server: { crash } }: Scenario, horizonMs: number): Span | undefined {
+  const strikes = crash && crash.duration > 0 && 1000 * crash.start <= horizonMs;
+  return strikes ? spanOf(crash, horizonMs) : undefined;
+}
+
+export function strikesForGood(fault: Fault, horizonMs: number): boolean {
+  const { startMs, endMs } = spanOf(fault, horizonMs);
+  return startMs <= horizonMs && endMs === Infinity;
+}
+
+/** A machine that is down during each span, and comes back with nothing but what it had stored. */
+export function crashing(boot: (stored: Stored) => Machine, spans: readonly Span[]): Machine {
+  const store = new Map<string, Bytes>();
+  const down = (nowMs: number): boolean =>
+    spans.some(({ startMs, endMs }) => nowMs >= startMs && nowMs < endMs);
+  const [CRASH, RETURN] = [Symbol('crash'), Symbol('return')];
+  let life: { machine: Machine; awaited: WeakSet<object> } | undefined;
+
+  /** Marks timers and checks as this life's, so that none of them reaches the next. */
+  const own = (effect: Effect): Effect => {
+    if (effect.type === 'store') store.set(effect.key, effect.bytes);
+    if (effect.type === 'check') life?.awaited.add(effect.request);
+    if (effect.type !== 'timer') return effect;
+    const alarm = { inner: effect.alarm };
+    life?.awaited.add(alarm);
+    return { ...effect, alarm };
+  };
+
+  const powerUp = (nowMs: number): Effect[] => {
+    if (life || down(nowMs)) return [];
+    life = { machine: boot(store), awaited: new WeakSet() };
+    return life.machine.handle({ type: 'start' }, nowMs).map(own);
+  };
+
+  return {
+    handle(event, nowMs) {
+      if (event.type === 'start') {
+        const alarms = spans.flatMap(({ startMs, endMs }): Effect[] => [
+          { type: 'timer', atMs: startMs, alarm: CRASH },
+          ...(endMs < Infinity ? [{ type: 'timer', atMs: endMs, alarm: RETURN } as const] : []),
+        ]);
+        return [...alarms, ...powerUp(nowMs)];
+      }
+      if (event.type === 'timer' && event.alarm === RETURN) return powerUp(nowMs);
+      if (event.type === 'timer' && event.alarm === CRASH) {
+        life = undefined;
+        const forGood = spans.some(({ startMs, endMs }) => startMs <= nowMs && endMs === Infinity);
+        return forGood ? [{ type: 'done' }] : [];
+      }
+      if (!life || (event.type === 'checked' && !life.awaited.has(event.request))) return [];
+      if (event.type !== 'timer') return life.machine.handle(event, nowMs).map(own);
+      const alarm = event.alarm as { inner: unknown };
+      return life.awaited.has(alarm)
+        ? life.machine.handle({ type: 'timer', alarm: alarm.inner }, nowMs).map(own)
+        : [];
+    },
+  };
+}
+
+/** A machine whose clock is `offsetMs` ahead and runs `factor` times as fast during the span. */
+export function misclocked(
+  machine: Machine,
+  { startMs, endMs }: Span,
+  offsetMs: number,
+  factor: number,
+): Machine {
+  const localAt = (trueMs: number): number =>
+    trueMs < startMs || trueMs >= endMs ? trueMs : startMs + offsetMs + factor * (trueMs - startMs);
+  /** The first moment from `nowMs` at which the clock reads `localMs` or more. */
+  const whenReads = (localMs: number, nowMs: number): number => {
+    const before = Math.max(nowMs, localMs);
+    if (before < startMs) return before;
+    const during = Math.max(nowMs, startMs, startMs + (localMs - startMs - offsetMs) / factor);
+    return during < endMs ? during : Math.max(before, endMs);
+  };
+  return {
+    handle: (event, nowMs) =>
+      machine
+        .handle(event, localAt(nowMs))
+        .map((effect) =>
+          effect.type === 'timer' ? { ...effect, atMs: whenReads(effect.atMs, nowMs) } : effect,
+        ),
+  };
+}

@@ -1,0 +1,133 @@
+// Flies a scenario's ships with no network and no referee. Unless they collide, the flights are those
+// of a run with that seed.
+import { setImmediate } from 'node:timers/promises';
+import type { Flight } from '../../games/race/physics/flight.js';
+import type { Match } from '../../protocol/match.js';
+import { cheatingFlight } from '../adversaries/movement.js';
+import { participantsOf, matchOf, type Participants } from '../participants/participants.js';
+import { ownFlight, adversaryContextFor } from '../participants/flights.js';
+import { Lockstep } from './lockstep.js';
+import { Recorder, type Filed, type FlightRecording } from './recorder.js';
+import type { RunOptions } from './run.js';
+import type { Scenario } from '../scenario/schema.js';
+
+/** How often the event loop gets a turn, so that a Ctrl-C is heard. */
+const BREATH_SAMPLES = 1 << 14;
+/** The same, in lockstep, where a tick's cost follows the bodies. */
+const BREATH_MS = 50;
+
+export interface GenerateOptions extends Pick<RunOptions, 'signal' | 'onWarning' | 'onNote'> {
+  onProgress?(share: number): void;
+}
+
+export interface Generated extends Filed {
+  samples: number;
+  /** Stopped early: whatever was flying is kept as far as it came. */
+  interrupted: boolean;
+}
+
+export async function generate(
+  scenario: Scenario,
+  folder: string,
+  options: GenerateOptions = {},
+): Promise<Generated> {
+  const participants = await participantsOf(scenario);
+  participants.remarks.assumptions.forEach((text) => options.onNote?.(text));
+  participants.remarks.warnings.forEach((text) => options.onWarning?.(text));
+  const match = matchOf(participants);
+  const recorder = new Recorder(folder, '`generate`', scenario);
+  const idle = new Map<string, number>();
+  const airfield: Airfield = {
+    launch(peer) {
+      const participant = participants.roster[peer];
+      const recording = recorder.recording(match, peer);
+      const adversary = adversaryContextFor(
+        participants,
+        participant,
+        match,
+        () => undefined,
+        recording,
+      );
+      const { flight: own } = ownFlight(participant, adversary, recording);
+      const flight = recording.around(
+        participant.cheating ? cheatingFlight(own, participant.cheating, adversary) : own,
+      );
+      return { flight, recording };
+    },
+    land(recording) {
+      recorder.finish(recording);
+      const cheat = participants.roster[recording.peer].cheating?.cheat;
+      if (cheat && recording.label === 'clean') idle.set(cheat, (idle.get(cheat) ?? 0) + 1);
+    },
+  };
+  try {
+    const samples = await (match.surroundings
+      ? flyTogether(match, airfield, options, participants)
+      : flyInTurn(match, airfield, options));
+    for (const [cheat, peers] of idle)
+      options.onWarning?.(`${cheat} left ${peers} of its flights legal, so they are in clean/`);
+    const interrupted = options.signal?.aborted ?? false;
+    return { ...recorder.keep(!interrupted), samples, interrupted };
+  } finally {
+    recorder.close();
+  }
+}
+
+/** Where each recorded flight begins and ends. */
+interface Airfield {
+  launch(peer: number): { flight: Flight; recording: FlightRecording };
+  land(recording: FlightRecording): void;
+}
+
+/** Gives the number of samples. */
+async function flyInTurn(
+  match: Match,
+  airfield: Airfield,
+  options: GenerateOptions,
+): Promise<number> {
+  const { signal } = options;
+  let samples = 0;
+  for (let peer = 0; peer < match.peers && !signal?.aborted; peer++) {
+    const { flight, recording } = airfield.launch(peer);
+    const ticks = match.ticksDue(peer);
+    let ship = match.spawn(peer);
+    samples++;
+    for (let tick = 1; tick <= ticks && !signal?.aborted; tick++) {
+      ship = flight.advance(ship, tick);
+      if (++samples % BREATH_SAMPLES > 0) continue;
+      options.onProgress?.((peer + tick / ticks) / match.peers);
+      await setImmediate();
+    }
+    airfield.land(recording);
+  }
+  return samples;
+}
+
+async function flyTogether(
+  match: Match,
+  airfield: Airfield,
+  options: GenerateOptions,
+  { scenario }: Participants,
+): Promise<number> {
+  const { ticks } = match.rules;
+  const world = await Lockstep.open(match, scenario.physics.backend, (text) =>
+    options.onWarning?.(text),
+  );
+  try {
+    const fleet = match.members.map((_, peer) => airfield.launch(peer));
+    let ships = match.members.map((_, peer) => match.spawn(peer));
+    let tick = 1;
+    for (let breathMs = 0; tick <= ticks && !options.signal?.aborted; tick++) {
+      const arounds = await world.meet(tick, ships);
+      ships = ships.map((ship, peer) => fleet[peer].flight.advance(ship, tick, arounds[peer]));
+      if (performance.now() < breathMs) continue;
+      options.onProgress?.(tick / ticks);
+      await setImmediate();
+      breathMs = performance.now() + BREATH_MS;
+    }
+    for (const { recording } of fleet) airfield.land(recording);
+    return tick * match.peers;
+  } finally {
+    await world.close();
+  }
+}

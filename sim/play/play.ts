@@ -1,0 +1,198 @@
+import type { Backend } from '../../backends/backend.js';
+import { keyFromSeed } from '../../net/crypto.js';
+import { Links } from '../../net/links.js';
+import type { Network, Outcome, Setup } from '../../net/network.js';
+import { virtualNetwork } from '../../net/virtual.js';
+import { GRACE } from '../../peer/inbox.js';
+import type { Machine } from '../../peer/machine.js';
+import { LINGER_ROUNDS } from '../../peer/peer.js';
+import type { Match } from '../../protocol/match.js';
+import { assemble, type Architecture, type MatchSetup } from '../participants/assemble.js';
+import { layoutOf } from '../baselines/layout.js';
+import { assembleTrusted } from '../baselines/trusted.js';
+import {
+  isHonest,
+  matchOf,
+  randomFor,
+  secretFor,
+  type Participant,
+  type Participants,
+  type RosterEntry,
+} from '../participants/participants.js';
+import { conditionsOf } from './conditions.js';
+import { serverOutage, strikesForGood } from './faults.js';
+import type { Log } from '../score/gains.js';
+import type { Lockstep } from './lockstep.js';
+import { Observations } from '../score/observations.js';
+import type { Recorder } from './recorder.js';
+import type { Scenario } from '../scenario/schema.js';
+import { usesGossipSub } from '../scenario/transport.js';
+import { Truth } from '../score/truth.js';
+import { watchedBy, type Watcher } from './watcher.js';
+
+export interface Hooks extends Partial<Pick<Setup, 'observe' | 'signal'>> {
+  /** How far along the match is, from 0 to 1. */
+  progress?(share: number): void;
+}
+
+export interface PlayOptions extends Hooks {
+  backend: Backend;
+  /** In place of the scenario's. Its peers share nothing. */
+  network?: Network;
+  recorder?: Recorder;
+  /** An authoritative server needs one, in a match with surroundings. */
+  world?: Lockstep;
+  watcher?: Watcher;
+  /** Puts one more layer around a peer's machine. */
+  wrap?(machine: Machine, peer: number, stage: MatchSetup, match: Match): Machine;
+}
+
+/** One match, as it went. */
+export interface Played<Who extends RosterEntry = RosterEntry> extends MatchSetup {
+  participants: Participants<Who>;
+  match: Match;
+  players: { flightLog?: Log }[];
+  observations: Observations;
+  links: Links;
+  outcome: Outcome;
+  interrupted: boolean;
+  /** A real machine was lost or cut off, which is no fault that the scenario names. */
+  disturbed?: boolean;
+  /** Of a hosted match: the machine whose timers ran latest. */
+  slowest?: string;
+}
+
+/** Plays the cast's match once, under one architecture, in this process. */
+export async function play(
+  participants: Participants<Participant>,
+  architecture: Architecture,
+  options: PlayOptions,
+): Promise<Played<Participant>> {
+  const { scenario, roster } = participants;
+  const { seed, peers } = scenario;
+  const match = matchOf(participants);
+  // A few real peers share nothing, so that their cost is true. Others share decoding and hashing.
+  const apart = options.network !== undefined || usesGossipSub(scenario);
+  const ownMatch = (): Match => (apart ? matchOf(participants) : match);
+
+  const { recorder, world, watcher } = options;
+  const stage = { ...setupOf(participants, architecture, match), recorder, world, watcher };
+  await watcher?.begin(stage);
+  const players = roster.map((participant) => assemble(stage, participant, ownMatch()));
+  const machines = players.map(
+    ({ machine }, peer) => options.wrap?.(machine, peer, stage, match) ?? machine,
+  );
+  const keys = roster.map(({ key }) => key);
+  if (architecture !== 'peers') machines.push(...assembleTrusted(stage, players, ownMatch()));
+  for (let node = peers; node < machines.length; node++)
+    keys.push(await keyFromSeed(secretFor(seed, `key/server/${node - peers}`)));
+
+  const links = linksOf(stage);
+  const { observations, observe, progress } = watchersOf(stage, match, options);
+  const network = options.network ?? (await networkFor(scenario));
+  const outcome = await network({
+    machines,
+    keys,
+    overlay: stage.layout.overlay,
+    links,
+    backend: options.backend,
+    signal: options.signal,
+    timeScale: scenario.network.time_scale,
+    ...(watcher ? watchedBy(watcher, scenario, { observe, progress }) : { observe, progress }),
+  });
+  watcher?.end();
+  const interrupted = options.signal?.aborted ?? false;
+  return settled({
+    ...stage,
+    participants,
+    match,
+    players,
+    observations,
+    links,
+    outcome,
+    interrupted,
+  });
+}
+
+/** Loading libp2p takes a while, and a virtual run has no use for it. */
+async function networkFor(scenario: Scenario): Promise<Network> {
+  if (scenario.network.transport === 'virtual') return virtualNetwork;
+  return usesGossipSub(scenario)
+    ? (await import('../../net/libp2p/network.js')).libp2pNetwork
+    : (await import('../../net/libp2p/cluster.js')).bundledNetwork;
+}
+
+export function setupOf(
+  participants: Participants,
+  architecture: Architecture,
+  { schedule }: Match,
+): MatchSetup {
+  const endMs = schedule.endMs(schedule.lastEpoch + 1);
+  return {
+    participants,
+    architecture,
+    layout: layoutOf(participants.scenario, architecture),
+    truth: new Truth(),
+    horizonMs: endMs + (LINGER_ROUNDS - 1) * GRACE * schedule.epochMs,
+  };
+}
+
+export function nodesOn({ participants, layout }: MatchSetup): number {
+  return participants.roster.length + layout.served.length;
+}
+
+/** `purpose` names the stream that the network's luck is drawn from. */
+export function linksOf(stage: MatchSetup, purpose = 'links'): Links {
+  const { participants, horizonMs, layout } = stage;
+  return new Links(
+    nodesOn(stage),
+    conditionsOf(participants, horizonMs, layout.served),
+    randomFor(participants.scenario.seed, purpose),
+  );
+}
+
+/** Whatever follows a match from outside, wherever its nodes run. */
+export function watchersOf(
+  stage: MatchSetup,
+  match: Match,
+  hooks: Hooks,
+): { observations: Observations } & Required<Pick<Setup, 'observe' | 'progress'>> {
+  const { roster } = stage.participants;
+  const { schedule } = match;
+  const observations = new Observations(
+    match,
+    nodesOn(stage),
+    // A person may turn cheater at any time, and what had been counted could not be taken back.
+    (node) => node < roster.length && isHonest(roster[node]) && !roster[node].human,
+    (peer) => !roster[peer].faults.some(({ fault }) => fault.startsWith('clock-')),
+  );
+  const expectedMs = schedule.endMs(
+    stage.architecture === 'peers' ? schedule.lastEpoch + 1 : schedule.flightEpochs,
+  );
+  return {
+    observations,
+    observe(node, note, atMs) {
+      observations.observe(node, note, atMs);
+      hooks.observe?.(node, note, atMs);
+    },
+    progress: (atMs) => hooks.progress?.(Math.min(1, atMs / expectedMs)),
+  };
+}
+
+/** Counting only what arrived would make a server look the better for having died. */
+export function settled<Who extends RosterEntry>(
+  played: Played<Who>,
+  serverLost = false,
+): Played<Who> {
+  const { participants, architecture, layout, horizonMs, match, observations } = played;
+  const died = serverLost || serverOutage(participants.scenario, horizonMs);
+  if (!layout.gateways || !died || played.interrupted) return played;
+  // What a client that was ejected or never came back did not send is no fault of the server's.
+  const playing = (peer: number): boolean =>
+    !(match.rules.eject && observations.views[match.peers].convictedMs.has(peer)) &&
+    !participants.roster[peer].faults.some(
+      (fault) => strikesForGood(fault, horizonMs) && !fault.fault.startsWith('clock-'),
+    );
+  observations.freshness.closeAt(horizonMs, playing, architecture === 'authoritative');
+  return played;
+}

@@ -1,0 +1,135 @@
+// Records what each peer flies, and files it under `clean/` or `cheat/` by the injector's record.
+import { renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { KERNEL_NAMES, KERNELS } from '../../games/race/kernels/registry.js';
+import type { Setup } from '../../net/network.js';
+import type { Flight } from '../../games/race/physics/flight.js';
+import type { Match } from '../../protocol/match.js';
+import { LABELS, REPLAY_FILE, type Label } from '../../logs/folder.js';
+import { onFile } from '../../io/files.js';
+import { Output, type OwnFiles } from '../../io/output.js';
+import { MAGIC, RECORDING_EXTENSION, type Footer } from '../../logs/recording/format.js';
+import { RecordingWriter } from '../../logs/recording/writer.js';
+import type { Participants } from '../participants/participants.js';
+import type { Played } from './play.js';
+import { pathsIn } from '../scenario/files.js';
+import type { Scenario } from '../scenario/schema.js';
+
+export const FLIGHT_FILES: OwnFiles[] = LABELS.map((folder) => ({
+  folder,
+  name: /^peer-\d+\.flight$/,
+  head: new RegExp(`^${MAGIC.toString('latin1')}`),
+}));
+
+/** How many flights have each label, and where they are. */
+export interface Filed extends Record<Label, number> {
+  folder: string;
+}
+
+/** Follows a match that is recorded, and adds to its folder once the flights are there. */
+export type ReplayWriter = (
+  participants: Participants,
+  match: Match,
+) => Pick<Setup, 'observe'> & { keep(folder: string, played: Played): void };
+
+/** One peer's recording, while it is flown. */
+export class FlightRecording {
+  private readonly cheats: Footer['cheats'] = [];
+  private readonly writer: RecordingWriter;
+  private labelledCheat = false;
+
+  constructor(
+    readonly path: string,
+    private readonly match: Match,
+    readonly peer: number,
+  ) {
+    this.writer = new RecordingWriter(path, match.surroundings?.hulls[peer]);
+    this.writer.add(match.spawn(peer));
+  }
+
+  get label(): Label {
+    return this.cheats.length > 0 || this.labelledCheat ? 'cheat' : 'clean';
+  }
+
+  around(flight: Flight): Flight {
+    return {
+      advance: (from, tick, around) => {
+        const ship = flight.advance(from, tick, around);
+        if (tick === this.writer.samples) this.writer.add(ship, around);
+        return ship;
+      },
+    };
+  }
+
+  /** The tick that is being flown is a cheat. */
+  cheat(): void {
+    const tick = this.writer.samples;
+    const run = this.cheats.at(-1);
+    if (run && run[1] >= tick - 1) run[1] = tick;
+    else this.cheats.push([tick, tick]);
+  }
+
+  /** It cheats, though nobody knows when. */
+  markCheat(): void {
+    this.labelledCheat = true;
+  }
+
+  finish(): void {
+    const { limits } = this.match.members[this.peer];
+    // Only a track of positions has no thrusters to turn it.
+    const piloted = limits.bow > 0;
+    const kernels = KERNEL_NAMES.filter((name) =>
+      name === 'contact'
+        ? this.match.surroundings !== undefined
+        : piloted || !KERNELS[name].fields.includes('controls'),
+    );
+    this.writer.finish({ id: nameOf(this.peer), limits, kernels, cheats: this.cheats });
+  }
+}
+
+/** Until `keep`, the folder holds whatever it held before. */
+export class Recorder {
+  private readonly output: Output;
+  private readonly open = new Set<FlightRecording>();
+  private readonly counts = { clean: 0, cheat: 0 };
+
+  /** `command` is who records, as a message names it. Throws an InputError. */
+  constructor(folder: string, command: string, scenario: Scenario) {
+    // A replay belongs to `run --record`, and would no longer fit its flights.
+    const files = [{ name: REPLAY_FILE }, ...FLIGHT_FILES];
+    this.output = new Output(folder, { command, files }, pathsIn(scenario));
+  }
+
+  recording(match: Match, peer: number): FlightRecording {
+    const recording = new FlightRecording(this.output.pathOf(nameOf(peer)), match, peer);
+    this.open.add(recording);
+    return recording;
+  }
+
+  finish(recording: FlightRecording): void {
+    const { path, peer, label } = recording;
+    recording.finish();
+    this.open.delete(recording);
+    onFile(path, () => renameSync(path, this.output.pathOf(join(label, flightFile(peer)))));
+    this.counts[label]++;
+  }
+
+  /** Ends every tape where it is. Only a `complete` recording replaces an earlier one. */
+  keep(complete: boolean): Filed {
+    for (const recording of this.open) this.finish(recording);
+    return { ...this.counts, folder: this.output.keep(complete) };
+  }
+
+  /** Drops whatever was not kept. */
+  close(): void {
+    this.output.close();
+  }
+}
+
+export function flightFile(peer: number): string {
+  return nameOf(peer) + RECORDING_EXTENSION;
+}
+
+function nameOf(peer: number): string {
+  return `peer-${peer}`;
+}

@@ -1,0 +1,186 @@
+import { openBackend } from '../../backends/open.js';
+import { ANCHOR_EPOCHS } from '../../peer/store.js';
+import { InputError } from '../../io/input-error.js';
+import type { CustomCode } from '../adversaries/custom.js';
+import type { Architecture } from '../participants/assemble.js';
+import { EventLog, type LoggedEvent } from '../score/events.js';
+import { checkExpectations } from '../score/expect.js';
+import type { Measures } from '../score/metrics.js';
+import type { Played } from './play.js';
+import { convictedPilots } from '../score/plug-in-warnings.js';
+import { verifyEvidence, type ProofFile } from '../../embed/proof-file.js';
+import type { ReplayWriter } from './recorder.js';
+import { RESULT_FORMAT, resultOf, type Result } from '../score/result.js';
+import { sectorWarnings } from './scale-warnings.js';
+import { sourceOf } from '../scenario/kernels.js';
+import type { Scenario } from '../scenario/schema.js';
+import { hasSurroundings } from '../scenario/surroundings.js';
+import { slownessOf } from './slowness.js';
+import { openLocalRunner, type Runner } from './runner.js';
+import type { Watcher } from './watcher.js';
+
+export interface RunOptions extends CustomCode {
+  /** Ends the run early, with a result that covers what was played. */
+  signal?: AbortSignal;
+  /** Whether to keep the list of events, which grows with the match. */
+  events?: boolean;
+  /** A folder in which to record what each peer flies, under `clean/` and `cheat/`. */
+  record?: string;
+  /** @internal */
+  replayWriter?: ReplayWriter;
+  /** @internal Follows the peers' match, which then keeps to the wall clock. */
+  watcher?: Watcher;
+  onProgress?(architecture: Architecture, share: number): void;
+  onWarning?(message: string): void;
+  /** Told what was assumed of the files that tracks come from. */
+  onNote?(message: string): void;
+}
+
+export interface Run {
+  result: Result;
+  proofs: ProofFile[];
+  events: LoggedEvent[];
+}
+
+/** Plays a scenario and then each of its baselines. */
+export async function runScenario(scenario: Scenario, options: RunOptions = {}): Promise<Run> {
+  return (await runAndMeasure(scenario, options)).run;
+}
+
+export interface Measured {
+  run: Run;
+  /** The peers' first, and then each baseline's. */
+  measures: Measures[];
+}
+
+export function runAndMeasure(
+  scenario: Scenario,
+  options: RunOptions = {},
+  open = openBackend,
+): Promise<Measured> {
+  return runAt((warn) => openLocalRunner(scenario, options, warn, open), options);
+}
+
+export async function runAt(
+  openRunner: (warn: (message: string) => void) => Promise<Runner>,
+  options: RunOptions,
+): Promise<Measured> {
+  const startedMs = performance.now();
+  const warnings: string[] = [];
+  const warn = (message: string): void => {
+    // Each process of a match has much the same to say.
+    if (warnings.includes(message)) return;
+    warnings.push(message);
+    options.onWarning?.(message);
+  };
+  const runner = await openRunner(warn);
+  const { participants } = runner;
+  const { scenario } = participants;
+  participants.remarks.assumptions.forEach((text) => options.onNote?.(text));
+  participants.remarks.warnings.forEach(warn);
+  if (
+    hasSurroundings(scenario.physics) &&
+    !scenario.referees.kernels.some((entry) => sourceOf(entry) === 'contact')
+  )
+    warn('referees.kernels leaves out contact, so whatever push a ship claims is believed');
+  const log = options.events ? new EventLog() : undefined;
+  const matches = await playAll(runner, options, log).finally(() => runner.close());
+
+  for (const slowness of matches.flatMap(slownessOf)) warn(slowness);
+  const [main, ...others] = matches;
+  for (const outage of outagesPastRetention(main)) warn(outage);
+  sectorWarnings(main).forEach(warn);
+  const scored = matches.map(resultOf);
+  const own = scored[0].result;
+  const { digest, metrics, intervals, counts, peers, packets } = own;
+  const baselines = Object.fromEntries(
+    others.map(({ architecture }, i) => [architecture, scored[i + 1].result]),
+  );
+  const modelled = scenario.network.signatures === 'modelled';
+  if (modelled) warn('signatures are modelled and not real, so no proof is written');
+  const proofs = modelled ? [] : proofsOf(main);
+  convictedPilots(participants.plugIns, [own, ...Object.values(baselines)], proofs).forEach(warn);
+  const piloted = [...(main.watcher?.humanInputs ?? [])].flatMap(([peer, { used }]) =>
+    used ? peer : [],
+  );
+  if (piloted.length > 0) warn('people flew in this match, so its seed will not reproduce it');
+  const interrupted = matches.some((match) => match.interrupted);
+  const lags = matches.flatMap(({ outcome }) => outcome.load?.worstLagMs ?? []);
+  const result: Result = {
+    format: RESULT_FORMAT,
+    scenario,
+    runs: 1,
+    digest,
+    backend: runner.backend,
+    metrics,
+    intervals,
+    counts,
+    baselines,
+    peers,
+    packets,
+    expectations: interrupted
+      ? []
+      : checkExpectations(scenario.expect, scenario.baselines, { metrics, baselines }),
+    interrupted,
+    ...(piloted.length > 0 && { piloted }),
+    warnings,
+    timing: {
+      wall_s: Math.round(performance.now() - startedMs) / 1000,
+      clock_lag_s: lags.length > 0 ? Math.round(Math.max(...lags)) / 1000 : null,
+      ...(scenario.network.transport === 'libp2p' && { processes: runner.processes }),
+    },
+  };
+  const run = { result, proofs, events: log?.with(main.truth.deeds) ?? [] };
+  return { run, measures: scored.map(({ measures }) => measures) };
+}
+
+async function playAll(runner: Runner, options: RunOptions, log?: EventLog): Promise<Played[]> {
+  const matches: Played[] = [];
+  for (const architecture of ['peers', ...runner.participants.scenario.baselines] as const) {
+    options.onProgress?.(architecture, 0);
+    const played = await runner.play(architecture, {
+      signal: options.signal,
+      progress: (share) => options.onProgress?.(architecture, share),
+      observe: architecture === 'peers' ? log?.observe.bind(log) : undefined,
+    });
+    matches.push(played);
+    if (played.interrupted) break;
+  }
+  return matches;
+}
+
+function outagesPastRetention({ participants, match: { schedule } }: Played): string[] {
+  const { duration, network, server, baselines } = participants.scenario;
+  const outages = [
+    ...network.faults.map((fault) => ({ ...fault, ofServer: false })),
+    ...(server.crash && baselines.length > 0
+      ? [{ ...server.crash, fault: 'crash', ofServer: true }]
+      : []),
+  ];
+  return outages.flatMap(({ fault, start, duration: lasts, ofServer }) => {
+    const bridged =
+      ((schedule.retainedEpochs - (fault === 'crash' && !ofServer ? ANCHOR_EPOCHS : 0)) *
+        schedule.epochMs) /
+      1000;
+    if ((fault !== 'crash' && fault !== 'partition') || lasts < bridged || start + lasts > duration)
+      return [];
+    if (ofServer)
+      return `a trusted node that checks segments cannot catch up on a crash of ${Math.floor(bridged)} s or more, so it checks none afterwards`;
+    return `peers cannot catch up on a ${fault} of ${Math.floor(bridged)} s or more, so those that it struck may stay suspected`;
+  });
+}
+
+function proofsOf({ participants, observations }: Played): ProofFile[] {
+  return [...observations.proofs]
+    .sort(([a], [b]) => a - b)
+    .map(([peer, packet]) => {
+      const verification = verifyEvidence(participants.charter, packet, participants.plugIns);
+      if (verification.valid) return verification.file;
+      const problem = `peer ${peer} was convicted on a proof that fails: ${verification.reason}`;
+      if (participants.plugIns.length === 0) throw new Error(problem);
+      throw new InputError(
+        { source: participants.plugIns.map(({ file }) => file).join(', ') },
+        `${problem}; a plug-in or its shader gives varying findings, so try \`scrutineer doctor --kernel\` on it`,
+      );
+    });
+}

@@ -1,0 +1,118 @@
+import type { openBackend } from '../../backends/open.js';
+import type { Architecture } from '../participants/assemble.js';
+import { participantsOf, matchOf, type Participants } from '../participants/participants.js';
+import { Lockstep } from './lockstep.js';
+import { play, type Hooks, type Played } from './play.js';
+import { Recorder } from './recorder.js';
+import { warmUp } from './warm-up.js';
+import type { RunOptions } from './run.js';
+import { heapWarnings } from './scale-warnings.js';
+import type { Scenario } from '../scenario/schema.js';
+import { hasSurroundings } from '../scenario/surroundings.js';
+import { processesFor, sharesMemory } from '../shards/split.js';
+
+/** Where a match and its baselines are played. */
+export interface Runner {
+  readonly participants: Participants;
+  /** What has run the kernels so far. */
+  readonly backend: string;
+  readonly processes: number;
+  play(architecture: Architecture, hooks: Hooks): Promise<Played>;
+  close(): Promise<void>;
+}
+
+type Warn = (message: string) => void;
+
+/** This machine: this process, and as many others as the match is spread over. */
+export async function openLocalRunner(
+  scenario: Scenario,
+  options: RunOptions,
+  warn: Warn,
+  open: typeof openBackend,
+): Promise<Runner> {
+  const { physics, baselines, referees } = scenario;
+  heapWarnings(scenario, options.events).forEach(warn);
+  const participants = await participantsOf(scenario, options);
+  const match = matchOf(participants);
+  const processes = localProcesses(scenario, options, warn);
+  const backend = await open(referees.backend, warn, match.kernelSchedule.all);
+  // Before any match, so that a backend that cannot run here is refused at once.
+  const world =
+    hasSurroundings(physics) && baselines.includes('authoritative')
+      ? await Lockstep.open(match, physics.backend, warn).catch(async (error: unknown) => {
+          await backend.close();
+          throw error;
+        })
+      : undefined;
+  const pool =
+    processes > 1
+      ? new (await import('../shards/process-pool.js')).ProcessPool(
+          participants,
+          processes,
+          backend,
+          warn,
+        )
+      : undefined;
+
+  return {
+    participants,
+    processes,
+    get backend() {
+      return pool?.backend || backend.name;
+    },
+    async play(architecture, hooks) {
+      if (pool && !sharesMemory(scenario, architecture)) return pool.play(architecture, hooks);
+      if (architecture === 'peers') await warmUp(scenario, hooks.signal);
+      const { record } = options;
+      const recorder =
+        architecture === 'peers' && record !== undefined
+          ? new Recorder(record, '`runScenario`', scenario)
+          : undefined;
+      const replayWriter = recorder && options.replayWriter?.(participants, match);
+      const observe: Hooks['observe'] = (node, note, atMs) => {
+        hooks.observe?.(node, note, atMs);
+        replayWriter?.observe(node, note, atMs);
+      };
+      try {
+        const watcher = architecture === 'peers' ? options.watcher : undefined;
+        const played = await play(participants, architecture, {
+          ...hooks,
+          observe,
+          backend,
+          recorder,
+          world,
+          watcher,
+        });
+        if (recorder) {
+          const { folder } = recorder.keep(!played.interrupted);
+          if (folder !== record)
+            warn(`${record} keeps its earlier recording; this one is in ${folder}`);
+          replayWriter?.keep(folder, played);
+        }
+        return played;
+      } finally {
+        recorder?.close();
+      }
+    },
+    async close() {
+      await pool?.close();
+      await world?.close();
+      await backend.close();
+    },
+  };
+}
+
+function localProcesses(scenario: Scenario, { record, watcher }: RunOptions, warn: Warn): number {
+  const { network, peers, cheaters, corrupt_referees } = scenario;
+  if (network.transport === 'virtual') return 1;
+  const processes = processesFor(peers, network.processes);
+  const custom = [...cheaters, ...corrupt_referees].some((entry) => 'name' in entry && entry.name);
+  if (processes === 1 || (!custom && record === undefined && !watcher)) return processes;
+  const need = custom
+    ? 'custom cheats and lies need'
+    : watcher
+      ? 'watching needs'
+      : 'recording needs';
+  if (network.processes !== 'auto') warn(`one process plays, since ${need} it`);
+  return 1;
+}

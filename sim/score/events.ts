@@ -1,0 +1,55 @@
+import type { Note } from '../../peer/machine.js';
+import type { Misbehaviour } from './truth.js';
+
+/** One line of events.jsonl. Peers are named by their place in the result's `peers`. */
+export interface LoggedEvent extends Record<string, unknown> {
+  t_s: number;
+  event: string;
+}
+
+const seconds = (ms: number): number => Math.round(ms) / 1000;
+
+/** Every cheat, audit, vote and verdict of a match. */
+export class EventLog {
+  private readonly events: LoggedEvent[] = [];
+
+  observe(peer: number, note: Note, atMs: number): void {
+    const log = (event: string, details: object): void =>
+      void this.events.push({ t_s: seconds(atMs), event, peer, ...details });
+    switch (note.what) {
+      case 'called':
+        return log('audit', { mover: note.mover, epoch: note.epoch });
+      case 'voted': {
+        const { firstBadTick, checksum } = note.vote;
+        const outcome = firstBadTick === 0 ? 'clean' : 'violation';
+        return log('vote', {
+          mover: note.mover,
+          epoch: note.epoch,
+          outcome,
+          first_bad_tick: firstBadTick || null,
+          checksum,
+        });
+      }
+      case 'served':
+        return note.shed.forEach((mover) => log('shed', { mover, epoch: note.epoch }));
+      case 'convicted':
+        return log('verdict', { about: note.peer, standing: 'convicted' });
+      case 'suspected':
+        return log('verdict', { about: note.peer, standing: 'suspected', reason: note.reason });
+      default:
+        return;
+    }
+  }
+
+  /** In order of time, with the injector's record among them. */
+  with(deeds: readonly Misbehaviour[]): LoggedEvent[] {
+    const truth = deeds.map(({ kind, peer, what, atMs, segment }) => ({
+      t_s: seconds(atMs),
+      event: kind,
+      peer,
+      what,
+      epoch: segment,
+    }));
+    return [...truth, ...this.events].sort((a, b) => a.t_s - b.t_s);
+  }
+}

@@ -1,0 +1,99 @@
+import type { Match } from '../../protocol/match.js';
+import type { Fraction } from './metrics.js';
+import { Histogram } from './histogram.js';
+
+/** A tick is timely if it is held within this many epochs. Past that, its segment is `late`. */
+export const TIMELY_EPOCHS = 2;
+
+/** How long the ticks of honest peers take to reach honest peers. */
+export interface Timeliness {
+  holdsTick(holder: number, mover: number, tick: number, atMs: number): void;
+  /** Takes each tick that has not come between `playing` peers as coming at `atMs`, the least it could take. */
+  closeAt(atMs: number, playing: (peer: number) => boolean, confirmed: boolean): void;
+  readonly updateDelays: Histogram;
+  /** Of every tick that was due, whether or not it was flown or came. */
+  readonly timely: Fraction;
+  /** Seconds over ticks. */
+  readonly inputDelay: Fraction;
+}
+
+/** Runs of ticks that came together. By their length: how long after its last tick each came. */
+class Arrivals {
+  private readonly lags = new Map<number, Histogram>();
+
+  add(ticks: number, lagMs: number): void {
+    const lags = this.lags.get(ticks) ?? new Histogram();
+    lags.add(lagMs);
+    this.lags.set(ticks, lags);
+  }
+
+  delays({ schedule }: Match): Histogram {
+    const delays = new Histogram();
+    for (const [ticks, lags] of this.lags) {
+      for (const [lagMs, count] of lags.counts) {
+        for (let age = 0; age < ticks; age++) delays.add(lagMs + schedule.tickMs(age), count);
+      }
+    }
+    return delays;
+  }
+}
+
+/** Where everyone hears everyone. A later tick stands for an earlier. */
+export class Freshness implements Timeliness {
+  /** For each holder and mover, the newest tick held. */
+  private readonly newest: Uint32Array;
+  private readonly others = new Arrivals();
+  /** A peer's own ticks, as a server confirms them. */
+  private readonly own = new Arrivals();
+
+  constructor(
+    private readonly match: Match,
+    private readonly honest: readonly number[],
+    /** Those of them whose ticks are timed. A wrong clock flies a tick at another time than it says. */
+    private readonly movers: ReadonlySet<number> = new Set(honest),
+  ) {
+    this.newest = new Uint32Array(match.peers ** 2);
+  }
+
+  /** A tick that is no news, as after a crash, does not count again. */
+  holdsTick(holder: number, mover: number, tick: number, atMs: number): void {
+    const pair = holder * this.match.peers + mover;
+    const ticks = tick - this.newest[pair];
+    if (ticks <= 0 || !this.movers.has(mover)) return;
+    this.newest[pair] = tick;
+    (holder === mover ? this.own : this.others).add(ticks, atMs - this.match.schedule.tickMs(tick));
+  }
+
+  closeAt(atMs: number, playing: (peer: number) => boolean, confirmed: boolean): void {
+    const peers = this.honest.filter(playing);
+    for (const holder of peers) {
+      for (const mover of peers) {
+        if (confirmed || holder !== mover)
+          this.holdsTick(holder, mover, this.match.ticksDue(mover), atMs);
+      }
+    }
+  }
+
+  get updateDelays(): Histogram {
+    return this.others.delays(this.match);
+  }
+
+  get timely(): Fraction {
+    const { match, honest } = this;
+    const deadlineMs = TIMELY_EPOCHS * match.schedule.epochMs;
+    // An outage makes all of an epoch's ticks late together.
+    const part = this.updateDelays.countUpTo(deadlineMs);
+    const timely = { part, whole: 0, trials: match.schedule.flightEpochs };
+    for (const mover of this.movers) timely.whole += match.ticksDue(mover) * (honest.length - 1);
+    return timely;
+  }
+
+  get inputDelay(): Fraction {
+    const delay = { part: 0, whole: 0 };
+    for (const [ms, count] of this.own.delays(this.match).counts) {
+      delay.part += (ms * count) / 1000;
+      delay.whole += count;
+    }
+    return delay;
+  }
+}

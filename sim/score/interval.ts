@@ -1,0 +1,55 @@
+import jStat from 'jstat';
+import type { Fraction } from './metrics.js';
+
+/** What the first run is worth at most, where no spread can be seen. Each further run is worth one trial. */
+const MOST_UNSEEN = 10;
+
+export type Interval = [low: number, high: number];
+
+/**
+ * Wilson's interval for the share of all trials that succeeded, given each run's share. Runs are
+ * independent and the trials within one are not, so the number of trials is cut to what they are
+ * worth. Null if there was no trial.
+ */
+export function intervalOf(runs: readonly Fraction[], confidence = 0.95): Interval | null {
+  const counted = runs.filter(({ whole }) => whole > 0);
+  if (counted.length === 0) return null;
+  const share = total(counted, ({ part }) => part) / total(counted, ({ whole }) => whole);
+  const quantile = (1 + confidence) / 2;
+  const z = jStat.normal.inv(quantile, 0, 1);
+  return wilson(share, effectiveTrials(counted, share, z, quantile), z);
+}
+
+function effectiveTrials(
+  runs: readonly Fraction[],
+  share: number,
+  z: number,
+  quantile: number,
+): number {
+  const trials = total(runs, ({ whole, trials = whole }) => trials);
+  if (runs.length === 1) return trials;
+  // With every trial alike, nothing shows how far those of a run go together.
+  if (share === 0 || share === 1)
+    return Math.min(trials / runs.length, MOST_UNSEEN) + runs.length - 1;
+
+  // The variance of a ratio of sums, from the spread between runs, and Student's t for how few they are.
+  const whole = total(runs, (run) => run.whole);
+  const residuals = total(runs, (run) => (run.part - share * run.whole) ** 2);
+  const variance = ((runs.length / (runs.length - 1)) * residuals) / whole ** 2;
+  const t = jStat.studentt.inv(quantile, runs.length - 1);
+  const worth = (share * (1 - share)) / (variance * (t / z) ** 2);
+  // However closely a run's trials go together, it is worth about one.
+  const least = whole ** 2 / total(runs, (run) => run.whole ** 2);
+  return Math.min(trials, Math.max(worth, least));
+}
+
+function wilson(share: number, trials: number, z: number): Interval {
+  const pull = (z * z) / trials;
+  const centre = (share + pull / 2) / (1 + pull);
+  const half = Math.sqrt(pull * share * (1 - share) + (pull * pull) / 4) / (1 + pull);
+  return [share === 0 ? 0 : centre - half, share === 1 ? 1 : centre + half];
+}
+
+function total(runs: readonly Fraction[], of: (run: Fraction) => number): number {
+  return runs.reduce((sum, run) => sum + of(run), 0);
+}

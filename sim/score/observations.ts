@@ -1,0 +1,182 @@
+import { createHash, type Hash } from 'node:crypto';
+import type { Note } from '../../peer/machine.js';
+import { positionOf } from '../../games/race/physics/ship.js';
+import type { Vote } from '../../protocol/ballot.js';
+import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
+import { Envelope } from '../../protocol/envelope.js';
+import type { Match } from '../../protocol/match.js';
+import { decodeSighting } from '../../protocol/update.js';
+import { Freshness } from './freshness.js';
+import { NearbyFreshness } from './nearby-freshness.js';
+
+/** What one node has said of itself and of the others. */
+export class View {
+  /** When it convicted each peer. */
+  readonly convictedMs = new Map<number, number>();
+  readonly everSuspected = new Set<number>();
+  suspectedAtEnd: readonly number[] = [];
+  /** The segments, by `segmentKey`, whose own audit it saw end in "violation". */
+  readonly upheld = new Set<number>();
+  readonly signed: Hash = createHash('sha256');
+  lastSignedEpoch = -1;
+  dropped = 0;
+  samplesChecked = 0;
+  signaturesChecked = 0;
+  /** How many of the votes that its seats asked of it were worked out, and how many shed. */
+  judged = 0;
+  shed = 0;
+  /** How often it abstained for want of the segment. */
+  lacked = 0;
+}
+
+/** Everything that the scorer needs of the nodes' notes. */
+export class Observations {
+  readonly views: View[];
+  segments = 0;
+  /** By `segmentKey`: the first vote cast, and whether all others were the same. */
+  readonly audits = new Map<number, { vote: Vote; unanimous: boolean }>();
+  /** The first proof against each peer that an honest one accepted. */
+  readonly proofs = new Map<number, Bytes>();
+  /** The segments, by `segmentKey`, that some node held only once its call for them was due. */
+  readonly heldLate = new Set<number>();
+  readonly freshness: Freshness | NearbyFreshness;
+  /** Seconds from an epoch's end until a public seat holds its segment, between honest peers. */
+  readonly seatDelay = { part: 0, whole: 0 };
+  private readonly honest: boolean[];
+
+  constructor(
+    private readonly match: Match,
+    nodes: number,
+    isHonest: (node: number) => boolean,
+    private readonly keepsTime: (peer: number) => boolean,
+  ) {
+    this.honest = Array.from({ length: nodes }, (_, node) => isHonest(node));
+    this.views = Array.from({ length: nodes }, () => new View());
+    const honest = [...match.members.keys()].filter(isHonest);
+    const Gauge = match.sectors ? NearbyFreshness : Freshness;
+    this.freshness = new Gauge(match, honest, new Set(honest.filter(keepsTime)));
+  }
+
+  segmentKey(mover: number, epoch: number): number {
+    return epoch * this.match.peers + mover;
+  }
+
+  observe(node: number, note: Note, atMs: number): void {
+    const view = this.views[node];
+    switch (note.what) {
+      case 'signed':
+        view.signed.update(note.header);
+        view.lastSignedEpoch = note.epoch;
+        if (note.samples > 0) this.segments++;
+        if (note.samples > 0) this.placeByHeader(note.header);
+        break;
+      case 'holds':
+        // With sectors, a liar that withheld its call fetches the segment only for the dispute.
+        if (
+          atMs >= this.match.schedule.endMs(note.epoch + 1) &&
+          (!this.match.sectors || this.honest[node])
+        )
+          this.heldLate.add(this.segmentKey(note.mover, note.epoch));
+        if (this.honest[node] && this.honest[note.mover]) {
+          this.freshness.holdsTick(node, note.mover, this.lastTickOf(note), atMs);
+          this.timeSeat(node, note, atMs);
+        }
+        break;
+      case 'sees':
+        if (this.honest[node] && this.honest[note.mover])
+          this.freshness.holdsTick(node, note.mover, note.tick, atMs);
+        break;
+      case 'simulated':
+        view.signed.update(note.state);
+        this.placeByState(note.state);
+        view.samplesChecked += note.samples;
+        break;
+      case 'voted': {
+        const key = this.segmentKey(note.mover, note.epoch);
+        const audit = this.audits.get(key) ?? { vote: note.vote, unanimous: true };
+        audit.unanimous &&=
+          audit.vote.firstBadTick === note.vote.firstBadTick &&
+          audit.vote.checksum === note.vote.checksum;
+        this.audits.set(key, audit);
+        break;
+      }
+      case 'served':
+        view.judged += note.judged;
+        view.shed += note.shed.length;
+        view.lacked += note.lacked;
+        break;
+      case 'checked':
+        view.samplesChecked += note.samples;
+        break;
+      case 'verified':
+        view.signaturesChecked += note.signatures;
+        break;
+      case 'upheld':
+        view.upheld.add(this.segmentKey(note.mover, note.epoch));
+        break;
+      case 'convicted':
+        if (!view.convictedMs.has(note.peer)) view.convictedMs.set(note.peer, atMs);
+        if (note.proof && this.honest[node] && !this.proofs.has(note.peer))
+          this.proofs.set(note.peer, note.proof);
+        break;
+      case 'suspected':
+        view.everSuspected.add(note.peer);
+        break;
+      case 'dropped':
+        view.dropped++;
+        break;
+      case 'finished':
+        view.suspectedAtEnd = note.suspected;
+        break;
+      case 'called':
+      case 'cleared':
+        break;
+    }
+  }
+
+  /** Of a peer whose last notes were lost: audits must not outnumber the segments that were counted. */
+  forgetUnsigned(mover: number): void {
+    const { flightEpochs } = this.match.schedule;
+    for (let epoch = this.views[mover].lastSignedEpoch + 1; epoch < flightEpochs; epoch++)
+      this.audits.delete(this.segmentKey(mover, epoch));
+  }
+
+  private lastTickOf({ mover, epoch }: { mover: number; epoch: number }): number {
+    return this.match.schedule.firstTick(epoch) + this.match.samplesDue(mover, epoch) - 1;
+  }
+
+  private timeSeat(
+    node: number,
+    { mover, epoch }: { mover: number; epoch: number },
+    atMs: number,
+  ): void {
+    const { election, schedule } = this.match;
+    if (!election.holdsPublicSeat(node, mover, epoch) || !this.keepsTime(mover)) return;
+    this.seatDelay.part += (atMs - schedule.endMs(epoch)) / 1000;
+    this.seatDelay.whole++;
+  }
+
+  private placeByHeader(payload: Bytes): void {
+    if (!(this.freshness instanceof NearbyFreshness)) return;
+    const header = { payload, signature: NO_BYTES };
+    const { author, epoch, pose } = Envelope.read(this.match, { header })!;
+    this.freshness.placed(author, epoch, positionOf(pose!));
+  }
+
+  private placeByState(state: Bytes): void {
+    if (!(this.freshness instanceof NearbyFreshness)) return;
+    const { mover, tick, ship } = decodeSighting(this.match, state)!;
+    this.freshness.placed(mover, this.match.schedule.epochOf(tick), positionOf(ship));
+  }
+
+  /** Headers hash their segments and votes, so this covers all that was signed, and every verdict. */
+  get digest(): string {
+    const hash = createHash('sha256');
+    for (const { signed, convictedMs } of this.views) {
+      hash
+        .update(signed.copy().digest())
+        .update(`${[...convictedMs.keys()].sort((a, b) => a - b).join()};`);
+    }
+    return hash.digest('hex');
+  }
+}

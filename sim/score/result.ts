@@ -1,0 +1,110 @@
+import type { PacketCounts } from '../../net/links.js';
+import type { Standing } from '../../referee/standings.js';
+import { cheatName, lieName } from '../adversaries/custom.js';
+import type { ExpectationResult } from './expect.js';
+import type { Measures } from './metrics.js';
+import type { Played } from '../play/play.js';
+import type { BaselineName, Scenario } from '../scenario/schema.js';
+import { score } from './score.js';
+import { pool, type Figures } from './pool.js';
+import { panelOf, verdictsOf, type Verdict } from './verdicts.js';
+
+export const RESULT_FORMAT = 1;
+
+export interface PeerResult {
+  id: string;
+  role: 'honest' | 'cheater' | 'corrupt-referee';
+  standing: Standing;
+  /** What it was told to do. The cheat is `track` where its recording breaks the limits. */
+  cheat: string | null;
+  lie: string | null;
+  faults: string[];
+  /** When it first really did so. */
+  cheated_at_s: number | null;
+  lied_at_s: number | null;
+  misbehaved_at_s: number | null;
+  /** When the last honest peer convicted it, if all did. */
+  convicted_at_s: number | null;
+  convicted_by: number;
+  /** By some honest peer, before it had broken any rule. */
+  falsely_convicted: boolean;
+  ever_suspected: boolean;
+  /** Null on a track. */
+  targets_reached: number | null;
+}
+
+/** One machine that joined a hosted match. */
+export interface MachineResult {
+  address: string;
+  /** Places in the result's `peers`. */
+  peers: number[];
+  processes: number;
+  /** How far its clock may have been from the host's. */
+  clock_uncertainty_s: number | null;
+  /** For how long in all the host could not hear it, before it came back. */
+  cut_off_s: number;
+  lost: boolean;
+}
+
+/** What one architecture came to. */
+export interface MatchResult extends Figures {
+  digest: string;
+  peers: PeerResult[];
+  packets: PacketCounts;
+}
+
+export interface Result extends MatchResult {
+  format: typeof RESULT_FORMAT;
+  scenario: Scenario;
+  /** How many seeds the figures pool, from the scenario's on. `peers` and `packets` are the first's. */
+  runs: number;
+  /** What really ran. */
+  backend: string;
+  baselines: Partial<Record<BaselineName, MatchResult>>;
+  expectations: ExpectationResult[];
+  /** Stopped early: the figures cover only what was played. */
+  interrupted: boolean;
+  /** The places in `peers` of the ships that people flew, if any did. The seed will not reproduce it. */
+  piloted?: number[];
+  warnings: string[];
+  /** `processes` is there on libp2p. */
+  timing: { wall_s: number; clock_lag_s: number | null; processes?: number };
+  /** Of a hosted match. */
+  machines?: MachineResult[];
+}
+
+/** With the measures that its figures come from, for pooling with other runs. */
+export function resultOf(played: Played): { result: MatchResult; measures: Measures } {
+  const panel = panelOf(played);
+  const verdicts = verdictsOf(played, panel);
+  const measures = score(played, panel, verdicts);
+  const result = {
+    digest: played.observations.digest,
+    ...pool([measures]),
+    peers: verdicts.map((verdict, peer) => peerResult(played, peer, verdict)),
+    packets: played.links.packets,
+  };
+  return { result, measures };
+}
+
+function peerResult({ participants, players }: Played, peer: number, verdict: Verdict): PeerResult {
+  const { id, cheating, lying, faults } = participants.roster[peer];
+  const seconds = (ms?: number): number | null => (ms === undefined ? null : Math.round(ms) / 1000);
+  const cheat = cheating ? cheatName(cheating) : verdict.cheatedMs === undefined ? null : 'track';
+  return {
+    id,
+    role: cheat ? 'cheater' : lying ? 'corrupt-referee' : 'honest',
+    standing: verdict.standing,
+    cheat,
+    lie: lying ? lieName(lying) : null,
+    faults: faults.map(({ fault }) => fault),
+    cheated_at_s: seconds(verdict.cheatedMs),
+    lied_at_s: seconds(verdict.liedMs),
+    misbehaved_at_s: seconds(verdict.mischiefMs),
+    convicted_at_s: seconds(verdict.convictedMs),
+    convicted_by: verdict.convictedBy,
+    falsely_convicted: verdict.wronged,
+    ever_suspected: verdict.everSuspected,
+    targets_reached: players[peer].flightLog?.targetsReached ?? null,
+  };
+}

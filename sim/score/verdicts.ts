@@ -1,0 +1,122 @@
+import type { Standing } from '../../referee/standings.js';
+import { isHonest } from '../participants/participants.js';
+import { strikesForGood } from '../play/faults.js';
+import type { View } from './observations.js';
+import type { Played } from '../play/play.js';
+import type { Fault } from '../scenario/adversaries.js';
+
+/** What one peer did, from the injector's record, beside what the honest peers made of it. */
+export interface Verdict {
+  /** When it first cheated, cast a false vote, or misbehaved in a way that cannot be proved. */
+  cheatedMs?: number;
+  liedMs?: number;
+  mischiefMs?: number;
+  standing: Standing;
+  /** How many honest peers convicted it. */
+  convictedBy: number;
+  /** Whether one of them did so before it had broken any rule. */
+  wronged: boolean;
+  /** When the last of the judges convicted it, if all did. */
+  convictedMs?: number;
+  everSuspected: boolean;
+  suspectedByMost: boolean;
+}
+
+export interface Panel {
+  /** The nodes that were told neither to cheat nor to lie. A trusted server is one, unless it is corrupt. */
+  honest: View[];
+  /** The honest peers that have not crashed for good. */
+  running: View[];
+  /** Those of them that are online at the end; all of them, if none is. */
+  judges: View[];
+}
+
+export function panelOf({ participants, observations, horizonMs }: Played): Panel {
+  const { views } = observations;
+  const honestWithout = (...endless: Fault['fault'][]): View[] => {
+    const lasts = (fault: Fault): boolean =>
+      endless.includes(fault.fault) && strikesForGood(fault, horizonMs);
+    return participants.roster
+      .filter((participant) => isHonest(participant) && !participant.faults.some(lasts))
+      .map(({ identity }) => views[identity.index]);
+  };
+  const running = honestWithout('crash');
+  const online = honestWithout('crash', 'stall', 'partition');
+  return {
+    honest: [
+      ...honestWithout(),
+      ...(participants.scenario.server.lie === 'none'
+        ? views.slice(participants.roster.length)
+        : []),
+    ],
+    running,
+    judges: online.length > 0 ? online : running,
+  };
+}
+
+export function verdictsOf(played: Played, { honest, judges }: Panel): Verdict[] {
+  const { participants, truth, observations, match } = played;
+  const { views } = observations;
+  const [cheated, lied, mischief] = (['cheat', 'lie', 'mischief'] as const).map((kind) =>
+    truth.firstMs(kind),
+  );
+  const server = views.at(participants.roster.length);
+  const [byJudges, byHonest] = [convictionsBy(judges), convictionsBy(honest)];
+  const byPeers = convictionsBy(honest.filter((view) => view !== server));
+  const everSuspected = new Set(honest.flatMap((view) => [...view.everSuspected]));
+  const isJudge = new Set(judges);
+  /** Clients suspect nobody; that is the server's job. With sectors, only keepers watch a peer throughout. */
+  const watchersOf = (peer: number): View[] => {
+    if (server) return [server];
+    const keepers = match.sectors?.keepersOf(peer).map((keeper) => views[keeper]);
+    return (keepers ?? judges).filter((view) => isJudge.has(view) && view !== views[peer]);
+  };
+
+  return participants.roster.map((_, peer) => {
+    const convicted = byJudges.get(peer)?.count === judges.length;
+    const convictedBy = byPeers.get(peer)?.count ?? 0;
+    const offendedMs = Math.min(
+      ...[cheated, lied, mischief].map((first) => first.get(peer) ?? Infinity),
+    );
+    const watchers = watchersOf(peer);
+    const suspectedByMost =
+      2 * watchers.filter((view) => view.suspectedAtEnd.includes(peer)).length > watchers.length;
+    return {
+      cheatedMs: cheated.get(peer),
+      liedMs: lied.get(peer),
+      mischiefMs: mischief.get(peer),
+      standing: convicted
+        ? 'convicted'
+        : suspectedByMost || convictedBy > 0
+          ? 'suspected'
+          : 'clear',
+      convictedBy,
+      wronged: (byHonest.get(peer)?.firstMs ?? Infinity) < offendedMs,
+      convictedMs: convicted ? byJudges.get(peer)!.lastMs : undefined,
+      everSuspected: everSuspected.has(peer),
+      suspectedByMost,
+    };
+  });
+}
+
+interface Convictions {
+  count: number;
+  firstMs: number;
+  lastMs: number;
+}
+
+/** For each peer that any of `views` has convicted. */
+function convictionsBy(views: readonly View[]): Map<number, Convictions> {
+  const all = new Map<number, Convictions>();
+  for (const { convictedMs } of views) {
+    for (const [peer, atMs] of convictedMs) {
+      const { count = 0, firstMs = atMs, lastMs = atMs } = all.get(peer) ?? {};
+      all.set(peer, {
+        count: count + 1,
+        firstMs: Math.min(firstMs, atMs),
+        lastMs: Math.max(lastMs, atMs),
+      });
+    }
+  }
+  return all;
+}

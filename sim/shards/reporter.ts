@@ -1,0 +1,159 @@
+import type { PacketCounts } from '../../net/links.js';
+import type { Match } from '../../protocol/match.js';
+import { matchName, type Architecture, type MatchSetup } from '../participants/assemble.js';
+import { isHonest, matchOf, type Participants } from '../participants/participants.js';
+import { linksOf, nodesOn, settled, setupOf, watchersOf } from '../play/play.js';
+import type { Hooks, Played } from '../play/play.js';
+import type { Fault } from '../scenario/adversaries.js';
+import { UNREPORTED } from '../score/truth.js';
+import type { ShardHandle } from './handle.js';
+import type { Report } from './messages.js';
+
+/** Merges the reports of a match's shards into what one process would have seen of it. */
+export class Reporter {
+  private readonly match: Match;
+  private readonly stage: MatchSetup;
+  private readonly watchers: ReturnType<typeof watchersOf>;
+  private readonly latest = new Map<ShardHandle, Report>();
+  /** Until every shard has reported past them, so that they are observed in order of time. */
+  private waiting: Report['notes'] = [];
+  private observedMs = 0;
+  /** The reports in which all shards were first quiet. */
+  private lull?: Set<Report>;
+
+  constructor(
+    participants: Participants,
+    architecture: Architecture,
+    private readonly handles: readonly ShardHandle[],
+    hooks: Hooks,
+    /** The one that runs a baseline's server and proxies. */
+    private readonly server?: ShardHandle,
+  ) {
+    this.match = matchOf(participants);
+    this.stage = setupOf(participants, architecture, this.match);
+    this.watchers = watchersOf(this.stage, this.match, hooks);
+    for (const handle of handles) handle.onReport = (report) => this.enter(handle, report);
+  }
+
+  get backends(): string[] {
+    return [...this.latest.values()].flatMap(({ backend }) => backend.split('+'));
+  }
+
+  nodesOf(handle: ShardHandle): number[] {
+    const all = Array.from({ length: nodesOn(this.stage) }, (_, node) => node);
+    return [...handle.peers, ...(handle === this.server ? all.slice(this.match.peers) : [])];
+  }
+
+  /** Observes what it can. True once the match is over. */
+  catchUp(): boolean {
+    const reports = this.handles
+      .filter(({ lost }) => !lost)
+      .map((handle) => this.latest.get(handle));
+    const times = reports.map((report) => report?.elapsedMs ?? 0);
+    this.observeUntil(Math.min(...times));
+    this.watchers.progress(Math.max(0, ...times));
+    // A packet may wake a shard after its report, so each must say it again once all have.
+    if (!reports.every((report): report is Report => report?.quiet === true)) {
+      this.lull = undefined;
+      return false;
+    }
+    const lull = (this.lull ??= new Set(reports));
+    return reports.every((report) => !lull.has(report));
+  }
+
+  close(interrupted: boolean, warn: (message: string) => void): Played {
+    const { stage, match } = this;
+    this.observeUntil(Infinity);
+    const reports = [...this.latest.values()];
+    const links = linksOf(stage);
+    const players: Played['players'] = stage.participants.roster.map(() => ({}));
+    for (const { bytes, packets, logs } of reports) {
+      links.bytes.forEach((_, node) => (links.bytes[node] += bytes[node]));
+      for (const fate of Object.keys(links.packets) as (keyof PacketCounts)[])
+        links.packets[fate] += packets[fate];
+      for (const [peer, flightLog] of logs) players[peer] = { flightLog };
+    }
+    const most = (of: (report: Report) => number): number => Math.max(0, ...reports.map(of));
+    const losses = this.handles.filter((handle) => handle.lost && !this.latest.get(handle)?.quiet);
+    const load = {
+      worstLagMs: most((report) => report.load.worstLagMs),
+      busyShare: most((report) => report.load.busyShare),
+      // Dials to a shard that has stalled hold up the rest, however fast the machine.
+      missedDials: losses.length > 0 ? 0 : most((report) => report.load.missedDials ?? 0),
+    };
+    const outcome = { elapsedMs: most(({ elapsedMs }) => elapsedMs), load };
+    const { observations } = this.watchers;
+    const participants = losses.reduce(
+      (participants, handle) => this.withLoss(participants, handle, warn),
+      stage.participants,
+    );
+    const played = {
+      ...stage,
+      participants,
+      match,
+      players,
+      observations,
+      links,
+      outcome,
+      interrupted,
+    };
+    const slowest = this.handles.find(
+      (handle) => this.latest.get(handle)?.load.worstLagMs === load.worstLagMs,
+    )?.machine;
+    const name = matchName(stage.architecture);
+    const parted = most((report) => report.load.silences ?? 0) > 0;
+    if (parted && losses.length === 0)
+      warn(
+        `during the ${name}, some peers got no answer from another machine for seconds on end, and the delays include that outage`,
+      );
+    const serverLost = losses.some((handle) => handle === this.server);
+    if (serverLost) warn(`the ${name} lost its server too, which counts as crashed from then on`);
+    return settled({ ...played, disturbed: parted || losses.length > 0, slowest }, serverLost);
+  }
+
+  private enter(handle: ShardHandle, report: Report): void {
+    if (!report.quiet) this.lull = undefined;
+    this.latest.set(handle, report);
+    for (const note of report.notes) this.waiting.push(note);
+    for (const deed of report.deeds) this.stage.truth.record(deed);
+  }
+
+  private observeUntil(limitMs: number): void {
+    if (limitMs <= this.observedMs && limitMs < Infinity) return;
+    this.observedMs = limitMs;
+    const due = this.waiting.filter(([, , atMs]) => atMs <= limitMs);
+    this.waiting = this.waiting.filter(([, , atMs]) => atMs > limitMs);
+    for (const note of due.sort((a, b) => a[2] - b[2])) this.watchers.observe(...note);
+  }
+
+  /** The peers of a lost shard have crashed for good, at its last report. */
+  private withLoss(
+    participants: Participants,
+    handle: ShardHandle,
+    warn: (message: string) => void,
+  ): Participants {
+    const atMs = Math.min(this.latest.get(handle)?.elapsedMs ?? 0, this.stage.horizonMs);
+    const { peers } = handle;
+    // Rounded down, so that it cannot fall past the horizon.
+    const start = Math.floor(atMs) / 1000;
+    const crash: Fault = { fault: 'crash', count: peers.length, start, duration: Infinity };
+    const { truth } = this.stage;
+    const { observations } = this.watchers;
+    const { views } = observations;
+    for (const peer of peers) {
+      observations.forgetUnsigned(peer);
+      const part = participants.roster[peer];
+      const convicted = views.some(({ convictedMs }) => convictedMs.has(peer));
+      const recorded = truth.deeds.some((deed) => deed.peer === peer);
+      if ((isHonest(part) && !part.route) || !convicted || recorded) continue;
+      truth.record({ kind: 'mischief', peer, what: UNREPORTED, atMs });
+      warn(
+        `peer ${peer} was convicted and may well have deserved it, but the record of what it did was lost with its machine, so it counts neither as caught nor as falsely convicted`,
+      );
+    }
+    const roster = participants.roster.map((part, peer) =>
+      peers.includes(peer) ? { ...part, faults: [...part.faults, crash] } : part,
+    );
+    return { ...participants, roster };
+  }
+}

@@ -1,0 +1,142 @@
+import type { Ed25519PrivateKey } from '@libp2p/interface';
+import type { Backend } from '../../backends/backend.js';
+import { keyFromSeed } from '../../net/crypto.js';
+import { endpointOf, isLoopback } from '../../net/libp2p/address.js';
+import { Cluster, ELSEWHERE } from '../../net/libp2p/cluster.js';
+import type { Links } from '../../net/links.js';
+import type { Machine } from '../../peer/machine.js';
+import type { Bytes } from '../../protocol/crypto.js';
+import { ProtocolError } from '../../protocol/limits.js';
+import {
+  assemble,
+  type Architecture,
+  type Player,
+  type MatchSetup,
+} from '../participants/assemble.js';
+import { assembleTrusted } from '../baselines/trusted.js';
+import { matchOf, type Participant, type Participants } from '../participants/participants.js';
+import { linksOf, nodesOn, setupOf } from '../play/play.js';
+import type { Report } from './messages.js';
+
+const REPORT_MS = 100;
+
+export interface ShardRunParts {
+  participants: Participants;
+  architecture: Architecture;
+  /** The peers that this process runs. */
+  roster: readonly Participant[];
+  /** Whether it runs a baseline's server and proxies too. */
+  trusted: boolean;
+  ip: string;
+  backend: Backend;
+  signal: AbortSignal;
+  secretOf: (purpose: string) => Bytes;
+}
+
+/** One shard's part in one match. */
+export class ShardRun {
+  readonly cluster: Cluster;
+  private readonly links: Links;
+  private notes: Report['notes'] = [];
+  private deedsReported = 0;
+  private reporting?: NodeJS.Timeout;
+
+  private constructor(
+    private readonly parts: ShardRunParts,
+    private readonly stage: MatchSetup,
+    private readonly players: readonly Player[],
+    machines: Machine[],
+    keys: ReadonlyMap<number, Ed25519PrivateKey>,
+  ) {
+    const { participants, roster, backend, signal, ip } = parts;
+    this.links = linksOf(stage, `links/${roster[0].identity.index}`);
+    this.cluster = new Cluster(
+      {
+        machines,
+        overlay: stage.layout.overlay,
+        links: this.links,
+        backend,
+        signal,
+        timeScale: participants.scenario.network.time_scale,
+        observe: (node, note, atMs) => void this.notes.push([node, note, atMs]),
+      },
+      keys,
+      ip,
+    );
+  }
+
+  static async prepare(parts: ShardRunParts): Promise<ShardRun> {
+    const { participants, architecture, roster, trusted, secretOf } = parts;
+    const match = matchOf(participants);
+    const stage = setupOf(participants, architecture, match);
+    const players = participants.roster.map((): Player => ({ machine: ELSEWHERE }));
+    const keys = new Map<number, Ed25519PrivateKey>();
+    for (const participant of roster) {
+      players[participant.identity.index] = assemble(stage, participant, match);
+      keys.set(participant.identity.index, participant.key);
+    }
+    const machines = players.map(({ machine }) => machine);
+    if (trusted) machines.push(...assembleTrusted(stage, players, match));
+    for (let node = match.peers; node < nodesOn(stage); node++) {
+      if (trusted) keys.set(node, await keyFromSeed(secretOf(`key/server/${node - match.peers}`)));
+      else machines.push(ELSEWHERE);
+    }
+    return new ShardRun(parts, stage, players, machines, keys);
+  }
+
+  /** The charter says who each peer is. The addresses say only where. Throws a ProtocolError. */
+  introduce(addresses: readonly [node: number, address: string][]): void {
+    const { participants, ip: own } = this.parts;
+    for (const [node, address] of addresses) {
+      const { ip, peerId } = endpointOf(address)!;
+      if (peerId !== (participants.roster.at(node)?.id ?? peerId))
+        throw new ProtocolError(`the address of peer ${node} has another key than the charter`);
+      if (isLoopback(ip) !== isLoopback(own)) {
+        throw new ProtocolError(
+          `peers at ${own} and at ${ip} cannot reach each other; give every machine the same address of the host`,
+        );
+      }
+    }
+    this.cluster.introduce(addresses);
+  }
+
+  start(originMs: number, say: (report: Report) => void, fail: (error: unknown) => void): void {
+    this.cluster.start(originMs);
+    this.reporting = setInterval(() => {
+      try {
+        say(this.report());
+      } catch (error) {
+        clearInterval(this.reporting);
+        fail(error);
+      }
+    }, REPORT_MS);
+  }
+
+  /** Throws whatever a machine has thrown. */
+  report(): Report {
+    const { cluster, links, notes } = this;
+    const deeds = this.stage.truth.deeds.slice(this.deedsReported);
+    this.deedsReported += deeds.length;
+    this.notes = [];
+    return {
+      type: 'report',
+      notes,
+      deeds,
+      ...cluster.outcome,
+      quiet: cluster.quiet,
+      backend: this.parts.backend.name,
+      bytes: [...links.bytes],
+      packets: { ...links.packets },
+      logs: this.players.flatMap(({ flightLog }, peer): Report['logs'] => {
+        if (!flightLog) return [];
+        const { lastTick, contacts, targetsReached, arrivals } = flightLog;
+        return [[peer, { lastTick, contacts, targetsReached, arrivals }]];
+      }),
+    };
+  }
+
+  close(): Promise<void> {
+    clearInterval(this.reporting);
+    return this.cluster.close();
+  }
+}

@@ -1,0 +1,221 @@
+import { describe, expect, it } from 'vitest';
+import { InputError, loadKernel, runScenario, verifyProof } from '../../../dist/index.js';
+import { nodeCrypto } from '../../../net/crypto.js';
+import { Charter } from '../../../protocol/generated/wire.js';
+import { Match } from '../../../protocol/match.js';
+import { badSegment, encodeProof, equivocation, falseVote } from '../../../referee/proof.js';
+import { recompute } from '../../../referee/recompute.js';
+import { intercept } from '../../../sim/adversaries/intercept.js';
+import { verifyEvidence } from '../../../embed/proof-file.js';
+import { hasGpu } from '../../backends/has-gpu.js';
+import { bundled, run, stage } from '../../support/matches.js';
+import { needs } from '../../support/needs.js';
+import { ambush, plugInFile, SHADER, SPEED_ZONE } from '../../support/plug-ins.js';
+import { jumpAt, table } from '../../support/table.js';
+
+describe('the speed-limit zone', () => {
+  const play = (set) => runScenario(bundled('speed-zone', set), { events: true });
+
+  it.each([1, 2, 3, 4, 5])(
+    'seed %d: convicts from epoch 10, and only the cheaters',
+    async (seed) => {
+      const { result, proofs, events } = await play({ seed });
+      expect(result.expectations.filter(({ met }) => !met)).toEqual([]);
+      expect(result.warnings).toEqual([]);
+      const alarms = events.filter(({ outcome }) => outcome === 'violation');
+      expect(Math.min(...alarms.map(({ epoch }) => epoch))).toBe(10);
+      expect(proofs.map(({ detail }) => detail)).toEqual(
+        Array(2).fill(
+          expect.stringMatching(/^speed-zone#2: it flies at .*the limit is 50.0 m\/s$/),
+        ),
+      );
+    },
+  );
+
+  it('leaves alone whoever is outside it', async () => {
+    const { result } = await play({ 'referees.kernels.1.options.centre': [5000, 0, 0] });
+    expect(result.metrics).toMatchObject({ cheaters: 2, detection_rate: 0 });
+  });
+
+  it.for(['simd', 'gpu'])('gives the digest of js on %s', async (backend, context) => {
+    needs(context, backend !== 'gpu' || (await hasGpu()), 'a WebGPU adapter');
+    const { digest } = (await play({ 'referees.backend': 'js' })).result;
+    const { result } = await play({ 'referees.backend': backend });
+    expect(result).toMatchObject({ backend, digest, warnings: [] });
+  });
+
+  it('counts a pilot that is over the limit as falsely convicted, and says why', async () => {
+    const { result } = await play({ 'referees.kernels.1.options.speed': 5 });
+    expect(result.metrics.false_convictions).toBeGreaterThan(0);
+    expect(result.metrics.cheaters).toBe(2);
+    expect(result.warnings).toEqual([
+      expect.stringMatching(/pilot knows nothing of the rule in speed-zone.*limit is 5.0 m\/s$/),
+    ]);
+  });
+
+  it('judges recorded tracks', async () => {
+    const { metrics } = await run({
+      tracks: { files: ['scenarios/data/figure-eight.txt'] },
+      referees: { kernels: [SPEED_ZONE] },
+      cheaters: [{ cheat: 'teleport' }],
+    });
+    expect(metrics).toMatchObject({ cheaters: 1, detection_rate: 1, false_convictions: 0 });
+  });
+});
+
+describe('on the gpu backend', () => {
+  const playOn = (backend, module) =>
+    run({
+      peers: 4,
+      duration: 4,
+      cheaters: [{ cheat: 'teleport' }],
+      referees: { backend, kernels: ['reach', module] },
+    });
+
+  it.for([
+    ['no shader', undefined, []],
+    ['a wrong shader', SHADER.replace('mixed(step, i)', 'step'), [expect.stringMatching(/stride/)]],
+    ['a broken shader', 'fn judge(', [expect.any(String)]],
+  ])('a plug-in with %s gives the same match', async ([, shader, warnings], context) => {
+    needs(context, await hasGpu(), 'a WebGPU adapter');
+    const module = plugInFile({ shader });
+    const { digest } = await playOn('js', module);
+    expect(await playOn('gpu', module)).toMatchObject({ digest, warnings });
+  });
+});
+
+it.for(['js', 'simd', 'gpu'])(
+  'on %s, a throw that only flight brings out is bad input',
+  async (backend, context) => {
+    needs(context, backend !== 'gpu' || (await hasGpu()), 'a WebGPU adapter');
+    const { module, track } = ambush('throw new Error("here")');
+    const scenario = { tracks: { files: [track] }, referees: { backend, kernels: [module] } };
+    const error = await run(scenario).catch((thrown) => thrown);
+    expect(error).toBeInstanceOf(InputError);
+    expect(error.message).toMatch(/\.js:8:\d+: judge\(\) failed: here$/);
+  },
+);
+
+it('a plug-in that convicts and later relents is bad input, and gives no figures', async () => {
+  const { module, track } = ambush(
+    'if (n++ === 0) return { bad: true, evidence: 0 }',
+    'let n = 0;',
+  );
+  const scenario = { tracks: { files: [track] }, referees: { kernels: [module] } };
+  await expect(run(scenario)).rejects.toThrow(/\.js: peer \d was convicted .* varying findings/);
+});
+
+describe('a change of kernels', () => {
+  // `thrust` reads only positions, and so never sees a sudden turn.
+  const kernels = ['thrust', { kernel: 'replay', first_epoch: 3, last_epoch: 5 }];
+  const turning = { cheat: 'snap-turn', start: 0.5, every: 1 };
+
+  it.each([1, 0.9])('at a sample rate of %d, a vote goes by its segment', async (sample_rate) => {
+    const { events, metrics, baselines } = await run({
+      cheaters: [turning],
+      corrupt_referees: [{ lie: 'lazy', start: 7 }],
+      referees: { kernels, sample_rate, penalty: 'none' },
+      baselines: ['central'],
+    });
+    const alarms = events.filter(({ outcome }) => outcome === 'violation');
+    expect(new Set(alarms.map(({ epoch }) => epoch))).toEqual(new Set([3, 4, 5]));
+    expect(metrics).toMatchObject({
+      false_convictions: 0,
+      liar_detection_rate: 1,
+      batch_detection_rate: 0.3,
+      predicted_batch_detection_rate: null,
+    });
+    expect(baselines.central.metrics.batch_detection_rate).toBe(0.3);
+  });
+
+  it('keeps the prediction where replay is in force for every cheating segment', async () => {
+    const cheaters = [{ ...turning, start: 3.5, stop: 6 }];
+    const { metrics } = await run({ cheaters, referees: { kernels, penalty: 'none' } });
+    expect(metrics).toMatchObject({ batch_detection_rate: 1, predicted_batch_detection_rate: 1 });
+  });
+
+  it.each([
+    [2.5, 0],
+    [3.5, 1],
+    [6.5, 0],
+  ])('segments that come late together: a turn at %d s convicts %d', async (start, rate) => {
+    // With the first held back, all that follow are accepted at once.
+    const holdFirst = (machine, peer, { participants }) => {
+      const held = [];
+      return intercept(machine, {
+        rewrite(effect, nowMs) {
+          if (!participants.roster[peer].cheating || effect.type === 'timer') return [effect];
+          if (nowMs >= 9000) return [...held.splice(0), effect];
+          if (effect.type === 'publish' && held.length === 0) held.push(effect);
+          return effect.type === 'send' || held.includes(effect) ? [] : [effect];
+        },
+      });
+    };
+    const cheaters = [{ ...turning, start, every: 'once' }];
+    const { metrics } = await stage({ cheaters, referees: { kernels, sample_rate: 0 } }, holdFirst);
+    expect(metrics).toMatchObject({ cheaters: 1, detection_rate: rate, false_convictions: 0 });
+  });
+
+  it('a charter with an epoch that no kernel judges is refused', async () => {
+    const charter = Charter.decode((await table({ referees: { kernels } })).participants.charter);
+    charter.rules.kernels[0].lastEpoch = 2;
+    expect(() => new Match(nodeCrypto, Charter.encode(charter))).toThrow(/no kernel for epoch 6/);
+  });
+
+  it('so is one that would pass for version 1', async () => {
+    const charter = Charter.decode((await table({ referees: { kernels } })).participants.charter);
+    const bytes = Charter.encode({ ...charter, version: 1 });
+    expect(() => new Match(nodeCrypto, bytes)).toThrow(/version does not suit what it holds/);
+  });
+});
+
+describe('a proof', async () => {
+  const module = plugInFile();
+  const kernels = [
+    { kernel: 'replay', last_epoch: 0 },
+    { module, options: { most: 4 }, first_epoch: 1 },
+  ];
+  const { participants, match, fly, reveal } = await table({ referees: { kernels } });
+  const verify = (proof, plugIns = participants.plugIns) =>
+    verifyEvidence(participants.charter, encodeProof(proof), plugIns);
+  const leap = (ship, tick) => (tick === 41 ? { px: ship.px + 10 * 65536 } : {});
+  const { file } = verify(badSegment(fly(0, 2, leap)[1]));
+
+  it("holds by its epoch's kernels, and by no others", () => {
+    const nudge = (at) => (ship, tick) => (tick === at ? { px: ship.px + 1 } : {});
+    expect(verify(badSegment(fly(0, 1, nudge(40))[0])).valid).toBe(true);
+    expect(verify(badSegment(fly(0, 2, nudge(41))[1])).reason).toBe('the segment keeps the rules');
+    expect(file).toMatchObject({ tick: 41, detail: 'stride: this sample breaks its rule' });
+  });
+
+  it('convicts a referee who judged by the kernels of another epoch', () => {
+    const [, subject] = fly(0, 2);
+    const stale = { ...subject.segment, batch: subject.segment.batch, envelope: { epoch: 0 } };
+    const voting = (segment) => falseVote(reveal(1, subject, recompute(match, segment)), subject);
+    expect(verify(voting(subject.segment)).valid).toBe(false);
+    expect(verify(voting(stale)).file).toMatchObject({ peer: 1, offence: 'false-vote' });
+  });
+
+  it('needs the very plug-in', async () => {
+    expect(verifyProof(file, { kernels: [await loadKernel(module)] }).valid).toBe(true);
+    expect(() => verifyProof(file)).toThrow(InputError);
+    expect(() => verifyProof(file)).toThrow(/takes the plug-in "stride", version 1, hash \w{16};/);
+    const edited = await loadKernel(plugInFile({ before: '// edited' }));
+    expect(() => verifyProof(file, { kernels: [edited] })).toThrow(/give the very module/);
+  });
+
+  it('needs none if it does not rest on one', () => {
+    const [[honest], [jumping]] = [fly(0, 1), fly(0, 1, jumpAt(5))];
+    expect(verify(badSegment(jumping), []).valid).toBe(true);
+    expect(verify(equivocation(honest, jumping), []).valid).toBe(true);
+  });
+
+  it('is void under other options', () => {
+    const charter = Charter.decode(participants.charter);
+    charter.rules.kernels[1].options = '{"most":0}';
+    const honest = encodeProof(badSegment(fly(0, 2)[1]));
+    expect(verifyEvidence(Charter.encode(charter), honest, participants.plugIns).reason).toMatch(
+      /not what its author signed for this match/,
+    );
+  });
+});

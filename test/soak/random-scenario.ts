@@ -1,0 +1,171 @@
+import { packageFile } from '../../io/package-file.js';
+import { KERNEL_NAMES } from '../../games/race/kernels/registry.js';
+import { CHEAT_NAMES, FAULT_NAMES, LIE_NAMES } from '../../sim/scenario/adversaries.js';
+import { parseScenario } from '../../sim/scenario/load.js';
+import type { Scenario } from '../../sim/scenario/schema.js';
+import { Dice } from './dice.js';
+
+const SPEED_ZONE = packageFile('scenarios', 'kernels', 'speed-zone.js');
+const CHEATS_OF_CONTACT = ['fake-bounce', 'ghost', 'uncited'];
+const PLAIN_CHEATS: string[] = CHEAT_NAMES.filter(
+  (cheat) => !cheat.startsWith('false-') && !CHEATS_OF_CONTACT.includes(cheat),
+);
+
+/** A small, hostile match: any cheats, lies and faults, under any rules with the proof tally. Unless told, the seed decides on `sectors`. */
+export function randomScenario(seed: number, sectors?: boolean): Scenario {
+  const dice = new Dice(seed, 'soak');
+  const peers = dice.whole(3, 12);
+  const epoch = dice.pick([0.2, 0.5, 1]);
+  const duration = epoch * dice.between(5, 20);
+  const seats = dice.whole(1, Math.min(5, peers - 1));
+  const sometimes = (max: number): number => (dice.chance(0.4) ? dice.between(0, max) : 0);
+  const moment = (): number => dice.between(0, 0.8 * duration);
+  const window = (): object => {
+    const start = moment();
+    return dice.chance(0.3) ? { start, stop: start + 0.01 + moment() } : { start };
+  };
+
+  const dishonest = dice.whole(0, peers - 1);
+  const cheaters = Math.min(dishonest, dice.whole(0, 5));
+  const commonLie = dice.pick(LIE_NAMES);
+  const lie = (): string =>
+    dice.chance(0.5) ? dice.pick(['acquit', commonLie]) : dice.pick(LIE_NAMES);
+
+  const scenario = {
+    name: `soak-${seed}`,
+    seed,
+    peers,
+    duration,
+    game: { epoch, tick_rate: dice.pick([10, 20, 40]), course: dice.pick(['shared', 'scattered']) },
+    physics: {
+      gravity: dice.chance(0.5) ? [0, 0, -9.81] : dice.times(3, 3, () => dice.between(-15, 15)),
+      bounds: dice.times(3, 3, () => dice.pick([50, 200, 1000])),
+      drag: sometimes(1),
+    },
+    // An engine that is weak for its ship keeps it bouncing off the walls.
+    ships: dice.chance(0.3) ? { radius: [2, 4], engine_thrust: [5000, 12_000] } : {},
+    network: {
+      transport: 'virtual',
+      latency: dice.between(0, 0.3 * epoch),
+      jitter: sometimes(epoch),
+      loss: sometimes(0.3),
+      duplicates: sometimes(0.2),
+      reordering: sometimes(0.2),
+      faults: dice.times(0, 3, () => randomFault(dice, peers, duration)),
+    },
+    referees: {
+      seats,
+      hidden_seats: dice.whole(0, Math.min(2, peers - 1 - seats)),
+      sample_rate: dice.pick([0.1, 0.5, 0.5, 1, 1]),
+      penalty: dice.pick(['eject', 'eject', 'none']),
+      kernels: dice.pick([['thrust', 'reach', 'replay'], ['thrust', 'reach'], ['replay']]),
+      backend: 'simd',
+    },
+    cheaters: dice.times(cheaters, cheaters, () => ({
+      cheat: dice.pick(PLAIN_CHEATS),
+      ...window(),
+      ...(dice.chance(0.2) && { when: 'friendly-committee' }),
+      ...(dice.chance(0.3) && { lie: lie() }),
+    })),
+    corrupt_referees: dice.times(dishonest - cheaters, dishonest - cheaters, () => ({
+      lie: lie(),
+      ...(dice.chance(0.3) && window()),
+    })),
+  };
+  // On dice of their own, so that a seed that draws neither keeps its match.
+  const more = new Dice(seed, 'soak/rules');
+  const { referees, game } = scenario;
+  const epochs = Math.floor(duration / epoch);
+  Object.assign(
+    referees,
+    more.chance(0.35) && { budget: game.tick_rate * more.between(0, seats + 2) },
+    more.chance(0.35) && { kernels: changingKernels(more, epochs) },
+  );
+  const updates = new Dice(seed, 'soak/update-rate');
+  if (updates.chance(0.3)) {
+    Object.assign(scenario.network, {
+      update_rate: updates.whole(1, Math.min(20, game.tick_rate)),
+    });
+    for (const cheater of scenario.cheaters)
+      if (updates.chance(0.3)) cheater.cheat = 'false-update';
+  }
+  const crowd = new Dice(seed, 'soak/collisions');
+  if (crowd.chance(0.3)) {
+    Object.assign(scenario.physics, randomSurroundings(crowd));
+    // A ship can now be flung faster than the plug-in allows.
+    referees.kernels = crowd.pick([
+      KERNEL_NAMES,
+      ['thrust', 'reach', 'contact'],
+      ['thrust', 'replay'],
+    ]);
+    for (const cheater of scenario.cheaters)
+      if (crowd.chance(0.5)) cheater.cheat = crowd.pick(CHEATS_OF_CONTACT);
+  }
+  const apart = new Dice(seed, 'soak/sectored');
+  if (sectors ?? apart.chance(0.3)) {
+    // With so few keepers and witnesses, even a dozen peers are mostly strangers.
+    const sizes = { sector_size: apart.pick([64, 100, 400]), witnesses: apart.pick([2, 4, 8]) };
+    Object.assign(scenario.network, { sectors: 'on', ...sizes });
+    Object.assign(referees, { keepers: apart.whole(1, apart.pick([2, peers - 1])) });
+    for (const cheater of scenario.cheaters) if (apart.chance(0.15)) cheater.cheat = 'false-sector';
+  }
+  return parseScenario(JSON.stringify(scenario), scenario.name).scenario;
+}
+
+/** Tight enough that most ships hit something. */
+function randomSurroundings(dice: Dice): object {
+  const sun = { radius: dice.between(2, 8), gravity: dice.between(0.5, 3) };
+  const moon = {
+    position: [15, 0, dice.between(-5, 5)],
+    radius: 3,
+    gravity: dice.between(1, 60),
+    orbits: 0,
+  };
+  const wells = [sun, moon].slice(0, dice.whole(0, 2));
+  const belt = wells.length > 0 && dice.chance(0.6) && { belt: [12, 22], thickness: 15 };
+  return {
+    bounds: dice.times(3, 3, () => dice.pick([50, 50, 80])),
+    collisions: true,
+    restitution: dice.pick([0, 0.5, 1]),
+    contact_lag: dice.whole(1, 3),
+    wells,
+    asteroids: dice.times(0, 1, () => ({ count: dice.whole(1, 20), radius: [0.5, 5], ...belt })),
+  };
+}
+
+/** The match in two to four stretches, each with its own kernels. */
+function changingKernels(dice: Dice, epochs: number): object[] {
+  const changes = dice.times(1, 3, () => dice.whole(1, epochs - 1));
+  const starts = [...new Set([0, ...changes])].sort((a, b) => a - b);
+  return starts.flatMap((first, i) => {
+    const term = {
+      first_epoch: first,
+      last_epoch: i + 1 < starts.length ? starts[i + 1] - 1 : undefined,
+    };
+    // No legal flight in these arenas is so fast, but a teleport can be.
+    const zone = { module: SPEED_ZONE, options: { radius: 1000, speed: dice.whole(650, 750) } };
+    const [thrust, reach, replay] = KERNEL_NAMES.map((kernel) => ({ kernel }));
+    const kernels = dice.pick<object[]>([
+      [thrust],
+      [reach, replay],
+      [replay],
+      [zone],
+      [thrust, zone],
+    ]);
+    return kernels.map((kernel) => ({ ...kernel, ...term }));
+  });
+}
+
+function randomFault(dice: Dice, peers: number, duration: number): object {
+  const fault = dice.pick(FAULT_NAMES);
+  const start = dice.between(0, duration);
+  return {
+    fault,
+    count: dice.whole(1, Math.ceil(peers / 2)),
+    start,
+    // Most faults are over when the flight is. The rest never end.
+    duration: dice.chance(0.1) ? 3600 : dice.between(0, duration - start),
+    ...(fault === 'clock-skew' && { offset: dice.between(-8, 8) }),
+    ...(fault === 'clock-drift' && { factor: dice.between(0.5, 2) }),
+  };
+}

@@ -1,0 +1,44 @@
+import { join } from 'node:path';
+import type { ReplayWriter } from '../../sim/play/recorder.js';
+import { hashOf } from '../../sim/scenario/files.js';
+import { writeNewFile } from '../../io/drafts.js';
+import { REPLAY_FILE } from '../../logs/folder.js';
+import { onFile } from '../../io/files.js';
+import { MatchHistory } from '../story/history.js';
+import { Explainer } from '../story/explain.js';
+import { infoOf, truthOf } from '../story/setting.js';
+import { Flights } from './flights.js';
+import { REPLAY_FORMAT, type Replay } from './format.js';
+
+/** Writes the file that makes a recording into a replay. */
+export const writeReplay: ReplayWriter = (participants, match) => {
+  const history = new MatchHistory(participants, match);
+  return {
+    observe: (node, note, atMs) => history.observe(node, note, atMs),
+    keep(folder, { players, truth, interrupted }) {
+      const flights = new Flights(folder, match.peers);
+      const explainer = new Explainer(history, (peer, first, to) =>
+        to <= flights.files[peer].lastTick + 1 ? flights.read(peer, first, to) : undefined,
+      );
+      const info = infoOf(participants, match, false);
+      const ticks = flights.files.reduce((most, { lastTick }) => Math.max(most, lastTick), 0);
+      const endTick = Math.max(ticks, history.newestTick, interrupted ? 0 : info.end_tick);
+      history.advanceTo(endTick);
+      const replay: Replay = {
+        format: REPLAY_FORMAT,
+        charter: Buffer.from(participants.charter).toString('base64'),
+        scenario_hash: hashOf(JSON.stringify(participants.scenario)),
+        match: { ...info, live: false, ticks, end_tick: endTick },
+        flights: flights.files.map(({ hash }, peer) => ({
+          hash,
+          arrivals: players[peer].flightLog?.arrivals ?? [],
+        })),
+        marks: history.marks(),
+        truth: truthOf(participants, match, truth.deeds),
+        verdicts: explainer.verdicts().map(({ peer }) => explainer.explain(peer)!),
+      };
+      const path = join(folder, REPLAY_FILE);
+      onFile(path, () => writeNewFile(path, `${JSON.stringify(replay)}\n`));
+    },
+  };
+};
