@@ -95,7 +95,7 @@ async function check(paths: string[], { up, out, json, ...flags }: Flags): Promi
         text: json ? asJson(result) : drawCheck(result, colorsFor(process.stdout)),
         output: folder?.output,
         what: 'the verdicts and the plots',
-        complete: !result.interrupted,
+        complete: !result.interrupted && result.errors.length === 0,
         write: () => folder?.finish(result),
       });
     }

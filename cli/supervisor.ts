@@ -72,8 +72,8 @@ function hint(): void {
 
 /** The standard three, and any that an argument names, as a shell's `<(command)` does. */
 function descriptorsFor(args: readonly string[]): StdioOptions {
-  const named = args.flatMap((arg) => /^\/(?:dev|proc\/self)\/fd\/(\d{1,3})$/.exec(arg)?.[1] ?? []);
-  const passed = [0, 1, 2, ...named.map(Number)];
+  const named = args.join(' ').matchAll(/\/(?:dev|proc\/self)\/fd\/(\d{1,3})\b/g);
+  const passed = [0, 1, 2, ...Array.from(named, ([, fd]) => Number(fd))];
   return Array.from({ length: Math.max(...passed) + 1 }, (_, fd) =>
     passed.includes(fd) ? fd : 'ignore',
   );

@@ -99,7 +99,7 @@ async function sweep(file: string, flags: Flags): Promise<void> {
     const next =
       out === undefined
         ? 'With --out, a sweep can be resumed'
-        : 'They are kept, and the same command plays the rest';
+        : 'They are kept: the same command plays the rest, or all again if a file or the build has changed';
     console.error(`${finished} of ${runs * sweep.points.length} runs had finished. ${next}.`);
   }
   if (failure) throw failure.error;

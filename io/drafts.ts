@@ -1,12 +1,13 @@
 // A draft is a hidden folder in which files are written before they are moved into place.
 import { randomBytes } from 'node:crypto';
 import { closeSync, copyFileSync, fsyncSync, mkdirSync, openSync } from 'node:fs';
-import { readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, join } from 'node:path';
 
-/** It names the machine, because the folder may be shared, and a process id means nothing elsewhere. */
-const PREFIX = `.scrutineer-draft-${encodeURIComponent(hostname())}-`;
+/** The folder may be shared, and a process id means nothing on another machine, or in another container. */
+const PID_NAMESPACE = statSync('/proc/self/ns/pid', { throwIfNoEntry: false })?.ino ?? 0;
+const PREFIX = `.scrutineer-draft-${encodeURIComponent(hostname())}-${PID_NAMESPACE}-`;
 /** A command's supervisor, whose caller reaps it. Its orphaned child may linger as a zombie, and seem to run. */
 const OWNER = process.env.SCRUTINEER_SUPERVISOR ?? process.pid;
 

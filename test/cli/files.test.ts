@@ -134,6 +134,14 @@ it("an interrupted sweep keeps the earlier one's tables", async () => {
   expect(JSON.parse(after['partial-1/sweep.json']).interrupted).toBe(true);
 });
 
+it('a check that cannot read one of its files keeps the earlier verdicts', async () => {
+  const cwd = released('check');
+  const { code } = await command('check line.csv small.yaml --out check', cwd);
+  const after = contentsOf(cwd, 'check');
+  expect([code, after]).toMatchObject([2, contentsOf(RELEASE, 'check')]);
+  expect(JSON.parse(after['partial-1/check.json']).errors).toHaveLength(1);
+});
+
 it('an interrupted runScenario keeps an earlier recording, and says where its own is', async () => {
   const record = join(released('generated'), 'generated');
   const scenario = loadScenario(join(RELEASE, 'small.yaml'));

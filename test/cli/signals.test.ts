@@ -80,4 +80,8 @@ it('reads a descriptor that its shell has opened for it', async () => {
   const line = resolve('test/released/257012e/line.csv');
   const { stdout } = await inShell(`scrutineer check /dev/fd/7 --json 7<${line}`);
   expect(JSON.parse(stdout).tracks[0].samples).toBe(31);
+  const table = `--set network.latency=/dev/fd/7 7<${join(line, '..', 'regions.csv')}`;
+  expect(await inShell(`scrutineer run ${SMALL} --show-config ${table}`)).toMatchObject({
+    code: 0,
+  });
 });

@@ -106,6 +106,17 @@ it('clears the draft of a dead process, and leaves that of a live one', () => {
   expect(contentsOf(folder)).toEqual(NEW);
 });
 
+it('leaves the draft of another container, whose process it cannot see', () => {
+  const folder = folderWith();
+  drafted(folder);
+  const [draft] = readdirSync(folder);
+  const { pid } = spawnSync(process.execPath, ['--version']);
+  const theirs = draft.replace(/\d+-\d+(?=-\w+$)/, `1-${pid}`);
+  renameSync(join(folder, draft), join(folder, theirs));
+  new Output(folder, KIND);
+  expect(readdirSync(folder)).toEqual([theirs]);
+});
+
 it('follows a link to a folder on another disk', (context) => {
   const folder = folderWith();
   const apart = existsSync('/dev/shm') && statSync('/dev/shm').dev !== statSync(folder).dev;

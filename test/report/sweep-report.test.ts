@@ -164,12 +164,9 @@ test('an unfinished point is a gap, and unequal points show counts per run', asy
   expect(top).toContain('Innocent peers were convicted at 2 of 3 points');
   const { dots, spans } = await measure(page, 'batch_detection_rate');
   expect(dots).toEqual([50, 50, 100, 100]);
-  expect(spans).toEqual(
-    expect.arrayContaining([
-      [43, 57],
-      [40, 60],
-    ]),
-  );
+  // The last point has one run, and so no interval.
+  expect(spans).toContainEqual([43, 57]);
+  expect(spans).not.toContainEqual([40, 60]);
   expect((await rowsOf(page, 'points'))[1]).toEqual(['2', '0', ...Array(4).fill('not run')]);
   expect(await page.textContent('#plot-false_convictions .wide title')).toBe(
     'Innocent peers convicted, per run',

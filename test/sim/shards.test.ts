@@ -8,7 +8,6 @@ import { ShardHandle } from '../../sim/shards/handle.js';
 import { Reporter } from '../../sim/shards/reporter.js';
 import { Shard } from '../../sim/shards/shard.js';
 import { runSeeds } from '../../lab/sweep/seeds.js';
-import { LOST_PROCESS } from '../../lab/sweep/trial.js';
 import { InputError } from '../../io/input-error.js';
 import { scrutineer } from '../support/cli.js';
 import { scratchFile } from '../support/files.js';
@@ -142,7 +141,8 @@ it.each(['start', 'introduce'])(
 );
 
 it('keeps the seeds that had finished when a later one loses a process', async () => {
-  const play = () => Promise.reject(new InputError(LOST_PROCESS, 'a process was lost'));
+  const play = () =>
+    Promise.reject(new InputError({ source: 'network.processes' }, 'a process was lost'));
   const openRunner = () => ({ slots: 1, play, close: async () => {} });
   const { result } = await runSeeds(scenarioOf({ peers: 4, duration: 1 }), { runs: 3, openRunner });
   expect(result).toMatchObject({
