@@ -24,10 +24,10 @@ const CHECK_HEADING = /^"?file"?[,;]"?id"?[,;]"?samples\b|^$/;
 const EXTENSIONS = [RECORDING_EXTENSION, ...TEXT_EXTENSIONS];
 /** Deeper than this, a link has led in a circle. */
 const MAX_DEPTH = 16;
-const PROSE = /^(readme|licen[cs]e|notes?)(\..*)?\.txt$/i;
+export const PROSE = /^(readme|licen[cs]e|notes?)(\..*)?\.txt$/i;
 const COMPRESSED = /\.(gz|bz2|xz|zst|zip)$/i;
 /** What macOS puts beside each file on a foreign disk. */
-const APPLE_DOUBLE = '._';
+export const APPLE_DOUBLE = '._';
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 
 export interface MovementFile {
@@ -121,7 +121,7 @@ function pathsUnder(folder: string, depth = 0): string[] {
     });
 }
 
-function hasMovementExtension(path: string): boolean {
+export function hasMovementExtension(path: string): boolean {
   return EXTENSIONS.includes(extname(path).toLowerCase());
 }
 
@@ -132,7 +132,7 @@ function isNamedAsMovement(path: string): boolean {
 }
 
 /** The user may have a log of the same name, so the heading decides. */
-function isCheckOutput(path: string): boolean {
+export function isCheckOutput(path: string): boolean {
   if (!existsSync(join(dirname(path), CHECK_FILES.json))) return false;
   const [{ text }] = readBlocks(path);
   return CHECK_HEADING.test(text.trim());

@@ -12,7 +12,7 @@ export function drawCheck(result: CheckResult, colors: Colors): string {
   const nameOf = namesFor(tracks);
   const shown = tracks.length <= MAX_ROWS ? tracks : mostTelling(tracks);
   const details = shown
-    .filter(({ detail }) => detail !== null)
+    .filter(({ verdict }) => verdict === 'violation')
     .slice(0, MAX_DETAILS)
     .map((track) => `${nameOf(track)}, at ${seconds(track.first_violation_s)}: ${track.detail}`);
   return [

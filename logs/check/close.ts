@@ -16,6 +16,32 @@ const BASE_S = 2 * STRIDE_S;
 /** Neighbours may have been stamped in a bunch, on arrival, and so count as this far apart. */
 const NEIGHBOURS_S = STRIDES_S[1];
 
+/** A rounded clock can look even for its first few samples, but seldom for this many. */
+const OPENING_SAMPLES = 32;
+/** A clock that seems to step by more than this may only have paused. */
+const COARSEST_CLOCK_S = 1;
+/** After this many repeated stamps, the clock's step is taken as known. */
+const MOST_HELD_REPEATS = 1024;
+
+/** A sample that lies `off` metres from the free fall between two others. */
+interface Bend {
+  t: number;
+  off: number;
+  speed: number;
+  /** The metres that 1 m/s² explains. */
+  area: number;
+  /** To the nearer of the two. */
+  seconds: number;
+}
+
+/** Rows on one stamp, `metres` apart, and the interval beside them that gives their speed. */
+interface Repeat {
+  t: number;
+  metres: number;
+  speed: number;
+  seconds: number;
+}
+
 export class CloseSamples {
   /** The track is cut into spans of a stride. This is when the latest began. */
   private spanStart = 0;
@@ -24,6 +50,9 @@ export class CloseSamples {
   private earlierBase = -1;
   /** How far from the newest sample the furthest row on its stamp lies. */
   private repeatMetres = 0;
+  /** These were judged leniently, and are judged again once more of the clock is seen. */
+  private readonly heldBends: Bend[] = [];
+  private readonly heldRepeats: Repeat[] = [];
 
   constructor(
     private readonly ring: Ring,
@@ -53,6 +82,14 @@ export class CloseSamples {
       this.measure(this.earlierBase, this.base, BASE_S);
     if (t - previous < STRIDE_S || (newest > 1 && previous - ring.timeOf(newest - 2) < STRIDE_S))
       this.measure(newest - 2, newest - 1, NEIGHBOURS_S);
+    if (ring.count === OPENING_SAMPLES) this.settleBends();
+  }
+
+  /** Call it after the track's last row. */
+  finish(): void {
+    this.settleRepeat(this.ring.count - 1);
+    this.settleBends();
+    for (const repeat of this.heldRepeats.splice(0)) this.judgeRepeat(repeat);
   }
 
   /** Another row on the newest sample's stamp. It is judged once the next sample shows the speed. */
@@ -99,37 +136,71 @@ export class CloseSamples {
     const z =
       values[a + 3] - values[b + 3] + share * (values[c + 3] - values[a + 3]) - fall * gravity[2];
     const off = Math.sqrt(x * x + y * y + z * z);
-    let error = precision.tolerance;
-    if (precision.clockError > 0)
-      error += (precision.clockError * (ring.distance(first, middle) + metres)) / (before + after);
-    const area = (Math.max(before, least) * Math.max(after, least)) / 2;
-    if (this.measured(values[c], off / area, (off - 2 * error) / area, area / 2)) {
-      const what = `a position is ${brief(off)} m out of line with one ${interval(Math.min(before, after))} from it, which needs at least`;
-      this.accel.report(values[c], what, off / area);
+    const bend = {
+      t: values[c],
+      off,
+      speed: (ring.distance(first, middle) + metres) / (before + after),
+      area: (Math.max(before, least) * Math.max(after, least)) / 2,
+      seconds: Math.min(before, after),
+    };
+    const early = ring.count < OPENING_SAMPLES && precision.clockError < precision.mostClockError;
+    if (early) this.heldBends.push(bend);
+    this.judgeBend(bend, early ? precision.mostClockError : precision.clockError);
+  }
+
+  private settleBends(): void {
+    for (const bend of this.heldBends.splice(0)) this.judgeBend(bend, this.precision.clockError);
+  }
+
+  private judgeBend({ t, off, speed, area, seconds }: Bend, clockError: number): void {
+    const error = this.precision.tolerance + clockError * speed;
+    if (this.measured(t, off / area, (off - 2 * error) / area, area / 2)) {
+      const what = `a position is ${brief(off)} m out of line with one ${interval(seconds)} from it, which needs at least`;
+      this.accel.report(t, what, off / area);
     }
   }
 
-  /** A coarse clock gives one stamp to rows up to a step apart, so that much flight is allowed. */
   private measureRepeat(sample: number): void {
-    const { ring, precision, repeatMetres: metres } = this;
+    const { ring, repeatMetres: metres } = this;
     this.repeatMetres = 0;
     const t = ring.timeOf(sample);
     const before = sample > 0 ? t - ring.timeOf(sample - 1) : Infinity;
     const after = sample < ring.count - 1 ? ring.timeOf(sample + 1) - t : Infinity;
     // The speed is taken from the interval that the row lies in, unless that is a gap.
     const [other, seconds] = after < GAP * before ? [sample + 1, after] : [sample - 1, before];
-    const step = Math.max(precision.shortest, BASE_S);
-    const what = `it is in two places ${brief(metres)} m apart at one time`;
-    if (this.speed.breaks(CLOSE, metres / step, (metres - 2 * precision.tolerance) / step))
-      this.speed.report(t, `${what}; even over ${interval(step)} it would move`, metres / step);
-
     // A rounded interval can understate the speed, so the track's peak counts too.
     const over = Math.max(seconds, STRIDE_S / 2);
     const speed = Math.max(ring.distance(sample, other) / over, this.speed.peaks[0]);
-    const area = (step * (step + Math.max(seconds, STRIDE_S))) / 2;
-    const accel = (metres - speed * step) / area - length(this.gravity);
-    if (this.measured(t, accel, accel - (4 * precision.tolerance) / area, area / 4))
+    const repeat = { t, metres, speed, seconds };
+    this.judgeRepeat(repeat);
+    // The shortest interval so far may be a pause, and not the clock's step.
+    if (this.precision.shortest > BASE_S && this.heldRepeats.length < MOST_HELD_REPEATS)
+      this.heldRepeats.push(repeat);
+  }
+
+  /** A coarse clock gives one stamp to rows up to a step apart, so that much flight is allowed. */
+  private judgeRepeat({ t, metres, speed, seconds }: Repeat): void {
+    const { tolerance, shortest } = this.precision;
+    const needed = (step: number, beside: number) => {
+      const area = (step * (step + Math.max(beside, STRIDE_S))) / 2;
+      const accel = (metres - speed * step) / area - length(this.gravity);
+      const needsAccel = accel - (4 * tolerance) / area;
+      return { area, accel, needsAccel, needsSpeed: (metres - 2 * tolerance) / step };
+    };
+    const step = Math.max(shortest, BASE_S);
+    const { area, accel, needsAccel, needsSpeed } = needed(step, seconds);
+    const what = `it is in two places ${brief(metres)} m apart at one time`;
+    if (this.speed.breaks(CLOSE, metres / step, needsSpeed))
+      this.speed.report(t, `${what}; even over ${interval(step)} it would move`, metres / step);
+    if (this.measured(t, accel, needsAccel, area / 4))
       this.accel.report(t, `${what}, which needs at least`, accel);
+
+    // A long pause would excuse any jump. What only the pause excuses is not proved, nor is it clean.
+    const usualStep = Math.min(step, COARSEST_CLOCK_S);
+    const unpaused = needed(usualStep, Math.min(seconds, GAP * usualStep));
+    const detail = `at ${Number(t.toFixed(3))} s ${what}, and a pause beside them hides how fast it moved`;
+    this.speed.suspect(unpaused.needsSpeed, detail);
+    this.accel.suspect(unpaused.needsAccel, detail);
   }
 
   /** Whether this is the first violation. */

@@ -6,6 +6,7 @@ import { contentsAt, type MovementFile } from '../folder.js';
 import { InputError, quoted } from '../../io/input-error.js';
 import { isRecording } from '../recording/format.js';
 import type { ReadOptions } from '../text/read.js';
+import { signOfMovement } from '../unread.js';
 import type { Checked } from './checked.js';
 import type { Profile } from './profile.js';
 import { hearTrials, RecordingCheck, type RecordingOptions } from './recorded.js';
@@ -39,6 +40,7 @@ export async function checkPaths(
     (path) => !files.has(path),
   );
   const docket = new Docket(options, files.size, skipped, plot);
+  for (const path of skipped) docket.addSkipped(path);
   try {
     for (const file of files.values()) {
       if (options.signal?.aborted) break;
@@ -86,6 +88,16 @@ class Docket {
       skipped,
       interrupted,
     };
+  }
+
+  /** With a limit, a check does not pass while a file that may be a log is unread. */
+  addSkipped(path: string): void {
+    if ((this.options.maxAccel ?? this.options.maxSpeed) === undefined) return;
+    const sign = signOfMovement(path);
+    if (sign)
+      this.unjudged.push(
+        `${path}: ${sign}; name it to see why it is not read, or move it out of the folder`,
+      );
   }
 
   async addText(file: MovementFile): Promise<void> {
@@ -161,7 +173,7 @@ class Docket {
       this.tracks.push(track);
       if (profile) this.plot?.(track, profile);
       if (track.verdict === 'unjudged' && (track.max_accel ?? track.max_speed) !== null)
-        this.unjudged.push(tooShort(track));
+        this.unjudged.push(whyUnjudged(track));
     }
     if ((this.options.maxAccel ?? this.options.maxSpeed) !== undefined)
       this.unjudged.push(...unread);
@@ -185,7 +197,8 @@ class Docket {
   }
 }
 
-function tooShort({ file, id, samples, max_accel: maxAccel }: TrackResult): string {
+function whyUnjudged({ file, id, samples, detail, max_accel: maxAccel }: TrackResult): string {
+  if (detail !== null) return `${file}: track ${quoted(id)}: ${detail}`;
   const [limit, needed] = maxAccel === null ? ['speed', 'two'] : ['acceleration', 'three'];
   const has = samples === 1 ? '1 sample' : `${samples} samples`;
   return `${file}: track ${quoted(id)} has ${has}, and to judge ${limit} takes ${needed} that are ${STRIDES_MS[0]} ms or more apart`;

@@ -56,7 +56,7 @@ export class Gauge implements TrackSink {
 
   /** Call it after the track's last row. */
   conclude(): Judgement {
-    this.close.settleRepeat(this.ring.count - 1);
+    this.close.finish();
     return judgementOf(this.ring.count, this.seconds, this.accel, this.speed);
   }
 

@@ -17,6 +17,7 @@ export class Meter implements Measurement {
   closePeak = -1;
   needs = 0;
   violation: Measurement['violation'];
+  doubt: Measurement['doubt'];
   /** The error of position that would explain every measurement given to `explain`. */
   excuse = 0;
 
@@ -33,6 +34,11 @@ export class Meter implements Measurement {
     if (needs <= this.needs) return false;
     this.needs = needs;
     return this.limit !== undefined && needs > this.limit && !this.violation;
+  }
+
+  /** Records a figure that is likely but not proved. Above the limit, it leaves the track unjudged. */
+  suspect(needs: number, detail: string): void {
+    if (needs > (this.doubt?.needs ?? 0)) this.doubt = { needs, detail };
   }
 
   /** `metres` more of `tolerance` would take 1 off `needs`. */

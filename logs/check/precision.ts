@@ -33,6 +33,11 @@ export class Precision {
     this.tolerance = given ?? CENTIMETRE_TOLERANCE;
   }
 
+  /** What `clockError` would be if the clock, as written so far, turned out to be rounded. */
+  get mostClockError(): number {
+    return QUANTA[this.quantum] / 2;
+  }
+
   seePosition(x: number, y: number, z: number): void {
     if (!this.onCentimetres) return;
     const on = (step: number): boolean => [x, y, z].every((value) => isMultiple(value, step, 1e-7));

@@ -7,13 +7,13 @@ export const CHECK_FORMAT = 1;
 export interface Judgement {
   samples: number;
   duration_s: number;
-  /** `unjudged` where no limit was given, or the track is too short for the limits that were. */
+  /** `unjudged` where no limit was given, or the track's samples cannot settle those that were. */
   verdict: 'clean' | 'violation' | 'unjudged';
   /** What found the first violation: a kernel, or `speed`. */
   kernel: string | null;
   /** From the track's first sample. */
   first_violation_s: number | null;
-  /** For a person: what the first violation claims, and what is allowed. */
+  /** For a person: what the first violation claims, and what is allowed; or what is in doubt. */
   detail: string | null;
   peak_accel: number | null;
   /** By how far apart the samples are, at least: `25ms`, `100ms` and `400ms`. */
@@ -57,7 +57,7 @@ export interface CheckResult {
   warnings: string[];
   /** Why a file could not be read. None of its tracks is listed. */
   errors: string[];
-  /** What a limit should have judged and did not: tracks too short for it, and rows left out. */
+  /** What a limit should have judged and did not: tracks, rows left out, and files that may be logs. */
   unjudged: string[];
   /** What in a folder was not read: files in which no movement is recognised, and hidden folders. */
   skipped: string[];
@@ -81,6 +81,8 @@ export interface Measurement {
   needs: number;
   limit?: number;
   violation?: Violation;
+  /** The highest figure that the samples suggest and do not prove. */
+  doubt?: { needs: number; detail: string };
 }
 
 export function judgementOf(
@@ -98,17 +100,18 @@ export function judgementOf(
     .filter((violation) => violation !== undefined)
     .sort((a, b) => a.seconds - b.seconds)
     .at(0);
-  const judged = limited.length > 0 && limited.every((one) => peakOf(one) >= 0);
+  const doubt = limited.find((one) => one?.doubt && one.doubt.needs > one.limit!)?.doubt;
+  const judged = !doubt && limited.length > 0 && limited.every((one) => peakOf(one) >= 0);
   // Up, so that the figure as printed does pass.
   const needs = (one?: Measurement): number | null =>
-    peakOf(one) < 0 ? null : Math.ceil(1000 * Math.max(0, one!.needs)) / 1000;
+    peakOf(one) < 0 ? null : Math.ceil(1000 * Math.max(one!.doubt?.needs ?? 0, one!.needs)) / 1000;
   return {
     samples,
     duration_s: rounded(seconds, 6),
     verdict: first ? 'violation' : judged ? 'clean' : 'unjudged',
     kernel: first?.kernel ?? null,
     first_violation_s: first ? rounded(first.seconds, 6) : null,
-    detail: first?.detail ?? null,
+    detail: first?.detail ?? doubt?.detail ?? null,
     peak_accel: overall(accel),
     peak_accel_by_stride: Object.fromEntries(
       STRIDES_MS.map((ms, stride) => [`${ms}ms`, shown(accel.peaks[stride])]),

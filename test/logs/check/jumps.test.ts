@@ -94,6 +94,42 @@ describe('a text track', () => {
     expect(verdicts(moved(samples, (i) => (i === 4 ? 50 : 0)))).toEqual(CAUGHT);
   });
 
+  it.each([1, 20, 60, 1000])('at %d Hz cannot hide a jump on a stamp beside a pause', (rate) => {
+    const run = (from) => even(rate, 20 + 2 * rate).map((one) => ({ ...one, t: one.t + from }));
+    const twice = (t, metres) => [0, metres].map((x) => ({ ...honest(0), t, x }));
+    for (const around of [
+      (metres) => [...twice(0, metres), ...run(1000)],
+      (metres) => [...run(0), ...twice(1000, metres)],
+      (metres) => [...run(0), ...twice(1000, metres), ...run(2000)],
+    ]) {
+      expect(verdicts(around(0.01))).toEqual(['clean', 'clean']);
+      const [byAccel, bySpeed] = verdicts(around(50));
+      expect([byAccel === 'clean', bySpeed]).toEqual([false, 'violation']);
+    }
+  });
+
+  it('is not judged where only a pause could excuse a jump on one stamp', async () => {
+    const file = scratchFile('paused.csv', 't,x,y\n0,0,0\n0,500,0\n100,0,0\n200,0,0\n300,0,0\n');
+    for (const limits of [{ maxAccel: 15 }, { maxSpeed: 7 }]) {
+      expect(await checkPaths([file], { ...limits, timeUnit: 's' })).toMatchObject({
+        passed: false,
+        tracks: [{ verdict: 'unjudged' }],
+        unjudged: [expect.stringMatching(/at 0 s it is in two places 500 m apart/)],
+      });
+    }
+  });
+
+  it('is clean under a rounded clock that looks even at first', () => {
+    const late = [0.004, -0.004, 0.004, 0.006];
+    const samples = Array.from({ length: 100 }, (_, i) => {
+      const t = i / 50 + (late[i] ?? 0);
+      return { t: +t.toFixed(2), x: 60 * t, y: 0.0001 };
+    });
+    expect(checkSamples(samples, { maxAccel: 15 }).verdict).toBe('clean');
+    // The same three rows are a violation if the clock stays even.
+    expect(checkSamples(samples.slice(0, 3), { maxAccel: 15 }).verdict).toBe('violation');
+  });
+
   it('is clean under a clock so coarse that its stamps repeat', () => {
     const samples = even(1000, 2000).map(({ t }, i) => ({
       t: Math.floor(i / 50) / 20,

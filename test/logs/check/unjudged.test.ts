@@ -62,6 +62,31 @@ describe('a folder', () => {
     expect(result).toMatchObject({ passed: false, errors: [expect.stringContaining(name)] });
   });
 
+  it.each([
+    ['m.log.gz', gzipSync(CHEAT)],
+    ['logs.tar.gz', gzipSync(CHEAT)],
+    ['m.parquet', Buffer.from('PAR1\0\0')],
+    ['m.csv', CHEAT.replace('t,x,y', 'when,a,b')],
+    ['events.jsonl', `Server started\n${lines(record)}`],
+    ['m.csv', `Time,Position\n${lines((i) => `${i},"(${i}, 1, 0)"`)}`],
+    ['match.log', lines(() => 'Loading the map', 60) + CHEAT],
+    ['match.log', `${lines(() => 'Loading the map', 9000)}t,x,y\n${lines((i) => `${i},0,0`)}`],
+    ['match.log', lines((i) => `[${i}] ann moved to (${i}.5, 2.5)`)],
+  ])('does not pass with a limit while %s is unread (%#)', async (name, content) => {
+    const folder = folderOf({ 'clean/a.csv': HONEST, [name]: content });
+    const { passed, unjudged, errors } = await checkPaths([folder], { maxAccel: 15 });
+    expect([passed, ...unjudged, ...errors]).toEqual([false, expect.stringContaining(name)]);
+  });
+
+  it('passes with what run and check wrote in it', async () => {
+    const folder = join(folderOf({}), 'run');
+    const scenario = scratchFile('small.json', '{"peers":6,"duration":4}');
+    await scrutineer(['run', scenario, '--record', '--out', folder]);
+    const args = ['check', folder, '--max-accel', '1000'];
+    expect((await scrutineer([...args, '--out', join(folder, 'checked')])).code).toBe(0);
+    expect((await scrutineer(args)).code).toBe(0);
+  });
+
   it('passes with files that are no movement, and names them', async () => {
     const others = {
       '._a.csv': Buffer.from([0, 5, 22, 7]),
