@@ -1,9 +1,8 @@
-import { InputError } from '../io/input-error.js';
-import { folded } from '../io/spelling.js';
 import { readText } from '../io/files.js';
+import { InputError, quoted } from '../io/input-error.js';
 import { readMatrix } from './latency/matrix.js';
 import { readPairs } from './latency/pairs.js';
-import { LAYOUT, rowsOf, widthOf, type Row, type Table } from './latency/rows.js';
+import { LAYOUT, rowsOf, widthOf, wordsOf, type Table } from './latency/rows.js';
 import { readSquare } from './latency/square.js';
 
 export { MAX_LATENCY_MS } from './latency/rows.js';
@@ -15,9 +14,16 @@ export const LATENCY_KINDS = ['one-way', 'round-trip'] as const;
 export type LatencyKind = (typeof LATENCY_KINDS)[number];
 
 const ROUND_TRIP = /\b(rtt(s|ms)?|round.?trips?|pings?)\b/;
-const ONE_WAY = /\b(one|1).?way\b/;
+const ONE_WAY = /\b((one|1).?way|owd)\b/;
 /** Round trips may have been halved already. */
-const HALVED = /\bhal(f|ved)\b|(\/|÷|divided by) ?2\b|1⁄2/;
+const HALVED =
+  /\bhal(f|ved)\b|(\/|÷|divided by) ?2\b|1⁄2|\b0?[.,]5 ?[*×x·]|[*×x·] ?0?[.,]5\b|\b50 ?%/;
+/** Beside the name of a kind, these may mean that the numbers are not of that kind. */
+const QUALIFIED =
+  /\b(not?|non|never|instead|rather|twice|doubled?|divided|multiplied|derived|converted|estimated)\b|n['’]t\b|\d ?[*×]|[*×] ?\d|\b2 ?x\b|\b0?[.,]5 (of )?(the )?(rtt|round|ping)|\b(from|based on) (the |each )?(rtt|round|ping)/;
+/** A unit other than ms. After a number, as in "every 10 seconds", it is not the table's. */
+const OTHER_UNIT =
+  /(?<!\d ?)\b((micro|nano)sec(ond)?s?|micros|nanos|seconds|[un]?secs?)\b|(?<!\d ?)μs|[([](s|[un]s)[)\]]|\b(in|units?:?|rtt|ping|latency,?|delay) (s|[un]s)$/;
 
 export interface LatencyMatrix {
   regions: string[];
@@ -41,23 +47,26 @@ export function readLatencies(source: string, given?: LatencyKind): LatencyMatri
   }
   const table = readPairs(source, rows) ?? readSquare(source, rows) ?? readMatrix(source, rows);
 
-  const stated = statedKind(table, rows);
-  if (stated === 'both' && !given) {
+  const own = new Set(table.rows);
+  const remarks = rows.filter((row) => !own.has(row)).map(({ cells }) => cells.join(' '));
+  refuseStatedUnit(source, table, remarks);
+  const stated = statedKind(table, remarks);
+  if (stated === 'unclear' && !given) {
     throw new InputError(
       { source },
-      `this table speaks of round trips, and also of one way or of halving; set ${KEY} to one-way or round-trip`,
+      `this table does not say plainly whether it holds round trips or one-way latencies; set ${KEY} to one-way or round-trip`,
     );
   }
-  const plain = stated === 'both' ? undefined : stated;
+  const plain = stated === 'unclear' ? undefined : stated;
   const kind = given ?? plain ?? 'one-way';
   const taken = kind === 'one-way' ? 'as one-way' : 'as round trips, and halved';
-  const { regions, ms, numbered } = table;
+  const { regions, ms, numbered, column } = table;
   const counted = regions.length === 1 ? '1 region' : `${regions.length} regions`;
   return {
     regions,
     ms: kind === 'one-way' ? ms : ms.map((row) => row.map((roundTrip) => roundTrip / 2)),
     kind,
-    assumption: `${source}: ${counted}${numbered ? ', numbered from 1' : ''}; latencies are taken ${taken}, ${reasonFor(given, plain)}`,
+    assumption: `${source}: ${counted}${numbered ? ', numbered from 1' : ''}; latencies${column === undefined ? '' : ` from the column ${quoted(column)}`} are taken ${taken}, ${reasonFor(given, plain)}`,
   };
 }
 
@@ -68,18 +77,34 @@ function reasonFor(given?: LatencyKind, stated?: LatencyKind): string {
   return `since the file does not say; for round trips, set ${KEY} to round-trip`;
 }
 
-/** By the heading of the numbers, and by the titles and comments. */
-function statedKind(table: Table, rows: readonly Row[]): LatencyKind | 'both' | undefined {
-  const own = new Set(table.rows);
-  const remarks = rows.filter((row) => !own.has(row)).map(({ cells }) => cells.join(' '));
-  const caption = wordsOf(table.caption);
-  if (ONE_WAY.test(caption) && !ROUND_TRIP.test(caption)) return 'one-way';
-  const all = [caption, ...remarks.map(wordsOf)].join('\n');
-  if (!ROUND_TRIP.test(all)) return ONE_WAY.test(all) ? 'one-way' : undefined;
-  return ONE_WAY.test(all) || HALVED.test(all) ? 'both' : 'round-trip';
+function refuseStatedUnit(source: string, { caption, labels }: Table, remarks: string[]): void {
+  // In capitals it is the country.
+  const namesUnit = (text: string): boolean =>
+    OTHER_UNIT.test(wordsOf(text.replace(/\bUS\b/g, '')));
+  const unitColumns = labels.filter((cells) => cells.every((cell) => /^(s|us|ns|ms)$/.test(cell)));
+  const found =
+    [caption, ...remarks, ...labels.flat()].find(namesUnit) ??
+    unitColumns.flat().find((unit) => unit !== 'ms');
+  if (found !== undefined)
+    throw new InputError({ source }, `${quoted(found)} names another unit; give milliseconds`);
 }
 
-/** With the words of `avg_rtt` and `avgRtt` set apart. */
-function wordsOf(text: string): string {
-  return folded(text.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')).replaceAll('_', ' ');
+/** By the heading of the numbers, the titles, the comments and the labels. */
+function statedKind(table: Table, remarks: string[]): LatencyKind | 'unclear' | undefined {
+  const caption = wordsOf(table.caption);
+  if (ONE_WAY.test(caption) && !ROUND_TRIP.test(caption) && !QUALIFIED.test(caption))
+    return 'one-way';
+  const namesKind = (text: string): boolean => ROUND_TRIP.test(text) || ONE_WAY.test(text);
+  const labels = table.labels
+    .map((cells) => cells.map(wordsOf))
+    .filter((cells) => cells.some(namesKind));
+  const texts = [caption, ...remarks.map(wordsOf), ...labels.flat()];
+  if (
+    !labels.flat().every(namesKind) ||
+    texts.some((text) => namesKind(text) && QUALIFIED.test(text))
+  )
+    return 'unclear';
+  const all = texts.join('\n');
+  if (!ROUND_TRIP.test(all)) return ONE_WAY.test(all) ? 'one-way' : undefined;
+  return ONE_WAY.test(all) || HALVED.test(all) ? 'unclear' : 'round-trip';
 }

@@ -99,6 +99,7 @@ export function readMatrix(source: string, rows: readonly Row[]): Table {
     regions,
     ms: keys.map((key) => ms.get(key)!),
     caption: corner,
+    labels: [regions, ...others.filter(isRemark).map(cellsOf)],
     rows: [heading, ...body],
   };
 }

@@ -2,11 +2,18 @@
 import { quoted } from '../../io/input-error.js';
 import { folded } from '../../io/spelling.js';
 import { isComment, isNumeric, keyOf, latencyReader, MOST_TITLE_ROWS, refusal } from './rows.js';
-import { refuseOtherUnit, type Row, type Table } from './rows.js';
+import { refuseOtherUnit, wordsOf, type Row, type Table } from './rows.js';
 
 const FROM = /^(#\s*)?(from|src|source|origin)([ _-]?(region|city|name|id))?$/;
 const TO = /^(to|dst|dest|destination|target)([ _-]?(region|city|name|id))?$/;
-const LATENCY = /rtt|round|ping|latency|delay|one.?way|(\b|_)ms\b/;
+/** A word that may head a column of latencies. */
+const LATENCY =
+  /\b(rtt(s|ms)?|round.?trips?|ping|latenc(y|ies)|delay|(one|1).?way|owd|ms|avg|average|mean|median|p50)\b/g;
+/** A word that picks out the best or the worst of them. */
+const EXTREME = /\b(min|max|minimum|maximum|best|worst|p\d+)\b/;
+/** A word that heads another measure, whatever stands beside it. */
+const OTHER_MEASURE =
+  /\b(jitter|count|n|num|samples|loss|lost|sent|received|std|(std|m)?dev|stdev|sd|var|variance|timeout|interval|timestamp|id|seq|round(?!.?trip)|hops|km)\b/;
 
 /** Undefined if the table is laid out in another way. */
 export function readPairs(source: string, rows: readonly Row[]): Table | undefined {
@@ -57,15 +64,27 @@ export function readPairs(source: string, rows: readonly Row[]): Table | undefin
     }),
   );
   const names = [...regions.values()].map(({ name }) => name);
-  return { regions: names, ms, caption: heading.cells[column], rows: [heading, ...body] };
+  const labels = [...heading.cells.keys()]
+    .filter((i) => i !== column && !ends.includes(i))
+    .map((i) => body.map(({ cells }) => cells[i] ?? ''));
+  const caption = heading.cells[column];
+  return { regions: names, ms, caption, column: caption, labels, rows: [heading, ...body] };
 }
 
-/** The only column of numbers that is headed as a latency, or with no such heading, the only one. */
+/** The only column of numbers that could be the latency, or the only one that is headed as just that. */
 function latencyColumn(source: string, heading: Row, body: readonly Row[], ends: number[]): number {
-  const others = [...heading.cells.keys()].filter((i) => !ends.includes(i));
+  const words = heading.cells.map(wordsOf);
+  const others = [...words.keys()].filter(
+    (i) => !ends.includes(i) && !OTHER_MEASURE.test(words[i]),
+  );
   const numeric = others.filter((i) => body.some(({ cells }) => isNumeric(cells[i])));
-  const headed = others.filter((i) => LATENCY.test(folded(heading.cells[i])));
-  const fitting = headed.length > 0 ? numeric.filter((i) => headed.includes(i)) : numeric;
+  const headed = others.filter((i) => words[i].match(LATENCY) ?? EXTREME.test(words[i]));
+  const headedNumeric = numeric.filter((i) => headed.includes(i));
+  const isPlain = (i: number): boolean =>
+    !/\w/.test(words[i].replace(LATENCY, '').replace(/\b(time|in)\b/g, ''));
+  if (headedNumeric.length === 1 && isPlain(headedNumeric[0])) return headedNumeric[0];
+  // If the column that is headed as the latency has no numbers, no other may stand in for it.
+  const fitting = headed.length > 0 && headedNumeric.length === 0 ? [] : numeric;
   if (fitting.length === 1) return fitting[0];
   const names = fitting.map((i) => quoted(heading.cells[i])).join(', ');
   const problem =

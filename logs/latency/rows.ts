@@ -28,10 +28,14 @@ export interface Table {
   ms: number[][];
   /** The heading of the numbers themselves. */
   caption: string;
+  /** Other cells that may say what the numbers are: the regions' headings, and each column of words. */
+  labels: string[][];
   /** The rows that hold the table. Any other is a title or a comment. */
   rows: Row[];
   /** The file names no regions, so they are numbered. */
   numbered?: boolean;
+  /** The heading of the column that was read, where there was a column to choose. */
+  column?: string;
 }
 
 /** A position's column is the number of its cell. */
@@ -70,6 +74,11 @@ export function latencyReader(
     if (typeof value === 'number') return value;
     throw refusal(source, row, column, `${quoted(cell)} is not a latency; ${value}`);
   };
+}
+
+/** With the words of `avg_rtt` and `avgRtt` set apart. */
+export function wordsOf(text: string): string {
+  return folded(text.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')).replaceAll('_', ' ');
 }
 
 export function keyOf(region = ''): string {

@@ -28,6 +28,13 @@ export function readSquare(source: string, all: readonly Row[]): Table | undefin
     : [];
   const distinct = new Set(names.filter(Boolean).map(keyOf)).size;
   if (above && names.length === body.length && distinct === body.length)
-    return { regions: names, ms, caption: '', rows: body };
-  return { regions: body.map((_, i) => `${i + 1}`), ms, caption: '', rows: body, numbered: true };
+    return { regions: names, ms, caption: '', labels: [], rows: body };
+  return {
+    regions: body.map((_, i) => `${i + 1}`),
+    ms,
+    caption: '',
+    labels: [],
+    rows: body,
+    numbered: true,
+  };
 }

@@ -146,6 +146,8 @@ describe('a latency table', () => {
     ['pings in its title', `Ping times\n${CITIES}`, 0.5],
     ['round trips in a comment', `# Measured round trips, ms\n${PAIRS}`, 0.5],
     ['pairs of round trips', PAIRS.replace('ms', 'avg_rtt_ms'), 0.5],
+    ['a column that says RTT', PAIRS.replaceAll('\n', ',RTT\n').replace('RTT', 'Type'), 0.5],
+    ['a remark on how often it was measured', `# Every 10 seconds, in US\n${CITIES}`, 1],
     ['one-way pairs, from pings', `# Half of each ping\n${PAIRS.replace('ms', 'oneWayMs')}`, 1],
   ])('reads a table with %s', (_, csv, share) => {
     const { regions, ms, kind } = read(csv);
@@ -169,7 +171,34 @@ describe('a latency table', () => {
     ['from,to,min_ms,max_ms\na,b,1,2\n', /any of "min_ms", "max_ms"/],
     [CITIES.replace('Average latency', 'RTT/2'), /set network.latency_kind/],
     [`One way, from pings\n${CITIES}`, /set network.latency_kind/],
+    ...['0.5 * RTT', 'RTT x 0.5', 'not RTT', 'not one-way', 'OWD, from ping'].map((remark) => [
+      `# ${remark}\n${CITIES}`,
+      /set network.latency_kind/,
+    ]),
+    ['from,to,ms,type\na,b,1,RTT\nb,a,1,\n', /set network.latency_kind/],
+    ...['RTT in microseconds', '# latency in seconds', 'Delay (µs)', '# unit: s'].flatMap((title) =>
+      [SQUARE, CITIES, PAIRS].map((csv) => [`${title}\n${csv}`, /names another unit/]),
+    ),
+    ['from,to,latency,unit\na,b,1,us\n', /"us" names another unit/],
+    [',a (s),b (s)\na (s),0,1\nb (s),1,0\n', /"a \(s\)" names another unit/],
+    ['source,destination,min,avg,max,round\na,b,90,100,120,1\n', /any of "min", "avg", "max";/],
+    ['from,to,value,spread_ms\na,b,100,3\n', /any of "value", "spread_ms"/],
+    ['from,to,typical,max_ms\na,b,100,300\n', /any of "typical", "max_ms"/],
+    ['from,to,jitter_ms\na,b,3\n', /no column below this heading holds latencies/],
   ])('does not guess at %j', (csv, message) => expect(() => read(csv)).toThrow(message));
+
+  it.each(['jitter_ms', 'ping_count', 'round', 'rttStddev', 'loss'])(
+    'does not take %s for the latency, and names the column that it reads',
+    (other) => {
+      const { ms, assumption } = read(`from,to,${other},avg\na,b,3,100\n`);
+      expect(ms[0][1]).toBe(100);
+      expect(assumption).toContain('from the column "avg"');
+    },
+  );
+
+  it('halves columns that are each headed RTT', () => {
+    expect(read(',A RTT,B RTT\nA RTT,0,100\nB RTT,100,0\n').ms[0][1]).toBe(50);
+  });
 
   it('keeps the direction of measured latencies', (context) => {
     const { regions, ms } = readLatencies(outsideData(context, 'aws-latencies.csv'));

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { allowedFiles, scenarioFromHost, withHashes } from '../../../sim/hosting/files.js';
+import { allowedFiles } from '../../../sim/allowed.js';
+import { scenarioFromHost, withHashes } from '../../../sim/hosting/files.js';
 import { latencyTable } from '../../../sim/scenario/latency.js';
 import { scrutineer } from '../../support/cli.js';
 import { outsideData, scratchFile } from '../../support/files.js';
