@@ -3,11 +3,10 @@ import { MAX_BODIES } from '../backends/world/capacity.js';
 import { MOST_SAMPLES, SIZES } from '../bench/load.js';
 import { drawBench } from '../report/bench.js';
 import { asJson, jsonHead, PLOT_HEAD } from '../report/files.js';
-import { colorsFor } from '../report/terminal.js';
 import { Output, type OutputKind } from '../io/output.js';
+import type { Context } from './context.js';
 import { deliver } from './deliver.js';
 import { EXIT } from './exit.js';
-import { interruption } from './interrupt.js';
 
 const BENCH_OUTPUT: OutputKind = {
   command: '`bench`',
@@ -36,11 +35,7 @@ function parseSizes(list: string, most: number, example: string): number[] {
   });
 }
 
-function showProgress(doing: string): void {
-  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${doing}`);
-}
-
-export function benchCommand(): Command {
+export function command(): Command {
   return new Command('bench')
     .description('kernel, physics and collision speed on this machine, backends side by side')
     .option(
@@ -58,18 +53,23 @@ export function benchCommand(): Command {
     .option('--launches', 'time launches by batch and workgroup size, even on a software GPU')
     .option('--no-launches', 'leave the launches out')
     .option('--out <dir>', 'write bench.json and the plots there')
-    .option('--json', 'print one JSON document')
-    .action(run);
+    .option('--json', 'print one JSON document');
 }
 
-async function run({ samples: sizes, out, json, ...choices }: Flags): Promise<void> {
+export async function action(
+  { terminal, interruption }: Context,
+  { samples: sizes, out, json, ...choices }: Flags,
+): Promise<number> {
+  const showProgress = (doing: string): void => {
+    if (terminal.stderr.isTTY) terminal.stderr.write(`\r\x1b[K${doing}`);
+  };
   const output = out === undefined ? undefined : new Output(out, BENCH_OUTPUT);
   // Loaded only now, so that the other commands start sooner.
   const { bench } = await import('../bench/bench.js');
   const options = { sizes, ...choices, signal: interruption(), progress: showProgress };
   const result = await bench(options).finally(() => showProgress(''));
-  await deliver({
-    text: json ? asJson(result) : `${drawBench(result, colorsFor(process.stdout))}\n`,
+  await deliver(terminal, {
+    text: json ? asJson(result) : `${drawBench(result, terminal.colors)}\n`,
     output,
     what: 'bench.json and the plots',
     complete: !result.interrupted,
@@ -79,5 +79,5 @@ async function run({ samples: sizes, out, json, ...choices }: Flags): Promise<vo
       for (const [name, svg] of Object.entries(plotsOf(result))) to.write(name, svg);
     },
   });
-  if (result.interrupted) process.exitCode = EXIT.interrupted;
+  return result.interrupted ? EXIT.interrupted : EXIT.fine;
 }

@@ -10,13 +10,14 @@ import type { Vector } from '../games/race/physics/vector.js';
 import { Bar } from '../report/bar.js';
 import { drawCheck } from '../report/check.js';
 import { asJson } from '../report/files.js';
-import { colorsFor, inert, note, warn } from '../report/terminal.js';
+import { inert } from '../report/terminal.js';
 import { ACCELERATION, LENGTH, Misfit, RATE, readQuantity, SPEED } from '../io/values.js';
 import type { Dimension } from '../io/values.js';
 import { checkColumns, LENGTH_UNITS, TIME_UNITS } from '../logs/text/read.js';
+import type { Context } from './context.js';
 import { deliver } from './deliver.js';
 import { EXIT } from './exit.js';
-import { interruption } from './interrupt.js';
+import type { Terminal } from './terminal.js';
 
 const MOST = 1e9;
 /** More kinds of assumption than this are only in the JSON. */
@@ -30,7 +31,7 @@ interface Flags extends Omit<CheckOptions, 'signal' | 'onProgress'> {
   json?: boolean;
 }
 
-export function checkCommand(): Command {
+export function command(): Command {
   return new Command('check')
     .description('judge recorded movement, with no network')
     .argument(
@@ -69,30 +70,33 @@ export function checkCommand(): Command {
         .default('auto'),
     )
     .option('--out <dir>', 'write check.json, tracks.csv and a plot of each track there')
-    .option('--json', 'print one JSON document')
-    .action(check);
+    .option('--json', 'print one JSON document');
 }
 
-async function check(paths: string[], { up, out, json, ...flags }: Flags): Promise<void> {
+export async function action(
+  { terminal, interruption }: Context,
+  paths: string[],
+  { up, out, json, ...flags }: Flags,
+): Promise<number> {
   // The plotting library is slow to load.
   const folder =
     out === undefined
       ? undefined
       : new (await import('../report/check-folder.js')).CheckFolder(out, paths);
-  const bar = new Bar(process.stderr);
+  const bar = new Bar(terminal.stderr);
   const options: CheckOptions = {
     ...flags,
     gravity: up ? EARTH[up] : flags.gravity,
     signal: interruption(),
-    onProgress: process.stderr.isTTY ? (share) => bar.show(share, 'Checking') : undefined,
+    onProgress: terminal.stderr.isTTY ? (share) => bar.show(share, 'Checking') : undefined,
   };
   let result: CheckResult;
   try {
     result = await checkPaths(paths, options, folder?.plot.bind(folder)).finally(() => bar.clear());
-    remarkOn(result);
+    remarkOn(terminal, result);
     if (result.tracks.length > 0 || result.errors.length === 0) {
-      await deliver({
-        text: json ? asJson(result) : drawCheck(result, colorsFor(process.stdout)),
+      await deliver(terminal, {
+        text: json ? asJson(result) : drawCheck(result, terminal.colors),
         output: folder?.output,
         what: 'the verdicts and the plots',
         complete: !result.interrupted && result.errors.length === 0,
@@ -104,24 +108,27 @@ async function check(paths: string[], { up, out, json, ...flags }: Flags): Promi
   }
 
   const { errors, unjudged, tracks } = result;
-  for (const error of errors) console.error(inert(error));
-  for (const text of firstOf(unjudged, MOST_NOTES)) console.error(`not judged: ${inert(text)}`);
-  if (result.interrupted) process.exitCode = EXIT.interrupted;
-  else if (errors.length > 0) process.exitCode = EXIT.badInput;
-  else if (tracks.some(({ verdict }) => verdict === 'violation')) process.exitCode = EXIT.failed;
-  else if (unjudged.length > 0) process.exitCode = EXIT.badInput;
+  for (const error of errors) terminal.say(inert(error));
+  for (const text of firstOf(unjudged, MOST_NOTES)) terminal.say(`not judged: ${inert(text)}`);
+  if (result.interrupted) return EXIT.interrupted;
+  if (errors.length > 0) return EXIT.badInput;
+  if (tracks.some(({ verdict }) => verdict === 'violation')) return EXIT.failed;
+  return unjudged.length > 0 ? EXIT.badInput : EXIT.fine;
 }
 
-function remarkOn({ assumptions, skipped, warnings, unjudged }: CheckResult): void {
+function remarkOn(
+  terminal: Terminal,
+  { assumptions, skipped, warnings, unjudged }: CheckResult,
+): void {
   for (const { text, files } of assumptions.slice(0, MOST_NOTES))
-    note(`${files.length === 1 ? files[0] : `${files.length} files`}: ${text}`);
-  if (assumptions.length > MOST_NOTES) note('--json lists what else was assumed');
+    terminal.note(`${files.length === 1 ? files[0] : `${files.length} files`}: ${text}`);
+  if (assumptions.length > MOST_NOTES) terminal.note('--json lists what else was assumed');
   if (skipped.length > 0)
-    note(
+    terminal.note(
       `not read, being no movement that is recognised, or a hidden or partial folder: ${firstOf(skipped, MOST_SKIPPED).join(', ')}`,
     );
   const said = new Set(unjudged);
-  warnings.filter((text) => !said.has(text)).forEach(warn);
+  warnings.filter((text) => !said.has(text)).forEach(terminal.warn);
 }
 
 function firstOf(texts: string[], most: number): string[] {

@@ -4,7 +4,6 @@ import { Option } from 'commander';
 import { asJson } from '../report/files.js';
 import { RECORDED_RUN_OUTPUT, RUN_OUTPUT, writeRun } from '../report/run-files.js';
 import { drawSummary } from '../report/summary.js';
-import { colorsFor, note } from '../report/terminal.js';
 import type { Run } from '../sim/play/run.js';
 import { pathsIn } from '../sim/scenario/files.js';
 import type { Loaded } from '../sim/scenario/load.js';
@@ -12,6 +11,7 @@ import { isFolder, RUN_RECORDING } from '../logs/folder.js';
 import { Output } from '../io/output.js';
 import { deliver } from './deliver.js';
 import { EXIT } from './exit.js';
+import type { Terminal } from './terminal.js';
 
 export interface DeliveryFlags {
   out?: string;
@@ -35,21 +35,23 @@ export function runOutput(
   return new Output(out, record ? RECORDED_RUN_OUTPUT : RUN_OUTPUT, reads);
 }
 
+/** Gives the exit code for the run. */
 export async function deliverRun(
+  terminal: Terminal,
   played: Run,
   output: Output | undefined,
   { out, record, json }: DeliveryFlags,
-): Promise<void> {
+): Promise<number> {
   const { result } = played;
-  await deliver({
-    text: json ? asJson(result) : `${drawSummary(result, colorsFor(process.stdout))}\n`,
+  await deliver(terminal, {
+    text: json ? asJson(result) : `${drawSummary(result, terminal.colors)}\n`,
     output,
     what: `the result, the report, the events${record ? ', the recording' : ''} and the proofs`,
     complete: !result.interrupted,
     write: (to) => writeRun(to, played),
   });
   if (out !== undefined && !record && isFolder(join(out, RUN_RECORDING)))
-    note(`${join(out, RUN_RECORDING)} was left as it is, and is not of this run`);
-  if (result.interrupted) process.exitCode = EXIT.interrupted;
-  else if (result.expectations.some(({ met }) => !met)) process.exitCode = EXIT.failed;
+    terminal.note(`${join(out, RUN_RECORDING)} was left as it is, and is not of this run`);
+  if (result.interrupted) return EXIT.interrupted;
+  return result.expectations.every(({ met }) => met) ? EXIT.fine : EXIT.failed;
 }

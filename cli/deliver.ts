@@ -1,7 +1,7 @@
 // How a command's result reaches the user: into its `--out` folder, and onto stdout.
 import { inert } from '../report/terminal.js';
 import type { Output } from '../io/output.js';
-import { print } from './print.js';
+import type { Terminal } from './terminal.js';
 
 export interface Delivery {
   text: string;
@@ -13,7 +13,10 @@ export interface Delivery {
 }
 
 /** A failure of either way costs nothing of the other. The files come first, as stdout may block. */
-export async function deliver({ text, output, what, complete, write }: Delivery): Promise<void> {
+export async function deliver(
+  terminal: Terminal,
+  { text, output, what, complete, write }: Delivery,
+): Promise<void> {
   let farewell: string | undefined;
   try {
     if (!output) return;
@@ -27,7 +30,7 @@ export async function deliver({ text, output, what, complete, write }: Delivery)
       else if (folder !== output.folder) farewell = wrote('a part', folder, output.folder);
     }
   } finally {
-    await print(text).finally(() => farewell && console.error(farewell));
+    await terminal.print(text).finally(() => farewell && terminal.say(farewell));
   }
 }
 

@@ -10,23 +10,25 @@ import { onFile } from '../io/files.js';
 import { Output } from '../io/output.js';
 import { isRecording } from '../logs/recording/format.js';
 import { Recording } from '../logs/recording/reader.js';
+import type { Context } from './context.js';
 import { wrote } from './deliver.js';
 import { EXIT } from './exit.js';
-import { interruption } from './interrupt.js';
-import { print } from './print.js';
 
 /** By the name of a CSV file: the recordings that go into it. */
 type Tables = Map<string, MovementFile[]>;
 
-export function exportCommand(): Command {
+export function command(): Command {
   return new Command('export')
     .description('write recordings as CSV')
     .argument('<recording...>', '.flight files, or folders from `generate` or `run --record`')
-    .option('--out <path>', 'one .csv file for all, or a folder for a file each (default: stdout)')
-    .action(run);
+    .option('--out <path>', 'one .csv file for all, or a folder for a file each (default: stdout)');
 }
 
-async function run(paths: string[], { out }: { out?: string }): Promise<void> {
+export async function action(
+  { terminal, interruption }: Context,
+  paths: string[],
+  { out }: { out?: string },
+): Promise<number> {
   const files = paths.flatMap((path) => {
     const found = movementFilesAt(path).filter((file) => isRecording(file.path));
     if (found.length > 0) return found;
@@ -36,8 +38,8 @@ async function run(paths: string[], { out }: { out?: string }): Promise<void> {
     );
   });
   if (out === undefined) {
-    for (const text of csvOf(distinct(files))) if (!(await print(text))) break;
-    return;
+    for (const text of csvOf(distinct(files))) if (!(await terminal.print(text))) break;
+    return EXIT.fine;
   }
   const single = extname(out).toLowerCase() === '.csv';
   const tables: Tables = single ? new Map([[basename(out), distinct(files)]]) : apart(files);
@@ -47,8 +49,8 @@ async function run(paths: string[], { out }: { out?: string }): Promise<void> {
     const written = await writeTables(output, tables, interruption());
     const folder = output.keep(written === tables.size);
     const what = plural(written, 'CSV file');
-    console.error(single ? wrote(what, out, out) : wrote(what, folder, out));
-    if (written < tables.size) process.exitCode = EXIT.interrupted;
+    terminal.say(single ? wrote(what, out, out) : wrote(what, folder, out));
+    return written < tables.size ? EXIT.interrupted : EXIT.fine;
   } finally {
     output.close();
   }

@@ -1,12 +1,12 @@
 // The flags that several commands share.
 import { availableParallelism } from 'node:os';
 import { InvalidArgumentError, Option } from 'commander';
-import { note } from '../report/terminal.js';
 import type { Loaded } from '../sim/scenario/load.js';
 import type { Scenario } from '../sim/scenario/schema.js';
 import type { Override } from '../sim/scenario/source.js';
 import { MOST_RUNS } from '../lab/sweep/grid.js';
 import type { TrialRunner } from '../lab/sweep/trial.js';
+import type { Terminal } from './terminal.js';
 
 const MOST_WORKERS = 256;
 
@@ -41,8 +41,8 @@ export function overridesOf({ set = [], seed }: ScenarioFlags): Override[] {
 }
 
 /** Says on stderr what was assumed in reading a scenario, each thing once. */
-export function sayAssumed(loaded: readonly Loaded[]): void {
-  for (const text of new Set(loaded.flatMap(({ source }) => source.notes))) note(text);
+export function sayAssumed(terminal: Terminal, loaded: readonly Loaded[]): void {
+  for (const text of new Set(loaded.flatMap(({ source }) => source.notes))) terminal.note(text);
 }
 
 export function wholeNumber(min: number, max: number): (text: string) => number {

@@ -3,15 +3,15 @@ import { Command, InvalidArgumentError } from 'commander';
 import { LOOPBACK } from '../net/libp2p/address.js';
 import { plural } from '../report/figures.js';
 import { Progress } from '../report/progress.js';
-import { inert, note, warn } from '../report/terminal.js';
+import { inert } from '../report/terminal.js';
 import { loadScenario, type Loaded } from '../sim/scenario/load.js';
 import { MAX_PEERS } from '../sim/scenario/resolve.js';
+import type { Context } from './context.js';
 import { deliverRun, outOption, runOutput, type DeliveryFlags } from './deliver-run.js';
 import { EXIT } from './exit.js';
 import { overridesOf, sayAssumed, seedOption, setOption, wholeNumber } from './flags.js';
 import type { ScenarioFlags } from './flags.js';
-import { interruption } from './interrupt.js';
-import { relaunchedFor } from './relaunch.js';
+import { relaunchIfNeeded } from './relaunch.js';
 
 /** Whatever the file says of them, so that any scenario can be hosted. */
 const REAL = [
@@ -25,7 +25,7 @@ interface Flags extends ScenarioFlags, DeliveryFlags {
   patience: number;
 }
 
-export function hostCommand(): Command {
+export function command(): Command {
   return new Command('host')
     .description('have other machines play a scenario over libp2p, and merge their results')
     .argument('<scenario>', 'a file, or the name of a bundled one')
@@ -40,8 +40,7 @@ export function hostCommand(): Command {
     .addOption(setOption())
     .addOption(seedOption())
     .addOption(outOption())
-    .option('--json', 'print one JSON document')
-    .action(host);
+    .option('--json', 'print one JSON document');
 }
 
 function ipAndPort(text: string): Flags['listen'] {
@@ -53,16 +52,18 @@ function ipAndPort(text: string): Flags['listen'] {
   );
 }
 
-async function host(file: string, flags: Flags): Promise<void> {
+export async function action(context: Context, file: string, flags: Flags): Promise<number> {
+  const { terminal, interruption } = context;
   const { out, machines, listen = { ip: LOOPBACK, port: 0 } } = flags;
   const loaded = loadScenario(file, [...REAL, ...overridesOf(flags)]);
   await checkHostable(loaded);
-  if (await relaunchedFor([loaded.scenario], out !== undefined)) return;
-  sayAssumed([loaded]);
+  const relaunched = await relaunchIfNeeded(context, [loaded.scenario], out !== undefined);
+  if (relaunched !== undefined) return relaunched;
+  sayAssumed(terminal, [loaded]);
   const output = runOutput(loaded, flags);
   const { hostMatch } = await import('../sim/hosting/host.js');
-  const progress = new Progress(process.stderr);
-  const say = (line: string): void => (progress.clear(), console.error(inert(line)));
+  const progress = new Progress(terminal.stderr);
+  const say = (line: string): void => (progress.clear(), terminal.say(inert(line)));
   const played = await hostMatch(loaded.scenario, {
     ...listen,
     machines,
@@ -73,16 +74,17 @@ async function host(file: string, flags: Flags): Promise<void> {
       const expected = plural(Math.min(machines, loaded.scenario.peers), 'machine');
       say(`Waiting for ${expected} to run ${loaded.scenario.peers} peers. On each, run:`);
       for (const address of addresses) say(`  scrutineer join ${address}`);
-      if (!flags.listen) note('only this machine can reach that address; for others, use --listen');
+      if (!flags.listen)
+        terminal.note('only this machine can reach that address; for others, use --listen');
     },
     onNews: say,
-    onNote: note,
-    onWarning: (message) => (progress.clear(), warn(message)),
+    onNote: terminal.note,
+    onWarning: (message) => (progress.clear(), terminal.warn(message)),
     onProgress: (...at) => progress.show(...at),
   }).finally(() => progress.clear());
-  if (played) return deliverRun(played, output, flags);
+  if (played) return deliverRun(terminal, played, output, flags);
   say('Stopped before the match began');
-  process.exitCode = EXIT.interrupted;
+  return EXIT.interrupted;
 }
 
 async function checkHostable({ scenario, source }: Loaded): Promise<void> {

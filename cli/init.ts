@@ -4,12 +4,14 @@ import { Command } from 'commander';
 import { parse } from 'yaml';
 import { packageFile } from '../io/package-file.js';
 import { asJson } from '../report/files.js';
-import { inert, warn } from '../report/terminal.js';
+import { inert } from '../report/terminal.js';
 import { jsonSchema } from '../sim/scenario/json-schema.js';
 import { InputError } from '../io/input-error.js';
 import { onFile } from '../io/files.js';
 import { Output } from '../io/output.js';
-import { print } from './print.js';
+import type { Context } from './context.js';
+import { EXIT } from './exit.js';
+import type { Terminal } from './terminal.js';
 
 const SCHEMA_FILE = 'scrutineer.schema.json';
 
@@ -40,26 +42,30 @@ expect: # if one fails, the exit code is 1
   - false_convictions == 0
 `;
 
-export function initCommand(): Command {
+export function command(): Command {
   return new Command('init')
     .description('write a scenario to start from, and a JSON Schema for your editor')
     .argument('[file]', 'a new YAML, JSON or INI file', 'scenario.yaml')
-    .option('--schema', 'instead, print the JSON Schema')
-    .action(init);
+    .option('--schema', 'instead, print the JSON Schema');
 }
 
-async function init(file: string, flags: { schema?: boolean }): Promise<void> {
+export async function action(
+  { terminal }: Context,
+  file: string,
+  flags: { schema?: boolean },
+): Promise<number> {
   const schema = asJson(jsonSchema());
   if (flags.schema) {
-    await print(schema);
-    return;
+    await terminal.print(schema);
+    return EXIT.fine;
   }
   const extension = extname(file).toLowerCase();
   if (existsSync(file))
     throw new InputError({ source: file }, 'this exists already; name a new file');
   const files = { [basename(file)]: starter(extension) };
   const schemaPath = join(dirname(file), SCHEMA_FILE);
-  if (extension !== '.ini' && lacksSchema(schemaPath, schema)) files[SCHEMA_FILE] ??= schema;
+  if (extension !== '.ini' && lacksSchema(terminal, schemaPath, schema))
+    files[SCHEMA_FILE] ??= schema;
   // Another `init` may write the same schema meanwhile.
   const names = Object.keys(files).map((name) => ({
     name,
@@ -72,9 +78,10 @@ async function init(file: string, flags: { schema?: boolean }): Promise<void> {
   } finally {
     output.close();
   }
-  if (names.length > 1) console.error(`Wrote ${inert(schemaPath)}, for completion in editors.`);
+  if (names.length > 1) terminal.say(`Wrote ${inert(schemaPath)}, for completion in editors.`);
   const argument = /^[\w./-]+$/.test(file) ? file : `"${file}"`;
-  console.error(inert(`Wrote ${file}. Play it with: scrutineer run ${argument}`));
+  terminal.say(inert(`Wrote ${file}. Play it with: scrutineer run ${argument}`));
+  return EXIT.fine;
 }
 
 function starter(extension: string): string {
@@ -83,9 +90,11 @@ function starter(extension: string): string {
   return asJson({ $schema: `./${SCHEMA_FILE}`, ...(parse(STARTER) as object) });
 }
 
-function lacksSchema(path: string, schema: string): boolean {
+function lacksSchema(terminal: Terminal, path: string, schema: string): boolean {
   if (!existsSync(path)) return true;
   if (onFile(path, () => readFileSync(path, 'utf8')) !== schema)
-    warn(`${path} is not this version's, and was left alone; "init --schema" prints the new one`);
+    terminal.warn(
+      `${path} is not this version's, and was left alone; "init --schema" prints the new one`,
+    );
   return false;
 }

@@ -5,9 +5,9 @@ import { inert } from '../report/terminal.js';
 import { readAddress } from '../sim/hosting/invitation.js';
 import { MAX_PEERS } from '../sim/scenario/resolve.js';
 import { MOST_PROCESSES } from '../sim/scenario/schema.js';
+import type { Context } from './context.js';
 import { EXIT } from './exit.js';
 import { wholeNumber } from './flags.js';
-import { interruption } from './interrupt.js';
 
 const LAST_WORDS = {
   played: 'The match is over, and the host has the result',
@@ -22,7 +22,7 @@ interface Flags {
   allow?: string[];
 }
 
-export function joinCommand(): Command {
+export function command(): Command {
   return new Command('join')
     .description("run some of the peers of another machine's match")
     .argument('<address>', 'what `scrutineer host` printed, with its invitation')
@@ -44,8 +44,7 @@ export function joinCommand(): Command {
     .option(
       '--allow <files...>',
       'your copies of the tracks, latency table and plug-ins that it may use',
-    )
-    .action(joinHost);
+    );
 }
 
 function oneIp(text: string): string {
@@ -55,7 +54,11 @@ function oneIp(text: string): string {
   );
 }
 
-async function joinHost(address: string, { listen, ...flags }: Flags): Promise<void> {
+export async function action(
+  { terminal, interruption }: Context,
+  address: string,
+  { listen, ...flags }: Flags,
+): Promise<number> {
   // Before libp2p is loaded, so that a refusal comes sooner.
   readAddress(address);
   const { joinMatch } = await import('../sim/hosting/join.js');
@@ -64,11 +67,11 @@ async function joinHost(address: string, { listen, ...flags }: Flags): Promise<v
     ip: listen,
     signal: interruption(),
     onAdmitted: ({ scenario, peers, processes, ip }) =>
-      console.error(
+      terminal.say(
         `Joined ${inert(scenario.name)}, to run ${peers} of its ${plural(scenario.peers, 'peer')} at ${ip}, in ${processes === 1 ? 'one process' : `${processes} processes`}`,
       ),
-    onNews: console.error,
+    onNews: terminal.say,
   });
-  console.error(LAST_WORDS[ending]);
-  if (ending !== 'played') process.exitCode = EXIT.interrupted;
+  terminal.say(LAST_WORDS[ending]);
+  return ending === 'played' ? EXIT.fine : EXIT.interrupted;
 }

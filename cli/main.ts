@@ -1,4 +1,4 @@
 #!/usr/bin/env node
 import { supervise } from './supervisor.js';
 
-await supervise();
+process.exitCode = await supervise();

@@ -3,14 +3,12 @@ import { LIMITS } from '../protocol/limits.js';
 import { asJson } from '../report/files.js';
 import { drawPlan } from '../report/plan.js';
 import { RunsProgress } from '../report/runs-progress.js';
-import { colorsFor } from '../report/terminal.js';
 import { plan, TICK_RATE } from '../lab/plan/plan.js';
 import { Misfit, readQuantity, SHARE, TIME, type Dimension, type Range } from '../io/values.js';
 import { InputError } from '../io/input-error.js';
+import type { Context } from './context.js';
 import { EXIT } from './exit.js';
 import { runsOption, threadsFor, wholeNumber, workersOption } from './flags.js';
-import { interruption } from './interrupt.js';
-import { print } from './print.js';
 
 interface Flags {
   peers: number;
@@ -33,7 +31,7 @@ function quantity(dimension: Dimension, range: Range): (text: string) => number 
   };
 }
 
-export function planCommand(): Command {
+export function command(): Command {
   return new Command('plan')
     .description('the cheapest seats and sample rate that catch a cheater in time')
     .option('--peers <n>', 'how many peers play', wholeNumber(2, LIMITS.peers), 16)
@@ -60,20 +58,13 @@ export function planCommand(): Command {
       runsOption('how many matches confirm it; 0 for none (default: a few seconds’ worth)', 0),
     )
     .addOption(workersOption())
-    .option('--json', 'print one JSON document')
-    .action(run);
+    .option('--json', 'print one JSON document');
 }
 
-async function run({
-  peers,
-  chance,
-  within,
-  epoch,
-  runs,
-  workers,
-  json,
-  ...flags
-}: Flags): Promise<void> {
+export async function action(
+  { terminal, interruption }: Context,
+  { peers, chance, within, epoch, runs, workers, json, ...flags }: Flags,
+): Promise<number> {
   const colluders = Math.round(flags.colluders * peers);
   if (colluders > peers - 2) {
     throw new InputError(
@@ -87,7 +78,7 @@ async function run({
       `an epoch is a whole number of ticks; use a multiple of ${1000 / TICK_RATE} ms`,
     );
   }
-  const progress = new RunsProgress(process.stderr);
+  const progress = new RunsProgress(terminal.stderr);
   const question = { peers, colluders, chance, within_s: within, epoch_s: epoch };
   const signal = interruption();
   const planned = await plan(question, {
@@ -96,8 +87,7 @@ async function run({
     openRunner: threadsFor([], workers),
     onProgress: (done, total) => progress.show({ done, played: done, total }),
   }).finally(() => progress.clear());
-  await print(json ? asJson(planned) : `${drawPlan(planned, colorsFor(process.stdout))}\n`);
-  if (signal.aborted) process.exitCode = EXIT.interrupted;
-  else if (!planned.feasible || planned.simulation?.confirmed === false)
-    process.exitCode = EXIT.failed;
+  await terminal.print(json ? asJson(planned) : `${drawPlan(planned, terminal.colors)}\n`);
+  if (signal.aborted) return EXIT.interrupted;
+  return planned.feasible && planned.simulation?.confirmed !== false ? EXIT.fine : EXIT.failed;
 }

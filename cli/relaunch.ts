@@ -1,12 +1,12 @@
 import type { Scenario } from '../sim/scenario/schema.js';
-import { relaunch } from './supervisor.js';
+import type { Context } from './context.js';
 
-/** True if the largest of the matches needed a larger heap, and this command has been run with one. */
-export async function relaunchedFor(
+/** If a match needs a larger heap, runs the command again with one, and gives that run's exit code. */
+export async function relaunchIfNeeded(
+  { relaunch }: Context,
   scenarios: readonly Scenario[],
   keepsEvents = false,
-): Promise<boolean> {
+): Promise<number | undefined> {
   const flags = (await import('../sim/play/footprint.js')).heapFlagsFor(scenarios, keepsEvents);
-  if (flags.length > 0) await relaunch(flags);
-  return flags.length > 0;
+  return flags.length > 0 ? relaunch(flags) : undefined;
 }

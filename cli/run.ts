@@ -4,7 +4,6 @@ import { CapabilityError } from '../backends/backend.js';
 import { asJson } from '../report/files.js';
 import { Progress } from '../report/progress.js';
 import { RunsProgress } from '../report/runs-progress.js';
-import { note, warn } from '../report/terminal.js';
 import { RUN_RECORDING } from '../logs/folder.js';
 import { InputError } from '../io/input-error.js';
 import type { Output } from '../io/output.js';
@@ -12,14 +11,14 @@ import type { Run } from '../sim/play/run.js';
 import { bundledScenarios, loadScenario, type Loaded } from '../sim/scenario/load.js';
 import { checkRuns, VIRTUAL_BY_DEFAULT } from '../lab/sweep/grid.js';
 import type { Watcher } from '../sim/play/watcher.js';
+import type { Context } from './context.js';
 import { deliverRun, outOption, runOutput, type DeliveryFlags } from './deliver-run.js';
 import { overridesOf, runsOption, seedOption, setOption, threadsFor } from './flags.js';
 import { sayAssumed, workersOption, type ScenarioFlags } from './flags.js';
 import { EXIT } from './exit.js';
-import { interruption } from './interrupt.js';
-import { print } from './print.js';
-import { relaunchedFor } from './relaunch.js';
+import { relaunchIfNeeded } from './relaunch.js';
 import { listenOption, portOption, type ServingFlags } from './serving.js';
+import type { Terminal } from './terminal.js';
 
 interface Flags extends ScenarioFlags, DeliveryFlags, ServingFlags {
   watch?: boolean;
@@ -28,7 +27,7 @@ interface Flags extends ScenarioFlags, DeliveryFlags, ServingFlags {
   showConfig?: boolean;
 }
 
-export function runCommand(): Command {
+export function command(): Command {
   return new Command('run')
     .description('play a scenario, and compare the verdicts with the truth')
     .argument('<scenario>', `a YAML, JSON or INI file, or one of: ${bundledScenarios().join(', ')}`)
@@ -47,11 +46,11 @@ export function runCommand(): Command {
     .addOption(portOption())
     .addOption(listenOption())
     .option('--show-config', 'print the scenario with every default filled in, and stop')
-    .option('--json', 'print one JSON document')
-    .action(run);
+    .option('--json', 'print one JSON document');
 }
 
-async function run(file: string, flags: Flags): Promise<void> {
+export async function action(context: Context, file: string, flags: Flags): Promise<number> {
+  const { terminal, interruption } = context;
   const { runs = 1, out, showConfig, json } = flags;
   const loaded = loadScenario(file, [
     ...overridesOf(flags),
@@ -61,26 +60,28 @@ async function run(file: string, flags: Flags): Promise<void> {
   if (flags.record && out === undefined)
     throw new InputError({ source: '--record' }, 'name a folder for it, with --out');
   checkWatching(flags);
-  if (!showConfig && (await relaunchedFor([loaded.scenario], out !== undefined || flags.watch)))
-    return;
-  sayAssumed([loaded]);
   if (showConfig) {
-    await print(
+    sayAssumed(terminal, [loaded]);
+    await terminal.print(
       json ? asJson(loaded.scenario) : stringify(loaded.scenario, { aliasDuplicateObjects: false }),
     );
-    return;
+    return EXIT.fine;
   }
+  const keepsEvents = out !== undefined || flags.watch;
+  const relaunched = await relaunchIfNeeded(context, [loaded.scenario], keepsEvents);
+  if (relaunched !== undefined) return relaunched;
+  sayAssumed(terminal, [loaded]);
   const output = runOutput(loaded, flags);
   const signal = interruption();
-  const playAndDeliver = async (watcher?: Watcher): Promise<void> => {
-    const played = await play(loaded, flags, { output, signal, watcher });
-    await deliverRun(played, output, flags);
+  const playAndDeliver = async (watcher?: Watcher): Promise<number> => {
+    const played = await play(terminal, loaded, flags, { output, signal, watcher });
+    const code = await deliverRun(terminal, played, output, flags);
     // A process was lost or a seed failed, which it has warned of.
-    if (played.result.interrupted && !signal.aborted) process.exitCode = EXIT.badInput;
+    return played.result.interrupted && !signal.aborted ? EXIT.badInput : code;
   };
   try {
-    if (flags.watch) await (await import('./watch.js')).watching(flags, signal, playAndDeliver);
-    else await playAndDeliver();
+    if (!flags.watch) return await playAndDeliver();
+    return await (await import('./watch.js')).watching(terminal, flags, signal, playAndDeliver);
   } finally {
     output?.close();
   }
@@ -96,6 +97,7 @@ function checkWatching({ watch, runs = 1, port, listen }: Flags): void {
 }
 
 async function play(
+  terminal: Terminal,
   { scenario, source }: Loaded,
   { runs = 1, workers, record }: Flags,
   { output, signal, watcher }: { output?: Output; signal: AbortSignal; watcher?: Watcher },
@@ -103,17 +105,17 @@ async function play(
   // Loaded only now, so that a refusal or --show-config comes sooner.
   const { runScenario } = await import('../sim/play/run.js');
   const { runSeeds } = await import('../lab/sweep/seeds.js');
-  const [one, many] = [new Progress(process.stderr), new RunsProgress(process.stderr)];
+  const [one, many] = [new Progress(terminal.stderr), new RunsProgress(terminal.stderr)];
   const clear = (): void => [one, many].forEach((progress) => progress.clear());
   const options = {
     events: output !== undefined,
     record: record ? output!.pathOf(RUN_RECORDING) : undefined,
     replayWriter: record ? (await import('../viewer/replay/writer.js')).writeReplay : undefined,
     signal,
-    onNote: note,
+    onNote: terminal.note,
     onWarning(message: string): void {
       clear();
-      warn(message);
+      terminal.warn(message);
     },
   };
   try {

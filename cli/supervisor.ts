@@ -16,8 +16,8 @@ const HINT_MS = 3000;
 /** After a hang-up nobody is left to send a second signal. The largest match is saved well within this. */
 const LAST_MS = 300_000;
 
-/** Runs the command, and kills it on a second signal. */
-export async function supervise(): Promise<void> {
+/** Runs the command, and kills it on a second signal. Gives its exit code. */
+export function supervise(): Promise<number> {
   let first: { signal: NodeJS.Signals; atMs: number } | undefined;
   const force = (): boolean => child.kill('SIGKILL');
   const child = startChild([], (signal) => {
@@ -29,12 +29,12 @@ export async function supervise(): Promise<void> {
     const echoMs = [first.signal, signal].includes('SIGHUP') ? HANG_UP_ECHO_MS : ECHO_MS;
     if (performance.now() - first.atMs > echoMs) force();
   });
-  await endAs(child);
+  return exitCodeOf(child);
 }
 
 /** In the child: runs the command again, under more of Node's `flags`. */
-export function relaunch(flags: readonly string[]): Promise<void> {
-  return endAs(startChild(flags));
+export function relaunch(flags: readonly string[]): Promise<number> {
+  return exitCodeOf(startChild(flags));
 }
 
 function startChild(
@@ -56,14 +56,12 @@ function startChild(
   return child;
 }
 
-async function endAs(child: ChildProcess): Promise<void> {
+async function exitCodeOf(child: ChildProcess): Promise<number> {
   const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
-  if (code !== null) process.exitCode = code;
-  else if (child.killed || STOP_SIGNALS.includes(signal)) process.exitCode = EXIT.interrupted;
-  else {
-    console.error(`Scrutineer was ended by ${signal}; it may have run out of memory.`);
-    process.exitCode = EXIT.bug;
-  }
+  if (code !== null) return code;
+  if (child.killed || STOP_SIGNALS.includes(signal)) return EXIT.interrupted;
+  console.error(`Scrutineer was ended by ${signal}; it may have run out of memory.`);
+  return EXIT.bug;
 }
 
 function hint(): void {

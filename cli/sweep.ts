@@ -4,7 +4,6 @@ import { asJson } from '../report/files.js';
 import { RunsProgress } from '../report/runs-progress.js';
 import { RunRows, SWEEP_OUTPUT, writeSweep } from '../report/sweep-files.js';
 import { drawSweep } from '../report/sweep.js';
-import { colorsFor, warn } from '../report/terminal.js';
 import { pathsIn } from '../sim/scenario/files.js';
 import { bundledScenarios } from '../sim/scenario/load.js';
 import { parseVariation, type Variation } from '../lab/sweep/axes.js';
@@ -13,12 +12,12 @@ import { Journal } from '../lab/sweep/journal.js';
 import { runSweep } from '../lab/sweep/sweep.js';
 import type { TrialRunner } from '../lab/sweep/trial.js';
 import { Output } from '../io/output.js';
+import type { Context } from './context.js';
 import { deliver } from './deliver.js';
 import { EXIT } from './exit.js';
 import { overridesOf, runsOption, seedOption, setOption, splitAssignment } from './flags.js';
 import { threadsFor, sayAssumed, workersOption, type ScenarioFlags } from './flags.js';
-import { interruption } from './interrupt.js';
-import { relaunchedFor } from './relaunch.js';
+import { relaunchIfNeeded } from './relaunch.js';
 
 interface Flags extends ScenarioFlags {
   vary?: Variation[];
@@ -34,7 +33,7 @@ function addVariation(text: string, earlier: Variation[] = []): Variation[] {
   return [...earlier, parseVariation(`--vary ${text}`, key, values)];
 }
 
-export function sweepCommand(): Command {
+export function command(): Command {
   return new Command('sweep')
     .description('play a scenario over a grid of settings, with many seeds at each')
     .argument('<scenario>', `a YAML, JSON or INI file, or one of: ${bundledScenarios().join(', ')}`)
@@ -54,22 +53,23 @@ export function sweepCommand(): Command {
       ).conflicts('workers'),
     )
     .option('--out <dir>', 'write the tables and the report there; the same command then resumes')
-    .option('--json', 'print one JSON document')
-    .action(sweep);
+    .option('--json', 'print one JSON document');
 }
 
-async function sweep(file: string, flags: Flags): Promise<void> {
+export async function action(context: Context, file: string, flags: Flags): Promise<number> {
+  const { terminal, interruption } = context;
   const { vary = [], runs, queue, out } = flags;
   const grid = gridOf(file, overridesOf(flags), vary);
   checkRuns(grid.points, runs);
   const scenarios = grid.points.map(({ scenario }) => scenario);
-  if (queue === undefined && (await relaunchedFor(scenarios))) return;
-  sayAssumed(grid.points);
+  const relaunched = queue === undefined ? await relaunchIfNeeded(context, scenarios) : undefined;
+  if (relaunched !== undefined) return relaunched;
+  sayAssumed(terminal, grid.points);
   const reads = [grid.points[0].source.file, ...new Set(scenarios.flatMap(pathsIn))];
   const output = out === undefined ? undefined : new Output(out, SWEEP_OUTPUT, reads);
 
-  const progress = new RunsProgress(process.stderr);
-  const onWarning = (message: string): void => progress.aside(() => warn(message));
+  const progress = new RunsProgress(terminal.stderr);
+  const onWarning = (message: string): void => progress.aside(() => terminal.warn(message));
   const openRunner =
     queue === undefined
       ? threadsFor(scenarios, flags.workers)
@@ -87,9 +87,9 @@ async function sweep(file: string, flags: Flags): Promise<void> {
 
   const finished = sweep.points.reduce((sum, point) => sum + point.runs, 0);
   if (failure && finished === 0) throw failure.error;
-  sweep.warnings.forEach(warn);
-  await deliver({
-    text: flags.json ? asJson(sweep) : `${drawSweep(sweep, colorsFor(process.stdout))}\n`,
+  sweep.warnings.forEach(terminal.warn);
+  await deliver(terminal, {
+    text: flags.json ? asJson(sweep) : `${drawSweep(sweep, terminal.colors)}\n`,
     output,
     what: 'the tables and the report',
     complete: !sweep.interrupted,
@@ -100,10 +100,10 @@ async function sweep(file: string, flags: Flags): Promise<void> {
       out === undefined
         ? 'With --out, a sweep can be resumed'
         : 'They are kept: the same command plays the rest, or all again if a file or the build has changed';
-    console.error(`${finished} of ${runs * sweep.points.length} runs had finished. ${next}.`);
+    terminal.say(`${finished} of ${runs * sweep.points.length} runs had finished. ${next}.`);
   }
   if (failure) throw failure.error;
-  if (sweep.interrupted) process.exitCode = EXIT.interrupted;
-  else if (sweep.points.some(({ expectations }) => expectations.some(({ met }) => !met)))
-    process.exitCode = EXIT.failed;
+  if (sweep.interrupted) return EXIT.interrupted;
+  const expectations = sweep.points.flatMap((point) => point.expectations);
+  return expectations.every(({ met }) => met) ? EXIT.fine : EXIT.failed;
 }

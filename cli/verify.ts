@@ -2,16 +2,15 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { asJson } from '../report/files.js';
-import { colorsFor } from '../report/terminal.js';
 import { drawVerification } from '../report/verification.js';
 import { loadKernel } from '../games/plug-ins/load.js';
 import { readProof } from '../embed/proof-file.js';
 import { InputError } from '../io/input-error.js';
 import { onFile } from '../io/files.js';
+import type { Context } from './context.js';
 import { EXIT } from './exit.js';
-import { print } from './print.js';
 
-export function verifyCommand(): Command {
+export function command(): Command {
   return new Command('verify')
     .description('check proof files offline, and say who did what at which tick')
     .argument('<proof...>', 'files from the proofs/ folder of a run, or that folder')
@@ -20,24 +19,24 @@ export function verifyCommand(): Command {
       'run this plug-in module, for proofs that rest on it (repeatable)',
       (file: string, earlier: string[] = []) => [...earlier, file],
     )
-    .option('--json', 'print one JSON document')
-    .action(verify);
+    .option('--json', 'print one JSON document');
 }
 
-async function verify(
+export async function action(
+  { terminal }: Context,
   paths: string[],
   { kernel = [], json }: { kernel?: string[]; json?: boolean },
-): Promise<void> {
+): Promise<number> {
   const plugIns = await Promise.all(kernel.map(loadKernel));
   const checked = paths
     .flatMap(filesAt)
     .map((path) => ({ path, verification: readProof(path, plugIns) }));
   const valid = checked.every(({ verification }) => verification.valid);
-  if (!valid) process.exitCode = EXIT.failed;
+  const code = valid ? EXIT.fine : EXIT.failed;
   if (!json) {
     for (const { path, verification } of checked)
-      await print(`${drawVerification(path, verification, colorsFor(process.stdout))}\n`);
-    return;
+      await terminal.print(`${drawVerification(path, verification, terminal.colors)}\n`);
+    return code;
   }
   const convicts = new Set(
     checked.flatMap(({ verification }) => (verification.valid ? verification.file.convicts : [])),
@@ -47,7 +46,8 @@ async function verify(
     const { convicts, peer, match, offence, tick, detail } = verification.file;
     return { file: path, valid: true, convicts, peer, match, offence, tick, detail };
   });
-  await print(asJson({ format: 1, valid, convicts: [...convicts], proofs }));
+  await terminal.print(asJson({ format: 1, valid, convicts: [...convicts], proofs }));
+  return code;
 }
 
 function filesAt(path: string): string[] {

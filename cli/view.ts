@@ -1,37 +1,42 @@
 import { once } from 'node:events';
 import { Command } from 'commander';
 import { asJson } from '../report/files.js';
-import { warn } from '../report/terminal.js';
 import { ReplaySource } from '../viewer/replay/source.js';
 import { serve } from '../viewer/server/serve.js';
-import { interruption } from './interrupt.js';
-import { print } from './print.js';
+import type { Context } from './context.js';
+import { EXIT } from './exit.js';
 import { listenOption, portOption, type ServingFlags } from './serving.js';
 
 interface Flags extends ServingFlags {
   json?: boolean;
 }
 
-export function viewCommand(): Command {
+export function command(): Command {
   return new Command('view')
     .description('replay a recorded run in the browser')
     .argument('<dir>', 'a folder that `run --record --out` wrote')
     .addOption(portOption())
     .addOption(listenOption())
-    .option('--json', 'print one JSON document')
-    .action(view);
+    .option('--json', 'print one JSON document');
 }
 
-async function view(folder: string, { port = 0, listen, json }: Flags): Promise<void> {
+export async function action(
+  { terminal, interruption }: Context,
+  folder: string,
+  { port = 0, listen, json }: Flags,
+): Promise<number> {
   const source = new ReplaySource(folder);
   if (source.superseded)
-    warn('this recording is of an earlier run than the result beside it, and its proofs are gone');
+    terminal.warn(
+      'this recording is of an earlier run than the result beside it, and its proofs are gone',
+    );
   const signal = interruption();
   const serving = await serve(source, { port, ip: listen });
   try {
-    await print(json ? asJson({ format: 1, url: serving.url }) : `${serving.url}\n`);
-    console.error('Open that address in a browser. Ctrl-C stops the viewer.');
+    await terminal.print(json ? asJson({ format: 1, url: serving.url }) : `${serving.url}\n`);
+    terminal.say('Open that address in a browser. Ctrl-C stops the viewer.');
     if (!signal.aborted) await once(signal, 'abort');
+    return EXIT.fine;
   } finally {
     await serving.close();
   }

@@ -5,40 +5,48 @@ import QRCode from 'qrcode';
 import { colorsFor } from '../report/terminal.js';
 import { Broadcast } from '../viewer/live/broadcast.js';
 import type { ServingFlags } from './serving.js';
+import type { Terminal } from './terminal.js';
 
 /** For the pages' last requests. */
 const FAREWELL_MS = 1000;
 
-/** Serves the match that `work` plays, and frees the port whatever happens. */
+/** Serves the match that `work` plays, and frees the port whatever happens. Gives `work`'s exit code. */
 export async function watching(
+  terminal: Terminal,
   { port = 0, listen }: ServingFlags,
   signal: AbortSignal,
-  work: (watcher: Broadcast) => Promise<void>,
-): Promise<void> {
-  const broadcast = new Broadcast({ port, ip: listen, signal, onAir: announce });
+  work: (watcher: Broadcast) => Promise<number>,
+): Promise<number> {
+  const broadcast = new Broadcast({
+    port,
+    ip: listen,
+    signal,
+    onAir: (url, token) => announce(terminal, url, token),
+  });
   try {
-    await work(broadcast);
-    if (signal.aborted) return;
+    const code = await work(broadcast);
+    if (signal.aborted) return code;
     // A person will want to look back over it, and a script will want it to end.
-    if (process.stdin.isTTY && process.stdout.isTTY) {
-      console.error('The viewer is still open. Ctrl-C closes it.');
+    if (process.stdin.isTTY && terminal.stdout.isTTY) {
+      terminal.say('The viewer is still open. Ctrl-C closes it.');
       await once(signal, 'abort');
     } else await sleep(FAREWELL_MS);
+    return code;
   } finally {
     await broadcast.close();
   }
 }
 
-async function announce(url: string, token?: string): Promise<void> {
-  console.error(`Watch at ${url}`);
+async function announce(terminal: Terminal, url: string, token?: string): Promise<void> {
+  terminal.say(`Watch at ${url}`);
   if (token === undefined) return;
   const link = new URL(`/pilot#${token}`, url).href;
-  const code = colorsFor(process.stderr).isColorSupported
+  const code = colorsFor(terminal.stderr).isColorSupported
     ? await QRCode.toString(link, { type: 'terminal', small: true })
     : await QRCode.toString(link, { type: 'utf8', margin: 2 });
-  console.error(`Fly at ${link}\n${code}`);
+  terminal.say(`Fly at ${link}\n${code}`);
   if (/^(127\.|\[::1\])/.test(new URL(url).hostname))
-    console.error(
+    terminal.say(
       'Only this machine can open that. For phones on its network, add --listen 0.0.0.0',
     );
 }

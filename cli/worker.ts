@@ -2,8 +2,9 @@ import { Command } from 'commander';
 import { plural } from '../report/figures.js';
 import { inert } from '../report/terminal.js';
 import { thisBuild } from '../lab/build.js';
+import type { Context } from './context.js';
+import { EXIT } from './exit.js';
 import { threadCount, workersOption } from './flags.js';
-import { interruption } from './interrupt.js';
 
 interface Flags {
   queue: string;
@@ -11,16 +12,18 @@ interface Flags {
   allow?: string[];
 }
 
-export function workerCommand(): Command {
+export function command(): Command {
   return new Command('worker')
     .description("play the runs of other machines' sweeps, until Ctrl-C")
     .requiredOption('--queue <url>', 'the Redis that the sweeps use, as in redis://127.0.0.1:6379')
     .option('--allow <files...>', 'your copies of the plug-ins that it may run')
-    .addOption(workersOption())
-    .action(work);
+    .addOption(workersOption());
 }
 
-async function work({ queue, workers, allow = [] }: Flags): Promise<void> {
+export async function action(
+  { terminal, interruption }: Context,
+  { queue, workers, allow = [] }: Flags,
+): Promise<number> {
   const threads = threadCount(workers);
   const { serve } = await import('../lab/queue/serve.js');
   await serve(queue, {
@@ -28,10 +31,11 @@ async function work({ queue, workers, allow = [] }: Flags): Promise<void> {
     allow,
     signal: interruption(),
     onReady: (address) =>
-      console.error(
+      terminal.say(
         `Worker ${thisBuild()} takes runs from ${address}, on ${plural(threads, 'thread')}`,
       ),
-    onPlayed: ({ name, seed }) => console.error(inert(`Played ${name}, seed ${seed}`)),
-    onProblem: (problem) => console.error(inert(problem)),
+    onPlayed: ({ name, seed }) => terminal.say(inert(`Played ${name}, seed ${seed}`)),
+    onProblem: (problem) => terminal.say(inert(problem)),
   });
+  return EXIT.fine;
 }

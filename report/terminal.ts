@@ -13,12 +13,3 @@ export function inert(text: string): string {
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }
-
-export function warn(message: string): void {
-  console.error(`${colorsFor(process.stderr).yellow('warning')}: ${inert(message)}`);
-}
-
-/** Says what was assumed. */
-export function note(message: string): void {
-  console.error(`${colorsFor(process.stderr).dim('note')}: ${inert(message)}`);
-}

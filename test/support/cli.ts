@@ -1,15 +1,44 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { resolve } from 'node:path';
+import { PassThrough } from 'node:stream';
+import { main } from '../../dist/cli/program.js';
+import { Terminal } from '../../dist/cli/terminal.js';
 
 const MAIN = resolve('dist/cli/main.js');
+const ROOT = process.cwd();
 
-/** Runs the built command. `onStderr(text, child)` may act on it as it runs. */
-export function scrutineer(args, options = {}) {
-  return started(args, options).ended;
+let lastCall = Promise.resolve();
+
+/**
+ * Runs the built command in this process, in the folder `cwd`. Any other option, as `started` takes
+ * them, needs a process of its own, which costs about a second.
+ */
+export function scrutineer(args, { cwd = ROOT, ...options } = {}) {
+  if (Object.keys(options).length > 0) return started(args, { cwd, ...options }).ended;
+  // Calls take turns, since a process has one working folder.
+  const call = lastCall.then(() => inThisProcess(args, cwd));
+  lastCall = call.catch(() => undefined);
+  return call;
 }
 
-/** Starts it. `main` is that of another build. */
+async function inThisProcess(args, cwd) {
+  const [stdout, stderr] = [new PassThrough(), new PassThrough()];
+  const output = collect({ stdout, stderr });
+  process.chdir(cwd);
+  const code = await main(args, {
+    terminal: new Terminal(stdout, stderr),
+    interruption: () => new AbortController().signal,
+    relaunch: () => Promise.reject(new Error('a larger heap needs a process: use `started`')),
+  }).finally(() => process.chdir(ROOT));
+  await Promise.all([stdout, stderr].map((stream) => once(stream.end(), 'end')));
+  return { code, ...output };
+}
+
+/**
+ * Starts the built command as a process, with `spawn`'s options. `onStderr(text, child)` may act on it
+ * as it runs, and `main` is that of another build.
+ */
 export function started(args, { main = MAIN, ...options } = {}) {
   return spawned(process.execPath, [main, ...args], options);
 }
@@ -22,11 +51,15 @@ export function inShell(line, options = {}) {
 
 function spawned(file, args, { env = {}, onStderr = undefined, ...options }) {
   const child = spawn(file, args, { ...options, env: { ...process.env, ...env } });
-  const output = { stdout: '', stderr: '' };
-  child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
-  child.stderr.setEncoding('utf8').on('data', (text) => {
-    output.stderr += text;
-    onStderr?.(text, child);
-  });
+  const output = collect(child);
+  child.stderr.on('data', (text) => onStderr?.(text, child));
   return { child, ended: once(child, 'close').then(([code]) => ({ code, ...output })) };
+}
+
+/** An object that gathers the text of both streams. */
+function collect(streams) {
+  const output = { stdout: '', stderr: '' };
+  for (const name of Object.keys(output))
+    streams[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+  return output;
 }
