@@ -17,11 +17,21 @@ const built = {
   },
 };
 
-/** These break devices, fake clocks or open libp2p nodes, so each file has a process to itself. */
-const ALONE = [
-  'test/{backends,bench,library,net,viewer,world}/**/*.test.ts',
-  'test/sim/{baselines,libp2p,shards,world-server}.test.ts',
-  'test/cli/host.test.ts',
+/** What `npm test` leaves to `npm run test:all`. Every other test file is in the quick set. */
+const SLOW = [
+  'test/**/*.slow.test.ts',
+  // These open Chromium.
+  'test/report/{run,sweep}-report.test.ts',
+  'test/viewer/{page,pilot}.test.ts',
+  // These keep the wall clock.
+  'test/bench/bench.test.ts',
+  'test/library/attach.test.ts',
+  'test/net/compliance.test.ts',
+  'test/sim/{libp2p,shards}.test.ts',
+  'test/viewer/watch.test.ts',
+  // These break devices, start processes, or keep a software GPU busy.
+  'test/backends/{compliance,fallback,process}.test.ts',
+  'test/world/gpu.test.ts',
 ];
 
 export default defineConfig(({ mode }) => ({
@@ -30,15 +40,16 @@ export default defineConfig(({ mode }) => ({
     // Node loads the build itself. The runner would turn each use of an import into a getter's call.
     server: { deps: { external: [/\/dist\/.*\.js$/] } },
     projects: [
-      { extends: true, test: { name: 'alone', include: ALONE } },
-      // The rest share processes, so that the build is loaded and optimised once in each.
+      // Quick files share processes, so that the build is loaded and optimised once in each.
       {
         extends: true,
-        test: { name: 'shared', include: ['test/**/*.test.ts'], exclude: ALONE, isolate: false },
+        test: { name: 'quick', include: ['test/**/*.test.ts'], exclude: SLOW, isolate: false },
       },
+      { extends: true, test: { name: 'slow', include: SLOW } },
     ],
     // Many tests wait on a clock or a socket, so even two cores are better used by three files at once.
     maxWorkers: Math.max(3, Math.min(8, availableParallelism() - 1)),
+    reporters: ['default', './test/support/omissions.ts'],
     setupFiles: ['test/support/setup.ts'],
     // Generous, so that only a hang fails: no test may depend on this machine's speed.
     testTimeout: 300_000,

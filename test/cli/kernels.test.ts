@@ -40,24 +40,15 @@ it('--show-config runs no module', async () => {
   expect(existsSync(mark)).toBe(true);
 });
 
-it.each(['virtual', 'libp2p'])(
-  'a module that throws in mid-match on %s exits with 2',
-  async (transport) => {
-    const { module, track } = ambush('throw new Error("here")');
-    const file = scenarioWith(
-      module,
-      `network: { transport: ${transport} }\ntracks: { files: [${track}] }`,
-    );
-    const { code, stderr } = await scrutineer(['run', file]);
-    expect(code).toBe(2);
-    expect(stderr).toMatch(/^(note: .*\n)+Playing: peers\n.*\.js:8:\d+: judge\(\) failed: here\n$/);
-  },
-);
-
-it('doctor --kernel names the shader as skipped where there is no adapter', async () => {
-  const env = { VK_ICD_FILENAMES: '/nonexistent.json', VK_DRIVER_FILES: '/nonexistent.json' };
-  const { code, stdout } = await scrutineer(['doctor', '--kernel', SPEED_ZONE], { env });
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/skipped shader .*adapter/)]);
+it('a module that throws in mid-match exits with 2', async () => {
+  const { module, track } = ambush('throw new Error("here")');
+  const file = scenarioWith(
+    module,
+    `network: { transport: virtual }\ntracks: { files: [${track}] }`,
+  );
+  const { code, stderr } = await scrutineer(['run', file]);
+  expect(code).toBe(2);
+  expect(stderr).toMatch(/^(note: .*\n)+Playing: peers\n.*\.js:8:\d+: judge\(\) failed: here\n$/);
 });
 
 it('doctor --kernel exits with 0, 1 or 2', async () => {

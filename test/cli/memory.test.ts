@@ -21,15 +21,3 @@ it.each([
   }
   await expect(runScenario(scenarioOf(scenario))).rejects.toThrow(problem);
 });
-
-// It keeps about 200 MB, and so also shows that the estimate is enough.
-it('a match with no sectors gets the heap that it needs', async () => {
-  const file = fileOf('wide.json', {
-    peers: 32,
-    duration: 120,
-    network: { signatures: 'modelled' },
-  });
-  const env = { NODE_OPTIONS: '--max-old-space-size=100' };
-  const { code, stdout } = await scrutineer(['run', file, '--json'], { env });
-  expect([code, JSON.parse(stdout).metrics.audited_share]).toEqual([0, 1]);
-});

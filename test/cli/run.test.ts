@@ -1,9 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { scrutineer } from '../support/cli.js';
+import { scrutineer, started } from '../support/cli.js';
 import { scratch, scratchFile } from '../support/files.js';
-import { needs } from '../support/needs.js';
 
 const demo = ['run', 'demo', '--set', 'network.transport=virtual'];
 const readJson = (...path) => JSON.parse(readFileSync(join(...path), 'utf8'));
@@ -88,7 +87,7 @@ it('exits 1 when an expectation fails', async () => {
   expect(stdout).toMatch(/FAILED +false_convictions == 0 \(it was [1-9]\)/);
 });
 
-it.for([
+it.each([
   ['a mistyped key', 'pears: 4', /^bad\.yaml:1:1: unknown key "pears"; did you mean "peers"\?\n$/],
   ['a wrong unit', 'duration: 3 km', /^bad\.yaml:1:11: duration: "3 km" is not a time.*\n$/],
   [
@@ -96,25 +95,9 @@ it.for([
     'peers: 4\nreferees: { seats: 9 }',
     /^bad\.yaml:2:20: .*use at most 3\n$/,
   ],
-  [
-    'a GPU that is not there',
-    'referees: { backend: gpu }',
-    /^bad\.yaml:1:22: referees\.backend: .*adapter.*\n$/,
-  ],
-  [
-    'a world on a GPU that is not there',
-    'physics: { collisions: true, backend: gpu }\nreferees: { backend: js }\nbaselines: [authoritative]',
-    /^physics.backend: no WebGPU adapter[^\n]*\n$/,
-  ],
-])('exits 2 with one message for %s', async ([, text, message], context) => {
+])('exits 2 with one message for %s', async (_, text, message) => {
   scratchFile('bad.yaml', text);
-  const env = { VK_ICD_FILENAMES: '/nonexistent', VK_DRIVER_FILES: '/nonexistent' };
-  needs(
-    context,
-    !text.includes('gpu') || process.platform === 'linux',
-    'Linux, where the GPU can be hidden',
-  );
-  expect(await scrutineer(['run', 'bad.yaml', '--json'], { cwd: scratch, env })).toEqual({
+  expect(await scrutineer(['run', 'bad.yaml', '--json'], { cwd: scratch })).toEqual({
     code: 2,
     stdout: '',
     stderr: expect.stringMatching(message),
@@ -134,6 +117,15 @@ it.each([
   expect(stderr).not.toMatch(/^\s+at /m);
 });
 
+it('gives its exit code and both streams to whoever starts it', async () => {
+  const args = ['run', 'framing', '--set', 'duration=1 s', '--set', 'expect=[cheaters == 9]'];
+  expect(await started(args).ended).toEqual({
+    code: 1,
+    stdout: expect.stringMatching(/FAILED +cheaters == 9/),
+    stderr: expect.stringContaining('Playing: peers'),
+  });
+});
+
 it("keeps a scenario's name from driving the terminal", async () => {
   const { stdout } = await scrutineer([
     'run',
@@ -144,29 +136,6 @@ it("keeps a scenario's name from driving the terminal", async () => {
     'name="\\e[2Jx"',
   ]);
   expect(stdout).toMatch(/^\\u001b\[2Jx: 16 peers/);
-});
-
-it.each(['virtual', 'libp2p'])('keeps what was played on Ctrl-C, on %s', async (transport) => {
-  const out = join(scratch, transport);
-  const args = [
-    'run',
-    'demo',
-    '--set',
-    `network.transport=${transport}`,
-    '--set',
-    'duration=2 h',
-    '--out',
-    out,
-  ];
-  const { code } = await scrutineer(args, {
-    onStderr: (text, child) => text.includes('Playing') && child.kill('SIGINT'),
-  });
-  expect(code).toBe(130);
-  expect(readJson(out, 'result.json')).toMatchObject({
-    interrupted: true,
-    expectations: [],
-    metrics: { false_convictions: 0 },
-  });
 });
 
 it('--show-config prints a scenario that loads as the same', async () => {

@@ -3,11 +3,9 @@ import { join } from 'node:path';
 import Papa from 'papaparse';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { runScenario } from '../../sim/play/run.js';
-import { hasGpu } from '../backends/has-gpu.js';
 import { scrutineer } from '../support/cli.js';
 import { scratch, scratchFile } from '../support/files.js';
 import { bundled } from '../support/matches.js';
-import { needs } from '../support/needs.js';
 
 const file = scratchFile(
   'small.yaml',
@@ -41,23 +39,6 @@ describe('sweep', () => {
   it('gives the same files on any number of workers', async () => {
     await sweep('three', [], '3');
     expect(tables('three')).toEqual(tables('one'));
-  });
-
-  it('plays on the GPU in a process of its own, to the same digest, and tells if that dies', async (context) => {
-    needs(context, await hasGpu(), 'a WebGPU adapter');
-    const args = ['--set', 'duration=1 s', '--vary', 'referees.backend=simd,gpu', '--runs', '1'];
-    const play = (env) => scrutineer(['sweep', file, ...args, '--workers', '1', '--json'], { env });
-    const [simd, gpu] = JSON.parse((await play({})).stdout).points;
-    expect(gpu.digest).toBe(simd.digest);
-
-    const crash = scratchFile(
-      'crash.cjs',
-      "if (process.send) process.kill(process.pid, 'SIGKILL');",
-    );
-    expect(await play({ NODE_OPTIONS: `--require ${crash}` })).toMatchObject({
-      code: 2,
-      stderr: expect.stringContaining('a run on the GPU ended early (SIGKILL)'),
-    });
   });
 
   it('writes a report, and its plots', () => {
@@ -132,20 +113,6 @@ describe('sweep', () => {
       delays.push(JSON.parse(stdout).points[0].metrics.update_delay_p50_s);
     }
     expect(delays[1]).toBeGreaterThan(delays[0] + 0.15);
-  });
-
-  it('keeps the finished runs on Ctrl-C', async () => {
-    const onStderr = (text, child) => text.includes('left') && child.kill('SIGINT');
-    const long = ['--vary', 'duration=2 s,2 h', '--runs', '1', '--workers', '1'];
-    const { code, stderr } = await scrutineer(
-      ['sweep', file, ...long, '--out', join(scratch, 'stopped')],
-      { onStderr },
-    );
-    expect([code, stderr]).toEqual([130, expect.stringContaining('1 of 2 runs had finished')]);
-    expect(JSON.parse(read('stopped', 'sweep.json'))).toMatchObject({
-      interrupted: true,
-      points: [{ runs: 1 }, { runs: 0, metrics: { cheaters: null } }],
-    });
   });
 
   it('exits 1 where a point fails an expectation, and 2 for what only a run can find', async () => {

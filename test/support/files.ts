@@ -2,7 +2,6 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { afterAll } from 'vitest';
-import { needs } from './needs.js';
 
 export const scratch = mkdtempSync(join(tmpdir(), 'scrutineer-'));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
@@ -13,9 +12,9 @@ export function scratchFile(name, content) {
   return path;
 }
 
-/** A file of other people's measurements, which may not be copied into this project. */
+/** A file of other people's measurements. They may not be copied here, so even CI may lack them. */
 export function outsideData(context, ...path) {
   const folder = resolve(process.env.SCRUTINEER_DATA ?? '../shared/data');
-  needs(context, existsSync(folder), 'recorded flights and latencies (set SCRUTINEER_DATA)');
+  context.skip(!existsSync(folder), 'needs recorded flights and latencies (set SCRUTINEER_DATA)');
   return join(folder, ...path);
 }

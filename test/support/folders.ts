@@ -1,4 +1,5 @@
 import {
+  cpSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -28,4 +29,14 @@ export function contentsOf(...path) {
   return Object.fromEntries(
     names.map((name) => [name.replaceAll('\\', '/'), readFileSync(join(folder, name), 'latin1')]),
   );
+}
+
+export const RELEASE = 'test/released/257012e';
+
+/** A working folder, with a scenario, a log and these outputs of the release. */
+export function released(...names) {
+  const cwd = folderWith();
+  for (const name of ['small.yaml', 'line.csv', ...names])
+    cpSync(join(RELEASE, name), join(cwd, name), { recursive: true });
+  return cwd;
 }

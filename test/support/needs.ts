@@ -1,7 +1,6 @@
-/** Skips a test that lacks something, and names it. In CI nothing may be missing. */
+/** Skips a test that lacks a program or a device. CI must provide them all. */
 export function needs(context, available, what) {
   if (available) return;
   if (process.env.CI) throw new Error(`CI must provide ${what}`);
-  process.stderr.write(`skipped "${context.task.name}": needs ${what}\n`);
   context.skip(`needs ${what}`);
 }

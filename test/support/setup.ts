@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterEach, vi } from 'vitest';
 
-// Files may share a process: each gets its own helpers and scratch folder, and leaves no spy behind.
+// Files may share a process: each gets its own helpers and scratch folder, and leaves no spy or
+// fake clock behind.
 vi.resetModules();
-afterEach(() => void vi.restoreAllMocks());
+afterEach(() => void vi.restoreAllMocks().useRealTimers());
 
 fc.configureGlobal({ seed: 2009 });
 

@@ -41,6 +41,29 @@ describe('a plug-in that loops', () => {
   });
 });
 
+it.each(['virtual', 'libp2p'])('keeps what was played on Ctrl-C, on %s', async (transport) => {
+  const out = folderWith();
+  const args = [
+    'run',
+    'demo',
+    '--set',
+    `network.transport=${transport}`,
+    '--set',
+    'duration=2 h',
+    '--out',
+    out,
+  ];
+  const { code } = await scrutineer(args, {
+    onStderr: (text, child) => text.includes('Playing') && child.kill('SIGINT'),
+  });
+  expect(code).toBe(130);
+  expect(jsonAt(out, 'result.json')).toMatchObject({
+    interrupted: true,
+    expectations: [],
+    metrics: { false_convictions: 0 },
+  });
+});
+
 it('one Ctrl-C that comes by two ways keeps the match', async () => {
   const cwd = folderWith();
   const { child, ended } = started(['run', SMALL, '--set', 'duration=24 h', '--out', 'r'], {

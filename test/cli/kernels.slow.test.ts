@@ -1,0 +1,19 @@
+import { expect, it } from 'vitest';
+import { scrutineer } from '../support/cli.js';
+import { scratchFile } from '../support/files.js';
+import { ambush } from '../support/plug-ins.js';
+
+it('a module that throws in mid-match on libp2p exits with 2', async () => {
+  const { module, track } = ambush('throw new Error("here")');
+  const file = scratchFile(
+    'with.yaml',
+    `peers: 4
+duration: 3
+network: { transport: libp2p }
+referees: { sample_rate: 1, kernels: [${module}] }
+tracks: { files: [${track}] }`,
+  );
+  const { code, stderr } = await scrutineer(['run', file]);
+  expect(code).toBe(2);
+  expect(stderr).toMatch(/^(note: .*\n)+Playing: peers\n.*\.js:8:\d+: judge\(\) failed: here\n$/);
+});
