@@ -1,17 +1,19 @@
-// The server's own guards, over real sockets, with a Source that holds next to nothing.
+// The server's own guards, over real sockets, with a MatchSource that holds next to nothing.
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { connect } from 'node:net';
 import { setImmediate as turn } from 'node:timers/promises';
+import { Hono } from 'hono';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { urlFor } from '../../viewer/server/address.js';
 import { TimeShare } from '../../viewer/server/limits.js';
-import { json } from '../../viewer/server/reply.js';
+import { parseJson } from '../../viewer/server/refusal.js';
 import { serve } from '../../viewer/server/serve.js';
 
 const SHIPS = 1000;
 const FRAME_FLOATS = 1 + 12 * SHIPS;
+const CHUNKED = { 'transfer-encoding': 'chunked' };
 
 async function served(options = {}) {
   const match = { emit: undefined, framesAsked: 0 };
@@ -23,7 +25,7 @@ async function served(options = {}) {
     explain: () => undefined,
     subscribe: (listener) => ((match.emit = listener), () => {}),
   };
-  const routes = [{ method: 'POST', path: '/echo', answer: ({ body }) => json(body) }];
+  const routes = new Hono().post('/echo', async (c) => c.json(parseJson(await c.req.text())));
   const { port, url, close } = await serve(source, { port: 0, routes, ...options });
   onTestFinished(close);
   /** Unlike `fetch`, it sends the path and the headers as they are given. */
@@ -117,12 +119,28 @@ it.each([
   ['/api/proofs/..%2fresult', {}, 404, 'not-found'],
   ['//', {}, 404, 'not-found'],
   ['/api/state', { method: 'DELETE' }, 405, 'wrong-method'],
+  ['/api/state', { headers: { host: 'a b' } }, 400, 'bad-request'],
   ['/echo', { method: 'POST', body: '{' }, 400, 'bad-request'],
   ['/echo', { method: 'POST', body: ' '.repeat(1025) }, 413, 'too-large'],
+  ['/echo', { method: 'POST', body: ' '.repeat(1025), headers: CHUNKED }, 413, 'too-large'],
 ])('refuses %s (case %#) in JSON', async (path, options, status, code) => {
   const { ask } = await served();
   expect(await ask(path, options)).toMatchObject({ status, json: { error: { code } } });
 });
+
+it.each(['Content-Length: 9', 'Transfer-Encoding: chunked'])(
+  'reports no bug when a client hangs up in the middle of a body with %s',
+  async (header) => {
+    const logged = vi.spyOn(console, 'error');
+    onTestFinished(() => logged.mockRestore());
+    const { port, ask } = await served();
+    const socket = connect(port, '127.0.0.1').resume();
+    socket.end(`POST /echo HTTP/1.1\r\nHost: localhost\r\n${header}\r\n\r\n1\r\n1`);
+    await once(socket, 'close');
+    expect((await ask('/echo', { method: 'POST', body: '1', headers: CHUNKED })).json).toBe(1);
+    expect(logged).not.toHaveBeenCalled();
+  },
+);
 
 function stopClock() {
   vi.useFakeTimers({ toFake: ['performance'] });

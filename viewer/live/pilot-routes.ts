@@ -1,7 +1,7 @@
+import { Hono, type Context } from 'hono';
 import { z } from 'zod';
 import type { Controls } from '../api.js';
-import { json, Refusal } from '../server/reply.js';
-import type { Request, Route } from '../server/route.js';
+import { parseJson, Refusal } from '../server/refusal.js';
 import type { Connect } from '../server/stream.js';
 import type { PilotSeats } from './pilot-seats.js';
 
@@ -10,24 +10,21 @@ const controls = z
   .strictObject({ right: stick, forward: stick, up: stick, turn: stick, cheat: z.boolean() })
   .partial();
 
-export function pilotRoutes(pilotSeats: PilotSeats): Route[] {
-  const post = (path: string, act: (bearer: string, body: unknown) => object): Route => ({
-    method: 'POST',
-    path,
-    answer: (request) => json(act(bearerOf(request), request.body)),
-  });
-  return [
-    post('/api/pilots', (token) => pilotSeats.board(token)),
-    post('/api/controls', (key, body = {}) => {
+export function pilotRoutes(pilotSeats: PilotSeats): Hono {
+  return new Hono()
+    .post('/api/pilots', (c) => c.json(pilotSeats.board(bearerOf(c))))
+    .post('/api/controls', async (c) => {
+      const body = parseJson((await c.req.text()) || '{}');
+      const key = bearerOf(c);
       pilotSeats.check(key);
-      return pilotSeats.steer(key, controlsIn(body));
-    }),
-    post('/api/leave', (key) => {
+      return c.json(pilotSeats.steer(key, controlsIn(body)));
+    })
+    .post('/api/leave', (c) => {
+      const key = bearerOf(c);
       pilotSeats.check(key);
       pilotSeats.leave(key);
-      return {};
-    }),
-  ];
+      return c.json({});
+    });
 }
 
 /** A socket with a ship's key steers that ship. */
@@ -50,8 +47,8 @@ export function pilotSockets(pilotSeats: PilotSeats): Connect {
   };
 }
 
-function bearerOf({ headers }: Request): string {
-  const bearer = /^Bearer (\S+)$/i.exec(headers.authorization ?? '')?.[1];
+function bearerOf(c: Context): string {
+  const bearer = /^Bearer (\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
   if (bearer) return bearer;
   throw new Refusal(401, 'no-token', 'send the header "Authorization: Bearer TOKEN"', {
     'www-authenticate': 'Bearer',

@@ -2,7 +2,7 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { HumanInput } from '../../sim/participants/human-input.js';
 import type { Boarding, Controls, InputMessage } from '../api.js';
-import { Refusal } from '../server/reply.js';
+import { Refusal } from '../server/refusal.js';
 
 /** After so long without a word from its pilot, the computer flies a ship. */
 export const SILENCE_MS = 2000;

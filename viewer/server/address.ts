@@ -1,7 +1,7 @@
 import { isIPv6 } from 'node:net';
 import { networkInterfaces } from 'node:os';
 
-/** No browser opens "every address", so a server on all is named by one that another device can use. */
+/** A browser cannot open 0.0.0.0 or ::, so those become an address that another device can reach. */
 export function urlFor(ip: string, port: number, interfaces = networkInterfaces): string {
   const url = new URL(`http://${isIPv6(ip) ? `[${ip}]` : ip}:${port}/`);
   if (url.hostname === '0.0.0.0' || url.hostname === '[::]') {

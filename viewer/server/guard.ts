@@ -1,7 +1,7 @@
-// Keeps other sites' pages out.
+// Stops other sites' pages from using the server.
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
-import { Refusal } from './reply.js';
+import { Refusal } from './refusal.js';
 
 /** Sent with every reply. */
 export const SAFE_HEADERS = {
@@ -17,10 +17,10 @@ export const SAFE_HEADERS = {
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '::1'];
 
 /**
- * The request's URL, if it is meant for this server and comes from none but its own pages. Any name
- * but `localhost` could be one that another site has pointed here. The port is free, for tunnels.
+ * Returns the request's URL, or throws if its `Host` or `Origin` is not this server's. Any name but
+ * `localhost` could be one that another site has pointed here. Any port is allowed, for tunnels.
  */
-export function admit({ headers, url = '' }: IncomingMessage, listening: string): URL {
+export function checkHostAndOrigin({ headers, url = '' }: IncomingMessage, listening: string): URL {
   const { host = '', origin } = headers;
   const own = URL.canParse(`http://${host}`) ? new URL(`http://${host}`) : undefined;
   const name = own?.hostname.replace(/^\[|\]$/g, '') ?? '';
@@ -35,7 +35,7 @@ export function admit({ headers, url = '' }: IncomingMessage, listening: string)
   return new URL(own.origin + url);
 }
 
-/** An image, a script or a frame is asked for with no `Origin`. A link that is followed is welcome. */
+/** Browsers send no `Origin` for an image, a script or a frame. Following a link is allowed. */
 function isEmbeddedElsewhere(headers: IncomingHttpHeaders): boolean {
   const site = headers['sec-fetch-site'];
   const foreign = site === 'cross-site' || site === 'same-site';

@@ -1,68 +1,72 @@
-// What pages may take of the process, which may be playing the match too.
+// Limits on what clients may take of the process, which may also be playing the match.
 import type { ServerResponse } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
-import { Allowance } from './allowance.js';
-import { Refusal } from './reply.js';
+import { TokenBucket } from 'limiter';
+import { Refusal } from './refusal.js';
 
+/** The size of a request's body, or of a message on the WebSocket. */
+export const MAX_MESSAGE_BYTES = 1024;
 const REQUESTS_PER_S = 200;
 const WORK_MS_PER_S = 200;
 const MAX_WAITING = 256;
 const MAX_UNSENT_BYTES = 64 * 1024 * 1024;
 
+/** A bucket that starts full. By default it holds one token, and a burst of two seconds' worth. */
+export function fullBucket(perSecond: number, bucketSize = 1 + 2 * perSecond): TokenBucket {
+  const bucket = new TokenBucket({ bucketSize, tokensPerInterval: perSecond, interval: 'second' });
+  bucket.content = bucketSize;
+  return bucket;
+}
+
 function tooFast(message: string): Refusal {
   return new Refusal(429, 'too-fast', message, { 'retry-after': '1' });
 }
 
-/** Each address has its own. */
+/** Limits the rate of requests from each address. */
 export class RequestRates {
-  private readonly allowances = new Map<string | undefined, Allowance>();
+  private readonly buckets = new Map<string | undefined, TokenBucket>();
 
   count(address: string | undefined): void {
-    const allowance =
-      this.allowances.get(address) ?? new Allowance(REQUESTS_PER_S, 2 * REQUESTS_PER_S);
-    this.allowances.set(address, allowance);
-    if (!allowance.take()) throw tooFast(`ask at most ${REQUESTS_PER_S} times a second`);
+    const bucket = this.buckets.get(address) ?? fullBucket(REQUESTS_PER_S);
+    this.buckets.set(address, bucket);
+    if (!bucket.tryRemoveTokens(1)) throw tooFast(`ask at most ${REQUESTS_PER_S} times a second`);
   }
 }
 
-/** Holds answers back, so that all together take only a share of the time. */
+/** Delays synchronous work, so that all of it together takes only a share of the time. */
 export class TimeShare {
-  private readonly allowance = new Allowance(WORK_MS_PER_S, WORK_MS_PER_S);
+  private readonly bucket = fullBucket(WORK_MS_PER_S, WORK_MS_PER_S);
   private waiting = 0;
 
-  async run<T>(work: () => T): Promise<T> {
-    const { allowance } = this;
+  async run<T>(work: () => T | Promise<T>): Promise<T> {
+    const { bucket } = this;
     if (this.waiting === MAX_WAITING) throw tooFast('too many requests are waiting');
     this.waiting++;
-    while (allowance.waitMs > 0) await delay(allowance.waitMs, undefined, { ref: false });
+    while (bucket.getWaitTime(0) > 0) await delay(bucket.getWaitTime(0), null, { ref: false });
     this.waiting--;
     const startedMs = performance.now();
     try {
       return work();
     } finally {
-      allowance.spend(performance.now() - startedMs);
+      // The cost is known only afterwards, so the bucket may go into debt.
+      bucket.drip();
+      bucket.content -= performance.now() - startedMs;
     }
   }
 }
 
 /** Replies that nobody reads would fill the memory, so past a limit the oldest are cut off. */
-export class Unsent {
-  private readonly replies = new Map<ServerResponse, number>();
-  private bytes = 0;
+export class UnsentReplies {
+  private readonly replies = new Set<ServerResponse>();
 
-  add(response: ServerResponse, bytes: number): void {
-    for (const oldest of this.replies.keys()) {
-      if (this.bytes + bytes <= MAX_UNSENT_BYTES) break;
-      oldest.req.socket.destroy();
-      this.forget(oldest);
+  add(response: ServerResponse): void {
+    if (response.writableFinished || response.req.socket.destroyed) return;
+    this.replies.add(response.once('close', () => this.replies.delete(response)));
+    let bytes = 0;
+    for (const reply of [...this.replies].reverse()) {
+      bytes += reply.writableLength;
+      if (bytes > MAX_UNSENT_BYTES && reply !== response) reply.req.socket.destroy();
+      if (reply.req.socket.destroyed) this.replies.delete(reply);
     }
-    this.replies.set(response, bytes);
-    this.bytes += bytes;
-    response.once('close', () => this.forget(response));
-  }
-
-  private forget(response: ServerResponse): void {
-    this.bytes -= this.replies.get(response) ?? 0;
-    this.replies.delete(response);
   }
 }

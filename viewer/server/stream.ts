@@ -4,28 +4,27 @@ import type { Duplex } from 'node:stream';
 import { WebSocketServer, type WebSocket } from 'ws';
 import type { StreamMessage } from '../api.js';
 import type { MatchSource } from '../source.js';
-import { Allowance } from './allowance.js';
-import { bytesOf, Refusal, refusalFor } from './reply.js';
-import { MAX_MESSAGE_BYTES, parseJson } from './route.js';
+import { fullBucket, MAX_MESSAGE_BYTES } from './limits.js';
+import { parseJson, Refusal, refusalFor } from './refusal.js';
 
 const MAX_SOCKETS = 64;
 const MESSAGES_PER_S = 120;
 /** With more than this unsent, a socket gets no frames. */
-const BEHIND_BYTES = 256 * 1024;
+const SKIP_FRAMES_BYTES = 256 * 1024;
 /** Text cannot be skipped, so with more than this unsent the socket is cut. */
-const LOST_BYTES = 4 * 1024 * 1024;
+const DISCONNECT_BYTES = 4 * 1024 * 1024;
 const PING_MS = 5000;
 const POLICY_VIOLATION = 1008;
 
 /** A page on the socket. */
 export interface Client {
   query: URLSearchParams;
-  /** As JSON. */
+  /** Sends the message as JSON. */
   send(message: object): void;
   close(): void;
 }
 
-export interface Session {
+export interface SocketHandler {
   /** Gets the parsed JSON. A Refusal that it throws is sent back, and the socket stays open. */
   receive(message: unknown): void;
   /** The socket has closed, or stopped answering pings. */
@@ -33,7 +32,7 @@ export interface Session {
 }
 
 /** Returns nothing for a page that only watches. A Refusal that it throws is sent, and ends the socket. */
-export type Connect = (client: Client) => Session | undefined;
+export type Connect = (client: Client) => SocketHandler | undefined;
 
 export class Stream {
   private readonly server = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
@@ -45,7 +44,7 @@ export class Stream {
     source: MatchSource,
     private readonly connect?: Connect,
   ) {
-    // This comes from within `accept`.
+    // `ws` emits this synchronously, so `accept` throws the Refusal.
     this.server.on('wsClientError', ({ message }) => {
       throw new Refusal(400, 'bad-request', message);
     });
@@ -55,7 +54,7 @@ export class Stream {
   accept(request: IncomingMessage, socket: Duplex, head: Buffer, query: URLSearchParams): void {
     if (this.server.clients.size >= MAX_SOCKETS)
       throw new Refusal(503, 'too-many-sockets', `at most ${MAX_SOCKETS} pages can watch at once`);
-    this.server.handleUpgrade(request, socket, head, (opened) => this.greet(opened, query));
+    this.server.handleUpgrade(request, socket, head, (opened) => this.attach(opened, query));
   }
 
   close(): void {
@@ -64,39 +63,39 @@ export class Stream {
     for (const socket of this.server.clients) socket.terminate();
   }
 
-  private greet(socket: WebSocket, query: URLSearchParams): void {
-    const allowance = new Allowance(MESSAGES_PER_S, 2 * MESSAGES_PER_S);
+  private attach(socket: WebSocket, query: URLSearchParams): void {
+    const bucket = fullBucket(MESSAGES_PER_S);
     const send = (message: object): void => sendText(socket, JSON.stringify(message));
     const refuse = (error: unknown): void => send({ type: 'error', ...refusalFor(error).json });
-    const expel = (error: unknown): void => {
+    const disconnect = (error: unknown): void => {
       refuse(error);
       socket.close(POLICY_VIOLATION);
-      // Whatever it goes on sending would take the match's time to read.
+      // Reading what the client still sends would take time from the match.
       socket.pause();
     };
-    const affords = (): boolean => {
+    const withinRate = (): boolean => {
       if (socket.readyState !== socket.OPEN) return false;
-      if (allowance.take()) return true;
-      expel(new Refusal(429, 'too-fast', `send at most ${MESSAGES_PER_S} messages a second`));
+      if (bucket.tryRemoveTokens(1)) return true;
+      disconnect(new Refusal(429, 'too-fast', `send at most ${MESSAGES_PER_S} messages a second`));
       return false;
     };
     // The library has already closed the socket, with a code that says why.
     socket.on('error', () => {});
-    socket.on('ping', affords);
-    socket.on('pong', () => affords() && this.unanswered.delete(socket));
+    socket.on('ping', withinRate);
+    socket.on('pong', () => withinRate() && this.unanswered.delete(socket));
 
-    let session: Session | undefined;
+    let handler: SocketHandler | undefined;
     try {
-      session = this.connect?.({ query, send, close: () => socket.close() });
+      handler = this.connect?.({ query, send, close: () => socket.close() });
     } catch (error) {
-      return expel(error);
+      return disconnect(error);
     }
-    socket.on('close', () => session?.end());
+    socket.on('close', () => handler?.end());
     socket.on('message', (data: Buffer) => {
-      if (!affords()) return;
+      if (!withinRate()) return;
       try {
-        if (!session) throw new Refusal(403, 'no-seat', 'only a pilot may send messages');
-        session.receive(parseJson(data));
+        if (!handler) throw new Refusal(403, 'no-seat', 'only a pilot may send messages');
+        handler.receive(parseJson(data.toString()));
       } catch (error) {
         refuse(error);
       }
@@ -107,7 +106,7 @@ export class Stream {
     const { clients } = this.server;
     if (message instanceof Float32Array) {
       for (const socket of clients)
-        if (socket.bufferedAmount <= BEHIND_BYTES) socket.send(bytesOf(message));
+        if (socket.bufferedAmount <= SKIP_FRAMES_BYTES) socket.send(message);
     } else {
       const text = JSON.stringify(message);
       for (const socket of clients) sendText(socket, text);
@@ -124,6 +123,6 @@ export class Stream {
 }
 
 function sendText(socket: WebSocket, text: string): void {
-  if (socket.bufferedAmount > LOST_BYTES) socket.terminate();
+  if (socket.bufferedAmount > DISCONNECT_BYTES) socket.terminate();
   else socket.send(text);
 }
