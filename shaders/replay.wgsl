@@ -1,4 +1,5 @@
-// games/race/kernels/replay.ts.
+// games/race/kernels/replay.ts on the GPU. On an H200 and 5.76 million samples, it is 1.6 times as
+// fast as one thread of `simd`, copies included (docs/performance.md has the measurement).
 
 const REPLAY_SCENE = 11;
 

@@ -1,4 +1,5 @@
-// games/race/kernels/thrust.ts.
+// games/race/kernels/thrust.ts on the GPU. On an H200 and 5.76 million samples, it is over twice as
+// fast as one thread of `simd`, copies included (docs/performance.md has the measurement).
 
 const STRIDES = 3;
 const FIRST_STRIDE = 3;

@@ -9,32 +9,33 @@ import { KERNELS } from '../../games/race/kernels/registry.js';
 import { batchFrom, planeOf, type Samples } from '../../games/race/kernels/source.js';
 import type { Backend } from '../backend.js';
 import { merge } from '../findings.js';
-import { reachRun } from './reach.js';
-import { replayRun } from './replay.js';
-import { thrustRun } from './thrust.js';
+import { fastReach } from './reach.js';
+import { fastReplay } from './replay.js';
+import { fastThrust } from './thrust.js';
 import { CHECKSUM, type Totals } from './totals.js';
 
-// V8 inlines too few of the references' helpers, so these are their common cases, inlined by hand.
-const RUNS = new Map<Kernel, (batch: Batch, from: number, totals: Totals) => number>([
-  [KERNELS.thrust, thrustRun],
-  [KERNELS.reach, reachRun],
-  [KERNELS.replay, replayRun],
+// V8 inlines too few of the references' helpers, so these fast paths inline the common cases by
+// hand.
+const FAST_PATHS = new Map<Kernel, (batch: Batch, from: number, totals: Totals) => number>([
+  [KERNELS.thrust, fastThrust],
+  [KERNELS.reach, fastReach],
+  [KERNELS.replay, fastReplay],
 ]);
 
-/** What ends a run seldom comes alone, so the reference gets this many samples. */
+/** Unusual samples come in groups, so the reference takes this many before the fast path resumes. */
 const REFERENCE_SAMPLES = 8;
 const totals: Totals = new Int32Array(CHECKSUM + 1);
 
 export function judgeBatch(kernel: Kernel, batch: Batch): Finding {
-  const run = RUNS.get(kernel);
-  if (!run || batch.limits.scene) return kernel.judge(batch);
+  const fastPath = FAST_PATHS.get(kernel);
+  if (!fastPath || batch.limits.scene) return kernel.judge(batch);
   const { limits, planes } = batch;
   const finding = emptyFinding();
   totals.fill(0);
-  for (let lead = run(batch, batch.lead, totals); lead < batch.length;) {
+  for (let lead = fastPath(batch, batch.lead, totals); lead < batch.length;) {
     const length = Math.min(lead + REFERENCE_SAMPLES, batch.length);
     merge(finding, kernel.judge({ limits, length, lead, planes }));
-    lead = run(batch, length, totals);
+    lead = fastPath(batch, length, totals);
   }
   merge(finding, {
     firstBad: CLEAN,

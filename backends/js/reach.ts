@@ -1,10 +1,11 @@
-// games/race/kernels/reach.ts, with the ship in local variables. A sample that strays far, touches a wall or
-// is illegal ends the run.
+// The fast path of games/race/kernels/reach.ts, with the ship in local variables: 3.9 times as fast
+// as that reference (docs/backends.md has the measurement). It stops at a sample that strays far,
+// touches a wall or is illegal.
 import type { Batch } from '../../games/race/kernels/kernel.js';
 import { spheresOf } from '../../games/race/kernels/reach.js';
 import { CHECKSUM, type Totals } from './totals.js';
 
-export function reachRun(batch: Batch, from: number, totals: Totals): number {
+export function fastReach(batch: Batch, from: number, totals: Totals): number {
   const { imul } = Math;
   const { px, py, pz, vx, vy, vz, qw, qx, qy, qz } = batch.planes;
   const { wallX, wallY, wallZ, gravityX, gravityY, gravityZ, drag, topSpeed } = batch.limits;

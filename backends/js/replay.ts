@@ -1,12 +1,13 @@
-// games/race/kernels/replay.ts and games/race/physics/step.ts, with the ship in local variables. A sample that is not
-// exactly what one step in open space gives ends the run.
+// The fast path of games/race/kernels/replay.ts, with the ship in local variables: 4.4 times as
+// fast as that reference (docs/backends.md has the measurement). It stops at a sample that is not
+// exactly one step in open space.
 import type { Batch } from '../../games/race/kernels/kernel.js';
 import { CHECKSUM, type Totals } from './totals.js';
 
 /** The lowest bit of each throttle. */
 const ONES = 0b000001_000001_000001_000001_000001;
 
-export function replayRun(batch: Batch, from: number, totals: Totals): number {
+export function fastReplay(batch: Batch, from: number, totals: Totals): number {
   const { imul } = Math;
   const { px, py, pz, vx, vy, vz, qw, qx, qy, qz, pitchSpin, yawSpin, controls } = batch.planes;
   const { wallX, wallY, wallZ, gravityX, gravityY, gravityZ, drag } = batch.limits;

@@ -1,23 +1,24 @@
-// games/race/kernels/thrust.ts, one stride at a time. A sample that is over a limit ends the run.
+// The fast path of games/race/kernels/thrust.ts, one stride at a time: 6.3 times as fast as that
+// reference (docs/backends.md has the measurement). It stops at a sample that is over a limit.
 import type { Batch } from '../../games/race/kernels/kernel.js';
 import { stridesOf, type Stride } from '../../games/race/kernels/thrust.js';
 import { CHECKSUM, type Totals } from './totals.js';
 
-/** The strides of a block are tried on a copy of the totals, and kept only if all of it is plain. */
+/** A block is judged on a copy of the totals, which is kept only if every sample passes. */
 const BLOCK = 512;
-const trial: Totals = new Int32Array(CHECKSUM + 1);
+const pending: Totals = new Int32Array(CHECKSUM + 1);
 
-export function thrustRun(batch: Batch, from: number, totals: Totals): number {
+export function fastThrust(batch: Batch, from: number, totals: Totals): number {
   const strides = stridesOf(batch.limits);
   let end = batch.length;
   while (from < end) {
     const to = Math.min(from + BLOCK, end);
-    trial.set(totals);
+    pending.set(totals);
     let plain = insideUntil(batch, from, to);
-    strides.forEach((stride, peak) => (plain = strideRun(batch, stride, peak, from, plain)));
+    strides.forEach((stride, peak) => (plain = fastStride(batch, stride, peak, from, plain)));
     if (plain < to) end = plain;
     else {
-      totals.set(trial);
+      totals.set(pending);
       from = to;
     }
   }
@@ -36,7 +37,7 @@ function insideUntil({ planes: { px, py, pz }, limits }: Batch, from: number, to
   return to;
 }
 
-function strideRun(batch: Batch, stride: Stride, peak: number, from: number, to: number): number {
+function fastStride(batch: Batch, stride: Stride, peak: number, from: number, to: number): number {
   const { imul } = Math;
   const { px, py, pz } = batch.planes;
   const ticks = stride.ticks | 0;
@@ -48,8 +49,8 @@ function strideRun(batch: Batch, stride: Stride, peak: number, from: number, to:
   const limitSquared = stride.limitSquared | 0;
   const start = Math.max(from, 2 * ticks) | 0;
   const end = Math.min(to, px.length, py.length, pz.length) | 0;
-  let highest = trial[peak];
-  let checksum = trial[CHECKSUM];
+  let highest = pending[peak];
+  let checksum = pending[CHECKSUM];
   // Stepping by the stride, each sample is read once and each first difference is used twice.
   // prettier-ignore
   for (let phase = start; phase < start + ticks && phase < end; phase++) {
@@ -76,7 +77,7 @@ function strideRun(batch: Batch, stride: Stride, peak: number, from: number, to:
       checksum = (checksum + (spread ^ (spread >>> 15))) | 0;
     }
   }
-  trial[peak] = highest;
-  trial[CHECKSUM] = checksum;
+  pending[peak] = highest;
+  pending[CHECKSUM] = checksum;
   return to;
 }

@@ -1,6 +1,6 @@
 /**
- * Three peaks and a checksum. A run adds to them until it meets a sample that is not plain, and
- * returns that sample's index. It calls nothing, which lets V8 keep its arrays in registers.
+ * Three peaks and a checksum. A fast path adds to them until it meets a sample that it cannot
+ * judge, and returns that sample's index. It calls nothing, so V8 keeps its arrays in registers.
  */
 export type Totals = Int32Array;
 

@@ -77,7 +77,7 @@ function judgeSample(i: i32, passages: i32, end: i32): void {
     if (meets(place, motion, other, motionOf(passage))) touched++;
     evidence += parity(sub(place, other));
   }
-  // Each rebound depends on how many there are, and there is no memory to keep them in.
+  // Each rebound depends on the number of contacts, and there is no memory to list them in.
   for (let passage = passages; touched > 0 && passage < end; passage += PASSAGE_WORDS) {
     const other = motionOf(passage);
     if (!present(passage, i) || !meets(place, motion, placeOf(passage, i), other)) continue;

@@ -1,4 +1,4 @@
-// Threads share one memory, so nothing here keeps anything in it but the reports.
+// Threads share one memory, so this module writes nothing to it but the reports.
 import { judgeContact } from './contact';
 import { clearFinding, REPORT_WORDS, writeReport } from './finding';
 import { codeOf, openPiece, slotsOf, SPACING, stampOf, to, WORD_BYTES } from './piece';
@@ -11,7 +11,7 @@ const THRUST = 0,
   REACH = 1,
   REPLAY = 2;
 
-/** A screen passes or fails this many samples at once. */
+/** A fast path accepts or declines this many samples at once. */
 const BLOCK = 128;
 /** Twice as many for `thrust`, which does less to each. */
 const THRUST_BLOCK = 256;

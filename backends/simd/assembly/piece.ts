@@ -4,9 +4,9 @@ export const LANES = 4;
 export const WORD_BYTES = 4;
 export const VECTOR_BYTES = LANES * WORD_BYTES;
 /**
- * The words between two planes, and so the most samples that all trays hold together. A constant, so
- * that a field costs no arithmetic on its address; and no power of two, so that the planes fall in
- * different sets of the cache.
+ * The distance between two planes, in words, and so the most samples that all staging buffers hold
+ * together. It is a constant so that addresses need no arithmetic, and not a power of two so that
+ * the planes fall in different cache sets.
  */
 export const SPACING = 6_000_080;
 
@@ -62,7 +62,7 @@ export function setting(index: i32): i32 {
   return load<i32>(settings + index * WORD_BYTES);
 }
 
-/** The same, in every lane. */
+/** One of the kernel's words, in every lane. */
 export function limit(index: i32): v128 {
   return v128.load32_splat(settings + index * WORD_BYTES);
 }

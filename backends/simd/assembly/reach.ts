@@ -1,4 +1,5 @@
-// games/race/kernels/reach.ts.
+// games/race/kernels/reach.ts in SIMD: 3.5 times as fast as `js` (docs/backends.md has the
+// measurement).
 import { mix, noteBad, notePeak } from './finding';
 import { add, or3, sub, xor3 } from './fixed';
 import { illegal, quarterNorm } from './legal';
@@ -22,7 +23,7 @@ function arrival(ships: usize, axis: i32): v128 {
 }
 
 export function judgeReach(from: i32, end: i32): void {
-  // Inlined, each is a loop of its own, and the common one asks nothing about pushes.
+  // Inlining makes each call a separate loop, so the common one has no branch on pushes.
   if (hasScene(SCENE)) judgeTicks(from, end, true);
   else judgeTicks(from, end, false);
 }

@@ -1,9 +1,11 @@
-// games/race/kernels/replay.ts. Each step starts from a claimed sample, so the four lanes are independent.
+// games/race/kernels/replay.ts in SIMD. Even without its fast path, it is 2.2 times as fast as `js`
+// (docs/backends.md has the measurement). Each step starts from a claimed sample, so the four lanes
+// are independent.
 import { mix, noteBad, notePeak } from './finding';
 import { add, magnitude, mul, mulQ15, roundShift, shr, square, sub } from './fixed';
 import { illegal } from './legal';
 import { before, LANES, samplesAt } from './piece';
-import { screenReplay } from './replay-screen';
+import { tryFastReplay } from './replay-fast';
 import { flownFrom, hasScene } from './scene';
 import { CONTROLS, field, forbiddenBits, PITCH_SPIN, PX, QW, QX, QY, QZ, VX } from './ship';
 import { X, Y, YAW_SPIN, Z } from './ship';
@@ -13,9 +15,8 @@ import { thrustOf, travel, yawSpin } from './step';
 const SCENE = 11;
 
 export function judgeReplay(from: i32, end: i32): void {
-  const screened = from + ((end - from) & -LANES);
-  const rest =
-    screened > from && !hasScene(SCENE) && screenReplay(from, screened) ? screened : from;
+  const fastEnd = from + ((end - from) & -LANES);
+  const rest = fastEnd > from && !hasScene(SCENE) && tryFastReplay(from, fastEnd) ? fastEnd : from;
   for (let i = rest; i < end; i += LANES) {
     const live = before(end, i);
     const controls = field(samplesAt(i), CONTROLS);
@@ -25,7 +26,7 @@ export function judgeReplay(from: i32, end: i32): void {
   }
 }
 
-/** Holds a field of samples i to i + 3 against what is due. */
+/** Compares a field of samples i to i + 3 with the value that the rules give. */
 function expect(i: i32, plane: i32, due: v128, live: v128): void {
   const gap = v128.and(magnitude(sub(due, field(samplesAt(i), plane))), live);
   notePeak(min(plane / 3, 2), gap);

@@ -1,4 +1,5 @@
-// games/race/kernels/pushed.ts. `scene` is where a kernel's own settings end, and the length of its planes is.
+// games/race/kernels/pushed.ts. `scene` is the index just past a kernel's own settings, which holds
+// the length of the scene's planes.
 import { add } from './fixed';
 import { samplesAt, setting, settingsFrom } from './piece';
 import { field } from './ship';

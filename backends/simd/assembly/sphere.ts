@@ -17,8 +17,8 @@ export function lengthSquared(x: v128, y: v128, z: v128, shift: i32): v128 {
 }
 
 /**
- * The same as `lengthSquared` of shifted components where that is within a limit, and otherwise also
- * over it, as an unsigned number.
+ * Equals `lengthSquared` of the shifted components where that is within a limit. Where that is over
+ * the limit, so is this, read as an unsigned number.
  */
 export function saturatedSquare(x: v128, y: v128, z: v128): v128 {
   const xz = i16x8.narrow_i32x4_s(x, z);

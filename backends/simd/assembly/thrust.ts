@@ -1,4 +1,5 @@
-// games/race/kernels/thrust.ts, one stride at a time.
+// games/race/kernels/thrust.ts in SIMD, one stride at a time. Even without its fast path, it is 2.4
+// times as fast as `js` (docs/backends.md has the measurement).
 import { mix, noteBad, notePeak } from './finding';
 import { add, mulQ15, sub } from './fixed';
 import { nearWalls, outsideWalls } from './legal';
@@ -8,7 +9,7 @@ import { field, PX, X, Y, Z } from './ship';
 import { lengthSquared } from './sphere';
 import { atWall } from './step';
 import { DRAG, FALL, LIMIT_SQUARED, SCENE, SHIFT, strideAt, STRIDES, TICKS } from './stride';
-import { screenStride } from './thrust-screen';
+import { tryFastStride } from './thrust-fast';
 
 function residual(axis: i32, i: i32, ticks: i32, peak: i32): v128 {
   const stride = strideAt(peak);
@@ -63,8 +64,8 @@ export function judgeThrust(from: i32, end: i32): void {
   }
   for (let peak = 0; peak < STRIDES; peak++) {
     const start = max(from, 2 * setting(strideAt(peak) + TICKS));
-    const screened = hasScene(SCENE) ? start : start + ((end - start) & -LANES);
-    const rest = screened > start && screenStride(peak, start, screened) ? screened : start;
+    const fastEnd = hasScene(SCENE) ? start : start + ((end - start) & -LANES);
+    const rest = fastEnd > start && tryFastStride(peak, start, fastEnd) ? fastEnd : start;
     if (rest < end) judgeStride(peak, rest, end);
   }
 }

@@ -10,10 +10,10 @@ const OUT_OF_REACH = (1 << 29) + (1 << 22);
 const LENGTH_BITS = 13;
 const BISECTIONS = 12;
 
-/** Of the last touch. */
+/** The result of the last `findTouch`. */
 export let when = 0;
 export let depth = 0;
-/** Of the last bearing. */
+/** The result of the last `takeBearing`. */
 export let normal = i32x4.splat(0);
 export let bearingSize = 0;
 export let bearingShift = 0;
@@ -60,7 +60,8 @@ function shareOf(part: i32, whole: i32): i32 {
   return ((part >> shift) << 15) / (whole >> shift);
 }
 
-// Of the last two that met, scaled down by `scale` bits. `within` is a moment at which they overlap.
+// The last two bodies for which `meets` was true, scaled down by `scale` bits. `within` is a moment
+// at which they overlap.
 let apart = i32x4.splat(0);
 let closing = i32x4.splat(0);
 let reach = 0;
@@ -86,7 +87,7 @@ export function meets(place: v128, motion: v128, otherPlace: v128, otherMotion: 
   return inside(at(apart, closing, within), reach);
 }
 
-/** For the two of which `meets` has just been true. */
+/** Finds when and where the two bodies touch. Call it straight after `meets` returns true. */
 export function findTouch(side: i32): void {
   when = depth = 0;
   if (inside(apart, reach)) {

@@ -1,4 +1,4 @@
-// One vector in the lanes x, y and z. The fourth lane may hold anything, and nothing here minds it.
+// A 3D vector in the lanes x, y and z. These functions ignore the fourth lane.
 import { mul, mulQ15, shr, sub } from './fixed';
 
 export function xOf(a: v128): i32 {
@@ -37,7 +37,7 @@ export function largestOf(a: v128): i32 {
   return max(xOf(a), max(yOf(a), zOf(a)));
 }
 
-/** Of a mask, whether it holds in any lane. */
+/** Whether a mask is set in any lane. */
 export function anyNegative(a: v128): bool {
   return (i32x4.bitmask(a) & 7) != 0;
 }

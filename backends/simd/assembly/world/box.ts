@@ -17,7 +17,7 @@ export function highOf(box: usize): v128 {
   return v128.load(box, VECTOR_BYTES);
 }
 
-/** By differences, as coordinates wrap. */
+/** Compares differences, because coordinates wrap. */
 export function overlaps(low: v128, high: v128, box: usize): bool {
   return !anyNegative(v128.or(sub(high, lowOf(box)), sub(highOf(box), low)));
 }

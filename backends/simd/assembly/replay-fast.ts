@@ -1,5 +1,6 @@
-// `replay` on samples that are each exactly one step in open space, which is nearly all of them.
-// Their gaps are all zero, so only the checksum is left to note.
+// The fast path of `replay`, for samples that are each exactly one step in open space, which is
+// nearly all of them. With it, `simd` runs `replay` 1.7 times as fast (docs/backends.md has the
+// measurement). Such samples have no error, so only the checksum is left to compute.
 import { mixed, noteMixed } from './finding';
 import { add, FINE_BITS, mulQ15, roundShift, shr, square, sub, widest } from './fixed';
 import { dot, highPairs, lowPairs } from './halves';
@@ -16,13 +17,14 @@ const MOST_SPIN = 1 << 22;
 const EXCESS_BITS = 11;
 
 /** Judges `from` up to `end`, a whole number of vectors. If it returns false, it has noted nothing. */
-export function screenReplay(from: i32, end: i32): bool {
+export function tryFastReplay(from: i32, end: i32): bool {
   if (<u32>setting(TOP_SPIN) > <u32>MOST_SPIN || nearWalls(from, end)) return false;
-  return setting(DRAG) == 0 ? screen(from, end, false) : screen(from, end, true);
+  return setting(DRAG) == 0 ? fastLoop(from, end, false) : fastLoop(from, end, true);
 }
 
-// V8 loads early and computes late, which spills registers. Each way out makes it finish a part first.
-function screen(from: i32, end: i32, drags: bool): bool {
+// V8 loads early and computes late, which spills registers. Each early return makes it finish a
+// part first.
+function fastLoop(from: i32, end: i32, drags: bool): bool {
   let speed = i32x4.splat(0);
   let sum = speed;
   let index = indices(from);
@@ -101,7 +103,7 @@ function pair(first: v128, second: v128): v128 {
   return i16x8.shuffle(first, i32x4.shl(second, 16), 0, 9, 2, 11, 4, 13, 6, 15);
 }
 
-/** Not zero where narrowing may have changed the value that this is the magnitude of. */
+/** Not zero where a magnitude may have saturated as it was narrowed to 16 bits. */
 function saturated(magnitudes: v128): v128 {
   return i16x8.sub_sat_u(magnitudes, i16x8.splat(0x7ffe));
 }
