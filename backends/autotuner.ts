@@ -1,39 +1,39 @@
-// Which backend is fastest depends on the machine, the kernels and the shape of a call. They all
-// give the same bits, so real calls can be dealt out among them and timed, at no risk to a result.
+// The fastest backend depends on the machine, the kernels and the shape of a call. All backends
+// give the same bits, so the autotuner can time real calls on each without changing any result.
 import type { Finding, Kernel } from '../games/race/kernels/kernel.js';
 import { judgedIn, type Samples } from '../games/race/kernels/source.js';
 import type { Backend } from './backend.js';
 import { namesOf } from './fallback.js';
 import { Timings } from './timings.js';
 
-/** A smaller call is over on one thread before another thread or a GPU could answer. */
-export const LEAST_RACED_SAMPLES = 4096;
-/** For one kernel, before anything is measured. It only decides when challengers are started. */
+/** A smaller call finishes on one thread before another thread or a GPU could answer. */
+export const MIN_TUNED_SAMPLES = 4096;
+/** An estimate for one kernel. It only decides when the alternatives are started. */
 const GUESSED_MS_PER_SAMPLE = 5e-6;
 
-export interface Challenger {
+export interface Alternative {
   backend: Backend & { start(): Promise<boolean> };
-  /** About what it takes to start. It is not started until raced calls have taken as long. */
+  /** Roughly how long it takes to start. It is not started until large calls have taken as long. */
   startMs: number;
 }
 
 export class Autotuner implements Backend {
-  /** Whether the last raced call was a trial, and so not yet the race's choice. */
+  /** Whether the last large call was a trial, and not yet sent to the fastest backend. */
   exploring = false;
-  private readonly entrants: Backend[];
+  private readonly started: Backend[];
   private readonly used = new Set<Backend>();
-  private readonly standings = new Map<string, Timings<Backend>>();
-  private waiting: readonly Challenger[];
+  private readonly timings = new Map<string, Timings>();
+  private unstarted: readonly Alternative[];
   private spentMs = 0;
   private running = 0;
 
   constructor(
     private readonly base: Backend,
-    private readonly challengers: readonly Challenger[],
+    private readonly alternatives: readonly Alternative[],
     private readonly now: () => number = () => performance.now(),
   ) {
-    this.entrants = [base];
-    this.waiting = challengers;
+    this.started = [base];
+    this.unstarted = alternatives;
   }
 
   get name(): string {
@@ -41,40 +41,41 @@ export class Autotuner implements Backend {
   }
 
   get device(): string {
-    return this.entrants.map(({ device }) => device).join('; ');
+    return this.started.map(({ device }) => device).join('; ');
   }
 
-  /** Starts each challenger whose start would take no more than `worthMs`. */
-  async admit(worthMs = Infinity): Promise<void> {
-    const due = this.waiting.filter(({ startMs }) => startMs <= worthMs);
-    this.waiting = this.waiting.filter((challenger) => !due.includes(challenger));
+  /** Starts each alternative that takes no more than `worthMs` to start. */
+  async startAlternatives(worthMs = Infinity): Promise<void> {
+    const due = this.unstarted.filter(({ startMs }) => startMs <= worthMs);
+    this.unstarted = this.unstarted.filter((alternative) => !due.includes(alternative));
     for (const { backend } of due) {
-      if (await backend.start().catch(() => false)) this.entrants.push(backend);
+      if (await backend.start().catch(() => false)) this.started.push(backend);
     }
   }
 
   judge(kernels: readonly Kernel[], batches: readonly Samples[]): Promise<Finding[][]> {
     const samples = judgedIn(batches);
-    if (samples >= LEAST_RACED_SAMPLES) return this.race(kernels, batches, samples);
+    if (samples >= MIN_TUNED_SAMPLES) return this.judgeTimed(kernels, batches, samples);
     this.used.add(this.base);
     return this.base.judge(kernels, batches);
   }
 
   async close(): Promise<void> {
-    for (const { backend } of this.challengers) await backend.close();
+    for (const { backend } of this.alternatives) await backend.close();
     await this.base.close();
   }
 
-  private async race(
+  private async judgeTimed(
     kernels: readonly Kernel[],
     batches: readonly Samples[],
     samples: number,
   ): Promise<Finding[][]> {
     const worthMs = this.spentMs + samples * kernels.length * GUESSED_MS_PER_SAMPLE;
-    if (this.waiting.some(({ startMs }) => startMs <= worthMs)) await this.admit(worthMs);
-    const standings = this.standingsFor(kernels, samples, batches.length);
-    // Challengers first, so that a single large call gets what was started for it.
-    const { entrant: backend, trial } = standings.pick([...this.entrants.slice(1), this.base]);
+    if (this.unstarted.some(({ startMs }) => startMs <= worthMs))
+      await this.startAlternatives(worthMs);
+    const timings = this.timingsFor(kernels, samples, batches.length);
+    // The base goes last, so that a single large call uses the backend that was started for it.
+    const { backend, trial } = timings.pick([...this.started.slice(1), this.base]);
     this.exploring = trial;
     const alone = this.running++ === 0;
     const startMs = this.now();
@@ -84,24 +85,20 @@ export class Autotuner implements Backend {
     // A call that shared the machine with another says nothing about its backend.
     if (alone && this.running === 0) {
       this.spentMs += tookMs;
-      standings.record(backend, tookMs, samples);
+      timings.record(backend, tookMs, samples);
     }
     return findings;
   }
 
-  /** Calls are of a kind if they have the same kernels and about the same size and shape. */
-  private standingsFor(
-    kernels: readonly Kernel[],
-    samples: number,
-    batches: number,
-  ): Timings<Backend> {
+  /** Calls share timings if they have the same kernels and about the same size and shape. */
+  private timingsFor(kernels: readonly Kernel[], samples: number, batches: number): Timings {
     const kind = [
       Math.round(2 * Math.log2(samples)),
       Math.round(Math.log2(samples / batches) / 2),
       ...kernels.map(({ name }) => name),
     ].join();
-    let standings = this.standings.get(kind);
-    if (!standings) this.standings.set(kind, (standings = new Timings()));
-    return standings;
+    let timings = this.timings.get(kind);
+    if (!timings) this.timings.set(kind, (timings = new Timings()));
+    return timings;
   }
 }

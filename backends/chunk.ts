@@ -1,5 +1,5 @@
-// Cuts a call into what fits a tray. A finding is a minimum, three maxima and a sum, so the pieces
-// of a batch can be judged apart and merged in any order.
+// Cuts a call into chunks that fit a staging buffer. A finding is a minimum, three maxima and a
+// sum, so the pieces of a batch can be judged separately and merged in any order.
 import type { Kernel } from '../games/race/kernels/kernel.js';
 import { POSITION_PLANES, type Samples } from '../games/race/kernels/source.js';
 import { FIELDS } from '../games/race/physics/ship.js';
@@ -36,7 +36,7 @@ export interface Chunk {
 
 /** The most that a chunk may hold. It always holds at least one piece. */
 export interface Capacity {
-  /** Of samples and settings. */
+  /** The words of samples and settings together. */
   words: number;
   columns: number;
   pieces: number;

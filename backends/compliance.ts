@@ -24,7 +24,7 @@ import {
   TRIAL_LIMITS,
 } from '../games/plug-ins/test-batches.js';
 
-/** For each of the trial limits. */
+/** How many batches of each kind are tried under each of the trial limits. */
 const BATCHES = { flown: 30, tampered: 60, junk: 200 };
 
 const CHECKS: Record<string, [Check, passed: string]> = {
@@ -45,7 +45,7 @@ export interface KernelReport {
   format: 1;
   name: string;
   version: number;
-  /** As a charter binds it, in hexadecimal. */
+  /** The hash that a charter holds, in hexadecimal. */
   hash: string;
   /** Whether no check failed. */
   passed: boolean;
@@ -54,7 +54,7 @@ export interface KernelReport {
   checks: KernelCheck[];
 }
 
-type Outcome = Omit<KernelCheck, 'check'>;
+type CheckOutcome = Omit<KernelCheck, 'check'>;
 
 /**
  * Runs the plug-in module in `file`, and tries whether honest referees would agree under it. Throws
@@ -69,14 +69,16 @@ export async function checkKernel(
   const limits = limitsFor(kernel, plugIn.file);
   const trials = limits.flatMap((one) => trialsFor(kernel, one));
 
-  const integers = await outcomeOf(() => givesIntegers(kernel, trials) ?? tally(kernel, trials));
+  const integers = await outcomeOf(
+    () => givesIntegers(kernel, trials) ?? countViolations(kernel, trials),
+  );
   const checks = [{ check: 'integers', ...integers }];
   for (const [check, [run, detail]] of Object.entries(CHECKS)) {
     const outcome = await outcomeOf(() => run(kernel, trials) ?? { outcome: 'passed', detail });
     checks.push({ check, ...outcome });
   }
   checks.push({ check: 'shader', ...(await outcomeOf(() => compareShader(kernel, trials))) });
-  // A kernel that throws does so in most checks. Once is enough to say it.
+  // A kernel that throws does so in most checks, so report the error only once.
   for (const later of checks.slice(1).filter(({ detail }) => detail === integers.detail))
     Object.assign(later, { outcome: 'skipped', detail: 'it needs "integers" to pass' });
 
@@ -122,8 +124,8 @@ function trialsFor(kernel: Kernel, limits: Limits): Trial[] {
 
 /** A string is a failure, and so is anything that the module throws. */
 async function outcomeOf(
-  run: () => Outcome | string | Promise<Outcome | string>,
-): Promise<Outcome> {
+  run: () => CheckOutcome | string | Promise<CheckOutcome | string>,
+): Promise<CheckOutcome> {
   try {
     const outcome = await run();
     return typeof outcome === 'string' ? { outcome: 'failed', detail: outcome } : outcome;
@@ -133,8 +135,11 @@ async function outcomeOf(
   }
 }
 
-/** Says how often it found fault: if never, half of it went untried; if on the pilot, it will convict. */
-function tally(kernel: Kernel, trials: readonly Trial[]): Outcome {
+/**
+ * Reports how often the kernel found a violation. If never, that half of it went untested. If in
+ * honest flights, it will convict honest peers.
+ */
+function countViolations(kernel: Kernel, trials: readonly Trial[]): CheckOutcome {
   const share = (flown: boolean): string => {
     const some = trials.filter((trial) => trial.flown === flown);
     const bad = some.filter(({ batch }) => findingOf(kernel, batch).firstBad !== CLEAN);
@@ -146,7 +151,10 @@ function tally(kernel: Kernel, trials: readonly Trial[]): Outcome {
   };
 }
 
-async function compareShader(kernel: Kernel, trials: readonly Trial[]): Promise<Outcome | string> {
+async function compareShader(
+  kernel: Kernel,
+  trials: readonly Trial[],
+): Promise<CheckOutcome | string> {
   if (kernel.wgsl === undefined) return { outcome: 'skipped', detail: 'it has no shader' };
   const expected = trials.map(({ batch }) => findingOf(kernel, batch));
   const gpu = await openAlone('gpu').catch((error: unknown) => {

@@ -1,6 +1,6 @@
 import { BACKEND_NAMES, type BackendName } from './backend.js';
 import { openAlone, SIMD_THREADS } from './open.js';
-import { LEAST_RACED_SAMPLES } from './autotuner.js';
+import { MIN_TUNED_SAMPLES } from './autotuner.js';
 import { reasonOf } from '../io/reason.js';
 
 export type BackendHealth =
@@ -38,7 +38,7 @@ export async function diagnose(): Promise<Diagnosis> {
   const auto: Diagnosis['auto'] = {
     backend: suitsAuto('simd') ? 'simd' : 'js',
     threads: suitsAuto('simd') ? SIMD_THREADS : 1,
-    gpu_from_samples: suitsAuto('gpu') ? LEAST_RACED_SAMPLES : null,
+    gpu_from_samples: suitsAuto('gpu') ? MIN_TUNED_SAMPLES : null,
   };
   return { format: 1, backends, auto };
 }

@@ -5,16 +5,16 @@ import { Calls } from './calls.js';
 import { reasonOf } from '../io/reason.js';
 
 export interface FallbackParts {
-  /** What may fail, as a warning names it. */
+  /** The device's name in a warning. */
   what: string;
   /** Called at most once. */
   open: () => Promise<Backend>;
-  /** Answers where there is nothing better. Closing it twice must do no harm. */
+  /** Used when the device is missing or has failed. Closing it twice must do no harm. */
   spare: Backend;
   warn: (message: string) => void;
 }
 
-/** A device for as long as it can be trusted, and the spare from then on. */
+/** Uses a device until it fails, and the spare backend from then on. */
 export class Fallback implements Backend {
   private readonly used = new Set<Backend>();
   private readonly calls = new Calls();
@@ -35,14 +35,14 @@ export class Fallback implements Backend {
     return this.running.some(({ software }) => software);
   }
 
-  /** In order of first use. Before any call, the one that stands ready. */
+  /** The backends that have run, in order of first use. Before any call, the one that would run. */
   private get running(): Backend[] {
     return this.used.size > 0 ? [...this.used] : [this.preferred ?? this.parts.spare];
   }
 
   /**
-   * Whether the device works. Rejects with a CapabilityError if there is none; one that is there
-   * but fails is warned of.
+   * Returns whether the device works. Rejects with a CapabilityError if there is no device, and
+   * warns if there is one that fails.
    */
   async start(): Promise<boolean> {
     await (this.starting ??= this.parts.open().then(
@@ -73,7 +73,7 @@ export class Fallback implements Backend {
     kernels: readonly Kernel[],
     batches: readonly Samples[],
   ): Promise<Finding[][]> {
-    // Having no such device is no fault.
+    // A missing device is not an error here: the spare takes the call.
     await this.start().catch(() => undefined);
     const { preferred } = this;
     const { spare } = this.parts;

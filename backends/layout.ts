@@ -85,7 +85,7 @@ export function pack(chunk: Chunk, words: Int32Array, placement: Placement): num
   return stamp;
 }
 
-/** Returns where they end. */
+/** Returns the index after the last word written. */
 function writeSettings(
   kernels: readonly Kernel[],
   { limits }: Samples,
@@ -101,7 +101,7 @@ function writeSettings(
   return end;
 }
 
-/** Below this, a loop is done before a view could be made. */
+/** A loop copies fewer samples than this in less time than it takes to make a view. */
 const SHORT_RUN = 96;
 
 function write(

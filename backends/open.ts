@@ -5,13 +5,13 @@ import { Fallback } from './fallback.js';
 import { openGpu } from './gpu/gpu.js';
 import { SAFE_FOR_GPU } from './gpu/probe.js';
 import { openJs } from './js/js.js';
-import { Autotuner, type Challenger } from './autotuner.js';
+import { Autotuner, type Alternative } from './autotuner.js';
 import { reasonOf } from '../io/reason.js';
 import { selfTested } from './self-test.js';
 import { openSimd } from './simd/simd.js';
 
 const START_MS = { threads: 200, gpu: 2000 };
-/** Past this, memory is the limit. */
+/** More threads than this gain nothing, as memory bandwidth is the limit. */
 const MOST_THREADS = 32;
 
 export const SIMD_THREADS = Math.min(availableParallelism(), MOST_THREADS);
@@ -32,7 +32,7 @@ export async function openBackend(
       return openJs();
     case 'simd': {
       const base = await openAlone('simd');
-      return new Autotuner(base, threadsBeside(base, warn));
+      return new Autotuner(base, threadedSimd(base, warn));
     }
     case 'gpu': {
       const open = async (): Promise<Backend> => selfTested(await openGpu(), kernels);
@@ -51,10 +51,10 @@ export async function openAuto(warn: Warn, kernels: readonly Kernel[] = []): Pro
     selfTested(await openGpu({ hardwareOnly: true }), kernels);
   const backend = new Fallback({ what: 'the GPU', open, spare, warn });
   const gpu = SAFE_FOR_GPU ? [{ backend, startMs: START_MS.gpu }] : [];
-  return new Autotuner(spare, [...threadsBeside(spare, warn), ...gpu]);
+  return new Autotuner(spare, [...threadedSimd(spare, warn), ...gpu]);
 }
 
-/** Self-tested, and with no fallback: whatever keeps it from working is a CapabilityError. */
+/** Opens and self-tests one backend, with no fallback. Any failure is a CapabilityError. */
 export async function openAlone(
   name: BackendName,
   kernels: readonly Kernel[] = [],
@@ -78,7 +78,7 @@ export async function openCpu(warn: Warn): Promise<Backend> {
   }
 }
 
-function threadsBeside(spare: Backend, warn: Warn): Challenger[] {
+function threadedSimd(spare: Backend, warn: Warn): Alternative[] {
   if (SIMD_THREADS === 1) return [];
   const open = async (): Promise<Backend> => selfTested(await openSimd({ threads: SIMD_THREADS }));
   const backend = new Fallback({ what: 'a worker thread', open, spare, warn });

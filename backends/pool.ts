@@ -7,7 +7,7 @@ export class Pool<T> {
   constructor(private readonly items: readonly T[]) {}
 
   async use<R>(work: (item: T) => Promise<R>): Promise<R> {
-    // Always in the same order, so that like calls find their items as they left them.
+    // Items are lent in a fixed order, so that similar calls reuse buffers that already fit them.
     const idle = this.items.find((item) => !this.lent.has(item));
     const item = idle ?? (await new Promise<T>((lend) => this.waiting.push(lend)));
     this.lent.add(item);

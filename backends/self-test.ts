@@ -15,7 +15,7 @@ import { FIELDS } from '../games/race/physics/ship.js';
 import type { Backend } from './backend.js';
 import { flyShip } from './honest-flights.js';
 
-/** More than one workgroup's width, and no multiple of four. */
+/** More ticks than a workgroup has lanes, and not a multiple of four. */
 const TICKS = 301;
 
 const SCENE_TICKS = 41;
@@ -64,7 +64,7 @@ function trialBatches(): Batch[] {
 let batches: Batch[] | undefined;
 const references = new WeakMap<Kernel, Finding[]>();
 
-/** Worked out once, as a process may test several backends. */
+/** Cached, because a process may test several backends. */
 function referenceOf(kernel: Kernel, trials: readonly Batch[]): Finding[] {
   if (!references.has(kernel))
     references.set(

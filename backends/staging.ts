@@ -13,12 +13,12 @@ export interface StagingBuffer {
   prepare?(chunk: Chunk): Promise<void>;
   /** Returns the chunk's stamp. */
   fill(chunk: Chunk): number;
-  /** The reports are valid until the tray is used again. */
+  /** The reports are valid until the staging buffer is used again. */
   judge(chunk: Chunk): Int32Array | Promise<Int32Array>;
 }
 
 export interface StagingOptions {
-  /** How many bytes a tray holds. */
+  /** How many bytes a staging buffer holds. */
   stagingBytes?: number;
   stagingBuffers?: number;
 }
@@ -26,7 +26,7 @@ export interface StagingOptions {
 export interface Device<T extends StagingBuffer> {
   stagingBuffers: Pool<T>;
   capacity: Capacity;
-  /** A kernel that it does not run is run by its reference. */
+  /** Whether the device runs this kernel. If not, the kernel's reference runs. */
   runs(kernel: Kernel): boolean;
 }
 
@@ -57,12 +57,12 @@ async function judgeChunks<T extends StagingBuffer>(
       await staging.prepare?.(chunk);
       const stamp = staging.fill(chunk);
       const reports = staging.judge(chunk);
-      // Only now, so that the device is not kept waiting.
+      // Allocate after the chunk is submitted, so that the device is not kept waiting.
       findings ??= blankFindings(kernels, batches);
       gather(chunk, await reports, stamp, findings);
     }),
   );
-  // Even after a failure, so that nobody closes the device under a running chunk.
+  // Wait for every chunk even after a failure, so that the device is not closed while one runs.
   if (runs.length > 1) await Promise.allSettled(runs);
   await Promise.all(runs);
   return findings ?? blankFindings(kernels, batches);

@@ -1,54 +1,56 @@
-/** A trial lasts until the entrant is warm, which for a GPU takes some calls and some time. */
-const TRIAL = { leastCalls: 4, leastMs: 10, mostCalls: 24, mostMs: 200 };
-/** An entrant's time is the median of this many of its latest. */
-const MEMORY = 3;
-/** The losers are tried again after this many calls, in case they lost by chance or things have changed. */
-const REMATCH_AFTER = { first: 64, most: 1024 };
+import type { Backend } from './backend.js';
 
-interface Form {
-  /** Since its trial began. */
+/** A trial lasts until the backend is warm, which for a GPU takes several calls and some time. */
+const TRIAL = { leastCalls: 4, leastMs: 10, mostCalls: 24, mostMs: 200 };
+/** A backend's time is the median of this many of its latest calls. */
+const RECENT_CALLS = 3;
+/** Slower backends are tried again after this many calls, in case they were slow by chance. */
+const RETRIAL_AFTER = { first: 64, most: 1024 };
+
+interface CallTimes {
+  /** The number of calls since its trial began. */
   calls: number;
   totalMs: number;
-  /** In ms a sample. */
+  /** The times of the latest calls, in ms a sample. */
   latest: number[];
 }
 
-/** Which entrant is fastest at one kind of call, and which should get the next. */
-export class Timings<Entrant> {
-  private readonly forms = new Map<Entrant, Form>();
-  /** The leader's calls since the last rematch. The next comes after `term`, which doubles. */
-  private led = 0;
-  private term = REMATCH_AFTER.first;
+/** Which backend is fastest at one kind of call, and which should get the next call. */
+export class Timings {
+  private readonly callTimes = new Map<Backend, CallTimes>();
+  /** The calls since the last retrial. The next comes after `retrialAfter` calls, which doubles. */
+  private callsSinceRetrial = 0;
+  private retrialAfter = RETRIAL_AFTER.first;
 
-  pick(entrants: readonly Entrant[]): { entrant: Entrant; trial: boolean } {
-    const onTrial = entrants.find((entrant) => !tried(this.formOf(entrant)));
-    if (onTrial) return { entrant: onTrial, trial: true };
+  pick(backends: readonly Backend[]): { backend: Backend; trial: boolean } {
+    const onTrial = backends.find((backend) => !trialIsOver(this.timesOf(backend)));
+    if (onTrial) return { backend: onTrial, trial: true };
 
-    const time = (entrant: Entrant): number => lowMedian(this.formOf(entrant).latest);
-    const [leader, ...losers] = entrants.toSorted((a, b) => time(a) - time(b));
-    if (++this.led === this.term) {
-      for (const loser of losers) this.forms.delete(loser);
-      this.led = 0;
-      this.term = Math.min(2 * this.term, REMATCH_AFTER.most);
+    const time = (backend: Backend): number => lowMedian(this.timesOf(backend).latest);
+    const [fastest, ...slower] = backends.toSorted((a, b) => time(a) - time(b));
+    if (++this.callsSinceRetrial === this.retrialAfter) {
+      for (const backend of slower) this.callTimes.delete(backend);
+      this.callsSinceRetrial = 0;
+      this.retrialAfter = Math.min(2 * this.retrialAfter, RETRIAL_AFTER.most);
     }
-    return { entrant: leader, trial: false };
+    return { backend: fastest, trial: false };
   }
 
-  record(entrant: Entrant, ms: number, samples: number): void {
-    const form = this.formOf(entrant);
-    form.calls++;
-    form.totalMs += ms;
-    if (form.latest.push(ms / samples) > MEMORY) form.latest.shift();
+  record(backend: Backend, ms: number, samples: number): void {
+    const times = this.timesOf(backend);
+    times.calls++;
+    times.totalMs += ms;
+    if (times.latest.push(ms / samples) > RECENT_CALLS) times.latest.shift();
   }
 
-  private formOf(entrant: Entrant): Form {
-    let form = this.forms.get(entrant);
-    if (!form) this.forms.set(entrant, (form = { calls: 0, totalMs: 0, latest: [] }));
-    return form;
+  private timesOf(backend: Backend): CallTimes {
+    let times = this.callTimes.get(backend);
+    if (!times) this.callTimes.set(backend, (times = { calls: 0, totalMs: 0, latest: [] }));
+    return times;
   }
 }
 
-function tried({ calls, totalMs }: Form): boolean {
+function trialIsOver({ calls, totalMs }: CallTimes): boolean {
   if (calls >= TRIAL.mostCalls || totalMs >= TRIAL.mostMs) return true;
   return calls >= TRIAL.leastCalls && totalMs >= TRIAL.leastMs;
 }

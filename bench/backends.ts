@@ -9,22 +9,22 @@ import type { JsTask } from './js-worker.js';
 import type { Call } from './timing.js';
 
 /** Enough for every plane of the largest load that is timed resident. */
-const ONE_TRAY = { stagingBuffers: 1, stagingBytes: 320e6 };
+const ONE_BUFFER = { stagingBuffers: 1, stagingBytes: 320e6 };
 
-export interface Entrant {
+export interface OpenedBackend {
   backend: Exclude<BackendChoice, 'js'>;
   threads: number;
-  /** As every caller gets it. */
+  /** The backend as ordinary callers get it. */
   streaming: Backend;
-  /** With one tray, so that the GPU is left holding a whole load. */
+  /** The GPU with one staging buffer, so that it is left holding a whole load. */
   resident?: GpuBackend;
-  /** Whether it has yet to settle on how to run such calls. */
+  /** Whether the autotuner is still trying backends for such calls. */
   cold?: () => boolean;
 }
 
 /** Every way to run a kernel that this machine has, open at once. */
 export class OpenBackends {
-  readonly entrants: Entrant[] = [];
+  readonly opened: OpenedBackend[] = [];
   readonly js = new Piscina<JsTask, Call>({
     filename: packageFile('dist', 'bench', 'js-worker.js'),
     minThreads: 1,
@@ -38,15 +38,15 @@ export class OpenBackends {
       health.some(({ backend, available }) => backend === name && available);
 
     for (const threads of works('simd') ? new Set([1, SIMD_THREADS]) : []) {
-      this.entrants.push({ backend: 'simd', threads, streaming: await openSimd({ threads }) });
+      this.opened.push({ backend: 'simd', threads, streaming: await openSimd({ threads }) });
     }
     if (works('gpu')) {
       const streaming = await openGpu();
-      this.entrants.push({
+      this.opened.push({
         backend: 'gpu',
         threads: 1,
         streaming,
-        resident: await openGpu(ONE_TRAY),
+        resident: await openGpu(ONE_BUFFER),
       });
     }
     // A figure for `auto` after a failure would be that of its fallback.
@@ -54,18 +54,18 @@ export class OpenBackends {
       throw new Error(warning);
     }).catch(() => undefined);
     if (!auto) return;
-    this.entrants.push({
+    this.opened.push({
       backend: 'auto',
       threads: SIMD_THREADS,
       streaming: auto,
       cold: () => auto.exploring,
     });
-    await auto.admit();
+    await auto.startAlternatives();
   }
 
   async close(): Promise<void> {
     await this.js.destroy();
-    for (const { streaming, resident } of this.entrants)
+    for (const { streaming, resident } of this.opened)
       await Promise.all([streaming.close(), resident?.close()]);
   }
 }

@@ -5,7 +5,7 @@ import { KERNELS } from '../games/race/kernels/registry.js';
 import { step } from '../games/race/physics/step.js';
 import { timeLaunches, type LaunchTiming } from './launches.js';
 import { OpenBackends } from './backends.js';
-import { CLIENT_TICKS, CLIENTS, Fleet, FULL_LOAD } from './load.js';
+import { CLIENT_TICKS, CLIENTS, Workload, FULL_LOAD } from './workload.js';
 import { timeBaselines, type Baselines } from './native.js';
 import { ratiosOf, type Ratio } from './ratios.js';
 import { timeJob, type KernelTiming } from './sizes.js';
@@ -83,37 +83,39 @@ async function measure(
   result: BenchResult,
 ): Promise<void> {
   const { signal } = options;
-  const fleet = new Fleet();
+  const workload = new Workload();
   // Not `contact`: these flights have no scene, and it would have nothing to do.
   const kernels = [KERNELS.thrust, KERNELS.reach, KERNELS.replay];
   const clients = Math.min(CLIENTS, Math.ceil(result.samples / CLIENT_TICKS));
   await backends.open(result.backends);
 
   for (const samples of options.sizes) {
-    const load = fleet.load(samples);
+    const load = workload.load(samples);
     for (const kernel of kernels) {
       options.progress(`timing ${kernel.name} on ${samples.toLocaleString('en-US')} samples`);
-      result.results.push(...(await timeJob(backends, { fleet, kernels: [kernel], load }, signal)));
+      result.results.push(
+        ...(await timeJob(backends, { workload, kernels: [kernel], load }, signal)),
+      );
       if (samples !== result.samples || kernel !== KERNELS.thrust) continue;
       options.progress('building and timing the baselines');
-      result.baselines = await timeBaselines(fleet, clients, signal);
+      result.baselines = await timeBaselines(workload, clients, signal);
     }
     if (samples === result.samples) {
       options.progress('timing the kernels fused');
-      result.fused = await timeJob(backends, { fleet, kernels, load }, signal);
+      result.fused = await timeJob(backends, { workload, kernels, load }, signal);
     }
     result.memory.push({ samples, peak_bytes: 1024 * process.resourceUsage().maxRSS });
   }
 
-  const gpu = backends.entrants.find(({ backend }) => backend === 'gpu')?.resident;
+  const gpu = backends.opened.find(({ backend }) => backend === 'gpu')?.resident;
   if (gpu && (options.launches ?? !gpu.software)) {
     options.progress('timing launches');
-    const simd = backends.entrants.find(({ backend }) => backend === 'simd')?.streaming;
-    result.launches = await timeLaunches(clients, simd, fleet, signal);
+    const simd = backends.opened.find(({ backend }) => backend === 'simd')?.streaming;
+    result.launches = await timeLaunches(clients, simd, workload, signal);
   }
 
   options.progress('timing the physics');
-  const [flight] = fleet.load(CLIENT_TICKS);
+  const [flight] = workload.load(CLIENT_TICKS);
   const [timing] = await timeAll([{ call: () => timed(() => flyAgain(flight)) }], signal);
   result.physics = { ...timing, steps_per_s: Math.round(CLIENT_TICKS / (timing.median_ms / 1000)) };
 }

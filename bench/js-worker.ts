@@ -4,7 +4,7 @@ import { openJs } from '../backends/js/js.js';
 import type { KernelName } from '../games/race/kernels/kernel.js';
 import { KERNELS } from '../games/race/kernels/registry.js';
 import { contenderOf } from './contender.js';
-import { Fleet } from './load.js';
+import { Workload } from './workload.js';
 import type { Call } from './timing.js';
 
 export interface JsTask {
@@ -12,10 +12,10 @@ export interface JsTask {
   samples: number;
 }
 
-const fleet = new Fleet();
+const workload = new Workload();
 const js = openJs();
 
 export default function call({ kernels, samples }: JsTask): Promise<Call> {
-  const load = fleet.load(samples);
-  return contenderOf(js, { fleet, load, kernels: kernels.map((name) => KERNELS[name]) }).call();
+  const load = workload.load(samples);
+  return contenderOf(js, { workload, load, kernels: kernels.map((name) => KERNELS[name]) }).call();
 }

@@ -4,7 +4,7 @@ import type { Backend } from '../backends/backend.js';
 import { openGpu } from '../backends/gpu/gpu.js';
 import { KERNELS } from '../games/race/kernels/registry.js';
 import { contenderOf } from './contender.js';
-import { CLIENT_TICKS, type Fleet } from './load.js';
+import { CLIENT_TICKS, type Workload } from './workload.js';
 import { residentMs } from './sizes.js';
 import { timeAll, type Timing } from './timing.js';
 
@@ -14,7 +14,7 @@ const WORKGROUP_SIZES = [32, 64, 128, 256, 512];
 export interface LaunchTiming extends Timing {
   clients: number;
   samples_per_client: number;
-  /** Null for `simd` on one thread, which stands beside the GPU. */
+  /** Null for the rows of `simd` on one thread, which are there for comparison. */
   workgroup_size: number | null;
   resident_ms: number | null;
   /** The longest that a cheat goes unseen: the time to fly the samples, and then to judge them. */
@@ -24,7 +24,7 @@ export interface LaunchTiming extends Timing {
 export async function timeLaunches(
   clients: number,
   simd: Backend | undefined,
-  fleet: Fleet,
+  workload: Workload,
   signal?: AbortSignal,
 ): Promise<LaunchTiming[]> {
   const rows: LaunchTiming[] = [];
@@ -34,8 +34,8 @@ export async function timeLaunches(
     resident?: () => Promise<number>,
   ): Promise<void> {
     for (const ticks of SAMPLES_PER_CLIENT) {
-      const load = fleet.starts(clients, ticks);
-      const job = { fleet, kernels: [KERNELS.thrust], load };
+      const load = workload.starts(clients, ticks);
+      const job = { workload, kernels: [KERNELS.thrust], load };
       const [timing] = await timeAll([contenderOf(backend, job)], signal);
       rows.push({
         clients,
@@ -49,7 +49,7 @@ export async function timeLaunches(
   }
 
   for (const lanes of WORKGROUP_SIZES) {
-    // One tray that holds it all, so that a call is one launch.
+    // One staging buffer that holds it all, so that a call is one launch.
     const gpu = await openGpu({ lanes, stagingBuffers: 1, stagingBytes: Infinity });
     try {
       if (lanes > gpu.gpuDevice.limits.maxComputeInvocationsPerWorkgroup) break;

@@ -9,14 +9,14 @@ import { reasonOf } from '../io/reason.js';
 import { CLEAN, type Batch } from '../games/race/kernels/kernel.js';
 import { KERNELS } from '../games/race/kernels/registry.js';
 import { FINE_METRE, METRE } from '../games/race/physics/fixed.js';
-import { CLIENT_TICKS, FLIGHTS, type Fleet } from './load.js';
+import { CLIENT_TICKS, FLIGHTS, type Workload } from './workload.js';
 import { summarise, type Call, type Timing } from './timing.js';
 
 const PROGRAMS = [
   { source: 'loop.c', compiler: 'cc', flags: ['-O3', '-march=native'] },
   { source: 'blocks.cu', compiler: 'nvcc', flags: ['-O3'] },
 ];
-/** A float rounds a position a kilometre out by enough to add 1% to an acceleration. */
+/** 1 km from the origin, rounding a position to a float can add 1% to an acceleration. */
 const MARGIN = 1.05;
 const POSITION_BYTES = 12;
 
@@ -29,7 +29,7 @@ export interface BaselineTiming extends Timing {
 
 export interface Baselines {
   results: BaselineTiming[];
-  /** Of a copy from pinned memory to the GPU. */
+  /** The speed of a copy from pinned memory to the GPU. */
   bus_bytes_per_s: number | null;
   missing: { source: string; reason: string }[];
 }
@@ -42,16 +42,16 @@ interface Line {
 }
 
 export async function timeBaselines(
-  fleet: Fleet,
+  workload: Workload,
   clients: number,
   signal?: AbortSignal,
 ): Promise<Baselines> {
   const samples = clients * CLIENT_TICKS;
-  const load = fleet.load(samples);
+  const load = workload.load(samples);
   const flights = load.slice(0, FLIGHTS);
   const { limits, length } = load[0];
   const cheats = load.map(
-    (batch, b) => fleet.reference(KERNELS.thrust, batch, b).firstBad !== CLEAN,
+    (batch, b) => workload.reference(KERNELS.thrust, batch, b).firstBad !== CLEAN,
   );
   const baselines: Baselines = { results: [], bus_bytes_per_s: null, missing: [] };
 

@@ -11,7 +11,10 @@ export interface Ratio {
   copied: number;
 }
 
-/** Those that the run has both sides of. `js` is compared at `jsSamples`, and the rest at `samples`. */
+/**
+ * The ratios whose two sides were both timed. `js` is compared at `jsSamples`, the rest at
+ * `samples`.
+ */
 export function ratiosOf(
   results: readonly KernelTiming[],
   baselines: Baselines,

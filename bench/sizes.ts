@@ -4,18 +4,18 @@ import type { GpuBackend } from '../backends/gpu/gpu.js';
 import { bytesMoved } from '../backends/gpu/staging.js';
 import { judgedIn } from '../games/race/kernels/source.js';
 import type { KernelName } from '../games/race/kernels/kernel.js';
-import { contenderOf, type Job } from './contender.js';
+import { contenderOf, type BenchJob } from './contender.js';
 import type { OpenBackends } from './backends.js';
-import { FULL_LOAD } from './load.js';
+import { FULL_LOAD } from './workload.js';
 import { timeAll, timed, type Timing } from './timing.js';
 
-/** A GPU that is a program on the CPU would take minutes over more. */
+/** A software GPU would take minutes over more samples than this. */
 const MOST_ON_SOFTWARE = 1_000_000;
 const RERUNS = 20;
 /** A GPU that has had little to do lowers its clock, and is given this long to raise it. */
 export const CLOCK_RISE_MS = 700;
 
-/** From samples in the caller's own arrays to findings in host memory. */
+/** The time from samples in the caller's own arrays to findings in host memory. */
 export interface KernelTiming extends Timing {
   kernel: string;
   backend: BackendChoice;
@@ -24,33 +24,33 @@ export interface KernelTiming extends Timing {
   samples: number;
   /** The kernel alone, on samples that the GPU already holds. */
   resident_ms?: number;
-  /** Over the bus, both ways. */
+  /** The bytes that cross the bus, both ways. */
   bytes_moved?: number;
 }
 
-/** Times one job on everything in the line-up. */
+/** Times one job on every open backend. */
 export async function timeJob(
   backends: OpenBackends,
-  job: Job,
+  job: BenchJob,
   signal?: AbortSignal,
 ): Promise<KernelTiming[]> {
   const samples = judgedIn(job.load);
   const names = job.kernels.map(({ name }) => name as KernelName);
-  const entrants = backends.entrants.filter(
+  const opened = backends.opened.filter(
     ({ resident }) => !resident?.software || samples <= MOST_ON_SOFTWARE,
   );
   const [js, ...timings] = await timeAll(
     [
       { call: () => backends.js.run({ kernels: names, samples }) },
-      ...entrants.map(({ streaming, cold }) => ({ ...contenderOf(streaming, job), cold })),
+      ...opened.map(({ streaming, cold }) => ({ ...contenderOf(streaming, job), cold })),
     ],
     signal,
   );
 
   const kernel = names.join('+');
   const rows: KernelTiming[] = [{ kernel, backend: 'js', threads: 1, samples, ...js }];
-  for (const [e, entrant] of entrants.entries()) {
-    const { backend, threads, resident: gpu } = entrant;
+  for (const [e, one] of opened.entries()) {
+    const { backend, threads, resident: gpu } = one;
     const row: KernelTiming = { kernel, backend, threads, samples, ...timings[e] };
     if (gpu && samples <= FULL_LOAD) {
       const chunks = [...chunksOf(job.kernels, job.load, gpu.capacity)];

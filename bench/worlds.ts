@@ -22,7 +22,7 @@ const SETTLING_TICKS = 12;
 const CHECKED_TICKS = 2;
 /** A timed call has as many ticks as fit this time. */
 const CALL_MS = 30;
-/** But no more than this for each body across the cube, or its walls would cool the crowd much. */
+/** The most ticks in a call, for each body across the cube. More would let the walls cool the crowd. */
 const TICKS_PER_BODY_ACROSS = 10;
 
 export interface Method {
@@ -48,13 +48,13 @@ export interface WorldBench {
 }
 
 export interface WorldOptions {
-  /** Unless set, CROWDS, as far as this machine is quick over them. */
+  /** The default is those of CROWDS that this machine can time quickly. */
   bodies?: readonly number[];
   signal?: AbortSignal;
   progress(doing: string): void;
 }
 
-interface Machine {
+interface Hardware {
   cpu: CpuName;
   gpu: 'hardware' | 'software' | 'none';
 }
@@ -82,7 +82,7 @@ export async function timeWorlds(
     try {
       for (const method of methods) worlds.push(await open(crowd.space, method));
       const warmUpMs = machine.gpu === 'hardware' ? CLOCK_RISE_MS : 0;
-      const timings = await race(worlds, crowd, warmUpMs, options.signal);
+      const timings = await timeCrowd(worlds, crowd, warmUpMs, options.signal);
       bench.results.push(...timings.map((timing, i) => ({ bodies, ...methods[i], ...timing })));
     } finally {
       for (const world of worlds) await world.close();
@@ -90,7 +90,7 @@ export async function timeWorlds(
   }
 }
 
-async function machineOf(health: readonly BackendHealth[]): Promise<Machine> {
+async function machineOf(health: readonly BackendHealth[]): Promise<Hardware> {
   const works = (name: string): boolean =>
     health.some(({ backend, available }) => backend === name && available);
   const cpu = works('simd') ? 'simd' : 'js';
@@ -100,7 +100,7 @@ async function machineOf(health: readonly BackendHealth[]): Promise<Machine> {
 
 export function methodsFor(
   bodies: number,
-  { cpu, gpu }: Machine,
+  { cpu, gpu }: Hardware,
   leaveOut: (what: string) => void,
 ): Method[] {
   const grid = (detect: BackendName, resolve = detect): Method => ({
@@ -133,7 +133,7 @@ async function open(space: Space, { search, detect, resolve }: Method): Promise<
 }
 
 /** Every call starts from the same settled crowd, because walls would cool one that ran on. */
-export async function race(
+export async function timeCrowd(
   worlds: readonly World[],
   { space, bodies }: Crowd,
   warmUpMs: number,
@@ -145,7 +145,7 @@ export async function race(
   const start = await settler.read(0, space.bodies);
   const rewind = (world: World): Promise<void> => {
     world.write(0, start);
-    // Off the clock, so that the bodies have arrived.
+    // One untimed tick, so that the upload has finished.
     return world.step(1);
   };
   const agree = agreement(space);
@@ -160,14 +160,14 @@ export async function race(
   };
 
   const byWorld = new Map<World, Timing & { ticks: number }>();
-  for (const heat of heatsOf(worlds)) {
+  for (const group of groupsOf(worlds)) {
     const entries = [];
-    for (const world of heat) {
+    for (const world of group) {
       const checked = await run(world, CHECKED_TICKS);
       await agree(world, CHECKED_TICKS);
       // Twice, because the first estimate is mostly of cold code and of the trip to the GPU.
       const ticks = ticksThatFit(await run(world, ticksThatFit(checked)));
-      // Without a break: a GPU that waits for each rewind stays at its idle clock.
+      // Warm up without a break: a GPU that waits for each rewind stays at its idle clock.
       const warmAt = performance.now() + (usesGpu(world) ? warmUpMs : 0);
       while (performance.now() < warmAt) await world.step(ticks);
       entries.push({ world, ticks, call: () => run(world, ticks) });
@@ -198,11 +198,11 @@ function usesGpu({ name }: World): boolean {
 }
 
 /** Worlds on the CPU take turns. A GPU would slow its clock while it waited for its own. */
-function heatsOf(worlds: readonly World[]): World[][] {
+function groupsOf(worlds: readonly World[]): World[][] {
   return [worlds.filter((world) => !usesGpu(world)), ...worlds.filter(usesGpu).map((one) => [one])];
 }
 
-/** Holds each world to the first that ran as many ticks: in its bodies, pushes and pairs. */
+/** Compares each world's bodies, pushes and pairs with the first world that ran as many ticks. */
 function agreement({ bodies }: Space): (world: World, ticks: number) => Promise<void> {
   const firsts = new Map<number, { name: string; digest: string }>();
   return async (world, ticks) => {

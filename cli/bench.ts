@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { MAX_BODIES } from '../backends/world/capacity.js';
-import { MOST_SAMPLES, SIZES } from '../bench/load.js';
+import { MOST_SAMPLES, SIZES } from '../bench/workload.js';
 import { drawBench } from '../report/bench.js';
 import { asJson, jsonHead, PLOT_HEAD } from '../report/files.js';
 import { Output, type OutputKind } from '../io/output.js';

@@ -15,7 +15,8 @@ export class Bar {
         barCompleteChar: '█',
         barIncompleteChar: '░',
         clearOnComplete: true,
-        // Otherwise it turns the terminal's wrapping off, and a crash would leave it so.
+        // Without this, the library turns the terminal's wrapping off, and a crash would leave it
+        // off.
         linewrap: true,
       });
       this.bar.start(1, share, { label, note });

@@ -6,7 +6,7 @@ import { heading, PALETTE, svgOf } from './svg.js';
 const FRAME = { width: 960, height: 440, marginTop: 84, marginLeft: 56, marginBottom: 44 };
 const HEADING_LEFT = 48;
 
-/** By file name. */
+/** The SVG of each plot, by file name. */
 export function plotsOf(result: BenchResult): Record<string, string> {
   return {
     ...(result.results.length > 0 && { 'speed.svg': speedPlot(result) }),

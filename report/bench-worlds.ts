@@ -4,7 +4,7 @@ import type { WorldTiming } from '../bench/worlds.js';
 import { count, figure, NONE } from './figures.js';
 import { drawTable } from './table.js';
 
-/** All pairs on the device that a grid detects on. */
+/** The all-pairs row to compare a grid's row with: the one that detects on the same device. */
 function baselineOf(row: WorldTiming, rows: readonly WorldTiming[]): WorldTiming | undefined {
   if (row.search !== 'grid' || row.detect !== row.resolve) return undefined;
   return rows.find(({ search, detect }) => search === 'all-pairs' && detect === row.detect);

@@ -7,7 +7,10 @@ import { legible } from './html/markup.js';
 import { heading, PALETTE, svgOf } from './svg.js';
 
 const MARGIN_LEFT = 56;
-/** A jump is thousands of times the limit, and would flatten all else. */
+/**
+ * The top of the plot, in limits. A jump is thousands of times the limit, and would flatten the
+ * rest.
+ */
 const CEILING = 3;
 /** A line breaks where its points are this many times further apart than most. */
 const BREAK = 10;
@@ -64,7 +67,7 @@ export function plotTrack(track: TrackResult, profile: Profile): string {
   });
 }
 
-/** With a hole at each gap, so that no line is drawn where nothing was recorded. */
+/** Adds a break at each gap, so that no line is drawn where nothing was recorded. */
 function broken(points: ReturnType<Profile['points']>): ReturnType<Profile['points']> {
   const steps = points.map(({ seconds: at }, i) => at - (points[i - 1]?.seconds ?? at));
   const usual = steps.toSorted((a, b) => a - b)[steps.length >> 1];

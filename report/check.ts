@@ -10,7 +10,7 @@ const MAX_DETAILS = 10;
 export function drawCheck(result: CheckResult, colors: Colors): string {
   const { tracks, confusion, interrupted } = result;
   const nameOf = namesFor(tracks);
-  const shown = tracks.length <= MAX_ROWS ? tracks : mostTelling(tracks);
+  const shown = tracks.length <= MAX_ROWS ? tracks : tracksToShow(tracks);
   const details = shown
     .filter(({ verdict }) => verdict === 'violation')
     .slice(0, MAX_DETAILS)
@@ -26,8 +26,8 @@ export function drawCheck(result: CheckResult, colors: Colors): string {
   ].join('\n');
 }
 
-/** Verdicts that go against their label come first, then violations, then the hardest flying. */
-function mostTelling(tracks: readonly TrackResult[]): TrackResult[] {
+/** Verdicts that contradict their label come first, then violations, then the hardest flying. */
+function tracksToShow(tracks: readonly TrackResult[]): TrackResult[] {
   const rank = ({ label, verdict }: TrackResult): number =>
     label === (verdict === 'violation' ? 'clean' : 'cheat') ? 2 : Number(verdict === 'violation');
   return tracks
@@ -48,7 +48,7 @@ function drawTracks(
 ): string {
   const paint = { clean: colors.green, violation: colors.red, unjudged: colors.dim };
   const amount = (value: number | null): string => value?.toFixed(2) ?? NONE;
-  // Up, so that the figure as printed does pass.
+  // Round up, so that the figure as printed does pass.
   const least = (value: number | null): string => amount(value && Math.ceil(100 * value) / 100);
   const columns: [title: string, cell: (track: TrackResult) => string][] = [
     ['Track', nameOf],

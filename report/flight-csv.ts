@@ -27,7 +27,7 @@ export function flightHeading(withPushes: boolean): string {
   return `${HEADING}${withPushes ? PUSH_HEADING : ''}\n`;
 }
 
-/** Its rows, a block at a time. */
+/** The recording's rows, a block at a time. */
 export function* flightRows(recording: Recording, withPushes: boolean): Generator<string, void> {
   const { id, limits } = recording.footer;
   const { tickRate } = limits;

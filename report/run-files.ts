@@ -23,7 +23,7 @@ export const RECORDED_RUN_OUTPUT: OutputKind = {
   files: [
     ...RUN_OUTPUT.files,
     { folder: RUN_RECORDING, name: REPLAY_FILE, head: jsonHead('charter') },
-    // Flights with no replay beside them are those of `generate`.
+    // Flights with no replay.json beside them were written by `generate`.
     ...FLIGHT_FILES.map((flights) => ({
       ...flights,
       folder: join(RUN_RECORDING, flights.folder!),

@@ -2,7 +2,7 @@ import { Bar } from './bar.js';
 
 export interface RunCounts {
   done: number;
-  /** Those of them that were played now, and so say how fast the rest will go. */
+  /** How many runs were played by this command. Only these say how fast the rest will go. */
   played: number;
   total: number;
 }

@@ -14,7 +14,7 @@ const MAX_ROWS = 32;
 export function drawSummary(result: Result, colors: Colors): string {
   const sections = [
     drawHeading(result, colors),
-    // Other seeds hand the parts to other peers.
+    // Other seeds give the cheats and lies to other peers.
     result.runs === 1 ? drawPeers(result, colors) : '',
     drawMachines(result, colors),
     drawComparison(result, colors),
@@ -77,7 +77,7 @@ function firstOffence(peer: PeerResult): number | null {
   return provable.length > 0 ? Math.min(...provable) : peer.misbehaved_at_s;
 }
 
-/** Everyone with a part to play, and anyone else who did not end clear. */
+/** Lists every cheater and liar, and any other peer that did not end clear. */
 function drawPeers({ peers, scenario }: Result, colors: Colors): string {
   const rank = (peer: PeerResult): number =>
     ['honest', 'cheater', 'corrupt-referee'].indexOf(peer.role);
@@ -124,12 +124,12 @@ function drawPart({ cheat, lie, faults }: PeerResult): string {
 }
 
 function drawMisbehaviour(peer: PeerResult, blameless: string): string {
-  const deeds = {
+  const offences = {
     cheated: peer.cheated_at_s,
     lied: peer.lied_at_s,
     misbehaved: peer.misbehaved_at_s,
   };
-  const done = Object.entries(deeds).filter(([, time]) => time !== null);
+  const done = Object.entries(offences).filter(([, time]) => time !== null);
   if (done.length > 0) return done.map(([verb, time]) => `${verb} at ${seconds(time)}`).join('\n');
   return peer.role === 'honest' ? blameless : 'had no occasion';
 }

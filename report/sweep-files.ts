@@ -43,7 +43,7 @@ export class RunRows {
 const PLOT_NAMES = [...METRIC_NAMES, 'rates', 'costs'].join('|');
 const TABLE_HEAD = /^(\| )?scenario\b.*\bdetection_rate\b.*\bdigest( \|)?\n/;
 
-/** All but the journal, which is only ever added to. */
+/** Every file of a sweep but the journal, which is only appended to. */
 export const SWEEP_OUTPUT: OutputKind = {
   command: '`sweep`',
   files: [
@@ -58,7 +58,7 @@ export const SWEEP_OUTPUT: OutputKind = {
   ],
 };
 
-/** The figures come first, so that nothing that goes wrong in drawing them can lose them. */
+/** Writes the tables first, so that a failure to draw the report cannot lose them. */
 export async function writeSweep(output: Output, sweep: Sweep, runs: RunRows): Promise<void> {
   const sheet = sweepSheet(sweep);
   output.write('sweep.json', asJson(sweep));

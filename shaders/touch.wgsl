@@ -138,7 +138,7 @@ fn touches(own: Body, other: Body) -> bool {
   return meets(own.position - other.position, closing, own.radius + other.radius);
 }
 
-/** Only for two that touch. */
+/** The two bodies must touch. */
 fn touch(own: Body, other: Body, side: i32) -> Touch {
   let closing = strideOf(own.velocity) - strideOf(other.velocity);
   let approach = scaled(own.position - other.position, closing, own.radius + other.radius);

@@ -1,8 +1,8 @@
 import { CapabilityError } from '../backend.js';
 import { reasonOf } from '../../io/reason.js';
 
-// Kept for good. Dawn polls even after a device is destroyed, and aborts the process if this has been
-// collected by then. While idle, it does not keep the process alive.
+// Never released: Dawn polls even after a device is destroyed, and aborts the process if this
+// object has been collected by then. While idle, it does not keep the process alive.
 let dawn: GPU | undefined;
 
 /** Loads Dawn into this process. With no driver, Dawn writes its own warning to stderr. */

@@ -11,7 +11,7 @@ export async function checked<T>(device: GPUDevice, work: () => T, filters = FIL
   for (const filter of filters) device.pushErrorScope(filter);
   const result = new Promise<T>((resolve) => resolve(work()));
   const errors = Promise.all(filters.map(() => device.popErrorScope()));
-  // What the device says explains a failure better than what followed from it.
+  // Prefer the device's error, which is the cause, to any error that followed from it.
   await Promise.allSettled([result, errors]);
   const error = (await errors).find(Boolean);
   if (error) throw new Error(reasonOf(error.message));

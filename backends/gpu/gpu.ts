@@ -9,9 +9,9 @@ import { judgeOn, type Device, type StagingOptions } from '../staging.js';
 import { describeAdapter } from './adapter.js';
 import { openDevice } from './device.js';
 import { Pipelines } from './pipelines.js';
-import { mostWords, Staging } from './staging.js';
+import { mostWords, GpuStagingBuffer } from './staging.js';
 
-/** One tray is filled while the other is on the GPU. */
+/** One staging buffer is filled while the other is on the GPU. */
 const DEFAULTS = { stagingBuffers: 2, stagingBytes: 1 << 22 };
 /** A software adapter pays for every lane, even one with no sample. */
 const LANES = { hardware: 128, software: 16 };
@@ -35,7 +35,7 @@ export class GpuBackend implements Backend {
   readonly device: string;
   readonly software: boolean;
   private readonly calls = new Calls();
-  private readonly current: Device<Staging>;
+  private readonly current: Device<GpuStagingBuffer>;
   private closing?: Promise<void>;
   private loss?: string;
 
@@ -65,7 +65,7 @@ export class GpuBackend implements Backend {
     }
   }
 
-  /** For timing the kernels alone: runs the last chunk again where it lies. */
+  /** Runs the last chunk again without uploading it, to time the kernels alone. */
   rerun(times: number): Promise<void> {
     return this.calls.track(this.current.stagingBuffers.use((staging) => staging.rerun(times)));
   }
@@ -78,7 +78,7 @@ export class GpuBackend implements Backend {
   }
 }
 
-function deviceOf(device: GPUDevice, lanes: number, options: GpuOptions): Device<Staging> {
+function deviceOf(device: GPUDevice, lanes: number, options: GpuOptions): Device<GpuStagingBuffer> {
   const { limits } = device;
   const { stagingBuffers, stagingBytes } = { ...DEFAULTS, ...options };
   const { pieces = limits.maxComputeWorkgroupsPerDimension } = options;
@@ -86,11 +86,11 @@ function deviceOf(device: GPUDevice, lanes: number, options: GpuOptions): Device
     device,
     Math.min(lanes, limits.maxComputeInvocationsPerWorkgroup),
   );
-  // The headers come on top of what a chunk counts.
+  // A chunk's capacity does not count its headers, so leave room for them.
   const room = mostWords(device) - tableWords(0, pieces + 1024, 0);
   return {
     stagingBuffers: new Pool(
-      Array.from({ length: stagingBuffers }, () => new Staging(device, pipelines)),
+      Array.from({ length: stagingBuffers }, () => new GpuStagingBuffer(device, pipelines)),
     ),
     capacity: { words: Math.min(stagingBytes / WORD_BYTES, room), columns: Infinity, pieces },
     runs: (kernel) => pipelines.runs(kernel),

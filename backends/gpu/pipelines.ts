@@ -9,13 +9,13 @@ import { COMPUTE_STAGE } from './flags.js';
 
 /** WGSL has no imports, so a shader is these files and its kernels' own, joined. */
 const SHARED = ['main', 'piece', 'fixed', 'ship', 'limits', 'step', 'sphere', 'legal'];
-/** Not for plug-ins, whose own names could collide with theirs. */
+/** Plug-ins do not get these files, whose names could collide with a plug-in's own. */
 const BUILT_IN_FILES = ['built-in', 'thrust', 'reach', 'replay', 'pushed', 'gap'];
 const WITH_SCENES = [...BUILT_IN_FILES, 'scene', 'contact', 'touch'];
 const WITHOUT_SCENES = [...BUILT_IN_FILES, 'no-scene'];
 
 /** The files of the built-in kernels, or a plug-in. */
-type Source = string[] | Kernel;
+type ShaderSource = string[] | Kernel;
 
 export async function readShaders(names: string[]): Promise<string> {
   const files = names.map((name) => readFile(packageFile('shaders', `${name}.wgsl`), 'utf8'));
@@ -27,7 +27,7 @@ export class Pipelines {
   /** Binding 0 is the chunk, and binding 1 its reports. */
   readonly bindings: GPUBindGroupLayout;
   private readonly codes = new Map(BUILT_IN.map((kernel, code) => [kernel, code]));
-  private readonly compiled = new Map<Source, Promise<GPUComputePipeline>>();
+  private readonly compiled = new Map<ShaderSource, Promise<GPUComputePipeline>>();
 
   constructor(
     private readonly device: GPUDevice,
@@ -61,7 +61,7 @@ export class Pipelines {
     return new Set(await Promise.all(pipelines));
   }
 
-  private async compileFor(source: Source): Promise<GPUComputePipeline> {
+  private async compileFor(source: ShaderSource): Promise<GPUComputePipeline> {
     if (Array.isArray(source)) return this.compile('', source, 0, BUILT_IN.length - 1);
     const code = this.codeOf(source);
     return this.compile(source.wgsl!, ['plug-in'], code, code).catch((error: unknown) => {

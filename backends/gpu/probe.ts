@@ -29,14 +29,14 @@ function ask(): Promise<{ software: boolean }> {
       const line = /^\{"(?:software|refusal)":.*\}$/m.exec(stdout)?.[0];
       const answer = line
         ? (JSON.parse(line) as ProbeAnswer)
-        : unanswered(error?.signal ?? error?.code);
+        : noAnswer(error?.signal ?? error?.code);
       if ('refusal' in answer) reject(new CapabilityError(answer.refusal));
       else resolve(answer);
     });
   });
 }
 
-function unanswered(ending: string | number | null | undefined): ProbeAnswer {
+function noAnswer(ending: string | number | null | undefined): ProbeAnswer {
   return {
     refusal: `the search for a WebGPU adapter ended with ${ending ?? 'no answer'}; run "node ${PROBE}" to see why`,
   };

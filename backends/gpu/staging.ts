@@ -3,7 +3,7 @@ import { pack, planeWords, reportWords, tableWords, WORD_BYTES } from '../layout
 import type { StagingBuffer } from '../staging.js';
 import { checked } from './checked.js';
 import { MAP, USAGE } from './flags.js';
-import { patiently } from './patience.js';
+import { idleWait } from './idle-wait.js';
 import type { Pipelines } from './pipelines.js';
 
 /** In words. */
@@ -39,8 +39,8 @@ export function bytesMoved(chunk: Chunk): number {
   return (sizes.chunk + sizes.reports) * WORD_BYTES;
 }
 
-/** A tray on the GPU. Its buffers grow to fit, and are used again. */
-export class Staging implements StagingBuffer {
+/** A staging buffer on the GPU. Its GPU buffers grow to fit, and are reused. */
+export class GpuStagingBuffer implements StagingBuffer {
   private buffers?: Buffers;
   private passes = new Set<GPUComputePipeline>();
   /** The chunk that the GPU holds. */
@@ -74,7 +74,7 @@ export class Staging implements StagingBuffer {
         planes: tableOf(chunk),
         codeOf,
       });
-      // At once: V8 counts mapped memory as its own, and collects garbage when there is 64 MB of it.
+      // Unmap at once: V8 counts mapped memory as its own, and collects garbage at 64 MB of it.
       staging.unmap();
       return stamp;
     } catch (error) {
@@ -103,7 +103,7 @@ export class Staging implements StagingBuffer {
         },
         ['validation'],
       );
-      await patiently(mapped);
+      await idleWait(mapped);
       const reports = new Int32Array(readback.getMappedRange(0, reportBytes)).slice();
       readback.unmap();
       this.resident = chunk;
@@ -151,7 +151,7 @@ export class Staging implements StagingBuffer {
     return { holds, staging, chunk, reports, readback, bindGroup };
   }
 
-  /** Up to the next power of two, so that calls of slowly rising size seldom allocate. */
+  /** Rounds up to a power of two, so that calls of slowly rising size seldom allocate. */
   private grown(had: number, needed: number): number {
     return Math.max(
       had,

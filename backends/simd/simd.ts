@@ -13,12 +13,12 @@ import { compile, instantiate, reserve, type Task } from './module.js';
 import { startThreads } from './threads.js';
 
 /** One thread reads a chunk while it is still in the cache that writing it filled. */
-const ALONE = { stagingBuffers: 1, stagingBytes: 1 << 17 };
-/** With more, the caller's thread fills trays while the others judge. */
+const ONE_THREAD = { stagingBuffers: 1, stagingBytes: 1 << 17 };
+/** With more threads, the caller's thread fills staging buffers while the others judge. */
 const THREADED = { stagingBuffers: 8, stagingBytes: 1 << 21 };
 
 const MOST_PIECES = 1 << 14;
-/** Room for a tray's table, and as much for its reports. */
+/** Room for a staging buffer's table, and as much for its reports. */
 const TABLE_WORDS = 1 << 20;
 const CACHE_LINE_WORDS = 16;
 
@@ -27,7 +27,7 @@ export interface SimdOptions extends StagingOptions {
   threads?: number;
 }
 
-/** A scene travels whole with each piece of its batch, so one of many minutes does not fit a table. */
+/** A scene is copied whole with each piece of its batch, so a very long one does not fit a table. */
 function outsized(kernels: readonly Kernel[], { limits }: Samples): boolean {
   if (!limits.scene) return false;
   return kernels.reduce((sum, kernel) => sum + kernel.words(limits).length, 0) > TABLE_WORDS / 2;
@@ -47,7 +47,7 @@ async function judgeAnySize(
 }
 
 export async function openSimd({ threads = 1, ...options }: SimdOptions = {}): Promise<Backend> {
-  const { stagingBuffers, stagingBytes } = { ...(threads > 1 ? THREADED : ALONE), ...options };
+  const { stagingBuffers, stagingBytes } = { ...(threads > 1 ? THREADED : ONE_THREAD), ...options };
   const compiled = await compile();
   const assembly = instantiate(compiled);
   const spacing = assembly.spacing();
@@ -56,7 +56,7 @@ export async function openSimd({ threads = 1, ...options }: SimdOptions = {}): P
   const words = reserve(compiled, tables + stagingBuffers * 2 * TABLE_WORDS);
   const workers = threads > 1 ? await startThreads(compiled, threads) : undefined;
 
-  // The trays lie side by side in every plane.
+  // The staging buffers lie side by side in every plane.
   const columns = CACHE_LINE_WORDS * Math.floor(spacing / stagingBuffers / CACHE_LINE_WORDS);
   const capacity: Capacity = { words: stagingBytes / WORD_BYTES, columns, pieces: MOST_PIECES };
   const stagingAt = (index: number): StagingBuffer => {

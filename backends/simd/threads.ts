@@ -2,7 +2,7 @@ import type { Chunk } from '../chunk.js';
 import { packageFile } from '../../io/package-file.js';
 import type { Compiled, Task } from './module.js';
 
-/** A share smaller than this is done before another thread could be told of it. */
+/** A smaller task finishes before another thread could be woken for it. */
 const LEAST_TASK_WORDS = 1 << 18;
 
 export interface Threads {

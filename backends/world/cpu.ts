@@ -4,12 +4,12 @@ import { columnsOf } from './columns.js';
 import type { Detector, Stages } from './stages.js';
 import type { Pairs, Pushes, Space, World } from './world.js';
 
-/** Makes what `work` throws a rejection. */
+/** Runs `work`, and turns an exception into a rejection. */
 function promised<T>(work: () => T): Promise<T> {
   return new Promise((resolve) => resolve(work()));
 }
 
-/** A world whose bodies lie where its resolver wants them. */
+/** A world on the CPU. Its bodies are stored in the resolver's memory. */
 export function cpuWorld(name: string, space: Space, detector: Detector, resolver: Stages): World {
   const { bodies } = resolver;
   let pairs: Pairs = new Uint32Array(0);

@@ -1,4 +1,4 @@
-// A tick of the world, as plainly as it can be said: every pair is tried.
+// The reference for one tick of the world. It tries every pair.
 import {
   applyPush,
   IMMOVABLE,
@@ -63,7 +63,7 @@ export function fly(body: Body, push: Push, { gravity, drag, walls }: Space): vo
   });
 }
 
-/** In place. */
+/** Advances the bodies by one tick, in place. */
 export function tick(bodies: readonly Body[], space: Space): { pairs: Pair[]; pushes: Push[] } {
   const pairs = allPairs(bodies, space);
   const pushes = pushesFrom(bodies, pairs, space);

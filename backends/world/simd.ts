@@ -8,7 +8,7 @@ import type { Stages } from './stages.js';
 import type { Bodies, Pairs, Space } from './world.js';
 
 /** Addresses are in bytes. */
-interface Assembly extends Record<
+interface WorldAssembly extends Record<
   'space' | 'bodies' | 'pushes' | 'pairs' | 'columnBytes',
   { value: number }
 > {
@@ -21,8 +21,8 @@ interface Assembly extends Record<
 
 export async function openSimdStages(space: Space, mostPairs: number): Promise<Stages> {
   const { bodies: count, gravity, drag, walls, restitution, mutual, pulls } = space;
-  const assembly = (await load('world.wasm', exportsOf)) as Assembly;
-  // All at once, so that the memory never grows and every view of it stays good.
+  const assembly = (await load('world.wasm', exportsOf)) as WorldAssembly;
+  // Allocate everything now, so that the memory never grows and its views stay valid.
   const room = Math.min(mostPairs, (count * (count - 1)) / 2);
   if (!assembly.allocate(count, pulls.length, room))
     throw new CapabilityError(`there is no memory for a world of ${count} bodies; use fewer`);

@@ -24,8 +24,8 @@ export interface Space {
 export type Pairs = Uint32Array;
 
 /**
- * Spheres that stay where they are stepped from one tick to the next. Every world gives the bits of
- * reference.ts. Calls must not overlap.
+ * Colliding spheres, which stay in the memory of the device that steps them. Every world gives the
+ * same bits as reference.ts. Calls must not overlap.
  */
 export interface World {
   /** Where contacts are detected and where they are resolved, such as `gpu+simd`. */
@@ -34,9 +34,9 @@ export interface World {
   write(first: number, bodies: Bodies): void;
   step(ticks: number): Promise<void>;
   read(first: number, count: number): Promise<Bodies>;
-  /** Those of the last tick. An immovable body's is zero. */
+  /** The pushes of the last tick. An immovable body's is zero. */
   pushes(first: number, count: number): Promise<Pushes>;
-  /** Those of the last tick. */
+  /** The contacts of the last tick. */
   pairs(): Promise<Pairs>;
   close(): Promise<void>;
 }

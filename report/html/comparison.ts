@@ -11,18 +11,18 @@ import {
   cellsOf,
   colorOf,
   describe,
-  drawReading,
+  drawMetricValue,
   EJECTION_CAVEAT,
   EJECTION_NOTE,
   formatOf,
   labelOf,
   NOTHING,
-  READING_COLUMNS,
-  readingOf,
+  VALUE_COLUMNS,
+  metricValueOf,
   THEORY,
 } from './metrics.js';
 import { drawTiles, type Section } from './page.js';
-import { FAINT, GREY, INK, type Key, type Panel } from './picture.js';
+import { FAINT, GREY, INK, type LegendKey, type Panel } from './picture.js';
 import { drawTable } from './table.js';
 import { several } from './text.js';
 
@@ -57,7 +57,7 @@ const RATE_MARGINS = { marginTop: 2, marginBottom: 28, marginLeft: 10, marginRig
 
 export function drawHeadlines(figures: Figures): Markup {
   return drawTiles(
-    HEADLINES.map((name) => [labelOf(name), drawReading(name, readingOf(figures, name))]),
+    HEADLINES.map((name) => [labelOf(name), drawMetricValue(name, metricValueOf(figures, name))]),
   );
 }
 
@@ -92,18 +92,18 @@ export function comparisonSection(
         labels: 1,
         rows: METRIC_NAMES.map((name) => [
           markup`${labelOf(name)}${labelOf(name) !== name && markup`<small class="name">${name}</small>`}`,
-          ...sides.map(({ figures }) => drawReading(name, readingOf(figures, name))),
+          ...sides.map(({ figures }) => drawMetricValue(name, metricValueOf(figures, name))),
         ]),
         caption: ['Under each rate are its counts', pooling, `. ${intervalNote(compared.runs)}`],
         sheet: {
-          columns: ['scenario', 'architecture', 'runs', 'metric', ...READING_COLUMNS],
+          columns: ['scenario', 'architecture', 'runs', 'metric', ...VALUE_COLUMNS],
           rows: sides.flatMap(({ architecture, figures }) =>
             METRIC_NAMES.map((name) => [
               scenario.name,
               architecture,
               compared.runs,
               name,
-              ...cellsOf(readingOf(figures, name)),
+              ...cellsOf(metricValueOf(figures, name)),
             ]),
           ),
         },
@@ -116,14 +116,14 @@ function withValues(names: readonly MetricName[], sides: readonly Side[]): Metri
   return names.filter((name) => sides.some(({ figures }) => figures.metrics[name] !== null));
 }
 
-function keysOf(sides: readonly Side[], glyph: Key['glyph']): Key[] {
+function keysOf(sides: readonly Side[], glyph: LegendKey['glyph']): LegendKey[] {
   return sides.map(({ label, color }) => ({ label, color, glyph }));
 }
 
 /** A line for each side, with its figure written above the mark. */
 function strip(name: MetricName, sides: readonly Side[]) {
   const rows = sides.map((side) => {
-    const reading = readingOf(side.figures, name);
+    const reading = metricValueOf(side.figures, name);
     return { ...side, ...reading, low: reading.interval?.[0], high: reading.interval?.[1] };
   });
   const y = { domain: sides.map(({ label }) => label), axis: null };

@@ -9,7 +9,7 @@ const TYPES = {
   yaml: ['YAML', 'application/yaml'],
 };
 
-/** JSON repeats every column's name in every row, so past this only the CSV is worth its size. */
+/** Larger tables are offered only as CSV, because JSON repeats every column's name in every row. */
 const MAX_CELLS = 250_000;
 
 /** The link holds the file, so that it needs neither a script nor a server. */

@@ -5,14 +5,14 @@ import { notice } from './page.js';
 
 const MAX_PLACES = 20;
 
-export interface Checked {
+export interface CheckedExpectation {
   /** Which point of a sweep. */
   place?: string;
   expectations: readonly ExpectationResult[];
 }
 
 /** A notice for each expectation that failed, and one line for those that never did. */
-export function drawExpectations(checked: readonly Checked[]): Content {
+export function drawExpectations(checked: readonly CheckedExpectation[]): Content {
   const failures = new Map<string, string[]>();
   for (const { place, expectations } of checked) {
     for (const { expect, actual, met } of expectations) {

@@ -8,7 +8,7 @@ export class Markup {
 /** `false` and `undefined` write nothing, so that a part can hang on a condition. */
 export type Content = Markup | string | number | false | undefined | readonly Content[];
 
-/** With every character that XML forbids, or that would reorder its neighbours, spelled out. */
+/** Spells out every character that XML forbids, or that would reorder the text around it. */
 export function legible(text: string): string {
   return inert(text).replace(/[\p{Cs}\ufffe\uffff]/gu, '\ufffd');
 }

@@ -10,7 +10,7 @@ import { markup, type Markup } from './markup.js';
 export const THEORY = 'predicted_batch_detection_rate';
 export const NOTHING = 'nothing to count';
 
-/** A metric that is not here goes by its name. */
+/** Labels and meanings. A metric that is not listed is shown by its name. */
 const WORDING: Partial<Record<string, [label: string, meaning?: string]>> = {
   cheaters: [
     'Peers that cheated',
@@ -135,7 +135,7 @@ const WORDING: Partial<Record<string, [label: string, meaning?: string]>> = {
   ],
 };
 
-/** Short enough to travel with an exported plot. */
+/** Short enough to fit in an exported plot. */
 export const EJECTION_NOTE = 'Ejection lowers the per-segment rates.';
 export const EJECTION_CAVEAT =
   'Ejection cuts a cheater’s last audits short and leaves its seats empty, which lowers the per-segment rates. Measure them with penalty: none.';
@@ -152,7 +152,7 @@ export function isRate(name: MetricName): name is RateName {
   return METRICS[name] === 'rate';
 }
 
-/** By the unit that ends its name. */
+/** Chooses a metric's format by the unit that ends its name. */
 export function formatOf(name: MetricName): (value: number) => string {
   if (isRate(name) || /_(rate|share)$/.test(name)) return percent;
   if (name.includes('bytes') && name.endsWith('_per_s')) return traffic;
@@ -161,26 +161,26 @@ export function formatOf(name: MetricName): (value: number) => string {
 }
 
 /** One metric of one architecture. Only a rate has counts and an interval. */
-export interface Reading {
+export interface MetricValue {
   value: number | null;
   interval: Interval | null;
   counts: [part: number, whole: number] | null;
 }
 
-export function readingOf(figures: Figures | undefined, name: MetricName): Reading {
+export function metricValueOf(figures: Figures | undefined, name: MetricName): MetricValue {
   const value = figures?.metrics[name] ?? null;
   return figures && isRate(name)
     ? { value, interval: figures.intervals[name], counts: figures.counts[name] }
     : { value, interval: null, counts: null };
 }
 
-export const READING_COLUMNS = ['value', 'low', 'high', 'count', 'of'];
+export const VALUE_COLUMNS = ['value', 'low', 'high', 'count', 'of'];
 
-export function cellsOf({ value, interval, counts }: Reading): (number | null)[] {
+export function cellsOf({ value, interval, counts }: MetricValue): (number | null)[] {
   return [value, ...(interval ?? [null, null]), ...(counts ?? [null, null])];
 }
 
-function supportOf(name: MetricName, { interval, counts }: Reading): string[] {
+function supportOf(name: MetricName, { interval, counts }: MetricValue): string[] {
   if (!counts || !isRate(name)) return [];
   return [
     `${counts.map(count).join(' of ')} ${TRIALS[name]}${counts[1] === 1 ? '' : 's'}`,
@@ -188,12 +188,12 @@ function supportOf(name: MetricName, { interval, counts }: Reading): string[] {
   ];
 }
 
-export function describe(name: MetricName, reading: Reading): string {
+export function describe(name: MetricName, reading: MetricValue): string {
   if (reading.value === null) return NOTHING;
   return [formatOf(name)(reading.value), ...supportOf(name, reading)].join(' · ');
 }
 
-export function drawReading(name: MetricName, reading: Reading): Markup {
+export function drawMetricValue(name: MetricName, reading: MetricValue): Markup {
   if (reading.value === null)
     return markup`<span class="none">${name === THEORY ? 'does not apply' : NOTHING}</span>`;
   const support = supportOf(name, reading).map(

@@ -60,7 +60,7 @@ export function drawTiles(tiles: [label: string, value: Content][]): Markup {
   return markup`<dl class="tiles">${tiles.map(([label, value]) => markup`<div><dt>${label}</dt><dd>${value}</dd></div>`)}</dl>\n`;
 }
 
-export function againSection(scenario: Scenario, command: string, remark: Content): Section {
+export function reproduceSection(scenario: Scenario, command: string, remark: Content): Section {
   const yaml = stringify(scenario, { aliasDuplicateObjects: false });
   return {
     id: 'scenario',

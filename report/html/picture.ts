@@ -26,7 +26,7 @@ const GLYPHS = {
   dashes: markup`<path d="M-10 0h6M4 0h6M0-4l3 4-3 4-3-4z" fill="none" stroke="currentColor" stroke-width="1.3"/>`,
 };
 
-export interface Key {
+export interface LegendKey {
   label: string;
   glyph: keyof typeof GLYPHS;
   color: string;
@@ -43,7 +43,7 @@ export interface Picture {
   subtitle: string;
   /** What the first keys are values of. */
   legendTitle?: string;
-  keys: Key[];
+  keys: LegendKey[];
   panels: Panel[];
   /** How many panels stand side by side, where there is room. */
   columns?: number;
@@ -65,7 +65,7 @@ class Canvas {
     }
   }
 
-  legend(title: string | undefined, keys: readonly Key[]): void {
+  legend(title: string | undefined, keys: readonly LegendKey[]): void {
     if (keys.length === 0) return;
     let x = 0;
     this.y += 14;

@@ -6,7 +6,7 @@ import { markup, type Content, type Markup } from './markup.js';
 export const MAX_ROWS = 100;
 
 export interface Table {
-  /** Of its element, and of the files that it is saved as. */
+  /** The name of the table's element, and of the files that it is saved as. */
   name: string;
   head: Content[];
   rows: Content[][];

@@ -1,6 +1,6 @@
 import { legible } from './markup.js';
 
-/** In ems. An SVG cannot measure its own text, so these leave room for a wide sans-serif. */
+/** A character's width in ems. An SVG cannot measure its text, so this allows for a wide font. */
 function advanceOf(character: string): number {
   if (/[ fijlrt.,:;'’()[\]-]/.test(character)) return 0.37;
   if (/[mwMW%#=<>+@×…]|[^\0-\u2e7f]/u.test(character)) return 1;
@@ -11,7 +11,7 @@ export function widthOf(text: string, size = 12): number {
   return Math.ceil(size * [...text].reduce((ems, character) => ems + advanceOf(character), 0));
 }
 
-/** Fit for a plot, and cut short if it is wider than `width`. */
+/** Makes text safe for a plot, and cuts it short if it is wider than `width`. */
 export function fitted(text: string, width: number, size = 12): string {
   const whole = legible(text);
   if (widthOf(whole, size) <= width) return whole;

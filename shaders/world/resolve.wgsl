@@ -1,6 +1,6 @@
 // `pushesFrom` and `fly` of backends/world/reference.ts.
 
-/** For pairs that the host has found. */
+/** Counts each body's contacts, where the host has found the pairs. */
 @compute @workgroup_size(LANES)
 fn countCrowds(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
   let found = listed.found;
@@ -94,11 +94,11 @@ fn fly(@builtin(global_invocation_id) id: vec3u) {
     body = flown(body, push);
   }
   bodies[i] = array(vec4(body.position, body.radius), vec4(body.velocity, body.mass));
-  // The host can read only those of the last tick.
+  // The host can read only the last tick's pushes.
   if progress.ticks == progress.queued {
     pushes[i] = array(vec4(push.position, 0), vec4(push.velocity, 0));
   }
-  // Few bodies change layer, so few queue for the word that marks them.
+  // Few bodies change layer, so few threads contend for the word that marks the layers.
   let layer = file(i, body);
   if layer != layerBefore {
     markUsed(layer);

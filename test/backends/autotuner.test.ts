@@ -1,13 +1,13 @@
 // On a clock that only the backends move, so that nothing here depends on this machine.
 import { expect, it, vi } from 'vitest';
 import { CapabilityError } from '../../backends/backend.js';
-import { LEAST_RACED_SAMPLES, Autotuner } from '../../backends/autotuner.js';
+import { MIN_TUNED_SAMPLES, Autotuner } from '../../backends/autotuner.js';
 import { KERNELS } from '../../games/race/kernels/registry.js';
 
-function track({ gpuStartMs = 0, start = async () => true } = {}) {
+function setUp({ gpuStartMs = 0, start = async () => true } = {}) {
   const clock = { ms: 0 };
   const picks = [];
-  const entrant = (name, cost) => ({
+  const fakeBackend = (name, cost) => ({
     name,
     cost,
     start: vi.fn(start),
@@ -19,28 +19,28 @@ function track({ gpuStartMs = 0, start = async () => true } = {}) {
     },
   });
   // They cross at 100,000 samples.
-  const simd = entrant('simd', (samples) => samples / 1e5);
-  const gpu = entrant('gpu', (samples) => 0.9 + samples / 1e6);
-  const race = new Autotuner(simd, [{ backend: gpu, startMs: gpuStartMs }], () => clock.ms);
+  const simd = fakeBackend('simd', (samples) => samples / 1e5);
+  const gpu = fakeBackend('gpu', (samples) => 0.9 + samples / 1e6);
+  const tuner = new Autotuner(simd, [{ backend: gpu, startMs: gpuStartMs }], () => clock.ms);
   /** Returns the share of the calls that went to the GPU. */
   async function call(samples, times) {
     for (let i = 0; i < times; i++)
-      await race.judge([KERNELS.thrust], [{ length: samples + 1, lead: 1 }]);
+      await tuner.judge([KERNELS.thrust], [{ length: samples + 1, lead: 1 }]);
     return picks.slice(-times).filter((name) => name === 'gpu').length / times;
   }
-  return { race, gpu, call, clock };
+  return { tuner, gpu, call, clock };
 }
 
 it('finds the crossover by measuring it', async () => {
-  const { race, call } = track();
+  const { tuner, call } = setUp();
   expect(await call(50_000, 1000)).toBeLessThan(0.05);
   expect(await call(200_000, 1000)).toBeGreaterThan(0.95);
   expect(await call(50_000, 1000)).toBeLessThan(0.05);
-  expect(race.name).toBe('gpu+simd');
+  expect(tuner.name).toBe('gpu+simd');
 });
 
 it('follows a change, either way', async () => {
-  const { gpu, call } = track();
+  const { gpu, call } = setUp();
   const { cost } = gpu;
   await call(1e6, 20);
   gpu.cost = () => 50;
@@ -54,33 +54,33 @@ it.each([
   ['one very slow call', [100]],
   ['several slowish calls', [2.1, 2.1, 2.1]],
 ])('is not misled by %s at the start', async (_, coldMs) => {
-  const { race, gpu, call } = track();
+  const { tuner, gpu, call } = setUp();
   const { cost } = gpu;
   gpu.cost = (samples) => coldMs.shift() ?? cost(samples);
   do await call(200_000, 1);
-  while (race.exploring);
+  while (tuner.exploring);
   expect(await call(200_000, 20)).toBe(1);
 });
 
 it('starts nothing for small calls, however many', async () => {
-  const { gpu, call } = track();
-  await call(LEAST_RACED_SAMPLES - 1, 1000);
+  const { gpu, call } = setUp();
+  await call(MIN_TUNED_SAMPLES - 1, 1000);
   expect(gpu.start).not.toHaveBeenCalled();
 });
 
-it('starts a challenger once calls have taken as long as that will', async () => {
-  const { race, gpu, call } = track({ gpuStartMs: 1000 });
+it('starts an alternative once calls have taken as long as that will', async () => {
+  const { tuner, gpu, call } = setUp({ gpuStartMs: 1000 });
   await call(1e6, 95);
   expect(gpu.start).not.toHaveBeenCalled();
   await call(1e6, 10);
   expect(gpu.start).toHaveBeenCalledOnce();
-  await race.close();
+  await tuner.close();
   expect(gpu.close).toHaveBeenCalledOnce();
 });
 
 it.each([
   ['is missing', () => Promise.reject(new CapabilityError('none'))],
   ['has failed', async () => false],
-])('goes on without a challenger that %s', async (_, start) => {
-  expect(await track({ start }).call(1e6, 100)).toBe(0);
+])('goes on without an alternative that %s', async (_, start) => {
+  expect(await setUp({ start }).call(1e6, 100)).toBe(0);
 });

@@ -78,7 +78,7 @@ describe.each([
     expect(findings.filter(([{ peaks }]) => peaks[2] > 0).length).toBeGreaterThan(500);
   });
 
-  it('takes a scene that is cut into pieces, and one too long for a tray', async () => {
+  it('takes a scene that is cut into pieces, and one too long for a staging buffer', async () => {
     const scenes = [PIECE_SAMPLES + 9, 4 * PIECE_SAMPLES].map((length) =>
       some.withJunkScene(some.junk(limitsFor(), length, 3, length), length),
     );
@@ -235,7 +235,7 @@ describe.each([
     );
   });
 
-  it('takes more than its trays hold at once', async () => {
+  it('takes more than its staging buffers hold at once', async () => {
     const flight = flyShip(4, 6000);
     const findings = await backend.judge(
       [KERNELS.replay],

@@ -81,7 +81,7 @@ describe('openBackend', () => {
       const auto = await openAuto(console.log);
       await auto.judge([KERNELS.thrust], Array(10).fill(flyShip(0, 1000)));
       console.log(auto.name, loaded());
-      await auto.admit();
+      await auto.startAlternatives();
       console.log(loaded());
       await auto.close();`);
     const { auto } = JSON.parse((await command('doctor', ['--json'])).stdout);

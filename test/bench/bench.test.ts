@@ -9,7 +9,7 @@ import { SIMD_THREADS } from '../../backends/open.js';
 import { openSimd } from '../../backends/simd/simd.js';
 import { bench } from '../../bench/bench.js';
 import { contenderOf } from '../../bench/contender.js';
-import { Fleet } from '../../bench/load.js';
+import { Workload } from '../../bench/workload.js';
 import { timeBaselines } from '../../bench/native.js';
 import { ratiosOf } from '../../bench/ratios.js';
 import { summarise } from '../../bench/timing.js';
@@ -20,7 +20,7 @@ import { needs } from '../support/needs.js';
 
 const gpuPresent = await hasGpu();
 const positive = expect.toSatisfy((value) => value > 0);
-const fleet = new Fleet();
+const workload = new Workload();
 
 describe('the command', () => {
   it('times every kernel on every backend, and writes its plots', async () => {
@@ -115,9 +115,9 @@ it('gives no figure for a backend that disagrees', async () => {
       (await js.judge(...call)).map((row) => row.map((finding) => ({ ...finding, firstBad: -1 }))),
   };
   const job = {
-    fleet,
+    workload,
     kernels: [KERNELS.thrust],
-    load: fleet.load(10_000),
+    load: workload.load(10_000),
   };
   await contenderOf(js, job).call();
   await expect(contenderOf(passesAll, job).call()).rejects.toThrow('thrust on lenient disagrees');
@@ -127,12 +127,16 @@ it('counts in a time the copy into the backend, as well as the judging', async (
   let nowMs = 0;
   vi.spyOn(performance, 'now').mockImplementation(() => nowMs);
   const simd = await openSimd({ stagingBuffers: 3, stagingBytes: 1 });
-  // A tray starts to judge by resetting its cursor.
+  // A staging buffer starts to judge by resetting its cursor.
   const { store } = Atomics;
   vi.spyOn(Atomics, 'store').mockImplementation((...args) => ((nowMs += 1), store(...args)));
   const decode = (plane) => plane === 0 && (nowMs += 100);
-  const source = { limits: fleet.load(1)[0].limits, lead: 1, length: 9, decode };
-  const job = { fleet: { verify() {} }, kernels: [KERNELS.thrust], load: [source, source, source] };
+  const source = { limits: workload.load(1)[0].limits, lead: 1, length: 9, decode };
+  const job = {
+    workload: { verify() {} },
+    kernels: [KERNELS.thrust],
+    load: [source, source, source],
+  };
   expect((await contenderOf(simd, job).call()).wallMs).toBe(303);
 });
 
@@ -184,11 +188,11 @@ it('takes each ratio the right way up, and only of times that start and end alik
 
 it('finds the same cheaters with the C loop as with thrust', async (context) => {
   needs(context, spawnSync('cc', ['--version']).status === 0, 'a C compiler');
-  const load = fleet.load(50 * 4800);
+  const load = workload.load(50 * 4800);
   expect(
-    load.filter((batch, b) => fleet.reference(KERNELS.thrust, batch, b).firstBad !== -1),
+    load.filter((batch, b) => workload.reference(KERNELS.thrust, batch, b).firstBad !== -1),
   ).toHaveLength(3);
-  const { results } = await timeBaselines(fleet, 50);
+  const { results } = await timeBaselines(workload, 50);
   expect(results.slice(0, 2)).toMatchObject(
     ['c', 'c-three-strides'].map((name) => ({ name, disagreements: 0, median_ms: positive })),
   );

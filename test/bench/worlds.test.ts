@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { openWorld } from '../../backends/world/open.js';
 import { crowdOf } from '../../bench/crowd.js';
-import { methodsFor, race } from '../../bench/worlds.js';
+import { methodsFor, timeCrowd } from '../../bench/worlds.js';
 import { drawWorlds } from '../../report/bench-worlds.js';
 import { colorsFor } from '../../report/terminal.js';
 
@@ -23,7 +23,7 @@ it('gives no figure for a world that disagrees', async () => {
   const crowd = crowdOf(200);
   const spaces = [crowd.space, { ...crowd.space, drag: 1000 }];
   const worlds = await Promise.all(spaces.map((space) => openWorld(space, 'simd', expect.fail)));
-  await expect(race(worlds, crowd, 0)).rejects.toThrow('disagrees with simd on 200 bodies');
+  await expect(timeCrowd(worlds, crowd, 0)).rejects.toThrow('disagrees with simd on 200 bodies');
 });
 
 it('holds a grid against all pairs on the same device, at the same size', () => {

@@ -26,9 +26,9 @@ export async function getFrames(from: number, count: number, step: number): Prom
 }
 
 export interface StreamListener {
-  /** For each connection's URL, with its question mark. */
+  /** The query string for each connection, with its question mark. */
   query?(): string;
-  /** Called on each connection. Whatever was sent between two is lost, and must be asked for. */
+  /** Called on each connection. Messages sent while disconnected are lost, and must be fetched. */
   opened(socket: WebSocket): void;
   dropped(): void;
   frame(frame: Float32Array): void;

@@ -39,7 +39,7 @@ export function button(
   return made;
 }
 
-/** Leaves unchanged text alone, which spares layout, and a screen reader's user a repeat. */
+/** Leaves unchanged text alone, which avoids a layout and a repeat from a screen reader. */
 export function write(element: Element, text: string): void {
   if (element.textContent !== text) element.textContent = text;
 }

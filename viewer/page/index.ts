@@ -6,8 +6,8 @@ import { watchLive } from './live.js';
 import { Playback } from './playback.js';
 import { MatchScene } from './scene/scene.js';
 import { Story } from './story.js';
-import { complain, Viewer } from './viewer.js';
-import { counted } from './words.js';
+import { showError, Viewer } from './viewer.js';
+import { counted } from './format.js';
 
 async function start(): Promise<void> {
   const [info, state] = await Promise.all([get<MatchInfo>('match'), get<State>('state')]);
@@ -26,9 +26,9 @@ async function start(): Promise<void> {
       connection(now) {
         write(byId('connection'), now);
         byId('connection').className = now;
-        complain();
+        showError();
       },
-      failure: complain,
+      failure: showError,
     });
   }
   requestAnimationFrame(function show(nowMs) {
@@ -37,4 +37,4 @@ async function start(): Promise<void> {
   });
 }
 
-start().catch(complain);
+start().catch(showError);

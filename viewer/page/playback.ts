@@ -24,7 +24,7 @@ export class Playback {
     if (!this.playing) return;
     const behind = this.newestTick - this.tick;
     if (this.keepingUp) {
-      // The further behind, the faster: this matches a match of any pace.
+      // The further behind the play head is, the faster it goes, so it follows a match of any pace.
       this.tick += Math.min(behind, Math.max(1, behind / LIVE_LAG_S) * elapsedS);
     } else {
       this.tick += Math.min(behind, elapsedS * this.info.tick_rate * this.speed);

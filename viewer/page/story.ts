@@ -1,29 +1,29 @@
 import type { Mark, MatchInfo, Truth, VerdictSummary } from '../api.js';
 import { get } from './client.js';
-import type { Looks } from './scene/ships.js';
+import type { ShipStyles } from './scene/ships.js';
 import { standingsAt } from '../standings.js';
 
-/** What has happened in a match, apart from the flying. */
+/** The match's marks, verdicts and ground truth: everything but the flights. */
 export class Story {
   marks: Mark[] = [];
   verdicts: VerdictSummary[] = [];
   piloted = new Set<number>();
-  /** Counts changes, so that what is drawn from the story knows when it is stale. */
-  edition = 0;
+  /** Counts changes, so that a panel can tell when it is stale. */
+  version = 0;
   private wholeTruth: Truth = { peers: [], deeds: [] };
   private truthShown = true;
-  private last?: { tick: number; edition: number; looks: Required<Looks> };
+  private last?: { tick: number; version: number; styles: Required<ShipStyles> };
 
   constructor(readonly info: MatchInfo) {}
 
-  /** Undefined while it is hidden. */
+  /** The ground truth, or undefined while it is hidden. */
   get truth(): Truth | undefined {
     return this.truthShown ? this.wholeTruth : undefined;
   }
 
   showTruth(shown: boolean): void {
     this.truthShown = shown;
-    this.edition++;
+    this.version++;
   }
 
   async load(): Promise<void> {
@@ -33,12 +33,12 @@ export class Story {
       get<VerdictSummary[]>('verdicts'),
     ]);
     this.verdicts.sort((a, b) => a.tick - b.tick || a.peer - b.peer);
-    this.edition++;
+    this.version++;
   }
 
   seat(piloted: number[]): void {
     this.piloted = new Set(piloted);
-    this.edition++;
+    this.version++;
   }
 
   /** What a peer was told to do wrong, while the truth is shown. Empty for an honest one. */
@@ -47,14 +47,14 @@ export class Story {
     return [cheat, lie].filter(Boolean).join(', ');
   }
 
-  /** The same object for as long as nothing can have changed. */
-  looksAt(moment: number): Required<Looks> {
-    const { edition, marks, info } = this;
+  /** Returns the same object for as long as nothing can have changed, so callers can skip a redraw. */
+  stylesAt(moment: number): Required<ShipStyles> {
+    const { version, marks, info } = this;
     const tick = Math.floor(moment);
-    if (this.last?.tick === tick && this.last.edition === edition) return this.last.looks;
+    if (this.last?.tick === tick && this.last.version === version) return this.last.styles;
     const peersOf = (events: { tick: number; peer: number }[], since: number) =>
       new Set(events.filter((one) => one.tick > since && one.tick <= tick).map(({ peer }) => peer));
-    const looks = {
+    const styles = {
       standings: standingsAt(marks, info.ships.length, tick),
       disputed: peersOf(
         marks.filter(({ kind }) => kind === 'dispute'),
@@ -62,7 +62,7 @@ export class Story {
       ),
       guilty: peersOf(this.truth?.deeds ?? [], -1),
     };
-    this.last = { tick, edition, looks };
-    return looks;
+    this.last = { tick, version, styles };
+    return styles;
   }
 }

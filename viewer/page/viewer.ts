@@ -9,13 +9,13 @@ import { VerdictList } from './panels/verdicts.js';
 import type { Playback } from './playback.js';
 import type { MatchScene } from './scene/scene.js';
 import type { Story } from './story.js';
-import { Windows } from './windows.js';
-import { clock, peerName } from './words.js';
+import { FrameLoader } from './frame-loader.js';
+import { clock, peerName } from './format.js';
 
-/** The lists change no faster than they can be read. */
+/** How often the lists are updated: no faster than they can be read. */
 const LISTS_MS = 200;
 
-export function complain(error?: Error): void {
+export function showError(error?: Error): void {
   const lost = error instanceof TypeError && /fetch|load/i.test(error.message);
   write(byId('trouble'), lost ? 'The server does not answer.' : (error?.message ?? ''));
 }
@@ -25,7 +25,7 @@ export class Viewer {
   /** The peer whose verdict is open, or on its way. */
   private asked: number | null = null;
   private explained?: Explanation;
-  private readonly windows: Windows;
+  private readonly frameLoader: FrameLoader;
   private readonly scrubber: Scrubber;
   private readonly leaderboard: Leaderboard;
   private readonly verdicts: VerdictList;
@@ -39,8 +39,8 @@ export class Viewer {
     readonly playback: Playback,
   ) {
     const explain = (peer: number) => this.explain(peer);
-    this.windows = new Windows(scene.frames, story.info.tick_rate, (error) => {
-      complain(error);
+    this.frameLoader = new FrameLoader(scene.frames, story.info.tick_rate, (error) => {
+      showError(error);
       scene.invalidate();
     });
     this.scrubber = new Scrubber(story, playback, explain);
@@ -51,27 +51,27 @@ export class Viewer {
     this.labels = new Labels(scene, story);
   }
 
-  /** For each animation frame. */
+  /** Call this on each animation frame. */
   show(nowMs: number): void {
     const { scene, story, playback } = this;
     // After a long gap, as in a hidden tab, play goes on from where it was.
     const elapsedS = Math.min(0.5, (nowMs - (this.lastMs ?? nowMs)) / 1000);
     this.lastMs = nowMs;
-    if (playback.keepingUp) this.windows.forget();
+    if (playback.keepingUp) this.frameLoader.forget();
     const speed = playback.playing ? playback.speed : 0;
     const ready =
-      playback.keepingUp || this.windows.want(playback.tick, speed, playback.newestTick);
+      playback.keepingUp || this.frameLoader.want(playback.tick, speed, playback.newestTick);
 
-    const looks = story.looksAt(playback.tick);
-    const drew = ready && scene.draw(playback.tick, looks);
-    if (drew) this.labels.show(looks);
-    byId('stage').ariaBusy = `${!ready || this.windows.busy}`;
+    const styles = story.stylesAt(playback.tick);
+    const drew = ready && scene.draw(playback.tick, styles);
+    if (drew) this.labels.show(styles);
+    byId('stage').ariaBusy = `${!ready || this.frameLoader.busy}`;
     byId('stage').classList.toggle('stale', !ready);
     this.scrubber.show();
     this.showControls();
     if (ready && (nowMs - this.listedMs > LISTS_MS || (drew && !playback.playing))) {
       this.listedMs = nowMs;
-      this.leaderboard.show(scene.pose, looks.standings, scene.followed);
+      this.leaderboard.show(scene.pose, styles.standings, scene.followed);
       this.verdicts.show(playback.tick);
     }
     if (ready) playback.advance(elapsedS);
@@ -92,7 +92,7 @@ export class Viewer {
       this.showExplanation();
       byId('side').scrollTop = 0;
       byId('verdict-title').focus({ preventScroll: true });
-    }, complain);
+    }, showError);
   }
 
   /** Opens the verdict after, or before, the open one or else the play head. */
@@ -118,7 +118,7 @@ export class Viewer {
 
   /** What a click on a ship does. */
   choose(peer: number): void {
-    const { standings } = this.story.looksAt(this.playback.tick);
+    const { standings } = this.story.stylesAt(this.playback.tick);
     if (standings[peer] === 'convicted') this.explain(peer);
     else this.scene.follow(peer);
   }

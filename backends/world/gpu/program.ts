@@ -1,6 +1,6 @@
 // The world's shaders on a device. All the worlds that are open at one time share one.
 import { checked } from '../../gpu/checked.js';
-import { openDevice, type Opened } from '../../gpu/device.js';
+import { openDevice, type OpenedDevice } from '../../gpu/device.js';
 import { COMPUTE_STAGE } from '../../gpu/flags.js';
 import { readShaders } from '../../gpu/pipelines.js';
 
@@ -13,8 +13,8 @@ export const BUFFERS = [
 export const LANES = 128;
 
 /** The entry points that list a tick's pairs, or take over the host's list. */
-export type Finder = 'search' | 'tryAll' | 'countCrowds';
-export type Pass = Finder | 'fileAll' | 'resolve' | 'fly';
+export type DetectPass = 'search' | 'tryAll' | 'countCrowds';
+export type Pass = DetectPass | 'fileAll' | 'resolve' | 'fly';
 
 let shared: Promise<Program> | undefined;
 let users = 0;
@@ -23,13 +23,13 @@ export class Program {
   readonly device: GPUDevice;
   readonly software: boolean;
   readonly bindings: GPUBindGroupLayout;
-  /** The self-test of each finder that has been asked for. */
-  readonly trials = new Map<Finder, Promise<void>>();
+  /** The self-test of each detection pass that has been asked for. */
+  readonly trials = new Map<DetectPass, Promise<void>>();
   private readonly pipelines = new Map<Pass, GPUComputePipeline>();
   private loss?: string;
 
   private constructor(
-    { adapter, device }: Opened,
+    { adapter, device }: OpenedDevice,
     private readonly module: GPUShaderModule,
   ) {
     this.device = device;
@@ -44,7 +44,7 @@ export class Program {
     void this.device.lost.then(({ message }) => (this.loss = message));
   }
 
-  /** Each must be released once. */
+  /** Call `release` once for each call of this. */
   static async acquire(): Promise<Program> {
     users++;
     try {

@@ -1,5 +1,5 @@
 import { MAP, USAGE } from '../../gpu/flags.js';
-import { patiently } from '../../gpu/patience.js';
+import { idleWait } from '../../gpu/idle-wait.js';
 import { WORD_BYTES } from '../../layout.js';
 import type { Program } from './program.js';
 
@@ -58,7 +58,7 @@ export class Readback {
       return this.landing.mapAsync(MAP.read, 0, size);
     });
     try {
-      await patiently(mapped);
+      await idleWait(mapped);
     } catch (error) {
       // Whether it is mapped is unknown.
       this.destroy();

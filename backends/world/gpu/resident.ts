@@ -4,7 +4,7 @@ import { USAGE } from '../../gpu/flags.js';
 import { WORD_BYTES } from '../../layout.js';
 import { checkBodies, checkRange, tooManyPairs } from '../capacity.js';
 import type { Bodies, Pairs, Pushes, Space } from '../world.js';
-import { BUFFERS, LANES, type Finder, type Pass, type Program } from './program.js';
+import { BUFFERS, LANES, type DetectPass, type Pass, type Program } from './program.js';
 import { Readback } from './readback.js';
 import { bucketsFor, columnsIn, ROW_WORDS, rowsOf, spaceWords } from './rows.js';
 
@@ -58,10 +58,10 @@ export class Resident {
     this.filed = false;
   }
 
-  async step(ticks: number, finder: Finder): Promise<void> {
+  async step(ticks: number, detectPass: DetectPass): Promise<void> {
     for (let left = this.space.bodies > 0 ? ticks : 0; left > 0;) {
       const asked = Math.min(left, TICKS_PER_WAIT);
-      const { done, pairs } = await this.run([finder, 'resolve', 'fly'], asked);
+      const { done, pairs } = await this.run([detectPass, 'resolve', 'fly'], asked);
       left -= done;
       if (done < asked) await this.grow(pairs);
       else this.pairCount = pairs;
@@ -82,7 +82,7 @@ export class Resident {
   async resolve(pairs: Pairs): Promise<void> {
     const count = pairs.length / 2;
     if (count > this.room) await this.grow(count);
-    // A copy, because the pairs may lie in shared memory.
+    // Copy the pairs, because they may be in shared memory.
     this.upload(this.buffers.pairs, new Int32Array(pairs));
     await this.run(['countCrowds', 'resolve', 'fly'], 1, count);
     this.pairCount = count;
@@ -158,7 +158,7 @@ export class Resident {
     });
   }
 
-  /** After a tick that had at least `pairs`, and so moved nothing. */
+  /** Enlarges the list after a tick overflowed it with at least `pairs`, and so moved nothing. */
   private async grow(pairs: number): Promise<void> {
     this.filed = false;
     this.pairCount = 0;

@@ -4,10 +4,10 @@ import { MAX_WELLS } from '../../../games/race/physics/well.js';
 import { columnsOf } from '../columns.js';
 import type { Bodies, Space } from '../world.js';
 
-/** Of a body, a push or a tally. */
+/** The words in a body, a push or a tally. */
 export const ROW_WORDS = 8;
 const BUCKETS_PER_BODY = 8;
-/** Well within the least buffer that WebGPU promises. */
+/** Well within the smallest buffer limit that WebGPU allows. */
 const MOST_BUCKETS = 1 << 24;
 const PLACES = { px: 0, py: 1, pz: 2, radius: 3, vx: 4, vy: 5, vz: 6, mass: 7 };
 

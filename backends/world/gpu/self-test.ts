@@ -7,7 +7,7 @@ import type { Pairs, Space, World } from '../world.js';
 
 const TICKS = 3;
 const SPACE: Space = {
-  // More than one workgroup.
+  // Enough bodies for more than one workgroup.
   bodies: 150,
   gravity: [300, 0, -9000],
   drag: 500,
@@ -17,7 +17,7 @@ const SPACE: Space = {
   pulls: [FINE_METRE >> 4, FINE_METRE >> 9],
 };
 
-/** Wells and asteroids, a pile with more contacts than a new list holds, darts of any size, and junk. */
+/** Wells, asteroids, a pile whose contacts overflow a new list, fast bodies of any size, and junk. */
 function trialBodies(): Body[] {
   let noise = 1;
   const within = (bound: number): number => {
@@ -38,7 +38,7 @@ function trialBodies(): Body[] {
   });
 }
 
-/** In one order, whichever they were found in. */
+/** Sorts pairs, so that lists found in different orders can be compared. */
 export function sortedPairs(pairs: Pairs): BigUint64Array {
   return new BigUint64Array(pairs.slice().buffer).sort();
 }

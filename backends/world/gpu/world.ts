@@ -3,7 +3,7 @@ import { checkSpace, MAX_PAIRS } from '../capacity.js';
 import { cpuWorld } from '../cpu.js';
 import { openStages, type CpuName } from '../stages.js';
 import type { Pairs, Space, World } from '../world.js';
-import { Program, type Finder } from './program.js';
+import { Program, type DetectPass } from './program.js';
 import { Resident } from './resident.js';
 import { selfTest } from './self-test.js';
 
@@ -25,13 +25,13 @@ export async function openGpuWorld(space: Space, options: GpuWorldOptions): Prom
     throw new RangeError(`${detect}+${resolve} is not a world on the GPU`);
   const program = await Program.acquire();
   try {
-    const finder = finderOf(options);
-    if (!program.trials.has(finder)) {
+    const detectPass = finderOf(options);
+    if (!program.trials.has(detectPass)) {
       const open = (trial: Space): Promise<World> =>
         assemble(program, trial, { detect, resolve: 'gpu' });
-      program.trials.set(finder, selfTest(open));
+      program.trials.set(detectPass, selfTest(open));
     }
-    await program.trials.get(finder);
+    await program.trials.get(detectPass);
     return await assemble(program, space, options, () => program.release());
   } catch (error) {
     await program.release();
@@ -39,7 +39,7 @@ export async function openGpuWorld(space: Space, options: GpuWorldOptions): Prom
   }
 }
 
-function finderOf({ detect }: GpuWorldOptions): Finder {
+function finderOf({ detect }: GpuWorldOptions): DetectPass {
   return detect === 'gpu' ? 'search' : detect === 'all-pairs' ? 'tryAll' : 'countCrowds';
 }
 

@@ -16,7 +16,7 @@ function nextOverlap(boxes: Int32Array, own: number, from: number, to: number): 
     const dx = (x + sx - boxes[box]) | 0;
     const dy = (y + sy - boxes[box + 1]) | 0;
     const dz = (z + sz - boxes[box + 2]) | 0;
-    // Signs, so that there is one branch, and it is seldom taken.
+    // Test the signs together, so that there is one branch, and it is seldom taken.
     const x1 = sx + boxes[box + SIZE] - dx;
     const y1 = sy + boxes[box + SIZE + 1] - dy;
     const z1 = sz + boxes[box + SIZE + 2] - dz;

@@ -23,18 +23,18 @@ export class Level {
   /** A cell is 2^`shift` wide. */
   constructor(readonly shift: number) {}
 
-  /** Returns where its buckets end. */
+  /** Returns the index after the level's last bucket. */
   place(firstBucket: number): number {
     const spare = Math.clz32(BUCKETS_PER_BOX * this.boxes - 1);
     this.firstBucket = firstBucket;
     this.mask = -1 >>> spare;
-    // Irrational shares of the table, so that no shape of crowd folds onto itself.
+    // Irrational fractions of the table, so that no regular layout of bodies collides in the hash.
     this.stepY = (0xd1b54a33 >>> spare) | 1;
     this.stepZ = (0xabc98389 >>> spare) | 1;
     return firstBucket + this.mask + 1;
   }
 
-  /** Linear, so that a walk along the buckets meets their neighbours in order too. */
+  /** The hash is linear, so that walking the buckets also visits their neighbours in order. */
   bucketOf(x: number, y: number, z: number): number {
     return (
       this.firstBucket + ((x + Math.imul(y, this.stepY) + Math.imul(z, this.stepZ)) & this.mask)
@@ -43,9 +43,9 @@ export class Level {
 }
 
 export class Grid {
-  /** In the order of their bodies. */
+  /** The boxes, in the order of their bodies. */
   readonly swept: Int32Array;
-  /** In the order of their buckets. */
+  /** The boxes, in the order of their buckets. */
   readonly sorted: Int32Array;
   /** Where each bucket's boxes start among the sorted. */
   readonly starts: Int32Array;
@@ -87,7 +87,7 @@ export class Grid {
     return (this.swept[at + SIZE] = 2 * (radius - back) + way);
   }
 
-  /** A counting sort, so no cell can fill. */
+  /** A counting sort, so no cell can overflow. */
   sort(): void {
     const { swept, sorted, starts, buckets, levelOf, count } = this;
     const end = this.chooseLevels();
@@ -109,7 +109,10 @@ export class Grid {
     }
   }
 
-  /** Each level costs every finer box a search, so a class joins the next if it will not swamp it. */
+  /**
+   * Each level costs every finer box a search, so a class joins the next unless it would crowd its
+   * cells.
+   */
   private chooseLevels(): number {
     const { counts, widths, levelOf } = this;
     this.levels = [];

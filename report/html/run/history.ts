@@ -1,8 +1,8 @@
 import type { LoggedEvent } from '../../../sim/score/events.js';
-import { isJudge, type Peer } from './peers.js';
+import { isHonest, type IndexedPeer } from './peers.js';
 
 /** What happened to one peer. Every list is of seconds, in order. */
-export interface History {
+export interface PeerHistory {
   cheat: number[];
   lie: number[];
   mischief: number[];
@@ -25,8 +25,8 @@ function addVote(votes: Votes, referee: number, mover: number): void {
   votes[referee].set(mover, (votes[referee].get(mover) ?? 0) + 1);
 }
 
-export interface Account {
-  histories: History[];
+export interface MatchHistory {
+  histories: PeerHistory[];
   violations: Votes;
   /** Votes of "clean" on a segment that held a cheat. */
   passes: Votes;
@@ -34,7 +34,7 @@ export interface Account {
 }
 
 /** The fields that docs/metrics.md lists; which of them an event has depends on its kind. */
-interface Event extends LoggedEvent {
+interface ReportEvent extends LoggedEvent {
   peer: number;
   mover: number;
   about: number;
@@ -43,8 +43,11 @@ interface Event extends LoggedEvent {
   standing: 'suspected' | 'convicted';
 }
 
-export function accountOf(logged: readonly LoggedEvent[], peers: readonly Peer[]): Account {
-  const events = logged as readonly Event[];
+export function historyOf(
+  logged: readonly LoggedEvent[],
+  peers: readonly IndexedPeer[],
+): MatchHistory {
+  const events = logged as readonly ReportEvent[];
   const segment = (mover: number, epoch: number): number => epoch * peers.length + mover;
   const cheating = new Set<number>();
   const accused = new Set<number>();
@@ -54,7 +57,7 @@ export function accountOf(logged: readonly LoggedEvent[], peers: readonly Peer[]
     if (event === 'vote' && outcome === 'violation') accused.add(segment(mover, epoch));
   }
 
-  const histories = peers.map((): History => ({
+  const histories = peers.map((): PeerHistory => ({
     cheat: [],
     lie: [],
     mischief: [],
@@ -66,7 +69,7 @@ export function accountOf(logged: readonly LoggedEvent[], peers: readonly Peer[]
     if (event === 'cheat' || event === 'lie' || event === 'mischief') {
       histories[peer][event].push(at);
     } else if (event === 'verdict') {
-      if (isJudge(peers[peer])) histories[about][standing] ??= at;
+      if (isHonest(peers[peer])) histories[about][standing] ??= at;
     } else if (event === 'audit') {
       const key = segment(mover, epoch!);
       if (cheating.has(key) || accused.has(key)) histories[mover].audits.push(at);

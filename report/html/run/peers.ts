@@ -1,21 +1,21 @@
 import type { PeerResult } from '../../../sim/score/result.js';
 
-/** With its place in the result, by which events name it. */
-export interface Peer extends PeerResult {
+/** A peer's result with its index, by which events name it. */
+export interface IndexedPeer extends PeerResult {
   index: number;
 }
 
-/** What it was told to do. */
-export function partOf({ cheat, lie }: PeerResult): string {
+/** The cheat or lie that the scenario gave the peer. */
+export function roleOf({ cheat, lie }: PeerResult): string {
   return [cheat, lie].filter((part) => part !== null).join(' + ') || 'honest';
 }
 
-/** Whether its verdicts count. A peer whose recording breaks the limits was told to do nothing. */
-export function isJudge({ cheat, lie }: PeerResult): boolean {
+/** Whether the peer's verdicts count: it was given no cheat or lie, whatever its recording holds. */
+export function isHonest({ cheat, lie }: PeerResult): boolean {
   return lie === null && (cheat === null || cheat === 'track');
 }
 
-/** When it first did something that can be proved. */
+/** When the peer first did something that can be proved. */
 export function offenceOf({ cheated_at_s, lied_at_s }: PeerResult): number | null {
   const first = Math.min(cheated_at_s ?? Infinity, lied_at_s ?? Infinity);
   return first === Infinity ? null : first;
@@ -25,9 +25,9 @@ export function escaped(peer: PeerResult): boolean {
   return offenceOf(peer) !== null && peer.standing !== 'convicted';
 }
 
-/** Wrong verdicts first, so that no cap on a list hides one behind those that are right. */
-export function byInterest(a: Peer, b: Peer): number {
-  const rank = (peer: Peer): number =>
+/** Sorts wrong verdicts first, so that a shortened list never hides one. */
+export function byInterest(a: IndexedPeer, b: IndexedPeer): number {
+  const rank = (peer: IndexedPeer): number =>
     [
       peer.falsely_convicted,
       escaped(peer),

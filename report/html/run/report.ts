@@ -9,9 +9,9 @@ import { comparisonSection, drawHeadlines } from '../comparison.js';
 import { drawExpectations } from '../expectations.js';
 import { Gallery } from '../figure.js';
 import { markup, type Content } from '../markup.js';
-import { againSection, drawPage, drawWarnings, notice } from '../page.js';
+import { reproduceSection, drawPage, drawWarnings, notice } from '../page.js';
 import { fitted, several } from '../text.js';
-import { accountOf } from './history.js';
+import { historyOf } from './history.js';
 import { drawTimeline } from './timeline.js';
 import { drawVerdicts } from './verdicts.js';
 import { drawVotes } from './votes.js';
@@ -21,7 +21,7 @@ export function runReport({ result, events }: Pick<Run, 'result' | 'events'>): s
   const { scenario, runs, interrupted } = result;
   const { name, seed } = scenario;
   const peers = result.peers.map((peer, index) => ({ ...peer, index }));
-  const account = accountOf(events, peers);
+  const matchHistory = historyOf(events, peers);
   const gallery = new Gallery();
   const sourceLine = (seeds: string): string =>
     `${fitted(name, 400)}: ${scenario.peers} peers, ${scenario.duration} s, ${seeds}${interrupted ? ', interrupted' : ''}.`;
@@ -38,15 +38,15 @@ export function runReport({ result, events }: Pick<Run, 'result' | 'events'>): s
     {
       id: 'timeline',
       title: 'Timeline',
-      body: [firstOnly, drawTimeline(name, peers, account, first, gallery)],
+      body: [firstOnly, drawTimeline(name, peers, matchHistory, first, gallery)],
     },
     {
       id: 'votes',
       title: 'Votes',
-      body: [firstOnly, drawVotes(name, peers, account, first, gallery)],
+      body: [firstOnly, drawVotes(name, peers, matchHistory, first, gallery)],
     },
     comparisonSection(scenario, result, sourceLine(seedsOf(result)), gallery),
-    againSection(
+    reproduceSection(
       scenario,
       `scrutineer run scenario.yaml${runs > 1 ? ` --runs ${runs}` : ''}`,
       markup`This is the scenario with every default filled in, in SI units. The digest was <code>${result.digest}</code>. ${

@@ -2,22 +2,32 @@ import * as Plot from '@observablehq/plot';
 import { NONE, seconds } from '../../figures.js';
 import type { Gallery } from '../figure.js';
 import { markup, type Content } from '../markup.js';
-import { AMBER, BLUE, FAINT, GREY, INK, PINK, RED, type Key, type Picture } from '../picture.js';
+import {
+  AMBER,
+  BLUE,
+  FAINT,
+  GREY,
+  INK,
+  PINK,
+  RED,
+  type LegendKey,
+  type Picture,
+} from '../picture.js';
 import { drawTable } from '../table.js';
 import { fitted, widthOf } from '../text.js';
-import type { Account, History } from './history.js';
-import { byInterest, offenceOf, partOf, type Peer } from './peers.js';
+import type { MatchHistory, PeerHistory } from './history.js';
+import { byInterest, offenceOf, roleOf, type IndexedPeer } from './peers.js';
 
 const MAX_LANES = 32;
 const LANE_HEIGHT = 36;
 
-interface Lane extends History {
-  peer: Peer;
+interface Lane extends PeerHistory {
+  peer: IndexedPeer;
   /** Its first offence; failing that, its first unprovable misbehaviour. */
   startS: number | null;
 }
 
-interface Kind extends Key {
+interface Kind extends LegendKey {
   dy: number;
   times(lane: Lane): (number | null | undefined)[];
 }
@@ -68,8 +78,8 @@ const STEPS: [column: string, title: string, at: (lane: Lane) => number | null |
 
 export function drawTimeline(
   name: string,
-  peers: readonly Peer[],
-  { histories, endS }: Account,
+  peers: readonly IndexedPeer[],
+  { histories, endS }: MatchHistory,
   source: string,
   gallery: Gallery,
 ): Content {
@@ -88,7 +98,7 @@ export function drawTimeline(
     head: ['Peer', ...STEPS.map(([, title]) => title)],
     labels: 1,
     rows: lanes.map((lane) => [
-      markup`#${lane.peer.index}<small>${partOf(lane.peer)}</small>`,
+      markup`#${lane.peer.index}<small>${roleOf(lane.peer)}</small>`,
       ...STEPS.map(([, , at]) => markup`<span class="whole">${seconds(at(lane) ?? null)}</span>`),
     ]),
     caption: `Seconds from the start of the match. The audit and the vote are the first on a segment that really held a movement cheat. ${NONE} means that it never happened.`,
@@ -97,7 +107,7 @@ export function drawTimeline(
       rows: lanes.map((lane) => [
         name,
         lane.peer.index,
-        partOf(lane.peer),
+        roleOf(lane.peer),
         ...STEPS.map(([, , at]) => at(lane) ?? null),
       ]),
     },
@@ -122,7 +132,7 @@ export function drawTimeline(
   ];
 }
 
-/** In a long match, all that matters may be over in seconds, so the view ends with the last conviction. */
+/** The view ends with the last conviction, since a long match may be decided in its first seconds. */
 function windowOf(lanes: readonly Lane[], endS: number): [number, number] {
   const last = Math.max(
     ...lanes.map(({ peer, startS }) => peer.convicted_at_s ?? Math.max(endS, startS ?? 0)),
@@ -136,7 +146,7 @@ function windowOf(lanes: readonly Lane[], endS: number): [number, number] {
 function pictureOf(all: readonly Lane[], endS: number, source: string, width: number): Picture {
   const lanes = all.slice(0, MAX_LANES);
   const [from, to] = windowOf(lanes, endS);
-  const labels = lanes.map(({ peer }) => fitted(`#${peer.index} ${partOf(peer)}`, width / 3.2));
+  const labels = lanes.map(({ peer }) => fitted(`#${peer.index} ${roleOf(peer)}`, width / 3.2));
   const marginLeft = Math.max(...labels.map((label) => widthOf(label))) + 6;
   const grain = (3 * (to - from)) / (width - marginLeft);
 

@@ -7,11 +7,11 @@ import type { Cell } from '../../sheet.js';
 import { markup, type Content, type Markup } from '../markup.js';
 import { drawTable } from '../table.js';
 import { several } from '../text.js';
-import { byInterest, escaped, offenceOf, partOf, type Peer } from './peers.js';
+import { byInterest, escaped, offenceOf, roleOf, type IndexedPeer } from './peers.js';
 
 const STANDINGS = ['convicted', 'suspected', 'clear'] as const;
 
-export function drawVerdicts(result: Result, peers: readonly Peer[]): Content {
+export function drawVerdicts(result: Result, peers: readonly IndexedPeer[]): Content {
   // The injector does not know whether a pilot kept a plug-in's rule.
   const blameless = result.scenario.referees.kernels.some(isModule)
     ? 'Kept the physics'
@@ -52,7 +52,7 @@ function drawTally({ peers, scenario }: Result, blameless: string): Markup {
   });
 }
 
-function drawPeers(result: Result, peers: readonly Peer[], blameless: string): Markup {
+function drawPeers(result: Result, peers: readonly IndexedPeer[], blameless: string): Markup {
   const baselines = Object.entries(result.baselines) as [BaselineName, MatchResult][];
   const matches = [result, ...baselines.map(([, match]) => match)];
   const plain = (peer: PeerResult): boolean =>
@@ -78,7 +78,7 @@ function drawPeers(result: Result, peers: readonly Peer[], blameless: string): M
     labels: Infinity,
     rows: [
       ...notable.map((peer) => [
-        markup`#${peer.index}<small>${[partOf(peer), ...peer.faults].join(', ')}</small>`,
+        markup`#${peer.index}<small>${[roleOf(peer), ...peer.faults].join(', ')}</small>`,
         drawMisbehaviour(peer, blameless),
         ...matches.map((match) => drawVerdict(match.peers[peer.index])),
       ]),
@@ -110,13 +110,13 @@ function drawPeers(result: Result, peers: readonly Peer[], blameless: string): M
 }
 
 function drawMisbehaviour(peer: PeerResult, blameless: string): Content {
-  const deeds = Object.entries({
+  const offences = Object.entries({
     Cheated: peer.cheated_at_s,
     Lied: peer.lied_at_s,
     Misbehaved: peer.misbehaved_at_s,
   }).filter(([, at]) => at !== null);
-  if (deeds.length === 0) return peer.role === 'honest' ? blameless : 'Had no occasion';
-  return deeds.map(
+  if (offences.length === 0) return peer.role === 'honest' ? blameless : 'Had no occasion';
+  return offences.map(
     ([verb, at]) => markup`<div>${verb} <span class="whole">at ${seconds(at)}</span></div>`,
   );
 }

@@ -2,40 +2,44 @@ import * as Plot from '@observablehq/plot';
 import { count } from '../../figures.js';
 import type { Gallery } from '../figure.js';
 import { markup, type Content } from '../markup.js';
-import { AMBER, BLUE, INK, RED, type Key, type Picture } from '../picture.js';
+import { AMBER, BLUE, INK, RED, type LegendKey, type Picture } from '../picture.js';
 import { drawTable } from '../table.js';
 import { fitted, several, widthOf } from '../text.js';
-import type { Account, Votes } from './history.js';
-import { partOf, type Peer } from './peers.js';
+import type { MatchHistory, Votes } from './history.js';
+import { roleOf, type IndexedPeer } from './peers.js';
 
 const MAX_ROWS = 32;
 const MIN_CELL = 15;
 const ROW_HEIGHT = 22;
 
-const CHEATER: Key = { label: 'against a peer that cheated', glyph: 'square', color: BLUE };
-const OTHER: Key = { label: 'against a peer that never cheated', glyph: 'square', color: RED };
-const PASSED: Key = {
+const CHEATER: LegendKey = { label: 'against a peer that cheated', glyph: 'square', color: BLUE };
+const OTHER: LegendKey = {
+  label: 'against a peer that never cheated',
+  glyph: 'square',
+  color: RED,
+};
+const PASSED: LegendKey = {
   label: '“clean” on a segment that held a cheat',
   glyph: 'square',
   color: AMBER,
 };
 
 /** One peer, or all with the same part where there are too many to draw. */
-interface Party {
+interface PeerGroup {
   label: string;
-  members: Peer[];
+  members: IndexedPeer[];
 }
 
 interface Matrix {
   title: string;
   votes: Votes;
-  keyOf(mover: Peer): Key;
+  keyOf(mover: IndexedPeer): LegendKey;
 }
 
 export function drawVotes(
   name: string,
-  peers: readonly Peer[],
-  { violations, passes }: Account,
+  peers: readonly IndexedPeer[],
+  { violations, passes }: MatchHistory,
   source: string,
   gallery: Gallery,
 ): Content {
@@ -49,7 +53,7 @@ export function drawVotes(
       .sort((a, b) => a - b)
       .map((mover) => {
         const cast = rows.map((row) => row.get(mover) ?? 0);
-        return [referee.index, partOf(referee), mover, partOf(peers[mover]), ...cast];
+        return [referee.index, roleOf(referee), mover, roleOf(peers[mover]), ...cast];
       });
   });
   const table = drawTable({
@@ -96,34 +100,40 @@ function moversIn(votes: Votes): Set<number> {
 }
 
 /** A group never mixes peers that cheated with peers that did not, so that it has one colour. */
-function partiesOf(peers: readonly Peer[], room: number): Party[] {
-  const groups = new Map<string, Peer[]>();
-  const rank = ({ role }: Peer): number => ['cheater', 'corrupt-referee', 'honest'].indexOf(role);
+function groupsOf(peers: readonly IndexedPeer[], room: number): PeerGroup[] {
+  const groups = new Map<string, IndexedPeer[]>();
+  const rank = ({ role }: IndexedPeer): number =>
+    ['cheater', 'corrupt-referee', 'honest'].indexOf(role);
   for (const peer of peers.toSorted((a, b) => rank(a) - rank(b))) {
     const idle = peer.cheat !== null && peer.cheated_at_s === null;
-    const part = `${partOf(peer)}${idle ? ', idle' : ''}`;
+    const part = `${roleOf(peer)}${idle ? ', idle' : ''}`;
     if (!groups.get(part)?.push(peer)) groups.set(part, [peer]);
   }
   return [...groups].flatMap(([part, members]) =>
     peers.length > room
       ? { label: `${part} ×${members.length}`, members }
-      : members.map((peer) => ({ label: `#${peer.index} ${partOf(peer)}`, members: [peer] })),
+      : members.map((peer) => ({ label: `#${peer.index} ${roleOf(peer)}`, members: [peer] })),
   );
 }
 
-function pictureOf(matrix: Matrix, peers: readonly Peer[], source: string, width: number): Picture {
+function pictureOf(
+  matrix: Matrix,
+  peers: readonly IndexedPeer[],
+  source: string,
+  width: number,
+): Picture {
   const { title, votes } = matrix;
   const referees = peers.filter(({ index }) => votes[index].size > 0);
   const judged = moversIn(votes);
   const movers = peers.filter(({ index }) => judged.has(index));
-  const labelled = (parties: Party[]): string[] =>
+  const labelled = (parties: PeerGroup[]): string[] =>
     parties.map(({ label }) => fitted(label, width / 3));
   const extent = (labels: string[]): number => Math.max(...labels.map((label) => widthOf(label)));
 
-  const rows = partiesOf(referees, MAX_ROWS);
+  const rows = groupsOf(referees, MAX_ROWS);
   const marginLeft = extent(labelled(rows)) + 26;
   const room = width - marginLeft - 28;
-  const columns = partiesOf(movers, room / MIN_CELL);
+  const columns = groupsOf(movers, room / MIN_CELL);
   // Where there is room, a column's label stands upright, on two lines.
   const stacked = labelled(columns).map((label) => label.replace(/ (?=×)|(?<=^#\d+) /, '\n'));
   const needed = extent(stacked.flatMap((label) => label.split('\n'))) + 4;

@@ -7,9 +7,9 @@ import { percent } from '../../figures.js';
 import { PALETTE } from '../../svg.js';
 import { legible } from '../markup.js';
 import { colorOf, describe, formatOf, isRate, THEORY } from '../metrics.js';
-import { GREY, type Key, type Panel, type Picture } from '../picture.js';
+import { GREY, type LegendKey, type Panel, type Picture } from '../picture.js';
 import { widthOf } from '../text.js';
-import { figuresOf, Sampler, spelled, type Setting } from './grid.js';
+import { figuresOf, Sampler, describeSetting, type KeyValues } from './grid.js';
 import type { Quantity } from './quantity.js';
 import { bandRuler, numberRuler } from './scales.js';
 
@@ -19,7 +19,7 @@ interface Series {
   label: string;
   color: string;
   architecture: Architecture;
-  setting: Setting;
+  setting: KeyValues;
 }
 
 /** NaN stands for nothing to count: Plot breaks a line there, and draws no mark. */
@@ -47,7 +47,7 @@ export function curvesOf(quantity: Quantity, source: string): Picture {
     sides.map((side) => ({
       title: [
         side && grid.architectures.length > 1 ? ARCHITECTURE_LABELS[side] : '',
-        spelled(facet),
+        describeSetting(facet),
       ]
         .filter(Boolean)
         .join(': '),
@@ -80,7 +80,11 @@ export function curvesOf(quantity: Quantity, source: string): Picture {
     ? [0, 1]
     : [Math.min(0, ...known), Math.max(0, ...known) || 1];
 
-  const keys = plans[0].series.map(({ label, color }): Key => ({ label, color, glyph: 'dot' }));
+  const keys = plans[0].series.map(({ label, color }): LegendKey => ({
+    label,
+    color,
+    glyph: 'dot',
+  }));
   if (samples.some(({ low }) => Number.isFinite(low)))
     keys.push({ label: '95% interval', glyph: axis.numbers ? 'band' : 'whisker', color: GREY });
   if (samples.some(({ theory }) => Number.isFinite(theory)))

@@ -5,11 +5,11 @@ import { count } from '../../figures.js';
 import { baselinesIn } from '../../sweep-sheet.js';
 
 /** One value for each of some keys. */
-export type Setting = Record<string, string>;
+export type KeyValues = Record<string, string>;
 
 /** The points of a sweep, by where they lie. */
-export class Grid {
-  /** Those with more than one value. A key that is set once is no dimension of a plot. */
+export class PlotGrid {
+  /** The keys with more than one value. Only these can be a dimension of a plot. */
   readonly axes: Axis[];
   readonly architectures: Architecture[];
   private readonly points: Map<string, Point>;
@@ -20,22 +20,22 @@ export class Grid {
     this.points = new Map(sweep.points.map((point) => [this.address(point.values), point]));
   }
 
-  at(setting: Setting): Point | undefined {
+  at(setting: KeyValues): Point | undefined {
     return this.points.get(this.address(setting));
   }
 
   /** Every combination of the keys after the first two. With no such key there is one, and it is empty. */
-  get facets(): Setting[] {
+  get facets(): KeyValues[] {
     return this.axes
       .slice(2)
-      .reduce<Setting[]>(
+      .reduce<KeyValues[]>(
         (settings, { key, labels }) =>
           settings.flatMap((setting) => labels.map((label) => ({ ...setting, [key]: label }))),
         [{}],
       );
   }
 
-  private address(setting: Setting): string {
+  private address(setting: KeyValues): string {
     return JSON.stringify(this.axes.map(({ key }) => setting[key]));
   }
 }
@@ -54,13 +54,13 @@ export function figuresOf(
   return architecture === 'peers' ? point : point?.baselines[architecture];
 }
 
-export function spelled(setting: Setting): string {
+export function describeSetting(setting: KeyValues): string {
   return Object.entries(setting)
     .map(([key, label]) => `${key} = ${label}`)
     .join(', ');
 }
 
-/** Chooses what fits in a figure, and keeps a sentence on each thing that it left out. */
+/** Chooses what fits in a figure, and records a sentence about whatever it leaves out. */
 export class Sampler {
   readonly notes: string[] = [];
 
@@ -83,7 +83,7 @@ export class Sampler {
     };
   }
 
-  facets(grid: Grid, room: number): Setting[] {
+  facets(grid: PlotGrid, room: number): KeyValues[] {
     const keys = grid.axes.slice(2).map(({ key }) => key);
     return this.some(grid.facets, room, `settings of ${keys.join(' and ')}`);
   }

@@ -1,9 +1,9 @@
 import * as Plot from '@observablehq/plot';
 import { legible } from '../markup.js';
 import { describe, formatOf, isRate, NOTHING } from '../metrics.js';
-import { GREY, INK, type Key, type Panel, type Picture } from '../picture.js';
+import { GREY, INK, type LegendKey, type Panel, type Picture } from '../picture.js';
 import { widthOf } from '../text.js';
-import { Sampler, spelled } from './grid.js';
+import { Sampler, describeSetting } from './grid.js';
 import type { Quantity } from './quantity.js';
 import { bandRuler, sideRuler } from './scales.js';
 
@@ -27,7 +27,7 @@ export function heatOf(quantity: Quantity, source: string): Picture {
         const setting = { [across.key]: column, [up.key]: row };
         const reading = quantity.at(grid.at({ ...facet, ...setting }), 'peers');
         const { value } = reading;
-        const tip = legible(`${spelled(setting)}: ${describe(name, reading)}`);
+        const tip = legible(`${describeSetting(setting)}: ${describe(name, reading)}`);
         return { x, y, value, text: value === null ? '–' : format(value), tip };
       }),
     ),
@@ -37,7 +37,7 @@ export function heatOf(quantity: Quantity, source: string): Picture {
   const known = cells.flatMap(({ value }) => value ?? []);
   const [least, most] = isRate(name) ? [0, 1] : [Math.min(0, ...known), Math.max(0, ...known) || 1];
   const stops = SHADES.map((_, i) => least + ((most - least) * i) / (SHADES.length - 1));
-  const keys = stops.map((stop, i): Key => ({
+  const keys = stops.map((stop, i): LegendKey => ({
     label: format(stop),
     color: SHADES[i],
     glyph: 'square',
@@ -47,7 +47,7 @@ export function heatOf(quantity: Quantity, source: string): Picture {
   const height = Math.min(420, Math.max(130, 34 * up.labels.length));
 
   const panels = facets.map((facet, f): Panel => ({
-    title: spelled(facet),
+    title: describeSetting(facet),
     plot(width) {
       const y = sideRuler(up, height, width);
       const span = width - y.margin - 4;

@@ -1,19 +1,19 @@
 import type { Architecture } from '../../../sim/participants/assemble.js';
 import { METRICS, type MetricName } from '../../../sim/score/metrics.js';
 import type { Point } from '../../../lab/sweep/result.js';
-import { labelOf, readingOf, type Reading } from '../metrics.js';
-import { figuresOf, type Grid } from './grid.js';
+import { labelOf, metricValueOf, type MetricValue } from '../metrics.js';
+import { figuresOf, type PlotGrid } from './grid.js';
 
 /** A metric as a sweep's figures show it. */
 export class Quantity {
   readonly title: string;
-  /** Those in which it has a value at some point. */
+  /** The architectures in which the metric has a value at some point. */
   readonly architectures: Architecture[];
-  /** A sum over fewer runs is smaller for no reason of its own, so unequal points show the mean. */
+  /** Whether to show the mean of a sum, because the points have different numbers of runs. */
   private readonly perRun: boolean;
 
   constructor(
-    readonly grid: Grid,
+    readonly grid: PlotGrid,
     readonly name: MetricName,
   ) {
     const runs = new Set(grid.sweep.points.map((point) => point.runs).filter((n) => n > 0));
@@ -36,8 +36,8 @@ export class Quantity {
     );
   }
 
-  at(point: Point | undefined, architecture: Architecture): Reading {
-    const reading = readingOf(figuresOf(point, architecture), this.name);
+  at(point: Point | undefined, architecture: Architecture): MetricValue {
+    const reading = metricValueOf(figuresOf(point, architecture), this.name);
     return this.perRun && reading.value !== null
       ? { ...reading, value: reading.value / point!.runs }
       : reading;

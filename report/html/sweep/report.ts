@@ -14,11 +14,11 @@ import {
   NOTHING,
   THEORY,
 } from '../metrics.js';
-import { againSection, drawPage, drawWarnings, notice, type Section } from '../page.js';
+import { reproduceSection, drawPage, drawWarnings, notice, type Section } from '../page.js';
 import { MAX_ROWS } from '../table.js';
 import { fitted, several } from '../text.js';
 import { curvesOf } from './curves.js';
-import { Grid, spelled } from './grid.js';
+import { PlotGrid, describeSetting } from './grid.js';
 import { heatOf } from './heat.js';
 import { Quantity } from './quantity.js';
 import { drawMetricTable, drawPointsTable } from './tables.js';
@@ -44,12 +44,12 @@ const MAX_LABELS = 12;
 
 /** A sweep's report.html, and each of its plots as plots/NAME.svg. */
 export function sweepFiles(sweep: Sweep): Record<string, string> {
-  const grid = new Grid(sweep);
+  const grid = new PlotGrid(sweep);
   const gallery = new Gallery();
   const page = drawPage('sweep', sweep.scenario.name, drawLead(grid), [
     ...figureSections(grid, gallery),
     { id: 'points', title: 'Every point', body: drawPointsTable(sweep) },
-    againSection(
+    reproduceSection(
       sweep.scenario,
       commandOf(sweep),
       'This is the scenario at the first point, with every default filled in, in SI units. What followed from other keys there is now fixed, such as a count given as a share of the peers. If a varied key would change such a value, sweep the original file instead.',
@@ -59,7 +59,7 @@ export function sweepFiles(sweep: Sweep): Record<string, string> {
   return { 'report.html': page, ...Object.fromEntries(plots) };
 }
 
-function drawLead({ sweep, axes }: Grid): Content {
+function drawLead({ sweep, axes }: PlotGrid): Content {
   const { points, runs } = sweep;
   const finished = points.reduce((sum, point) => sum + point.runs, 0);
   const unplayed = points.filter((point) => point.runs === 0).length;
@@ -78,7 +78,7 @@ function drawLead({ sweep, axes }: Grid): Content {
         unplayed > 0 && ` No run finished at ${several(unplayed, 'point')}.`,
       ]),
     drawExpectations(
-      points.map(({ values, expectations }) => ({ place: spelled(values), expectations })),
+      points.map(({ values, expectations }) => ({ place: describeSetting(values), expectations })),
     ),
     drawWarnings(sweep.warnings),
     axes.length === 0
@@ -92,7 +92,7 @@ function drawLead({ sweep, axes }: Grid): Content {
   ];
 }
 
-function figureSections(grid: Grid, gallery: Gallery): Section[] {
+function figureSections(grid: PlotGrid, gallery: Gallery): Section[] {
   const { sweep } = grid;
   const { scenario, points, runs } = sweep;
   if (points.every((point) => point.runs === 0)) return [];
@@ -101,7 +101,7 @@ function figureSections(grid: Grid, gallery: Gallery): Section[] {
   const source = `${fitted(scenario.name, 400)}: ${[
     ...(varies('peers') ? [] : [`${scenario.peers} peers`]),
     ...(varies('duration') ? [] : [`${scenario.duration} s`]),
-    ...fixed.map(({ key, labels }) => spelled({ [key]: labels[0] })),
+    ...fixed.map(({ key, labels }) => describeSetting({ [key]: labels[0] })),
     `${points.some((point) => point.runs < runs) ? 'unfinished, up to ' : ''}${several(runs, 'run')} a point`,
   ].join(', ')}.`;
   if (grid.axes.length === 0) return [comparisonSection(scenario, points[0], source, gallery)];
@@ -112,7 +112,7 @@ function figureSections(grid: Grid, gallery: Gallery): Section[] {
   );
   const isZero = (quantity: Quantity): boolean =>
     quantity.architectures.every((one) => quantity.values(one).every((value) => value === 0));
-  // A rate of zero is a finding; a count of zero is only quiet.
+  // A rate of zero is a finding. A count of zero only means that nothing happened.
   const quiet = others.filter(
     (quantity) => quantity.architectures.length > 0 && !isRate(quantity.name) && isZero(quantity),
   );
@@ -158,7 +158,8 @@ function drawQuantity(
   const heat = isMain && varies && grid.axes.length > 1 && heatOf(quantity, subtitle);
   return [
     gallery.figure(name, () => curves, captionOf(quantity)),
-    // A larger sweep would repeat all its rows for every metric. Its one table has them.
+    // A larger sweep would repeat all its rows for every metric, so it has only the table of
+    // points.
     grid.sweep.points.length <= MAX_ROWS &&
       markup`<details><summary>These figures as a table</summary>${drawMetricTable(quantity)}</details>\n`,
     heat &&

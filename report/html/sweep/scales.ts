@@ -8,7 +8,7 @@ export interface Ruler {
   margin: number;
 }
 
-/** Over two decades or more, unless the values are evenly spread, as those of a range are. */
+/** True if the values span two decades or more, unless they are evenly spaced. */
 export function isLogarithmic(numbers: readonly number[]): boolean {
   const [least, most] = [numbers[0], numbers.at(-1)!];
   return least > 0 && most >= 100 * least && numbers[(numbers.length - 1) >> 1] < most / 4;
@@ -65,7 +65,7 @@ export function bandRuler({ key, labels }: Axis, room: number): Ruler {
   };
 }
 
-/** The same down the side of a plot, with the first label at the bottom. */
+/** Like `bandRuler`, down the side of a plot, with the first label at the bottom. */
 export function sideRuler({ key, labels }: Axis, room: number, width: number): Ruler {
   const texts = labels.map((label) => fitted(label, width / 3.5));
   return {

@@ -6,11 +6,11 @@ import { sweepSheet } from '../../sweep-sheet.js';
 import { markup, type Markup } from '../markup.js';
 import {
   cellsOf,
-  drawReading,
+  drawMetricValue,
   isRate,
   labelOf,
-  READING_COLUMNS,
-  readingOf,
+  VALUE_COLUMNS,
+  metricValueOf,
   THEORY,
 } from '../metrics.js';
 import { drawTable } from '../table.js';
@@ -44,7 +44,7 @@ function drawCell(
   const figures = figuresOf(point, architecture);
   return point.runs === 0 || !figures
     ? markup`<span class="none">not run</span>`
-    : drawReading(name, readingOf(figures, name));
+    : drawMetricValue(name, metricValueOf(figures, name));
 }
 
 /** One metric at every point, in every architecture. */
@@ -71,7 +71,7 @@ export function drawMetricTable({ grid: { sweep, architectures }, name }: Quanti
         'runs',
         'architecture',
         'metric',
-        ...READING_COLUMNS,
+        ...VALUE_COLUMNS,
         ...(theory ? ['theory'] : []),
       ],
       rows: sweep.points.flatMap((point) =>
@@ -81,8 +81,8 @@ export function drawMetricTable({ grid: { sweep, architectures }, name }: Quanti
             ...placeOf(sweep, point),
             architecture,
             name,
-            ...cellsOf(readingOf(figures, name)),
-            ...(theory ? [readingOf(figures, THEORY).value] : []),
+            ...cellsOf(metricValueOf(figures, name)),
+            ...(theory ? [metricValueOf(figures, THEORY).value] : []),
           ];
         }),
       ),

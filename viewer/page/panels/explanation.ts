@@ -1,8 +1,8 @@
 import type { Explanation } from '../../api.js';
 import { button, html, icon } from '../dom.js';
-import type { Segment } from '../scene/evidence.js';
+import type { Segment } from '../scene/segment-paths.js';
 import type { Story } from '../story.js';
-import { clock, offenceName, peerName } from '../words.js';
+import { clock, offenceName, peerName } from '../format.js';
 import { gapPlot } from './gap-plot.js';
 
 const TWO_FACED =

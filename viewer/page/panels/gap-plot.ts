@@ -1,6 +1,6 @@
 import { html, svg } from '../dom.js';
-import type { Segment } from '../scene/evidence.js';
-import { length } from '../words.js';
+import type { Segment } from '../scene/segment-paths.js';
+import { length } from '../format.js';
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [2, 318, 8, 66];
 const NO_GAP =

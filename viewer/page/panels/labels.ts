@@ -1,18 +1,18 @@
 import { byId, html, write } from '../dom.js';
-import type { MatchScene, Spot } from '../scene/scene.js';
-import type { Looks } from '../scene/ships.js';
+import type { MatchScene, ScreenPoint } from '../scene/scene.js';
+import type { ShipStyles } from '../scene/ships.js';
 import type { Story } from '../story.js';
-import { peerName } from '../words.js';
+import { peerName } from '../format.js';
 
 const MOST = 14;
-/** Guessed, since to measure each label would lay the page out again. */
+/** Estimated sizes, because measuring each label would lay the page out again. */
 const [LETTER_PX, PADDING_PX, HEIGHT_PX] = [6, 14, 21];
 const BADGES_PX = 19;
 /** In a scene narrower than this a ship has only its name, and its badges say the rest. */
 const NARROW_PX = 600;
 
 interface Label {
-  spot: Spot | undefined;
+  spot: ScreenPoint | undefined;
   text: string;
   style: string;
 }
@@ -29,10 +29,10 @@ export class Labels {
     this.layer.append(...this.pool);
   }
 
-  show(looks: Required<Looks>): void {
+  show(styles: Required<ShipStyles>): void {
     const taken: { x: number; y: number; width: number }[] = [];
     const room = this.layer.clientWidth;
-    for (const { spot, text, style } of [...this.ofEvidence(), ...this.ofShips(looks)]) {
+    for (const { spot, text, style } of [...this.ofEvidence(), ...this.ofShips(styles)]) {
       if (!spot || taken.length === MOST) continue;
       const width = LETTER_PX * text.length + PADDING_PX;
       // A ship's name stands beside its badges, which are over it.
@@ -49,7 +49,7 @@ export class Labels {
         [spot.x - gap - width, top],
       ];
       // A segment's paths run from its ship to the right.
-      if (rise > 0 && this.scene.evidence) places.reverse();
+      if (rise > 0 && this.scene.segmentPaths) places.reverse();
       if (rise === 0) places.push([Math.min(spot.x, room - width), top + HEIGHT_PX + 1]);
       const place = places.find(free);
       if (!place) continue;
@@ -64,9 +64,9 @@ export class Labels {
   }
 
   private ofEvidence(): Label[] {
-    const { evidence } = this.scene;
-    if (!evidence) return [];
-    const { claimed, lawful, flag, segment } = evidence;
+    const { segmentPaths } = this.scene;
+    if (!segmentPaths) return [];
+    const { claimed, lawful, flag, segment } = segmentPaths;
     const bad = segment.first_bad_tick;
     const places = [
       [claimed.at(-1), 'claimed', bad === null ? 'clear' : 'convicted'],
@@ -80,9 +80,9 @@ export class Labels {
     }));
   }
 
-  private ofShips({ standings, disputed, guilty }: Required<Looks>): Label[] {
+  private ofShips({ standings, disputed, guilty }: Required<ShipStyles>): Label[] {
     const { scene, story } = this;
-    const segment = scene.evidence?.segment;
+    const segment = scene.segmentPaths?.segment;
     const lies = segment?.committee.filter(({ vote }) => vote && !vote.true);
     const votes = new Map(lies?.map(({ peer, vote }) => [peer, vote!.outcome]));
     const marked = standings.flatMap((standing, peer) => (standing === 'clear' ? [] : peer));

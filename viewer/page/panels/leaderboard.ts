@@ -2,7 +2,7 @@ import type { Standing } from '../../api.js';
 import { button, byId, html, icon, write } from '../dom.js';
 import { FIELD, shipAt } from '../frames.js';
 import type { Story } from '../story.js';
-import { peerName } from '../words.js';
+import { peerName } from '../format.js';
 
 const PAGE_ROWS = 50;
 

@@ -1,14 +1,14 @@
 import { button, byId, html, icon } from '../dom.js';
 import type { Playback } from '../playback.js';
 import type { Story } from '../story.js';
-import { clock, peerName } from '../words.js';
+import { clock, peerName } from '../format.js';
 
 /** Marks nearer than this are drawn as one. */
 const SLOT_PX = 11;
 /** The count beside a cluster of convictions, and each of its digits. */
 const [COUNT_PX, DIGIT_PX] = [4, 7];
 
-interface Happening {
+interface LaneMark {
   tick: number;
   peer: number;
 }
@@ -36,7 +36,7 @@ export class Scrubber {
     const end = story.info.live
       ? Math.max(story.info.end_tick, playback.newestTick)
       : playback.newestTick;
-    const key = [story.edition, this.widthPx, end].join();
+    const key = [story.version, this.widthPx, end].join();
     if (key !== this.drawnFor) this.mark(end);
     this.drawnFor = key;
     slider.max = `${end}`;
@@ -48,7 +48,7 @@ export class Scrubber {
 
   private mark(end: number): void {
     const { marks, truth, info } = this.story;
-    const lane = (id: string, shape: string, verb: string, all: Happening[]): void => {
+    const lane = (id: string, shape: string, verb: string, all: LaneMark[]): void => {
       const counted = id === 'convictions';
       const made = this.clusters(all, end, counted).map((cluster) => {
         const [{ tick, peer }] = cluster;
@@ -60,7 +60,8 @@ export class Scrubber {
           if (id === 'convictions') this.explain(next.peer);
           else this.playback.pauseAt(next.tick);
         };
-        // The list of verdicts is the keyboard's way to these, so they stay out of the tab order.
+        // Keyboard users reach these through the list of verdicts, so they stay out of the tab
+        // order.
         const mark = button(act, { title, tabindex: -1 }, icon(shape));
         if (counted && more) mark.append(html('small', {}, `${cluster.length}`));
         mark.style.left = `${(100 * tick) / end}%`;
@@ -74,12 +75,12 @@ export class Scrubber {
     lane('convictions', 'convicted', 'convicted', ofKind('conviction'));
   }
 
-  private clusters(all: Happening[], end: number, counted: boolean): Happening[][] {
-    const ticksUnder = ({ length }: Happening[]): number => {
+  private clusters(all: LaneMark[], end: number, counted: boolean): LaneMark[][] {
+    const ticksUnder = ({ length }: LaneMark[]): number => {
       const countPx = counted && length > 1 ? COUNT_PX + DIGIT_PX * `${length}`.length : 0;
       return ((SLOT_PX + countPx) * end) / this.widthPx;
     };
-    const clusters: Happening[][] = [];
+    const clusters: LaneMark[][] = [];
     for (const one of all.toSorted((a, b) => a.tick - b.tick)) {
       const last = clusters.at(-1);
       if (last && one.tick - last[0].tick < ticksUnder(last)) last.push(one);

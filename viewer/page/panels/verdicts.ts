@@ -1,6 +1,6 @@
 import { button, byId, html, icon, write } from '../dom.js';
 import type { Story } from '../story.js';
-import { clock, offenceName, peerName } from '../words.js';
+import { clock, offenceName, peerName } from '../format.js';
 
 /** Every conviction so far known. Those that the play head has yet to reach are dim. */
 export class VerdictList {

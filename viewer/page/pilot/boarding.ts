@@ -1,6 +1,6 @@
 import type { ApiError, Boarding } from '../../api.js';
 
-/** It is in the link's fragment, which a browser never sends. */
+/** The token is in the link's fragment, which a browser never sends. */
 const token = location.hash.slice(1);
 const STORED = `boarding/${token}`;
 

@@ -12,8 +12,8 @@ export interface Notice {
   tone: Standing;
   /** Further lines, each with a mark in its tone. */
   facts?: { text: string; tone: Standing }[];
-  /** Whether to offer another ship, and the viewer. */
-  ways?: boolean;
+  /** Whether to offer another ship, and a link to the viewer. */
+  offerLinks?: boolean;
 }
 
 let shown: string | undefined;
@@ -27,7 +27,7 @@ export function showNotice(notice?: Notice): void {
   element('#notice').dataset.tone = notice.tone;
   write('#notice h1', notice.title);
   write('#notice p', notice.text);
-  element('#notice nav').hidden = !notice.ways;
+  element('#notice nav').hidden = !notice.offerLinks;
   const items = (notice.facts ?? []).map(({ text, tone }) => {
     const item = document.createElement('li');
     item.textContent = text;

@@ -14,7 +14,7 @@ export const NOTICES = {
 } satisfies Record<string, Notice>;
 
 export function noShip(reason: string): Notice {
-  return { title: 'No ship', text: sentence(reason), tone: 'suspected', ways: true };
+  return { title: 'No ship', text: sentence(reason), tone: 'suspected', offerLinks: true };
 }
 
 /** `known` may hold the verdicts on its referees. */

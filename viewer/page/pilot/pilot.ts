@@ -7,7 +7,7 @@ import { board, lastBoarding } from './boarding.js';
 import { element, showNotice, showRace, showShip, type Notice } from './hud.js';
 import { convicted, noShip, NOTICES } from './notices.js';
 import { watchSticks } from './sticks.js';
-import { Windscreen } from './windscreen.js';
+import { ChaseView } from './chase-view.js';
 
 const SEND_MS = 25;
 /** After so many epochs, a cheat that nobody has convicted is taken to have passed. */
@@ -15,11 +15,11 @@ const AUDIT_EPOCHS = 6;
 
 class Controller {
   private readonly sticks = watchSticks(element('#move'), element('#look'));
-  private readonly windscreen?: Windscreen;
+  private readonly chaseView?: ChaseView;
   private socket?: WebSocket;
   private heading?: number;
   private frame?: Float32Array;
-  /** Those that bear on a standing, each in its latest form. */
+  /** The marks that affect a standing, each in its latest form. */
   private readonly marks = new Map<string, Mark>();
   private cheatTick?: number;
   private readonly verdicts = new Map<number, Explanation>();
@@ -32,9 +32,9 @@ class Controller {
     private boarding: Boarding,
   ) {
     try {
-      this.windscreen = new Windscreen(info);
+      this.chaseView = new ChaseView(info);
     } catch {
-      // Without WebGL it is still a controller, for a match that is shown on another screen.
+      // Without WebGL the page still steers, for a match that is shown on another screen.
     }
   }
 
@@ -48,7 +48,7 @@ class Controller {
       dropped: () => (this.socket = undefined),
       frame: (frame) => {
         this.frame = frame;
-        this.windscreen?.add(frame);
+        this.chaseView?.add(frame);
       },
       message: (message) => this.hear(message),
     });
@@ -71,7 +71,7 @@ class Controller {
   private send(controls: Controls): boolean {
     const { socket } = this;
     const open = this.flying && socket?.readyState === WebSocket.OPEN;
-    // Sticks that had to queue would be stale.
+    // Controls that had to queue would be stale.
     if (open && (controls.cheat || socket.bufferedAmount === 0))
       socket.send(JSON.stringify(controls));
     return open;
@@ -122,7 +122,7 @@ class Controller {
     const { info, frame } = this;
     const { peer } = this.boarding;
     const standings = standingsAt(this.marks.values(), info.ships.length, frame?.[0] ?? 0);
-    this.windscreen?.draw(nowMs, peer, this.heading, { standings });
+    this.chaseView?.draw(nowMs, peer, this.heading, { standings });
     showShip(peer, standings[peer]);
     if (frame) showRace(info, frame, peer);
     showNotice(this.notice());
@@ -137,7 +137,7 @@ class Controller {
     const over = this.ended || tick >= info.ticks;
     const verdict = this.verdicts.get(peer);
     if (this.refusal) return noShip(this.refusal);
-    if (verdict) return { ...convicted(verdict, [...this.verdicts.values()]), ways: !over };
+    if (verdict) return { ...convicted(verdict, [...this.verdicts.values()]), offerLinks: !over };
     if (this.ended) return NOTICES.over;
     if (!this.socket) return NOTICES.connecting;
     const epochs = cheatTick === undefined ? Infinity : (tick - cheatTick) / info.epoch_ticks;

@@ -1,9 +1,9 @@
 import type { Sticks } from '../../api.js';
 
 /** How far a thumb moves for a full deflection, in CSS pixels. */
-const THROW = 56;
+const FULL_DEFLECTION_PX = 56;
 const DEAD_ZONE = 0.1;
-/** By place on the keyboard, so that they lie together in any layout. */
+/** Keys are named by position, so that they lie together in any keyboard layout. */
 const KEYS: Record<keyof Sticks, [less: string, more: string]> = {
   right: ['KeyA', 'KeyD'],
   forward: ['KeyS', 'KeyW'],
@@ -41,8 +41,8 @@ class Pad {
     if (pointerId !== this.touch?.id) return;
     const [dx, dy] = [clientX - this.touch.x, clientY - this.touch.y];
     const reach = Math.hypot(dx, dy) || 1;
-    const shown = Math.min(reach, THROW);
-    const strength = Math.max(0, shown / THROW - DEAD_ZONE) / (1 - DEAD_ZONE);
+    const shown = Math.min(reach, FULL_DEFLECTION_PX);
+    const strength = Math.max(0, shown / FULL_DEFLECTION_PX - DEAD_ZONE) / (1 - DEAD_ZONE);
     [this.x, this.y] = [(strength * dx) / reach, (-strength * dy) / reach];
     this.knob.style.translate = `${(shown * dx) / reach}px ${(shown * dy) / reach}px`;
   }
@@ -56,7 +56,7 @@ class Pad {
   }
 }
 
-/** Listens to two pads and the keyboard. Returns what reads them. */
+/** Listens to two pads and the keyboard. Returns a function that reads the sticks. */
 export function watchSticks(left: HTMLElement, right: HTMLElement): () => Sticks {
   const [move, look] = [new Pad(left), new Pad(right)];
   const down = new Set<string>();

@@ -22,7 +22,7 @@ import { grid } from './materials.js';
 const STARS = 1400;
 const BEHIND_ALL = { depthTest: false, depthWrite: false, vertexColors: true };
 
-/** The same scatter in [0, 1) on every visit. */
+/** A pseudo-random number in [0, 1), the same on every visit. */
 export function scatter(index: number, salt: number): number {
   const wave = Math.sin(index * 127.1 + salt * 311.7) * 43758.5453;
   return wave - Math.floor(wave);

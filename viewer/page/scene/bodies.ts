@@ -50,7 +50,7 @@ export class Bodies extends Group {
     this.info.bodies.forEach(({ kind, radius }, i) => {
       position.fromArray(pose, first + 3 * i);
       if (kind === 'asteroid') {
-        // A rock that comes between the two shrinks away.
+        // A rock between the camera and its subject shrinks away.
         const share = MathUtils.smoothstep((position.distanceTo(eye) + radius) / range, 0.6, 0.95);
         if (share > 0)
           this.rocks.put(position, this.looks[i].turn, share * radius, this.looks[i].colour);

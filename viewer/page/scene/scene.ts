@@ -13,23 +13,26 @@ import type { MatchInfo } from '../../api.js';
 import { FIELD, Frames, shipAt } from '../frames.js';
 import { floor, sky, walls } from './arena.js';
 import { Bodies } from './bodies.js';
-import { Evidence, type Segment } from './evidence.js';
-import { Rig } from './rig.js';
-import { Ships, type Looks } from './ships.js';
+import { SegmentPaths, type Segment } from './segment-paths.js';
+import { CameraRig } from './camera-rig.js';
+import { Ships, type ShipStyles } from './ships.js';
 import { Targets } from './targets.js';
 import { Trails } from './trails.js';
 
 /** In CSS pixels, from the canvas's top left corner. */
-export interface Spot {
+export interface ScreenPoint {
   x: number;
   y: number;
   radius: number;
 }
 
 /** The share of the flying ships that the orbit camera keeps in view. */
-const PACK = 0.85;
-/** From dead astern, ships in a file would hide one another. */
-const ASKEW = 0.5;
+const SHARE_IN_VIEW = 0.85;
+/**
+ * The camera's angle off a ship's tail. From straight behind, ships in a line would hide each
+ * other.
+ */
+const FOLLOW_ANGLE = 0.5;
 const point = new Vector3();
 
 /**
@@ -38,12 +41,12 @@ const point = new Vector3();
  */
 export class MatchScene {
   readonly frames: Frames;
-  readonly rig: Rig;
+  readonly rig: CameraRig;
   /** The frame that was last drawn. */
   readonly pose: Float32Array;
   /** Which way the follow camera faces, in radians from +x towards +y. Unset: about the way of flight. */
   bearing?: number;
-  evidence?: Evidence;
+  segmentPaths?: SegmentPaths;
 
   private readonly renderer: WebGLRenderer;
   private readonly scene = new Scene();
@@ -59,7 +62,7 @@ export class MatchScene {
   private course?: number;
   private size = { width: 0, height: 0 };
   private lastMs = 0;
-  private drawn?: { tick: number; looks: Looks; eye: Vector3; turn: Quaternion };
+  private drawn?: { tick: number; styles: ShipStyles; eye: Vector3; turn: Quaternion };
 
   /** Unless it is `interactive`, the scene leaves the canvas's touches and clicks to the page. */
   constructor(
@@ -67,13 +70,13 @@ export class MatchScene {
     private readonly info: MatchInfo,
     { interactive = true } = {},
   ) {
-    // three.js takes this same context. Its own error, where there is none, would help nobody.
+    // three.js reuses this context. Its own error for a missing one is unclear, so check first.
     if (!canvas.getContext('webgl2', { antialias: true }))
       throw new Error('The viewer needs WebGL 2, which this browser lacks or has switched off.');
     this.renderer = new WebGLRenderer({ canvas });
     this.frames = new Frames(info);
     this.pose = new Float32Array(this.frames.frameFloats);
-    this.rig = new Rig(interactive ? canvas : null);
+    this.rig = new CameraRig(interactive ? canvas : null);
     this.ships = new Ships(info);
     this.trails = new Trails(info);
     this.targets = new Targets(info);
@@ -100,19 +103,19 @@ export class MatchScene {
 
   /** Shows a segment's two paths and looks at them, or with null puts them away. */
   examine(segment: Segment | null): void {
-    this.evidence?.release();
-    this.evidence = segment?.claimed.length ? new Evidence(segment) : undefined;
-    if (this.evidence) this.scene.add(this.evidence);
+    this.segmentPaths?.release();
+    this.segmentPaths = segment?.claimed.length ? new SegmentPaths(segment) : undefined;
+    if (this.segmentPaths) this.scene.add(this.segmentPaths);
     this.follow(null);
   }
 
-  /** Makes the next `draw` draw, though its tick and looks are the last one's. */
+  /** Makes the next `draw` redraw, even if its tick and its styles are unchanged. */
   invalidate(): void {
     this.drawn = undefined;
   }
 
   /** Draws a moment, which may lie between ticks. False if there was nothing new to draw. */
-  draw(tick: number, looks: Looks): boolean {
+  draw(tick: number, styles: ShipStyles): boolean {
     const { pose, rig } = this;
     const { camera } = rig;
     if (!this.fit() || !this.frames.blend(tick, pose)) return false;
@@ -122,13 +125,13 @@ export class MatchScene {
 
     const still =
       this.drawn?.tick === pose[0] &&
-      this.drawn.looks === looks &&
+      this.drawn.styles === styles &&
       this.drawn.eye.distanceTo(camera.position) < 0.2 * this.pixel * rig.range &&
       this.drawn.turn.angleTo(camera.quaternion) < 0.2 * this.pixel;
     if (still) return false;
     this.drawn = {
       tick: pose[0],
-      looks,
+      styles,
       eye: camera.position.clone(),
       turn: camera.quaternion.clone(),
     };
@@ -142,13 +145,13 @@ export class MatchScene {
     this.sky.scale.setScalar(camera.far / 2);
     this.lamp.position.set(-0.6, 0.8, 0.6).applyQuaternion(camera.quaternion);
     this.bodies.show(pose, camera.position, rig.range);
-    const ship = this.followed ?? this.evidence?.segment.mover ?? null;
+    const ship = this.followed ?? this.segmentPaths?.segment.mover ?? null;
     this.targets.show(pose, ship);
-    this.trails.show(pose, this.frames, looks.standings, this.evidence ? 0.18 : 0.75);
+    this.trails.show(pose, this.frames, styles.standings, this.segmentPaths ? 0.18 : 0.75);
     this.ships.show(
       pose,
-      looks,
-      { ship, alone: !!this.evidence, range: rig.range },
+      styles,
+      { ship, alone: !!this.segmentPaths, range: rig.range },
       camera,
       this.pixel,
     );
@@ -157,7 +160,7 @@ export class MatchScene {
   }
 
   /** Where a ship, or a place, was last drawn. Undefined if it is out of view. */
-  locate(what: number | Vector3): Spot | undefined {
+  locate(what: number | Vector3): ScreenPoint | undefined {
     const { camera } = this.rig;
     if (typeof what === 'number' && this.ships.pixels[what] < 1) return undefined;
     if (typeof what === 'number') point.fromArray(this.pose, shipAt(what));
@@ -201,16 +204,16 @@ export class MatchScene {
 
   /** Sets the camera's subject, and returns the way that it should face. */
   private aim(): number | undefined {
-    const { subject, followed, evidence, info } = this;
+    const { subject, followed, segmentPaths, info } = this;
     if (followed !== null) {
       subject.center.fromArray(this.pose, shipAt(followed));
       subject.radius = 10 * info.ships[followed].radius;
       return this.bearing ?? this.wayOfFlight(followed);
     }
-    if (evidence) {
-      subject.copy(evidence.bounds);
+    if (segmentPaths) {
+      subject.copy(segmentPaths.bounds);
       subject.radius = Math.max(1.4 * subject.radius, 0.5);
-      return evidence.bearing;
+      return segmentPaths.bearing;
     }
     const all = info.ships.map((_, ship) => shipAt(ship));
     const flying = all.filter((at) => this.pose[at + FIELD.flying]);
@@ -221,7 +224,10 @@ export class MatchScene {
     for (const place of places) subject.center.addScaledVector(place, 1 / places.length);
     const spread = Float32Array.from(places, (place) => place.distanceTo(subject.center)).sort();
     const { radius } = info.ships[0];
-    subject.radius = Math.max(spread[Math.floor(PACK * spread.length)] + 6 * radius, 12 * radius);
+    subject.radius = Math.max(
+      spread[Math.floor(SHARE_IN_VIEW * spread.length)] + 6 * radius,
+      12 * radius,
+    );
     return undefined;
   }
 
@@ -229,7 +235,8 @@ export class MatchScene {
     const past = this.frames.atOrBefore(this.pose[0] - this.info.tick_rate);
     if (past) {
       const { x, y } = point.fromArray(past, shipAt(ship)).sub(this.subject.center).negate();
-      if (Math.hypot(x, y) > this.info.ships[ship].radius) this.course = Math.atan2(y, x) + ASKEW;
+      if (Math.hypot(x, y) > this.info.ships[ship].radius)
+        this.course = Math.atan2(y, x) + FOLLOW_ANGLE;
     }
     return this.course;
   }

@@ -16,8 +16,8 @@ import { Instances } from './instances.js';
 import { COLOUR } from './palette.js';
 import { BADGES, flame, hull } from './shapes.js';
 
-/** How the ships stand, and which to mark. */
-export interface Looks {
+/** Each ship's standing, and which ships to mark. */
+export interface ShipStyles {
   standings: Standing[];
   /** Ships whose referees disagree now. */
   disputed?: ReadonlySet<number>;
@@ -29,7 +29,7 @@ export interface Looks {
 export interface Focus {
   /** The ship that is followed, or whose segment is shown. */
   ship: number | null;
-  /** Whether all others should keep out of the way. */
+  /** Whether to keep all other ships out of the way. */
   alone: boolean;
   /** From the camera to its subject, in metres. */
   range: number;
@@ -78,10 +78,10 @@ export class Ships extends Group {
     this.add(this.hulls, this.flames, ...Object.values(this.badges));
   }
 
-  /** `pixel` is the angle that one spans. */
-  show(pose: Float32Array, looks: Looks, focus: Focus, camera: Camera, pixel: number): void {
+  /** `pixel` is the angle that one pixel spans. */
+  show(pose: Float32Array, styles: ShipStyles, focus: Focus, camera: Camera, pixel: number): void {
     for (const part of this.children as Instances[]) part.begin();
-    looks.standings.forEach((standing, ship) => {
+    styles.standings.forEach((standing, ship) => {
       const at = shipAt(ship);
       position.fromArray(pose, at);
       turn.set(pose[at + FIELD.qx], pose[at + FIELD.qy], pose[at + FIELD.qz], pose[at + FIELD.qw]);
@@ -106,16 +106,22 @@ export class Ships extends Group {
         push.set(0, pose[at + FIELD.yaw], pose[at + FIELD.pitch]).multiplyScalar(0.55);
         this.burn(size, 0.8, 0.05, push);
       }
-      this.badge(ship, looks, camera, size, span * Math.min(7, this.leastPixels));
+      this.badge(ship, styles, camera, size, span * Math.min(7, this.leastPixels));
     });
   }
 
   /** A row of signs over the ship. */
-  private badge(ship: number, looks: Looks, camera: Camera, size: number, radius: number): void {
-    const standing = looks.standings[ship];
+  private badge(
+    ship: number,
+    styles: ShipStyles,
+    camera: Camera,
+    size: number,
+    radius: number,
+  ): void {
+    const standing = styles.standings[ship];
     const names: (keyof typeof BADGES)[] = standing === 'clear' ? [] : [standing];
-    if (standing !== 'convicted' && looks.disputed?.has(ship)) names.push('disputed');
-    if (looks.guilty?.has(ship)) names.push('truth');
+    if (standing !== 'convicted' && styles.disputed?.has(ship)) names.push('disputed');
+    if (styles.guilty?.has(ship)) names.push('truth');
     names.forEach((name, i) => {
       perch.set(1.2 * radius * (2 * i + 1 - names.length), size + 1.5 * radius, 0);
       perch.applyQuaternion(camera.quaternion).add(position);

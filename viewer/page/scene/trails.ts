@@ -9,7 +9,7 @@ export const TRAIL_S = 4;
 const [from, to] = [new Vector3(), new Vector3()];
 const [fromColour, toColour] = [new Color(), new Color()];
 
-/** Drawn from past frames, not past pictures, so that they are right after a jump in time. */
+/** Trails are drawn from past frames, so that they are right after a jump in time. */
 export class Trails extends Strokes {
   private readonly ticks: number;
   private readonly spacing: number;
@@ -18,8 +18,8 @@ export class Trails extends Strokes {
     const ships = info.ships.length;
     const pieces = Math.max(4, Math.min(60, Math.floor(6000 / ships)));
     super(ships * (pieces + 1), { linewidth: ships > 100 ? 1.2 : 2 });
-    // These lines have no opacity by the vertex, so a dark colour stands for a faint one. Their round
-    // ends are left out, which would show as beads.
+    // These lines have no opacity for each vertex, so a dark colour stands for a faint one. Their
+    // round ends would show as beads, and are left out.
     this.material.fragmentShader = this.material.fragmentShader.replace(
       '#include <tonemapping_fragment>',
       `if (abs(vUv.y) > 1.0) discard;

@@ -15,7 +15,7 @@ export function peerName(peer: number): string {
   return `Peer ${peer}`;
 }
 
-/** As 1:07.5. */
+/** Formats a tick as minutes and seconds, such as 1:07.5. */
 export function clock(tick: number, tickRate: number): string {
   const tenths = Math.floor((10 * tick) / tickRate);
   const seconds = ((tenths % 600) / 10).toFixed(1);

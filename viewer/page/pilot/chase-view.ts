@@ -5,17 +5,17 @@ import { MatchScene } from '../scene/scene.js';
 import { TRAIL_S } from '../scene/trails.js';
 import { element } from './hud.js';
 
-/** Enough to blend between two frames, though one comes a little late. */
+/** How far the view lags the newest frame, so that it can blend even if a frame is a little late. */
 const BEHIND_TICKS = 1.5;
 const CATCH_UP_S = 0.25;
-/** Of the screen's half width and half height: where the arrow to a target out of view sits. */
+/** Where the arrow to an unseen target sits, as a share of the screen's half width and half height. */
 const RIM = { x: 0.82, y: 0.42 };
 /** In degrees, from top to bottom. A pilot needs to see more to the sides than a spectator. */
 const FIELD_OF_VIEW = { upright: 85, wide: 60 };
 const [target, ship] = [new Vector3(), new Vector3()];
 
 /** The match from behind one ship, as near to now as can be drawn smoothly. */
-export class Windscreen {
+export class ChaseView {
   private readonly scene: MatchScene;
   private tick = 0;
   private drawnMs = 0;
@@ -34,7 +34,7 @@ export class Windscreen {
     nowMs: number,
     peer: number,
     heading: number | undefined,
-    looks: { standings: Standing[] },
+    styles: { standings: Standing[] },
   ): void {
     const { scene } = this;
     const { newestTick } = scene.frames;
@@ -47,7 +47,7 @@ export class Windscreen {
     if (scene.followed !== peer) scene.follow(peer);
     scene.bearing = heading;
     scene.rig.camera.fov = FIELD_OF_VIEW[innerWidth < innerHeight ? 'upright' : 'wide'];
-    if (!scene.draw(this.tick, looks)) return;
+    if (!scene.draw(this.tick, styles)) return;
     this.pointAtTarget(peer);
     const own = scene.locate(peer);
     element('#you').hidden = !own;

@@ -7,7 +7,7 @@ const UP = new Vector3(0, 0, 1);
 const [offset, move] = [new Vector3(), new Vector3()];
 
 /** A camera that keeps a moving sphere in view, and that a person may turn and zoom meanwhile. */
-export class Rig {
+export class CameraRig {
   readonly camera = new PerspectiveCamera(FIELD_OF_VIEW);
   private readonly controls: OrbitControls;
   private readonly glides = !matchMedia('(prefers-reduced-motion: reduce)').matches;
@@ -31,7 +31,10 @@ export class Rig {
     return this.camera.position.distanceTo(this.controls.target);
   }
 
-  /** The next subject is another: glide to it, and forget what the person did. */
+  /**
+   * Call this when the subject changes: the camera glides to it, and drops the user's turn and
+   * zoom.
+   */
   cut(): void {
     this.distance &&= this.range;
     this.zoom = 1;
@@ -62,7 +65,8 @@ export class Rig {
     const wanted = (this.zoom * subject.radius) / narrowest;
     this.distance = first ? wanted : this.distance * (wanted / this.distance) ** share;
 
-    // A sudden move is glided over, but steady flight is matched, or a fast ship would leave the picture.
+    // The camera glides after a sudden move, but matches steady flight, or a fast ship would leave
+    // the picture.
     move.subVectors(this.centre, subject.center);
     if (this.cutting || move.length() > 0.25 * subject.radius) this.lag.add(move);
     this.lag.multiplyScalar(1 - share);

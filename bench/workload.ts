@@ -10,7 +10,7 @@ import { METRE } from '../games/race/physics/fixed.js';
 import { FIELDS } from '../games/race/physics/ship.js';
 
 export const CLIENT_TICKS = 4800;
-/** With more clients than this, their memory is used again. It is far more than any cache holds. */
+/** 300 MB, so the samples do not fit in the CPU's cache. Further clients reuse this memory. */
 export const CLIENTS = 1200;
 export const FULL_LOAD = CLIENTS * CLIENT_TICKS;
 export const SIZES = [1000, 10_000, 100_000, 1_000_000, FULL_LOAD, 10 * FULL_LOAD];
@@ -20,7 +20,7 @@ export const FLIGHTS = 40;
 const CHEATS_ONE_IN = 20;
 const TELEPORT = { tick: 600, distance: 0.3 * METRE };
 
-export class Fleet {
+export class Workload {
   private readonly clients: Batch[] = [];
   private readonly references = new Map<string, Finding>();
 
@@ -38,7 +38,7 @@ export class Fleet {
     );
   }
 
-  /** Throws unless `findings` are the reference's on `load`, which must be this fleet's. */
+  /** Throws unless `findings` are the reference's on `load`, which must come from this workload. */
   verify(
     who: string,
     kernels: readonly Kernel[],

@@ -9,7 +9,7 @@ const LEAD_TICKS = 6;
 const GAP = COLOUR.convicted.clone().multiplyScalar(0.22);
 
 /** A segment's claimed path, solid, beside the dashed one that the rules give. */
-export class Evidence extends Group {
+export class SegmentPaths extends Group {
   readonly claimed: Vector3[];
   readonly lawful: Vector3[];
   readonly bounds: Sphere;
@@ -20,7 +20,7 @@ export class Evidence extends Group {
     super();
     this.claimed = segment.claimed.map((point) => new Vector3(...point));
     this.lawful = (segment.lawful ?? []).map((point) => new Vector3(...point));
-    // The paths are one until the first bad tick, so the camera spends little on that part.
+    // The paths coincide until the first bad tick, so the camera frames little of that part.
     const bad = (segment.first_bad_tick ?? segment.first_tick) - segment.first_tick;
     const from = Math.max(0, Math.min(bad, this.claimed.length - 1) - LEAD_TICKS);
     this.bounds = new Box3()

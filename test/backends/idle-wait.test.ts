@@ -1,5 +1,5 @@
 import { expect, it, vi } from 'vitest';
-import { patiently } from '../../backends/gpu/patience.js';
+import { idleWait } from '../../backends/gpu/idle-wait.js';
 
 /** Polls as Dawn does, on a clock that only turns of the loop and sleeps move. */
 async function waitFor(doneMs, turnMs) {
@@ -9,7 +9,7 @@ async function waitFor(doneMs, turnMs) {
     seen.ms += ms;
     seen.sleptMs += ms;
   });
-  await patiently(
+  await idleWait(
     new Promise((resolve) => {
       const poll = () => {
         seen.turns++;

@@ -7,8 +7,8 @@ const BYTES_PER_S = 1e6;
 const WINDOW = { bytes: 1e6, frames: 64 };
 const RETRY_MS = 2000;
 
-/** Fetches the frames about the play head, a window at a time, and forgets the rest. */
-export class Windows {
+/** Fetches the frames around the play head, a window at a time, and drops the rest. */
+export class FrameLoader {
   /** Only one request is out at a time, so that a drag of the scrubber queues none. */
   busy = false;
   /** By each window's first tick, the last tick that it has been fetched to. */
@@ -22,7 +22,7 @@ export class Windows {
     private readonly done: (error?: Error) => void,
   ) {}
 
-  /** For when something else has dropped frames. */
+  /** Call this when something else has dropped frames, so that they are fetched again. */
   forget(): void {
     this.fetched.clear();
     this.exactTick = -1;

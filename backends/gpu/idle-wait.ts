@@ -8,32 +8,32 @@ const SLEEP_MS = { least: 0.02, most: 1 };
 /** A turn that took this long did real work, and the next may have more. */
 const BUSY_TURN_MS = 0.2;
 
-const nobody = new Int32Array(new SharedArrayBuffer(4));
+const neverNotified = new Int32Array(new SharedArrayBuffer(4));
 let waiting = 0;
-let turning = false;
-let newsMs = 0;
+let scheduled = false;
+let waitingSinceMs = 0;
 let turnMs = 0;
 
-export async function patiently<T>(pending: Promise<T>): Promise<T> {
+export async function idleWait<T>(pending: Promise<T>): Promise<T> {
   waiting++;
-  newsMs = turnMs = performance.now();
-  if (!turning) setImmediate(turn);
-  turning = true;
+  waitingSinceMs = turnMs = performance.now();
+  if (!scheduled) setImmediate(turn);
+  scheduled = true;
   try {
     return await pending;
   } finally {
     waiting--;
-    newsMs = performance.now();
+    waitingSinceMs = performance.now();
   }
 }
 
 function turn(): void {
-  if (waiting === 0) return void (turning = false);
+  if (waiting === 0) return void (scheduled = false);
   const nowMs = performance.now();
-  const sleepMs = Math.min(SLEEP_MS.most, (nowMs - newsMs) * SHARE);
+  const sleepMs = Math.min(SLEEP_MS.most, (nowMs - waitingSinceMs) * SHARE);
   // Timers count whole milliseconds, which is longer than most waits.
   if (sleepMs >= SLEEP_MS.least && nowMs - turnMs < BUSY_TURN_MS)
-    Atomics.wait(nobody, 0, 0, sleepMs);
+    Atomics.wait(neverNotified, 0, 0, sleepMs);
   turnMs = performance.now();
   setImmediate(turn);
 }
