@@ -1,5 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { InputError } from './input-error.js';
+
+export const NOT_TEXT = 'this is not a text file; if it is UTF-16, save it as UTF-8';
 
 const REASONS: Partial<Record<string, string>> = {
   ENOENT: 'there is no such file',
@@ -23,7 +26,7 @@ export function onFile<T>(path: string, operation: () => T): T {
   }
 }
 
-/** A text file in UTF-8 or UTF-16, with no byte order mark and with every line ending as `\n`. */
+/** A file in UTF-8, or in UTF-16 if its byte order mark says so. Every line ending becomes `\n`. */
 export function readText(path: string, maxBytes: number): string {
   const stats = onFile(path, () => statSync(path));
   if (!stats.isFile()) throw new InputError({ source: path }, 'this is not a file');
@@ -34,17 +37,9 @@ export function readText(path: string, maxBytes: number): string {
     );
   }
   const bytes = onFile(path, () => readFileSync(path));
-  const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
-  const lines = text.replace(/\r\n?/g, '\n');
+  const lines = legacyHookDecode(bytes).replace(/\r\n?/g, '\n');
   const nul = lines.indexOf('\0');
   if (nul < 0) return lines;
   const line = lines.slice(0, nul).split('\n').length;
-  throw new InputError({ source: path }, `this is not a text file: line ${line} holds a NUL`);
-}
-
-export function encodingOf(bytes: Buffer): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return 'utf-16be';
-  return 'utf-8';
+  throw new InputError({ source: path }, `line ${line} holds a NUL, so ${NOT_TEXT}`);
 }

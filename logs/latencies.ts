@@ -2,7 +2,7 @@ import { readText } from '../io/files.js';
 import { InputError, quoted } from '../io/input-error.js';
 import { readMatrix } from './latency/matrix.js';
 import { readPairs } from './latency/pairs.js';
-import { LAYOUT, rowsOf, widthOf, wordsOf, type Table } from './latency/rows.js';
+import { LAYOUT, rowsOf, widthOf, wordsOf, type LatencyTable } from './latency/rows.js';
 import { readSquare } from './latency/square.js';
 
 export { MAX_LATENCY_MS } from './latency/rows.js';
@@ -23,7 +23,7 @@ const QUALIFIED =
   /\b(not?|non|never|instead|rather|twice|doubled?|divided|multiplied|derived|converted|estimated)\b|n['’]t\b|\d ?[*×]|[*×] ?\d|\b2 ?x\b|\b0?[.,]5 (of )?(the )?(rtt|round|ping)|\b(from|based on) (the |each )?(rtt|round|ping)/;
 /** A unit other than ms. After a number, as in "every 10 seconds", it is not the table's. */
 const OTHER_UNIT =
-  /(?<!\d ?)\b((micro|nano)sec(ond)?s?|micros|nanos|seconds|[un]?secs?)\b|(?<!\d ?)μs|[([](s|[un]s)[)\]]|\b(in|units?:?|rtt|ping|latency,?|delay) (s|[un]s)$/;
+  /(?<!\d ?)\b((micro|nano)sec(ond)?s?|micros|nanos|seconds|[un]?secs?)\b|(?<!\d ?)(μs|[ (]\ufffds\b)|[([](s|[un]s)[)\]]|\b(in|units?:?|rtt|ping|latency,?|delay) (s|[un]s)$/;
 
 export interface LatencyMatrix {
   regions: string[];
@@ -37,10 +37,7 @@ export interface LatencyMatrix {
 
 /** Reads a table of latencies between regions. `given` overrules what the file says that they are. */
 export function readLatencies(source: string, given?: LatencyKind): LatencyMatrix {
-  const text = readText(source, MAX_BYTES);
-  // The heading may start with #, so only its width tells it from a title or a comment above it.
-  const splits = [',', ';', '\t', '|'].map((delimiter) => rowsOf(text, delimiter));
-  const rows = splits.reduce((a, b) => (widthOf(b) >= widthOf(a) ? b : a));
+  const rows = rowsOf(readText(source, MAX_BYTES));
   if (widthOf(rows) < 2) {
     const problem = `this is not a table, with commas, semicolons or tabs; ${LAYOUT}`;
     throw new InputError({ source }, problem);
@@ -77,7 +74,11 @@ function reasonFor(given?: LatencyKind, stated?: LatencyKind): string {
   return `since the file does not say; for round trips, set ${KEY} to round-trip`;
 }
 
-function refuseStatedUnit(source: string, { caption, labels }: Table, remarks: string[]): void {
+function refuseStatedUnit(
+  source: string,
+  { caption, labels }: LatencyTable,
+  remarks: string[],
+): void {
   // In capitals it is the country.
   const namesUnit = (text: string): boolean =>
     OTHER_UNIT.test(wordsOf(text.replace(/\bUS\b/g, '')));
@@ -90,7 +91,7 @@ function refuseStatedUnit(source: string, { caption, labels }: Table, remarks: s
 }
 
 /** By the heading of the numbers, the titles, the comments and the labels. */
-function statedKind(table: Table, remarks: string[]): LatencyKind | 'unclear' | undefined {
+function statedKind(table: LatencyTable, remarks: string[]): LatencyKind | 'unclear' | undefined {
   const caption = wordsOf(table.caption);
   if (ONE_WAY.test(caption) && !ROUND_TRIP.test(caption) && !QUALIFIED.test(caption))
     return 'one-way';

@@ -117,7 +117,7 @@ export class CloseSamples {
     const metres = ring.distance(middle, newest);
     if (after < STRIDE_S) {
       const speed = metres / least;
-      const slack = (2 * (precision.tolerance + precision.paceError * speed)) / least;
+      const slack = (2 * (precision.tolerance + precision.speedClockError * speed)) / least;
       if (this.speed.breaks(CLOSE, speed, speed - slack)) {
         const what = `it goes ${brief(metres)} m in ${interval(after)}; even over ${interval(least)} it would move`;
         this.speed.report(values[c], what, speed);

@@ -9,7 +9,7 @@ import type { ReadOptions } from '../text/read.js';
 import { signOfMovement } from '../unread.js';
 import type { Checked } from './checked.js';
 import type { Profile } from './profile.js';
-import { hearTrials, RecordingCheck, type RecordingOptions } from './recorded.js';
+import { judgeRecordings, RecordingCheck, type RecordingOptions } from './recorded.js';
 import { CHECK_FORMAT, confusionOf, type CheckResult, type TrackResult } from './result.js';
 import { checkLimits } from './rules.js';
 import { checkText } from './written.js';
@@ -39,28 +39,28 @@ export async function checkPaths(
   const skipped = [...new Set(contents.flatMap((one) => one.skipped))].filter(
     (path) => !files.has(path),
   );
-  const docket = new Docket(options, files.size, skipped, plot);
-  for (const path of skipped) docket.addSkipped(path);
+  const run = new CheckRun(options, files.size, skipped, plot);
+  for (const path of skipped) run.addSkipped(path);
   try {
     for (const file of files.values()) {
       if (options.signal?.aborted) break;
-      await (isRecording(file.path) ? docket.addRecording(file) : docket.addText(file));
+      await (isRecording(file.path) ? run.addRecording(file) : run.addText(file));
     }
-    await docket.hear();
-    return docket.result;
+    await run.judgeWaiting();
+    return run.result;
   } finally {
-    await docket.close();
+    await run.close();
   }
 }
 
-/** The files of one check: those that wait for the backend, and what came of the others. */
-class Docket {
+/** One check of many files. It gathers their results, and sends recordings to the backend in groups. */
+class CheckRun {
   private readonly tracks: TrackResult[] = [];
   private readonly assumptions = new Map<string, string[]>();
   private readonly warnings: string[] = [];
   private readonly errors: string[] = [];
   private readonly unjudged: string[] = [];
-  private waiting: { file: MovementFile; trial: RecordingCheck }[] = [];
+  private waiting: { file: MovementFile; check: RecordingCheck }[] = [];
   private backend?: Backend;
   private done = 0;
 
@@ -101,72 +101,72 @@ class Docket {
   }
 
   async addText(file: MovementFile): Promise<void> {
-    await this.hear();
+    await this.judgeWaiting();
     const { options } = this;
     let checked: Checked;
     try {
       checked = await checkText(file.path, options, this.plot !== undefined);
     } catch (error) {
-      return this.fail(error);
+      return this.addError(error);
     }
     // Part of a track might be clean where the whole is not.
     if (options.signal?.aborted) return;
     if ((options.backend ?? 'auto') !== 'auto' || options.kernels) checked.assumptions.push(ON_CPU);
-    this.enter(file, checked);
+    this.addResult(file, checked);
   }
 
   async addRecording(file: MovementFile): Promise<void> {
-    let trial: RecordingCheck;
+    let check: RecordingCheck;
     try {
-      trial = new RecordingCheck(file.path, this.options, this.plot !== undefined);
+      check = new RecordingCheck(file.path, this.options, this.plot !== undefined);
     } catch (error) {
-      return this.fail(error);
+      return this.addError(error);
     }
     const names = ({ kernels }: RecordingCheck): string => kernels.map(({ name }) => name).join();
     const [first] = this.waiting;
     try {
-      if (this.waiting.length === CALL_FILES || (first && names(first.trial) !== names(trial)))
-        await this.hear();
+      if (this.waiting.length === CALL_FILES || (first && names(first.check) !== names(check)))
+        await this.judgeWaiting();
     } finally {
-      this.waiting.push({ file, trial });
+      this.waiting.push({ file, check });
     }
   }
 
   /** Judges the recordings that wait. */
-  async hear(): Promise<void> {
+  async judgeWaiting(): Promise<void> {
     if (this.waiting.length === 0) return;
     const warn = (warning: string): void => void this.warnings.push(warning);
     // This thread has to read every byte, which takes as long as judging it, so others gain too little.
     const { backend = 'auto' } = this.options;
     this.backend ??= await (backend === 'auto' ? openCpu(warn) : openBackend(backend, warn));
-    const trials = this.waiting.map(({ trial }) => trial);
-    await hearTrials(this.backend, trials, this.options.signal);
-    this.waiting.forEach(({ file, trial }) => {
-      if (!trial.over) return;
+    const checks = this.waiting.map(({ check }) => check);
+    await judgeRecordings(this.backend, checks, this.options.signal);
+    this.waiting.forEach(({ file, check }) => {
+      if (!check.finished) return;
       let checked: Checked;
       try {
-        checked = trial.conclude();
+        checked = check.conclude();
       } catch (error) {
-        return this.fail(error);
+        return this.addError(error);
       }
-      this.enter(file, checked);
+      this.addResult(file, checked);
     });
-    this.dismiss();
+    this.closeWaiting();
     // Nothing above waits on the event loop, and a Ctrl-C has to get in.
     await setImmediate();
   }
 
   async close(): Promise<void> {
-    this.dismiss();
+    this.closeWaiting();
     await this.backend?.close();
   }
 
-  private dismiss(): void {
-    for (const { trial } of this.waiting) trial.recording.close();
+  private closeWaiting(): void {
+    for (const { check } of this.waiting) check.recording.close();
     this.waiting = [];
   }
 
-  private enter({ path, label }: MovementFile, checked: Checked): void {
+  private addResult({ path, label }: MovementFile, checked: Checked): void {
     const { tracks, assumptions, warnings, unread } = checked;
     for (const { id, judgement, profile } of tracks) {
       const track = { file: path, id, ...judgement, label: label ?? null };
@@ -185,7 +185,7 @@ class Docket {
     this.advance();
   }
 
-  private fail(error: unknown): void {
+  private addError(error: unknown): void {
     if (!(error instanceof InputError)) throw error;
     this.errors.push(error.message);
     this.advance();

@@ -17,7 +17,7 @@ const STEPS = 24;
 const ROUNDS = 12;
 
 /** The change of mean velocity at one end of a gap, less what gravity gave. */
-export interface Kink {
+export interface VelocityChange {
   change: Vector;
   /** How long the interval on its other side is. */
   seconds: number;
@@ -25,16 +25,17 @@ export interface Kink {
 
 /** `needs` allows for an error of `tolerance` in each position, and `accel` for none. */
 export function acrossGap(
-  entering: Kink,
+  entering: VelocityChange,
   gapSeconds: number,
-  leaving: Kink,
+  leaving: VelocityChange,
   tolerance: number,
 ): { accel: number; needs: number } {
   // The trapezium rule overstates a convex integrand, so the bound stays true.
   const weights = Array.from({ length: STEPS + 1 }, () => gapSeconds / STEPS);
   weights[0] = (weights[0] + entering.seconds) / 2;
   weights[STEPS] = (weights[STEPS] + leaving.seconds) / 2;
-  const errorAt = ({ seconds }: Kink): number => 2 * tolerance * (1 / seconds + 1 / gapSeconds);
+  const errorAt = ({ seconds }: VelocityChange): number =>
+    2 * tolerance * (1 / seconds + 1 / gapSeconds);
 
   const best = { accel: 0, needs: 0 };
   let sizes = weights.map(() => 1);

@@ -5,7 +5,7 @@ import { STRIDES_MS } from '../../games/race/kernels/thrust.js';
 import { perAxis, scale, subtract, type Vector } from '../../games/race/physics/vector.js';
 import type { TrackSink } from '../text/read.js';
 import { CloseSamples } from './close.js';
-import { acrossGap, GAP, type Kink } from './gap.js';
+import { acrossGap, GAP, type VelocityChange } from './gap.js';
 import { interval, Meter, STRIDES_S } from './meter.js';
 import { Precision } from './precision.js';
 import type { Profile } from './profile.js';
@@ -17,7 +17,7 @@ const STRIDES = STRIDES_S.length;
 
 /** A gap that has been crossed, and waits for a sample that shows the velocity after it. */
 interface Crossing {
-  entering: Kink;
+  entering: VelocityChange;
   seconds: number;
   velocity: Vector;
   tolerance: number;
@@ -31,7 +31,7 @@ export class Gauge implements TrackSink {
   readonly accel: Meter;
   readonly speed: Meter;
   /** When each gap ends that could not have been flown. */
-  readonly leaps = new Set<number>();
+  readonly impossibleGaps = new Set<number>();
   private readonly gravity: Float64Array;
   private readonly ring = new Ring();
   private readonly close: CloseSamples;
@@ -109,7 +109,7 @@ export class Gauge implements TrackSink {
     const vz = (ring[c + 3] - ring[b + 3]) * rate;
     const speed = Math.sqrt(vx * vx + vy * vy + vz * vz);
     // To be wrong about the time is to be wrong about the position, by the way flown meanwhile.
-    const slack = 2 * (precision.tolerance + precision.paceError * speed) * rate;
+    const slack = 2 * (precision.tolerance + precision.speedClockError * speed) * rate;
     if (this.speed.breaks(stride, speed, speed - slack))
       this.speed.report(ring[c], `over ${interval(after)} it moves`, speed);
     if (first < 0) return;
@@ -163,7 +163,7 @@ export class Gauge implements TrackSink {
       this.precision.tolerance + this.precision.clockError * Math.hypot(...leaving),
     );
     const { accel, needs } = acrossGap(entering, gap, { change, seconds }, error);
-    if (needs > (this.accel.limit ?? Infinity)) this.leaps.add(endedAt);
+    if (needs > (this.accel.limit ?? Infinity)) this.impossibleGaps.add(endedAt);
     if (this.measured(stride, accel, needs))
       this.accel.report(endedAt, `to cross a gap of ${interval(gap)} it needs`, accel);
   }

@@ -19,7 +19,7 @@ export class Meter implements Measurement {
   violation: Measurement['violation'];
   doubt: Measurement['doubt'];
   /** The error of position that would explain every measurement given to `explain`. */
-  excuse = 0;
+  explainingError = 0;
 
   constructor(
     private readonly kernel: keyof typeof WORDS,
@@ -44,7 +44,8 @@ export class Meter implements Measurement {
   /** `metres` more of `tolerance` would take 1 off `needs`. */
   explain(needs: number, tolerance: number, metres: number): void {
     const excess = needs - (this.limit ?? Infinity);
-    if (excess > 0) this.excuse = Math.max(this.excuse, tolerance + excess * metres);
+    if (excess > 0)
+      this.explainingError = Math.max(this.explainingError, tolerance + excess * metres);
   }
 
   /** Records the violation. `what` is the sentence's subject and verb. */

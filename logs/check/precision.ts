@@ -18,7 +18,7 @@ export class Precision {
   /** How far a stamp may be from the true time. */
   clockError = 0;
   /** The same, for speed. Rounding changes that even while the clock still looks even. */
-  paceError = 0;
+  speedClockError = 0;
   onCentimetres = true;
   onDecimetres = true;
   /** The shortest interval so far. */
@@ -63,7 +63,7 @@ export class Precision {
     if (seconds < this.shortest) this.shortest = seconds;
     const rounded = this.uneven || this.skips >= ROUNDED_SKIPS * this.intervals;
     this.clockError = rounded ? quantum / 2 : 0;
-    this.paceError = Math.max(this.clockError, Math.min(quantum, 1e-3) / 2);
+    this.speedClockError = Math.max(this.clockError, Math.min(quantum, 1e-3) / 2);
   }
 }
 

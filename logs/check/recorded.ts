@@ -46,9 +46,9 @@ interface BadSample {
 /** One recording, and how it is to be judged. Close it when done. */
 export class RecordingCheck {
   readonly recording: Recording;
-  /** Those whose findings count. */
-  readonly judges: Kernel[];
-  /** Those to run: `thrust` comes first in any case, since it gives the peaks. */
+  /** The kernels whose findings count. */
+  readonly judgingKernels: Kernel[];
+  /** The kernels to run: `thrust` comes first in any case, since it gives the peaks. */
   readonly kernels: Kernel[];
   private readonly limits: Limits;
   private readonly ownRules: boolean;
@@ -59,7 +59,7 @@ export class RecordingCheck {
   private violation?: Violation;
   /** Kept until `conclude`, since the other recordings of a call go on. */
   private damage?: InputError;
-  private lastTickHeard = 0;
+  private lastTickJudged = 0;
 
   constructor(
     path: string,
@@ -71,32 +71,32 @@ export class RecordingCheck {
       const { maxAccel, gravity, tolerance } = options;
       this.ownRules = [maxAccel, gravity, tolerance].every((given) => given === undefined);
       this.limits = this.ownRules ? recording.footer.limits : this.changedLimits();
-      this.judges = this.chosenKernels();
+      this.judgingKernels = this.chosenKernels();
     } catch (error) {
       recording.close();
       throw error;
     }
-    this.kernels = [...new Set([thrust, ...this.judges])];
+    this.kernels = [...new Set([thrust, ...this.judgingKernels])];
     const { samples } = recording.footer;
     this.peaks = stridesOf(this.limits).map(({ ticks }) => (samples > 2 * ticks ? 0 : -1));
     this.profile = profiled ? new Profile() : undefined;
   }
 
-  /** Whether there is nothing more to hear. */
-  get over(): boolean {
-    return this.damage !== undefined || this.lastTickHeard === this.recording.footer.samples - 1;
+  /** Whether every window has been judged, or damage was found. */
+  get finished(): boolean {
+    return this.damage !== undefined || this.lastTickJudged === this.recording.footer.samples - 1;
   }
 
   *windows(): Generator<Window, void> {
     try {
       yield* windowsOf(this.recording, this.limits);
     } catch (error) {
-      this.keep(error);
+      this.keepDamage(error);
     }
   }
 
   /** Each window in turn, with a finding for each of `kernels`. */
-  hear(window: Window, findings: readonly Finding[]): void {
+  addFindings(window: Window, findings: readonly Finding[]): void {
     try {
       this.measure(window, findings[0]);
       const found = this.firstBadIn(findings);
@@ -105,9 +105,9 @@ export class RecordingCheck {
         const first = jump && jump.index < (found?.index ?? Infinity) ? jump : found!;
         this.violation = this.violationAt(window, first);
       }
-      this.lastTickHeard = window.first + window.samples.length - 1;
+      this.lastTickJudged = window.first + window.samples.length - 1;
     } catch (error) {
-      this.keep(error);
+      this.keepDamage(error);
     }
   }
 
@@ -124,7 +124,7 @@ export class RecordingCheck {
       violation,
     };
     const seconds = (samples - 1) / this.limits.tickRate;
-    const names = this.judges
+    const names = this.judgingKernels
       .map(({ name }) => name)
       .join(', ')
       .replace(/, (?=\w+$)/, ' and ');
@@ -132,7 +132,7 @@ export class RecordingCheck {
       ? 'with limits of your own, a recording is judged from its positions by thrust, and its pushes by contact'
       : 'with limits of your own, a recording is judged from its positions alone, by thrust';
     const believed =
-      hull && !this.judges.includes(KERNELS.contact)
+      hull && !this.judgingKernels.includes(KERNELS.contact)
         ? '; without contact, whatever push it claims is believed'
         : '';
     return {
@@ -147,13 +147,13 @@ export class RecordingCheck {
     };
   }
 
-  private keep(error: unknown): void {
+  private keepDamage(error: unknown): void {
     if (!(error instanceof InputError)) throw error;
     this.damage ??= error;
   }
 
   private firstBadIn(findings: readonly Finding[]): BadSample | undefined {
-    return this.judges
+    return this.judgingKernels
       .map((kernel) => ({ kernel, index: findings[this.kernels.indexOf(kernel)].firstBad }))
       .filter(({ index }) => index !== CLEAN)
       .sort((a, b) => a.index - b.index)
@@ -162,14 +162,15 @@ export class RecordingCheck {
 
   /** `replay` and `reach` test every tick themselves, so a window that they pass is spared this. */
   private measureTicks({ first, samples }: Window, faulty: boolean): BadSample | undefined {
-    const { judges } = this;
-    const covered = judges.includes(KERNELS.replay) || judges.includes(KERNELS.reach);
+    const { judgingKernels } = this;
+    const covered =
+      judgingKernels.includes(KERNELS.replay) || judgingKernels.includes(KERNELS.reach);
     if (covered && !faulty) return undefined;
     const { peak, jump } = judgeTicks(batchFrom(samples));
     this.closePeak = Math.max(this.closePeak, peak);
     if (!jump) return undefined;
     this.profile?.add((first + jump.index) / this.limits.tickRate, 0, jump.accel);
-    return !covered && judges.includes(thrust) ? { kernel: thrust, ...jump } : undefined;
+    return !covered && judgingKernels.includes(thrust) ? { kernel: thrust, ...jump } : undefined;
   }
 
   private violationAt({ first, samples }: Window, { kernel, index, detail }: BadSample): Violation {
@@ -253,22 +254,22 @@ export class RecordingCheck {
   }
 }
 
-/** Hears trials that share their kernels. A `signal` can leave some of them not `over`. */
-export async function hearTrials(
+/** Judges recordings that share their kernels. A `signal` can leave some of them unfinished. */
+export async function judgeRecordings(
   backend: Backend,
-  trials: readonly RecordingCheck[],
+  checks: readonly RecordingCheck[],
   signal?: AbortSignal,
 ): Promise<void> {
   let [call, words] = [[] as [RecordingCheck, Window][], 0];
   const judge = async (): Promise<void> => {
     const batches = call.map(([, { samples }]) => samples);
-    const findings = await backend.judge(trials[0].kernels, batches);
-    call.forEach(([trial, window], i) => trial.hear(window, findings[i]));
+    const findings = await backend.judge(checks[0].kernels, batches);
+    call.forEach(([check, window], i) => check.addFindings(window, findings[i]));
     [call, words] = [[], 0];
   };
-  for (const trial of trials) {
-    for (const window of trial.windows()) {
-      call.push([trial, window]);
+  for (const check of checks) {
+    for (const window of check.windows()) {
+      call.push([check, window]);
       if ((words += wordsHeldBy(window)) < CALL_WORDS) continue;
       await judge();
       await setImmediate();

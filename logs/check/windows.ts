@@ -38,7 +38,7 @@ export function* windowsOf(recording: Recording, limits: Limits): Generator<Wind
   }
 }
 
-/** One batch that judges the samples `lead` up to `length`, or in a throng, several. */
+/** One batch that judges the samples `lead` up to `length`, or several if there are too many passages. */
 function* partsOf(batch: Batch, lead: number, length: number): Generator<Batch, void> {
   const scene = batch.limits.scene!;
   const passages = scene.passages.filter(({ first, last }) => last >= lead && first < length);
@@ -57,7 +57,7 @@ function* partsOf(batch: Batch, lead: number, length: number): Generator<Batch, 
   yield* partsOf(part, middle, length);
 }
 
-/** Nothing, where its samples are still in the file. */
+/** The words of memory that a window takes: none, if its samples are still in the file. */
 export function wordsHeldBy({ samples: { length, limits } }: Window): number {
   const { scene } = limits;
   return scene ? length * SCENE_PLANES + scene.passages.length * PASSAGE_FIELDS.length : 0;

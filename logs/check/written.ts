@@ -40,7 +40,7 @@ export async function checkText(
   }
   const coarse = gauges.some(
     ({ gauge: { precision, accel } }) =>
-      precision.onDecimetres && accel.violation && accel.excuse <= MOST_COARSE_M,
+      precision.onDecimetres && accel.violation && accel.explainingError <= MOST_COARSE_M,
   );
   if (coarse && options.tolerance === undefined) {
     warnings.push(
@@ -49,7 +49,7 @@ export async function checkText(
   }
   const slight = gauges.map(({ gauge }) => gauge).filter(mayBeRounding);
   if (slight.length > 0 && !coarse && options.tolerance === undefined) {
-    const mm = Math.ceil(1000 * Math.max(...slight.map(({ accel }) => accel.excuse)));
+    const mm = Math.ceil(1000 * Math.max(...slight.map(({ accel }) => accel.explainingError)));
     warnings.push(
       `${path}: errors of ${mm} mm in position would explain the acceleration of ${slight.length} of its tracks; if numbers were rounded, as to six digits or 32-bit floats, give --tolerance ${mm}mm`,
     );
@@ -69,10 +69,15 @@ const MOST_ROUNDING_M = 0.06;
 const MOST_COARSE_M = 1;
 
 /** Noise shows at the short strides only, and a thrust that lasts shows at the longest too. */
-function mayBeRounding({ accel, leaps }: Gauge): boolean {
-  const { excuse } = accel;
+function mayBeRounding({ accel, impossibleGaps }: Gauge): boolean {
+  const { explainingError } = accel;
   const lasting = accel.peaks.at(-1)! > (accel.limit ?? Infinity);
-  return excuse > 0 && excuse <= MOST_ROUNDING_M && leaps.size === 0 && !lasting;
+  return (
+    explainingError > 0 &&
+    explainingError <= MOST_ROUNDING_M &&
+    impossibleGaps.size === 0 &&
+    !lasting
+  );
 }
 
 const UPRIGHT = 'z is up, and gravity is 9.81 m/s² (--up, --gravity)';

@@ -1,39 +1,32 @@
 // A latency table with the regions named along a row and down a column.
 import { quoted } from '../../io/input-error.js';
-import {
-  isBlank,
-  isComment,
-  isNumeric,
-  keyOf,
-  latencyReader,
-  LAYOUT,
-  MOST_TITLE_ROWS,
-} from './rows.js';
-import { MS, refusal, refuseOtherUnit, widthOf, type Row, type Table } from './rows.js';
+import { isBlank, isComment, isNumeric, keyOf, latencyReader, LAYOUT } from './rows.js';
+import { MOST_TITLE_ROWS, MS, refusal, refuseOtherUnit, widthOf } from './rows.js';
+import type { LatencyTable, Row } from './rows.js';
 
 /** Words that mark a heading, even where its names are numbers. */
 const CORNER = /from|src|source|region|node|site|latenc|rtt|ping|\b(ms|id)\b/i;
 
 /** Where the names of the regions are: along one row, and down one column. */
-interface Frame {
+interface Names {
   heading: Row;
-  labels: number;
+  nameColumn: number;
   body: Row[];
 }
 
-export function readMatrix(source: string, rows: readonly Row[]): Table {
-  const { heading, labels, body } = frameOf(rows);
-  const corner = heading.cells[labels] ?? '';
-  refuseOtherUnit(source, heading, labels);
+export function readMatrix(source: string, rows: readonly Row[]): LatencyTable {
+  const { heading, nameColumn, body } = findNames(rows);
+  const corner = heading.cells[nameColumn] ?? '';
+  refuseOtherUnit(source, heading, nameColumn);
 
-  const named = new Set(body.map(({ cells }) => keyOf(cells[labels])));
+  const named = new Set(body.map(({ cells }) => keyOf(cells[nameColumn])));
   const cellsOf = (column: number): string[] => body.map(({ cells }) => cells[column] ?? '');
   // A column with numbers and no row is a region that has lost its row. One of words is remarks.
   const isRemark = (column: number): boolean =>
     !named.has(keyOf(heading.cells[column])) &&
     !cellsOf(column).some(isNumeric) &&
     (heading.cells[column] === '' || cellsOf(column).some((cell) => /\p{L}/u.test(cell)));
-  const others = [...heading.cells.keys()].filter((column) => column !== labels);
+  const others = [...heading.cells.keys()].filter((column) => column !== nameColumn);
   const columns = others.filter((column) => !isRemark(column));
   const regions = columns.map((column) => heading.cells[column].replace(MS, ''));
   const keys = regions.map(keyOf);
@@ -49,7 +42,7 @@ export function readMatrix(source: string, rows: readonly Row[]): Table {
     const counting = regions.every((name, i) => Number(name) === Number(regions[0]) + i);
     if (!CORNER.test(corner) && (isNumeric(corner) || blankDiagonal || !counting)) {
       const problem = `this row may hold names or latencies; if names, write from/to in this cell, and if latencies, give a square of numbers alone, with 0 on its diagonal`;
-      throw refusal(source, heading, labels, problem);
+      throw refusal(source, heading, nameColumn, problem);
     }
   }
 
@@ -57,23 +50,20 @@ export function readMatrix(source: string, rows: readonly Row[]): Table {
   const ms = new Map<string, number[]>();
   for (const row of body) {
     const { cells } = row;
-    const region = cells[labels] ?? '';
+    const region = cells[nameColumn] ?? '';
     const key = keyOf(region);
-    if (key === '' && !keys.includes(key))
-      throw refusal(
-        source,
-        row,
-        labels,
-        `this row names no region, and units other than ms are not read; ${LAYOUT}`,
-      );
+    if (key === '' && !keys.includes(key)) {
+      const problem = `this row names no region, and units other than ms are not read; ${LAYOUT}`;
+      throw refusal(source, row, nameColumn, problem);
+    }
     if (!keys.includes(key)) {
       const problem = `${quoted(region)} is not a region of line ${heading.line}; ${LAYOUT}`;
-      throw refusal(source, row, labels, problem);
+      throw refusal(source, row, nameColumn, problem);
     }
-    if (ms.has(key)) throw refusal(source, row, labels, `${quoted(region)} has a row already`);
+    if (ms.has(key)) throw refusal(source, row, nameColumn, `${quoted(region)} has a row already`);
     // With decimal commas between commas, a row spills into the columns after its own.
     const spills = cells.some(
-      (cell, i) => i >= heading.cells.length && i !== labels && cell !== '',
+      (cell, i) => i >= heading.cells.length && i !== nameColumn && cell !== '',
     );
     if (spills || (key === keys.at(-1) ? row.written : cells.length) <= columns.at(-1)!) {
       const count = cells.length - 1 - (spills ? others.length - columns.length : 0);
@@ -87,13 +77,10 @@ export function readMatrix(source: string, rows: readonly Row[]): Table {
     );
   }
   const absent = keys.findIndex((key) => !ms.has(key));
-  if (absent >= 0)
-    throw refusal(
-      source,
-      heading,
-      columns[absent],
-      `${quoted(regions[absent])} has no row; ${LAYOUT}`,
-    );
+  if (absent >= 0) {
+    const problem = `${quoted(regions[absent])} has no row; ${LAYOUT}`;
+    throw refusal(source, heading, columns[absent], problem);
+  }
   if (keys.length === 0) throw refusal(source, heading, 0, `no region has a row; ${LAYOUT}`);
   return {
     regions,
@@ -105,30 +92,26 @@ export function readMatrix(source: string, rows: readonly Row[]): Table {
 }
 
 /** The row and the column that share the most names. Of equals, the first wide row and column 1. */
-function frameOf(rows: readonly Row[]): Frame {
+function findNames(rows: readonly Row[]): Names {
   const width = widthOf(rows);
   const first = rows.find(({ cells }) => cells.length >= width)!;
   const headings = rows.filter(({ cells }) => cells.length > 1).slice(0, MOST_TITLE_ROWS);
-  const margin = rows.reduce(
-    (least, { cells }) => Math.min(least, cells.length < width ? least : cells.findIndex(Boolean)),
-    width,
-  );
-  let best = { heading: first, labels: 0, shared: -1 };
-  for (const labels of new Set([0, margin, width - 1])) {
-    const lastLines = new Map(rows.map(({ cells, line }) => [keyOf(cells[labels]), line]));
+  let best = { heading: first, nameColumn: 0, shared: -1 };
+  for (const nameColumn of [0, width - 1]) {
+    const lastLines = new Map(rows.map(({ cells, line }) => [keyOf(cells[nameColumn]), line]));
     for (const heading of [first, ...headings]) {
-      const names = heading.cells.filter((cell, i) => i !== labels && cell !== '').map(keyOf);
+      const names = heading.cells.filter((cell, i) => i !== nameColumn && cell !== '').map(keyOf);
       // Latencies repeat too, so numbers count as names only in the usual place.
-      const usual = heading === first && labels === 0;
+      const usual = heading === first && nameColumn === 0;
       const shared = [...new Set(names)].filter(
         (name) => (usual || /^\D/.test(name)) && (lastLines.get(name) ?? 0) > heading.line,
       ).length;
-      if (shared > best.shared) best = { heading, labels, shared };
+      if (shared > best.shared) best = { heading, nameColumn, shared };
     }
   }
   const isUnits = ({ cells }: Row): boolean =>
-    cells.every((cell, i) => i === best.labels || /^[([]?ms[)\]]?$|^$/i.test(cell)) &&
-    cells.some((cell, i) => i !== best.labels && cell !== '');
+    cells.every((cell, i) => i === best.nameColumn || /^[([]?ms[)\]]?$|^$/i.test(cell)) &&
+    cells.some((cell, i) => i !== best.nameColumn && cell !== '');
   const body = rows.filter(
     (row) => row.line > best.heading.line && !isComment(row) && !isUnits(row),
   );

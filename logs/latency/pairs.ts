@@ -2,7 +2,7 @@
 import { quoted } from '../../io/input-error.js';
 import { folded } from '../../io/spelling.js';
 import { isComment, isNumeric, keyOf, latencyReader, MOST_TITLE_ROWS, refusal } from './rows.js';
-import { refuseOtherUnit, wordsOf, type Row, type Table } from './rows.js';
+import { refuseOtherUnit, wordsOf, type Row, type LatencyTable } from './rows.js';
 
 const FROM = /^(#\s*)?(from|src|source|origin)([ _-]?(region|city|name|id))?$/;
 const TO = /^(to|dst|dest|destination|target)([ _-]?(region|city|name|id))?$/;
@@ -16,7 +16,7 @@ const OTHER_MEASURE =
   /\b(jitter|count|n|num|samples|loss|lost|sent|received|std|(std|m)?dev|stdev|sd|var|variance|timeout|interval|timestamp|id|seq|round(?!.?trip)|hops|km)\b/;
 
 /** Undefined if the table is laid out in another way. */
-export function readPairs(source: string, rows: readonly Row[]): Table | undefined {
+export function readPairs(source: string, rows: readonly Row[]): LatencyTable | undefined {
   const columnOf = ({ cells }: Row, name: RegExp): number =>
     cells.findIndex((cell) => name.test(folded(cell)));
   const heading = rows

@@ -1,9 +1,8 @@
 // The rows of a latency table, and the numbers in their cells.
-import Papa from 'papaparse';
-import { InputError } from '../../io/input-error.js';
-import { folded, mayBeThousands, parseWritten, plainDigits } from '../../io/spelling.js';
-import { quoted } from '../../io/input-error.js';
-import { unquoted } from '../../io/spelling.js';
+import { InputError, quoted } from '../../io/input-error.js';
+import { folded, mayBeThousands, plainDigits } from '../../io/spelling.js';
+import { bare, parseCells, SEPARATORS } from '../text/cells.js';
+import { findMark, readNumber } from '../text/numbers.js';
 
 export const MAX_LATENCY_MS = 10_000;
 export const LAYOUT =
@@ -11,18 +10,21 @@ export const LAYOUT =
 /** How far down a heading is looked for, among the rows that could be one. */
 export const MOST_TITLE_ROWS = 10;
 export const MS = /\s*(\(ms\)|\[ms\])$/i;
-const OTHER_UNIT = /[([](s|sec|[uμn]s)[)\]]|(^|_)(s|sec|[uμn]s)$|(\b|_)(micro|nano)?seconds\b/;
+const OTHER_UNIT =
+  /[([](s|sec|[uμn\ufffd]s)[)\]]|(^|_)(s|sec|[uμn\ufffd]s)$|(\b|_)(micro|nano)?seconds\b/;
 
 export interface Row {
   line: number;
   /** Up to the last that is filled. */
   cells: string[];
+  /** How many empty columns to the left of the table were taken off. */
+  margin: number;
   /** How many cells it has, with the empty ones at its end. */
   written: number;
 }
 
 /** A table as it is written, whichever its layout. */
-export interface Table {
+export interface LatencyTable {
   regions: string[];
   /** `ms[from][to]`. */
   ms: number[][];
@@ -39,8 +41,13 @@ export interface Table {
 }
 
 /** A position's column is the number of its cell. */
-export function refusal(source: string, { line }: Row, cell: number, problem: string): InputError {
-  return new InputError({ source, line, column: cell + 1 }, problem);
+export function refusal(
+  source: string,
+  { line, margin }: Row,
+  cell: number,
+  problem: string,
+): InputError {
+  return new InputError({ source, line, column: margin + cell + 1 }, problem);
 }
 
 export function refuseOtherUnit(source: string, heading: Row, cell: number): void {
@@ -67,12 +74,17 @@ export function latencyReader(
   source: string,
   values: readonly string[],
 ): (row: Row, column: number, onDiagonal: boolean) => number {
-  const marks = decimalMarks(values.map(digitsOf));
+  const { mark } = findMark(values.map(digitsOf));
   return (row, column, onDiagonal) => {
     const cell = row.cells[column] ?? '';
-    const value = onDiagonal && isBlank(cell) ? 0 : milliseconds(digitsOf(cell), marks);
-    if (typeof value === 'number') return value;
-    throw refusal(source, row, column, `${quoted(cell)} is not a latency; ${value}`);
+    const digits = digitsOf(cell);
+    const value = onDiagonal && isBlank(cell) ? 0 : readNumber(digits, mark ?? '.');
+    let advice = `give milliseconds, from 0 to ${MAX_LATENCY_MS}, as in ${mark === ',' ? '37,5' : '37.5'}`;
+    if (mayBeThousands(digits) && !digits.includes(mark ?? '.')) {
+      const [whole, rest] = digits.split(/[.,]/);
+      advice = `its mark could set off decimals or thousands, so write ${whole}${mark ?? '.'}${rest}0 or ${whole}${rest}`;
+    } else if (value !== undefined && value >= 0 && value <= MAX_LATENCY_MS) return value;
+    throw refusal(source, row, column, `${quoted(cell)} is not a latency; ${advice}`);
   };
 }
 
@@ -85,18 +97,35 @@ export function keyOf(region = ''): string {
   return folded(region.replace(MS, ''));
 }
 
-export function rowsOf(text: string, delimiter: string): Row[] {
-  let next = 1;
-  return Papa.parse<string[]>(text, { delimiter })
-    .data.map((raw) => {
-      const line = next;
-      // A cell in quotes may hold line breaks.
-      next += raw.join('').split('\n').length;
-      const cells = raw.map((cell) => unquoted(cell.trim()));
-      const filled = cells.findLastIndex((cell) => cell !== '') + 1;
-      return { line, cells: cells.slice(0, filled), written: raw.length };
-    })
-    .filter(({ cells }) => cells.length > 0);
+/** The heading may start with #, so only its width tells it from a title or a comment above it. */
+export function rowsOf(text: string): Row[] {
+  const rows = SEPARATORS.map((separator) => split(text, separator)).reduce((a, b) =>
+    widthOf(b) > widthOf(a) ? b : a,
+  );
+  const width = widthOf(rows);
+  const indentOf = ({ cells }: Row): number => cells.findIndex(Boolean);
+  const tableMargin = rows.reduce(
+    (least, row) => (row.cells.length < width ? least : Math.min(least, indentOf(row))),
+    width,
+  );
+  return rows.map((row) => {
+    const margin = Math.min(tableMargin, indentOf(row));
+    return {
+      line: row.line,
+      cells: row.cells.slice(margin),
+      margin,
+      written: row.written - margin,
+    };
+  });
+}
+
+function split(text: string, separator: string): Row[] {
+  const { rows, lines } = parseCells(text, separator);
+  return rows.flatMap((row, i) => {
+    const cells = row.map(bare);
+    cells.length = cells.findLastIndex(Boolean) + 1;
+    return cells.length > 0 ? { line: lines[i], cells, margin: 0, written: row.length } : [];
+  });
 }
 
 /** The width that the widest two rows both reach: a table has a heading and at least one row. */
@@ -106,28 +135,4 @@ export function widthOf(rows: readonly Row[]): number {
 
 function digitsOf(cell = ''): string {
   return plainDigits(cell).replace(/\s*ms$/i, '');
-}
-
-/** Which marks the table is seen to use for decimals, in numbers that can be read only one way. */
-function decimalMarks(values: readonly string[]): { point: boolean; comma: boolean } {
-  const plain = values.filter((value) => !mayBeThousands(value));
-  return {
-    point: plain.some((value) => /\.\d+$/.test(value)),
-    comma: plain.some((value) => /,\d+$/.test(value)),
-  };
-}
-
-/** The latency, or else advice. */
-function milliseconds(
-  digits: string,
-  { point, comma }: ReturnType<typeof decimalMarks>,
-): number | string {
-  if (mayBeThousands(digits) && (digits.includes(',') ? !comma || point : comma)) {
-    const [whole, rest] = digits.split(/[.,]/);
-    return `its mark could set off decimals or thousands, so write ${whole}.${rest}0 or ${whole}${rest}`;
-  }
-  const [likelier, other] = comma && !point ? ([',', '.'] as const) : (['.', ','] as const);
-  const value = parseWritten(digits, likelier) ?? parseWritten(digits, other);
-  if (value !== undefined && value >= 0 && value <= MAX_LATENCY_MS) return value;
-  return `give milliseconds, from 0 to ${MAX_LATENCY_MS}, as in 37.5`;
 }

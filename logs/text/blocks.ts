@@ -1,12 +1,12 @@
-import { isUtf8 } from 'node:buffer';
+// Streams a text file as blocks of whole lines.
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
+import { NOT_TEXT, onFile } from '../../io/files.js';
 import { InputError } from '../../io/input-error.js';
-import { encodingOf, onFile } from '../../io/files.js';
 
 export const MAX_LINE_BYTES = 1024 * 1024;
-/** Small enough that a block and its cells die young, which is what keeps collecting them cheap. */
+/** Small enough that a block and its cells are freed by the cheap, young-generation collector. */
 const BLOCK_BYTES = 64 * 1024;
-const [LF, CR] = [10, 13];
 
 /** Whole lines, each ending in `\n`. Only the last block may lack its final one. */
 export interface Block {
@@ -14,57 +14,41 @@ export interface Block {
   last: boolean;
 }
 
-/** A file in UTF-8, UTF-16 or Windows-1252. The last block holds the last line that is not blank. */
-export function* readBlocks(source: string): Generator<Block, void> {
-  let held: string | undefined;
-  for (const bytes of wholeLines(source)) {
-    if (bytes.includes(0)) throw new InputError({ source }, 'this is not a text file');
-    let text = isUtf8(bytes) ? bytes.toString() : new TextDecoder('windows-1252').decode(bytes);
-    if (bytes.includes(CR)) text = text.replace(/\r\n?/g, '\n');
-    if (held === undefined) held = text.replace(/^\ufeff/, '');
-    else if (text.length < BLOCK_BYTES / 2 && held.length < 2 * BLOCK_BYTES) held += text;
-    else {
-      yield { text: held, last: false };
-      held = text;
-    }
-  }
-  yield { text: held ?? '', last: true };
-}
-
-function* wholeLines(source: string): Generator<Buffer, void> {
-  let rest: Buffer = Buffer.alloc(0);
-  for (const chunk of chunks(source)) {
-    const bytes = Buffer.concat([rest, chunk]);
-    // A CR at the very end may be half of a CRLF.
-    const end = bytes.lastIndexOf(LF) + 1 || bytes.subarray(0, -1).lastIndexOf(CR) + 1;
-    if (end > 0) yield bytes.subarray(0, end);
-    rest = bytes.subarray(end);
+/** The last block holds the last line that is not blank. A byte order mark overrules `encoding`. */
+export function* readBlocks(source: string, encoding = 'utf-8'): Generator<Block, void> {
+  let [held, rest] = ['', ''];
+  for (const chunk of decodedChunks(source, encoding)) {
+    if (chunk.includes('\0')) throw new InputError({ source }, NOT_TEXT);
+    // A CR at the very end may be half of a CRLF, and waits for the next chunk.
+    const text = (rest + chunk).replace(/\r\n|\r(?!$)/g, '\n');
+    const end = text.lastIndexOf('\n') + 1;
+    rest = text.slice(end);
     if (rest.length > MAX_LINE_BYTES) {
-      throw new InputError(
-        { source },
-        rest.includes(0)
-          ? 'this is not a text file'
-          : `a line has more than ${MAX_LINE_BYTES} bytes, which is the most; put each sample on a line of its own`,
-      );
+      const problem = `a line has more than ${MAX_LINE_BYTES} bytes, which is the most; put each sample on a line of its own`;
+      throw new InputError({ source }, problem);
     }
+    // A short block joins the one before it, so that the last row has rows to be compared with.
+    if (held !== '' && (end >= BLOCK_BYTES / 4 || held.length >= 2 * BLOCK_BYTES)) {
+      yield { text: held, last: false };
+      held = '';
+    }
+    held += text.slice(0, end);
   }
-  if (rest.length > 0) yield rest;
+  yield { text: held + rest.replace('\r', '\n'), last: true };
 }
 
-/** UTF-16 comes out as UTF-8. A chunk is good until the next is asked for. */
-function* chunks(source: string): Generator<Buffer, void> {
+function* decodedChunks(source: string, encoding: string): Generator<string, void> {
   const file = onFile(source, () => openSync(source, 'r'));
   try {
     if (fstatSync(file).isDirectory()) throw new InputError({ source }, 'this is not a file');
     const buffer = Buffer.allocUnsafe(BLOCK_BYTES);
     let decoder;
     for (let size; (size = onFile(source, () => readSync(file, buffer))) > 0;) {
-      const chunk = buffer.subarray(0, size);
-      decoder ??= new TextDecoder(encodingOf(chunk));
-      yield decoder.encoding === 'utf-8'
-        ? chunk
-        : Buffer.from(decoder.decode(chunk, { stream: true }));
+      const bytes = buffer.subarray(0, size);
+      decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? encoding);
+      yield decoder.decode(bytes, { stream: true });
     }
+    yield decoder?.decode() ?? '';
   } finally {
     closeSync(file);
   }

@@ -1,7 +1,8 @@
-import { InputError } from '../../io/input-error.js';
 import type { Column } from './columns.js';
-import { bare, plainDigits, type Numbers } from './numbers.js';
-import { nameOf, PER_SECOND, TIME_UNITS, warn, type Job } from './options.js';
+import { bare } from './cells.js';
+import type { LogFile } from './log-file.js';
+import type { Numbers } from './numbers.js';
+import { PER_SECOND, TIME_UNITS } from './options.js';
 
 const DEFAULT_TICK_RATE = 40;
 /** From 1,000 Hz to 0.5 Hz, with room for a clock that wavers. */
@@ -46,8 +47,8 @@ export class Stamps {
       this.high = 0;
       this.low = this.numbers.read(cell, line);
       if (this.low > Number.MAX_SAFE_INTEGER) {
-        const whole = /^\d+(?=(\.\d*)?$)/.exec(plainDigits(cell, this.numbers.mark ?? '.'));
-        if (whole) this.readLong(whole[0], line);
+        const [whole] = cell.split(this.numbers.mark ?? '.');
+        if (!/e/i.test(cell)) this.readLong(whole.replace(/\D/g, ''), line);
       }
     }
     return !Number.isNaN(this.high + this.low);
@@ -73,7 +74,7 @@ export class Stamps {
 }
 
 /** What the first rows show of the clock, in the file's unit. */
-export interface Pace {
+export interface ClockPattern {
   first: number;
   /** The median time from one of a track's samples to its next. */
   step: number | undefined;
@@ -87,33 +88,34 @@ export interface Rate {
 }
 
 /** The unit of a clock that counts in numbers: as stated, or the only one that fits. */
-export function findRate(job: Job, column: Column, pace: Pace, tum: boolean): Rate {
-  const { tickRate } = job.options;
-  const [unit, reason] = column.unit ? [column.unit, ''] : inferUnit(job, column, pace, tum);
+export function findRate(file: LogFile, column: Column, pattern: ClockPattern, tum: boolean): Rate {
+  const { tickRate } = file.options;
+  const [unit, reason] = column.unit ? [column.unit, ''] : inferUnit(file, column, pattern, tum);
   const perSecond = PER_SECOND[unit] ?? tickRate ?? DEFAULT_TICK_RATE;
-  const stepS = (pace.step ?? NaN) / perSecond;
+  const stepS = (pattern.step ?? NaN) / perSecond;
   if (stepS > CREDIBLE_STEP_S.most || (stepS < CREDIBLE_STEP_S.least && !(tum && unit === 's'))) {
     const problem = `read in ${unit}, ${column.label} puts the samples ${+stepS.toPrecision(3)} s apart`;
-    if (column.unitWasAsked) warn(job, `${problem}; is that its unit?`);
+    if (column.unitIsGiven) file.warn(`${problem}; is that its unit?`);
     else {
-      throw new InputError(
-        { source: job.source },
-        `${problem}; give its true unit with ${nameOf(job.options, 'timeUnit')}`,
-      );
+      throw file.error(`${problem}; give its true unit with ${file.flag('timeUnit')}`);
     }
   }
   if (unit !== 'ticks') return { perSecond, description: `in ${unit}${reason}` };
   if (tickRate === undefined) {
-    warn(
-      job,
-      `${column.label} counts ticks, and ${DEFAULT_TICK_RATE} a second were assumed; every acceleration depends on it, so give ${nameOf(job.options, 'tickRate')}`,
+    file.warn(
+      `${column.label} counts ticks, and ${DEFAULT_TICK_RATE} a second were assumed; every acceleration depends on it, so give ${file.flag('tickRate')}`,
     );
   }
   return { perSecond, description: `in ticks at ${perSecond} a second` };
 }
 
-function inferUnit(job: Job, column: Column, pace: Pace, tum: boolean): [string, string] {
-  const { first, step, whole } = pace;
+function inferUnit(
+  file: LogFile,
+  column: Column,
+  pattern: ClockPattern,
+  tum: boolean,
+): [string, string] {
+  const { first, step, whole } = pattern;
   if (step === undefined) return ['s', ''];
   const units = Object.keys(PER_SECOND);
   const stepIn = (unit: string): number => step / PER_SECOND[unit];
@@ -123,11 +125,10 @@ function inferUnit(job: Job, column: Column, pace: Pace, tum: boolean): [string,
   // Samples an hour apart are no movement: such stamps count something finer, from a machine's start.
   const epoch = units.find((u) => within(first / PER_SECOND[u], EPOCH_S) && stepIn(u) < 3600);
   if (epoch && stepIn(epoch) <= MAX_STEP_S) return [epoch, ' (Unix time)'];
-  const { tickRate } = job.options;
+  const { tickRate } = file.options;
   const doubt = (assumed: string, others: string, option: 'timeUnit' | 'tickRate'): void =>
-    warn(
-      job,
-      `${column.label} goes up by ${+step.toPrecision(3)} a sample, and ${assumed} were assumed; if it counts ${others}, give ${nameOf(job.options, option)}`,
+    file.warn(
+      `${column.label} goes up by ${+step.toPrecision(3)} a sample, and ${assumed} were assumed; if it counts ${others}, give ${file.flag(option)}`,
     );
   if (whole && !epoch && tickRate !== undefined) {
     if (step > 1 && Math.abs(step - 1000 / tickRate) < 1)
@@ -147,8 +148,7 @@ function inferUnit(job: Job, column: Column, pace: Pace, tum: boolean): [string,
     doubt('seconds', 'milliseconds or ticks', 'timeUnit');
     return ['s', ''];
   }
-  throw new InputError(
-    { source: job.source },
-    `the time in ${column.label} goes up by ${+step.toPrecision(3)} a sample, which does not show its unit; give ${nameOf(job.options, 'timeUnit')} (${TIME_UNITS.join(', ')})`,
+  throw file.error(
+    `the time in ${column.label} goes up by ${+step.toPrecision(3)} a sample, which does not show its unit; give ${file.flag('timeUnit')} (${TIME_UNITS.join(', ')})`,
   );
 }

@@ -1,15 +1,13 @@
-import { InputError, quoted } from '../../io/input-error.js';
+import { quoted } from '../../io/input-error.js';
+import type { LogFile } from './log-file.js';
 import { isNamed, meaningOf, type Meaning } from './names.js';
 import { isNumber } from './numbers.js';
 import {
   LENGTH_UNITS,
-  nameOf,
   ROLES,
   TIME_UNITS,
-  warn,
   type Choice,
   type Choices,
-  type Job,
   type Role,
 } from './options.js';
 import type { Table } from './table.js';
@@ -19,8 +17,8 @@ export interface Column {
   /** As messages call it. */
   label: string;
   unit?: string;
-  /** The unit is the user's word, not the heading's. */
-  unitWasAsked?: boolean;
+  /** The unit comes from an option, and not from the heading. */
+  unitIsGiven?: boolean;
 }
 
 export type Columns = { t: Column; x: Column } & Partial<Record<Role, Column>>;
@@ -35,10 +33,10 @@ export function labelOf({ names }: Table, index: number): string {
 }
 
 /** Which column holds what: as the user chose, and otherwise by the headings. */
-export function findColumns(job: Job, table: Table, choices: Choices): Columns {
-  const option = nameOf(job.options, 'columns');
+export function findColumns(file: LogFile, table: Table, choices: Choices): Columns {
+  const option = file.flag('columns');
   const refuse = (problem: string): never => {
-    throw new InputError({ source: job.source, line: table.line }, problem);
+    throw file.error(problem, table.line);
   };
   const all: Candidate[] = Array.from({ length: table.width }, (_, index) => ({
     ...meaningOf(table.names?.[index] ?? ''),
@@ -107,13 +105,12 @@ export function findColumns(job: Job, table: Table, choices: Choices): Columns {
     else if (!usual) refuse(`${known}; name them in their order, as in ${option} id,t,x,y,z`);
     inOrder.forEach((role, i) => (found[role] = free[i]));
     if (inOrder.length > 0 && !table.tum)
-      warn(
-        job,
+      file.warn(
         `with no heading, the columns were taken in the order t, x, y, z; ${option} says otherwise`,
       );
   } else if (!choices.list) {
     const ticks = having('t').filter(({ unit }) => unit === 'ticks');
-    guess('t', job.options.timeUnit === 'ticks' && ticks.length > 0 ? ticks : having('t'));
+    guess('t', file.options.timeUnit === 'ticks' && ticks.length > 0 ? ticks : having('t'));
     guess('x', having('x'));
     for (const axis of ['y', 'z'] as const) {
       const ofSamePoint = having(axis).filter(({ stem }) => stem === found.x?.stem);
@@ -143,38 +140,38 @@ export function findColumns(job: Job, table: Table, choices: Choices): Columns {
       `no column was recognised as ${what}; ${known}; name it with ${option} ${role}=NAME`,
     );
   }
-  settleUnits(job, table, found, roles);
+  settleUnits(file, table, found, roles);
   return { ...found, t, x };
 }
 
 /** A unit in `columns` comes first, then the option for all columns, then the heading's. */
 function settleUnits(
-  job: Job,
+  file: LogFile,
   table: Table,
   columns: Partial<Record<Role, Column>>,
   roles: Choices['roles'],
 ): void {
-  const place = { source: job.source, line: table.line };
   for (const role of ['t', 'x', 'y', 'z'] as const) {
     const column = columns[role];
     if (!column) continue;
+    file.refuseUndecoded(column.label, table.line);
     const option = role === 't' ? 'timeUnit' : 'lengthUnit';
     const units = role === 't' ? TIME_UNITS : LENGTH_UNITS;
-    const asked = roles[role]?.unit ?? job.options[option];
+    const asked = roles[role]?.unit ?? file.options[option];
     const stated = /^(utc|gmt|iso.*|unix|epoch)$/i.test(column.unit ?? '')
       ? undefined
       : column.unit;
     if (stated !== undefined && !units.includes(stated) && !asked && !table.tum) {
-      throw new InputError(
-        place,
-        `the unit of ${column.label} is not one of ${units.join(', ')}; convert it, or give ${nameOf(job.options, option)}`,
+      throw file.error(
+        `the unit of ${column.label} is not one of ${units.join(', ')}; convert it, or give ${file.flag(option)}`,
+        table.line,
       );
     }
     const known = units.find((unit) => unit === stated);
     if (asked && known && asked !== known)
-      warn(job, `${column.label} says ${known}, and was read in ${asked} as asked`);
+      file.warn(`${column.label} says ${known}, and was read in ${asked} as asked`);
     column.unit = asked ?? known;
-    column.unitWasAsked = asked !== undefined;
+    column.unitIsGiven = asked !== undefined;
   }
   const axes = [columns.x, columns.y, columns.z].filter((axis) => axis !== undefined);
   const unit = axes[0].unit ?? 'm';
@@ -183,9 +180,9 @@ function settleUnits(
     axes.find((a) => a.unit && a.unit !== unit),
   ];
   if (unstated && other) {
-    throw new InputError(
-      place,
-      `${other.label} is in ${other.unit}, and ${unstated.label} has no unit; give each its own, as in ${nameOf(job.options, 'columns')} x=NAME:m,y=NAME:m`,
+    throw file.error(
+      `${other.label} is in ${other.unit}, and ${unstated.label} has no unit; give each its own, as in ${file.flag('columns')} x=NAME:m,y=NAME:m`,
+      table.line,
     );
   }
   for (const axis of axes) axis.unit ??= unit;

@@ -1,81 +1,55 @@
-import { InputError } from '../../io/input-error.js';
 import { MAX_LINE_BYTES, type Block } from './blocks.js';
-import { GridParser, parseAny } from './cells.js';
-import {
-  countValues,
-  findDialect,
-  headings,
-  isValue,
-  singleSpaced,
-  type Dialect,
-} from './dialect.js';
+import { countLines, parseCells } from './cells.js';
+import { countValues, findDialect, headings, isValue, singleSpaced } from './dialect.js';
+import type { Dialect } from './dialect.js';
+import type { LogFile } from './log-file.js';
 import { meaningOf } from './names.js';
 import { isNumber } from './numbers.js';
-import { warnUnread, type Choices, type Job } from './options.js';
-import type { Batch, Table } from './table.js';
+import type { Choices } from './options.js';
+import type { RowBatch, Table } from './table.js';
 
 /** CSV, TSV and space-separated text. `head` is the text of the first of `blocks`. */
 export function readDelimited(
-  job: Job,
+  file: LogFile,
   head: string,
   blocks: Iterable<Block>,
   choices: Choices,
 ): Table {
-  const { source } = job;
-  const dialect = findDialect(source, head, choices);
+  const dialect = findDialect(file, head, choices);
   if (dialect.rowAbove !== undefined)
-    warnUnread(
-      job,
+    file.warnUnread(
       'this row is above the heading, and was left out; move it below',
       dialect.rowAbove,
     );
-  return { ...dialect, batches: batches(source, blocks, dialect) };
+  return { ...dialect, batches: batches(file, blocks, dialect) };
 }
 
-function* batches(source: string, blocks: Iterable<Block>, dialect: Dialect): Generator<Batch> {
+function* batches(file: LogFile, blocks: Iterable<Block>, dialect: Dialect): Generator<RowBatch> {
   const { separator, start, width } = dialect;
-  const grid = new GridParser(separator, width);
   const spaced = separator === ' ';
   let line = start + 1;
   let unfinished: string | undefined;
 
-  for (const block of blocks) {
-    const { last } = block;
-    let text = unfinished === undefined ? withoutLines(block.text, start) : unfinished + block.text;
-    const hasComments = text.includes('#');
-    if (hasComments) refuseNewOrder(source, text, line, dialect);
-    if (hasComments && spaced) refuseHashedName(source, text, line, dialect);
-    let cells = spaced && (hasComments || text.includes('\t')) ? undefined : grid.parse(text);
-    if (!cells && spaced) cells = grid.parse((text = singleSpaced(text)));
-
-    if (cells && !cells.rows.some((row) => mayBeFiller(row, dialect))) {
-      const lines = new Array<number>(cells.rows.length);
-      for (let i = 0; i < lines.length; i++) lines[i] = line + i;
-      line += lines.length;
-      unfinished = '';
-      yield { rows: cells.rows, lines, last, open: false };
-      continue;
-    }
-
-    const { rows, rest, misquoted } = cells ?? parseAny(text, separator, last);
-    const hasQuotes = text.includes('"');
-    const lastLine = block.text.slice(block.text.lastIndexOf('\n') + 1);
-    const lastCellEnds = spaced && /#|\s$/.test(lastLine);
-    const batch: Batch = { rows: [], lines: [], last, open: false };
-    for (const [i, row] of rows.entries()) {
-      const lineEnds = hasQuotes ? countLineEnds(row) : 0;
+  for (const { text: block, last } of blocks) {
+    const text = unfinished === undefined ? withoutLines(block, start) : unfinished + block;
+    if (text.includes('#')) checkComments(file, text, line, dialect);
+    const cells = parseCells(spaced ? singleSpaced(text) : text, separator, line, last);
+    const { rows, lines, rest, misquoted } = cells;
+    const lastCellEnds = spaced && /#|\s$/.test(text.slice(text.lastIndexOf('\n') + 1));
+    const batch: RowBatch = { rows: [], lines: [], last, open: false };
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i];
       const open = last && i === rows.length - 1 && (row.length < width || !lastCellEnds);
-      if (i === misquoted && (lineEnds > 0 || !open))
-        throw new InputError({ source, line }, UNCLOSED);
-      if (!((row.length !== width || mayBeFiller(row, dialect)) && isFiller(row, dialect))) {
-        // A quote left open at the very end shows that its cell was cut.
-        batch.rows.push(i === misquoted ? row.slice(0, -1) : withoutEmptyTail(row, width));
-        batch.lines.push(line);
-        batch.open = open;
-      }
-      line += 1 + lineEnds;
+      if (i === misquoted && (lines[i + 1] > lines[i] + 1 || !open))
+        throw file.error(UNCLOSED, lines[i]);
+      if ((row.length !== width || mayBeFiller(row, dialect)) && isFiller(row, dialect)) continue;
+      // A quote left open at the very end shows that its cell was cut.
+      batch.rows.push(i === misquoted ? row.slice(0, -1) : withoutEmptyTail(row, width));
+      batch.lines.push(lines[i]);
+      batch.open = open;
     }
-    if (rest.length > MAX_LINE_BYTES) throw new InputError({ source, line }, UNCLOSED);
+    line = lines[rows.length];
+    if (rest.length > MAX_LINE_BYTES) throw file.error(UNCLOSED, line);
     unfinished = rest;
     yield batch;
   }
@@ -88,12 +62,6 @@ function withoutLines(text: string, count: number): string {
   let at = 0;
   for (let i = 0; i < count; i++) at = text.indexOf('\n', at) + 1;
   return text.slice(at);
-}
-
-function countLineEnds(cells: string[]): number {
-  let count = 0;
-  for (const cell of cells) if (cell.includes('\n')) count += cell.split('\n').length - 1;
-  return count;
 }
 
 function withoutEmptyTail(cells: string[], width: number): string[] {
@@ -129,33 +97,30 @@ function isNamedRow(cells: string[], { names, width, firstRows }: Dialect): bool
   return meaningOf(names?.[0] ?? '').role === 'id' || !isValue(firstRows[0][0]);
 }
 
-/** Between spaces `#` always starts a comment, which would hide all of a player called #7. */
-function refuseHashedName(source: string, text: string, line: number, dialect: Dialect): void {
-  for (const { 0: comment, index } of text.matchAll(/^[ \t]*#\S.*/gm)) {
-    if (!isNamedRow(comment.trim().split(/\s+/), dialect)) continue;
-    throw new InputError(
-      { source, line: line + countLineEnds([text.slice(0, index)]) },
-      'this may be a comment, or a row whose name begins with #; delete it, or put commas between the cells',
-    );
+/** Refuses a comment that may be a row, or the heading of other columns, as in joined files. */
+function checkComments(file: LogFile, text: string, line: number, dialect: Dialect): void {
+  const { names, separator } = dialect;
+  for (const { 0: comment, index } of text.matchAll(/^[ \t]*#.*/gm)) {
+    const refusal = (problem: string): Error =>
+      file.error(problem, line + countLines(text.slice(0, index)) - 1);
+    // Between spaces `#` always starts a comment, which would hide all of a player called #7.
+    const words = comment.trim().split(/\s+/);
+    if (separator === ' ' && words[0] !== '#' && isNamedRow(words, dialect))
+      throw refusal(
+        'this may be a comment, or a row whose name begins with #; delete it, or put commas between the cells',
+      );
+    if (!names || /\d/.test(comment)) continue;
+    const others = headings(comment, separator);
+    const roles = others.length === names.length ? rolesOf(others) : [];
+    if (roles.length >= 3 && roles.join() !== rolesOf(names).join())
+      throw refusal(
+        `this heading differs from the one on line ${dialect.line}; put each layout in a file of its own`,
+      );
   }
 }
 
-/** Joined files may each have a heading in a comment, which must not be passed over if it differs. */
-function refuseNewOrder(source: string, text: string, line: number, dialect: Dialect): void {
-  const roles = (names: string[]): string =>
-    names
-      .map((name, i) => ({ i, ...meaningOf(name) }))
-      .flatMap(({ i, role, unit }) => (/^[txyz]$/.test(role ?? '') ? `${i}${role}${unit}` : []))
-      .join();
-  if (!dialect.names) return;
-  for (const { 0: comment, index } of text.matchAll(/^#[^\n\d]*$/gm)) {
-    const names = headings(comment, dialect.separator);
-    const now = names.length === dialect.names.length ? roles(names) : '';
-    if (now.split(',').length >= 3 && now !== roles(dialect.names)) {
-      throw new InputError(
-        { source, line: line + countLineEnds([text.slice(0, index)]) },
-        `this heading differs from the one on line ${dialect.line}; put each layout in a file of its own`,
-      );
-    }
-  }
+function rolesOf(names: string[]): string[] {
+  return names
+    .map(meaningOf)
+    .flatMap(({ role = '', unit }, i) => (/^[txyz]$/.test(role) ? `${i}${role}${unit}` : []));
 }

@@ -1,9 +1,9 @@
-import { InputError } from '../../io/input-error.js';
 import { parseNumber } from '../../io/spelling.js';
-import { parseAny } from './cells.js';
+import { bare, parseCells, SEPARATORS } from './cells.js';
 import { isDate } from './clock.js';
+import type { LogFile } from './log-file.js';
 import { isNamed, meaningOf } from './names.js';
-import { bare, isNumber } from './numbers.js';
+import { isNumber } from './numbers.js';
 import { unitNamed, type Choices } from './options.js';
 import type { Table } from './table.js';
 
@@ -14,7 +14,7 @@ export type Dialect = Omit<Table, 'batches'> & {
   rowAbove?: number;
 };
 
-const SEPARATORS = ['\t', ';', ',', '|', ' '];
+const SEPARATORS_AND_SPACE = [...SEPARATORS, ' '];
 const LINES_TO_LOOK_AT = 40;
 const FILLED = /[^\s,;|"]/;
 const PROSE = /^(and|in|of|the|is|are|then|with|for|from|by)$/i;
@@ -31,7 +31,7 @@ export function singleSpaced(text: string): string {
 
 function split(line: string, delimiter: string): string[] {
   const text = delimiter === ' ' ? singleSpaced(line) : line;
-  return parseAny(text, delimiter, true).rows[0] ?? [];
+  return parseCells(text, delimiter).rows[0] ?? [];
 }
 
 /** The names in a line of headings, which may be a comment, as in `# columns: t [s] x y`. */
@@ -64,7 +64,7 @@ interface Head {
 }
 
 /** Works out the separator, the heading and the first row from the file's first lines. */
-export function findDialect(source: string, text: string, choices: Choices): Dialect {
+export function findDialect(file: LogFile, text: string, choices: Choices): Dialect {
   const head = lookAt(text);
   const { lines, separator, filled, plain, data } = head;
   const heading = findHeading(head, choices);
@@ -86,8 +86,7 @@ export function findDialect(source: string, text: string, choices: Choices): Dia
 
   const firstRows = plain.filter((i) => i >= start).map((i) => head.cellsAt(i));
   if (firstRows.length === 0 || (!names && data.length === 0)) {
-    throw new InputError(
-      { source },
+    throw file.error(
       filled.length === 0
         ? 'this file is empty'
         : 'no samples were found; a row needs a time and two or three coordinates',
@@ -135,7 +134,7 @@ function isTum(lines: string[]): boolean {
 
 /** Spaces between thousands make a row of any table look like TUM. */
 function hasSpacedThousands(line: string): boolean {
-  return SEPARATORS.slice(0, -1).some((between) => {
+  return SEPARATORS.some((between) => {
     const values = line.includes(between) ? split(line, between).filter(isNumber) : [];
     return values.length >= 3 && values.some((cell) => /\d\s\d/.test(cell));
   });
@@ -198,7 +197,7 @@ function firstLines(head: string): string[] {
 }
 
 function likeliestSeparator(lines: string[]): string {
-  const scores = SEPARATORS.map((separator) => {
+  const scores = SEPARATORS_AND_SPACE.map((separator) => {
     const rows = lines
       .slice(-12)
       .filter((line) => line.includes(separator))
@@ -207,8 +206,8 @@ function likeliestSeparator(lines: string[]): string {
   });
   // A title or a faulty row may happen to split better at spaces.
   const most = Math.max(...scores);
-  if (most > 0) return SEPARATORS[scores.findIndex((score) => score > most / 2)];
-  return SEPARATORS.find((separator) => lines.at(-1)?.includes(separator)) ?? ',';
+  if (most > 0) return SEPARATORS_AND_SPACE[scores.findIndex((score) => score > most / 2)];
+  return SEPARATORS_AND_SPACE.find((separator) => lines.at(-1)?.includes(separator)) ?? ',';
 }
 
 function isUnitRow(cells: string[]): boolean {

@@ -1,8 +1,7 @@
-import { InputError } from '../../io/input-error.js';
 import { labelOf } from './columns.js';
 import type { Layout } from './layout.js';
-import { nameOf, warn, type Job } from './options.js';
-import type { Batch } from './table.js';
+import type { LogFile } from './log-file.js';
+import type { RowBatch } from './table.js';
 import type { Jump } from './tracks.js';
 
 /** How much shorter the steps must become, once rows are parted by a column, to prove it the player. */
@@ -22,10 +21,10 @@ export function spareLabels({ table, columns }: Layout): number[] {
  * Read as one track, they would be a flagrant cheat.
  */
 export function refuseHiddenPlayers(
-  job: Job,
+  file: LogFile,
   layout: Layout,
   labels: number[],
-  batch: Batch,
+  batch: RowBatch,
 ): void {
   const { columns, numbers, table } = layout;
   const axes = [columns.x, columns.y, columns.z].flatMap((axis) => axis?.index ?? []);
@@ -55,17 +54,22 @@ export function refuseHiddenPlayers(
       lastOfLabel.set(key, sample);
     }
     if (nearer >= 3 && nearer > returns / 2) {
-      const option = nameOf(job.options, 'columns');
-      throw new InputError(
-        { source: job.source, line },
+      const option = file.flag('columns');
+      throw file.error(
         `the rows jump between several movers, whom ${labelOf(table, label)} tells apart; say ${option} id=${label + 1} to read a track for each, or id=none for one track`,
+        line,
       );
     }
   }
 }
 
 /** Players whose rows follow one another on one clock look like a teleport, and it may be one. */
-export function warnOfHandover(job: Job, { table }: Layout, labels: number[], jump: Jump): void {
+export function warnOfPlayerChange(
+  file: LogFile,
+  { table }: Layout,
+  labels: number[],
+  jump: Jump,
+): void {
   const { rows, lines } = jump.batch;
   const same = (a: number, b: number, label: number): boolean =>
     rows[a]?.[label] === rows[b]?.[label];
@@ -75,9 +79,8 @@ export function warnOfHandover(job: Job, { table }: Layout, labels: number[], ju
       at > 0 && !same(at - 1, at, i) && (same(at - 2, at - 1, i) || at < 2) && same(at, at + 1, i),
   );
   if (label === undefined) return;
-  warn(
-    job,
-    `the position jumps where ${labelOf(table, label)} changes; if that is the player, say ${nameOf(job.options, 'columns')} id=${label + 1}`,
+  file.warn(
+    `the position jumps where ${labelOf(table, label)} changes; if that is the player, say ${file.flag('columns')} id=${label + 1}`,
     lines[at],
   );
 }

@@ -1,10 +1,10 @@
 import { InputError, quoted } from '../../io/input-error.js';
 import type { Block } from './blocks.js';
 import { cellAt, collectPaths, MAX_KEYS, parseRecord, valueAt } from './json-record.js';
+import { CUT_OFF, NO_PLAYER, type LogFile } from './log-file.js';
 import { isNamed, meaningOf, type Meaning } from './names.js';
-import { CUT_OFF, nameOf, NO_PLAYER, warn, warnUnread } from './options.js';
-import type { Choices, Job, Role } from './options.js';
-import type { Batch, Table } from './table.js';
+import type { Choices, Role } from './options.js';
+import type { RowBatch, Table } from './table.js';
 
 const RECORDS_TO_LOOK_AT = 200;
 const LAYOUT = 'JSON Lines has one object on each line, with no commas between them';
@@ -15,7 +15,7 @@ export function isJson(head: string): boolean {
 
 /** One object a line. Nested keys become columns such as `pos.x`. */
 export function readJsonLines(
-  job: Job,
+  file: LogFile,
   head: string,
   blocks: Iterable<Block>,
   choices: Choices,
@@ -25,7 +25,7 @@ export function readJsonLines(
   const paths = new Map<string, string[]>();
   for (const record of records) collectPaths(record, [], '', paths);
   const line = lines.findIndex((text) => !isFiller(text)) + 1;
-  if (!parseRecord(lines[line - 1])) throw notAnObject(job, lines[line - 1], line);
+  if (!parseRecord(lines[line - 1])) throw notAnObject(file, lines[line - 1], line);
   const [names, routes] = [[...paths.keys()], [...paths.values()]];
   return {
     names,
@@ -34,17 +34,17 @@ export function readJsonLines(
     separator: '',
     tum: false,
     firstRows: records.map((record) => routes.map((path) => cellAt(record, path))),
-    batches: batches(job, blocks, names, routes, choices),
+    batches: batches(file, blocks, names, routes, choices),
   };
 }
 
 function* batches(
-  job: Job,
+  file: LogFile,
   blocks: Iterable<Block>,
   names: string[],
   paths: string[][],
   choices: Choices,
-): Generator<Batch> {
+): Generator<RowBatch> {
   const axes = (['x', 'y', 'z'] as const).flatMap((axis) => columnsFor(axis, names, choices));
   const players = columnsFor('id', names, choices);
   const mayGainPlayer = players.length === 0 && !choices.roles.id;
@@ -54,7 +54,7 @@ function* batches(
   const strange = { count: 0, line: 0, name: '' };
   let line = 0;
   for (const { text, last } of blocks) {
-    const batch: Batch = { rows: [], lines: [], last, open: false };
+    const batch: RowBatch = { rows: [], lines: [], last, open: false };
     const lines = text.split('\n');
     if (lines.at(-1) === '') lines.pop();
     for (const [i, json] of lines.entries()) {
@@ -75,14 +75,14 @@ function* batches(
         }
         const extra = late.find((path) => cellAt(record, path) !== '');
         if (extra) {
-          throw new InputError(
-            { source: job.source, line },
+          throw file.error(
             `"${extra.join('.')}" is missing from the first records; give every record all its coordinates, even those that are 0`,
+            line,
           );
         }
         for (const player of players)
           if (!isName(valueAt(record, paths[player]))) cells[player] = '';
-        if (mayGainPlayer) refuseUnseenPlayer(job, record, line, meaning);
+        if (mayGainPlayer) refuseUnseenPlayer(file, record, line, meaning);
         batch.rows.push(cells);
         batch.lines.push(line);
       } else if (isFiller(json)) continue;
@@ -92,18 +92,17 @@ function* batches(
         !/NaN|Infinity|},$/.test(json) &&
         !text.endsWith('\n')
       )
-        warnUnread(job, CUT_OFF, line);
-      else throw notAnObject(job, json, line);
+        file.warnUnread(CUT_OFF, line);
+      else throw notAnObject(file, json, line);
     }
     if (last && others.count > 0)
-      warn(
-        job,
+      file.warn(
         `records with no position were left out: ${others.count}, from here on`,
         others.line,
       );
     if (last && strange.count > 0) {
       const problem = `records with a position under ${quoted(strange.name)}, which the first records lack, were left out: ${strange.count}, from here on; put each layout in a file of its own`;
-      warnUnread(job, problem, strange.line);
+      file.warnUnread(problem, strange.line);
     }
     yield batch;
   }
@@ -134,7 +133,7 @@ function isName(value: unknown): boolean {
 
 /** A player's key that is null or missing in all the first records has no column. */
 function refuseUnseenPlayer(
-  job: Job,
+  file: LogFile,
   record: object,
   line: number,
   meaning: (name: string) => Meaning,
@@ -147,9 +146,9 @@ function refuseUnseenPlayer(
     if (value !== null && !isName(value)) continue;
     const problem =
       value === null ? NO_PLAYER : 'is missing from the first records; every row needs its player';
-    throw new InputError(
-      { source: job.source, line },
-      `${quoted(key)} ${problem}, or say ${nameOf(job.options, 'columns')} id=none for one track`,
+    throw file.error(
+      `${quoted(key)} ${problem}, or say ${file.flag('columns')} id=none for one track`,
+      line,
     );
   }
 }
@@ -169,9 +168,9 @@ function isFiller(line: string): boolean {
   return /^\s*($|#|\/\/)/.test(line);
 }
 
-function notAnObject({ source }: Job, text: string, line: number): InputError {
+function notAnObject(file: LogFile, text: string, line: number): InputError {
   const word = /[:,[]\s*(NaN|-?Infinity)\b/.exec(text)?.[1];
   const what = /^\s*\[/.test(text) ? 'this begins a JSON array' : 'this is not a JSON object';
   const problem = word ? `${word} is not a number in JSON` : `${what}; ${LAYOUT}`;
-  return new InputError({ source, line }, problem);
+  return file.error(problem, line);
 }

@@ -1,7 +1,7 @@
 import { isValue } from './dialect.js';
 import type { Layout } from './layout.js';
-import { CUT_OFF, warn, warnUnread, type Job } from './options.js';
-import type { Batch } from './table.js';
+import { CUT_OFF, type LogFile } from './log-file.js';
+import type { RowBatch } from './table.js';
 import type { Tracks } from './tracks.js';
 
 const TOTALS = /^\s*((grand |sub)?totals?|sum|summe|gesamt|average|mean)\s*:?\s*$/i;
@@ -9,7 +9,7 @@ const TOTALS = /^\s*((grand |sub)?totals?|sum|summe|gesamt|average|mean)\s*:?\s*
 const ENOUGH_ROWS = 5;
 
 /** Takes a row of totals, or one that was cut off, from the end of the file's last batch. */
-export function trimLastRow(job: Job, layout: Layout, batch: Batch, tracks?: Tracks): void {
+export function trimLastRow(file: LogFile, layout: Layout, batch: RowBatch, tracks?: Tracks): void {
   const { rows, lines } = batch;
   const [row, line] = [rows.at(-1), lines.at(-1)];
   if (!row || line === undefined) return;
@@ -23,15 +23,14 @@ export function trimLastRow(job: Job, layout: Layout, batch: Batch, tracks?: Tra
     label !== id?.index && [t, x, y, z].every((one) => !one || isValue(row[one.index] ?? ''));
   const cut = batch.open && !isTotals ? cutOff(layout, row, earlier, line) : 'no';
   if (isTotals && mayBeSample)
-    warnUnread(
-      job,
+    file.warnUnread(
       'this row may be totals or a sample, and was left out; delete it, or its label',
       line,
     );
-  else if (isTotals) warn(job, 'this row of totals was left out', line);
-  else if (cut === 'yes') warnUnread(job, CUT_OFF, line);
+  else if (isTotals) file.warn('this row of totals was left out', line);
+  else if (cut === 'yes') file.warnUnread(CUT_OFF, line);
   else if (cut === 'maybe')
-    warn(job, 'the last line has no line end and a short last number: it may be cut off', line);
+    file.warn('the last line has no line end and a short last number: it may be cut off', line);
   if (isTotals || cut === 'yes') {
     rows.pop();
     lines.pop();

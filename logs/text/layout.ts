@@ -1,14 +1,15 @@
-import { findRate, isDate, Stamps, type Pace, type Rate } from './clock.js';
+import { findRate, isDate, Stamps, type ClockPattern, type Rate } from './clock.js';
 import { findColumns, type Columns } from './columns.js';
+import type { LogFile } from './log-file.js';
 import { meaningOf } from './names.js';
 import { Numbers } from './numbers.js';
-import type { Choices, Job } from './options.js';
-import type { Batch, Table } from './table.js';
+import type { Choices } from './options.js';
+import type { RowBatch, Table } from './table.js';
 
 const ENOUGH_STEPS = 200;
 /** More than twice the most tracks, so that even the last player is seen again. */
-const MAX_SURVEY_ROWS = 25_000;
-const MAX_SURVEY_BATCHES = 128;
+const MAX_FIRST_ROWS = 25_000;
+const MAX_FIRST_BATCHES = 128;
 
 /** All that it takes to turn a row into a sample. */
 export interface Layout {
@@ -19,8 +20,12 @@ export interface Layout {
 }
 
 /** Reads as far as it takes to know the layout. `first` is what that used up of the table. */
-export function survey(job: Job, table: Table, choices: Choices): { layout: Layout; first: Batch } {
-  let columns = findColumns(job, table, choices);
+export function findLayout(
+  file: LogFile,
+  table: Table,
+  choices: Choices,
+): { layout: Layout; first: RowBatch } {
+  let columns = findColumns(file, table, choices);
   const { first, players } = readFirstRows(table, columns);
   const { id } = columns;
   const isSerial = id && players === first.rows.length && players > 2;
@@ -31,22 +36,19 @@ export function survey(job: Job, table: Table, choices: Choices): { layout: Layo
     columns = { ...columns, id: index < 0 ? undefined : { index, label: `"${names[index]}"` } };
   }
 
-  const numbers = new Numbers(job, table.separator);
+  const numbers = new Numbers(file, table.separator);
   const needed = [columns.t, columns.x, columns.y, columns.z].flatMap((c) => c?.index ?? []);
-  numbers.settle(cellsOf(first, needed), first.lines[0]);
+  const cells = first.rows.flatMap((row) => needed.map((column) => row[column] ?? ''));
+  numbers.settleMark(cells, first.lines[0]);
   const areDates = first.rows.slice(0, 3).some((row) => isDate(row[columns.t.index] ?? ''));
   return { layout: { table, columns, numbers, stamps: new Stamps(numbers, areDates) }, first };
 }
 
-function* cellsOf({ rows }: Batch, columns: number[]): Generator<string> {
-  for (const row of rows) for (const column of columns) yield row[column] ?? '';
-}
-
-function readFirstRows(table: Table, { t, id }: Columns): { first: Batch; players: number } {
-  const first: Batch = { rows: [], lines: [], last: false, open: false };
+function readFirstRows(table: Table, { t, id }: Columns): { first: RowBatch; players: number } {
+  const first: RowBatch = { rows: [], lines: [], last: false, open: false };
   const lastStamps = new Map<string, string>();
   let steps = 0;
-  for (let count = 0; count < MAX_SURVEY_BATCHES; count++) {
+  for (let count = 0; count < MAX_FIRST_BATCHES; count++) {
     const { value: batch } = table.batches.next();
     if (!batch) break;
     for (const [i, row] of batch.rows.entries()) {
@@ -57,18 +59,21 @@ function readFirstRows(table: Table, { t, id }: Columns): { first: Batch; player
       first.lines.push(batch.lines[i]);
     }
     [first.last, first.open] = [batch.last, batch.open];
-    if (steps >= ENOUGH_STEPS || first.rows.length >= MAX_SURVEY_ROWS) break;
+    if (steps >= ENOUGH_STEPS || first.rows.length >= MAX_FIRST_ROWS) break;
   }
   return { first, players: lastStamps.size };
 }
 
-export function rateOf(job: Job, layout: Layout, first: Batch): Rate {
+export function rateOf(file: LogFile, layout: Layout, first: RowBatch): Rate {
   if (layout.stamps.areDates) return { perSecond: 1, description: 'as dates' };
-  return findRate(job, layout.columns.t, paceOf(layout, first), layout.table.tum);
+  return findRate(file, layout.columns.t, patternOf(layout, first), layout.table.tum);
 }
 
-function paceOf({ columns: { t, id }, stamps, table }: Layout, { rows, lines }: Batch): Pace {
-  const pace: Pace = { first: NaN, step: undefined, whole: true };
+function patternOf(
+  { columns: { t, id }, stamps, table }: Layout,
+  { rows, lines }: RowBatch,
+): ClockPattern {
+  const pattern: ClockPattern = { first: NaN, step: undefined, whole: true };
   const lastStamps = new Map<string, number>();
   const steps: number[] = [];
   for (let i = 0; i < rows.length && steps.length < 2 * ENOUGH_STEPS; i++) {
@@ -77,9 +82,9 @@ function paceOf({ columns: { t, id }, stamps, table }: Layout, { rows, lines }: 
     const step = stamp - (lastStamps.get(player) ?? stamp);
     if (step > 0) steps.push(step);
     lastStamps.set(player, stamp);
-    if (Number.isNaN(pace.first)) pace.first = stamp;
-    pace.whole &&= Number.isInteger(stamp);
+    if (Number.isNaN(pattern.first)) pattern.first = stamp;
+    pattern.whole &&= Number.isInteger(stamp);
   }
-  pace.step = steps.sort((a, b) => a - b).at((steps.length - 1) >> 1);
-  return pace;
+  pattern.step = steps.sort((a, b) => a - b).at((steps.length - 1) >> 1);
+  return pattern;
 }

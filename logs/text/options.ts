@@ -9,38 +9,19 @@ export interface ReadOptions {
   lengthUnit?: string;
   /** Ticks a second. With it, whole-number stamps of no stated unit are ticks. */
   tickRate?: number;
+  /** Of a file with no byte order mark, such as `windows-1252`. The default is UTF-8. */
+  encoding?: string;
   /** How messages name an option. By default as a flag, such as `--columns`. */
   optionName?(option: Option): string;
   /** Stops early, with what was read. */
   signal?: AbortSignal;
 }
 
-type Option = 'columns' | 'timeUnit' | 'lengthUnit' | 'tickRate';
+export type Option = 'columns' | 'timeUnit' | 'lengthUnit' | 'tickRate';
 
 export function nameOf(options: ReadOptions, option: Option): string {
   return options.optionName?.(option) ?? `--${option.replace(/[A-Z]/, '-$&').toLowerCase()}`;
 }
-
-/** One file being read: what was asked for, and what the user should hear of. */
-export interface Job {
-  source: string;
-  options: ReadOptions;
-  warnings: string[];
-  /** Those of the warnings that tell of rows which may be movement, and were left out. */
-  unread: string[];
-}
-
-export function warn({ source, warnings }: Job, text: string, line?: number): void {
-  warnings.push(`${source}${line === undefined ? '' : `:${line}`}: ${text}`);
-}
-
-export function warnUnread(job: Job, text: string, line: number): void {
-  warn(job, text, line);
-  job.unread.push(job.warnings.at(-1)!);
-}
-
-export const NO_PLAYER = 'is empty, or no name or number; every row needs its player';
-export const CUT_OFF = 'the last line is cut off, and was left out; complete it or delete it';
 
 export const PER_SECOND: Record<string, number> = { s: 1, ms: 1e3, us: 1e6, ns: 1e9 };
 export const METRES: Record<string, number> = {
@@ -77,7 +58,7 @@ export function unitNamed(text: string): string | undefined {
 export const ROLES = ['t', 'x', 'y', 'z', 'id'] as const;
 export type Role = (typeof ROLES)[number];
 
-/** The user's word on a role: a column's name, its number from 1, or `none`. */
+/** The user's choice for a role: a column's name, its number from 1, or `none`. */
 export interface Choice {
   column: string;
   unit?: string;

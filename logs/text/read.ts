@@ -1,14 +1,16 @@
 import { setImmediate } from 'node:timers/promises';
+import { normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { InputError, quoted } from '../../io/input-error.js';
 import { MAX_LINE_BYTES, readBlocks, type Block } from './blocks.js';
 import type { Rate } from './clock.js';
 import { findColumns, type Columns } from './columns.js';
 import { readDelimited } from './delimited.js';
 import { countValues, isValue } from './dialect.js';
-import { refuseHiddenPlayers, spareLabels, warnOfHandover } from './hidden-players.js';
+import { refuseHiddenPlayers, spareLabels, warnOfPlayerChange } from './hidden-players.js';
 import { isJson, readJsonLines } from './json-lines.js';
 import { trimLastRow } from './last-row.js';
-import { rateOf, survey } from './layout.js';
+import { rateOf, findLayout } from './layout.js';
+import { LogFile } from './log-file.js';
 import { meaningOf } from './names.js';
 import {
   LENGTH_UNITS,
@@ -16,10 +18,9 @@ import {
   parseColumns,
   TIME_UNITS,
   type Choices,
-  type Job,
   type ReadOptions,
 } from './options.js';
-import type { Batch, Table } from './table.js';
+import type { RowBatch, Table } from './table.js';
 import { Tracks, type OpenTrack } from './tracks.js';
 
 export { checkColumns, LENGTH_UNITS, TIME_UNITS, type ReadOptions } from './options.js';
@@ -46,10 +47,10 @@ export async function readTracks(
   open: OpenTrack,
 ): Promise<Reading> {
   const choices = checkOptions(options);
-  const job: Job = { source: path, options, warnings: [], unread: [] };
-  const blocks = readBlocks(path);
+  const file = new LogFile(path, options);
+  const blocks = readBlocks(path, options.encoding);
   try {
-    return await readTable(job, openTable(job, headOf(blocks), blocks, choices), choices, open);
+    return await readTable(file, openTable(file, headOf(blocks), blocks, choices), choices, open);
   } finally {
     blocks.return();
   }
@@ -58,18 +59,18 @@ export async function readTracks(
 /** Whether a file begins as movement does. `readTracks` may still find fault with it. */
 export function holdsMovement(path: string, options: ReadOptions): boolean {
   const choices = checkOptions(options);
-  const job: Job = { source: path, options, warnings: [], unread: [] };
-  const blocks = readBlocks(path);
+  const file = new LogFile(path, options);
+  const blocks = readBlocks(path, options.encoding);
   try {
     const head = headOf(blocks);
     if (JSON_ARRAY_OF_POSITIONS.test(head.text.slice(0, 4096))) return true;
-    const table = openTable(job, head, blocks, choices);
+    const table = openTable(file, head, blocks, choices);
     // A JSON log may be mostly events. Other text that is mostly words only mentions movement.
     const samples = table.firstRows.filter((row) => countValues(row) >= 3).length;
     if (samples < 2 || (table.separator !== '' && samples <= table.firstRows.length / 2))
       return false;
     if (table.names?.some((name) => /^(x|degrees)$/.test(meaningOf(name).role ?? ''))) return true;
-    return isValue(table.firstRows[0][findColumns(job, table, choices).t.index] ?? '');
+    return isValue(table.firstRows[0][findColumns(file, table, choices).t.index] ?? '');
   } catch (error) {
     if (error instanceof InputError) return false;
     throw error;
@@ -79,7 +80,7 @@ export function holdsMovement(path: string, options: ReadOptions): boolean {
 }
 
 function checkOptions(options: ReadOptions): Choices {
-  const { columns, tickRate } = options;
+  const { columns, tickRate, encoding } = options;
   for (const [option, units] of [
     ['timeUnit', TIME_UNITS],
     ['lengthUnit', LENGTH_UNITS],
@@ -92,6 +93,10 @@ function checkOptions(options: ReadOptions): Choices {
   }
   if (tickRate !== undefined && !(tickRate > 0 && tickRate < Infinity))
     throw new InputError({ source: nameOf(options, 'tickRate') }, 'give a number above 0');
+  if (encoding !== undefined && (normalizeEncoding(encoding) ?? 'replacement') === 'replacement') {
+    const problem = `${quoted(encoding)} is not an encoding that is read, such as windows-1252 or utf-16le`;
+    throw new InputError({ source: 'encoding' }, problem);
+  }
   const choices = columns === undefined ? { roles: {} } : parseColumns(columns);
   if (typeof choices !== 'string') return choices;
   throw new InputError({ source: nameOf(options, 'columns') }, choices);
@@ -111,47 +116,47 @@ function headOf(blocks: Generator<Block, void>): Block {
   return head;
 }
 
-function openTable(job: Job, head: Block, blocks: Iterable<Block>, choices: Choices): Table {
+function openTable(file: LogFile, head: Block, blocks: Iterable<Block>, choices: Choices): Table {
   const all = (function* () {
     yield head;
     yield* blocks;
   })();
   return isJson(head.text)
-    ? readJsonLines(job, head.text, all, choices)
-    : readDelimited(job, head.text, all, choices);
+    ? readJsonLines(file, head.text, all, choices)
+    : readDelimited(file, head.text, all, choices);
 }
 
 async function readTable(
-  job: Job,
+  file: LogFile,
   table: Table,
   choices: Choices,
   open: OpenTrack,
 ): Promise<Reading> {
-  const { layout, first } = survey(job, table, choices);
-  if (first.last) trimLastRow(job, layout, first);
+  const { layout, first } = findLayout(file, table, choices);
+  if (first.last) trimLastRow(file, layout, first);
   const labels = choices.roles.id ? [] : spareLabels(layout);
-  if (labels.length > 0) refuseHiddenPlayers(job, layout, labels, first);
-  const rate = rateOf(job, layout, first);
-  const tracks = new Tracks(job, layout, rate.perSecond, open);
+  if (labels.length > 0) refuseHiddenPlayers(file, layout, labels, first);
+  const rate = rateOf(file, layout, first);
+  const tracks = new Tracks(file, layout, rate.perSecond, open);
 
   let usualStep = Infinity;
-  let batch: Batch | void = first;
-  for (let count = 1; batch && !job.options.signal?.aborted; count++) {
+  let batch: RowBatch | void = first;
+  for (let count = 1; batch && !file.options.signal?.aborted; count++) {
     const { travel } = tracks;
     tracks.add(batch);
     // A player who joins later makes the steps longer, and only then are the rows looked at again.
     const step = (tracks.travel - travel) / batch.rows.length;
     if (labels.length > 0 && step > 1.5 * usualStep)
-      refuseHiddenPlayers(job, layout, labels, batch);
+      refuseHiddenPlayers(file, layout, labels, batch);
     usualStep = step;
     tracks.refuseManyRepeats();
-    // Lets a signal, or the caller's other work, be heard.
+    // Lets a signal, or the caller's other work, get in.
     if (count % 16 === 0) await setImmediate();
     batch = table.batches.next().value;
-    if (batch?.last) trimLastRow(job, layout, batch, tracks);
+    if (batch?.last) trimLastRow(file, layout, batch, tracks);
   }
-  if (tracks.rows === 0 && !job.options.signal?.aborted)
-    throw new InputError({ source: job.source }, 'this file has no whole row of samples');
+  if (tracks.rows === 0 && !file.options.signal?.aborted)
+    throw file.error('this file has no whole row of samples');
   tracks.warnOfRepeats();
   const jump = tracks.longestJump;
   if (
@@ -159,11 +164,11 @@ async function readTable(
     !layout.columns.id &&
     jump.length > 10 * ((tracks.travel - jump.length) / tracks.rows)
   )
-    warnOfHandover(job, layout, labels, jump);
+    warnOfPlayerChange(file, layout, labels, jump);
   return {
     assumptions: describe(layout.columns, rate),
-    warnings: job.warnings,
-    unread: job.unread,
+    warnings: file.warnings,
+    unread: file.unread,
   };
 }
 

@@ -1,5 +1,5 @@
 /** Consecutive rows of a file, as text. */
-export interface Batch {
+export interface RowBatch {
   rows: string[][];
   /** The line on which each row starts. */
   lines: number[];
@@ -22,5 +22,5 @@ export interface Table {
   tum: boolean;
   firstRows: string[][];
   /** Without blank rows, comments and repeated headings. */
-  batches: Iterator<Batch, void>;
+  batches: Iterator<RowBatch, void>;
 }

@@ -2,9 +2,11 @@ import { InputError, quoted } from '../../io/input-error.js';
 import { detached } from './blocks.js';
 import type { Column } from './columns.js';
 import type { Layout } from './layout.js';
-import { bare, isNumber } from './numbers.js';
-import { METRES, nameOf, NO_PLAYER, warn, type Job } from './options.js';
-import type { Batch } from './table.js';
+import { bare } from './cells.js';
+import { NO_PLAYER, type LogFile } from './log-file.js';
+import { isNumber } from './numbers.js';
+import { METRES } from './options.js';
+import type { RowBatch } from './table.js';
 
 export const MAX_TRACKS = 10_000;
 /** Past these, a double cannot tell a stride or a millimetre, and its square may overflow. */
@@ -23,7 +25,7 @@ export type OpenTrack = (track: { id: string | undefined; flat: boolean }) => Tr
 
 /** A row, and how far it lies from the one before it in its track. */
 export interface Jump {
-  batch: Batch;
+  batch: RowBatch;
   index: number;
   length: number;
 }
@@ -46,7 +48,7 @@ class Track {
   ) {}
 }
 
-/** Deals rows out to their tracks, and keeps each track's time running forwards. */
+/** Sends each row to its player's track, and keeps each track's time running forwards. */
 export class Tracks {
   /** Rows so far, and the distance from each to the one before it in its track, summed over axes. */
   rows = 0;
@@ -58,13 +60,13 @@ export class Tracks {
   private readonly furthestRepeat = { metres: 0, line: 0 };
 
   constructor(
-    private readonly job: Job,
+    private readonly file: LogFile,
     private readonly layout: Layout,
     private readonly perSecond: number,
     private readonly open: OpenTrack,
   ) {}
 
-  add(batch: Batch): void {
+  add(batch: RowBatch): void {
     const { rows, lines } = batch;
     const { columns, numbers, stamps, table } = this.layout;
     const { t, id } = columns;
@@ -132,13 +134,13 @@ export class Tracks {
     const { columns, stamps } = this.layout;
     let track = this.byId.get(cell) ?? this.byId.get(bare(cell));
     if (!track) {
-      const place = { source: this.job.source, line };
       const id = detached(bare(cell));
-      if (columns.id && id === '') throw new InputError(place, `${columns.id.label} ${NO_PLAYER}`);
+      if (columns.id && id === '') throw this.file.error(`${columns.id.label} ${NO_PLAYER}`, line);
+      this.file.refuseUndecoded(quoted(id), line);
       if (this.byId.size === MAX_TRACKS) {
-        throw new InputError(
-          place,
-          `${columns.id?.label} names more than ${MAX_TRACKS} players, the most for one file; if it is not the player, say ${nameOf(this.job.options, 'columns')} id=NAME or id=none`,
+        throw this.file.error(
+          `${columns.id?.label} names more than ${MAX_TRACKS} players, the most for one file; if it is not the player, say ${this.file.flag('columns')} id=NAME or id=none`,
+          line,
         );
       }
       const sink = this.open({ id: columns.id && id, flat: !columns.y || !columns.z });
@@ -166,9 +168,9 @@ export class Tracks {
     // Under a coarse clock, the rows of one stamp lie closer together than those of two.
     const isCoarse = travel / moved <= (this.travel - travel) / (this.rows - count);
     if (isCoarse && this.layout.table.tum) return;
-    throw new InputError(
-      { source: this.job.source, line: movedLine },
-      `${moved} of ${this.rows} rows repeat a time with another position; either several players share a track (name their column with ${nameOf(this.job.options, 'columns')} id=NAME), or the clock in ${this.layout.columns.t.label} is too coarse (save it with all its digits)`,
+    throw this.file.error(
+      `${moved} of ${this.rows} rows repeat a time with another position; either several players share a track (name their column with ${this.file.flag('columns')} id=NAME), or the clock in ${this.layout.columns.t.label} is too coarse (save it with all its digits)`,
+      movedLine,
     );
   }
 
@@ -182,31 +184,31 @@ export class Tracks {
       moved > 0
         ? `; the position differs in ${moved}, first on line ${movedLine}, and most by ${furthest}`
         : '';
-    warn(this.job, `${rows} not counted as ${count === 1 ? 'a sample' : 'samples'}${differ}`, line);
+    this.file.warn(`${rows} not counted as ${count === 1 ? 'a sample' : 'samples'}${differ}`, line);
   }
 
   private wrongWidth({ length }: string[], line: number): InputError {
     const { width, separator, names } = this.layout.table;
     const others = names?.length === width ? 'the heading has' : 'those before it have';
     const commas = separator === ',' && length > width;
-    return new InputError(
-      { source: this.job.source, line },
+    return this.file.error(
       `this row has ${length} columns, and ${others} ${width}${commas ? '; a cell with a comma in it needs quotes' : ''}`,
+      line,
     );
   }
 
   private notAPosition(metres: number, row: string[], column: Column, line: number): InputError {
     if (Number.isNaN(metres)) return this.notANumber(row, column, line);
-    return new InputError(
-      { source: this.job.source, line },
+    return this.file.error(
       `${quoted(row[column.index].trim())} in ${column.label} is more than ${MAX_METRES.toExponential()} m from the origin; mend the row or delete it`,
+      line,
     );
   }
 
   private tooLate(stamp: string, line: number): InputError {
-    return new InputError(
-      { source: this.job.source, line },
+    return this.file.error(
       `${quoted(stamp.trim())} in ${this.layout.columns.t.label} is more than ${MAX_TRACK_SECONDS.toExponential()} s after its track's first sample; mend the row that is wrong, or delete it`,
+      line,
     );
   }
 
@@ -219,7 +221,7 @@ export class Tracks {
       problem = `${quoted(cell)} in ${column.label} is not a time; write all as numbers, or all like 2024-03-01T12:00:00.250Z`;
     else if (isNumber(cell))
       problem = `${quoted(cell)} in ${column.label} does not have a ${numbers.mark === ',' ? 'comma' : 'point'} for decimals, as the other numbers do`;
-    return new InputError({ source: this.job.source, line }, problem);
+    return this.file.error(problem, line);
   }
 
   private backwards(track: Track, seconds: number, line: number): InputError {
@@ -228,11 +230,11 @@ export class Tracks {
       ? [` for ${quoted(bare(track.cell))}`, '']
       : [
           '',
-          `, or, if they are of several players, name their column with ${nameOf(this.job.options, 'columns')} id=NAME`,
+          `, or, if they are of several players, name their column with ${this.file.flag('columns')} id=NAME`,
         ];
-    return new InputError(
-      { source: this.job.source, line },
+    return this.file.error(
       `time runs backwards${whose}, by ${by} s from line ${track.line}; sort the rows by time${advice}`,
+      line,
     );
   }
 }

@@ -81,7 +81,7 @@ function routeOf(
   const { physics, game } = scenario;
   const gauge = new Gauge({ maxAccel, tolerance }, physics.gravity);
   trajectory.times.forEach((time, i) => gauge.add(time, ...trajectory.positions[i]));
-  const path = resample(trajectory, game.tick_rate, ticks, gauge.leaps);
+  const path = resample(trajectory, game.tick_rate, ticks, gauge.impossibleGaps);
   if (path.length < 2)
     throw new InputError({ source: name }, 'this track is shorter than one tick');
   if (!path.every((position) => position.every((metres) => Math.abs(metres) <= REACH))) {

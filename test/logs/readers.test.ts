@@ -107,6 +107,8 @@ describe('a latency table', () => {
     [text.replace('# from/to', 'delay (s)'), /:1:1: "delay \(s\)" names another unit/],
     [text.replace('\n', '\n,s,s\n'), /:2:1: this row names no region/],
     [`"two\nlines"\n${text.replace('13', 'x')}`, /:5:2: "x" is not a latency/],
+    [text.replace('13', 'x').replace(/^(?=.)/gm, ','), /:3:3: "x" is not a latency/],
+    [Buffer.from(`Delay in µs\n${text}`, 'latin1'), /names another unit/],
     ['hello', /not a table/],
   ])('refuses %j', (csv, message) => expect(() => read(csv)).toThrow(message));
 

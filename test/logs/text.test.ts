@@ -196,6 +196,10 @@ describe('options', () => {
     expect(message).toMatch(/the columns are "who", "when".*tracks\.columns t=NAME/);
   });
 
+  it('refuses an unknown encoding', async () => {
+    expect(await refusal(text, { encoding: 'klingon' })).toMatch(/"klingon" is not an encoding/);
+  });
+
   it('stops at a signal', async () => {
     const stop = new AbortController();
     let count = 0;
@@ -224,7 +228,12 @@ describe('files as people save them', () => {
     ['a byte order mark', `\ufeff${clean}`],
     ['UTF-16', Buffer.from(`\ufeff${clean}`, 'utf16le')],
     ['big-endian UTF-16', Buffer.from(`\ufeff${clean}`, 'utf16le').swap16()],
-    ['Windows-1252', Buffer.from(clean, 'latin1')],
+    ['Windows-1252', Buffer.from(clean, 'latin1'), { encoding: 'windows-1252' }],
+    ['UTF-16 with no mark', Buffer.from(clean, 'utf16le'), { encoding: 'utf-16le' }],
+    [
+      'a title in Windows-1252',
+      Buffer.concat([Buffer.from('Café\n', 'latin1'), Buffer.from(clean)]),
+    ],
     ['CRLF and blank rows', clean.replaceAll('\n', '\r\n,,,,\r\n\r\n')],
     ['CR', clean.replaceAll('\n', '\r')],
     ['capitals', clean.replace(/.*/, (heading) => heading.toUpperCase())],
@@ -237,8 +246,8 @@ describe('files as people save them', () => {
     ['no last line end', clean.trimEnd()],
   ];
 
-  it.each(FORMS)('reads %s', async (_, content) => {
-    const { tracks } = await read(content);
+  it.each(FORMS)('reads %s', async (_, content, options?) => {
+    const { tracks } = await read(content, options);
     const expected = ['José', 'Josè'].map((id, player) => ({
       id,
       flat: false,
@@ -391,6 +400,9 @@ describe('refusals', () => {
   it.each([
     ['', /is empty/],
     [Buffer.from([0x89, 0x50, 0x4e, 0, 0, 1]), /not a text file/],
+    [Buffer.from('t,x,y\n0,0,0\n', 'utf16le'), /if it is UTF-16, save it as UTF-8/],
+    [Buffer.from('player,t,x,y\nJosé,0,0,0\n', 'latin1'), /:2:1: "Jos." is not in UTF-8/],
+    [Buffer.from('t_µs,x,y\n0,0,0\n', 'latin1'), /:1:1: "t_.s" is not in UTF-8/],
     ['t,x,y\n', /no samples/],
     ['t,x,y\n0,NaN,0\n0.1,0,0\n', /:2:1: "NaN" in "x" is not a number/],
     ['0 NaN 0 0\n1 0 0 0\n2 0 0 0\n', /:1:1: "NaN" in column 2/],

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { allowedFiles } from '../../../sim/allowed.js';
+import { allowedFiles } from '../../../sim/scenario/allowed.js';
 import { scenarioFromHost, withHashes } from '../../../sim/hosting/files.js';
 import { latencyTable } from '../../../sim/scenario/latency.js';
 import { scrutineer } from '../../support/cli.js';
