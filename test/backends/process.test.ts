@@ -27,10 +27,10 @@ function withBackends(script, env, flags) {
 }
 
 function command(name, args, env) {
-  const script = `
-    import { ${name}Command } from './cli/${name}.js';
-    await ${name}Command().parseAsync(${JSON.stringify(args)}, { from: 'user' });`;
-  return node(script, env);
+  const main = packageFile('dist', 'cli', 'main.js');
+  return promisify(execFile)(process.execPath, [main, name, ...args], {
+    env: { ...process.env, ...env },
+  });
 }
 
 describe('openBackend', () => {

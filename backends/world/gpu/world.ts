@@ -25,7 +25,7 @@ export async function openGpuWorld(space: Space, options: GpuWorldOptions): Prom
     throw new RangeError(`${detect}+${resolve} is not a world on the GPU`);
   const program = await Program.acquire();
   try {
-    const detectPass = finderOf(options);
+    const detectPass = detectPassOf(options);
     if (!program.trials.has(detectPass)) {
       const open = (trial: Space): Promise<World> =>
         assemble(program, trial, { detect, resolve: 'gpu' });
@@ -39,7 +39,7 @@ export async function openGpuWorld(space: Space, options: GpuWorldOptions): Prom
   }
 }
 
-function finderOf({ detect }: GpuWorldOptions): DetectPass {
+function detectPassOf({ detect }: GpuWorldOptions): DetectPass {
   return detect === 'gpu' ? 'search' : detect === 'all-pairs' ? 'tryAll' : 'countCrowds';
 }
 
@@ -90,7 +90,7 @@ async function resolvedOnGpu(
   return {
     write: (first, bodies) => resident.write(first, bodies),
     async step(ticks) {
-      if (!detector) return resident.step(ticks, finderOf(options));
+      if (!detector) return resident.step(ticks, detectPassOf(options));
       for (let tick = 0; tick < ticks; tick++)
         await resident.resolve(detector.detect(await resident.read(0, space.bodies)));
     },

@@ -6,7 +6,7 @@ export interface IndexedPeer extends PeerResult {
 }
 
 /** The cheat or lie that the scenario gave the peer. */
-export function roleOf({ cheat, lie }: PeerResult): string {
+export function cheatOrLieOf({ cheat, lie }: PeerResult): string {
   return [cheat, lie].filter((part) => part !== null).join(' + ') || 'honest';
 }
 

@@ -16,7 +16,7 @@ import {
 import { drawTable } from '../table.js';
 import { fitted, widthOf } from '../text.js';
 import type { MatchHistory, PeerHistory } from './history.js';
-import { byInterest, offenceOf, roleOf, type IndexedPeer } from './peers.js';
+import { byInterest, offenceOf, cheatOrLieOf, type IndexedPeer } from './peers.js';
 
 const MAX_LANES = 32;
 const LANE_HEIGHT = 36;
@@ -98,7 +98,7 @@ export function drawTimeline(
     head: ['Peer', ...STEPS.map(([, title]) => title)],
     labels: 1,
     rows: lanes.map((lane) => [
-      markup`#${lane.peer.index}<small>${roleOf(lane.peer)}</small>`,
+      markup`#${lane.peer.index}<small>${cheatOrLieOf(lane.peer)}</small>`,
       ...STEPS.map(([, , at]) => markup`<span class="whole">${seconds(at(lane) ?? null)}</span>`),
     ]),
     caption: `Seconds from the start of the match. The audit and the vote are the first on a segment that really held a movement cheat. ${NONE} means that it never happened.`,
@@ -107,7 +107,7 @@ export function drawTimeline(
       rows: lanes.map((lane) => [
         name,
         lane.peer.index,
-        roleOf(lane.peer),
+        cheatOrLieOf(lane.peer),
         ...STEPS.map(([, , at]) => at(lane) ?? null),
       ]),
     },
@@ -146,7 +146,9 @@ function windowOf(lanes: readonly Lane[], endS: number): [number, number] {
 function pictureOf(all: readonly Lane[], endS: number, source: string, width: number): Picture {
   const lanes = all.slice(0, MAX_LANES);
   const [from, to] = windowOf(lanes, endS);
-  const labels = lanes.map(({ peer }) => fitted(`#${peer.index} ${roleOf(peer)}`, width / 3.2));
+  const labels = lanes.map(({ peer }) =>
+    fitted(`#${peer.index} ${cheatOrLieOf(peer)}`, width / 3.2),
+  );
   const marginLeft = Math.max(...labels.map((label) => widthOf(label))) + 6;
   const grain = (3 * (to - from)) / (width - marginLeft);
 

@@ -7,7 +7,7 @@ import type { Cell } from '../../sheet.js';
 import { markup, type Content, type Markup } from '../markup.js';
 import { drawTable } from '../table.js';
 import { several } from '../text.js';
-import { byInterest, escaped, offenceOf, roleOf, type IndexedPeer } from './peers.js';
+import { byInterest, escaped, offenceOf, cheatOrLieOf, type IndexedPeer } from './peers.js';
 
 const STANDINGS = ['convicted', 'suspected', 'clear'] as const;
 
@@ -78,7 +78,7 @@ function drawPeers(result: Result, peers: readonly IndexedPeer[], blameless: str
     labels: Infinity,
     rows: [
       ...notable.map((peer) => [
-        markup`#${peer.index}<small>${[roleOf(peer), ...peer.faults].join(', ')}</small>`,
+        markup`#${peer.index}<small>${[cheatOrLieOf(peer), ...peer.faults].join(', ')}</small>`,
         drawMisbehaviour(peer, blameless),
         ...matches.map((match) => drawVerdict(match.peers[peer.index])),
       ]),

@@ -6,7 +6,7 @@ import { AMBER, BLUE, INK, RED, type LegendKey, type Picture } from '../picture.
 import { drawTable } from '../table.js';
 import { fitted, several, widthOf } from '../text.js';
 import type { MatchHistory, Votes } from './history.js';
-import { roleOf, type IndexedPeer } from './peers.js';
+import { cheatOrLieOf, type IndexedPeer } from './peers.js';
 
 const MAX_ROWS = 32;
 const MIN_CELL = 15;
@@ -53,7 +53,7 @@ export function drawVotes(
       .sort((a, b) => a - b)
       .map((mover) => {
         const cast = rows.map((row) => row.get(mover) ?? 0);
-        return [referee.index, roleOf(referee), mover, roleOf(peers[mover]), ...cast];
+        return [referee.index, cheatOrLieOf(referee), mover, cheatOrLieOf(peers[mover]), ...cast];
       });
   });
   const table = drawTable({
@@ -106,13 +106,13 @@ function groupsOf(peers: readonly IndexedPeer[], room: number): PeerGroup[] {
     ['cheater', 'corrupt-referee', 'honest'].indexOf(role);
   for (const peer of peers.toSorted((a, b) => rank(a) - rank(b))) {
     const idle = peer.cheat !== null && peer.cheated_at_s === null;
-    const part = `${roleOf(peer)}${idle ? ', idle' : ''}`;
+    const part = `${cheatOrLieOf(peer)}${idle ? ', idle' : ''}`;
     if (!groups.get(part)?.push(peer)) groups.set(part, [peer]);
   }
   return [...groups].flatMap(([part, members]) =>
     peers.length > room
       ? { label: `${part} ×${members.length}`, members }
-      : members.map((peer) => ({ label: `#${peer.index} ${roleOf(peer)}`, members: [peer] })),
+      : members.map((peer) => ({ label: `#${peer.index} ${cheatOrLieOf(peer)}`, members: [peer] })),
   );
 }
 
