@@ -1,36 +1,36 @@
 // A folder may import only from the folders before it.
 const layers = [
-  'physics',
-  'kernels',
   'protocol',
   'referee',
   'peer',
+  'io',
+  'games',
   'shaders',
   'backends',
   'bench',
   'net',
-  'trace',
-  'check',
-  'sim',
   'embed',
+  'logs',
+  'sim',
+  'lab',
   'report',
   'viewer',
   'cli',
+  'test',
 ];
-const core = '^(physics|kernels|protocol|referee|peer)/';
 
 export default {
   forbidden: [
-    ...layers.map((layer, index) => ({
+    ...layers.slice(0, -1).map((layer, index) => ({
       name: `${layer}-imports-only-earlier-layers`,
       severity: 'error',
       from: { path: `^${layer}/` },
-      to: { path: `^(${[...layers.slice(index + 1), 'test', 'soak'].join('|')})/` },
+      to: { path: `^(${layers.slice(index + 1).join('|')})/` },
     })),
     {
-      name: 'core-imports-nothing-from-node',
+      name: 'core-and-games-import-nothing-from-node',
       severity: 'error',
-      from: { path: core },
+      from: { path: '^(protocol/|referee/|peer/|games/(?!plug-ins/)|io/input-error)' },
       to: { dependencyTypes: ['core'] },
     },
     {
@@ -45,16 +45,11 @@ export default {
       from: { pathNot: '^(viewer/page|test)/' },
       to: { path: '^viewer/page/' },
     },
-    {
-      name: 'no-cycles',
-      severity: 'error',
-      from: {},
-      to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
-    },
+    { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
   ],
   options: {
     tsPreCompilationDeps: true,
     doNotFollow: 'node_modules',
-    exclude: '^(dist|node_modules|\\.build|\\.gl)/',
+    exclude: '^(dist|node_modules|\\.gl|\\.build)/',
   },
 };

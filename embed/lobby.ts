@@ -1,15 +1,17 @@
 // The lobby with no host: every player takes the same steps, and so writes the same charter.
 import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
+import { charterVersion, openMatch } from '../games/open.js';
+import type { RaceMatch } from '../games/race/race.js';
+import { writeShips } from '../games/race/ships.js';
 import { nodeCrypto, peerIdOf } from '../net/crypto.js';
 import { RoundsError, type LobbyRounds } from '../net/libp2p/lobby-rounds.js';
+import { MatchCache } from '../net/match-cache.js';
 import type { Identity } from '../peer/author.js';
 import { HASH_BYTES, type Bytes } from '../protocol/crypto.js';
 import { ProtocolError } from '../protocol/limits.js';
 import { apply, Lobby } from '../protocol/lobby.js';
-import { Match } from '../protocol/match.js';
 import { Schedule } from '../protocol/schedule.js';
-import { writeShips } from '../games/race/ships.js';
 import { TicketChain } from '../protocol/tickets.js';
 import type { Terms } from './terms.js';
 
@@ -44,11 +46,11 @@ export class Negotiation {
     });
   }
 
-  async writeCharter(): Promise<Match> {
+  async writeCharter(): Promise<RaceMatch> {
     const { rules, limits, roster, plugIns } = this.terms;
     const { secret, signer } = this.identity;
-    const chain = new TicketChain(nodeCrypto, secret, new Schedule(rules).flightEpochs);
-    const lobby = new Lobby(nodeCrypto, rules);
+    const chain = new TicketChain(nodeCrypto, secret, new Schedule(rules).playEpochs);
+    const lobby = new Lobby(nodeCrypto, rules, charterVersion);
     await this.hearAll(apply(signer, chain.tip), (application, index) => {
       const start = writeShips([roster[index].start]);
       const track = { ticks: rules.ticks, vx: 0, vy: 0, vz: 0, start };
@@ -56,7 +58,7 @@ export class Negotiation {
     });
     lobby.lock();
     await this.hearAll(chain.firstLink, (link, index) => lobby.reveal(index, link));
-    const match = new Match(nodeCrypto, lobby.close(), plugIns);
+    const match = openMatch(nodeCrypto, lobby.close(), { plugIns, cache: new MatchCache() });
     const impostor = roster.find(
       ({ id }, index) => id.toString() !== peerIdOf(match.members[index].publicKey),
     );
@@ -66,7 +68,7 @@ export class Negotiation {
   }
 
   /** Each says this once it is ready to play, so all clocks start within a trip of each other. */
-  async confirm({ id }: Match): Promise<void> {
+  async confirm({ id }: RaceMatch): Promise<void> {
     await this.hearAll(id, (theirs) => {
       if (!equals(theirs, id)) throw new ProtocolError('it came to another charter than this node');
     });

@@ -1,15 +1,16 @@
 import { z } from 'zod';
+import { openMatch } from '../games/open.js';
+import type { LoadedKernel } from '../games/plug-ins/load.js';
+import { MissingPlugInError } from '../games/race/kernel-schedule.js';
+import { readText } from '../io/files.js';
+import { InputError, quoted } from '../io/input-error.js';
 import { nodeCrypto, peerIdOf } from '../net/crypto.js';
 import type { Bytes } from '../protocol/crypto.js';
 import { ProtocolError } from '../protocol/limits.js';
-import { MissingPlugInError } from '../games/race/kernel-schedule.js';
-import { Match } from '../protocol/match.js';
+import type { Match } from '../protocol/match.js';
 import { openPacket } from '../protocol/packet.js';
 import { chargeIn, type Charge } from '../referee/describe.js';
 import { accusedIn, encodeProof, flawIn } from '../referee/proof.js';
-import { InputError, quoted } from '../io/input-error.js';
-import { readText } from '../io/files.js';
-import type { LoadedKernel } from '../games/plug-ins/load.js';
 
 export const PROOF_FORMAT = 1;
 /** A proof holds the charter, and with the most peers, each on a track, that takes over half of this. */
@@ -59,7 +60,7 @@ function chartered(charter: Bytes, plugIns: readonly LoadedKernel[]): Chartered 
     Buffer.compare(known.match.charter, charter) === 0
   )
     return known;
-  const match = new Match(nodeCrypto, new Uint8Array(charter), plugIns);
+  const match = openMatch(nodeCrypto, new Uint8Array(charter), { plugIns });
   const read = { match, text: base64(charter), plugIns: [...plugIns] };
   last = new WeakRef(read);
   return read;
@@ -84,7 +85,7 @@ export function verifyEvidence(
   const opened = openPacket(match, packet);
   if (opened?.type !== 'proof') return { valid: false, reason: 'its evidence is malformed' };
   const { proof } = opened;
-  const flaw = flawIn(match, proof);
+  const flaw = flawIn(proof);
   if (flaw) return { valid: false, reason: flaw };
   if (base64(encodeProof(proof)) !== base64(packet))
     return { valid: false, reason: 'its evidence holds bytes that prove nothing' };

@@ -1,23 +1,27 @@
 import type { PeerId } from '@libp2p/interface';
 import { z } from 'zod';
 import { openJs } from '../backends/js/js.js';
+import { judgeWith } from '../backends/judge.js';
 import { sampleAt } from '../games/race/kernels/kernel.js';
+import { raceMovementIn } from '../games/race/movement.js';
+import { RaceMover } from '../games/race/mover.js';
+import { clamp, FINE_BITS } from '../games/race/physics/fixed.js';
+import type { Ship } from '../games/race/physics/ship.js';
+import type { RaceMatch } from '../games/race/race.js';
+import { readShips } from '../games/race/ships.js';
+import { HandedFlight } from '../games/sampled/handed-flight.js';
+import { checked, stateOf, stateParts, withState, type State } from '../games/sampled/state.js';
+import { InputError, quoted } from '../io/input-error.js';
+import { keys } from '../io/values.js';
+import { Driver } from '../net/driver.js';
 import { GossipTransport } from '../net/libp2p/gossip-transport.js';
 import { WallClock } from '../net/libp2p/wall-clock.js';
-import { Driver } from '../net/driver.js';
 import { honestAuthor, type Identity } from '../peer/author.js';
 import { GRACE } from '../peer/inbox.js';
 import type { Event, Note } from '../peer/machine.js';
-import { LINGER_ROUNDS, Peer } from '../peer/peer.js';
-import { clamp, FINE_BITS } from '../games/race/physics/fixed.js';
-import type { Ship } from '../games/race/physics/ship.js';
-import type { Match } from '../protocol/match.js';
+import { LINGER_ROUNDS, Peer, type PeerParts } from '../peer/peer.js';
+import type { Attachment, AttachOptions } from './options.js';
 import { verifyEvidence } from './proof-file.js';
-import { keys } from '../io/values.js';
-import { checked, stateOf, stateParts, withState, type State } from '../games/sampled/state.js';
-import { InputError, quoted } from '../io/input-error.js';
-import type { AttachOptions, Attachment } from './options.js';
-import { HandedFlight, Paced } from './paced.js';
 import type { Terms } from './terms.js';
 
 type Ending = { interrupted: boolean } | { error: unknown };
@@ -27,7 +31,6 @@ export class Session {
   private readonly ids: string[];
   private readonly flight: HandedFlight;
   private readonly peer: Peer;
-  private readonly paced: Paced;
   private readonly transport: GossipTransport;
   private readonly shape: z.ZodType<Partial<Omit<State, 'velocity'>>>;
   /** For each player, the last tick that the game has been told of. */
@@ -38,17 +41,18 @@ export class Session {
   constructor(
     private readonly options: AttachOptions,
     private readonly terms: Terms,
-    private readonly match: Match,
+    private readonly match: RaceMatch,
     private readonly identity: Identity,
   ) {
     const { roster, cadence, rules } = terms;
-    const flight = new HandedFlight(match.spawn(identity.index));
+    const flight = new HandedFlight(match.game.spawn(identity.index));
     const author = honestAuthor(match, identity);
     this.ids = roster.map(({ id }) => id.toString());
     this.toldTicks = roster.map(() => 0);
     this.flight = flight;
-    this.peer = new Peer({ match, identity, flight, author, cadence });
-    this.paced = new Paced(this.peer, match, () => (this.ejected ? Infinity : flight.lastTick));
+    const moverFor: PeerParts['moverFor'] = (context) =>
+      new RaceMover(match, identity.index, flight, context);
+    this.peer = new Peer({ match, identity, moverFor, author, cadence });
     const { position, orientation } = stateParts(rules.tickRate);
     // A whole State is welcome, but its velocity is not used.
     this.shape = keys({
@@ -119,8 +123,8 @@ export class Session {
     });
     // By then the others have stopped asking, so a game that hands over no more is given up on.
     const giveUp = (tickBefore?: number): void => {
-      const { lastTick } = this.flight;
-      if (this.paced.waiting && lastTick === tickBefore) interrupt();
+      const lastTick = this.flight.readyTick;
+      if (this.peer.waiting && lastTick === tickBefore) interrupt();
       else clock.schedule(clock.nowMs() + schedule.epochMs, () => giveUp(lastTick));
     };
     const lingerMs = LINGER_ROUNDS * GRACE * schedule.epochMs;
@@ -138,12 +142,12 @@ export class Session {
   }
 
   private newDriver(clock: WallClock): Driver {
-    const { transport, paced } = this;
+    const { transport, peer } = this;
     return new Driver(
       {
-        machines: [{ handle: (event, nowMs) => (this.live ? paced.handle(event, nowMs) : []) }],
+        machines: [{ handle: (event, nowMs) => (this.live ? peer.handle(event, nowMs) : []) }],
         // One referee's audits are a few hundred samples a second, too few to repay a faster one.
-        backend: openJs(),
+        judge: judgeWith(openJs()),
         observe: (_, note) => this.live && this.observe(note),
       },
       {
@@ -169,12 +173,12 @@ export class Session {
   private move(tick: number, state: unknown): void {
     const { flight } = this;
     const { rules, limits } = this.terms;
-    if (!this.live || this.ejected || flight.lastTick === rules.ticks) return;
+    if (!this.live || this.ejected || flight.readyTick === rules.ticks) return;
     const source = `move, at tick ${quoted(tick)}`;
-    if (tick !== flight.lastTick + 1) {
+    if (tick !== flight.readyTick + 1) {
       throw new InputError(
         { source },
-        `the next tick is ${flight.lastTick + 1}; hand over every tick in order, however late, since a skipped one would look like a jump`,
+        `the next tick is ${flight.readyTick + 1}; hand over every tick in order, however late, since a skipped one would look like a jump`,
       );
     }
     const from = flight.last;
@@ -192,16 +196,17 @@ export class Session {
   /** On a later turn, so that no callback runs within the game's own call. */
   private resume(): void {
     const clock = this.live?.clock;
-    for (const event of this.paced.release())
-      clock?.schedule(clock.nowMs(), () => void this.dispatch(event));
+    if (this.peer.waiting)
+      clock?.schedule(clock.nowMs(), () => void this.dispatch({ type: 'moved' }));
   }
 
   private observe(note: Note): void {
     switch (note.what) {
       case 'sees':
-        return this.tell(note.mover, note.tick, note.ship!);
+        return this.tell(note.mover, note.tick, readShips(note.state!)[0]);
       case 'holds': {
-        const { batch, baseTick } = this.peer.referee.archive.accepted(note.mover, note.epoch)!;
+        const segment = this.peer.referee.archive.accepted(note.mover, note.epoch)!;
+        const { batch, baseTick } = raceMovementIn(segment);
         for (let i = batch.lead; i < batch.length; i++)
           this.tell(note.mover, baseTick + i, sampleAt(batch.planes, i));
         return;

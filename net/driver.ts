@@ -24,7 +24,7 @@ export class Driver {
   private workOut = 0;
 
   constructor(
-    private readonly setup: Pick<Setup, 'machines' | 'backend' | 'observe'>,
+    private readonly setup: Pick<Setup, 'machines' | 'judge' | 'observe'>,
     private readonly wiring: Wiring,
   ) {
     this.running = new Set(setup.machines.keys());
@@ -92,26 +92,26 @@ export class Driver {
   }
 
   private async check(): Promise<void> {
-    const byKernels = new Map<string, Pending[]>();
+    const byRuleset = new Map<string, Pending[]>();
     for (const pending of this.gathered) {
-      const names = pending.request.kernels.map(({ name }) => name).join();
-      if (!byKernels.get(names)?.push(pending)) byKernels.set(names, [pending]);
+      const { ruleset } = pending.request.segments[0].movement;
+      if (!byRuleset.get(ruleset)?.push(pending)) byRuleset.set(ruleset, [pending]);
     }
     this.gathered = [];
 
-    for (const group of byKernels.values()) {
-      // Five referees of one segment are five batches: no peer gets another's result.
-      const batches = group.flatMap(({ request }) =>
-        request.segments.map(({ samples }) => samples),
+    for (const group of byRuleset.values()) {
+      // Five referees of one segment judge it five times: no peer gets another's result.
+      const movements = group.flatMap(({ request }) =>
+        request.segments.map(({ movement }) => movement),
       );
-      const findings = await this.setup.backend.judge(group[0].request.kernels, batches);
+      const votes = await this.setup.judge(movements);
       let taken = 0;
       for (const { node, request } of group) {
         this.checksOut--;
         this.dispatch(node, {
           type: 'checked',
           request,
-          findings: findings.slice(taken, (taken += request.segments.length)),
+          votes: votes.slice(taken, (taken += request.segments.length)),
         });
       }
     }

@@ -1,6 +1,6 @@
 import type { Ed25519PrivateKey } from '@libp2p/interface';
-import type { Backend } from '../backends/backend.js';
 import type { Machine, Note } from '../peer/machine.js';
+import type { Judge } from '../protocol/game.js';
 import type { Links } from './links.js';
 import type { Overlay } from './overlay.js';
 
@@ -10,7 +10,7 @@ export interface Setup {
   keys: readonly Ed25519PrivateKey[];
   overlay: Overlay;
   links: Links;
-  backend: Backend;
+  judge: Judge;
   observe(node: number, note: Note, atMs: number): void;
   progress?(atMs: number): void;
   /** The virtual network asks before its clock moves on to `atMs`, and waits for the answer. */

@@ -1,9 +1,9 @@
-import { commitmentTo, type Vote } from '../protocol/ballot.js';
+import { encodePacket } from '../protocol/codec.js';
 import { TAG, words, type Bytes, type Signer } from '../protocol/crypto.js';
 import { sealEnvelope, type Envelope } from '../protocol/envelope.js';
 import * as wire from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
-import { encodePacket } from '../protocol/codec.js';
+import { commitmentTo, type Vote } from '../protocol/vote.js';
 
 /** Who a peer is, and what it keeps to itself. */
 export interface Identity {

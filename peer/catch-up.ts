@@ -68,8 +68,7 @@ export class CatchUp {
   /** One round of requests, by whom to ask. Envelopes up to `dueEpoch` should be here by now. */
   round(dueEpoch: number): Fetches {
     const fetches = new Fetches(this.self);
-    for (const [peer, slot] of this.referee.disputes.fetches())
-      fetches.ask(peer, 'envelopes', slot);
+    for (const [peer, slot] of this.referee.tally.fetches()) fetches.ask(peer, 'envelopes', slot);
     for (const [claimant, accused] of this.proofsToAsk()) fetches.ask(claimant, 'proofs', accused);
     this.referee.archive.histories.forEach((history, author) => {
       if (history.next > dueEpoch || author === this.self || this.referee.isEjected(author)) return;

@@ -1,14 +1,14 @@
+import { encodePacket } from '../protocol/codec.js';
 import type { Envelope } from '../protocol/envelope.js';
 import type { Fetch, Notice } from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
-import { encodePacket } from '../protocol/codec.js';
 import { openPacket, type Packet, type Proof, type SectorPacket } from '../protocol/packet.js';
 import { accusedIn, flawIn, segmentIn } from '../referee/proof.js';
 import type { Referee } from '../referee/referee.js';
 import { CatchUp, Fetches, heldEnvelopes, type HolderOf, type Request } from './catch-up.js';
+import type { Event, Outbox, Refusal } from './machine.js';
 import { RateLimiter } from './rate-limiter.js';
 import type { UpdateReceiver } from './update-receiver.js';
-import type { Event, Outbox, Refusal } from './machine.js';
 
 /** What came of a packet: news, something known, something not for now, or a refusal. */
 type Outcome = 'news' | 'known' | 'ignored' | Refusal;
@@ -16,15 +16,17 @@ type Outcome = 'news' | 'known' | 'ignored' | Refusal;
 /** The share of an epoch after which an envelope that has not come is asked for. */
 export const GRACE = 0.5;
 
-/** For a node that is no peer: the last epoch for which envelopes are due, and who has them. */
+/** Where a node's envelopes come from. */
 export interface Sources {
+  /** The last epoch for which they are due. */
   lastEpoch: number;
+  /** Whom to ask for one. Unset, its neighbours and its author take turns. */
   holderOf?: HolderOf;
+  sectors?: SectorInbox;
 }
 
-/** What sectors add to an inbox. */
-export interface Annex {
-  holderOf: HolderOf;
+/** What sectors add to a peer's inbox. */
+export interface SectorInbox {
   /** Says why, if it is a packet that no honest peer would have sent. */
   take(packet: SectorPacket, from: number, nowMs: number): Refusal | undefined;
   /** Told of each complete envelope. */
@@ -36,27 +38,28 @@ export interface Annex {
 
 /** Everything that a peer hears: it vets each packet for the referee, and asks for what is missing. */
 export class Inbox {
+  private readonly match: Match;
+  private readonly self: number;
   private readonly limiter: RateLimiter;
   private readonly catchUp: CatchUp;
   /** Who has sent each held envelope directly. */
   private readonly senders = new WeakMap<Envelope, number[]>();
 
   constructor(
-    private readonly match: Match,
-    private readonly self: number,
     private readonly referee: Referee,
     private readonly outbox: Outbox,
+    private readonly sources: Sources,
     /** Without one, updates are no part of the match. */
     private readonly updateReceiver?: UpdateReceiver,
-    private readonly sources: Sources = { lastEpoch: match.schedule.lastEpoch },
-    private readonly annex?: Annex,
   ) {
+    const { match, self } = referee;
+    [this.match, this.self] = [match, self];
     this.limiter = new RateLimiter(match.schedule.epochMs, (from, reason) => {
       outbox.note({ what: 'dropped', from, reason });
       // The link is authenticated, so this falls on the sender, never on whom it posed as.
       referee.suspect(from, 'junk');
     });
-    this.catchUp = new CatchUp(referee, self, annex?.holderOf.bind(annex) ?? sources.holderOf);
+    this.catchUp = new CatchUp(referee, self, sources.holderOf);
   }
 
   /** True if the packet was news. */
@@ -77,8 +80,8 @@ export class Inbox {
     const replay = direct && !own && this.isFirstFrom(from, direct);
 
     if (outcome === 'news') {
-      if (direct && this.annex && !this.referee.archive.follows(direct.author))
-        this.chargeGlimpse(from, direct);
+      if (direct && this.sources.sectors && !this.referee.archive.follows(direct.author))
+        this.chargeUnchained(from, direct);
       if (!gossip) return true;
       this.catchUp.met(from);
       this.outbox.push({ type: 'relay' });
@@ -103,7 +106,7 @@ export class Inbox {
       Math.floor(nowMs / epochMs - GRACE + 1e-6) - 1,
     );
     const fetches = this.catchUp.round(dueEpoch);
-    const more = this.annex?.round(dueEpoch);
+    const more = this.sources.sectors?.round(dueEpoch);
     this.ask(more?.requests ?? [], fetches);
     this.outbox.noteVerified();
     return fetches.size > 0 || (more?.unsettled ?? false);
@@ -126,13 +129,13 @@ export class Inbox {
     let refusal: Refusal | undefined;
     if (packet.type === 'notice') {
       if (!this.limiter.serves(from, 0)) return false;
-      this.annex?.noticed(from, packet);
+      this.sources.sectors?.noticed(from, packet);
       return this.catchUp.heard(from, packet.convicted);
     } else if (packet.type === 'fetch') this.answer(from, packet.fetch);
     else if (packet.type === 'update')
       refusal = this.updateReceiver ? this.updateReceiver.take(packet.update, nowMs) : 'malformed';
-    else if (!this.annex) refusal = 'malformed';
-    else if (this.limiter.reads(from)) refusal = this.annex.take(packet, from, nowMs);
+    else if (!this.sources.sectors) refusal = 'malformed';
+    else if (this.limiter.reads(from)) refusal = this.sources.sectors.take(packet, from, nowMs);
     if (refusal) this.limiter.refuse(from, refusal);
     return false;
   }
@@ -141,9 +144,9 @@ export class Inbox {
     const { referee } = this;
     const { author, epoch } = envelope;
     const { schedule } = this.match;
-    const { archive, disputes } = referee;
+    const { archive, tally } = referee;
     const held = archive.get(author, epoch);
-    if (held ? held.sameHeader(envelope) : archive.isPast(author, epoch) && !disputes.waiting)
+    if (held ? held.sameHeader(envelope) : archive.isPast(author, epoch) && !tally.waiting)
       return 'known';
     this.outbox.verified();
     if (!envelope.complete) return 'forged';
@@ -152,18 +155,18 @@ export class Inbox {
     if (epochsEarly > GRACE) referee.suspect(author, 'early');
     if (schedule.isFarAhead(schedule.lastTick(epoch), nowMs)) return 'ignored';
     if (this.match.sectors) {
-      this.annex?.took(envelope);
+      this.sources.sectors?.took(envelope);
       return referee.receive(envelope) ? 'news' : 'ignored';
     }
     const { refereeing } = envelope;
     if (!refereeing) return 'malformed';
-    // Even from behind a hole that can no longer be filled, it tells of proofs to be had.
+    // Even an envelope behind a hole that can no longer be filled tells of proofs to fetch.
     this.catchUp.heard(author, refereeing.convicted);
     return referee.receive(envelope, refereeing) ? 'news' : 'ignored';
   }
 
-  /** What is not followed here is soon forgotten, and so could be news again and again. */
-  private chargeGlimpse(from: number, { author }: Envelope): void {
+  /** Envelopes of unfollowed authors expire early, so a resend must not count as new. */
+  private chargeUnchained(from: number, { author }: Envelope): void {
     if (this.limiter.excuses(from)) return;
     if (author === from) this.limiter.charge(from, 1 / 4);
     else this.limiter.refuse(from, 'replayed');
@@ -182,7 +185,7 @@ export class Inbox {
   private takeProof(proof: Proof): Outcome {
     if (this.referee.standings.isConvicted(accusedIn(proof))) return 'known';
     this.outbox.verified(proof.exhibits.length + Number(proof.update !== undefined));
-    if (flawIn(this.match, proof)) return 'forged';
+    if (flawIn(proof)) return 'forged';
     const segment = segmentIn(proof);
     if (segment) this.outbox.noteChecked([segment]);
     this.referee.convict(proof, false);

@@ -1,14 +1,10 @@
 // The one contract between a node and its driver: events in, effects out. A machine does no I/O,
 // reads no clock and draws no randomness, so the same events always give the same effects.
-import type { Finding, Kernel } from '../games/race/kernels/kernel.js';
-import { judgedIn } from '../games/race/kernels/source.js';
-import type { Ship } from '../games/race/physics/ship.js';
-import type { Vote } from '../protocol/ballot.js';
 import type { Bytes } from '../protocol/crypto.js';
-import type { Segment } from '../protocol/segment.js';
-import type { Purpose } from '../referee/output.js';
+import type { Segment } from '../protocol/envelope.js';
+import type { Vote } from '../protocol/vote.js';
+import type { MajorityVerdict, Purpose } from '../referee/output.js';
 import type { Suspicion } from '../referee/standings.js';
-import type { MajorityVerdict } from '../referee/tally.js';
 
 export interface Machine {
   /** `nowMs` is the node's own clock, from the start of the match. */
@@ -17,7 +13,7 @@ export interface Machine {
 
 export interface CheckRequest {
   purpose: Purpose;
-  kernels: readonly Kernel[];
+  /** They share a ruleset. */
   segments: Segment[];
 }
 
@@ -26,7 +22,10 @@ export type Event =
   | { type: 'timer'; alarm: unknown }
   /** `from` is the last hop, which for gossip need not be the author. */
   | { type: 'packet'; from: number; bytes: Bytes; gossip: boolean }
-  | { type: 'checked'; request: CheckRequest; findings: Finding[][] };
+  /** Its mover can play further than before. */
+  | { type: 'moved' }
+  /** The right vote on each segment of the request. */
+  | { type: 'checked'; request: CheckRequest; votes: Vote[] };
 
 export type Effect =
   /** By gossip to everyone, or straight `to` each of an audience. */
@@ -49,8 +48,8 @@ export type Refusal = 'malformed' | 'forged' | 'replayed' | 'over-rate';
 export type Note =
   | { what: 'signed'; epoch: number; header: Bytes; samples: number }
   | { what: 'holds'; mover: number; epoch: number }
-  /** It has the ship as it was at `tick`, from an update or a server, and not from a segment. */
-  | { what: 'sees'; mover: number; tick: number; ship?: Ship }
+  /** It has the mover's state at `tick`, from an update or a server, and not from a segment. */
+  | { what: 'sees'; mover: number; tick: number; state?: Bytes }
   | { what: 'called'; mover: number; epoch: number }
   | { what: 'voted'; mover: number; epoch: number; vote: Vote }
   /** Of its seats on the segments of `epoch`: how many it judged, the movers that it shed, and how many it lacked. */
@@ -58,7 +57,7 @@ export type Note =
   | { what: 'checked'; samples: number }
   /** It has needed so many more signatures checked, whether or not its process already knew the answer. */
   | { what: 'verified'; signatures: number }
-  /** A server has flown so many ticks of one ship, to `state`. */
+  /** A server has played so many ticks of one mover, to `state`. */
   | { what: 'simulated'; state: Bytes; samples: number }
   | { what: 'upheld'; mover: number; epoch: number }
   | { what: 'convicted'; peer: number; proof?: Bytes; majority?: MajorityVerdict }
@@ -89,7 +88,7 @@ export class Outbox {
   noteChecked(segments: readonly Segment[]): void {
     this.note({
       what: 'checked',
-      samples: judgedIn(segments.map(({ samples }) => samples)),
+      samples: segments.reduce((sum, { movement }) => sum + movement.ticks, 0),
     });
   }
 

@@ -1,88 +1,63 @@
-import type { Flight } from '../games/race/physics/flight.js';
-import { isViolation } from '../protocol/ballot.js';
 import type { Cadence } from '../protocol/cadence.js';
-import { encodePacket } from '../protocol/codec.js';
-import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
-import type { Envelope } from '../protocol/envelope.js';
+import type { Bytes } from '../protocol/crypto.js';
+import type { Envelope, Refereeing, Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
-import { openPacket } from '../protocol/packet.js';
-import type { Segment } from '../protocol/segment.js';
-import { TicketChain } from '../protocol/tickets.js';
+import { openOwnEnvelope } from '../protocol/packet.js';
 import type { Checked, Purpose, RefereeOutput } from '../referee/output.js';
-import { voteFrom } from '../referee/recompute.js';
 import { Referee } from '../referee/referee.js';
+import { followedBy } from '../referee/scope.js';
 import type { Author, Identity } from './author.js';
-import { UpdateSender } from './update-sender.js';
-import { Budget } from './budget.js';
+import { Duties } from './duties.js';
+import { GossipTopology } from './gossip-topology.js';
 import { GRACE, Inbox } from './inbox.js';
-import { PeerStore, recover, storedBallots, storedFlight, type Stored } from './store.js';
-import { UpdateReceiver } from './update-receiver.js';
 import { Outbox, type Effect, type Event, type Machine } from './machine.js';
-import { Mover } from '../games/race/mover.js';
-import { Post } from './sectors/topology.js';
+import { moverContext, type Mover, type MoverContext } from './mover.js';
+import { SectorTopology } from './sectors/topology.js';
+import { PeerStore, recover, storedBallots, type Stored } from './store.js';
+import type { Topology } from './topology.js';
+import { UpdateReceiver } from './update-receiver.js';
+import { UpdateSender } from './update-sender.js';
 
 /** After the last envelope, how many more rounds a peer that still lacks something goes on asking. */
 export const LINGER_ROUNDS = 12;
 
+type Alarm = 'epoch' | 'update' | 'tick' | 'fetch' | 'linger' | 'topology';
+
 export interface PeerParts {
   match: Match;
   identity: Identity;
-  flight: Flight;
+  moverFor: (context: MoverContext) => Mover;
   author: Author;
-  /** The most samples that it judges for its seats, per second of flight. No limit if unset. */
+  /** The most samples that it judges for its seats, per second of play. No limit if unset. */
   budget?: number;
   /** When updates are sent. None are if unset. */
   cadence?: Cadence;
-  /** Whether it flies each tick as that falls due, and not only when a segment or an update needs it. */
+  /** Whether it plays each tick as that falls due, and not only when a segment or an update needs it. */
   prompt?: boolean;
-  /** Of the other ships that it holds, those that it flies among in an epoch. All, if unset. */
-  among?: (held: Envelope[], epoch: number) => Envelope[];
   /** What an earlier life of this peer stored. */
   stored?: Stored;
 }
 
-/** `referee` holds the peer's own history, and the others'. */
-export function moverFor(parts: PeerParts, referee: Referee): Mover {
-  const { match, identity, flight, stored, among = (held) => held } = parts;
-  const held = (epoch: number): Envelope[] =>
-    among(
-      referee.citable(epoch).filter(({ author }) => author !== identity.index),
-      epoch + match.surroundings!.lag,
-    );
-  return new Mover(
-    match,
-    identity.index,
-    flight,
-    referee.archive.history(identity.index),
-    storedFlight(match, stored),
-    held,
-  );
-}
-
-/** An honest peer: it flies its ship, and referees the others. */
+/** An honest peer: it signs its own player's movement, and referees the others. */
 export class Peer implements Machine {
-  private readonly outbox = new Outbox();
-  private readonly journal: PeerStore;
+  readonly referee: Referee;
   private readonly match: Match;
   private readonly self: number;
-  private readonly tickets: TicketChain;
-  readonly referee: Referee;
+  private readonly outbox = new Outbox();
+  private readonly store: PeerStore;
+  private readonly topology: Topology;
   private readonly inbox: Inbox;
-  private readonly budget: Budget;
+  private readonly duties: Duties;
   private readonly mover: Mover;
   private readonly updateSender?: UpdateSender;
   private readonly updateReceiver?: UpdateReceiver;
-  /** Without one, everyone hears everyone, by gossip. */
-  private readonly post?: Post;
   /** The epoch whose envelope is next. */
   private epoch = 0;
-  private calls: number[] = [];
-  /** The audits that its coin would have called with `calls`, had there been room. */
-  private uncalled: number[] = [];
-  private lacking: number[] = [];
-  private shed: number[] = [];
+  /** The ballots that the last envelope committed to. */
   private unrevealed: Bytes[] = [];
   private dueTick = 0;
+  /** Alarms that need ticks which the mover cannot play yet. A late tick breaks no rule, and a made-up one could. */
+  private postponed: Alarm[] = [];
   private lingered = 0;
   private finished = false;
   /** A peer that was held up has an epoch to read what piled up, before it calls anyone late. */
@@ -91,216 +66,189 @@ export class Peer implements Machine {
   constructor(private readonly parts: PeerParts) {
     const { match, identity, cadence, stored } = parts;
     const { outbox } = this;
+    const self = (this.self = identity.index);
     this.match = match;
-    this.self = identity.index;
-    this.journal = new PeerStore(match, this.outbox);
-    this.tickets = new TicketChain(match.crypto, identity.secret, match.schedule.flightEpochs);
-    const followed = match.sectors && [this.self, ...match.sectors.keptBy(this.self)];
-    this.referee = new Referee(match, this.self, this.refereeOutput(), followed);
-    this.updateReceiver =
+    const store = (this.store = new PeerStore(match, outbox));
+    const referee = new Referee(match, self, this.refereeOutput(), followedBy(match, self));
+    this.referee = referee;
+    const updateReceiver = (this.updateReceiver =
       cadence &&
-      new UpdateReceiver(match, cadence, this.referee, outbox, ({ mover, tick, ship }) =>
-        outbox.note({ what: 'sees', mover, tick, ship }),
-      );
-    this.post =
-      match.sectors &&
-      new Post(match, identity, this.referee, outbox, this.updateReceiver, (requests) =>
-        this.inbox.ask(requests),
-      );
-    this.inbox = new Inbox(
+      new UpdateReceiver(match, cadence, referee, outbox, ({ mover, tick, state }) =>
+        outbox.note({ what: 'sees', mover, tick, state }),
+      ));
+    const topology = (this.topology = new (match.sectors ? SectorTopology : GossipTopology)({
       match,
-      this.self,
-      this.referee,
+      identity,
+      referee,
       outbox,
-      this.updateReceiver,
-      undefined,
-      this.post,
-    );
-    this.budget = new Budget(match, identity.secret, parts.budget);
+      updateReceiver,
+      ask: (requests) => this.inbox.ask(requests),
+    }));
+    this.inbox = new Inbox(referee, outbox, topology.sources, updateReceiver);
+    this.duties = new Duties(referee, identity.secret, topology.fetchesAfterCall, parts.budget);
     if (stored) this.restore(stored);
-    const { journal, referee, self } = this;
-    const mover = moverFor(parts, referee);
-    const audience = (): number[] => this.post?.directory.company ?? referee.playingBesides(self);
-    this.mover = mover;
+    const mover = (this.mover = parts.moverFor(moverContext(self, referee, stored)));
+    const audience = (): number[] => topology.audience;
     this.updateSender =
-      cadence && new UpdateSender({ match, identity, cadence, mover, journal, outbox, audience });
+      cadence && new UpdateSender({ match, identity, cadence, mover, store, outbox, audience });
+  }
+
+  /** Whether it waits for its mover. */
+  get waiting(): boolean {
+    return this.postponed.length > 0;
   }
 
   handle(event: Event, nowMs: number): Effect[] {
     const { convictions } = this.referee.standings;
     switch (event.type) {
       case 'start':
-        this.awaitNextEpoch();
-        this.updateSender?.start();
-        if (this.parts.prompt) this.awaitNextTick();
-        if (this.epoch === 0) this.post?.directory.moved(undefined, nowMs);
+        this.start(nowMs);
         break;
       case 'packet':
         if (this.inbox.receive(event, nowMs)) this.stayAwake(nowMs);
         break;
       case 'timer':
-        if (event.alarm === 'epoch') this.endEpoch(nowMs);
-        else if (event.alarm === 'fetch') this.inbox.fetchMissing(nowMs);
-        else if (event.alarm === 'linger') this.linger(nowMs);
-        else if (event.alarm === 'tick') this.flyDueTick();
-        else if (event.alarm === 'steward') this.post?.directory.answer();
-        else if (!this.referee.isEjected(this.self)) this.updateSender?.send(nowMs);
+        this.ring(event.alarm as Alarm, nowMs);
+        break;
+      case 'moved':
+        for (const alarm of this.postponed.splice(0)) this.ring(alarm, nowMs);
         break;
       case 'checked': {
         const { purpose, segments } = event.request;
-        const results = segments.map((segment, i) => ({
-          segment,
-          vote: voteFrom(segment, event.findings[i]),
-        }));
-        this.referee.checked(purpose, results);
+        const results = segments.map((segment, i) => ({ segment, vote: event.votes[i] }));
+        this.topology.judged(purpose, results);
+        this.referee.tally.judged?.(purpose, results);
         if (purpose === 'vote') this.sign(results, nowMs);
-        if (purpose === 'look-back')
-          for (const { segment, vote } of results)
-            if (isViolation(vote)) this.post?.traceVotesOn(segment);
       }
     }
-    // Its partners are to hear of a conviction, however late it comes.
-    if (this.post && this.finished && this.referee.standings.convictions > convictions)
-      this.stayAwake(nowMs);
+    const convicted = this.referee.standings.convictions > convictions;
+    if (convicted && this.finished && this.topology.wakesOnConviction) this.stayAwake(nowMs);
     return this.outbox.take();
   }
 
-  private awaitNextEpoch(): void {
-    const { schedule } = this.match;
-    const alarm = this.epoch <= schedule.lastEpoch ? 'epoch' : 'linger';
-    this.outbox.push({ type: 'timer', atMs: schedule.endMs(this.epoch), alarm });
+  private start(nowMs: number): void {
+    this.awaitNextEpoch();
+    this.updateSender?.start();
+    if (this.parts.prompt) this.awaitNextTick();
+    if (this.epoch === 0) this.topology.start?.(nowMs);
+  }
+
+  private ring(alarm: Alarm, nowMs: number): void {
+    const ejected = this.referee.isEjected(this.self);
+    if (!ejected && this.tickNeededBy(alarm) > this.mover.readyTick)
+      return void this.postponed.push(alarm);
+    switch (alarm) {
+      case 'epoch':
+        return this.endEpoch(nowMs);
+      case 'update':
+        return ejected ? undefined : this.updateSender?.send(nowMs);
+      case 'tick':
+        return ejected ? undefined : this.playDueTick();
+      case 'fetch':
+        return void this.inbox.fetchMissing(nowMs);
+      case 'linger':
+        return this.linger(nowMs);
+      case 'topology':
+        return this.topology.ring?.();
+    }
+  }
+
+  private tickNeededBy(alarm: Alarm): number {
+    const { schedule, rules } = this.match;
+    if (alarm === 'epoch') return Math.min(rules.ticks, schedule.lastTick(this.epoch));
+    if (alarm === 'update') return this.updateSender!.dueTick;
+    return alarm === 'tick' ? this.dueTick : 0;
+  }
+
+  private setTimer(alarm: Alarm, atMs: number): void {
+    this.outbox.push({ type: 'timer', atMs, alarm });
   }
 
   private awaitNextTick(): void {
     this.dueTick = this.mover.lastTick + 1;
-    if (this.dueTick > this.match.ticksDue(this.self)) return;
-    const atMs = this.match.schedule.tickMs(this.dueTick);
-    this.outbox.push({ type: 'timer', atMs, alarm: 'tick' });
+    if (this.dueTick <= this.match.ticksDue(this.self))
+      this.setTimer('tick', this.match.schedule.tickMs(this.dueTick));
   }
 
-  private flyDueTick(): void {
-    if (this.referee.isEjected(this.self)) return;
-    this.mover.flyTo(this.dueTick);
-    this.journal.flown(this.mover.unsigned);
+  private playDueTick(): void {
+    this.mover.advanceTo(this.dueTick);
+    this.store.played(this.mover.unsigned);
     this.awaitNextTick();
   }
 
-  /** Starts on the envelope. It is signed once the kernels have run on this peer's duties. */
+  // ---- One envelope an epoch ----
+
+  private awaitNextEpoch(): void {
+    const { schedule } = this.match;
+    this.setTimer(
+      this.epoch <= schedule.lastEpoch ? 'epoch' : 'linger',
+      schedule.endMs(this.epoch),
+    );
+  }
+
+  /** Starts on the envelope. It is signed once this peer's duties have been judged. */
   private endEpoch(nowMs: number): void {
-    const { match, epoch, referee } = this;
-    const { schedule } = match;
+    const { epoch, referee } = this;
+    const { schedule } = this.match;
     const fetchAtMs = schedule.endMs(epoch) + GRACE * schedule.epochMs;
     const onTime = nowMs < fetchAtMs;
     if (!onTime) this.backlogUntilMs = nowMs + schedule.epochMs;
     referee.endEpoch(epoch, nowMs >= this.backlogUntilMs);
-    this.journal.anchor(epoch, referee.archive);
-    this.post?.directory.endEpoch(epoch, nowMs);
-    if (onTime) this.outbox.push({ type: 'timer', atMs: fetchAtMs, alarm: 'fetch' });
+    this.store.anchor(epoch, referee.archive);
+    this.topology.endEpoch?.(epoch, nowMs);
+    if (onTime) this.setTimer('fetch', fetchAtMs);
     // A peer that is several epochs behind asks once, when it has caught up with its own.
     if (nowMs < schedule.endMs(epoch + 1)) this.inbox.fetchMissing(nowMs);
     if (referee.isEjected(this.self)) return this.nextEpoch();
 
-    const segments = this.takeUpDuties();
+    const segments = this.duties.takeUp(epoch);
     if (segments.length > 0) this.check('vote', segments);
     else this.sign([], nowMs);
   }
 
-  /** Decides what the next envelope calls and abstains on. Returns the segments that it votes on. */
-  private takeUpDuties(): Segment[] {
-    const { match, referee, budget } = this;
-    const { schedule } = match;
-    const [called, judged] = [this.epoch - 1, this.epoch - schedule.commitLag];
-    const earned = schedule.inFlight(called)
-      ? match.election
-          .calls(this.self, called, this.tickets.ticket(called))
-          .filter((mover) => this.canJudge(mover, called))
-      : [];
-    const duties = referee.duties(judged, schedule.auditsAll ? earned : []);
-    const movers = duties.map(({ envelope }) => envelope.author);
-    // `calls` and `uncalled` are still the last envelope's, and so about the epoch now judged.
-    const kept = budget.afford(judged, movers, this.calls);
-    const owed = [...movers, ...this.uncalled.filter((mover) => referee.auditable(mover, judged))];
-    this.shed = [...new Set(owed)].filter((mover) => !kept.includes(mover));
-    this.lacking = referee.lacking(judged, this.post && this.calls);
-    if (!schedule.auditsAll) {
-      this.calls = budget.afford(called, earned);
-      this.uncalled = earned.filter((mover) => !this.calls.includes(mover));
-    }
-    return duties.filter(({ envelope }) => kept.includes(envelope.author));
-  }
-
-  /** With sectors, it may yet fetch a segment that it has not got. */
-  private canJudge(mover: number, epoch: number): boolean {
-    if (!this.post) return this.referee.auditable(mover, epoch) !== undefined;
-    return !this.referee.isEjected(mover) && this.match.samplesDue(mover, epoch) > 0;
-  }
-
-  /** One request for each set of kernels: segments that come late together may span a change. */
+  /** One request for each ruleset: segments that come late together may span a change of rules. */
   private check(purpose: Purpose, segments: Segment[]): void {
-    const sets = segments.map(({ envelope }) => this.match.kernelSchedule.at(envelope.epoch));
-    for (const kernels of new Set(sets))
-      this.outbox.check({
-        purpose,
-        kernels,
-        segments: segments.filter((_, i) => sets[i] === kernels),
-      });
+    const rulesets = segments.map(({ movement }) => movement.ruleset);
+    for (const ruleset of new Set(rulesets))
+      this.outbox.check({ purpose, segments: segments.filter((_, i) => rulesets[i] === ruleset) });
   }
 
   private sign(results: readonly Checked[], nowMs: number): void {
-    const { match, epoch, referee } = this;
+    const { match, epoch, topology } = this;
+    const { calls, lacking, shed } = this.duties;
     const written = this.parts.author({
       epoch,
       segment: this.mover.segment(epoch),
-      ticket: match.schedule.inFlight(epoch - 1) ? this.tickets.ticket(epoch - 1) : NO_BYTES,
-      calls: this.calls,
+      ticket: this.duties.ticketIn(epoch),
+      calls,
       votes: results.map(({ segment, vote }) => ({ subject: segment.envelope, vote })),
-      abstentions: [...this.lacking, ...this.shed],
+      abstentions: [...lacking, ...shed],
       reveals: this.unrevealed,
-      convicted: this.post ? [] : referee.standings.proven,
+      convicted: topology.announced,
     });
     this.unrevealed = written.ballots;
-    this.journal.signed(epoch, written);
-    const envelope = this.open(written.packet);
-    if (this.post) this.post.publish(envelope, written.packet, nowMs);
-    else this.outbox.push({ type: 'publish', bytes: written.packet });
+    this.store.signed(epoch, written);
+    const envelope = openOwnEnvelope(match, written.packet);
+    topology.publish(envelope, written.packet, nowMs);
     this.outbox.note({
       what: 'served',
       epoch: epoch - match.schedule.commitLag,
       judged: results.length,
-      shed: this.shed,
-      lacked: this.lacking.length,
+      shed,
+      lacked: lacking.length,
     });
-    this.readOwn(envelope);
+    // A peer judges its own envelope like any other, and so knows exactly what it has said.
+    topology.readOwn(envelope, (said) => this.noteSigned(envelope, said));
     this.nextEpoch();
   }
 
-  /** A peer judges its own envelope like any other, and so knows exactly what it has said. */
-  private readOwn(envelope: Envelope): void {
-    const excerpt = this.post && envelope.votes;
-    const votes = excerpt ? this.open(excerpt) : envelope;
-    const { epoch, header, refereeing } = votes;
-    if (!refereeing) throw new Error('a peer cannot read its own votes');
-    this.outbox.note({
-      what: 'signed',
-      epoch,
-      header: header.payload,
-      samples: this.match.samplesDue(this.self, epoch),
-    });
-    for (const mover of refereeing.calls)
-      this.outbox.note({ what: 'called', mover, epoch: epoch - 1 });
-    for (const { subject, vote } of refereeing.ballots) {
-      this.outbox.note({ what: 'voted', mover: subject.author, epoch: subject.epoch, vote });
-    }
-    if (!excerpt) return void this.referee.receive(envelope, refereeing);
-    this.referee.receive(envelope);
-    this.referee.hear(votes, refereeing);
-    this.post.report(votes, excerpt, refereeing);
-  }
-
-  private open(own: Bytes): Envelope {
-    const packet = openPacket(this.match, own);
-    if (packet?.type === 'envelope' || packet?.type === 'votes') return packet.envelope;
-    throw new Error('a peer cannot read its own envelope');
+  private noteSigned({ epoch, header }: Envelope, { calls, ballots }: Refereeing): void {
+    const { outbox } = this;
+    const samples = this.match.samplesDue(this.self, epoch);
+    outbox.note({ what: 'signed', epoch, header: header.payload, samples });
+    for (const mover of calls) outbox.note({ what: 'called', mover, epoch: epoch - 1 });
+    for (const { subject, vote } of ballots)
+      outbox.note({ what: 'voted', mover: subject.author, epoch: subject.epoch, vote });
   }
 
   private nextEpoch(): void {
@@ -308,11 +256,12 @@ export class Peer implements Machine {
     this.awaitNextEpoch();
   }
 
+  // ---- After the last envelope ----
+
   private linger(nowMs: number): void {
     const { epochMs, lastEpoch } = this.match.schedule;
-    if (this.inbox.fetchMissing(nowMs) && this.lingered++ < LINGER_ROUNDS) {
-      return this.outbox.push({ type: 'timer', atMs: nowMs + GRACE * epochMs, alarm: 'linger' });
-    }
+    if (this.inbox.fetchMissing(nowMs) && this.lingered++ < LINGER_ROUNDS)
+      return this.setTimer('linger', nowMs + GRACE * epochMs);
     this.referee.standings.wearOff(lastEpoch + 1);
     this.referee.suspectHoles(lastEpoch);
     this.outbox.note({ what: 'finished', suspected: this.referee.standings.suspected });
@@ -326,20 +275,10 @@ export class Peer implements Machine {
     if (!this.finished) return;
     this.finished = false;
     this.referee.standings.wearOff(Infinity);
-    this.outbox.push({
-      type: 'timer',
-      atMs: nowMs + GRACE * this.match.schedule.epochMs,
-      alarm: 'linger',
-    });
+    this.setTimer('linger', nowMs + GRACE * this.match.schedule.epochMs);
   }
 
-  /** Envelopes tell of convictions to those that gossip missed. After the last one, a notice must. */
-  private notifyAll(convicted: number): void {
-    const bytes = encodePacket({ notice: { convicted: [convicted] } });
-    for (let to = 0; to < this.match.peers; to++) {
-      if (to !== this.self) this.outbox.push({ type: 'send', to, bytes });
-    }
-  }
+  // ---- Its referee ----
 
   private restore(stored: Stored): void {
     recover(this.match, stored, this.referee);
@@ -349,26 +288,26 @@ export class Peer implements Machine {
   }
 
   private refereeOutput(): RefereeOutput {
-    const { outbox, journal } = this;
+    const { outbox, store, match, self } = this;
     return {
       check: (purpose, segments) => this.check(purpose, segments),
       accepted: (segment) => {
-        const { envelope } = segment;
-        const { author: mover, epoch } = envelope;
+        const { author: mover, epoch } = segment.envelope;
+        // A hidden seat that has fetched a segment was not owed it, so its delay is not measured.
         const fetched =
-          this.referee.hasFetchedToVote(segment) &&
-          !this.match.election.holdsPublicSeat(this.self, mover, epoch);
-        if (mover !== this.self && !fetched) outbox.note({ what: 'holds', mover, epoch });
+          this.referee.scope.fetchedToVote(segment) &&
+          !match.election.holdsPublicSeat(self, mover, epoch);
+        if (mover !== self && !fetched) outbox.note({ what: 'holds', mover, epoch });
         this.updateReceiver?.compare(segment);
-        this.post?.testify(segment);
+        this.topology.accepted?.(segment);
       },
       upheld: (mover, epoch) => outbox.note({ what: 'upheld', mover, epoch }),
       convicted: (peer, { proof, majority }, found) => {
-        journal.convicted(peer, proof);
+        store.convicted(peer, proof);
         outbox.note({ what: 'convicted', peer, proof, majority });
-        if (!proof || peer === this.self) return;
+        if (!proof || peer === self) return;
         if (found) outbox.push({ type: 'publish', bytes: proof });
-        if (!this.post && this.epoch > this.match.schedule.lastEpoch) this.notifyAll(peer);
+        if (this.epoch > match.schedule.lastEpoch) this.topology.convictedLate?.(peer);
       },
       suspected: (peer, reason) => outbox.note({ what: 'suspected', peer, reason }),
       cleared: (peer) => outbox.note({ what: 'cleared', peer }),

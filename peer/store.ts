@@ -1,15 +1,12 @@
-import { concat } from 'uint8arrays/concat';
-import { NO_BYTES, words, type Bytes } from '../protocol/crypto.js';
-import { Envelope } from '../protocol/envelope.js';
-import { Cited, Refereeing } from '../protocol/generated/wire.js';
+import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
+import type { Envelope } from '../protocol/envelope.js';
+import { Refereeing } from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
 import { openPacket } from '../protocol/packet.js';
-import { readShips, writeShips } from '../games/race/ships.js';
 import type { Archive } from '../referee/archive.js';
 import type { Referee } from '../referee/referee.js';
 import type { Written } from './author.js';
 import type { Outbox } from './machine.js';
-import type { Unsigned } from '../games/race/mover.js';
 
 /** How often a peer stores the others' latest envelopes, as points from which to take up their chains again. */
 export const ANCHOR_EPOCHS = 16;
@@ -30,14 +27,9 @@ export class PeerStore {
     this.store(`envelope/own/${epoch % this.match.schedule.retainedEpochs}`, packet);
   }
 
-  flown({ firstTick, samples, cited }: Unsigned): void {
-    // First, since to know of more ships than the stored samples touched does no harm.
-    if (this.match.surroundings?.collisions)
-      this.store(
-        'cited',
-        new Uint8Array(Cited.encode({ headers: cited.map(({ header }) => header) })),
-      );
-    this.store('flown', concat([words(firstTick), writeShips(samples)]));
+  /** Ticks that others have been shown, and that are in no segment yet. */
+  played(unsigned: Stored): void {
+    for (const [key, bytes] of unsigned) this.store(key, bytes);
   }
 
   anchor(epoch: number, { histories }: Archive): void {
@@ -74,16 +66,6 @@ export function recover(match: Match, stored: Stored, { archive, standings }: Re
     if (packet?.type !== 'envelope') throw new Error(`the stored ${key} is damaged`);
     archive.history(packet.envelope.author).restore(packet.envelope);
   }
-}
-
-/** What the peer had flown when it sent its last update, if it sent any. */
-export function storedFlight(match: Match, stored?: Stored): Unsigned | undefined {
-  const bytes = stored?.get('flown');
-  if (!bytes) return undefined;
-  const firstTick = new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
-  const { headers } = Cited.decode(stored?.get('cited') ?? NO_BYTES);
-  const cited = headers.flatMap((header) => Envelope.read(match, { header }) ?? []);
-  return { firstTick, samples: readShips(bytes.subarray(4)), cited };
 }
 
 /** The ballots that the peer's envelope for `epoch` committed to. */

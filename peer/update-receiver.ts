@@ -1,8 +1,8 @@
-import { sameShip } from '../games/race/physics/ship.js';
+import { equals } from 'uint8arrays/equals';
 import type { Cadence } from '../protocol/cadence.js';
+import type { Segment } from '../protocol/envelope.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Match } from '../protocol/match.js';
-import type { Segment } from '../protocol/segment.js';
 import type { Update } from '../protocol/update.js';
 import { falseUpdate } from '../referee/proof.js';
 import type { Referee } from '../referee/referee.js';
@@ -44,14 +44,14 @@ export class UpdateReceiver {
     const next = archive.histories.get(mover)?.next ?? nowEpoch - LIMITS.epochsAhead;
 
     if (segment || epoch < next) {
-      if (!segment || !update.contradicts(segment)) return undefined;
+      if (!segment || !update.contradictionIn(segment)) return undefined;
       if (this.referee.standings.isConvicted(mover)) return undefined;
       if (!this.verify(update)) return 'forged';
       this.referee.convict(falseUpdate(segment.envelope, update));
       return undefined;
     }
     const held = this.kept.get(mover)?.get(tick);
-    if (held && sameShip(held.ship, update.ship)) return undefined;
+    if (held && equals(held.state, update.state)) return undefined;
     if (held) return this.verify(update) ? 'over-rate' : 'forged';
     // The newest are left rather than the oldest forgotten, so that all that is shown gets compared.
     if (epoch >= next + this.keptEpochs) return undefined;
@@ -69,7 +69,7 @@ export class UpdateReceiver {
     kept?.forEach((update, tick) => {
       if (this.match.schedule.epochOf(tick) !== envelope.epoch) return;
       kept.delete(tick);
-      if (update.contradicts(segment)) this.referee.convict(falseUpdate(envelope, update));
+      if (update.contradictionIn(segment)) this.referee.convict(falseUpdate(envelope, update));
     });
   }
 
@@ -84,7 +84,7 @@ export class UpdateReceiver {
     return update.authentic;
   }
 
-  /** Forgets the updates of ships that flew off, and whose segments never came. */
+  /** Forgets the updates of movers that have gone out of sight, and whose segments never came. */
   private sweep(epoch: number): void {
     if (!this.match.sectors || epoch === this.sweptEpoch) return;
     this.sweptEpoch = epoch;

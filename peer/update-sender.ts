@@ -3,23 +3,24 @@ import { encodePacket } from '../protocol/codec.js';
 import type { Match } from '../protocol/match.js';
 import { sealUpdate } from '../protocol/update.js';
 import type { Identity } from './author.js';
-import type { PeerStore } from './store.js';
 import type { Outbox } from './machine.js';
-import type { Mover } from '../games/race/mover.js';
+import type { Mover } from './mover.js';
+import type { PeerStore } from './store.js';
 
 export interface UpdateSenderParts {
   match: Match;
   identity: Identity;
   cadence: Cadence;
   mover: Mover;
-  journal: PeerStore;
+  store: PeerStore;
   outbox: Outbox;
   audience(): number[];
 }
 
 /** Sends a peer's updates, on timers whose alarm is `update`. */
 export class UpdateSender {
-  private dueTick = 0;
+  /** The tick of the next update. */
+  dueTick = 0;
 
   constructor(private readonly parts: UpdateSenderParts) {}
 
@@ -29,14 +30,16 @@ export class UpdateSender {
 
   /** A peer that was held up sends only its newest update: the others are of no more use. */
   send(nowMs: number): void {
-    const { match, identity, cadence, mover, journal, outbox } = this.parts;
-    const tick = Math.max(this.dueTick, cadence.latestAt(nowMs));
-    // Otherwise the flight is over, or a segment has already told of a later tick.
+    const { match, identity, cadence, mover, store, outbox } = this.parts;
+    const playedMs = Math.min(nowMs, match.schedule.tickMs(mover.readyTick));
+    const tick = Math.max(this.dueTick, cadence.latestAt(playedMs));
+    // Otherwise its play is over, or a segment has already told of a later tick.
     if (tick <= match.ticksDue(identity.index) && tick >= mover.lastTick) {
-      const sighting = { mover: identity.index, tick, ship: mover.flyTo(tick) };
-      const bytes = encodePacket({ update: sealUpdate(match, identity.signer, sighting) });
-      // Flown again after a crash, these ticks might come out differently, and that is a proof.
-      journal.flown(mover.unsigned);
+      mover.advanceTo(tick);
+      const update = { mover: identity.index, tick, state: mover.state };
+      const bytes = encodePacket({ update: sealUpdate(match, identity.signer, update) });
+      // Played again after a crash, these ticks might come out differently, and that is a proof.
+      store.played(mover.unsigned);
       for (const to of this.parts.audience()) outbox.push({ type: 'send', to, bytes });
     }
     this.awaitTickAfter(tick);

@@ -15,28 +15,29 @@ export interface Signer {
 export const HASH_BYTES = 32;
 export const NO_BYTES: Bytes = new Uint8Array(0);
 
-const tag = (purpose: string): Bytes => new TextEncoder().encode(`scrutineer/1/${purpose}\0`);
-
 /** Whatever is hashed or signed starts with its purpose, so that nothing can serve for another. */
+export function purposeTag(purpose: string): Bytes {
+  return new TextEncoder().encode(`scrutineer/1/${purpose}\0`);
+}
+
 export const TAG = {
-  application: tag('application'),
-  link: tag('link'),
-  match: tag('match'),
-  header: tag('header'),
-  segment: tag('segment'),
-  refereeing: tag('refereeing'),
-  commitment: tag('commitment'),
-  salt: tag('salt'),
-  course: tag('course'),
-  publicSeats: tag('public-seats'),
-  hiddenSeats: tag('hidden-seats'),
-  coin: tag('coin'),
-  plugIn: tag('plug-in'),
-  shedding: tag('shedding'),
-  update: tag('update'),
-  keepers: tag('keepers'),
-  stewards: tag('stewards'),
-  testimony: tag('testimony'),
+  application: purposeTag('application'),
+  link: purposeTag('link'),
+  match: purposeTag('match'),
+  header: purposeTag('header'),
+  segment: purposeTag('segment'),
+  refereeing: purposeTag('refereeing'),
+  commitment: purposeTag('commitment'),
+  salt: purposeTag('salt'),
+  publicSeats: purposeTag('public-seats'),
+  hiddenSeats: purposeTag('hidden-seats'),
+  coin: purposeTag('coin'),
+  plugIn: purposeTag('plug-in'),
+  shedding: purposeTag('shedding'),
+  update: purposeTag('update'),
+  keepers: purposeTag('keepers'),
+  stewards: purposeTag('stewards'),
+  testimony: purposeTag('testimony'),
 };
 
 /** Bytes as a string, which compares far faster. For hashes and headers, not for long input. */

@@ -1,14 +1,12 @@
 import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
-import { PUSH_FIELDS, type Push } from '../games/race/physics/body.js';
-import { decodeBallot, type Ballot, type Commitment } from './ballot.js';
-import { HASH_BYTES, keyOf, NO_BYTES, TAG, type Bytes, type Signer } from './crypto.js';
 import { encodePacket, tryDecode } from './codec.js';
+import { HASH_BYTES, keyOf, NO_BYTES, TAG, type Bytes, type Signer } from './crypto.js';
+import type { Movement } from './game.js';
 import * as wire from './generated/wire.js';
 import { LIMITS } from './limits.js';
 import type { Match } from './match.js';
-import { readWords } from '../games/race/samples.js';
-import { decodeSegment, writePose, type Segment } from './segment.js';
+import { commitmentTo, type Vote } from './vote.js';
 
 export type Section = 'segment' | 'refereeing';
 const SECTIONS: readonly Section[] = ['segment', 'refereeing'];
@@ -25,12 +23,48 @@ export interface Refereeing {
   convicted: number[];
 }
 
-export function signedBytes(match: Match, header: Bytes): Bytes {
-  return concat([TAG.header, match.id, header]);
+export interface Commitment {
+  mover: number;
+  /** As a key. */
+  hash: string;
 }
 
-function sameSigned(a: wire.Signed, b: wire.Signed): boolean {
-  return a === b || (equals(a.signature, b.signature) && equals(a.payload, b.payload));
+/** A revealed vote. */
+export interface Ballot {
+  /** The mover's header alone, with no sections. Its signature is not yet checked. */
+  subject: Envelope;
+  vote: Vote;
+  /** What its referee must have committed to, as a key. */
+  commitment: string;
+}
+
+/** One mover's epoch, as a link of its chain. */
+export class Segment {
+  /** The very `segmentHash` that it is known to go on from, so that the two are compared only once. */
+  private joinedTo: Bytes | undefined;
+
+  constructor(
+    readonly envelope: Envelope,
+    /** The hash of the segment before it. */
+    readonly previous: Bytes,
+    /** The headers of the players that it says it met. */
+    readonly cited: readonly Envelope[],
+    readonly movement: Movement,
+  ) {}
+
+  /** Whether it goes on exactly from `before`, or from the mover's start if it is the first. */
+  continues(before: Segment | undefined): boolean {
+    if (!before) return this.previous.length === 0 && this.movement.continues(undefined);
+    const hash = before.envelope.segmentHash;
+    if (this.joinedTo === hash) return true;
+    const joins = equals(this.previous, hash) && this.movement.continues(before.movement);
+    if (joins) this.joinedTo = hash;
+    return joins;
+  }
+}
+
+function signedBytes(match: Match, header: Bytes): Bytes {
+  return concat([TAG.header, match.id, header]);
 }
 
 export function sealEnvelope(
@@ -44,7 +78,7 @@ export function sealEnvelope(
     epoch,
     segmentHash: match.crypto.hash(TAG.segment, segment),
     refereeingHash: match.crypto.hash(TAG.refereeing, refereeing),
-    pose: match.posed ? writePose(segment) : NO_BYTES,
+    pose: match.game.poseOf(segment),
   });
   return {
     header: { payload, signature: signer.sign(signedBytes(match, payload)) },
@@ -73,7 +107,7 @@ export class Envelope {
   private constructor(
     private readonly match: Match,
     readonly header: wire.Signed,
-    private readonly fields: wire.Header,
+    readonly fields: wire.Header,
     private readonly sections: Record<Section, Bytes>,
   ) {
     ({ author: this.author, epoch: this.epoch, segmentHash: this.segmentHash } = fields);
@@ -84,15 +118,15 @@ export class Envelope {
   static read(
     match: Match,
     { header, segment = NO_BYTES, refereeing = NO_BYTES }: Partial<wire.Envelope>,
-    /** That it came in, which then need not be encoded again to be passed on. */
+    /** The packet that it came in, so that passing it on needs no encoding. */
     packet?: Bytes,
   ): Envelope | undefined {
     const fields = header && tryDecode(wire.Header, header.payload);
     if (!fields || fields.author >= match.peers || fields.epoch > match.schedule.lastEpoch)
       return undefined;
     // Ballots and proofs quote headers, so a padded one must not be able to swell them.
-    if (header.payload.length > (match.surroundings || match.sectors ? 4 : 3) * HASH_BYTES)
-      return undefined;
+    const mayHavePose = match.rules.surroundings ?? match.rules.sectors;
+    if (header.payload.length > (mayHavePose ? 4 : 3) * HASH_BYTES) return undefined;
     if (segment.length + refereeing.length > LIMITS.envelopeBytes) return undefined;
     const envelope = new Envelope(match, header, fields, { segment, refereeing });
     const size =
@@ -135,26 +169,13 @@ export class Envelope {
     return (this.knownSegmentKey ??= `${this.author}/${this.epoch}/${keyOf(this.segmentHash)}`);
   }
 
-  /** With collisions or sectors: the position and velocity with which it says that its segment ends. */
-  get pose(): Push | undefined {
-    const { pose } = this.fields;
-    if (pose.length !== 4 * PUSH_FIELDS.length) return undefined;
-    const at = readWords(pose);
-    return { px: at[0], py: at[1], pz: at[2], vx: at[3], vy: at[4], vz: at[5] };
-  }
-
   /** Undefined if none is due, or it is malformed. */
   get segment(): Segment | undefined {
-    const { match, sections } = this;
-    this.decodedSegment ??= {
-      value: decodeSegment(match, this, sections.segment, (header) =>
-        Envelope.read(match, { header }),
-      ),
-    };
+    this.decodedSegment ??= { value: this.decodeSegment() };
     return this.decodedSegment.value;
   }
 
-  /** Whether the segment section is other than the samples that are due. */
+  /** Whether the segment section is other than what is due. */
   get malformedSegment(): boolean {
     if (this.match.samplesDue(this.author, this.epoch) > 0) return !this.segment;
     return this.sections.segment.length > 0;
@@ -185,24 +206,42 @@ export class Envelope {
 
   /** With sectors: the header alone, as a packet. */
   get testimony(): Bytes {
-    // Witnesses testify to one epoch while callers testify to the one before.
-    const slot = 2 * this.author + (this.epoch % 2);
-    const last = this.match.lastTestimony.get(slot);
-    if (last && sameSigned(last.header, this.header)) return last.packet;
-    const packet = encodePacket({ testimony: this.header });
-    this.match.lastTestimony.set(slot, { header: this.header, packet });
-    return packet;
+    const { match, author, epoch, header } = this;
+    return match.cache.testimony(author, epoch, header, () => encodePacket({ testimony: header }));
   }
 
   private signatureHolds(): boolean {
     const { match, author, header } = this;
-    const { payload, signature } = header;
-    const last = match.lastVerified.get(author);
-    if (last && sameSigned(last, header)) return true;
     const { publicKey } = match.members[author];
-    const holds = match.crypto.verify(publicKey, signedBytes(match, payload), signature);
-    if (holds) match.lastVerified.set(author, header);
-    return holds;
+    return match.cache.verified(author, header, () =>
+      match.crypto.verify(publicKey, signedBytes(match, header.payload), header.signature),
+    );
+  }
+
+  private decodeSegment(): Segment | undefined {
+    const { match } = this;
+    if (match.samplesDue(this.author, this.epoch) === 0) return undefined;
+    const message = tryDecode(wire.Segment, this.sections.segment);
+    const cited = message && this.readCitations(message.citations);
+    if (!cited) return undefined;
+    const headers = cited.map(({ fields }) => fields);
+    const movement = match.game.decode(this.fields, message, headers);
+    return movement && new Segment(this, message.previous, cited, movement);
+  }
+
+  /** Undefined unless each is another player's, signed, of the right epoch, and in the roster's order. */
+  private readCitations(headers: readonly wire.Signed[]): Envelope[] | undefined {
+    const { citationLag } = this.match.game;
+    const cited: Envelope[] = [];
+    if (citationLag === undefined) return cited;
+    for (const header of headers) {
+      const other = Envelope.read(this.match, { header });
+      if (!other || other.author === this.author || other.epoch !== this.epoch - citationLag)
+        return undefined;
+      if (other.author <= (cited.at(-1)?.author ?? -1) || !other.authentic) return undefined;
+      cited.push(other);
+    }
+    return cited;
   }
 
   private decodeRefereeing(): Refereeing | undefined {
@@ -224,11 +263,10 @@ export class Envelope {
 
     const ballots: Ballot[] = [];
     for (const bytes of message.reveals) {
-      const ballot = decodeBallot(match, author, bytes, (header) =>
-        Envelope.read(match, { header }),
-      );
-      if (ballot?.subject.epoch !== epoch - match.schedule.revealLag) return undefined;
-      ballots.push(ballot);
+      const { subject: header, vote } = tryDecode(wire.Ballot, bytes) ?? {};
+      const subject = Envelope.read(match, { header });
+      if (!vote || subject?.epoch !== epoch - match.schedule.revealLag) return undefined;
+      ballots.push({ subject, vote, commitment: keyOf(commitmentTo(match, author, bytes)) });
     }
     return { calls: this.earnedCalls(message), commitments, abstentions, ballots, convicted };
   }
@@ -236,7 +274,7 @@ export class Envelope {
   private earnedCalls({ ticket, calls, abstentions }: wire.Refereeing): number[] {
     const { match, author } = this;
     const epoch = this.epoch - 1;
-    if (!match.schedule.inFlight(epoch) || !match.tickets[author].accepts(epoch, ticket)) return [];
+    if (!match.schedule.inPlay(epoch) || !match.tickets[author].accepts(epoch, ticket)) return [];
     const earned = match.election.calls(author, epoch, ticket);
     // Where every coin fires, calls go without saying, and only abstaining withholds one.
     return earned.filter((mover) =>

@@ -8,21 +8,15 @@ export const LIMITS = {
   witnesses: 256,
   epochTicks: 1024,
   epochs: 100_000,
-  targets: 1000,
-  kernels: 16,
-  asteroids: 10_000,
-  /** The most ships that one segment can touch. It flies through any more. */
+  /** The most players that one segment can cite. */
   citations: 32,
-  contactLag: 8,
-  /** 32-bit words, for one plug-in. */
-  kernelSettings: 256,
   packetBytes: 512 * 1024,
   /** Under half a packet, so that any two envelopes fit in a proof. */
   envelopeBytes: 200 * 1024,
   /** Envelopes and audits are kept for this many epochs or seconds, whichever is longer. */
   retention: 120,
-  /** With sectors, only keepers need that much. Others hold on for this many epochs or seconds. */
-  glimpse: 6,
+  /** With sectors, only keepers need that much. Others keep an unchained envelope for this many epochs or seconds. */
+  unchained: 6,
   /** An envelope further ahead of the local clock is left to be fetched later. */
   epochsAhead: 4,
   /** Updates are kept for this many epochs or seconds past their mover's last segment. */

@@ -1,5 +1,6 @@
 import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
+import { tryDecode } from './codec.js';
 import {
   HASH_BYTES,
   keyOf,
@@ -9,14 +10,13 @@ import {
   type Crypto,
   type Signer,
 } from './crypto.js';
-import { tryDecode } from './codec.js';
+import type { GameDefinition } from './game.js';
 import { Application, Charter, Signed, type Member, type Rules } from './generated/wire.js';
 import { ProtocolError } from './limits.js';
-import { charterVersionFor } from './match.js';
 import { hashLink } from './tickets.js';
 
-/** What the host allows a peer to fly. */
-export type Entry = Pick<Member, 'limits' | 'track' | 'hull' | 'region'>;
+/** What the host says of a peer: its region, and whatever its game needs. */
+export type Entry = Omit<Member, 'publicKey' | 'link'>;
 
 const blank = new Uint8Array(HASH_BYTES);
 /** What a peer sends to get into a match: its application, and then its first link. */
@@ -33,7 +33,7 @@ export function apply(signer: Signer, tip: Bytes): Bytes {
 
 /**
  * Everyone commits to a hash chain before anyone shows a link of it. The match id hashes those
- * links, so no peer can steer it, and with it the spawns and seats, except by dropping out.
+ * links, so no peer can steer it, and with it the starts and seats, except by dropping out.
  */
 export class Lobby {
   private readonly applicants: (Member & { tip: Bytes })[] = [];
@@ -43,6 +43,7 @@ export class Lobby {
   constructor(
     private readonly crypto: Crypto,
     private readonly rules: Rules,
+    private readonly charterVersion: GameDefinition['charterVersion'],
   ) {}
 
   /** Returns the applicant's number. */
@@ -79,6 +80,6 @@ export class Lobby {
   close(): Bytes {
     const members = this.applicants.filter(({ link }) => link.length > 0);
     const { rules } = this;
-    return Charter.encode({ version: charterVersionFor(rules, members), rules, members });
+    return Charter.encode({ version: this.charterVersion(rules, members), rules, members });
   }
 }

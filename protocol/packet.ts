@@ -1,5 +1,5 @@
-import type { Bytes } from './crypto.js';
 import { tryDecode } from './codec.js';
+import type { Bytes } from './crypto.js';
 import { Envelope } from './envelope.js';
 import * as wire from './generated/wire.js';
 import { LIMITS } from './limits.js';
@@ -29,16 +29,16 @@ export type SectorPacket =
   | { type: 'visit'; header?: Envelope }
   | { type: 'company'; company: wire.Company };
 
-// The virtual network hands every peer the same bytes, which then need decoding only once. The result
-// is kept on them, since a WeakMap of a million packets is slow to look in, and slower to collect.
-const OPENED = Symbol('opened');
-type Opened = Bytes & { [OPENED]?: { match: Match; packet?: Packet } };
-
 /** Undefined if the bytes are too many, or malformed. */
-export function openPacket(match: Match, bytes: Opened): Packet | undefined {
-  let known = bytes[OPENED];
-  if (known?.match !== match) known = bytes[OPENED] = { match, packet: decode(match, bytes) };
-  return known.packet;
+export function openPacket(match: Match, bytes: Bytes): Packet | undefined {
+  return match.cache.decoded(bytes, () => decode(match, bytes));
+}
+
+/** For a packet that this node has made itself, with an envelope or its votes. */
+export function openOwnEnvelope(match: Match, bytes: Bytes): Envelope {
+  const packet = openPacket(match, bytes);
+  if (packet?.type === 'envelope' || packet?.type === 'votes') return packet.envelope;
+  throw new Error('a peer cannot read its own envelope');
 }
 
 function decode(match: Match, bytes: Bytes): Packet | undefined {
@@ -74,7 +74,7 @@ function decodeForSectors(match: Match, message: wire.Packet): SectorPacket | un
   }
   if (company) {
     const sound =
-      company.ships.length <= match.sectors!.witnesses && onRoster(match, company.ships);
+      company.peers.length <= match.sectors!.witnesses && onRoster(match, company.peers);
     return sound ? { type: 'company', company } : undefined;
   }
   if (visit && !visit.header) return { type: 'visit' };

@@ -11,7 +11,7 @@ const SETTLING_EPOCHS = 2;
 export class Schedule {
   readonly epochMs: number;
   /** The epochs that carry segments. */
-  readonly flightEpochs: number;
+  readonly playEpochs: number;
   /**
    * Where every segment is audited, nobody need wait for a call. But with sectors, a hidden seat can
    * fetch a segment only once it has called.
@@ -21,7 +21,8 @@ export class Schedule {
   readonly revealLag: number;
   readonly lastEpoch: number;
   readonly retainedEpochs: number;
-  readonly glimpsedEpochs: number;
+  /** With sectors: how long an envelope is kept whose author's chain is not followed. */
+  readonly unchainedEpochs: number;
 
   constructor(
     private readonly rules: Pick<
@@ -30,15 +31,15 @@ export class Schedule {
     >,
   ) {
     this.epochMs = this.tickMs(rules.epochTicks);
-    this.flightEpochs = Math.ceil(rules.ticks / rules.epochTicks);
+    this.playEpochs = Math.ceil(rules.ticks / rules.epochTicks);
     this.auditsAll = rules.sampleRate === 1 && !rules.sectors;
     this.commitLag = this.auditsAll ? 1 : 2;
     this.revealLag = this.commitLag + 1;
-    this.lastEpoch = this.flightEpochs - 1 + this.revealLag + SETTLING_EPOCHS;
+    this.lastEpoch = this.playEpochs - 1 + this.revealLag + SETTLING_EPOCHS;
     const stretch = Math.max(1, 1000 / this.epochMs);
     this.retainedEpochs = Math.ceil(LIMITS.retention * stretch);
-    this.glimpsedEpochs = Math.max(
-      Math.ceil(LIMITS.glimpse * stretch),
+    this.unchainedEpochs = Math.max(
+      Math.ceil(LIMITS.unchained * stretch),
       (rules.surroundings?.lag ?? 0) + 1,
     );
   }
@@ -56,7 +57,7 @@ export class Schedule {
     return this.tickMs(tick - LIMITS.epochsAhead * this.rules.epochTicks) > nowMs;
   }
 
-  /** Tick 0 is the spawn, so an epoch's own ticks start one after its boundary. */
+  /** Tick 0 is the start, so an epoch's own ticks start one after its boundary. */
   firstTick(epoch: number): number {
     return epoch * this.rules.epochTicks + 1;
   }
@@ -65,11 +66,17 @@ export class Schedule {
     return (epoch + 1) * this.rules.epochTicks;
   }
 
+  /** How many of an epoch's ticks are played by a mover who stops at `lastTick`. */
+  ticksIn(epoch: number, lastTick: number): number {
+    const { epochTicks } = this.rules;
+    return Math.max(0, Math.min(epochTicks, lastTick - epoch * epochTicks));
+  }
+
   epochOf(tick: number): number {
     return Math.floor((tick - 1) / this.rules.epochTicks);
   }
 
-  inFlight(epoch: number): boolean {
-    return epoch >= 0 && epoch < this.flightEpochs;
+  inPlay(epoch: number): boolean {
+    return epoch >= 0 && epoch < this.playEpochs;
   }
 }

@@ -1,19 +1,18 @@
-import { METRE } from '../games/race/physics/fixed.js';
-import type { Vector } from '../games/race/physics/vector.js';
 import { draws, TAG, words, type Bytes, type Crypto } from './crypto.js';
+import { UNITS_PER_METRE, type Position } from './game.js';
 import type * as wire from './generated/wire.js';
 import { LIMITS, ProtocolError, within } from './limits.js';
 
-/** Sectors on each axis. At the least size, they span every position that a sample can hold. */
+/** Sectors on each axis. At the least size, they span every position that 32 bits can hold. */
 const SPAN = 1024;
-export const SECTOR_SIZES = { min: 2 ** 32 / SPAN / METRE, max: 32_000 };
+export const SECTOR_SIZES = { min: 2 ** 32 / SPAN / UNITS_PER_METRE, max: 32_000 };
 const STEWARDS = 3;
 
 /** Where not everyone hears everyone: who keeps a mover's chain, and who knows who is in a sector. */
 export class Sectors {
   /** In position units. */
   readonly size: number;
-  /** The most ships of one sector that hear a mover. */
+  /** The most peers of one sector that hear a mover. */
   readonly witnesses: number;
   /** How far along the roster a mover's keepers are. The same for all, so all carry the same load. */
   private readonly offsets: number[];
@@ -26,7 +25,7 @@ export class Sectors {
     private readonly peers: number,
     { size, witnesses, keepers }: wire.Sectors,
   ) {
-    within('sector size, in metres,', size / METRE, SECTOR_SIZES.min, SECTOR_SIZES.max);
+    within('sector size, in metres,', size / UNITS_PER_METRE, SECTOR_SIZES.min, SECTOR_SIZES.max);
     within('number of witnesses', witnesses, 2, LIMITS.witnesses);
     within('number of keepers', keepers, 1, Math.min(peers - 1, LIMITS.keepers));
     if (witnesses % 2 !== 0) throw new ProtocolError("the charter's number of witnesses is odd");
@@ -48,13 +47,13 @@ export class Sectors {
     return this.offsets.map((offset) => (keeper + this.peers - offset) % this.peers);
   }
 
-  /** Two ships that are this near on every axis always have a sector in common. */
+  /** Two peers that are this near on every axis always have a sector in common. */
   get sight(): number {
     return this.size / 2;
   }
 
-  /** The one to eight sectors that a ship is in, or within half its sight of, in order. */
-  around(position: Vector): number[] {
+  /** The one to eight sectors that a position is in, or within half its sight of, in order. */
+  around(position: Position): number[] {
     const edge = (axis: number, side: number): number => {
       const at = position[axis] + (side * this.sight) / 2;
       return Math.max(0, Math.min(SPAN - 1, Math.round(at / this.size) + SPAN / 2));
@@ -66,7 +65,7 @@ export class Sectors {
     return sectors;
   }
 
-  /** From the whole roster, wherever they fly. One that does its job is enough. */
+  /** From the whole roster, wherever they are. One that does its job is enough. */
   stewardsOf(sector: number): readonly number[] {
     let stewards = this.stewards.get(sector);
     if (!stewards) {

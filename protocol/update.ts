@@ -1,63 +1,53 @@
 import { concat } from 'uint8arrays/concat';
-import { sampleAt } from '../games/race/kernels/kernel.js';
-import { sameShip, type Ship } from '../games/race/physics/ship.js';
 import { tryDecode } from './codec.js';
 import { TAG, type Bytes, type Signer } from './crypto.js';
+import type { Segment } from './envelope.js';
 import * as wire from './generated/wire.js';
 import type { Match } from './match.js';
-import type { Segment } from './segment.js';
-import { readShips, SAMPLE_BYTES, writeShips } from '../games/race/ships.js';
 
-/** Proofs quote updates, so a padded one must not be able to swell them. */
-const MAX_PAYLOAD_BYTES = SAMPLE_BYTES + 16;
+/** The most that an update may hold beside its state. Proofs quote updates, so padding must not swell them. */
+const FRAMING_BYTES = 16;
 
-/** Where a ship is at one tick. */
-export interface Sighting {
-  mover: number;
-  tick: number;
-  ship: Ship;
+export function encodeUpdate(update: wire.Update): Bytes {
+  return new Uint8Array(wire.Update.encode(update));
 }
 
-export function encodeSighting({ mover, tick, ship }: Sighting): Bytes {
-  return new Uint8Array(wire.Update.encode({ mover, tick, sample: writeShips([ship]) }));
-}
-
-/** Undefined unless it names a member, and a tick that the member flies. */
-export function decodeSighting(match: Match, bytes: Bytes): Sighting | undefined {
-  const message = bytes.length <= MAX_PAYLOAD_BYTES ? tryDecode(wire.Update, bytes) : undefined;
-  if (message?.sample.length !== SAMPLE_BYTES) return undefined;
-  const { mover, tick, sample } = message;
-  if (mover >= match.peers || tick < 1 || tick > match.ticksDue(mover)) return undefined;
-  return { mover, tick, ship: readShips(sample)[0] };
+/** Undefined unless it holds a state, and names a member and a tick that the member plays. */
+export function decodeUpdate({ game, peers }: Match, bytes: Bytes): wire.Update | undefined {
+  const fits = bytes.length <= game.stateBytes + FRAMING_BYTES;
+  const update = fits ? tryDecode(wire.Update, bytes) : undefined;
+  if (update?.state.length !== game.stateBytes) return undefined;
+  const { mover, tick } = update;
+  return mover < peers && tick >= 1 && tick <= game.lastTick(mover) ? update : undefined;
 }
 
 function signedBytes(match: Match, payload: Bytes): Bytes {
   return concat([TAG.update, match.id, payload]);
 }
 
-export function sealUpdate(match: Match, signer: Signer, sighting: Sighting): wire.Signed {
-  const payload = encodeSighting(sighting);
+export function sealUpdate(match: Match, signer: Signer, update: wire.Update): wire.Signed {
+  const payload = encodeUpdate(update);
   return { payload, signature: signer.sign(signedBytes(match, payload)) };
 }
 
-/** One sample that its mover has signed ahead of the segment that will hold it. */
-export class Update implements Sighting {
+/** A mover's state at one tick, signed ahead of the segment that will hold it. */
+export class Update implements wire.Update {
   readonly mover: number;
   readonly tick: number;
-  readonly ship: Ship;
+  readonly state: Bytes;
   private signatureHolds?: boolean;
 
   private constructor(
     private readonly match: Match,
     readonly signed: wire.Signed,
-    sighting: Sighting,
+    fields: wire.Update,
   ) {
-    ({ mover: this.mover, tick: this.tick, ship: this.ship } = sighting);
+    ({ mover: this.mover, tick: this.tick, state: this.state } = fields);
   }
 
   static read(match: Match, signed: wire.Signed): Update | undefined {
-    const sighting = decodeSighting(match, signed.payload);
-    return sighting && new Update(match, signed, sighting);
+    const fields = decodeUpdate(match, signed.payload);
+    return fields && new Update(match, signed, fields);
   }
 
   get authentic(): boolean {
@@ -69,15 +59,10 @@ export class Update implements Sighting {
     ));
   }
 
-  /** What the segment says of the same ship and tick, if it is the one that holds them. */
-  counterpartIn({ envelope, batch, baseTick }: Segment): Ship | undefined {
-    const holds =
-      envelope.author === this.mover && envelope.epoch === this.match.schedule.epochOf(this.tick);
-    return holds ? sampleAt(batch.planes, this.tick - baseTick) : undefined;
-  }
-
-  contradicts(segment: Segment): boolean {
-    const counterpart = this.counterpartIn(segment);
-    return counterpart !== undefined && !sameShip(counterpart, this.ship);
+  /** For a person: how the segment differs. Undefined if it agrees, or does not hold this mover's tick. */
+  contradictionIn({ envelope, movement }: Segment): string | undefined {
+    const { mover, tick } = this;
+    const holds = envelope.author === mover && envelope.epoch === this.match.schedule.epochOf(tick);
+    return holds ? movement.contradiction(tick, this.state) : undefined;
   }
 }

@@ -1,6 +1,6 @@
 import type { Envelope } from '../protocol/envelope.js';
+import { type Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
-import { continues, type Segment } from '../protocol/segment.js';
 import { History, type Growth } from './history.js';
 import { badSegment, brokenChain } from './proof.js';
 
@@ -11,13 +11,10 @@ import { badSegment, brokenChain } from './proof.js';
 export class Archive {
   /** By author, in the roster's order. */
   readonly histories: ReadonlyMap<number, History>;
-  /** By epoch, and then by author. */
-  private readonly glimpses = new Map<number, Map<number, Envelope>>();
+  /** The envelopes of authors that it does not follow: by epoch, and then by author. */
+  private readonly unchained = new Map<number, Map<number, Envelope>>();
 
-  constructor(
-    private readonly match: Match,
-    followed: readonly number[],
-  ) {
+  constructor(match: Match, followed: readonly number[]) {
     this.histories = new Map(
       followed.toSorted((a, b) => a - b).map((author) => [author, new History(match)]),
     );
@@ -34,7 +31,7 @@ export class Archive {
 
   get(author: number, epoch: number): Envelope | undefined {
     const history = this.histories.get(author);
-    return history ? history.get(epoch) : this.glimpses.get(epoch)?.get(author);
+    return history ? history.get(epoch) : this.unchained.get(epoch)?.get(author);
   }
 
   /** The segment, unless it waits behind a hole in a chain that is followed here. */
@@ -50,35 +47,35 @@ export class Archive {
 
   /** All whose envelope for `epoch` may be here, in the roster's order. */
   authorsIn(epoch: number): number[] {
-    const authors = [...this.histories.keys(), ...(this.glimpses.get(epoch)?.keys() ?? [])];
+    const authors = [...this.histories.keys(), ...(this.unchained.get(epoch)?.keys() ?? [])];
     return authors.sort((a, b) => a - b);
   }
 
   /** Undefined if the envelope is not new, or too far from its author's chain to keep. */
   add(envelope: Envelope): Growth | undefined {
     const history = this.histories.get(envelope.author);
-    if (!history) return this.glimpse(envelope);
+    if (!history) return this.addUnchained(envelope);
     return history.wants(envelope.epoch) ? history.add(envelope) : undefined;
   }
 
-  forgetGlimpsesBefore(epoch: number): void {
-    for (const held of this.glimpses.keys()) if (held < epoch) this.glimpses.delete(held);
+  forgetUnchainedBefore(epoch: number): void {
+    for (const held of this.unchained.keys()) if (held < epoch) this.unchained.delete(held);
   }
 
-  private glimpse(envelope: Envelope): Growth | undefined {
+  private addUnchained(envelope: Envelope): Growth | undefined {
     const { author, epoch, segment } = envelope;
-    let glimpses = this.glimpses.get(epoch);
-    if (!glimpses) this.glimpses.set(epoch, (glimpses = new Map<number, Envelope>()));
-    if (glimpses.has(author)) return undefined;
-    glimpses.set(author, envelope);
+    let unchained = this.unchained.get(epoch);
+    if (!unchained) this.unchained.set(epoch, (unchained = new Map<number, Envelope>()));
+    if (unchained.has(author)) return undefined;
+    unchained.set(author, envelope);
     if (!segment)
       return { accepted: [], proofs: envelope.malformedSegment ? [badSegment(envelope)] : [] };
 
     const growth: Growth = { accepted: [segment], proofs: [] };
     const [before, after] = [this.accepted(author, epoch - 1), this.accepted(author, epoch + 1)];
-    if ((before || epoch === 0) && !continues(this.match, before, segment))
+    if ((before || epoch === 0) && !segment.continues(before))
       growth.proofs.push(brokenChain(envelope, before?.envelope));
-    if (after && !continues(this.match, segment, after))
+    if (after && !after.continues(segment))
       growth.proofs.push(brokenChain(after.envelope, envelope));
     return growth;
   }

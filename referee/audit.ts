@@ -1,7 +1,7 @@
-import { isViolation, sameVote, type Ballot, type Vote } from '../protocol/ballot.js';
-import type { Envelope } from '../protocol/envelope.js';
+import type { Envelope, Segment } from '../protocol/envelope.js';
+import { type Ballot } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
-import type { Segment } from '../protocol/segment.js';
+import { isViolation, sameVote, type Vote } from '../protocol/vote.js';
 import type { Suspicion } from './standings.js';
 
 /** A signed vote. Counted or not, it convicts its referee if it is false. */
@@ -16,7 +16,7 @@ export interface CastVote {
 /** A segment that votes name. An audit has several only if its mover equivocated. */
 export interface Question {
   subject: Envelope;
-  /** Set once its bytes are here and the kernels have been asked. */
+  /** Set once its bytes are here and have been sent to be judged. */
   segment?: Segment;
   answer?: Vote;
   upheld?: boolean;

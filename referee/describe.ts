@@ -1,11 +1,8 @@
-import { FIELDS } from '../games/race/physics/ship.js';
-import { isViolation, type Vote } from '../protocol/ballot.js';
 import { Offence } from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
 import type { Proof } from '../protocol/packet.js';
-import type { Segment } from '../protocol/segment.js';
+import { isViolation, type Vote } from '../protocol/vote.js';
 import { doublyJudged, falseBallot } from './proof.js';
-import { recompute } from './recompute.js';
 
 /** What a proof shows, for a person. */
 export interface Charge {
@@ -29,10 +26,11 @@ export function chargeIn(match: Match, proof: Proof): Charge {
     case Offence.BAD_SEGMENT: {
       if (!first.segment)
         return charge(
-          `its segment for epoch ${first.epoch} does not hold ${match.surroundings ? 'what was due, or cites what was not signed' : 'the samples that were due'}`,
+          `its segment for epoch ${first.epoch} does not hold ${match.game.citationLag !== undefined ? 'what was due, or cites what was not signed' : 'the samples that were due'}`,
         );
-      const { firstBadTick } = recompute(match, first.segment);
-      return charge(whatIsWrong(match, first.segment, firstBadTick), firstBadTick);
+      const { movement } = first.segment;
+      const { firstBadTick } = movement.judge();
+      return charge(movement.explain(firstBadTick), firstBadTick);
     }
     case Offence.BROKEN_CHAIN:
       return charge(
@@ -48,18 +46,13 @@ export function chargeIn(match: Match, proof: Proof): Charge {
       );
     case Offence.FALSE_UPDATE: {
       const update = proof.update!;
-      const signed = update.counterpartIn(first.segment!)!;
-      const field = FIELDS.find((name) => signed[name] !== update.ship[name])!;
-      return charge(
-        `its update claims ${field} = ${update.ship[field]}, and its segment for epoch ${first.epoch} has ${signed[field]}`,
-        update.tick,
-      );
+      return charge(update.contradictionIn(first.segment!)!, update.tick);
     }
     case Offence.FALSE_VOTE: {
-      const segment = second.segment!;
-      const { vote } = falseBallot(match, first, second)!;
-      const truth = recompute(match, segment);
-      const why = isViolation(truth) ? ` (${whatIsWrong(match, segment, truth.firstBadTick)})` : '';
+      const { movement } = second.segment!;
+      const { vote } = falseBallot(first, second)!;
+      const truth = movement.judge();
+      const why = isViolation(truth) ? ` (${movement.explain(truth.firstBadTick)})` : '';
       return charge(
         `it voted ${spell(vote, truth)} on epoch ${second.epoch} of peer ${second.author}, and the rules give ${spell(truth, vote)}${why}`,
         truth.firstBadTick || vote.firstBadTick || schedule.firstTick(second.epoch),
@@ -73,13 +66,4 @@ function spell(vote: Vote, other: Vote): string {
   const outcome = isViolation(vote) ? `"violation at tick ${vote.firstBadTick}"` : '"clean"';
   if (vote.firstBadTick !== other.firstBadTick) return outcome;
   return `${outcome} with checksum ${vote.checksum.toString(16).padStart(8, '0')}`;
-}
-
-function whatIsWrong(match: Match, { batch, baseTick, envelope }: Segment, tick: number): string {
-  const index = tick - baseTick;
-  // The later kernels know more of the ship, and so say more.
-  const kernel = match.kernelSchedule
-    .at(envelope.epoch)
-    .findLast((candidate) => candidate.judge(batch).firstBad === index)!;
-  return `${kernel.name}: ${kernel.explain(batch, index)}`;
 }

@@ -1,12 +1,12 @@
 import type { Envelope } from '../protocol/envelope.js';
+import { type Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
 import type { Proof } from '../protocol/packet.js';
-import { continues, type Segment } from '../protocol/segment.js';
 import { badSegment, brokenChain } from './proof.js';
 
 /** What adding an envelope settled. */
 export interface Growth {
-  /** Segments that now have an unbroken chain back to the spawn. */
+  /** Segments that now have an unbroken chain back to the start. */
   accepted: Segment[];
   proofs: Proof[];
 }
@@ -65,8 +65,7 @@ export class History {
     ) {
       const before = this.get(this.next - 1);
       if (head.segment) {
-        if (!continues(this.match, before?.segment, head.segment))
-          growth.proofs.push(brokenChain(head, before));
+        if (!head.segment.continues(before?.segment)) growth.proofs.push(brokenChain(head, before));
         growth.accepted.push(head.segment);
       }
       this.envelopes.delete(this.next++ - this.match.schedule.retainedEpochs);

@@ -1,14 +1,23 @@
-import type { Vote } from '../protocol/ballot.js';
 import type { Bytes } from '../protocol/crypto.js';
-import type { Segment } from '../protocol/segment.js';
+import type { Segment } from '../protocol/envelope.js';
+import type { Vote } from '../protocol/vote.js';
 import type { Suspicion } from './standings.js';
-import type { MajorityVerdict } from './tally.js';
 
 /**
- * Why a peer runs the kernels: for its seats, on a segment that came late, to settle a dispute, or
+ * Why a peer judges a segment: for its seats, because it came late, to settle a dispute, or
  * as a convicted mover's keeper, to see which of its segments nobody should have passed.
  */
 export type Purpose = 'vote' | 'late' | 'dispute' | 'look-back';
+
+/** One peer's count of one audit. Votes that it had not seen, or would not count, are in neither list. */
+export interface MajorityVerdict {
+  mover: number;
+  epoch: number;
+  violation: boolean;
+  winners: number[];
+  /** The referees who voted otherwise. */
+  outvoted: number[];
+}
 
 /** What a conviction rests on. A trusted server's word has neither. */
 export interface Grounds {
@@ -18,7 +27,7 @@ export interface Grounds {
 
 /** What a referee asks of the peer around it, and tells it. */
 export interface RefereeOutput {
-  /** Run the kernels, and hand the result to `Referee.checked`. */
+  /** Judge these, and hand the results to `Tally.judged`. */
   check(purpose: Purpose, segments: Segment[]): void;
   /** The segment's chain is whole. */
   accepted(segment: Segment): void;

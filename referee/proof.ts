@@ -1,13 +1,11 @@
-import { isViolation, sameVote, type Ballot, type Commitment } from '../protocol/ballot.js';
+import { encodePacket } from '../protocol/codec.js';
 import type { Bytes } from '../protocol/crypto.js';
 import type { Envelope, Section } from '../protocol/envelope.js';
+import { type Ballot, type Commitment, type Segment } from '../protocol/envelope.js';
 import { Offence } from '../protocol/generated/wire.js';
-import type { Match } from '../protocol/match.js';
-import { encodePacket } from '../protocol/codec.js';
 import type { Proof } from '../protocol/packet.js';
-import { continues, type Segment } from '../protocol/segment.js';
 import type { Update } from '../protocol/update.js';
-import { recompute } from './recompute.js';
+import { isViolation, sameVote } from '../protocol/vote.js';
 
 export function accusedIn(proof: Proof): number {
   return proof.exhibits[0].author;
@@ -50,16 +48,7 @@ const NEEDED: Record<Offence, Section[][]> = {
   FALSE_UPDATE: [['segment']],
 };
 
-// Peers that share a decoded proof share its encoding too.
-const encoded = new WeakMap<Proof, Bytes>();
-
-export function encodeProof(proof: Proof): Bytes {
-  const bytes = encoded.get(proof) ?? packetOf(proof);
-  encoded.set(proof, bytes);
-  return bytes;
-}
-
-function packetOf({ offence, exhibits, update }: Proof): Bytes {
+export function encodeProof({ offence, exhibits, update }: Proof): Bytes {
   return encodePacket({
     proof: {
       offence,
@@ -69,14 +58,14 @@ function packetOf({ offence, exhibits, update }: Proof): Bytes {
   });
 }
 
-/** The segment that checking the proof runs the kernels on, if any. */
+/** The segment that checking the proof judges, if any. */
 export function segmentIn({ offence, exhibits }: Proof): Segment | undefined {
   if (offence === Offence.BAD_SEGMENT) return exhibits[0].segment;
   return offence === Offence.FALSE_VOTE ? exhibits.at(1)?.segment : undefined;
 }
 
 /** Why the proof fails, or undefined if it convicts. It rests on signed bytes and the charter alone. */
-export function flawIn(match: Match, proof: Proof): string | undefined {
+export function flawIn(proof: Proof): string | undefined {
   const { offence, exhibits } = proof;
   const [first] = exhibits;
   const needed =
@@ -91,41 +80,41 @@ export function flawIn(match: Match, proof: Proof): string | undefined {
   switch (offence) {
     case Offence.BAD_SEGMENT: {
       const bad =
-        first.malformedSegment || (first.segment && isViolation(recompute(match, first.segment)));
+        first.malformedSegment || (first.segment && isViolation(first.segment.movement.judge()));
       return bad ? undefined : 'the segment keeps the rules';
     }
     case Offence.BROKEN_CHAIN:
-      return chainFlaw(match, first, exhibits.at(1));
+      return chainFlaw(first, exhibits.at(1));
     case Offence.EQUIVOCATION:
       if (first.author !== exhibits[1].author || first.epoch !== exhibits[1].epoch)
         return 'the headers are for different slots';
       return first.sameHeader(exhibits[1]) ? 'the headers are the same' : undefined;
     case Offence.FALSE_VOTE:
-      return falseBallot(match, first, exhibits[1])
+      return falseBallot(first, exhibits[1])
         ? undefined
         : 'the referee cast no false vote on that segment';
     case Offence.DOUBLE_VOTE:
       return doublyJudged(first) === undefined ? 'the referee voted once on each mover' : undefined;
     case Offence.FALSE_UPDATE:
       if (!proof.update?.authentic) return 'the update is not what its mover signed for this match';
-      return first.segment && proof.update.contradicts(first.segment)
+      return first.segment && proof.update.contradictionIn(first.segment)
         ? undefined
         : 'the segment does not contradict the update';
   }
 }
 
-function chainFlaw(match: Match, envelope: Envelope, before?: Envelope): string | undefined {
+function chainFlaw(envelope: Envelope, before?: Envelope): string | undefined {
   if (before && (before.author !== envelope.author || before.epoch !== envelope.epoch - 1)) {
     return 'the segments are not consecutive';
   }
   if (!envelope.segment || (before && !before.segment)) return 'an exhibit holds no segment';
-  return continues(match, before?.segment, envelope.segment) ? 'the chain is whole' : undefined;
+  return envelope.segment.continues(before?.segment) ? 'the chain is whole' : undefined;
 }
 
 /** The referee's ballot on the mover's segment, if recomputing gives another vote. */
-export function falseBallot(match: Match, referee: Envelope, mover: Envelope): Ballot | undefined {
+export function falseBallot(referee: Envelope, mover: Envelope): Ballot | undefined {
   if (!mover.segment) return undefined;
-  const truth = recompute(match, mover.segment);
+  const truth = mover.segment.movement.judge();
   return referee.refereeing?.ballots.find(
     ({ subject, vote }) => subject.sameSegment(mover) && !sameVote(vote, truth),
   );

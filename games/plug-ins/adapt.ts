@@ -9,8 +9,8 @@ import {
   type Kernel,
 } from '../race/kernels/kernel.js';
 import { lengthSquared } from '../race/kernels/sphere.js';
+import { RACE_LIMITS } from '../race/limits.js';
 import { mulQ15 } from '../race/physics/fixed.js';
-import { LIMITS } from '../../protocol/limits.js';
 import { blame } from './blame.js';
 import { isCount, type KernelInput, type KernelModule, type SampleFinding } from './module.js';
 import type { Options } from './options.js';
@@ -103,8 +103,10 @@ function checked(result: unknown): SampleFinding {
 function wordsFrom(settings: unknown): Int32Array {
   if (!Array.isArray(settings) && !(settings instanceof Int32Array))
     throw new Error(`it gave ${shown(settings)}, and must give a list of integers`);
-  if (settings.length > LIMITS.kernelSettings)
-    throw new Error(`it gave ${settings.length} words, and the most is ${LIMITS.kernelSettings}`);
+  if (settings.length > RACE_LIMITS.kernelSettings)
+    throw new Error(
+      `it gave ${settings.length} words, and the most is ${RACE_LIMITS.kernelSettings}`,
+    );
   for (let i = 0; i < settings.length; i++) requireWord(`setting ${i}`, settings[i]);
   return Int32Array.from(settings);
 }

@@ -1,7 +1,7 @@
+import { InputError } from '../../io/input-error.js';
 import type { Kernel } from '../race/kernels/kernel.js';
 import type { Limits } from '../race/physics/limits.js';
-import { longestLead } from '../../protocol/match.js';
-import { InputError } from '../../io/input-error.js';
+import { longestLead } from '../race/race.js';
 
 /** Throws an InputError unless the plug-in in `file` can judge the segments of such a mover. */
 export function checkFit(kernel: Kernel, limits: Limits, file: string): void {

@@ -5,7 +5,7 @@ import { anywhere, courseRoom, layCourse } from '../race/physics/course.js';
 import { PilotedFlight } from '../race/physics/flight.js';
 import { shipLimits, wallsOf, type Limits, type World } from '../race/physics/limits.js';
 import { FIELDS, shipAt, type Ship } from '../race/physics/ship.js';
-import { longestLead } from '../../protocol/match.js';
+import { longestLead } from '../race/race.js';
 
 const EARTH = [0, 0, -9.81] as const;
 const WORLDS: World[] = [

@@ -1,106 +1,106 @@
+import { concat } from 'uint8arrays/concat';
+import type { Mover, MoverContext } from '../../peer/mover.js';
+import type { Stored } from '../../peer/store.js';
+import { NO_BYTES, words, type Bytes } from '../../protocol/crypto.js';
+import { Envelope } from '../../protocol/envelope.js';
+import { Segment } from '../../protocol/generated/wire.js';
+import { raceMovementIn } from './movement.js';
+import { Neighbourhood } from './neighbourhood.js';
 import type { Flight } from './physics/flight.js';
 import type { Ship } from './physics/ship.js';
-import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
-import type { Envelope } from '../../protocol/envelope.js';
-import type { Match } from '../../protocol/match.js';
-import { encodeSegment, shipIn, type Segment } from '../../protocol/segment.js';
-import type { History } from '../../referee/history.js';
-import { Neighbourhood, type Held } from './neighbourhood.js';
+import type { RaceMatch } from './race.js';
+import { readWords } from './samples.js';
+import { encodeSegment } from './segment.js';
+import { readShips, writeShips } from './ships.js';
 
-/** Samples that have been flown, and are in no segment yet. */
-export interface Unsigned {
-  firstTick: number;
-  samples: Ship[];
-  /** The ships that they touched. */
-  cited: Envelope[];
-}
-
-/**
- * A peer's own ship. Each tick is flown once, whether an update or a segment asks for it first, so
- * the two cannot differ. All that it needs is the last signed segment and what is `unsigned`, so a
- * peer that restarts with those goes on where it stopped.
- */
-export class Mover {
+/** A peer's own ship. With its last signed segment and what was `unsigned`, it goes on after a restart. */
+export class RaceMover implements Mover {
+  private readonly own: MoverContext['own'];
   /** The last tick that is in a segment, and the ship at that tick. */
   private signedTick: number;
   private signed: Ship;
-  private readonly ahead: Ship[];
+  private ahead: Ship[] = [];
   private readonly neighbourhood?: Neighbourhood;
 
   constructor(
-    private readonly match: Match,
+    private readonly match: RaceMatch,
     private readonly self: number,
     private readonly flight: Flight,
-    private readonly own: History,
-    stored?: Unsigned,
-    held: Held = () => [],
+    { own, citable = () => [], stored }: MoverContext,
   ) {
+    const { game, schedule } = match;
     const last = own.get(own.next - 1)?.segment;
-    this.signedTick = Math.min(match.ticksDue(self), match.schedule.firstTick(own.next) - 1);
-    this.signed = last ? tailOf(last, 1)[0] : match.spawn(self);
-    this.ahead = stored?.samples.slice(this.signedTick + 1 - stored.firstTick) ?? [];
-    const { surroundings } = match;
-    this.neighbourhood = surroundings && new Neighbourhood(match, surroundings, self, held);
-    if (stored && this.neighbourhood) this.resume(this.neighbourhood, stored.cited);
-  }
-
-  /** Pushes are not stored: they follow from the samples, and from the ships that were met. */
-  private resume(neighbourhood: Neighbourhood, cited: readonly Envelope[]): void {
-    const { schedule } = this.match;
-    this.ahead.forEach((ship, i) => {
-      const tick = this.signedTick + 1 + i;
-      const epoch = schedule.epochOf(tick);
-      if (tick === schedule.firstTick(epoch)) neighbourhood.resume(epoch, cited);
-      ship.push = neighbourhood.around(this.ahead[i - 1] ?? this.signed, tick).push;
-    });
-  }
-
-  get unsigned(): Unsigned {
-    return {
-      firstTick: this.signedTick + 1,
-      samples: this.ahead,
-      cited: this.neighbourhood?.cited ?? [],
-    };
+    this.own = own;
+    this.signedTick = Math.min(game.lastTick(self), schedule.firstTick(own.next) - 1);
+    this.signed = last ? raceMovementIn(last).ships(1)[0] : game.spawn(self);
+    this.neighbourhood =
+      game.surroundings && new Neighbourhood(match, game.surroundings, self, citable);
+    if (stored) this.restore(stored);
   }
 
   get lastTick(): number {
     return this.signedTick + this.ahead.length;
   }
 
-  /** Flies on to `tick`, unless it has already, and gives the latest sample. */
-  flyTo(tick: number): Ship {
-    const { ahead } = this;
-    for (let next = this.lastTick + 1; next <= tick; next++) {
-      const from = ahead.at(-1) ?? this.signed;
-      ahead.push(this.flight.advance(from, next, this.neighbourhood?.around(from, next)));
-    }
-    return ahead.at(-1) ?? this.signed;
+  get readyTick(): number {
+    return this.flight.readyTick ?? Infinity;
   }
 
-  /** Flies what is left of the next epoch, and encodes it. Empty once the flight is over. */
+  get state(): Bytes {
+    return writeShips([this.latest]);
+  }
+
+  get unsigned(): Stored {
+    const parts = new Map<string, Bytes>();
+    // First, since to know of more ships than the stored samples touched does no harm.
+    if (this.match.game.citationLag !== undefined) {
+      const citations = this.neighbourhood!.cited.map(({ header }) => header);
+      parts.set('cited', new Uint8Array(Segment.encode({ citations })));
+    }
+    return parts.set('flown', concat([words(this.signedTick + 1), writeShips(this.ahead)]));
+  }
+
+  advanceTo(tick: number): void {
+    for (let next = this.lastTick + 1; next <= tick; next++) {
+      const from = this.latest;
+      this.ahead.push(this.flight.advance(from, next, this.neighbourhood?.around(from, next)));
+    }
+  }
+
   segment(epoch: number): Bytes {
-    const { match, self } = this;
-    const due = match.samplesDue(self, epoch);
+    const due = this.match.samplesDue(this.self, epoch);
     if (due === 0) return NO_BYTES;
     const before = this.own.get(epoch - 1)?.segment;
-    const lead = match.leadLength(epoch);
-    this.flyTo(this.signedTick + due);
-    const tail = before ? tailOf(before, lead) : [this.signed];
+    const lead = this.match.game.leadLength(epoch);
+    this.advanceTo(this.signedTick + due);
+    const tail = before ? raceMovementIn(before).ships(lead) : [this.signed];
     const samples = tail.concat(this.ahead.splice(0, due));
     this.signedTick += due;
     this.signed = samples[samples.length - 1];
-    return encodeSegment(
-      before?.envelope.segmentHash ?? NO_BYTES,
-      samples,
-      lead,
-      this.neighbourhood?.close(epoch),
-    );
+    const previous = before?.envelope.segmentHash ?? NO_BYTES;
+    return encodeSegment(previous, samples, lead, this.neighbourhood?.close(epoch));
   }
-}
 
-function tailOf(segment: Segment, length: number): Ship[] {
-  const tail: Ship[] = [];
-  for (let i = segment.samples.length - length; tail.length < length; i++)
-    tail.push(shipIn(segment, i));
-  return tail;
+  private get latest(): Ship {
+    return this.ahead.at(-1) ?? this.signed;
+  }
+
+  private restore(stored: Stored): void {
+    const { match, neighbourhood } = this;
+    const flown = stored.get('flown');
+    if (!flown) return;
+    const [firstTick] = readWords(flown.subarray(0, 4));
+    this.ahead = readShips(flown.subarray(4)).slice(this.signedTick + 1 - firstTick);
+    if (!neighbourhood) return;
+
+    // Pushes are not stored: they follow from the samples, and from the ships that were met.
+    const { citations } = Segment.decode(stored.get('cited') ?? NO_BYTES);
+    const cited = citations.flatMap((header) => Envelope.read(match, { header }) ?? []);
+    this.ahead.forEach((ship, i) => {
+      const tick = this.signedTick + 1 + i;
+      const epoch = match.schedule.epochOf(tick);
+      if (tick === match.schedule.firstTick(epoch)) neighbourhood.resume(epoch, cited);
+      ship.push = neighbourhood.around(this.ahead[i - 1] ?? this.signed, tick).push;
+    });
+  }
 }

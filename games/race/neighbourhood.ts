@@ -1,10 +1,10 @@
+import type { Envelope } from '../../protocol/envelope.js';
+import { LIMITS } from '../../protocol/limits.js';
+import type { Match } from '../../protocol/match.js';
 import { aroundOf, inSight, type Around } from './physics/around.js';
 import { SIGHT_S } from './physics/dodge.js';
 import type { Passage } from './physics/scene.js';
 import type { Ship } from './physics/ship.js';
-import type { Envelope } from '../../protocol/envelope.js';
-import { LIMITS } from '../../protocol/limits.js';
-import type { Match } from '../../protocol/match.js';
 import type { Surroundings } from './surroundings.js';
 
 /** The other ships' envelopes of an epoch, of those that a peer holds and trusts. */
@@ -72,7 +72,7 @@ export class Neighbourhood {
   }
 
   private settle(epoch: number, envelopes: Envelope[], cited = new Set<Envelope>()): Company {
-    const phantoms = envelopes.map((other) => this.surroundings.phantom(other, this.self));
+    const phantoms = envelopes.map((other) => this.surroundings.phantom(other.fields, this.self));
     const company = { envelopes, phantoms, cited };
     this.epochs.set(epoch, company);
     return company;

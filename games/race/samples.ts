@@ -1,9 +1,9 @@
+import type { Bytes } from '../../protocol/crypto.js';
 import { POSITION_PLANES, type EncodedBatch } from './kernels/source.js';
-import { samePush } from './physics/body.js';
+import { PUSH_FIELDS, samePush, type Push } from './physics/body.js';
 import type { Limits } from './physics/limits.js';
 import { declaredAt } from './physics/scene.js';
 import { FIELDS, type Field, type Ship } from './physics/ship.js';
-import type { Bytes } from '../../protocol/crypto.js';
 
 export const POSITION: readonly Field[] = FIELDS.slice(0, POSITION_PLANES);
 
@@ -82,6 +82,12 @@ export class WireSamples implements EncodedBatch {
       pitchSpin: at(10), yawSpin: at(11),
       controls: at(12),
     };
+  }
+
+  /** The position and velocity of sample `i`. */
+  pose(i: number): Push {
+    const [px, py, pz, vx, vy, vz] = PUSH_FIELDS.map((_, plane) => this.at(plane, i));
+    return { px, py, pz, vx, vy, vz };
   }
 
   decode(plane: number, from: number, to: number, words: Int32Array, at: number): void {

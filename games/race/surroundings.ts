@@ -1,16 +1,18 @@
 // The part of a match that wells, asteroids and collisions add.
+import type * as wire from '../../protocol/generated/wire.js';
+import { within } from '../../protocol/limits.js';
+import type { Schedule } from '../../protocol/schedule.js';
+import { RACE_LIMITS } from './limits.js';
 import { MAX_MASS, MAX_RADIUS, PUSH_FIELDS, TOP_SPEED, type Push } from './physics/body.js';
 import { stride } from './physics/contact.js';
 import type { Random } from './physics/course.js';
 import { clamp, UNIT } from './physics/fixed.js';
-import type { Hull, Passage } from './physics/scene.js';
+import type { Hull, Passage, Scene } from './physics/scene.js';
 import { Sky } from './physics/sky.js';
 import type { Vector } from './physics/vector.js';
 import { MAX_PULL, MAX_WELLS } from './physics/well.js';
-import type { Envelope } from '../../protocol/envelope.js';
-import type * as wire from '../../protocol/generated/wire.js';
-import { LIMITS, within } from '../../protocol/limits.js';
-import type { Schedule } from '../../protocol/schedule.js';
+import { readWords, type WireSamples } from './samples.js';
+import { readPose } from './segment.js';
 
 export class Surroundings {
   readonly sky: Sky;
@@ -43,14 +45,42 @@ export class Surroundings {
   }
 
   /** Another ship as `mover` meets it: flying straight on from where its signed header leaves it. */
-  phantom({ author, epoch, pose }: Envelope, mover: number): Passage {
-    const { px, py, pz } = pose!;
-    const [vx, vy, vz] = [pose!.vx, pose!.vy, pose!.vz].map((speed) => clamp(speed, TOP_SPEED));
+  phantom(header: wire.Header, mover: number): Passage {
+    const { author, epoch } = header;
+    const pose = readPose(header)!;
+    const { px, py, pz } = pose;
+    const [vx, vy, vz] = [pose.vx, pose.vy, pose.vz].map((speed) => clamp(speed, TOP_SPEED));
     const { radius, mass } = this.hulls[author];
     const first = this.schedule.firstTick(epoch + 1);
     const last = this.schedule.firstTick(epoch + this.lag + 1) - 1;
     const [side, id] = [mover < author ? -1 : 1, this.idOf(author)];
     return { first, last, px, py, pz, vx, vy, vz, radius, mass, crowd: 1, side, pull: 0, id };
+  }
+
+  /** What a segment has around it, and the pushes that it declares. Undefined if either is malformed. */
+  sceneOf(
+    { author, epoch }: wire.Header,
+    { pushes, citations }: wire.Segment,
+    samples: WireSamples,
+    cited: readonly wire.Header[],
+  ): Scene | undefined {
+    const { lead, length } = samples;
+    const size = PUSH_FIELDS.length * length;
+    if (pushes.length !== 0 && pushes.length !== 4 * size) return undefined;
+    if (citations.length > 0 && !(this.collisions && cited.every(readPose))) return undefined;
+
+    const firstTick = this.schedule.firstTick(epoch);
+    const baseTick = firstTick - lead;
+    const states = Array.from({ length: length - lead }, (_, i) => samples.pose(lead - 1 + i));
+    const passages = [
+      ...this.skyAlong(author, states, firstTick),
+      ...cited.map((other) => this.phantom(other, author)),
+    ].map((one) => ({ ...one, first: one.first - baseTick, last: one.last - baseTick }));
+    return {
+      hull: this.hulls[author],
+      pushes: pushes.length > 0 ? readWords(pushes) : new Int32Array(size),
+      passages,
+    };
   }
 
   /** The wells, and every asteroid that a mover could touch from `states`, which start the ticks from `first` on. */
@@ -93,13 +123,13 @@ function overlap(a: Box, b: Box): boolean {
 function checked(rules: wire.Surroundings): wire.Surroundings {
   const { wells, fields, restitution, lag } = rules;
   within('restitution', restitution, 0, UNIT);
-  within('contact lag', lag, 1, LIMITS.contactLag);
+  within('contact lag', lag, 1, RACE_LIMITS.contactLag);
   within('number of wells', wells.length, 0, MAX_WELLS);
   within(
     'number of asteroids',
     fields.reduce((sum, { count }) => sum + count, 0),
     0,
-    LIMITS.asteroids,
+    RACE_LIMITS.asteroids,
   );
   wells.forEach(({ radius, pull, orbits }, i) => {
     within("well's radius", radius, 1, MAX_RADIUS);

@@ -1,4 +1,3 @@
-import { positionOf } from '../../games/race/physics/ship.js';
 import { encodePacket } from '../../protocol/codec.js';
 import type { Envelope } from '../../protocol/envelope.js';
 import type { Company } from '../../protocol/generated/wire.js';
@@ -7,26 +6,26 @@ import type { Sectors } from '../../protocol/sectors.js';
 import type { Outbox } from '../machine.js';
 import { Occupancy } from './occupancy.js';
 
-/** In epochs. A ship tells its stewards again this often, and is forgotten after three misses. */
+/** In epochs. A peer tells its stewards again this often, and is forgotten after three misses. */
 const RENEWAL = 5;
 const LEASE = 3 * RENEWAL + 1;
-/** The share of an epoch for which a steward gathers visits, so that each ship is answered once. */
+/** The share of an epoch for which a steward gathers visits, so that each peer is answered once. */
 const GATHERING = 0.1;
-/** The epoch that ends with the spawn. */
-const SPAWN = -1;
+/** The epoch that ends as the match starts. */
+const START = -1;
 
 /**
  * How a peer learns who is near. It visits the stewards of the sectors that it is in, and they name
- * its company there. It is itself the steward of some sectors, on timers whose alarm is `steward`.
+ * its company there. It is itself the steward of some sectors, on timers whose alarm is `topology`.
  */
 export class Directory {
   private readonly sectors: Sectors;
-  private epoch = SPAWN;
-  /** For each sector that its own ship is in: what each steward last said, and in which epoch. */
-  private readonly told = new Map<number, Map<number, { ships: number[]; epoch: number }>>();
+  private epoch = START;
+  /** For each sector that this peer is in: what each steward last said, and in which epoch. */
+  private readonly told = new Map<number, Map<number, { peers: number[]; epoch: number }>>();
   private known?: number[];
   private readonly occupancy: Occupancy;
-  /** By sector, the ships that it owes an answer. */
+  /** By sector, the peers that it owes an answer. */
   private readonly owed = new Map<number, Set<number>>();
   private gathering = false;
 
@@ -37,26 +36,26 @@ export class Directory {
     private readonly isEjected: (peer: number) => boolean,
   ) {
     this.sectors = match.sectors!;
-    this.occupancy = new Occupancy(this.sectors.witnesses, (ship, sector) =>
-      this.owe(ship, sector),
+    this.occupancy = new Occupancy(this.sectors.witnesses, (peer, sector) =>
+      this.owe(peer, sector),
     );
   }
 
-  /** The ships that hear this one, and that it hears. */
+  /** The peers that hear this one, and that it hears. */
   get company(): number[] {
     if (!this.known) {
-      const ships = new Set<number>();
+      const peers = new Set<number>();
       for (const lists of this.told.values())
-        for (const list of lists.values()) for (const ship of list.ships) ships.add(ship);
-      this.known = [...ships];
+        for (const list of lists.values()) for (const peer of list.peers) peers.add(peer);
+      this.known = [...peers];
     }
-    return this.known.filter((ship) => ship !== this.self && !this.isEjected(ship));
+    return this.known.filter((peer) => peer !== this.self && !this.isEjected(peer));
   }
 
-  /** Its own ship is where `header` leaves it, or at its spawn. */
+  /** This peer is where `header` leaves it, or at its start. */
   moved(header: Envelope | undefined, nowMs: number): void {
     const { told, sectors, self } = this;
-    const epoch = header?.epoch ?? SPAWN;
+    const epoch = header?.epoch ?? START;
     const around = this.around(self, header);
     const left = [...told.keys()].filter((sector) => !around.includes(sector));
     const renews = (epoch + self) % RENEWAL === 0;
@@ -72,34 +71,34 @@ export class Directory {
     this.outbox.push({ type: 'publish', bytes, to: [...stewards] });
   }
 
-  /** As a steward. The place is the signed header's, so a ship cannot claim another without a proof. */
-  visited(ship: number, header: Envelope | undefined, nowMs: number): void {
-    const own = this.around(ship, header).filter((sector) =>
+  /** As a steward. The place is the signed header's, so a peer cannot claim another without a proof. */
+  visited(peer: number, header: Envelope | undefined, nowMs: number): void {
+    const own = this.around(peer, header).filter((sector) =>
       this.sectors.stewardsOf(sector).includes(this.self),
     );
-    this.occupancy.place(ship, header?.epoch ?? SPAWN, own);
-    for (const sector of own) this.owe(ship, sector);
+    this.occupancy.place(peer, header?.epoch ?? START, own);
+    for (const sector of own) this.owe(peer, sector);
     this.gather(nowMs);
   }
 
   /** False if `steward` has no business to say this. */
-  heard(steward: number, { sector, ships }: Company): boolean {
+  heard(steward: number, { sector, peers }: Company): boolean {
     const lists = this.told.get(sector);
     if (!lists) return true;
     if (!this.sectors.stewardsOf(sector).includes(steward)) return false;
-    const before = lists.get(steward)?.ships;
-    if (before?.length !== ships.length || ships.some((ship, i) => ship !== before[i]))
+    const before = lists.get(steward)?.peers;
+    if (before?.length !== peers.length || peers.some((peer, i) => peer !== before[i]))
       this.known = undefined;
-    lists.set(steward, { ships, epoch: this.epoch });
+    lists.set(steward, { peers, epoch: this.epoch });
     return true;
   }
 
   answer(): void {
-    for (const [sector, ships] of this.owed) {
-      for (const to of ships) {
+    for (const [sector, peers] of this.owed) {
+      for (const to of peers) {
         const company = this.occupancy.companyIn(to, sector);
         if (!company) continue;
-        const message = { sector, ships: company };
+        const message = { sector, peers: company };
         if (to === this.self) this.heard(to, message);
         else this.outbox.push({ type: 'send', to, bytes: encodePacket({ company: message }) });
       }
@@ -117,23 +116,23 @@ export class Directory {
         this.known = undefined;
       }
     }
-    this.occupancy.clear((ship, seen) => seen < epoch - LEASE || this.isEjected(ship));
+    this.occupancy.clear((peer, seen) => seen < epoch - LEASE || this.isEjected(peer));
     this.gather(nowMs);
   }
 
-  private around(ship: number, header?: Envelope): number[] {
-    const pose = header ? header.pose : this.match.spawn(ship);
-    return pose ? this.sectors.around(positionOf(pose)) : [];
+  private around(peer: number, header?: Envelope): number[] {
+    const position = this.match.game.positionOf(peer, header?.fields);
+    return position ? this.sectors.around(position) : [];
   }
 
-  private owe(ship: number, sector: number): void {
-    this.owed.set(sector, (this.owed.get(sector) ?? new Set<number>()).add(ship));
+  private owe(peer: number, sector: number): void {
+    this.owed.set(sector, (this.owed.get(sector) ?? new Set<number>()).add(peer));
   }
 
   private gather(nowMs: number): void {
     if (this.gathering || this.owed.size === 0) return;
     this.gathering = true;
     const atMs = nowMs + GATHERING * this.match.schedule.epochMs;
-    this.outbox.push({ type: 'timer', atMs, alarm: 'steward' });
+    this.outbox.push({ type: 'timer', atMs, alarm: 'topology' });
   }
 }

@@ -1,7 +1,7 @@
-/** Told that a ship's company in a sector is not what it was. */
-type Changed = (ship: number, sector: number) => void;
+/** Told that a peer's company in a sector is not what it was. */
+type Changed = (peer: number, sector: number) => void;
 
-/** Which ships are in which sectors, as far as one node knows, and so who hears whom. */
+/** Which peers are in which sectors, as far as one node knows, and so who hears whom. */
 export class Occupancy {
   private readonly places = new Map<number, { epoch: number; sectors: readonly number[] }>();
   /** In the roster's order. */
@@ -13,64 +13,64 @@ export class Occupancy {
   ) {}
 
   /** As `epoch` ended. What is older than its last known place is ignored. */
-  place(ship: number, epoch: number, sectors: readonly number[]): void {
-    const before = this.places.get(ship);
+  place(peer: number, epoch: number, sectors: readonly number[]): void {
+    const before = this.places.get(peer);
     if (before && before.epoch > epoch) return;
-    this.places.set(ship, { epoch, sectors });
+    this.places.set(peer, { epoch, sectors });
     for (const sector of before?.sectors ?? [])
-      if (!sectors.includes(sector)) this.leave(ship, sector);
-    for (const sector of sectors) if (!before?.sectors.includes(sector)) this.enter(ship, sector);
+      if (!sectors.includes(sector)) this.leave(peer, sector);
+    for (const sector of sectors) if (!before?.sectors.includes(sector)) this.enter(peer, sector);
   }
 
-  /** Takes out each ship that is `gone`, given the epoch of its last known place. */
-  clear(gone: (ship: number, epoch: number) => boolean): void {
-    for (const [ship, { epoch, sectors }] of this.places) {
-      if (!gone(ship, epoch)) continue;
-      for (const sector of sectors) this.leave(ship, sector);
-      this.places.delete(ship);
+  /** Takes out each peer that is `gone`, given the epoch of its last known place. */
+  clear(gone: (peer: number, epoch: number) => boolean): void {
+    for (const [peer, { epoch, sectors }] of this.places) {
+      if (!gone(peer, epoch)) continue;
+      for (const sector of sectors) this.leave(peer, sector);
+      this.places.delete(peer);
     }
   }
 
   /**
    * The others in the sector; or in a crowd, those next to it on the roster, on both sides, so that
-   * each hears whoever hears it. Undefined if the ship is not there.
+   * each hears whoever hears it. Undefined if the peer is not there.
    */
-  companyIn(ship: number, sector: number): number[] | undefined {
-    const ships = this.occupants.get(sector) ?? [];
-    const at = placeFor(ship, ships);
-    if (ships[at] !== ship) return undefined;
-    if (ships.length <= this.witnesses + 1) return ships.filter((other) => other !== ship);
+  companyIn(peer: number, sector: number): number[] | undefined {
+    const peers = this.occupants.get(sector) ?? [];
+    const at = placeFor(peer, peers);
+    if (peers[at] !== peer) return undefined;
+    if (peers.length <= this.witnesses + 1) return peers.filter((other) => other !== peer);
     const company: number[] = [];
     for (let away = 1; away <= this.witnesses / 2; away++)
-      company.push(ships.at(at - away)!, ships[(at + away) % ships.length]);
+      company.push(peers.at(at - away)!, peers[(at + away) % peers.length]);
     return company;
   }
 
-  companyOf(ship: number): number[] {
-    const sectors = this.places.get(ship)?.sectors ?? [];
-    return [...new Set(sectors.flatMap((sector) => this.companyIn(ship, sector)!))];
+  companyOf(peer: number): number[] {
+    const sectors = this.places.get(peer)?.sectors ?? [];
+    return [...new Set(sectors.flatMap((sector) => this.companyIn(peer, sector)!))];
   }
 
-  private enter(ship: number, sector: number): void {
-    const ships = this.occupants.get(sector) ?? [];
-    ships.splice(placeFor(ship, ships), 0, ship);
-    this.occupants.set(sector, ships);
-    for (const other of this.companyIn(ship, sector)!) this.changed(other, sector);
+  private enter(peer: number, sector: number): void {
+    const peers = this.occupants.get(sector) ?? [];
+    peers.splice(placeFor(peer, peers), 0, peer);
+    this.occupants.set(sector, peers);
+    for (const other of this.companyIn(peer, sector)!) this.changed(other, sector);
   }
 
-  private leave(ship: number, sector: number): void {
-    for (const other of this.companyIn(ship, sector)!) this.changed(other, sector);
-    const ships = this.occupants.get(sector)!;
-    ships.splice(placeFor(ship, ships), 1);
-    if (ships.length === 0) this.occupants.delete(sector);
+  private leave(peer: number, sector: number): void {
+    for (const other of this.companyIn(peer, sector)!) this.changed(other, sector);
+    const peers = this.occupants.get(sector)!;
+    peers.splice(placeFor(peer, peers), 1);
+    if (peers.length === 0) this.occupants.delete(sector);
   }
 }
 
-function placeFor(ship: number, sorted: readonly number[]): number {
+function placeFor(peer: number, sorted: readonly number[]): number {
   let [low, high] = [0, sorted.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (sorted[middle] < ship) low = middle + 1;
+    if (sorted[middle] < peer) low = middle + 1;
     else high = middle;
   }
   return low;

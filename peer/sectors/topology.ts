@@ -1,24 +1,33 @@
 import { draws, NO_BYTES, TAG, words, type Bytes } from '../../protocol/crypto.js';
-import type { Envelope, Refereeing } from '../../protocol/envelope.js';
+import type { Envelope, Refereeing, Segment } from '../../protocol/envelope.js';
 import type { Notice } from '../../protocol/generated/wire.js';
 import type { Match } from '../../protocol/match.js';
-import type { SectorPacket } from '../../protocol/packet.js';
+import { openOwnEnvelope, type SectorPacket } from '../../protocol/packet.js';
 import type { Sectors } from '../../protocol/sectors.js';
-import type { Segment } from '../../protocol/segment.js';
+import { isViolation } from '../../protocol/vote.js';
+import type { Checked, Purpose } from '../../referee/output.js';
 import type { Referee } from '../../referee/referee.js';
-import type { Identity } from '../author.js';
 import type { Request } from '../catch-up.js';
-import type { Annex } from '../inbox.js';
-import type { UpdateReceiver } from '../update-receiver.js';
-import type { Outbox, Refusal } from '../machine.js';
+import type { SectorInbox, Sources } from '../inbox.js';
+import type { Refusal } from '../machine.js';
+import type { Topology, TopologyParts } from '../topology.js';
+import { colleaguesOf, hasVoted, unheardBy } from './committees.js';
+import { ConvictionSync } from './conviction-sync.js';
 import { Directory } from './directory.js';
 import { FetchQueue } from './fetch-queue.js';
-import { ConvictionSync } from './conviction-sync.js';
 import { HeaderCrossCheck } from './header-cross-check.js';
 
 /** With sectors, all that a peer sends goes to a few chosen peers. This chooses them. */
-export class Post implements Annex {
-  readonly directory: Directory;
+export class SectorTopology implements Topology, SectorInbox {
+  readonly fetchesAfterCall = true;
+  /** Its partners are to hear of a conviction, however late it comes. */
+  readonly wakesOnConviction = true;
+  /** Convictions are compared by notices instead. */
+  readonly announced = [];
+  readonly sources: Sources;
+  private readonly match: Match;
+  private readonly referee: Referee;
+  private readonly directory: Directory;
   private readonly self: number;
   private readonly sectors: Sectors;
   private readonly keepers: number[];
@@ -32,15 +41,12 @@ export class Post implements Annex {
   /** Those that it sent its last segment to as its company, and so expects theirs from. */
   private company: number[] = [];
 
-  constructor(
-    private readonly match: Match,
-    { index, secret }: Identity,
-    private readonly referee: Referee,
-    private readonly outbox: Outbox,
-    private readonly updateReceiver: UpdateReceiver | undefined,
-    private readonly ask: (requests: Request[]) => void,
-  ) {
-    this.self = index;
+  constructor(private readonly parts: TopologyParts) {
+    const { match, referee, outbox } = parts;
+    const { index, secret } = parts.identity;
+    [this.match, this.referee, this.self] = [match, referee, index];
+    const holderOf = this.holderOf.bind(this);
+    this.sources = { lastEpoch: match.schedule.lastEpoch, holderOf, sectors: this };
     this.sectors = match.sectors!;
     this.keepers = this.sectors.keepersOf(index);
     const partners = new Set([...this.keepers, ...this.sectors.keptBy(index)]);
@@ -50,7 +56,23 @@ export class Post implements Annex {
     this.lot = draws(match.crypto, TAG.testimony, match.id, words(index), secret);
   }
 
-  /** Sends the peer's own envelope whole to those who see or judge its flight. */
+  get audience(): number[] {
+    return this.directory.company;
+  }
+
+  start(nowMs: number): void {
+    this.directory.moved(undefined, nowMs);
+  }
+
+  endEpoch(epoch: number, nowMs: number): void {
+    this.directory.endEpoch(epoch, nowMs);
+  }
+
+  ring(): void {
+    this.directory.answer();
+  }
+
+  /** Sends the peer's own envelope whole to those who see or judge its movement. */
   publish(envelope: Envelope, bytes: Bytes, nowMs: number): void {
     const { epoch, segment } = envelope;
     const seats = this.match.election.publicSeats(this.self, epoch);
@@ -60,11 +82,20 @@ export class Post implements Annex {
     this.convictionSync.compareWith(seats.slice(-1));
   }
 
-  /** Sends what it says of others to the rest of each committee, and sets out to judge what it calls. */
-  report(votes: Envelope, bytes: Bytes, said: Refereeing): void {
-    this.send(bytes, this.referee.colleaguesFor(votes.epoch, said));
-    const epoch = votes.epoch - 1;
-    for (const mover of said.calls) {
+  /** Also sends what it says of others to the rest of each committee. */
+  readOwn(envelope: Envelope, note: (said: Refereeing) => void): void {
+    const packet = envelope.votes;
+    const votes = openOwnEnvelope(this.match, packet);
+    const said = votes.refereeing!;
+    note(said);
+    this.referee.receive(envelope);
+    this.referee.hear(votes, said);
+    this.send(packet, colleaguesOf(this.referee, votes.epoch, said));
+    this.fetchCalled(said.calls, votes.epoch - 1);
+  }
+
+  private fetchCalled(movers: readonly number[], epoch: number): void {
+    for (const mover of movers) {
       const held = this.referee.archive.get(mover, epoch);
       const keepers = this.sectors.keepersOf(mover);
       if (held) {
@@ -73,27 +104,31 @@ export class Post implements Annex {
       }
       // Only now that the ticket is out, for asking would have given the seat away.
       const slot = { author: mover, epoch, segmentHash: NO_BYTES };
-      this.ask([{ from: mover, kind: 'envelopes', slot }]);
+      this.parts.ask([{ from: mover, kind: 'envelopes', slot }]);
       this.want(mover, epoch, [keepers, [mover], keepers]);
     }
   }
 
   /** Whatever a mover shows anyone is held against what it has shown its keepers. */
-  testify(segment: Segment): void {
+  accepted(segment: Segment): void {
     const { envelope } = segment;
     const { author, epoch } = envelope;
-    // Only of its own ship can a peer tell that the mover was sent it.
-    if (this.match.surroundings?.collisions && this.company.includes(author))
-      this.referee.suspectOmission(segment, [this.self]);
-    if (this.referee.hasCalled(author, epoch))
+    // A peer knows that the mover was sent its own envelope, and of no other.
+    if (this.company.includes(author)) this.referee.suspectOmission(segment, [this.self]);
+    if (this.referee.audits.find(author, epoch)?.hasCalled(this.self))
       return this.send(envelope.testimony, this.sectors.keepersOf(author));
     if (this.referee.archive.follows(author)) return;
     const seated = this.match.election.holdsPublicSeat(this.self, author, epoch);
     if (!seated || this.company.includes(author)) this.tellKeeper(envelope);
   }
 
-  /** The segment is bad, so whoever passed it has signed that, and its keepers can show it. */
-  traceVotesOn({ envelope }: Segment): void {
+  judged(purpose: Purpose, results: readonly Checked[]): void {
+    if (purpose !== 'look-back') return;
+    for (const { segment, vote } of results) if (isViolation(vote)) this.fetchVotesOn(segment);
+  }
+
+  /** Whoever passed this bad segment has signed that vote, and the voter's keepers hold it. */
+  private fetchVotesOn({ envelope }: Segment): void {
     const { election, schedule } = this.match;
     const { author: mover, epoch } = envelope;
     for (const seat of election.publicSeats(mover, epoch)) {
@@ -104,7 +139,7 @@ export class Post implements Annex {
         epoch: epoch + schedule.revealLag,
         sources: [[this.keeperOf(seat)], [seat], [this.keeperOf(seat)]],
         done: () =>
-          this.referee.standings.isConvicted(seat) || this.referee.hasVoted(seat, mover, epoch),
+          this.referee.standings.isConvicted(seat) || hasVoted(this.referee, seat, mover, epoch),
       });
     }
   }
@@ -131,7 +166,7 @@ export class Post implements Annex {
   }
 
   /** The author, and in between whoever has testified to the envelope, or else another keeper. */
-  holderOf(author: number, epoch: number, round: number): number {
+  private holderOf(author: number, epoch: number, round: number): number {
     if (round % 3 === 0) return author;
     const witnesses = round % 3 === 1 ? this.crossCheck.witnessesOf(author, epoch) : [];
     return witnesses.at(Math.floor(round / 3) % witnesses.length) ?? this.keeperOf(author);
@@ -139,8 +174,7 @@ export class Post implements Annex {
 
   round(dueEpoch: number): { requests: Request[]; unsettled: boolean } {
     if (dueEpoch > this.surveyed && !this.referee.isEjected(this.self)) this.survey(dueEpoch);
-    const unsettled =
-      dueEpoch >= this.match.schedule.flightEpochs && this.convictionSync.makeSure();
+    const unsettled = dueEpoch >= this.match.schedule.playEpochs && this.convictionSync.makeSure();
     return { requests: this.fetchQueue.round(dueEpoch), unsettled };
   }
 
@@ -151,13 +185,13 @@ export class Post implements Annex {
     for (const mover of seated) this.want(mover, epoch, [[mover], [this.keeperOf(mover)]]);
     for (const mover of new Set([
       ...this.company,
-      ...(this.updateReceiver?.awaiting(epoch) ?? []),
+      ...(this.parts.updateReceiver?.awaiting(epoch) ?? []),
     ])) {
       if (referee.archive.get(mover, epoch) || seated.includes(mover)) continue;
       this.want(mover, epoch, [[this.keeperOf(mover)], [mover]]);
     }
-    for (const author of referee.unheard(epoch)) {
-      const done = (): boolean => !referee.unheard(epoch).includes(author);
+    for (const author of unheardBy(referee, epoch)) {
+      const done = (): boolean => !unheardBy(referee, epoch).includes(author);
       const sources = [[author], [this.keeperOf(author)]];
       this.fetchQueue.add({ kind: 'votes', author, epoch, sources, done });
     }
@@ -172,23 +206,23 @@ export class Post implements Annex {
   }
 
   private takeVisit(
-    ship: number,
+    peer: number,
     header: Envelope | undefined,
     nowMs: number,
   ): Refusal | undefined {
     if (header) {
       if (this.isFarAhead(header, nowMs)) return undefined;
-      this.outbox.verified();
-      if (header.author !== ship || !header.authentic) return 'forged';
+      this.parts.outbox.verified();
+      if (header.author !== peer || !header.authentic) return 'forged';
       this.tellKeeper(header, nowMs);
     }
-    this.directory.visited(ship, header, nowMs);
+    this.directory.visited(peer, header, nowMs);
     return undefined;
   }
 
   private takeVotes(votes: Envelope, nowMs: number): Refusal | undefined {
     if (votes.author === this.self || this.isFarAhead(votes, nowMs)) return undefined;
-    this.outbox.verified();
+    this.parts.outbox.verified();
     if (!votes.authentic || !votes.has('refereeing')) return 'forged';
     if (!votes.refereeing) return 'malformed';
     this.referee.hear(votes, votes.refereeing);
@@ -203,7 +237,8 @@ export class Post implements Annex {
   private tellKeeper(header: Envelope, nowMs = Infinity): void {
     const { author } = header;
     if (this.referee.archive.follows(author)) this.crossCheck.take(author, header, nowMs);
-    else this.outbox.push({ type: 'send', to: this.keeperOf(author), bytes: header.testimony });
+    else
+      this.parts.outbox.push({ type: 'send', to: this.keeperOf(author), bytes: header.testimony });
   }
 
   private keeperOf(mover: number): number {
@@ -212,6 +247,6 @@ export class Post implements Annex {
 
   private send(bytes: Bytes, peers: readonly number[]): void {
     const to = [...new Set(peers)].filter((peer) => peer !== this.self);
-    if (to.length > 0) this.outbox.push({ type: 'publish', bytes, to });
+    if (to.length > 0) this.parts.outbox.push({ type: 'publish', bytes, to });
   }
 }

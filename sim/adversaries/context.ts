@@ -1,11 +1,11 @@
+import type { RaceMatch } from '../../games/race/race.js';
 import type { Identity } from '../../peer/author.js';
-import type { Match } from '../../protocol/match.js';
 import type { Cheater } from '../scenario/adversaries.js';
 import type { Misbehaviour } from '../score/truth.js';
 
 /** What an adversary knows and an honest peer does not. */
 export interface AdversaryContext {
-  match: Match;
+  match: RaceMatch;
   identity: Identity;
   /** Every cheater and corrupt referee. */
   colluders: ReadonlySet<number>;

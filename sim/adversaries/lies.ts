@@ -1,15 +1,16 @@
 import type { Author, Draft } from '../../peer/author.js';
 import type { Machine } from '../../peer/machine.js';
-import { isViolation, sameVote, type Ballot, type Vote } from '../../protocol/ballot.js';
 import { NO_BYTES } from '../../protocol/crypto.js';
 import type { Envelope } from '../../protocol/envelope.js';
+import { type Ballot } from '../../protocol/envelope.js';
 import * as wire from '../../protocol/generated/wire.js';
 import { openPacket } from '../../protocol/packet.js';
+import { isViolation, sameVote, type Vote } from '../../protocol/vote.js';
 import { accusedIn } from '../../referee/proof.js';
 import type { Lying } from '../participants/participants.js';
+import type { AdversaryContext } from './context.js';
 import { customVote, lieName } from './custom.js';
 import { intercept, isOutgoing } from './intercept.js';
-import type { AdversaryContext } from './context.js';
 
 /** How long a copier holds its envelope back to read the others', as a share of an epoch. */
 const COPYING_PAUSE = 0.4;

@@ -1,13 +1,14 @@
 // Cheats that leave the flight alone, and tamper with what is sent.
-import type { Effect, Machine } from '../../peer/machine.js';
-import type { PeerParts } from '../../peer/peer.js';
+import { raceMovementIn } from '../../games/race/movement.js';
 import { METRE } from '../../games/race/physics/fixed.js';
+import { encodeSegment } from '../../games/race/segment.js';
+import type { Effect, Machine } from '../../peer/machine.js';
+import { encodePacket } from '../../protocol/codec.js';
 import { shuffled, words, type Bytes } from '../../protocol/crypto.js';
 import { sealEnvelope, type Envelope } from '../../protocol/envelope.js';
-import { encodePacket } from '../../protocol/codec.js';
-import { encodeSegment, shipIn } from '../../protocol/segment.js';
 import type { Update } from '../../protocol/update.js';
 import type { Cheater } from '../scenario/adversaries.js';
+import { cueFor, isOn, type AdversaryContext } from './context.js';
 import {
   envelopeIn,
   intercept,
@@ -16,7 +17,6 @@ import {
   type Interceptor,
   type Outgoing,
 } from './intercept.js';
-import { cueFor, isOn, type AdversaryContext } from './context.js';
 import { falseSectors } from './sectors.js';
 import { displaced, falseUpdates, updateIn } from './updates.js';
 
@@ -37,7 +37,10 @@ export function cheatingMachine(
 }
 
 /** For `uncited`: it flies as though no other ship's segment had reached it. */
-export function uncitedShips(cheater: Cheater, adversary: AdversaryContext): PeerParts['among'] {
+export function uncitedShips(
+  cheater: Cheater,
+  adversary: AdversaryContext,
+): ((held: Envelope[], epoch: number) => Envelope[]) | undefined {
   if (cheater.cheat !== 'uncited') return undefined;
   const { schedule } = adversary.match;
   return (held, epoch) => {
@@ -212,12 +215,13 @@ class Tamperer {
   /** The same envelope, but ending a metre away, and signed with this peer's key whoever it names. */
   private twin(envelope: Envelope, author = this.self): Bytes {
     const segment = envelope.segment!;
-    const { batch, previous, cited } = segment;
-    const samples = Array.from({ length: batch.length }, (_, i) => shipIn(segment, i));
-    samples[batch.length - 1].px += METRE;
+    const { previous, cited } = segment;
+    const movement = raceMovementIn(segment);
+    const samples = movement.ships();
+    samples.at(-1)!.px += METRE;
     const sections = {
       ...envelope.excerpt('refereeing'),
-      segment: encodeSegment(previous, samples, batch.lead, cited),
+      segment: encodeSegment(previous, samples, movement.samples.lead, cited),
     };
     return encodePacket({
       envelope: sealEnvelope(
@@ -238,7 +242,7 @@ class Tamperer {
       rewrite: (effect, nowMs) => {
         const envelope = effect.type === 'publish' ? this.ownIn(effect) : undefined;
         if (!envelope?.segment || !isOutgoing(effect)) return [effect];
-        const { baseTick, batch } = envelope.segment;
+        const { baseTick, batch } = raceMovementIn(envelope.segment);
         let cued = false;
         for (let i = batch.lead; i < batch.length; i++) cued = cue(baseTick + i) || cued;
         return cued ? act(envelope, effect, nowMs) : [effect];

@@ -1,12 +1,13 @@
+import { raceMovementIn } from '../../games/race/movement.js';
 import { METRE } from '../../games/race/physics/fixed.js';
+import { positionOf } from '../../games/race/physics/ship.js';
+import { encodeSegment } from '../../games/race/segment.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { sealEnvelope, type Envelope } from '../../protocol/envelope.js';
 import { openPacket } from '../../protocol/packet.js';
-import { encodeSegment, shipIn } from '../../protocol/segment.js';
-import { positionOf } from '../../games/race/physics/ship.js';
 import type { Cheater } from '../scenario/adversaries.js';
-import { envelopeIn, type Interceptor } from './intercept.js';
 import { isOn, type AdversaryContext } from './context.js';
+import { envelopeIn, type Interceptor } from './intercept.js';
 
 /** Flies honestly, but signs a header for the stewards that puts it `distance` from where it is. */
 export function falseSectors(
@@ -22,10 +23,11 @@ export function falseSectors(
       last = envelopeIn(adversary, effect) ?? last;
       const segment = last?.segment;
       if (!last || !segment || openPacket(match, effect.bytes)?.type !== 'visit') return [effect];
-      const { length, lead } = segment.samples;
-      if (!isOn(cheater, adversary, segment.baseTick + length - 1)) return [effect];
+      const movement = raceMovementIn(segment);
+      const { length, lead } = movement.samples;
+      if (!isOn(cheater, adversary, movement.baseTick + length - 1)) return [effect];
 
-      const samples = Array.from({ length }, (_, i) => shipIn(segment, i));
+      const samples = movement.ships();
       const end = samples[length - 1];
       end.px += (end.px > 0 ? -1 : 1) * Math.round(cheater.distance * METRE);
       const { header } = sealEnvelope(match, identity.signer, last, {

@@ -1,9 +1,10 @@
 // What a corrupt trusted node does: it is the honest one, with its judgement bent from outside.
-import { CLEAN } from '../../games/race/kernels/kernel.js';
-import type { Machine } from '../../peer/machine.js';
+import { raceMovementIn } from '../../games/race/movement.js';
 import type { Flight } from '../../games/race/physics/flight.js';
 import { sameShip, type Ship } from '../../games/race/physics/ship.js';
+import type { Machine } from '../../peer/machine.js';
 import type { Proof } from '../../protocol/packet.js';
+import { isViolation } from '../../protocol/vote.js';
 import { accusedIn } from '../../referee/proof.js';
 import { Referee } from '../../referee/referee.js';
 import type { Physics } from '../baselines/authority.js';
@@ -31,14 +32,14 @@ export function framingServer(server: Machine, adversary: ServerAdversary): Mach
   return {
     handle(event, nowMs) {
       if (event.type !== 'checked') return server.handle(event, nowMs);
-      const findings = event.request.segments.map(({ envelope, samples }, i) => {
-        const truth = event.findings[i];
-        const clean = truth.every(({ firstBad }) => firstBad === CLEAN);
-        if (!clean || adversary.colluders.has(envelope.author)) return truth;
+      const votes = event.request.segments.map((segment, i) => {
+        const truth = event.votes[i];
+        if (isViolation(truth) || adversary.colluders.has(segment.envelope.author)) return truth;
         adversary.record();
-        return truth.map((finding) => ({ ...finding, firstBad: samples.lead }));
+        const { baseTick, samples } = raceMovementIn(segment);
+        return { ...truth, firstBadTick: baseTick + samples.lead };
       });
-      return server.handle({ ...event, findings }, nowMs);
+      return server.handle({ ...event, votes }, nowMs);
     },
   };
 }

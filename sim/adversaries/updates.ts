@@ -1,12 +1,13 @@
-import type { Effect } from '../../peer/machine.js';
 import { METRE } from '../../games/race/physics/fixed.js';
+import { readShips, writeShips } from '../../games/race/ships.js';
+import type { Effect } from '../../peer/machine.js';
 import { encodePacket } from '../../protocol/codec.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { openPacket } from '../../protocol/packet.js';
 import { sealUpdate, type Update } from '../../protocol/update.js';
 import type { Cheater } from '../scenario/adversaries.js';
-import type { Interceptor } from './intercept.js';
 import { isOn, type AdversaryContext } from './context.js';
+import type { Interceptor } from './intercept.js';
 
 /** The update in an outgoing packet, if it holds one. */
 export function updateIn({ match }: AdversaryContext, effect: Effect): Update | undefined {
@@ -21,9 +22,10 @@ export function displaced(
   metres: number,
   mover = update.mover,
 ): Bytes {
-  const ship = { ...update.ship, px: (update.ship.px + Math.round(metres * METRE)) | 0 };
-  const sighting = { mover, tick: update.tick, ship };
-  return encodePacket({ update: sealUpdate(adversary.match, adversary.identity.signer, sighting) });
+  const [ship] = readShips(update.state);
+  ship.px = (ship.px + Math.round(metres * METRE)) | 0;
+  const moved = { mover, tick: update.tick, state: writeShips([ship]) };
+  return encodePacket({ update: sealUpdate(adversary.match, adversary.identity.signer, moved) });
 }
 
 /** Shows the others a ship that is not where its segments will say it was. */

@@ -1,19 +1,21 @@
+import type { Flight } from '../../games/race/physics/flight.js';
+import type { RaceMatch } from '../../games/race/race.js';
+import { decodeSighting, encodeSighting, type Sighting } from '../../games/race/sighting.js';
 import { GRACE } from '../../peer/inbox.js';
 import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
 import { LINGER_ROUNDS, type PeerParts } from '../../peer/peer.js';
 import type { Cadence } from '../../protocol/cadence.js';
-import { encodePacket, tryDecode } from '../../protocol/codec.js';
+import { tryDecode } from '../../protocol/codec.js';
 import { NO_BYTES } from '../../protocol/crypto.js';
-import { Inputs, Packet } from '../../protocol/generated/wire.js';
-import type { Match } from '../../protocol/match.js';
-import { decodeSighting, encodeSighting, type Sighting } from '../../protocol/update.js';
+import { Packet } from '../../protocol/generated/wire.js';
+import { Authoritative, Inputs } from './generated/messages.js';
 import type { Predictor } from './predictor.js';
 
 /** In one packet. The rest wait until these are confirmed. */
 const MAX_CONTROLS = 8192;
 
 /** When a client next speaks after `tick`. It does whenever a peer would: at each update, and as each epoch ends. */
-export function sendingTick(match: Match, cadence: Cadence | undefined, tick: number): number {
+export function sendingTick(match: RaceMatch, cadence: Cadence | undefined, tick: number): number {
   const { schedule, rules } = match;
   const epochEnd = schedule.firstTick(schedule.epochOf(tick + 1) + 1) - 1;
   return Math.min(rules.ticks, epochEnd, cadence?.after(tick) ?? Infinity);
@@ -31,7 +33,10 @@ export class AuthoritativeClient implements Machine {
   private ejected: boolean;
 
   constructor(
-    private readonly parts: Omit<PeerParts, 'author'>,
+    private readonly parts: Pick<PeerParts, 'identity' | 'cadence' | 'stored'> & {
+      match: RaceMatch;
+      flight: Flight;
+    },
     private readonly predictor?: Predictor,
   ) {
     const { match, identity, stored } = parts;
@@ -41,7 +46,7 @@ export class AuthoritativeClient implements Machine {
     this.predicted = decodeSighting(match, stored?.get('predicted') ?? NO_BYTES) ?? {
       mover,
       tick: 0,
-      ship: match.spawn(mover),
+      ship: match.game.spawn(mover),
     };
     this.ejected = stored?.has('ejected') ?? false;
   }
@@ -78,7 +83,11 @@ export class AuthoritativeClient implements Machine {
     const { unconfirmed } = this;
     if (unconfirmed.controls.length === 0) return;
     const inputs = { ...unconfirmed, controls: unconfirmed.controls.slice(0, MAX_CONTROLS) };
-    this.outbox.push({ type: 'send', to: this.parts.match.peers, bytes: encodePacket({ inputs }) });
+    this.outbox.push({
+      type: 'send',
+      to: this.parts.match.peers,
+      bytes: new Uint8Array(Authoritative.encode({ inputs })),
+    });
   }
 
   private wait(nowMs: number): void {
@@ -101,7 +110,8 @@ export class AuthoritativeClient implements Machine {
   private receive({ from, bytes }: Extract<Event, { type: 'packet' }>): void {
     const { match, identity } = this.parts;
     const { outbox } = this;
-    const { state, targetsReached = 0, notice } = tryDecode(Packet, bytes) ?? {};
+    const { state, targetsReached = 0 } = tryDecode(Authoritative, bytes) ?? {};
+    const notice = state ? undefined : tryDecode(Packet, bytes)?.notice;
     const sighting = state && decodeSighting(match, state);
     if (sighting) outbox.note({ what: 'sees', mover: sighting.mover, tick: sighting.tick });
     if (sighting?.mover === identity.index) this.confirm(sighting, targetsReached);

@@ -1,8 +1,7 @@
+import { encodeSighting, type Sighting } from '../../games/race/sighting.js';
 import { GRACE } from '../../peer/inbox.js';
-import { encodePacket } from '../../protocol/codec.js';
-import type { Inputs } from '../../protocol/generated/wire.js';
-import { encodeSighting, type Sighting } from '../../protocol/update.js';
 import { Authority } from './authority.js';
+import { Authoritative, type Inputs } from './generated/messages.js';
 
 /** For empty space: flies each ship from its client's controls, as they come, and tells everyone. */
 export class AuthoritativeServer extends Authority {
@@ -10,7 +9,7 @@ export class AuthoritativeServer extends Authority {
     const before = this.states[mover];
     const after = this.advance(before, inputs, nowMs);
     if (after.tick === 0) return;
-    const bytes = encodePacket({ state: encodeSighting(after) });
+    const bytes = new Uint8Array(Authoritative.encode({ state: encodeSighting(after) }));
     // Inputs that bring nothing new may mean that their answer was lost.
     if (after === before) return this.outbox.push({ type: 'send', to: mover, bytes });
     this.keep(after);

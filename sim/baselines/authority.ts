@@ -1,13 +1,14 @@
-import type { Stored } from '../../peer/store.js';
-import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
 import { pushed, type Around } from '../../games/race/physics/around.js';
-import { legalControls, type Ship } from '../../games/race/physics/ship.js';
+import { legalControls, positionOf, type Ship } from '../../games/race/physics/ship.js';
 import { stepped } from '../../games/race/physics/step.js';
+import type { RaceMatch } from '../../games/race/race.js';
+import { decodeSighting, encodeSighting, type Sighting } from '../../games/race/sighting.js';
+import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
+import type { Stored } from '../../peer/store.js';
 import { tryDecode } from '../../protocol/codec.js';
 import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
-import { Packet, type Inputs } from '../../protocol/generated/wire.js';
-import type { Match } from '../../protocol/match.js';
-import { decodeSighting, encodeSighting, type Sighting } from '../../protocol/update.js';
+import { Packet } from '../../protocol/generated/wire.js';
+import { Authoritative, type Inputs } from './generated/messages.js';
 import { Interest } from './interest.js';
 import { Notices } from './notices.js';
 import { RoundTimer } from './round-timer.js';
@@ -15,7 +16,7 @@ import { RoundTimer } from './round-timer.js';
 /** The ship one tick on, or undefined if its client has broken the rules. `from` has had its push. */
 export type Physics = (from: Sighting, controls: number) => Ship | undefined;
 
-export function honestPhysics({ members }: Match): Physics {
+export function honestPhysics({ members }: RaceMatch): Physics {
   return ({ mover, ship }, controls) =>
     legalControls(controls) ? stepped(ship, controls, members[mover].limits) : undefined;
 }
@@ -30,7 +31,7 @@ export abstract class Authority implements Machine {
   private readonly interest?: Interest;
 
   constructor(
-    protected readonly match: Match,
+    protected readonly match: RaceMatch,
     private readonly physics: Physics,
     stored: Stored = new Map(),
   ) {
@@ -44,17 +45,18 @@ export abstract class Authority implements Machine {
         decodeSighting(match, stored.get(`state/${mover}`) ?? NO_BYTES) ?? {
           mover,
           tick: 0,
-          ship: match.spawn(mover),
+          ship: match.game.spawn(mover),
         },
     );
     for (const { mover, tick, ship } of this.states)
-      this.interest?.place(mover, match.schedule.epochOf(tick), ship);
+      this.interest?.place(mover, match.schedule.epochOf(tick), positionOf(ship));
   }
 
   handle(event: Event, nowMs: number): Effect[] {
     if (event.type === 'packet') {
       const { from } = event;
-      const { inputs, notice } = tryDecode(Packet, event.bytes) ?? {};
+      const { inputs } = tryDecode(Authoritative, event.bytes) ?? {};
+      const notice = inputs ? undefined : tryDecode(Packet, event.bytes)?.notice;
       if (notice) this.notices.acknowledge(from, notice.convicted);
       else if (!inputs) this.outbox.note({ what: 'dropped', from, reason: 'malformed' });
       else if (!this.isEjected(from)) this.take(from, inputs, nowMs);
@@ -91,7 +93,7 @@ export abstract class Authority implements Machine {
   protected broadcast(mover: number, bytes: Bytes): void {
     const audience = this.interest ? [mover, ...this.interest.audienceOf(mover)] : this.playing;
     const { tick, ship } = this.states[mover];
-    this.interest?.place(mover, this.match.schedule.epochOf(tick), ship);
+    this.interest?.place(mover, this.match.schedule.epochOf(tick), positionOf(ship));
     for (const to of audience) this.outbox.push({ type: 'send', to, bytes });
   }
 

@@ -1,20 +1,19 @@
-import { UpdateSender } from '../../peer/update-sender.js';
 import { Inbox } from '../../peer/inbox.js';
+import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
+import { moverContext, type Mover } from '../../peer/mover.js';
+import type { PeerParts } from '../../peer/peer.js';
 import { PeerStore, recover } from '../../peer/store.js';
 import { UpdateReceiver } from '../../peer/update-receiver.js';
-import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
-import type { Mover } from '../../games/race/mover.js';
-import { moverFor, type PeerParts } from '../../peer/peer.js';
+import { UpdateSender } from '../../peer/update-sender.js';
 import { NO_BYTES } from '../../protocol/crypto.js';
-import type { Envelope } from '../../protocol/envelope.js';
-import { openPacket } from '../../protocol/packet.js';
+import { openOwnEnvelope, openPacket } from '../../protocol/packet.js';
 import { Referee } from '../../referee/referee.js';
 import { RoundTimer } from './round-timer.js';
 
 /** Flies, signs and catches up as a peer does, but runs no kernel, and takes the server's word. */
 export class Client implements Machine {
   private readonly outbox = new Outbox();
-  private readonly journal: PeerStore;
+  private readonly store: PeerStore;
   private readonly referee: Referee;
   private readonly inbox: Inbox;
   private readonly rounds: RoundTimer;
@@ -30,7 +29,7 @@ export class Client implements Machine {
     const [self, server] = [identity.index, match.peers];
     const { outbox } = this;
     const ignore = (): void => undefined;
-    this.journal = new PeerStore(match, outbox);
+    this.store = new PeerStore(match, outbox);
     this.rounds = new RoundTimer(match.schedule, outbox);
     this.referee = new Referee(
       match,
@@ -42,7 +41,7 @@ export class Client implements Machine {
           updateReceiver?.compare(segment);
         },
         convicted: (peer, { proof }, found) => {
-          this.journal.convicted(peer, proof);
+          this.store.convicted(peer, proof);
           outbox.note({ what: 'convicted', peer });
           // A listener hears only one side of an equivocation, so it must be shown the other.
           if (gossip && proof && found) outbox.push({ type: 'publish', bytes: proof });
@@ -53,22 +52,27 @@ export class Client implements Machine {
       },
       match.sectors && [self],
     );
-    const { journal, referee } = this;
+    const { store, referee } = this;
     const updateReceiver: UpdateReceiver | undefined =
       cadence &&
       new UpdateReceiver(match, cadence, referee, outbox, ({ mover, tick }) =>
         outbox.note({ what: 'sees', mover, tick }),
       );
-    this.inbox = new Inbox(match, self, referee, outbox, updateReceiver, {
-      lastEpoch: match.schedule.flightEpochs - 1,
-      holderOf: gossip ? undefined : () => server,
-    });
+    this.inbox = new Inbox(
+      referee,
+      outbox,
+      {
+        lastEpoch: match.schedule.playEpochs - 1,
+        holderOf: gossip ? undefined : () => server,
+      },
+      updateReceiver,
+    );
     if (stored) recover(match, stored, referee);
-    const mover = moverFor(parts, referee);
+    const mover = parts.moverFor(moverContext(self, referee, stored));
     const audience = (): number[] => [...(gossip ? referee.playingBesides(self) : []), server];
     this.mover = mover;
     this.updateSender =
-      cadence && new UpdateSender({ match, identity, cadence, mover, journal, outbox, audience });
+      cadence && new UpdateSender({ match, identity, cadence, mover, store, outbox, audience });
   }
 
   handle(event: Event, nowMs: number): Effect[] {
@@ -84,7 +88,7 @@ export class Client implements Machine {
     const { match, identity } = this.parts;
     if (referee.isEjected(identity.index)) return this.outbox.push({ type: 'done' });
     const epoch = rounds.endingEpoch;
-    if (epoch === referee.archive.history(identity.index).next && match.schedule.inFlight(epoch))
+    if (epoch === referee.archive.history(identity.index).next && match.schedule.inPlay(epoch))
       this.sign(epoch);
     const caughtUp = !rounds.behind(nowMs) && !this.inbox.fetchMissing(nowMs);
     rounds.next(!caughtUp);
@@ -103,10 +107,10 @@ export class Client implements Machine {
       reveals: [],
       convicted: this.gossip ? this.referee.standings.proven : [],
     });
-    const { envelope } = openPacket(match, written.packet) as { envelope: Envelope };
-    this.journal.anchor(epoch, this.referee.archive);
-    this.referee.archive.forgetGlimpsesBefore(epoch - match.schedule.glimpsedEpochs);
-    this.journal.signed(epoch, written);
+    const envelope = openOwnEnvelope(match, written.packet);
+    this.store.anchor(epoch, this.referee.archive);
+    this.referee.archive.forgetUnchainedBefore(epoch - match.schedule.unchainedEpochs);
+    this.store.signed(epoch, written);
     own.add(envelope);
     this.outbox.push({ type: 'publish', bytes: written.packet });
     this.outbox.note({

@@ -1,6 +1,5 @@
 import { Occupancy } from '../../peer/sectors/occupancy.js';
-import type { Push } from '../../games/race/physics/body.js';
-import { positionOf } from '../../games/race/physics/ship.js';
+import type { Position } from '../../protocol/game.js';
 import type { Match } from '../../protocol/match.js';
 
 /** With sectors, a server tells a ship of the same others as the peers' stewards would. */
@@ -12,11 +11,11 @@ export class Interest {
     private readonly isEjected: (ship: number) => boolean,
   ) {
     this.occupancy = new Occupancy(match.sectors!.witnesses);
-    for (const ship of match.members.keys()) this.place(ship, -1, match.spawn(ship));
+    for (const ship of match.members.keys()) this.place(ship, -1, match.game.positionOf(ship));
   }
 
-  place(ship: number, epoch: number, pose: Push): void {
-    this.occupancy.place(ship, epoch, this.match.sectors!.around(positionOf(pose)));
+  place(ship: number, epoch: number, position?: Position): void {
+    if (position) this.occupancy.place(ship, epoch, this.match.sectors!.around(position));
   }
 
   audienceOf(ship: number): number[] {

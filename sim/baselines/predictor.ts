@@ -3,8 +3,8 @@ import { pushed, type Around } from '../../games/race/physics/around.js';
 import type { Lap } from '../../games/race/physics/flight.js';
 import type { Ship } from '../../games/race/physics/ship.js';
 import { stepped } from '../../games/race/physics/step.js';
-import type { Match } from '../../protocol/match.js';
-import type { Sighting } from '../../protocol/update.js';
+import type { RaceMatch } from '../../games/race/race.js';
+import type { Sighting } from '../../games/race/sighting.js';
 
 /** How an authoritative server's client foresees its own ship among surroundings. */
 export interface Predictor {
@@ -14,9 +14,9 @@ export interface Predictor {
 }
 
 /** It foresees wells and asteroids exactly, and leaves other ships to the server. `lap` is its pilot's. */
-export function predictorFor(match: Match, self: number, lap: Lap): Predictor {
+export function predictorFor(match: RaceMatch, self: number, lap: Lap): Predictor {
   const { limits } = match.members[self];
-  const alone = new Neighbourhood(match, match.surroundings!, self, () => []);
+  const alone = new Neighbourhood(match, match.game.surroundings!, self, () => []);
   return {
     around: (from, tick) => alone.around(from, tick),
     correct({ tick, ship }, targetsReached, controls) {

@@ -25,10 +25,10 @@ export class RoundTimer {
 
   /** Sets the timer, unless the flight is over and nothing is `unsettled`. False if it is done. */
   next(unsettled: boolean): boolean {
-    const { flightEpochs, lastEpoch } = this.schedule;
+    const { playEpochs, lastEpoch } = this.schedule;
     const lastRound = unsettled
       ? (lastEpoch + 2) / GRACE + LINGER_ROUNDS
-      : (flightEpochs + 1) / GRACE;
+      : (playEpochs + 1) / GRACE;
     const goesOn = this.round++ < lastRound;
     this.outbox.push(
       goesOn ? { type: 'timer', atMs: this.timeOf(this.round), alarm: 'round' } : { type: 'done' },

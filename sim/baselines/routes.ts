@@ -2,7 +2,7 @@
 import type { Effect, Machine } from '../../peer/machine.js';
 import { tryDecode } from '../../protocol/codec.js';
 import type { Bytes } from '../../protocol/crypto.js';
-import { Forward } from '../../protocol/generated/wire.js';
+import { Forward } from './generated/messages.js';
 
 /** A client's only connection is to its `gateway`, the server or a proxy, so all goes that way. */
 export function viaServer(machine: Machine, server: number, gateway: number): Machine {

@@ -1,16 +1,15 @@
 import { Inbox } from '../../peer/inbox.js';
+import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
 import { PeerStore, recover, type Stored } from '../../peer/store.js';
 import { UpdateReceiver } from '../../peer/update-receiver.js';
-import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
-import { isViolation, type Vote } from '../../protocol/ballot.js';
 import type { Cadence } from '../../protocol/cadence.js';
 import { encodePacket } from '../../protocol/codec.js';
 import type { Bytes } from '../../protocol/crypto.js';
+import type { Segment } from '../../protocol/envelope.js';
 import type { Match } from '../../protocol/match.js';
 import { openPacket } from '../../protocol/packet.js';
-import type { Segment } from '../../protocol/segment.js';
+import { isViolation, type Vote } from '../../protocol/vote.js';
 import { badSegment } from '../../referee/proof.js';
-import { voteFrom } from '../../referee/recompute.js';
 import { Referee } from '../../referee/referee.js';
 import { Interest } from './interest.js';
 import { Notices } from './notices.js';
@@ -28,7 +27,7 @@ export interface ServerParts {
 /** One trusted node that checks every segment with the peers' kernels, and announces convictions. */
 export class Server implements Machine {
   private readonly outbox = new Outbox();
-  private readonly journal: PeerStore;
+  private readonly store: PeerStore;
   private readonly referee: Referee;
   private readonly inbox: Inbox;
   private readonly rounds: RoundTimer;
@@ -40,18 +39,17 @@ export class Server implements Machine {
   constructor(private readonly parts: ServerParts) {
     const { match, gossip, cadence, Judge = Referee, stored } = parts;
     const { outbox } = this;
-    this.journal = new PeerStore(match, outbox);
+    this.store = new PeerStore(match, outbox);
     this.rounds = new RoundTimer(match.schedule, outbox);
     this.notices = new Notices(match.peers, outbox);
     this.interest = match.sectors && new Interest(match, (ship) => this.referee.isEjected(ship));
     this.referee = new Judge(match, match.peers, {
       accepted: (segment) => {
-        const kernels = match.kernelSchedule.at(segment.envelope.epoch);
-        outbox.check({ purpose: 'vote', kernels, segments: [segment] });
+        outbox.check({ purpose: 'vote', segments: [segment] });
         updateReceiver?.compare(segment);
       },
       convicted: (peer, { proof }) => {
-        this.journal.convicted(peer, proof);
+        this.store.convicted(peer, proof);
         outbox.note({ what: 'convicted', peer });
         this.notices.send(this.referee.standings.proven);
       },
@@ -65,21 +63,25 @@ export class Server implements Machine {
       new UpdateReceiver(match, cadence, this.referee, outbox, ({ mover, signed }) =>
         this.relay(mover, encodePacket({ update: signed })),
       );
-    this.inbox = new Inbox(match, match.peers, this.referee, outbox, updateReceiver, {
-      lastEpoch: match.schedule.flightEpochs - 1,
-      holderOf: gossip ? undefined : (author) => author,
-    });
+    this.inbox = new Inbox(
+      this.referee,
+      outbox,
+      {
+        lastEpoch: match.schedule.playEpochs - 1,
+        holderOf: gossip ? undefined : (author) => author,
+      },
+      updateReceiver,
+    );
     if (stored) recover(match, stored, this.referee);
     this.referee.archive.histories.forEach((history, ship) => {
       const last = history.get(history.next - 1);
-      if (last?.pose) this.interest?.place(ship, last.epoch, last.pose);
+      if (last) this.interest?.place(ship, last.epoch, match.game.positionOf(ship, last.fields));
     });
   }
 
   handle(event: Event, nowMs: number): Effect[] {
     if (event.type === 'packet') this.receive(event, nowMs);
-    else if (event.type === 'checked')
-      this.judge(event.request.segments[0], voteFrom(event.request.segments[0], event.findings[0]));
+    else if (event.type === 'checked') this.judge(event.request.segments[0], event.votes[0]);
     else this.keepTime(nowMs);
     // It passes on no gossip, so that the clients' mesh carries what the peers' would.
     return this.outbox.take().filter(({ type }) => type !== 'relay');
@@ -94,9 +96,9 @@ export class Server implements Machine {
       this.outbox.note({ what: 'upheld', mover, epoch });
       this.referee.convict(badSegment(envelope));
     }
-    this.journal.judged(envelope);
+    this.store.judged(envelope);
     if (!this.referee.isEjected(mover)) this.relay(mover, envelope.packet);
-    this.interest?.place(mover, epoch, envelope.pose!);
+    this.interest?.place(mover, epoch, this.parts.match.game.positionOf(mover, envelope.fields));
   }
 
   private relay(mover: number, bytes: Bytes): void {
@@ -121,7 +123,7 @@ export class Server implements Machine {
     const behind = rounds.behind(nowMs);
     if (behind) this.backlogUntilMs = nowMs + schedule.epochMs;
     if (epoch !== undefined && nowMs >= this.backlogUntilMs)
-      referee.suspectHoles(Math.min(epoch, schedule.flightEpochs) - 1);
+      referee.suspectHoles(Math.min(epoch, schedule.playEpochs) - 1);
     const missing = behind || this.inbox.fetchMissing(nowMs);
     const unheard = !behind && this.notices.send(referee.standings.proven);
     const { suspected } = referee.standings;

@@ -1,6 +1,6 @@
-import type { Stored } from '../../peer/store.js';
+import type { RaceMatch } from '../../games/race/race.js';
 import type { Machine } from '../../peer/machine.js';
-import type { Match } from '../../protocol/match.js';
+import type { Stored } from '../../peer/store.js';
 import {
   acquittingPhysics,
   acquittingReferee,
@@ -8,7 +8,7 @@ import {
   framingServer,
   type ServerAdversary,
 } from '../adversaries/trusted.js';
-import type { Player, MatchSetup } from '../participants/assemble.js';
+import type { MatchSetup, Player } from '../participants/assemble.js';
 import { cadenceOf, colludersIn } from '../participants/participants.js';
 import { crashing, serverOutage } from '../play/faults.js';
 import { AuthoritativeServer } from './authoritative-server.js';
@@ -21,7 +21,7 @@ import { WorldServer } from './world-server.js';
 export function assembleTrusted(
   stage: MatchSetup,
   players: readonly Player[],
-  match: Match,
+  match: RaceMatch,
 ): Machine[] {
   const { participants, architecture, layout, truth } = stage;
   const { lie } = participants.scenario.server;
@@ -40,7 +40,7 @@ export function assembleTrusted(
     if (lie === 'acquit')
       physics = acquittingPhysics(physics, (mover) => players[mover].claims, adversary);
     if (lie === 'frame') physics = framingPhysics(physics, adversary);
-    if (!match.surroundings) return new AuthoritativeServer(match, physics, stored);
+    if (!match.game.surroundings) return new AuthoritativeServer(match, physics, stored);
     return new WorldServer({
       match,
       physics,

@@ -1,23 +1,22 @@
-import { GRACE } from '../../peer/inbox.js';
-import type { Stored } from '../../peer/store.js';
-import type { Effect, Event } from '../../peer/machine.js';
 import type { Around } from '../../games/race/physics/around.js';
 import { Lap } from '../../games/race/physics/flight.js';
+import type { RaceMatch } from '../../games/race/race.js';
+import { encodeSighting, type Sighting } from '../../games/race/sighting.js';
+import { GRACE } from '../../peer/inbox.js';
+import type { Effect, Event } from '../../peer/machine.js';
+import type { Stored } from '../../peer/store.js';
 import type { Cadence } from '../../protocol/cadence.js';
-import { encodePacket } from '../../protocol/codec.js';
 import type { Bytes } from '../../protocol/crypto.js';
-import { Packet, type Inputs } from '../../protocol/generated/wire.js';
-import type { Match } from '../../protocol/match.js';
-import { encodeSighting, type Sighting } from '../../protocol/update.js';
 import type { Lockstep } from '../play/lockstep.js';
 import { sendingTick } from './authoritative-client.js';
 import { Authority, type Physics } from './authority.js';
+import { Authoritative, type Inputs } from './generated/messages.js';
 
 /** A client that has been silent for this long no longer holds the others up. */
 const SILENT_EPOCHS = 3;
 
 export interface WorldServerParts {
-  match: Match;
+  match: RaceMatch;
   physics: Physics;
   world: Lockstep;
   cadence?: Cadence;
@@ -52,7 +51,7 @@ export class WorldServer extends Authority {
     this.tick = Math.max(...this.states.map(({ tick }) => tick));
     this.laps = this.states.map(({ mover }) => {
       const kept = stored?.get(`targets/${mover}`);
-      return new Lap(match.course(mover), kept && Packet.decode(kept).targetsReached);
+      return new Lap(match.game.course(mover), kept && Authoritative.decode(kept).targetsReached);
     });
   }
 
@@ -136,7 +135,8 @@ export class WorldServer extends Authority {
 
   private news(mover: number): Bytes {
     const { targetsReached } = this.laps[mover];
-    return encodePacket({ state: encodeSighting(this.states[mover]), targetsReached });
+    const state = encodeSighting(this.states[mover]);
+    return new Uint8Array(Authoritative.encode({ state, targetsReached }));
   }
 }
 

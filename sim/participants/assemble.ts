@@ -1,29 +1,31 @@
+import { RaceMover } from '../../games/race/mover.js';
+import type { RaceMatch } from '../../games/race/race.js';
 import { honestAuthor } from '../../peer/author.js';
-import type { Stored } from '../../peer/store.js';
 import type { Machine } from '../../peer/machine.js';
+import type { Mover, MoverContext } from '../../peer/mover.js';
 import { Peer } from '../../peer/peer.js';
-import type { Match } from '../../protocol/match.js';
+import type { Stored } from '../../peer/store.js';
+import type { AdversaryContext } from '../adversaries/context.js';
 import { Liar } from '../adversaries/lies.js';
 import { cheatingMachine, uncitedShips } from '../adversaries/messages.js';
 import { cheatingFlight } from '../adversaries/movement.js';
-import type { AdversaryContext } from '../adversaries/context.js';
 import { claiming, uncorrected, type Claims } from '../adversaries/trusted.js';
 import { AuthoritativeClient } from '../baselines/authoritative-client.js';
 import { Client } from '../baselines/client.js';
 import type { Layout } from '../baselines/layout.js';
 import { predictorFor } from '../baselines/predictor.js';
 import { viaServer } from '../baselines/routes.js';
-import { cadenceOf, type Participant, type Participants } from './participants.js';
 import { crashing, misclocked, spanOf } from '../play/faults.js';
-import { ownFlight, adversaryContextFor } from './flights.js';
-import { FlightLog } from '../score/gains.js';
-import { humanFlight } from './human-input.js';
 import type { Lockstep } from '../play/lockstep.js';
 import type { Recorder } from '../play/recorder.js';
+import { watched, type Watcher } from '../play/watcher.js';
 import { fliesPromptly } from '../scenario/humans.js';
 import type { BaselineName } from '../scenario/schema.js';
+import { FlightLog } from '../score/gains.js';
 import type { Truth } from '../score/truth.js';
-import { watched, type Watcher } from '../play/watcher.js';
+import { adversaryContextFor, ownFlight } from './flights.js';
+import { humanFlight } from './human-input.js';
+import { cadenceOf, type Participant, type Participants } from './participants.js';
 
 export type Architecture = 'peers' | BaselineName;
 
@@ -50,7 +52,7 @@ export interface Player {
 }
 
 /** Builds one peer: the honest machine, and around it whatever the scenario has in store for it. */
-export function assemble(stage: MatchSetup, participant: Participant, match: Match): Player {
+export function assemble(stage: MatchSetup, participant: Participant, match: RaceMatch): Player {
   const { identity, cheating, lying } = participant;
   const { participants, architecture, layout, truth } = stage;
   const { scenario } = participants;
@@ -75,12 +77,14 @@ export function assemble(stage: MatchSetup, participant: Participant, match: Mat
     cheating && authoritative && scenario.server.lie === 'acquit' ? new Map() : undefined;
   if (cheating && (claims || !authoritative)) flight = cheatingFlight(flight, cheating, adversary);
   let predictor =
-    authoritative && match.surroundings ? predictorFor(match, identity.index, pilot!) : undefined;
+    authoritative && match.game.surroundings
+      ? predictorFor(match, identity.index, pilot!)
+      : undefined;
   if (claims) flight = claiming(flight, claims, () => confessed);
   if (claims && predictor) predictor = uncorrected(predictor, () => confessed);
   if (recording) flight = recording.around(flight);
   if (stage.watcher) flight = watched(flight, identity.index, stage.watcher);
-  const flightLog = pilot && new FlightLog(match.course(identity.index));
+  const flightLog = pilot && new FlightLog(match.game.course(identity.index));
   // A prediction can be wrong, so there the logbook is kept from what the server flies.
   if (flightLog && !predictor) flight = flightLog.around(flight);
 
@@ -88,13 +92,19 @@ export function assemble(stage: MatchSetup, participant: Participant, match: Mat
   const liar = lying && architecture === 'peers' ? new Liar(lying, adversary) : undefined;
   const author = liar?.author(honestAuthor(match, identity)) ?? honestAuthor(match, identity);
 
+  const moverFor = ({ citable, ...context }: MoverContext): Mover => {
+    const among = cheating && uncitedShips(cheating, adversary);
+    const seen =
+      among && ((epoch: number) => among(citable!(epoch), epoch + match.game.citationLag!));
+    return new RaceMover(match, identity.index, flight, { ...context, citable: seen ?? citable });
+  };
   const boot = (stored?: Stored): Machine => {
     const parts = {
       match,
       identity,
       flight,
       author,
-      among: cheating && uncitedShips(cheating, adversary),
+      moverFor,
       cadence: cadenceOf(scenario),
       prompt: fliesPromptly(scenario),
       stored,

@@ -1,10 +1,10 @@
 // What a match and `generate` share: a peer's own flight, and the plot that its adversaries work from.
 import { PilotedFlight, type Flight } from '../../games/race/physics/flight.js';
-import type { Match } from '../../protocol/match.js';
+import type { RaceMatch } from '../../games/race/race.js';
 import type { AdversaryContext } from '../adversaries/context.js';
-import { colludersIn, randomFor, type Participant, type Participants } from './participants.js';
 import type { FlightRecording } from '../play/recorder.js';
 import type { Cheater } from '../scenario/adversaries.js';
+import { colludersIn, randomFor, type Participant, type Participants } from './participants.js';
 
 /** Before any cheat of the scenario's. A track confesses the cheats that it came with. */
 export function ownFlight(
@@ -14,7 +14,7 @@ export function ownFlight(
 ): { flight: Flight; pilot?: PilotedFlight } {
   const { match } = adversary;
   if (!route) {
-    const pilot = new PilotedFlight(match.course(index), match.members[index].limits);
+    const pilot = new PilotedFlight(match.game.course(index), match.members[index].limits);
     return { flight: pilot, pilot };
   }
   const { schedule } = match;
@@ -45,7 +45,7 @@ export function turnCheater(
 export function adversaryContextFor(
   participants: Participants,
   { identity }: Participant,
-  match: Match,
+  match: RaceMatch,
   record: AdversaryContext['record'],
   recording?: FlightRecording,
 ): AdversaryContext {

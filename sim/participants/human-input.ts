@@ -5,11 +5,11 @@ import { PilotedFlight, type Flight } from '../../games/race/physics/flight.js';
 import { cruise } from '../../games/race/physics/pilot.js';
 import { positionOf, type Ship } from '../../games/race/physics/ship.js';
 import { length, scale, subtract, type Vector } from '../../games/race/physics/vector.js';
-import { cheatingFlight } from '../adversaries/movement.js';
 import type { AdversaryContext } from '../adversaries/context.js';
-import type { Participant, Participants } from './participants.js';
-import { turnCheater } from './flights.js';
+import { cheatingFlight } from '../adversaries/movement.js';
 import type { Cheater } from '../scenario/adversaries.js';
+import { turnCheater } from './flights.js';
+import type { Participant, Participants } from './participants.js';
 
 const TOP_SPEED_M_PER_S = 30;
 const TURN_RAD_PER_S = 1.8;
@@ -43,7 +43,7 @@ class HelmedFlight extends PilotedFlight {
     { match, identity: { index } }: AdversaryContext,
     private readonly humanInput: HumanInput,
   ) {
-    super(match.course(index), match.members[index].limits);
+    super(match.game.course(index), match.members[index].limits);
   }
 
   protected override controls(ship: Ship, around?: Around): number {

@@ -1,28 +1,30 @@
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import seedrandom from 'seedrandom';
 import { judgeBatch } from '../../backends/js/js.js';
+import { charterVersion, openMatch } from '../../games/open.js';
+import type { LoadedKernel } from '../../games/plug-ins/load.js';
+import type { RaceMatch } from '../../games/race/race.js';
 import { keyFromSeed, nodeCrypto, peerIdOf } from '../../net/crypto.js';
+import { MatchCache } from '../../net/match-cache.js';
 import type { Identity } from '../../peer/author.js';
 import { Cadence } from '../../protocol/cadence.js';
 import { NO_BYTES, shuffled, type Bytes } from '../../protocol/crypto.js';
 import { Charter, type KernelId, type Rules } from '../../protocol/generated/wire.js';
 import { apply, Lobby, type Entry } from '../../protocol/lobby.js';
-import { Match } from '../../protocol/match.js';
 import { Schedule } from '../../protocol/schedule.js';
 import { TicketChain } from '../../protocol/tickets.js';
 import { withCode, type CustomCode } from '../adversaries/custom.js';
 import { gathered, regionsOf } from '../play/conditions.js';
-import { loadKernels } from './kernels.js';
-import type { LoadedKernel } from '../../games/plug-ins/load.js';
 import type { Cheater, CorruptReferee, Fault } from '../scenario/adversaries.js';
 import { nearSeatsOf } from '../scenario/near-seats.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSectors, sectorsOf } from '../scenario/sectors.js';
 import { designIn, limitsIn } from '../scenario/ships.js';
 import { hasSurroundings, hullsOf, surroundingsOf } from '../scenario/surroundings.js';
-import { SIGNATURES, type Signatures } from './signatures.js';
 import { dealRoutes } from '../tracks/deal.js';
 import type { Remarks, Route } from '../tracks/route.js';
+import { loadKernels } from './kernels.js';
+import { SIGNATURES, type Signatures } from './signatures.js';
 
 export type Lying = Omit<CorruptReferee, 'count'>;
 
@@ -73,10 +75,11 @@ export function secretFor(seed: number, purpose: string): Bytes {
   return nodeCrypto.hash(new TextEncoder().encode(`scrutineer/seed/${seed}/${purpose}`));
 }
 
-export function matchOf({ scenario, charter, plugIns }: Participants): Match {
+export function matchOf({ scenario, charter, plugIns }: Participants): RaceMatch {
   // Each of thousands of peers checks every proof. Proofs that are written are checked by the reference too.
-  const judge = hasSectors(scenario) ? judgeBatch : undefined;
-  return new Match(SIGNATURES[scenario.network.signatures].crypto, charter, plugIns, judge);
+  const run = hasSectors(scenario) ? judgeBatch : undefined;
+  const { crypto } = SIGNATURES[scenario.network.signatures];
+  return openMatch(crypto, charter, { plugIns, run, cache: new MatchCache() });
 }
 
 export function isHonest({ cheating, lying }: RosterEntry): boolean {
@@ -124,7 +127,7 @@ export class Enrolment {
     private readonly routes: readonly Route[] | undefined,
     private readonly rest: Pick<Participants, 'scenario' | 'plugIns' | 'remarks'>,
   ) {
-    this.lobby = new Lobby(this.signatures.crypto, rules);
+    this.lobby = new Lobby(this.signatures.crypto, rules, charterVersion);
   }
 
   /** Reads the tracks, and runs the plug-ins. Throws an InputError. */
@@ -155,7 +158,7 @@ export class Enrolment {
   async applicant(index: number, secretOf: (purpose: string) => Bytes): Promise<Applicant> {
     const key = await keyFromSeed(secretOf(`key/${index}`));
     const [signer, secret] = [this.signatures.signerFor(key), secretOf(`secret/${index}`)];
-    const chain = new TicketChain(nodeCrypto, secret, new Schedule(this.rules).flightEpochs);
+    const chain = new TicketChain(nodeCrypto, secret, new Schedule(this.rules).playEpochs);
     const identity = { index, signer, secret };
     return { key, identity, application: apply(signer, chain.tip), link: chain.firstLink };
   }

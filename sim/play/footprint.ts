@@ -1,8 +1,8 @@
 // What a match needs of Node's heap, which is limited whatever memory the machine has.
 import { totalmem } from 'node:os';
 import { getHeapStatistics } from 'node:v8';
-import { Schedule } from '../../protocol/schedule.js';
 import { InputError } from '../../io/input-error.js';
+import { Schedule } from '../../protocol/schedule.js';
 import { rulesOf } from '../participants/participants.js';
 import type { Scenario } from '../scenario/schema.js';
 import { usesGossipSub } from '../scenario/transport.js';
@@ -37,7 +37,7 @@ export function heapLimitMib(): number {
 /** In MiB. */
 export function heapFor(scenario: Scenario, keepsEvents = false): number {
   const rules = rulesOf(scenario, []);
-  const { flightEpochs, lastEpoch, retainedEpochs } = new Schedule(rules);
+  const { playEpochs, lastEpoch, retainedEpochs } = new Schedule(rules);
   const { peers, cheaters, corrupt_referees: liars } = scenario;
   const total = (entries: { count: number }[]): number =>
     entries.reduce((sum, { count }) => sum + count, 0);
@@ -52,11 +52,11 @@ export function heapFor(scenario: Scenario, keepsEvents = false): number {
   // An acquitter falls only with a cheater, which takes about two of them along.
   const convicts = 3 * total(cheaters) + total(liars.filter(({ lie }) => lie !== 'acquit'));
   const verdicts = Math.min(peers, convicts);
-  const deeds = (flightEpochs * (total(cheaters) + votes * total(liars))) / peers;
+  const deeds = (playEpochs * (total(cheaters) + votes * total(liars))) / peers;
   // Each vote may have a call before it.
-  const events = keepsEvents ? 2 * votes * flightEpochs + verdicts + deeds : 0;
+  const events = keepsEvents ? 2 * votes * playEpochs + verdicts + deeds : 0;
   const record =
-    BYTES.segment * flightEpochs + BYTES.conviction * verdicts + BYTES.entry * (deeds + events);
+    BYTES.segment * playEpochs + BYTES.conviction * verdicts + BYTES.entry * (deeds + events);
   return Math.ceil((peers * (history + record)) / MIB);
 }
 
@@ -76,7 +76,7 @@ function checkedHeap(scenario: Scenario, keepsEvents: boolean): number {
   const refusal = (problem: string): InputError =>
     new InputError({ source: scenario.name }, problem);
   const rules = rulesOf(scenario, []);
-  const segments = scenario.peers * new Schedule(rules).flightEpochs;
+  const segments = scenario.peers * new Schedule(rules).playEpochs;
   if (segments > MOST_SEGMENTS) {
     throw refusal(
       `its peers and epochs make ${segments} segments, and the most is ${MOST_SEGMENTS}; use fewer peers or seconds, or a longer epoch`,

@@ -2,14 +2,14 @@
 // of a run with that seed.
 import { setImmediate } from 'node:timers/promises';
 import type { Flight } from '../../games/race/physics/flight.js';
-import type { Match } from '../../protocol/match.js';
+import type { RaceMatch } from '../../games/race/race.js';
 import { cheatingFlight } from '../adversaries/movement.js';
-import { participantsOf, matchOf, type Participants } from '../participants/participants.js';
-import { ownFlight, adversaryContextFor } from '../participants/flights.js';
+import { adversaryContextFor, ownFlight } from '../participants/flights.js';
+import { matchOf, participantsOf, type Participants } from '../participants/participants.js';
+import type { Scenario } from '../scenario/schema.js';
 import { Lockstep } from './lockstep.js';
 import { Recorder, type Filed, type FlightRecording } from './recorder.js';
 import type { RunOptions } from './run.js';
-import type { Scenario } from '../scenario/schema.js';
 
 /** How often the event loop gets a turn, so that a Ctrl-C is heard. */
 const BREATH_SAMPLES = 1 << 14;
@@ -61,7 +61,7 @@ export async function generate(
     },
   };
   try {
-    const samples = await (match.surroundings
+    const samples = await (match.game.surroundings
       ? flyTogether(match, airfield, options, participants)
       : flyInTurn(match, airfield, options));
     for (const [cheat, peers] of idle)
@@ -81,7 +81,7 @@ interface Airfield {
 
 /** Gives the number of samples. */
 async function flyInTurn(
-  match: Match,
+  match: RaceMatch,
   airfield: Airfield,
   options: GenerateOptions,
 ): Promise<number> {
@@ -90,7 +90,7 @@ async function flyInTurn(
   for (let peer = 0; peer < match.peers && !signal?.aborted; peer++) {
     const { flight, recording } = airfield.launch(peer);
     const ticks = match.ticksDue(peer);
-    let ship = match.spawn(peer);
+    let ship = match.game.spawn(peer);
     samples++;
     for (let tick = 1; tick <= ticks && !signal?.aborted; tick++) {
       ship = flight.advance(ship, tick);
@@ -104,7 +104,7 @@ async function flyInTurn(
 }
 
 async function flyTogether(
-  match: Match,
+  match: RaceMatch,
   airfield: Airfield,
   options: GenerateOptions,
   { scenario }: Participants,
@@ -115,7 +115,7 @@ async function flyTogether(
   );
   try {
     const fleet = match.members.map((_, peer) => airfield.launch(peer));
-    let ships = match.members.map((_, peer) => match.spawn(peer));
+    let ships = match.members.map((_, peer) => match.game.spawn(peer));
     let tick = 1;
     for (let breathMs = 0; tick <= ticks && !options.signal?.aborted; tick++) {
       const arounds = await world.meet(tick, ships);

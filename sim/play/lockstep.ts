@@ -11,7 +11,7 @@ import type { Neighbour } from '../../games/race/physics/push.js';
 import { passageAt, passagesAt, type Passage } from '../../games/race/physics/scene.js';
 import type { Ship } from '../../games/race/physics/ship.js';
 import { perAxis } from '../../games/race/physics/vector.js';
-import type { Match } from '../../protocol/match.js';
+import type { RaceMatch } from '../../games/race/race.js';
 import type { Surroundings } from '../../games/race/surroundings.js';
 import { InputError } from '../../io/input-error.js';
 
@@ -32,11 +32,11 @@ export class Lockstep {
 
   /** For a match with surroundings. Throws an InputError if what is chosen cannot run here. */
   static async open(
-    match: Match,
+    match: RaceMatch,
     choice: WorldChoice = 'auto',
     warn: (message: string) => void = () => undefined,
   ): Promise<Lockstep> {
-    const surroundings = match.surroundings!;
+    const surroundings = match.game.surroundings!;
     const { sky, hulls, collisions } = surroundings;
     const [{ limits }] = match.members;
     const space = {

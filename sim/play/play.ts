@@ -1,4 +1,6 @@
 import type { Backend } from '../../backends/backend.js';
+import { judgeWith } from '../../backends/judge.js';
+import type { RaceMatch } from '../../games/race/race.js';
 import { keyFromSeed } from '../../net/crypto.js';
 import { Links } from '../../net/links.js';
 import type { Network, Outcome, Setup } from '../../net/network.js';
@@ -6,10 +8,9 @@ import { virtualNetwork } from '../../net/virtual.js';
 import { GRACE } from '../../peer/inbox.js';
 import type { Machine } from '../../peer/machine.js';
 import { LINGER_ROUNDS } from '../../peer/peer.js';
-import type { Match } from '../../protocol/match.js';
-import { assemble, type Architecture, type MatchSetup } from '../participants/assemble.js';
 import { layoutOf } from '../baselines/layout.js';
 import { assembleTrusted } from '../baselines/trusted.js';
+import { assemble, type Architecture, type MatchSetup } from '../participants/assemble.js';
 import {
   isHonest,
   matchOf,
@@ -19,15 +20,15 @@ import {
   type Participants,
   type RosterEntry,
 } from '../participants/participants.js';
-import { conditionsOf } from './conditions.js';
-import { serverOutage, strikesForGood } from './faults.js';
-import type { Log } from '../score/gains.js';
-import type { Lockstep } from './lockstep.js';
-import { Observations } from '../score/observations.js';
-import type { Recorder } from './recorder.js';
 import type { Scenario } from '../scenario/schema.js';
 import { usesGossipSub } from '../scenario/transport.js';
+import type { Log } from '../score/gains.js';
+import { Observations } from '../score/observations.js';
 import { Truth } from '../score/truth.js';
+import { conditionsOf } from './conditions.js';
+import { serverOutage, strikesForGood } from './faults.js';
+import type { Lockstep } from './lockstep.js';
+import type { Recorder } from './recorder.js';
 import { watchedBy, type Watcher } from './watcher.js';
 
 export interface Hooks extends Partial<Pick<Setup, 'observe' | 'signal'>> {
@@ -44,13 +45,13 @@ export interface PlayOptions extends Hooks {
   world?: Lockstep;
   watcher?: Watcher;
   /** Puts one more layer around a peer's machine. */
-  wrap?(machine: Machine, peer: number, stage: MatchSetup, match: Match): Machine;
+  wrap?(machine: Machine, peer: number, stage: MatchSetup, match: RaceMatch): Machine;
 }
 
 /** One match, as it went. */
 export interface Played<Who extends RosterEntry = RosterEntry> extends MatchSetup {
   participants: Participants<Who>;
-  match: Match;
+  match: RaceMatch;
   players: { flightLog?: Log }[];
   observations: Observations;
   links: Links;
@@ -73,7 +74,7 @@ export async function play(
   const match = matchOf(participants);
   // A few real peers share nothing, so that their cost is true. Others share decoding and hashing.
   const apart = options.network !== undefined || usesGossipSub(scenario);
-  const ownMatch = (): Match => (apart ? matchOf(participants) : match);
+  const ownMatch = (): RaceMatch => (apart ? matchOf(participants) : match);
 
   const { recorder, world, watcher } = options;
   const stage = { ...setupOf(participants, architecture, match), recorder, world, watcher };
@@ -95,7 +96,7 @@ export async function play(
     keys,
     overlay: stage.layout.overlay,
     links,
-    backend: options.backend,
+    judge: judgeWith(options.backend),
     signal: options.signal,
     timeScale: scenario.network.time_scale,
     ...(watcher ? watchedBy(watcher, scenario, { observe, progress }) : { observe, progress }),
@@ -125,7 +126,7 @@ async function networkFor(scenario: Scenario): Promise<Network> {
 export function setupOf(
   participants: Participants,
   architecture: Architecture,
-  { schedule }: Match,
+  { schedule }: RaceMatch,
 ): MatchSetup {
   const endMs = schedule.endMs(schedule.lastEpoch + 1);
   return {
@@ -154,7 +155,7 @@ export function linksOf(stage: MatchSetup, purpose = 'links'): Links {
 /** Whatever follows a match from outside, wherever its nodes run. */
 export function watchersOf(
   stage: MatchSetup,
-  match: Match,
+  match: RaceMatch,
   hooks: Hooks,
 ): { observations: Observations } & Required<Pick<Setup, 'observe' | 'progress'>> {
   const { roster } = stage.participants;
@@ -167,7 +168,7 @@ export function watchersOf(
     (peer) => !roster[peer].faults.some(({ fault }) => fault.startsWith('clock-')),
   );
   const expectedMs = schedule.endMs(
-    stage.architecture === 'peers' ? schedule.lastEpoch + 1 : schedule.flightEpochs,
+    stage.architecture === 'peers' ? schedule.lastEpoch + 1 : schedule.playEpochs,
   );
   return {
     observations,

@@ -2,18 +2,18 @@
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { KERNEL_NAMES, KERNELS } from '../../games/race/kernels/registry.js';
-import type { Setup } from '../../net/network.js';
 import type { Flight } from '../../games/race/physics/flight.js';
-import type { Match } from '../../protocol/match.js';
-import { LABELS, REPLAY_FILE, type Label } from '../../logs/folder.js';
+import type { RaceMatch } from '../../games/race/race.js';
 import { onFile } from '../../io/files.js';
 import { Output, type OwnFiles } from '../../io/output.js';
+import { LABELS, REPLAY_FILE, type Label } from '../../logs/folder.js';
 import { MAGIC, RECORDING_EXTENSION, type Footer } from '../../logs/recording/format.js';
 import { RecordingWriter } from '../../logs/recording/writer.js';
+import type { Setup } from '../../net/network.js';
 import type { Participants } from '../participants/participants.js';
-import type { Played } from './play.js';
 import { pathsIn } from '../scenario/files.js';
 import type { Scenario } from '../scenario/schema.js';
+import type { Played } from './play.js';
 
 export const FLIGHT_FILES: OwnFiles[] = LABELS.map((folder) => ({
   folder,
@@ -29,7 +29,7 @@ export interface Filed extends Record<Label, number> {
 /** Follows a match that is recorded, and adds to its folder once the flights are there. */
 export type ReplayWriter = (
   participants: Participants,
-  match: Match,
+  match: RaceMatch,
 ) => Pick<Setup, 'observe'> & { keep(folder: string, played: Played): void };
 
 /** One peer's recording, while it is flown. */
@@ -40,11 +40,11 @@ export class FlightRecording {
 
   constructor(
     readonly path: string,
-    private readonly match: Match,
+    private readonly match: RaceMatch,
     readonly peer: number,
   ) {
-    this.writer = new RecordingWriter(path, match.surroundings?.hulls[peer]);
-    this.writer.add(match.spawn(peer));
+    this.writer = new RecordingWriter(path, match.game.surroundings?.hulls[peer]);
+    this.writer.add(match.game.spawn(peer));
   }
 
   get label(): Label {
@@ -80,7 +80,7 @@ export class FlightRecording {
     const piloted = limits.bow > 0;
     const kernels = KERNEL_NAMES.filter((name) =>
       name === 'contact'
-        ? this.match.surroundings !== undefined
+        ? this.match.game.surroundings !== undefined
         : piloted || !KERNELS[name].fields.includes('controls'),
     );
     this.writer.finish({ id: nameOf(this.peer), limits, kernels, cheats: this.cheats });
@@ -100,7 +100,7 @@ export class Recorder {
     this.output = new Output(folder, { command, files }, pathsIn(scenario));
   }
 
-  recording(match: Match, peer: number): FlightRecording {
+  recording(match: RaceMatch, peer: number): FlightRecording {
     const recording = new FlightRecording(this.output.pathOf(nameOf(peer)), match, peer);
     this.open.add(recording);
     return recording;

@@ -1,15 +1,15 @@
 import type { openBackend } from '../../backends/open.js';
 import type { Architecture } from '../participants/assemble.js';
-import { participantsOf, matchOf, type Participants } from '../participants/participants.js';
-import { Lockstep } from './lockstep.js';
-import { play, type Hooks, type Played } from './play.js';
-import { Recorder } from './recorder.js';
-import { warmUp } from './warm-up.js';
-import type { RunOptions } from './run.js';
-import { heapWarnings } from './scale-warnings.js';
+import { matchOf, participantsOf, type Participants } from '../participants/participants.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSurroundings } from '../scenario/surroundings.js';
 import { processesFor, sharesMemory } from '../shards/split.js';
+import { Lockstep } from './lockstep.js';
+import { play, type Hooks, type Played } from './play.js';
+import { Recorder } from './recorder.js';
+import type { RunOptions } from './run.js';
+import { heapWarnings } from './scale-warnings.js';
+import { warmUp } from './warm-up.js';
 
 /** Where a match and its baselines are played. */
 export interface Runner {
@@ -35,7 +35,7 @@ export async function openLocalRunner(
   const participants = await participantsOf(scenario, options);
   const match = matchOf(participants);
   const processes = localProcesses(scenario, options, warn);
-  const backend = await open(referees.backend, warn, match.kernelSchedule.all);
+  const backend = await open(referees.backend, warn, match.game.kernelSchedule.all);
   // Before any match, so that a backend that cannot run here is refused at once.
   const world =
     hasSurroundings(physics) && baselines.includes('authoritative')

@@ -1,16 +1,16 @@
 // The entries of `referees.kernels`. Reading them runs no module: that waits for the match.
 import { z } from 'zod';
+import { firstGap, inForce, type Term } from '../../games/race/kernel-schedule.js';
 import type { KernelName } from '../../games/race/kernels/kernel.js';
 import { KERNEL_NAMES, KERNELS } from '../../games/race/kernels/registry.js';
-import { LIMITS } from '../../protocol/limits.js';
-import { firstGap, inForce, type Term } from '../../games/race/kernel-schedule.js';
 import { quoted } from '../../io/input-error.js';
+import { choice, keys, Misfit, reading, taking, whole } from '../../io/values.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { formOf } from './form.js';
 import type { Parsed } from './schema.js';
 import type { Path, ScenarioSource } from './source.js';
 import { hasSurroundings } from './surroundings.js';
 import { haveControls } from './tracks.js';
-import { formOf } from './form.js';
-import { choice, keys, Misfit, reading, taking, whole } from '../../io/values.js';
 
 const PATH = ['referees', 'kernels'];
 
@@ -84,14 +84,14 @@ export function resolveKernels(
   file: (path: Path, name: string) => string,
 ): KernelEntry[] {
   const epochTicks = Math.max(1, Math.round(game.epoch * game.tick_rate));
-  const flightEpochs = Math.ceil(Math.round(duration * game.tick_rate) / epochTicks);
+  const playEpochs = Math.ceil(Math.round(duration * game.tick_rate) / epochTicks);
   const listed: KernelEntry[] = [];
   referees.kernels.forEach((given, i) => {
     if (listed.includes(given)) return;
     const entry = isModule(given)
       ? { ...given, module: file([...PATH, i, 'module'], given.module) }
       : given;
-    const problem = termProblem(termOf(entry), flightEpochs) ?? repetition(entry, listed);
+    const problem = termProblem(termOf(entry), playEpochs) ?? repetition(entry, listed);
     if (problem) throw source.error([...PATH, i], problem);
     listed.push(entry);
   });
@@ -107,20 +107,20 @@ export function resolveKernels(
     ),
     ...listed.filter(isModule),
   ];
-  const gap = firstGap(kernels.map(termOf), flightEpochs);
+  const gap = firstGap(kernels.map(termOf), playEpochs);
   if (gap === undefined) return kernels;
   const why = haveControls(tracks) ? '' : 'tracks have no controls, so ';
   throw source.error(
     PATH,
     kernels.length === 0
       ? `${why}name at least one of: ${usable.join(', ')}`
-      : `${why}no kernel is in force in epoch ${gap}; each of epochs 0 to ${flightEpochs - 1} needs one`,
+      : `${why}no kernel is in force in epoch ${gap}; each of epochs 0 to ${playEpochs - 1} needs one`,
   );
 }
 
-function termProblem({ firstEpoch, lastEpoch }: Term, flightEpochs: number): string | undefined {
-  if (firstEpoch >= flightEpochs)
-    return `first_epoch is ${firstEpoch}, and this match has epochs 0 to ${flightEpochs - 1}`;
+function termProblem({ firstEpoch, lastEpoch }: Term, playEpochs: number): string | undefined {
+  if (firstEpoch >= playEpochs)
+    return `first_epoch is ${firstEpoch}, and this match has epochs 0 to ${playEpochs - 1}`;
   if (lastEpoch !== undefined && lastEpoch < firstEpoch)
     return `last_epoch must be at least first_epoch, which is ${firstEpoch}`;
   return undefined;

@@ -1,27 +1,9 @@
 import { z } from 'zod';
 import { BACKEND_NAMES } from '../../backends/backend.js';
 import { KERNEL_NAMES } from '../../games/race/kernels/registry.js';
+import { RACE_LIMITS } from '../../games/race/limits.js';
 import { RANGES } from '../../games/race/physics/limits.js';
-import { LIMITS } from '../../protocol/limits.js';
 import { quoted } from '../../io/input-error.js';
-import { LATENCY_KINDS, MAX_LATENCY_MS } from '../../logs/latencies.js';
-import {
-  cheater,
-  corruptReferee,
-  fault,
-  MAX_SECONDS,
-  server,
-  type Cheater,
-  type CorruptReferee,
-  type Fault,
-} from './adversaries.js';
-import { worldBackend } from './backend.js';
-import { MOST_HUMANS } from './humans.js';
-import { kernelEntry } from './kernels.js';
-import { nearSeats } from './near-seats.js';
-import { sectorKeys } from './sectors.js';
-import { surroundingKeys } from './surroundings.js';
-import { tracks } from './tracks.js';
 import {
   ACCELERATION,
   choice,
@@ -47,6 +29,25 @@ import {
   vector,
   whole,
 } from '../../io/values.js';
+import { LATENCY_KINDS, MAX_LATENCY_MS } from '../../logs/latencies.js';
+import { LIMITS } from '../../protocol/limits.js';
+import {
+  cheater,
+  corruptReferee,
+  fault,
+  MAX_SECONDS,
+  server,
+  type Cheater,
+  type CorruptReferee,
+  type Fault,
+} from './adversaries.js';
+import { worldBackend } from './backend.js';
+import { MOST_HUMANS } from './humans.js';
+import { kernelEntry } from './kernels.js';
+import { nearSeats } from './near-seats.js';
+import { sectorKeys } from './sectors.js';
+import { surroundingKeys } from './surroundings.js';
+import { tracks } from './tracks.js';
 
 export const SCENARIO_FORMAT = 1;
 export const BASELINE_NAMES = ['central', 'trusted-referee', 'authoritative'] as const;
@@ -138,7 +139,7 @@ export const schema = section({
   game: section({
     tick_rate: quantity(RATE, { ...RANGES.tickRate, whole: true }).default(40),
     epoch: quantity(TIME, { min: 0.05, max: 60 }).default(1),
-    targets: whole(1, LIMITS.targets).default(10),
+    targets: whole(1, RACE_LIMITS.targets).default(10),
     course: choice('course', ['shared', 'scattered']).default('shared'),
   }),
   physics: section({
@@ -179,7 +180,7 @@ export const schema = section({
     sample_rate: share.default(0.5),
     tally: choice('tally', ['proof', 'majority']).default('proof'),
     penalty: choice('penalty', ['eject', 'none']).default('eject'),
-    kernels: list(kernelEntry, LIMITS.kernels).prefault(KERNEL_NAMES),
+    kernels: list(kernelEntry, RACE_LIMITS.kernels).prefault(KERNEL_NAMES),
     budget: budget.default('unlimited'),
     backend: choice('backend', ['auto', ...BACKEND_NAMES]).default('auto'),
   }),

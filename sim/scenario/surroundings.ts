@@ -1,15 +1,12 @@
 // The keys of `physics` for collisions, wells and asteroids, and what they become in a charter.
 import type { z } from 'zod';
+import { RACE_LIMITS } from '../../games/race/limits.js';
 import { MAX_MASS, MAX_RADIUS } from '../../games/race/physics/body.js';
 import { FINE_METRE, METRE, UNIT } from '../../games/race/physics/fixed.js';
 import { massOf, RANGES, type ShipDesign } from '../../games/race/physics/limits.js';
 import { orbitRate, type Well } from '../../games/race/physics/sky.js';
 import { length, subtract } from '../../games/race/physics/vector.js';
 import { MAX_PULL, MAX_WELLS } from '../../games/race/physics/well.js';
-import type * as wire from '../../protocol/generated/wire.js';
-import { LIMITS } from '../../protocol/limits.js';
-import type { Parsed } from './schema.js';
-import type { Path, ScenarioSource } from './source.js';
 import {
   ACCELERATION,
   keys,
@@ -18,8 +15,14 @@ import {
   quantity,
   reading,
   readSwitch,
+  share,
+  spread,
+  vector,
+  whole,
 } from '../../io/values.js';
-import { share, spread, vector, whole } from '../../io/values.js';
+import type * as wire from '../../protocol/generated/wire.js';
+import type { Parsed } from './schema.js';
+import type { Path, ScenarioSource } from './source.js';
 
 const HALF = RANGES.bounds.max / 2;
 /** Bodies fly straight for a second at a time, so a quicker orbit would be no circle. */
@@ -37,7 +40,7 @@ const well = keys({
 });
 
 const field = keys({
-  count: whole(0, LIMITS.asteroids).default(100),
+  count: whole(0, RACE_LIMITS.asteroids).default(100),
   radius: spread(LENGTH, size).default([2, 8]),
   belt: spread(LENGTH, { min: 1, max: HALF }).optional(),
   thickness: quantity(LENGTH, { min: 0, max: HALF }).default(40),
@@ -47,7 +50,7 @@ const field = keys({
 export const surroundingKeys = {
   collisions: reading(readSwitch, { type: 'boolean' }).default(false),
   restitution: share.default(0.5),
-  contact_lag: whole(1, LIMITS.contactLag).default(2),
+  contact_lag: whole(1, RACE_LIMITS.contactLag).default(2),
   wells: list(well, MAX_WELLS).prefault([]),
   asteroids: list(field).prefault([]),
 };
@@ -102,8 +105,11 @@ export function checkSurroundings(
       ['tracks'],
       'a track keeps to its own path, so it cannot meet collisions, wells or asteroids; leave those out',
     );
-  if (asteroids.reduce((sum, { count }) => sum + count, 0) > LIMITS.asteroids)
-    throw source.error(['physics', 'asteroids'], `there can be at most ${LIMITS.asteroids} in all`);
+  if (asteroids.reduce((sum, { count }) => sum + count, 0) > RACE_LIMITS.asteroids)
+    throw source.error(
+      ['physics', 'asteroids'],
+      `there can be at most ${RACE_LIMITS.asteroids} in all`,
+    );
 
   const checkOrbit = (path: Path, centre: number, distance: number): void => {
     const { radius } = wells[centre];

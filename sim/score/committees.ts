@@ -1,17 +1,17 @@
-import type { Match } from '../../protocol/match.js';
+import type { RaceMatch } from '../../games/race/race.js';
 import type { RosterEntry } from '../participants/participants.js';
 import type { Fraction } from './metrics.js';
 
 /** Of the segments that cheaters signed, those whose public seats were all told to lie. */
 export function corruptCommittees(
-  match: Match,
+  match: RaceMatch,
   roster: readonly RosterEntry[],
   lastSignedEpoch: (peer: number) => number,
 ): Fraction {
   const cheaters = [...roster.keys()].filter((peer) => roster[peer].cheating);
   const corrupt = { part: 0, whole: 0 };
   // Epoch by epoch, as the election keeps only a few.
-  for (let epoch = 0; epoch < match.schedule.flightEpochs; epoch++) {
+  for (let epoch = 0; epoch < match.schedule.playEpochs; epoch++) {
     for (const mover of cheaters) {
       if (epoch > lastSignedEpoch(mover) || match.samplesDue(mover, epoch) === 0) continue;
       corrupt.whole++;

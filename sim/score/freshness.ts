@@ -1,6 +1,6 @@
-import type { Match } from '../../protocol/match.js';
-import type { Fraction } from './metrics.js';
+import type { RaceMatch } from '../../games/race/race.js';
 import { Histogram } from './histogram.js';
+import type { Fraction } from './metrics.js';
 
 /** A tick is timely if it is held within this many epochs. Past that, its segment is `late`. */
 export const TIMELY_EPOCHS = 2;
@@ -27,7 +27,7 @@ class Arrivals {
     this.lags.set(ticks, lags);
   }
 
-  delays({ schedule }: Match): Histogram {
+  delays({ schedule }: RaceMatch): Histogram {
     const delays = new Histogram();
     for (const [ticks, lags] of this.lags) {
       for (const [lagMs, count] of lags.counts) {
@@ -47,7 +47,7 @@ export class Freshness implements Timeliness {
   private readonly own = new Arrivals();
 
   constructor(
-    private readonly match: Match,
+    private readonly match: RaceMatch,
     private readonly honest: readonly number[],
     /** Those of them whose ticks are timed. A wrong clock flies a tick at another time than it says. */
     private readonly movers: ReadonlySet<number> = new Set(honest),
@@ -83,7 +83,7 @@ export class Freshness implements Timeliness {
     const deadlineMs = TIMELY_EPOCHS * match.schedule.epochMs;
     // An outage makes all of an epoch's ticks late together.
     const part = this.updateDelays.countUpTo(deadlineMs);
-    const timely = { part, whole: 0, trials: match.schedule.flightEpochs };
+    const timely = { part, whole: 0, trials: match.schedule.playEpochs };
     for (const mover of this.movers) timely.whole += match.ticksDue(mover) * (honest.length - 1);
     return timely;
   }

@@ -1,11 +1,11 @@
 import { positionOf } from '../../games/race/physics/ship.js';
 import type { Vector } from '../../games/race/physics/vector.js';
+import type { RaceMatch } from '../../games/race/race.js';
 import { shuffled } from '../../protocol/crypto.js';
-import type { Match } from '../../protocol/match.js';
 import { randomFor } from '../participants/participants.js';
 import { TIMELY_EPOCHS, type Timeliness } from './freshness.js';
-import type { Fraction } from './metrics.js';
 import { Histogram } from './histogram.js';
+import type { Fraction } from './metrics.js';
 
 /** So many honest peers stand for all, since to follow every pair would cost more than the match. */
 const HOLDERS = 64;
@@ -26,7 +26,7 @@ export class NearbyFreshness implements Timeliness {
   private tallied?: { delays: Histogram; owed: number };
 
   constructor(
-    private readonly match: Match,
+    private readonly match: RaceMatch,
     honest: readonly number[],
     private readonly movers: ReadonlySet<number>,
   ) {
@@ -59,9 +59,9 @@ export class NearbyFreshness implements Timeliness {
   }
 
   get timely(): Fraction {
-    const { epochMs, flightEpochs } = this.match.schedule;
+    const { epochMs, playEpochs } = this.match.schedule;
     const { delays, owed } = this.tally();
-    return { part: delays.countUpTo(TIMELY_EPOCHS * epochMs), whole: owed, trials: flightEpochs };
+    return { part: delays.countUpTo(TIMELY_EPOCHS * epochMs), whole: owed, trials: playEpochs };
   }
 
   get inputDelay(): Fraction {
@@ -83,8 +83,8 @@ export class NearbyFreshness implements Timeliness {
     const { match } = this;
     const { sight } = match.sectors!;
     const tallied = { delays: new Histogram(), owed: 0 };
-    const places = match.members.map((_, ship) => positionOf(match.spawn(ship)));
-    for (let epoch = 0; epoch < match.schedule.flightEpochs; epoch++) {
+    const places = match.members.map((_, ship) => positionOf(match.game.spawn(ship)));
+    for (let epoch = 0; epoch < match.schedule.playEpochs; epoch++) {
       for (const holder of this.came.keys()) {
         // One whose track has ended is in no sector any more.
         if (match.samplesDue(holder, epoch) === 0) continue;

@@ -1,11 +1,11 @@
 import { createHash, type Hash } from 'node:crypto';
-import type { Note } from '../../peer/machine.js';
 import { positionOf } from '../../games/race/physics/ship.js';
-import type { Vote } from '../../protocol/ballot.js';
+import type { RaceMatch } from '../../games/race/race.js';
+import { decodeSighting } from '../../games/race/sighting.js';
+import type { Note } from '../../peer/machine.js';
 import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
 import { Envelope } from '../../protocol/envelope.js';
-import type { Match } from '../../protocol/match.js';
-import { decodeSighting } from '../../protocol/update.js';
+import type { Vote } from '../../protocol/vote.js';
 import { Freshness } from './freshness.js';
 import { NearbyFreshness } from './nearby-freshness.js';
 
@@ -45,7 +45,7 @@ export class Observations {
   private readonly honest: boolean[];
 
   constructor(
-    private readonly match: Match,
+    private readonly match: RaceMatch,
     nodes: number,
     isHonest: (node: number) => boolean,
     private readonly keepsTime: (peer: number) => boolean,
@@ -136,8 +136,8 @@ export class Observations {
 
   /** Of a peer whose last notes were lost: audits must not outnumber the segments that were counted. */
   forgetUnsigned(mover: number): void {
-    const { flightEpochs } = this.match.schedule;
-    for (let epoch = this.views[mover].lastSignedEpoch + 1; epoch < flightEpochs; epoch++)
+    const { playEpochs } = this.match.schedule;
+    for (let epoch = this.views[mover].lastSignedEpoch + 1; epoch < playEpochs; epoch++)
       this.audits.delete(this.segmentKey(mover, epoch));
   }
 
@@ -159,8 +159,8 @@ export class Observations {
   private placeByHeader(payload: Bytes): void {
     if (!(this.freshness instanceof NearbyFreshness)) return;
     const header = { payload, signature: NO_BYTES };
-    const { author, epoch, pose } = Envelope.read(this.match, { header })!;
-    this.freshness.placed(author, epoch, positionOf(pose!));
+    const { author, epoch, fields } = Envelope.read(this.match, { header })!;
+    this.freshness.placed(author, epoch, this.match.game.positionOf(author, fields)!);
   }
 
   private placeByState(state: Bytes): void {

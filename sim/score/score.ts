@@ -2,11 +2,11 @@
 import { KERNELS } from '../../games/race/kernels/registry.js';
 import { LOBBY_BYTES } from '../../protocol/lobby.js';
 import { isHonest } from '../participants/participants.js';
+import type { Played } from '../play/play.js';
 import { corruptCommittees } from './committees.js';
 import { gainsOf } from './gains.js';
-import type { Fraction, Measures } from './metrics.js';
-import type { Played } from '../play/play.js';
 import { Histogram } from './histogram.js';
+import type { Fraction, Measures } from './metrics.js';
 import { catchChance } from './theory.js';
 import { UNREPORTED, type Misbehaviour } from './truth.js';
 import type { Panel, Verdict } from './verdicts.js';
@@ -154,7 +154,7 @@ function predicted(
   const { referees, network } = participants.scenario;
   const liars = participants.roster.flatMap(({ lying }) => lying ?? []);
   // Only these are sure to see every cheat.
-  const sure = match.surroundings ? [KERNELS.replay, KERNELS.contact] : [KERNELS.replay];
+  const sure = match.game.surroundings ? [KERNELS.replay, KERNELS.contact] : [KERNELS.replay];
   const applies =
     architecture === 'peers' &&
     !interrupted &&
@@ -162,7 +162,7 @@ function predicted(
     referees.tally === 'proof' &&
     referees.penalty === 'none' &&
     batches.every(({ segment }) =>
-      sure.every((kernel) => match.kernelSchedule.at(segment!).includes(kernel)),
+      sure.every((kernel) => match.game.kernelSchedule.at(segment!).includes(kernel)),
     ) &&
     // A segment that comes late is checked at once, and has no audit to be caught by.
     !batches.some(({ peer, segment }) =>

@@ -1,9 +1,9 @@
+import type { RaceMatch } from '../../games/race/race.js';
 import type { PacketCounts } from '../../net/links.js';
-import type { Match } from '../../protocol/match.js';
 import { matchName, type Architecture, type MatchSetup } from '../participants/assemble.js';
 import { isHonest, matchOf, type Participants } from '../participants/participants.js';
-import { linksOf, nodesOn, settled, setupOf, watchersOf } from '../play/play.js';
 import type { Hooks, Played } from '../play/play.js';
+import { linksOf, nodesOn, settled, setupOf, watchersOf } from '../play/play.js';
 import type { Fault } from '../scenario/adversaries.js';
 import { UNREPORTED } from '../score/truth.js';
 import type { ShardHandle } from './handle.js';
@@ -11,7 +11,7 @@ import type { Report } from './messages.js';
 
 /** Merges the reports of a match's shards into what one process would have seen of it. */
 export class Reporter {
-  private readonly match: Match;
+  private readonly match: RaceMatch;
   private readonly stage: MatchSetup;
   private readonly watchers: ReturnType<typeof watchersOf>;
   private readonly latest = new Map<ShardHandle, Report>();

@@ -1,5 +1,6 @@
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import type { Backend } from '../../backends/backend.js';
+import { judgeWith } from '../../backends/judge.js';
 import { keyFromSeed } from '../../net/crypto.js';
 import { endpointOf, isLoopback } from '../../net/libp2p/address.js';
 import { Cluster, ELSEWHERE } from '../../net/libp2p/cluster.js';
@@ -7,13 +8,13 @@ import type { Links } from '../../net/links.js';
 import type { Machine } from '../../peer/machine.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { ProtocolError } from '../../protocol/limits.js';
+import { assembleTrusted } from '../baselines/trusted.js';
 import {
   assemble,
   type Architecture,
-  type Player,
   type MatchSetup,
+  type Player,
 } from '../participants/assemble.js';
-import { assembleTrusted } from '../baselines/trusted.js';
 import { matchOf, type Participant, type Participants } from '../participants/participants.js';
 import { linksOf, nodesOn, setupOf } from '../play/play.js';
 import type { Report } from './messages.js';
@@ -55,7 +56,7 @@ export class ShardRun {
         machines,
         overlay: stage.layout.overlay,
         links: this.links,
-        backend,
+        judge: judgeWith(backend),
         signal,
         timeScale: participants.scenario.network.time_scale,
         observe: (node, note, atMs) => void this.notes.push([node, note, atMs]),

@@ -130,13 +130,13 @@ export class Shard implements Port {
 
   private async seal(links: readonly Bytes[]): Promise<Bytes> {
     this.participants = this.enrolment!.close(links);
-    const { id, kernelSchedule } = matchOf(this.participants);
+    const { id, game } = matchOf(this.participants);
     const warn = (message: string): void => this.say({ type: 'warning', message });
     if (!this.lentBackend)
       this.ownBackend = await openBackend(
         this.config.scenario.referees.backend,
         warn,
-        kernelSchedule.all,
+        game.kernelSchedule.all,
       );
     await warmUp(this.config.scenario, this.closed.signal);
     return id;

@@ -10,6 +10,7 @@ import { mesh, star } from '../../net/overlay.js';
 import { virtualNetwork } from '../../net/virtual.js';
 import { secretFor } from '../../sim/participants/participants.js';
 import { table } from '../support/table.js';
+import { judgeWith } from '../../backends/judge.js';
 
 const NODES = 7;
 const nodes = [...Array(NODES).keys()];
@@ -48,7 +49,15 @@ describe.each([
       outages: [],
     };
     const links = new Links(NODES, { ...perfect, ...conditions }, seedrandom('links'));
-    await network({ machines, keys, overlay, links, backend, signal, observe() {} });
+    await network({
+      machines,
+      keys,
+      overlay,
+      links,
+      judge: judgeWith(backend),
+      signal,
+      observe() {},
+    });
     return { links, events, packets: events.filter(({ type }) => type === 'packet') };
   }
 
@@ -107,8 +116,8 @@ describe.each([
     expect(order).not.toEqual(order.toSorted((a, b) => a - b));
   });
 
-  it("gives the backend all nodes' checks in one call, and each node its own findings", async () => {
-    const { match, fly } = await table({ peers: NODES });
+  it("gives the backend all nodes' checks in one call, and each node its own votes", async () => {
+    const { fly } = await table({ peers: NODES });
     const segments = nodes.map((node) => fly(node, 1)[0].segment);
     const calls = [];
     const backend = {
@@ -116,16 +125,17 @@ describe.each([
     };
     const check = (node) => ({
       type: 'check',
-      request: { purpose: 'vote', kernels: match.kernelSchedule.at(0), segments: [segments[node]] },
+      request: {
+        purpose: 'vote',
+        segments: [segments[node]],
+      },
     });
     const { events } = await run((node, { type }) => (type === 'start' ? [check(node)] : [DONE]), {
       backend,
     });
     expect(calls).toEqual([NODES]);
-    expect(events.filter(({ type }) => type === 'checked').map(({ findings }) => findings)).toEqual(
-      segments.map(({ batch }) => [
-        match.kernelSchedule.at(0).map((kernel) => kernel.judge(batch)),
-      ]),
+    expect(events.filter(({ type }) => type === 'checked').map(({ votes }) => votes)).toEqual(
+      segments.map(({ movement }) => [movement.judge()]),
     );
   });
 

@@ -12,13 +12,14 @@ import { Peer } from '../../peer/peer.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { Packet } from '../../protocol/generated/wire.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { Match } from '../../protocol/match.js';
-import { recompute } from '../../referee/recompute.js';
+import { openMatch } from '../../games/open.js';
 import { assemble } from '../../sim/participants/assemble.js';
 import { participantsOf, randomFor } from '../../sim/participants/participants.js';
 import { conditionsOf } from '../../sim/play/conditions.js';
 import { scenarioOf } from '../support/matches.js';
-import { jumpAt, table } from '../support/table.js';
+import { flying, jumpAt, table } from '../support/table.js';
+import { judgeWith } from '../../backends/judge.js';
+import { MatchCache } from '../../net/match-cache.js';
 
 describe('a peer', async () => {
   const { match, participants, pilot, fly, sign } = await table({
@@ -32,7 +33,7 @@ describe('a peer', async () => {
     const peer = new Peer({
       match,
       identity,
-      flight: pilot(0),
+      moverFor: flying(match, 0, pilot(0)),
       author: honestAuthor(match, identity),
     });
     const hear = (bytes, atMs, { from = 1, gossip = true } = {}) =>
@@ -123,7 +124,7 @@ describe('a peer', async () => {
   it('gives up on a disputed segment that nobody supplies, and only suspects its voter', () => {
     const { peer, hear } = listener();
     const [hidden] = fly(1, 1, jumpAt(3));
-    const votes = [{ subject: hidden, vote: recompute(match, hidden.segment) }];
+    const votes = [{ subject: hidden, vote: hidden.segment.movement.judge() }];
     const reveals = sign(2, { epoch: 1, votes }).ballots;
     const voter = fly(2, 3, undefined, { 1: { votes }, 2: { reveals } });
     const effects = voter.flatMap(({ packet }) => hear(packet, 3000));
@@ -150,7 +151,7 @@ describe('memory is flat', () => {
     const participants = await participantsOf(
       scenarioOf({ peers: 4, game: { tick_rate: 10 }, ...scenario }),
     );
-    const match = new Match(nodeCrypto, participants.charter);
+    const match = openMatch(nodeCrypto, participants.charter, { cache: new MatchCache() });
     const stage = {
       participants,
       architecture: 'peers',
@@ -164,7 +165,7 @@ describe('memory is flat', () => {
       ),
       overlay: mesh(4, randomFor(1, 'mesh')),
       links: new Links(4, conditionsOf(participants, Infinity), randomFor(1, 'links')),
-      backend: await openBackend('simd', console.warn),
+      judge: judgeWith(await openBackend('simd', console.warn)),
       observe(node, { what, epoch }) {
         if (what === 'dropped') counts.dropped++;
         if (node !== 0 || what !== 'signed' || !epochs.includes(epoch)) return;

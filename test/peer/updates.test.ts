@@ -11,7 +11,8 @@ import { sampleAt } from '../../games/race/kernels/kernel.js';
 import { intercept } from '../../sim/adversaries/intercept.js';
 import { verifyEvidence, verifyProof } from '../../embed/proof-file.js';
 import { convicted, run, scenarioOf, stage, withRole } from '../support/matches.js';
-import { table } from '../support/table.js';
+import { flying, table } from '../support/table.js';
+import { readShips, writeShips } from '../../games/race/ships.js';
 
 it.each([1, 7, 30, 40])('a cadence of %d has that many ticks a second', (rate) => {
   const cadence = new Cadence(40, rate);
@@ -25,14 +26,14 @@ describe('a receiver', async () => {
   const { participants, match, pilot, fly } = await table({ duration: 20 });
   const envelopes = fly(1, 12);
   const shipAt = (tick) => {
-    const { batch, baseTick } = envelopes[match.schedule.epochOf(tick)].segment;
+    const { batch, baseTick } = envelopes[match.schedule.epochOf(tick)].segment.movement;
     return sampleAt(batch.planes, tick - baseTick);
   };
   const signed = (tick, { shift = 0, signer = 1, mover = 1, under = match } = {}) =>
     sealUpdate(under, participants.roster[signer].identity.signer, {
       mover,
       tick,
-      ship: { ...shipAt(tick), px: shipAt(tick).px + shift },
+      state: writeShips([{ ...shipAt(tick), px: shipAt(tick).px + shift }]),
     });
   const update = (...args) => encodePacket({ update: signed(...args) });
 
@@ -40,7 +41,13 @@ describe('a receiver', async () => {
   function hears(packets, { nowMs = 1000, gossip = false, cadence = new Cadence(40, 20) } = {}) {
     const { identity } = participants.roster[0];
     const author = honestAuthor(match, identity);
-    const peer = new Peer({ match, identity, author, flight: pilot(0), cadence });
+    const peer = new Peer({
+      match,
+      identity,
+      author,
+      moverFor: flying(match, 0, pilot(0)),
+      cadence,
+    });
     return packets
       .flatMap((bytes) => peer.handle({ type: 'packet', from: 2, bytes, gossip }, nowMs))
       .flatMap(({ note }) => (['sees', 'convicted', 'dropped'].includes(note?.what) ? note : []))
@@ -153,7 +160,8 @@ describe('a match with updates', () => {
         intercept(machine, {
           rewrite(effect, nowMs) {
             const { update } = (effect.type === 'send' && openPacket(match, effect.bytes)) || {};
-            if (update && participants.roster[peer].cheating) positions.set(nowMs, update.ship);
+            if (update && participants.roster[peer].cheating)
+              positions.set(nowMs, readShips(update.state)[0]);
             return [effect];
           },
         }),
@@ -217,7 +225,7 @@ describe('a match with updates', () => {
     }));
     const scenario = { peers: 4, duration: 8, network: { update_rate: 20, faults } };
     expect(convicted(await run(scenario))).toEqual([]);
-    vi.spyOn(PeerStore.prototype, 'flown').mockImplementation(() => {});
+    vi.spyOn(PeerStore.prototype, 'played').mockImplementation(() => {});
     expect(convicted(await stage(scenario))).not.toEqual([]);
   });
 });

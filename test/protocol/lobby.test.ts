@@ -2,7 +2,7 @@ import { beforeEach, expect, it } from 'vitest';
 import { keyFromSeed, nodeCrypto, signerFor } from '../../net/crypto.js';
 import { Charter } from '../../protocol/generated/wire.js';
 import { apply, Lobby } from '../../protocol/lobby.js';
-import { Match } from '../../protocol/match.js';
+import { charterVersion, openMatch } from '../../games/open.js';
 import { TicketChain, TicketChecker } from '../../protocol/tickets.js';
 import { secretFor } from '../../sim/participants/participants.js';
 import { limitsFor } from '../support/flying.js';
@@ -19,14 +19,14 @@ const applicants = await Promise.all(
 
 let lobby;
 beforeEach(() => {
-  lobby = new Lobby(nodeCrypto, match.rules);
+  lobby = new Lobby(nodeCrypto, match.rules, charterVersion);
   for (const { signer, chain } of applicants) lobby.admit(apply(signer, chain.tip), entry);
 });
 
 it('leaves out whoever does not show its first link', () => {
   lobby.lock();
   for (const i of [0, 2]) lobby.reveal(i, applicants[i].chain.firstLink);
-  const keys = new Match(nodeCrypto, lobby.close()).members.map(({ publicKey }) => publicKey);
+  const keys = openMatch(nodeCrypto, lobby.close()).members.map(({ publicKey }) => publicKey);
   expect(keys).toEqual([applicants[0].signer.publicKey, applicants[2].signer.publicKey]);
 });
 
@@ -53,7 +53,7 @@ it.each([
 ])('changing %s changes the match id', (_, change) => {
   const charter = Charter.decode(match.charter);
   change(charter);
-  expect(new Match(nodeCrypto, Charter.encode(charter)).id).not.toEqual(match.id);
+  expect(openMatch(nodeCrypto, Charter.encode(charter)).id).not.toEqual(match.id);
 });
 
 it('accepts each ticket for its own epoch only, in any order', () => {

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { nodeCrypto } from '../../net/crypto.js';
 import { Election } from '../../protocol/election.js';
 import { Charter } from '../../protocol/generated/wire.js';
-import { Match } from '../../protocol/match.js';
+import { openMatch } from '../../games/open.js';
 import { corruptChance } from '../../protocol/odds.js';
 import { poolsOf } from '../../protocol/pools.js';
 import { participantsOf, colludersIn, secretFor } from '../../sim/participants/participants.js';
@@ -192,7 +192,7 @@ describe('a match', () => {
       (await participantsOf(scenarioOf(scenarioWith(regional)))).charter,
     );
     spoil(charter);
-    expect(() => new Match(nodeCrypto, Charter.encode(charter))).toThrow(message);
+    expect(() => openMatch(nodeCrypto, Charter.encode(charter))).toThrow(message);
   });
 
   it.each([

@@ -10,7 +10,6 @@ import {
   equivocation,
   falseVote,
 } from '../../referee/proof.js';
-import { recompute } from '../../referee/recompute.js';
 import { verifyEvidence, verifyProof } from '../../embed/proof-file.js';
 import { jumpAt, table } from '../support/table.js';
 
@@ -19,7 +18,7 @@ const verify = (proof, charter = match.charter) => verifyEvidence(charter, encod
 
 const honest = fly(0, 3);
 const jumped = fly(0, 3, jumpAt(12));
-const truth = (envelope) => recompute(match, envelope.segment);
+const truth = (envelope) => envelope.segment.movement.judge();
 const clean = { ...truth(jumped[1]), firstBadTick: 0 };
 const elsewhere = (await table({ game: { epoch: '200 ms' }, referees: { seats: 1 } })).fly(0, 1)[0];
 

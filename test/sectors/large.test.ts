@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pc from 'picocolors';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { RateLimiter } from '../../peer/rate-limiter.js';
 import { Charter } from '../../protocol/generated/wire.js';
 import { LIMITS } from '../../protocol/limits.js';
@@ -93,6 +93,8 @@ it('delay is measured all over the roster, at ships that still fly', async () =>
     return freshness.timely.part / freshness.timely.whole;
   };
   expect(Math.abs(timely() - 0.5)).toBeLessThan(0.2);
-  match.lastTicks.fill(0, 1, 64);
+  vi.spyOn(match.game, 'lastTick').mockImplementation((peer) =>
+    peer > 0 && peer < 64 ? 0 : match.rules.ticks,
+  );
   expect(timely()).toBe(1);
 });

@@ -52,7 +52,7 @@ it('only keepers, seats and ships nearby are sent a segment', async () => {
   );
   expect(witnessed.length).toBeGreaterThan(100);
   for (const { node, mover } of witnessed) {
-    const [a, b] = [match.spawn(node), match.spawn(mover)];
+    const [a, b] = [match.game.spawn(node), match.game.spawn(mover)];
     const apart = Math.max(...['px', 'py', 'pz'].map((axis) => Math.abs(a[axis] - b[axis])));
     expect(apart).toBeLessThan(2 * sectors.size);
   }

@@ -2,14 +2,13 @@ import { describe, expect, it } from 'vitest';
 import { verifyProof } from '../../dist/index.js';
 import { CLEAN } from '../../games/race/kernels/kernel.js';
 import { KERNELS } from '../../games/race/kernels/registry.js';
-import { Mover } from '../../games/race/mover.js';
+import { RaceMover } from '../../games/race/mover.js';
 import { METRE } from '../../games/race/physics/fixed.js';
 import { PilotedFlight } from '../../games/race/physics/flight.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { sealEnvelope } from '../../protocol/envelope.js';
 import * as wire from '../../protocol/generated/wire.js';
 import { openPacket } from '../../protocol/packet.js';
-import { continues } from '../../protocol/segment.js';
 import { participantsOf, matchOf } from '../../sim/participants/participants.js';
 import { bundled, convicted, run, scenarioOf, stage, withRole } from '../support/matches.js';
 import { table } from '../support/table.js';
@@ -105,7 +104,10 @@ describe('a segment', async () => {
       const held = (epoch) =>
         envelopes.flatMap((theirs) => (theirs !== own && theirs[epoch]) || []);
       const history = { next: 0, get: (epoch) => own[epoch] };
-      return new Mover(match, peer, peer === 0 ? flight : pilot(peer), history, undefined, held);
+      return new RaceMover(match, peer, peer === 0 ? flight : pilot(peer), {
+        own: history,
+        citable: held,
+      });
     });
     for (let epoch = 0; epoch < 3; epoch++)
       movers.forEach((mover, peer) =>
@@ -120,7 +122,9 @@ describe('a segment', async () => {
     return sign(0, { epoch: 2, segment: wire.Segment.encode({ ...segment, ...edit(segment) }) });
   };
   const failing = ({ segment }) =>
-    Object.keys(KERNELS).filter((name) => KERNELS[name].judge(segment.batch).firstBad !== CLEAN);
+    Object.keys(KERNELS).filter(
+      (name) => KERNELS[name].judge(segment.movement.batch).firstBad !== CLEAN,
+    );
 
   it('cites the ships that it touched, and keeps every rule', () => {
     expect(honest.segment.cited.length).toBeGreaterThan(0);
@@ -158,7 +162,7 @@ describe('a segment', async () => {
 
   it('does not join its predecessor if it rewrites a push of the lead-in', () => {
     const rewritten = edited(({ pushes }) => ({ pushes: pushes.with(8, pushes[8] ^ 1) }));
-    const joins = ({ segment }) => continues(match, envelopes[0][1].segment, segment);
+    const joins = ({ segment }) => segment.continues(envelopes[0][1].segment);
     expect([joins(honest), joins(rewritten)]).toEqual([true, false]);
   });
 
@@ -181,7 +185,7 @@ describe('the belt', async () => {
   );
 
   it('circles its sun as fast as gravity says', () => {
-    const at = (tick) => match.surroundings.sky.legAt(tick).slice(1);
+    const at = (tick) => match.game.surroundings.sky.legAt(tick).slice(1);
     at(4001).forEach(({ px, py, vx, vy }, i) => {
       const radius = Math.hypot(px, py) / METRE;
       expect(radius).toBeCloseTo(Math.hypot(at(1)[i].px, at(1)[i].py) / METRE, 2);
@@ -194,7 +198,7 @@ describe('the belt', async () => {
     const race = (see) => {
       let [targets, touches] = [0, 0];
       for (let peer = 0; peer < match.peers; peer++) {
-        const pilot = new PilotedFlight(match.course(peer), match.members[peer].limits);
+        const pilot = new PilotedFlight(match.game.course(peer), match.members[peer].limits);
         const advance = (from, tick, around) => {
           touches += around.touched.length;
           return pilot.advance(from, tick, {
@@ -202,7 +206,12 @@ describe('the belt', async () => {
             neighbours: around.neighbours.filter(see),
           });
         };
-        new Mover(match, peer, { advance }, { next: 0, get: () => undefined }).flyTo(1200);
+        new RaceMover(
+          match,
+          peer,
+          { advance },
+          { own: { next: 0, get: () => undefined } },
+        ).advanceTo(1200);
         targets += pilot.targetsReached;
       }
       return { targets, touches };

@@ -30,7 +30,7 @@ function expectRecovery(result) {
       (note) => note.what === 'holds' && note.node === node && honest.includes(note.mover),
     );
     const distinct = new Set(held.map(({ mover, epoch }) => `${mover}/${epoch}`));
-    expect(distinct.size).toBe(result.match.schedule.flightEpochs * (honest.length - 1));
+    expect(distinct.size).toBe(result.match.schedule.playEpochs * (honest.length - 1));
   }
 }
 

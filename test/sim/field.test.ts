@@ -10,6 +10,7 @@ import { envelopeIn, intercept, later } from '../../sim/adversaries/intercept.js
 import { verifyEvidence } from '../../embed/proof-file.js';
 import { fly, limitsFor } from '../support/flying.js';
 import { convicted, run, stage } from '../support/matches.js';
+import { flying } from '../support/table.js';
 
 /** Peer 0 flies with `edit(ship, tick, limits)` applied to its samples, behind `rewrite`. */
 async function withRogue(scenario, edit, rewrite = (effect) => [effect]) {
@@ -19,7 +20,7 @@ async function withRogue(scenario, edit, rewrite = (effect) => [effect]) {
       if (peer !== 0) return machine;
       const { identity } = participants.roster[0];
       const { limits } = match.members[0];
-      const pilot = new PilotedFlight(match.course(0), limits);
+      const pilot = new PilotedFlight(match.game.course(0), limits);
       const advance = (from, tick) => {
         const ship = pilot.advance(from);
         return { ...ship, ...edit(ship, tick, limits) };
@@ -27,7 +28,7 @@ async function withRogue(scenario, edit, rewrite = (effect) => [effect]) {
       const rogue = new Peer({
         match,
         identity,
-        flight: { advance },
+        moverFor: flying(match, 0, { advance }),
         author: honestAuthor(match, identity),
       });
       return intercept(rogue, {

@@ -16,10 +16,12 @@ const physics = {
 it('gives each ship the neighbours from which its push follows, through legs, jumps and exits', async () => {
   const scenario = scenarioOf({ peers: 24, physics, ships: { radius: [2, 4] } });
   const match = matchOf(await participantsOf(scenario));
-  const { sky } = match.surroundings;
+  const { sky } = match.game.surroundings;
   const world = await Lockstep.open(match);
-  const pilots = match.members.map(({ limits }, i) => new PilotedFlight(match.course(i), limits));
-  let ships = pilots.map((_, i) => match.spawn(i));
+  const pilots = match.members.map(
+    ({ limits }, i) => new PilotedFlight(match.game.course(i), limits),
+  );
+  let ships = pilots.map((_, i) => match.game.spawn(i));
   const met = { sky: 0, ships: 0, crowded: 0 };
   for (let tick = 1; tick < 110; tick += tick === 70 ? 17 : 1) {
     if (tick === 50) ships.fill(undefined, 0, 8);

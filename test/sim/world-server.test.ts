@@ -29,7 +29,7 @@ function crowd({ physics = {}, network = {}, ...rest } = {}) {
 async function served(scenario) {
   const played = await stage(crowd(scenario), undefined, 'authoritative');
   const { match, notes } = played;
-  const flights = match.members.map((_, mover) => [match.spawn(mover)]);
+  const flights = match.members.map((_, mover) => [match.game.spawn(mover)]);
   for (const { state, atMs } of notes.filter(({ what }) => what === 'simulated')) {
     const { mover, tick, ship } = decodeSighting(match, state);
     expect(tick).toBe(flights[mover].length);
@@ -48,8 +48,8 @@ it('flies each tick once and by the rules, and reports what it flew, through los
     server: { crash: { start: 3, duration: 1 } },
     baselines: ['authoritative'],
   });
-  const { sky, hulls } = match.surroundings;
-  const laps = flights.map((_, mover) => new Lap(match.course(mover)));
+  const { sky, hulls } = match.game.surroundings;
+  const laps = flights.map((_, mover) => new Lap(match.game.course(mover)));
   let [touching, contacts, bumps] = [new Set(), 0, 0];
   for (let tick = 1; tick <= 240; tick++) {
     const rocks = passagesAt(sky.legAt(tick), tick);

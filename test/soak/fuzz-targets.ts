@@ -8,7 +8,8 @@ import { encodePacket } from '../../protocol/codec.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { sealEnvelope } from '../../protocol/envelope.js';
 import * as wire from '../../protocol/generated/wire.js';
-import { decodeSighting, sealUpdate } from '../../protocol/update.js';
+import { sealUpdate } from '../../protocol/update.js';
+import { decodeSighting } from '../../games/race/sighting.js';
 import { intercept } from '../../sim/adversaries/intercept.js';
 import {
   cadenceOf,
@@ -21,6 +22,8 @@ import { bundledFiles, parseScenario } from '../../sim/scenario/load.js';
 import { InputError } from '../../io/input-error.js';
 import type { Dice } from './dice.js';
 import { mutateBytes, mutateFields, mutateText } from './mutate.js';
+import { RaceMover } from '../../games/race/mover.js';
+import { writeShips } from '../../games/race/ships.js';
 
 /** Tries one input, and says how far it got. Throws if the input did harm. */
 export type Target = (dice: Dice) => string;
@@ -89,7 +92,7 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
     return sealUpdate(match, attacker.signer, {
       mover: dice.pick([attacker.index, sighting.mover]),
       tick: dice.chance(0.8) ? sighting.tick : dice.whole(0, 2 * match.rules.ticks),
-      ship: { ...sighting.ship, px: sighting.ship.px + dice.whole(0, 1) },
+      state: writeShips([{ ...sighting.ship, px: sighting.ship.px + dice.whole(0, 1) }]),
     });
   };
   const offences = Object.values(wire.Offence).filter((offence) => typeof offence === 'string');
@@ -132,9 +135,7 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
       feed({
         type: 'checked',
         request,
-        findings: request.segments.map(({ batch }) =>
-          request.kernels.map((kernel) => kernel.judge(batch)),
-        ),
+        votes: request.segments.map(({ movement }) => movement.judge()),
       });
     }
     return outcome;
@@ -150,13 +151,13 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
   return (dice) => {
     if (inputs++ % INPUTS_PER_PEER === 0) {
       const flight = new PilotedFlight(
-        match.course(victim.index),
+        match.game.course(victim.index),
         match.members[victim.index].limits,
       );
       peer = new Peer({
         match,
         identity: victim,
-        flight,
+        moverFor: (context) => new RaceMover(match, victim.index, flight, context),
         author: honestAuthor(match, victim),
         cadence: cadenceOf(participants.scenario),
       });

@@ -2,14 +2,16 @@ import { describe, expect, it, vi } from 'vitest';
 import { openBackend } from '../../backends/open.js';
 import { Inbox } from '../../peer/inbox.js';
 import { PeerStore } from '../../peer/store.js';
-import { Peer } from '../../peer/peer.js';
 import { Envelope } from '../../protocol/envelope.js';
-import { Disputes } from '../../referee/disputes.js';
+import { ProofTally } from '../../referee/proof-tally.js';
 import { badSegment } from '../../referee/proof.js';
 import { Referee } from '../../referee/referee.js';
 import { fuzz } from './fuzz.js';
 import { randomScenario } from './random-scenario.js';
 import { soakOnce } from './soak.js';
+import { judgeWith } from '../../backends/judge.js';
+import { Driver } from '../../net/driver.js';
+import { Duties } from '../../peer/duties.js';
 
 const backend = await openBackend('simd', console.warn);
 const seeds = (count) => Array.from({ length: count }, (_, i) => i + 1);
@@ -76,18 +78,17 @@ describe('the checker notices a planted bug:', () => {
   });
 
   it('disputes that nobody looks into', async () => {
-    vi.spyOn(Disputes.prototype, 'review').mockImplementation(() => {});
+    vi.spyOn(ProofTally.prototype, 'review').mockImplementation(() => {});
     expect(await firstBreach(/yet never convicted/)).toBeDefined();
   });
 
   it('every epoch judged by the first kernels, in votes but not in proofs', async () => {
-    const { check } = Peer.prototype;
-    vi.spyOn(Peer.prototype, 'check').mockImplementation(function (purpose, segments) {
-      const { kernelSchedule } = this.match;
-      const first = kernelSchedule.at(0);
-      const stale = vi.spyOn(kernelSchedule, 'at').mockReturnValue(first);
-      check.call(this, purpose, segments);
-      stale.mockRestore();
+    const { check } = Driver.prototype;
+    vi.spyOn(Driver.prototype, 'check').mockImplementation(function () {
+      const { kernelSchedule } = this.gathered[0].request.segments[0].movement.race;
+      const stale = { judge: (_, batches) => backend.judge(kernelSchedule.at(0), batches) };
+      this.setup.judge = judgeWith(stale);
+      return check.call(this);
     });
     const changing = seeds(200).filter((seed) =>
       randomScenario(seed).referees.kernels.some((entry) => entry.first_epoch > 0),
@@ -96,10 +97,10 @@ describe('the checker notices a planted bug:', () => {
   });
 
   it('a vote on what was shed', async () => {
-    const { takeUpDuties } = Peer.prototype;
-    vi.spyOn(Peer.prototype, 'takeUpDuties').mockImplementation(function () {
-      takeUpDuties.call(this);
-      return this.referee.duties(this.epoch - this.match.schedule.commitLag, []);
+    const { takeUp } = Duties.prototype;
+    vi.spyOn(Duties.prototype, 'takeUp').mockImplementation(function (epoch) {
+      takeUp.call(this, epoch);
+      return this.referee.duties(epoch - this.referee.match.schedule.commitLag, []);
     });
     expect(await firstBreach(/which it had shed/)).toBeDefined();
   });

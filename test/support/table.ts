@@ -1,5 +1,5 @@
 import { honestAuthor } from '../../peer/author.js';
-import { Mover } from '../../games/race/mover.js';
+import { RaceMover } from '../../games/race/mover.js';
 import { PilotedFlight } from '../../games/race/physics/flight.js';
 import { NO_BYTES } from '../../protocol/crypto.js';
 import { openPacket } from '../../protocol/packet.js';
@@ -10,7 +10,7 @@ import { scenarioOf } from './matches.js';
 export async function table(scenario = {}) {
   const participants = await participantsOf(scenarioOf({ peers: 4, ...scenario }));
   const match = matchOf(participants);
-  const pilot = (peer) => new PilotedFlight(match.course(peer), match.members[peer].limits);
+  const pilot = (peer) => new PilotedFlight(match.game.course(peer), match.members[peer].limits);
 
   const sign = (peer, draft) => {
     const blank = {
@@ -38,7 +38,9 @@ export async function table(scenario = {}) {
       },
     };
     const envelopes = [];
-    const mover = new Mover(match, peer, flight, { next: 0, get: (epoch) => envelopes[epoch] });
+    const mover = new RaceMover(match, peer, flight, {
+      own: { next: 0, get: (epoch) => envelopes[epoch] },
+    });
     for (let epoch = 0; epoch < epochs; epoch++) {
       const segment = mover.segment(epoch);
       envelopes.push(sign(peer, { epoch, segment, ...drafts[epoch] }));
@@ -55,6 +57,10 @@ export async function table(scenario = {}) {
 
   return { participants, match, pilot, sign, fly, reveal };
 }
+
+/** For a Peer's `moverFor`. */
+export const flying = (match, peer, flight) => (context) =>
+  new RaceMover(match, peer, flight, context);
 
 /** An edit for `fly`: a jump of one metre at `at`. */
 export const jumpAt = (at) => (ship, tick) => (tick === at ? { px: ship.px + 65536 } : {});

@@ -1,5 +1,5 @@
 import { batchOf } from '../../games/race/kernels/kernel.js';
-import type { Match } from '../../protocol/match.js';
+import type { RaceMatch } from '../../games/race/race.js';
 import type { MatchSetup } from '../../sim/participants/assemble.js';
 import { fliesPromptly } from '../../sim/scenario/humans.js';
 import type { Explanation, Mark, MatchInfo, State, StreamMessage } from '../api.js';
@@ -35,7 +35,7 @@ export class LiveSource implements MatchSource {
 
   constructor(
     private readonly stage: MatchSetup,
-    private readonly match: Match,
+    private readonly match: RaceMatch,
   ) {
     const { participants } = stage;
     this.info = infoOf(participants, match, true);

@@ -1,7 +1,7 @@
 // Peers fly their ticks at different times, most often an epoch at once. This lines them up again.
 import { Lap } from '../../games/race/physics/flight.js';
 import type { Ship } from '../../games/race/physics/ship.js';
-import type { Match } from '../../protocol/match.js';
+import type { RaceMatch } from '../../games/race/race.js';
 import { Still } from './frame-buffer.js';
 
 interface Wake {
@@ -17,14 +17,14 @@ export class TickAligner {
   private readonly wakes: Wake[];
 
   constructor(
-    private readonly match: Match,
+    private readonly match: RaceMatch,
     private readonly isEjected: (peer: number) => boolean,
   ) {
     this.wakes = match.members.map(({ track }, peer) => ({
-      ship: match.spawn(peer),
+      ship: match.game.spawn(peer),
       tick: 0,
       waiting: [],
-      lap: track ? undefined : new Lap(match.course(peer)),
+      lap: track ? undefined : new Lap(match.game.course(peer)),
     }));
   }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { nodeCrypto } from '../../net/crypto.js';
 import { ProtocolError } from '../../protocol/limits.js';
-import { Match } from '../../protocol/match.js';
+import type { RaceMatch } from '../../games/race/race.js';
 import { readProofJson } from '../../embed/proof-file.js';
 import { flightFile } from '../../sim/play/recorder.js';
 import { hashOf } from '../../sim/scenario/files.js';
@@ -15,6 +15,7 @@ import { frameFloats, motionOf, putShip, putTickAndBodies, type Sighting } from 
 import { standingsAt } from '../standings.js';
 import { Flights } from './flights.js';
 import { damaged, readReplay, type Replay } from './format.js';
+import { openMatch } from '../../games/open.js';
 
 /** A run that was recorded. Any method may throw an InputError, since flights are read as they are needed. */
 export class ReplaySource implements MatchSource {
@@ -23,7 +24,7 @@ export class ReplaySource implements MatchSource {
   /** A later run, which recorded nothing, has replaced this one's result and proofs. */
   readonly superseded: boolean;
   private readonly replay: Replay;
-  private readonly match: Match;
+  private readonly match: RaceMatch;
   private readonly flights: Flights;
   private readonly proofFolder: string;
 
@@ -151,10 +152,13 @@ function isOtherRun(resultFile: string, { scenario_hash: own }: Replay): boolean
   }
 }
 
-function matchIn({ charter, match: { ships, bodies } }: Replay, file: string): Match {
+function matchIn({ charter, match: { ships, bodies } }: Replay, file: string): RaceMatch {
   try {
-    const match = new Match(nodeCrypto, new Uint8Array(Buffer.from(charter, 'base64')));
-    if (match.peers === ships.length && (match.surroundings?.sky.bodies ?? 0) === bodies.length)
+    const match = openMatch(nodeCrypto, new Uint8Array(Buffer.from(charter, 'base64')));
+    if (
+      match.peers === ships.length &&
+      (match.game.surroundings?.sky.bodies ?? 0) === bodies.length
+    )
       return match;
   } catch (error) {
     throw error instanceof ProtocolError ? damaged(file, error.message) : error;

@@ -1,11 +1,11 @@
 // Why a peer was convicted: from the proof, or where a majority decided, from its count.
 import type { Batch } from '../../games/race/kernels/kernel.js';
-import { isViolation, sameVote, type Vote } from '../../protocol/ballot.js';
+import { isViolation, sameVote, type Vote } from '../../protocol/vote.js';
 import { openPacket, type Proof } from '../../protocol/packet.js';
 import { chargeIn } from '../../referee/describe.js';
 import { segmentIn } from '../../referee/proof.js';
-import { recompute, voteFrom } from '../../referee/recompute.js';
-import type { MajorityVerdict } from '../../referee/tally.js';
+import { raceMovementIn, voteFrom } from '../../games/race/movement.js';
+import type { MajorityVerdict } from '../../referee/output.js';
 import { verifyEvidence, type ProofFile } from '../../embed/proof-file.js';
 import type { Explanation, VerdictSummary } from '../api.js';
 import type { MatchHistory, Conviction, AuditRecord } from './history.js';
@@ -66,8 +66,8 @@ export class Explainer {
     const segment = segmentIn(proof);
     if (!segment) return null;
     const { author, epoch } = segment.envelope;
-    const truth = recompute(this.history.match, segment);
-    return this.shown(this.history.hearing(author, epoch), segment.batch, truth);
+    const truth = segment.movement.judge();
+    return this.shown(this.history.hearing(author, epoch), raceMovementIn(segment).batch, truth);
   }
 
   /** A majority's verdict has no signed segment with it, so the harness's own record stands in. */
@@ -75,7 +75,7 @@ export class Explainer {
     const hearing = this.history.hearing(majority.mover, majority.epoch);
     const { participants, match } = this.history;
     const { mover, epoch, ballots } = hearing;
-    const [first, lead] = [match.schedule.firstTick(epoch), match.leadLength(epoch)];
+    const [first, lead] = [match.schedule.firstTick(epoch), match.game.leadLength(epoch)];
     const flown = this.flown(mover, first - lead, first + match.samplesDue(mover, epoch));
     if (!flown) return null;
     const batch = { ...flown, lead };
@@ -91,15 +91,16 @@ export class Explainer {
    */
   private recount(batch: Batch, epoch: number): Vote | undefined {
     const { match } = this.history;
-    if (match.surroundings) return undefined;
+    if (match.game.surroundings) return undefined;
     return voteFrom(
-      { baseTick: match.schedule.firstTick(epoch) - batch.lead },
-      match.kernelSchedule.at(epoch).map((kernel) => match.judge(kernel, batch)),
+      match.schedule.firstTick(epoch) - batch.lead,
+      match.game.kernelSchedule.at(epoch).map((kernel) => match.game.run(kernel, batch)),
     );
   }
 
   private shown(hearing: AuditRecord, batch: Batch, truth: Vote): Shown {
-    const { schedule, surroundings } = this.history.match;
+    const { schedule, game } = this.history.match;
+    const { surroundings } = game;
     const firstTick = schedule.firstTick(hearing.epoch);
     const firstBad = isViolation(truth) ? truth.firstBadTick - firstTick + batch.lead : undefined;
     return {

@@ -4,7 +4,7 @@ import { passageAt } from '../../games/race/physics/scene.js';
 import { DOWN, FULL_THROTTLE, LEFT, MAIN, RIGHT, UP } from '../../games/race/physics/ship.js';
 import { positionOf, throttle, velocityOf, type Ship } from '../../games/race/physics/ship.js';
 import { perAxis, type Vector } from '../../games/race/physics/vector.js';
-import type { Match } from '../../protocol/match.js';
+import type { RaceMatch } from '../../games/race/race.js';
 import { SHIP_FLOATS, type MatchInfo, type PeerState, type Point } from '../api.js';
 
 /** One ship at one tick. */
@@ -37,10 +37,10 @@ export function putShip(frame: Float32Array, peer: number, sighting: Sighting): 
 }
 
 /** All of a frame but its ships. */
-export function putTickAndBodies(frame: Float32Array, match: Match, tick: number): void {
+export function putTickAndBodies(frame: Float32Array, match: RaceMatch, tick: number): void {
   frame[0] = tick;
   // Where a tick ends is where the next starts.
-  match.surroundings?.sky.legAt(tick + 1).forEach((body, i) => {
+  match.game.surroundings?.sky.legAt(tick + 1).forEach((body, i) => {
     const at = 1 + match.peers * SHIP_FLOATS.length + 3 * i;
     frame.set(inMetres(positionOf(passageAt(body, tick + 1))), at);
   });

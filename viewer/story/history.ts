@@ -1,7 +1,7 @@
 // What the peers made of a match, gathered from their notes. A live match and a replay both tell from it.
 import type { Note } from '../../peer/machine.js';
-import { isViolation, sameVote, type Vote } from '../../protocol/ballot.js';
-import type { Match } from '../../protocol/match.js';
+import { isViolation, sameVote, type Vote } from '../../protocol/vote.js';
+import type { RaceMatch } from '../../games/race/race.js';
 import type { Grounds } from '../../referee/output.js';
 import { isHonest, type Participants } from '../../sim/participants/participants.js';
 import type { Mark } from '../api.js';
@@ -35,7 +35,7 @@ export class MatchHistory {
 
   constructor(
     readonly participants: Participants,
-    readonly match: Match,
+    readonly match: RaceMatch,
   ) {
     this.suspicions = new Suspicions(
       match,

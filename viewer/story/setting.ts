@@ -1,7 +1,7 @@
 // What the harness knows of a match without any peer's word.
 import { TARGET_RADIUS } from '../../games/race/physics/course.js';
 import { METRE } from '../../games/race/physics/fixed.js';
-import type { Match } from '../../protocol/match.js';
+import type { RaceMatch } from '../../games/race/race.js';
 import { cheatName, lieName } from '../../sim/adversaries/custom.js';
 import { randomFor, type Participants } from '../../sim/participants/participants.js';
 import { designIn } from '../../sim/scenario/ships.js';
@@ -9,11 +9,15 @@ import type { Misbehaviour } from '../../sim/score/truth.js';
 import type { MatchInfo, Truth } from '../api.js';
 import { inMetres } from './frame.js';
 
-export function tickAt({ rules }: Match, ms: number): number {
+export function tickAt({ rules }: RaceMatch, ms: number): number {
   return Math.max(0, Math.floor((ms * rules.tickRate) / 1000 + 1e-6));
 }
 
-export function infoOf({ scenario, roster }: Participants, match: Match, live: boolean): MatchInfo {
+export function infoOf(
+  { scenario, roster }: Participants,
+  match: RaceMatch,
+  live: boolean,
+): MatchInfo {
   const { rules, schedule } = match;
   const onTracks = scenario.tracks !== undefined;
   const courses = onTracks ? 0 : rules.scattered ? match.peers : 1;
@@ -27,21 +31,21 @@ export function infoOf({ scenario, roster }: Participants, match: Match, live: b
     end_tick: tickAt(match, schedule.endMs(schedule.lastEpoch + 1)),
     bounds: onTracks ? null : [...scenario.physics.bounds],
     target_radius: TARGET_RADIUS / METRE,
-    courses: Array.from({ length: courses }, (_, peer) => match.course(peer).map(inMetres)),
+    courses: Array.from({ length: courses }, (_, peer) => match.game.course(peer).map(inMetres)),
     ships: roster.map(({ id, human }, peer) => ({
       id,
       radius: designIn(scenario, randomFor(scenario.seed, `ship/${peer}`)).radius,
       course: onTracks ? null : peer % courses,
       human: Boolean(human),
     })),
-    bodies: (match.surroundings?.sky.legAt(1) ?? []).map(({ pull, radius }) => ({
+    bodies: (match.game.surroundings?.sky.legAt(1) ?? []).map(({ pull, radius }) => ({
       kind: pull === 0 ? 'asteroid' : 'well',
       radius: radius / METRE,
     })),
   };
 }
 
-export function deedsOf(match: Match, deeds: readonly Misbehaviour[]): Truth['deeds'] {
+export function deedsOf(match: RaceMatch, deeds: readonly Misbehaviour[]): Truth['deeds'] {
   return deeds
     .map(({ kind, atMs, peer, what }) => ({ kind, tick: tickAt(match, atMs), peer, what }))
     .sort((a, b) => a.tick - b.tick);
@@ -49,7 +53,7 @@ export function deedsOf(match: Match, deeds: readonly Misbehaviour[]): Truth['de
 
 export function truthOf(
   { roster }: Participants,
-  match: Match,
+  match: RaceMatch,
   deeds: readonly Misbehaviour[],
 ): Truth {
   // A track or a person may cheat without being told to.

@@ -8,6 +8,8 @@ import { length, subtract, type Vector } from './vector.js';
 
 /** Where a mover's samples come from. */
 export interface Flight {
+  /** The last tick that it can give yet, where it must wait for its samples. */
+  readonly readyTick?: number;
   /** The sample at `tick`, given the one before it. Called once per tick, in order. `around` is
    * given where there are wells, asteroids or collisions, and the sample then carries its push. */
   advance(from: Ship, tick: number, around?: Around): Ship;

@@ -2,9 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { InputError, loadKernel, runScenario, verifyProof } from '../../../dist/index.js';
 import { nodeCrypto } from '../../../net/crypto.js';
 import { Charter } from '../../../protocol/generated/wire.js';
-import { Match } from '../../../protocol/match.js';
+import { openMatch } from '../../../games/open.js';
 import { badSegment, encodeProof, equivocation, falseVote } from '../../../referee/proof.js';
-import { recompute } from '../../../referee/recompute.js';
 import { intercept } from '../../../sim/adversaries/intercept.js';
 import { verifyEvidence } from '../../../embed/proof-file.js';
 import { hasGpu } from '../../backends/has-gpu.js';
@@ -12,6 +11,7 @@ import { bundled, run, stage } from '../../support/matches.js';
 import { needs } from '../../support/needs.js';
 import { ambush, plugInFile, SHADER, SPEED_ZONE } from '../../support/plug-ins.js';
 import { jumpAt, table } from '../../support/table.js';
+import { voteFrom } from '../../../games/race/movement.js';
 
 describe('the speed-limit zone', () => {
   const play = (set) => runScenario(bundled('speed-zone', set), { events: true });
@@ -159,13 +159,13 @@ describe('a change of kernels', () => {
   it('a charter with an epoch that no kernel judges is refused', async () => {
     const charter = Charter.decode((await table({ referees: { kernels } })).participants.charter);
     charter.rules.kernels[0].lastEpoch = 2;
-    expect(() => new Match(nodeCrypto, Charter.encode(charter))).toThrow(/no kernel for epoch 6/);
+    expect(() => openMatch(nodeCrypto, Charter.encode(charter))).toThrow(/no kernel for epoch 6/);
   });
 
   it('so is one that would pass for version 1', async () => {
     const charter = Charter.decode((await table({ referees: { kernels } })).participants.charter);
     const bytes = Charter.encode({ ...charter, version: 1 });
-    expect(() => new Match(nodeCrypto, bytes)).toThrow(/version does not suit what it holds/);
+    expect(() => openMatch(nodeCrypto, bytes)).toThrow(/version does not suit what it holds/);
   });
 });
 
@@ -190,9 +190,11 @@ describe('a proof', async () => {
 
   it('convicts a referee who judged by the kernels of another epoch', () => {
     const [, subject] = fly(0, 2);
-    const stale = { ...subject.segment, batch: subject.segment.batch, envelope: { epoch: 0 } };
-    const voting = (segment) => falseVote(reveal(1, subject, recompute(match, segment)), subject);
-    expect(verify(voting(subject.segment)).valid).toBe(false);
+    const { movement } = subject.segment;
+    const findings = match.game.kernelSchedule.at(0).map((kernel) => kernel.judge(movement.batch));
+    const stale = voteFrom(movement.baseTick, findings);
+    const voting = (vote) => falseVote(reveal(1, subject, vote), subject);
+    expect(verify(voting(movement.judge())).valid).toBe(false);
     expect(verify(voting(stale)).file).toMatchObject({ peer: 1, offence: 'false-vote' });
   });
 
