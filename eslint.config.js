@@ -8,8 +8,8 @@ export default defineConfig(
   ts.configs.recommended,
   {
     files: ['**/*.ts'],
-    // Tests need no types, and AssemblyScript has types of its own.
-    ignores: ['test/**', '*.config.ts', 'backends/simd/assembly/**'],
+    // Tests need no types, though the programs in test/soak and test/tools have them. AssemblyScript has its own.
+    ignores: ['test/!(soak|tools)/**', '**/*.test.ts', '*.config.ts', 'backends/simd/assembly/**'],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

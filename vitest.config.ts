@@ -27,12 +27,13 @@ const SLOW = [
   'test/bench/bench.test.ts',
   'test/library/attach.test.ts',
   'test/net/compliance.test.ts',
-  'test/sim/{libp2p,shards}.test.ts',
   'test/viewer/watch.test.ts',
   // These break devices, start processes, or keep a software GPU busy.
   'test/backends/{compliance,fallback,process}.test.ts',
   'test/world/gpu.test.ts',
 ];
+
+const workers = (least: number): number => Math.max(least, Math.min(8, availableParallelism() - 1));
 
 export default defineConfig(({ mode }) => ({
   plugins: mode === 'built' ? [built] : [],
@@ -43,12 +44,22 @@ export default defineConfig(({ mode }) => ({
       // Quick files share processes, so that the build is loaded and optimised once in each.
       {
         extends: true,
-        test: { name: 'quick', include: ['test/**/*.test.ts'], exclude: SLOW, isolate: false },
+        test: {
+          name: 'quick',
+          include: ['test/**/*.test.ts'],
+          exclude: SLOW,
+          isolate: false,
+          maxWorkers: workers(2),
+        },
       },
-      { extends: true, test: { name: 'slow', include: SLOW } },
+      // Slow files mostly wait on a clock or a socket, so even two cores have room for three.
+      {
+        extends: true,
+        test: { name: 'slow', include: SLOW, maxWorkers: workers(3), sequence: { groupOrder: 1 } },
+      },
     ],
-    // Many tests wait on a clock or a socket, so even two cores are better used by three files at once.
-    maxWorkers: Math.max(3, Math.min(8, availableParallelism() - 1)),
+    // A match makes many short-lived objects, and with Node's small default most would be copied.
+    execArgv: ['--min-semi-space-size=64', '--max-semi-space-size=64'],
     reporters: ['default', './test/support/omissions.ts'],
     setupFiles: ['test/support/setup.ts'],
     // Generous, so that only a hang fails: no test may depend on this machine's speed.

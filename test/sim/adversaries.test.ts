@@ -176,7 +176,11 @@ it.each([1, 0.5])(
   '28 of 31 acquitting, at sample rate %d, save neither the cheater nor themselves',
   async (rate) => {
     const { result, events } = await runScenario(
-      bundled('collusion', { 'referees.sample_rate': rate, duration: 60 }),
+      bundled('collusion', {
+        'referees.sample_rate': rate,
+        duration: 60,
+        'network.signatures': 'modelled',
+      }),
       { events: true },
     );
     const [cheater] = withRole(result, 'cheater');

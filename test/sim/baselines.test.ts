@@ -186,20 +186,6 @@ describe('proxies', () => {
   });
 });
 
-it('every baseline runs on libp2p, with updates and proxies', async () => {
-  const metrics = await compare({
-    peers: 3,
-    duration: 0.6,
-    game: { epoch: 0.2 },
-    network: { transport: 'libp2p', signatures: 'real', latency: 0, update_rate: 10 },
-    cheaters: [{ cheat: 'teleport', start: 0.1 }],
-    server: { proxies: 2 },
-  });
-  for (const name of ['central', 'trusted-referee'])
-    expect(metrics[name]).toMatchObject({ detection_rate: 1, false_convictions: 0 });
-  expect(metrics.authoritative.input_delay_mean_s).toBeGreaterThan(0);
-});
-
 it.each([
   [{ server: { proxies: 2 }, baselines: ['authoritative'] }, /add central to baselines/],
   [{ server: { proxies: 11 }, baselines: ['central'] }, /at most 10/],

@@ -8,15 +8,20 @@ import { needs } from '../support/needs.js';
 // On the wall clock, what a sampled match catches in time would depend on this machine's speed.
 const virtual = { 'network.transport': 'virtual' };
 
-const SHRUNK = {
+// The largest run with modelled signatures, since only their figures are examined.
+const MODELLED = { 'network.signatures': 'modelled' };
+const CHEAPER = {
   arcade: { duration: 3 },
-  armada: { peers: 50, duration: 25, 'network.sectors': 'on' },
+  architectures: MODELLED,
+  armada: { ...MODELLED, peers: 50, duration: 25, 'network.sectors': 'on' },
+  committee: MODELLED,
+  theory: MODELLED,
 };
 
 const runs = new Map();
 /** Each is played once, however many tests look at it. */
 function played(name) {
-  if (!runs.has(name)) runs.set(name, runScenario(bundled(name, { ...virtual, ...SHRUNK[name] })));
+  if (!runs.has(name)) runs.set(name, runScenario(bundled(name, { ...virtual, ...CHEAPER[name] })));
   return runs.get(name);
 }
 
@@ -52,9 +57,7 @@ it.each(['demo', 'rogues', 'bad-network'])(
   'gives %s the same verdicts with modelled signatures, and says so',
   async (name) => {
     const real = await played(name);
-    const modelled = await runScenario(
-      bundled(name, { ...virtual, 'network.signatures': 'modelled' }),
-    );
+    const modelled = await runScenario(bundled(name, { ...virtual, ...MODELLED }));
     expect(modelled.result.peers).toEqual(real.result.peers);
     expect(modelled.result.metrics).toEqual(real.result.metrics);
     expect(modelled.result.warnings).toEqual([expect.stringContaining('signatures are modelled')]);

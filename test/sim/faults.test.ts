@@ -7,11 +7,12 @@ const UNHARMED = { false_convictions: 0, false_suspicions: 0, verdict_agreement:
 
 /** The fault strikes from 3 s to 13 s, and meanwhile a cheater jumps once. */
 async function struck(fault, more = {}) {
+  const { network = { faults: [{ count: 2, start: 3, duration: 10, ...fault }] } } = more;
   const result = await stage({
     duration: 20,
-    network: { faults: [{ count: 2, start: 3, duration: 10, ...fault }] },
     cheaters: [{ cheat: 'teleport', start: 6, every: 'once' }],
     ...more,
+    network: { signatures: 'modelled', ...network },
   });
   const victims = indicesOf(result.peers, ({ faults }) => faults.length > 0);
   const during = (what, node) =>

@@ -177,16 +177,3 @@ describe('every baseline, among collisions,', () => {
       expect(metrics).toMatchObject({ false_convictions: 4, liars: 1 });
   });
 });
-
-it('runs on libp2p', async () => {
-  const { baselines } = await run(
-    crowd({
-      peers: 3,
-      duration: 0.4,
-      game: { epoch: 0.2 },
-      network: { transport: 'libp2p', signatures: 'real', latency: 0 },
-      baselines: ['authoritative'],
-    }),
-  );
-  expect(baselines.authoritative.metrics.busiest_node_samples_per_s).toBe(3 * 40);
-});

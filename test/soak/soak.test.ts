@@ -40,46 +40,42 @@ it.each([
   },
 );
 
+// Each seed's match shows its bug. After a change to the protocol or to randomScenario, another may be
+// needed: try seeds until the test passes.
 describe('the checker notices a planted bug:', () => {
-  /** `among` leaves out the seeds whose matches could not show the bug. */
-  async function firstBreach(pattern, kernels = backend, among = seeds(200)) {
-    for (const seed of among) {
-      const found = (await soakOnce(seed, kernels)).breaches.find((breach) => pattern.test(breach));
-      if (found) return found;
-    }
-    return undefined;
-  }
+  const breachesOf = async (seed, kernels = backend) =>
+    (await soakOnce(seed, kernels)).breaches.join('\n');
 
   it('lateness taken for guilt', async () => {
     vi.spyOn(Referee.prototype, 'suspect').mockImplementation(function (peer) {
       const first = this.archive.get(peer, 0);
       if (first) this.convict(badSegment(first));
     });
-    expect(await firstBreach(/did nothing that can be proved/)).toBeDefined();
-    expect(await firstBreach(/no valid proof/)).toBeDefined();
+    const breaches = await breachesOf(1);
+    expect(breaches).toMatch(/did nothing that can be proved/);
+    expect(breaches).toMatch(/no valid proof/);
   });
 
   it('a backend that always says "cheat"', async () => {
     const judge = async (kernels, batches) =>
       batches.map(({ lead }) => kernels.map(() => ({ firstBad: lead, checksum: 0 })));
-    expect(await firstBreach(/did nothing that can be proved/, { judge })).toBeDefined();
+    expect(await breachesOf(1, { judge })).toMatch(/did nothing that can be proved/);
   });
 
   it('a backend that always says "clean"', async () => {
     const judge = async (kernels, batches) =>
       batches.map(() => kernels.map(() => ({ firstBad: -1, checksum: 0 })));
-    const replayed = seeds(200).filter((seed) => seed % 10 === 0);
-    expect(await firstBreach(/another digest/, { judge }, replayed)).toBeDefined();
+    expect(await breachesOf(10, { judge })).toMatch(/another digest/);
   });
 
   it('a peer that stores nothing', async () => {
     vi.spyOn(PeerStore.prototype, 'signed').mockImplementation(() => {});
-    expect(await firstBreach(/signed epoch \d+ twice/)).toBeDefined();
+    expect(await breachesOf(3)).toMatch(/signed epoch \d+ twice/);
   });
 
   it('disputes that nobody looks into', async () => {
     vi.spyOn(ProofTally.prototype, 'review').mockImplementation(() => {});
-    expect(await firstBreach(/yet never convicted/)).toBeDefined();
+    expect(await breachesOf(11)).toMatch(/yet never convicted/);
   });
 
   it('every epoch judged by the first kernels, in votes but not in proofs', async () => {
@@ -90,10 +86,7 @@ describe('the checker notices a planted bug:', () => {
       this.setup.judge = judgeWith(stale);
       return check.call(this);
     });
-    const changing = seeds(200).filter((seed) =>
-      randomScenario(seed).referees.kernels.some((entry) => entry.first_epoch > 0),
-    );
-    expect(await firstBreach(/no valid proof/, backend, changing)).toBeDefined();
+    expect(await breachesOf(119)).toMatch(/no valid proof/);
   });
 
   it('a vote on what was shed', async () => {
@@ -102,12 +95,12 @@ describe('the checker notices a planted bug:', () => {
       takeUp.call(this, epoch);
       return this.referee.duties(epoch - this.referee.match.schedule.commitLag, []);
     });
-    expect(await firstBreach(/which it had shed/)).toBeDefined();
+    expect(await breachesOf(1)).toMatch(/which it had shed/);
   });
 
   it('no catching up', async () => {
     vi.spyOn(Inbox.prototype, 'fetchMissing').mockReturnValue(false);
-    expect(await firstBreach(/ends with/)).toBeDefined();
+    expect(await breachesOf(11)).toMatch(/ends with/);
   });
 });
 

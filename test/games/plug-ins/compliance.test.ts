@@ -1,18 +1,7 @@
-import { describe, expect, it } from 'vitest';
+import { expect, it } from 'vitest';
 import { checkKernel, InputError } from '../../../index.js';
-import { hasGpu } from '../../backends/has-gpu.js';
-import { needs } from '../../support/needs.js';
-import { plugInFile, SHADER, SPEED_ZONE } from '../../support/plug-ins.js';
-
-const outcomes = ({ checks }) =>
-  Object.fromEntries(checks.map(({ check, outcome }) => [check, outcome]));
-
-async function failures(changes) {
-  const report = await checkKernel(plugInFile(changes));
-  const failed = report.checks.filter(({ outcome }) => outcome === 'failed');
-  expect(report.passed).toBe(failed.length === 0);
-  return Object.fromEntries(failed.map(({ check, detail }) => [check, detail]));
-}
+import { plugInFile } from '../../support/plug-ins.js';
+import { failures, outcomes } from './checks.js';
 
 const giving = (evidence, first = '') => ({
   judge: `({ planes: { px, vx }, settings }, i) => { ${first}; return { bad: false, evidence: ${evidence} }; }`,
@@ -95,28 +84,5 @@ it('pieces: fails a sum that runs through a batch, and nothing else', async () =
 it.each(['0', 'i', 'Number(px[i] > 0)'])('checksum: fails the evidence %s', async (evidence) => {
   expect(await failures(giving(evidence))).toEqual({
     checksum: expect.stringMatching(/a referee could guess one/),
-  });
-});
-
-describe('shader:', () => {
-  it.for([
-    ['the worked example', () => SPEED_ZONE],
-    ['one whose peaks can be negative', () => plugInFile({ shader: SHADER })],
-  ])('passes %s', async ([, file], context) => {
-    needs(context, await hasGpu(), 'a WebGPU adapter');
-    expect(new Set(Object.values(outcomes(await checkKernel(file()))))).toEqual(
-      new Set(['passed']),
-    );
-  });
-
-  it.for([
-    ['another checksum', 'mixed(step, i)', 'step', /the reference gave .*, and the shader/],
-    ['a slip at one extreme', 'step < -setting(0)', 'abs(step) > setting(0)', /on junk batch/],
-    ['a syntax error', 'let step', 'lett step', /it does not run: .*expected/],
-  ])('fails %s', async ([, right, wrong, detail], context) => {
-    needs(context, await hasGpu(), 'a WebGPU adapter');
-    expect(await failures({ shader: SHADER.replace(right, wrong) })).toEqual({
-      shader: expect.stringMatching(detail),
-    });
   });
 });

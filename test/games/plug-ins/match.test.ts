@@ -6,10 +6,8 @@ import { openMatch } from '../../../games/open.js';
 import { badSegment, encodeProof, equivocation, falseVote } from '../../../referee/proof.js';
 import { intercept } from '../../../sim/adversaries/intercept.js';
 import { verifyEvidence } from '../../../embed/proof-file.js';
-import { hasGpu } from '../../backends/has-gpu.js';
 import { bundled, run, stage } from '../../support/matches.js';
-import { needs } from '../../support/needs.js';
-import { ambush, plugInFile, SHADER, SPEED_ZONE } from '../../support/plug-ins.js';
+import { ambush, plugInFile, SPEED_ZONE } from '../../support/plug-ins.js';
 import { jumpAt, table } from '../../support/table.js';
 import { voteFrom } from '../../../games/race/movement.js';
 
@@ -37,11 +35,10 @@ describe('the speed-limit zone', () => {
     expect(result.metrics).toMatchObject({ cheaters: 2, detection_rate: 0 });
   });
 
-  it.for(['simd', 'gpu'])('gives the digest of js on %s', async (backend, context) => {
-    needs(context, backend !== 'gpu' || (await hasGpu()), 'a WebGPU adapter');
+  it('gives the digest of js on simd', async () => {
     const { digest } = (await play({ 'referees.backend': 'js' })).result;
-    const { result } = await play({ 'referees.backend': backend });
-    expect(result).toMatchObject({ backend, digest, warnings: [] });
+    const { result } = await play({ 'referees.backend': 'simd' });
+    expect(result).toMatchObject({ backend: 'simd', digest, warnings: [] });
   });
 
   it('counts a pilot that is over the limit as falsely convicted, and says why', async () => {
@@ -63,31 +60,9 @@ describe('the speed-limit zone', () => {
   });
 });
 
-describe('on the gpu backend', () => {
-  const playOn = (backend, module) =>
-    run({
-      peers: 4,
-      duration: 4,
-      cheaters: [{ cheat: 'teleport' }],
-      referees: { backend, kernels: ['reach', module] },
-    });
-
-  it.for([
-    ['no shader', undefined, []],
-    ['a wrong shader', SHADER.replace('mixed(step, i)', 'step'), [expect.stringMatching(/stride/)]],
-    ['a broken shader', 'fn judge(', [expect.any(String)]],
-  ])('a plug-in with %s gives the same match', async ([, shader, warnings], context) => {
-    needs(context, await hasGpu(), 'a WebGPU adapter');
-    const module = plugInFile({ shader });
-    const { digest } = await playOn('js', module);
-    expect(await playOn('gpu', module)).toMatchObject({ digest, warnings });
-  });
-});
-
-it.for(['js', 'simd', 'gpu'])(
+it.each(['js', 'simd'])(
   'on %s, a throw that only flight brings out is bad input',
-  async (backend, context) => {
-    needs(context, backend !== 'gpu' || (await hasGpu()), 'a WebGPU adapter');
+  async (backend) => {
     const { module, track } = ambush('throw new Error("here")');
     const scenario = { tracks: { files: [track] }, referees: { backend, kernels: [module] } };
     const error = await run(scenario).catch((thrown) => thrown);

@@ -51,7 +51,7 @@ it('sweeps over what a table holds', async () => {
   const keys = { peers: 4, duration: 3, network: { latency: table('swept.csv', '', 200) } };
   const { stdout } = await scrutineer([
     ...['sweep', scratchFile('swept.json', JSON.stringify(keys)), '--runs', '1', '--json'],
-    ...['--vary', 'network.latency_kind=one-way,round-trip'],
+    ...['--vary', 'network.latency_kind=one-way,round-trip', '--workers', '1'],
   ]);
   const [whole, halved] = JSON.parse(stdout).points.map(
     ({ metrics }) => metrics.update_delay_p50_s,

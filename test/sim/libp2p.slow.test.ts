@@ -73,3 +73,36 @@ it('agrees with the virtual network at 16 peers', async () => {
     epoch,
   );
 });
+
+it('runs every baseline, with updates and proxies', async () => {
+  const { baselines } = await run({
+    peers: 3,
+    duration: 0.6,
+    game: { epoch: 0.2 },
+    network: { transport: 'libp2p', latency: 0, update_rate: 10 },
+    cheaters: [{ cheat: 'teleport', start: 0.1 }],
+    baselines: ['central', 'trusted-referee', 'authoritative'],
+    server: { proxies: 2 },
+  });
+  for (const name of ['central', 'trusted-referee'])
+    expect(baselines[name].metrics).toMatchObject({ detection_rate: 1, false_convictions: 0 });
+  expect(baselines.authoritative.metrics.input_delay_mean_s).toBeGreaterThan(0);
+});
+
+it('runs a server that steps collisions, wells and asteroids', async () => {
+  const { baselines } = await run({
+    peers: 3,
+    duration: 0.4,
+    game: { epoch: 0.2 },
+    ships: { radius: 4 },
+    physics: {
+      bounds: [60, 60, 60],
+      collisions: true,
+      wells: [{ radius: 5, gravity: 2 }],
+      asteroids: [{ count: 12, radius: [1, 3], belt: [12, 25], thickness: 20 }],
+    },
+    network: { transport: 'libp2p', latency: 0, update_rate: 10 },
+    baselines: ['authoritative'],
+  });
+  expect(baselines.authoritative.metrics.busiest_node_samples_per_s).toBe(3 * 40);
+});
