@@ -96,30 +96,6 @@ it('sees when honest peers end in disagreement', async () => {
   });
 });
 
-it.each([
-  ['sampled', { sample_rate: 0.25 }, 'always', 40],
-  ['friendly', { seats: 2 }, 'friendly-committee', 135],
-])('a %s match lands on the closed form', async (_, referees, when, duration) => {
-  const { metrics } = await run({
-    peers: 16,
-    duration,
-    game: { epoch: '250 ms', tick_rate: 20 },
-    network: { signatures: 'modelled' },
-    referees: { penalty: 'none', ...referees },
-    cheaters: [{ count: 4, cheat: 'drift', start: 0, when }],
-    corrupt_referees: [{ count: 8, lie: 'acquit' }],
-  });
-  const {
-    cheating_batches: trials,
-    batch_detection_rate: measured,
-    predicted_batch_detection_rate: predicted,
-  } = metrics;
-  expect(trials).toBeGreaterThan(500);
-  expect(Math.abs(measured - predicted)).toBeLessThan(
-    3.3 * Math.sqrt((predicted * (1 - predicted)) / trials),
-  );
-});
-
 it('takes percentiles by nearest rank', () => {
   const histogram = new Histogram();
   for (let second = 20; second >= 1; second--) histogram.add(1000 * second);

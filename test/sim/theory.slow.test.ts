@@ -1,8 +1,9 @@
-// Whole matches against figures that were worked out apart from this code: 32 peers, 5 public seats.
+// Long matches, with hundreds of trials each, against the closed form.
 import { expect, it } from 'vitest';
 import { intervalOf } from '../../sim/score/interval.js';
 import { run } from '../support/matches.js';
 
+// These chances were worked out apart from this code, for 32 peers and 5 public seats.
 it.each([
   [10, 0, 1, 'always', 0.9985, 20],
   [16, 0, 1, 'always', 0.974, 24],
@@ -36,3 +37,27 @@ it.each([
     expect(metrics.false_convictions).toBe(0);
   },
 );
+
+it.each([
+  ['sampled', { sample_rate: 0.25 }, 'always', 40],
+  ['friendly', { seats: 2 }, 'friendly-committee', 135],
+])('a %s match lands on the closed form', async (_, referees, when, duration) => {
+  const { metrics } = await run({
+    peers: 16,
+    duration,
+    game: { epoch: '250 ms', tick_rate: 20 },
+    network: { signatures: 'modelled' },
+    referees: { penalty: 'none', ...referees },
+    cheaters: [{ count: 4, cheat: 'drift', start: 0, when }],
+    corrupt_referees: [{ count: 8, lie: 'acquit' }],
+  });
+  const {
+    cheating_batches: trials,
+    batch_detection_rate: measured,
+    predicted_batch_detection_rate: predicted,
+  } = metrics;
+  expect(trials).toBeGreaterThan(500);
+  expect(Math.abs(measured - predicted)).toBeLessThan(
+    3.3 * Math.sqrt((predicted * (1 - predicted)) / trials),
+  );
+});

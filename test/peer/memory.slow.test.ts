@@ -1,0 +1,72 @@
+// These weigh the whole heap, and so need a process of their own.
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { describe, expect, it } from 'vitest';
+import { openBackend } from '../../backends/open.js';
+import { nodeCrypto } from '../../net/crypto.js';
+import { Links } from '../../net/links.js';
+import { mesh } from '../../net/overlay.js';
+import { virtualNetwork } from '../../net/virtual.js';
+import { openMatch } from '../../games/open.js';
+import { assemble } from '../../sim/participants/assemble.js';
+import { participantsOf, randomFor } from '../../sim/participants/participants.js';
+import { conditionsOf } from '../../sim/play/conditions.js';
+import { scenarioOf } from '../support/matches.js';
+import { judgeWith } from '../../backends/judge.js';
+import { MatchCache } from '../../net/match-cache.js';
+
+describe('memory is flat', () => {
+  setFlagsFromString('--expose-gc');
+  const collect = runInNewContext('gc');
+
+  /** Bytes in use as peer 0 signs each of `epochs`. Nothing of the run is recorded meanwhile. */
+  async function memoryAt(epochs, scenario) {
+    const participants = await participantsOf(
+      scenarioOf({ peers: 4, game: { tick_rate: 10 }, ...scenario }),
+    );
+    const match = openMatch(nodeCrypto, participants.charter, { cache: new MatchCache() });
+    const stage = {
+      participants,
+      architecture: 'peers',
+      truth: { record() {} },
+      horizonMs: Infinity,
+    };
+    const [readings, counts] = [[], { dropped: 0 }];
+    await virtualNetwork({
+      machines: participants.roster.map(
+        (participant) => assemble(stage, participant, match).machine,
+      ),
+      overlay: mesh(4, randomFor(1, 'mesh')),
+      links: new Links(4, conditionsOf(participants, Infinity), randomFor(1, 'links')),
+      judge: judgeWith(await openBackend('simd', console.warn)),
+      observe(node, { what, epoch }) {
+        if (what === 'dropped') counts.dropped++;
+        if (node !== 0 || what !== 'signed' || !epochs.includes(epoch)) return;
+        collect();
+        collect();
+        readings.push(process.memoryUsage().heapUsed + process.memoryUsage().arrayBuffers);
+      },
+    });
+    return { readings, ...counts };
+  }
+
+  it('over a long match', async () => {
+    const { readings } = await memoryAt([1, 299, 1199], {
+      duration: '20 min',
+      referees: { sample_rate: 0.5 },
+    });
+    const [empty, early, late] = readings;
+    // Unbounded, the last fifteen minutes would add 7 times what the retained two take.
+    expect(late - early).toBeLessThan((early - empty) / 4);
+  });
+
+  it('under a flood', async () => {
+    const { readings, dropped } = await memoryAt([1, 199, 599], {
+      duration: '10 min',
+      cheaters: [{ cheat: 'flood', rate: 200 }],
+    });
+    const [empty, early, late] = readings;
+    expect(dropped).toBeGreaterThan(100_000);
+    expect(late - early).toBeLessThan((early - empty) / 4);
+  });
+});
