@@ -1,7 +1,7 @@
 import { Command } from 'commander';
+import { thisBuild } from '../io/build.js';
 import { plural } from '../report/figures.js';
 import { inert } from '../report/terminal.js';
-import { thisBuild } from '../lab/build.js';
 import type { Context } from './context.js';
 import { EXIT } from './exit.js';
 import { threadCount, workersOption } from './flags.js';

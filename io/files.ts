@@ -1,5 +1,5 @@
-import { readFileSync, statSync } from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { readFileSync, statSync } from 'node:fs';
 import { InputError } from './input-error.js';
 
 export const NOT_TEXT = 'this is not a text file; if it is UTF-16, save it as UTF-8';
@@ -42,4 +42,10 @@ export function readText(path: string, maxBytes: number): string {
   if (nul < 0) return lines;
   const line = lines.slice(0, nul).split('\n').length;
   throw new InputError({ source: path }, `line ${line} holds a NUL, so ${NOT_TEXT}`);
+}
+
+/** A stamp differs after any write to the file, and costs far less than a hash. */
+export function stampOf(path: string): string {
+  const stats = onFile(path, () => statSync(path, { bigint: true, throwIfNoEntry: false }));
+  return `${stats?.ino} ${stats?.size} ${stats?.mtimeNs}`;
 }

@@ -1,4 +1,4 @@
-import type { Architecture } from '../sim/participants/assemble.js';
+import type { Architecture } from '../sim/baselines/architectures.js';
 
 export const ARCHITECTURE_LABELS: Record<Architecture, string> = {
   peers: 'Peers',

@@ -1,9 +1,9 @@
 import Table from 'cli-table3';
 import type { Colors } from 'picocolors/types.js';
-import type { Architecture } from '../sim/participants/assemble.js';
+import type { Architecture } from '../sim/baselines/architectures.js';
+import { hasSectors } from '../sim/scenario/sectors.js';
 import type { Metrics, RateName } from '../sim/score/metrics.js';
 import type { Result } from '../sim/score/result.js';
-import { hasSectors } from '../sim/scenario/sectors.js';
 import { ARCHITECTURE_LABELS } from './architectures.js';
 import { baselineNotes } from './baseline-notes.js';
 import { count, intervalNote, NONE, percent, percentRange, seconds, traffic } from './figures.js';

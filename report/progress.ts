@@ -1,4 +1,4 @@
-import type { Architecture } from '../sim/participants/assemble.js';
+import type { Architecture } from '../sim/baselines/architectures.js';
 import { ARCHITECTURE_LABELS } from './architectures.js';
 import { Bar } from './bar.js';
 

@@ -1,8 +1,8 @@
 import type { Colors } from 'picocolors/types.js';
-import type { Architecture } from '../sim/participants/assemble.js';
+import type { Point, Sweep } from '../lab/sweep/result.js';
+import type { Architecture } from '../sim/baselines/architectures.js';
 import type { RateName } from '../sim/score/metrics.js';
 import type { Figures } from '../sim/score/pool.js';
-import type { Point, Sweep } from '../lab/sweep/result.js';
 import {
   count,
   intervalNote,

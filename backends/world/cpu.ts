@@ -1,8 +1,7 @@
 import { BODY_FIELDS, PUSH_FIELDS } from '../../games/race/physics/body.js';
 import { checkBodies, checkRange } from './capacity.js';
 import { columnsOf } from './columns.js';
-import type { Detector, Stages } from './stages.js';
-import type { Pairs, Pushes, Space, World } from './world.js';
+import type { Detector, Pairs, Pushes, Space, Stages, World } from './world.js';
 
 /** Runs `work`, and turns an exception into a rejection. */
 function promised<T>(work: () => T): Promise<T> {

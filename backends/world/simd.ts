@@ -4,8 +4,7 @@ import { CapabilityError } from '../backend.js';
 import { exportsOf, load } from '../simd/module.js';
 import { tooManyPairs } from './capacity.js';
 import { columnsOf } from './columns.js';
-import type { Stages } from './stages.js';
-import type { Bodies, Pairs, Space } from './world.js';
+import type { Bodies, Pairs, Space, Stages } from './world.js';
 
 /** Addresses are in bytes. */
 interface WorldAssembly extends Record<

@@ -40,3 +40,20 @@ export interface World {
   pairs(): Promise<Pairs>;
   close(): Promise<void>;
 }
+
+export interface Detector {
+  /** The pairs are good until the next call. More than the limit is a CapabilityError. */
+  detect(bodies: Bodies): Pairs;
+}
+
+export interface Resolver {
+  /** Also flies the bodies, in place. The pushes are good until the next call. */
+  resolve(bodies: Bodies, pairs: Pairs): Pushes;
+}
+
+export interface Stages extends Detector, Resolver {
+  /** Room for the bodies. Any others will do, but may have to be copied in and out. */
+  readonly bodies: Bodies;
+  /** `detect` with no grid, to measure the grid against: the same loop, over every pair. */
+  detectAllPairs(bodies: Bodies): Pairs;
+}

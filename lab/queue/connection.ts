@@ -1,9 +1,9 @@
+import { Redis } from 'ioredis';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Redis } from 'ioredis';
 import { CapabilityError } from '../../backends/backend.js';
+import { thisBuild } from '../../io/build.js';
 import { reasonOf } from '../../io/reason.js';
-import { thisBuild } from '../build.js';
 import { readRedisAddress, type RedisAddress } from './address.js';
 
 export const PREFIX = 'scrutineer';

@@ -1,12 +1,12 @@
-import { once } from 'node:events';
 import { Worker } from 'bullmq';
+import { once } from 'node:events';
 import { CapabilityError } from '../../backends/backend.js';
+import { thisBuild } from '../../io/build.js';
 import { allowedFiles } from '../../sim/scenario/allowed.js';
-import { thisBuild } from '../build.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
 import { openThreads } from '../sweep/threads.js';
 import { answerOf, type Answer } from '../sweep/trial.js';
-import { QueueConnection, PREFIX } from './connection.js';
+import { PREFIX, QueueConnection } from './connection.js';
 import { Inbound, type Job } from './job-files.js';
 import { keepConnected } from './reconnect.js';
 

@@ -1,8 +1,8 @@
 import { Queue, QueueEvents } from 'bullmq';
+import { thisBuild } from '../../io/build.js';
 import { plugInPaths } from '../../sim/scenario/allowed.js';
-import { thisBuild } from '../build.js';
 import { outcomeIn, type Answer, type TrialRunner } from '../sweep/trial.js';
-import { QueueConnection, PREFIX, type Company } from './connection.js';
+import { PREFIX, QueueConnection, type Company } from './connection.js';
 import { Outbound, type Job } from './job-files.js';
 import { keepConnected } from './reconnect.js';
 

@@ -1,8 +1,8 @@
 import { appendFileSync, createReadStream, existsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { InputError } from '../../io/input-error.js';
+import { thisBuild } from '../../io/build.js';
 import { onFile } from '../../io/files.js';
-import { thisBuild } from '../build.js';
+import { InputError } from '../../io/input-error.js';
 import { hashOf, withPaths } from '../../sim/scenario/files.js';
 import type { Outcome, Trial } from './trial.js';
 

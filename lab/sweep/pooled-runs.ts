@@ -1,8 +1,8 @@
-import type { Architecture } from '../../sim/participants/assemble.js';
-import type { Measures } from '../../sim/score/metrics.js';
+import type { Architecture } from '../../sim/baselines/architectures.js';
 import { hashOf } from '../../sim/scenario/files.js';
 import type { BaselineName } from '../../sim/scenario/schema.js';
 import { Histogram } from '../../sim/score/histogram.js';
+import type { Measures } from '../../sim/score/metrics.js';
 import { pool } from '../../sim/score/pool.js';
 import type { Pooled } from './result.js';
 import type { Outcome } from './trial.js';

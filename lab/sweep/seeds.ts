@@ -1,13 +1,14 @@
+import { checkBuild } from '../../io/build.js';
 import { InputError } from '../../io/input-error.js';
-import { checkBuild } from '../build.js';
-import { checkExpectations } from '../../sim/score/expect.js';
-import type { Result } from '../../sim/score/result.js';
-import { runAndMeasure, type Run, type RunOptions } from '../../sim/play/run.js';
+import { type RunOptions } from '../../sim/play/options.js';
+import { runAndMeasure, type Run } from '../../sim/play/run.js';
 import { FileIndex } from '../../sim/scenario/files.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
+import { checkExpectations } from '../../sim/score/expect.js';
+import type { Result } from '../../sim/score/result.js';
 import { playAll } from './play-all.js';
 import { PooledRuns } from './pooled-runs.js';
-import { outcomeOf, type Outcome, type TrialRunner, type Trial } from './trial.js';
+import { outcomeOf, type Outcome, type Trial, type TrialRunner } from './trial.js';
 import { Warnings } from './warnings.js';
 
 export interface SeedsOptions extends Omit<RunOptions, 'onProgress'> {

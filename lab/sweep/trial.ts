@@ -1,10 +1,10 @@
 import { CapabilityError } from '../../backends/backend.js';
 import { InputError, type Place } from '../../io/input-error.js';
-import type { Architecture } from '../../sim/participants/assemble.js';
-import type { Measures } from '../../sim/score/metrics.js';
+import type { Architecture } from '../../sim/baselines/architectures.js';
 import type { Measured } from '../../sim/play/run.js';
 import type { FileHashes } from '../../sim/scenario/files.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
+import type { Measures } from '../../sim/score/metrics.js';
 
 /** One seed of one scenario. */
 export interface Trial {

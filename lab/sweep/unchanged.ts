@@ -1,6 +1,7 @@
+import { checkBuild } from '../../io/build.js';
+import { stampOf } from '../../io/files.js';
 import { InputError } from '../../io/input-error.js';
-import { checkBuild } from '../build.js';
-import { hashOf, readBytes, stampOf, type FileHashes } from '../../sim/scenario/files.js';
+import { hashOf, readBytes, type FileHashes } from '../../sim/scenario/files.js';
 
 /** A trial's outcome is filed under the hashes of its files and its code, so it must have read just those. */
 export class UnchangedFiles {

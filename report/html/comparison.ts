@@ -1,7 +1,7 @@
 import * as Plot from '@observablehq/plot';
-import type { Architecture } from '../../sim/participants/assemble.js';
-import { METRIC_NAMES, RATE_NAMES, type MetricName } from '../../sim/score/metrics.js';
+import type { Architecture } from '../../sim/baselines/architectures.js';
 import type { BaselineName, Scenario } from '../../sim/scenario/schema.js';
+import { METRIC_NAMES, RATE_NAMES, type MetricName } from '../../sim/score/metrics.js';
 import type { Figures } from '../../sim/score/pool.js';
 import { ARCHITECTURE_LABELS } from '../architectures.js';
 import { intervalNote, percent } from '../figures.js';
@@ -16,10 +16,10 @@ import {
   EJECTION_NOTE,
   formatOf,
   labelOf,
-  NOTHING,
-  VALUE_COLUMNS,
   metricValueOf,
+  NOTHING,
   THEORY,
+  VALUE_COLUMNS,
 } from './metrics.js';
 import { drawTiles, type Section } from './page.js';
 import { FAINT, GREY, INK, type LegendKey, type Panel } from './picture.js';

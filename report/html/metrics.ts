@@ -1,6 +1,6 @@
-import type { Architecture } from '../../sim/participants/assemble.js';
-import { METRICS, TRIALS, type MetricName, type RateName } from '../../sim/score/metrics.js';
+import type { Architecture } from '../../sim/baselines/architectures.js';
 import type { Interval } from '../../sim/score/interval.js';
+import { METRICS, TRIALS, type MetricName, type RateName } from '../../sim/score/metrics.js';
 import type { Figures } from '../../sim/score/pool.js';
 import { ARCHITECTURE_LABELS } from '../architectures.js';
 import { count, figure, percent, traffic } from '../figures.js';

@@ -1,10 +1,10 @@
-import { MESH_DEGREE, mesh, star, type Overlay } from '../../net/overlay.js';
+import { mesh, MESH_DEGREE, star, type Overlay } from '../../net/overlay.js';
 import { shuffled } from '../../protocol/crypto.js';
-import type { Architecture } from '../participants/assemble.js';
 import { randomFor } from '../participants/participants.js';
-import { regionsOf } from '../play/conditions.js';
+import { regionsOf } from '../participants/regions.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSectors } from '../scenario/sectors.js';
+import type { Architecture } from './architectures.js';
 
 /** The nodes of one architecture: the peers, then its trusted node, then that node's proxies. */
 export interface Layout {

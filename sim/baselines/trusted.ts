@@ -8,9 +8,11 @@ import {
   framingServer,
   type ServerAdversary,
 } from '../adversaries/trusted.js';
-import type { MatchSetup, Player } from '../participants/assemble.js';
+import type { Player } from '../participants/assemble.js';
 import { cadenceOf, colludersIn } from '../participants/participants.js';
 import { crashing, serverOutage } from '../play/faults.js';
+import type { Lockstep } from '../play/lockstep.js';
+import type { MatchSetup } from '../play/setup.js';
 import { AuthoritativeServer } from './authoritative-server.js';
 import { honestPhysics } from './authority.js';
 import { behindProxies, proxyFor } from './routes.js';
@@ -19,11 +21,12 @@ import { WorldServer } from './world-server.js';
 
 /** A baseline's trusted node, with whatever the scenario has in store for it, and then its proxies. */
 export function assembleTrusted(
-  stage: MatchSetup,
+  setup: MatchSetup,
   players: readonly Player[],
   match: RaceMatch,
+  world?: Lockstep,
 ): Machine[] {
-  const { participants, architecture, layout, truth } = stage;
+  const { participants, architecture, layout, truth } = setup;
   const { lie } = participants.scenario.server;
   let clockMs = 0;
   let lied = false;
@@ -44,7 +47,7 @@ export function assembleTrusted(
     return new WorldServer({
       match,
       physics,
-      world: stage.world!,
+      world: world!,
       cadence: cadenceOf(participants.scenario),
       witness: ({ mover, tick, ship }, around) =>
         players[mover].flightLog?.enter(ship, tick + 1, around),
@@ -62,7 +65,7 @@ export function assembleTrusted(
     return lie === 'frame' ? framingServer(server, adversary) : server;
   };
   const boot = architecture === 'authoritative' ? simulator : checker;
-  const outage = serverOutage(participants.scenario, stage.horizonMs);
+  const outage = serverOutage(participants.scenario, setup.horizonMs);
   const node = outage ? crashing(boot, [outage]) : boot();
   const machine: Machine = { handle: (event, nowMs) => node.handle(event, (clockMs = nowMs)) };
 

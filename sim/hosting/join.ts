@@ -1,11 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Libp2p } from '@libp2p/interface';
 import { multiaddr } from '@multiformats/multiaddr';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { thisBuild } from '../../io/build.js';
+import { InputError } from '../../io/input-error.js';
 import { reasonOf } from '../../io/reason.js';
 import { Channel, ControlChannel } from '../../net/libp2p/control-channel.js';
-import { InputError } from '../../io/input-error.js';
 import { allowedFiles, type AllowedFiles } from '../scenario/allowed.js';
-import { thisBuild } from '../../lab/build.js';
 import type { Scenario } from '../scenario/schema.js';
 import type { Port } from '../shards/messages.js';
 import { openShards } from '../shards/processes.js';
@@ -13,8 +13,14 @@ import { processesFor } from '../shards/split.js';
 import { scenarioFromHost } from './files.js';
 import { readAddress } from './invitation.js';
 import { fromHost, PROTOCOL, reply, type FromHost, type FromJoiner } from './messages.js';
-import { addressTowards, checkListening, closeLine, createMachineNode } from './node.js';
-import { POLL_MS, stopMachineNode } from './node.js';
+import {
+  addressTowards,
+  checkListening,
+  closeLine,
+  createMachineNode,
+  POLL_MS,
+  stopMachineNode,
+} from './node.js';
 
 const DIAL_MS = { first: 20_000, again: 5000 };
 const REDIAL_MS = 250;

@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Connection, Libp2p, Stream } from '@libp2p/interface';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { thisBuild } from '../../io/build.js';
 import { Channel } from '../../net/libp2p/control-channel.js';
-import { thisBuild } from '../../lab/build.js';
 import type { Scenario } from '../scenario/schema.js';
 import { withHashes } from './files.js';
 import { Guest } from './guest.js';

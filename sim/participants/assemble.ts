@@ -12,38 +12,17 @@ import { cheatingFlight } from '../adversaries/movement.js';
 import { claiming, uncorrected, type Claims } from '../adversaries/trusted.js';
 import { AuthoritativeClient } from '../baselines/authoritative-client.js';
 import { Client } from '../baselines/client.js';
-import type { Layout } from '../baselines/layout.js';
 import { predictorFor } from '../baselines/predictor.js';
 import { viaServer } from '../baselines/routes.js';
 import { crashing, misclocked, spanOf } from '../play/faults.js';
-import type { Lockstep } from '../play/lockstep.js';
 import type { Recorder } from '../play/recorder.js';
+import type { MatchSetup } from '../play/setup.js';
 import { watched, type Watcher } from '../play/watcher.js';
 import { fliesPromptly } from '../scenario/humans.js';
-import type { BaselineName } from '../scenario/schema.js';
-import { FlightLog } from '../score/gains.js';
-import type { Truth } from '../score/truth.js';
+import { FlightLog } from '../score/flight-log.js';
 import { adversaryContextFor, ownFlight } from './flights.js';
 import { humanFlight } from './human-input.js';
-import { cadenceOf, type Participant, type Participants } from './participants.js';
-
-export type Architecture = 'peers' | BaselineName;
-
-/** For a message. */
-export function matchName(architecture: Architecture): string {
-  return architecture === 'peers' ? 'match' : `${architecture} baseline`;
-}
-
-export interface MatchSetup {
-  participants: Participants;
-  architecture: Architecture;
-  layout: Layout;
-  truth: Truth;
-  horizonMs: number;
-  recorder?: Recorder;
-  world?: Lockstep;
-  watcher?: Watcher;
-}
+import { cadenceOf, type Participant } from './participants.js';
 
 export interface Player {
   machine: Machine;
@@ -52,9 +31,14 @@ export interface Player {
 }
 
 /** Builds one peer: the honest machine, and around it whatever the scenario has in store for it. */
-export function assemble(stage: MatchSetup, participant: Participant, match: RaceMatch): Player {
+export function assemble(
+  setup: MatchSetup,
+  participant: Participant,
+  match: RaceMatch,
+  { recorder, watcher }: { recorder?: Recorder; watcher?: Watcher } = {},
+): Player {
   const { identity, cheating, lying } = participant;
-  const { participants, architecture, layout, truth } = stage;
+  const { participants, architecture, layout, truth } = setup;
   const { scenario } = participants;
   const authoritative = architecture === 'authoritative';
   const clock = { nowMs: 0 };
@@ -64,10 +48,10 @@ export function assemble(stage: MatchSetup, participant: Participant, match: Rac
     confessed = true;
     truth.record({ ...deed, peer: identity.index, atMs: Math.min(deed.atMs, clock.nowMs) });
   };
-  const recording = stage.recorder?.recording(match, identity.index);
+  const recording = recorder?.recording(match, identity.index);
   const adversary = adversaryContextFor(participants, participant, match, record, recording);
 
-  const humanInput = stage.watcher?.humanInputs.get(identity.index);
+  const humanInput = watcher?.humanInputs.get(identity.index);
   const { flight: own, pilot } = humanInput
     ? humanFlight(participants, participant, adversary, humanInput)
     : ownFlight(participant, adversary, recording);
@@ -83,7 +67,7 @@ export function assemble(stage: MatchSetup, participant: Participant, match: Rac
   if (claims) flight = claiming(flight, claims, () => confessed);
   if (claims && predictor) predictor = uncorrected(predictor, () => confessed);
   if (recording) flight = recording.around(flight);
-  if (stage.watcher) flight = watched(flight, identity.index, stage.watcher);
+  if (watcher) flight = watched(flight, identity.index, watcher);
   const flightLog = pilot && new FlightLog(match.game.course(identity.index));
   // A prediction can be wrong, so there the logbook is kept from what the server flies.
   if (flightLog && !predictor) flight = flightLog.around(flight);
@@ -114,7 +98,7 @@ export function assemble(stage: MatchSetup, participant: Participant, match: Rac
     const { budget } = scenario.referees;
     return new Peer({ ...parts, budget: budget === 'unlimited' ? undefined : budget });
   };
-  let machine = withFaults(boot, participant, stage.horizonMs);
+  let machine = withFaults(boot, participant, setup.horizonMs);
   if (liar) machine = liar.machine(machine);
   // A server relays to everyone, so a client has no way to leave some opponents out.
   const central = architecture === 'central';

@@ -14,7 +14,6 @@ import { apply, Lobby, type Entry } from '../../protocol/lobby.js';
 import { Schedule } from '../../protocol/schedule.js';
 import { TicketChain } from '../../protocol/tickets.js';
 import { withCode, type CustomCode } from '../adversaries/custom.js';
-import { gathered, regionsOf } from '../play/conditions.js';
 import type { Cheater, CorruptReferee, Fault } from '../scenario/adversaries.js';
 import { nearSeatsOf } from '../scenario/near-seats.js';
 import type { Scenario } from '../scenario/schema.js';
@@ -24,6 +23,7 @@ import { hasSurroundings, hullsOf, surroundingsOf } from '../scenario/surroundin
 import { dealRoutes } from '../tracks/deal.js';
 import type { Remarks, Route } from '../tracks/route.js';
 import { loadKernels } from './kernels.js';
+import { gathered, regionsOf } from './regions.js';
 import { SIGNATURES, type Signatures } from './signatures.js';
 
 export type Lying = Omit<CorruptReferee, 'count'>;

@@ -8,8 +8,8 @@ import { adversaryContextFor, ownFlight } from '../participants/flights.js';
 import { matchOf, participantsOf, type Participants } from '../participants/participants.js';
 import type { Scenario } from '../scenario/schema.js';
 import { Lockstep } from './lockstep.js';
+import type { RunOptions } from './options.js';
 import { Recorder, type Filed, type FlightRecording } from './recorder.js';
-import type { RunOptions } from './run.js';
 
 /** How often the event loop gets a turn, so that a Ctrl-C is heard. */
 const BREATH_SAMPLES = 1 << 14;

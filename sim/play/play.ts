@@ -2,19 +2,15 @@ import type { Backend } from '../../backends/backend.js';
 import { judgeWith } from '../../backends/judge.js';
 import type { RaceMatch } from '../../games/race/race.js';
 import { keyFromSeed } from '../../net/crypto.js';
-import { Links } from '../../net/links.js';
-import type { Network, Outcome, Setup } from '../../net/network.js';
+import type { Network, Setup } from '../../net/network.js';
 import { virtualNetwork } from '../../net/virtual.js';
-import { GRACE } from '../../peer/inbox.js';
 import type { Machine } from '../../peer/machine.js';
-import { LINGER_ROUNDS } from '../../peer/peer.js';
-import { layoutOf } from '../baselines/layout.js';
+import { type Architecture } from '../baselines/architectures.js';
 import { assembleTrusted } from '../baselines/trusted.js';
-import { assemble, type Architecture, type MatchSetup } from '../participants/assemble.js';
+import { assemble } from '../participants/assemble.js';
 import {
   isHonest,
   matchOf,
-  randomFor,
   secretFor,
   type Participant,
   type Participants,
@@ -22,13 +18,12 @@ import {
 } from '../participants/participants.js';
 import type { Scenario } from '../scenario/schema.js';
 import { usesGossipSub } from '../scenario/transport.js';
-import type { Log } from '../score/gains.js';
 import { Observations } from '../score/observations.js';
-import { Truth } from '../score/truth.js';
-import { conditionsOf } from './conditions.js';
+import type { Played } from '../score/played.js';
 import { serverOutage, strikesForGood } from './faults.js';
 import type { Lockstep } from './lockstep.js';
 import type { Recorder } from './recorder.js';
+import { linksOf, nodesOn, setupOf, type MatchSetup } from './setup.js';
 import { watchedBy, type Watcher } from './watcher.js';
 
 export interface Hooks extends Partial<Pick<Setup, 'observe' | 'signal'>> {
@@ -45,22 +40,7 @@ export interface PlayOptions extends Hooks {
   world?: Lockstep;
   watcher?: Watcher;
   /** Puts one more layer around a peer's machine. */
-  wrap?(machine: Machine, peer: number, stage: MatchSetup, match: RaceMatch): Machine;
-}
-
-/** One match, as it went. */
-export interface Played<Who extends RosterEntry = RosterEntry> extends MatchSetup {
-  participants: Participants<Who>;
-  match: RaceMatch;
-  players: { flightLog?: Log }[];
-  observations: Observations;
-  links: Links;
-  outcome: Outcome;
-  interrupted: boolean;
-  /** A real machine was lost or cut off, which is no fault that the scenario names. */
-  disturbed?: boolean;
-  /** Of a hosted match: the machine whose timers ran latest. */
-  slowest?: string;
+  wrap?(machine: Machine, peer: number, setup: MatchSetup, match: RaceMatch): Machine;
 }
 
 /** Plays the cast's match once, under one architecture, in this process. */
@@ -76,25 +56,26 @@ export async function play(
   const apart = options.network !== undefined || usesGossipSub(scenario);
   const ownMatch = (): RaceMatch => (apart ? matchOf(participants) : match);
 
-  const { recorder, world, watcher } = options;
-  const stage = { ...setupOf(participants, architecture, match), recorder, world, watcher };
-  await watcher?.begin(stage);
-  const players = roster.map((participant) => assemble(stage, participant, ownMatch()));
+  const { world, watcher } = options;
+  const setup = setupOf(participants, architecture, match);
+  await watcher?.begin(setup);
+  const players = roster.map((participant) => assemble(setup, participant, ownMatch(), options));
   const machines = players.map(
-    ({ machine }, peer) => options.wrap?.(machine, peer, stage, match) ?? machine,
+    ({ machine }, peer) => options.wrap?.(machine, peer, setup, match) ?? machine,
   );
   const keys = roster.map(({ key }) => key);
-  if (architecture !== 'peers') machines.push(...assembleTrusted(stage, players, ownMatch()));
+  if (architecture !== 'peers')
+    machines.push(...assembleTrusted(setup, players, ownMatch(), world));
   for (let node = peers; node < machines.length; node++)
     keys.push(await keyFromSeed(secretFor(seed, `key/server/${node - peers}`)));
 
-  const links = linksOf(stage);
-  const { observations, observe, progress } = watchersOf(stage, match, options);
+  const links = linksOf(setup);
+  const { observations, observe, progress } = watchersOf(setup, match, options);
   const network = options.network ?? (await networkFor(scenario));
   const outcome = await network({
     machines,
     keys,
-    overlay: stage.layout.overlay,
+    overlay: setup.layout.overlay,
     links,
     judge: judgeWith(options.backend),
     signal: options.signal,
@@ -104,7 +85,7 @@ export async function play(
   watcher?.end();
   const interrupted = options.signal?.aborted ?? false;
   return settled({
-    ...stage,
+    ...setup,
     participants,
     match,
     players,
@@ -123,52 +104,23 @@ async function networkFor(scenario: Scenario): Promise<Network> {
     : (await import('../../net/libp2p/cluster.js')).bundledNetwork;
 }
 
-export function setupOf(
-  participants: Participants,
-  architecture: Architecture,
-  { schedule }: RaceMatch,
-): MatchSetup {
-  const endMs = schedule.endMs(schedule.lastEpoch + 1);
-  return {
-    participants,
-    architecture,
-    layout: layoutOf(participants.scenario, architecture),
-    truth: new Truth(),
-    horizonMs: endMs + (LINGER_ROUNDS - 1) * GRACE * schedule.epochMs,
-  };
-}
-
-export function nodesOn({ participants, layout }: MatchSetup): number {
-  return participants.roster.length + layout.served.length;
-}
-
-/** `purpose` names the stream that the network's luck is drawn from. */
-export function linksOf(stage: MatchSetup, purpose = 'links'): Links {
-  const { participants, horizonMs, layout } = stage;
-  return new Links(
-    nodesOn(stage),
-    conditionsOf(participants, horizonMs, layout.served),
-    randomFor(participants.scenario.seed, purpose),
-  );
-}
-
 /** Whatever follows a match from outside, wherever its nodes run. */
 export function watchersOf(
-  stage: MatchSetup,
+  setup: MatchSetup,
   match: RaceMatch,
   hooks: Hooks,
 ): { observations: Observations } & Required<Pick<Setup, 'observe' | 'progress'>> {
-  const { roster } = stage.participants;
+  const { roster } = setup.participants;
   const { schedule } = match;
   const observations = new Observations(
     match,
-    nodesOn(stage),
+    nodesOn(setup),
     // A person may turn cheater at any time, and what had been counted could not be taken back.
     (node) => node < roster.length && isHonest(roster[node]) && !roster[node].human,
     (peer) => !roster[peer].faults.some(({ fault }) => fault.startsWith('clock-')),
   );
   const expectedMs = schedule.endMs(
-    stage.architecture === 'peers' ? schedule.lastEpoch + 1 : schedule.playEpochs,
+    setup.architecture === 'peers' ? schedule.lastEpoch + 1 : schedule.playEpochs,
   );
   return {
     observations,

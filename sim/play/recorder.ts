@@ -9,11 +9,8 @@ import { Output, type OwnFiles } from '../../io/output.js';
 import { LABELS, REPLAY_FILE, type Label } from '../../logs/folder.js';
 import { MAGIC, RECORDING_EXTENSION, type Footer } from '../../logs/recording/format.js';
 import { RecordingWriter } from '../../logs/recording/writer.js';
-import type { Setup } from '../../net/network.js';
-import type { Participants } from '../participants/participants.js';
 import { pathsIn } from '../scenario/files.js';
 import type { Scenario } from '../scenario/schema.js';
-import type { Played } from './play.js';
 
 export const FLIGHT_FILES: OwnFiles[] = LABELS.map((folder) => ({
   folder,
@@ -25,12 +22,6 @@ export const FLIGHT_FILES: OwnFiles[] = LABELS.map((folder) => ({
 export interface Filed extends Record<Label, number> {
   folder: string;
 }
-
-/** Follows a match that is recorded, and adds to its folder once the flights are there. */
-export type ReplayWriter = (
-  participants: Participants,
-  match: RaceMatch,
-) => Pick<Setup, 'observe'> & { keep(folder: string, played: Played): void };
 
 /** One peer's recording, while it is flown. */
 export class FlightRecording {

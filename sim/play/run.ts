@@ -1,40 +1,20 @@
 import { openBackend } from '../../backends/open.js';
-import { ANCHOR_EPOCHS } from '../../peer/store.js';
-import { InputError } from '../../io/input-error.js';
-import type { CustomCode } from '../adversaries/custom.js';
-import type { Architecture } from '../participants/assemble.js';
-import { EventLog, type LoggedEvent } from '../score/events.js';
-import { checkExpectations } from '../score/expect.js';
-import type { Measures } from '../score/metrics.js';
-import type { Played } from './play.js';
-import { convictedPilots } from '../score/plug-in-warnings.js';
 import { verifyEvidence, type ProofFile } from '../../embed/proof-file.js';
-import type { ReplayWriter } from './recorder.js';
-import { RESULT_FORMAT, resultOf, type Result } from '../score/result.js';
-import { sectorWarnings } from './scale-warnings.js';
+import { InputError } from '../../io/input-error.js';
+import { ANCHOR_EPOCHS } from '../../peer/store.js';
 import { sourceOf } from '../scenario/kernels.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSurroundings } from '../scenario/surroundings.js';
-import { slownessOf } from './slowness.js';
+import { EventLog, type LoggedEvent } from '../score/events.js';
+import { checkExpectations } from '../score/expect.js';
+import type { Measures } from '../score/metrics.js';
+import type { Played } from '../score/played.js';
+import { convictedPilots } from '../score/plug-in-warnings.js';
+import { RESULT_FORMAT, resultOf, type Result } from '../score/result.js';
+import type { RunOptions } from './options.js';
 import { openLocalRunner, type Runner } from './runner.js';
-import type { Watcher } from './watcher.js';
-
-export interface RunOptions extends CustomCode {
-  /** Ends the run early, with a result that covers what was played. */
-  signal?: AbortSignal;
-  /** Whether to keep the list of events, which grows with the match. */
-  events?: boolean;
-  /** A folder in which to record what each peer flies, under `clean/` and `cheat/`. */
-  record?: string;
-  /** @internal */
-  replayWriter?: ReplayWriter;
-  /** @internal Follows the peers' match, which then keeps to the wall clock. */
-  watcher?: Watcher;
-  onProgress?(architecture: Architecture, share: number): void;
-  onWarning?(message: string): void;
-  /** Told what was assumed of the files that tracks come from. */
-  onNote?(message: string): void;
-}
+import { sectorWarnings } from './scale-warnings.js';
+import { slownessOf } from './slowness.js';
 
 export interface Run {
   result: Result;
@@ -100,7 +80,7 @@ export async function runAt(
   if (modelled) warn('signatures are modelled and not real, so no proof is written');
   const proofs = modelled ? [] : proofsOf(main);
   convictedPilots(participants.plugIns, [own, ...Object.values(baselines)], proofs).forEach(warn);
-  const piloted = [...(main.watcher?.humanInputs ?? [])].flatMap(([peer, { used }]) =>
+  const piloted = [...(options.watcher?.humanInputs ?? [])].flatMap(([peer, { used }]) =>
     used ? peer : [],
   );
   if (piloted.length > 0) warn('people flew in this match, so its seed will not reproduce it');

@@ -1,13 +1,14 @@
 import type { openBackend } from '../../backends/open.js';
-import type { Architecture } from '../participants/assemble.js';
+import type { Architecture } from '../baselines/architectures.js';
 import { matchOf, participantsOf, type Participants } from '../participants/participants.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSurroundings } from '../scenario/surroundings.js';
+import { type Played } from '../score/played.js';
 import { processesFor, sharesMemory } from '../shards/split.js';
 import { Lockstep } from './lockstep.js';
-import { play, type Hooks, type Played } from './play.js';
+import type { RunOptions } from './options.js';
+import { play, type Hooks } from './play.js';
 import { Recorder } from './recorder.js';
-import type { RunOptions } from './run.js';
 import { heapWarnings } from './scale-warnings.js';
 import { warmUp } from './warm-up.js';
 

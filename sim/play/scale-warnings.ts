@@ -1,7 +1,7 @@
 import { isHonest } from '../participants/participants.js';
-import { heapFlagsFor } from './footprint.js';
-import type { Played } from './play.js';
 import type { Scenario } from '../scenario/schema.js';
+import type { Played } from '../score/played.js';
+import { heapFlagsFor } from './footprint.js';
 
 export function heapWarnings(scenario: Scenario, keepsEvents = false): string[] {
   return heapFlagsFor([scenario], keepsEvents).map(

@@ -1,6 +1,6 @@
-import { matchName } from '../participants/assemble.js';
-import type { Played } from './play.js';
+import { matchName } from '../baselines/architectures.js';
 import { TIME_SCALES } from '../scenario/schema.js';
+import type { Played } from '../score/played.js';
 
 /** A machine is behind if a timer was this late, as a share of an epoch, or it was this busy. */
 const SLOW = { lag: 0.5, busy: 0.9 };

@@ -1,15 +1,15 @@
-import type { Setup } from '../../net/network.js';
 import type { Flight } from '../../games/race/physics/flight.js';
 import type { Ship } from '../../games/race/physics/ship.js';
-import type { MatchSetup } from '../participants/assemble.js';
+import type { Setup } from '../../net/network.js';
 import type { HumanInput } from '../participants/human-input.js';
 import type { Scenario } from '../scenario/schema.js';
+import type { MatchSetup } from './setup.js';
 
 /** Follows a match as it is played. Nothing flows back into it, but through `helms`. */
 export interface Watcher extends Pick<Setup, 'observe'> {
   /** By peer, of the ships that people may fly. Read once `begin` is done. */
   readonly humanInputs: ReadonlyMap<number, HumanInput>;
-  begin(stage: MatchSetup): Promise<void>;
+  begin(setup: MatchSetup): Promise<void>;
   flown(peer: number, tick: number, ship: Ship): void;
   /** The virtual network has done all that comes before `atMs`, and waits for the answer to go on. */
   pace(atMs: number): Promise<void> | undefined;

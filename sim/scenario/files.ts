@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { readFileSync, statSync } from 'node:fs';
-import { onFile } from '../../io/files.js';
+import { readFileSync } from 'node:fs';
 import { loadKernel } from '../../games/plug-ins/load.js';
+import { onFile } from '../../io/files.js';
 import { isModule } from './kernels.js';
 import type { Scenario } from './schema.js';
 
@@ -54,12 +54,6 @@ export class FileIndex {
     }
     return hashes;
   }
-}
-
-/** It differs after any write to the file, and costs far less than a hash. */
-export function stampOf(path: string): string {
-  const stats = onFile(path, () => statSync(path, { bigint: true, throwIfNoEntry: false }));
-  return `${stats?.ino} ${stats?.size} ${stats?.mtimeNs}`;
 }
 
 export function readBytes(path: string): Buffer {

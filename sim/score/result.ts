@@ -1,12 +1,12 @@
 import type { PacketCounts } from '../../net/links.js';
 import type { Standing } from '../../referee/standings.js';
 import { cheatName, lieName } from '../adversaries/custom.js';
+import type { BaselineName, Scenario } from '../scenario/schema.js';
 import type { ExpectationResult } from './expect.js';
 import type { Measures } from './metrics.js';
-import type { Played } from '../play/play.js';
-import type { BaselineName, Scenario } from '../scenario/schema.js';
-import { score } from './score.js';
+import type { Played } from './played.js';
 import { pool, type Figures } from './pool.js';
+import { score } from './score.js';
 import { panelOf, verdictsOf, type Verdict } from './verdicts.js';
 
 export const RESULT_FORMAT = 1;

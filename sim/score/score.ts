@@ -2,11 +2,11 @@
 import { KERNELS } from '../../games/race/kernels/registry.js';
 import { LOBBY_BYTES } from '../../protocol/lobby.js';
 import { isHonest } from '../participants/participants.js';
-import type { Played } from '../play/play.js';
 import { corruptCommittees } from './committees.js';
 import { gainsOf } from './gains.js';
 import { Histogram } from './histogram.js';
 import type { Fraction, Measures } from './metrics.js';
+import type { Played } from './played.js';
 import { catchChance } from './theory.js';
 import { UNREPORTED, type Misbehaviour } from './truth.js';
 import type { Panel, Verdict } from './verdicts.js';

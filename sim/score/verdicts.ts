@@ -1,9 +1,9 @@
 import type { Standing } from '../../referee/standings.js';
 import { isHonest } from '../participants/participants.js';
 import { strikesForGood } from '../play/faults.js';
-import type { View } from './observations.js';
-import type { Played } from '../play/play.js';
 import type { Fault } from '../scenario/adversaries.js';
+import type { View } from './observations.js';
+import type { Played } from './played.js';
 
 /** What one peer did, from the injector's record, beside what the honest peers made of it. */
 export interface Verdict {

@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { equals } from 'uint8arrays/equals';
+import { InputError } from '../../io/input-error.js';
 import { machineMs } from '../../net/libp2p/wall-clock.js';
 import type { Bytes } from '../../protocol/crypto.js';
-import { InputError } from '../../io/input-error.js';
-import { matchName, type Architecture } from '../participants/assemble.js';
+import { matchName, type Architecture } from '../baselines/architectures.js';
 import { matchOf, type Participants } from '../participants/participants.js';
-import type { Hooks, Played } from '../play/play.js';
+import type { Hooks } from '../play/play.js';
+import type { Played } from '../score/played.js';
 import type { ShardHandle } from './handle.js';
-import { Reporter } from './reporter.js';
 import type { Answer, Order } from './messages.js';
+import { Reporter } from './reporter.js';
 
 const POLL_MS = 10;
 

@@ -1,8 +1,9 @@
 import type { Backend } from '../../backends/backend.js';
 import { LOOPBACK } from '../../net/libp2p/address.js';
-import type { Architecture } from '../participants/assemble.js';
+import type { Architecture } from '../baselines/architectures.js';
 import type { Participants } from '../participants/participants.js';
-import type { Hooks, Played } from '../play/play.js';
+import type { Hooks } from '../play/play.js';
+import type { Played } from '../score/played.js';
 import { Coordinator } from './coordinator.js';
 import { ShardHandle } from './handle.js';
 import type { Port } from './messages.js';

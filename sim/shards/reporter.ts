@@ -1,10 +1,12 @@
 import type { RaceMatch } from '../../games/race/race.js';
 import type { PacketCounts } from '../../net/links.js';
-import { matchName, type Architecture, type MatchSetup } from '../participants/assemble.js';
+import { matchName, type Architecture } from '../baselines/architectures.js';
 import { isHonest, matchOf, type Participants } from '../participants/participants.js';
-import type { Hooks, Played } from '../play/play.js';
-import { linksOf, nodesOn, settled, setupOf, watchersOf } from '../play/play.js';
+import type { Hooks } from '../play/play.js';
+import { settled, watchersOf } from '../play/play.js';
+import { linksOf, nodesOn, setupOf, type MatchSetup } from '../play/setup.js';
 import type { Fault } from '../scenario/adversaries.js';
+import type { Played } from '../score/played.js';
 import { UNREPORTED } from '../score/truth.js';
 import type { ShardHandle } from './handle.js';
 import type { Report } from './messages.js';
@@ -12,7 +14,7 @@ import type { Report } from './messages.js';
 /** Merges the reports of a match's shards into what one process would have seen of it. */
 export class Reporter {
   private readonly match: RaceMatch;
-  private readonly stage: MatchSetup;
+  private readonly setup: MatchSetup;
   private readonly watchers: ReturnType<typeof watchersOf>;
   private readonly latest = new Map<ShardHandle, Report>();
   /** Until every shard has reported past them, so that they are observed in order of time. */
@@ -30,8 +32,8 @@ export class Reporter {
     private readonly server?: ShardHandle,
   ) {
     this.match = matchOf(participants);
-    this.stage = setupOf(participants, architecture, this.match);
-    this.watchers = watchersOf(this.stage, this.match, hooks);
+    this.setup = setupOf(participants, architecture, this.match);
+    this.watchers = watchersOf(this.setup, this.match, hooks);
     for (const handle of handles) handle.onReport = (report) => this.enter(handle, report);
   }
 
@@ -40,7 +42,7 @@ export class Reporter {
   }
 
   nodesOf(handle: ShardHandle): number[] {
-    const all = Array.from({ length: nodesOn(this.stage) }, (_, node) => node);
+    const all = Array.from({ length: nodesOn(this.setup) }, (_, node) => node);
     return [...handle.peers, ...(handle === this.server ? all.slice(this.match.peers) : [])];
   }
 
@@ -62,11 +64,11 @@ export class Reporter {
   }
 
   close(interrupted: boolean, warn: (message: string) => void): Played {
-    const { stage, match } = this;
+    const { setup, match } = this;
     this.observeUntil(Infinity);
     const reports = [...this.latest.values()];
-    const links = linksOf(stage);
-    const players: Played['players'] = stage.participants.roster.map(() => ({}));
+    const links = linksOf(setup);
+    const players: Played['players'] = setup.participants.roster.map(() => ({}));
     for (const { bytes, packets, logs } of reports) {
       links.bytes.forEach((_, node) => (links.bytes[node] += bytes[node]));
       for (const fate of Object.keys(links.packets) as (keyof PacketCounts)[])
@@ -85,10 +87,10 @@ export class Reporter {
     const { observations } = this.watchers;
     const participants = losses.reduce(
       (participants, handle) => this.withLoss(participants, handle, warn),
-      stage.participants,
+      setup.participants,
     );
     const played = {
-      ...stage,
+      ...setup,
       participants,
       match,
       players,
@@ -100,7 +102,7 @@ export class Reporter {
     const slowest = this.handles.find(
       (handle) => this.latest.get(handle)?.load.worstLagMs === load.worstLagMs,
     )?.machine;
-    const name = matchName(stage.architecture);
+    const name = matchName(setup.architecture);
     const parted = most((report) => report.load.silences ?? 0) > 0;
     if (parted && losses.length === 0)
       warn(
@@ -115,7 +117,7 @@ export class Reporter {
     if (!report.quiet) this.lull = undefined;
     this.latest.set(handle, report);
     for (const note of report.notes) this.waiting.push(note);
-    for (const deed of report.deeds) this.stage.truth.record(deed);
+    for (const deed of report.deeds) this.setup.truth.record(deed);
   }
 
   private observeUntil(limitMs: number): void {
@@ -132,12 +134,12 @@ export class Reporter {
     handle: ShardHandle,
     warn: (message: string) => void,
   ): Participants {
-    const atMs = Math.min(this.latest.get(handle)?.elapsedMs ?? 0, this.stage.horizonMs);
+    const atMs = Math.min(this.latest.get(handle)?.elapsedMs ?? 0, this.setup.horizonMs);
     const { peers } = handle;
     // Rounded down, so that it cannot fall past the horizon.
     const start = Math.floor(atMs) / 1000;
     const crash: Fault = { fault: 'crash', count: peers.length, start, duration: Infinity };
-    const { truth } = this.stage;
+    const { truth } = this.setup;
     const { observations } = this.watchers;
     const { views } = observations;
     for (const peer of peers) {

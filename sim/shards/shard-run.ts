@@ -8,15 +8,11 @@ import type { Links } from '../../net/links.js';
 import type { Machine } from '../../peer/machine.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { ProtocolError } from '../../protocol/limits.js';
+import { type Architecture } from '../baselines/architectures.js';
 import { assembleTrusted } from '../baselines/trusted.js';
-import {
-  assemble,
-  type Architecture,
-  type MatchSetup,
-  type Player,
-} from '../participants/assemble.js';
+import { assemble, type Player } from '../participants/assemble.js';
 import { matchOf, type Participant, type Participants } from '../participants/participants.js';
-import { linksOf, nodesOn, setupOf } from '../play/play.js';
+import { linksOf, nodesOn, setupOf, type MatchSetup } from '../play/setup.js';
 import type { Report } from './messages.js';
 
 const REPORT_MS = 100;
@@ -44,17 +40,17 @@ export class ShardRun {
 
   private constructor(
     private readonly parts: ShardRunParts,
-    private readonly stage: MatchSetup,
+    private readonly setup: MatchSetup,
     private readonly players: readonly Player[],
     machines: Machine[],
     keys: ReadonlyMap<number, Ed25519PrivateKey>,
   ) {
     const { participants, roster, backend, signal, ip } = parts;
-    this.links = linksOf(stage, `links/${roster[0].identity.index}`);
+    this.links = linksOf(setup, `links/${roster[0].identity.index}`);
     this.cluster = new Cluster(
       {
         machines,
-        overlay: stage.layout.overlay,
+        overlay: setup.layout.overlay,
         links: this.links,
         judge: judgeWith(backend),
         signal,
@@ -69,20 +65,20 @@ export class ShardRun {
   static async prepare(parts: ShardRunParts): Promise<ShardRun> {
     const { participants, architecture, roster, trusted, secretOf } = parts;
     const match = matchOf(participants);
-    const stage = setupOf(participants, architecture, match);
+    const setup = setupOf(participants, architecture, match);
     const players = participants.roster.map((): Player => ({ machine: ELSEWHERE }));
     const keys = new Map<number, Ed25519PrivateKey>();
     for (const participant of roster) {
-      players[participant.identity.index] = assemble(stage, participant, match);
+      players[participant.identity.index] = assemble(setup, participant, match);
       keys.set(participant.identity.index, participant.key);
     }
     const machines = players.map(({ machine }) => machine);
-    if (trusted) machines.push(...assembleTrusted(stage, players, match));
-    for (let node = match.peers; node < nodesOn(stage); node++) {
+    if (trusted) machines.push(...assembleTrusted(setup, players, match));
+    for (let node = match.peers; node < nodesOn(setup); node++) {
       if (trusted) keys.set(node, await keyFromSeed(secretOf(`key/server/${node - match.peers}`)));
       else machines.push(ELSEWHERE);
     }
-    return new ShardRun(parts, stage, players, machines, keys);
+    return new ShardRun(parts, setup, players, machines, keys);
   }
 
   /** The charter says who each peer is. The addresses say only where. Throws a ProtocolError. */
@@ -116,7 +112,7 @@ export class ShardRun {
   /** Throws whatever a machine has thrown. */
   report(): Report {
     const { cluster, links, notes } = this;
-    const deeds = this.stage.truth.deeds.slice(this.deedsReported);
+    const deeds = this.setup.truth.deeds.slice(this.deedsReported);
     this.deedsReported += deeds.length;
     this.notes = [];
     return {

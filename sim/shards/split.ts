@@ -1,6 +1,6 @@
 // How the peers are divided among processes.
 import { availableParallelism } from 'node:os';
-import type { Architecture } from '../participants/assemble.js';
+import type { Architecture } from '../baselines/architectures.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSurroundings } from '../scenario/surroundings.js';
 import { MOST_GOSSIPSUB_PEERS } from '../scenario/transport.js';

@@ -1,29 +1,30 @@
 import { readFileSync } from 'node:fs';
 import { openJs } from '../../backends/js/js.js';
+import { verifyEvidence, verifyProof } from '../../embed/proof-file.js';
+import { RaceMover } from '../../games/race/mover.js';
+import { PilotedFlight } from '../../games/race/physics/flight.js';
+import { writeShips } from '../../games/race/ships.js';
+import { decodeSighting } from '../../games/race/sighting.js';
+import { InputError } from '../../io/input-error.js';
 import { honestAuthor } from '../../peer/author.js';
 import type { Event, Machine } from '../../peer/machine.js';
 import { Peer } from '../../peer/peer.js';
-import { PilotedFlight } from '../../games/race/physics/flight.js';
 import { encodePacket } from '../../protocol/codec.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { sealEnvelope } from '../../protocol/envelope.js';
 import * as wire from '../../protocol/generated/wire.js';
 import { sealUpdate } from '../../protocol/update.js';
-import { decodeSighting } from '../../games/race/sighting.js';
 import { intercept } from '../../sim/adversaries/intercept.js';
 import {
   cadenceOf,
   participantsOf,
   type Participant,
 } from '../../sim/participants/participants.js';
-import { play, type Played } from '../../sim/play/play.js';
-import { verifyEvidence, verifyProof } from '../../embed/proof-file.js';
+import { play } from '../../sim/play/play.js';
 import { bundledFiles, parseScenario } from '../../sim/scenario/load.js';
-import { InputError } from '../../io/input-error.js';
+import { type Played } from '../../sim/score/played.js';
 import type { Dice } from './dice.js';
 import { mutateBytes, mutateFields, mutateText } from './mutate.js';
-import { RaceMover } from '../../games/race/mover.js';
-import { writeShips } from '../../games/race/ships.js';
 
 /** Tries one input, and says how far it got. Throws if the input did harm. */
 export type Target = (dice: Dice) => string;

@@ -2,7 +2,7 @@
 // It imports no referee code: a bug there must not be able to excuse itself here.
 import type { Note } from '../../peer/machine.js';
 import type { Bytes } from '../../protocol/crypto.js';
-import type { Played } from '../../sim/play/play.js';
+import type { Played } from '../../sim/score/played.js';
 
 export type Noted = Note & { node: number };
 

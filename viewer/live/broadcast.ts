@@ -1,8 +1,8 @@
-import type { Note } from '../../peer/machine.js';
 import type { Ship } from '../../games/race/physics/ship.js';
-import type { MatchSetup } from '../../sim/participants/assemble.js';
-import { matchOf } from '../../sim/participants/participants.js';
+import type { Note } from '../../peer/machine.js';
 import type { HumanInput } from '../../sim/participants/human-input.js';
+import { matchOf } from '../../sim/participants/participants.js';
+import type { MatchSetup } from '../../sim/play/setup.js';
 import type { Watcher } from '../../sim/play/watcher.js';
 import { serve, type Serving } from '../server/serve.js';
 import { LiveClock } from './clock.js';

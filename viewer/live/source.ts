@@ -1,17 +1,24 @@
 import { batchOf } from '../../games/race/kernels/kernel.js';
 import type { RaceMatch } from '../../games/race/race.js';
-import type { MatchSetup } from '../../sim/participants/assemble.js';
+import type { MatchSetup } from '../../sim/play/setup.js';
 import { fliesPromptly } from '../../sim/scenario/humans.js';
-import type { Explanation, Mark, MatchInfo, State, StreamMessage } from '../api.js';
-import type { Truth, VerdictSummary } from '../api.js';
+import type {
+  Explanation,
+  Mark,
+  MatchInfo,
+  State,
+  StreamMessage,
+  Truth,
+  VerdictSummary,
+} from '../api.js';
 import type { MatchSource } from '../source.js';
-import { MatchHistory } from '../story/history.js';
+import { standingsAt } from '../standings.js';
 import { Explainer } from '../story/explain.js';
 import { frameFloats, motionOf, putShip, putTickAndBodies } from '../story/frame.js';
+import { MatchHistory } from '../story/history.js';
 import { deedsOf, infoOf, truthOf } from '../story/setting.js';
-import { standingsAt } from '../standings.js';
-import { PilotSeats } from './pilot-seats.js';
 import { FrameBuffer, type Still } from './frame-buffer.js';
+import { PilotSeats } from './pilot-seats.js';
 import { TickAligner } from './tick-aligner.js';
 
 /** How long a tick waits for a ship that is late with it. */

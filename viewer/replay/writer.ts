@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import type { ReplayWriter } from '../../sim/play/recorder.js';
-import { hashOf } from '../../sim/scenario/files.js';
 import { writeNewFile } from '../../io/drafts.js';
-import { REPLAY_FILE } from '../../logs/folder.js';
 import { onFile } from '../../io/files.js';
-import { MatchHistory } from '../story/history.js';
+import { REPLAY_FILE } from '../../logs/folder.js';
+import type { ReplayWriter } from '../../sim/play/options.js';
+import { hashOf } from '../../sim/scenario/files.js';
 import { Explainer } from '../story/explain.js';
+import { MatchHistory } from '../story/history.js';
 import { infoOf, truthOf } from '../story/setting.js';
 import { Flights } from './flights.js';
 import { REPLAY_FORMAT, type Replay } from './format.js';

@@ -2,8 +2,7 @@ import { touch } from '../../../games/race/physics/contact.js';
 import { tooManyPairs } from '../capacity.js';
 import { blankBody, bodyAt } from '../columns.js';
 import { canTouch } from '../reference.js';
-import type { Detector } from '../stages.js';
-import type { Bodies, Pairs, Space } from '../world.js';
+import type { Bodies, Detector, Pairs, Space } from '../world.js';
 import { BODY, BOX_WORDS, Grid, SIZE, type Level } from './grid.js';
 
 const [lower, higher] = [blankBody(), blankBody()];

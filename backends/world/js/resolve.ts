@@ -11,8 +11,7 @@ import { capSpeed } from '../../../games/race/physics/push.js';
 import { bounce, coast, travel } from '../../../games/race/physics/step.js';
 import { attract } from '../../../games/race/physics/well.js';
 import { blankBody, bodyAt, columnsOf } from '../columns.js';
-import type { Resolver } from '../stages.js';
-import type { Bodies, Pairs, Pushes, Space } from '../world.js';
+import type { Bodies, Pairs, Pushes, Resolver, Space } from '../world.js';
 
 const [own, other, push] = [blankBody(), blankBody(), noPush()];
 

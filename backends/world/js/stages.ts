@@ -1,7 +1,6 @@
 import { BODY_FIELDS } from '../../../games/race/physics/body.js';
 import { columnsOf } from '../columns.js';
-import type { Stages } from '../stages.js';
-import type { Space } from '../world.js';
+import type { Space, Stages } from '../world.js';
 import { JsDetector } from './detect.js';
 import { JsResolver } from './resolve.js';
 

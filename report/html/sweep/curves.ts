@@ -1,7 +1,7 @@
 import * as Plot from '@observablehq/plot';
-import type { Architecture } from '../../../sim/participants/assemble.js';
-import { METRICS } from '../../../sim/score/metrics.js';
 import type { Axis } from '../../../lab/sweep/result.js';
+import type { Architecture } from '../../../sim/baselines/architectures.js';
+import { METRICS } from '../../../sim/score/metrics.js';
 import { ARCHITECTURE_LABELS } from '../../architectures.js';
 import { percent } from '../../figures.js';
 import { PALETTE } from '../../svg.js';
@@ -9,7 +9,7 @@ import { legible } from '../markup.js';
 import { colorOf, describe, formatOf, isRate, THEORY } from '../metrics.js';
 import { GREY, type LegendKey, type Panel, type Picture } from '../picture.js';
 import { widthOf } from '../text.js';
-import { figuresOf, Sampler, describeSetting, type KeyValues } from './grid.js';
+import { describeSetting, figuresOf, Sampler, type KeyValues } from './grid.js';
 import type { Quantity } from './quantity.js';
 import { bandRuler, numberRuler } from './scales.js';
 

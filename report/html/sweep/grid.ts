@@ -1,6 +1,6 @@
-import type { Architecture } from '../../../sim/participants/assemble.js';
-import type { Figures } from '../../../sim/score/pool.js';
 import type { Axis, Point, Sweep } from '../../../lab/sweep/result.js';
+import type { Architecture } from '../../../sim/baselines/architectures.js';
+import type { Figures } from '../../../sim/score/pool.js';
 import { count } from '../../figures.js';
 import { baselinesIn } from '../../sweep-sheet.js';
 

@@ -1,6 +1,6 @@
-import type { Architecture } from '../../../sim/participants/assemble.js';
-import { METRICS, type MetricName } from '../../../sim/score/metrics.js';
 import type { Point } from '../../../lab/sweep/result.js';
+import type { Architecture } from '../../../sim/baselines/architectures.js';
+import { METRICS, type MetricName } from '../../../sim/score/metrics.js';
 import { labelOf, metricValueOf, type MetricValue } from '../metrics.js';
 import { figuresOf, type PlotGrid } from './grid.js';
 

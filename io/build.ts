@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
-import { packageFile } from '../io/package-file.js';
-import { InputError } from '../io/input-error.js';
-import { onFile } from '../io/files.js';
-import { stampOf } from '../sim/scenario/files.js';
+import { onFile, stampOf } from './files.js';
+import { InputError } from './input-error.js';
+import { packageFile } from './package-file.js';
 
 /** The soak is not in the published package, and has no say in a run. */
 const CODE = /^(?!test\/).*\.(js|wasm|wgsl)$/;

@@ -1,0 +1,51 @@
+import type { Around } from '../../games/race/physics/around.js';
+import { Lap, type Flight } from '../../games/race/physics/flight.js';
+import type { Ship } from '../../games/race/physics/ship.js';
+import type { Vector } from '../../games/race/physics/vector.js';
+
+/** What a ship touched, and when it reached each target. */
+export interface FlightSummary {
+  lastTick: number;
+  contacts: number;
+  targetsReached: number;
+  arrivals: number[];
+}
+
+export class FlightLog implements FlightSummary {
+  lastTick = 0;
+  /** A touch that goes on from one tick to the next is one contact. */
+  contacts = 0;
+  private touching: unknown[] = [];
+  readonly arrivals: number[] = [];
+  private readonly lap: Lap;
+
+  constructor(course: readonly Vector[]) {
+    this.lap = new Lap(course);
+  }
+
+  get targetsReached(): number {
+    return this.lap.targetsReached;
+  }
+
+  /** `flight`, with each of its ticks entered. */
+  around(flight: Flight): Flight {
+    return {
+      advance: (from, tick, around) => {
+        this.enter(from, tick, around);
+        return flight.advance(from, tick, around);
+      },
+    };
+  }
+
+  enter(from: Ship, tick: number, around?: Around): void {
+    if (around) this.meet(around);
+    if (this.lap.pass(from)) this.arrivals.push(tick);
+    this.lastTick = tick;
+  }
+
+  private meet({ touched }: Around): void {
+    const ids = touched.map(({ id }) => id);
+    this.contacts += ids.filter((id) => !this.touching.includes(id)).length;
+    this.touching = ids;
+  }
+}
