@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import QRCode from 'qrcode';
 import { colorsFor } from '../report/terminal.js';
-import { Broadcast } from '../viewer/live/broadcast.js';
+import { LiveServer } from '../viewer/live/live-server.js';
 import type { ServingFlags } from './serving.js';
 import type { Terminal } from './terminal.js';
 
@@ -15,16 +15,16 @@ export async function watching(
   terminal: Terminal,
   { port = 0, listen }: ServingFlags,
   signal: AbortSignal,
-  work: (watcher: Broadcast) => Promise<number>,
+  work: (watcher: LiveServer) => Promise<number>,
 ): Promise<number> {
-  const broadcast = new Broadcast({
+  const server = new LiveServer({
     port,
     ip: listen,
     signal,
-    onAir: (url, token) => announce(terminal, url, token),
+    onListening: (url, token) => announce(terminal, url, token),
   });
   try {
-    const code = await work(broadcast);
+    const code = await work(server);
     if (signal.aborted) return code;
     // A person will want to look back over it, and a script will want it to end.
     if (process.stdin.isTTY && terminal.stdout.isTTY) {
@@ -33,7 +33,7 @@ export async function watching(
     } else await sleep(FAREWELL_MS);
     return code;
   } finally {
-    await broadcast.close();
+    await server.close();
   }
 }
 

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { runScenario } from '../../dist/index.js';
-import { Broadcast } from '../../dist/viewer/live/broadcast.js';
+import { LiveServer } from '../../dist/viewer/live/live-server.js';
 import { scenarioOf } from '../support/matches.js';
 
 /** Only the test's own limit applies, so that a slow machine fails nothing. */
@@ -14,13 +14,15 @@ export const ENDLESS = { peers: 6, duration: 600, game: { epoch: 0.1 }, network:
 export async function watch(context, scenario, options = {}) {
   const interruption = new AbortController();
   const { signal } = interruption;
-  let onAir;
-  const aired = new Promise((resolve) => (onAir = (url, token) => resolve({ url, token })));
-  const watcher = new Broadcast({ port: 0, signal, onAir });
+  let onListening;
+  const listening = new Promise(
+    (resolve) => (onListening = (url, token) => resolve({ url, token })),
+  );
+  const watcher = new LiveServer({ port: 0, signal, onListening });
   const run = runScenario(scenarioOf(scenario), { ...options, signal, watcher });
   const stop = async () => (interruption.abort(), (await run).result);
   context.onTestFinished(() => stop().finally(() => watcher.close()));
-  const { url, token } = await Promise.race([aired, run]);
+  const { url, token } = await Promise.race([listening, run]);
 
   const get = async (path) => (await fetch(`${url}api/${path}`)).json();
   const post = async (path, bearer, body = undefined) => {

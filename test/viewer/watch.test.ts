@@ -7,7 +7,7 @@ import WebSocket from 'ws';
 import { runScenario } from '../../dist/index.js';
 import { shipAt } from '../../games/race/physics/ship.js';
 import { PilotSeats, SILENCE_MS } from '../../viewer/live/pilot-seats.js';
-import { FrameBuffer, Still } from '../../viewer/live/frame-buffer.js';
+import { FrameBuffer, Snapshot } from '../../viewer/live/frame-buffer.js';
 import { writeReplay } from '../../viewer/replay/writer.js';
 import { ReplaySource } from '../../viewer/replay/source.js';
 import { scrutineer } from '../support/cli.js';
@@ -179,25 +179,26 @@ it('gives a silent pilot’s ship to the computer, and then to the next person',
 });
 
 it('thins a long match’s past, and says which tick it gives', () => {
-  const still = (tick) =>
-    new Still(tick, [{ ship: shipAt([tick, 0, 0]), targets: 0, flying: true }]);
-  const frameBuffer = new FrameBuffer(still(0), 10 * still(0).bytes);
-  for (let tick = 1; tick <= 101; tick++) frameBuffer.add(still(tick));
+  const snapshot = (tick) =>
+    new Snapshot(tick, [{ ship: shipAt([tick, 0, 0]), targets: 0, flying: true }]);
+  const frameBuffer = new FrameBuffer(snapshot(0), 10 * snapshot(0).bytes);
+  for (let tick = 1; tick <= 101; tick++) frameBuffer.add(snapshot(tick));
   const found = [0, 15, 50, 100, 101].map((tick) => frameBuffer.at(tick));
   expect(found.map(({ tick }) => tick)).toEqual([0, 0, 48, 96, 101]);
-  expect(found.map((one) => one.sighting(0).ship.px)).toEqual([0, 0, 48, 96, 101]);
+  expect(found.map((one) => one.shipState(0).ship.px)).toEqual([0, 0, 48, 96, 101]);
 });
 
 it('passes off neither a late ship’s last place nor a thinned past as a flight', () => {
-  const still = (tick) => new Still(tick, [{ ship: shipAt([tick, 0, 0]), behind: tick === 3 }]);
-  const frameBuffer = new FrameBuffer(still(0), 6 * still(0).bytes);
-  for (let tick = 1; tick <= 5; tick++) frameBuffer.add(still(tick));
+  const snapshot = (tick) =>
+    new Snapshot(tick, [{ ship: shipAt([tick, 0, 0]), behind: tick === 3 }]);
+  const frameBuffer = new FrameBuffer(snapshot(0), 6 * snapshot(0).bytes);
+  for (let tick = 1; tick <= 5; tick++) frameBuffer.add(snapshot(tick));
   expect(frameBuffer.flight(0, 1, 3).map(({ px }) => px)).toEqual([1, 2]);
   expect([frameBuffer.flight(0, 1, 4), frameBuffer.flight(0, 4, 7)]).toEqual([
     undefined,
     undefined,
   ]);
-  frameBuffer.add(still(6));
+  frameBuffer.add(snapshot(6));
   expect(frameBuffer.flight(0, 0, 2)).toBeUndefined();
 });
 

@@ -1,6 +1,6 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 
-/** A virtual match that has fallen further behind than this goes on from there, and does not rush. */
+/** A virtual match that falls further behind than this continues from there, and does not catch up. */
 const MOST_BEHIND_MS = 200;
 /** The longest that the server's sockets, and Ctrl-C, wait for a virtual match. */
 const TURN_MS = 10;
@@ -8,12 +8,12 @@ const TURN_MS = 10;
 /** The time in a watched match. It holds a virtual network back, and follows a real one. */
 export class LiveClock {
   private anchor?: { matchMs: number; wallMs: number };
-  /** A virtual network has done nothing yet from this time on. */
+  /** The time of the virtual network's next event. The clock never reads later than this. */
   private limitMs = Infinity;
   private turnedMs = 0;
 
   constructor(
-    /** Match seconds in a real one. */
+    /** Seconds of the match for each second of the wall clock. */
     private readonly scale: number,
     private readonly signal?: AbortSignal,
   ) {}
@@ -26,7 +26,10 @@ export class LiveClock {
     this.anchor = { matchMs, wallMs: performance.now() };
   }
 
-  /** Until the wall clock has come to `atMs`. */
+  /**
+   * Waits until the wall clock reaches `atMs` of the match. Returns undefined if there is no need
+   * to.
+   */
   wait(atMs: number): Promise<void> | undefined {
     this.limitMs = atMs;
     if (!this.anchor) this.sync(0);

@@ -4,25 +4,25 @@ import { HumanInput } from '../../sim/participants/human-input.js';
 import type { Boarding, Controls, InputMessage } from '../api.js';
 import { Refusal } from '../server/refusal.js';
 
-/** After so long without a word from its pilot, the computer flies a ship. */
+/** The computer takes over a ship whose pilot has sent nothing for this long. */
 export const SILENCE_MS = 2000;
 
-interface Cockpit {
+interface PilotSeat {
   peer: number;
   humanInput: HumanInput;
   key?: string;
-  /** Runs while its pilot is there. */
-  silence?: NodeJS.Timeout;
+  /** The timer that releases the ship. It is set only while a pilot is connected. */
+  silenceTimer?: NodeJS.Timeout;
   /** When its pilot was last heard. */
   heardMs: number;
   /** Nobody else is given a ship that has cheated, or has been convicted. */
-  spent: boolean;
+  retired: boolean;
 }
 
 export class PilotSeats {
   readonly token = secret();
   readonly humanInputs = new Map<number, HumanInput>();
-  private readonly all: Cockpit[];
+  private readonly all: PilotSeat[];
   private open = true;
 
   constructor(
@@ -33,7 +33,7 @@ export class PilotSeats {
       peer,
       humanInput: new HumanInput(),
       heardMs: 0,
-      spent: false,
+      retired: false,
     }));
     for (const { peer, humanInput } of this.all) this.humanInputs.set(peer, humanInput);
   }
@@ -42,62 +42,62 @@ export class PilotSeats {
     return this.all.filter(({ humanInput }) => humanInput.sticks).map(({ peer }) => peer);
   }
 
-  /** Gives out the ship that has been left longest, so that one who drops out can come back. */
+  /** Gives out the ship that has been free longest, so that a pilot who drops out can come back. */
   board(token: string): Boarding {
     if (!same(token, this.token))
       throw new Refusal(403, 'wrong-token', 'use the whole link that the command printed');
     this.checkOpen();
-    const [cockpit] = this.all
-      .filter(({ silence, spent }) => !silence && !spent)
+    const [seat] = this.all
+      .filter(({ silenceTimer, retired }) => !silenceTimer && !retired)
       .sort((a, b) => a.heardMs - b.heardMs);
     if (this.all.length === 0)
       throw new Refusal(409, 'no-ship', 'this match has no ships for people; set humans');
-    if (!cockpit) throw new Refusal(409, 'no-ship', 'no ship is free');
-    cockpit.key = secret();
-    this.steer(cockpit.key, {});
-    return { peer: cockpit.peer, key: cockpit.key };
+    if (!seat) throw new Refusal(409, 'no-ship', 'no ship is free');
+    seat.key = secret();
+    this.steer(seat.key, {});
+    return { peer: seat.peer, key: seat.key };
   }
 
-  /** The computer flies on until a pilot who has come, or come back, first touches something. */
+  /** The computer keeps flying until a new or returning pilot first moves a control. */
   steer(key: string, controls: Controls): InputMessage {
-    const cockpit = this.cockpitOf(key);
+    const seat = this.seatOf(key);
     this.checkOpen();
-    const { peer, humanInput } = cockpit;
+    const { peer, humanInput } = seat;
     const { right = 0, forward = 0, up = 0, turn = 0, cheat = false } = controls;
     const takesOver = !humanInput.sticks && [right, forward, up, turn, cheat].some(Boolean);
     if (humanInput.sticks || takesOver) humanInput.sticks = { right, forward, up, turn };
-    if (cheat) humanInput.cheatPressed = cockpit.spent = true;
-    cockpit.heardMs = performance.now();
-    clearTimeout(cockpit.silence);
-    cockpit.silence = setTimeout(() => this.release(cockpit), SILENCE_MS).unref();
+    if (cheat) humanInput.cheatPressed = seat.retired = true;
+    seat.heardMs = performance.now();
+    clearTimeout(seat.silenceTimer);
+    seat.silenceTimer = setTimeout(() => this.release(seat), SILENCE_MS).unref();
     if (takesOver) this.changed(this.piloted);
     return { type: 'helm', peer, heading: humanInput.heading };
   }
 
   /** The computer takes over. The key is good until someone else is given the ship. */
   leave(key: string): void {
-    const cockpit = this.find(key);
-    if (cockpit) this.release(cockpit);
+    const seat = this.find(key);
+    if (seat) this.release(seat);
   }
 
   /** Throws a Refusal if the key is no ship's. */
   check(key: string): void {
-    this.cockpitOf(key);
+    this.seatOf(key);
   }
 
   retire(peer: number): void {
-    for (const cockpit of this.all) if (cockpit.peer === peer) cockpit.spent = true;
+    for (const seat of this.all) if (seat.peer === peer) seat.retired = true;
   }
 
   close(): void {
     this.open = false;
-    for (const cockpit of this.all) this.release(cockpit);
+    for (const seat of this.all) this.release(seat);
   }
 
-  private release(cockpit: Cockpit): void {
-    const { humanInput } = cockpit;
-    clearTimeout(cockpit.silence);
-    cockpit.silence = undefined;
+  private release(seat: PilotSeat): void {
+    const { humanInput } = seat;
+    clearTimeout(seat.silenceTimer);
+    seat.silenceTimer = undefined;
     if (!humanInput.sticks) return;
     humanInput.sticks = undefined;
     this.changed(this.piloted);
@@ -107,14 +107,14 @@ export class PilotSeats {
     if (!this.open) throw new Refusal(409, 'over', 'the flight is over');
   }
 
-  private cockpitOf(key: string): Cockpit {
-    const cockpit = this.find(key);
-    if (cockpit) return cockpit;
+  private seatOf(key: string): PilotSeat {
+    const seat = this.find(key);
+    if (seat) return seat;
     throw new Refusal(403, 'wrong-key', 'this key flies no ship; POST /api/pilots gives one');
   }
 
-  private find(key: string): Cockpit | undefined {
-    return this.all.find((cockpit) => cockpit.key !== undefined && same(key, cockpit.key));
+  private find(key: string): PilotSeat | undefined {
+    return this.all.find((seat) => seat.key !== undefined && same(key, seat.key));
   }
 }
 

@@ -16,13 +16,13 @@ import { standingsAt } from '../standings.js';
 import { Explainer } from '../story/explain.js';
 import { frameFloats, motionOf, putShip, putTickAndBodies } from '../story/frame.js';
 import { MatchHistory } from '../story/history.js';
-import { deedsOf, infoOf, truthOf } from '../story/setting.js';
-import { FrameBuffer, type Still } from './frame-buffer.js';
+import { infoOf, misbehavioursOf, truthOf } from '../story/match-info.js';
+import { FrameBuffer, type Snapshot } from './frame-buffer.js';
 import { PilotSeats } from './pilot-seats.js';
 import { TickAligner } from './tick-aligner.js';
 
 /** How long a tick waits for a ship that is late with it. */
-const PATIENCE_MS = 250;
+const LATE_SHIP_WAIT_MS = 250;
 
 type Listener = (message: StreamMessage | Float32Array) => void;
 
@@ -30,7 +30,7 @@ type Listener = (message: StreamMessage | Float32Array) => void;
 export class LiveSource implements MatchSource {
   readonly info: MatchInfo;
   readonly history: MatchHistory;
-  readonly fleet: TickAligner;
+  readonly aligner: TickAligner;
   readonly pilotSeats: PilotSeats;
   ended = false;
   private readonly explainer: Explainer;
@@ -38,13 +38,13 @@ export class LiveSource implements MatchSource {
   private readonly listeners = new Set<Listener>();
   /** How long after its time every ship has flown a tick. */
   private readonly lagMs: number;
-  private deedsTold = 0;
+  private misbehavioursSent = 0;
 
   constructor(
-    private readonly stage: MatchSetup,
+    private readonly setup: MatchSetup,
     private readonly match: RaceMatch,
   ) {
-    const { participants } = stage;
+    const { participants } = setup;
     this.info = infoOf(participants, match, true);
     this.history = new MatchHistory(participants, match);
     this.explainer = new Explainer(this.history, (peer, first, to) => {
@@ -52,11 +52,11 @@ export class LiveSource implements MatchSource {
       return flight && batchOf(match.members[peer].limits, flight);
     });
     const { convictions } = this.history;
-    this.fleet = new TickAligner(match, (peer) => match.rules.eject && convictions.has(peer));
-    this.frameBuffer = new FrameBuffer(this.fleet.still(0));
+    this.aligner = new TickAligner(match, (peer) => match.rules.eject && convictions.has(peer));
+    this.frameBuffer = new FrameBuffer(this.aligner.snapshot(0));
     this.pilotSeats = new PilotSeats(
       participants.roster.flatMap(({ human }, peer) => (human ? peer : [])),
-      (piloted) => this.tell({ type: 'pilots', piloted }),
+      (piloted) => this.emit({ type: 'pilots', piloted }),
     );
     this.lagMs = fliesPromptly(participants.scenario) ? 0 : match.schedule.epochMs;
   }
@@ -65,25 +65,25 @@ export class LiveSource implements MatchSource {
     return this.frameBuffer.newest.tick;
   }
 
-  /** Shows all that can be shown by `nowMs`. */
+  /** Sends every tick that is ready by `nowMs`. */
   advance(nowMs: number): void {
     for (;;) {
       const tick = this.newestTick + 1;
       const lateMs = nowMs - this.lagMs - this.match.schedule.tickMs(tick);
-      if (lateMs < 0 || (lateMs < PATIENCE_MS && this.fleet.lacks(tick))) break;
+      if (lateMs < 0 || (lateMs < LATE_SHIP_WAIT_MS && this.aligner.lacks(tick))) break;
       this.show(tick);
     }
-    this.tellNews();
+    this.emitMarks();
   }
 
-  /** With `whole`, the match was played to its end. */
-  end(whole: boolean): void {
-    const last = whole ? Math.max(this.info.end_tick, this.history.newestTick) : 0;
+  /** `completed` is false if the match was interrupted. */
+  end(completed: boolean): void {
+    const last = completed ? Math.max(this.info.end_tick, this.history.newestTick) : 0;
     while (this.newestTick < last) this.show(this.newestTick + 1);
-    this.tellNews();
+    this.emitMarks();
     this.pilotSeats.close();
     this.ended = true;
-    this.tell({ type: 'end' });
+    this.emit({ type: 'end' });
   }
 
   frames(from: number, count: number, step: number): Float32Array {
@@ -96,14 +96,14 @@ export class LiveSource implements MatchSource {
 
   state(wanted: number): State {
     const { rules, peers } = this.match;
-    const still = this.frameBuffer.at(wanted);
-    const piloted = still === this.frameBuffer.newest ? this.pilotSeats.piloted : [];
+    const snapshot = this.frameBuffer.at(wanted);
+    const piloted = snapshot === this.frameBuffer.newest ? this.pilotSeats.piloted : [];
     return {
-      tick: still.tick,
-      peers: standingsAt(this.marks(), peers, still.tick).map((standing, index) => ({
+      tick: snapshot.tick,
+      peers: standingsAt(this.marks(), peers, snapshot.tick).map((standing, index) => ({
         index,
         id: this.info.ships[index].id,
-        ...motionOf(still.sighting(index), rules.tickRate),
+        ...motionOf(snapshot.shipState(index), rules.tickRate),
         standing,
         ejected: rules.eject && standing === 'convicted',
         piloted: piloted.includes(index),
@@ -116,7 +116,7 @@ export class LiveSource implements MatchSource {
   }
 
   truth(): Truth {
-    return truthOf(this.stage.participants, this.match, this.stage.truth.deeds);
+    return truthOf(this.setup.participants, this.match, this.setup.truth.deeds);
   }
 
   verdicts(): VerdictSummary[] {
@@ -138,26 +138,27 @@ export class LiveSource implements MatchSource {
   }
 
   private show(tick: number): void {
-    this.frameBuffer.add(this.fleet.still(tick));
+    this.frameBuffer.add(this.aligner.snapshot(tick));
     this.history.advanceTo(tick);
     if (tick === this.info.ticks) this.pilotSeats.close();
-    this.tell(this.frames(tick, 1, 1));
+    this.emit(this.frames(tick, 1, 1));
   }
 
-  private fill(frame: Float32Array, still: Still): void {
-    putTickAndBodies(frame, this.match, still.tick);
-    for (let peer = 0; peer < this.match.peers; peer++) putShip(frame, peer, still.sighting(peer));
+  private fill(frame: Float32Array, snapshot: Snapshot): void {
+    putTickAndBodies(frame, this.match, snapshot.tick);
+    for (let peer = 0; peer < this.match.peers; peer++)
+      putShip(frame, peer, snapshot.shipState(peer));
   }
 
-  private tellNews(): void {
-    const marks = this.history.takeFresh();
-    const deeds = deedsOf(this.match, this.stage.truth.deeds.slice(this.deedsTold));
-    this.deedsTold += deeds.length;
+  private emitMarks(): void {
+    const marks = this.history.takeNewMarks();
+    const deeds = misbehavioursOf(this.match, this.setup.truth.deeds.slice(this.misbehavioursSent));
+    this.misbehavioursSent += deeds.length;
     for (const { kind, peer } of marks) if (kind === 'conviction') this.pilotSeats.retire(peer);
-    if (marks.length + deeds.length > 0) this.tell({ type: 'marks', marks, deeds });
+    if (marks.length + deeds.length > 0) this.emit({ type: 'marks', marks, deeds });
   }
 
-  private tell(message: StreamMessage | Float32Array): void {
+  private emit(message: StreamMessage | Float32Array): void {
     for (const listener of this.listeners) listener(message);
   }
 }

@@ -2,25 +2,25 @@
 import { Lap } from '../../games/race/physics/flight.js';
 import type { Ship } from '../../games/race/physics/ship.js';
 import type { RaceMatch } from '../../games/race/race.js';
-import { Still } from './frame-buffer.js';
+import { Snapshot } from './frame-buffer.js';
 
-interface Wake {
-  /** The sample that was last shown, and its tick. */
+interface ShipQueue {
+  /** The sample that was last shown. `tick` is its tick. */
   ship: Ship;
   tick: number;
-  /** Those that follow it. */
+  /** The later samples, which are not shown yet. */
   waiting: Ship[];
   lap?: Lap;
 }
 
 export class TickAligner {
-  private readonly wakes: Wake[];
+  private readonly queues: ShipQueue[];
 
   constructor(
     private readonly match: RaceMatch,
     private readonly isEjected: (peer: number) => boolean,
   ) {
-    this.wakes = match.members.map(({ track }, peer) => ({
+    this.queues = match.members.map(({ track }, peer) => ({
       ship: match.game.spawn(peer),
       tick: 0,
       waiting: [],
@@ -29,33 +29,34 @@ export class TickAligner {
   }
 
   flown(peer: number, tick: number, ship: Ship): void {
-    const wake = this.wakes[peer];
-    if (tick === wake.tick + wake.waiting.length + 1) wake.waiting.push(ship);
+    const queue = this.queues[peer];
+    if (tick === queue.tick + queue.waiting.length + 1) queue.waiting.push(ship);
   }
 
   /** Whether a ship that has kept up so far has yet to fly `tick`. */
   lacks(tick: number): boolean {
-    return this.wakes.some(
-      (wake, peer) => wake.tick === tick - 1 && wake.waiting.length === 0 && this.owes(peer, tick),
+    return this.queues.some(
+      (queue, peer) =>
+        queue.tick === tick - 1 && queue.waiting.length === 0 && this.mustFly(peer, tick),
     );
   }
 
-  /** Ask in order of tick. A ship that is behind stays where it was last. */
-  still(tick: number): Still {
-    const sightings = this.wakes.map((wake, peer) => {
-      for (const ship of wake.waiting.splice(0, tick - wake.tick)) {
-        wake.lap?.pass(wake.ship);
-        wake.ship = ship;
-        wake.tick++;
+  /** Call this in order of tick. A ship that is behind stays where it was last. */
+  snapshot(tick: number): Snapshot {
+    const states = this.queues.map((queue, peer) => {
+      for (const ship of queue.waiting.splice(0, tick - queue.tick)) {
+        queue.lap?.pass(queue.ship);
+        queue.ship = ship;
+        queue.tick++;
       }
-      const behind = wake.tick < tick;
-      const flying = !behind || this.owes(peer, tick);
-      return { ship: wake.ship, targets: wake.lap?.targetsReached ?? 0, flying, behind };
+      const behind = queue.tick < tick;
+      const flying = !behind || this.mustFly(peer, tick);
+      return { ship: queue.ship, targets: queue.lap?.targetsReached ?? 0, flying, behind };
     });
-    return new Still(tick, sightings);
+    return new Snapshot(tick, states);
   }
 
-  private owes(peer: number, tick: number): boolean {
+  private mustFly(peer: number, tick: number): boolean {
     return tick <= this.match.ticksDue(peer) && !this.isEjected(peer);
   }
 }

@@ -75,7 +75,7 @@ const replay = z.object({
   flights: z.array(z.object({ hash: z.string(), arrivals: z.array(whole) })),
   marks: z.array(mark),
   truth,
-  /** Worked out when it is recorded, so that a replay runs no plug-in. */
+  /** Computed when the run is recorded, so that a replay runs no plug-in. */
   verdicts: z.array(
     z.object({
       ...when,

@@ -11,7 +11,13 @@ import { isFolder, LABELS, REPLAY_FILE, RUN_RECORDING } from '../../logs/folder.
 import { InputError } from '../../io/input-error.js';
 import type { Explanation, Mark, MatchInfo, State, Truth, VerdictSummary } from '../api.js';
 import type { MatchSource } from '../source.js';
-import { frameFloats, motionOf, putShip, putTickAndBodies, type Sighting } from '../story/frame.js';
+import {
+  frameFloats,
+  motionOf,
+  putShip,
+  putTickAndBodies,
+  type ShipState,
+} from '../story/frame.js';
 import { standingsAt } from '../standings.js';
 import { Flights } from './flights.js';
 import { damaged, readReplay, type Replay } from './format.js';
@@ -52,7 +58,7 @@ export class ReplaySource implements MatchSource {
     frames.forEach((frame, i) => putTickAndBodies(frame, this.match, from + i * step));
     // Ship by ship, so that each span is read once.
     for (let peer = 0; peer < this.match.peers; peer++)
-      frames.forEach((frame, i) => putShip(frame, peer, this.sighting(peer, from + i * step)));
+      frames.forEach((frame, i) => putShip(frame, peer, this.shipState(peer, from + i * step)));
     return floats;
   }
 
@@ -63,7 +69,7 @@ export class ReplaySource implements MatchSource {
       peers: standingsAt(this.replay.marks, peers, tick).map((standing, index) => ({
         index,
         id: this.info.ships[index].id,
-        ...motionOf(this.sighting(index, tick), rules.tickRate),
+        ...motionOf(this.shipState(index, tick), rules.tickRate),
         standing,
         ejected: rules.eject && standing === 'convicted',
         piloted: false,
@@ -95,7 +101,7 @@ export class ReplaySource implements MatchSource {
     );
   }
 
-  /** Only if it is of this match, so that neither a link nor a later run puts another file in its place. */
+  /** Returns the file only if it is this match's proof: a link or a later run may have replaced it. */
   proof(peer: number): object | undefined {
     if (!this.explain(peer)?.has_proof) return undefined;
     const path = this.proofPath(peer);
@@ -104,7 +110,7 @@ export class ReplaySource implements MatchSource {
       const json = readProofJson(path);
       if (own.safeParse(json).success) return json as object;
     } catch (error) {
-      // Its message may quote the file.
+      // The error's message may quote the file, so it is not passed on.
       if (!(error instanceof InputError)) throw error;
     }
     throw damaged(path, 'it is not the proof that this run wrote');
@@ -114,7 +120,7 @@ export class ReplaySource implements MatchSource {
     return join(this.proofFolder, `peer-${peer}.json`);
   }
 
-  private sighting(peer: number, tick: number): Sighting {
+  private shipState(peer: number, tick: number): ShipState {
     return {
       ship: this.flights.shipAt(peer, tick),
       targets: this.replay.flights[peer].arrivals.findLastIndex((arrival) => arrival <= tick) + 1,

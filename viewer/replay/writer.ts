@@ -6,7 +6,7 @@ import type { ReplayWriter } from '../../sim/play/options.js';
 import { hashOf } from '../../sim/scenario/files.js';
 import { Explainer } from '../story/explain.js';
 import { MatchHistory } from '../story/history.js';
-import { infoOf, truthOf } from '../story/setting.js';
+import { infoOf, truthOf } from '../story/match-info.js';
 import { Flights } from './flights.js';
 import { REPLAY_FORMAT, type Replay } from './format.js';
 

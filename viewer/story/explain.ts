@@ -12,16 +12,16 @@ import type { MatchHistory, Conviction, AuditRecord } from './history.js';
 import { claimedPath, lawfulPath } from './paths.js';
 
 /** What a peer flew from tick `first` up to `to`, if that is still known. Its scene may not be. */
-export type Flown = (peer: number, first: number, to: number) => Batch | undefined;
+export type ReadFlight = (peer: number, first: number, to: number) => Batch | undefined;
 
-type Shown = NonNullable<Explanation['segment']>;
+type ExplainedSegment = NonNullable<Explanation['segment']>;
 
 export class Explainer {
   private readonly summaries = new WeakMap<Conviction, VerdictSummary>();
 
   constructor(
     private readonly history: MatchHistory,
-    private readonly flown: Flown,
+    private readonly readFlight: ReadFlight,
   ) {}
 
   verdicts(): VerdictSummary[] {
@@ -31,12 +31,14 @@ export class Explainer {
   explain(peer: number): Omit<Explanation, 'has_proof'> | undefined {
     const conviction = this.history.convictions.get(peer);
     if (!conviction) return undefined;
-    const proof = this.opened(conviction);
-    const segment = proof ? this.proven(proof) : this.counted(conviction.majority!);
+    const proof = this.openProof(conviction);
+    const segment = proof
+      ? this.segmentFromProof(proof)
+      : this.segmentFromMajority(conviction.majority!);
     return { ...this.summary(conviction), segment };
   }
 
-  /** Undefined too where signatures are modelled. */
+  /** Undefined if there is no proof, or if signatures are modelled. */
   proof(peer: number): ProofFile | undefined {
     const { participants, convictions } = this.history;
     const packet = convictions.get(peer)?.proof;
@@ -48,48 +50,53 @@ export class Explainer {
   private summary(conviction: Conviction): VerdictSummary {
     if (!this.summaries.has(conviction)) {
       const { peer, tick } = conviction;
-      const proof = this.opened(conviction);
+      const proof = this.openProof(conviction);
       const { offence, detail } = proof
         ? chargeIn(this.history.match, proof)
-        : { offence: null, detail: outcomeFor(peer, conviction.majority!) };
+        : { offence: null, detail: describeMajority(peer, conviction.majority!) };
       this.summaries.set(conviction, { peer, tick, offence, detail });
     }
     return this.summaries.get(conviction)!;
   }
 
-  private opened({ proof }: Conviction): Proof | undefined {
+  private openProof({ proof }: Conviction): Proof | undefined {
     const packet = proof && openPacket(this.history.match, proof);
     return packet?.type === 'proof' ? packet.proof : undefined;
   }
 
-  private proven(proof: Proof): Shown | null {
+  private segmentFromProof(proof: Proof): ExplainedSegment | null {
     const segment = segmentIn(proof);
     if (!segment) return null;
     const { author, epoch } = segment.envelope;
     const truth = segment.movement.judge();
-    return this.shown(this.history.hearing(author, epoch), raceMovementIn(segment).batch, truth);
+    return this.explainSegment(
+      this.history.audit(author, epoch),
+      raceMovementIn(segment).batch,
+      truth,
+    );
   }
 
-  /** A majority's verdict has no signed segment with it, so the harness's own record stands in. */
-  private counted(majority: MajorityVerdict): Shown | null {
-    const hearing = this.history.hearing(majority.mover, majority.epoch);
+  /** A majority's verdict comes with no signed segment, so the harness's own record is used. */
+  private segmentFromMajority(majority: MajorityVerdict): ExplainedSegment | null {
+    const audit = this.history.audit(majority.mover, majority.epoch);
     const { participants, match } = this.history;
-    const { mover, epoch, ballots } = hearing;
+    const { mover, epoch, votes } = audit;
     const [first, lead] = [match.schedule.firstTick(epoch), match.game.leadLength(epoch)];
-    const flown = this.flown(mover, first - lead, first + match.samplesDue(mover, epoch));
+    const flown = this.readFlight(mover, first - lead, first + match.samplesDue(mover, epoch));
     if (!flown) return null;
     const batch = { ...flown, lead };
     const truth =
-      ballots.find(({ peer }) => !participants.roster[peer].lying)?.vote ??
-      this.recount(batch, epoch);
-    return truth ? withCount(this.shown(hearing, batch, truth), majority) : null;
+      votes.find(({ peer }) => !participants.roster[peer].lying)?.vote ??
+      this.recomputeVote(batch, epoch);
+    return truth ? withCount(this.explainSegment(audit, batch, truth), majority) : null;
   }
 
   /**
-   * For a committee with no honest referee. A recording lays out a scene otherwise than a segment
-   * does, which could change a checksum and make a true vote look false.
+   * Recomputes the true vote, for a committee with no honest referee. It gives up among bodies: a
+   * recording lays out a scene differently from a segment, which could change a checksum and make a
+   * true vote look false.
    */
-  private recount(batch: Batch, epoch: number): Vote | undefined {
+  private recomputeVote(batch: Batch, epoch: number): Vote | undefined {
     const { match } = this.history;
     if (match.game.surroundings) return undefined;
     return voteFrom(
@@ -98,36 +105,37 @@ export class Explainer {
     );
   }
 
-  private shown(hearing: AuditRecord, batch: Batch, truth: Vote): Shown {
+  private explainSegment(audit: AuditRecord, batch: Batch, truth: Vote): ExplainedSegment {
     const { schedule, game } = this.history.match;
     const { surroundings } = game;
-    const firstTick = schedule.firstTick(hearing.epoch);
+    const firstTick = schedule.firstTick(audit.epoch);
     const firstBad = isViolation(truth) ? truth.firstBadTick - firstTick + batch.lead : undefined;
     return {
-      mover: hearing.mover,
-      epoch: hearing.epoch,
+      mover: audit.mover,
+      epoch: audit.epoch,
       first_tick: firstTick - 1,
       first_bad_tick: truth.firstBadTick || null,
       claimed: claimedPath(batch),
       lawful: surroundings && !batch.limits.scene ? null : lawfulPath(batch, firstBad),
-      committee: this.committee(hearing, truth),
+      committee: this.committee(audit, truth),
     };
   }
 
   private committee(
-    { mover, epoch, callers, ballots }: AuditRecord,
+    { mover, epoch, callers, votes }: AuditRecord,
     truth: Vote,
-  ): Shown['committee'] {
+  ): ExplainedSegment['committee'] {
     const { participants, match } = this.history;
     const seats = match.election.publicSeats(mover, epoch);
-    // An honest referee may have judged the other segment that such a mover signed for the epoch.
-    const twoFaced = ['equivocate', 'undo'].includes(
+    // A mover that signed two segments for the epoch may have shown an honest referee the other
+    // one.
+    const signedTwo = ['equivocate', 'undo'].includes(
       participants.roster[mover].cheating?.cheat ?? '',
     );
-    const members = new Set([...seats, ...callers, ...ballots.map(({ peer }) => peer)]);
+    const members = new Set([...seats, ...callers, ...votes.map(({ peer }) => peer)]);
     return Array.from(members, (peer) => {
-      const votes = ballots.filter((ballot) => ballot.peer === peer).map(({ vote }) => vote);
-      const vote = votes.find((one) => !sameVote(one, truth)) ?? votes.at(0);
+      const own = votes.filter((one) => one.peer === peer).map(({ vote }) => vote);
+      const vote = own.find((one) => !sameVote(one, truth)) ?? own.at(0);
       return {
         peer,
         seat: seats.includes(peer) ? 'public' : 'hidden',
@@ -135,7 +143,7 @@ export class Explainer {
           ? {
               outcome: isViolation(vote) ? 'violation' : 'clean',
               first_bad_tick: vote.firstBadTick || null,
-              true: sameVote(vote, truth) || (twoFaced && !participants.roster[peer].lying),
+              true: sameVote(vote, truth) || (signedTwo && !participants.roster[peer].lying),
             }
           : null,
       };
@@ -143,14 +151,20 @@ export class Explainer {
   }
 }
 
-function outcomeFor(peer: number, { mover, epoch, winners, outvoted }: MajorityVerdict): string {
+function describeMajority(
+  peer: number,
+  { mover, epoch, winners, outvoted }: MajorityVerdict,
+): string {
   const count = `${winners.length} of ${winners.length + outvoted.length}`;
   return mover === peer
     ? `${count} referees voted "violation" on its segment for epoch ${epoch}`
     : `${count} referees outvoted it on epoch ${epoch} of peer ${mover}`;
 }
 
-function withCount(shown: Shown, { winners, outvoted }: MajorityVerdict): Shown {
+function withCount(
+  shown: ExplainedSegment,
+  { winners, outvoted }: MajorityVerdict,
+): ExplainedSegment {
   const counted = [...winners, ...outvoted];
   const committee = shown.committee.map((member) => ({
     ...member,

@@ -1,4 +1,4 @@
-// From the physics' integers to the API's metres.
+// Writes frames and states for the API, converting the physics' integers to metres.
 import { FINE_METRE, METRE, UNIT } from '../../games/race/physics/fixed.js';
 import { passageAt } from '../../games/race/physics/scene.js';
 import { DOWN, FULL_THROTTLE, LEFT, MAIN, RIGHT, UP } from '../../games/race/physics/ship.js';
@@ -8,7 +8,7 @@ import type { RaceMatch } from '../../games/race/race.js';
 import { SHIP_FLOATS, type MatchInfo, type PeerState, type Point } from '../api.js';
 
 /** One ship at one tick. */
-export interface Sighting {
+export interface ShipState {
   ship: Ship;
   targets: number;
   flying: boolean;
@@ -23,8 +23,8 @@ export function frameFloats({ ships, bodies }: MatchInfo): number {
 }
 
 /** `pitch` is above 0 where the bow thrusters push the nose up, and `yaw` where they push it left. */
-export function putShip(frame: Float32Array, peer: number, sighting: Sighting): void {
-  const { px, py, pz, qw, qx, qy, qz, controls } = sighting.ship;
+export function putShip(frame: Float32Array, peer: number, state: ShipState): void {
+  const { px, py, pz, qw, qx, qy, qz, controls } = state.ship;
   const open = (thruster: number): number =>
     Math.min(1, throttle(controls, thruster) / FULL_THROTTLE);
   // prettier-ignore
@@ -32,11 +32,11 @@ export function putShip(frame: Float32Array, peer: number, sighting: Sighting): 
     px / METRE, py / METRE, pz / METRE,
     qw / UNIT, qx / UNIT, qy / UNIT, qz / UNIT,
     open(MAIN), open(UP) - open(DOWN), open(LEFT) - open(RIGHT),
-    sighting.targets, Number(sighting.flying),
+    state.targets, Number(state.flying),
   ], 1 + peer * SHIP_FLOATS.length);
 }
 
-/** All of a frame but its ships. */
+/** Writes everything in a frame but its ships. */
 export function putTickAndBodies(frame: Float32Array, match: RaceMatch, tick: number): void {
   frame[0] = tick;
   // Where a tick ends is where the next starts.
@@ -47,7 +47,7 @@ export function putTickAndBodies(frame: Float32Array, match: RaceMatch, tick: nu
 }
 
 export function motionOf(
-  { ship, targets }: Sighting,
+  { ship, targets }: ShipState,
   tickRate: number,
 ): Pick<PeerState, 'position' | 'velocity' | 'orientation' | 'targets_reached'> {
   const velocity = velocityOf(ship);

@@ -1,36 +1,37 @@
-// What the peers made of a match, gathered from their notes. A live match and a replay both tell from it.
+// A match's audits, suspicions and convictions, gathered from the peers' notes. Both a live match
+// and a replay use it.
 import type { Note } from '../../peer/machine.js';
 import { isViolation, sameVote, type Vote } from '../../protocol/vote.js';
 import type { RaceMatch } from '../../games/race/race.js';
 import type { Grounds } from '../../referee/output.js';
 import { isHonest, type Participants } from '../../sim/participants/participants.js';
 import type { Mark } from '../api.js';
-import { tickAt } from './setting.js';
+import { tickAt } from './match-info.js';
 import { Suspicions } from './suspicions.js';
 
 export interface AuditRecord {
   mover: number;
   epoch: number;
   callers: number[];
-  ballots: { peer: number; vote: Vote }[];
+  votes: { peer: number; vote: Vote }[];
   /** Whether the votes differ, or one says "violation". */
   disputed?: true;
 }
 
-/** As the first honest peer pronounced it. */
+/** A conviction, as the first honest peer reached it. */
 export interface Conviction extends Grounds {
   peer: number;
   tick: number;
 }
 
 export class MatchHistory {
-  /** In the order in which they came. */
+  /** By convicted peer, in order of time. */
   readonly convictions = new Map<number, Conviction>();
 
   newestTick = 0;
-  private readonly hearings = new Map<number, AuditRecord>();
+  private readonly audits = new Map<number, AuditRecord>();
   private readonly all = new Set<Mark>();
-  private readonly fresh = new Set<Mark>();
+  private readonly unsent = new Set<Mark>();
   private readonly suspicions: Suspicions;
 
   constructor(
@@ -47,8 +48,9 @@ export class MatchHistory {
   observe(node: number, note: Note, atMs: number): void {
     const tick = tickAt(this.match, atMs);
     this.advanceTo(tick);
-    if (note.what === 'called') this.hearing(note.mover, note.epoch).callers.push(node);
-    if (note.what === 'voted') this.hear(this.hearing(note.mover, note.epoch), node, note, tick);
+    if (note.what === 'called') this.audit(note.mover, note.epoch).callers.push(node);
+    if (note.what === 'voted')
+      this.recordVote(this.audit(note.mover, note.epoch), node, note, tick);
     if (!isHonest(this.participants.roster[node])) return;
     switch (note.what) {
       case 'convicted':
@@ -65,32 +67,37 @@ export class MatchHistory {
   }
 
   advanceTo(tick: number): void {
-    if (tick > this.newestTick) this.suspicions.prolong((this.newestTick = tick));
+    if (tick > this.newestTick) this.suspicions.extend((this.newestTick = tick));
   }
 
   marks(): Mark[] {
     return [...this.all].sort((a, b) => a.tick - b.tick);
   }
 
-  /** Those since the last call. A suspicion comes again whenever its `until_tick` moves. */
-  takeFresh(): Mark[] {
-    const marks = [...this.fresh];
-    this.fresh.clear();
+  /** The marks made since the last call. A suspicion comes again whenever its `until_tick` moves. */
+  takeNewMarks(): Mark[] {
+    const marks = [...this.unsent];
+    this.unsent.clear();
     return marks;
   }
 
-  hearing(mover: number, epoch: number): AuditRecord {
+  audit(mover: number, epoch: number): AuditRecord {
     const key = epoch * this.match.peers + mover;
-    if (!this.hearings.has(key)) this.hearings.set(key, { mover, epoch, callers: [], ballots: [] });
-    return this.hearings.get(key)!;
+    if (!this.audits.has(key)) this.audits.set(key, { mover, epoch, callers: [], votes: [] });
+    return this.audits.get(key)!;
   }
 
-  private hear(hearing: AuditRecord, peer: number, { vote }: { vote: Vote }, tick: number): void {
-    const { mover, epoch, ballots } = hearing;
-    ballots.push({ peer, vote });
-    if (hearing.disputed) return;
-    if (!isViolation(vote) && sameVote(vote, ballots[0].vote)) return;
-    hearing.disputed = true;
+  private recordVote(
+    audit: AuditRecord,
+    peer: number,
+    { vote }: { vote: Vote },
+    tick: number,
+  ): void {
+    const { mover, epoch, votes } = audit;
+    votes.push({ peer, vote });
+    if (audit.disputed) return;
+    if (!isViolation(vote) && sameVote(vote, votes[0].vote)) return;
+    audit.disputed = true;
     this.mark({ kind: 'dispute', tick, peer: mover, epoch });
   }
 
@@ -103,6 +110,6 @@ export class MatchHistory {
 
   private mark(mark: Mark): void {
     this.all.add(mark);
-    this.fresh.add(mark);
+    this.unsent.add(mark);
   }
 }

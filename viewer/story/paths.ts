@@ -12,14 +12,14 @@ import { stepped } from '../../games/race/physics/step.js';
 import type { Point } from '../api.js';
 import { inMetres } from './frame.js';
 
-/** From the sample before the batch's own. */
+/** The signed path, starting one sample before the first that is judged. */
 export function claimedPath(batch: Batch): Point[] {
   return pathOf(samplesOf(batch), batch.lead);
 }
 
 /**
- * It leaves the claimed path at index `firstBad`, and takes its pushes from the scene, not from what
- * the mover declared.
+ * The path that the rules give. It leaves the claimed path at index `firstBad`, and takes its
+ * pushes from the scene, not from what the mover declared.
  */
 export function lawfulPath(batch: Batch, firstBad = batch.lead): Point[] | null {
   const { limits, lead, length } = batch;

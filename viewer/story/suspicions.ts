@@ -4,8 +4,8 @@ import type { Mark } from '../api.js';
 type Suspicion = Extract<Mark, { kind: 'suspicion' }>;
 
 /**
- * When most of the honest peers that watch a peer suspect it, as in a result's `standing`. To go by
- * any one would not do: a peer that is cut off suspects everyone.
+ * Marks a peer while most of its honest watchers suspect it, as a result's `standing` does. One
+ * watcher is not enough, because a peer that is cut off suspects everyone.
  */
 export class Suspicions {
   /** For each peer, those who suspect it now. */
@@ -27,42 +27,49 @@ export class Suspicions {
     if (keepers && !keepers.includes(watcher)) return;
     const suspecting = this.suspecting.get(peer) ?? new Set();
     this.suspecting.set(peer, suspecting.add(watcher));
-    if (this.open.has(peer) || !this.isByMost(peer)) return;
-    const mark: Suspicion = { kind: 'suspicion', tick, peer, until_tick: this.ahead(tick), reason };
+    if (this.open.has(peer) || !this.isSuspectedByMost(peer)) return;
+    const mark: Suspicion = {
+      kind: 'suspicion',
+      tick,
+      peer,
+      until_tick: this.nextExpiry(tick),
+      reason,
+    };
     this.open.set(peer, mark);
     this.onMark(mark);
   }
 
   drop(watcher: number, peer: number, tick: number): void {
     const mark = this.open.get(peer);
-    if (!this.suspecting.get(peer)?.delete(watcher) || !mark || this.isByMost(peer)) return;
+    if (!this.suspecting.get(peer)?.delete(watcher) || !mark || this.isSuspectedByMost(peer))
+      return;
     mark.until_tick = tick;
     this.open.delete(peer);
     this.onMark(mark);
   }
 
-  /** The watcher's last word: it suspects `peers` and no others. */
+  /** Takes a watcher's final report: it suspects `peers` and no others. */
   settle(watcher: number, peers: readonly number[], tick: number): void {
     for (const peer of this.suspecting.keys())
       if (!peers.includes(peer)) this.drop(watcher, peer, tick);
   }
 
-  /** Makes those that still stand reach past `tick`. */
-  prolong(tick: number): void {
+  /** Extends every open suspicion past `tick`. */
+  extend(tick: number): void {
     for (const mark of this.open.values()) {
-      if (mark.until_tick >= this.ahead(tick)) continue;
-      mark.until_tick = this.ahead(tick);
+      if (mark.until_tick >= this.nextExpiry(tick)) continue;
+      mark.until_tick = this.nextExpiry(tick);
       this.onMark(mark);
     }
   }
 
-  /** Suspicion wears off as an epoch ends, so this is past the next time that it might. */
-  private ahead(tick: number): number {
+  /** A tick after the next end of an epoch, which is the next time that a suspicion may be cleared. */
+  private nextExpiry(tick: number): number {
     const { epochTicks } = this.match.rules;
     return Math.ceil((Math.floor(tick / epochTicks) + 1.5) * epochTicks);
   }
 
-  private isByMost(peer: number): boolean {
+  private isSuspectedByMost(peer: number): boolean {
     const keepers = this.match.sectors?.keepersOf(peer);
     const watchers =
       keepers?.filter((keeper) => keeper !== peer && this.isHonest(keeper)).length ??

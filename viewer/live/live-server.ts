@@ -9,53 +9,53 @@ import { LiveClock } from './clock.js';
 import { pilotRoutes, pilotSockets } from './pilot-routes.js';
 import { LiveSource } from './source.js';
 
-/** How often it looks for ticks to show. */
-const LOOK_MS = 8;
+/** How often to check for new ticks to send. */
+const POLL_MS = 8;
 
-export interface BroadcastOptions {
+export interface LiveServerOptions {
   port: number;
   ip?: string;
   signal?: AbortSignal;
-  /** Before the match starts. There is a `token` if people may fly in it. */
-  onAir(url: string, token?: string): void | Promise<void>;
+  /** Called before the match starts. There is a `token` if people may fly in it. */
+  onListening(url: string, token?: string): void | Promise<void>;
 }
 
 /** Serves a match as it is played, and until it is closed. */
-export class Broadcast implements Watcher {
+export class LiveServer implements Watcher {
   private source!: LiveSource;
   private clock!: LiveClock;
   private serving?: Serving;
-  private looking?: NodeJS.Timeout;
+  private poller?: NodeJS.Timeout;
 
-  constructor(private readonly options: BroadcastOptions) {}
+  constructor(private readonly options: LiveServerOptions) {}
 
   get humanInputs(): ReadonlyMap<number, HumanInput> {
     return this.source.pilotSeats.humanInputs;
   }
 
-  async begin(stage: MatchSetup): Promise<void> {
+  async begin(setup: MatchSetup): Promise<void> {
     const { port, ip, signal } = this.options;
-    // A match of its own, so that what a page asks for cannot turn over the peers' caches.
-    const source = (this.source = new LiveSource(stage, matchOf(stage.participants)));
+    // The viewer gets its own Match, so that a page's requests cannot evict the peers' cached data.
+    const source = (this.source = new LiveSource(setup, matchOf(setup.participants)));
     const { pilotSeats } = source;
     const connectPilot = pilotSockets(pilotSeats);
-    this.clock = new LiveClock(stage.participants.scenario.network.time_scale, signal);
+    this.clock = new LiveClock(setup.participants.scenario.network.time_scale, signal);
     this.serving = await serve(source, {
       port,
       ip,
       routes: pilotRoutes(pilotSeats),
       connect(client) {
-        const session = connectPilot(client);
+        const handler = connectPilot(client);
         if (source.ended) client.send({ type: 'end' });
         else client.send({ type: 'pilots', piloted: pilotSeats.piloted });
-        return session;
+        return handler;
       },
     });
-    await this.options.onAir(
+    await this.options.onListening(
       this.serving.url,
       this.humanInputs.size > 0 ? pilotSeats.token : undefined,
     );
-    this.looking = setInterval(() => source.advance(this.clock.nowMs), LOOK_MS);
+    this.poller = setInterval(() => source.advance(this.clock.nowMs), POLL_MS);
   }
 
   observe(node: number, note: Note, atMs: number): void {
@@ -63,7 +63,7 @@ export class Broadcast implements Watcher {
   }
 
   flown(peer: number, tick: number, ship: Ship): void {
-    this.source.fleet.flown(peer, tick, ship);
+    this.source.aligner.flown(peer, tick, ship);
   }
 
   pace(atMs: number): Promise<void> | undefined {
@@ -75,13 +75,13 @@ export class Broadcast implements Watcher {
   }
 
   end(): void {
-    clearInterval(this.looking);
+    clearInterval(this.poller);
     this.source.end(!this.options.signal?.aborted);
   }
 
   /** Frees the port. */
   async close(): Promise<void> {
-    clearInterval(this.looking);
+    clearInterval(this.poller);
     await this.serving?.close();
   }
 }

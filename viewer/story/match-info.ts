@@ -1,4 +1,4 @@
-// What the harness knows of a match without any peer's word.
+// A match's fixed facts and its ground truth, which the harness knows without asking any peer.
 import { TARGET_RADIUS } from '../../games/race/physics/course.js';
 import { METRE } from '../../games/race/physics/fixed.js';
 import type { RaceMatch } from '../../games/race/race.js';
@@ -45,7 +45,7 @@ export function infoOf(
   };
 }
 
-export function deedsOf(match: RaceMatch, deeds: readonly Misbehaviour[]): Truth['deeds'] {
+export function misbehavioursOf(match: RaceMatch, deeds: readonly Misbehaviour[]): Truth['deeds'] {
   return deeds
     .map(({ kind, atMs, peer, what }) => ({ kind, tick: tickAt(match, atMs), peer, what }))
     .sort((a, b) => a.tick - b.tick);
@@ -64,6 +64,6 @@ export function truthOf(
       const role = cheat ? 'cheater' : lying ? 'corrupt-referee' : 'honest';
       return { role, cheat, lie: lying ? lieName(lying) : null };
     }),
-    deeds: deedsOf(match, deeds),
+    deeds: misbehavioursOf(match, deeds),
   };
 }
