@@ -1,7 +1,7 @@
 // The fastest backend depends on the machine, the kernels and the shape of a call. All backends
 // give the same bits, so the autotuner can time real calls on each without changing any result.
 import type { Finding, Kernel } from '../games/race/kernels/kernel.js';
-import { judgedIn, type Samples } from '../games/race/kernels/source.js';
+import { judgedIn, type Samples } from '../games/race/kernels/encoded-batch.js';
 import type { Backend } from './backend.js';
 import { namesOf } from './fallback.js';
 import { Timings } from './timings.js';

@@ -1,5 +1,5 @@
 import type { Finding, Kernel } from '../games/race/kernels/kernel.js';
-import type { Samples } from '../games/race/kernels/source.js';
+import type { Samples } from '../games/race/kernels/encoded-batch.js';
 
 export const BACKEND_NAMES = ['js', 'simd', 'gpu'] as const;
 export type BackendName = (typeof BACKEND_NAMES)[number];

@@ -1,7 +1,7 @@
 // Cuts a call into chunks that fit a staging buffer. A finding is a minimum, three maxima and a
 // sum, so the pieces of a batch can be judged separately and merged in any order.
 import type { Kernel } from '../games/race/kernels/kernel.js';
-import { POSITION_PLANES, type Samples } from '../games/race/kernels/source.js';
+import { POSITION_PLANES, type Samples } from '../games/race/kernels/encoded-batch.js';
 import { FIELDS } from '../games/race/physics/ship.js';
 
 /** Short enough to stay in a CPU's cache, and to spread one long batch over a whole GPU. */

@@ -1,11 +1,6 @@
-import { CapabilityError } from './backend.js';
-import { openAlone } from './open.js';
-import { reasonOf } from '../io/reason.js';
-import { CLEAN, type Kernel } from '../games/race/kernels/kernel.js';
-import type { Limits } from '../games/race/physics/limits.js';
-import { InputError } from '../io/input-error.js';
 import {
   canBeCut,
+  checkFit,
   findingOf,
   firstDifference,
   givesIntegers,
@@ -13,16 +8,21 @@ import {
   readsWhatItDeclares,
   showsItsWork,
   type Check,
-  type Trial,
+  type TestBatch,
 } from '../games/plug-ins/checks.js';
-import { checkFit } from '../games/plug-ins/fit.js';
 import { loadKernel } from '../games/plug-ins/load.js';
 import {
   flownBatches,
   junkBatches,
   tamperedBatches,
-  TRIAL_LIMITS,
+  TEST_LIMITS,
 } from '../games/plug-ins/test-batches.js';
+import { CLEAN, type Kernel } from '../games/race/kernels/kernel.js';
+import type { Limits } from '../games/race/physics/limits.js';
+import { InputError } from '../io/input-error.js';
+import { reasonOf } from '../io/reason.js';
+import { CapabilityError } from './backend.js';
+import { openAlone } from './open.js';
 
 /** How many batches of each kind are tried under each of the trial limits. */
 const BATCHES = { flown: 30, tampered: 60, junk: 200 };
@@ -95,7 +95,7 @@ export async function checkKernel(
 
 /** A plug-in may refuse some limits, as `run` would then refuse the scenario. It may not refuse all. */
 function limitsFor(kernel: Kernel, file: string): Limits[] {
-  const refusals = TRIAL_LIMITS.map((limits) => {
+  const refusals = TEST_LIMITS.map((limits) => {
     try {
       checkFit(kernel, limits, file);
       return undefined;
@@ -105,10 +105,10 @@ function limitsFor(kernel: Kernel, file: string): Limits[] {
     }
   });
   if (refusals.every((refusal) => refusal !== undefined)) throw refusals[0];
-  return TRIAL_LIMITS.filter((_, i) => !refusals[i]);
+  return TEST_LIMITS.filter((_, i) => !refusals[i]);
 }
 
-function trialsFor(kernel: Kernel, limits: Limits): Trial[] {
+function trialsFor(kernel: Kernel, limits: Limits): TestBatch[] {
   return Object.entries({
     flown: flownBatches(limits, BATCHES.flown),
     tampered: tamperedBatches(kernel, limits, BATCHES.tampered),
@@ -139,7 +139,7 @@ async function outcomeOf(
  * Reports how often the kernel found a violation. If never, that half of it went untested. If in
  * honest flights, it will convict honest peers.
  */
-function countViolations(kernel: Kernel, trials: readonly Trial[]): CheckOutcome {
+function countViolations(kernel: Kernel, trials: readonly TestBatch[]): CheckOutcome {
   const share = (flown: boolean): string => {
     const some = trials.filter((trial) => trial.flown === flown);
     const bad = some.filter(({ batch }) => findingOf(kernel, batch).firstBad !== CLEAN);
@@ -153,7 +153,7 @@ function countViolations(kernel: Kernel, trials: readonly Trial[]): CheckOutcome
 
 async function compareShader(
   kernel: Kernel,
-  trials: readonly Trial[],
+  trials: readonly TestBatch[],
 ): Promise<CheckOutcome | string> {
   if (kernel.wgsl === undefined) return { outcome: 'skipped', detail: 'it has no shader' };
   const expected = trials.map(({ batch }) => findingOf(kernel, batch));

@@ -1,5 +1,5 @@
 import type { Finding, Kernel } from '../games/race/kernels/kernel.js';
-import type { Samples } from '../games/race/kernels/source.js';
+import type { Samples } from '../games/race/kernels/encoded-batch.js';
 import { CapabilityError, type Backend } from './backend.js';
 import { Calls } from './calls.js';
 import { reasonOf } from '../io/reason.js';

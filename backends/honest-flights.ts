@@ -3,14 +3,19 @@ import seedrandom from 'seedrandom';
 import { allocatePlanes, type Batch } from '../games/race/kernels/kernel.js';
 import { anywhere, courseRoom, layCourse } from '../games/race/physics/course.js';
 import { PilotedFlight } from '../games/race/physics/flight.js';
-import { shipLimits, wallsOf, type World } from '../games/race/physics/limits.js';
+import { shipLimits, wallsOf, type WorldRules } from '../games/race/physics/limits.js';
 import { FIELDS, shipAt } from '../games/race/physics/ship.js';
 
-const WORLD: World = { tickRate: 40, gravity: [0, 0, -9.81], bounds: [2000, 2000, 1000], drag: 0 };
+const WORLD: WorldRules = {
+  tickRate: 40,
+  gravity: [0, 0, -9.81],
+  bounds: [2000, 2000, 1000],
+  drag: 0,
+};
 const TARGETS = 10;
 
 /** One ship's spawn, and the `ticks` samples in which the pilot laps a course from it. */
-export function flyShip(seed: number, ticks: number, changes: Partial<World> = {}): Batch {
+export function flyShip(seed: number, ticks: number, changes: Partial<WorldRules> = {}): Batch {
   const random = seedrandom(`fleet ${seed}`);
   const limits = shipLimits({ ...WORLD, ...changes }, { radius: 2, density: 100 });
   const room = courseRoom(wallsOf(limits));

@@ -10,7 +10,7 @@
 //
 // Sample i of a group's plane p is at origin + p × spacing + i, with i counted from its batch's start.
 import type { Finding, Kernel } from '../games/race/kernels/kernel.js';
-import { planeOf, POSITION_PLANES, type Samples } from '../games/race/kernels/source.js';
+import { planeOf, POSITION_PLANES, type Samples } from '../games/race/kernels/encoded-batch.js';
 import { FIELDS } from '../games/race/physics/ship.js';
 import type { Chunk } from './chunk.js';
 import { merge } from './findings.js';

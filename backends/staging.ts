@@ -1,7 +1,7 @@
 // The path that every call to `simd` and `gpu` takes: a chunk is decoded straight into memory that
 // the device judges from, while earlier chunks are being judged.
 import { emptyFinding, type Finding, type Kernel } from '../games/race/kernels/kernel.js';
-import type { Samples } from '../games/race/kernels/source.js';
+import type { Samples } from '../games/race/kernels/encoded-batch.js';
 import { chunksOf, type Capacity, type Chunk } from './chunk.js';
 import { judgeInJs } from './js/js.js';
 import { gather } from './layout.js';

@@ -2,7 +2,7 @@ import type { BackendChoice } from '../backends/backend.js';
 import { chunksOf } from '../backends/chunk.js';
 import type { GpuBackend } from '../backends/gpu/gpu.js';
 import { bytesMoved } from '../backends/gpu/staging.js';
-import { judgedIn } from '../games/race/kernels/source.js';
+import { judgedIn } from '../games/race/kernels/encoded-batch.js';
 import type { KernelName } from '../games/race/kernels/kernel.js';
 import { contenderOf, type BenchJob } from './contender.js';
 import type { OpenBackends } from './backends.js';

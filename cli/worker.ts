@@ -25,8 +25,8 @@ export async function action(
   { queue, workers, allow = [] }: Flags,
 ): Promise<number> {
   const threads = threadCount(workers);
-  const { serve } = await import('../lab/queue/serve.js');
-  await serve(queue, {
+  const { runWorker } = await import('../lab/queue/worker.js');
+  await runWorker(queue, {
     threads,
     allow,
     signal: interruption(),

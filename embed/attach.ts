@@ -5,7 +5,7 @@ import { signerFor } from '../net/crypto.js';
 import { LobbyRounds, RoundsError } from '../net/libp2p/lobby-rounds.js';
 import { HASH_BYTES } from '../protocol/crypto.js';
 import { keys, quantity, TIME } from '../io/values.js';
-import { checked } from '../games/sampled/state.js';
+import { parseUserValue } from '../games/sampled/state.js';
 import { InputError } from '../io/input-error.js';
 import { Negotiation } from './lobby.js';
 import type { AttachOptions, Attachment } from './options.js';
@@ -31,11 +31,11 @@ const optionsShape = keys({
 const lobbyTimeout = quantity(TIME, { min: 0.001, max: 3600 }).default(30);
 
 export async function attach(options: AttachOptions): Promise<Attachment> {
-  checked(optionsShape, options, 'attach');
+  parseUserValue(optionsShape, options, 'attach');
   const { node, signal } = options;
   signal?.throwIfAborted();
   const key = checkNode(options);
-  const timeoutMs = 1000 * checked(lobbyTimeout, options.lobbyTimeout, 'lobbyTimeout');
+  const timeoutMs = 1000 * parseUserValue(lobbyTimeout, options.lobbyTimeout, 'lobbyTimeout');
   const terms = await termsOf(options.rules, options.players);
   const ids = terms.roster.map(({ id }) => id);
   const index = ids.findIndex((id) => id.equals(node.peerId));

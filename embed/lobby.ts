@@ -3,7 +3,7 @@ import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
 import { charterVersion, openMatch } from '../games/open.js';
 import type { RaceMatch } from '../games/race/race.js';
-import { writeShips } from '../games/race/ships.js';
+import { writeShips } from '../games/race/samples.js';
 import { nodeCrypto, peerIdOf } from '../net/crypto.js';
 import { RoundsError, type LobbyRounds } from '../net/libp2p/lobby-rounds.js';
 import { MatchCache } from '../net/match-cache.js';

@@ -8,9 +8,15 @@ import { RaceMover } from '../games/race/mover.js';
 import { clamp, FINE_BITS } from '../games/race/physics/fixed.js';
 import type { Ship } from '../games/race/physics/ship.js';
 import type { RaceMatch } from '../games/race/race.js';
-import { readShips } from '../games/race/ships.js';
-import { HandedFlight } from '../games/sampled/handed-flight.js';
-import { checked, stateOf, stateParts, withState, type State } from '../games/sampled/state.js';
+import { readShips } from '../games/race/samples.js';
+import { QueuedFlight } from '../games/sampled/queued-flight.js';
+import {
+  parseUserValue,
+  stateOf,
+  stateParts,
+  withState,
+  type State,
+} from '../games/sampled/state.js';
 import { InputError, quoted } from '../io/input-error.js';
 import { keys } from '../io/values.js';
 import { Driver } from '../net/driver.js';
@@ -29,7 +35,7 @@ type Ending = { interrupted: boolean } | { error: unknown };
 /** Drives one honest peer on the user's node, with the user's game for its flight. */
 export class Session {
   private readonly ids: string[];
-  private readonly flight: HandedFlight;
+  private readonly flight: QueuedFlight;
   private readonly peer: Peer;
   private readonly transport: GossipTransport;
   private readonly shape: z.ZodType<Partial<Omit<State, 'velocity'>>>;
@@ -45,7 +51,7 @@ export class Session {
     private readonly identity: Identity,
   ) {
     const { roster, cadence, rules } = terms;
-    const flight = new HandedFlight(match.game.spawn(identity.index));
+    const flight = new QueuedFlight(match.game.spawn(identity.index));
     const author = honestAuthor(match, identity);
     this.ids = roster.map(({ id }) => id.toString());
     this.toldTicks = roster.map(() => 0);
@@ -182,7 +188,7 @@ export class Session {
       );
     }
     const from = flight.last;
-    const { position, orientation } = checked(this.shape, state, source);
+    const { position, orientation } = parseUserValue(this.shape, state, source);
     const ship = withState(from, { position, orientation }, rules.tickRate);
     // From the positions, as `reach` expects: a game's own velocity depends on how it integrates.
     const speed = (step: number): number => clamp(step * (1 << FINE_BITS), limits.topSpeed);

@@ -17,7 +17,7 @@ import { overridesOf, scenarioFrom } from '../sim/scenario/object.js';
 import { MAX_PEERS } from '../sim/scenario/resolve.js';
 import type { Scenario } from '../sim/scenario/schema.js';
 import { ACCELERATION, keys, LENGTH, quantity, vector } from '../io/values.js';
-import { checked, stateParts, withState, type State } from '../games/sampled/state.js';
+import { parseUserValue, stateParts, withState, type State } from '../games/sampled/state.js';
 import { InputError, quoted } from '../io/input-error.js';
 
 type Epochs = { first_epoch?: number; last_epoch?: number };
@@ -88,12 +88,12 @@ const rulesShape = keys({
 /** Runs the plug-ins that the rules name. Throws an InputError. */
 export async function termsOf(given: MatchRules, players: readonly Player[]): Promise<Terms> {
   const count = `this takes a list of 2 to ${MAX_PEERS.libp2p} players`;
-  checked(
+  parseUserValue(
     z.array(z.unknown(), count).min(2, count).max(MAX_PEERS.libp2p, count),
     players,
     'players',
   );
-  const rules = checked(rulesShape, given, 'rules');
+  const rules = parseUserValue(rulesShape, given, 'rules');
   const scenario = scenarioFor(rules, players.length);
   const limits = limitsOf(rules, scenario);
   const { ids, plugIns } = await loadKernels(scenario, [limits]);
@@ -167,7 +167,7 @@ function rosterOf(players: readonly Player[], tickRate: number): Terms['roster']
   const seen = new Set<string>();
   const roster = players.map((player, i) => {
     const source = `players.${i}`;
-    const { id: given, start } = checked(shape, player, source);
+    const { id: given, start } = parseUserValue(shape, player, source);
     const id = ed25519Id(String(given), source);
     if (seen.has(id.toString())) throw new InputError({ source }, 'id: this one is listed twice');
     seen.add(id.toString());

@@ -2,27 +2,27 @@ import type { Bytes } from '../protocol/crypto.js';
 
 export type Deliver = (from: number, to: number, bytes: Bytes) => void;
 
-const PLACES = 2 ** 32;
+const MAX_PACKETS = 2 ** 32;
 
 /** The direct packets that arrive at one moment. */
 export class DeliveryBatch {
   private readonly senders: number[] = [];
   private readonly packets: Bytes[] = [];
   /** The receiver, and then the packet's place in the bag, in one number that sorts by both. */
-  private readonly labels: number[] = [];
+  private readonly sortKeys: number[] = [];
 
   add(from: number, to: number, bytes: Bytes): void {
-    this.labels.push(to * PLACES + this.packets.length);
+    this.sortKeys.push(to * MAX_PACKETS + this.packets.length);
     this.senders.push(from);
     this.packets.push(bytes);
   }
 
   /** Node by node. Among thousands, fetching a node from memory costs more than its packet does. */
-  empty(deliver: Deliver): void {
-    for (const label of new Float64Array(this.labels).sort()) {
-      const to = Math.floor(label / PLACES);
-      const place = label - to * PLACES;
-      deliver(this.senders[place], to, this.packets[place]);
+  deliverAll(deliver: Deliver): void {
+    for (const key of new Float64Array(this.sortKeys).sort()) {
+      const to = Math.floor(key / MAX_PACKETS);
+      const index = key - to * MAX_PACKETS;
+      deliver(this.senders[index], to, this.packets[index]);
     }
   }
 }

@@ -1,17 +1,17 @@
 import type { CheckRequest, Effect, Event } from '../peer/machine.js';
 import type { Bytes } from '../protocol/crypto.js';
-import type { Task } from './event-queue.js';
-import type { Setup } from './network.js';
+import type { EventTask } from './event-queue.js';
+import type { NetworkSetup } from './network.js';
 
 /** The part in which the two networks differ. */
-export interface Wiring {
+export interface DriverIo {
   nowMs(): number;
-  schedule(atMs: number, task: Task): void;
+  schedule(atMs: number, task: EventTask): void;
   publish(node: number, bytes: Bytes): void;
   send(node: number, to: number, bytes: Bytes): void;
 }
 
-interface Pending {
+interface QueuedCheck {
   node: number;
   request: CheckRequest;
 }
@@ -19,19 +19,19 @@ interface Pending {
 /** Hands events to the machines and carries out their effects. */
 export class Driver {
   private readonly running: Set<number>;
-  private gathered: Pending[] = [];
-  private checksOut = 0;
-  private workOut = 0;
+  private queuedChecks: QueuedCheck[] = [];
+  private pendingChecks = 0;
+  private pendingWork = 0;
 
   constructor(
-    private readonly setup: Pick<Setup, 'machines' | 'judge' | 'observe'>,
-    private readonly wiring: Wiring,
+    private readonly setup: Pick<NetworkSetup, 'machines' | 'judge' | 'observe'>,
+    private readonly io: DriverIo,
   ) {
     this.running = new Set(setup.machines.keys());
   }
 
   get idle(): boolean {
-    return this.running.size === 0 && this.checksOut === 0 && this.workOut === 0;
+    return this.running.size === 0 && this.pendingChecks === 0 && this.pendingWork === 0;
   }
 
   start(): void {
@@ -40,26 +40,26 @@ export class Driver {
 
   /** True if the machine wants the event's gossip relayed. */
   dispatch(node: number, event: Event): boolean {
-    const { setup, wiring } = this;
-    const nowMs = wiring.nowMs();
+    const { setup, io } = this;
+    const nowMs = io.nowMs();
     let relay = false;
     for (const effect of setup.machines[node].handle(event, nowMs)) {
       switch (effect.type) {
         case 'publish':
-          if (effect.to) for (const to of effect.to) wiring.send(node, to, effect.bytes);
-          else wiring.publish(node, effect.bytes);
+          if (effect.to) for (const to of effect.to) io.send(node, to, effect.bytes);
+          else io.publish(node, effect.bytes);
           break;
         case 'send':
-          wiring.send(node, effect.to, effect.bytes);
+          io.send(node, effect.to, effect.bytes);
           break;
         case 'relay':
           relay = true;
           break;
         case 'timer':
-          wiring.schedule(Math.max(nowMs, effect.atMs), () => this.ring(node, effect));
+          io.schedule(Math.max(nowMs, effect.atMs), () => this.fireTimer(node, effect));
           break;
         case 'check':
-          this.gather({ node, request: effect.request }, nowMs);
+          this.queueCheck({ node, request: effect.request }, nowMs);
           break;
         case 'note':
           setup.observe(node, effect.note, nowMs);
@@ -75,29 +75,32 @@ export class Driver {
     return relay;
   }
 
-  private ring(node: number, { alarm, work }: Effect & { type: 'timer' }): void | Promise<void> {
+  private fireTimer(
+    node: number,
+    { alarm, work }: Effect & { type: 'timer' },
+  ): void | Promise<void> {
     if (!work) return void this.dispatch(node, { type: 'timer', alarm });
-    this.workOut++;
+    this.pendingWork++;
     return work().then(() => {
-      this.workOut--;
+      this.pendingWork--;
       this.dispatch(node, { type: 'timer', alarm });
     });
   }
 
   /** One referee's audit is small, so all that are asked for within a millisecond go together. */
-  private gather(pending: Pending, nowMs: number): void {
-    this.checksOut++;
-    if (this.gathered.push(pending) === 1)
-      this.wiring.schedule(Math.floor(nowMs) + 1, () => this.check());
+  private queueCheck(queued: QueuedCheck, nowMs: number): void {
+    this.pendingChecks++;
+    if (this.queuedChecks.push(queued) === 1)
+      this.io.schedule(Math.floor(nowMs) + 1, () => this.check());
   }
 
   private async check(): Promise<void> {
-    const byRuleset = new Map<string, Pending[]>();
-    for (const pending of this.gathered) {
-      const { ruleset } = pending.request.segments[0].movement;
-      if (!byRuleset.get(ruleset)?.push(pending)) byRuleset.set(ruleset, [pending]);
+    const byRuleset = new Map<string, QueuedCheck[]>();
+    for (const queued of this.queuedChecks) {
+      const { ruleset } = queued.request.segments[0].movement;
+      if (!byRuleset.get(ruleset)?.push(queued)) byRuleset.set(ruleset, [queued]);
     }
-    this.gathered = [];
+    this.queuedChecks = [];
 
     for (const group of byRuleset.values()) {
       // Five referees of one segment judge it five times: no peer gets another's result.
@@ -107,7 +110,7 @@ export class Driver {
       const votes = await this.setup.judge(movements);
       let taken = 0;
       for (const { node, request } of group) {
-        this.checksOut--;
+        this.pendingChecks--;
         this.dispatch(node, {
           type: 'checked',
           request,

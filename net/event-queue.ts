@@ -1,17 +1,17 @@
 import TinyQueue from 'tinyqueue';
 
-export type Task = () => void | Promise<void>;
+export type EventTask = () => void | Promise<void>;
 
 export interface QueuedTask {
   atMs: number;
-  task: Task;
+  task: EventTask;
 }
 
 /** Tasks that were added one after the other, for the same moment. */
 interface Batch {
   atMs: number;
   order: number;
-  tasks: Task[];
+  tasks: EventTask[];
   taken: number;
 }
 
@@ -26,7 +26,7 @@ export class EventQueue {
     return this.queue.peek()?.atMs ?? Infinity;
   }
 
-  add(atMs: number, task: Task): void {
+  add(atMs: number, task: EventTask): void {
     const { newest } = this;
     if (newest?.atMs === atMs && newest.taken === 0) newest.tasks.push(task);
     else this.queue.push((this.newest = { atMs, order: this.added++, tasks: [task], taken: 0 }));

@@ -53,17 +53,17 @@ export class Links {
     const { conditions, packets } = this;
     packets.sent++;
     this.bytes[from] += size;
-    if (this.befalls('lost', conditions.loss)) return NEVER;
+    if (this.happens('lost', conditions.loss)) return NEVER;
 
     let arrivals = NEVER;
     for (
-      let copies = this.befalls('duplicated', conditions.duplicates) ? 2 : 1;
+      let copies = this.happens('duplicated', conditions.duplicates) ? 2 : 1;
       copies > 0;
       copies--
     ) {
       let delayMs = conditions.latencyMs(from, to);
       if (conditions.jitterMs > 0) delayMs += this.random() * conditions.jitterMs;
-      if (this.befalls('reordered', conditions.reordering)) delayMs += this.random() * REORDER_MS;
+      if (this.happens('reordered', conditions.reordering)) delayMs += this.random() * REORDER_MS;
       const atMs = this.throughOutages(from, to, nowMs, nowMs + delayMs);
       if (atMs === Infinity) packets.cut++;
       else arrivals = arrivals === NEVER ? [atMs] : [...arrivals, atMs];
@@ -72,10 +72,10 @@ export class Links {
     return arrivals;
   }
 
-  private befalls(fate: keyof PacketCounts, share: number): boolean {
-    const struck = share > 0 && this.random() < share;
-    if (struck) this.packets[fate]++;
-    return struck;
+  private happens(fate: keyof PacketCounts, share: number): boolean {
+    const happened = share > 0 && this.random() < share;
+    if (happened) this.packets[fate]++;
+    return happened;
   }
 
   private throughOutages(from: number, to: number, sentMs: number, dueMs: number): number {

@@ -5,7 +5,7 @@ import type { Links } from './links.js';
 import type { Overlay } from './overlay.js';
 
 /** What either network needs to run some machines. Nodes are known by their index. */
-export interface Setup {
+export interface NetworkSetup {
   machines: readonly Machine[];
   keys: readonly Ed25519PrivateKey[];
   overlay: Overlay;
@@ -21,7 +21,7 @@ export interface Setup {
   signal?: AbortSignal;
 }
 
-export interface Outcome {
+export interface NetworkOutcome {
   /** On the network's own clock. */
   elapsedMs: number;
   /** Of all nodes' traffic, the proofs and notices. Absent on libp2p, where they share frames with the rest. */
@@ -38,4 +38,4 @@ export interface Outcome {
 }
 
 /** Runs until every machine is done and nothing is in flight. */
-export type Network = (setup: Setup) => Promise<Outcome>;
+export type Network = (setup: NetworkSetup) => Promise<NetworkOutcome>;

@@ -9,7 +9,7 @@ export interface Overlay {
   /** Whether every other pair will talk too, and so should be connected before the clock starts. */
   direct?: boolean;
   /** Whether the virtual network delivers direct packets on whole milliseconds, node by node. */
-  bagged?: boolean;
+  batched?: boolean;
 }
 
 export const MESH_DEGREE = 4;
@@ -35,7 +35,7 @@ export function star(clients: number): Overlay {
   };
 }
 
-export function allPairs(nodes: number): Overlay['edges'] {
+export function allEdges(nodes: number): Overlay['edges'] {
   const pairs: Overlay['edges'] = [];
   for (let a = 0; a < nodes; a++) for (let b = a + 1; b < nodes; b++) pairs.push([a, b]);
   return pairs;

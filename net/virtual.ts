@@ -1,19 +1,19 @@
 import { setImmediate } from 'node:timers/promises';
 import { isAboutProofs } from '../protocol/codec.js';
 import type { Bytes } from '../protocol/crypto.js';
-import { EventQueue, type Task } from './event-queue.js';
 import { nodeCrypto } from './crypto.js';
 import { DeliveryBatch, type Deliver } from './delivery-batch.js';
-import type { Network, Outcome, Setup } from './network.js';
+import { Driver, type DriverIo } from './driver.js';
+import { EventQueue, type EventTask } from './event-queue.js';
+import type { Network, NetworkOutcome, NetworkSetup } from './network.js';
 import { neighboursIn } from './overlay.js';
-import { Driver, type Wiring } from './driver.js';
 
 /** As long as GossipSub remembers a message. */
 const SEEN_MS = 120_000;
 /** Between these the event loop gets a turn, for Ctrl-C and the progress bar. */
 const TASKS_PER_TURN = 2000;
 
-interface Rumour {
+interface GossipMessage {
   publishedMs: number;
   /**
    * Per node: when the first copy that is on its way arrives, so that later ones need no event, or
@@ -25,23 +25,23 @@ interface Rumour {
 const SEEN = -1;
 
 /** A discrete-event network. Gossip floods the mesh, and every duplicate counts as traffic. */
-class VirtualNetwork implements Wiring {
+class VirtualNetwork implements DriverIo {
   private readonly events = new EventQueue();
   private readonly driver: Driver;
   private readonly neighbours: number[][];
-  private readonly rumours = new Map<string, Rumour>();
-  private readonly bags = new Map<number, DeliveryBatch>();
+  private readonly messages = new Map<string, GossipMessage>();
+  private readonly batches = new Map<number, DeliveryBatch>();
   /** Tasks and packets since the event loop's last turn. */
   private worked = 0;
   private clockMs = 0;
   private proofBytes = 0;
 
-  constructor(private readonly setup: Setup) {
+  constructor(private readonly setup: NetworkSetup) {
     this.driver = new Driver(setup, this);
     this.neighbours = neighboursIn(setup.overlay, setup.machines.length);
   }
 
-  async run(): Promise<Outcome> {
+  async run(): Promise<NetworkOutcome> {
     const { events, setup } = this;
     this.driver.start();
     for (let next = events.take(); next && !setup.signal?.aborted; next = events.take()) {
@@ -65,13 +65,13 @@ class VirtualNetwork implements Wiring {
     return this.clockMs;
   }
 
-  schedule(atMs: number, task: Task): void {
+  schedule(atMs: number, task: EventTask): void {
     this.events.add(atMs, task);
   }
 
   send(from: number, to: number, bytes: Bytes): void {
     for (const atMs of this.carry(from, to, bytes)) {
-      if (this.setup.overlay.bagged) this.bagFor(Math.ceil(atMs)).add(from, to, bytes);
+      if (this.setup.overlay.batched) this.batchAt(Math.ceil(atMs)).add(from, to, bytes);
       else this.schedule(atMs, () => this.deliver(from, to, bytes));
     }
   }
@@ -81,29 +81,29 @@ class VirtualNetwork implements Wiring {
     this.driver.dispatch(to, { type: 'packet', from, bytes, gossip: false });
   };
 
-  private bagFor(atMs: number): DeliveryBatch {
-    const open = this.bags.get(atMs);
+  private batchAt(atMs: number): DeliveryBatch {
+    const open = this.batches.get(atMs);
     if (open) return open;
-    const bag = new DeliveryBatch();
-    this.bags.set(atMs, bag);
+    const batch = new DeliveryBatch();
+    this.batches.set(atMs, batch);
     this.schedule(atMs, () => {
-      this.bags.delete(atMs);
-      bag.empty(this.deliver);
+      this.batches.delete(atMs);
+      batch.deliverAll(this.deliver);
     });
-    return bag;
+    return batch;
   }
 
   publish(node: number, bytes: Bytes): void {
-    for (const [id, { publishedMs }] of this.rumours) {
+    for (const [id, { publishedMs }] of this.messages) {
       if (publishedMs > this.clockMs - SEEN_MS) break;
-      this.rumours.delete(id);
+      this.messages.delete(id);
     }
     const id = Buffer.from(nodeCrypto.hash(bytes)).toString('latin1');
-    const rumour = this.rumours.get(id) ?? { publishedMs: this.clockMs, dueMs: [] };
-    this.rumours.set(id, rumour);
-    if (rumour.dueMs[node] === SEEN) return;
-    rumour.dueMs[node] = SEEN;
-    this.spread(rumour, bytes, node);
+    const message = this.messages.get(id) ?? { publishedMs: this.clockMs, dueMs: [] };
+    this.messages.set(id, message);
+    if (message.dueMs[node] === SEEN) return;
+    message.dueMs[node] = SEEN;
+    this.forward(message, bytes, node);
   }
 
   private carry(from: number, to: number, bytes: Bytes): readonly number[] {
@@ -112,23 +112,23 @@ class VirtualNetwork implements Wiring {
     return arrivals;
   }
 
-  private spread(rumour: Rumour, bytes: Bytes, from: number, source?: number): void {
+  private forward(message: GossipMessage, bytes: Bytes, from: number, source?: number): void {
     for (const to of this.neighbours[from]) {
       if (to === source) continue;
       const arrivals = this.carry(from, to, bytes);
       for (const atMs of arrivals) {
-        if (atMs >= (rumour.dueMs[to] ?? Infinity)) continue;
-        rumour.dueMs[to] = atMs;
-        this.schedule(atMs, () => this.hear(rumour, bytes, to, from));
+        if (atMs >= (message.dueMs[to] ?? Infinity)) continue;
+        message.dueMs[to] = atMs;
+        this.schedule(atMs, () => this.receiveGossip(message, bytes, to, from));
       }
     }
   }
 
-  private hear(rumour: Rumour, bytes: Bytes, node: number, from: number): void {
-    if (rumour.dueMs[node] === SEEN) return;
-    rumour.dueMs[node] = SEEN;
+  private receiveGossip(message: GossipMessage, bytes: Bytes, node: number, from: number): void {
+    if (message.dueMs[node] === SEEN) return;
+    message.dueMs[node] = SEEN;
     if (this.driver.dispatch(node, { type: 'packet', from, bytes, gossip: true }))
-      this.spread(rumour, bytes, node, from);
+      this.forward(message, bytes, node, from);
   }
 }
 

@@ -1,7 +1,7 @@
 import { METRIC_NAMES, METRICS, type RateName } from '../sim/score/metrics.js';
 import type { BaselineName } from '../sim/scenario/schema.js';
 import type { Figures } from '../sim/score/pool.js';
-import type { Point, Sweep } from '../lab/sweep/result.js';
+import type { SweepPoint, Sweep } from '../lab/sweep/result.js';
 import type { Cell, Sheet } from './sheet.js';
 
 export type Column = [name: string, cell: (figures: Figures) => Cell];
@@ -28,7 +28,7 @@ export function baselinesIn({ points }: Sweep): BaselineName[] {
   return [...new Set(points.flatMap(({ baselines }) => Object.keys(baselines) as BaselineName[]))];
 }
 
-export type Row = Pick<Point, 'values' | 'digest'> &
+export type Row = Pick<SweepPoint, 'values' | 'digest'> &
   Figures & { baselines: Partial<Record<BaselineName, Figures>> };
 
 /** The keys, then `own`, then the peers' columns, and then each baseline's under its name. */

@@ -1,5 +1,5 @@
 import type { Colors } from 'picocolors/types.js';
-import type { Point, Sweep } from '../lab/sweep/result.js';
+import type { SweepPoint, Sweep } from '../lab/sweep/result.js';
 import type { Architecture } from '../sim/baselines/architectures.js';
 import type { RateName } from '../sim/score/metrics.js';
 import type { Figures } from '../sim/score/pool.js';
@@ -92,7 +92,7 @@ function drawPoints(sweep: Sweep, colors: Colors): string {
 }
 
 function drawFailures({ points }: Sweep, colors: Colors): string[] {
-  const at = ({ values }: Point): string =>
+  const at = ({ values }: SweepPoint): string =>
     Object.entries(values)
       .map(([key, label], i) => `${i === 0 ? ' at' : ','} ${key}=${label}`)
       .join('');

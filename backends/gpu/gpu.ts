@@ -1,5 +1,5 @@
 import type { Finding, Kernel } from '../../games/race/kernels/kernel.js';
-import type { Samples } from '../../games/race/kernels/source.js';
+import type { Samples } from '../../games/race/kernels/encoded-batch.js';
 import type { Backend } from '../backend.js';
 import { Calls } from '../calls.js';
 import type { Capacity } from '../chunk.js';

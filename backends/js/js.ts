@@ -6,7 +6,7 @@ import {
   type Kernel,
 } from '../../games/race/kernels/kernel.js';
 import { KERNELS } from '../../games/race/kernels/registry.js';
-import { batchFrom, planeOf, type Samples } from '../../games/race/kernels/source.js';
+import { batchFrom, planeOf, type Samples } from '../../games/race/kernels/encoded-batch.js';
 import type { Backend } from '../backend.js';
 import { merge } from '../findings.js';
 import { fastReach } from './reach.js';

@@ -1,6 +1,6 @@
 import type { Finding, Kernel } from '../../games/race/kernels/kernel.js';
 import { BUILT_IN } from '../../games/race/kernels/registry.js';
-import type { Samples } from '../../games/race/kernels/source.js';
+import type { Samples } from '../../games/race/kernels/encoded-batch.js';
 import { FIELDS } from '../../games/race/physics/ship.js';
 import type { Backend } from '../backend.js';
 import { Calls } from '../calls.js';

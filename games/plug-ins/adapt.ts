@@ -11,7 +11,7 @@ import {
 import { lengthSquared } from '../race/kernels/sphere.js';
 import { RACE_LIMITS } from '../race/limits.js';
 import { mulQ15 } from '../race/physics/fixed.js';
-import { blame } from './blame.js';
+import { moduleError } from './module-error.js';
 import { isCount, type KernelInput, type KernelModule, type SampleFinding } from './module.js';
 import type { Options } from './options.js';
 
@@ -33,7 +33,7 @@ export function adapt(
     try {
       return call();
     } catch (error) {
-      throw blame(file, `${method}() failed`, error);
+      throw moduleError(file, `${method}() failed`, error);
     }
   };
   // The module gets copies, so that it cannot change the rules for anyone else.
@@ -79,7 +79,7 @@ export function adapt(
 function judgeEach(module: KernelModule, input: KernelInput, { lead, length }: Batch): Finding {
   const finding = emptyFinding();
   for (let i = lead; i < length; i++) {
-    const { bad, peaks = [], evidence } = checked(module.judge(input, i));
+    const { bad, peaks = [], evidence } = validFinding(module.judge(input, i));
     if (bad && finding.firstBad === CLEAN) finding.firstBad = i;
     for (let p = 0; p < peaks.length; p++) finding.peaks[p] = Math.max(finding.peaks[p], peaks[p]);
     finding.checksum = mix(finding.checksum, evidence, i);
@@ -87,7 +87,7 @@ function judgeEach(module: KernelModule, input: KernelInput, { lead, length }: B
   return finding;
 }
 
-function checked(result: unknown): SampleFinding {
+function validFinding(result: unknown): SampleFinding {
   const { bad, peaks = [], evidence } = (result ?? {}) as Record<string, unknown>;
   const listed = Array.isArray(peaks) && peaks.length <= PEAKS;
   if (typeof bad !== 'boolean' || !listed || evidence === undefined) {

@@ -1,6 +1,7 @@
 // What a plug-in's reference must do for honest referees to agree. Each check gives what is wrong,
 // or nothing.
 import { isDeepStrictEqual } from 'node:util';
+import { InputError } from '../../io/input-error.js';
 import {
   CLEAN,
   emptyFinding,
@@ -9,19 +10,32 @@ import {
   type Kernel,
   type Planes,
 } from '../race/kernels/kernel.js';
+import type { Limits } from '../race/physics/limits.js';
 import { FIELDS, type Field } from '../race/physics/ship.js';
+import { longestLead } from '../race/race.js';
 import { POSITION } from '../race/samples.js';
 
-export interface Trial {
+export interface TestBatch {
   /** For a person, such as "junk batch 3 at 40 ticks a second". */
   label: string;
   flown: boolean;
   batch: Batch;
 }
 
-export type Check = (kernel: Kernel, trials: readonly Trial[]) => string | undefined;
+export type Check = (kernel: Kernel, tests: readonly TestBatch[]) => string | undefined;
 
 const PIECE_SAMPLES = 7;
+
+/** Throws an InputError unless the plug-in in `file` can judge the segments of such a mover. */
+export function checkFit(kernel: Kernel, limits: Limits, file: string): void {
+  kernel.words(limits);
+  const [history, most] = [kernel.history(limits), longestLead(limits.tickRate)];
+  if (history <= most) return;
+  throw new InputError(
+    { source: file },
+    `its history is ${history} samples, and at ${limits.tickRate} ticks a second a segment's lead-in has ${most}`,
+  );
+}
 
 /** On a copy, so that a kernel that writes to its input fails only the check that looks for that. */
 export function findingOf(kernel: Kernel, batch: Batch): Finding {
@@ -30,37 +44,37 @@ export function findingOf(kernel: Kernel, batch: Batch): Finding {
 
 /** The first trial whose finding is not the expected one, told by `say`. */
 export function firstDifference(
-  trials: readonly Trial[],
+  tests: readonly TestBatch[],
   expected: readonly Finding[],
   actual: readonly Finding[],
-  say: (expected: string, actual: string) => string,
+  describe: (expected: string, actual: string) => string,
 ): string | undefined {
-  const at = trials.findIndex((_, i) => !isDeepStrictEqual(expected[i], actual[i]));
+  const at = tests.findIndex((_, i) => !isDeepStrictEqual(expected[i], actual[i]));
   if (at < 0) return undefined;
-  return `on ${trials[at].label}, ${say(JSON.stringify(expected[at]), JSON.stringify(actual[at]))}`;
+  return `on ${tests[at].label}, ${describe(JSON.stringify(expected[at]), JSON.stringify(actual[at]))}`;
 }
 
 /** The adapter refuses any other output, so running is all there is to it. */
-export const givesIntegers: Check = (kernel, trials) => {
-  for (const { batch } of trials) {
+export const givesIntegers: Check = (kernel, tests) => {
+  for (const { batch } of tests) {
     const { firstBad } = findingOf(kernel, batch);
     if (firstBad !== CLEAN) kernel.explain(batch, firstBad);
   }
   return undefined;
 };
 
-export const isDeterministic: Check = (kernel, trials) => {
-  const first = trials.map(({ batch }) => findingOf(kernel, batch));
+export const isDeterministic: Check = (kernel, tests) => {
+  const first = tests.map(({ batch }) => findingOf(kernel, batch));
   // In another order, and with new limits, so that the settings are worked out again.
-  const second = trials
+  const second = tests
     .toReversed()
     .map(({ batch }) => findingOf(kernel, { ...batch, limits: { ...batch.limits } }))
     .reverse();
-  return firstDifference(trials, first, second, (a, b) => `it gave ${a}, and later ${b}`);
+  return firstDifference(tests, first, second, (a, b) => `it gave ${a}, and later ${b}`);
 };
 
-export const readsWhatItDeclares: Check = (kernel, trials) => {
-  for (const { label, batch } of trials) {
+export const readsWhatItDeclares: Check = (kernel, tests) => {
+  for (const { label, batch } of tests) {
     const history = kernel.history(batch.limits);
     let judged = batch.lead;
     let problem: string | undefined;
@@ -98,10 +112,10 @@ export const readsWhatItDeclares: Check = (kernel, trials) => {
   return undefined;
 };
 
-export const canBeCut: Check = (kernel, trials) => {
-  const whole = trials.map(({ batch }) => findingOf(kernel, batch));
-  const merged = trials.map(({ batch }) => inPieces(kernel, batch));
-  return firstDifference(trials, whole, merged, (a, b) => `it gave ${a} whole, and ${b} in pieces`);
+export const canBeCut: Check = (kernel, tests) => {
+  const whole = tests.map(({ batch }) => findingOf(kernel, batch));
+  const merged = tests.map(({ batch }) => inPieces(kernel, batch));
+  return firstDifference(tests, whole, merged, (a, b) => `it gave ${a} whole, and ${b} in pieces`);
 };
 
 /** The last piece first, as a device is free to take them. */
@@ -118,9 +132,9 @@ function inPieces(kernel: Kernel, batch: Batch): Finding {
 }
 
 /** A lazy referee would guess the checksum that it saw last. On honest flights it must be wrong. */
-export const showsItsWork: Check = (kernel, trials) => {
+export const showsItsWork: Check = (kernel, tests) => {
   const checksums = new Map<string, number>();
-  for (const { batch } of trials.filter(({ flown }) => flown)) {
+  for (const { batch } of tests.filter(({ flown }) => flown)) {
     const input = kernel.fields.map((field) => batch.planes[field].join()).join();
     checksums.set(input, findingOf(kernel, batch).checksum);
   }

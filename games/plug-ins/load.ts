@@ -2,13 +2,13 @@ import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Kernel } from '../race/kernels/kernel.js';
+import { readText } from '../../io/files.js';
+import { InputError, quoted } from '../../io/input-error.js';
 import { TAG, type Bytes } from '../../protocol/crypto.js';
 import type { PlugIn } from '../race/kernel-schedule.js';
-import { InputError, quoted } from '../../io/input-error.js';
-import { readText } from '../../io/files.js';
+import type { Kernel } from '../race/kernels/kernel.js';
 import { adapt, type ModuleParts } from './adapt.js';
-import { blame } from './blame.js';
+import { moduleError } from './module-error.js';
 import { moduleShape, type KernelModule } from './module.js';
 import { withDefaults } from './options.js';
 
@@ -64,7 +64,7 @@ export class LoadedKernel implements PlugIn {
 export async function loadKernel(path: string): Promise<LoadedKernel> {
   const file = resolve(path);
   const code = readText(file, MAX_FILE_BYTES);
-  const module = shaped(file, await defaultExportOf(file, code));
+  const module = validModule(file, await defaultExportOf(file, code));
   const shader = module.wgsl && readText(resolve(dirname(file), module.wgsl), MAX_FILE_BYTES);
   // Neither text can hold a NUL, so no other pair joins into the same bytes.
   const hash = new Uint8Array(
@@ -92,7 +92,7 @@ async function defaultExportOf(file: string, code: string): Promise<unknown> {
       );
     }
     const line = error instanceof SyntaxError ? lineOfSyntaxError(code) : undefined;
-    if (line === undefined) throw blame(file, 'it threw as it was imported', error);
+    if (line === undefined) throw moduleError(file, 'it threw as it was imported', error);
     throw new InputError(
       { source: file, line },
       `this is not a JavaScript module: ${(error as Error).message}`,
@@ -110,7 +110,7 @@ function lineOfSyntaxError(code: string): number | undefined {
   return line === undefined ? undefined : Number(line);
 }
 
-function shaped(file: string, exported: unknown): KernelModule {
+function validModule(file: string, exported: unknown): KernelModule {
   if (typeof exported !== 'object' || exported === null) {
     throw new InputError(
       { source: file },

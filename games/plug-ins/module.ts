@@ -1,11 +1,11 @@
 // What a user's module default-exports. docs/kernels.md is its manual.
 import { types } from 'node:util';
 import { z } from 'zod';
+import { quoted } from '../../io/input-error.js';
+import { choice, keys, Misfit, reading } from '../../io/values.js';
 import { KERNEL_NAMES } from '../race/kernels/registry.js';
 import type { Limits } from '../race/physics/limits.js';
 import { FIELDS, type Field } from '../race/physics/ship.js';
-import { quoted } from '../../io/input-error.js';
-import { choice, keys, Misfit, reading } from '../../io/values.js';
 
 /** One mover's samples, and what is needed to judge them. Every number is a 32-bit integer. */
 export interface KernelInput {
@@ -44,7 +44,7 @@ export interface KernelModule<Options = Record<string, unknown>> {
   wgsl?: string;
 }
 
-function wanting(what: string, test: (value: unknown) => boolean): z.ZodType {
+function expecting(what: string, test: (value: unknown) => boolean): z.ZodType {
   return reading((value) => {
     if (test(value)) return value;
     throw new Misfit(
@@ -59,31 +59,31 @@ export function isCount(value: unknown): value is number {
 
 const isFunction = (value: unknown): boolean =>
   typeof value === 'function' && !types.isAsyncFunction(value);
-const callable = wanting('a function that is not async', isFunction);
+const callable = expecting('a function that is not async', isFunction);
 const FIELDS_ADVICE = `this takes a list of one or more of: ${FIELDS.join(', ')}`;
 
 export const moduleShape = keys({
-  name: wanting(
+  name: expecting(
     'up to 40 lower-case letters, digits and hyphens, starting with a letter',
     (name) => typeof name === 'string' && /^[a-z][a-z\d-]{0,39}$/.test(name),
   ).refine(
     (name) => !KERNEL_NAMES.some((taken) => taken === name),
     'a built-in kernel has this name; choose another',
   ),
-  version: wanting('a whole number', isCount),
+  version: expecting('a whole number', isCount),
   fields: z.array(choice('field', FIELDS), FIELDS_ADVICE).min(1, FIELDS_ADVICE),
-  history: wanting(
+  history: expecting(
     'a whole number of samples, or a function that gives one',
     (history) => isCount(history) || isFunction(history),
   ).optional(),
-  options: wanting(
+  options: expecting(
     'an object of defaults that JSON can hold',
     (options) => z.record(z.string(), z.json()).safeParse(options).success,
   ).optional(),
   settings: callable.optional(),
   judge: callable,
   explain: callable.optional(),
-  wgsl: wanting(
+  wgsl: expecting(
     'the path of a .wgsl file, relative to the module',
     (path) => typeof path === 'string' && /^[^\n]+\.wgsl$/.test(path),
   ).optional(),

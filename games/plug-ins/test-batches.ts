@@ -3,12 +3,12 @@ import seedrandom from 'seedrandom';
 import { allocatePlanes, batchOf, type Batch, type Kernel } from '../race/kernels/kernel.js';
 import { anywhere, courseRoom, layCourse } from '../race/physics/course.js';
 import { PilotedFlight } from '../race/physics/flight.js';
-import { shipLimits, wallsOf, type Limits, type World } from '../race/physics/limits.js';
+import { shipLimits, wallsOf, type Limits, type WorldRules } from '../race/physics/limits.js';
 import { FIELDS, shipAt, type Ship } from '../race/physics/ship.js';
 import { longestLead } from '../race/race.js';
 
 const EARTH = [0, 0, -9.81] as const;
-const WORLDS: World[] = [
+const WORLDS: WorldRules[] = [
   { tickRate: 40, gravity: EARTH, bounds: [2000, 2000, 1000], drag: 0 },
   { tickRate: 40, gravity: EARTH, bounds: [100, 100, 100], drag: 0.1 },
   { tickRate: 10, gravity: [3, -2, 1], bounds: [400, 300, 200], drag: 1 },
@@ -20,7 +20,7 @@ const INT_MAX = 2 ** 31 - 1;
 
 type Random = seedrandom.PRNG;
 
-export const TRIAL_LIMITS: readonly Limits[] = WORLDS.map((world) =>
+export const TEST_LIMITS: readonly Limits[] = WORLDS.map((world) =>
   shipLimits(world, { radius: 2, density: 100 }),
 );
 

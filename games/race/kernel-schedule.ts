@@ -1,9 +1,9 @@
 import { equals } from 'uint8arrays/equals';
-import type { Kernel } from './kernels/kernel.js';
-import { KERNELS } from './kernels/registry.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import type { KernelId } from '../../protocol/generated/wire.js';
 import { ProtocolError } from '../../protocol/limits.js';
+import type { Kernel } from './kernels/kernel.js';
+import { KERNELS } from './kernels/registry.js';
 
 /** A kernel whose code the user has supplied. A charter names one by its hash, and never holds code. */
 export interface PlugIn {
@@ -25,9 +25,9 @@ export class MissingPlugInError extends Error {
 }
 
 /** The epochs in which a kernel is in force, both ends included. */
-export type Term = Pick<KernelId, 'firstEpoch' | 'lastEpoch'>;
+export type EpochRange = Pick<KernelId, 'firstEpoch' | 'lastEpoch'>;
 
-export function inForce({ firstEpoch, lastEpoch = Infinity }: Term, epoch: number): boolean {
+export function inForce({ firstEpoch, lastEpoch = Infinity }: EpochRange, epoch: number): boolean {
   return epoch >= firstEpoch && epoch <= lastEpoch;
 }
 
@@ -36,11 +36,11 @@ export function isPlugIn({ hash }: KernelId): boolean {
 }
 
 /** The first of a match's `epochs` in which no kernel is in force. */
-export function firstGap(terms: readonly Term[], epochs: number): number | undefined {
-  const bare = [0, ...terms.map(({ lastEpoch = Infinity }) => lastEpoch + 1)].filter(
-    (epoch) => epoch < epochs && !terms.some((term) => inForce(term, epoch)),
+export function firstGap(ranges: readonly EpochRange[], epochs: number): number | undefined {
+  const gaps = [0, ...ranges.map(({ lastEpoch = Infinity }) => lastEpoch + 1)].filter(
+    (epoch) => epoch < epochs && !ranges.some((range) => inForce(range, epoch)),
   );
-  return bare.length > 0 ? Math.min(...bare) : undefined;
+  return gaps.length > 0 ? Math.min(...gaps) : undefined;
 }
 
 /** Which kernels judge each epoch of a match. */
@@ -60,20 +60,20 @@ export class KernelSchedule {
 
   /** Whatever is in force at any time, for a backend to prepare. Never for judging a segment. */
   get all(): Kernel[] {
-    return [...new Set(this.ids.map((_, place) => this.kernel(place)))];
+    return [...new Set(this.ids.map((_, index) => this.kernel(index)))];
   }
 
   /** In the charter's order, and the same array for epochs with the same kernels. */
   at(epoch: number): readonly Kernel[] {
-    const places = [...this.ids.keys()].filter((place) => inForce(this.ids[place], epoch));
-    const key = places.join();
+    const indices = [...this.ids.keys()].filter((index) => inForce(this.ids[index], epoch));
+    const key = indices.join();
     let kernels = this.sets.get(key);
-    if (!kernels) this.sets.set(key, (kernels = places.map((place) => this.kernel(place))));
+    if (!kernels) this.sets.set(key, (kernels = indices.map((index) => this.kernel(index))));
     return kernels;
   }
 
-  private kernel(place: number): Kernel {
-    const id = this.ids[place];
+  private kernel(index: number): Kernel {
+    const id = this.ids[index];
     if (!isPlugIn(id)) return builtIn(id);
     const plugIn = this.plugIns.find(
       ({ name, version, hash }) =>
@@ -81,7 +81,7 @@ export class KernelSchedule {
     );
     if (!plugIn) throw new MissingPlugInError(id);
     // Drivers tell kernels apart by name, and one plug-in may be listed under several options.
-    const earlier = this.ids.slice(0, place).filter(({ name }) => name === id.name).length;
+    const earlier = this.ids.slice(0, index).filter(({ name }) => name === id.name).length;
     return plugIn.kernel(id.options, earlier === 0 ? id.name : `${id.name}#${earlier + 1}`);
   }
 }

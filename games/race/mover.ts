@@ -9,9 +9,8 @@ import { Neighbourhood } from './neighbourhood.js';
 import type { Flight } from './physics/flight.js';
 import type { Ship } from './physics/ship.js';
 import type { RaceMatch } from './race.js';
-import { readWords } from './samples.js';
+import { readShips, readWords, writeShips } from './samples.js';
 import { encodeSegment } from './segment.js';
-import { readShips, writeShips } from './ships.js';
 
 /** A peer's own ship. With its last signed segment and what was `unsigned`, it goes on after a restart. */
 export class RaceMover implements Mover {

@@ -7,10 +7,7 @@ import type { Passage } from './physics/scene.js';
 import type { Ship } from './physics/ship.js';
 import type { Surroundings } from './surroundings.js';
 
-/** The other ships' envelopes of an epoch, of those that a peer holds and trusts. */
-export type Held = (epoch: number) => Envelope[];
-
-interface Company {
+interface EpochNeighbours {
   envelopes: Envelope[];
   phantoms: Passage[];
   cited: Set<Envelope>;
@@ -21,13 +18,14 @@ interface Company {
  * came later might be cited for one tick, and then be found to have been flown through on an earlier one.
  */
 export class Neighbourhood {
-  private readonly epochs = new Map<number, Company>();
+  private readonly epochs = new Map<number, EpochNeighbours>();
 
   constructor(
     private readonly match: Match,
     private readonly surroundings: Surroundings,
     private readonly self: number,
-    private readonly held: Held,
+    /** The other ships' envelopes of an epoch that this peer holds and trusts. */
+    private readonly citable: (epoch: number) => Envelope[],
   ) {}
 
   /** Every citation of the segments that are not yet signed. */
@@ -37,7 +35,7 @@ export class Neighbourhood {
 
   /** For an epoch that an earlier life had begun, in which only the ships that it had met still count. */
   resume(epoch: number, cited: readonly Envelope[]): void {
-    this.settle(
+    this.fix(
       epoch,
       cited.filter((other) => other.epoch === epoch - this.surroundings.lag),
     );
@@ -48,7 +46,7 @@ export class Neighbourhood {
     const epoch = match.schedule.epochOf(tick);
     const { collisions, lag, hulls, sky } = surroundings;
     const { envelopes, phantoms, cited } =
-      this.epochs.get(epoch) ?? this.settle(epoch, collisions ? this.held(epoch - lag) : []);
+      this.epochs.get(epoch) ?? this.fix(epoch, collisions ? this.citable(epoch - lag) : []);
     const around = aroundOf(from, hulls[self], [
       ...inSight(from, hulls[self], sky.legAt(tick), tick, SIGHT_S * match.rules.tickRate),
       ...inSight(from, hulls[self], phantoms, tick, 0),
@@ -57,7 +55,7 @@ export class Neighbourhood {
       envelopes.filter((other) => surroundings.idOf(other.author) === id && !cited.has(other)),
     );
     if (cited.size + met.length > LIMITS.citations) {
-      this.settle(epoch, [...cited, ...met].slice(0, LIMITS.citations), cited);
+      this.fix(epoch, [...cited, ...met].slice(0, LIMITS.citations), cited);
       return this.around(from, tick);
     }
     for (const other of met) cited.add(other);
@@ -71,10 +69,10 @@ export class Neighbourhood {
     return cited.sort((a, b) => a.author - b.author);
   }
 
-  private settle(epoch: number, envelopes: Envelope[], cited = new Set<Envelope>()): Company {
+  private fix(epoch: number, envelopes: Envelope[], cited = new Set<Envelope>()): EpochNeighbours {
     const phantoms = envelopes.map((other) => this.surroundings.phantom(other.fields, this.self));
-    const company = { envelopes, phantoms, cited };
-    this.epochs.set(epoch, company);
-    return company;
+    const neighbours = { envelopes, phantoms, cited };
+    this.epochs.set(epoch, neighbours);
+    return neighbours;
   }
 }

@@ -14,9 +14,8 @@ import { anywhere, courseRoom, inRoom, layCourse, near, type Random } from './ph
 import { RANGES, wallsOf, type Limits } from './physics/limits.js';
 import { FIELDS, positionOf, shipAt, type Ship } from './physics/ship.js';
 import { perAxis, type Vector } from './physics/vector.js';
-import { POSITION, WireSamples } from './samples.js';
+import { POSITION, SAMPLE_BYTES, WireSamples } from './samples.js';
 import { readPose, writePose } from './segment.js';
-import { SAMPLE_BYTES } from './ships.js';
 import { Surroundings } from './surroundings.js';
 
 const COURSE_TAG = purposeTag('course');

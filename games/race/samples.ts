@@ -1,14 +1,15 @@
 import type { Bytes } from '../../protocol/crypto.js';
-import { POSITION_PLANES, type EncodedBatch } from './kernels/source.js';
+import { POSITION_PLANES, type EncodedBatch } from './kernels/encoded-batch.js';
 import { PUSH_FIELDS, samePush, type Push } from './physics/body.js';
 import type { Limits } from './physics/limits.js';
 import { declaredAt } from './physics/scene.js';
 import { FIELDS, type Field, type Ship } from './physics/ship.js';
 
 export const POSITION: readonly Field[] = FIELDS.slice(0, POSITION_PLANES);
+export const SAMPLE_BYTES = 4 * FIELDS.length;
 
 /** Every field of each sample, or only its position. Spelled out, as a loop over names is several times slower. */
-export function writePlanes(samples: readonly Ship[], whole = true): Bytes {
+export function writeShips(samples: readonly Ship[], whole = true): Bytes {
   const plane = 4 * samples.length;
   const bytes = new Uint8Array(plane * (whole ? FIELDS : POSITION).length);
   const view = viewOf(bytes);
@@ -31,6 +32,17 @@ export function writePlanes(samples: readonly Ship[], whole = true): Bytes {
     put(12, ship.controls);
   });
   return bytes;
+}
+
+/** `bytes` must hold a whole number of samples. */
+export function readShips(bytes: Bytes): Ship[] {
+  const words = readWords(bytes);
+  const length = words.length / FIELDS.length;
+  return Array.from({ length }, (_, i) => {
+    const ship = {} as Ship;
+    FIELDS.forEach((field, plane) => (ship[field] = words[plane * length + i]));
+    return ship;
+  });
 }
 
 function viewOf(bytes: Bytes): DataView {

@@ -6,7 +6,7 @@ import * as wire from '../../protocol/generated/wire.js';
 import { PUSH_FIELDS, type Push } from './physics/body.js';
 import { planesOfPushes } from './physics/scene.js';
 import { FIELDS, type Ship } from './physics/ship.js';
-import { readWords, writePlanes } from './samples.js';
+import { readWords, writeShips } from './samples.js';
 
 const POSE_BYTES = 4 * PUSH_FIELDS.length;
 
@@ -19,8 +19,8 @@ export function encodeSegment(
 ): Bytes {
   return wire.Segment.encode({
     previous,
-    leadIn: writePlanes(samples.slice(0, lead - 1), false),
-    samples: writePlanes(samples.slice(lead - 1)),
+    leadIn: writeShips(samples.slice(0, lead - 1), false),
+    samples: writeShips(samples.slice(lead - 1)),
     pushes: writePushes(samples),
     citations: cited.map(({ header }) => header),
   });

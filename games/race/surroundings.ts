@@ -29,7 +29,7 @@ export class Surroundings {
     private readonly schedule: Schedule,
     { tickRate, room, random }: { tickRate: number; room: Vector; random: Random },
   ) {
-    const { wells, fields, restitution } = checked(rules);
+    const { wells, fields, restitution } = validated(rules);
     ({ collisions: this.collisions, lag: this.lag } = rules);
     this.sky = new Sky(wells, fields, tickRate, room, random);
     this.hulls = members.map(({ hull: { radius, mass } = { radius: 0, mass: 0 } }) => {
@@ -120,7 +120,7 @@ function overlap(a: Box, b: Box): boolean {
   return a.every(([low, high], axis) => low <= b[axis][1] && b[axis][0] <= high);
 }
 
-function checked(rules: wire.Surroundings): wire.Surroundings {
+function validated(rules: wire.Surroundings): wire.Surroundings {
   const { wells, fields, restitution, lag } = rules;
   within('restitution', restitution, 0, UNIT);
   within('contact lag', lag, 1, RACE_LIMITS.contactLag);

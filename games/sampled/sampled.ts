@@ -5,7 +5,7 @@ import { ProtocolError } from '../../protocol/limits.js';
 import { shipAt, type Ship } from '../race/physics/ship.js';
 import { ZERO } from '../race/physics/vector.js';
 import { Race, type RaceOptions } from '../race/race.js';
-import { readShips, SAMPLE_BYTES } from '../race/ships.js';
+import { readShips, SAMPLE_BYTES } from '../race/samples.js';
 
 /** A member's track says where it starts, and how long it lasts. */
 export class SampledGame extends Race {

@@ -1,10 +1,10 @@
 // Samples as users' code sees them: in SI units, and not in fixed point.
 import { z } from 'zod';
+import { InputError } from '../../io/input-error.js';
 import { FINE_METRE, METRE, UNIT } from '../race/physics/fixed.js';
 import { RANGES } from '../race/physics/limits.js';
 import { positionOf, velocityOf, type Ship } from '../race/physics/ship.js';
 import { perAxis, type Vector } from '../race/physics/vector.js';
-import { InputError } from '../../io/input-error.js';
 
 /** A mover at one tick. */
 export interface State {
@@ -64,7 +64,7 @@ export function stateParts(tickRate: number): Parts {
 }
 
 /** A value that came from the user's code at `source`. Throws an InputError. */
-export function checked<T>(shape: z.ZodType<T>, value: unknown, source: string): T {
+export function parseUserValue<T>(shape: z.ZodType<T>, value: unknown, source: string): T {
   const parsed = shape.safeParse(value);
   if (parsed.success) return parsed.data;
   const { issues } = parsed.error;

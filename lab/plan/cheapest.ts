@@ -14,7 +14,7 @@ export interface Goal {
   withinEpochs: number;
 }
 
-export interface Choice extends Seating {
+export interface RatedSeating extends Seating {
   /** How many of a cheater's segments are audited in time. */
   segments: number;
   /** That one of them is caught, if it cheats on every tick. */
@@ -31,7 +31,10 @@ export function segmentsWithin(withinEpochs: number, sampleRate: number): number
   return Math.max(0, Math.floor(withinEpochs - TRAVEL_EPOCHS + 1e-9) - revealLag);
 }
 
-export function choiceOf({ peers, colluders, withinEpochs }: Goal, seating: Seating): Choice {
+export function rateSeating(
+  { peers, colluders, withinEpochs }: Goal,
+  seating: Seating,
+): RatedSeating {
   const { seats, hiddenSeats, sampleRate } = seating;
   const segments = segmentsWithin(withinEpochs, sampleRate);
   const inTime = (patient: boolean): number =>
@@ -45,7 +48,7 @@ export function choiceOf({ peers, colluders, withinEpochs }: Goal, seating: Seat
   };
 }
 
-export function worstChance({ chance, patientChance }: Choice): number {
+export function worstChance({ chance, patientChance }: RatedSeating): number {
   return Math.min(chance, patientChance ?? 1);
 }
 
@@ -55,9 +58,9 @@ function leastRate({ chance, withinEpochs }: Goal): number {
 }
 
 /** The seating with the fewest votes that meets the goal against both cheaters, or else the surest. */
-export function cheapest(goal: Goal): Choice {
-  const meets = (choice: Choice): boolean => worstChance(choice) >= goal.chance;
-  const choices: Choice[] = [];
+export function cheapest(goal: Goal): RatedSeating {
+  const meets = (choice: RatedSeating): boolean => worstChance(choice) >= goal.chance;
+  const choices: RatedSeating[] = [];
   for (let seats = 1; seats <= Math.min(LIMITS.seats, goal.peers - 1); seats++) {
     // Every public seat votes on every audit, so from here on none can be cheaper.
     const fewest = Math.min(...choices.filter(meets).map(({ votes }) => votes));
@@ -67,8 +70,8 @@ export function cheapest(goal: Goal): Choice {
       hiddenSeats <= Math.min(LIMITS.hiddenSeats, goal.peers - 1 - seats);
       hiddenSeats++
     ) {
-      const at = (percent: number): Choice =>
-        choiceOf(goal, { seats, hiddenSeats, sampleRate: percent / 100 });
+      const at = (percent: number): RatedSeating =>
+        rateSeating(goal, { seats, hiddenSeats, sampleRate: percent / 100 });
       if (!meets(at(99))) {
         choices.push(at(100));
         continue;

@@ -1,21 +1,21 @@
-import type { Fraction } from '../../sim/score/metrics.js';
 import { parseScenario } from '../../sim/scenario/load.js';
-import { MAX_UNSECTORED } from '../../sim/scenario/sectors.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
+import { MAX_UNSECTORED } from '../../sim/scenario/sectors.js';
 import { intervalOf, type Interval } from '../../sim/score/interval.js';
+import type { Fraction } from '../../sim/score/metrics.js';
 import { playAll } from '../sweep/play-all.js';
 import { seedsOf } from '../sweep/seeds.js';
-import type { Outcome, TrialRunner, Trial } from '../sweep/trial.js';
-import { cheapest, worstChance, type Choice } from './cheapest.js';
+import type { Outcome, Trial, TrialRunner } from '../sweep/trial.js';
+import { cheapest, worstChance, type RatedSeating } from './cheapest.js';
 
 export const TICK_RATE = 40;
 const SHORTEST_MATCH_S = 0.1;
 /** The simulation aims at this many cheaters, and takes about this many deliveries at most. */
 const EFFORT = { cheaters: 400, deliveries: 1_000_000 };
 /** A true plan is called into question once in a thousand times, or less. */
-const DOUBT = 0.999;
+const CONFIDENCE = 0.999;
 
-export interface Question {
+export interface PlanQuestion {
   peers: number;
   colluders: number;
   chance: number;
@@ -25,7 +25,7 @@ export interface Question {
 
 export interface Plan {
   format: 1;
-  question: Question;
+  question: PlanQuestion;
   /** If not, `referees` is the surest that there is. */
   feasible: boolean;
   referees: Pick<Scenario['referees'], 'seats' | 'hidden_seats' | 'sample_rate'>;
@@ -56,7 +56,7 @@ export interface PlanOptions {
   onProgress?(done: number, total: number): void;
 }
 
-export async function plan(question: Question, options: PlanOptions): Promise<Plan> {
+export async function plan(question: PlanQuestion, options: PlanOptions): Promise<Plan> {
   const choice = cheapest({ ...question, withinEpochs: question.within_s / question.epoch_s });
   const feasible = worstChance(choice) >= question.chance;
   const referees = {
@@ -88,9 +88,9 @@ export async function plan(question: Question, options: PlanOptions): Promise<Pl
 
 /** Nobody is ejected, and cheaters referee honestly, so each of them is a trial of the same odds. */
 function scenarioFor(
-  { peers, colluders, epoch_s }: Question,
+  { peers, colluders, epoch_s }: PlanQuestion,
   referees: Plan['referees'],
-  { segments }: Choice,
+  { segments }: RatedSeating,
 ): Scenario {
   const scenario = {
     name: 'plan',
@@ -106,8 +106,8 @@ function scenarioFor(
 }
 
 async function simulate(
-  question: Question,
-  choice: Choice,
+  question: PlanQuestion,
+  choice: RatedSeating,
   scenario: Scenario,
   options: PlanOptions,
 ): Promise<Plan['simulation']> {
@@ -138,7 +138,7 @@ async function simulate(
   const interval = intervalOf(fractions);
   if (!interval) return null;
   const [part, whole] = fractions.reduce(([a, b], run) => [a + run.part, b + run.whole], [0, 0]);
-  const confirmed = intervalOf(fractions, DOUBT)![1] >= choice.chance;
+  const confirmed = intervalOf(fractions, CONFIDENCE)![1] >= choice.chance;
   return {
     scenario,
     runs: fractions.length,

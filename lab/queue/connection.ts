@@ -9,15 +9,15 @@ import { readRedisAddress, type RedisAddress } from './address.js';
 export const PREFIX = 'scrutineer';
 /** Who is connected: `role build id`, scored by when that is no longer to be believed. */
 const PRESENT = `${PREFIX}:present`;
-const BEAT_MS = 1000;
+const HEARTBEAT_MS = 1000;
 const PRESENCE_S = 10;
 /** A Redis that has said nothing for this long is as good as gone. */
-const SILENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
-export type Role = 'sweep' | 'worker';
+export type QueueRole = 'sweep' | 'worker';
 
 /** The builds that are connected in each role. */
-export type Company = Record<Role, string[]>;
+export type BuildsByRole = Record<QueueRole, string[]>;
 
 /** A connection to Redis that is never mended: a Redis that comes back may have lost the jobs. */
 export class QueueConnection {
@@ -44,22 +44,22 @@ export class QueueConnection {
 
   /** Throws a CapabilityError if Redis cannot be reached. */
   static async open(url: string): Promise<QueueConnection> {
-    const link = new QueueConnection(readRedisAddress(url));
-    const { redis } = link;
+    const connection = new QueueConnection(readRedisAddress(url));
+    const { redis } = connection;
     let cause: Error | undefined;
     redis.on('error', (error) => (cause ??= error));
     try {
-      await link.inTime(redis.connect().then(() => redis.ping()));
+      await connection.withTimeout(redis.connect().then(() => redis.ping()));
       // ioredis reports a database that does not exist, and then goes on in database 0.
       if (cause) throw cause;
     } catch (error) {
       redis.disconnect();
       throw new CapabilityError(
-        `Redis at ${link.address.server} cannot be used (${safeReason(cause ?? error)}); start it, or check --queue`,
+        `Redis at ${connection.address.server} cannot be used (${safeReason(cause ?? error)}); start it, or check --queue`,
       );
     }
-    redis.on('end', () => link.fail(cause ?? 'it closed the connection'));
-    return link;
+    redis.on('end', () => connection.fail(cause ?? 'it closed the connection'));
+    return connection;
   }
 
   fail(cause: unknown): void {
@@ -72,42 +72,42 @@ export class QueueConnection {
   }
 
   /** Tells the others that it is here, and `seen` who they are, until the link is closed. */
-  announce(role: Role, seen: (company: Company) => void): void {
+  announce(role: QueueRole, onHeartbeat: (builds: BuildsByRole) => void): void {
     const member = (this.member = `${role} ${thisBuild()} ${this.id}`);
     const { redis } = this;
-    const beat = async (first: boolean): Promise<void> => {
+    const heartbeat = async (first: boolean): Promise<void> => {
       const now = Number((await redis.time())[0]);
       const added = await redis.zadd(PRESENT, now + PRESENCE_S, member);
       if (added === 1 && !first && role === 'sweep') throw new Error('it no longer has the jobs');
-      const company: Company = { sweep: [], worker: [] };
+      const builds: BuildsByRole = { sweep: [], worker: [] };
       for (const entry of await redis.zrangebyscore(PRESENT, now, '+inf')) {
-        const [their, build] = entry.split(' ');
-        company[their as Role]?.push(build);
+        const [theirRole, build] = entry.split(' ');
+        builds[theirRole as QueueRole]?.push(build);
       }
       if (first) await redis.zremrangebyscore(PRESENT, '-inf', now - 86_400);
-      seen(company);
+      onHeartbeat(builds);
     };
     void (async () => {
       for (let first = true; ; first = false) {
-        await this.inTime(beat(first));
-        await sleep(BEAT_MS, undefined, { signal: this.ended.signal });
+        await this.withTimeout(heartbeat(first));
+        await sleep(HEARTBEAT_MS, undefined, { signal: this.ended.signal });
       }
     })().catch((error: unknown) => this.fail(error));
   }
 
   /** With `lingers`, the others go on seeing it for a few seconds. */
-  async close(lingers = false): Promise<void> {
+  async close(staysListed = false): Promise<void> {
     this.ended.abort();
-    if (this.member && !lingers)
+    if (this.member && !staysListed)
       await this.guard(this.redis.zrem(PRESENT, this.member)).catch(() => undefined);
     this.redis.disconnect();
   }
 
   /** `work`, unless it takes so long that Redis counts as gone. */
-  async inTime<T>(work: Promise<T>): Promise<T> {
+  async withTimeout<T>(work: Promise<T>): Promise<T> {
     const done = new AbortController();
-    const late = sleep(SILENCE_MS, undefined, { signal: done.signal, ref: false }).then(() => {
-      throw new Error(`no answer in ${SILENCE_MS / 1000} s`);
+    const late = sleep(TIMEOUT_MS, undefined, { signal: done.signal, ref: false }).then(() => {
+      throw new Error(`no answer in ${TIMEOUT_MS / 1000} s`);
     });
     return Promise.race([work, late]).finally(() => done.abort());
   }

@@ -35,14 +35,14 @@ function dataFiles({ scenario, files }: Trial): FileHashes {
 }
 
 /** The sweep's side. */
-export class Outbound {
+export class JobFileSender {
   private readonly sent = new Map<string, Promise<unknown>>();
 
-  constructor(private readonly link: QueueConnection) {}
+  constructor(private readonly connection: QueueConnection) {}
 
   async send(trial: Trial): Promise<void> {
-    const { link, sent } = this;
-    const key = keyFor(link.id);
+    const { connection, sent } = this;
+    const key = keyFor(connection.id);
     for (const [path, hash] of Object.entries(dataFiles(trial))) {
       if (!sent.has(hash)) {
         const bytes = readBytes(path);
@@ -50,24 +50,28 @@ export class Outbound {
           throw new InputError({ source: path }, 'this file changed while the sweep ran');
         sent.set(
           hash,
-          link.guard(link.redis.hset(key, hash, bytes).then(() => link.redis.expire(key, KEPT_S))),
+          connection.guard(
+            connection.redis
+              .hset(key, hash, bytes)
+              .then(() => connection.redis.expire(key, KEPT_S)),
+          ),
         );
       }
       await sent.get(hash);
     }
   }
 
-  withdraw(): Promise<unknown> {
-    return this.link.redis.del(keyFor(this.link.id));
+  remove(): Promise<unknown> {
+    return this.connection.redis.del(keyFor(this.connection.id));
   }
 }
 
 /** A worker's side. It keeps each set of files in a temporary folder until it is closed. */
-export class Inbound {
+export class JobFileReceiver {
   private readonly folders = new Map<string, Promise<string>>();
 
   constructor(
-    private readonly link: QueueConnection,
+    private readonly connection: QueueConnection,
     private readonly allowed: AllowedFiles,
   ) {}
 
@@ -102,7 +106,7 @@ export class Inbound {
   private async fetch(sweep: string, files: FileHashes): Promise<string> {
     const contents = [];
     for (const [path, hash] of Object.entries(files)) {
-      const bytes = await this.link.redis.hgetBuffer(keyFor(sweep), hash);
+      const bytes = await this.connection.redis.hgetBuffer(keyFor(sweep), hash);
       if (!bytes || hashOf(bytes) !== hash)
         throw new InputError({ source: path }, 'Redis no longer has this file');
       contents.push({ path, bytes });

@@ -6,27 +6,27 @@ import type { QueueConnection } from './connection.js';
  * drops for good. This opens it again until its `owner` closes. Redis counts as lost if that fails.
  */
 export function keepConnected(
-  link: QueueConnection,
+  connection: QueueConnection,
   owner: { readonly closing?: Promise<void> },
-  connection: RedisConnection,
-  onBack?: () => Promise<unknown>,
+  blocking: RedisConnection,
+  onReconnect?: () => Promise<unknown>,
 ): void {
   let cause: Error | undefined;
-  let mending = false;
-  const fail = (error: unknown): void => link.fail(cause ?? error);
-  connection.on('ready', () => {
+  let reconnecting = false;
+  const fail = (error: unknown): void => connection.fail(cause ?? error);
+  blocking.on('ready', () => {
     cause = undefined;
-    if (mending) onBack?.().catch(fail);
-    mending = false;
+    if (reconnecting) onReconnect?.().catch(fail);
+    reconnecting = false;
   });
-  connection.on('close', () => {
+  blocking.on('close', () => {
     if (owner.closing) return;
-    if (mending) return fail('it closed the connection');
-    mending = true;
-    link.inTime(connection.reconnect()).catch(fail);
+    if (reconnecting) return fail('it closed the connection');
+    reconnecting = true;
+    connection.withTimeout(blocking.reconnect()).catch(fail);
   });
   // On the client, because the connection stops listening as it closes, and ioredis would then print.
-  link
-    .inTime(connection.client)
+  connection
+    .withTimeout(blocking.client)
     .then((client) => client.on('error', (error: Error) => (cause = error)), fail);
 }

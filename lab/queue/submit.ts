@@ -1,9 +1,9 @@
 import { Queue, QueueEvents } from 'bullmq';
 import { thisBuild } from '../../io/build.js';
 import { plugInPaths } from '../../sim/scenario/allowed.js';
-import { outcomeIn, type Answer, type TrialRunner } from '../sweep/trial.js';
-import { PREFIX, QueueConnection, type Company } from './connection.js';
-import { Outbound, type Job } from './job-files.js';
+import { outcomeIn, type TrialReply, type TrialRunner } from '../sweep/trial.js';
+import { PREFIX, QueueConnection, type BuildsByRole } from './connection.js';
+import { JobFileSender, type Job } from './job-files.js';
 import { keepConnected } from './reconnect.js';
 
 /** How many trials are in Redis at once, and so the most threads that a sweep can keep busy. */
@@ -11,9 +11,9 @@ const SLOTS = 512;
 /** A trial leaves a few events, and its outcome is in one of them. */
 const KEPT_EVENTS = 8 * SLOTS;
 
-interface Pending {
+interface PendingJob {
   job: Job;
-  resolve(answer: Answer): void;
+  resolve(reply: TrialReply): void;
   reject(error: Error): void;
 }
 
@@ -22,64 +22,72 @@ export async function openQueue(
   url: string,
   warn: (message: string) => void,
 ): Promise<TrialRunner> {
-  const link = await QueueConnection.open(url);
-  const options = { connection: link.redis, prefix: PREFIX };
-  const queue = new Queue<Job, Answer>(link.queueName, {
+  const connection = await QueueConnection.open(url);
+  const options = { connection: connection.redis, prefix: PREFIX };
+  const queue = new Queue<Job, TrialReply>(connection.queueName, {
     ...options,
     streams: { events: { maxLen: KEPT_EVENTS } },
   });
   // From the start of the stream, so that no answer can come before it is listened for.
-  const events = new QueueEvents<Answer>(link.queueName, { ...options, lastEventId: '0-0' });
-  queue.on('error', (error) => link.fail(error));
+  const events = new QueueEvents<TrialReply>(connection.queueName, {
+    ...options,
+    lastEventId: '0-0',
+  });
+  queue.on('error', (error) => connection.fail(error));
   // A socket's error has a code. The connection then closes, and is opened again.
-  events.on('error', (error) => 'code' in error || link.fail(error));
+  events.on('error', (error) => 'code' in error || connection.fail(error));
 
   // Adding a job that Redis still has does nothing.
   const add = (jobId: string, job: Job): Promise<unknown> =>
-    link.guard(queue.add('trial', job, { jobId, removeOnComplete: true, removeOnFail: true }));
+    connection.guard(
+      queue.add('trial', job, { jobId, removeOnComplete: true, removeOnFail: true }),
+    );
 
-  const awaited = new Map<string, Pending>();
+  const pending = new Map<string, PendingJob>();
   // Other sweeps may have pushed an answer out of the stream while this one was not listening.
-  keepConnected(link, events, events.getBackend().connection, () =>
-    Promise.all([...awaited].map(([jobId, { job }]) => add(jobId, job))),
+  keepConnected(connection, events, events.getBackend().connection, () =>
+    Promise.all([...pending].map(([jobId, { job }]) => add(jobId, job))),
   );
-  events.on('completed', ({ jobId, returnvalue }) => awaited.get(jobId)?.resolve(returnvalue));
+  events.on('completed', ({ jobId, returnvalue }) => pending.get(jobId)?.resolve(returnvalue));
   events.on('failed', ({ jobId, failedReason }) =>
-    awaited.get(jobId)?.reject(new Error(`a worker failed: ${failedReason}`)),
+    pending.get(jobId)?.reject(new Error(`a worker failed: ${failedReason}`)),
   );
   const plugIns = new Set<string>();
-  link.announce(
+  connection.announce(
     'sweep',
-    watcherOfWorkers(() => workerCommand(link, plugIns), warn),
+    workerMonitor(() => workerCommand(connection, plugIns), warn),
   );
 
-  const files = new Outbound(link);
+  const files = new JobFileSender(connection);
   let submitted = 0;
   let closed = false;
   return {
     slots: SLOTS,
     async play(trial) {
-      const job = { scenario: trial.scenario, files: trial.files, sweep: link.id };
+      const job = { scenario: trial.scenario, files: trial.files, sweep: connection.id };
       for (const path of plugInPaths(job.scenario)) plugIns.add(path);
       await files.send(job);
       if (closed) throw new Error('the queue is closed');
-      const jobId = `${link.id}-${submitted++}`;
-      const answer = new Promise<Answer>((resolve, reject) =>
-        awaited.set(jobId, { job, resolve, reject }),
+      const jobId = `${connection.id}-${submitted++}`;
+      const reply = new Promise<TrialReply>((resolve, reject) =>
+        pending.set(jobId, { job, resolve, reject }),
       );
-      const [, answered] = await Promise.race([link.lost, Promise.all([add(jobId, job), answer])]);
-      awaited.delete(jobId);
-      return outcomeIn(answered);
+      const [, replied] = await Promise.race([
+        connection.lost,
+        Promise.all([add(jobId, job), reply]),
+      ]);
+      pending.delete(jobId);
+      return outcomeIn(replied);
     },
     async close() {
       closed = true;
-      const withdrawn = Promise.all([
-        ...[...awaited.keys()].map((id) => queue.remove(id)),
-        files.withdraw(),
+      const removed = Promise.all([
+        ...[...pending.keys()].map((id) => queue.remove(id)),
+        files.remove(),
       ]);
-      awaited.clear();
-      await link.guard(withdrawn).catch(() => undefined);
-      await link.close();
+      pending.clear();
+      await connection.guard(removed).catch(() => undefined);
+      await connection.close();
       await Promise.allSettled([events.close(), queue.close()]);
     },
   };
@@ -94,10 +102,10 @@ function forShell(word: string): string {
   return /^[\w@%:./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-function watcherOfWorkers(
+function workerMonitor(
   command: () => string,
   warn: (message: string) => void,
-): (company: Company) => void {
+): (builds: BuildsByRole) => void {
   const refused = new Set<string>();
   let alone = false;
   return ({ worker: builds }) => {

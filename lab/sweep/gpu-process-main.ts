@@ -1,10 +1,10 @@
 // What a GpuProcess runs.
-import type { Scenario } from '../../sim/scenario/schema.js';
 import { STOP_SIGNALS } from '../../io/stop-signals.js';
-import type { Reply } from './gpu-process.js';
+import type { Scenario } from '../../sim/scenario/schema.js';
+import type { GpuReply } from './gpu-process.js';
 import { playHere } from './play-here.js';
 
-const reply = (message: Reply): void => void process.send!(message, () => undefined);
+const reply = (message: GpuReply): void => void process.send!(message, () => undefined);
 
 process.on('message', (scenario: Scenario) => {
   playHere(scenario).then(reply, (bug: unknown) => reply({ bug }));

@@ -5,11 +5,11 @@ import { once } from 'node:events';
 import { packageFile } from '../../io/package-file.js';
 import { heapLimitMib } from '../../sim/play/footprint.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
-import type { Answer } from './trial.js';
+import type { TrialReply } from './trial.js';
 
-export type Reply = Answer | { bug: unknown };
+export type GpuReply = TrialReply | { bug: unknown };
 
-export function namesGpu({ referees, physics: { backend } }: Scenario): boolean {
+export function usesGpu({ referees, physics: { backend } }: Scenario): boolean {
   const stages = typeof backend === 'object' ? Object.values(backend) : [backend];
   return [referees.backend, ...stages].includes('gpu');
 }
@@ -18,7 +18,7 @@ export function namesGpu({ referees, physics: { backend } }: Scenario): boolean 
 export class GpuProcess {
   alive = true;
   private readonly child: ChildProcess;
-  private readonly ended: Promise<Answer>;
+  private readonly ended: Promise<TrialReply>;
 
   constructor() {
     this.child = fork(packageFile('dist', 'lab', 'sweep', 'gpu-process-main.js'), {
@@ -38,10 +38,10 @@ export class GpuProcess {
   }
 
   /** One at a time. */
-  async play(scenario: Scenario): Promise<Answer> {
+  async play(scenario: Scenario): Promise<TrialReply> {
     // A message is lost only if the process has ended, which says more.
     this.child.send(scenario, () => undefined);
-    const replied = once(this.child, 'message').then(([reply]) => reply as Reply);
+    const replied = once(this.child, 'message').then(([reply]) => reply as GpuReply);
     const reply = await Promise.race([this.ended, replied]);
     if ('bug' in reply) throw reply.bug;
     return reply;

@@ -18,7 +18,7 @@ export interface GridPoint extends Loaded {
   values: Record<string, string>;
 }
 
-export interface Grid {
+export interface SweepGrid {
   axes: Axis[];
   /** The last axis changes fastest. */
   points: GridPoint[];
@@ -29,7 +29,7 @@ export function gridOf(
   file: string,
   overrides: readonly Override[],
   variations: readonly Variation[],
-): Grid {
+): SweepGrid {
   let choices: Override[][] = [[]];
   for (const { flag, key, labels } of variations) {
     if (choices[0].some((earlier) => earlier.key === key)) {

@@ -8,7 +8,7 @@ import type { Outcome, Trial } from './trial.js';
 
 const JOURNAL_FORMAT = 1;
 
-interface Line {
+interface JournalEntry {
   format: number;
   key: string;
   /** Of the outcome's JSON, so that a damaged figure is played again and never pooled. */
@@ -17,7 +17,7 @@ interface Line {
 }
 
 /** The same for any two trials that must come out alike, wherever their files are. */
-export function keyOf({ scenario, files }: Trial): string {
+export function trialKey({ scenario, files }: Trial): string {
   const played = { ...withPaths(scenario, (path) => files[path]), name: null, expect: null };
   return hashOf(JSON.stringify([thisBuild(), played, Object.values(files)]));
 }
@@ -38,7 +38,7 @@ export class Journal {
     })) {
       number++;
       const line = parsed(text);
-      if (isOwn(text)) own = true;
+      if (isJournalLine(text)) own = true;
       else foreign ||= text !== '';
       if ((line?.format ?? 0) > JOURNAL_FORMAT) {
         throw new InputError(
@@ -46,7 +46,7 @@ export class Journal {
           'a later version wrote this; upgrade Scrutineer, or use another folder',
         );
       }
-      if (line?.key && line.outcome && line.check === checkOf(line.outcome))
+      if (line?.key && line.outcome && line.check === checksumOf(line.outcome))
         yield [line.key, line.outcome];
     }
     if (foreign && !own) {
@@ -58,7 +58,7 @@ export class Journal {
   }
 
   add(key: string, outcome: Outcome): void {
-    const line: Line = { format: JOURNAL_FORMAT, key, check: checkOf(outcome), outcome };
+    const line: JournalEntry = { format: JOURNAL_FORMAT, key, check: checksumOf(outcome), outcome };
     // The last line may have been cut short, and must not swallow this one.
     const gap = !this.opened && existsSync(this.path) ? '\n' : '';
     onFile(this.path, () => appendFileSync(this.path, `${gap}${JSON.stringify(line)}\n`));
@@ -67,18 +67,18 @@ export class Journal {
 }
 
 /** Whether a line is a journal's, even one that was cut short. */
-function isOwn(text: string): boolean {
+function isJournalLine(text: string): boolean {
   const start = `{"format":${JOURNAL_FORMAT},"key":"`;
   return text !== '' && (text.startsWith(start) || start.startsWith(text));
 }
 
-function checkOf(outcome: Outcome): string {
+function checksumOf(outcome: Outcome): string {
   return hashOf(JSON.stringify(outcome)).slice(0, 16);
 }
 
-function parsed(text: string): Partial<Line> | null {
+function parsed(text: string): Partial<JournalEntry> | null {
   try {
-    return JSON.parse(text) as Partial<Line> | null;
+    return JSON.parse(text) as Partial<JournalEntry> | null;
   } catch {
     return null;
   }

@@ -3,7 +3,7 @@ import { openBackend } from '../../backends/open.js';
 import { InputError } from '../../io/input-error.js';
 import { runAndMeasure } from '../../sim/play/run.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
-import { answerOf, outcomeOf, type Answer } from './trial.js';
+import { outcomeOf, replyOf, type TrialReply } from './trial.js';
 
 let kept: { choice: string; backend: Backend; warnings: string[] } | undefined;
 
@@ -32,8 +32,8 @@ const openOrReuse: typeof openBackend = async (choice, warn, kernels) => {
   };
 };
 
-export function playHere(scenario: Scenario): Promise<Answer> {
-  return answerOf(async () => {
+export function playHere(scenario: Scenario): Promise<TrialReply> {
+  return replyOf(async () => {
     const measured = await runAndMeasure(scenario, {}, openOrReuse);
     const { interrupted, warnings } = measured.run.result;
     // It has lost a process, and a part of a match must not be pooled with whole ones.

@@ -7,10 +7,10 @@ import { pool } from '../../sim/score/pool.js';
 import type { Pooled } from './result.js';
 import type { Outcome } from './trial.js';
 
-export type Compared = Pooled & { baselines: Partial<Record<BaselineName, Pooled>> };
+export type PooledComparison = Pooled & { baselines: Partial<Record<BaselineName, Pooled>> };
 
 /** One architecture's runs. Delays are whole numbers, so they can be added up in any order. */
-class Column {
+class ArchitectureRuns {
   readonly runs = new Map<number, { digest: string; measures: Measures }>();
   private readonly delays = { detection: new Histogram(), update: new Histogram() };
 
@@ -36,29 +36,29 @@ class Column {
 
 /** The runs of one scenario. What it gives does not depend on the order in which they came. */
 export class PooledRuns {
-  private readonly columns = new Map<Architecture, Column>();
+  private readonly byArchitecture = new Map<Architecture, ArchitectureRuns>();
 
   constructor(baselines: readonly BaselineName[]) {
     for (const architecture of ['peers', ...baselines] as const)
-      this.columns.set(architecture, new Column());
+      this.byArchitecture.set(architecture, new ArchitectureRuns());
   }
 
   get runs(): number {
-    return this.columns.get('peers')!.runs.size;
+    return this.byArchitecture.get('peers')!.runs.size;
   }
 
   has(seed: number): boolean {
-    return this.columns.get('peers')!.runs.has(seed);
+    return this.byArchitecture.get('peers')!.runs.has(seed);
   }
 
   add(seed: number, { matches }: Outcome): void {
     for (const { architecture, digest, measures } of matches)
-      this.columns.get(architecture)!.add(seed, digest, measures);
+      this.byArchitecture.get(architecture)!.add(seed, digest, measures);
   }
 
-  get compared(): Compared {
-    const [[, peers], ...others] = this.columns;
-    const baselines = Object.fromEntries(others.map(([name, column]) => [name, column.pooled]));
+  get compared(): PooledComparison {
+    const [[, peers], ...others] = this.byArchitecture;
+    const baselines = Object.fromEntries(others.map(([name, runs]) => [name, runs.pooled]));
     return { ...peers.pooled, baselines };
   }
 }

@@ -1,5 +1,5 @@
-import type { ExpectationResult } from '../../sim/score/expect.js';
 import type { BaselineName, Scenario } from '../../sim/scenario/schema.js';
+import type { ExpectationResult } from '../../sim/score/expect.js';
 import type { Figures } from '../../sim/score/pool.js';
 
 export const SWEEP_FORMAT = 1;
@@ -19,7 +19,7 @@ export interface Pooled extends Figures {
 }
 
 /** One point of the grid. */
-export interface Point extends Pooled {
+export interface SweepPoint extends Pooled {
   /** By key: its label. */
   values: Record<string, string>;
   /** How many of its runs have finished. With none, every figure is null. */
@@ -37,7 +37,7 @@ export interface Sweep {
   /** How many seeds each point was to have, from its scenario's on. */
   runs: number;
   /** The last axis changes fastest. */
-  points: Point[];
+  points: SweepPoint[];
   /** Stopped early: the figures cover only the runs that finished. */
   interrupted: boolean;
   warnings: string[];

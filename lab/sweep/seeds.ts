@@ -39,30 +39,31 @@ export async function runSeeds(scenario: Scenario, options: SeedsOptions): Promi
   const { result } = first.run;
   if (runs === 1 || result.interrupted) return first.run;
 
-  const tally = new PooledRuns(scenario.baselines);
+  const pool = new PooledRuns(scenario.baselines);
   const warnings = new Warnings();
   const backends = new Set<string>();
   const finished = ({ scenario: { seed } }: Trial, outcome: Outcome): void => {
-    tally.add(seed, outcome);
+    pool.add(seed, outcome);
     warnings.add(seed, outcome.warnings);
     for (const name of outcome.backend.split('+')) backends.add(name);
-    options.onProgress?.(tally.runs);
+    options.onProgress?.(pool.runs);
   };
   finished(trial, outcomeOf(first));
   const runner = await options.openRunner(runs - 1);
-  const loss = await playAll(runner, seedsOf(trial, 1, runs), finished, signal).then(
+  const failures = await playAll(runner, seedsOf(trial, 1, runs), finished, signal).then(
     () => [],
-    lossIn,
+    warningsFor,
   );
-  const said = [...warnings.list, ...loss];
+  const allWarnings = [...warnings.list, ...failures];
 
-  const { baselines, ...pooled } = tally.compared;
-  const interrupted = tally.runs < runs;
-  for (const warning of said) if (!result.warnings.includes(warning)) options.onWarning?.(warning);
+  const { baselines, ...pooled } = pool.compared;
+  const interrupted = pool.runs < runs;
+  for (const warning of allWarnings)
+    if (!result.warnings.includes(warning)) options.onWarning?.(warning);
   const all: Result = {
     ...result,
     ...pooled,
-    runs: tally.runs,
+    runs: pool.runs,
     backend: [...backends].join('+'),
     baselines: Object.fromEntries(
       scenario.baselines.map((name) => [name, { ...result.baselines[name], ...baselines[name] }]),
@@ -71,14 +72,14 @@ export async function runSeeds(scenario: Scenario, options: SeedsOptions): Promi
       ? []
       : checkExpectations(scenario.expect, scenario.baselines, { ...pooled, baselines }),
     interrupted,
-    warnings: said,
+    warnings: allWarnings,
     timing: { ...result.timing, wall_s: Math.round(performance.now() - startedMs) / 1000 },
   };
   return { ...first.run, result: all };
 }
 
 /** The seeds that had finished are kept when a later one cannot be played. A bug is thrown. */
-function lossIn(error: unknown): string[] {
+function warningsFor(error: unknown): string[] {
   if (!(error instanceof InputError)) throw error;
   return [`a later seed is left out, and no more were played: ${error.message}`];
 }

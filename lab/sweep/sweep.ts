@@ -1,11 +1,11 @@
-import { checkExpectations } from '../../sim/score/expect.js';
 import { FileIndex } from '../../sim/scenario/files.js';
-import type { Grid, GridPoint } from './grid.js';
-import { keyOf, type Journal } from './journal.js';
+import { checkExpectations } from '../../sim/score/expect.js';
+import type { GridPoint, SweepGrid } from './grid.js';
+import { trialKey, type Journal } from './journal.js';
 import { playAll } from './play-all.js';
-import { SWEEP_FORMAT, type Sweep } from './result.js';
 import { PooledRuns } from './pooled-runs.js';
-import type { Outcome, TrialRunner, Trial } from './trial.js';
+import { SWEEP_FORMAT, type Sweep } from './result.js';
+import type { Outcome, Trial, TrialRunner } from './trial.js';
 import { Warnings } from './warnings.js';
 
 export interface SweepOptions {
@@ -21,18 +21,18 @@ export interface SweepOptions {
 
 /** A sweep holds whatever had finished, even if `failure` then stopped it. */
 export async function runSweep(
-  { axes, points }: Grid,
+  { axes, points }: SweepGrid,
   options: SweepOptions,
 ): Promise<{ sweep: Sweep; failure?: { error: unknown } }> {
   const { runs, journal, signal } = options;
-  const tallies = points.map(({ scenario }) => new PooledRuns(scenario.baselines));
+  const pools = points.map(({ scenario }) => new PooledRuns(scenario.baselines));
   const warnings = new Warnings();
   const progress = { done: 0, played: 0, total: points.length * runs };
   const waiting = await trialsOf(points, runs);
 
   function record(key: string, outcome: Outcome): void {
     for (const { point, seed } of waiting.get(key)?.places ?? []) {
-      tallies[point].add(seed, outcome);
+      pools[point].add(seed, outcome);
       warnings.add(point * runs + seed - points[point].scenario.seed, outcome.warnings);
       options.onRun?.(point, seed, outcome);
       progress.done++;
@@ -46,7 +46,7 @@ export async function runSweep(
     if (waiting.size > 0) {
       const runner = await options.openRunner(waiting.size);
       options.onProgress?.(progress);
-      const finished = ({ key }: Planned, outcome: Outcome): void => {
+      const finished = ({ key }: PlannedTrial, outcome: Outcome): void => {
         record(key, outcome);
         journal?.add(key, outcome);
         progress.played++;
@@ -64,7 +64,7 @@ export async function runSweep(
     axes,
     runs,
     points: points.map(({ values, scenario }, p) => {
-      const { compared, runs: finished } = tallies[p];
+      const { compared, runs: finished } = pools[p];
       const expectations =
         finished === runs ? checkExpectations(scenario.expect, scenario.baselines, compared) : [];
       return { values, runs: finished, ...compared, expectations };
@@ -75,23 +75,26 @@ export async function runSweep(
   return { sweep, failure };
 }
 
-interface Planned extends Trial {
+interface PlannedTrial extends Trial {
   key: string;
   /** More than one where two points come to the same scenario. */
   places: { point: number; seed: number }[];
 }
 
 /** Seed by seed over the whole grid, so that a sweep that is cut short has something of every point. */
-async function trialsOf(points: readonly GridPoint[], runs: number): Promise<Map<string, Planned>> {
+async function trialsOf(
+  points: readonly GridPoint[],
+  runs: number,
+): Promise<Map<string, PlannedTrial>> {
   const index = new FileIndex();
   const files = [];
   for (const { scenario } of points) files.push(await index.of(scenario));
-  const trials = new Map<string, Planned>();
+  const trials = new Map<string, PlannedTrial>();
   for (let run = 0; run < runs; run++) {
     for (const [point, { scenario }] of points.entries()) {
       const seed = scenario.seed + run;
       const trial = { scenario: { ...scenario, seed }, files: files[point] };
-      const key = keyOf(trial);
+      const key = trialKey(trial);
       if (!trials.has(key)) trials.set(key, { ...trial, key, places: [] });
       trials.get(key)!.places.push({ point, seed });
     }

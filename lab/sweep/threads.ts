@@ -1,12 +1,12 @@
 import { Piscina } from 'piscina';
 import { packageFile } from '../../io/package-file.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
-import { outcomeIn, type Answer, type TrialRunner } from './trial.js';
+import { outcomeIn, type TrialReply, type TrialRunner } from './trial.js';
 import { UnchangedFiles } from './unchanged.js';
 
 /** Plays trials on this machine's worker threads. */
 export function openThreads(threads: number): TrialRunner {
-  const pool = new Piscina<Scenario, Answer>({
+  const pool = new Piscina<Scenario, TrialReply>({
     filename: packageFile('dist', 'lab', 'sweep', 'thread.js'),
     minThreads: threads,
     maxThreads: threads,

@@ -41,9 +41,9 @@ export function outcomeOf({ run: { result }, measures }: Measured): Outcome {
 }
 
 /** An error loses its class between threads and machines, so the user's errors travel as values. */
-export type Answer = { outcome: Outcome } | { problem: string; place?: Place };
+export type TrialReply = { outcome: Outcome } | { problem: string; place?: Place };
 
-export async function answerOf(play: () => Promise<Outcome>): Promise<Answer> {
+export async function replyOf(play: () => Promise<Outcome>): Promise<TrialReply> {
   try {
     return { outcome: await play() };
   } catch (error) {
@@ -53,9 +53,9 @@ export async function answerOf(play: () => Promise<Outcome>): Promise<Answer> {
   }
 }
 
-export function outcomeIn(answer: Answer): Outcome {
-  if ('outcome' in answer) return answer.outcome;
-  throw answer.place
-    ? new InputError(answer.place, answer.problem)
-    : new CapabilityError(answer.problem);
+export function outcomeIn(reply: TrialReply): Outcome {
+  if ('outcome' in reply) return reply.outcome;
+  throw reply.place
+    ? new InputError(reply.place, reply.problem)
+    : new CapabilityError(reply.problem);
 }

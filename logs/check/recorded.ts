@@ -8,7 +8,7 @@ import {
   type KernelName,
 } from '../../games/race/kernels/kernel.js';
 import { KERNELS } from '../../games/race/kernels/registry.js';
-import { batchFrom } from '../../games/race/kernels/source.js';
+import { batchFrom } from '../../games/race/kernels/encoded-batch.js';
 import { peakThrusts, stridesOf, thrust, thrustAt } from '../../games/race/kernels/thrust.js';
 import { FINE_METRE, METRE } from '../../games/race/physics/fixed.js';
 import {

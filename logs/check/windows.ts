@@ -1,6 +1,6 @@
 // Cuts a recording into stretches that can each be judged alone.
 import type { Batch } from '../../games/race/kernels/kernel.js';
-import type { Samples } from '../../games/race/kernels/source.js';
+import type { Samples } from '../../games/race/kernels/encoded-batch.js';
 import { thrust } from '../../games/race/kernels/thrust.js';
 import { PUSH_FIELDS } from '../../games/race/physics/body.js';
 import type { Limits } from '../../games/race/physics/limits.js';

@@ -1,10 +1,10 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { allocatePlanes, type Batch } from '../../games/race/kernels/kernel.js';
-import { batchFrom, type EncodedBatch } from '../../games/race/kernels/source.js';
+import { batchFrom, type EncodedBatch } from '../../games/race/kernels/encoded-batch.js';
 import { PUSH_FIELDS } from '../../games/race/physics/body.js';
 import { PASSAGE_FIELDS, type Hull, type Passage } from '../../games/race/physics/scene.js';
 import { FIELDS } from '../../games/race/physics/ship.js';
-import { SAMPLE_BYTES } from '../../games/race/ships.js';
+import { SAMPLE_BYTES } from '../../games/race/samples.js';
 import { InputError } from '../../io/input-error.js';
 import { onFile } from '../../io/files.js';
 import {

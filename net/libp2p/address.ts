@@ -19,8 +19,8 @@ export function endpointOf(address: string): Endpoint | undefined {
     /^\/ip([46])\/([\da-f.:]+)\/tcp\/(\d{1,5})\/p2p\/(12D3Koo[1-9A-HJ-NP-Za-km-z]{45})$/.exec(
       address,
     ) ?? [];
-  const sound = ip && isIP(ip) === Number(version) && Number(port) < 2 ** 16;
-  return sound ? { ip, port: Number(port), peerId } : undefined;
+  const valid = ip && isIP(ip) === Number(version) && Number(port) < 2 ** 16;
+  return valid ? { ip, port: Number(port), peerId } : undefined;
 }
 
 export function isLoopback(ip: string): boolean {

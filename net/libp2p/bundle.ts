@@ -4,11 +4,11 @@
 import { LIMITS } from '../../protocol/limits.js';
 
 export const BUNDLE_HEADER_BYTES = 8;
-export const PARCEL_HEADER_BYTES = 4;
+export const PACKET_HEADER_BYTES = 4;
 export const MAX_BUNDLE_BYTES = 2 * LIMITS.packetBytes;
 const HOLD = { stepMs: 0.1, most: 1023 };
 
-export interface Parcel {
+export interface BundledPacket {
   bytes: Uint8Array;
   gossip: boolean;
   /** When it is to be heard. On the wire this is a hold: up to 0.1 s after the bundle's time. */
@@ -18,20 +18,20 @@ export interface Parcel {
 export interface Bundle {
   /** On the match's clock. */
   sentMs: number;
-  parcels: Parcel[];
+  packets: BundledPacket[];
 }
 
-export function sizeOf(parcels: readonly Parcel[]): number {
-  return parcels.reduce(
-    (size, { bytes }) => size + PARCEL_HEADER_BYTES + bytes.length,
+export function sizeOf(packets: readonly BundledPacket[]): number {
+  return packets.reduce(
+    (size, { bytes }) => size + PACKET_HEADER_BYTES + bytes.length,
     BUNDLE_HEADER_BYTES,
   );
 }
 
-export function encodeBundle({ sentMs, parcels }: Bundle): Uint8Array {
-  const frame = Buffer.allocUnsafe(sizeOf(parcels));
+export function encodeBundle({ sentMs, packets }: Bundle): Uint8Array {
+  const frame = Buffer.allocUnsafe(sizeOf(packets));
   let at = frame.writeDoubleLE(sentMs);
-  for (const { bytes, gossip, dueMs } of parcels) {
+  for (const { bytes, gossip, dueMs } of packets) {
     const hold = Math.min(HOLD.most, Math.max(0, Math.ceil((dueMs - sentMs) / HOLD.stepMs)));
     at = frame.writeUInt32LE(((bytes.length << 11) | (hold << 1) | Number(gossip)) >>> 0, at);
     frame.set(bytes, at);
@@ -43,14 +43,14 @@ export function encodeBundle({ sentMs, parcels }: Bundle): Uint8Array {
 /** The parcels are views of `bytes`. Throws a RangeError if it is no bundle. */
 export function decodeBundle(bytes: Uint8Array): Bundle {
   const frame = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const bundle: Bundle = { sentMs: frame.readDoubleLE(), parcels: [] };
+  const bundle: Bundle = { sentMs: frame.readDoubleLE(), packets: [] };
   for (let at = BUNDLE_HEADER_BYTES; at < frame.length;) {
     const word = frame.readUInt32LE(at);
-    const start = at + PARCEL_HEADER_BYTES;
+    const start = at + PACKET_HEADER_BYTES;
     at = start + (word >>> 11);
     if (at > frame.length) throw new RangeError('a packet runs past its bundle');
     const dueMs = bundle.sentMs + ((word >>> 1) & HOLD.most) * HOLD.stepMs;
-    bundle.parcels.push({ bytes: frame.subarray(start, at), gossip: (word & 1) === 1, dueMs });
+    bundle.packets.push({ bytes: frame.subarray(start, at), gossip: (word & 1) === 1, dueMs });
   }
   return bundle;
 }

@@ -1,15 +1,15 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Ed25519PrivateKey } from '@libp2p/interface';
-import { transportFor, PARALLEL_DIALS } from './transport.js';
-import { createLibp2p, type Libp2p } from 'libp2p';
 import { Queue } from '@libp2p/utils';
+import { createLibp2p, type Libp2p } from 'libp2p';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { reasonOf } from '../../io/reason.js';
 import type { Machine } from '../../peer/machine.js';
-import type { Network, Outcome, Setup } from '../network.js';
-import { allPairs } from '../overlay.js';
+import type { Network, NetworkOutcome, NetworkSetup } from '../network.js';
+import { allEdges } from '../overlay.js';
 import { endpointOf, LOOPBACK, tcpAddress } from './address.js';
-import { StreamTransport, WATCH_MS, type Destination } from './stream-transport.js';
 import { Flood } from './flood.js';
+import { nodeOptions, PARALLEL_DIALS } from './node-options.js';
+import { StreamTransport, WATCH_MS, type Destination } from './stream-transport.js';
 import { machineMs } from './wall-clock.js';
 
 const POLL_MS = 50;
@@ -19,12 +19,12 @@ const STALE_MS = 5000;
 const NEAR_DIALS = 2;
 
 /** Stands for a node of another process. */
-export const ELSEWHERE: Machine = { handle: () => [{ type: 'done' }] };
+export const REMOTE_MACHINE: Machine = { handle: () => [{ type: 'done' }] };
 
 /** The nodes of one process: each a libp2p node of its own, with its own port and connections. */
 export class Cluster {
   private readonly nodes: Libp2p[] = [];
-  private readonly senders = new Map<number, StreamTransport>();
+  private readonly transports = new Map<number, StreamTransport>();
   private readonly indices = new Map<string, number>();
   private readonly destinations = new Map<number, Destination>();
   private readonly flood: Flood;
@@ -33,11 +33,11 @@ export class Cluster {
 
   /** `setup.machines` has ELSEWHERE for each node that is not among `keys`. */
   constructor(
-    private readonly setup: Omit<Setup, 'keys'>,
+    private readonly setup: Omit<NetworkSetup, 'keys'>,
     private readonly keys: ReadonlyMap<number, Ed25519PrivateKey>,
     private readonly ip = LOOPBACK,
   ) {
-    this.flood = new Flood(setup, (from, to, frame) => this.senders.get(from)!.send(to, frame));
+    this.flood = new Flood(setup, (from, to, frame) => this.transports.get(from)!.send(to, frame));
   }
 
   /** Whether every machine is done, and nothing has come for a while. Throws if one has thrown. */
@@ -45,11 +45,11 @@ export class Cluster {
     return this.flood.quiet;
   }
 
-  get outcome(): Required<Pick<Outcome, 'elapsedMs' | 'load'>> {
+  get outcome(): Required<Pick<NetworkOutcome, 'elapsedMs' | 'load'>> {
     const { nowMs, worstLagMs } = this.flood;
     const busyShare = performance.eventLoopUtilization(this.loopAtStart).utilization || 0;
     const load = { worstLagMs, busyShare, missedDials: 0, silences: 0 };
-    for (const { missedDials, silences } of this.senders.values()) {
+    for (const { missedDials, silences } of this.transports.values()) {
       load.missedDials += missedDials;
       load.silences += silences;
     }
@@ -62,16 +62,16 @@ export class Cluster {
     for (const [index, key] of this.keys) {
       if (this.setup.signal?.aborted) break;
       const isMember = (peerId: string): boolean => this.indices.has(peerId);
-      const node = await createLibp2p(transportFor(key, isMember, [tcpAddress(this.ip)]));
+      const node = await createLibp2p(nodeOptions(key, isMember, [tcpAddress(this.ip)]));
       this.nodes.push(node);
-      const sender = new StreamTransport(node, {
+      const transport = new StreamTransport(node, {
         staleMs: STALE_MS / (this.setup.timeScale ?? 1),
         indexOf: (peerId) => this.indices.get(peerId),
         destinationOf: (other) => this.destinations.get(other),
         receive: (from, frame) => this.flood.receive(index, from, frame),
       });
-      this.senders.set(index, sender);
-      await sender.listen();
+      this.transports.set(index, transport);
+      await transport.listen();
       addresses.push([index, node.getMultiaddrs()[0].toString()]);
     }
     return addresses;
@@ -108,16 +108,16 @@ export class Cluster {
     const { overlay, machines, signal } = this.setup;
     // Dialling is the dearer end of a connection, so the two nodes of a pair take turns.
     const pairs = overlay.direct
-      ? allPairs(machines.length).map(([a, b]) => ((a + b) % 2 === 0 ? [a, b] : [b, a]))
+      ? allEdges(machines.length).map(([a, b]) => ((a + b) % 2 === 0 ? [a, b] : [b, a]))
       : overlay.edges;
-    const dials = pairs.filter(([a, b]) => this.senders.has(a) && this.destinations.has(b));
+    const dials = pairs.filter(([a, b]) => this.transports.has(a) && this.destinations.has(b));
     let problem: string | undefined;
     const dialInTurn = async (): Promise<void> => {
       for (let dial; !problem && !signal?.aborted && (dial = dials.pop());) {
         const [from, to] = dial;
         const { address } = this.destinations.get(to)!;
         try {
-          await this.senders.get(from)!.connect(to);
+          await this.transports.get(from)!.connect(to);
         } catch (error) {
           const { ip, port } = endpointOf(address)!;
           problem ??= `cannot reach node ${to} at ${ip}, port ${port} (${reasonOf(error)})`;
@@ -132,7 +132,10 @@ export class Cluster {
   start(originMs: number): void {
     this.loopAtStart = performance.eventLoopUtilization();
     this.flood.start(performance.now() + originMs - machineMs());
-    this.watch = setInterval(() => this.senders.forEach((sender) => sender.watch()), WATCH_MS);
+    this.watch = setInterval(
+      () => this.transports.forEach((transport) => transport.watch()),
+      WATCH_MS,
+    );
   }
 
   async close(): Promise<void> {

@@ -2,27 +2,27 @@
 import type { Connection, Stream } from '@libp2p/interface';
 import { decode, encode } from 'it-length-prefixed';
 import { z } from 'zod';
+import { ClockOffset } from './clock-offset.js';
 import { fromJson, toJson } from './json.js';
-import { Offset } from './offset.js';
 import { machineMs } from './wall-clock.js';
 
 const MAX_FRAME_BYTES = 64 * 1024 * 1024;
-const BEAT_MS = 500;
+const HEARTBEAT_MS = 500;
 /** Counted in beats and not by the clock, so that a pause of our own is not held against the other. */
-const SILENT_BEATS = 6;
+const MAX_MISSED_HEARTBEATS = 6;
 /** How many round trips are timed in a row as a line opens. */
 const FIRST_PINGS = 8;
 
-const frame = z.union([
+const frameShape = z.union([
   z.object({ number: z.int(), message: z.unknown() }),
   z.object({ received: z.int(), ping: z.number().optional() }),
   z.object({ pong: z.number(), atMs: z.number() }),
 ]);
 
 /** A stream of JSON frames. */
-export class Channel {
+export class JsonStream {
   /** Raised once the other end is known. */
-  private mostBytes = 4096;
+  private maxBytes = 4096;
   private readonly frames: AsyncIterator<{ subarray(): Uint8Array }>;
 
   constructor(
@@ -30,13 +30,13 @@ export class Channel {
     private readonly connection: Connection,
   ) {
     const onLength = (length: number): void => {
-      if (length > this.mostBytes) throw new Error('the frame is too long');
+      if (length > this.maxBytes) throw new Error('the frame is too long');
     };
     this.frames = decode(stream, { maxDataLength: MAX_FRAME_BYTES, onLength });
   }
 
   trust(): void {
-    this.mostBytes = MAX_FRAME_BYTES;
+    this.maxBytes = MAX_FRAME_BYTES;
   }
 
   /** If the stream has closed, `read` says so. */
@@ -63,84 +63,84 @@ export class Channel {
 /** Whatever is sent is kept until the other end has it, and sent again on the next channel. */
 export class ControlChannel {
   /** Of the other machine's clock. */
-  readonly offset = new Offset();
+  readonly offset = new ClockOffset();
   /** In all, of the silences that a new channel has ended. */
   cutOffMs = 0;
-  private channel?: Channel;
+  private stream?: JsonStream;
   private readonly unconfirmed: { number: number; message: unknown }[] = [];
   private sent = 0;
   private received = 0;
-  private silentBeats = 0;
-  private heardMs?: number;
-  private readonly beating = setInterval(() => this.beat(), BEAT_MS);
+  private missedHeartbeats = 0;
+  private lastReceivedMs?: number;
+  private readonly heartbeatTimer = setInterval(() => this.heartbeat(), HEARTBEAT_MS);
 
   constructor(private readonly onMessage: (message: unknown) => void) {}
 
   get connected(): boolean {
-    return this.channel !== undefined;
+    return this.stream !== undefined;
   }
 
   get silentMs(): number {
-    return this.silentBeats * BEAT_MS;
+    return this.missedHeartbeats * HEARTBEAT_MS;
   }
 
   get delivered(): boolean {
     return this.unconfirmed.length === 0;
   }
 
-  attach(channel: Channel): void {
-    this.channel?.hangUp();
-    this.channel = channel;
-    this.cutOffMs += machineMs() - (this.heardMs ?? machineMs());
-    [this.silentBeats, this.heardMs] = [0, machineMs()];
-    channel.trust();
-    for (const numbered of this.unconfirmed) channel.write(numbered);
+  attach(stream: JsonStream): void {
+    this.stream?.hangUp();
+    this.stream = stream;
+    this.cutOffMs += machineMs() - (this.lastReceivedMs ?? machineMs());
+    [this.missedHeartbeats, this.lastReceivedMs] = [0, machineMs()];
+    stream.trust();
+    for (const numbered of this.unconfirmed) stream.write(numbered);
     this.ping();
-    void this.listen(channel).catch(() => this.drop(channel));
+    void this.listen(stream).catch(() => this.drop(stream));
   }
 
   send(message: unknown): void {
     const numbered = { number: ++this.sent, message };
     this.unconfirmed.push(numbered);
-    this.channel?.write(numbered);
+    this.stream?.write(numbered);
   }
 
   /** Asks at once whether all has come. */
   ping(): void {
-    this.channel?.write({ received: this.received, ping: machineMs() });
+    this.stream?.write({ received: this.received, ping: machineMs() });
   }
 
   close(): void {
-    clearInterval(this.beating);
-    if (this.channel) this.drop(this.channel);
+    clearInterval(this.heartbeatTimer);
+    if (this.stream) this.drop(this.stream);
   }
 
-  private beat(): void {
-    if (++this.silentBeats > SILENT_BEATS && this.channel) this.drop(this.channel);
+  private heartbeat(): void {
+    if (++this.missedHeartbeats > MAX_MISSED_HEARTBEATS && this.stream) this.drop(this.stream);
     this.ping();
   }
 
-  private drop(channel: Channel): void {
-    channel.hangUp();
-    if (this.channel === channel) this.channel = undefined;
+  private drop(stream: JsonStream): void {
+    stream.hangUp();
+    if (this.stream === stream) this.stream = undefined;
   }
 
-  private async listen(channel: Channel): Promise<void> {
+  private async listen(stream: JsonStream): Promise<void> {
     for (;;) {
-      const heard = frame.parse(await channel.read());
-      [this.silentBeats, this.heardMs] = [0, machineMs()];
-      if ('pong' in heard) {
-        this.offset.add(heard.pong, heard.atMs, machineMs());
+      const frame = frameShape.parse(await stream.read());
+      [this.missedHeartbeats, this.lastReceivedMs] = [0, machineMs()];
+      if ('pong' in frame) {
+        this.offset.add(frame.pong, frame.atMs, machineMs());
         if (this.offset.samples < FIRST_PINGS) this.ping();
-      } else if ('received' in heard) {
-        const confirmed = this.unconfirmed.length - (this.sent - heard.received);
+      } else if ('received' in frame) {
+        const confirmed = this.unconfirmed.length - (this.sent - frame.received);
         this.unconfirmed.splice(0, Math.max(0, confirmed));
-        if (heard.ping === undefined) continue;
-        channel.write({ pong: heard.ping, atMs: machineMs() });
-        channel.write({ received: this.received });
-      } else if (heard.number === this.received + 1) {
+        if (frame.ping === undefined) continue;
+        stream.write({ pong: frame.ping, atMs: machineMs() });
+        stream.write({ received: this.received });
+      } else if (frame.number === this.received + 1) {
         this.received++;
-        this.onMessage(heard.message);
+        this.onMessage(frame.message);
       }
     }
   }

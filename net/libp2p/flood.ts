@@ -1,10 +1,17 @@
 import type { Bytes } from '../../protocol/crypto.js';
-import type { Setup } from '../network.js';
-import { neighboursIn } from '../overlay.js';
 import { Driver } from '../driver.js';
-import { BUNDLE_HEADER_BYTES, decodeBundle, encodeBundle, MAX_BUNDLE_BYTES } from './bundle.js';
-import { PARCEL_HEADER_BYTES, sizeOf, type Parcel } from './bundle.js';
-import { Copies, type Copy } from './copies.js';
+import type { NetworkSetup } from '../network.js';
+import { neighboursIn } from '../overlay.js';
+import {
+  BUNDLE_HEADER_BYTES,
+  decodeBundle,
+  encodeBundle,
+  MAX_BUNDLE_BYTES,
+  PACKET_HEADER_BYTES,
+  sizeOf,
+  type BundledPacket,
+} from './bundle.js';
+import { PacketPool, type PooledPacket } from './packet-pool.js';
 import { WallClock } from './wall-clock.js';
 
 /**
@@ -13,7 +20,7 @@ import { WallClock } from './wall-clock.js';
  */
 const SLOT_MS = 25;
 /** Gossip skips slots for this many times as long as the last frames took to write, so that a busy process sends fewer. */
-const REST = 2;
+const BACKOFF_FACTOR = 2;
 /** As long as GossipSub remembers a message. */
 const SEEN_MS = 120_000;
 /** A packet that is sent to many reaches them all well within this. */
@@ -21,37 +28,37 @@ const DIRECT_KEPT_MS = 2000;
 /** In real time. With every machine done, this long without a packet means that none is in flight. */
 const QUIET_MS = 150;
 /** Clocks are aligned far better than this. */
-const MOST_EARLY_MS = 1000;
+const MAX_CLOCK_SKEW_MS = 1000;
 
 /** False if the frame was lost. */
-export type Post = (from: number, to: number, frame: Uint8Array) => Promise<boolean>;
+export type SendFrame = (from: number, to: number, frame: Uint8Array) => Promise<boolean>;
 
 interface Outgoing {
   from: number;
   to: number;
-  parcels: Parcel[];
+  packets: BundledPacket[];
   size: number;
 }
 
 /** Runs machines on the wall clock. Gossip floods the mesh as on the virtual network, but in bundles. */
 export class Flood {
   private readonly neighbours: number[][];
-  private readonly rumours = new Copies(SEEN_MS);
-  private readonly letters = new Copies(DIRECT_KEPT_MS);
+  private readonly gossipPackets = new PacketPool(SEEN_MS);
+  private readonly directPackets = new PacketPool(DIRECT_KEPT_MS);
   private readonly driver: Driver;
   private clock?: WallClock;
   /** What came before the match began here. Undefined once it has. */
   private early?: (() => void)[] = [];
   private outgoing = new Map<number, Outgoing>();
-  private posting = 0;
-  private restedMs = 0;
-  private lastHeardMs = 0;
+  private framesSending = 0;
+  private backoffUntilMs = 0;
+  private lastActivityMs = 0;
   private stopped = false;
   private failure?: { error: unknown };
 
   constructor(
-    private readonly setup: Omit<Setup, 'keys'>,
-    private readonly post: Post,
+    private readonly setup: Omit<NetworkSetup, 'keys'>,
+    private readonly sendFrame: SendFrame,
   ) {
     this.neighbours = neighboursIn(setup.overlay, setup.machines.length);
     this.driver = new Driver(setup, {
@@ -72,8 +79,9 @@ export class Flood {
 
   get quiet(): boolean {
     if (this.failure) throw this.failure.error;
-    const idle = this.driver.idle && this.clock!.idle && this.outgoing.size + this.posting === 0;
-    return idle && performance.now() > this.lastHeardMs + QUIET_MS;
+    const idle =
+      this.driver.idle && this.clock!.idle && this.outgoing.size + this.framesSending === 0;
+    return idle && performance.now() > this.lastActivityMs + QUIET_MS;
   }
 
   /** `originMs` is by `performance.now`. */
@@ -94,19 +102,19 @@ export class Flood {
 
   /** Throws if the frame is no bundle. */
   receive(node: number, from: number, frame: Uint8Array): void {
-    const { sentMs, parcels } = decodeBundle(frame);
+    const { sentMs, packets } = decodeBundle(frame);
     const unpack = (): void => {
       const { nowMs } = this;
-      this.lastHeardMs = performance.now();
+      this.lastActivityMs = performance.now();
       this.setup.links.bytes[node] += frame.length;
       // Where the sender's clock is ahead, a conviction could otherwise be dated before its offence.
-      const cameMs = Math.max(nowMs, Math.min(sentMs, nowMs + MOST_EARLY_MS));
-      for (const { bytes, gossip, dueMs } of parcels) {
-        const copy = (gossip ? this.rumours : this.letters).of(bytes, nowMs);
-        if (gossip && copy.seenBy.has(node)) continue;
-        const atMs = cameMs + (dueMs - sentMs);
-        if (atMs <= nowMs) this.hear(node, from, copy, gossip);
-        else this.clock!.schedule(atMs, () => this.hear(node, from, copy, gossip));
+      const arrivedMs = Math.max(nowMs, Math.min(sentMs, nowMs + MAX_CLOCK_SKEW_MS));
+      for (const { bytes, gossip, dueMs } of packets) {
+        const pooled = (gossip ? this.gossipPackets : this.directPackets).of(bytes, nowMs);
+        if (gossip && pooled.seenBy.has(node)) continue;
+        const atMs = arrivedMs + (dueMs - sentMs);
+        if (atMs <= nowMs) this.deliver(node, from, pooled, gossip);
+        else this.clock!.schedule(atMs, () => this.deliver(node, from, pooled, gossip));
       }
     };
     if (this.early) return void this.early.push(unpack);
@@ -122,21 +130,26 @@ export class Flood {
     this.failure ??= { error };
   };
 
-  private hear(node: number, from: number, { bytes, seenBy }: Copy, gossip: boolean): void {
+  private deliver(
+    node: number,
+    from: number,
+    { bytes, seenBy }: PooledPacket,
+    gossip: boolean,
+  ): void {
     if (gossip && seenBy.has(node)) return;
     if (gossip) seenBy.add(node);
     const relay = this.driver.dispatch(node, { type: 'packet', from, bytes, gossip });
-    if (gossip && relay) this.spread(node, bytes, from);
+    if (gossip && relay) this.forward(node, bytes, from);
   }
 
   private publish(node: number, bytes: Bytes): void {
-    const { seenBy } = this.rumours.of(bytes, this.nowMs);
+    const { seenBy } = this.gossipPackets.of(bytes, this.nowMs);
     if (seenBy.has(node)) return;
     seenBy.add(node);
-    this.spread(node, bytes);
+    this.forward(node, bytes);
   }
 
-  private spread(from: number, bytes: Bytes, source?: number): void {
+  private forward(from: number, bytes: Bytes, source?: number): void {
     for (const to of this.neighbours[from]) if (to !== source) this.carry(from, to, bytes, true);
   }
 
@@ -144,33 +157,35 @@ export class Flood {
   private carry(from: number, to: number, bytes: Bytes, gossip: boolean): void {
     const { links } = this.setup;
     const { nowMs } = this;
-    const size = PARCEL_HEADER_BYTES + bytes.length;
+    const size = PACKET_HEADER_BYTES + bytes.length;
     const arrivals = links.carry(from, to, size, nowMs);
     // A real network can lose it too, so it counts as received only where it comes.
     links.bytes[to] -= size * arrivals.length;
     // Frames that are about to leave take it along.
     const waits = gossip && this.outgoing.size === 0;
-    const soonestMs = waits ? Math.ceil(Math.max(nowMs, this.restedMs) / SLOT_MS) * SLOT_MS : nowMs;
+    const soonestMs = waits
+      ? Math.ceil(Math.max(nowMs, this.backoffUntilMs) / SLOT_MS) * SLOT_MS
+      : nowMs;
     for (const dueMs of arrivals) {
-      const parcel = { bytes, gossip, dueMs };
+      const packet = { bytes, gossip, dueMs };
       const atMs = Math.max(soonestMs, Math.floor(dueMs / SLOT_MS) * SLOT_MS);
-      if (atMs <= nowMs) this.pack(from, to, parcel, size);
-      else this.clock!.schedule(atMs, () => this.pack(from, to, parcel, size));
+      if (atMs <= nowMs) this.pack(from, to, packet, size);
+      else this.clock!.schedule(atMs, () => this.pack(from, to, packet, size));
     }
   }
 
   /** All that one link is given in one turn of the event loop goes in one frame. */
-  private pack(from: number, to: number, parcel: Parcel, size: number): void {
+  private pack(from: number, to: number, packet: BundledPacket, size: number): void {
     const link = from * this.neighbours.length + to;
     let bundle = this.outgoing.get(link);
     if (bundle && bundle.size + size <= MAX_BUNDLE_BYTES) {
-      bundle.parcels.push(parcel);
+      bundle.packets.push(packet);
       bundle.size += size;
       return;
     }
     if (bundle) void this.dispatch(bundle);
     if (this.outgoing.size === 0) setImmediate(() => this.flush());
-    bundle = { from, to, parcels: [parcel], size: sizeOf([parcel]) };
+    bundle = { from, to, packets: [packet], size: sizeOf([packet]) };
     this.outgoing.set(link, bundle);
   }
 
@@ -178,16 +193,16 @@ export class Flood {
     const { outgoing, nowMs: beganMs } = this;
     this.outgoing = new Map();
     if (!this.stopped) for (const bundle of outgoing.values()) void this.dispatch(bundle);
-    this.restedMs = this.nowMs + REST * (this.nowMs - beganMs);
+    this.backoffUntilMs = this.nowMs + BACKOFF_FACTOR * (this.nowMs - beganMs);
   }
 
-  private async dispatch({ from, to, parcels }: Outgoing): Promise<void> {
+  private async dispatch({ from, to, packets }: Outgoing): Promise<void> {
     const { links } = this.setup;
     links.bytes[from] += BUNDLE_HEADER_BYTES;
-    this.posting++;
-    const posted = await this.post(from, to, encodeBundle({ sentMs: this.nowMs, parcels }));
-    this.posting--;
-    this.lastHeardMs = performance.now();
-    if (!posted) links.packets.cut += parcels.length;
+    this.framesSending++;
+    const sent = await this.sendFrame(from, to, encodeBundle({ sentMs: this.nowMs, packets }));
+    this.framesSending--;
+    this.lastActivityMs = performance.now();
+    if (!sent) links.packets.cut += packets.length;
   }
 }

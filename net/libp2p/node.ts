@@ -6,7 +6,7 @@ import { createLibp2p, type Libp2p } from 'libp2p';
 import { LIMITS } from '../../protocol/limits.js';
 import { nodeCrypto } from '../crypto.js';
 import { MESH_DEGREE } from '../overlay.js';
-import { PATIENCE_MS, transportFor } from './transport.js';
+import { LIBP2P_TIMEOUT_MS, nodeOptions } from './node-options.js';
 
 export type Node = Libp2p<{ pubsub: GossipSub }>;
 
@@ -17,9 +17,9 @@ export function createNode(
   mayMeshWith: (peerId: string) => boolean = () => true,
 ): Promise<Node> {
   return createLibp2p({
-    ...transportFor(privateKey, isMember),
+    ...nodeOptions(privateKey, isMember),
     services: {
-      identify: identify({ timeout: PATIENCE_MS }),
+      identify: identify({ timeout: LIBP2P_TIMEOUT_MS }),
       pubsub: gossipsub({
         // Envelopes are signed already, and the peer vets each before it is relayed.
         globalSignaturePolicy: StrictNoSign,

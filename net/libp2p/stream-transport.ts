@@ -3,7 +3,7 @@ import type { Queue } from '@libp2p/utils';
 import { multiaddr } from '@multiformats/multiaddr';
 import { decode, encode } from 'it-length-prefixed';
 import { MAX_BUNDLE_BYTES } from './bundle.js';
-import { PATIENCE_MS } from './transport.js';
+import { LIBP2P_TIMEOUT_MS } from './node-options.js';
 
 const PROTOCOL = '/scrutineer/bundles/1';
 /** How often `watch` is called. */
@@ -35,11 +35,11 @@ export interface StreamContext {
   receive(from: number, frame: Uint8Array): void;
 }
 
-interface Link {
+interface PeerStream {
   open?: { stream: Stream; connection: Connection };
   dialling?: Promise<void>;
   /** Set after a failed dial, until the next watch. */
-  resting?: boolean;
+  backingOff?: boolean;
   /** Watches since it was first spoken to with no answer. */
   silence?: number;
 }
@@ -50,7 +50,7 @@ export class StreamTransport {
   missedDials = 0;
   /** How often another machine has left a probe or a dial unanswered. */
   silences = 0;
-  private readonly links = new Map<number, Link>();
+  private readonly peers = new Map<number, PeerStream>();
 
   constructor(
     private readonly node: Libp2p,
@@ -67,49 +67,49 @@ export class StreamTransport {
 
   /** Throws if the node cannot be reached, or the dial's turn has not come within `turnMs`. */
   async connect(to: number, turnMs = Infinity): Promise<void> {
-    const link = this.linkTo(to);
+    const peer = this.peerAt(to);
     const destination = this.context.destinationOf(to)!;
     const deadlineMs = performance.now() + turnMs;
     const dial = async (): Promise<void> => {
-      if (link.open) return;
+      if (peer.open) return;
       if (performance.now() <= deadlineMs) return this.dial(to, destination);
       if (!destination.far) this.missedDials++;
       throw new Error('too many dials are waiting');
     };
-    await (link.dialling ??= destination.dials
+    await (peer.dialling ??= destination.dials
       .add(dial)
-      .finally(() => (link.dialling = undefined)));
+      .finally(() => (peer.dialling = undefined)));
   }
 
   /** False if the frame was lost for want of a connection. */
   async send(to: number, frame: Uint8Array): Promise<boolean> {
-    const link = this.linkTo(to);
+    const peer = this.peerAt(to);
     const destination = this.context.destinationOf(to);
     if (!destination) return false;
-    if (!link.open && !link.resting)
-      await this.connect(to, this.context.staleMs).catch(() => (link.resting = true));
-    if (destination.far) link.silence ??= 0;
-    return this.write(link, frame);
+    if (!peer.open && !peer.backingOff)
+      await this.connect(to, this.context.staleMs).catch(() => (peer.backingOff = true));
+    if (destination.far) peer.silence ??= 0;
+    return this.write(peer, frame);
   }
 
   /** Hangs up on whoever does not answer, so that the next frame dials anew. */
   watch(): void {
-    for (const link of this.links.values()) {
-      link.resting = false;
-      if (link.silence === undefined || !link.open) continue;
-      if (++link.silence === SILENCE.probed) this.write(link, PROBE);
-      if (link.silence === SILENCE.probed + 1) this.silences++;
-      if (link.silence >= SILENCE.dead) link.open.connection.abort(new Error('no answer'));
+    for (const peer of this.peers.values()) {
+      peer.backingOff = false;
+      if (peer.silence === undefined || !peer.open) continue;
+      if (++peer.silence === SILENCE.probed) this.write(peer, PROBE);
+      if (peer.silence === SILENCE.probed + 1) this.silences++;
+      if (peer.silence >= SILENCE.dead) peer.open.connection.abort(new Error('no answer'));
     }
   }
 
-  private linkTo(node: number): Link {
-    let link = this.links.get(node);
-    if (!link) this.links.set(node, (link = {}));
-    return link;
+  private peerAt(node: number): PeerStream {
+    let peer = this.peers.get(node);
+    if (!peer) this.peers.set(node, (peer = {}));
+    return peer;
   }
 
-  private write({ open }: Link, frame: Uint8Array): boolean {
+  private write({ open }: PeerStream, frame: Uint8Array): boolean {
     try {
       open?.stream.send(encode.single(frame, { maxDataLength: MAX_BUNDLE_BYTES }));
       return open !== undefined;
@@ -119,7 +119,7 @@ export class StreamTransport {
   }
 
   private async dial(to: number, { address, far, gone }: Destination): Promise<void> {
-    const deadline = AbortSignal.timeout(far ? DIAL_MS : PATIENCE_MS);
+    const deadline = AbortSignal.timeout(far ? DIAL_MS : LIBP2P_TIMEOUT_MS);
     // Without a listener of its own, Node may collect it before it fires.
     deadline.addEventListener('abort', () => undefined);
     const signal = AbortSignal.any([deadline, gone.signal]);
@@ -140,17 +140,17 @@ export class StreamTransport {
 
   /** Both ends may dial at once. Every stream is read, and the newest is written to. */
   private adopt(other: number, stream: Stream, connection: Connection): void {
-    const link = this.linkTo(other);
-    Object.assign(link, { open: { stream, connection }, silence: undefined });
-    void this.read(other, link, stream)
+    const peer = this.peerAt(other);
+    Object.assign(peer, { open: { stream, connection }, silence: undefined });
+    void this.read(other, peer, stream)
       .catch((error: Error) => stream.abort(error))
-      .finally(() => link.open?.stream === stream && (link.open = undefined));
+      .finally(() => peer.open?.stream === stream && (peer.open = undefined));
   }
 
-  private async read(from: number, link: Link, stream: Stream): Promise<void> {
+  private async read(from: number, peer: PeerStream, stream: Stream): Promise<void> {
     for await (const frame of decode(stream, { maxDataLength: MAX_BUNDLE_BYTES })) {
-      link.silence = undefined;
-      if (frame.length === PROBE.length) this.write(link, ANSWER);
+      peer.silence = undefined;
+      if (frame.length === PROBE.length) this.write(peer, ANSWER);
       else if (frame.length !== ANSWER.length) this.context.receive(from, frame.subarray());
     }
   }

@@ -1,4 +1,4 @@
-import { EventQueue, type Task } from '../event-queue.js';
+import { EventQueue, type EventTask } from '../event-queue.js';
 
 /** The same in every process of one machine, unlike `performance.now`. */
 export function machineMs(): number {
@@ -27,7 +27,7 @@ export class WallClock {
     return (performance.now() - this.originMs) * this.scale;
   }
 
-  schedule(atMs: number, task: Task): void {
+  schedule(atMs: number, task: EventTask): void {
     const sooner = atMs < this.events.nextMs;
     this.events.add(atMs, task);
     if (sooner) this.arm();

@@ -6,7 +6,13 @@ import { InputError, quoted } from '../../io/input-error.js';
 import type { Cheater, CorruptReferee } from '../scenario/adversaries.js';
 import type { Scenario } from '../scenario/schema.js';
 import { keys } from '../../io/values.js';
-import { checked, stateOf, stateParts, withState, type State } from '../../games/sampled/state.js';
+import {
+  parseUserValue,
+  stateOf,
+  stateParts,
+  withState,
+  type State,
+} from '../../games/sampled/state.js';
 import type { AdversaryContext } from './context.js';
 
 /** Called for each tick on which the cheat is on. It returns the parts to change, or nothing. */
@@ -103,7 +109,7 @@ export function customEdit(
     });
     const source = `the cheat ${quoted(name)}, at tick ${tick}`;
     if (parts instanceof Promise) throw new InputError({ source }, 'a cheat cannot be async');
-    return withState(honest, checked(shape, parts, source) ?? {}, tickRate);
+    return withState(honest, parseUserValue(shape, parts, source) ?? {}, tickRate);
   };
 }
 

@@ -1,5 +1,5 @@
 import { METRE } from '../../games/race/physics/fixed.js';
-import { readShips, writeShips } from '../../games/race/ships.js';
+import { readShips, writeShips } from '../../games/race/samples.js';
 import type { Effect } from '../../peer/machine.js';
 import { encodePacket } from '../../protocol/codec.js';
 import type { Bytes } from '../../protocol/crypto.js';

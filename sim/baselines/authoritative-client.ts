@@ -1,6 +1,10 @@
 import type { Flight } from '../../games/race/physics/flight.js';
 import type { RaceMatch } from '../../games/race/race.js';
-import { decodeSighting, encodeSighting, type Sighting } from '../../games/race/sighting.js';
+import {
+  decodeShipUpdate,
+  encodeShipUpdate,
+  type ShipUpdate,
+} from '../../games/race/ship-update.js';
 import { GRACE } from '../../peer/inbox.js';
 import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
 import { LINGER_ROUNDS, type PeerParts } from '../../peer/peer.js';
@@ -28,7 +32,7 @@ export function sendingTick(match: RaceMatch, cadence: Cadence | undefined, tick
 export class AuthoritativeClient implements Machine {
   private readonly outbox = new Outbox();
   private readonly unconfirmed: Inputs;
-  private predicted: Sighting;
+  private predicted: ShipUpdate;
   private dueTick = 0;
   private ejected: boolean;
 
@@ -43,7 +47,7 @@ export class AuthoritativeClient implements Machine {
     const inputs = stored?.get('inputs');
     const mover = identity.index;
     this.unconfirmed = inputs ? Inputs.decode(inputs) : { firstTick: 1, controls: [] };
-    this.predicted = decodeSighting(match, stored?.get('predicted') ?? NO_BYTES) ?? {
+    this.predicted = decodeShipUpdate(match, stored?.get('predicted') ?? NO_BYTES) ?? {
       mover,
       tick: 0,
       ship: match.game.spawn(mover),
@@ -74,7 +78,7 @@ export class AuthoritativeClient implements Machine {
       unconfirmed.controls.push(this.predicted.ship.controls);
     }
     if (unconfirmed.controls.length === 0) return;
-    outbox.push({ type: 'store', key: 'predicted', bytes: encodeSighting(this.predicted) });
+    outbox.push({ type: 'store', key: 'predicted', bytes: encodeShipUpdate(this.predicted) });
     outbox.push({ type: 'store', key: 'inputs', bytes: Inputs.encode(unconfirmed) });
     this.transmit();
   }
@@ -112,7 +116,7 @@ export class AuthoritativeClient implements Machine {
     const { outbox } = this;
     const { state, targetsReached = 0 } = tryDecode(Authoritative, bytes) ?? {};
     const notice = state ? undefined : tryDecode(Packet, bytes)?.notice;
-    const sighting = state && decodeSighting(match, state);
+    const sighting = state && decodeShipUpdate(match, state);
     if (sighting) outbox.note({ what: 'sees', mover: sighting.mover, tick: sighting.tick });
     if (sighting?.mover === identity.index) this.confirm(sighting, targetsReached);
     if (!notice) return;
@@ -123,7 +127,7 @@ export class AuthoritativeClient implements Machine {
     outbox.push({ type: 'send', to: from, bytes });
   }
 
-  private confirm(state: Sighting, targetsReached: number): void {
+  private confirm(state: ShipUpdate, targetsReached: number): void {
     const { unconfirmed } = this;
     if (state.tick < unconfirmed.firstTick) return;
     unconfirmed.controls.splice(0, state.tick + 1 - unconfirmed.firstTick);

@@ -1,4 +1,4 @@
-import { encodeSighting, type Sighting } from '../../games/race/sighting.js';
+import { encodeShipUpdate, type ShipUpdate } from '../../games/race/ship-update.js';
 import { GRACE } from '../../peer/inbox.js';
 import { Authority } from './authority.js';
 import { Authoritative, type Inputs } from './generated/messages.js';
@@ -9,14 +9,14 @@ export class AuthoritativeServer extends Authority {
     const before = this.states[mover];
     const after = this.advance(before, inputs, nowMs);
     if (after.tick === 0) return;
-    const bytes = new Uint8Array(Authoritative.encode({ state: encodeSighting(after) }));
+    const bytes = new Uint8Array(Authoritative.encode({ state: encodeShipUpdate(after) }));
     // Inputs that bring nothing new may mean that their answer was lost.
     if (after === before) return this.outbox.push({ type: 'send', to: mover, bytes });
     this.keep(after);
     this.broadcast(mover, bytes);
   }
 
-  private advance(state: Sighting, { firstTick, controls }: Inputs, nowMs: number): Sighting {
+  private advance(state: ShipUpdate, { firstTick, controls }: Inputs, nowMs: number): ShipUpdate {
     const { schedule, rules } = this.match;
     // A fast clock gains nothing: what is not due yet is left, and comes again.
     const dueTick = ((nowMs + GRACE * schedule.epochMs) * rules.tickRate) / 1000;

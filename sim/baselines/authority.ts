@@ -2,7 +2,11 @@ import { pushed, type Around } from '../../games/race/physics/around.js';
 import { legalControls, positionOf, type Ship } from '../../games/race/physics/ship.js';
 import { stepped } from '../../games/race/physics/step.js';
 import type { RaceMatch } from '../../games/race/race.js';
-import { decodeSighting, encodeSighting, type Sighting } from '../../games/race/sighting.js';
+import {
+  decodeShipUpdate,
+  encodeShipUpdate,
+  type ShipUpdate,
+} from '../../games/race/ship-update.js';
 import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
 import type { Stored } from '../../peer/store.js';
 import { tryDecode } from '../../protocol/codec.js';
@@ -14,7 +18,7 @@ import { Notices } from './notices.js';
 import { RoundTimer } from './round-timer.js';
 
 /** The ship one tick on, or undefined if its client has broken the rules. `from` has had its push. */
-export type Physics = (from: Sighting, controls: number) => Ship | undefined;
+export type Physics = (from: ShipUpdate, controls: number) => Ship | undefined;
 
 export function honestPhysics({ members }: RaceMatch): Physics {
   return ({ mover, ship }, controls) =>
@@ -24,7 +28,7 @@ export function honestPhysics({ members }: RaceMatch): Physics {
 /** What any authoritative server has: the ships, and its word on who broke the rules. */
 export abstract class Authority implements Machine {
   protected readonly outbox = new Outbox();
-  protected readonly states: Sighting[];
+  protected readonly states: ShipUpdate[];
   private readonly rounds: RoundTimer;
   private readonly notices: Notices;
   private readonly convicted: Set<number>;
@@ -42,7 +46,7 @@ export abstract class Authority implements Machine {
     this.convicted = new Set(clients.filter((client) => stored.has(`conviction/${client}`)));
     this.states = clients.map(
       (mover) =>
-        decodeSighting(match, stored.get(`state/${mover}`) ?? NO_BYTES) ?? {
+        decodeShipUpdate(match, stored.get(`state/${mover}`) ?? NO_BYTES) ?? {
           mover,
           tick: 0,
           ship: match.game.spawn(mover),
@@ -70,7 +74,7 @@ export abstract class Authority implements Machine {
   protected abstract take(mover: number, inputs: Inputs, nowMs: number): void;
 
   /** One tick on. Undefined if these controls have had its client ejected. */
-  protected fly(from: Sighting, controls: number, around?: Around): Sighting | undefined {
+  protected fly(from: ShipUpdate, controls: number, around?: Around): ShipUpdate | undefined {
     const { mover, tick } = from;
     const start = pushed(from.ship, around?.push);
     const ship = this.physics({ mover, tick, ship: start }, controls);
@@ -81,9 +85,9 @@ export abstract class Authority implements Machine {
   }
 
   /** Makes a ship's new state final. */
-  protected keep(after: Sighting): void {
+  protected keep(after: ShipUpdate): void {
     const { mover, tick } = after;
-    const state = encodeSighting(after);
+    const state = encodeShipUpdate(after);
     this.outbox.push({ type: 'store', key: `state/${mover}`, bytes: state });
     this.outbox.note({ what: 'simulated', state, samples: tick - this.states[mover].tick });
     this.states[mover] = after;

@@ -19,9 +19,9 @@ export function layoutOf(scenario: Scenario, architecture: Architecture): Layout
   const { seed, peers, network, server } = scenario;
   const everyone = Array.from({ length: peers }, (_, peer) => peer);
   if (architecture === 'peers' || architecture === 'trusted-referee') {
-    const bagged = hasSectors(scenario);
-    const direct = network.update_rate > 0 || bagged;
-    const overlay = { ...mesh(peers, randomFor(seed, 'mesh')), direct, bagged };
+    const batched = hasSectors(scenario);
+    const direct = network.update_rate > 0 || batched;
+    const overlay = { ...mesh(peers, randomFor(seed, 'mesh')), direct, batched };
     if (architecture === 'peers') return { overlay, served: [] };
     for (const peer of shuffled(peers, randomFor(seed, 'mesh/referee')).slice(0, MESH_DEGREE))
       overlay.edges.push([peers, peer]);

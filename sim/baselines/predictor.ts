@@ -4,13 +4,13 @@ import type { Lap } from '../../games/race/physics/flight.js';
 import type { Ship } from '../../games/race/physics/ship.js';
 import { stepped } from '../../games/race/physics/step.js';
 import type { RaceMatch } from '../../games/race/race.js';
-import type { Sighting } from '../../games/race/sighting.js';
+import type { ShipUpdate } from '../../games/race/ship-update.js';
 
 /** How an authoritative server's client foresees its own ship among surroundings. */
 export interface Predictor {
   around(from: Ship, tick: number): Around;
   /** Where `controls` take the ship from the server's state. Undefined keeps the prediction as it is. */
-  correct(state: Sighting, targetsReached: number, controls: number[]): Sighting | undefined;
+  correct(state: ShipUpdate, targetsReached: number, controls: number[]): ShipUpdate | undefined;
 }
 
 /** It foresees wells and asteroids exactly, and leaves other ships to the server. `lap` is its pilot's. */

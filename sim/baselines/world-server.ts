@@ -1,7 +1,7 @@
 import type { Around } from '../../games/race/physics/around.js';
 import { Lap } from '../../games/race/physics/flight.js';
 import type { RaceMatch } from '../../games/race/race.js';
-import { encodeSighting, type Sighting } from '../../games/race/sighting.js';
+import { encodeShipUpdate, type ShipUpdate } from '../../games/race/ship-update.js';
 import { GRACE } from '../../peer/inbox.js';
 import type { Effect, Event } from '../../peer/machine.js';
 import type { Stored } from '../../peer/store.js';
@@ -21,7 +21,7 @@ export interface WorldServerParts {
   world: Lockstep;
   cadence?: Cadence;
   /** Told of each tick that a ship really flies. */
-  witness(from: Sighting, around: Around): void;
+  witness(from: ShipUpdate, around: Around): void;
   stored?: Stored;
 }
 
@@ -127,7 +127,7 @@ export class WorldServer extends Authority {
   }
 
   /** Those for the tick in hand; failing that, the newest that have come. */
-  private controlsOf({ mover, ship }: Sighting): number {
+  private controlsOf({ mover, ship }: ShipUpdate): number {
     const inputs = this.inputs[mover];
     const tick = Math.min(this.tick, lastTickOf(inputs));
     return inputs?.controls[tick - inputs.firstTick] ?? ship.controls;
@@ -135,7 +135,7 @@ export class WorldServer extends Authority {
 
   private news(mover: number): Bytes {
     const { targetsReached } = this.laps[mover];
-    const state = encodeSighting(this.states[mover]);
+    const state = encodeShipUpdate(this.states[mover]);
     return new Uint8Array(Authoritative.encode({ state, targetsReached }));
   }
 }

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { thisBuild } from '../../io/build.js';
 import { InputError } from '../../io/input-error.js';
 import { reasonOf } from '../../io/reason.js';
-import { Channel, ControlChannel } from '../../net/libp2p/control-channel.js';
+import { JsonStream, ControlChannel } from '../../net/libp2p/control-channel.js';
 import { allowedFiles, type AllowedFiles } from '../scenario/allowed.js';
 import type { Scenario } from '../scenario/schema.js';
 import type { Port } from '../shards/messages.js';
@@ -121,7 +121,7 @@ class Visit {
       const connection = await this.node.dial(multiaddr(host), { signal, force: true });
       hangUp = () => connection.abort(new Error('no answer'));
       signal.addEventListener('abort', hangUp);
-      const channel = new Channel(await connection.newStream(PROTOCOL, { signal }), connection);
+      const channel = new JsonStream(await connection.newStream(PROTOCOL, { signal }), connection);
       channel.write({ invitation, build: thisBuild(), peers, again });
       // The welcome may follow close behind the reply.
       channel.trust();

@@ -3,7 +3,7 @@ import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { createServer, isIPv6 } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { transportFor } from '../../net/libp2p/transport.js';
+import { nodeOptions } from '../../net/libp2p/node-options.js';
 import { createLibp2p, type Libp2p } from 'libp2p';
 import { reasonOf } from '../../io/reason.js';
 import { keyFromSeed } from '../../net/crypto.js';
@@ -23,7 +23,7 @@ const DOOR = {
 /** The node over which a machine speaks for itself. It takes no part in the match. */
 export async function createMachineNode(listen: string[]): Promise<Libp2p> {
   const key = await keyFromSeed(new Uint8Array(randomBytes(32)));
-  const options = transportFor(key, () => true, listen);
+  const options = nodeOptions(key, () => true, listen);
   return createLibp2p({ ...options, connectionManager: { ...options.connectionManager, ...DOOR } });
 }
 

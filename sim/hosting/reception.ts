@@ -1,7 +1,7 @@
 import type { Connection, Libp2p, Stream } from '@libp2p/interface';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { thisBuild } from '../../io/build.js';
-import { Channel } from '../../net/libp2p/control-channel.js';
+import { JsonStream } from '../../net/libp2p/control-channel.js';
 import type { Scenario } from '../scenario/schema.js';
 import { withHashes } from './files.js';
 import { Guest } from './guest.js';
@@ -70,7 +70,7 @@ export class Reception {
   }
 
   private async answer(stream: Stream, connection: Connection): Promise<void> {
-    const channel = new Channel(stream, connection);
+    const channel = new JsonStream(stream, connection);
     const deadline = setTimeout(() => channel.hangUp(), GREETING_MS).unref();
     const hello = greeting.parse(await channel.read());
     const id = connection.remotePeer.toString();

@@ -1,16 +1,20 @@
+import {
+  canBeCut,
+  checkFit,
+  isDeterministic,
+  readsWhatItDeclares,
+} from '../../games/plug-ins/checks.js';
+import { loadKernel, type LoadedKernel } from '../../games/plug-ins/load.js';
+import { junkBatches } from '../../games/plug-ins/test-batches.js';
 import type { Kernel, KernelName } from '../../games/race/kernels/kernel.js';
 import { KERNELS } from '../../games/race/kernels/registry.js';
 import type { Limits } from '../../games/race/physics/limits.js';
+import { InputError, quoted } from '../../io/input-error.js';
 import { keyOf, NO_BYTES } from '../../protocol/crypto.js';
 import type { KernelId } from '../../protocol/generated/wire.js';
-import { InputError, quoted } from '../../io/input-error.js';
 import { isModule, sourceOf, termOf, type PlugInEntry } from '../scenario/kernels.js';
 import type { Scenario } from '../scenario/schema.js';
 import { haveControls } from '../scenario/tracks.js';
-import { canBeCut, isDeterministic, readsWhatItDeclares } from '../../games/plug-ins/checks.js';
-import { checkFit } from '../../games/plug-ins/fit.js';
-import { loadKernel, type LoadedKernel } from '../../games/plug-ins/load.js';
-import { junkBatches } from '../../games/plug-ins/test-batches.js';
 
 const PREFLIGHT_BATCHES = 20;
 

@@ -1,5 +1,5 @@
 import type { RaceMatch } from '../../games/race/race.js';
-import type { Setup } from '../../net/network.js';
+import type { NetworkSetup } from '../../net/network.js';
 import type { CustomCode } from '../adversaries/custom.js';
 import type { Architecture } from '../baselines/architectures.js';
 import type { Participants } from '../participants/participants.js';
@@ -27,4 +27,4 @@ export interface RunOptions extends CustomCode {
 export type ReplayWriter = (
   participants: Participants,
   match: RaceMatch,
-) => Pick<Setup, 'observe'> & { keep(folder: string, played: Played): void };
+) => Pick<NetworkSetup, 'observe'> & { keep(folder: string, played: Played): void };

@@ -2,7 +2,7 @@ import type { Backend } from '../../backends/backend.js';
 import { judgeWith } from '../../backends/judge.js';
 import type { RaceMatch } from '../../games/race/race.js';
 import { keyFromSeed } from '../../net/crypto.js';
-import type { Network, Setup } from '../../net/network.js';
+import type { Network, NetworkSetup } from '../../net/network.js';
 import { virtualNetwork } from '../../net/virtual.js';
 import type { Machine } from '../../peer/machine.js';
 import { type Architecture } from '../baselines/architectures.js';
@@ -26,7 +26,7 @@ import type { Recorder } from './recorder.js';
 import { linksOf, nodesOn, setupOf, type MatchSetup } from './setup.js';
 import { watchedBy, type Watcher } from './watcher.js';
 
-export interface Hooks extends Partial<Pick<Setup, 'observe' | 'signal'>> {
+export interface Hooks extends Partial<Pick<NetworkSetup, 'observe' | 'signal'>> {
   /** How far along the match is, from 0 to 1. */
   progress?(share: number): void;
 }
@@ -100,7 +100,7 @@ export async function play(
 async function networkFor(scenario: Scenario): Promise<Network> {
   if (scenario.network.transport === 'virtual') return virtualNetwork;
   return usesGossipSub(scenario)
-    ? (await import('../../net/libp2p/network.js')).libp2pNetwork
+    ? (await import('../../net/libp2p/gossipsub-network.js')).libp2pNetwork
     : (await import('../../net/libp2p/cluster.js')).bundledNetwork;
 }
 
@@ -109,7 +109,7 @@ export function watchersOf(
   setup: MatchSetup,
   match: RaceMatch,
   hooks: Hooks,
-): { observations: Observations } & Required<Pick<Setup, 'observe' | 'progress'>> {
+): { observations: Observations } & Required<Pick<NetworkSetup, 'observe' | 'progress'>> {
   const { roster } = setup.participants;
   const { schedule } = match;
   const observations = new Observations(

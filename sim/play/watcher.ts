@@ -1,12 +1,12 @@
 import type { Flight } from '../../games/race/physics/flight.js';
 import type { Ship } from '../../games/race/physics/ship.js';
-import type { Setup } from '../../net/network.js';
+import type { NetworkSetup } from '../../net/network.js';
 import type { HumanInput } from '../participants/human-input.js';
 import type { Scenario } from '../scenario/schema.js';
 import type { MatchSetup } from './setup.js';
 
 /** Follows a match as it is played. Nothing flows back into it, but through `helms`. */
-export interface Watcher extends Pick<Setup, 'observe'> {
+export interface Watcher extends Pick<NetworkSetup, 'observe'> {
   /** By peer, of the ships that people may fly. Read once `begin` is done. */
   readonly humanInputs: ReadonlyMap<number, HumanInput>;
   begin(setup: MatchSetup): Promise<void>;
@@ -28,14 +28,14 @@ export function watched(flight: Flight, peer: number, watcher: Watcher): Flight 
   };
 }
 
-type Hooks = Required<Pick<Setup, 'observe' | 'progress'>>;
+type Hooks = Required<Pick<NetworkSetup, 'observe' | 'progress'>>;
 
 /** A network's hooks, with the watcher in them. */
 export function watchedBy(
   watcher: Watcher,
   { network }: Scenario,
   { observe, progress }: Hooks,
-): Hooks & Pick<Setup, 'pace'> {
+): Hooks & Pick<NetworkSetup, 'pace'> {
   return {
     observe(node, note, atMs) {
       observe(node, note, atMs);

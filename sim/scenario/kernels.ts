@@ -1,6 +1,6 @@
 // The entries of `referees.kernels`. Reading them runs no module: that waits for the match.
 import { z } from 'zod';
-import { firstGap, inForce, type Term } from '../../games/race/kernel-schedule.js';
+import { firstGap, inForce, type EpochRange } from '../../games/race/kernel-schedule.js';
 import type { KernelName } from '../../games/race/kernels/kernel.js';
 import { KERNEL_NAMES, KERNELS } from '../../games/race/kernels/registry.js';
 import { quoted } from '../../io/input-error.js';
@@ -72,7 +72,7 @@ export function sourceOf(entry: KernelEntry): string {
   return isModule(entry) ? entry.module : entry.kernel;
 }
 
-export function termOf(entry: KernelEntry): Term {
+export function termOf(entry: KernelEntry): EpochRange {
   if (typeof entry === 'string') return { firstEpoch: 0 };
   return { firstEpoch: entry.first_epoch, lastEpoch: entry.last_epoch };
 }
@@ -118,7 +118,10 @@ export function resolveKernels(
   );
 }
 
-function termProblem({ firstEpoch, lastEpoch }: Term, playEpochs: number): string | undefined {
+function termProblem(
+  { firstEpoch, lastEpoch }: EpochRange,
+  playEpochs: number,
+): string | undefined {
   if (firstEpoch >= playEpochs)
     return `first_epoch is ${firstEpoch}, and this match has epochs 0 to ${playEpochs - 1}`;
   if (lastEpoch !== undefined && lastEpoch < firstEpoch)

@@ -1,7 +1,7 @@
 import { createHash, type Hash } from 'node:crypto';
 import { positionOf } from '../../games/race/physics/ship.js';
 import type { RaceMatch } from '../../games/race/race.js';
-import { decodeSighting } from '../../games/race/sighting.js';
+import { decodeShipUpdate } from '../../games/race/ship-update.js';
 import type { Note } from '../../peer/machine.js';
 import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
 import { Envelope } from '../../protocol/envelope.js';
@@ -165,7 +165,7 @@ export class Observations {
 
   private placeByState(state: Bytes): void {
     if (!(this.freshness instanceof NearbyFreshness)) return;
-    const { mover, tick, ship } = decodeSighting(this.match, state)!;
+    const { mover, tick, ship } = decodeShipUpdate(this.match, state)!;
     this.freshness.placed(mover, this.match.schedule.epochOf(tick), positionOf(ship));
   }
 

@@ -1,6 +1,6 @@
 import type { RaceMatch } from '../../games/race/race.js';
 import type { Links } from '../../net/links.js';
-import type { Outcome } from '../../net/network.js';
+import type { NetworkOutcome } from '../../net/network.js';
 import type { Participants, RosterEntry } from '../participants/participants.js';
 import type { MatchSetup } from '../play/setup.js';
 import type { FlightSummary } from './flight-log.js';
@@ -13,7 +13,7 @@ export interface Played<Who extends RosterEntry = RosterEntry> extends MatchSetu
   players: { flightLog?: FlightSummary }[];
   observations: Observations;
   links: Links;
-  outcome: Outcome;
+  outcome: NetworkOutcome;
   interrupted: boolean;
   /** A real machine was lost or cut off, which is no fault that the scenario names. */
   disturbed?: boolean;

@@ -3,7 +3,7 @@ import type { Backend } from '../../backends/backend.js';
 import { judgeWith } from '../../backends/judge.js';
 import { keyFromSeed } from '../../net/crypto.js';
 import { endpointOf, isLoopback } from '../../net/libp2p/address.js';
-import { Cluster, ELSEWHERE } from '../../net/libp2p/cluster.js';
+import { Cluster, REMOTE_MACHINE } from '../../net/libp2p/cluster.js';
 import type { Links } from '../../net/links.js';
 import type { Machine } from '../../peer/machine.js';
 import type { Bytes } from '../../protocol/crypto.js';
@@ -66,7 +66,7 @@ export class ShardRun {
     const { participants, architecture, roster, trusted, secretOf } = parts;
     const match = matchOf(participants);
     const setup = setupOf(participants, architecture, match);
-    const players = participants.roster.map((): Player => ({ machine: ELSEWHERE }));
+    const players = participants.roster.map((): Player => ({ machine: REMOTE_MACHINE }));
     const keys = new Map<number, Ed25519PrivateKey>();
     for (const participant of roster) {
       players[participant.identity.index] = assemble(setup, participant, match);
@@ -76,7 +76,7 @@ export class ShardRun {
     if (trusted) machines.push(...assembleTrusted(setup, players, match));
     for (let node = match.peers; node < nodesOn(setup); node++) {
       if (trusted) keys.set(node, await keyFromSeed(secretOf(`key/server/${node - match.peers}`)));
-      else machines.push(ELSEWHERE);
+      else machines.push(REMOTE_MACHINE);
     }
     return new ShardRun(parts, setup, players, machines, keys);
   }

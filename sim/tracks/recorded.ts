@@ -2,7 +2,7 @@
 import { sampleAt } from '../../games/race/kernels/kernel.js';
 import { sameShip, type Ship } from '../../games/race/physics/ship.js';
 import { stepped } from '../../games/race/physics/step.js';
-import { writeShips } from '../../games/race/ships.js';
+import { writeShips } from '../../games/race/samples.js';
 import { InputError } from '../../io/input-error.js';
 import { Recording } from '../../logs/recording/reader.js';
 import { sourceOf } from '../scenario/kernels.js';

@@ -5,7 +5,7 @@ import { connect, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { multiaddr } from '@multiformats/multiaddr';
 import { expect, it, onTestFinished } from 'vitest';
-import { Channel } from '../../net/libp2p/control-channel.js';
+import { JsonStream } from '../../net/libp2p/control-channel.js';
 import { participantsOf } from '../../sim/participants/participants.js';
 import { hostMatch } from '../../sim/hosting/host.js';
 import { readAddress } from '../../sim/hosting/invitation.js';
@@ -112,7 +112,7 @@ it('refuses another version, and can be stopped while it waits', async () => {
   const { host: door, invitation } = readAddress(address);
   const node = await createMachineNode([]);
   const connection = await node.dial(multiaddr(door));
-  const channel = new Channel(await connection.newStream(PROTOCOL), connection);
+  const channel = new JsonStream(await connection.newStream(PROTOCOL), connection);
   channel.write({ invitation, build: '9.0.0+abc', novelty: true });
   expect((await channel.read()).refusal).toMatch(/host runs version \S+ .* joiner 9\.0\.0\+abc/);
   await stopMachineNode(node);

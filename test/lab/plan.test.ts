@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { cheapest, choiceOf, segmentsWithin, worstChance } from '../../lab/plan/cheapest.js';
+import { cheapest, rateSeating, segmentsWithin, worstChance } from '../../lab/plan/cheapest.js';
 import { scrutineer } from '../support/cli.js';
 import { run } from '../support/matches.js';
 
@@ -44,7 +44,7 @@ it.each([
     for (let seats = 1; seats < peers; seats++) {
       for (let hiddenSeats = 0; seats + hiddenSeats < peers; hiddenSeats++) {
         for (let percent = 1; percent <= 100; percent++) {
-          const choice = choiceOf(goal, { seats, hiddenSeats, sampleRate: percent / 100 });
+          const choice = rateSeating(goal, { seats, hiddenSeats, sampleRate: percent / 100 });
           if (worstChance(choice) >= chance) costs.push(choice.votes);
         }
       }

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { openJs } from '../../backends/js/js.js';
 import { keyFromSeed } from '../../net/crypto.js';
 import { bundledNetwork } from '../../net/libp2p/cluster.js';
-import { libp2pNetwork } from '../../net/libp2p/network.js';
+import { libp2pNetwork } from '../../net/libp2p/gossipsub-network.js';
 import { Links } from '../../net/links.js';
 import { mesh, star } from '../../net/overlay.js';
 import { virtualNetwork } from '../../net/virtual.js';

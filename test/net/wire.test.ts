@@ -1,22 +1,22 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { decodeBundle, encodeBundle } from '../../net/libp2p/bundle.js';
-import { Copies } from '../../net/libp2p/copies.js';
+import { PacketPool } from '../../net/libp2p/packet-pool.js';
 import { fromJson, toJson } from '../../net/libp2p/json.js';
-import { Offset } from '../../net/libp2p/offset.js';
+import { ClockOffset } from '../../net/libp2p/clock-offset.js';
 import { WallClock } from '../../net/libp2p/wall-clock.js';
 
 it('unpacks a bundle as it was packed, with no packet due sooner', () => {
   const dueMs = fc.double({ min: 1000, max: 1025, noNaN: true });
-  const parcel = fc.record({ bytes: fc.uint8Array(), gossip: fc.boolean(), dueMs });
+  const packet = fc.record({ bytes: fc.uint8Array(), gossip: fc.boolean(), dueMs });
   fc.assert(
-    fc.property(fc.array(parcel, { minLength: 1 }), (parcels) => {
-      const frame = encodeBundle({ sentMs: 1000, parcels });
-      const read = decodeBundle(frame).parcels;
-      expect(read).toHaveLength(parcels.length);
+    fc.property(fc.array(packet, { minLength: 1 }), (packets) => {
+      const frame = encodeBundle({ sentMs: 1000, packets });
+      const read = decodeBundle(frame).packets;
+      expect(read).toHaveLength(packets.length);
       read.forEach(({ bytes, gossip, dueMs }, i) => {
-        expect([[...bytes], gossip]).toEqual([[...parcels[i].bytes], parcels[i].gossip]);
-        expect(Math.abs(dueMs - parcels[i].dueMs - 0.05)).toBeLessThan(0.051);
+        expect([[...bytes], gossip]).toEqual([[...packets[i].bytes], packets[i].gossip]);
+        expect(Math.abs(dueMs - packets[i].dueMs - 0.05)).toBeLessThan(0.051);
       });
       expect(() => decodeBundle(frame.subarray(0, -1))).toThrow(RangeError);
     }),
@@ -24,7 +24,7 @@ it('unpacks a bundle as it was packed, with no packet due sooner', () => {
 });
 
 it('keeps one copy of a packet, apart from any that begins alike', () => {
-  const copies = new Copies(1000);
+  const copies = new PacketPool(1000);
   const of = (last, atMs = 0) => copies.of(new Uint8Array(500).fill(last, 499), atMs);
   const [a, b] = [of(1), of(2)];
   expect([a.bytes[499], b.bytes[499]]).toEqual([1, 2]);
@@ -39,7 +39,7 @@ it('carries bytes and infinities in JSON', () => {
 });
 
 it('aligns clocks by the quickest round trip, and widens its doubt when they drift', () => {
-  const offset = new Offset();
+  const offset = new ClockOffset();
   const trip = (atMs, aheadMs, outMs, backMs) =>
     offset.add(atMs, atMs + outMs + aheadMs, atMs + outMs + backMs);
   trip(0, 5000, 90, 10);

@@ -12,7 +12,7 @@ import { intercept } from '../../sim/adversaries/intercept.js';
 import { verifyEvidence, verifyProof } from '../../embed/proof-file.js';
 import { convicted, run, scenarioOf, stage, withRole } from '../support/matches.js';
 import { flying, table } from '../support/table.js';
-import { readShips, writeShips } from '../../games/race/ships.js';
+import { readShips, writeShips } from '../../games/race/samples.js';
 
 it.each([1, 7, 30, 40])('a cadence of %d has that many ticks a second', (rate) => {
   const cadence = new Cadence(40, rate);

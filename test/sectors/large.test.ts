@@ -7,7 +7,7 @@ import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { RateLimiter } from '../../peer/rate-limiter.js';
 import { Charter } from '../../protocol/generated/wire.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { SAMPLE_BYTES } from '../../games/race/ships.js';
+import { SAMPLE_BYTES } from '../../games/race/samples.js';
 import { RUN_OUTPUT, writeRun } from '../../report/run-files.js';
 import { runReport } from '../../report/html/index.js';
 import { drawSummary } from '../../report/summary.js';

@@ -3,8 +3,8 @@ import { openJs } from '../../backends/js/js.js';
 import { verifyEvidence, verifyProof } from '../../embed/proof-file.js';
 import { RaceMover } from '../../games/race/mover.js';
 import { PilotedFlight } from '../../games/race/physics/flight.js';
-import { writeShips } from '../../games/race/ships.js';
-import { decodeSighting } from '../../games/race/sighting.js';
+import { writeShips } from '../../games/race/samples.js';
+import { decodeShipUpdate } from '../../games/race/ship-update.js';
 import { InputError } from '../../io/input-error.js';
 import { honestAuthor } from '../../peer/author.js';
 import type { Event, Machine } from '../../peer/machine.js';
@@ -89,7 +89,7 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
   };
   const updates = packets.flatMap((bytes) => wire.Packet.decode(bytes).update ?? []);
   const forgeUpdate = (dice: Dice): wire.Signed => {
-    const sighting = decodeSighting(match, dice.pick(updates).payload)!;
+    const sighting = decodeShipUpdate(match, dice.pick(updates).payload)!;
     return sealUpdate(match, attacker.signer, {
       mover: dice.pick([attacker.index, sighting.mover]),
       tick: dice.chance(0.8) ? sighting.tick : dice.whole(0, 2 * match.rules.ticks),

@@ -1,12 +1,12 @@
 // How many real libp2p nodes hold real time: under GossipSub as it comes, and as `run` plays them.
 import { execFileSync } from 'node:child_process';
 import { availableParallelism } from 'node:os';
-import { transportFor, PATIENCE_MS } from '../../net/libp2p/transport.js';
+import { nodeOptions, LIBP2P_TIMEOUT_MS } from '../../net/libp2p/node-options.js';
 import { gossipsub } from '@libp2p/gossipsub';
 import { identify } from '@libp2p/identify';
 import { createLibp2p } from 'libp2p';
 import { openBackend } from '../../backends/open.js';
-import { gossipSubNetwork } from '../../net/libp2p/network.js';
+import { gossipSubNetwork } from '../../net/libp2p/gossipsub-network.js';
 import { participantsOf } from '../../sim/participants/participants.js';
 import { play } from '../../sim/play/play.js';
 import { runAt, runScenario, type Run } from '../../sim/play/run.js';
@@ -23,9 +23,9 @@ const LEAST_TIMELY = 0.99;
 /** With only the changes without which many nodes on one address have no mesh. */
 const defaultGossipSub = gossipSubNetwork((key, isMember) =>
   createLibp2p({
-    ...transportFor(key, isMember),
+    ...nodeOptions(key, isMember),
     services: {
-      identify: identify({ timeout: PATIENCE_MS }),
+      identify: identify({ timeout: LIBP2P_TIMEOUT_MS }),
       pubsub: gossipsub({ scoreParams: { IPColocationFactorWeight: 0 } }),
     },
   }),

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { sampleAt, type Batch } from '../../games/race/kernels/kernel.js';
 import type { Ship } from '../../games/race/physics/ship.js';
-import { SAMPLE_BYTES } from '../../games/race/ships.js';
+import { SAMPLE_BYTES } from '../../games/race/samples.js';
 import { flightFile } from '../../sim/play/recorder.js';
 import { LABELS } from '../../logs/folder.js';
 import { hashOf, SPAN_SAMPLES } from '../../logs/recording/format.js';

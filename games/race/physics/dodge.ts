@@ -7,7 +7,7 @@ import { add, direction, dot, length, scale, subtract, type Vector } from './vec
 /** How far ahead a pilot looks. */
 export const SIGHT_S = 2.5;
 /** How wide a berth it gives. */
-const BERTH = 5 * METRE;
+const MARGIN = 5 * METRE;
 
 /**
  * The velocity nearest to `wanted` that passes the wells and asteroids in sight. It turns for each in
@@ -18,7 +18,7 @@ export function dodging(wanted: Vector, ship: Ship, around: Around, tickRate: nu
     .filter(({ mass }) => mass === IMMOVABLE)
     .map(({ px, py, pz, vx, vy, vz, radius }) => {
       const offset = subtract([px, py, pz], positionOf(ship));
-      const reach = radius + around.hull.radius + BERTH;
+      const reach = radius + around.hull.radius + MARGIN;
       return { offset, reach, velocity: [vx, vy, vz] as Vector, gap: length(offset) - reach };
     })
     .sort((a, b) => b.gap - a.gap);

@@ -29,7 +29,7 @@ export interface Limits {
 }
 
 /** In SI units, as are ShipDesign and RANGES. */
-export interface World {
+export interface WorldRules {
   tickRate: number;
   gravity: Vector;
   /** The arena's size. Its centre is the origin. */
@@ -75,7 +75,7 @@ export function massOf(radius: number, density: number): number {
   return (4 / 3) * Math.PI * radius * radius * radius * density;
 }
 
-export function shipLimits(world: World, design: ShipDesign): Limits {
+export function shipLimits(world: WorldRules, design: ShipDesign): Limits {
   const { radius, density, engineThrust, bowThrust } = design;
   const narrowest = Math.min(...world.bounds);
   if (radius > narrowest / 4) {
@@ -120,7 +120,7 @@ export function shipLimits(world: World, design: ShipDesign): Limits {
 }
 
 /** A recorded track knows no walls and no drag, and its orientation is not judged. */
-export function trackLimits(world: World, maxAcceleration: number, tolerance: number): Limits {
+export function trackLimits(world: WorldRules, maxAcceleration: number, tolerance: number): Limits {
   const edge = (RANGES.bounds.max / 2) * METRE;
   return {
     drag: 0,
@@ -139,7 +139,7 @@ export function trackLimits(world: World, maxAcceleration: number, tolerance: nu
 type Forces = Pick<Limits, 'tickRate' | 'gravityX' | 'gravityY' | 'gravityZ' | 'engine'>;
 
 function forces(
-  { tickRate, gravity }: World,
+  { tickRate, gravity }: WorldRules,
   engine: number,
   engineFrom: 'gravity' | 'engine',
 ): Forces {
@@ -165,7 +165,7 @@ function forces(
 }
 
 /** A bounce halves the speed, so v² ≤ v²/4 + 2aL, and v² ≤ 8aL/3. The rest is for whole ticks. */
-function topSpeed({ tickRate, bounds }: World, acceleration: number): number {
+function topSpeed({ tickRate, bounds }: WorldRules, acceleration: number): number {
   const perTick = acceleration / (tickRate * tickRate);
   const metresPerTick = Math.sqrt(3 * perTick * Math.max(...bounds)) + 4 * perTick;
   if (metresPerTick > RANGES.maxMetresPerTick) {

@@ -18,7 +18,7 @@ export interface Well {
 }
 
 /** Asteroids: at rest anywhere in the arena, or in a level belt that circles a well. */
-export interface Field {
+export interface AsteroidField {
   count: number;
   leastRadius: number;
   mostRadius: number;
@@ -52,7 +52,7 @@ export class Sky {
   /** Between two legs' ends a body flies straight. `room` is where asteroids at rest may lie. */
   constructor(
     readonly wells: readonly Well[],
-    private readonly fields: readonly Field[],
+    private readonly fields: readonly AsteroidField[],
     readonly legTicks: number,
     room: Vector,
     random: Random,

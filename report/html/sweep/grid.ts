@@ -1,4 +1,4 @@
-import type { Axis, Point, Sweep } from '../../../lab/sweep/result.js';
+import type { Axis, SweepPoint, Sweep } from '../../../lab/sweep/result.js';
 import type { Architecture } from '../../../sim/baselines/architectures.js';
 import type { Figures } from '../../../sim/score/pool.js';
 import { count } from '../../figures.js';
@@ -12,7 +12,7 @@ export class PlotGrid {
   /** The keys with more than one value. Only these can be a dimension of a plot. */
   readonly axes: Axis[];
   readonly architectures: Architecture[];
-  private readonly points: Map<string, Point>;
+  private readonly points: Map<string, SweepPoint>;
 
   constructor(readonly sweep: Sweep) {
     this.axes = sweep.axes.filter(({ labels }) => labels.length > 1).map(ascending);
@@ -20,7 +20,7 @@ export class PlotGrid {
     this.points = new Map(sweep.points.map((point) => [this.address(point.values), point]));
   }
 
-  at(setting: KeyValues): Point | undefined {
+  at(setting: KeyValues): SweepPoint | undefined {
     return this.points.get(this.address(setting));
   }
 
@@ -48,7 +48,7 @@ function ascending(axis: Axis): Axis {
 }
 
 export function figuresOf(
-  point: Point | undefined,
+  point: SweepPoint | undefined,
   architecture: Architecture,
 ): Figures | undefined {
   return architecture === 'peers' ? point : point?.baselines[architecture];

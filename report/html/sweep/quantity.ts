@@ -1,4 +1,4 @@
-import type { Point } from '../../../lab/sweep/result.js';
+import type { SweepPoint } from '../../../lab/sweep/result.js';
 import type { Architecture } from '../../../sim/baselines/architectures.js';
 import { METRICS, type MetricName } from '../../../sim/score/metrics.js';
 import { labelOf, metricValueOf, type MetricValue } from '../metrics.js';
@@ -36,7 +36,7 @@ export class Quantity {
     );
   }
 
-  at(point: Point | undefined, architecture: Architecture): MetricValue {
+  at(point: SweepPoint | undefined, architecture: Architecture): MetricValue {
     const reading = metricValueOf(figuresOf(point, architecture), this.name);
     return this.perRun && reading.value !== null
       ? { ...reading, value: reading.value / point!.runs }

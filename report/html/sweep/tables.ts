@@ -1,5 +1,5 @@
 import type { MetricName } from '../../../sim/score/metrics.js';
-import type { Point, Sweep } from '../../../lab/sweep/result.js';
+import type { SweepPoint, Sweep } from '../../../lab/sweep/result.js';
 import { ARCHITECTURE_LABELS } from '../../architectures.js';
 import { intervalNote } from '../../figures.js';
 import { sweepSheet } from '../../sweep-sheet.js';
@@ -32,12 +32,12 @@ function drawHead(sweep: Sweep): Markup[] {
   );
 }
 
-function placeOf(sweep: Sweep, { values, runs }: Point): (string | number)[] {
+function placeOf(sweep: Sweep, { values, runs }: SweepPoint): (string | number)[] {
   return [...keysOf(sweep).map((key) => values[key]), runs];
 }
 
 function drawCell(
-  point: Point,
+  point: SweepPoint,
   name: MetricName,
   architecture: Quantity['architectures'][number],
 ): Markup {

@@ -8,12 +8,12 @@ import { LIMITS } from '../../protocol/limits.js';
 import { LOOPBACK, tcpAddress } from './address.js';
 
 /** libp2p's own time-outs would take a busy machine for a dead one. */
-export const PATIENCE_MS = 120_000;
+export const LIBP2P_TIMEOUT_MS = 120_000;
 /** More than this at once, and handshakes begin to time out. */
 export const PARALLEL_DIALS = 16;
 
 /** TCP, Noise and Yamux, open only to `isMember`s, with defaults changed for many on one address. */
-export function transportFor(
+export function nodeOptions(
   privateKey: Ed25519PrivateKey,
   isMember: (peerId: string) => boolean,
   listen = [tcpAddress(LOOPBACK)],
@@ -32,11 +32,11 @@ export function transportFor(
       inboundConnectionThreshold: Infinity,
       maxIncomingPendingConnections: LIMITS.peers,
       maxConnections: LIMITS.peers,
-      dialTimeout: PATIENCE_MS,
-      addressDialTimeout: PATIENCE_MS,
-      inboundUpgradeTimeout: PATIENCE_MS,
-      inboundStreamProtocolNegotiationTimeout: PATIENCE_MS,
-      outboundStreamProtocolNegotiationTimeout: PATIENCE_MS,
+      dialTimeout: LIBP2P_TIMEOUT_MS,
+      addressDialTimeout: LIBP2P_TIMEOUT_MS,
+      inboundUpgradeTimeout: LIBP2P_TIMEOUT_MS,
+      inboundStreamProtocolNegotiationTimeout: LIBP2P_TIMEOUT_MS,
+      outboundStreamProtocolNegotiationTimeout: LIBP2P_TIMEOUT_MS,
     },
   };
 }

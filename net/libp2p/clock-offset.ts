@@ -8,7 +8,7 @@ interface Reading {
 }
 
 /** How far another machine's clock is ahead of this one, from the quickest round trip (Cristian's method). */
-export class Offset {
+export class ClockOffset {
   samples = 0;
   /** The most that a fixed offset may have been wrong by, drift included where that showed. */
   uncertaintyMs?: number;

@@ -1,12 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { peerIdFromPrivateKey } from '@libp2p/peer-id';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bytes } from '../../protocol/crypto.js';
-import type { Network, Outcome, Setup } from '../network.js';
-import { allPairs, neighboursIn, type Overlay } from '../overlay.js';
 import { Driver } from '../driver.js';
-import { createNode, type Node } from './node.js';
-import { PARALLEL_DIALS } from './transport.js';
+import type { Network, NetworkOutcome, NetworkSetup } from '../network.js';
+import { allEdges, neighboursIn, type Overlay } from '../overlay.js';
 import { GossipTransport } from './gossip-transport.js';
+import { PARALLEL_DIALS } from './node-options.js';
+import { createNode, type Node } from './node.js';
 import { WallClock } from './wall-clock.js';
 
 const POLL_MS = 50;
@@ -25,13 +25,13 @@ class Libp2pNetwork {
   private quietPolls = 0;
 
   constructor(
-    private readonly setup: Setup,
+    private readonly setup: NetworkSetup,
     private readonly create: typeof createNode,
   ) {
     this.indices = new Map(setup.keys.map((key, i) => [peerIdFromPrivateKey(key).toString(), i]));
   }
 
-  async run(): Promise<Outcome> {
+  async run(): Promise<NetworkOutcome> {
     try {
       await this.startNodes();
       await this.connect();
@@ -85,7 +85,7 @@ class Libp2pNetwork {
       if (waitedMs > MESH_DEADLINE_MS) throw new Error('the gossip mesh did not form');
       await sleep(POLL_MS);
     }
-    if (direct) await this.dial(allPairs(transports.length), true);
+    if (direct) await this.dial(allEdges(transports.length), true);
   }
 
   private async dial(edges: Overlay['edges'], withStreams: boolean): Promise<void> {
@@ -99,7 +99,7 @@ class Libp2pNetwork {
     }
   }
 
-  private async play(): Promise<Outcome> {
+  private async play(): Promise<NetworkOutcome> {
     const clock = new WallClock(this.fail, performance.now(), this.setup.timeScale);
     const driver = new Driver(this.setup, {
       nowMs: () => clock.nowMs(),

@@ -5,9 +5,9 @@ import { thisBuild } from '../../io/build.js';
 import { allowedFiles } from '../../sim/scenario/allowed.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
 import { openThreads } from '../sweep/threads.js';
-import { answerOf, type Answer } from '../sweep/trial.js';
+import { replyOf, type TrialReply } from '../sweep/trial.js';
 import { PREFIX, QueueConnection } from './connection.js';
-import { Inbound, type Job } from './job-files.js';
+import { JobFileReceiver, type Job } from './job-files.js';
 import { keepConnected } from './reconnect.js';
 
 /**
@@ -16,9 +16,9 @@ import { keepConnected } from './reconnect.js';
  */
 const LOCK_MS = 6000;
 /** A trial that has outlived this many workers is taken to be what kills them. */
-const MOST_STALLS = 5;
+const MAX_STALLS = 5;
 
-export interface ServeOptions {
+export interface WorkerOptions {
   threads: number;
   /** The only plug-ins that it may run. */
   allow: readonly string[];
@@ -30,44 +30,44 @@ export interface ServeOptions {
 }
 
 /** Plays queued trials until `signal` aborts. Throws a CapabilityError if it is refused, or loses Redis. */
-export async function serve(url: string, options: ServeOptions): Promise<void> {
+export async function runWorker(url: string, options: WorkerOptions): Promise<void> {
   const allowed = allowedFiles(options.allow);
-  const link = await QueueConnection.open(url);
+  const connection = await QueueConnection.open(url);
   const runner = openThreads(options.threads);
-  const files = new Inbound(link, allowed);
+  const files = new JobFileReceiver(connection, allowed);
   const stopping = new AbortController();
 
-  async function play({ data }: { data: Job }): Promise<Answer> {
+  async function play({ data }: { data: Job }): Promise<TrialReply> {
     try {
-      return await answerOf(async () => runner.play(await files.unpack(data)));
+      return await replyOf(async () => runner.play(await files.unpack(data)));
     } catch (error) {
       // It is not the trial's fault, so the trial is left for its lock to run out.
       if (stopping.signal.aborted) await new Promise(() => undefined);
       throw error;
     }
   }
-  const worker = new Worker<Job, Answer>(link.queueName, play, {
-    connection: link.redis,
+  const worker = new Worker<Job, TrialReply>(connection.queueName, play, {
+    connection: connection.redis,
     prefix: PREFIX,
     concurrency: options.threads,
     lockDuration: LOCK_MS,
     stalledInterval: LOCK_MS / 2,
-    maxStalledCount: MOST_STALLS,
+    maxStalledCount: MAX_STALLS,
   });
   // A lock that was lost is no fault, and a Redis that was lost is noticed by the link.
   worker.on('error', () => undefined);
-  keepConnected(link, worker, worker.getBackend().blockingConnection!);
+  keepConnected(connection, worker, worker.getBackend().blockingConnection!);
   let failedSweep: string | undefined;
-  worker.on('completed', ({ data }, answer) => {
-    if ('outcome' in answer) return options.onPlayed(data.scenario);
+  worker.on('completed', ({ data }, reply) => {
+    if ('outcome' in reply) return options.onPlayed(data.scenario);
     if (data.sweep === failedSweep) return;
     failedSweep = data.sweep;
-    options.onProblem(answer.place ? `${answer.place.source}: ${answer.problem}` : answer.problem);
+    options.onProblem(reply.place ? `${reply.place.source}: ${reply.problem}` : reply.problem);
   });
 
   let refused = false;
   const refusal = new Promise<never>((_, reject) => {
-    link.announce('worker', ({ sweep: builds }) => {
+    connection.announce('worker', ({ sweep: builds }) => {
       if (builds.length === 0 || builds.includes(thisBuild())) return;
       refused = true;
       reject(
@@ -77,13 +77,13 @@ export async function serve(url: string, options: ServeOptions): Promise<void> {
       );
     });
   });
-  options.onReady(link.address.server);
+  options.onReady(connection.address.server);
   try {
     if (!options.signal.aborted)
-      await Promise.race([refusal, link.lost, once(options.signal, 'abort')]);
+      await Promise.race([refusal, connection.lost, once(options.signal, 'abort')]);
   } finally {
     stopping.abort();
     await worker.close(true).catch(() => undefined);
-    await Promise.all([link.close(refused), runner.close(), files.close()]);
+    await Promise.all([connection.close(refused), runner.close(), files.close()]);
   }
 }

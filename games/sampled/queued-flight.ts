@@ -2,7 +2,7 @@ import type { Flight } from '../race/physics/flight.js';
 import type { Ship } from '../race/physics/ship.js';
 
 /** The samples that the game has handed over, until the peer asks for them. */
-export class HandedFlight implements Flight {
+export class QueuedFlight implements Flight {
   readyTick = 0;
   private readonly waiting = new Map<number, Ship>();
 
