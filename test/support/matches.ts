@@ -40,8 +40,8 @@ export async function stage(scenario, wrap = undefined, architecture = 'peers') 
   const notes = [];
   const observe = (node, note, atMs) => notes.push({ node, atMs, ...note });
   const participants = await participantsOf(scenarioOf(scenario));
-  const match = architecture === 'authoritative' && matchOf(participants);
-  const world = match?.surroundings && (await Lockstep.open(match));
+  const match = architecture === 'authoritative' ? matchOf(participants) : undefined;
+  const world = match?.game.surroundings && (await Lockstep.open(match));
   const played = await play(participants, architecture, { backend, wrap, observe, world });
   await world?.close();
   return { ...played, ...resultOf(played).result, notes };
