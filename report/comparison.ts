@@ -1,10 +1,10 @@
 import Table from 'cli-table3';
 import type { Colors } from 'picocolors/types.js';
 import type { Architecture } from '../sim/baselines/architectures.js';
+import { architectureLabel } from '../sim/baselines/architectures.js';
 import { hasSectors } from '../sim/scenario/sectors.js';
 import type { Metrics, RateName } from '../sim/score/metrics.js';
 import type { Result } from '../sim/score/result.js';
-import { ARCHITECTURE_LABELS } from './architectures.js';
 import { baselineNotes } from './baseline-notes.js';
 import { count, intervalNote, NONE, percent, percentRange, seconds, traffic } from './figures.js';
 
@@ -131,7 +131,7 @@ export function drawComparison(result: Result, colors: Colors): string {
   const { scenario, baselines } = result;
   const columns = Object.entries({ peers: result, ...baselines }).map(
     ([name, { metrics, intervals }]) => ({
-      title: ARCHITECTURE_LABELS[name as Architecture],
+      title: architectureLabel(name as Architecture),
       metrics,
       intervals,
     }),

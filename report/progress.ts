@@ -1,5 +1,5 @@
 import type { Architecture } from '../sim/baselines/architectures.js';
-import { ARCHITECTURE_LABELS } from './architectures.js';
+import { architectureLabel } from '../sim/baselines/architectures.js';
 import { Bar } from './bar.js';
 
 /** A bar on a terminal. Anywhere else, one line as each match begins. */
@@ -12,7 +12,7 @@ export class Progress {
   }
 
   show(architecture: Architecture, share: number): void {
-    const label = ARCHITECTURE_LABELS[architecture];
+    const label = architectureLabel(architecture);
     if (this.stream.isTTY) this.bar.show(share, label);
     else if (architecture !== this.current) this.stream.write(`Playing: ${label.toLowerCase()}\n`);
     this.current = architecture;

@@ -1,7 +1,7 @@
+import type { Sweep, SweepPoint } from '../lab/sweep/result.js';
+import type { BaselineName } from '../sim/baselines/architectures.js';
 import { METRIC_NAMES, METRICS, type RateName } from '../sim/score/metrics.js';
-import type { BaselineName } from '../sim/scenario/schema.js';
 import type { Figures } from '../sim/score/pool.js';
-import type { SweepPoint, Sweep } from '../lab/sweep/result.js';
 import type { Cell, Sheet } from './sheet.js';
 
 export type Column = [name: string, cell: (figures: Figures) => Cell];
@@ -13,7 +13,7 @@ export const METRIC_COLUMNS = METRIC_NAMES.map((name): Column => [
 
 /** After each rate come the ends of its interval, and its counts. */
 const POOLED_COLUMNS = METRIC_NAMES.flatMap((name, m): Column[] => {
-  if (METRICS[name] !== 'rate') return [METRIC_COLUMNS[m]];
+  if (METRICS[name].kind !== 'rate') return [METRIC_COLUMNS[m]];
   const rate = name as RateName;
   return [
     METRIC_COLUMNS[m],

@@ -1,8 +1,8 @@
 import { parseScenario } from '../../sim/scenario/load.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
 import { MAX_UNSECTORED } from '../../sim/scenario/sectors.js';
+import type { Fraction } from '../../sim/score/fraction.js';
 import { intervalOf, type Interval } from '../../sim/score/interval.js';
-import type { Fraction } from '../../sim/score/metrics.js';
 import { playAll } from '../sweep/play-all.js';
 import { seedsOf } from '../sweep/seeds.js';
 import type { Outcome, Trial, TrialRunner } from '../sweep/trial.js';

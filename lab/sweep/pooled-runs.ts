@@ -1,6 +1,5 @@
-import type { Architecture } from '../../sim/baselines/architectures.js';
+import type { Architecture, BaselineName } from '../../sim/baselines/architectures.js';
 import { hashOf } from '../../sim/scenario/files.js';
-import type { BaselineName } from '../../sim/scenario/schema.js';
 import { Histogram } from '../../sim/score/histogram.js';
 import type { Measures } from '../../sim/score/metrics.js';
 import { pool } from '../../sim/score/pool.js';

@@ -1,4 +1,5 @@
-import type { BaselineName, Scenario } from '../../sim/scenario/schema.js';
+import type { BaselineName } from '../../sim/baselines/architectures.js';
+import type { Scenario } from '../../sim/scenario/schema.js';
 import type { ExpectationResult } from '../../sim/score/expect.js';
 import type { Figures } from '../../sim/score/pool.js';
 

@@ -1,9 +1,9 @@
 import * as Plot from '@observablehq/plot';
-import type { Architecture } from '../../sim/baselines/architectures.js';
-import type { BaselineName, Scenario } from '../../sim/scenario/schema.js';
+import type { Architecture, BaselineName } from '../../sim/baselines/architectures.js';
+import { architectureLabel } from '../../sim/baselines/architectures.js';
+import type { Scenario } from '../../sim/scenario/schema.js';
 import { METRIC_NAMES, RATE_NAMES, type MetricName } from '../../sim/score/metrics.js';
 import type { Figures } from '../../sim/score/pool.js';
-import { ARCHITECTURE_LABELS } from '../architectures.js';
 import { intervalNote, percent } from '../figures.js';
 import type { Gallery } from './figure.js';
 import { markup, type Content, type Markup } from './markup.js';
@@ -74,7 +74,7 @@ export function comparisonSection(
   ][];
   const sides = played.map(([architecture, figures]) => ({
     architecture,
-    label: ARCHITECTURE_LABELS[architecture],
+    label: architectureLabel(architecture),
     color: colorOf(architecture),
     figures,
   }));
@@ -91,7 +91,7 @@ export function comparisonSection(
         head: ['Metric', ...sides.map(({ label }) => label)],
         labels: 1,
         rows: METRIC_NAMES.map((name) => [
-          markup`${labelOf(name)}${labelOf(name) !== name && markup`<small class="name">${name}</small>`}`,
+          markup`${labelOf(name)}<small class="name">${name}</small>`,
           ...sides.map(({ figures }) => drawMetricValue(name, metricValueOf(figures, name))),
         ]),
         caption: ['Under each rate are its counts', pooling, `. ${intervalNote(compared.runs)}`],

@@ -1,6 +1,5 @@
 import type { RaceMatch } from '../../games/race/race.js';
 import type { Identity } from '../../peer/author.js';
-import type { Cheater } from '../scenario/adversaries.js';
 import type { Misbehaviour } from '../score/truth.js';
 
 /** What an adversary knows and an honest peer does not. */
@@ -9,11 +8,21 @@ export interface AdversaryContext {
   identity: Identity;
   /** Every cheater and corrupt referee. */
   colluders: ReadonlySet<number>;
-  /** Those of them who will pass a colluder's bad segment. */
+  /** The colluders who will pass a colluder's bad segment. */
   acquitters: ReadonlySet<number>;
   random(): number;
   /** Tells the harness what was really done. */
-  record(deed: Omit<Misbehaviour, 'peer'>): void;
+  record(misbehaviour: Omit<Misbehaviour, 'peer'>): void;
+}
+
+/** A cheat's name and timing, as the scenario gives them. Times are in seconds. */
+export interface CheatTiming {
+  cheat: string;
+  start: number;
+  stop?: number;
+  when: 'always' | 'friendly-committee';
+  /** The pause between two acts of a sudden cheat. */
+  every?: number | 'once';
 }
 
 /** Whether a cheat acts at a tick. Ask for each tick once, in order. */
@@ -21,7 +30,7 @@ export type Cue = (tick: number) => boolean;
 
 /** Whether a sustained cheat is on at `tick`. */
 export function isOn(
-  { start, stop = Infinity, when }: Cheater,
+  { start, stop = Infinity, when }: CheatTiming,
   adversary: AdversaryContext,
   tick: number,
 ): boolean {
@@ -35,9 +44,9 @@ export function isOn(
 }
 
 /** A sudden cheat that is due while it must wait for a friendly committee acts as soon as it can. */
-export function cueFor(cheater: Cheater, adversary: AdversaryContext): Cue {
-  if (!('every' in cheater)) return (tick) => isOn(cheater, adversary, tick);
+export function cueFor(cheater: CheatTiming, adversary: AdversaryContext): Cue {
   const { every } = cheater;
+  if (every === undefined) return (tick) => isOn(cheater, adversary, tick);
   const pauseTicks =
     every === 'once' ? Infinity : Math.round(every * adversary.match.rules.tickRate);
   let dueTick = 0;

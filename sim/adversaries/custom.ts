@@ -1,11 +1,6 @@
-// Cheats and lies from the user's own code. It decides what is done, and never what is recorded.
+// Cheats and lies from the user's own code. That code decides what is done, but not what is recorded.
 import { METRE } from '../../games/race/physics/fixed.js';
-import type { Ship } from '../../games/race/physics/ship.js';
 import { scale, type Vector } from '../../games/race/physics/vector.js';
-import { InputError, quoted } from '../../io/input-error.js';
-import type { Cheater, CorruptReferee } from '../scenario/adversaries.js';
-import type { Scenario } from '../scenario/schema.js';
-import { keys } from '../../io/values.js';
 import {
   parseUserValue,
   stateOf,
@@ -13,7 +8,10 @@ import {
   withState,
   type State,
 } from '../../games/sampled/state.js';
+import { InputError, quoted } from '../../io/input-error.js';
+import { keys } from '../../io/values.js';
 import type { AdversaryContext } from './context.js';
+import type { Edit } from './movement.js';
 
 /** Called for each tick on which the cheat is on. It returns the parts to change, or nothing. */
 export type Cheat = (moment: {
@@ -53,17 +51,18 @@ export interface CustomCode {
   lies?: Record<string, Lie>;
 }
 
-/** A scenario's entry, with its function if it is a custom one. */
-export type Coded<Entry, Code> = Entry & { code?: Code };
+type Entry = { count: number; name?: string };
 
-/** A copy for the cast: the scenario that is stored holds only names. Throws an InputError. */
-export function withCode(scenario: Scenario, { cheats, lies }: CustomCode): Scenario {
-  function coded<Entry extends { count: number; name?: string }, Code>(
+/** A copy of the scenario whose custom entries hold their functions, as `code`. Throws an InputError. */
+export function withCode<
+  Scenario extends { name: string; cheaters: Entry[]; corrupt_referees: Entry[] },
+>(scenario: Scenario, { cheats, lies }: CustomCode): Scenario {
+  function coded<Code>(
     entry: Entry,
     key: string,
     option: string,
     given: Record<string, Code> = {},
-  ): Coded<Entry, Code> {
+  ): Entry & { code?: Code } {
     const { name, count } = entry;
     if (name === undefined || count === 0) return entry;
     if (Object.hasOwn(given, name) && typeof given[name] === 'function')
@@ -83,19 +82,19 @@ export function withCode(scenario: Scenario, { cheats, lies }: CustomCode): Scen
   };
 }
 
-/** As results and events name it. A custom one cannot pass for one that is built in. */
-export function cheatName(cheater: Cheater): string {
-  return cheater.cheat === 'custom' ? `custom:${cheater.name}` : cheater.cheat;
+/** The name in results and events. The prefix keeps a custom cheat from passing for a built-in one. */
+export function cheatName({ cheat, name }: { cheat: string; name?: string }): string {
+  return cheat === 'custom' ? `custom:${name}` : cheat;
 }
 
-export function lieName({ lie, name }: Pick<CorruptReferee, 'lie' | 'name'>): string {
+export function lieName({ lie, name }: { lie: string; name?: string }): string {
   return lie === 'custom' ? `custom:${name}` : lie;
 }
 
 export function customEdit(
-  { name, code }: Coded<{ name: string }, Cheat>,
+  { name, code }: { name: string; code?: Cheat },
   adversary: AdversaryContext,
-): (moment: { tick: number; before: Ship; honest: Ship; target: Vector }) => Ship {
+): Edit {
   const { tickRate } = adversary.match.rules;
   const shape = keys(stateParts(tickRate)).partial().optional();
   return ({ tick, before, honest, target }) => {
@@ -114,7 +113,7 @@ export function customEdit(
 }
 
 export function customVote(
-  { name, code }: Coded<{ name?: string }, Lie>,
+  { name, code }: { name?: string; code?: Lie },
   adversary: AdversaryContext,
   { author: mover, epoch }: { author: number; epoch: number },
   truth: Finding,

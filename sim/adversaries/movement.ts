@@ -1,22 +1,14 @@
+// The physics of the movement cheats. Each gives the ship that the cheater signs for one tick.
 import { bodyOf, pushed, type Around } from '../../games/race/physics/around.js';
-import {
-  applyPush,
-  noPush,
-  PUSH_FIELDS,
-  samePush,
-  SPEED_CAP,
-} from '../../games/race/physics/body.js';
+import { applyPush, noPush, PUSH_FIELDS, SPEED_CAP } from '../../games/race/physics/body.js';
 import { clamp, FINE_METRE, METRE, UNIT } from '../../games/race/physics/fixed.js';
-import { PilotedFlight, type Flight } from '../../games/race/physics/flight.js';
 import { wallsOf, type Limits } from '../../games/race/physics/limits.js';
 import { steer } from '../../games/race/physics/pilot.js';
 import { capSpeed, pushOn } from '../../games/race/physics/push.js';
 import {
   FULL_THROTTLE,
-  legalControls,
   MAIN,
   positionOf,
-  sameShip,
   throttle,
   toBody,
   velocityOf,
@@ -31,9 +23,6 @@ import {
   subtract,
   type Vector,
 } from '../../games/race/physics/vector.js';
-import type { Cheater } from '../scenario/adversaries.js';
-import { cheatName, customEdit } from './custom.js';
-import { cueFor, type AdversaryContext } from './context.js';
 
 /** One tick, as a cheat sees it. */
 interface Moment {
@@ -46,115 +35,38 @@ interface Moment {
   /** Where an honest ship would be now. */
   honest: Ship;
   limits: Limits;
-  /** A track has none, and heads the way that it is going. */
+  /** The pilot's target. For a track, which has none, a point straight ahead. */
   target: Vector;
 }
 
-type Edit = (moment: Moment) => Ship;
+export type Edit = (moment: Moment) => Ship;
 
 const OPEN_SPACE = 1 << 30;
 
-/** `flight`, with the cheat in it. The same flight, if the cheat is not one of movement. */
-export function cheatingFlight(
-  flight: Flight,
-  cheater: Cheater,
-  adversary: AdversaryContext,
-  cue = cueFor(cheater, adversary),
-): Flight {
-  const edit = editFor(cheater, adversary);
-  if (!edit) return flight;
-  const { match, identity } = adversary;
-  const { limits } = match.members[identity.index];
-  return {
-    advance(before, tick, around) {
-      const honest = flight.advance(before, tick, around);
-      // One that only swells real bounces waits for one.
-      const waits =
-        cheater.cheat === 'fake-bounce' && cheater.factor !== undefined && !around?.touched.length;
-      if (waits || !cue(tick)) return honest;
-      const piloted = flight instanceof PilotedFlight;
-      const target = piloted ? flight.target : add(positionOf(honest), velocityOf(honest));
-      const from = pushed(before, around?.push);
-      const ship = edit({ tick, from, before, around, honest, limits, target });
-      if (around) ship.push ??= around.push;
-      // A cheat that changed nothing, such as a boost with the engine off, did not happen.
-      const legal = piloted ? stepped(from, ship.controls, limits) : honest;
-      if (
-        !sameShip(ship, legal) ||
-        !legalControls(ship.controls) ||
-        (around && !samePush(ship.push, around.push))
-      ) {
-        adversary.record({
-          kind: 'cheat',
-          what: cheatName(cheater),
-          atMs: match.schedule.tickMs(tick),
-          segment: match.schedule.epochOf(tick),
-        });
-      }
-      return ship;
-    },
-  };
+export function thrustBoost({ factor, thruster }: { factor: number; thruster: string }): Edit {
+  const boost = (which: string): number => ([which, 'both'].includes(thruster) ? factor : 1);
+  return flownUnder(({ engine, bow }) => ({
+    engine: boosted(engine, boost('main')),
+    bow: boosted(bow, boost('bow')),
+  }));
 }
 
-function editFor(cheater: Cheater, adversary: AdversaryContext): Edit | undefined {
-  switch (cheater.cheat) {
-    case 'thrust-boost': {
-      const boost = (thruster: string): number =>
-        [thruster, 'both'].includes(cheater.thruster) ? cheater.factor : 1;
-      return flownUnder(({ engine, bow }) => ({
-        engine: boosted(engine, boost('main')),
-        bow: boosted(bow, boost('bow')),
-      }));
-    }
-    case 'no-gravity':
-      return flownUnder(() => ({ gravityX: 0, gravityY: 0, gravityZ: 0 }));
-    case 'wall-clip':
-      return (moment) =>
-        flownUnder(() => ({ wallX: OPEN_SPACE, wallY: OPEN_SPACE, wallZ: OPEN_SPACE }))({
-          ...moment,
-          target: beyondNearestWall(moment),
-        });
-    case 'illegal-controls':
-      return ({ from, honest: { controls }, limits }) => {
-        const main = throttle(controls, MAIN);
-        return stepped(
-          from,
-          controls - main + Math.max(FULL_THROTTLE + 1, Math.round(1.5 * main)),
-          limits,
-        );
-      };
-    case 'fast-clock':
-      return fastClock(cheater.factor);
-    case 'drift':
-      return (moment) => shifted(moment, cheater.distance / moment.limits.tickRate);
-    case 'teleport':
-      return (moment) => shifted(moment, cheater.distance);
-    case 'speed':
-      return (moment) => sped(moment, cheater.factor);
-    case 'ghost':
-      return ghostly;
-    case 'fake-bounce':
-      return (moment) => fakeBounce(moment, cheater);
-    case 'snap-turn':
-      return snapped;
-    case 'custom':
-      return customEdit(cheater, adversary);
-    default:
-      return undefined;
-  }
-}
-
-/** Kept where a step's arithmetic does not overflow. */
+/** The result is capped so that a step's arithmetic does not overflow. */
 function boosted(strength: number, factor: number): number {
   return Math.min(1 << 25, Math.max(1, Math.round(strength * factor)));
 }
 
-/** The pilot knows of its advantage, and uses it. */
-function flownUnder(bend: (limits: Limits) => Partial<Limits>): Edit {
+/** Flies under changed limits. The pilot knows of them, and steers to use them. */
+export function flownUnder(bend: (limits: Limits) => Partial<Limits>): Edit {
   return ({ from, limits, target, around }) => {
     const bent = { ...limits, ...bend(limits) };
     return stepped(from, steer(from, target, bent, around), bent);
   };
+}
+
+export function throughWall(moment: Moment): Ship {
+  const unwalled = flownUnder(() => ({ wallX: OPEN_SPACE, wallY: OPEN_SPACE, wallZ: OPEN_SPACE }));
+  return unwalled({ ...moment, target: beyondNearestWall(moment) });
 }
 
 /** The course keeps clear of the walls, so a ship has to leave it to fly through one. */
@@ -167,7 +79,13 @@ function beyondNearestWall({ from, limits }: Moment): Vector {
   );
 }
 
-function fastClock(factor: number): Edit {
+export function overThrottled({ from, honest: { controls }, limits }: Moment): Ship {
+  const main = throttle(controls, MAIN);
+  const illegal = Math.max(FULL_THROTTLE + 1, Math.round(1.5 * main));
+  return stepped(from, controls - main + illegal, limits);
+}
+
+export function fastClock(factor: number): Edit {
   let banked = 0;
   return ({ honest, limits, target }) => {
     let ship = honest;
@@ -177,7 +95,7 @@ function fastClock(factor: number): Edit {
   };
 }
 
-function shifted({ honest, limits, target }: Moment, metres: number): Ship {
+export function shifted({ honest, limits, target }: Moment, metres: number): Ship {
   const [position, walls] = [positionOf(honest), wallsOf(limits)];
   const jump = scale(direction(subtract(target, position)), metres * METRE);
   const [px, py, pz] = perAxis((axis) =>
@@ -186,7 +104,7 @@ function shifted({ honest, limits, target }: Moment, metres: number): Ship {
   return { ...honest, px, py, pz };
 }
 
-function sped({ honest, limits }: Moment, factor: number): Ship {
+export function sped({ honest, limits }: Moment, factor: number): Ship {
   const [position, before, walls] = [positionOf(honest), velocityOf(honest), wallsOf(limits)];
   const velocity = perAxis((axis) => clamp(Math.round(before[axis] * factor), limits.topSpeed));
   const [px, py, pz] = perAxis((axis) =>
@@ -195,8 +113,8 @@ function sped({ honest, limits }: Moment, factor: number): Ship {
   return { ...honest, px, py, pz, vx: velocity[0], vy: velocity[1], vz: velocity[2] };
 }
 
-/** Wells pull it, but nothing stops it, so it has nothing to steer round. */
-function ghostly({ before, around, limits, target }: Moment): Ship {
+/** Wells still pull a ghost, but it collides with nothing, so its pilot dodges nothing. */
+export function ghostly({ before, around, limits, target }: Moment): Ship {
   const { hull, neighbours } = around!;
   const { push } = pushOn(bodyOf(before, hull), neighbours, hull.restitution, false);
   const from = pushed(before, push);
@@ -205,9 +123,9 @@ function ghostly({ before, around, limits, target }: Moment): Ship {
 }
 
 /** A kick towards the target; or with a `factor`, that many times what a real contact gives. */
-function fakeBounce(
+export function fakeBounce(
   { before, around, honest, limits, target }: Moment,
-  { speed, factor }: Cheater & { cheat: 'fake-bounce' },
+  { speed, factor }: { speed: number; factor?: number },
 ): Ship {
   const push = { ...(around?.push ?? noPush()) };
   if (factor === undefined) {
@@ -225,7 +143,7 @@ function fakeBounce(
 }
 
 /** Turns the nose to the bisector of itself and the target. */
-function snapped({ honest, target }: Moment): Ship {
+export function snapped({ honest, target }: Moment): Ship {
   const nose: Vector = [1, 0, 0];
   const bisector = direction(
     add(nose, direction(toBody(honest, subtract(target, positionOf(honest))))),

@@ -5,13 +5,12 @@ import { encodeSegment } from '../../games/race/segment.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { sealEnvelope, type Envelope } from '../../protocol/envelope.js';
 import { openPacket } from '../../protocol/packet.js';
-import type { Cheater } from '../scenario/adversaries.js';
-import { isOn, type AdversaryContext } from './context.js';
+import { isOn, type AdversaryContext, type CheatTiming } from './context.js';
 import { envelopeIn, type Interceptor } from './intercept.js';
 
 /** Flies honestly, but signs a header for the stewards that puts it `distance` from where it is. */
 export function falseSectors(
-  cheater: Cheater & { cheat: 'false-sector' },
+  cheater: CheatTiming & { distance: number },
   adversary: AdversaryContext,
 ): Interceptor {
   const { match, identity } = adversary;

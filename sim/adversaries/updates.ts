@@ -5,8 +5,7 @@ import { encodePacket } from '../../protocol/codec.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { openPacket } from '../../protocol/packet.js';
 import { sealUpdate, type Update } from '../../protocol/update.js';
-import type { Cheater } from '../scenario/adversaries.js';
-import { isOn, type AdversaryContext } from './context.js';
+import { isOn, type AdversaryContext, type CheatTiming } from './context.js';
 import type { Interceptor } from './intercept.js';
 
 /** The update in an outgoing packet, if it holds one. */
@@ -30,7 +29,7 @@ export function displaced(
 
 /** Shows the others a ship that is not where its segments will say it was. */
 export function falseUpdates(
-  cheater: Cheater & { cheat: 'false-update' },
+  cheater: CheatTiming & { distance: number },
   adversary: AdversaryContext,
 ): Interceptor {
   const { schedule } = adversary.match;

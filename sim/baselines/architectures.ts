@@ -1,6 +1,62 @@
-import type { BaselineName } from '../scenario/schema.js';
+// Every baseline: the architectures that the peers are compared with. docs/baselines.md describes each.
+import type { Flight } from '../../games/race/physics/flight.js';
+import type { RaceMatch } from '../../games/race/race.js';
+import type { Machine } from '../../peer/machine.js';
+import type { PeerParts } from '../../peer/peer.js';
+import { AuthoritativeClient } from './authoritative-client.js';
+import { Client } from './client.js';
+import type { Predictor } from './predictor.js';
+import { checkingServer, simulatingServer, type TrustedParts } from './servers.js';
 
+export interface Baseline {
+  /** Its name in reports. */
+  label: string;
+  /**
+   * `mesh`: the peers' own mesh, with the trusted node added. `star`: each client is connected only to
+   * the server. `relay`: a star in which all that a client sends goes to the server, through any proxies.
+   */
+  topology: 'mesh' | 'star' | 'relay';
+  /** Set if the server flies the ships from their controls. A client then signs nothing that it could cheat in. */
+  simulates?: true;
+  client(parts: PeerParts & { match: RaceMatch; flight: Flight }, predictor?: Predictor): Machine;
+  server(parts: TrustedParts): Machine;
+}
+
+const BASELINES = {
+  central: {
+    label: 'Central server',
+    topology: 'relay',
+    client: (parts) => new Client(parts, false),
+    server: (parts) => checkingServer(parts, { gossip: false }),
+  },
+  'trusted-referee': {
+    label: 'Trusted referee',
+    topology: 'mesh',
+    client: (parts) => new Client(parts, true),
+    server: (parts) => checkingServer(parts, { gossip: true }),
+  },
+  authoritative: {
+    label: 'Authoritative',
+    topology: 'star',
+    simulates: true,
+    client: (parts, predictor) => new AuthoritativeClient(parts, predictor),
+    server: simulatingServer,
+  },
+} satisfies Record<string, Baseline>;
+
+export type BaselineName = keyof typeof BASELINES;
 export type Architecture = 'peers' | BaselineName;
+
+export const BASELINE_NAMES = Object.keys(BASELINES) as BaselineName[];
+export const ARCHITECTURES: Architecture[] = ['peers', ...BASELINE_NAMES];
+
+export function baselineOf(architecture: Architecture): Baseline | undefined {
+  return architecture === 'peers' ? undefined : BASELINES[architecture];
+}
+
+export function architectureLabel(architecture: Architecture): string {
+  return baselineOf(architecture)?.label ?? 'Peers';
+}
 
 /** The match of an architecture, as a message names it. */
 export function matchName(architecture: Architecture): string {

@@ -5,6 +5,7 @@ import { regionsOf } from '../participants/regions.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSectors } from '../scenario/sectors.js';
 import type { Architecture } from './architectures.js';
+import { baselineOf } from './architectures.js';
 
 /** The nodes of one architecture: the peers, then its trusted node, then that node's proxies. */
 export interface Layout {
@@ -18,7 +19,8 @@ export interface Layout {
 export function layoutOf(scenario: Scenario, architecture: Architecture): Layout {
   const { seed, peers, network, server } = scenario;
   const everyone = Array.from({ length: peers }, (_, peer) => peer);
-  if (architecture === 'peers' || architecture === 'trusted-referee') {
+  const topology = baselineOf(architecture)?.topology ?? 'mesh';
+  if (topology === 'mesh') {
     const batched = hasSectors(scenario);
     const direct = network.update_rate > 0 || batched;
     const overlay = { ...mesh(peers, randomFor(seed, 'mesh')), direct, batched };
@@ -27,7 +29,7 @@ export function layoutOf(scenario: Scenario, architecture: Architecture): Layout
       overlay.edges.push([peers, peer]);
     return { overlay, served: [everyone] };
   }
-  if (architecture === 'authoritative' || server.proxies === 0)
+  if (topology === 'star' || server.proxies === 0)
     return { overlay: star(peers), served: [everyone], gateways: everyone.map(() => peers) };
 
   // Equal shares of the clients, with those of one region together.

@@ -1,25 +1,16 @@
 import type { RaceMatch } from '../../games/race/race.js';
 import type { Machine } from '../../peer/machine.js';
 import type { Stored } from '../../peer/store.js';
-import {
-  acquittingPhysics,
-  acquittingReferee,
-  framingPhysics,
-  framingServer,
-  type ServerAdversary,
-} from '../adversaries/trusted.js';
+import { type ServerAdversary } from '../adversaries/trusted.js';
 import type { Player } from '../participants/assemble.js';
 import { cadenceOf, colludersIn } from '../participants/participants.js';
 import { crashing, serverOutage } from '../play/faults.js';
 import type { Lockstep } from '../play/lockstep.js';
 import type { MatchSetup } from '../play/setup.js';
-import { AuthoritativeServer } from './authoritative-server.js';
-import { honestPhysics } from './authority.js';
+import { baselineOf } from './architectures.js';
 import { behindProxies, proxyFor } from './routes.js';
-import { Server } from './server.js';
-import { WorldServer } from './world-server.js';
 
-/** A baseline's trusted node, with whatever the scenario has in store for it, and then its proxies. */
+/** A baseline's trusted node, with the scenario's lie and crash, and then its proxies. */
 export function assembleTrusted(
   setup: MatchSetup,
   players: readonly Player[],
@@ -38,33 +29,18 @@ export function assembleTrusted(
     },
   };
 
-  const simulator = (stored?: Stored): Machine => {
-    let physics = honestPhysics(match);
-    if (lie === 'acquit')
-      physics = acquittingPhysics(physics, (mover) => players[mover].claims, adversary);
-    if (lie === 'frame') physics = framingPhysics(physics, adversary);
-    if (!match.game.surroundings) return new AuthoritativeServer(match, physics, stored);
-    return new WorldServer({
+  const boot = (stored?: Stored): Machine =>
+    baselineOf(architecture)!.server({
       match,
-      physics,
-      world: world!,
       cadence: cadenceOf(participants.scenario),
-      witness: ({ mover, tick, ship }, around) =>
+      stored,
+      lie,
+      adversary,
+      world,
+      claimsOf: (mover) => players[mover].claims,
+      onFlown: ({ mover, tick, ship }, around) =>
         players[mover].flightLog?.enter(ship, tick + 1, around),
-      stored,
     });
-  };
-  const checker = (stored?: Stored): Machine => {
-    const server = new Server({
-      match,
-      gossip: layout.overlay.gossip,
-      cadence: cadenceOf(participants.scenario),
-      Judge: lie === 'acquit' ? acquittingReferee(adversary) : undefined,
-      stored,
-    });
-    return lie === 'frame' ? framingServer(server, adversary) : server;
-  };
-  const boot = architecture === 'authoritative' ? simulator : checker;
   const outage = serverOutage(participants.scenario, setup.horizonMs);
   const node = outage ? crashing(boot, [outage]) : boot();
   const machine: Machine = { handle: (event, nowMs) => node.handle(event, (clockMs = nowMs)) };

@@ -20,8 +20,8 @@ export interface WorldServerParts {
   physics: Physics;
   world: Lockstep;
   cadence?: Cadence;
-  /** Told of each tick that a ship really flies. */
-  witness(from: ShipUpdate, around: Around): void;
+  /** Called for each tick that a ship really flies. */
+  onFlown(from: ShipUpdate, around: Around): void;
   stored?: Stored;
 }
 
@@ -117,7 +117,7 @@ export class WorldServer extends Authority {
       const after = this.fly(from, this.controlsOf(from), arounds[mover]);
       if (!after) continue;
       this.keep(after);
-      this.parts.witness(from, arounds[mover]);
+      this.parts.onFlown(from, arounds[mover]);
       if (this.laps[mover].pass(from.ship))
         this.outbox.push({ type: 'store', key: `targets/${mover}`, bytes: this.news(mover) });
     }

@@ -5,13 +5,13 @@ import type { Machine } from '../../peer/machine.js';
 import type { Mover, MoverContext } from '../../peer/mover.js';
 import { Peer } from '../../peer/peer.js';
 import type { Stored } from '../../peer/store.js';
+import { cheatingFlight, cheatingMachine, citedBy } from '../adversaries/cheating.js';
+import { behaviourOf } from '../adversaries/cheats.js';
 import type { AdversaryContext } from '../adversaries/context.js';
-import { Liar } from '../adversaries/lies.js';
-import { cheatingMachine, uncitedShips } from '../adversaries/messages.js';
-import { cheatingFlight } from '../adversaries/movement.js';
+import { Liar } from '../adversaries/liar.js';
+import { LIES } from '../adversaries/lies.js';
 import { claiming, uncorrected, type Claims } from '../adversaries/trusted.js';
-import { AuthoritativeClient } from '../baselines/authoritative-client.js';
-import { Client } from '../baselines/client.js';
+import { baselineOf } from '../baselines/architectures.js';
 import { predictorFor } from '../baselines/predictor.js';
 import { viaServer } from '../baselines/routes.js';
 import { crashing, misclocked, spanOf } from '../play/faults.js';
@@ -40,7 +40,8 @@ export function assemble(
   const { identity, cheating, lying } = participant;
   const { participants, architecture, layout, truth } = setup;
   const { scenario } = participants;
-  const authoritative = architecture === 'authoritative';
+  const baseline = baselineOf(architecture);
+  const authoritative = baseline?.simulates;
   const clock = { nowMs: 0 };
   let confessed = false;
   // A peer whose clock is ahead acts before the time that its deed is stamped with.
@@ -73,14 +74,16 @@ export function assemble(
   if (flightLog && !predictor) flight = flightLog.around(flight);
 
   // Under a server nobody referees, so nobody can lie.
-  const liar = lying && architecture === 'peers' ? new Liar(lying, adversary) : undefined;
+  const liar = lying && !baseline ? new Liar(lying, adversary, LIES[lying.lie]) : undefined;
   const author = liar?.author(honestAuthor(match, identity)) ?? honestAuthor(match, identity);
 
   const moverFor = ({ citable, ...context }: MoverContext): Mover => {
-    const among = cheating && uncitedShips(cheating, adversary);
-    const seen =
-      among && ((epoch: number) => among(citable!(epoch), epoch + match.game.citationLag!));
-    return new RaceMover(match, identity.index, flight, { ...context, citable: seen ?? citable });
+    const cited =
+      cheating &&
+      citable &&
+      ((epoch: number) =>
+        citedBy(cheating, adversary, citable(epoch), epoch + match.game.citationLag!));
+    return new RaceMover(match, identity.index, flight, { ...context, citable: cited ?? citable });
   };
   const boot = (stored?: Stored): Machine => {
     const parts = {
@@ -93,18 +96,16 @@ export function assemble(
       prompt: fliesPromptly(scenario),
       stored,
     };
-    if (authoritative) return new AuthoritativeClient(parts, predictor);
-    if (architecture !== 'peers') return new Client(parts, layout.overlay.gossip);
+    if (baseline) return baseline.client(parts, predictor);
     const { budget } = scenario.referees;
     return new Peer({ ...parts, budget: budget === 'unlimited' ? undefined : budget });
   };
   let machine = withFaults(boot, participant, setup.horizonMs);
   if (liar) machine = liar.machine(machine);
-  // A server relays to everyone, so a client has no way to leave some opponents out.
-  const central = architecture === 'central';
-  const possible = cheating && !authoritative && !(central && cheating.cheat === 'blind-opponent');
+  const relayed = baseline?.topology === 'relay';
+  const possible = cheating && !authoritative && !(relayed && behaviourOf(cheating).needsMesh);
   if (possible) machine = cheatingMachine(machine, cheating, adversary);
-  if (central) machine = viaServer(machine, match.peers, layout.gateways![identity.index]);
+  if (relayed) machine = viaServer(machine, match.peers, layout.gateways![identity.index]);
   return {
     machine: { handle: (event, nowMs) => machine.handle(event, (clock.nowMs = nowMs)) },
     flightLog,

@@ -1,9 +1,9 @@
 // What a match and `generate` share: a peer's own flight, and the plot that its adversaries work from.
 import { PilotedFlight, type Flight } from '../../games/race/physics/flight.js';
 import type { RaceMatch } from '../../games/race/race.js';
+import type { Cheater } from '../adversaries/cheats.js';
 import type { AdversaryContext } from '../adversaries/context.js';
 import type { FlightRecording } from '../play/recorder.js';
-import type { Cheater } from '../scenario/adversaries.js';
 import { colludersIn, randomFor, type Participant, type Participants } from './participants.js';
 
 /** Before any cheat of the scenario's. A track confesses the cheats that it came with. */

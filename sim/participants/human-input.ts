@@ -5,9 +5,9 @@ import { PilotedFlight, type Flight } from '../../games/race/physics/flight.js';
 import { cruise } from '../../games/race/physics/pilot.js';
 import { positionOf, type Ship } from '../../games/race/physics/ship.js';
 import { length, scale, subtract, type Vector } from '../../games/race/physics/vector.js';
+import { cheatingFlight } from '../adversaries/cheating.js';
+import type { Cheater } from '../adversaries/cheats.js';
 import type { AdversaryContext } from '../adversaries/context.js';
-import { cheatingFlight } from '../adversaries/movement.js';
-import type { Cheater } from '../scenario/adversaries.js';
 import { turnCheater } from './flights.js';
 import type { Participant, Participants } from './participants.js';
 

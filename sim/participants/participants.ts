@@ -13,8 +13,9 @@ import { Charter, type KernelId, type Rules } from '../../protocol/generated/wir
 import { apply, Lobby, type Entry } from '../../protocol/lobby.js';
 import { Schedule } from '../../protocol/schedule.js';
 import { TicketChain } from '../../protocol/tickets.js';
+import type { Cheater } from '../adversaries/cheats.js';
 import { withCode, type CustomCode } from '../adversaries/custom.js';
-import type { Cheater, CorruptReferee, Fault } from '../scenario/adversaries.js';
+import type { CorruptReferee, Fault } from '../scenario/adversaries.js';
 import { nearSeatsOf } from '../scenario/near-seats.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSectors, sectorsOf } from '../scenario/sectors.js';

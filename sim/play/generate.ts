@@ -3,7 +3,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Flight } from '../../games/race/physics/flight.js';
 import type { RaceMatch } from '../../games/race/race.js';
-import { cheatingFlight } from '../adversaries/movement.js';
+import { cheatingFlight } from '../adversaries/cheating.js';
 import { adversaryContextFor, ownFlight } from '../participants/flights.js';
 import { matchOf, participantsOf, type Participants } from '../participants/participants.js';
 import type { Scenario } from '../scenario/schema.js';

@@ -5,7 +5,7 @@ import { keyFromSeed } from '../../net/crypto.js';
 import type { Network, NetworkSetup } from '../../net/network.js';
 import { virtualNetwork } from '../../net/virtual.js';
 import type { Machine } from '../../peer/machine.js';
-import { type Architecture } from '../baselines/architectures.js';
+import { baselineOf, type Architecture } from '../baselines/architectures.js';
 import { assembleTrusted } from '../baselines/trusted.js';
 import { assemble } from '../participants/assemble.js';
 import {
@@ -146,6 +146,6 @@ export function settled<Who extends RosterEntry>(
     !participants.roster[peer].faults.some(
       (fault) => strikesForGood(fault, horizonMs) && !fault.fault.startsWith('clock-'),
     );
-  observations.freshness.closeAt(horizonMs, playing, architecture === 'authoritative');
+  observations.freshness.closeAt(horizonMs, playing, !!baselineOf(architecture)?.simulates);
   return played;
 }

@@ -1,5 +1,6 @@
 import type { openBackend } from '../../backends/open.js';
 import type { Architecture } from '../baselines/architectures.js';
+import { baselineOf } from '../baselines/architectures.js';
 import { matchOf, participantsOf, type Participants } from '../participants/participants.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSurroundings } from '../scenario/surroundings.js';
@@ -39,7 +40,7 @@ export async function openLocalRunner(
   const backend = await open(referees.backend, warn, match.game.kernelSchedule.all);
   // Before any match, so that a backend that cannot run here is refused at once.
   const world =
-    hasSurroundings(physics) && baselines.includes('authoritative')
+    hasSurroundings(physics) && baselines.some((name) => baselineOf(name)?.simulates)
       ? await Lockstep.open(match, physics.backend, warn).catch(async (error: unknown) => {
           await backend.close();
           throw error;

@@ -1,16 +1,16 @@
 // The keys that seat referees near their mover, and that gather the colluders to test them.
+import { folded } from '../../io/spelling.js';
+import { unknown } from '../../io/suggest.js';
+import { keys, keyword, share, taking } from '../../io/values.js';
 import type { NearSeats } from '../../protocol/generated/wire.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { corruptChance } from '../../protocol/odds.js';
 import { leastPool } from '../../protocol/pools.js';
-import { folded } from '../../io/spelling.js';
-import { count } from './adversaries.js';
+import { count } from '../adversaries/keys.js';
 import { formOf } from './form.js';
 import { latencyTable } from './latency.js';
 import type { Scenario } from './schema.js';
 import type { ScenarioSource } from './source.js';
-import { unknown } from '../../io/suggest.js';
-import { keys, keyword, share, taking } from '../../io/values.js';
 
 const PATH = ['referees', 'near_seats'];
 const NEEDS_TABLE = 'this needs regions; set network.latency to the path of a table';

@@ -1,10 +1,11 @@
 // The checks and defaults that depend on more than one key.
 import { existsSync, statSync } from 'node:fs';
 import { RangesError } from '../../games/race/physics/limits.js';
-import { LIMITS } from '../../protocol/limits.js';
 import { quoted } from '../../io/input-error.js';
+import { Misfit } from '../../io/values.js';
+import { LIMITS } from '../../protocol/limits.js';
+import type { Count } from '../adversaries/keys.js';
 import { parseExpectation } from '../score/expect.js';
-import type { Count } from './adversaries.js';
 import { checkHumans } from './humans.js';
 import { resolveKernels } from './kernels.js';
 import { resolveLatency } from './latency.js';
@@ -15,7 +16,6 @@ import { designIn, limitsIn } from './ships.js';
 import type { Path, ScenarioSource } from './source.js';
 import { checkSurroundings, hasSurroundings } from './surroundings.js';
 import { resolveTracks } from './tracks.js';
-import { Misfit } from '../../io/values.js';
 
 export const MAX_PEERS = { libp2p: 128, virtual: LIMITS.peers };
 const DEFAULT_SEATS = { public: 5, hidden: 2 };

@@ -31,16 +31,10 @@ import {
 } from '../../io/values.js';
 import { LATENCY_KINDS, MAX_LATENCY_MS } from '../../logs/latencies.js';
 import { LIMITS } from '../../protocol/limits.js';
-import {
-  cheater,
-  corruptReferee,
-  fault,
-  MAX_SECONDS,
-  server,
-  type Cheater,
-  type CorruptReferee,
-  type Fault,
-} from './adversaries.js';
+import { cheater, type Cheater } from '../adversaries/cheats.js';
+import { MAX_SECONDS } from '../adversaries/keys.js';
+import { BASELINE_NAMES } from '../baselines/architectures.js';
+import { corruptReferee, fault, server, type CorruptReferee, type Fault } from './adversaries.js';
 import { worldBackend } from './backend.js';
 import { MOST_HUMANS } from './humans.js';
 import { kernelEntry } from './kernels.js';
@@ -50,7 +44,6 @@ import { surroundingKeys } from './surroundings.js';
 import { tracks } from './tracks.js';
 
 export const SCENARIO_FORMAT = 1;
-export const BASELINE_NAMES = ['central', 'trusted-referee', 'authoritative'] as const;
 
 const format = reading(
   (value) => {
@@ -209,5 +202,3 @@ export interface Scenario extends Omit<
   cheaters: Cheater[];
   corrupt_referees: CorruptReferee[];
 }
-
-export type BaselineName = (typeof BASELINE_NAMES)[number];

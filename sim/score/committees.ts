@@ -1,19 +1,19 @@
-import type { RaceMatch } from '../../games/race/race.js';
-import type { RosterEntry } from '../participants/participants.js';
-import type { Fraction } from './metrics.js';
+import type { Fraction } from './fraction.js';
+import type { Played } from './played.js';
 
 /** Of the segments that cheaters signed, those whose public seats were all told to lie. */
-export function corruptCommittees(
-  match: RaceMatch,
-  roster: readonly RosterEntry[],
-  lastSignedEpoch: (peer: number) => number,
-): Fraction {
+export function corruptCommittees({
+  match,
+  participants: { roster },
+  observations,
+}: Played): Fraction {
   const cheaters = [...roster.keys()].filter((peer) => roster[peer].cheating);
   const corrupt = { part: 0, whole: 0 };
   // Epoch by epoch, as the election keeps only a few.
   for (let epoch = 0; epoch < match.schedule.playEpochs; epoch++) {
     for (const mover of cheaters) {
-      if (epoch > lastSignedEpoch(mover) || match.samplesDue(mover, epoch) === 0) continue;
+      if (epoch > observations.views[mover].lastSignedEpoch || match.samplesDue(mover, epoch) === 0)
+        continue;
       corrupt.whole++;
       if (match.election.publicSeats(mover, epoch).every((seat) => roster[seat].lying))
         corrupt.part++;

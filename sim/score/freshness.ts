@@ -1,6 +1,6 @@
 import type { RaceMatch } from '../../games/race/race.js';
+import type { Fraction } from './fraction.js';
 import { Histogram } from './histogram.js';
-import type { Fraction } from './metrics.js';
 
 /** A tick is timely if it is held within this many epochs. Past that, its segment is `late`. */
 export const TIMELY_EPOCHS = 2;

@@ -1,5 +1,6 @@
 import jStat from 'jstat';
-import type { Fraction } from './metrics.js';
+import type { Fraction } from './fraction.js';
+import { sum } from './fraction.js';
 
 /** What the first run is worth at most, where no spread can be seen. Each further run is worth one trial. */
 const MOST_UNSEEN = 10;
@@ -14,7 +15,7 @@ export type Interval = [low: number, high: number];
 export function intervalOf(runs: readonly Fraction[], confidence = 0.95): Interval | null {
   const counted = runs.filter(({ whole }) => whole > 0);
   if (counted.length === 0) return null;
-  const share = total(counted, ({ part }) => part) / total(counted, ({ whole }) => whole);
+  const share = sum(counted, ({ part }) => part) / sum(counted, ({ whole }) => whole);
   const quantile = (1 + confidence) / 2;
   const z = jStat.normal.inv(quantile, 0, 1);
   return wilson(share, effectiveTrials(counted, share, z, quantile), z);
@@ -26,20 +27,20 @@ function effectiveTrials(
   z: number,
   quantile: number,
 ): number {
-  const trials = total(runs, ({ whole, trials = whole }) => trials);
+  const trials = sum(runs, ({ whole, trials = whole }) => trials);
   if (runs.length === 1) return trials;
   // With every trial alike, nothing shows how far those of a run go together.
   if (share === 0 || share === 1)
     return Math.min(trials / runs.length, MOST_UNSEEN) + runs.length - 1;
 
   // The variance of a ratio of sums, from the spread between runs, and Student's t for how few they are.
-  const whole = total(runs, (run) => run.whole);
-  const residuals = total(runs, (run) => (run.part - share * run.whole) ** 2);
+  const whole = sum(runs, (run) => run.whole);
+  const residuals = sum(runs, (run) => (run.part - share * run.whole) ** 2);
   const variance = ((runs.length / (runs.length - 1)) * residuals) / whole ** 2;
   const t = jStat.studentt.inv(quantile, runs.length - 1);
   const worth = (share * (1 - share)) / (variance * (t / z) ** 2);
   // However closely a run's trials go together, it is worth about one.
-  const least = whole ** 2 / total(runs, (run) => run.whole ** 2);
+  const least = whole ** 2 / sum(runs, (run) => run.whole ** 2);
   return Math.min(trials, Math.max(worth, least));
 }
 
@@ -48,8 +49,4 @@ function wilson(share: number, trials: number, z: number): Interval {
   const centre = (share + pull / 2) / (1 + pull);
   const half = Math.sqrt(pull * share * (1 - share) + (pull * pull) / 4) / (1 + pull);
   return [share === 0 ? 0 : centre - half, share === 1 ? 1 : centre + half];
-}
-
-function total(runs: readonly Fraction[], of: (run: Fraction) => number): number {
-  return runs.reduce((sum, run) => sum + of(run), 0);
 }

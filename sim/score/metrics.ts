@@ -1,77 +1,297 @@
+// Every metric: its wording in reports, how a match is measured, and how runs pool. docs/metrics.md defines each.
+import { LOBBY_BYTES } from '../../protocol/lobby.js';
+import { baselineOf } from '../baselines/architectures.js';
+import { corruptCommittees } from './committees.js';
+import { caughtBatches, detectionDelays, honestContacts, type Facts } from './facts.js';
+import { shareOf, sum, type Fraction } from './fraction.js';
+import { predictedDetection } from './prediction.js';
+import { agreement, type Verdict } from './verdicts.js';
+
+/** Gives null where the metric does not apply. */
+type Measure = (facts: Facts) => Fraction | null;
+
 /**
- * Every metric, and how it pools over runs; docs/metrics.md defines each. A `count` is summed. A
- * `mean` is a ratio of sums, and a `rate` is one that is a share of trials.
- * A percentile is of all runs' delays together.
+ * Over runs, a `count` is summed, and a `mean` is a ratio of sums. A `rate` is a mean that is a share
+ * of trials, and `trial` says what one is. A `percentile` is of all runs' delays together.
  */
+export type Metric = { label: string; meaning?: string } & (
+  | { kind: 'count'; measure: (facts: Facts) => number }
+  | { kind: 'mean'; measure: Measure }
+  | { kind: 'rate'; trial: string; measure: Measure }
+  | { kind: 'percentile'; of: 'detection' | 'update'; percent: number }
+);
+
+const isConvicted = ({ standing }: Verdict): boolean => standing === 'convicted';
+
+/** For a metric that applies to no baseline. */
+function peersOnly(measure: Measure): Measure {
+  return (facts) => (facts.architecture === 'peers' ? measure(facts) : null);
+}
+
 export const METRICS = {
-  cheaters: 'count',
-  detection_rate: 'rate',
-  liars: 'count',
-  liar_detection_rate: 'rate',
-  false_convictions: 'count',
-  false_suspicions: 'count',
-  suspicion_rate: 'rate',
-  dropped_messages: 'count',
-  cheating_batches: 'count',
-  batch_detection_rate: 'rate',
-  predicted_batch_detection_rate: 'mean',
-  audited_share: 'rate',
-  shed_share: 'rate',
-  vote_agreement: 'rate',
-  verdict_agreement: 'rate',
-  detection_p50_s: { of: 'detection', percent: 50 },
-  detection_p95_s: { of: 'detection', percent: 95 },
-  cheater_targets: 'mean',
-  honest_targets: 'mean',
-  cheating_gain: 'mean',
-  update_delay_p50_s: { of: 'update', percent: 50 },
-  update_delay_p95_s: { of: 'update', percent: 95 },
-  timely_share: 'rate',
-  input_delay_mean_s: 'mean',
-  bytes_per_peer_per_s: 'mean',
-  busiest_node_bytes_per_s: 'mean',
-  busiest_node_samples_per_s: 'mean',
-  contacts: 'count',
-  busiest_node_signatures_per_s: 'mean',
-  proof_bytes_per_peer_per_s: 'mean',
-  lobby_bytes_per_peer: 'mean',
-  seat_delay_mean_s: 'mean',
-  abstentions_per_segment: 'mean',
-  corrupt_committee_share: 'rate',
-} as const;
+  cheaters: {
+    kind: 'count',
+    label: 'Peers that cheated',
+    meaning: 'Peers that really did, as movers, something that can be proved.',
+    measure: ({ cheaters }) => cheaters.length,
+  },
+  detection_rate: {
+    kind: 'rate',
+    trial: 'cheater',
+    label: 'Cheaters convicted',
+    meaning: 'The share of the peers that really cheated whom every honest peer convicted.',
+    measure: ({ cheaters }) => shareOf(cheaters, isConvicted),
+  },
+  liars: {
+    kind: 'count',
+    label: 'Referees that lied',
+    meaning: 'Peers that really revealed a false vote, or signed two.',
+    measure: ({ liars, trustedLiars }) => liars.length + trustedLiars,
+  },
+  liar_detection_rate: {
+    kind: 'rate',
+    trial: 'liar',
+    label: 'Lying referees convicted',
+    meaning: 'The share of the referees that really lied whom every honest peer convicted.',
+    measure: ({ liars, trustedLiars }) => ({
+      part: liars.filter(isConvicted).length,
+      whole: liars.length + trustedLiars,
+    }),
+  },
+  false_convictions: {
+    kind: 'count',
+    label: 'Innocent peers convicted',
+    meaning:
+      'Peers that some honest peer convicted before they had broken any rule that the injector knows.',
+    measure: ({ verdicts }) => verdicts.filter(({ wronged }) => wronged).length,
+  },
+  false_suspicions: {
+    kind: 'count',
+    label: 'Innocent peers suspected at the end',
+    meaning: 'Peers that broke no rule, and that most honest peers still suspected at the end.',
+    measure: ({ blameless }) => blameless.filter(({ suspectedByMost }) => suspectedByMost).length,
+  },
+  suspicion_rate: {
+    kind: 'rate',
+    trial: 'peer',
+    label: 'Unprovable misbehaviour suspected',
+    meaning:
+      'Of the peers whose misbehaviour cannot be proved, the share that some honest peer ever suspected.',
+    measure: ({ witnessed, mischievous }) =>
+      witnessed ? shareOf(mischievous, ({ everSuspected }) => everSuspected) : null,
+  },
+  dropped_messages: {
+    kind: 'count',
+    label: 'Messages dropped',
+    meaning: 'Packets that honest peers refused: forged, malformed, replayed or over the rate.',
+    measure: ({ panel }) => sum(panel.honest, ({ dropped }) => dropped),
+  },
+  cheating_batches: {
+    kind: 'count',
+    label: 'Cheating segments',
+    meaning: 'Segments in which a movement cheat acted.',
+    measure: ({ batches }) => batches.length,
+  },
+  batch_detection_rate: {
+    kind: 'rate',
+    trial: 'segment',
+    label: 'Cheating segments caught by their own audit',
+    meaning: 'The share of the segments that held a cheat whose own audit found it.',
+    measure: (facts) => (facts.witnessed ? caughtBatches(facts) : null),
+  },
+  predicted_batch_detection_rate: {
+    kind: 'mean',
+    label: 'Cheating segments caught, as theory predicts',
+    measure: (facts) => (facts.shed > 0 ? null : predictedDetection(facts, facts.batches)),
+  },
+  audited_share: {
+    kind: 'rate',
+    trial: 'segment',
+    label: 'Segments audited',
+    meaning: 'The share of all segments that got at least one vote.',
+    measure: ({ observations: { audits, segments } }) => ({ part: audits.size, whole: segments }),
+  },
+  shed_share: {
+    kind: 'rate',
+    trial: 'vote',
+    label: 'Votes shed for want of budget',
+    meaning: 'Of the votes that honest referees owed, the share that they had no budget for.',
+    measure: ({ panel, shed }) => ({
+      part: shed,
+      whole: shed + sum(panel.honest, ({ judged }) => judged),
+    }),
+  },
+  vote_agreement: {
+    kind: 'rate',
+    trial: 'audit',
+    label: 'Audits with a unanimous vote',
+    meaning: 'The share of audits whose votes were all the same.',
+    measure: peersOnly(({ observations }) =>
+      shareOf([...observations.audits.values()], ({ unanimous }) => unanimous),
+    ),
+  },
+  verdict_agreement: {
+    kind: 'rate',
+    trial: 'pair',
+    label: 'Honest pairs agreeing on convictions',
+    meaning: 'The share of pairs of honest peers that ended with the same convictions.',
+    measure: ({ panel }) => agreement(panel),
+  },
+  detection_p50_s: {
+    kind: 'percentile',
+    label: 'Cheat to conviction, median',
+    meaning:
+      'From a cheater’s first cheat until the last honest peer convicts it. Cheaters that escape are not in it.',
+    of: 'detection',
+    percent: 50,
+  },
+  detection_p95_s: {
+    kind: 'percentile',
+    label: 'Cheat to conviction, 95th percentile',
+    meaning: 'Of the cheaters that were convicted, 95% were convicted within this time.',
+    of: 'detection',
+    percent: 95,
+  },
+  cheater_targets: {
+    kind: 'mean',
+    label: 'Targets reached by a cheater',
+    meaning: 'From its first cheat until its conviction, or the end.',
+    measure: ({ gains }) => ({ part: gains.cheaterTargets, whole: gains.cheaters }),
+  },
+  honest_targets: {
+    kind: 'mean',
+    label: 'Targets reached by an honest peer meanwhile',
+    meaning: 'The mean honest peer’s, over the same ticks as each cheater’s.',
+    measure: ({ gains }) => ({ part: gains.honestTargets, whole: gains.cheaters }),
+  },
+  cheating_gain: {
+    kind: 'mean',
+    label: 'Gain from cheating',
+    meaning: 'A cheater’s targets over an honest peer’s. At 1, cheating won nothing.',
+    measure: ({ gains }) => ({ part: gains.cheaterTargets, whole: gains.honestTargets }),
+  },
+  update_delay_p50_s: {
+    kind: 'percentile',
+    label: 'Update delay, median',
+    meaning: 'From an honest peer’s tick until another honest peer holds it.',
+    of: 'update',
+    percent: 50,
+  },
+  update_delay_p95_s: {
+    kind: 'percentile',
+    label: 'Update delay, 95th percentile',
+    meaning: 'Of honest peers’ ticks that reached another, 95% did so within this time.',
+    of: 'update',
+    percent: 95,
+  },
+  timely_share: {
+    kind: 'rate',
+    trial: 'tick',
+    label: 'Ticks delivered in time',
+    meaning: 'Of the ticks that honest peers owed each other, the share held within two epochs.',
+    measure: ({ interrupted, observations }) =>
+      interrupted ? null : observations.freshness.timely,
+  },
+  input_delay_mean_s: {
+    kind: 'mean',
+    label: 'Input delay, mean',
+    meaning:
+      'From a client’s control until it holds the authoritative server’s state for that tick.',
+    measure: ({ architecture, observations }) =>
+      baselineOf(architecture)?.simulates ? observations.freshness.inputDelay : null,
+  },
+  bytes_per_peer_per_s: {
+    kind: 'mean',
+    label: 'Traffic per peer',
+    meaning: 'Sent plus received, duplicates included: the mean over the peers.',
+    measure: ({ links, match: { peers }, seconds }) => ({
+      part: sum(links.bytes.slice(0, peers), (bytes) => bytes) / peers,
+      whole: seconds,
+    }),
+  },
+  busiest_node_bytes_per_s: {
+    kind: 'mean',
+    label: 'Traffic at the busiest node',
+    meaning: 'Sent plus received by the busiest node. A server counts.',
+    measure: ({ links, seconds }) => ({ part: Math.max(...links.bytes), whole: seconds }),
+  },
+  busiest_node_samples_per_s: {
+    kind: 'mean',
+    label: 'Samples checked a second, busiest node',
+    meaning: 'The work of the node that checks most. A server counts.',
+    measure: ({ observations, seconds }) => ({
+      part: Math.max(...observations.views.map((view) => view.samplesChecked)),
+      whole: seconds,
+    }),
+  },
+  contacts: {
+    kind: 'count',
+    label: 'Contacts',
+    meaning: 'How often honest ships hit a ship, an asteroid or a well.',
+    measure: honestContacts,
+  },
+  busiest_node_signatures_per_s: {
+    kind: 'mean',
+    label: 'Signatures checked a second, busiest node',
+    meaning: 'What that node would check on a machine of its own. A server counts.',
+    measure: ({ observations, seconds }) => ({
+      part: Math.max(...observations.views.map((view) => view.signaturesChecked)),
+      whole: seconds,
+    }),
+  },
+  proof_bytes_per_peer_per_s: {
+    kind: 'mean',
+    label: 'Traffic per peer for proofs',
+    meaning: 'The part of a peer’s traffic that spreads convictions.',
+    measure: peersOnly(({ outcome: { proofBytes }, match, seconds }) =>
+      proofBytes === undefined ? null : { part: proofBytes / match.peers, whole: seconds },
+    ),
+  },
+  lobby_bytes_per_peer: {
+    kind: 'mean',
+    label: 'Bytes per peer for the lobby',
+    meaning: 'Its application, and the charter with the whole roster. It is not in the traffic.',
+    measure: peersOnly(({ match }) => ({ part: LOBBY_BYTES + match.charter.length, whole: 1 })),
+  },
+  seat_delay_mean_s: {
+    kind: 'mean',
+    label: 'Segment to public seat, mean',
+    meaning:
+      'From the end of an honest mover’s epoch until an honest public referee holds the segment.',
+    measure: peersOnly(({ observations }) => observations.seatDelay),
+  },
+  abstentions_per_segment: {
+    kind: 'mean',
+    label: 'Abstentions for each segment',
+    meaning: 'How often an honest referee lacked a segment when its vote was due.',
+    measure: peersOnly(({ panel, observations }) => ({
+      part: sum(panel.honest, ({ lacked }) => lacked),
+      whole: observations.segments,
+    })),
+  },
+  corrupt_committee_share: {
+    kind: 'rate',
+    trial: 'segment',
+    label: 'Cheaters’ committees that were all corrupt',
+    meaning:
+      'Of the segments that cheaters signed, the share whose public referees were all told to lie.',
+    measure: peersOnly(corruptCommittees),
+  },
+} satisfies Record<string, Metric>;
 
 export type MetricName = keyof typeof METRICS;
 export const METRIC_NAMES = Object.keys(METRICS) as MetricName[];
 
-/** One with nothing to count is null, never 0 or 1. */
+/** A metric with nothing to count is null, never 0 or 1. */
 export type Metrics = Record<MetricName, number | null>;
 
 type Named<Kind> = {
-  [Name in MetricName]: (typeof METRICS)[Name] extends Kind ? Name : never;
+  [Name in MetricName]: (typeof METRICS)[Name] extends { kind: Kind } ? Name : never;
 }[MetricName];
 export type RateName = Named<'rate'>;
-export const RATE_NAMES = METRIC_NAMES.filter((name): name is RateName => METRICS[name] === 'rate');
-
-/** What one trial of each rate is. */
-export const TRIALS: Record<RateName, string> = {
-  detection_rate: 'cheater',
-  liar_detection_rate: 'liar',
-  suspicion_rate: 'peer',
-  batch_detection_rate: 'segment',
-  audited_share: 'segment',
-  shed_share: 'vote',
-  vote_agreement: 'audit',
-  verdict_agreement: 'pair',
-  timely_share: 'tick',
-  corrupt_committee_share: 'segment',
-};
-
-export interface Fraction {
-  part: number;
-  whole: number;
-  /** The most independent trials that `whole` can stand for, where that is fewer. */
-  trials?: number;
-}
+export const RATE_NAMES = METRIC_NAMES.filter(
+  (name): name is RateName => METRICS[name].kind === 'rate',
+);
 
 /** What one match adds to the metrics. It is plain data, so it can be stored and sent. */
 export interface Measures {
@@ -80,4 +300,16 @@ export interface Measures {
   fractions: Record<Named<'rate' | 'mean'>, Fraction | null>;
   /** How often each delay was seen, in ms. */
   delays: Record<'detection' | 'update', [ms: number, count: number][]>;
+}
+
+export function measuresOf(facts: Facts): Measures {
+  const counts: Record<string, number> = {};
+  const fractions: Record<string, Fraction | null> = {};
+  for (const [name, metric] of Object.entries<Metric>(METRICS)) {
+    if (metric.kind === 'count') counts[name] = metric.measure(facts);
+    else if (metric.kind !== 'percentile') fractions[name] = metric.measure(facts);
+  }
+  const detection = [...detectionDelays(facts).counts];
+  const update = [...facts.observations.freshness.updateDelays.counts];
+  return { counts, fractions, delays: { detection, update } };
 }

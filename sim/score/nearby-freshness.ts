@@ -3,9 +3,9 @@ import type { Vector } from '../../games/race/physics/vector.js';
 import type { RaceMatch } from '../../games/race/race.js';
 import { shuffled } from '../../protocol/crypto.js';
 import { randomFor } from '../participants/participants.js';
+import type { Fraction } from './fraction.js';
 import { TIMELY_EPOCHS, type Timeliness } from './freshness.js';
 import { Histogram } from './histogram.js';
-import type { Fraction } from './metrics.js';
 
 /** So many honest peers stand for all, since to follow every pair would cost more than the match. */
 const HOLDERS = 64;

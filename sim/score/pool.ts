@@ -1,7 +1,9 @@
-import { METRIC_NAMES, METRICS, RATE_NAMES } from './metrics.js';
-import type { Fraction, Measures, MetricName, Metrics, RateName } from './metrics.js';
+import type { Fraction } from './fraction.js';
+import { sum } from './fraction.js';
 import { Histogram } from './histogram.js';
 import { intervalOf, type Interval } from './interval.js';
+import type { Measures, MetricName, Metrics, RateName } from './metrics.js';
+import { METRIC_NAMES, METRICS, RATE_NAMES } from './metrics.js';
 
 /** What one architecture came to, over one run or many. */
 export interface Figures {
@@ -12,22 +14,19 @@ export interface Figures {
   counts: Record<RateName, [part: number, whole: number] | null>;
 }
 
-/** A run has few of these, so even at 100% it is worth saying how many might have escaped. */
-const RATES_OF_PEERS: RateName[] = ['detection_rate', 'liar_detection_rate', 'suspicion_rate'];
+/** A run has few such trials, so even at 100% it is worth saying how many might have escaped. */
+const FEW_TRIALS = ['cheater', 'liar', 'peer'];
 
 /** Floating-point sums depend on order, so the runs must come in order of seed. */
 export function pool(runs: readonly Measures[]): Figures {
   const fractionsOf = (name: keyof Measures['fractions']): Fraction[] => {
-    // An older journal lacks the newer metrics.
-    const fractions = runs.map((run) => run.fractions[name] ?? null);
+    const fractions = runs.map((run) => run.fractions[name]);
     return fractions.includes(null) ? [] : (fractions as Fraction[]);
   };
   const sums = (name: keyof Measures['fractions']): [number, number] | null => {
-    const [part, whole] = fractionsOf(name).reduce(
-      ([a, b], run) => [a + run.part, b + run.whole],
-      [0, 0],
-    );
-    return whole === 0 ? null : [part, whole];
+    const fractions = fractionsOf(name);
+    const whole = sum(fractions, (run) => run.whole);
+    return whole === 0 ? null : [sum(fractions, (run) => run.part), whole];
   };
   const delays = { detection: new Histogram(), update: new Histogram() };
   for (const run of runs) {
@@ -36,22 +35,18 @@ export function pool(runs: readonly Measures[]): Figures {
     }
   }
 
-  function metric(name: MetricName): number | null {
-    const kind = METRICS[name];
+  function valueOf(name: MetricName): number | null {
+    const metric = METRICS[name];
     if (runs.length === 0) return null;
-    if (typeof kind === 'object') return delays[kind.of].percentile(kind.percent);
-    // A journal from before there were contacts has no count of them.
-    if (kind === 'count')
-      return runs.reduce(
-        (sum, run) => sum + (run.counts[name as keyof Measures['counts']] ?? 0),
-        0,
-      );
+    if (metric.kind === 'percentile') return delays[metric.of].percentile(metric.percent);
+    if (metric.kind === 'count')
+      return sum(runs, (run) => run.counts[name as keyof Measures['counts']]);
     const fraction = sums(name as keyof Measures['fractions']);
     return fraction && fraction[0] / fraction[1];
   }
 
   return {
-    metrics: recordOf(METRIC_NAMES, metric),
+    metrics: recordOf(METRIC_NAMES, valueOf),
     intervals: recordOf(RATE_NAMES, (name) =>
       informs(name, fractionsOf(name)) ? intervalOf(fractionsOf(name)) : null,
     ),
@@ -67,7 +62,7 @@ function informs(name: RateName, fractions: readonly Fraction[]): boolean {
   const runs = fractions.filter(({ whole }) => whole > 0);
   const alike =
     runs.every(({ part }) => part === 0) || runs.every(({ part, whole }) => part === whole);
-  return runs.length > 1 && (!alike || RATES_OF_PEERS.includes(name));
+  return runs.length > 1 && (!alike || FEW_TRIALS.includes(METRICS[name].trial));
 }
 
 function recordOf<Key extends string, T>(

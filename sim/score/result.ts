@@ -1,13 +1,15 @@
 import type { PacketCounts } from '../../net/links.js';
 import type { Standing } from '../../referee/standings.js';
 import { cheatName, lieName } from '../adversaries/custom.js';
-import type { BaselineName, Scenario } from '../scenario/schema.js';
+import type { BaselineName } from '../baselines/architectures.js';
+import type { Scenario } from '../scenario/schema.js';
 import type { ExpectationResult } from './expect.js';
+import { factsOf } from './facts.js';
 import type { Measures } from './metrics.js';
+import { measuresOf } from './metrics.js';
 import type { Played } from './played.js';
 import { pool, type Figures } from './pool.js';
-import { score } from './score.js';
-import { panelOf, verdictsOf, type Verdict } from './verdicts.js';
+import { type Verdict } from './verdicts.js';
 
 export const RESULT_FORMAT = 1;
 
@@ -75,13 +77,12 @@ export interface Result extends MatchResult {
 
 /** With the measures that its figures come from, for pooling with other runs. */
 export function resultOf(played: Played): { result: MatchResult; measures: Measures } {
-  const panel = panelOf(played);
-  const verdicts = verdictsOf(played, panel);
-  const measures = score(played, panel, verdicts);
+  const facts = factsOf(played);
+  const measures = measuresOf(facts);
   const result = {
     digest: played.observations.digest,
     ...pool([measures]),
-    peers: verdicts.map((verdict, peer) => peerResult(played, peer, verdict)),
+    peers: facts.verdicts.map((verdict, peer) => peerResult(played, peer, verdict)),
     packets: played.links.packets,
   };
   return { result, measures };

@@ -2,6 +2,7 @@ import type { Standing } from '../../referee/standings.js';
 import { isHonest } from '../participants/participants.js';
 import { strikesForGood } from '../play/faults.js';
 import type { Fault } from '../scenario/adversaries.js';
+import { sum, type Fraction } from './fraction.js';
 import type { View } from './observations.js';
 import type { Played } from './played.js';
 
@@ -119,4 +120,17 @@ function convictionsBy(views: readonly View[]): Map<number, Convictions> {
     }
   }
   return all;
+}
+
+/** The share of the pairs of running honest peers that ended with the same convictions. */
+export function agreement({ running }: Panel): Fraction {
+  const groups = new Map<string, number>();
+  for (const { convictedMs } of running) {
+    const convicted = [...convictedMs.keys()].sort((a, b) => a - b).join();
+    groups.set(convicted, (groups.get(convicted) ?? 0) + 1);
+  }
+  const pairs = (size: number): number => (size * (size - 1)) / 2;
+  // Whether each peer agrees with the first says nearly all that the pairs do.
+  const trials = Math.max(0, running.length - 1);
+  return { part: sum([...groups.values()], pairs), whole: pairs(running.length), trials };
 }

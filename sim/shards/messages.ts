@@ -4,7 +4,7 @@ import { endpointOf } from '../../net/libp2p/address.js';
 import type { Note } from '../../peer/machine.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { BASELINE_NAMES } from '../scenario/schema.js';
+import { ARCHITECTURES } from '../baselines/architectures.js';
 
 const bytes = z.custom<Bytes>((value) => value instanceof Uint8Array);
 const index = z
@@ -22,7 +22,7 @@ export const order = z.discriminatedUnion('type', [
   z.object({ type: z.literal('seal'), links: z.array(bytes) }),
   z.object({
     type: z.literal('listen'),
-    architecture: z.enum(['peers', ...BASELINE_NAMES]),
+    architecture: z.enum(ARCHITECTURES),
     /** Whether it runs the baseline's server and proxies too. */
     trusted: z.boolean(),
   }),

@@ -1,6 +1,7 @@
 // How the peers are divided among processes.
 import { availableParallelism } from 'node:os';
 import type { Architecture } from '../baselines/architectures.js';
+import { baselineOf } from '../baselines/architectures.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSurroundings } from '../scenario/surroundings.js';
 import { MOST_GOSSIPSUB_PEERS } from '../scenario/transport.js';
@@ -21,5 +22,6 @@ export function divide(first: number, count: number, runs: number): number[][] {
 
 /** Whether the server reads its clients' claims, or writes their logbooks, outside the protocol. */
 export function sharesMemory({ server, physics }: Scenario, architecture: Architecture): boolean {
-  return architecture === 'authoritative' && (server.lie === 'acquit' || hasSurroundings(physics));
+  if (!baselineOf(architecture)?.simulates) return false;
+  return server.lie === 'acquit' || hasSurroundings(physics);
 }

@@ -1,14 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test, vi } from 'vitest';
-import { percent } from '../../report/figures.js';
 import { deliver } from '../../cli/deliver.js';
-import { RUN_OUTPUT, writeRun } from '../../report/run-files.js';
 import { Output } from '../../io/output.js';
+import { percent } from '../../report/figures.js';
 import { runReport } from '../../report/html/index.js';
-import { METRIC_NAMES, RATE_NAMES, TRIALS } from '../../sim/score/metrics.js';
+import { RUN_OUTPUT, writeRun } from '../../report/run-files.js';
 import { runScenario } from '../../sim/play/run.js';
 import { parseScenario } from '../../sim/scenario/load.js';
+import { METRIC_NAMES, METRICS, RATE_NAMES } from '../../sim/score/metrics.js';
 import { scrutineer } from '../support/cli.js';
 import { scratch, scratchFile } from '../support/files.js';
 import { scenarioOf } from '../support/matches.js';
@@ -42,7 +42,7 @@ test('the figures on the page are those of the result', async (context) => {
       expect(cell(name)).toBe(
         metrics[name] === null
           ? 'nothing to count'
-          : `${percent(metrics[name])} ${counts[name].map((n) => n.toLocaleString('en-US')).join(' of ')} ${TRIALS[name]}s`,
+          : `${percent(metrics[name])} ${counts[name].map((n) => n.toLocaleString('en-US')).join(' of ')} ${METRICS[name].trial}s`,
       );
     }
     expect(cell('cheaters')).toBe('2');

@@ -1,6 +1,7 @@
 // Every cheat and every lie, alone among honest peers, and how it ends.
 import { describe, expect, it } from 'vitest';
-import { CHEAT_NAMES, LIE_NAMES } from '../../sim/scenario/adversaries.js';
+import { CHEAT_NAMES } from '../../sim/adversaries/cheats.js';
+import { LIE_NAMES } from '../../sim/adversaries/lies.js';
 import { runScenario } from '../../sim/play/run.js';
 import { bundled, convicted, run, stage, withRole } from '../support/matches.js';
 

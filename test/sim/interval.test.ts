@@ -1,6 +1,7 @@
 import seedrandom from 'seedrandom';
 import { expect, it } from 'vitest';
 import { intervalOf } from '../../sim/score/interval.js';
+import { METRIC_NAMES } from '../../sim/score/metrics.js';
 import { pool } from '../../sim/score/pool.js';
 
 const near = (...ends) => ends.map((end) => expect.closeTo(end, 3));
@@ -49,7 +50,12 @@ it.each([
   ['audited_share', 'in ten runs', alike(10, 5, 10), near(0.4038, 0.5962)],
 ])('gives %s %s an interval only if that informs', (name, _, fractions, interval) => {
   const delays = { detection: [], update: [] };
-  const runs = fractions.map((one) => ({ counts: {}, delays, fractions: { [name]: one } }));
+  const none = Object.fromEntries(METRIC_NAMES.map((metric) => [metric, null]));
+  const runs = fractions.map((one) => ({
+    counts: {},
+    delays,
+    fractions: { ...none, [name]: one },
+  }));
   expect(pool(runs).intervals[name]).toEqual(interval);
 });
 

@@ -1,6 +1,8 @@
-import { packageFile } from '../../io/package-file.js';
 import { KERNEL_NAMES } from '../../games/race/kernels/registry.js';
-import { CHEAT_NAMES, FAULT_NAMES, LIE_NAMES } from '../../sim/scenario/adversaries.js';
+import { packageFile } from '../../io/package-file.js';
+import { CHEAT_NAMES } from '../../sim/adversaries/cheats.js';
+import { LIE_NAMES } from '../../sim/adversaries/lies.js';
+import { FAULT_NAMES } from '../../sim/scenario/adversaries.js';
 import { parseScenario } from '../../sim/scenario/load.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
 import { Dice } from './dice.js';

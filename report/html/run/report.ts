@@ -1,15 +1,15 @@
 import { basename } from 'node:path';
-import type { Result } from '../../../sim/score/result.js';
+import { architectureLabel } from '../../../sim/baselines/architectures.js';
 import type { Run } from '../../../sim/play/run.js';
 import { sourceOf } from '../../../sim/scenario/kernels.js';
-import { ARCHITECTURE_LABELS } from '../../architectures.js';
+import type { Result } from '../../../sim/score/result.js';
 import { percent, plural } from '../../figures.js';
 import { sectorsLine } from '../../sectors.js';
 import { comparisonSection, drawHeadlines } from '../comparison.js';
 import { drawExpectations } from '../expectations.js';
 import { Gallery } from '../figure.js';
 import { markup, type Content } from '../markup.js';
-import { reproduceSection, drawPage, drawWarnings, notice } from '../page.js';
+import { drawPage, drawWarnings, notice, reproduceSection } from '../page.js';
 import { fitted, several } from '../text.js';
 import { historyOf } from './history.js';
 import { drawTimeline } from './timeline.js';
@@ -80,7 +80,7 @@ function drawLead(result: Result): Content {
           : 'The figures cover only what was played, so a peer that was not caught might have been, in time.',
         ' No expectation was checked.',
         unplayed.length > 0 &&
-          ` Not played: ${unplayed.map((baseline) => ARCHITECTURE_LABELS[baseline]).join(', ')}.`,
+          ` Not played: ${unplayed.map((baseline) => architectureLabel(baseline)).join(', ')}.`,
       ]),
     drawExpectations([{ expectations: result.expectations }]),
     drawWarnings(result.warnings),

@@ -1,13 +1,13 @@
-import type { MatchResult, PeerResult, Result } from '../../../sim/score/result.js';
+import type { BaselineName } from '../../../sim/baselines/architectures.js';
+import { architectureLabel } from '../../../sim/baselines/architectures.js';
 import { isModule } from '../../../sim/scenario/kernels.js';
-import type { BaselineName } from '../../../sim/scenario/schema.js';
-import { ARCHITECTURE_LABELS } from '../../architectures.js';
+import type { MatchResult, PeerResult, Result } from '../../../sim/score/result.js';
 import { seconds } from '../../figures.js';
 import type { Cell } from '../../sheet.js';
 import { markup, type Content, type Markup } from '../markup.js';
 import { drawTable } from '../table.js';
 import { several } from '../text.js';
-import { byInterest, escaped, offenceOf, cheatOrLieOf, type IndexedPeer } from './peers.js';
+import { byInterest, cheatOrLieOf, escaped, offenceOf, type IndexedPeer } from './peers.js';
 
 const STANDINGS = ['convicted', 'suspected', 'clear'] as const;
 
@@ -73,7 +73,7 @@ function drawPeers(result: Result, peers: readonly IndexedPeer[], blameless: str
       'Peer',
       'What it did',
       'Verdict of the peers',
-      ...baselines.map(([name]) => ARCHITECTURE_LABELS[name]),
+      ...baselines.map(([name]) => architectureLabel(name)),
     ],
     labels: Infinity,
     rows: [

@@ -1,8 +1,8 @@
 import * as Plot from '@observablehq/plot';
 import type { Axis } from '../../../lab/sweep/result.js';
 import type { Architecture } from '../../../sim/baselines/architectures.js';
+import { architectureLabel } from '../../../sim/baselines/architectures.js';
 import { METRICS } from '../../../sim/score/metrics.js';
-import { ARCHITECTURE_LABELS } from '../../architectures.js';
 import { percent } from '../../figures.js';
 import { PALETTE } from '../../svg.js';
 import { legible } from '../markup.js';
@@ -46,7 +46,7 @@ export function curvesOf(quantity: Quantity, source: string): Picture {
   const plans = sampler.facets(grid, Math.floor(MAX.panels / sides.length)).flatMap((facet) =>
     sides.map((side) => ({
       title: [
-        side && grid.architectures.length > 1 ? ARCHITECTURE_LABELS[side] : '',
+        side && grid.architectures.length > 1 ? architectureLabel(side) : '',
         describeSetting(facet),
       ]
         .filter(Boolean)
@@ -59,7 +59,7 @@ export function curvesOf(quantity: Quantity, source: string): Picture {
             setting: { ...facet, [second.key]: label },
           }))
         : architectures.map((architecture): Series => ({
-            label: ARCHITECTURE_LABELS[architecture],
+            label: architectureLabel(architecture),
             color: colorOf(architecture),
             architecture,
             setting: facet,
@@ -167,7 +167,7 @@ function plotOf(
     y: {
       domain: range,
       nice: 5,
-      ticks: METRICS[name] === 'count' || isFlat ? Math.min(5, Math.ceil(range[1])) : 5,
+      ticks: METRICS[name].kind === 'count' || isFlat ? Math.min(5, Math.ceil(range[1])) : 5,
       tickFormat: format,
       tickSize: 0,
       label: null,

@@ -17,7 +17,7 @@ export class Quantity {
     readonly name: MetricName,
   ) {
     const runs = new Set(grid.sweep.points.map((point) => point.runs).filter((n) => n > 0));
-    const isCount = METRICS[name] === 'count';
+    const isCount = METRICS[name].kind === 'count';
     const [each] = runs;
     this.perRun = isCount && runs.size > 1;
     this.title =

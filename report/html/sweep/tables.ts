@@ -1,6 +1,6 @@
+import type { Sweep, SweepPoint } from '../../../lab/sweep/result.js';
+import { architectureLabel } from '../../../sim/baselines/architectures.js';
 import type { MetricName } from '../../../sim/score/metrics.js';
-import type { SweepPoint, Sweep } from '../../../lab/sweep/result.js';
-import { ARCHITECTURE_LABELS } from '../../architectures.js';
 import { intervalNote } from '../../figures.js';
 import { sweepSheet } from '../../sweep-sheet.js';
 import { markup, type Markup } from '../markup.js';
@@ -9,9 +9,9 @@ import {
   drawMetricValue,
   isRate,
   labelOf,
-  VALUE_COLUMNS,
   metricValueOf,
   THEORY,
+  VALUE_COLUMNS,
 } from '../metrics.js';
 import { drawTable } from '../table.js';
 import { figuresOf } from './grid.js';
@@ -55,7 +55,7 @@ export function drawMetricTable({ grid: { sweep, architectures }, name }: Quanti
     name,
     head: [
       ...drawHead(sweep),
-      ...architectures.map((one) => ARCHITECTURE_LABELS[one]),
+      ...architectures.map((one) => architectureLabel(one)),
       ...(theory ? ['Theory'] : []),
     ],
     labels: sweep.axes.length,

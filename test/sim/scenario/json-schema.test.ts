@@ -1,8 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
+import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { CHEAT_NAMES, FAULT_NAMES } from '../../../sim/scenario/adversaries.js';
+import { CHEAT_NAMES } from '../../../sim/adversaries/cheats.js';
+import { FAULT_NAMES } from '../../../sim/scenario/adversaries.js';
 import { DESCRIPTIONS } from '../../../sim/scenario/descriptions.js';
 import { jsonSchema } from '../../../sim/scenario/json-schema.js';
 import { bundledFiles, loadScenario, parseScenario } from '../../../sim/scenario/load.js';

@@ -1,0 +1,83 @@
+// Applies a cheat from the table to an honest peer's flight, citations and messages.
+import { pushed } from '../../games/race/physics/around.js';
+import { samePush } from '../../games/race/physics/body.js';
+import { PilotedFlight, type Flight } from '../../games/race/physics/flight.js';
+import { legalControls, positionOf, sameShip, velocityOf } from '../../games/race/physics/ship.js';
+import { stepped } from '../../games/race/physics/step.js';
+import { add } from '../../games/race/physics/vector.js';
+import type { Machine } from '../../peer/machine.js';
+import type { Envelope } from '../../protocol/envelope.js';
+import { behaviourOf, type Cheater } from './cheats.js';
+import { cueFor, isOn, type AdversaryContext } from './context.js';
+import { cheatName } from './custom.js';
+import { intercept } from './intercept.js';
+import { Tamperer } from './tamperer.js';
+
+/** `flight`, with the cheat in it. The same flight, if the cheat is not one of movement. */
+export function cheatingFlight(
+  flight: Flight,
+  cheater: Cheater,
+  adversary: AdversaryContext,
+  cue = cueFor(cheater, adversary),
+): Flight {
+  const { move, ready } = behaviourOf(cheater);
+  const edit = move?.(cheater, adversary);
+  if (!edit) return flight;
+  const { match, identity } = adversary;
+  const { limits } = match.members[identity.index];
+  return {
+    advance(before, tick, around) {
+      const honest = flight.advance(before, tick, around);
+      if (ready?.(cheater, around) === false || !cue(tick)) return honest;
+      const piloted = flight instanceof PilotedFlight;
+      const target = piloted ? flight.target : add(positionOf(honest), velocityOf(honest));
+      const from = pushed(before, around?.push);
+      const ship = edit({ tick, from, before, around, honest, limits, target });
+      if (around) ship.push ??= around.push;
+      // A cheat that changed nothing, such as a boost with the engine off, did not happen.
+      const legal = piloted ? stepped(from, ship.controls, limits) : honest;
+      if (
+        !sameShip(ship, legal) ||
+        !legalControls(ship.controls) ||
+        (around && !samePush(ship.push, around.push))
+      ) {
+        adversary.record({
+          kind: 'cheat',
+          what: cheatName(cheater),
+          atMs: match.schedule.tickMs(tick),
+          segment: match.schedule.epochOf(tick),
+        });
+      }
+      return ship;
+    },
+  };
+}
+
+/** The envelopes that the cheater cites in `epoch`, of those that it holds. */
+export function citedBy(
+  cheater: Cheater,
+  adversary: AdversaryContext,
+  held: Envelope[],
+  epoch: number,
+): Envelope[] {
+  const { cite } = behaviourOf(cheater);
+  const { schedule } = adversary.match;
+  const tick = schedule.firstTick(epoch);
+  if (!cite || !isOn(cheater, adversary, tick)) return held;
+  const cited = cite(held);
+  if (cited.length < held.length)
+    adversary.record({ kind: 'mischief', what: cheater.cheat, atMs: schedule.tickMs(tick) });
+  return cited;
+}
+
+/** `machine`, with the cheat around it. The same machine, if the cheat leaves messages alone. */
+export function cheatingMachine(
+  machine: Machine,
+  cheater: Cheater,
+  adversary: AdversaryContext,
+): Machine {
+  // Made for every cheat: it draws from the adversary's random stream, on which seeded results depend.
+  const tamperer = new Tamperer(cheater, adversary);
+  const interceptor = behaviourOf(cheater).tamper?.(tamperer, cheater);
+  return interceptor ? intercept(machine, interceptor) : machine;
+}

@@ -1,0 +1,179 @@
+// Every cheat, with its scenario keys and its code. docs/adversaries.md describes each.
+import { z } from 'zod';
+import type { Around } from '../../games/race/physics/around.js';
+import {
+  choice,
+  keys,
+  LENGTH,
+  NUMBER,
+  quantity,
+  RATE,
+  SHARE,
+  SPEED,
+  TIME,
+  variants,
+} from '../../io/values.js';
+import type { Envelope } from '../../protocol/envelope.js';
+import type { AdversaryContext } from './context.js';
+import { customEdit } from './custom.js';
+import { later, type Interceptor } from './intercept.js';
+import { count, every, moment, name, type Count } from './keys.js';
+import { LIE_NAMES } from './lies.js';
+import * as messages from './messages.js';
+import * as movement from './movement.js';
+import { falseSectors } from './sectors.js';
+import type { Tamperer } from './tamperer.js';
+import { falseUpdates } from './updates.js';
+
+/** What a cheat does. `Options` are the values of its keys. */
+interface Behaviour<Options> {
+  /** Changes the ship, on each tick at which the cheat acts. */
+  move?: (options: Options, adversary: AdversaryContext) => movement.Edit;
+  /** While this is false, a `move` that is due waits. */
+  ready?: (options: Options, around?: Around) => boolean;
+  /** Chooses which of the other ships' envelopes the cheater cites. */
+  cite?: (held: Envelope[]) => Envelope[];
+  /** Changes what the cheater sends. */
+  tamper?: (tamperer: Tamperer, options: Options) => Interceptor;
+  /** Set if the cheat is impossible where a server relays each packet to everyone. */
+  needsMesh?: true;
+}
+
+type OptionsOf<Keys extends z.ZodRawShape> = Omit<z.output<z.ZodObject<Keys>>, 'count'>;
+
+function cheat<Keys extends z.ZodRawShape>(
+  keys: Keys,
+  behaviour: Behaviour<OptionsOf<Keys> & { cheat: string }>,
+): { keys: Keys; behaviour: unknown } {
+  return { keys, behaviour };
+}
+
+/** The keys of a cheat that acts on every tick. */
+const sustained = {
+  count,
+  lie: choice('lie', LIE_NAMES).optional(),
+  start: moment.default(2),
+  stop: moment.optional(),
+  when: choice('condition', ['always', 'friendly-committee']).default('always'),
+};
+/** The keys of a cheat that acts at intervals. */
+const sudden = { ...sustained, every: every.default(3) };
+const factor = quantity(NUMBER, { min: 0, max: 50 });
+const distance = quantity(LENGTH, { min: 0, max: 30_000 });
+const nonzeroDistance = quantity(LENGTH, { min: 0.001, max: 30_000 });
+
+const CHEATS = {
+  'thrust-boost': cheat(
+    {
+      ...sustained,
+      factor: factor.default(1.5),
+      thruster: choice('thruster', ['main', 'bow', 'both']).default('main'),
+    },
+    { move: movement.thrustBoost },
+  ),
+  'no-gravity': cheat(sustained, {
+    move: () => movement.flownUnder(() => ({ gravityX: 0, gravityY: 0, gravityZ: 0 })),
+  }),
+  'illegal-controls': cheat(sustained, { move: () => movement.overThrottled }),
+  'wall-clip': cheat(sustained, { move: () => movement.throughWall }),
+  ghost: cheat(sustained, { move: () => movement.ghostly }),
+  uncited: cheat(sustained, { cite: () => [] }),
+  'fast-clock': cheat(
+    { ...sustained, factor: quantity(NUMBER, { min: 1, max: 50 }).default(2) },
+    { move: ({ factor }) => movement.fastClock(factor) },
+  ),
+  drift: cheat(
+    { ...sustained, distance: distance.default(1) },
+    { move: (options) => (at) => movement.shifted(at, options.distance / at.limits.tickRate) },
+  ),
+  teleport: cheat(
+    { ...sudden, distance: distance.default(20) },
+    { move: (options) => (at) => movement.shifted(at, options.distance) },
+  ),
+  speed: cheat(
+    { ...sudden, factor: factor.default(1.5) },
+    { move: (options) => (at) => movement.sped(at, options.factor) },
+  ),
+  'fake-bounce': cheat(
+    {
+      ...sudden,
+      speed: quantity(SPEED, { min: 0.001, max: 1000 }).default(10),
+      factor: factor.optional(),
+    },
+    {
+      move: (options) => (at) => movement.fakeBounce(at, options),
+      // A factor multiplies a real bounce, so it has to wait for one.
+      ready: ({ factor }, around) => factor === undefined || Boolean(around?.touched.length),
+    },
+  ),
+  'snap-turn': cheat(sudden, { move: () => movement.snapped }),
+  equivocate: cheat(sudden, {
+    tamper: (tamperer) =>
+      tamperer.onCue((envelope, effect) => messages.equivocate(tamperer, envelope, effect)),
+  }),
+  undo: cheat(sudden, { tamper: messages.undo }),
+  'false-sector': cheat(
+    { ...sustained, distance: nonzeroDistance.default(1000) },
+    { tamper: ({ adversary }, options) => falseSectors(options, adversary) },
+  ),
+  'false-update': cheat(
+    { ...sustained, distance: nonzeroDistance.default(5) },
+    { tamper: ({ adversary }, options) => falseUpdates(options, adversary) },
+  ),
+  suppress: cheat(
+    { ...sustained, every: every.default(6), duration: moment.default(3) },
+    { tamper: messages.suppress },
+  ),
+  delay: cheat(
+    { ...sustained, delay: quantity(TIME, { min: 0.001, max: 60 }).default(2) },
+    {
+      tamper: (tamperer, { delay }) =>
+        tamperer.whileOn((effect, nowMs) => [later(nowMs + 1000 * delay, () => [effect])]),
+    },
+  ),
+  'blind-opponent': cheat(
+    { ...sustained, victims: quantity(SHARE, { min: 0.001, max: 1 }).default(0.25) },
+    { tamper: messages.blind, needsMesh: true },
+  ),
+  spoof: cheat(sustained, { tamper: messages.spoof }),
+  'replay-message': cheat(sustained, { tamper: messages.replay }),
+  flood: cheat(
+    { ...sustained, rate: quantity(RATE, { min: 1, max: 10_000 }).default(400) },
+    {
+      tamper: (tamperer, { rate }) =>
+        tamperer.onCue((envelope, effect, nowMs) => [
+          effect,
+          ...messages.flood(tamperer, rate, envelope, nowMs),
+        ]),
+    },
+  ),
+  custom: cheat({ ...sustained, name }, { move: customEdit }),
+};
+
+type CheatName = keyof typeof CHEATS;
+type Entry<Peers> = {
+  [Name in CheatName]: { cheat: Name; count: Peers } & OptionsOf<(typeof CHEATS)[Name]['keys']>;
+}[CheatName];
+
+/** An entry of a scenario's `cheaters`, with its count worked out. */
+export type Cheater = Entry<number>;
+
+export const CHEAT_NAMES = Object.keys(CHEATS).filter((cheat) => cheat !== 'custom');
+
+export function behaviourOf({ cheat }: Cheater): Behaviour<Cheater> {
+  return CHEATS[cheat].behaviour as Behaviour<Cheater>;
+}
+
+// Neighbours with the same keys share a variant, which keeps the JSON Schema short.
+const groups: { names: string[]; shape: z.ZodRawShape }[] = [];
+for (const [cheat, { keys: shape }] of Object.entries(CHEATS)) {
+  const last = groups.at(-1);
+  if (last?.shape === shape) last.names.push(cheat);
+  else groups.push({ names: [cheat], shape });
+}
+const [first, ...rest] = groups.map(({ names, shape }) =>
+  keys({ cheat: z.literal(names), ...shape }),
+);
+
+/** Reads an entry of a scenario's `cheaters`. */
+export const cheater = variants('cheat', [first, ...rest]) as z.ZodType as z.ZodType<Entry<Count>>;

@@ -1,0 +1,115 @@
+import { raceMovementIn } from '../../games/race/movement.js';
+import { METRE } from '../../games/race/physics/fixed.js';
+import { encodeSegment } from '../../games/race/segment.js';
+import type { Effect } from '../../peer/machine.js';
+import { encodePacket } from '../../protocol/codec.js';
+import { shuffled, type Bytes } from '../../protocol/crypto.js';
+import { sealEnvelope, type Envelope } from '../../protocol/envelope.js';
+import { cueFor, isOn, type AdversaryContext, type CheatTiming } from './context.js';
+import { envelopeIn, isOutgoing, type Interceptor, type Outgoing } from './intercept.js';
+import { updateIn } from './updates.js';
+
+/** How many peers a spoofer, a replayer or a flooder sends to. */
+export const TARGETS = 3;
+
+/** The tools that cheats on messages are written with. */
+export class Tamperer {
+  readonly self: number;
+  /** The other peers, the honest ones first. */
+  readonly others: number[];
+
+  constructor(
+    readonly cheater: CheatTiming,
+    readonly adversary: AdversaryContext,
+  ) {
+    this.self = adversary.identity.index;
+    this.others = shuffled(adversary.match.peers, () => adversary.random())
+      .filter((peer) => peer !== this.self)
+      .sort((a, b) => Number(adversary.colluders.has(a)) - Number(adversary.colluders.has(b)));
+  }
+
+  /** Sends `bytes` to the targets, and records that against the epoch of `occasion`. */
+  pester(occasion: Envelope, bytes: Bytes): Effect[] {
+    this.record('mischief', occasion);
+    return this.toTargets(bytes);
+  }
+
+  toTargets(bytes: Bytes): Effect[] {
+    return this.others.slice(0, TARGETS).map((to) => ({ type: 'send', to, bytes }));
+  }
+
+  /** The same envelope, but ending a metre away, and signed with this peer's key whoever it names. */
+  twin(envelope: Envelope, author = this.self): Bytes {
+    const segment = envelope.segment!;
+    const { previous, cited } = segment;
+    const movement = raceMovementIn(segment);
+    const samples = movement.ships();
+    samples.at(-1)!.px += METRE;
+    const sections = {
+      ...envelope.excerpt('refereeing'),
+      segment: encodeSegment(previous, samples, movement.samples.lead, cited),
+    };
+    return encodePacket({
+      envelope: sealEnvelope(
+        this.adversary.match,
+        this.adversary.identity.signer,
+        { author, epoch: envelope.epoch },
+        sections,
+      ),
+    });
+  }
+
+  /** Acts as the peer publishes a segment in which the cheat's cue falls. */
+  onCue(act: (envelope: Envelope, effect: Outgoing, nowMs: number) => Effect[]): Interceptor {
+    const cue = cueFor(this.cheater, this.adversary);
+    return {
+      rewrite: (effect, nowMs) => {
+        const envelope = effect.type === 'publish' ? this.ownIn(effect) : undefined;
+        if (!envelope?.segment || !isOutgoing(effect)) return [effect];
+        const { baseTick, batch } = raceMovementIn(envelope.segment);
+        let cued = false;
+        for (let i = batch.lead; i < batch.length; i++) cued = cue(baseTick + i) || cued;
+        return cued ? act(envelope, effect, nowMs) : [effect];
+      },
+    };
+  }
+
+  /** Acts on the peer's own updates and envelopes, published or fetched, for as long as the cheat is on. */
+  whileOn(act: (effect: Outgoing, nowMs: number) => Effect[]): Interceptor {
+    const { tickRate, ticks } = this.adversary.match.rules;
+    return {
+      rewrite: (effect, nowMs) => {
+        if (!isOutgoing(effect)) return [effect];
+        const envelope = this.ownIn(effect);
+        const tick = Math.floor((nowMs * tickRate) / 1000);
+        if (
+          !(envelope ?? updateIn(this.adversary, effect)) ||
+          tick > ticks ||
+          !isOn(this.cheater, this.adversary, tick)
+        )
+          return [effect];
+        const effects = act(effect, nowMs);
+        if (envelope && effect.type === 'publish' && effects[0] !== effect)
+          this.record('mischief', envelope);
+        return effects;
+      },
+    };
+  }
+
+  audienceOf(effect: Outgoing): readonly number[] {
+    return effect.type === 'send' ? [effect.to] : (effect.to ?? this.others);
+  }
+
+  ownIn(effect: Outgoing): Envelope | undefined {
+    const envelope = envelopeIn(this.adversary, effect);
+    return envelope?.author === this.self ? envelope : undefined;
+  }
+
+  record(kind: 'cheat' | 'mischief', { epoch }: Envelope): void {
+    this.adversary.record({
+      kind,
+      what: this.cheater.cheat,
+      atMs: this.adversary.match.schedule.endMs(epoch),
+    });
+  }
+}

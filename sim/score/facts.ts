@@ -1,0 +1,99 @@
+// Compares what the nodes concluded with what the injector recorded. It calls no referee's code.
+import { isHonest } from '../participants/participants.js';
+import { shareOf, sum, type Fraction } from './fraction.js';
+import { gainsOf, type Gains } from './gains.js';
+import { Histogram } from './histogram.js';
+import type { Played } from './played.js';
+import { UNREPORTED, type Misbehaviour } from './truth.js';
+import { panelOf, verdictsOf, type Panel, type Verdict } from './verdicts.js';
+
+/** A finished match, with what several metrics need worked out once. */
+export interface Facts extends Played {
+  panel: Panel;
+  /** By peer. */
+  verdicts: Verdict[];
+  cheaters: Verdict[];
+  liars: Verdict[];
+  /** The peers that misbehaved, but only in ways that cannot be proved. */
+  mischievous: Verdict[];
+  blameless: Verdict[];
+  /** 1 if the trusted node lied. It counts as a liar, though nobody can convict it. */
+  trustedLiars: number;
+  /** False under a corrupt trusted node, whose audits and suspicions mean nothing. */
+  witnessed: boolean;
+  /** One for each signed segment that holds a movement cheat. */
+  batches: Misbehaviour[];
+  /** How many votes the honest referees shed. */
+  shed: number;
+  gains: Gains;
+  /** The time of flight. The votes that follow the last segment belong to it. */
+  seconds: number;
+}
+
+export function factsOf(played: Played): Facts {
+  const { participants, architecture, match, truth, observations, outcome } = played;
+  const panel = panelOf(played);
+  const verdicts = verdictsOf(played, panel);
+  const unprovable = verdicts.filter(
+    ({ cheatedMs, liedMs }) => cheatedMs === undefined && liedMs === undefined,
+  );
+  const unknown = truth.deeds.flatMap(({ what, peer }) =>
+    what === UNREPORTED ? verdicts[peer] : [],
+  );
+  const flightMs = match.schedule.tickMs(match.rules.ticks);
+  return {
+    ...played,
+    panel,
+    verdicts,
+    cheaters: verdicts.filter(({ cheatedMs }) => cheatedMs !== undefined),
+    liars: verdicts.filter(({ liedMs }) => liedMs !== undefined),
+    mischievous: unprovable.filter((one) => one.mischiefMs !== undefined && !unknown.includes(one)),
+    blameless: unprovable.filter(({ mischiefMs }) => mischiefMs === undefined),
+    trustedLiars: Number(truth.firstMs('lie').has(match.peers)),
+    witnessed: architecture === 'peers' || participants.scenario.server.lie === 'none',
+    // With updates, a peer can be ejected from an epoch that it has begun to fly, and never sign it.
+    batches: truth.deeds.filter(
+      ({ peer, segment }) =>
+        segment !== undefined && segment <= observations.views[peer].lastSignedEpoch,
+    ),
+    shed: sum(panel.honest, (view) => view.shed),
+    gains: gainsOf(played, verdicts),
+    seconds: (played.interrupted ? Math.min(flightMs, outcome.elapsedMs) : flightMs) / 1000,
+  };
+}
+
+/** The share of the cheating segments that their own audit caught. */
+export function caughtBatches({
+  match,
+  architecture,
+  participants,
+  observations,
+  panel,
+  batches,
+}: Facts): Fraction {
+  // With sectors only a committee sees its audit, and its one honest referee may be a cheater.
+  const referees =
+    match.sectors && architecture === 'peers'
+      ? observations.views.filter((_, peer) => !participants.roster[peer].lying)
+      : panel.honest;
+  const upheld = new Set(referees.flatMap((view) => [...view.upheld]));
+  return shareOf(batches, ({ peer, segment }) =>
+    upheld.has(observations.segmentKey(peer, segment!)),
+  );
+}
+
+export function honestContacts({ participants, players }: Facts): number {
+  const honest = players.filter((_, peer) => isHonest(participants.roster[peer]));
+  return sum(honest, ({ flightLog }) => flightLog?.contacts ?? 0);
+}
+
+/** From each convicted cheater's first cheat to its conviction. */
+export function detectionDelays({ cheaters }: Facts): Histogram {
+  const delays = new Histogram();
+  for (const { cheatedMs, convictedMs } of cheaters) {
+    // A peer that was convicted as a liar before it ever cheated says nothing of detection.
+    if (convictedMs !== undefined && convictedMs >= cheatedMs!)
+      delays.add(convictedMs - cheatedMs!);
+  }
+  return delays;
+}

@@ -1,0 +1,58 @@
+import { KERNELS } from '../../games/race/kernels/registry.js';
+import { sum, type Fraction } from './fraction.js';
+import type { Played } from './played.js';
+import { catchChance } from './theory.js';
+import type { Misbehaviour } from './truth.js';
+
+/** The closed form, averaged over the cheating segments; null wherever its assumptions fail. */
+export function predictedDetection(
+  { participants, architecture, match, interrupted, disturbed, observations }: Played,
+  batches: readonly Misbehaviour[],
+): Fraction | null {
+  const { referees, network } = participants.scenario;
+  const liars = participants.roster.flatMap(({ lying }) => lying ?? []);
+  // Only these kernels are sure to see every cheat.
+  const sure = match.game.surroundings ? [KERNELS.replay, KERNELS.contact] : [KERNELS.replay];
+  const applies =
+    architecture === 'peers' &&
+    !interrupted &&
+    !disturbed &&
+    referees.tally === 'proof' &&
+    referees.penalty === 'none' &&
+    batches.every(({ segment }) =>
+      sure.every((kernel) => match.game.kernelSchedule.at(segment!).includes(kernel)),
+    ) &&
+    // A segment that comes late is checked at once, and has no audit to be caught by.
+    !batches.some(({ peer, segment }) =>
+      observations.heldLate.has(observations.segmentKey(peer, segment!)),
+    ) &&
+    network.faults.length === 0 &&
+    network.loss + network.reordering === 0 &&
+    liars.every(
+      ({ lie, start, stop }) =>
+        (lie === 'acquit' || lie === 'frame') && start === 0 && stop === undefined,
+    );
+  if (!applies) return null;
+
+  const acquitters = liars.filter(({ lie }) => lie === 'acquit').length;
+  const { pools } = match.election;
+  const census: { peers: number; acquitters: number }[] = [];
+  participants.roster.forEach(({ lying }, peer) => {
+    const pool = (census[pools[peer]] ??= { peers: 0, acquitters: 0 });
+    pool.peers++;
+    if (lying?.lie === 'acquit') pool.acquitters++;
+  });
+  const chances = batches.map(({ peer }) => {
+    const { cheating, lying } = participants.roster[peer];
+    const itself = Number(lying?.lie === 'acquit');
+    const pool = census[pools[peer]];
+    return catchChance(
+      match.peers,
+      match.rules,
+      acquitters - itself,
+      cheating?.when === 'friendly-committee',
+      { all: pool.peers - 1, colluders: pool.acquitters - itself },
+    );
+  });
+  return { part: sum(chances, (chance) => chance), whole: chances.length };
+}
