@@ -7,7 +7,7 @@ export type Outgoing = Extract<Effect, { type: 'publish' | 'send' }>;
 
 export interface Interceptor {
   /** Sees each event before the machine does. */
-  hear?(event: Event): void;
+  onEvent?(event: Event): void;
   /** What to do in place of one of the machine's effects. */
   rewrite(effect: Effect, nowMs: number, cause: Event): Effect[];
 }
@@ -26,7 +26,7 @@ export function intercept(machine: Machine, interceptor: Interceptor): Machine {
   return {
     handle(event, nowMs) {
       if (event.type === 'timer' && event.alarm instanceof Postponed) return event.alarm.effects();
-      interceptor.hear?.(event);
+      interceptor.onEvent?.(event);
       const effects: Effect[] = [];
       for (const effect of machine.handle(event, nowMs))
         for (const instead of interceptor.rewrite(effect, nowMs, event)) effects.push(instead);

@@ -118,7 +118,7 @@ function copy(liar: Liar): LieBehaviour {
       };
     },
     interceptor: {
-      hear(event) {
+      onEvent(event) {
         const packet = event.type === 'packet' && openPacket(match, event.bytes);
         const envelope = packet && 'envelope' in packet ? packet.envelope : undefined;
         for (const ballot of envelope?.refereeing?.ballots ?? [])

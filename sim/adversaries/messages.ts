@@ -16,14 +16,14 @@ export function equivocate(tamperer: Tamperer, envelope: Envelope, effect: Outgo
   const audience = tamperer.audienceOf(effect);
   const keepers = sectors?.keepersOf(tamperer.self) ?? [];
   const seats = [...new Set([...keepers, ...election.publicSeats(tamperer.self, envelope.epoch)])];
-  // Where it has no other audience, someone must still get the other one.
+  // If the seats are the whole audience, one of them must get the other segment.
   if (seats.length === audience.length) seats.splice(sectors ? 0 : -1, 1);
-  const twin = tamperer.twin(envelope);
+  const other = tamperer.forged(envelope);
   tamperer.record('cheat', envelope);
   return audience.map((to) => ({
     type: 'send',
     to,
-    bytes: seats.includes(to) ? effect.bytes : twin,
+    bytes: seats.includes(to) ? effect.bytes : other,
   }));
 }
 
@@ -32,7 +32,7 @@ export function undo(tamperer: Tamperer): Interceptor {
   const undoing = tamperer.onCue((envelope, effect) => {
     if (!previous) return [effect];
     tamperer.record('cheat', envelope);
-    return [effect, { ...effect, bytes: tamperer.twin(previous) }];
+    return [effect, { ...effect, bytes: tamperer.forged(previous) }];
   });
   return {
     rewrite: (effect, nowMs, cause) => {
@@ -70,7 +70,7 @@ export function spoof(tamperer: Tamperer): Interceptor {
   let update: Update | undefined;
   const spoofing = tamperer.onCue((envelope, effect) => [
     effect,
-    ...tamperer.pester(envelope, tamperer.twin(envelope, victim)),
+    ...tamperer.sendMischief(envelope, tamperer.forged(envelope, victim)),
     ...(update ? tamperer.toTargets(displaced(tamperer.adversary, update, 1, victim)) : []),
   ]);
   return {
@@ -84,14 +84,14 @@ export function spoof(tamperer: Tamperer): Interceptor {
 export function replay(tamperer: Tamperer): Interceptor {
   let [older, newer]: (Envelope | undefined)[] = [];
   return {
-    hear: (event) => {
+    onEvent: (event) => {
       const received = envelopeIn(tamperer.adversary, event);
       if (received && received.author !== tamperer.self && received.epoch > (newer?.epoch ?? -1))
         [older, newer] = [newer, received];
     },
     ...tamperer.onCue((envelope, effect) => [
       effect,
-      ...(older ? tamperer.pester(envelope, older.packet) : []),
+      ...(older ? tamperer.sendMischief(envelope, older.packet) : []),
     ]),
   };
 }

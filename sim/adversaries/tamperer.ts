@@ -29,7 +29,7 @@ export class Tamperer {
   }
 
   /** Sends `bytes` to the targets, and records that against the epoch of `occasion`. */
-  pester(occasion: Envelope, bytes: Bytes): Effect[] {
+  sendMischief(occasion: Envelope, bytes: Bytes): Effect[] {
     this.record('mischief', occasion);
     return this.toTargets(bytes);
   }
@@ -39,7 +39,7 @@ export class Tamperer {
   }
 
   /** The same envelope, but ending a metre away, and signed with this peer's key whoever it names. */
-  twin(envelope: Envelope, author = this.self): Bytes {
+  forged(envelope: Envelope, author = this.self): Bytes {
     const segment = envelope.segment!;
     const { previous, cited } = segment;
     const movement = raceMovementIn(segment);

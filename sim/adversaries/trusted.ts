@@ -1,4 +1,4 @@
-// What a corrupt trusted node does: it is the honest one, with its judgement bent from outside.
+// What a corrupt trusted node does: each lie wraps the honest node.
 import { raceMovementIn } from '../../games/race/movement.js';
 import type { Flight } from '../../games/race/physics/flight.js';
 import { sameShip, type Ship } from '../../games/race/physics/ship.js';
@@ -47,7 +47,7 @@ export function framingServer(server: Machine, adversary: ServerAdversary): Mach
 /** By tick, where a cheater says that it is. It reaches a corrupt server outside the protocol. */
 export type Claims = Map<number, Ship>;
 
-/** Until it has cheated, it is a client like any other. */
+/** Records the flight in `claims`, from the client's first cheat on. */
 export function claiming(flight: Flight, claims: Claims, hasCheated: () => boolean): Flight {
   return {
     advance(from, tick, around) {
@@ -58,7 +58,7 @@ export function claiming(flight: Flight, claims: Claims, hasCheated: () => boole
   };
 }
 
-/** One whose word is taken has nothing to learn from the server. */
+/** Once its claims are believed, a client ignores the server's corrections. */
 export function uncorrected(predictor: Predictor, hasCheated: () => boolean): Predictor {
   return {
     ...predictor,
@@ -66,7 +66,7 @@ export function uncorrected(predictor: Predictor, hasCheated: () => boolean): Pr
   };
 }
 
-/** Takes a cheater's word for where its ship is. */
+/** Believes a cheater's claim of where its ship is. */
 export function acquittingPhysics(
   honest: Physics,
   claimsOf: (mover: number) => Claims | undefined,

@@ -15,10 +15,10 @@ import { Packet } from '../../protocol/generated/wire.js';
 import { Authoritative, Inputs } from './generated/messages.js';
 import type { Predictor } from './predictor.js';
 
-/** In one packet. The rest wait until these are confirmed. */
+/** The most controls in one packet. The rest wait until these are confirmed. */
 const MAX_CONTROLS = 8192;
 
-/** When a client next speaks after `tick`. It does whenever a peer would: at each update, and as each epoch ends. */
+/** The tick after `tick` at which a client next sends. It sends whenever a peer would: at each update, and as each epoch ends. */
 export function sendingTick(match: RaceMatch, cadence: Cadence | undefined, tick: number): number {
   const { schedule, rules } = match;
   const epochEnd = schedule.firstTick(schedule.epochOf(tick + 1) + 1) - 1;
@@ -123,7 +123,7 @@ export class AuthoritativeClient implements Machine {
     for (const peer of notice.convicted) outbox.note({ what: 'convicted', peer });
     this.ejected ||= match.rules.eject && notice.convicted.includes(identity.index);
     if (this.ejected) outbox.push({ type: 'store', key: 'ejected', bytes: NO_BYTES });
-    // Sent back, it is the acknowledgement.
+    // Echoing the notice acknowledges it.
     outbox.push({ type: 'send', to: from, bytes });
   }
 
@@ -131,7 +131,7 @@ export class AuthoritativeClient implements Machine {
     const { unconfirmed } = this;
     if (state.tick < unconfirmed.firstTick) return;
     unconfirmed.controls.splice(0, state.tick + 1 - unconfirmed.firstTick);
-    // A server that went on without it puts it ahead of its own prediction.
+    // If the server flew on without this client, its state is ahead of the prediction.
     this.predicted =
       this.predictor?.correct(state, targetsReached, unconfirmed.controls) ?? this.predicted;
     unconfirmed.firstTick = this.predicted.tick + 1 - unconfirmed.controls.length;

@@ -25,7 +25,7 @@ export function honestPhysics({ members }: RaceMatch): Physics {
     legalControls(controls) ? stepped(ship, controls, members[mover].limits) : undefined;
 }
 
-/** What any authoritative server has: the ships, and its word on who broke the rules. */
+/** What any authoritative server has: the ships' states, and the convictions. */
 export abstract class Authority implements Machine {
   protected readonly outbox = new Outbox();
   protected readonly states: ShipUpdate[];
@@ -93,7 +93,7 @@ export abstract class Authority implements Machine {
     this.states[mover] = after;
   }
 
-  /** Tells the mover's own client, and all that hear of it. */
+  /** Sends to the mover's own client, and to every client that follows the mover. */
   protected broadcast(mover: number, bytes: Bytes): void {
     const audience = this.interest ? [mover, ...this.interest.audienceOf(mover)] : this.playing;
     const { tick, ship } = this.states[mover];

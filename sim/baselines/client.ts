@@ -10,7 +10,7 @@ import { openOwnEnvelope, openPacket } from '../../protocol/packet.js';
 import { Referee } from '../../referee/referee.js';
 import { RoundTimer } from './round-timer.js';
 
-/** Flies, signs and catches up as a peer does, but runs no kernel, and takes the server's word. */
+/** Flies, signs and catches up as a peer does, but runs no kernel, and trusts the server's convictions. */
 export class Client implements Machine {
   private readonly outbox = new Outbox();
   private readonly store: PeerStore;
@@ -43,7 +43,7 @@ export class Client implements Machine {
         convicted: (peer, { proof }, found) => {
           this.store.convicted(peer, proof);
           outbox.note({ what: 'convicted', peer });
-          // A listener hears only one side of an equivocation, so it must be shown the other.
+          // A listening server receives only one side of an equivocation, so it is sent the proof.
           if (gossip && proof && found) outbox.push({ type: 'publish', bytes: proof });
         },
         check: ignore,
@@ -127,7 +127,7 @@ export class Client implements Machine {
     if (packet?.type !== 'notice' || event.from !== match.peers)
       return void this.inbox.receive(event, nowMs);
     for (const peer of packet.convicted) this.referee.convictUnproven(peer);
-    // Sent back, it is the acknowledgement.
+    // Echoing the notice acknowledges it.
     this.outbox.push({ type: 'send', to: event.from, bytes: event.bytes });
   }
 }

@@ -1,7 +1,7 @@
 import type { Outbox } from '../../peer/machine.js';
 import { encodePacket } from '../../protocol/codec.js';
 
-/** A trusted node's word on convictions. It is repeated to each client until that sends it back. */
+/** A trusted node's list of convictions, which is resent to each client until the client echoes it. */
 export class Notices {
   /** How many convictions each client has said that it knows of. */
   private readonly acknowledged: number[];

@@ -9,8 +9,8 @@ export function viaServer(machine: Machine, server: number, gateway: number): Ma
   return {
     handle(event, nowMs) {
       const broadcast = new Set<Bytes>();
-      const heard = event.type === 'packet' ? { ...event, from: server } : event;
-      return machine.handle(heard, nowMs).flatMap((effect): Effect[] => {
+      const received = event.type === 'packet' ? { ...event, from: server } : event;
+      return machine.handle(received, nowMs).flatMap((effect): Effect[] => {
         if (effect.type !== 'publish' && effect.type !== 'send') return [effect];
         // The same packet for several peers is one packet for the server.
         if (broadcast.has(effect.bytes)) return [];
@@ -31,18 +31,18 @@ export function behindProxies(server: Machine, gateways: readonly number[]): Mac
         event = { ...event, from: forwarded.clients[0], bytes: forwarded.packet };
       }
       const effects: Effect[] = [];
-      const parcels = new Map<Bytes, Map<number, number[]>>();
+      const recipients = new Map<Bytes, Map<number, number[]>>();
       for (const effect of server.handle(event, nowMs)) {
         if (effect.type !== 'send') {
           effects.push(effect);
           continue;
         }
-        const byProxy = parcels.get(effect.bytes) ?? new Map<number, number[]>();
+        const byProxy = recipients.get(effect.bytes) ?? new Map<number, number[]>();
         const proxy = gateways[effect.to];
         if (!byProxy.get(proxy)?.push(effect.to)) byProxy.set(proxy, [effect.to]);
-        parcels.set(effect.bytes, byProxy);
+        recipients.set(effect.bytes, byProxy);
       }
-      for (const [packet, byProxy] of parcels) {
+      for (const [packet, byProxy] of recipients) {
         for (const [to, clients] of byProxy)
           effects.push({ type: 'send', to, bytes: wrap(clients, packet) });
       }
@@ -51,7 +51,7 @@ export function behindProxies(server: Machine, gateways: readonly number[]): Mac
   };
 }
 
-/** It checks nothing and keeps nothing. */
+/** A proxy checks nothing and keeps nothing. */
 export function proxyFor(server: number): Machine {
   return {
     handle(event) {

@@ -125,11 +125,11 @@ export class Server implements Machine {
     if (epoch !== undefined && nowMs >= this.backlogUntilMs)
       referee.suspectHoles(Math.min(epoch, schedule.playEpochs) - 1);
     const missing = behind || this.inbox.fetchMissing(nowMs);
-    const unheard = !behind && this.notices.send(referee.standings.proven);
+    const unacknowledged = !behind && this.notices.send(referee.standings.proven);
     const { suspected } = referee.standings;
     // Suspicions get as long to wear off as they would among peers.
-    const wearing = suspected.length > 0 && nowMs < schedule.endMs(schedule.lastEpoch + 1);
-    if (!rounds.next(missing || unheard || wearing))
+    const suspecting = suspected.length > 0 && nowMs < schedule.endMs(schedule.lastEpoch + 1);
+    if (!rounds.next(missing || unacknowledged || suspecting))
       this.outbox.note({ what: 'finished', suspected });
   }
 }

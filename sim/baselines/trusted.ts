@@ -39,7 +39,7 @@ export function assembleTrusted(
       world,
       claimsOf: (mover) => players[mover].claims,
       onFlown: ({ mover, tick, ship }, around) =>
-        players[mover].flightLog?.enter(ship, tick + 1, around),
+        players[mover].flightLog?.record(ship, tick + 1, around),
     });
   const outage = serverOutage(participants.scenario, setup.horizonMs);
   const node = outage ? crashing(boot, [outage]) : boot();

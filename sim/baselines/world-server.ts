@@ -35,12 +35,12 @@ class Step {
  * every client's control or can wait no longer. No tick is flown twice.
  */
 export class WorldServer extends Authority {
-  /** The last that was flown. */
+  /** The last tick that was flown. */
   private tick: number;
   private readonly laps: Lap[];
-  /** Each client's newest. They hold all of its controls that are not yet confirmed. */
+  /** Each client's newest inputs. They hold all of its controls that are not yet confirmed. */
   private readonly inputs: (Inputs | undefined)[] = [];
-  private readonly heardMs: number[] = [];
+  private readonly receivedMs: number[] = [];
   private bootMs = 0;
   private wakeMs = Infinity;
   private stepping = false;
@@ -61,19 +61,19 @@ export class WorldServer extends Authority {
     let effects: Effect[] = [];
     if (alarm instanceof Step) this.finish(alarm, nowMs);
     else if (alarm !== 'wake') effects = super.handle(event, nowMs);
-    if (!this.stepping) this.goOn(nowMs);
+    if (!this.stepping) this.scheduleTick(nowMs);
     return [...effects, ...this.outbox.take()];
   }
 
   protected take(mover: number, inputs: Inputs, nowMs: number): void {
-    this.heardMs[mover] = nowMs;
+    this.receivedMs[mover] = nowMs;
     if (lastTickOf(inputs) > lastTickOf(this.inputs[mover])) this.inputs[mover] = inputs;
-    // They are late, or their answer was lost.
+    // These inputs are late, or the answer to them was lost.
     if (this.tick > 0 && lastTickOf(inputs) <= this.tick)
-      this.outbox.push({ type: 'send', to: mover, bytes: this.news(mover) });
+      this.outbox.push({ type: 'send', to: mover, bytes: this.stateMessage(mover) });
   }
 
-  private goOn(nowMs: number): void {
+  private scheduleTick(nowMs: number): void {
     const atMs = this.nextTickMs();
     if (atMs <= nowMs) return this.begin(nowMs);
     if (this.wakeMs <= nowMs) this.wakeMs = Infinity;
@@ -93,7 +93,7 @@ export class WorldServer extends Authority {
     let awaitedMs = 0;
     for (const client of playing) {
       if (lastTickOf(this.inputs[client]) > this.tick) continue;
-      const silentMs = (this.heardMs[client] ?? bootMs) + SILENT_EPOCHS * schedule.epochMs;
+      const silentMs = (this.receivedMs[client] ?? bootMs) + SILENT_EPOCHS * schedule.epochMs;
       awaitedMs = Math.max(awaitedMs, silentMs);
     }
     return Math.max(sentMs, Math.min(awaitedMs, dueMs + GRACE * schedule.epochMs));
@@ -119,21 +119,25 @@ export class WorldServer extends Authority {
       this.keep(after);
       this.parts.onFlown(from, arounds[mover]);
       if (this.laps[mover].pass(from.ship))
-        this.outbox.push({ type: 'store', key: `targets/${mover}`, bytes: this.news(mover) });
+        this.outbox.push({
+          type: 'store',
+          key: `targets/${mover}`,
+          bytes: this.stateMessage(mover),
+        });
     }
     // Of ticks that are flown in one go, only the last is sent.
     if (this.nextTickMs() > nowMs)
-      for (const mover of this.playing) this.broadcast(mover, this.news(mover));
+      for (const mover of this.playing) this.broadcast(mover, this.stateMessage(mover));
   }
 
-  /** Those for the tick in hand; failing that, the newest that have come. */
+  /** The controls for the current tick; failing that, the newest that have come. */
   private controlsOf({ mover, ship }: ShipUpdate): number {
     const inputs = this.inputs[mover];
     const tick = Math.min(this.tick, lastTickOf(inputs));
     return inputs?.controls[tick - inputs.firstTick] ?? ship.controls;
   }
 
-  private news(mover: number): Bytes {
+  private stateMessage(mover: number): Bytes {
     const { targetsReached } = this.laps[mover];
     const state = encodeShipUpdate(this.states[mover]);
     return new Uint8Array(Authoritative.encode({ state, targetsReached }));

@@ -10,21 +10,21 @@ import type { Runner } from '../play/runner.js';
 import type { Scenario } from '../scenario/schema.js';
 import type { Played } from '../score/played.js';
 import { Coordinator } from '../shards/coordinator.js';
-import type { Guest } from './guest.js';
+import { Admission, type AdmissionOptions } from './admission.js';
 import { invitingAddress } from './invitation.js';
+import type { JoinerHandle } from './joiner-handle.js';
 import { checkListening, createMachineNode, stopMachineNode } from './node.js';
-import { Reception, type ReceptionOptions } from './reception.js';
 
-/** An order may have to cross the world. */
-const PACE = { leadMs: 500, lastWordsMs: 5000, outlivesLoss: true };
+/** The lead is long because a joiner may be on another continent. */
+const TIMING = { leadMs: 500, lastReportMs: 5000, survivesLoss: true };
 /** A machine that falls silent is given up as a whole, before any one of its processes is. */
 const PROCESS_GRACE_MS = 2000;
 const SETUP_GRACE_MS = 60_000;
 
-export interface HostOptions extends ReceptionOptions, Omit<RunOptions, 'record'> {
+export interface HostOptions extends AdmissionOptions, Omit<RunOptions, 'record'> {
   ip: string;
   port: number;
-  /** Each is all that a joiner needs. There are several where it listens on every interface. */
+  /** Any one address is all that a joiner needs. A host on every interface has several. */
   onAddresses(addresses: string[]): void;
 }
 
@@ -37,21 +37,21 @@ export async function hostMatch(
 ): Promise<Run | undefined> {
   const enrolment = await Enrolment.open(scenario);
   await checkListening(options.ip, options.port);
-  const reception = new Reception(scenario, options);
+  const admission = new Admission(scenario, options);
   const node = await createMachineNode([tcpAddress(options.ip, options.port)]);
   const ending: { interrupted: boolean; problem?: string } = { interrupted: true };
   try {
-    await reception.open(node);
+    await admission.open(node);
     const all = node.getMultiaddrs().map(String).filter(endpointOf);
     const outward = all.filter((address) => !isLoopback(endpointOf(address)!.ip));
     options.onAddresses(
-      (outward.length > 0 ? outward : all).map((own) => invitingAddress(own, reception.invitation)),
+      (outward.length > 0 ? outward : all).map((own) => invitingAddress(own, admission.invitation)),
     );
-    const guests = await reception.gather(options.signal);
-    if (!guests) return undefined;
-    const { run } = await runAt((warn) => openRunner(enrolment, guests, warn, options), options);
+    const joiners = await admission.waitForAll(options.signal);
+    if (!joiners) return undefined;
+    const { run } = await runAt((warn) => openRunner(enrolment, joiners, warn, options), options);
     ending.interrupted = run.result.interrupted;
-    const machines = guests.map((guest) => guest.result(scenario.network.time_scale));
+    const machines = joiners.map((joiner) => joiner.result(scenario.network.time_scale));
     return { ...run, result: { ...run.result, machines } };
   } catch (error) {
     if (error instanceof Interrupted) return undefined;
@@ -60,27 +60,27 @@ export async function hostMatch(
       ? new InputError({ source: 'lobby' }, error.message)
       : error;
   } finally {
-    await reception.close(ending.interrupted, ending.problem);
+    await admission.close(ending.interrupted, ending.problem);
     await stopMachineNode(node);
   }
 }
 
 async function openRunner(
   enrolment: Enrolment,
-  guests: readonly Guest[],
+  joiners: readonly JoinerHandle[],
   warn: (message: string) => void,
   { signal, patienceMs }: HostOptions,
 ): Promise<Runner> {
-  let seated = 0;
-  const handles = guests.flatMap((guest) =>
-    guest.seat((seated += guest.peers) - guest.peers, warn),
+  let assigned = 0;
+  const handles = joiners.flatMap((joiner) =>
+    joiner.openHandles((assigned += joiner.peers) - joiner.peers, warn),
   );
-  const pace = {
-    ...PACE,
+  const timing = {
+    ...TIMING,
     patienceMs: patienceMs + PROCESS_GRACE_MS,
     setupPatienceMs: patienceMs + SETUP_GRACE_MS,
   };
-  const coordinator = new Coordinator(handles, pace, warn);
+  const coordinator = new Coordinator(handles, timing, warn);
   const participants = await coordinator.holdLobby((applications, links) => {
     enrolment.lock(applications);
     return enrolment.close(links);
@@ -93,11 +93,11 @@ async function openRunner(
       return coordinator.backend;
     },
     async play(architecture, hooks): Promise<Played> {
-      const before = guests.map(({ line }) => line.cutOffMs);
+      const before = joiners.map(({ control }) => control.cutOffMs);
       const played = await coordinator.play(participants, architecture, hooks);
       let disturbed = false;
-      guests.forEach(({ name, line }, i) => {
-        const cutOffMs = (line.cutOffMs - before[i]) * participants.scenario.network.time_scale;
+      joiners.forEach(({ name, control }, i) => {
+        const cutOffMs = (control.cutOffMs - before[i]) * participants.scenario.network.time_scale;
         disturbed ||= cutOffMs > 0;
         if (cutOffMs > 0)
           warn(

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { thisBuild } from '../../io/build.js';
 import { InputError } from '../../io/input-error.js';
 import { reasonOf } from '../../io/reason.js';
-import { JsonStream, ControlChannel } from '../../net/libp2p/control-channel.js';
+import { ControlChannel, JsonStream } from '../../net/libp2p/control-channel.js';
 import { allowedFiles, type AllowedFiles } from '../scenario/allowed.js';
 import type { Scenario } from '../scenario/schema.js';
 import type { Port } from '../shards/messages.js';
@@ -16,7 +16,7 @@ import { fromHost, PROTOCOL, reply, type FromHost, type FromJoiner } from './mes
 import {
   addressTowards,
   checkListening,
-  closeLine,
+  closeControl,
   createMachineNode,
   POLL_MS,
   stopMachineNode,
@@ -26,7 +26,7 @@ const DIAL_MS = { first: 20_000, again: 5000 };
 const REDIAL_MS = 250;
 
 export interface JoinOptions {
-  /** How many to run. By default, the host's choice. */
+  /** How many peers to run. By default, the host's choice. */
   peers?: number;
   processes?: number;
   /** Where its peers listen. By default, this machine's address on its way to the host. */
@@ -38,7 +38,7 @@ export interface JoinOptions {
   onNews?(message: string): void;
 }
 
-/** `left` is by this machine's own signal, and `stopped` by the host's. */
+/** `left`: this machine's user interrupted the match. `stopped`: the host's user did. */
 export type Ending = 'played' | 'stopped' | 'left';
 
 /** Runs some of the peers of a hosted match, until the host ends it. Throws an InputError. */
@@ -49,14 +49,14 @@ export async function joinMatch(address: string, options: JoinOptions = {}): Pro
   await checkListening(ip);
   const node = await createMachineNode([]);
   try {
-    return await new Visit(node, invited, allowed, ip, options).run();
+    return await new Joiner(node, invited, allowed, ip, options).run();
   } finally {
     await stopMachineNode(node);
   }
 }
 
-class Visit {
-  private readonly line = new ControlChannel((message) => this.hear(message));
+class Joiner {
+  private readonly control = new ControlChannel((message) => this.receive(message));
   private shards: Port[] = [];
   private patienceMs = DIAL_MS.first;
   private outcome?: { ending: Ending } | { error: unknown };
@@ -71,45 +71,45 @@ class Visit {
 
   async run(): Promise<Ending> {
     try {
-      const trouble = await this.dial(false);
-      if (trouble && !this.options.signal?.aborted)
+      const dialError = await this.dial(false);
+      if (dialError && !this.options.signal?.aborted)
         throw this.refusal(
-          `it cannot be reached (${trouble}); is it still waiting, at this address?`,
+          `it cannot be reached (${dialError}); is it still waiting, at this address?`,
         );
-      const ending = await this.stay();
-      if (ending === 'left') this.tell({ type: 'leave', reason: 'its user stopped it' });
+      const ending = await this.stayConnected();
+      if (ending === 'left') this.send({ type: 'leave', reason: 'its user stopped it' });
       return ending;
     } catch (error) {
       const reason = error instanceof InputError ? error.problem : reasonOf(error);
-      this.tell({ type: 'leave', reason: `it told its user: ${reason}` });
+      this.send({ type: 'leave', reason: `it told its user: ${reason}` });
       throw error;
     } finally {
-      await closeLine(this.line);
+      await closeControl(this.control);
       await Promise.all(this.shards.map((shard) => shard.close()));
     }
   }
 
-  private async stay(): Promise<Ending> {
-    const { line, options } = this;
+  private async stayConnected(): Promise<Ending> {
+    const { control, options } = this;
     for (let cutOff = false; !options.signal?.aborted;) {
       if (this.outcome && 'error' in this.outcome) throw this.outcome.error;
       if (this.outcome) return this.outcome.ending;
-      if (line.silentMs > this.patienceMs)
+      if (control.silentMs > this.patienceMs)
         throw this.refusal(
           `it has been silent for ${this.patienceMs / 1000} s, so this machine gives up`,
         );
-      if (cutOff === line.connected) {
-        cutOff = !line.connected;
+      if (cutOff === control.connected) {
+        cutOff = !control.connected;
         options.onNews?.(
           cutOff ? 'Cut off from the host; dialling again' : 'Back in touch with the host',
         );
       }
-      await sleep(line.connected || !(await this.dial(true)) ? POLL_MS : REDIAL_MS);
+      await sleep(control.connected || !(await this.dial(true)) ? POLL_MS : REDIAL_MS);
     }
     return 'left';
   }
 
-  /** Says why, if the host could not be reached. Throws an InputError if it refuses. */
+  /** Returns the reason, if the host could not be reached. Throws an InputError if it refuses. */
   private async dial(again: boolean): Promise<string | undefined> {
     const { host, invitation } = this.invited;
     const { peers, signal: stop } = this.options;
@@ -126,7 +126,7 @@ class Visit {
       // The welcome may follow close behind the reply.
       channel.trust();
       ({ refusal } = reply.parse(await channel.read()));
-      if (refusal === undefined) return void this.line.attach(channel);
+      if (refusal === undefined) return void this.control.attach(channel);
     } catch (error) {
       hangUp();
       return deadline.aborted ? 'no answer' : reasonOf(error);
@@ -136,18 +136,18 @@ class Visit {
     throw this.refusal(`refused: ${refusal}`);
   }
 
-  private hear(data: unknown): void {
+  private receive(data: unknown): void {
     try {
       const { data: message } = fromHost.safeParse(data);
       if (!message) throw this.refusal('it sent a malformed message');
-      if (!this.outcome) this.obey(message);
+      if (!this.outcome) this.handleMessage(message);
     } catch (error) {
       this.outcome ??= { error };
     }
   }
 
-  private obey(message: FromHost): void {
-    if (message.type === 'order') return this.shards.at(message.shard)?.take(message.order);
+  private handleMessage(message: FromHost): void {
+    if (message.type === 'order') return this.shards.at(message.shard)?.submit(message.order);
     if (message.type === 'end') {
       if (message.problem !== undefined) throw this.refusal(`it gave up: ${message.problem}`);
       this.outcome = { ending: message.interrupted ? 'stopped' : 'played' };
@@ -158,15 +158,15 @@ class Visit {
       const processes = processesFor(peers, options.processes ?? 'auto');
       this.patienceMs = patienceMs;
       this.shards = openShards(processes, { scenario, ip, secrets: 'fresh' }, (shard, message) =>
-        this.tell({ type: 'word', shard, message }),
+        this.send({ type: 'shard-message', shard, message }),
       );
-      this.tell({ type: 'ready', processes });
+      this.send({ type: 'ready', processes });
       options.onAdmitted?.({ scenario, peers, processes, ip });
     }
   }
 
-  private tell(message: FromJoiner): void {
-    this.line.send(message);
+  private send(message: FromJoiner): void {
+    this.control.send(message);
   }
 
   private refusal(problem: string): InputError {

@@ -10,7 +10,7 @@ export const PROTOCOL = '/scrutineer/host/1';
 export const greeting = z.object({
   invitation: z.string(),
   build: z.string().max(100),
-  /** How many it asks to run. */
+  /** How many peers the machine asks to run. */
   peers: z.int().min(1).max(LIMITS.peers).optional(),
   /** Set by a machine that has been admitted, and was cut off. */
   again: z.boolean().optional(),
@@ -23,7 +23,7 @@ const shard = z.int().min(0).max(MOST_PROCESSES);
 export const fromHost = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('welcome'),
-    /** It names files by their hashes. */
+    /** The scenario names files by their hashes. */
     scenario: z.unknown(),
     peers: z.int().min(1).max(LIMITS.peers),
     patienceMs: z.number(),
@@ -34,7 +34,7 @@ export const fromHost = z.discriminatedUnion('type', [
 
 export const fromJoiner = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready'), processes: shard.min(1) }),
-  z.object({ type: z.literal('word'), shard, message: shardMessage }),
+  z.object({ type: z.literal('shard-message'), shard, message: shardMessage }),
   z.object({ type: z.literal('leave'), reason: z.string() }),
 ]);
 

@@ -1,30 +1,33 @@
+import { createLibp2p, type Libp2p } from 'libp2p';
 import { randomBytes } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { createServer, isIPv6 } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { nodeOptions } from '../../net/libp2p/node-options.js';
-import { createLibp2p, type Libp2p } from 'libp2p';
+import { InputError } from '../../io/input-error.js';
 import { reasonOf } from '../../io/reason.js';
 import { keyFromSeed } from '../../net/crypto.js';
 import { isLoopback, LOOPBACK } from '../../net/libp2p/address.js';
 import type { ControlChannel } from '../../net/libp2p/control-channel.js';
-import { InputError } from '../../io/input-error.js';
+import { nodeOptions } from '../../net/libp2p/node-options.js';
 
 export const POLL_MS = 20;
-const FAREWELL_MS = 2000;
-/** Anyone can knock at a host, so its patience with a handshake, and its room, are small. */
-const DOOR = {
+const FLUSH_MS = 2000;
+/** Anyone can connect to a host, so handshakes time out soon and connections are capped. */
+const CONNECTION_LIMITS = {
   inboundUpgradeTimeout: 10_000,
   maxIncomingPendingConnections: 128,
   maxConnections: 512,
 };
 
-/** The node over which a machine speaks for itself. It takes no part in the match. */
+/** The libp2p node that carries a machine's control messages. It takes no part in the match. */
 export async function createMachineNode(listen: string[]): Promise<Libp2p> {
   const key = await keyFromSeed(new Uint8Array(randomBytes(32)));
   const options = nodeOptions(key, () => true, listen);
-  return createLibp2p({ ...options, connectionManager: { ...options.connectionManager, ...DOOR } });
+  return createLibp2p({
+    ...options,
+    connectionManager: { ...options.connectionManager, ...CONNECTION_LIMITS },
+  });
 }
 
 export async function stopMachineNode(node: Libp2p): Promise<void> {
@@ -33,14 +36,14 @@ export async function stopMachineNode(node: Libp2p): Promise<void> {
 }
 
 /** Gives the last message a moment to arrive. */
-export async function closeLine(line: ControlChannel): Promise<void> {
-  line.ping();
-  for (let ms = 0; ms < FAREWELL_MS && line.connected && !line.delivered; ms += POLL_MS)
+export async function closeControl(control: ControlChannel): Promise<void> {
+  control.ping();
+  for (let ms = 0; ms < FLUSH_MS && control.connected && !control.delivered; ms += POLL_MS)
     await sleep(POLL_MS);
-  line.close();
+  control.close();
 }
 
-/** libp2p's own complaint is a page long. Throws an InputError. */
+/** Throws a short InputError if the address cannot be listened on. libp2p's own error is a page long. */
 export async function checkListening(ip: string, port = 0): Promise<void> {
   const server = createServer().listen(port, ip);
   try {

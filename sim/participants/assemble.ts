@@ -30,7 +30,7 @@ export interface Player {
   claims?: Claims;
 }
 
-/** Builds one peer: the honest machine, and around it whatever the scenario has in store for it. */
+/** Builds one peer: the honest machine, wrapped in the scenario's faults, lie and cheat. */
 export function assemble(
   setup: MatchSetup,
   participant: Participant,
@@ -43,11 +43,15 @@ export function assemble(
   const baseline = baselineOf(architecture);
   const authoritative = baseline?.simulates;
   const clock = { nowMs: 0 };
-  let confessed = false;
-  // A peer whose clock is ahead acts before the time that its deed is stamped with.
-  const record: AdversaryContext['record'] = (deed) => {
-    confessed = true;
-    truth.record({ ...deed, peer: identity.index, atMs: Math.min(deed.atMs, clock.nowMs) });
+  let hasCheated = false;
+  // A peer whose clock is ahead acts before the time that its misbehaviour is stamped with.
+  const record: AdversaryContext['record'] = (misbehaviour) => {
+    hasCheated = true;
+    truth.record({
+      ...misbehaviour,
+      peer: identity.index,
+      atMs: Math.min(misbehaviour.atMs, clock.nowMs),
+    });
   };
   const recording = recorder?.recording(match, identity.index);
   const adversary = adversaryContextFor(participants, participant, match, record, recording);
@@ -57,7 +61,7 @@ export function assemble(
     ? humanFlight(participants, participant, adversary, humanInput)
     : ownFlight(participant, adversary, recording);
   let flight = own;
-  // Where the server flies the ships, a client can bend its flight only if the server lets it.
+  // Where the server flies the ships, a client can cheat in its flight only if the server lets it.
   const claims: Claims | undefined =
     cheating && authoritative && scenario.server.lie === 'acquit' ? new Map() : undefined;
   if (cheating && (claims || !authoritative)) flight = cheatingFlight(flight, cheating, adversary);
@@ -65,12 +69,12 @@ export function assemble(
     authoritative && match.game.surroundings
       ? predictorFor(match, identity.index, pilot!)
       : undefined;
-  if (claims) flight = claiming(flight, claims, () => confessed);
-  if (claims && predictor) predictor = uncorrected(predictor, () => confessed);
+  if (claims) flight = claiming(flight, claims, () => hasCheated);
+  if (claims && predictor) predictor = uncorrected(predictor, () => hasCheated);
   if (recording) flight = recording.around(flight);
   if (watcher) flight = watched(flight, identity.index, watcher);
   const flightLog = pilot && new FlightLog(match.game.course(identity.index));
-  // A prediction can be wrong, so there the logbook is kept from what the server flies.
+  // A prediction can be wrong, so with a predictor the server writes the flight log.
   if (flightLog && !predictor) flight = flightLog.around(flight);
 
   // Under a server nobody referees, so nobody can lie.

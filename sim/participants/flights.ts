@@ -1,4 +1,4 @@
-// What a match and `generate` share: a peer's own flight, and the plot that its adversaries work from.
+// What a match and `generate` share: a peer's own flight, and its adversary's context.
 import { PilotedFlight, type Flight } from '../../games/race/physics/flight.js';
 import type { RaceMatch } from '../../games/race/race.js';
 import type { Cheater } from '../adversaries/cheats.js';
@@ -6,7 +6,7 @@ import type { AdversaryContext } from '../adversaries/context.js';
 import type { FlightRecording } from '../play/recorder.js';
 import { colludersIn, randomFor, type Participant, type Participants } from './participants.js';
 
-/** Before any cheat of the scenario's. A track confesses the cheats that it came with. */
+/** The flight before any cheat of the scenario's. A track records the cheats that it came with. */
 export function ownFlight(
   { identity: { index }, route }: Participant,
   adversary: AdversaryContext,
@@ -18,28 +18,35 @@ export function ownFlight(
     return { flight: pilot, pilot };
   }
   const { schedule } = match;
-  const deed = { kind: 'cheat', what: 'track' } as const;
+  const misbehaviour = { kind: 'cheat', what: 'track' } as const;
   if (route.cheatsUnseen) {
-    adversary.record({ ...deed, atMs: 0 });
+    adversary.record({ ...misbehaviour, atMs: 0 });
     recording?.markCheat();
   }
   const flight = route.fly((tick) => {
     if (route.cheatsAt(tick))
-      adversary.record({ ...deed, atMs: schedule.tickMs(tick), segment: schedule.epochOf(tick) });
+      adversary.record({
+        ...misbehaviour,
+        atMs: schedule.tickMs(tick),
+        segment: schedule.epochOf(tick),
+      });
   });
   return { flight };
 }
 
-const rings = new WeakMap<Participants, { colluders: Set<number>; acquitters: Set<number> }>();
+const colluderSets = new WeakMap<
+  Participants,
+  { colluders: Set<number>; acquitters: Set<number> }
+>();
 
-/** From now on `actor` is scored, and covered for, like any cheater that the scenario names. */
+/** From now on `participant` is scored, and covered for, like any cheater that the scenario names. */
 export function turnCheater(
   participants: Participants,
   participant: Participant,
   cheating: Cheater,
 ): void {
   participant.cheating = cheating;
-  rings.get(participants)?.colluders.add(participant.identity.index);
+  colluderSets.get(participants)?.colluders.add(participant.identity.index);
 }
 
 export function adversaryContextFor(
@@ -49,9 +56,9 @@ export function adversaryContextFor(
   record: AdversaryContext['record'],
   recording?: FlightRecording,
 ): AdversaryContext {
-  if (!rings.has(participants)) {
+  if (!colluderSets.has(participants)) {
     const acquitters = participants.roster.filter(({ lying }) => lying?.lie === 'acquit');
-    rings.set(participants, {
+    colluderSets.set(participants, {
       colluders: colludersIn(participants),
       acquitters: new Set(acquitters.map((participant) => participant.identity.index)),
     });
@@ -59,11 +66,11 @@ export function adversaryContextFor(
   return {
     match,
     identity,
-    ...rings.get(participants)!,
+    ...colluderSets.get(participants)!,
     random: randomFor(participants.scenario.seed, `adversary/${identity.index}`),
-    record(deed) {
-      if (deed.segment !== undefined) recording?.cheat();
-      record(deed);
+    record(misbehaviour) {
+      if (misbehaviour.segment !== undefined) recording?.cheat();
+      record(misbehaviour);
     },
   };
 }

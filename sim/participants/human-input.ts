@@ -30,15 +30,15 @@ export type Sticks = Record<'right' | 'forward' | 'up' | 'turn', number>;
 export class HumanInput {
   /** While unset, the computer flies. */
   sticks?: Sticks;
-  /** Until the next tick, which is then a cheat. */
+  /** Set until the next tick, which is then a cheat. */
   cheatPressed = false;
   /** Where `forward` is: radians anticlockwise from +x. The computer keeps it on the next target. */
   heading = 0;
-  /** Whether a person has had a hand in any tick. */
+  /** Whether a person has affected any tick. */
   used = false;
 }
 
-class HelmedFlight extends PilotedFlight {
+class HumanFlight extends PilotedFlight {
   constructor(
     { match, identity: { index } }: AdversaryContext,
     private readonly humanInput: HumanInput,
@@ -73,11 +73,11 @@ export function humanFlight(
   adversary: AdversaryContext,
   humanInput: HumanInput,
 ): { flight: Flight; pilot: PilotedFlight } {
-  const pilot = new HelmedFlight(adversary, humanInput);
-  const record: AdversaryContext['record'] = (deed) => {
+  const pilot = new HumanFlight(adversary, humanInput);
+  const record: AdversaryContext['record'] = (misbehaviour) => {
     humanInput.used = true;
     turnCheater(participants, participant, BUTTON);
-    adversary.record(deed);
+    adversary.record(misbehaviour);
   };
   const pressed = (): boolean => {
     const { cheatPressed } = humanInput;

@@ -1,6 +1,6 @@
 // The faults that strike a machine itself. Those that strike its packets are in net/links.ts.
-import type { Stored } from '../../peer/store.js';
 import type { Effect, Machine } from '../../peer/machine.js';
+import type { Stored } from '../../peer/store.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import type { Fault } from '../scenario/adversaries.js';
 import type { Scenario } from '../scenario/schema.js';
@@ -36,22 +36,22 @@ export function crashing(boot: (stored: Stored) => Machine, spans: readonly Span
   const down = (nowMs: number): boolean =>
     spans.some(({ startMs, endMs }) => nowMs >= startMs && nowMs < endMs);
   const [CRASH, RETURN] = [Symbol('crash'), Symbol('return')];
-  let life: { machine: Machine; awaited: WeakSet<object> } | undefined;
+  let running: { machine: Machine; awaited: WeakSet<object> } | undefined;
 
-  /** Marks timers and checks as this life's, so that none of them reaches the next. */
+  /** Ties timers and checks to the running machine, so that none is delivered after a restart. */
   const own = (effect: Effect): Effect => {
     if (effect.type === 'store') store.set(effect.key, effect.bytes);
-    if (effect.type === 'check') life?.awaited.add(effect.request);
+    if (effect.type === 'check') running?.awaited.add(effect.request);
     if (effect.type !== 'timer') return effect;
     const alarm = { inner: effect.alarm };
-    life?.awaited.add(alarm);
+    running?.awaited.add(alarm);
     return { ...effect, alarm };
   };
 
-  const powerUp = (nowMs: number): Effect[] => {
-    if (life || down(nowMs)) return [];
-    life = { machine: boot(store), awaited: new WeakSet() };
-    return life.machine.handle({ type: 'start' }, nowMs).map(own);
+  const start = (nowMs: number): Effect[] => {
+    if (running || down(nowMs)) return [];
+    running = { machine: boot(store), awaited: new WeakSet() };
+    return running.machine.handle({ type: 'start' }, nowMs).map(own);
   };
 
   return {
@@ -61,19 +61,19 @@ export function crashing(boot: (stored: Stored) => Machine, spans: readonly Span
           { type: 'timer', atMs: startMs, alarm: CRASH },
           ...(endMs < Infinity ? [{ type: 'timer', atMs: endMs, alarm: RETURN } as const] : []),
         ]);
-        return [...alarms, ...powerUp(nowMs)];
+        return [...alarms, ...start(nowMs)];
       }
-      if (event.type === 'timer' && event.alarm === RETURN) return powerUp(nowMs);
+      if (event.type === 'timer' && event.alarm === RETURN) return start(nowMs);
       if (event.type === 'timer' && event.alarm === CRASH) {
-        life = undefined;
+        running = undefined;
         const forGood = spans.some(({ startMs, endMs }) => startMs <= nowMs && endMs === Infinity);
         return forGood ? [{ type: 'done' }] : [];
       }
-      if (!life || (event.type === 'checked' && !life.awaited.has(event.request))) return [];
-      if (event.type !== 'timer') return life.machine.handle(event, nowMs).map(own);
+      if (!running || (event.type === 'checked' && !running.awaited.has(event.request))) return [];
+      if (event.type !== 'timer') return running.machine.handle(event, nowMs).map(own);
       const alarm = event.alarm as { inner: unknown };
-      return life.awaited.has(alarm)
-        ? life.machine.handle({ type: 'timer', alarm: alarm.inner }, nowMs).map(own)
+      return running.awaited.has(alarm)
+        ? running.machine.handle({ type: 'timer', alarm: alarm.inner }, nowMs).map(own)
         : [];
     },
   };

@@ -10,7 +10,7 @@ import { usesGossipSub } from '../scenario/transport.js';
 /** The scorer keeps a Map of the segments, and a Map holds 2²⁴ entries. */
 const MOST_SEGMENTS = 16_000_000;
 
-/** For each peer. Measured, and then doubled to leave the collector room. */
+/** Bytes for each peer. Measured, and then doubled to leave the collector room. */
 const BYTES = {
   /** With the default seats and keepers. */
   sectors: { peer: 250_000, retainedEpoch: 4000 },
@@ -21,7 +21,7 @@ const BYTES = {
   /** What the scorer keeps to the end. */
   segment: 300,
   conviction: 300,
-  /** An event, or an adversary's deed. */
+  /** An event, or a recorded misbehaviour. */
   entry: 300,
 };
 const MIB = 2 ** 20;
@@ -49,18 +49,20 @@ export function heapFor(scenario: Scenario, keepsEvents = false): number {
     ? BYTES.sectors.peer + retained * BYTES.sectors.retainedEpoch
     : retained * (decodings * perEnvelope(BYTES.decoded) + peers * perEnvelope(BYTES.noted));
 
-  // An acquitter falls only with a cheater, which takes about two of them along.
+  // An acquitter is convicted only along with a cheater, about two for each.
   const convicts = 3 * total(cheaters) + total(liars.filter(({ lie }) => lie !== 'acquit'));
   const verdicts = Math.min(peers, convicts);
-  const deeds = (playEpochs * (total(cheaters) + votes * total(liars))) / peers;
+  const misbehaviours = (playEpochs * (total(cheaters) + votes * total(liars))) / peers;
   // Each vote may have a call before it.
-  const events = keepsEvents ? 2 * votes * playEpochs + verdicts + deeds : 0;
+  const events = keepsEvents ? 2 * votes * playEpochs + verdicts + misbehaviours : 0;
   const record =
-    BYTES.segment * playEpochs + BYTES.conviction * verdicts + BYTES.entry * (deeds + events);
+    BYTES.segment * playEpochs +
+    BYTES.conviction * verdicts +
+    BYTES.entry * (misbehaviours + events);
   return Math.ceil((peers * (history + record)) / MIB);
 }
 
-/** How many of the largest of them the machine can play at once. */
+/** How many copies of the largest scenario the machine can play at once. */
 export function matchesThatFit(scenarios: readonly Scenario[]): number {
   const most = scenarios.reduce((mib, scenario) => Math.max(mib, heapFor(scenario)), 0);
   return Math.max(1, Math.floor(memoryMib() / most));

@@ -11,10 +11,10 @@ import { Lockstep } from './lockstep.js';
 import type { RunOptions } from './options.js';
 import { Recorder, type Filed, type FlightRecording } from './recorder.js';
 
-/** How often the event loop gets a turn, so that a Ctrl-C is heard. */
-const BREATH_SAMPLES = 1 << 14;
+/** How often the event loop gets a turn, so that Ctrl-C is handled. */
+const YIELD_SAMPLES = 1 << 14;
 /** The same, in lockstep, where a tick's cost follows the bodies. */
-const BREATH_MS = 50;
+const YIELD_MS = 50;
 
 export interface GenerateOptions extends Pick<RunOptions, 'signal' | 'onWarning' | 'onNote'> {
   onProgress?(share: number): void;
@@ -37,8 +37,8 @@ export async function generate(
   const match = matchOf(participants);
   const recorder = new Recorder(folder, '`generate`', scenario);
   const idle = new Map<string, number>();
-  const airfield: Airfield = {
-    launch(peer) {
+  const recordings: Recordings = {
+    begin(peer) {
       const participant = participants.roster[peer];
       const recording = recorder.recording(match, peer);
       const adversary = adversaryContextFor(
@@ -54,7 +54,7 @@ export async function generate(
       );
       return { flight, recording };
     },
-    land(recording) {
+    finish(recording) {
       recorder.finish(recording);
       const cheat = participants.roster[recording.peer].cheating?.cheat;
       if (cheat && recording.label === 'clean') idle.set(cheat, (idle.get(cheat) ?? 0) + 1);
@@ -62,8 +62,8 @@ export async function generate(
   };
   try {
     const samples = await (match.game.surroundings
-      ? flyTogether(match, airfield, options, participants)
-      : flyInTurn(match, airfield, options));
+      ? flyTogether(match, recordings, options, participants)
+      : flyInTurn(match, recordings, options));
     for (const [cheat, peers] of idle)
       options.onWarning?.(`${cheat} left ${peers} of its flights legal, so they are in clean/`);
     const interrupted = options.signal?.aborted ?? false;
@@ -73,39 +73,39 @@ export async function generate(
   }
 }
 
-/** Where each recorded flight begins and ends. */
-interface Airfield {
-  launch(peer: number): { flight: Flight; recording: FlightRecording };
-  land(recording: FlightRecording): void;
+/** Begins and finishes each peer's recorded flight. */
+interface Recordings {
+  begin(peer: number): { flight: Flight; recording: FlightRecording };
+  finish(recording: FlightRecording): void;
 }
 
 /** Gives the number of samples. */
 async function flyInTurn(
   match: RaceMatch,
-  airfield: Airfield,
+  recordings: Recordings,
   options: GenerateOptions,
 ): Promise<number> {
   const { signal } = options;
   let samples = 0;
   for (let peer = 0; peer < match.peers && !signal?.aborted; peer++) {
-    const { flight, recording } = airfield.launch(peer);
+    const { flight, recording } = recordings.begin(peer);
     const ticks = match.ticksDue(peer);
     let ship = match.game.spawn(peer);
     samples++;
     for (let tick = 1; tick <= ticks && !signal?.aborted; tick++) {
       ship = flight.advance(ship, tick);
-      if (++samples % BREATH_SAMPLES > 0) continue;
+      if (++samples % YIELD_SAMPLES > 0) continue;
       options.onProgress?.((peer + tick / ticks) / match.peers);
       await setImmediate();
     }
-    airfield.land(recording);
+    recordings.finish(recording);
   }
   return samples;
 }
 
 async function flyTogether(
   match: RaceMatch,
-  airfield: Airfield,
+  recordings: Recordings,
   options: GenerateOptions,
   { scenario }: Participants,
 ): Promise<number> {
@@ -114,18 +114,18 @@ async function flyTogether(
     options.onWarning?.(text),
   );
   try {
-    const fleet = match.members.map((_, peer) => airfield.launch(peer));
+    const fleet = match.members.map((_, peer) => recordings.begin(peer));
     let ships = match.members.map((_, peer) => match.game.spawn(peer));
     let tick = 1;
-    for (let breathMs = 0; tick <= ticks && !options.signal?.aborted; tick++) {
+    for (let yieldMs = 0; tick <= ticks && !options.signal?.aborted; tick++) {
       const arounds = await world.meet(tick, ships);
       ships = ships.map((ship, peer) => fleet[peer].flight.advance(ship, tick, arounds[peer]));
-      if (performance.now() < breathMs) continue;
+      if (performance.now() < yieldMs) continue;
       options.onProgress?.(tick / ticks);
       await setImmediate();
-      breathMs = performance.now() + BREATH_MS;
+      yieldMs = performance.now() + YIELD_MS;
     }
-    for (const { recording } of fleet) airfield.land(recording);
+    for (const { recording } of fleet) recordings.finish(recording);
     return tick * match.peers;
   } finally {
     await world.close();

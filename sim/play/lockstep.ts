@@ -15,7 +15,7 @@ import type { RaceMatch } from '../../games/race/race.js';
 import type { Surroundings } from '../../games/race/surroundings.js';
 import { InputError } from '../../io/input-error.js';
 
-/** A world's bodies are fixed in number, so a ship that has left is a speck beyond any arena. */
+/** A world's bodies are fixed in number, so a ship that has left becomes a point outside any arena. */
 const GONE: Body = { ...noPush(), px: -(2 ** 31), radius: 0, mass: IMMOVABLE };
 
 /** The world's bodies are numbered as the match's are: the sky's, and then the ships. */

@@ -33,7 +33,7 @@ export interface Hooks extends Partial<Pick<NetworkSetup, 'observe' | 'signal'>>
 
 export interface PlayOptions extends Hooks {
   backend: Backend;
-  /** In place of the scenario's. Its peers share nothing. */
+  /** Replaces the scenario's network. The peers then share no caches. */
   network?: Network;
   recorder?: Recorder;
   /** An authoritative server needs one, in a match with surroundings. */
@@ -43,7 +43,7 @@ export interface PlayOptions extends Hooks {
   wrap?(machine: Machine, peer: number, setup: MatchSetup, match: RaceMatch): Machine;
 }
 
-/** Plays the cast's match once, under one architecture, in this process. */
+/** Plays the match once, under one architecture, in this process. */
 export async function play(
   participants: Participants<Participant>,
   architecture: Architecture,
@@ -52,7 +52,7 @@ export async function play(
   const { scenario, roster } = participants;
   const { seed, peers } = scenario;
   const match = matchOf(participants);
-  // A few real peers share nothing, so that their cost is true. Others share decoding and hashing.
+  // GossipSub peers share no caches, so that their cost is true. Other peers share decoding and hashing.
   const apart = options.network !== undefined || usesGossipSub(scenario);
   const ownMatch = (): RaceMatch => (apart ? matchOf(participants) : match);
 
@@ -70,7 +70,7 @@ export async function play(
     keys.push(await keyFromSeed(secretFor(seed, `key/server/${node - peers}`)));
 
   const links = linksOf(setup);
-  const { observations, observe, progress } = watchersOf(setup, match, options);
+  const { observations, observe, progress } = observersOf(setup, match, options);
   const network = options.network ?? (await networkFor(scenario));
   const outcome = await network({
     machines,
@@ -84,7 +84,7 @@ export async function play(
   });
   watcher?.end();
   const interrupted = options.signal?.aborted ?? false;
-  return settled({
+  return countUndelivered({
     ...setup,
     participants,
     match,
@@ -104,8 +104,8 @@ async function networkFor(scenario: Scenario): Promise<Network> {
     : (await import('../../net/libp2p/cluster.js')).bundledNetwork;
 }
 
-/** Whatever follows a match from outside, wherever its nodes run. */
-export function watchersOf(
+/** The scorer's observations and the caller's hooks, as one observer of the nodes' notes. */
+export function observersOf(
   setup: MatchSetup,
   match: RaceMatch,
   hooks: Hooks,
@@ -132,15 +132,15 @@ export function watchersOf(
   };
 }
 
-/** Counting only what arrived would make a server look the better for having died. */
-export function settled<Who extends RosterEntry>(
+/** Counts the ticks that a crashed server never delivered. Otherwise a crash would improve its delays. */
+export function countUndelivered<Who extends RosterEntry>(
   played: Played<Who>,
   serverLost = false,
 ): Played<Who> {
   const { participants, architecture, layout, horizonMs, match, observations } = played;
   const died = serverLost || serverOutage(participants.scenario, horizonMs);
   if (!layout.gateways || !died || played.interrupted) return played;
-  // What a client that was ejected or never came back did not send is no fault of the server's.
+  // The server is not charged with the ticks of clients that were ejected or never came back.
   const playing = (peer: number): boolean =>
     !(match.rules.eject && observations.views[match.peers].convictedMs.has(peer)) &&
     !participants.roster[peer].faults.some(

@@ -60,7 +60,7 @@ export class FlightRecording {
     else this.cheats.push([tick, tick]);
   }
 
-  /** It cheats, though nobody knows when. */
+  /** Labels the flight a cheat, where the ticks are not known. */
   markCheat(): void {
     this.labelledCheat = true;
   }
@@ -105,7 +105,7 @@ export class Recorder {
     this.counts[label]++;
   }
 
-  /** Ends every tape where it is. Only a `complete` recording replaces an earlier one. */
+  /** Finishes every open recording. Only a `complete` recording replaces an earlier one. */
   keep(complete: boolean): Filed {
     for (const recording of this.open) this.finish(recording);
     return { ...this.counts, folder: this.output.keep(complete) };

@@ -48,7 +48,7 @@ export async function runAt(
   const startedMs = performance.now();
   const warnings: string[] = [];
   const warn = (message: string): void => {
-    // Each process of a match has much the same to say.
+    // The processes of a match often give the same warning.
     if (warnings.includes(message)) return;
     warnings.push(message);
     options.onWarning?.(message);
@@ -110,7 +110,7 @@ export async function runAt(
       ...(scenario.network.transport === 'libp2p' && { processes: runner.processes }),
     },
   };
-  const run = { result, proofs, events: log?.with(main.truth.deeds) ?? [] };
+  const run = { result, proofs, events: log?.with(main.truth.misbehaviours) ?? [] };
   return { run, measures: scored.map(({ measures }) => measures) };
 }
 

@@ -16,7 +16,7 @@ import { warmUp } from './warm-up.js';
 /** Where a match and its baselines are played. */
 export interface Runner {
   readonly participants: Participants;
-  /** What has run the kernels so far. */
+  /** The name of the backend that has run the kernels so far. */
   readonly backend: string;
   readonly processes: number;
   play(architecture: Architecture, hooks: Hooks): Promise<Played>;
@@ -25,7 +25,7 @@ export interface Runner {
 
 type Warn = (message: string) => void;
 
-/** This machine: this process, and as many others as the match is spread over. */
+/** Plays on this machine: in this process, and in as many others as the match is spread over. */
 export async function openLocalRunner(
   scenario: Scenario,
   options: RunOptions,
@@ -38,7 +38,7 @@ export async function openLocalRunner(
   const match = matchOf(participants);
   const processes = localProcesses(scenario, options, warn);
   const backend = await open(referees.backend, warn, match.game.kernelSchedule.all);
-  // Before any match, so that a backend that cannot run here is refused at once.
+  // Opened before any match, so that a backend that cannot run here is refused at once.
   const world =
     hasSurroundings(physics) && baselines.some((name) => baselineOf(name)?.simulates)
       ? await Lockstep.open(match, physics.backend, warn).catch(async (error: unknown) => {

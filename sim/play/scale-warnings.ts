@@ -10,7 +10,7 @@ export function heapWarnings(scenario: Scenario, keepsEvents = false): string[] 
   );
 }
 
-/** What sectors did to this match that its figures do not show. */
+/** Warns of cheaters with no honest keeper, which the figures do not show. */
 export function sectorWarnings({ match: { sectors }, participants: { roster } }: Played): string[] {
   const unkept = roster.filter(
     ({ cheating, identity }) =>

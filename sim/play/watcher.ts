@@ -5,9 +5,9 @@ import type { HumanInput } from '../participants/human-input.js';
 import type { Scenario } from '../scenario/schema.js';
 import type { MatchSetup } from './setup.js';
 
-/** Follows a match as it is played. Nothing flows back into it, but through `helms`. */
+/** Follows a match as it is played. Only `humanInputs` can affect the match. */
 export interface Watcher extends Pick<NetworkSetup, 'observe'> {
-  /** By peer, of the ships that people may fly. Read once `begin` is done. */
+  /** By peer, the inputs of the ships that people may fly. Read once `begin` is done. */
   readonly humanInputs: ReadonlyMap<number, HumanInput>;
   begin(setup: MatchSetup): Promise<void>;
   flown(peer: number, tick: number, ship: Ship): void;

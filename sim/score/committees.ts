@@ -9,7 +9,7 @@ export function corruptCommittees({
 }: Played): Fraction {
   const cheaters = [...roster.keys()].filter((peer) => roster[peer].cheating);
   const corrupt = { part: 0, whole: 0 };
-  // Epoch by epoch, as the election keeps only a few.
+  // Epochs are the outer loop, since the election caches only a few.
   for (let epoch = 0; epoch < match.schedule.playEpochs; epoch++) {
     for (const mover of cheaters) {
       if (epoch > observations.views[mover].lastSignedEpoch || match.samplesDue(mover, epoch) === 0)

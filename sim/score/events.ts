@@ -42,8 +42,8 @@ export class EventLog {
   }
 
   /** In order of time, with the injector's record among them. */
-  with(deeds: readonly Misbehaviour[]): LoggedEvent[] {
-    const truth = deeds.map(({ kind, peer, what, atMs, segment }) => ({
+  with(misbehaviours: readonly Misbehaviour[]): LoggedEvent[] {
+    const truth = misbehaviours.map(({ kind, peer, what, atMs, segment }) => ({
       t_s: seconds(atMs),
       event: kind,
       peer,

@@ -37,7 +37,7 @@ export function factsOf(played: Played): Facts {
   const unprovable = verdicts.filter(
     ({ cheatedMs, liedMs }) => cheatedMs === undefined && liedMs === undefined,
   );
-  const unknown = truth.deeds.flatMap(({ what, peer }) =>
+  const unknown = truth.misbehaviours.flatMap(({ what, peer }) =>
     what === UNREPORTED ? verdicts[peer] : [],
   );
   const flightMs = match.schedule.tickMs(match.rules.ticks);
@@ -52,7 +52,7 @@ export function factsOf(played: Played): Facts {
     trustedLiars: Number(truth.firstMs('lie').has(match.peers)),
     witnessed: architecture === 'peers' || participants.scenario.server.lie === 'none',
     // With updates, a peer can be ejected from an epoch that it has begun to fly, and never sign it.
-    batches: truth.deeds.filter(
+    batches: truth.misbehaviours.filter(
       ({ peer, segment }) =>
         segment !== undefined && segment <= observations.views[peer].lastSignedEpoch,
     ),

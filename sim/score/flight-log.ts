@@ -27,23 +27,23 @@ export class FlightLog implements FlightSummary {
     return this.lap.targetsReached;
   }
 
-  /** `flight`, with each of its ticks entered. */
+  /** `flight`, with each of its ticks recorded. */
   around(flight: Flight): Flight {
     return {
       advance: (from, tick, around) => {
-        this.enter(from, tick, around);
+        this.record(from, tick, around);
         return flight.advance(from, tick, around);
       },
     };
   }
 
-  enter(from: Ship, tick: number, around?: Around): void {
-    if (around) this.meet(around);
+  record(from: Ship, tick: number, around?: Around): void {
+    if (around) this.countContacts(around);
     if (this.lap.pass(from)) this.arrivals.push(tick);
     this.lastTick = tick;
   }
 
-  private meet({ touched }: Around): void {
+  private countContacts({ touched }: Around): void {
     const ids = touched.map(({ id }) => id);
     this.contacts += ids.filter((id) => !this.touching.includes(id)).length;
     this.touching = ids;

@@ -11,7 +11,7 @@ export interface Timeliness {
   /** Takes each tick that has not come between `playing` peers as coming at `atMs`, the least it could take. */
   closeAt(atMs: number, playing: (peer: number) => boolean, confirmed: boolean): void;
   readonly updateDelays: Histogram;
-  /** Of every tick that was due, whether or not it was flown or came. */
+  /** A share of every tick that was due, whether or not it was flown or came. */
   readonly timely: Fraction;
   /** Seconds over ticks. */
   readonly inputDelay: Fraction;
@@ -38,7 +38,7 @@ class Arrivals {
   }
 }
 
-/** Where everyone hears everyone. A later tick stands for an earlier. */
+/** Timeliness without sectors, where every peer receives every other. Holding a tick counts for all earlier ones. */
 export class Freshness implements Timeliness {
   /** For each holder and mover, the newest tick held. */
   private readonly newest: Uint32Array;
@@ -49,13 +49,13 @@ export class Freshness implements Timeliness {
   constructor(
     private readonly match: RaceMatch,
     private readonly honest: readonly number[],
-    /** Those of them whose ticks are timed. A wrong clock flies a tick at another time than it says. */
+    /** The honest peers whose ticks are timed. A peer with a faulty clock is left out. */
     private readonly movers: ReadonlySet<number> = new Set(honest),
   ) {
     this.newest = new Uint32Array(match.peers ** 2);
   }
 
-  /** A tick that is no news, as after a crash, does not count again. */
+  /** A tick that was already held, as after a crash, does not count again. */
   holdsTick(holder: number, mover: number, tick: number, atMs: number): void {
     const pair = holder * this.match.peers + mover;
     const ticks = tick - this.newest[pair];

@@ -63,7 +63,7 @@ export const METRICS = {
     label: 'Innocent peers convicted',
     meaning:
       'Peers that some honest peer convicted before they had broken any rule that the injector knows.',
-    measure: ({ verdicts }) => verdicts.filter(({ wronged }) => wronged).length,
+    measure: ({ verdicts }) => verdicts.filter(({ falselyConvicted }) => falselyConvicted).length,
   },
   false_suspicions: {
     kind: 'count',

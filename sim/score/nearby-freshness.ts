@@ -7,7 +7,7 @@ import type { Fraction } from './fraction.js';
 import { TIMELY_EPOCHS, type Timeliness } from './freshness.js';
 import { Histogram } from './histogram.js';
 
-/** So many honest peers stand for all, since to follow every pair would cost more than the match. */
+/** The size of the sample of honest peers, since following every pair would cost more than the match. */
 const HOLDERS = 64;
 
 /**
@@ -16,7 +16,7 @@ const HOLDERS = 64;
  */
 export class NearbyFreshness implements Timeliness {
   /** For each holder, by `key`: each tick of the epoch that came, and when, one after the other. */
-  private readonly came = new Map<number, Map<number, number[]>>();
+  private readonly arrivals = new Map<number, Map<number, number[]>>();
   /** By epoch: where each ship that signed it ended it. */
   private readonly places: Map<number, Vector>[] = [];
   private readonly own = { part: 0, whole: 0, newest: new Map<number, number>() };
@@ -30,9 +30,9 @@ export class NearbyFreshness implements Timeliness {
     honest: readonly number[],
     private readonly movers: ReadonlySet<number>,
   ) {
-    // By lot, since regions and tracks are dealt in the roster's order.
+    // Sampled at random, since regions and tracks are dealt in the roster's order.
     const lots = shuffled(honest.length, randomFor(0, `holders/${match.id.join()}`));
-    for (const lot of lots.slice(0, HOLDERS)) this.came.set(honest[lot], new Map());
+    for (const lot of lots.slice(0, HOLDERS)) this.arrivals.set(honest[lot], new Map());
   }
 
   placed(mover: number, epoch: number, position: Vector): void {
@@ -42,10 +42,10 @@ export class NearbyFreshness implements Timeliness {
   holdsTick(holder: number, mover: number, tick: number, atMs: number): void {
     if (this.movers.has(mover)) while (this.firstMs.length <= tick) this.firstMs.push(atMs);
     if (holder === mover) return this.confirmed(mover, tick, atMs);
-    const came = this.came.get(holder);
-    if (!came) return;
+    const arrivals = this.arrivals.get(holder);
+    if (!arrivals) return;
     const key = this.key(mover, this.match.schedule.epochOf(tick));
-    if (!came.get(key)?.push(tick, atMs)) came.set(key, [tick, atMs]);
+    if (!arrivals.get(key)?.push(tick, atMs)) arrivals.set(key, [tick, atMs]);
   }
 
   closeAt(atMs: number, playing: (peer: number) => boolean, confirmed: boolean): void {
@@ -85,8 +85,8 @@ export class NearbyFreshness implements Timeliness {
     const tallied = { delays: new Histogram(), owed: 0 };
     const places = match.members.map((_, ship) => positionOf(match.game.spawn(ship)));
     for (let epoch = 0; epoch < match.schedule.playEpochs; epoch++) {
-      for (const holder of this.came.keys()) {
-        // One whose track has ended is in no sector any more.
+      for (const holder of this.arrivals.keys()) {
+        // A peer whose track has ended is in no sector any more.
         if (match.samplesDue(holder, epoch) === 0) continue;
         const [x, y, z] = places[holder];
         for (const mover of this.movers) {
@@ -102,11 +102,14 @@ export class NearbyFreshness implements Timeliness {
     return (this.tallied = tallied);
   }
 
-  /** A later tick stands for an earlier, up to the end of the next epoch. */
+  /** Holding a tick counts for earlier ones, up to the end of the next epoch. */
   private time(holder: number, mover: number, epoch: number, delays: Histogram): void {
     const { match, closed } = this;
-    const came = this.came.get(holder)!;
-    const [own, next] = [came.get(this.key(mover, epoch)), came.get(this.key(mover, epoch + 1))];
+    const arrivals = this.arrivals.get(holder)!;
+    const [own, next] = [
+      arrivals.get(this.key(mover, epoch)),
+      arrivals.get(this.key(mover, epoch + 1)),
+    ];
     const owedByServer = closed?.playing(holder) && closed.playing(mover);
     if (!own && !next && !owedByServer) return;
     const first = match.schedule.firstTick(epoch);

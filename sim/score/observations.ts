@@ -134,7 +134,7 @@ export class Observations {
     }
   }
 
-  /** Of a peer whose last notes were lost: audits must not outnumber the segments that were counted. */
+  /** For a peer whose last notes were lost, so that audits cannot outnumber the counted segments. */
   forgetUnsigned(mover: number): void {
     const { playEpochs } = this.match.schedule;
     for (let epoch = this.views[mover].lastSignedEpoch + 1; epoch < playEpochs; epoch++)

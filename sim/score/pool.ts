@@ -5,7 +5,7 @@ import { intervalOf, type Interval } from './interval.js';
 import type { Measures, MetricName, Metrics, RateName } from './metrics.js';
 import { METRIC_NAMES, METRICS, RATE_NAMES } from './metrics.js';
 
-/** What one architecture came to, over one run or many. */
+/** The figures of one architecture, over one run or many. */
 export interface Figures {
   metrics: Metrics;
   /** 95%, for each rate of which the runs can tell one. */
@@ -56,7 +56,7 @@ export function pool(runs: readonly Measures[]): Figures {
 
 /**
  * The trials of a run go together, so an interval rests on how runs differ. One run shows nothing of
- * that. Nor do runs that never missed: their interval would count the runs, and belie the counts.
+ * that. Nor do runs that never missed: their interval would rest on the number of runs, and seem to contradict the counts.
  */
 function informs(name: RateName, fractions: readonly Fraction[]): boolean {
   const runs = fractions.filter(({ whole }) => whole > 0);

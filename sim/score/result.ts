@@ -43,12 +43,12 @@ export interface MachineResult {
   processes: number;
   /** How far its clock may have been from the host's. */
   clock_uncertainty_s: number | null;
-  /** For how long in all the host could not hear it, before it came back. */
+  /** For how long in all the host had no contact with it, before it came back. */
   cut_off_s: number;
   lost: boolean;
 }
 
-/** What one architecture came to. */
+/** The result of one architecture. */
 export interface MatchResult extends Figures {
   digest: string;
   peers: PeerResult[];
@@ -60,7 +60,7 @@ export interface Result extends MatchResult {
   scenario: Scenario;
   /** How many seeds the figures pool, from the scenario's on. `peers` and `packets` are the first's. */
   runs: number;
-  /** What really ran. */
+  /** The backend that really ran. */
   backend: string;
   baselines: Partial<Record<BaselineName, MatchResult>>;
   expectations: ExpectationResult[];
@@ -104,7 +104,7 @@ function peerResult({ participants, players }: Played, peer: number, verdict: Ve
     misbehaved_at_s: seconds(verdict.mischiefMs),
     convicted_at_s: seconds(verdict.convictedMs),
     convicted_by: verdict.convictedBy,
-    falsely_convicted: verdict.wronged,
+    falsely_convicted: verdict.falselyConvicted,
     ever_suspected: verdict.everSuspected,
     targets_reached: players[peer].flightLog?.targetsReached ?? null,
   };

@@ -9,26 +9,29 @@ export interface Misbehaviour {
   segment?: number;
 }
 
-/** Stands for whatever a peer did whose record was lost with its machine. No rate counts it. */
+/** Marks a peer whose record was lost with its machine. No rate counts it. */
 export const UNREPORTED = 'unreported';
 
 /** The injector's record. Adversaries write it as they act, and no kernel has a say in it. */
 export class Truth {
-  readonly deeds: Misbehaviour[] = [];
+  readonly misbehaviours: Misbehaviour[] = [];
   private readonly last = new Map<string, Misbehaviour>();
 
-  /** A cheat that goes on through a segment is one deed, at its first tick. */
-  record(deed: Misbehaviour): void {
-    const key = `${deed.peer}/${deed.kind}`;
-    if (deed.segment !== undefined && this.last.get(key)?.segment === deed.segment) return;
-    this.last.set(key, deed);
-    this.deeds.push(deed);
+  /** A cheat that goes on through a segment is recorded once, at its first tick. */
+  record(misbehaviour: Misbehaviour): void {
+    const key = `${misbehaviour.peer}/${misbehaviour.kind}`;
+    if (misbehaviour.segment !== undefined && this.last.get(key)?.segment === misbehaviour.segment)
+      return;
+    this.last.set(key, misbehaviour);
+    this.misbehaviours.push(misbehaviour);
   }
 
   /** When each peer first did something of this kind. */
   firstMs(kind: Misbehaviour['kind']): Map<number, number> {
     const first = new Map<number, number>();
-    for (const { peer, atMs } of this.deeds.filter((deed) => deed.kind === kind)) {
+    for (const { peer, atMs } of this.misbehaviours.filter(
+      (misbehaviour) => misbehaviour.kind === kind,
+    )) {
       first.set(peer, Math.min(atMs, first.get(peer) ?? Infinity));
     }
     return first;

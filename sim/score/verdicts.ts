@@ -6,7 +6,7 @@ import { sum, type Fraction } from './fraction.js';
 import type { View } from './observations.js';
 import type { Played } from './played.js';
 
-/** What one peer did, from the injector's record, beside what the honest peers made of it. */
+/** What one peer did, from the injector's record, and what the honest peers concluded. */
 export interface Verdict {
   /** When it first cheated, cast a false vote, or misbehaved in a way that cannot be proved. */
   cheatedMs?: number;
@@ -16,7 +16,7 @@ export interface Verdict {
   /** How many honest peers convicted it. */
   convictedBy: number;
   /** Whether one of them did so before it had broken any rule. */
-  wronged: boolean;
+  falselyConvicted: boolean;
   /** When the last of the judges convicted it, if all did. */
   convictedMs?: number;
   everSuspected: boolean;
@@ -92,7 +92,7 @@ export function verdictsOf(played: Played, { honest, judges }: Panel): Verdict[]
           ? 'suspected'
           : 'clear',
       convictedBy,
-      wronged: (byHonest.get(peer)?.firstMs ?? Infinity) < offendedMs,
+      falselyConvicted: (byHonest.get(peer)?.firstMs ?? Infinity) < offendedMs,
       convictedMs: convicted ? byJudges.get(peer)!.lastMs : undefined,
       everSuspected: everSuspected.has(peer),
       suspectedByMost,

@@ -9,33 +9,33 @@ import type { Hooks } from '../play/play.js';
 import type { Played } from '../score/played.js';
 import type { ShardHandle } from './handle.js';
 import type { Answer, Order } from './messages.js';
-import { Reporter } from './reporter.js';
+import { ReportMerger } from './report-merger.js';
 
 const POLL_MS = 10;
 
-export interface Pace {
-  /** Enough for an order to reach every shard. */
+export interface Timing {
+  /** How far ahead a match's start is set, so that the order reaches every shard first. */
   leadMs: number;
   /** In a match, a shard that makes no report within this is lost. */
   patienceMs: number;
   /** The same between matches, where loading and compiling can hold a process up. */
   setupPatienceMs: number;
   /** After Ctrl-C, a shard that has not made its last report within this is lost. */
-  lastWordsMs: number;
+  lastReportMs: number;
   /** Whether the others play on when a shard is lost. */
-  outlivesLoss: boolean;
+  survivesLoss: boolean;
 }
 
 /** Leads shards through the lobby and the matches. No packet of a match passes through it. */
 export class Coordinator {
   private readonly backends = new Set<string>();
-  private readonly mourned = new Set<ShardHandle>();
+  private readonly reportedLost = new Set<ShardHandle>();
   private matches = 0;
 
-  /** `desks` are in the order of their peers. */
+  /** `handles` are in the order of their peers. */
   constructor(
     private readonly handles: readonly ShardHandle[],
-    private readonly pace: Pace,
+    private readonly timing: Timing,
     private readonly warn: (message: string) => void,
   ) {}
 
@@ -85,17 +85,17 @@ export class Coordinator {
   ): Promise<Played> {
     const { signal } = hooks;
     const server = architecture === 'peers' ? undefined : this.present.at(0);
-    const reporter = new Reporter(participants, architecture, this.handles, hooks, server);
+    const merger = new ReportMerger(participants, architecture, this.handles, hooks, server);
     await this.connect(architecture, server, signal);
     if (!signal?.aborted && !this.broken) {
-      const originMs = machineMs() + this.pace.leadMs;
+      const originMs = machineMs() + this.timing.leadMs;
       await this.ask(() => ({ type: 'start', originMs }), signal);
-      await this.follow(reporter, signal);
+      await this.follow(merger, signal);
       await this.stop(signal);
     }
-    for (const name of reporter.backends) this.backends.add(name);
-    this.tellOfLosses(architecture);
-    return reporter.close((signal?.aborted ?? false) || this.broken, this.warn);
+    for (const name of merger.backends) this.backends.add(name);
+    this.warnOfLosses(architecture);
+    return merger.close((signal?.aborted ?? false) || this.broken, this.warn);
   }
 
   private get present(): ShardHandle[] {
@@ -104,23 +104,23 @@ export class Coordinator {
 
   /** Whether too few shards are left to play on. */
   private get broken(): boolean {
-    return this.present.length < (this.pace.outlivesLoss ? 1 : this.handles.length);
+    return this.present.length < (this.timing.survivesLoss ? 1 : this.handles.length);
   }
 
-  /** Until the match is over. A lost shard may still be running, so the others are told to shun it. */
-  private async follow(reporter: Reporter, signal?: AbortSignal): Promise<void> {
-    let shunned = 0;
+  /** Returns when the match is over. A lost shard may still be running, so the others are told to ignore it. */
+  private async follow(merger: ReportMerger, signal?: AbortSignal): Promise<void> {
+    let forgotten = 0;
     await this.until(() => {
-      this.giveUpSilent(this.present, this.pace.patienceMs);
-      const nodes = this.handles.flatMap((handle) => (handle.lost ? reporter.nodesOf(handle) : []));
-      if (nodes.length > shunned)
-        for (const handle of this.present) handle.give({ type: 'forget', nodes });
-      shunned = nodes.length;
-      return this.broken || reporter.catchUp();
+      this.giveUpSilent(this.present, this.timing.patienceMs);
+      const nodes = this.handles.flatMap((handle) => (handle.lost ? merger.nodesOf(handle) : []));
+      if (nodes.length > forgotten)
+        for (const handle of this.present) handle.send({ type: 'forget', nodes });
+      forgotten = nodes.length;
+      return this.broken || merger.catchUp();
     }, signal);
   }
 
-  /** Counted in polls and not by the clock, so that a pause of our own is not held against them. */
+  /** Silence is counted in polls, not by the clock, so that a pause of this process loses no shard. */
   private giveUpSilent(handles: readonly ShardHandle[], patienceMs: number): void {
     for (const handle of handles) {
       handle.silentMs += POLL_MS;
@@ -128,12 +128,12 @@ export class Coordinator {
     }
   }
 
-  private tellOfLosses(architecture: Architecture): void {
+  private warnOfLosses(architecture: Architecture): void {
     for (const handle of this.handles) {
-      if (!handle.loss || this.mourned.has(handle)) continue;
-      this.mourned.add(handle);
+      if (!handle.loss || this.reportedLost.has(handle)) continue;
+      this.reportedLost.add(handle);
       const { what, why } = handle.loss;
-      const outcome = this.pace.outlivesLoss
+      const outcome = this.timing.survivesLoss
         ? 'its peers count as crashed from then on'
         : 'the run ends there';
       this.warn(`${what} was lost during the ${matchName(architecture)} (${why}), so ${outcome}`);
@@ -162,15 +162,15 @@ export class Coordinator {
   }
 
   private async stop(signal?: AbortSignal): Promise<void> {
-    for (const handle of this.present) handle.give({ type: 'stop' });
+    for (const handle of this.present) handle.send({ type: 'stop' });
     const awaited = (): ShardHandle[] =>
       this.present.filter(({ answer }) => answer?.type !== 'stop');
-    await this.heard(awaited, this.pace.patienceMs, signal);
-    await this.until(() => awaited().length === 0, AbortSignal.timeout(this.pace.lastWordsMs));
+    await this.awaitAnswers(awaited, this.timing.patienceMs, signal);
+    await this.until(() => awaited().length === 0, AbortSignal.timeout(this.timing.lastReportMs));
     for (const handle of awaited()) handle.lose('it made no last report');
   }
 
-  /** The answers of those that are still present. None, if `signal` has fired. */
+  /** The answers of the shards that are still present. None, if `signal` has fired. */
   private async ask<Type extends Order['type']>(
     orderFor: (handle: ShardHandle) => Order & { type: Type },
     signal?: AbortSignal,
@@ -180,16 +180,16 @@ export class Coordinator {
     for (const handle of this.present) {
       const order = orderFor(handle);
       asked.set(handle, order.type);
-      handle.give(order);
+      handle.send(order);
     }
     const answered = (handle: ShardHandle): boolean => handle.answer?.type === asked.get(handle);
     const awaited = (): ShardHandle[] => this.present.filter((handle) => !answered(handle));
-    await this.heard(awaited, this.pace.setupPatienceMs, signal);
+    await this.awaitAnswers(awaited, this.timing.setupPatienceMs, signal);
     return signal?.aborted ? [] : this.present.map(({ answer }) => answer as Answer<Type>);
   }
 
-  /** Until none is awaited, because each has answered or been given up. */
-  private heard(
+  /** Returns once each awaited shard has answered or been given up. */
+  private awaitAnswers(
     awaited: () => ShardHandle[],
     patienceMs: number,
     signal?: AbortSignal,

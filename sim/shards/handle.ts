@@ -1,14 +1,14 @@
 import { InputError } from '../../io/input-error.js';
 import type { Answer, Order, Report, ShardMessage } from './messages.js';
 
-/** The conductor's end of one shard. */
+/** The coordinator's end of one shard. */
 export class ShardHandle {
-  /** To the last order, once it has come. */
+  /** The answer to the last order, once it has come. */
   answer?: Answer;
   failure?: Error;
-  /** Set once it is gone for good: what was lost, its machine or only its process, and why. */
+  /** Set once the shard is gone for good: whether its machine or only its process was lost, and why. */
   loss?: { what: string; why: string };
-  /** How long the conductor has listened for its next word. */
+  /** How long the coordinator has waited for the shard's next message. */
   silentMs = 0;
   onReport?: (report: Report) => void;
 
@@ -16,7 +16,7 @@ export class ShardHandle {
     readonly peers: readonly number[],
     private readonly deliver: (order: Order) => void,
     private readonly warn: (message: string) => void,
-    /** Set if it is on another machine. */
+    /** Set if the shard is on another machine. */
     readonly machine?: string,
   ) {}
 
@@ -28,12 +28,12 @@ export class ShardHandle {
     this.loss ??= { what, why };
   }
 
-  give(order: Order): void {
+  send(order: Order): void {
     this.answer = undefined;
     this.deliver(order);
   }
 
-  hear(message: ShardMessage): void {
+  receive(message: ShardMessage): void {
     const where = this.machine === undefined ? '' : `${this.machine}: `;
     if (this.lost) return;
     this.silentMs = 0;

@@ -1,4 +1,4 @@
-// What passes between a conductor and a shard: the peers of one process. It is all plain data.
+// What passes between a coordinator and a shard (the peers of one process). It is all plain data.
 import { z } from 'zod';
 import { endpointOf } from '../../net/libp2p/address.js';
 import type { Note } from '../../peer/machine.js';
@@ -15,7 +15,7 @@ const addresses = z.array(z.tuple([index, z.string().refine(endpointOf)]));
 /** Both ends are one build, so a note goes as it is, whatever its kind. */
 const note = z.custom<Note>((value) => typeof (value as Partial<Note> | null)?.what === 'string');
 
-/** In the order in which they come. Those from `listen` on come again for each baseline. */
+/** Listed in the order in which they are sent. Those from `listen` on come again for each baseline. */
 export const order = z.discriminatedUnion('type', [
   z.object({ type: z.literal('apply'), peers: z.array(index) }),
   z.object({ type: z.literal('reveal'), applications: z.array(bytes) }),
@@ -23,14 +23,14 @@ export const order = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('listen'),
     architecture: z.enum(ARCHITECTURES),
-    /** Whether it runs the baseline's server and proxies too. */
+    /** Whether the shard runs the baseline's server and proxies too. */
     trusted: z.boolean(),
   }),
   z.object({ type: z.literal('introduce'), addresses }),
   z.object({ type: z.literal('connect') }),
   /** `originMs` is by `machineMs`. */
   z.object({ type: z.literal('start'), originMs: z.number() }),
-  /** Whenever a shard is lost. These nodes are no longer in the match. */
+  /** Sent whenever a shard is lost. These nodes are no longer in the match. */
   z.object({ type: z.literal('forget'), nodes: z.array(index) }),
   z.object({ type: z.literal('stop') }),
 ]);
@@ -39,7 +39,7 @@ const report = z.object({
   type: z.literal('report'),
   // What has happened since the last report.
   notes: z.array(z.tuple([index, note, z.number()])),
-  deeds: z.array(
+  misbehaviours: z.array(
     z.object({
       kind: z.enum(['cheat', 'lie', 'mischief']),
       peer: index,
@@ -48,7 +48,7 @@ const report = z.object({
       segment: z.int().optional(),
     }),
   ),
-  // How things stand.
+  // Totals and the present state.
   elapsedMs: z.number(),
   load: z.object({
     worstLagMs: z.number(),
@@ -85,12 +85,12 @@ export const shardMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('forget') }),
   z.object({ type: z.literal('stop') }),
   report,
-  /** It is still at work on an order. */
+  /** The shard is still at work on an order. */
   z.object({ type: z.literal('busy') }),
   z.object({ type: z.literal('warning'), message: z.string() }),
-  /** Said for it, by the process that started it. */
+  /** The shard's process has ended. Its parent sends this. */
   z.object({ type: z.literal('ended'), why: z.string() }),
-  /** With a `place` it is the user's mistake, and without one it is ours. */
+  /** With a `place` the failure is the user's mistake. Without one it is a bug. */
   z.object({
     type: z.literal('failure'),
     problem: z.string(),
@@ -110,6 +110,6 @@ export type Answer<Type extends Order['type'] = Order['type']> = Extract<
 
 /** A shard, wherever it runs. */
 export interface Port {
-  take(order: Order): void;
+  submit(order: Order): void;
   close(): Promise<void>;
 }

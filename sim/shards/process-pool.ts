@@ -10,15 +10,15 @@ import type { Port } from './messages.js';
 import { openShards } from './processes.js';
 import { divide } from './split.js';
 
-const PACE = {
+const TIMING = {
   leadMs: 100,
   patienceMs: 60_000,
   setupPatienceMs: 60_000,
-  lastWordsMs: 60_000,
-  outlivesLoss: false,
+  lastReportMs: 60_000,
+  survivesLoss: false,
 };
 
-/** Some processes of this machine, which play a cast's matches between them. */
+/** Some processes of this machine, which play a match and its baselines between them. */
 export class ProcessPool {
   private readonly ports: Port[];
   private readonly coordinator: Coordinator;
@@ -32,16 +32,16 @@ export class ProcessPool {
   ) {
     const { scenario } = participants;
     const handles = divide(0, scenario.peers, processes).map(
-      (peers, shard) => new ShardHandle(peers, (order) => this.ports[shard].take(order), warn),
+      (peers, shard) => new ShardHandle(peers, (order) => this.ports[shard].submit(order), warn),
     );
     const config = { scenario, ip: LOOPBACK, secrets: 'seeded' } as const;
     this.ports = openShards(
       processes,
       config,
-      (shard, message) => handles[shard].hear(message),
+      (shard, message) => handles[shard].receive(message),
       backend,
     );
-    this.coordinator = new Coordinator(handles, PACE, warn);
+    this.coordinator = new Coordinator(handles, TIMING, warn);
   }
 
   get backend(): string {

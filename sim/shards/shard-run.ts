@@ -22,7 +22,7 @@ export interface ShardRunParts {
   architecture: Architecture;
   /** The peers that this process runs. */
   roster: readonly Participant[];
-  /** Whether it runs a baseline's server and proxies too. */
+  /** Whether this process runs a baseline's server and proxies too. */
   trusted: boolean;
   ip: string;
   backend: Backend;
@@ -35,7 +35,7 @@ export class ShardRun {
   readonly cluster: Cluster;
   private readonly links: Links;
   private notes: Report['notes'] = [];
-  private deedsReported = 0;
+  private misbehavioursReported = 0;
   private reporting?: NodeJS.Timeout;
 
   private constructor(
@@ -97,11 +97,11 @@ export class ShardRun {
     this.cluster.introduce(addresses);
   }
 
-  start(originMs: number, say: (report: Report) => void, fail: (error: unknown) => void): void {
+  start(originMs: number, emit: (report: Report) => void, fail: (error: unknown) => void): void {
     this.cluster.start(originMs);
     this.reporting = setInterval(() => {
       try {
-        say(this.report());
+        emit(this.report());
       } catch (error) {
         clearInterval(this.reporting);
         fail(error);
@@ -112,13 +112,13 @@ export class ShardRun {
   /** Throws whatever a machine has thrown. */
   report(): Report {
     const { cluster, links, notes } = this;
-    const deeds = this.setup.truth.deeds.slice(this.deedsReported);
-    this.deedsReported += deeds.length;
+    const misbehaviours = this.setup.truth.misbehaviours.slice(this.misbehavioursReported);
+    this.misbehavioursReported += misbehaviours.length;
     this.notes = [];
     return {
       type: 'report',
       notes,
-      deeds,
+      misbehaviours,
       ...cluster.outcome,
       quiet: cluster.quiet,
       backend: this.parts.backend.name,

@@ -2,13 +2,13 @@ import { randomBytes } from 'node:crypto';
 import { equals } from 'uint8arrays/equals';
 import { CapabilityError, type Backend } from '../../backends/backend.js';
 import { openBackend } from '../../backends/open.js';
+import { InputError } from '../../io/input-error.js';
 import { HASH_BYTES, NO_BYTES, type Bytes } from '../../protocol/crypto.js';
 import { ProtocolError } from '../../protocol/limits.js';
-import { InputError } from '../../io/input-error.js';
 import {
-  participantOf,
   Enrolment,
   matchOf,
+  participantOf,
   secretFor,
   type Applicant,
   type Participants,
@@ -18,14 +18,14 @@ import type { Scenario } from '../scenario/schema.js';
 import type { Answer, Order, Port, ShardMessage } from './messages.js';
 import { ShardRun } from './shard-run.js';
 
-const PULSE_MS = 1000;
+const HEARTBEAT_MS = 1000;
 
-/** What a shard is told by its own machine, and no order can change. */
+/** A shard's settings. They come from its own machine, and no order can change them. */
 export interface ShardConfig {
   scenario: Scenario;
   /** Where its nodes listen. */
   ip: string;
-  /** Seeded secrets give the charter of a match in one process. Fresh ones, nobody else can know. */
+  /** Seeded secrets give the same charter as a match in one process. Fresh ones are random and private. */
   secrets: 'seeded' | 'fresh';
 }
 
@@ -37,35 +37,37 @@ export class Shard implements Port {
   private enrolment?: Enrolment;
   private participants?: Participants;
   private ownBackend?: Backend;
-  private performance?: ShardRun;
+  private run?: ShardRun;
 
   constructor(
     private readonly config: ShardConfig,
-    private readonly say: (message: ShardMessage) => void,
-    /** Without one, it opens its own. */
+    private readonly emit: (message: ShardMessage) => void,
+    /** Without this, the shard opens its own backend. */
     private readonly lentBackend?: Backend,
   ) {}
 
-  take(order: Order): void {
-    // Not while it stops: a shard that cannot is given up.
-    const pulse =
-      order.type === 'stop' ? undefined : setInterval(this.say, PULSE_MS, { type: 'busy' });
+  submit(order: Order): void {
+    // No heartbeat during `stop`, so that a shard that hangs there is given up.
+    const heartbeat =
+      order.type === 'stop' ? undefined : setInterval(this.emit, HEARTBEAT_MS, { type: 'busy' });
     this.working = this.working
-      .then(async () => (this.closed.signal.aborted ? undefined : this.say(await this.obey(order))))
+      .then(async () =>
+        this.closed.signal.aborted ? undefined : this.emit(await this.execute(order)),
+      )
       .catch(this.fail)
-      .finally(() => clearInterval(pulse));
+      .finally(() => clearInterval(heartbeat));
   }
 
   async close(): Promise<void> {
     this.closed.abort();
     // Closing ends the dials that an order may be waiting on, and that order may start more nodes.
-    await this.performance?.close();
+    await this.run?.close();
     await this.working;
-    await this.performance?.close();
+    await this.run?.close();
     await this.ownBackend?.close();
   }
 
-  private async obey(order: Order): Promise<Answer> {
+  private async execute(order: Order): Promise<Answer> {
     const { type } = order;
     switch (type) {
       case 'apply':
@@ -75,12 +77,12 @@ export class Shard implements Port {
       case 'seal':
         return { type, matchId: await this.seal(order.links) };
       case 'listen': {
-        await this.performance?.close();
+        await this.run?.close();
         const participants = this.participants!;
         const roster = this.applicants.map((own) =>
           participantOf(participants.roster[own.identity.index], own),
         );
-        this.performance = await ShardRun.prepare({
+        this.run = await ShardRun.prepare({
           ...order,
           participants,
           roster,
@@ -89,22 +91,22 @@ export class Shard implements Port {
           secretOf: this.secretOf,
           signal: this.closed.signal,
         });
-        return { type, addresses: await this.performance.cluster.listen() };
+        return { type, addresses: await this.run.cluster.listen() };
       }
       case 'introduce':
-        this.performance!.introduce(order.addresses);
+        this.run!.introduce(order.addresses);
         return { type };
       case 'connect':
-        return { type, problem: await this.performance!.cluster.connect() };
+        return { type, problem: await this.run!.cluster.connect() };
       case 'start':
-        this.performance!.start(order.originMs, this.say, this.fail);
+        this.run!.start(order.originMs, this.emit, this.fail);
         return { type };
       case 'forget':
-        this.performance!.cluster.forget(order.nodes);
+        this.run!.cluster.forget(order.nodes);
         return { type };
       case 'stop':
-        this.say(this.performance!.report());
-        await this.performance!.close();
+        this.emit(this.run!.report());
+        await this.run!.close();
         return { type };
     }
   }
@@ -131,7 +133,7 @@ export class Shard implements Port {
   private async seal(links: readonly Bytes[]): Promise<Bytes> {
     this.participants = this.enrolment!.close(links);
     const { id, game } = matchOf(this.participants);
-    const warn = (message: string): void => this.say({ type: 'warning', message });
+    const warn = (message: string): void => this.emit({ type: 'warning', message });
     if (!this.lentBackend)
       this.ownBackend = await openBackend(
         this.config.scenario.referees.backend,
@@ -149,11 +151,11 @@ export class Shard implements Port {
 
   private readonly fail = (error: unknown): void => {
     this.closed.abort();
-    this.say(failureOf(error));
+    this.emit(failureOf(error));
   };
 }
 
-/** An error loses its class between processes. */
+/** Errors are sent as plain data, since their classes do not survive between processes. */
 function failureOf(error: unknown): ShardMessage {
   const type = 'failure';
   if (error instanceof InputError) return { type, problem: error.problem, place: error.place };

@@ -6,7 +6,7 @@ import type { Scenario } from '../scenario/schema.js';
 import { hasSurroundings } from '../scenario/surroundings.js';
 import { MOST_GOSSIPSUB_PEERS } from '../scenario/transport.js';
 
-/** With `auto`, one for each core, but none for a mere handful of peers. */
+/** With `auto`, a process for each core, but fewer if each would have only a few peers. */
 export function processesFor(peers: number, setting: number | 'auto'): number {
   if (setting !== 'auto') return Math.min(setting, peers);
   return Math.min(availableParallelism(), Math.ceil(peers / MOST_GOSSIPSUB_PEERS));
@@ -20,7 +20,7 @@ export function divide(first: number, count: number, runs: number): number[][] {
   );
 }
 
-/** Whether the server reads its clients' claims, or writes their logbooks, outside the protocol. */
+/** Whether the server reads its clients' claims, or writes their flight logs, outside the protocol. */
 export function sharesMemory({ server, physics }: Scenario, architecture: Architecture): boolean {
   if (!baselineOf(architecture)?.simulates) return false;
   return server.lie === 'acquit' || hasSurroundings(physics);

@@ -9,7 +9,7 @@ export interface Route {
   limits: Limits;
   /** For the charter. */
   track: Track;
-  /** Whether it breaks the rules at a tick, by the harness's own knowledge and by no kernel's word. */
+  /** Whether it breaks the rules at a tick, as the harness knows without any kernel. */
   cheatsAt(tick: number): boolean;
   /** Set where it is known to cheat after the match is over. */
   cheatsLater?: boolean;

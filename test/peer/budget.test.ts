@@ -14,7 +14,7 @@ async function watched(scenario) {
   const worked = [];
   const played = await stage(scenario, (machine, node) =>
     intercept(machine, {
-      hear(event) {
+      onEvent(event) {
         if (event.type !== 'checked' || event.request.purpose !== 'vote') return;
         for (const { envelope } of event.request.segments)
           worked.push({ node, mover: envelope.author, epoch: envelope.epoch });

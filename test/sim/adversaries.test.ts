@@ -34,7 +34,7 @@ const SUSPECTED_LIES = { copy: 'uncounted-vote', silent: 'no-commitment', withho
 
 const SCRUM = { bounds: [50, 50, 50], collisions: true };
 const UNHARMED = { false_convictions: 0, false_suspicions: 0, verdict_agreement: 1 };
-const deedsOf = ({ truth }) => truth.deeds.map(({ atMs }) => atMs / 1000);
+const deedsOf = ({ truth }) => truth.misbehaviours.map(({ atMs }) => atMs / 1000);
 
 it('the tables here name every cheat and every lie', () => {
   expect(

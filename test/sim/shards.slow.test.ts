@@ -1,14 +1,14 @@
 import { expect, it, onTestFinished } from 'vitest';
+import { InputError } from '../../io/input-error.js';
+import { runSeeds } from '../../lab/sweep/seeds.js';
+import { scenarioFromHost, withHashes } from '../../sim/hosting/files.js';
 import { participantsOf } from '../../sim/participants/participants.js';
 import { allowedFiles } from '../../sim/scenario/allowed.js';
-import { scenarioFromHost, withHashes } from '../../sim/hosting/files.js';
 import { resultOf } from '../../sim/score/result.js';
 import { Coordinator } from '../../sim/shards/coordinator.js';
 import { ShardHandle } from '../../sim/shards/handle.js';
-import { Reporter } from '../../sim/shards/reporter.js';
+import { ReportMerger } from '../../sim/shards/report-merger.js';
 import { Shard } from '../../sim/shards/shard.js';
-import { runSeeds } from '../../lab/sweep/seeds.js';
-import { InputError } from '../../io/input-error.js';
 import { scrutineer } from '../support/cli.js';
 import { scratchFile } from '../support/files.js';
 import { bundled, convicted, indicesOf, run, scenarioOf } from '../support/matches.js';
@@ -43,7 +43,7 @@ function reportOf(fields) {
   return {
     type: 'report',
     notes: [],
-    deeds: [],
+    misbehaviours: [],
     logs: [],
     bytes,
     packets: {},
@@ -59,7 +59,7 @@ async function reporterOf(architecture) {
     scenarioOf({ peers: 4, duration: 4, baselines: ['central'] }),
   );
   const handles = [new ShardHandle([0, 1]), new ShardHandle([2, 3])];
-  const reporter = new Reporter(
+  const merger = new ReportMerger(
     participants,
     architecture,
     handles,
@@ -68,7 +68,7 @@ async function reporterOf(architecture) {
   );
   const close = () => {
     const warnings = [];
-    const played = reporter.close(false, (warning) => warnings.push(warning));
+    const played = merger.close(false, (warning) => warnings.push(warning));
     return { ...resultOf(played).result, disturbed: played.disturbed, warnings };
   };
   return { handles, close };
@@ -79,15 +79,15 @@ it('counts no audit of a segment that a lost machine never reported', async () =
   const vote = { firstBadTick: 0, checksum: 0 };
   const notes = [0, 1, 2].map((epoch) => [2, { what: 'voted', mover: 0, epoch, vote }, 4000]);
   const signed = { what: 'signed', epoch: 0, header: new Uint8Array(), samples: 40 };
-  handles[0].hear(reportOf({ notes: [[0, signed, 1000]], elapsedMs: 1500 }));
-  handles[1].hear(reportOf({ notes }));
+  handles[0].receive(reportOf({ notes: [[0, signed, 1000]], elapsedMs: 1500 }));
+  handles[1].receive(reportOf({ notes }));
   handles[0].lose('it was silent');
   expect(close().counts.audited_share).toEqual([1, 1]);
 });
 
 it('lets no server look fast for having been lost with its machine', async () => {
   const { handles, close } = await reporterOf('central');
-  handles[1].hear(reportOf({ notes: [[2, { what: 'holds', mover: 3, epoch: 0 }, 1100]] }));
+  handles[1].receive(reportOf({ notes: [[2, { what: 'holds', mover: 3, epoch: 0 }, 1100]] }));
   handles[0].lose('it was silent');
   const { metrics, warnings } = close();
   expect(metrics.update_delay_p50_s).toBeGreaterThan(4);
@@ -96,7 +96,7 @@ it('lets no server look fast for having been lost with its machine', async () =>
 
 it('warns when peers of two machines could not reach each other', async () => {
   const { handles, close } = await reporterOf('peers');
-  handles[0].hear(reportOf({ load: { worstLagMs: 0, busyShare: 0, silences: 1 } }));
+  handles[0].receive(reportOf({ load: { worstLagMs: 0, busyShare: 0, silences: 1 } }));
   expect(close()).toMatchObject({
     disturbed: true,
     warnings: [expect.stringContaining('no answer from another machine')],
@@ -112,12 +112,12 @@ it.each(['start', 'introduce'])(
       let stalled = false;
       const handle = new ShardHandle(peers, (order) => {
         if (stalled) return;
-        handle.hear({ type: order.type, addresses: [] });
+        handle.receive({ type: order.type, addresses: [] });
         stalled = stalls && order.type === last;
         if (order.type === 'forget') shunned.push(order.nodes);
         if (order.type !== 'start' || stalled) return;
         const reporting = setInterval(
-          () => handle.hear(reportOf({ backend: 'js', quiet: true })),
+          () => handle.receive(reportOf({ backend: 'js', quiet: true })),
           1,
         );
         onTestFinished(() => clearInterval(reporting));
@@ -125,15 +125,15 @@ it.each(['start', 'introduce'])(
       return handle;
     };
     const warnings = [];
-    const pace = {
+    const timing = {
       leadMs: 0,
       patienceMs: 100,
       setupPatienceMs: 100,
-      lastWordsMs: 100,
-      outlivesLoss: true,
+      lastReportMs: 100,
+      survivesLoss: true,
     };
     const handles = [handleOf([0, 1], false), handleOf([2, 3], true)];
-    const coordinator = new Coordinator(handles, pace, (warning) => warnings.push(warning));
+    const coordinator = new Coordinator(handles, timing, (warning) => warnings.push(warning));
     expect(await coordinator.play(participants, 'peers', {})).toMatchObject({ interrupted: false });
     expect(shunned).toEqual([[2, 3]]);
     expect(warnings).toEqual([expect.stringMatching(/lost during the match \(it made no report/)]);
@@ -172,14 +172,14 @@ it("takes no conviction for a false one when the cheater's confession was lost w
   const cheater = participants.roster.findIndex(({ cheating }) => cheating);
   const [innocent, ...judges] = [0, 1, 2, 3].filter((peer) => peer !== cheater);
   const handles = [judges, [cheater, innocent]].map((peers) => new ShardHandle(peers));
-  const reporter = new Reporter(participants, 'peers', handles, {});
+  const merger = new ReportMerger(participants, 'peers', handles, {});
   const notes = judges.flatMap((judge) =>
     [cheater, innocent].map((peer) => [judge, { what: 'convicted', peer }, 5000]),
   );
-  handles[0].hear(reportOf({ notes }));
+  handles[0].receive(reportOf({ notes }));
   handles[1].lose('it was silent');
   const warnings = [];
-  const { result } = resultOf(reporter.close(false, (warning) => warnings.push(warning)));
+  const { result } = resultOf(merger.close(false, (warning) => warnings.push(warning)));
   expect(indicesOf(result.peers, (peer) => peer.falsely_convicted)).toEqual([innocent]);
   expect(result.metrics).toMatchObject({ cheaters: 0, suspicion_rate: null });
   expect(warnings).toEqual([expect.stringMatching(`^peer ${cheater} was convicted`)]);
@@ -198,7 +198,7 @@ it('shows no link until it holds every commitment, its own among them', async ()
     const shard = new Shard({ scenario, ip: '127.0.0.1', secrets: 'fresh' }, (word) =>
       answer(word),
     );
-    const ask = (order) => new Promise((resolve) => ((answer = resolve), shard.take(order)));
+    const ask = (order) => new Promise((resolve) => ((answer = resolve), shard.submit(order)));
     return { ask, ...(await ask({ type: 'apply', peers })) };
   };
   const { applications: others, ask: again } = await enrol([1, 2]);

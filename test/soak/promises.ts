@@ -45,7 +45,7 @@ class Court {
   }
 
   *innocentsConvicted(): Generator<string> {
-    const guilty = this.evidence.truth.deeds
+    const guilty = this.evidence.truth.misbehaviours
       .filter(({ kind }) => kind !== 'mischief')
       .map(({ peer }) => peer);
     for (const { node, peer } of this.notes('convicted', this.honest)) {
@@ -111,7 +111,9 @@ class Court {
       const liars = dissent
         .map(({ node }) => node)
         .filter((node) =>
-          this.evidence.truth.deeds.some(({ kind, peer }) => kind === 'lie' && peer === node),
+          this.evidence.truth.misbehaviours.some(
+            ({ kind, peer }) => kind === 'lie' && peer === node,
+          ),
         );
       for (const peer of [alarm.mover, ...liars]) {
         if (this.convictedBy(alarm.node).includes(peer)) continue;

@@ -1,9 +1,9 @@
 import type { Backend } from '../../backends/backend.js';
 import { openJs } from '../../backends/js/js.js';
+import { verifyEvidence } from '../../embed/proof-file.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { participantsOf } from '../../sim/participants/participants.js';
 import { play } from '../../sim/play/play.js';
-import { verifyEvidence } from '../../embed/proof-file.js';
 import { breaches, type Noted } from './promises.js';
 import { randomScenario } from './random-scenario.js';
 
@@ -50,7 +50,7 @@ export async function soakOnce(
   return {
     breaches: [...new Set(found)],
     struck: new Set([
-      ...played.truth.deeds.map(({ what }) => what),
+      ...played.truth.misbehaviours.map(({ what }) => what),
       ...participants.scenario.network.faults.map(({ fault }) => fault),
       ...(played.observations.views.some(({ shed }) => shed > 0) ? ['shedding'] : []),
       ...(played.match.rules.kernels.some(({ firstEpoch }) => firstEpoch > 0)

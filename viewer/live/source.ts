@@ -116,7 +116,7 @@ export class LiveSource implements MatchSource {
   }
 
   truth(): Truth {
-    return truthOf(this.setup.participants, this.match, this.setup.truth.deeds);
+    return truthOf(this.setup.participants, this.match, this.setup.truth.misbehaviours);
   }
 
   verdicts(): VerdictSummary[] {
@@ -152,7 +152,10 @@ export class LiveSource implements MatchSource {
 
   private emitMarks(): void {
     const marks = this.history.takeNewMarks();
-    const deeds = misbehavioursOf(this.match, this.setup.truth.deeds.slice(this.misbehavioursSent));
+    const deeds = misbehavioursOf(
+      this.match,
+      this.setup.truth.misbehaviours.slice(this.misbehavioursSent),
+    );
     this.misbehavioursSent += deeds.length;
     for (const { kind, peer } of marks) if (kind === 'conviction') this.pilotSeats.retire(peer);
     if (marks.length + deeds.length > 0) this.emit({ type: 'marks', marks, deeds });

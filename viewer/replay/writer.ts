@@ -34,7 +34,7 @@ export const writeReplay: ReplayWriter = (participants, match) => {
           arrivals: players[peer].flightLog?.arrivals ?? [],
         })),
         marks: history.marks(),
-        truth: truthOf(participants, match, truth.deeds),
+        truth: truthOf(participants, match, truth.misbehaviours),
         verdicts: explainer.verdicts().map(({ peer }) => explainer.explain(peer)!),
       };
       const path = join(folder, REPLAY_FILE);

@@ -3,7 +3,7 @@ import type { PacketCounts } from '../../net/links.js';
 import { matchName, type Architecture } from '../baselines/architectures.js';
 import { isHonest, matchOf, type Participants } from '../participants/participants.js';
 import type { Hooks } from '../play/play.js';
-import { settled, watchersOf } from '../play/play.js';
+import { countUndelivered, observersOf } from '../play/play.js';
 import { linksOf, nodesOn, setupOf, type MatchSetup } from '../play/setup.js';
 import type { Fault } from '../scenario/adversaries.js';
 import type { Played } from '../score/played.js';
@@ -12,29 +12,29 @@ import type { ShardHandle } from './handle.js';
 import type { Report } from './messages.js';
 
 /** Merges the reports of a match's shards into what one process would have seen of it. */
-export class Reporter {
+export class ReportMerger {
   private readonly match: RaceMatch;
   private readonly setup: MatchSetup;
-  private readonly watchers: ReturnType<typeof watchersOf>;
+  private readonly observers: ReturnType<typeof observersOf>;
   private readonly latest = new Map<ShardHandle, Report>();
-  /** Until every shard has reported past them, so that they are observed in order of time. */
+  /** Notes wait here until every shard has reported past them, so that they are observed in time order. */
   private waiting: Report['notes'] = [];
   private observedMs = 0;
   /** The reports in which all shards were first quiet. */
-  private lull?: Set<Report>;
+  private firstQuiet?: Set<Report>;
 
   constructor(
     participants: Participants,
     architecture: Architecture,
     private readonly handles: readonly ShardHandle[],
     hooks: Hooks,
-    /** The one that runs a baseline's server and proxies. */
+    /** The shard that runs a baseline's server and proxies. */
     private readonly server?: ShardHandle,
   ) {
     this.match = matchOf(participants);
     this.setup = setupOf(participants, architecture, this.match);
-    this.watchers = watchersOf(this.setup, this.match, hooks);
-    for (const handle of handles) handle.onReport = (report) => this.enter(handle, report);
+    this.observers = observersOf(this.setup, this.match, hooks);
+    for (const handle of handles) handle.onReport = (report) => this.add(handle, report);
   }
 
   get backends(): string[] {
@@ -46,21 +46,21 @@ export class Reporter {
     return [...handle.peers, ...(handle === this.server ? all.slice(this.match.peers) : [])];
   }
 
-  /** Observes what it can. True once the match is over. */
+  /** Observes the notes that are due. True once the match is over. */
   catchUp(): boolean {
     const reports = this.handles
       .filter(({ lost }) => !lost)
       .map((handle) => this.latest.get(handle));
     const times = reports.map((report) => report?.elapsedMs ?? 0);
     this.observeUntil(Math.min(...times));
-    this.watchers.progress(Math.max(0, ...times));
-    // A packet may wake a shard after its report, so each must say it again once all have.
+    this.observers.progress(Math.max(0, ...times));
+    // A packet may wake a shard after its report, so each must report quiet again after all have.
     if (!reports.every((report): report is Report => report?.quiet === true)) {
-      this.lull = undefined;
+      this.firstQuiet = undefined;
       return false;
     }
-    const lull = (this.lull ??= new Set(reports));
-    return reports.every((report) => !lull.has(report));
+    const firstQuiet = (this.firstQuiet ??= new Set(reports));
+    return reports.every((report) => !firstQuiet.has(report));
   }
 
   close(interrupted: boolean, warn: (message: string) => void): Played {
@@ -84,7 +84,7 @@ export class Reporter {
       missedDials: losses.length > 0 ? 0 : most((report) => report.load.missedDials ?? 0),
     };
     const outcome = { elapsedMs: most(({ elapsedMs }) => elapsedMs), load };
-    const { observations } = this.watchers;
+    const { observations } = this.observers;
     const participants = losses.reduce(
       (participants, handle) => this.withLoss(participants, handle, warn),
       setup.participants,
@@ -103,21 +103,24 @@ export class Reporter {
       (handle) => this.latest.get(handle)?.load.worstLagMs === load.worstLagMs,
     )?.machine;
     const name = matchName(setup.architecture);
-    const parted = most((report) => report.load.silences ?? 0) > 0;
-    if (parted && losses.length === 0)
+    const partitioned = most((report) => report.load.silences ?? 0) > 0;
+    if (partitioned && losses.length === 0)
       warn(
         `during the ${name}, some peers got no answer from another machine for seconds on end, and the delays include that outage`,
       );
     const serverLost = losses.some((handle) => handle === this.server);
     if (serverLost) warn(`the ${name} lost its server too, which counts as crashed from then on`);
-    return settled({ ...played, disturbed: parted || losses.length > 0, slowest }, serverLost);
+    return countUndelivered(
+      { ...played, disturbed: partitioned || losses.length > 0, slowest },
+      serverLost,
+    );
   }
 
-  private enter(handle: ShardHandle, report: Report): void {
-    if (!report.quiet) this.lull = undefined;
+  private add(handle: ShardHandle, report: Report): void {
+    if (!report.quiet) this.firstQuiet = undefined;
     this.latest.set(handle, report);
     for (const note of report.notes) this.waiting.push(note);
-    for (const deed of report.deeds) this.setup.truth.record(deed);
+    for (const misbehaviour of report.misbehaviours) this.setup.truth.record(misbehaviour);
   }
 
   private observeUntil(limitMs: number): void {
@@ -125,7 +128,7 @@ export class Reporter {
     this.observedMs = limitMs;
     const due = this.waiting.filter(([, , atMs]) => atMs <= limitMs);
     this.waiting = this.waiting.filter(([, , atMs]) => atMs > limitMs);
-    for (const note of due.sort((a, b) => a[2] - b[2])) this.watchers.observe(...note);
+    for (const note of due.sort((a, b) => a[2] - b[2])) this.observers.observe(...note);
   }
 
   /** The peers of a lost shard have crashed for good, at its last report. */
@@ -140,21 +143,21 @@ export class Reporter {
     const start = Math.floor(atMs) / 1000;
     const crash: Fault = { fault: 'crash', count: peers.length, start, duration: Infinity };
     const { truth } = this.setup;
-    const { observations } = this.watchers;
+    const { observations } = this.observers;
     const { views } = observations;
     for (const peer of peers) {
       observations.forgetUnsigned(peer);
-      const part = participants.roster[peer];
+      const entry = participants.roster[peer];
       const convicted = views.some(({ convictedMs }) => convictedMs.has(peer));
-      const recorded = truth.deeds.some((deed) => deed.peer === peer);
-      if ((isHonest(part) && !part.route) || !convicted || recorded) continue;
+      const recorded = truth.misbehaviours.some((misbehaviour) => misbehaviour.peer === peer);
+      if ((isHonest(entry) && !entry.route) || !convicted || recorded) continue;
       truth.record({ kind: 'mischief', peer, what: UNREPORTED, atMs });
       warn(
         `peer ${peer} was convicted and may well have deserved it, but the record of what it did was lost with its machine, so it counts neither as caught nor as falsely convicted`,
       );
     }
-    const roster = participants.roster.map((part, peer) =>
-      peers.includes(peer) ? { ...part, faults: [...part.faults, crash] } : part,
+    const roster = participants.roster.map((entry, peer) =>
+      peers.includes(peer) ? { ...entry, faults: [...entry.faults, crash] } : entry,
     );
     return { ...participants, roster };
   }

@@ -4,57 +4,58 @@ import { ShardHandle } from '../shards/handle.js';
 import type { Order } from '../shards/messages.js';
 import { divide } from '../shards/split.js';
 import { fromJoiner, type FromHost } from './messages.js';
-import { closeLine } from './node.js';
+import { closeControl } from './node.js';
 
-/** A machine that has been admitted, as its host knows it. */
-export class Guest {
-  readonly line = new ControlChannel((message) => this.hear(message));
-  /** Set once it has accepted the scenario. */
+/** The host's end of a machine that has been admitted. */
+export class JoinerHandle {
+  readonly control = new ControlChannel((message) => this.receive(message));
+  /** Set once the machine has accepted the scenario. */
   processes?: number;
-  /** Why it is gone for good, if it is. */
+  /** Set once the machine is given up: the reason. */
   gone?: string;
   private handles: ShardHandle[] = [];
   private aheadMs = 0;
-  private dismissed = false;
+  private ended = false;
 
   constructor(
     readonly name: string,
     readonly ip: string,
     readonly peers: number,
-    private readonly onGone: (guest: Guest) => void,
+    private readonly onGone: (joiner: JoinerHandle) => void,
   ) {}
 
-  tell(message: FromHost): void {
-    this.line.send(message);
+  send(message: FromHost): void {
+    this.control.send(message);
   }
 
-  /** A desk for each of its processes, which run the peers from `first` on. */
-  seat(first: number, warn: (message: string) => void): ShardHandle[] {
-    this.line.cutOffMs = 0;
+  /** A handle for each of the machine's processes, which run the peers from `first` on. */
+  openHandles(first: number, warn: (message: string) => void): ShardHandle[] {
+    this.control.cutOffMs = 0;
     this.handles = divide(first, this.peers, this.processes!).map(
-      (peers, shard) => new ShardHandle(peers, (order) => this.pass(shard, order), warn, this.name),
+      (peers, shard) =>
+        new ShardHandle(peers, (order) => this.forward(shard, order), warn, this.name),
     );
     return this.handles;
   }
 
   giveUp(why: string): void {
-    if (this.gone || this.dismissed) return;
+    if (this.gone || this.ended) return;
     this.gone = why;
-    this.line.close();
+    this.control.close();
     for (const handle of this.handles) handle.lose(why, this.name);
     this.onGone(this);
   }
 
-  async dismiss(interrupted: boolean, problem?: string): Promise<void> {
+  async end(interrupted: boolean, problem?: string): Promise<void> {
     if (this.gone) return;
-    this.dismissed = true;
-    this.tell({ type: 'end', interrupted, problem });
-    await closeLine(this.line);
+    this.ended = true;
+    this.send({ type: 'end', interrupted, problem });
+    await closeControl(this.control);
   }
 
-  /** Its times are the match's, which runs at `timeScale`. */
+  /** Times are on the match's clock, which runs at `timeScale`. */
   result(timeScale: number): MachineResult {
-    const { offset, cutOffMs } = this.line;
+    const { offset, cutOffMs } = this.control;
     const seconds = (ms: number): number => Math.ceil(1000 * ms * timeScale) / 1e6;
     return {
       address: this.ip,
@@ -67,20 +68,20 @@ export class Guest {
     };
   }
 
-  /** A start is put in the machine's own time, by one reading of its clock for all its processes. */
-  private pass(shard: number, order: Order): void {
+  /** A start time is converted to the machine's clock, with one offset for all its processes. */
+  private forward(shard: number, order: Order): void {
     if (order.type === 'start') {
-      if (shard === 0) this.aheadMs = this.line.offset.fix();
+      if (shard === 0) this.aheadMs = this.control.offset.fix();
       order = { ...order, originMs: order.originMs + this.aheadMs };
     }
-    this.tell({ type: 'order', shard, order });
+    this.send({ type: 'order', shard, order });
   }
 
-  private hear(data: unknown): void {
+  private receive(data: unknown): void {
     const { data: message } = fromJoiner.safeParse(data);
     if (!message) this.giveUp('it sent a malformed message');
     else if (message.type === 'leave') this.giveUp(message.reason);
     else if (message.type === 'ready') this.processes ??= Math.min(message.processes, this.peers);
-    else this.handles.at(message.shard)?.hear(message.message);
+    else this.handles.at(message.shard)?.receive(message.message);
   }
 }
