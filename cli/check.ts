@@ -1,19 +1,19 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { BACKEND_NAMES, type BackendChoice } from '../backends/backend.js';
-import { checkPaths, type CheckOptions } from '../logs/check/files.js';
-import type { CheckResult } from '../logs/check/result.js';
-import { EARTH } from '../logs/check/rules.js';
 import type { KernelName } from '../games/race/kernels/kernel.js';
 import { KERNEL_NAMES } from '../games/race/kernels/registry.js';
 import { RANGES } from '../games/race/physics/limits.js';
 import type { Vector } from '../games/race/physics/vector.js';
+import type { Dimension } from '../io/values.js';
+import { ACCELERATION, LENGTH, Misfit, RATE, readQuantity, SPEED } from '../io/values.js';
+import { checkPaths, type CheckOptions } from '../logs/check/files.js';
+import type { CheckResult } from '../logs/check/result.js';
+import { EARTH } from '../logs/check/rules.js';
+import { checkColumns, LENGTH_UNITS, TIME_UNITS } from '../logs/text/read.js';
 import { Bar } from '../report/bar.js';
 import { drawCheck } from '../report/check.js';
 import { asJson } from '../report/files.js';
 import { inert } from '../report/terminal.js';
-import { ACCELERATION, LENGTH, Misfit, RATE, readQuantity, SPEED } from '../io/values.js';
-import type { Dimension } from '../io/values.js';
-import { checkColumns, LENGTH_UNITS, TIME_UNITS } from '../logs/text/read.js';
 import type { Context } from './context.js';
 import { deliver } from './deliver.js';
 import { EXIT } from './exit.js';
@@ -58,6 +58,7 @@ export function command(): Command {
     .option('--columns <list>', 'which column is which, as in t=stamp:ms,x=east,id=player', columns)
     .addOption(new Option('--time-unit <unit>', 'of the times').choices(TIME_UNITS))
     .addOption(new Option('--length-unit <unit>', 'of the positions').choices(LENGTH_UNITS))
+    .option('--encoding <name>', 'of a file that is not in UTF-8, as in windows-1252')
     .option('--tick-rate <Hz>', 'for times in ticks or frames', amount(RATE, 0.001))
     .addOption(
       new Option('--kernels <list>', 'judge recordings by these, as in thrust,reach')

@@ -1,16 +1,16 @@
-import { isIP } from 'node:net';
 import { Command, InvalidArgumentError } from 'commander';
+import { isIP } from 'node:net';
+import { MAX_PEERS } from '../games/settings.js';
 import { LOOPBACK } from '../net/libp2p/address.js';
 import { plural } from '../report/figures.js';
 import { Progress } from '../report/progress.js';
 import { inert } from '../report/terminal.js';
 import { loadScenario, type Loaded } from '../sim/scenario/load.js';
-import { MAX_PEERS } from '../sim/scenario/resolve.js';
 import type { Context } from './context.js';
 import { deliverRun, outOption, runOutput, type DeliveryFlags } from './deliver-run.js';
 import { EXIT } from './exit.js';
-import { overridesOf, sayAssumed, seedOption, setOption, wholeNumber } from './flags.js';
 import type { ScenarioFlags } from './flags.js';
+import { overridesOf, sayAssumed, seedOption, setOption, wholeNumber } from './flags.js';
 import { relaunchIfNeeded } from './relaunch.js';
 
 /** Whatever the file says of them, so that any scenario can be hosted. */

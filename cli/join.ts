@@ -1,9 +1,9 @@
-import { isIP } from 'node:net';
 import { Command, InvalidArgumentError } from 'commander';
+import { isIP } from 'node:net';
+import { MAX_PEERS } from '../games/settings.js';
 import { plural } from '../report/figures.js';
 import { inert } from '../report/terminal.js';
 import { readAddress } from '../sim/hosting/invitation.js';
-import { MAX_PEERS } from '../sim/scenario/resolve.js';
 import { MOST_PROCESSES } from '../sim/scenario/schema.js';
 import type { Context } from './context.js';
 import { EXIT } from './exit.js';

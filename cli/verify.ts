@@ -1,12 +1,12 @@
+import { Command } from 'commander';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { Command } from 'commander';
+import { loadKernel } from '../games/plug-ins/load.js';
+import { onFile } from '../io/files.js';
+import { InputError } from '../io/input-error.js';
+import { readProof } from '../logs/proofs.js';
 import { asJson } from '../report/files.js';
 import { drawVerification } from '../report/verification.js';
-import { loadKernel } from '../games/plug-ins/load.js';
-import { readProof } from '../embed/proof-file.js';
-import { InputError } from '../io/input-error.js';
-import { onFile } from '../io/files.js';
 import type { Context } from './context.js';
 import { EXIT } from './exit.js';
 

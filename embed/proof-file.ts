@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { openMatch } from '../games/open.js';
 import type { LoadedKernel } from '../games/plug-ins/load.js';
 import { MissingPlugInError } from '../games/race/kernel-schedule.js';
-import { readText } from '../io/files.js';
 import { InputError, quoted } from '../io/input-error.js';
 import { nodeCrypto, peerIdOf } from '../net/crypto.js';
 import type { Bytes } from '../protocol/crypto.js';
@@ -13,8 +12,6 @@ import { chargeIn, type Charge } from '../referee/describe.js';
 import { accusedIn, encodeProof, flawIn } from '../referee/proof.js';
 
 export const PROOF_FORMAT = 1;
-/** A proof holds the charter, and with the most peers, each on a track, that takes over half of this. */
-const MAX_FILE_BYTES = 8 * 1024 * 1024;
 
 /** Self-contained. Only `charter` and `proof` are evidence; the rest is read out of them, for a person. */
 export interface ProofFile extends Charge {
@@ -114,18 +111,18 @@ export function verifyProof(
   json: unknown,
   { kernels = [] }: { kernels?: readonly LoadedKernel[] } = {},
 ): Verification {
-  return withPlugIns('proof', 'in `kernels`', kernels, () => verifyFile(json, kernels));
+  return verifyProofFrom(json, kernels, 'proof', 'in `kernels`');
 }
 
-/** To lack a plug-in is not to find a proof invalid, so it is an error and never a verdict. */
-function withPlugIns(
+/** A missing plug-in does not make a proof invalid, so it is an error, which says `how` to give one. */
+export function verifyProofFrom(
+  json: unknown,
+  given: readonly LoadedKernel[],
   source: string,
   how: string,
-  given: readonly LoadedKernel[],
-  verify: () => Verification,
 ): Verification {
   try {
-    return verify();
+    return verifyFile(json, given);
   } catch (error) {
     if (!(error instanceof MissingPlugInError)) throw error;
     const spell = ({
@@ -161,35 +158,4 @@ function verifyFile(json: unknown, plugIns: readonly LoadedKernel[]): Verificati
         reason: `its "${misstated}" is not what its evidence shows, which is ${file[misstated]}`,
       }
     : verification;
-}
-
-/** Unchecked. */
-export function readProofJson(source: string): unknown {
-  const text = readText(source, MAX_FILE_BYTES);
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new InputError(
-      { source },
-      `a proof is a JSON file, and this is not: ${(error as Error).message}`,
-    );
-  }
-}
-
-/** Throws an InputError for a file that is no proof at all, is of a later format, or lacks its plug-in. */
-export function readProof(source: string, plugIns: readonly LoadedKernel[] = []): Verification {
-  const json = readProofJson(source);
-  const { data } = z.object({ format: z.number(), proof: z.string() }).safeParse(json);
-  if (!data)
-    throw new InputError(
-      { source },
-      'this is not a proof; those are in the proofs/ folder that `run --out` writes',
-    );
-  if (data.format > PROOF_FORMAT) {
-    throw new InputError(
-      { source },
-      `this proof has format ${data.format}, and this version reads up to ${PROOF_FORMAT}; upgrade Scrutineer`,
-    );
-  }
-  return withPlugIns(source, 'with --kernel FILE', plugIns, () => verifyFile(json, plugIns));
 }

@@ -1,24 +1,30 @@
 // What the players of a match agree on before it: the rules, and who starts where.
 import type { PeerId } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
+import { resolve } from 'node:path';
 import { z } from 'zod';
+import {
+  isModule,
+  kernelEntry,
+  resolveKernels,
+  sourceOf,
+  type KernelEntry,
+} from '../games/plug-ins/entries.js';
+import { loadKernels } from '../games/plug-ins/load-entries.js';
+import type { LoadedKernel } from '../games/plug-ins/load.js';
 import { KERNELS } from '../games/race/kernels/registry.js';
+import { RACE_LIMITS } from '../games/race/limits.js';
 import { RADIAN } from '../games/race/physics/fixed.js';
 import { RANGES, RangesError, trackLimits, type Limits } from '../games/race/physics/limits.js';
 import { shipAt, type Ship } from '../games/race/physics/ship.js';
 import { ZERO, type Vector } from '../games/race/physics/vector.js';
-import type { Cadence } from '../protocol/cadence.js';
-import type { Rules } from '../protocol/generated/wire.js';
-import { cadenceOf, rulesOf } from '../sim/participants/participants.js';
-import { loadKernels } from '../sim/participants/kernels.js';
-import type { LoadedKernel } from '../games/plug-ins/load.js';
-import { isModule, sourceOf } from '../sim/scenario/kernels.js';
-import { overridesOf, scenarioFrom } from '../sim/scenario/object.js';
-import { MAX_PEERS } from '../sim/scenario/resolve.js';
-import type { Scenario } from '../sim/scenario/schema.js';
-import { ACCELERATION, keys, LENGTH, quantity, vector } from '../io/values.js';
 import { parseUserValue, stateParts, withState, type State } from '../games/sampled/state.js';
+import { commonRules, MAX_PEERS, resolveSettings, SETTINGS } from '../games/settings.js';
 import { InputError, quoted } from '../io/input-error.js';
+import { ACCELERATION, keys, LENGTH, list, quantity, vector } from '../io/values.js';
+import { Cadence } from '../protocol/cadence.js';
+import type { Rules } from '../protocol/generated/wire.js';
+import { Schedule } from '../protocol/schedule.js';
 
 type Epochs = { first_epoch?: number; last_epoch?: number };
 
@@ -63,23 +69,13 @@ export interface Terms {
   roster: { id: PeerId; start: Ship }[];
 }
 
-/** The rules that a scenario has too, and its keys for them. It checks them, and fills in defaults. */
-const SCENARIO_KEYS = {
-  duration: 'duration',
-  tickRate: 'game.tick_rate',
-  epoch: 'game.epoch',
-  updateRate: 'network.update_rate',
-  kernels: 'referees.kernels',
-  seats: 'referees.seats',
-  hiddenSeats: 'referees.hidden_seats',
-  sampleRate: 'referees.sample_rate',
-};
-
 const most = RANGES.maxAcceleration;
 const rulesShape = keys({
-  ...Object.fromEntries(Object.keys(SCENARIO_KEYS).map((key) => [key, z.unknown().optional()])),
-  duration: z.number('this takes the length of the match, in seconds'),
-  kernels: z.unknown().default(['thrust', 'reach']),
+  ...SETTINGS,
+  duration: z
+    .number('this takes the length of the match, in seconds')
+    .pipe(SETTINGS.duration as z.ZodType<number, number>),
+  kernels: list(kernelEntry, RACE_LIMITS.kernels).prefault(['thrust', 'reach']),
   maxAccel: quantity(ACCELERATION, { min: 0.01, max: most }).optional(),
   gravity: vector(ACCELERATION, { min: -most, max: most }).default([0, 0, 0]),
   tolerance: quantity(LENGTH, RANGES.tolerance).default(0.001),
@@ -93,10 +89,18 @@ export async function termsOf(given: MatchRules, players: readonly Player[]): Pr
     players,
     'players',
   );
-  const rules = parseUserValue(rulesShape, given, 'rules');
-  const scenario = scenarioFor(rules, players.length);
-  const limits = limitsOf(rules, scenario);
-  const { ids, plugIns } = await loadKernels(scenario, [limits]);
+  const parsed = parseUserValue(rulesShape, given, 'rules');
+  const settings = resolveSettings(parsed, players.length, refusal);
+  const rules = commonRules(settings);
+  const kernels = resolveKernels(parsed.kernels, {
+    playEpochs: new Schedule(rules).playEpochs,
+    surroundings: false,
+    controls: true,
+    file: (_, module) => resolve(module),
+    error: (problem, i) => refusal(i === undefined ? 'kernels' : `kernels.${i}`, problem),
+  });
+  const limits = limitsOf(parsed, kernels);
+  const { ids, plugIns } = await loadKernels(kernels, [limits], true);
   const blind = ids.find(({ name, options }) => {
     const plugIn = plugIns.find((loaded) => loaded.name === name);
     return plugIn
@@ -104,55 +108,42 @@ export async function termsOf(given: MatchRules, players: readonly Player[]): Pr
       : name === KERNELS.replay.name;
   });
   if (blind) {
-    throw new InputError(
-      { source: 'rules' },
-      `kernels: ${quoted(blind.name)} reads the controls of a ship, and your game sends none`,
-    );
+    const problem = `${quoted(blind.name)} reads the controls of a ship, and your game sends none`;
+    throw refusal('kernels', problem);
   }
+  const { tickRate, updateRate } = settings;
   return {
-    rules: rulesOf(scenario, ids),
+    rules: { ...rules, kernels: ids },
     limits,
-    cadence: cadenceOf(scenario),
-    updateRate: scenario.network.update_rate,
+    cadence: updateRate > 0 ? new Cadence(tickRate, updateRate) : undefined,
+    updateRate,
     plugIns,
-    roster: rosterOf(players, limits.tickRate),
+    roster: rosterOf(players, tickRate),
   };
 }
 
-function scenarioFor(rules: Record<string, unknown>, peers: number): Scenario {
-  const names = Object.entries(SCENARIO_KEYS);
-  const values = names.flatMap(([name, key]) =>
-    rules[name] === undefined ? [] : [[key, rules[name]] as const],
-  );
-  try {
-    return scenarioFrom({ peers }, overridesOf(Object.fromEntries(values), 'rules'));
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    const problem = names.reduce((text, [name, key]) => text.replaceAll(key, name), error.problem);
-    throw new InputError({ source: 'rules' }, problem);
-  }
+function refusal(key: string, problem: string): InputError {
+  return new InputError({ source: 'rules' }, `${key}: ${problem}`);
 }
 
 function limitsOf(
-  { maxAccel, gravity, tolerance }: z.output<typeof rulesShape>,
-  { game, physics, referees }: Scenario,
+  { maxAccel, gravity, tolerance, tickRate }: z.output<typeof rulesShape>,
+  kernels: readonly KernelEntry[],
 ): Limits {
-  const builtIn = referees.kernels.find((entry) => !isModule(entry));
+  const builtIn = kernels.find((entry) => !isModule(entry));
   if (builtIn && maxAccel === undefined) {
-    throw new InputError(
-      { source: 'rules' },
-      `maxAccel: the kernel ${quoted(sourceOf(builtIn))} needs the most that a player can accelerate, in m/s²`,
+    throw refusal(
+      'maxAccel',
+      `the kernel ${quoted(sourceOf(builtIn))} needs the most that a player can accelerate, in m/s²`,
     );
   }
   try {
-    const world = { ...physics, gravity, tickRate: game.tick_rate };
-    // Half a turn in a tick, which is any turn at all: how fast a player turns is the game's affair.
+    // Half a turn in a tick allows any turn: how fast a player turns is the game's affair.
     const topSpin = Math.round(Math.PI * RADIAN);
-    return { ...trackLimits(world, maxAccel ?? 1, tolerance), topSpin };
+    return { ...trackLimits({ gravity, tickRate }, maxAccel ?? 1, tolerance), topSpin };
   } catch (error) {
     if (!(error instanceof RangesError)) throw error;
-    const name = error.subject === 'gravity' ? 'gravity' : 'maxAccel';
-    throw new InputError({ source: 'rules' }, `${name}: ${error.message}`);
+    throw refusal(error.subject === 'gravity' ? 'gravity' : 'maxAccel', error.message);
   }
 }
 

@@ -1,18 +1,9 @@
 import { encodePacket } from '../protocol/codec.js';
-import { TAG, words, type Bytes, type Signer } from '../protocol/crypto.js';
+import { TAG, words, type Bytes, type Identity } from '../protocol/crypto.js';
 import { sealEnvelope, type Envelope } from '../protocol/envelope.js';
 import * as wire from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
 import { commitmentTo, type Vote } from '../protocol/vote.js';
-
-/** Who a peer is, and what it keeps to itself. */
-export interface Identity {
-  /** Its place on the roster. */
-  index: number;
-  signer: Signer;
-  /** Seeds its tickets and its salts. */
-  secret: Bytes;
-}
 
 /** What a peer means to say as an epoch ends. */
 export interface Draft {

@@ -36,7 +36,7 @@ export class Duties {
   }
 
   /** Decides what the envelope of `epoch` calls and abstains on. Gives the segments that it votes on. */
-  takeUp(epoch: number): Segment[] {
+  plan(epoch: number): Segment[] {
     const { referee, budget } = this;
     const { schedule, election } = referee.match;
     const [called, judged] = [epoch - 1, epoch - schedule.commitLag];

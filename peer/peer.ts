@@ -1,12 +1,13 @@
 import type { Cadence } from '../protocol/cadence.js';
 import type { Bytes } from '../protocol/crypto.js';
+import { type Identity } from '../protocol/crypto.js';
 import type { Envelope, Refereeing, Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
 import { openOwnEnvelope } from '../protocol/packet.js';
 import type { Checked, Purpose, RefereeOutput } from '../referee/output.js';
 import { Referee } from '../referee/referee.js';
 import { followedBy } from '../referee/scope.js';
-import type { Author, Identity } from './author.js';
+import type { Author } from './author.js';
 import { Duties } from './duties.js';
 import { GossipTopology } from './gossip-topology.js';
 import { GRACE, Inbox } from './inbox.js';
@@ -108,10 +109,10 @@ export class Peer implements Machine {
         if (this.inbox.receive(event, nowMs)) this.stayAwake(nowMs);
         break;
       case 'timer':
-        this.ring(event.alarm as Alarm, nowMs);
+        this.onAlarm(event.alarm as Alarm, nowMs);
         break;
       case 'moved':
-        for (const alarm of this.postponed.splice(0)) this.ring(alarm, nowMs);
+        for (const alarm of this.postponed.splice(0)) this.onAlarm(alarm, nowMs);
         break;
       case 'checked': {
         const { purpose, segments } = event.request;
@@ -133,7 +134,7 @@ export class Peer implements Machine {
     if (this.epoch === 0) this.topology.start?.(nowMs);
   }
 
-  private ring(alarm: Alarm, nowMs: number): void {
+  private onAlarm(alarm: Alarm, nowMs: number): void {
     const ejected = this.referee.isEjected(this.self);
     if (!ejected && this.tickNeededBy(alarm) > this.mover.readyTick)
       return void this.postponed.push(alarm);
@@ -149,7 +150,7 @@ export class Peer implements Machine {
       case 'linger':
         return this.linger(nowMs);
       case 'topology':
-        return this.topology.ring?.();
+        return this.topology.onAlarm?.();
     }
   }
 
@@ -201,7 +202,7 @@ export class Peer implements Machine {
     if (nowMs < schedule.endMs(epoch + 1)) this.inbox.fetchMissing(nowMs);
     if (referee.isEjected(this.self)) return this.nextEpoch();
 
-    const segments = this.duties.takeUp(epoch);
+    const segments = this.duties.plan(epoch);
     if (segments.length > 0) this.check('vote', segments);
     else this.sign([], nowMs);
   }

@@ -1,10 +1,10 @@
 // Who hears whom. GossipTopology sends everything to everyone, and SectorTopology to a chosen few.
 import type { Bytes } from '../protocol/crypto.js';
+import { type Identity } from '../protocol/crypto.js';
 import type { Envelope, Refereeing, Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
 import type { Checked, Purpose } from '../referee/output.js';
 import type { Referee } from '../referee/referee.js';
-import type { Identity } from './author.js';
 import type { Request } from './catch-up.js';
 import type { Sources } from './inbox.js';
 import type { Outbox } from './machine.js';
@@ -33,7 +33,7 @@ export interface Topology {
   start?(nowMs: number): void;
   endEpoch?(epoch: number, nowMs: number): void;
   /** A timer that it set, with the alarm `topology`, has rung. */
-  ring?(): void;
+  onAlarm?(): void;
   /** A segment has come, and its chain is whole. */
   accepted?(segment: Segment): void;
   /** The peer has convicted another by a proof, after its own last envelope. */

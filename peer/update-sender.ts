@@ -1,8 +1,8 @@
 import type { Cadence } from '../protocol/cadence.js';
 import { encodePacket } from '../protocol/codec.js';
+import { type Identity } from '../protocol/crypto.js';
 import type { Match } from '../protocol/match.js';
 import { sealUpdate } from '../protocol/update.js';
-import type { Identity } from './author.js';
 import type { Outbox } from './machine.js';
 import type { Mover } from './mover.js';
 import type { PeerStore } from './store.js';

@@ -12,6 +12,15 @@ export interface Signer {
   sign(message: Bytes): Bytes;
 }
 
+/** Who a peer is, and what it keeps to itself. */
+export interface Identity {
+  /** Its place on the roster. */
+  index: number;
+  signer: Signer;
+  /** Seeds its tickets and its salts. */
+  secret: Bytes;
+}
+
 export const HASH_BYTES = 32;
 export const NO_BYTES: Bytes = new Uint8Array(0);
 

@@ -25,7 +25,7 @@ export interface Question {
 }
 
 /** What one referee has said in an audit. */
-interface Part {
+interface RefereeEntry {
   referee: number;
   called: boolean;
   /** It said that it lacked the segment, or the budget. Others can bring either about. */
@@ -34,8 +34,8 @@ interface Part {
   /** Whether its commitment came before any counted vote. */
   inTime: boolean;
   voted: boolean;
-  /** A chain, as every peer keeps every audit, and most have only a few referees. */
-  next: Part | undefined;
+  /** A linked list saves memory: every peer keeps every audit, and most have few referees. */
+  next: RefereeEntry | undefined;
 }
 
 const NOBODY: readonly never[] = [];
@@ -48,7 +48,7 @@ export class Audit {
   questions: readonly Question[] = NOBODY;
   /** The seats that, as far as this peer knew when its own commitments were due, owed one. */
   private owing: readonly number[] = NOBODY;
-  private parts: Part | undefined;
+  private entries: RefereeEntry | undefined;
   private counted = 0;
 
   constructor(
@@ -60,7 +60,7 @@ export class Audit {
   /** Whether no vote that would be counted can still come. */
   get allRevealed(): boolean {
     let countable = 0;
-    for (let part = this.parts; part; part = part.next) if (this.mayCount(part)) countable++;
+    for (let entry = this.entries; entry; entry = entry.next) if (this.mayCount(entry)) countable++;
     return this.counted > 0 && this.counted === countable;
   }
 
@@ -73,17 +73,17 @@ export class Audit {
     const { election, schedule } = this.match;
     const seats = election.publicSeats(this.mover, this.epoch);
     let committee = schedule.auditsAll ? seats : NOBODY;
-    for (let part = this.parts; part; part = part.next) {
-      if (!part.called) continue;
+    for (let entry = this.entries; entry; entry = entry.next) {
+      if (!entry.called) continue;
       if (committee === NOBODY) committee = seats;
-      if (!seats.includes(part.referee)) committee = [...committee, part.referee];
+      if (!seats.includes(entry.referee)) committee = [...committee, entry.referee];
     }
     return committee;
   }
 
   hasCalled(referee: number): boolean {
-    for (let part = this.parts; part; part = part.next)
-      if (part.referee === referee) return part.called;
+    for (let entry = this.entries; entry; entry = entry.next)
+      if (entry.referee === referee) return entry.called;
     return false;
   }
 
@@ -93,24 +93,24 @@ export class Audit {
   }
 
   call(referee: number): void {
-    this.partOf(referee).called = true;
+    this.entryOf(referee).called = true;
   }
 
   abstain(referee: number): void {
-    this.partOf(referee).abstained = true;
+    this.entryOf(referee).abstained = true;
   }
 
   commit(referee: number, hash: string): void {
-    const part = this.partOf(referee);
-    if (part.commitment !== undefined) return;
-    part.commitment = hash;
-    part.inTime = this.counted === 0;
+    const entry = this.entryOf(referee);
+    if (entry.commitment !== undefined) return;
+    entry.commitment = hash;
+    entry.inTime = this.counted === 0;
   }
 
   reveal(envelope: Envelope, ballot: Ballot): CastVote {
-    const part = this.partOf(envelope.author);
-    const counted = !part.voted && part.commitment === ballot.commitment && this.mayCount(part);
-    part.voted = true;
+    const entry = this.entryOf(envelope.author);
+    const counted = !entry.voted && entry.commitment === ballot.commitment && this.mayCount(entry);
+    entry.voted = true;
     if (counted) this.counted++;
     const vote = { envelope, ballot, counted };
     this.votes.push(vote);
@@ -122,19 +122,20 @@ export class Audit {
   absentees(): [referee: number, Suspicion][] {
     const absent: [number, Suspicion][] = [];
     for (const referee of this.owing) {
-      const { commitment, abstained } = this.partOf(referee);
+      const { commitment, abstained } = this.entryOf(referee);
       if (commitment === undefined && !abstained) absent.push([referee, 'no-commitment']);
     }
-    for (let part = this.parts; part; part = part.next) {
-      if (part.commitment !== undefined && !part.voted) absent.push([part.referee, 'no-reveal']);
+    for (let entry = this.entries; entry; entry = entry.next) {
+      if (entry.commitment !== undefined && !entry.voted) absent.push([entry.referee, 'no-reveal']);
     }
     return absent;
   }
 
-  private partOf(referee: number): Part {
-    for (let part = this.parts; part; part = part.next) if (part.referee === referee) return part;
-    const next = this.parts;
-    return (this.parts = {
+  private entryOf(referee: number): RefereeEntry {
+    for (let entry = this.entries; entry; entry = entry.next)
+      if (entry.referee === referee) return entry;
+    const next = this.entries;
+    return (this.entries = {
       referee,
       called: false,
       abstained: false,
@@ -145,7 +146,7 @@ export class Audit {
     });
   }
 
-  private mayCount({ referee, called, inTime }: Part): boolean {
+  private mayCount({ referee, called, inTime }: RefereeEntry): boolean {
     return (
       inTime && (called || this.match.election.holdsPublicSeat(referee, this.mover, this.epoch))
     );

@@ -34,7 +34,7 @@ export class Referee implements TallyContext {
   }
 
   /**
-   * Takes a complete envelope, and what it says of others unless that comes apart, to `hear`. True if
+   * Takes a complete envelope, and what it says of others unless that comes apart, to `receiveVotes`. True if
    * it was news, and so worth passing on.
    */
   receive(envelope: Envelope, refereeing?: Refereeing): boolean {
@@ -63,7 +63,7 @@ export class Referee implements TallyContext {
   }
 
   /** Takes what an authentic envelope says of others, apart from its segment. It may come more than once. */
-  hear(votes: Envelope, refereeing: Refereeing): void {
+  receiveVotes(votes: Envelope, refereeing: Refereeing): void {
     this.compare(votes);
     if (this.isEjected(votes.author)) return;
     if (doublyJudged(votes) !== undefined) this.convict(doubleVote(votes));
@@ -147,12 +147,12 @@ export class Referee implements TallyContext {
     const accused = accusedIn(proof);
     if (this.standings.isConvicted(accused)) return;
     const packet = this.match.cache.proof(proof, () => encodeProof(proof));
-    this.pronounce(accused, { proof: packet }, found);
+    this.recordConviction(accused, { proof: packet }, found);
   }
 
   /** On the word of a majority, or of a trusted server. */
   convictUnproven(peer: number, majority?: MajorityVerdict): void {
-    if (!this.standings.isConvicted(peer)) this.pronounce(peer, { majority }, false);
+    if (!this.standings.isConvicted(peer)) this.recordConviction(peer, { majority }, false);
   }
 
   suspect(peer: number, reason: Suspicion): void {
@@ -177,7 +177,7 @@ export class Referee implements TallyContext {
     if (movement.passesThrough(uncited)) this.suspect(envelope.author, 'uncited');
   }
 
-  private pronounce(peer: number, grounds: Grounds, found: boolean): void {
+  private recordConviction(peer: number, grounds: Grounds, found: boolean): void {
     this.standings.convict(peer, grounds.proof);
     this.output.convicted(peer, grounds, found);
     this.tally.convicted?.(peer);

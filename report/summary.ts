@@ -1,12 +1,12 @@
-import { basename } from 'node:path';
 import Table from 'cli-table3';
+import { basename } from 'node:path';
 import type { Colors } from 'picocolors/types.js';
+import { isModule, sourceOf, termOf, type KernelEntry } from '../games/plug-ins/entries.js';
 import type { PeerResult, Result } from '../sim/score/result.js';
-import { isModule, sourceOf, termOf, type KernelEntry } from '../sim/scenario/kernels.js';
 import { drawComparison } from './comparison.js';
 import { percent, plural, seconds } from './figures.js';
-import { drawTable } from './table.js';
 import { sectorsLine } from './sectors.js';
+import { drawTable } from './table.js';
 import { inert } from './terminal.js';
 
 const MAX_ROWS = 32;

@@ -37,7 +37,7 @@ export class LogFile {
   refuseUndecoded(text: string, line: number): void {
     if (!text.includes('\ufffd')) return;
     throw this.error(
-      `${text} is not in UTF-8; save the file as UTF-8 (in Excel, "CSV UTF-8")`,
+      `${text} is not in UTF-8; save the file as UTF-8, or name its encoding with ${this.flag('encoding')}, as in windows-1252`,
       line,
     );
   }

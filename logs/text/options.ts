@@ -17,7 +17,7 @@ export interface ReadOptions {
   signal?: AbortSignal;
 }
 
-export type Option = 'columns' | 'timeUnit' | 'lengthUnit' | 'tickRate';
+export type Option = 'columns' | 'timeUnit' | 'lengthUnit' | 'tickRate' | 'encoding';
 
 export function nameOf(options: ReadOptions, option: Option): string {
   return options.optionName?.(option) ?? `--${option.replace(/[A-Z]/, '-$&').toLowerCase()}`;

@@ -1,5 +1,5 @@
-import { setImmediate } from 'node:timers/promises';
 import { normalizeEncoding } from '@exodus/bytes/encoding.js';
+import { setImmediate } from 'node:timers/promises';
 import { InputError, quoted } from '../../io/input-error.js';
 import { MAX_LINE_BYTES, readBlocks, type Block } from './blocks.js';
 import type { Rate } from './clock.js';
@@ -9,7 +9,7 @@ import { countValues, isValue } from './dialect.js';
 import { refuseHiddenPlayers, spareLabels, warnOfPlayerChange } from './hidden-players.js';
 import { isJson, readJsonLines } from './json-lines.js';
 import { trimLastRow } from './last-row.js';
-import { rateOf, findLayout } from './layout.js';
+import { findLayout, rateOf } from './layout.js';
 import { LogFile } from './log-file.js';
 import { meaningOf } from './names.js';
 import {
@@ -95,7 +95,7 @@ function checkOptions(options: ReadOptions): Choices {
     throw new InputError({ source: nameOf(options, 'tickRate') }, 'give a number above 0');
   if (encoding !== undefined && (normalizeEncoding(encoding) ?? 'replacement') === 'replacement') {
     const problem = `${quoted(encoding)} is not an encoding that is read, such as windows-1252 or utf-16le`;
-    throw new InputError({ source: 'encoding' }, problem);
+    throw new InputError({ source: nameOf(options, 'encoding') }, problem);
   }
   const choices = columns === undefined ? { roles: {} } : parseColumns(columns);
   if (typeof choices !== 'string') return choices;

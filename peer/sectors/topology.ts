@@ -68,7 +68,7 @@ export class SectorTopology implements Topology, SectorInbox {
     this.directory.endEpoch(epoch, nowMs);
   }
 
-  ring(): void {
+  onAlarm(): void {
     this.directory.answer();
   }
 
@@ -89,7 +89,7 @@ export class SectorTopology implements Topology, SectorInbox {
     const said = votes.refereeing!;
     note(said);
     this.referee.receive(envelope);
-    this.referee.hear(votes, said);
+    this.referee.receiveVotes(votes, said);
     this.send(packet, colleaguesOf(this.referee, votes.epoch, said));
     this.fetchCalled(said.calls, votes.epoch - 1);
   }
@@ -225,7 +225,7 @@ export class SectorTopology implements Topology, SectorInbox {
     this.parts.outbox.verified();
     if (!votes.authentic || !votes.has('refereeing')) return 'forged';
     if (!votes.refereeing) return 'malformed';
-    this.referee.hear(votes, votes.refereeing);
+    this.referee.receiveVotes(votes, votes.refereeing);
     return undefined;
   }
 

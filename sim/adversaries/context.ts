@@ -1,5 +1,5 @@
 import type { RaceMatch } from '../../games/race/race.js';
-import type { Identity } from '../../peer/author.js';
+import type { Identity } from '../../protocol/crypto.js';
 import type { Misbehaviour } from '../score/truth.js';
 
 /** What an adversary knows and an honest peer does not. */

@@ -10,9 +10,9 @@ import {
   SHARE,
   TIME,
 } from '../../io/values.js';
+import { MAX_SECONDS } from '../../games/settings.js';
 import { LIMITS } from '../../protocol/limits.js';
 
-export const MAX_SECONDS = 24 * 3600;
 
 /** A number of peers, or a share of them. */
 export type Count = number | { share: number };

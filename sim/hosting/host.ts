@@ -3,7 +3,7 @@ import { reasonOf } from '../../io/reason.js';
 import { endpointOf, isLoopback, tcpAddress } from '../../net/libp2p/address.js';
 import { ProtocolError } from '../../protocol/limits.js';
 import { matchName } from '../baselines/architectures.js';
-import { Enrolment } from '../participants/participants.js';
+import { participantsIn, setUpMatch, type Setup } from '../participants/participants.js';
 import { type RunOptions } from '../play/options.js';
 import { runAt, type Run } from '../play/run.js';
 import type { Runner } from '../play/runner.js';
@@ -35,7 +35,7 @@ export async function hostMatch(
   scenario: Scenario,
   options: HostOptions,
 ): Promise<Run | undefined> {
-  const enrolment = await Enrolment.open(scenario);
+  const setup = await setUpMatch(scenario);
   await checkListening(options.ip, options.port);
   const admission = new Admission(scenario, options);
   const node = await createMachineNode([tcpAddress(options.ip, options.port)]);
@@ -49,7 +49,7 @@ export async function hostMatch(
     );
     const joiners = await admission.waitForAll(options.signal);
     if (!joiners) return undefined;
-    const { run } = await runAt((warn) => openRunner(enrolment, joiners, warn, options), options);
+    const { run } = await runAt((warn) => openRunner(setup, joiners, warn, options), options);
     ending.interrupted = run.result.interrupted;
     const machines = joiners.map((joiner) => joiner.result(scenario.network.time_scale));
     return { ...run, result: { ...run.result, machines } };
@@ -66,7 +66,7 @@ export async function hostMatch(
 }
 
 async function openRunner(
-  enrolment: Enrolment,
+  setup: Setup,
   joiners: readonly JoinerHandle[],
   warn: (message: string) => void,
   { signal, patienceMs }: HostOptions,
@@ -82,8 +82,8 @@ async function openRunner(
   };
   const coordinator = new Coordinator(handles, timing, warn);
   const participants = await coordinator.holdLobby((applications, links) => {
-    enrolment.lock(applications);
-    return enrolment.close(links);
+    setup.lobby.lock(applications);
+    return participantsIn(setup, setup.lobby.close(links));
   }, signal);
   if (!participants) throw new Interrupted();
   return {

@@ -2,30 +2,30 @@ import type { Ed25519PrivateKey } from '@libp2p/interface';
 import seedrandom from 'seedrandom';
 import { judgeBatch } from '../../backends/js/js.js';
 import { charterVersion, openMatch } from '../../games/open.js';
+import { loadKernels } from '../../games/plug-ins/load-entries.js';
 import type { LoadedKernel } from '../../games/plug-ins/load.js';
 import type { RaceMatch } from '../../games/race/race.js';
+import { commonRules } from '../../games/settings.js';
 import { keyFromSeed, nodeCrypto, peerIdOf } from '../../net/crypto.js';
 import { MatchCache } from '../../net/match-cache.js';
-import type { Identity } from '../../peer/author.js';
 import { Cadence } from '../../protocol/cadence.js';
-import { NO_BYTES, shuffled, type Bytes } from '../../protocol/crypto.js';
+import { shuffled, type Bytes, type Identity } from '../../protocol/crypto.js';
 import { Charter, type KernelId, type Rules } from '../../protocol/generated/wire.js';
-import { apply, Lobby, type Entry } from '../../protocol/lobby.js';
-import { Schedule } from '../../protocol/schedule.js';
-import { TicketChain } from '../../protocol/tickets.js';
+import { Lobby } from '../../protocol/lobby.js';
 import type { Cheater } from '../adversaries/cheats.js';
 import { withCode, type CustomCode } from '../adversaries/custom.js';
 import type { CorruptReferee, Fault } from '../scenario/adversaries.js';
 import { nearSeatsOf } from '../scenario/near-seats.js';
+import { settingsOf } from '../scenario/resolve.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSectors, sectorsOf } from '../scenario/sectors.js';
 import { designIn, limitsIn } from '../scenario/ships.js';
-import { hasSurroundings, hullsOf, surroundingsOf } from '../scenario/surroundings.js';
+import { hullsOf, surroundingsOf } from '../scenario/surroundings.js';
+import { haveControls } from '../scenario/tracks.js';
 import { dealRoutes } from '../tracks/deal.js';
 import type { Remarks, Route } from '../tracks/route.js';
-import { loadKernels } from './kernels.js';
 import { gathered, regionsOf } from './regions.js';
-import { SIGNATURES, type Signatures } from './signatures.js';
+import { SIGNATURES } from './signatures.js';
 
 export type Lying = Omit<CorruptReferee, 'count'>;
 
@@ -49,12 +49,6 @@ export interface Credentials {
 }
 
 export type Participant = RosterEntry & Credentials;
-
-export interface Applicant extends Credentials {
-  application: Bytes;
-  /** Not to be shown before the roster is locked. */
-  link: Bytes;
-}
 
 /** Who plays, under what charter. A match and its baselines share one. */
 export interface Participants<Who extends RosterEntry = RosterEntry> {
@@ -87,125 +81,81 @@ export function isHonest({ cheating, lying }: RosterEntry): boolean {
   return !cheating && !lying;
 }
 
-export function colludersIn({ roster }: Participants): Set<number> {
-  return new Set([...roster.keys()].filter((peer) => !isHonest(roster[peer])));
-}
-
-/** It is no part of the charter, so a seed flies the same race at any update rate. */
+/** The cadence is no part of the charter, so a seed flies the same race at any update rate. */
 export function cadenceOf({ game, network }: Scenario): Cadence | undefined {
   return network.update_rate > 0 ? new Cadence(game.tick_rate, network.update_rate) : undefined;
 }
 
-/** Holds the whole lobby in memory, with secrets that follow from the seed. */
+export function colludersIn({ roster }: Participants): Set<number> {
+  return new Set([...roster.keys()].filter((peer) => !isHonest(roster[peer])));
+}
+
+/** Holds the lobby for every peer in this process, with secrets that follow from the seed. */
 export async function participantsOf(
   scenario: Scenario,
   code: CustomCode = {},
 ): Promise<Participants<Participant>> {
-  const enrolment = await Enrolment.open(scenario, code);
-  const applicants: Applicant[] = [];
+  const setup = await setUpMatch(scenario);
+  const { lobby } = setup;
+  const credentials: Credentials[] = [];
   for (let index = 0; index < scenario.peers; index++)
-    applicants.push(
-      await enrolment.applicant(index, (purpose) => secretFor(scenario.seed, purpose)),
+    credentials.push(
+      await credentialsOf(scenario, index, (purpose) => secretFor(scenario.seed, purpose)),
     );
-  enrolment.lock(applicants.map(({ application }) => application));
-  const participants = enrolment.close(applicants.map(({ link }) => link));
-  const roster = participants.roster.map((part, index) => participantOf(part, applicants[index]));
+  const links = lobby.lock(credentials.map(({ identity }) => lobby.apply(identity)));
+  const participants = participantsIn(setup, lobby.close(links), code);
+  const roster = participants.roster.map((entry, index) => ({ ...entry, ...credentials[index] }));
   return { ...participants, roster };
 }
 
-export function participantOf(part: RosterEntry, { key, identity }: Credentials): Participant {
-  return { ...part, key, identity };
+export async function credentialsOf(
+  { network }: Scenario,
+  index: number,
+  secretOf: (purpose: string) => Bytes,
+): Promise<Credentials> {
+  const key = await keyFromSeed(secretOf(`key/${index}`));
+  const signer = SIGNATURES[network.signatures].signerFor(key);
+  return { key, identity: { index, signer, secret: secretOf(`secret/${index}`) } };
 }
 
-/** The steps from a scenario to its cast. The charter owes nothing to who will cheat. */
-export class Enrolment {
-  private readonly lobby: Lobby;
-
-  private constructor(
-    private readonly coded: Scenario,
-    private readonly rules: Rules,
-    private readonly entries: readonly Entry[],
-    private readonly routes: readonly Route[] | undefined,
-    private readonly rest: Pick<Participants, 'scenario' | 'plugIns' | 'remarks'>,
-  ) {
-    this.lobby = new Lobby(this.signatures.crypto, rules, charterVersion);
-  }
-
-  /** Reads the tracks, and runs the plug-ins. Throws an InputError. */
-  static async open(scenario: Scenario, code: CustomCode = {}): Promise<Enrolment> {
-    const { seed, peers } = scenario;
-    const remarks: Remarks = { assumptions: [], warnings: [] };
-    const routes = await dealRoutes(scenario, ticksOf(scenario), remarks);
-    const designs = Array.from({ length: peers }, (_, index) =>
-      designIn(scenario, randomFor(seed, `ship/${index}`)),
-    );
-    const ships = designs.map(
-      (design, index) => routes?.[index].limits ?? limitsIn(scenario, design),
-    );
-    const hulls = hasSurroundings(scenario.physics) ? hullsOf(designs) : undefined;
-    const { ids, plugIns } = await loadKernels(scenario, ships);
-    const rules = rulesOf(scenario, ids);
-    const regions = rules.nearSeats && regionsOf(scenario);
-    const entries = ships.map((limits, index) => ({
-      limits,
-      track: routes?.[index].track,
-      hull: hulls?.[index],
-      region: regions?.[index],
-    }));
-    const rest = { scenario, plugIns, remarks };
-    return new Enrolment(withCode(scenario, code), rules, entries, routes, rest);
-  }
-
-  async applicant(index: number, secretOf: (purpose: string) => Bytes): Promise<Applicant> {
-    const key = await keyFromSeed(secretOf(`key/${index}`));
-    const [signer, secret] = [this.signatures.signerFor(key), secretOf(`secret/${index}`)];
-    const chain = new TicketChain(nodeCrypto, secret, new Schedule(this.rules).playEpochs);
-    const identity = { index, signer, secret };
-    return { key, identity, application: apply(signer, chain.tip), link: chain.firstLink };
-  }
-
-  /** Takes every peer's application, in order. Throws a ProtocolError. */
-  lock(applications: readonly Bytes[]): void {
-    this.entries.forEach((entry, index) =>
-      this.lobby.admit(applications[index] ?? NO_BYTES, entry),
-    );
-    this.lobby.lock();
-  }
-
-  /** Takes every peer's first link, and hands out the parts. Throws a ProtocolError. */
-  close(links: readonly Bytes[]): Participants {
-    this.entries.forEach((_, index) => this.lobby.reveal(index, links[index] ?? NO_BYTES));
-    const charter = this.lobby.close();
-    const roster = Charter.decode(charter).members.map(({ publicKey }, index): RosterEntry => ({
-      id: peerIdOf(publicKey),
-      identity: { index },
-      route: this.routes?.[index],
-      faults: [],
-    }));
-    handOutParts(this.coded, roster);
-    return { ...this.rest, charter, roster };
-  }
-
-  private get signatures(): Signatures {
-    return SIGNATURES[this.coded.network.signatures];
-  }
+/** A scenario with its files read, and a lobby that waits for applications. */
+export interface Setup extends Omit<Participants, 'charter' | 'roster'> {
+  lobby: Lobby;
+  routes?: readonly Route[];
 }
 
-function ticksOf({ duration, game }: Scenario): number {
-  return Math.round(duration * game.tick_rate);
+/** Reads the tracks, and runs the plug-ins. The charter owes nothing to who will cheat. Throws an InputError. */
+export async function setUpMatch(scenario: Scenario): Promise<Setup> {
+  const { seed, peers, referees, tracks } = scenario;
+  const remarks: Remarks = { assumptions: [], warnings: [] };
+  const routes = await dealRoutes(scenario, rulesOf(scenario, []).ticks, remarks);
+  const designs = Array.from({ length: peers }, (_, index) =>
+    designIn(scenario, randomFor(seed, `ship/${index}`)),
+  );
+  const ships = designs.map(
+    (design, index) => routes?.[index].limits ?? limitsIn(scenario, design),
+  );
+  const { ids, plugIns } = await loadKernels(referees.kernels, ships, haveControls(tracks));
+  const rules = rulesOf(scenario, ids);
+  const hulls = rules.surroundings && hullsOf(designs);
+  const regions = rules.nearSeats && regionsOf(scenario);
+  const entries = ships.map((limits, index) => ({
+    limits,
+    track: routes?.[index].track,
+    hull: hulls?.[index],
+    region: regions?.[index],
+  }));
+  const { crypto } = SIGNATURES[scenario.network.signatures];
+  const lobby = new Lobby(crypto, rules, entries, charterVersion);
+  return { scenario, plugIns, remarks, routes, lobby };
 }
 
 export function rulesOf(scenario: Scenario, kernels: KernelId[]): Rules {
   const { game, referees } = scenario;
   return {
-    tickRate: game.tick_rate,
-    epochTicks: Math.round(game.epoch * game.tick_rate),
-    ticks: ticksOf(scenario),
+    ...commonRules(settingsOf(scenario)),
     targets: game.targets,
     scattered: game.course === 'scattered',
-    seats: referees.seats,
-    hiddenSeats: referees.hidden_seats,
-    sampleRate: referees.sample_rate,
     majority: referees.tally === 'majority',
     eject: referees.penalty === 'eject',
     kernels,
@@ -215,7 +165,23 @@ export function rulesOf(scenario: Scenario, kernels: KernelId[]): Rules {
   };
 }
 
-function handOutParts(scenario: Scenario, roster: RosterEntry[]): void {
+/** Reads the roster from the lobby's charter, and draws who cheats, lies or suffers faults. */
+export function participantsIn(
+  { scenario, plugIns, remarks, routes }: Setup,
+  charter: Bytes,
+  code: CustomCode = {},
+): Participants {
+  const roster = Charter.decode(charter).members.map(({ publicKey }, index): RosterEntry => ({
+    id: peerIdOf(publicKey),
+    identity: { index },
+    route: routes?.[index],
+    faults: [],
+  }));
+  assignRoles(withCode(scenario, code), roster);
+  return { scenario, plugIns, remarks, charter, roster };
+}
+
+function assignRoles(scenario: Scenario, roster: RosterEntry[]): void {
   const { seed, cheaters, corrupt_referees, network } = scenario;
   const dishonest = [...cheaters, ...corrupt_referees].reduce((sum, { count }) => sum + count, 0);
   const lots = shuffled(roster.length, randomFor(seed, 'parts'));

@@ -1,8 +1,8 @@
 import { openBackend } from '../../backends/open.js';
 import { verifyEvidence, type ProofFile } from '../../embed/proof-file.js';
+import { sourceOf } from '../../games/plug-ins/entries.js';
 import { InputError } from '../../io/input-error.js';
 import { ANCHOR_EPOCHS } from '../../peer/store.js';
-import { sourceOf } from '../scenario/kernels.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSurroundings } from '../scenario/surroundings.js';
 import { EventLog, type LoggedEvent } from '../score/events.js';

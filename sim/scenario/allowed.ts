@@ -1,10 +1,10 @@
 // A scenario from another machine may run only the plug-ins that this machine's user has allowed.
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { InputError } from '../../io/input-error.js';
+import { isModule } from '../../games/plug-ins/entries.js';
 import { onFile } from '../../io/files.js';
+import { InputError } from '../../io/input-error.js';
 import { hashOf, readBytes } from './files.js';
-import { isModule } from './kernels.js';
 import { schema, type Scenario } from './schema.js';
 
 /** The paths that were given to `--allow`, by the hashes of their contents. */

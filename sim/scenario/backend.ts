@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { BACKEND_NAMES } from '../../backends/backend.js';
 import type { WorldChoice } from '../../backends/world/open.js';
-import { formOf } from './form.js';
+import { formOf } from '../../io/form.js';
 import { choice, keys, taking } from '../../io/values.js';
 
 const name = choice('backend', ['auto', ...BACKEND_NAMES]);

@@ -51,6 +51,7 @@ export const DESCRIPTIONS: Partial<Record<string, string>> = {
     'The truth about each file, for the scorer. Folders named clean and cheat give it.',
   'tracks.up': 'Which axis of a text file is up. By default, z.',
   'tracks.columns': 'Which column is which, as in t=stamp:ms,x=east,id=player.',
+  'tracks.encoding': 'For a text file that is not in UTF-8, as in windows-1252.',
   'tracks.time_unit': "The unit of a text file's times, where it does not say.",
   'tracks.length_unit': "The unit of a text file's positions, where it does not say.",
   'tracks.tick_rate': 'For a text file whose times are ticks or frames.',

@@ -25,6 +25,14 @@ export interface Draft {
   originOf(path: Path, atKey: boolean): Origin;
 }
 
+/** What a check of a scenario reports to. */
+export interface Diagnostics {
+  /** What was assumed in reading the file and those that it names, for the user to see. */
+  notes: string[];
+  /** The error for the value at `path`. */
+  error(path: Path, problem: string): InputError;
+}
+
 export function refusalAt({ place, name, hint }: Origin, problem: string): InputError {
   return new InputError(place, `${name ? `${name}: ` : ''}${problem}${hint ? ` (${hint})` : ''}`);
 }

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { isModule } from '../../games/plug-ins/entries.js';
 import { loadKernel } from '../../games/plug-ins/load.js';
 import { onFile } from '../../io/files.js';
-import { isModule } from './kernels.js';
 import type { Scenario } from './schema.js';
 
 /** The same scenario, with each path that it names changed. */

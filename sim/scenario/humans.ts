@@ -1,8 +1,6 @@
 import type { Scenario } from './schema.js';
 import type { ScenarioSource } from './source.js';
 
-export const MOST_HUMANS = 32;
-
 /**
  * A person must see every ship as it is now. It turns on the scenario and not on whether anyone
  * watches, since when a tick is flown can decide which ships it meets.

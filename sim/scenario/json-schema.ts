@@ -1,8 +1,8 @@
 // The JSON Schema that editors complete scenarios from. All but its words comes from schema.ts.
-import { DESCRIPTIONS } from './descriptions.js';
-import { formOf } from './form.js';
-import { schema } from './schema.js';
+import { formOf } from '../../io/form.js';
 import type { Form } from '../../io/values.js';
+import { DESCRIPTIONS } from './descriptions.js';
+import { schema } from './schema.js';
 
 export function jsonSchema(): Form {
   // Through JSON, since keys with one reader share one form, and each gets its own words.

@@ -1,15 +1,26 @@
 // The INI files of Myrseth's simulator (Oslo, 2009), in the keys of a scenario.
 import { massOf, RANGES } from '../../games/race/physics/limits.js';
 import { length, perAxis, type Vector } from '../../games/race/physics/vector.js';
-import { LIMITS } from '../../protocol/limits.js';
+import { MAX_PEERS } from '../../games/settings.js';
 import { InputError } from '../../io/input-error.js';
+import {
+  ACCELERATION,
+  DENSITY,
+  FORCE,
+  LENGTH,
+  Misfit,
+  NUMBER,
+  readQuantity,
+  readSwitch,
+  TIME,
+  type Dimension,
+  type Range,
+} from '../../io/values.js';
+import { LIMITS } from '../../protocol/limits.js';
 import { EMPTY, refusalAt, type Draft, type Origin, type Path } from './draft.js';
 import { readIni, strayKey, type Setting } from './ini.js';
 import { valueOf, type Override } from './override.js';
-import { MAX_PEERS } from './resolve.js';
 import { schema, type Parsed } from './schema.js';
-import { ACCELERATION, DENSITY, FORCE, LENGTH, Misfit, NUMBER, TIME } from '../../io/values.js';
-import { readQuantity, readSwitch, type Dimension, type Range } from '../../io/values.js';
 
 /** Each key, and the path in a scenario that it decides. */
 const PATHS = {

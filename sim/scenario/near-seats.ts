@@ -1,27 +1,16 @@
 // The keys that seat referees near their mover, and that gather the colluders to test them.
 import { folded } from '../../io/spelling.js';
 import { unknown } from '../../io/suggest.js';
-import { keys, keyword, share, taking } from '../../io/values.js';
 import type { NearSeats } from '../../protocol/generated/wire.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { corruptChance } from '../../protocol/odds.js';
 import { leastPool } from '../../protocol/pools.js';
-import { count } from '../adversaries/keys.js';
-import { formOf } from './form.js';
 import { latencyTable } from './latency.js';
 import type { Scenario } from './schema.js';
 import type { ScenarioSource } from './source.js';
 
 const PATH = ['referees', 'near_seats'];
 const NEEDS_TABLE = 'this needs regions; set network.latency to the path of a table';
-
-const terms = keys({ colluders: count.unwrap().prefault('10%'), bound: share.default(0.01) });
-
-/** `off` is there so that a sweep can compare, and leaves no trace in the resolved scenario. */
-export const nearSeats = taking({ const: 'off' }, formOf(terms))
-  .transform((value) => (keyword(value) === 'off' ? undefined : (value ?? undefined)))
-  .pipe(terms.optional())
-  .optional();
 
 /** As the charter holds them, with round trips in whole µs. */
 export function nearSeatsOf({ referees, network }: Scenario): NearSeats | undefined {

@@ -1,13 +1,14 @@
 // The checks and defaults that depend on more than one key.
 import { existsSync, statSync } from 'node:fs';
+import { resolveKernels } from '../../games/plug-ins/entries.js';
 import { RangesError } from '../../games/race/physics/limits.js';
+import { commonRules, MAX_PEERS, resolveSettings, type Settings } from '../../games/settings.js';
 import { quoted } from '../../io/input-error.js';
 import { Misfit } from '../../io/values.js';
-import { LIMITS } from '../../protocol/limits.js';
+import { Schedule } from '../../protocol/schedule.js';
 import type { Count } from '../adversaries/keys.js';
 import { parseExpectation } from '../score/expect.js';
 import { checkHumans } from './humans.js';
-import { resolveKernels } from './kernels.js';
 import { resolveLatency } from './latency.js';
 import { checkColluderRegion, checkNearSeats } from './near-seats.js';
 import type { Parsed, Scenario } from './schema.js';
@@ -15,10 +16,17 @@ import { checkSectors, withSectorDefaults } from './sectors.js';
 import { designIn, limitsIn } from './ships.js';
 import type { Path, ScenarioSource } from './source.js';
 import { checkSurroundings, hasSurroundings } from './surroundings.js';
-import { resolveTracks } from './tracks.js';
+import { haveControls, resolveTracks } from './tracks.js';
 
-export const MAX_PEERS = { libp2p: 128, virtual: LIMITS.peers };
-const DEFAULT_SEATS = { public: 5, hidden: 2 };
+const SETTING_PATHS: Record<keyof Settings, Path> = {
+  duration: ['duration'],
+  tickRate: ['game', 'tick_rate'],
+  epoch: ['game', 'epoch'],
+  updateRate: ['network', 'update_rate'],
+  seats: ['referees', 'seats'],
+  hiddenSeats: ['referees', 'hidden_seats'],
+  sampleRate: ['referees', 'sample_rate'],
+};
 const CHEATS_OF_CONTROLS = [
   'thrust-boost',
   'no-gravity',
@@ -59,6 +67,13 @@ export function resolveScenario(
   };
 
   const tracks = parsed.tracks && resolveTracks(parsed.tracks, source, file);
+  const { seats, hidden_seats: hiddenSeats, near_seats: near, ...referees } = parsed.referees;
+  const settings = resolveSettings(
+    { ...settingsOf(parsed), seats, hiddenSeats },
+    peers,
+    (key, problem) => source.error(SETTING_PATHS[key], problem),
+  );
+  const kernelsAt = ['referees', 'kernels'];
   const { format, name = defaultName, time_scale = network.time_scale, ...rest } = parsed;
   const { transport, latency, latency_kind, ...links } = network;
   const scenario: Scenario = {
@@ -74,8 +89,18 @@ export function resolveScenario(
       faults: network.faults.map(counted),
     },
     referees: {
-      ...resolveReferees(parsed, source),
-      kernels: resolveKernels({ ...parsed, tracks }, source, file),
+      seats: settings.seats,
+      hidden_seats: settings.hiddenSeats,
+      ...(near && { near_seats: { ...near, colluders: howMany(near.colluders, peers) } }),
+      ...referees,
+      kernels: resolveKernels(referees.kernels, {
+        playEpochs: new Schedule(commonRules(settings)).playEpochs,
+        surroundings: hasSurroundings(parsed.physics),
+        controls: haveControls(tracks),
+        file: (i, module) => file([...kernelsAt, i, 'module'], module),
+        error: (problem, i) =>
+          source.error(i === undefined ? kernelsAt : [...kernelsAt, i], problem),
+      }),
     },
     cheaters: parsed.cheaters.map(counted),
     corrupt_referees: parsed.corrupt_referees.map(counted),
@@ -86,7 +111,7 @@ export function resolveScenario(
     checkSectors,
     checkNearSeats,
     checkColluderRegion,
-    checkCast,
+    checkAdversaries,
     checkHumans,
     checkUpdates,
     checkServer,
@@ -102,39 +127,21 @@ function howMany(count: Count, peers: number): number {
   return typeof count === 'number' ? count : Math.round(count.share * peers);
 }
 
-function resolveReferees(
-  { peers, referees }: Parsed,
-  source: ScenarioSource,
-): Scenario['referees'] {
-  const {
-    seats = Math.min(DEFAULT_SEATS.public, peers - 1),
-    hidden_seats: hiddenSeats,
-    near_seats: near,
-    ...rest
-  } = referees;
-  if (seats >= peers) {
-    throw source.error(
-      ['referees', 'seats'],
-      `${seats} seats need ${seats + 1} peers, since nobody referees itself; with ${peers} peers use at most ${peers - 1}`,
-    );
-  }
-  const unseated = peers - 1 - seats;
-  const hidden = hiddenSeats ?? Math.min(DEFAULT_SEATS.hidden, unseated);
-  if (hidden > unseated) {
-    throw source.error(
-      ['referees', 'hidden_seats'],
-      `${peers} peers, less the mover and ${seats} public seats, leave room for at most ${unseated}`,
-    );
-  }
-  const nearSeats = near && { near_seats: { ...near, colluders: howMany(near.colluders, peers) } };
-  return { seats, hidden_seats: hidden, ...nearSeats, ...rest };
+/** Seats that are not yet resolved count as 0. */
+export function settingsOf(scenario: Parsed | Scenario): Settings {
+  const { duration, game, network, referees } = scenario;
+  return {
+    duration,
+    tickRate: game.tick_rate,
+    epoch: game.epoch,
+    updateRate: network.update_rate,
+    seats: referees.seats ?? 0,
+    hiddenSeats: referees.hidden_seats ?? 0,
+    sampleRate: referees.sample_rate,
+  };
 }
 
-function checkSize(
-  { peers, duration, game, network }: Scenario,
-  source: ScenarioSource,
-  purpose: Purpose,
-): void {
+function checkSize({ peers, network }: Scenario, source: ScenarioSource, purpose: Purpose): void {
   const most = MAX_PEERS[network.transport];
   if (purpose === 'match' && peers > most) {
     const other =
@@ -152,23 +159,9 @@ function checkSize(
       'real peers make real signatures; add network.transport: virtual',
     );
   }
-  const epochTicks = game.epoch * game.tick_rate;
-  const nearest = Math.min(LIMITS.epochTicks, Math.max(1, Math.round(epochTicks)));
-  if (Math.abs(epochTicks - nearest) > 1e-3) {
-    throw source.error(
-      ['game', 'epoch'],
-      `an epoch is a whole number of ticks, up to ${LIMITS.epochTicks}, and this is ${Number(epochTicks.toFixed(3))}; try ${Number(((1000 * nearest) / game.tick_rate).toFixed(3))} ms`,
-    );
-  }
-  if (Math.round(duration * game.tick_rate) > LIMITS.epochs * nearest) {
-    throw source.error(
-      ['duration'],
-      `a match has at most ${LIMITS.epochs} epochs, here ${LIMITS.epochs * game.epoch} s`,
-    );
-  }
 }
 
-function checkCast(scenario: Scenario, source: ScenarioSource, purpose: Purpose): void {
+function checkAdversaries(scenario: Scenario, source: ScenarioSource, purpose: Purpose): void {
   const { peers, tracks, cheaters, network } = scenario;
   let dishonest = 0;
   for (const key of ['cheaters', 'corrupt_referees'] as const) {
@@ -205,13 +198,7 @@ function checkCast(scenario: Scenario, source: ScenarioSource, purpose: Purpose)
   });
 }
 
-function checkUpdates({ game, network, cheaters }: Scenario, source: ScenarioSource): void {
-  if (network.update_rate > game.tick_rate) {
-    throw source.error(
-      ['network', 'update_rate'],
-      `there is at most one update a tick, so use ${game.tick_rate} or fewer, or raise game.tick_rate`,
-    );
-  }
+function checkUpdates({ network, cheaters }: Scenario, source: ScenarioSource): void {
   const idle = cheaters.findIndex(({ cheat, count }) => cheat === 'false-update' && count > 0);
   if (idle >= 0 && network.update_rate === 0) {
     throw source.error(

@@ -1,14 +1,18 @@
 import { z } from 'zod';
 import { BACKEND_NAMES } from '../../backends/backend.js';
+import { kernelEntry } from '../../games/plug-ins/entries.js';
 import { KERNEL_NAMES } from '../../games/race/kernels/registry.js';
 import { RACE_LIMITS } from '../../games/race/limits.js';
 import { RANGES } from '../../games/race/physics/limits.js';
+import { DEFAULT_TARGETS, SETTINGS } from '../../games/settings.js';
+import { formOf } from '../../io/form.js';
 import { quoted } from '../../io/input-error.js';
 import {
   ACCELERATION,
   choice,
   DENSITY,
   FORCE,
+  keys,
   keyword,
   LENGTH,
   list,
@@ -24,6 +28,7 @@ import {
   SHARE,
   splitUnit,
   spread,
+  taking,
   text,
   TIME,
   vector,
@@ -31,19 +36,17 @@ import {
 } from '../../io/values.js';
 import { LATENCY_KINDS, MAX_LATENCY_MS } from '../../logs/latencies.js';
 import { LIMITS } from '../../protocol/limits.js';
+import { SECTOR_SIZES } from '../../protocol/sectors.js';
 import { cheater, type Cheater } from '../adversaries/cheats.js';
-import { MAX_SECONDS } from '../adversaries/keys.js';
+import { count } from '../adversaries/keys.js';
 import { BASELINE_NAMES } from '../baselines/architectures.js';
 import { corruptReferee, fault, server, type CorruptReferee, type Fault } from './adversaries.js';
 import { worldBackend } from './backend.js';
-import { MOST_HUMANS } from './humans.js';
-import { kernelEntry } from './kernels.js';
-import { nearSeats } from './near-seats.js';
-import { sectorKeys } from './sectors.js';
 import { surroundingKeys } from './surroundings.js';
 import { tracks } from './tracks.js';
 
 export const SCENARIO_FORMAT = 1;
+const MOST_HUMANS = 32;
 
 const format = reading(
   (value) => {
@@ -79,18 +82,6 @@ const budget = reading(
   quantityForm(RATE, budgets),
 );
 
-const updateRates = { min: 0, max: RANGES.tickRate.max, whole: true };
-const updateRate = reading(
-  (value) => {
-    if (keyword(value) === 'off') return 0;
-    if (typeof value === 'string' && splitUnit(value)[0] === undefined)
-      throw new Misfit(`${quoted(value)} is not an update rate; give updates a second, or off`);
-    return readQuantity(value, RATE, updateRates);
-  },
-  { const: 'off' },
-  quantityForm(RATE, updateRates),
-);
-
 export const MOST_PROCESSES = 64;
 const processCounts = { min: 1, max: MOST_PROCESSES, whole: true };
 const processes = reading(
@@ -118,6 +109,14 @@ const timeScale = reading(
   quantityForm(SHARE, TIME_SCALES),
 );
 
+const nearTerms = keys({ colluders: count.unwrap().prefault('10%'), bound: share.default(0.01) });
+
+/** `off` is there so that a sweep can compare, and leaves no trace in the resolved scenario. */
+const nearSeats = taking({ const: 'off' }, formOf(nearTerms))
+  .transform((value) => (keyword(value) === 'off' ? undefined : (value ?? undefined)))
+  .pipe(nearTerms.optional())
+  .optional();
+
 const gravity = { min: -RANGES.maxAcceleration, max: RANGES.maxAcceleration };
 const thrust = spread(FORCE, { min: 0, max: 1e15 }).optional();
 
@@ -127,12 +126,12 @@ export const schema = section({
   seed: whole(0, Number.MAX_SAFE_INTEGER).default(1),
   peers: whole(2, LIMITS.peers).default(16),
   humans: whole(0, MOST_HUMANS).optional(),
-  duration: quantity(TIME, { min: 0.1, max: MAX_SECONDS }).default(30),
+  duration: SETTINGS.duration.default(30),
   time_scale: timeScale.optional(),
   game: section({
-    tick_rate: quantity(RATE, { ...RANGES.tickRate, whole: true }).default(40),
-    epoch: quantity(TIME, { min: 0.05, max: 60 }).default(1),
-    targets: whole(1, RACE_LIMITS.targets).default(10),
+    tick_rate: SETTINGS.tickRate,
+    epoch: SETTINGS.epoch,
+    targets: whole(1, RACE_LIMITS.targets).default(DEFAULT_TARGETS),
     course: choice('course', ['shared', 'scattered']).default('shared'),
   }),
   physics: section({
@@ -158,19 +157,21 @@ export const schema = section({
     loss: share.default(0),
     duplicates: share.default(0),
     reordering: share.default(0),
-    update_rate: updateRate.default(0),
-    ...sectorKeys,
+    update_rate: SETTINGS.updateRate,
+    sectors: choice('setting', ['auto', 'on', 'off']).default('auto'),
+    sector_size: quantity(LENGTH, SECTOR_SIZES).optional(),
+    witnesses: whole(2, LIMITS.witnesses).optional(),
     signatures: choice('kind of signature', ['real', 'modelled']).default('real'),
     processes: processes.default('auto'),
     time_scale: timeScale.default(1),
     faults: list(fault).prefault([]),
   }),
   referees: section({
-    seats: whole(1, LIMITS.seats).optional(),
-    hidden_seats: quantity(NUMBER, { min: 0, max: LIMITS.hiddenSeats }).optional(),
+    seats: SETTINGS.seats,
+    hidden_seats: SETTINGS.hiddenSeats,
     near_seats: nearSeats,
     keepers: whole(1, LIMITS.keepers).optional(),
-    sample_rate: share.default(0.5),
+    sample_rate: SETTINGS.sampleRate,
     tally: choice('tally', ['proof', 'majority']).default('proof'),
     penalty: choice('penalty', ['eject', 'none']).default('eject'),
     kernels: list(kernelEntry, RACE_LIMITS.kernels).prefault(KERNEL_NAMES),

@@ -1,33 +1,24 @@
 // The keys that decide who hears whom in a large match.
 import { METRE } from '../../games/race/physics/fixed.js';
 import type { Sectors } from '../../protocol/generated/wire.js';
-import { LIMITS } from '../../protocol/limits.js';
-import { SECTOR_SIZES } from '../../protocol/sectors.js';
 import type { Parsed, Scenario } from './schema.js';
 import type { ScenarioSource } from './source.js';
-import { choice, LENGTH, quantity, whole } from '../../io/values.js';
 
 /** The most peers that can all hear each other. With more, `auto` turns sectors on. */
 export const MAX_UNSECTORED = 256;
 const DEFAULTS = { size: 250, witnesses: 8, keepers: 12 };
 
-export const sectorKeys = {
-  sectors: choice('setting', ['auto', 'on', 'off']).default('auto'),
-  sector_size: quantity(LENGTH, SECTOR_SIZES).optional(),
-  witnesses: whole(2, LIMITS.witnesses).optional(),
-};
-
-type Settings = Pick<Parsed, 'peers'> & {
-  network: Pick<Parsed['network'], keyof typeof sectorKeys>;
+type SectorKeys = Pick<Parsed, 'peers'> & {
+  network: Pick<Parsed['network'], 'sectors' | 'sector_size' | 'witnesses'>;
   referees: Pick<Parsed['referees'], 'keepers'>;
 };
 
-export function hasSectors({ peers, network: { sectors } }: Omit<Settings, 'referees'>): boolean {
+export function hasSectors({ peers, network: { sectors } }: Omit<SectorKeys, 'referees'>): boolean {
   return sectors === 'on' || (sectors === 'auto' && peers > MAX_UNSECTORED);
 }
 
 /** The three settings as the scenario spells them, with the defaults filled in. */
-export function sectorSettings({ peers, network, referees }: Settings): typeof DEFAULTS {
+export function sectorSettings({ peers, network, referees }: SectorKeys): typeof DEFAULTS {
   return {
     size: network.sector_size ?? DEFAULTS.size,
     witnesses: network.witnesses ?? DEFAULTS.witnesses,
@@ -35,14 +26,14 @@ export function sectorSettings({ peers, network, referees }: Settings): typeof D
   };
 }
 
-export function sectorsOf(scenario: Settings): Sectors | undefined {
+export function sectorsOf(scenario: SectorKeys): Sectors | undefined {
   const settings = sectorSettings(scenario);
   return hasSectors(scenario)
     ? { ...settings, size: Math.round(settings.size * METRE) }
     : undefined;
 }
 
-/** Where there are no sectors their keys stay out, as they were before there were any. */
+/** Without sectors, their keys stay out of the resolved scenario. */
 export function withSectorDefaults(scenario: Scenario): Scenario {
   if (!hasSectors(scenario)) return scenario;
   const { size, witnesses, keepers } = sectorSettings(scenario);

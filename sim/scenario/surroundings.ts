@@ -21,8 +21,8 @@ import {
   whole,
 } from '../../io/values.js';
 import type * as wire from '../../protocol/generated/wire.js';
-import type { Parsed } from './schema.js';
-import type { Path, ScenarioSource } from './source.js';
+import type { Diagnostics, Path } from './draft.js';
+import type { Tracks } from './tracks.js';
 
 const HALF = RANGES.bounds.max / 2;
 /** Bodies fly straight for a second at a time, so a quicker orbit would be no circle. */
@@ -56,15 +56,10 @@ export const surroundingKeys = {
 };
 
 type Physics = z.output<z.ZodObject<typeof surroundingKeys>>;
-type Setting = Pick<Parsed, 'game'> & { physics: Physics };
+type Setting = { game: { tick_rate: number }; physics: Physics; tracks?: Tracks };
 
-/** A scenario that was resolved by an earlier release has no lists. */
-export function hasSurroundings({
-  collisions,
-  wells = [],
-  asteroids = [],
-}: Partial<Physics>): boolean {
-  return collisions === true || wells.length > 0 || asteroids.length > 0;
+export function hasSurroundings({ collisions, wells, asteroids }: Physics): boolean {
+  return collisions || wells.length > 0 || asteroids.length > 0;
 }
 
 export function surroundingsOf({ physics, game }: Setting): wire.Surroundings | undefined {
@@ -94,10 +89,7 @@ export function hullsOf(designs: readonly ShipDesign[]): wire.Hull[] {
   }));
 }
 
-export function checkSurroundings(
-  { physics, game, tracks }: Setting & Pick<Parsed, 'tracks'>,
-  source: ScenarioSource,
-): void {
+export function checkSurroundings({ physics, game, tracks }: Setting, source: Diagnostics): void {
   const { wells, asteroids } = physics;
   const { tick_rate: tickRate } = game;
   if (tracks && hasSurroundings(physics))

@@ -1,14 +1,24 @@
 // The `tracks` section. Resolving it reads no track: that waits for the match.
 import type { z } from 'zod';
 import { RANGES } from '../../games/race/physics/limits.js';
-import { LIMITS } from '../../protocol/limits.js';
-import { contentsAt, LABELS } from '../../logs/folder.js';
 import { quoted } from '../../io/input-error.js';
+import {
+  ACCELERATION,
+  choice,
+  keys,
+  LENGTH,
+  list,
+  Misfit,
+  quantity,
+  RATE,
+  reading,
+  text,
+} from '../../io/values.js';
+import { contentsAt, LABELS } from '../../logs/folder.js';
 import { isRecording } from '../../logs/recording/format.js';
 import { checkColumns, LENGTH_UNITS, TIME_UNITS } from '../../logs/text/read.js';
-import type { Path, ScenarioSource } from './source.js';
-import { ACCELERATION, choice, keys, LENGTH, list, Misfit, quantity } from '../../io/values.js';
-import { RATE, reading, text } from '../../io/values.js';
+import { LIMITS } from '../../protocol/limits.js';
+import type { Diagnostics, Path } from './draft.js';
 
 const columns = reading(
   (value) => {
@@ -28,6 +38,7 @@ export const tracks = keys({
   tolerance: quantity(LENGTH, RANGES.tolerance).default(0.001),
   up: choice('axis', ['z', 'y']).optional(),
   columns: columns.optional(),
+  encoding: text.optional(),
   time_unit: choice('unit of time', TIME_UNITS).optional(),
   length_unit: choice('unit of length', LENGTH_UNITS).optional(),
   tick_rate: quantity(RATE, { min: 0.001, max: 1e9 }).optional(),
@@ -38,7 +49,7 @@ export type Tracks = z.output<typeof tracks>;
 /** Each folder gives way to its files, and `clean/` and `cheat/` to their labels. */
 export function resolveTracks(
   given: Tracks,
-  source: ScenarioSource,
+  source: Diagnostics,
   file: (path: Path, name: string) => string,
 ): Tracks {
   const { files, labels } = given;

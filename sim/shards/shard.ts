@@ -1,17 +1,18 @@
 import { randomBytes } from 'node:crypto';
-import { equals } from 'uint8arrays/equals';
 import { CapabilityError, type Backend } from '../../backends/backend.js';
 import { openBackend } from '../../backends/open.js';
 import { InputError } from '../../io/input-error.js';
-import { HASH_BYTES, NO_BYTES, type Bytes } from '../../protocol/crypto.js';
+import { HASH_BYTES, type Bytes } from '../../protocol/crypto.js';
 import { ProtocolError } from '../../protocol/limits.js';
 import {
-  Enrolment,
+  credentialsOf,
   matchOf,
-  participantOf,
+  participantsIn,
   secretFor,
-  type Applicant,
+  setUpMatch,
+  type Credentials,
   type Participants,
+  type Setup,
 } from '../participants/participants.js';
 import { warmUp } from '../play/warm-up.js';
 import type { Scenario } from '../scenario/schema.js';
@@ -32,9 +33,9 @@ export interface ShardConfig {
 /** The peers of one process. It takes part in the lobby for them, and then plays each match. */
 export class Shard implements Port {
   private readonly closed = new AbortController();
-  private readonly applicants: Applicant[] = [];
+  private readonly credentials: Credentials[] = [];
   private working: Promise<void> = Promise.resolve();
-  private enrolment?: Enrolment;
+  private setup?: Setup;
   private participants?: Participants;
   private ownBackend?: Backend;
   private run?: ShardRun;
@@ -73,15 +74,16 @@ export class Shard implements Port {
       case 'apply':
         return { type, applications: await this.apply(order.peers) };
       case 'reveal':
-        return { type, links: this.reveal(order.applications) };
+        return { type, links: this.setup!.lobby.lock(order.applications) };
       case 'seal':
         return { type, matchId: await this.seal(order.links) };
       case 'listen': {
         await this.run?.close();
         const participants = this.participants!;
-        const roster = this.applicants.map((own) =>
-          participantOf(participants.roster[own.identity.index], own),
-        );
+        const roster = this.credentials.map((own) => ({
+          ...participants.roster[own.identity.index],
+          ...own,
+        }));
         this.run = await ShardRun.prepare({
           ...order,
           participants,
@@ -112,26 +114,17 @@ export class Shard implements Port {
   }
 
   private async apply(peers: readonly number[]): Promise<Bytes[]> {
-    // Or a roster could be locked anew by one who had seen the links.
-    if (this.enrolment) throw new ProtocolError('the lobby is held only once');
-    this.enrolment = await Enrolment.open(this.config.scenario);
+    // A second lobby could be locked by someone who had seen the first one's links.
+    if (this.setup) throw new ProtocolError('the lobby is held only once');
+    const { scenario } = this.config;
+    const { lobby } = (this.setup = await setUpMatch(scenario));
     for (const peer of peers)
-      this.applicants.push(await this.enrolment.applicant(peer, this.secretOf));
-    return this.applicants.map(({ application }) => application);
-  }
-
-  /** It shows no link until it holds everyone's commitment itself. */
-  private reveal(applications: readonly Bytes[]): Bytes[] {
-    for (const { identity, application } of this.applicants) {
-      if (!equals(application, applications[identity.index] ?? NO_BYTES))
-        throw new ProtocolError(`the roster has another application for peer ${identity.index}`);
-    }
-    this.enrolment!.lock(applications);
-    return this.applicants.map(({ link }) => link);
+      this.credentials.push(await credentialsOf(scenario, peer, this.secretOf));
+    return this.credentials.map(({ identity }) => lobby.apply(identity));
   }
 
   private async seal(links: readonly Bytes[]): Promise<Bytes> {
-    this.participants = this.enrolment!.close(links);
+    this.participants = participantsIn(this.setup!, this.setup!.lobby.close(links));
     const { id, game } = matchOf(this.participants);
     const warn = (message: string): void => this.emit({ type: 'warning', message });
     if (!this.lentBackend)

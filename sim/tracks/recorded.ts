@@ -1,11 +1,11 @@
 // Our own recordings are flown sample for sample, under the limits that they were made with.
+import { sourceOf } from '../../games/plug-ins/entries.js';
 import { sampleAt } from '../../games/race/kernels/kernel.js';
 import { sameShip, type Ship } from '../../games/race/physics/ship.js';
 import { stepped } from '../../games/race/physics/step.js';
 import { writeShips } from '../../games/race/samples.js';
 import { InputError } from '../../io/input-error.js';
 import { Recording } from '../../logs/recording/reader.js';
-import { sourceOf } from '../scenario/kernels.js';
 import type { Scenario } from '../scenario/schema.js';
 import type { Route } from './route.js';
 

@@ -1,11 +1,11 @@
 // Other people's files are put on the match's ticks, and flown under the scenario's limits.
-import { Gauge } from '../../logs/check/gauge.js';
 import { RANGES, trackLimits } from '../../games/race/physics/limits.js';
 import { add, length, scale, subtract, type Vector } from '../../games/race/physics/vector.js';
-import { InputError, quoted } from '../../io/input-error.js';
 import { resample, type Trajectory } from '../../games/sampled/resample.js';
-import { readTracks, type ReadOptions } from '../../logs/text/read.js';
 import { TrackFlight } from '../../games/sampled/track-flight.js';
+import { InputError, quoted } from '../../io/input-error.js';
+import { Gauge } from '../../logs/check/gauge.js';
+import { readTracks, type ReadOptions } from '../../logs/text/read.js';
 import type { Scenario } from '../scenario/schema.js';
 import type { Remarks, Route } from './route.js';
 
@@ -16,6 +16,7 @@ const KEYS = {
   timeUnit: 'tracks.time_unit',
   lengthUnit: 'tracks.length_unit',
   tickRate: 'tracks.tick_rate',
+  encoding: 'tracks.encoding',
 };
 
 /** A route for each of the file's players, made only when it is asked for. */
@@ -25,12 +26,13 @@ export async function writtenRoutes(
   ticks: number,
   remarks: Remarks,
 ): Promise<(() => Route)[]> {
-  const { columns, time_unit, length_unit, tick_rate, up } = scenario.tracks!;
+  const { columns, time_unit, length_unit, tick_rate, encoding, up } = scenario.tracks!;
   const options: ReadOptions = {
     columns,
     timeUnit: time_unit,
     lengthUnit: length_unit,
     tickRate: tick_rate,
+    encoding,
     optionName: (option) => KEYS[option],
   };
   // Past the match's end, samples still shape its last ticks, and show how a gap was left.

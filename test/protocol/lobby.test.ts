@@ -1,48 +1,65 @@
-import { beforeEach, expect, it } from 'vitest';
+import { expect, it } from 'vitest';
+import { charterVersion, openMatch } from '../../games/open.js';
 import { keyFromSeed, nodeCrypto, signerFor } from '../../net/crypto.js';
 import { Charter } from '../../protocol/generated/wire.js';
-import { apply, Lobby } from '../../protocol/lobby.js';
-import { charterVersion, openMatch } from '../../games/open.js';
+import { Lobby } from '../../protocol/lobby.js';
 import { TicketChain, TicketChecker } from '../../protocol/tickets.js';
 import { secretFor } from '../../sim/participants/participants.js';
 import { limitsFor } from '../support/flying.js';
 import { table } from '../support/table.js';
 
 const { match } = await table({ peers: 3, referees: { seats: 1 } });
-const entry = { limits: limitsFor() };
+const entries = [0, 1, 2].map(() => ({ limits: limitsFor() }));
 const applicants = await Promise.all(
-  [0, 1, 2].map(async (i) => ({
-    signer: signerFor(await keyFromSeed(secretFor(i, 'key'))),
-    chain: new TicketChain(nodeCrypto, secretFor(i, 'chain'), 20),
+  [0, 1, 2].map(async (index) => ({
+    index,
+    signer: signerFor(await keyFromSeed(secretFor(index, 'key'))),
+    secret: secretFor(index, 'chain'),
   })),
 );
+const newLobby = () => new Lobby(nodeCrypto, match.rules, entries, charterVersion);
+const applicationOf = (applicant) => newLobby().apply(applicant);
+const applications = applicants.map(applicationOf);
+const blames = (peer, problem) =>
+  expect.objectContaining({ peer, message: expect.stringMatching(problem) });
 
-let lobby;
-beforeEach(() => {
-  lobby = new Lobby(nodeCrypto, match.rules, charterVersion);
-  for (const { signer, chain } of applicants) lobby.admit(apply(signer, chain.tip), entry);
-});
-
-it('leaves out whoever does not show its first link', () => {
-  lobby.lock();
-  for (const i of [0, 2]) lobby.reveal(i, applicants[i].chain.firstLink);
-  const keys = openMatch(nodeCrypto, lobby.close()).members.map(({ publicKey }) => publicKey);
-  expect(keys).toEqual([applicants[0].signer.publicKey, applicants[2].signer.publicKey]);
+it('gives every process the same charter, whichever peers it runs', () => {
+  const lobbies = applicants.map(newLobby);
+  lobbies.forEach((lobby, i) => lobby.apply(applicants[i]));
+  const links = lobbies.flatMap((lobby) => lobby.lock(applications));
+  const [first, ...others] = lobbies.map((lobby) => lobby.close(links));
+  expect(others).toEqual([first, first]);
+  const keys = openMatch(nodeCrypto, first).members.map(({ publicKey }) => publicKey);
+  expect(keys).toEqual(applicants.map(({ signer }) => signer.publicKey));
 });
 
 it('lets nobody choose a link after seeing another', () => {
-  const [{ signer, chain }, other] = applicants;
-  expect(() => lobby.reveal(0, chain.firstLink)).toThrow(/before the roster is locked/);
-  lobby.lock();
-  expect(() => lobby.admit(apply(signer, other.chain.tip), entry)).toThrow(/locked/);
-  expect(() => lobby.reveal(0, other.chain.firstLink)).toThrow(/does not lead to the tip/);
+  const lobby = newLobby();
+  for (const applicant of applicants) lobby.apply(applicant);
+  expect(() => lobby.close([])).toThrow(/before the roster is locked/);
+  const links = lobby.lock(applications);
+  expect(() => lobby.apply(applicants[0])).toThrow(/locked/);
+  expect(() => lobby.lock(applications)).toThrow(/locked/);
+  expect(() => lobby.close(links.with(1, links[0]))).toThrow(blames(1, /not lead to the tip/));
+  expect(() => lobby.close(links.slice(0, 2))).toThrow(blames(2, /not lead to the tip/));
 });
 
-it("refuses a second application, and one under another's key", () => {
-  const [{ signer, chain }, other] = applicants;
-  expect(() => lobby.admit(apply(signer, chain.tip), entry)).toThrow(/already applied/);
-  const posing = { ...other.signer, publicKey: signer.publicKey };
-  expect(() => lobby.admit(apply(posing, chain.tip), entry)).toThrow(/not signed by its key/);
+const [first, second] = applicants;
+it.each([
+  [/already applied/, applications[0]],
+  [/malformed/, new Uint8Array(3)],
+  [
+    /not signed by its key/,
+    applicationOf({ ...second, signer: { ...first.signer, publicKey: second.signer.publicKey } }),
+  ],
+])('refuses an application that is %s', (problem, application) => {
+  expect(() => newLobby().lock(applications.with(1, application))).toThrow(blames(1, problem));
+});
+
+it('shows no link if its own application was replaced', () => {
+  const lobby = newLobby();
+  lobby.apply({ ...second, secret: first.secret });
+  expect(() => lobby.lock(applications)).toThrow(blames(1, /another application/));
 });
 
 it.each([
@@ -57,10 +74,10 @@ it.each([
 });
 
 it('accepts each ticket for its own epoch only, in any order', () => {
-  const [{ chain }, other] = applicants;
+  const [chain, other] = applicants.map(({ secret }) => new TicketChain(nodeCrypto, secret, 20));
   const checker = new TicketChecker(nodeCrypto, chain.firstLink);
   for (const epoch of [0, 7, 3, 19, 18]) {
-    expect(checker.accepts(epoch, other.chain.ticket(epoch))).toBe(false);
+    expect(checker.accepts(epoch, other.ticket(epoch))).toBe(false);
     expect(checker.accepts(epoch + 1, chain.ticket(epoch))).toBe(false);
     expect(checker.accepts(epoch, chain.ticket(epoch))).toBe(true);
   }

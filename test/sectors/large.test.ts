@@ -15,7 +15,7 @@ import { participantsOf, matchOf } from '../../sim/participants/participants.js'
 import { Output } from '../../io/output.js';
 import { heapFor, matchesThatFit } from '../../sim/play/footprint.js';
 import { NearbyFreshness } from '../../sim/score/nearby-freshness.js';
-import { readProof } from '../../embed/proof-file.js';
+import { readProof } from '../../logs/proofs.js';
 import { runScenario } from '../../sim/play/run.js';
 import { scenarioOf } from '../support/matches.js';
 

@@ -1,7 +1,7 @@
 // replay.json: all that a replay needs beside the flights and the proofs.
 import { z } from 'zod';
-import { InputError } from '../../io/input-error.js';
 import { readText } from '../../io/files.js';
+import { InputError } from '../../io/input-error.js';
 
 export const REPLAY_FORMAT = 1;
 const MAX_FILE_BYTES = 256 * 1024 * 1024;

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { nodeCrypto } from '../../net/crypto.js';
 import { ProtocolError } from '../../protocol/limits.js';
 import type { RaceMatch } from '../../games/race/race.js';
-import { readProofJson } from '../../embed/proof-file.js';
+import { readProofJson } from '../../logs/proofs.js';
 import { flightFile } from '../../sim/play/recorder.js';
 import { hashOf } from '../../sim/scenario/files.js';
 import { isFolder, LABELS, REPLAY_FILE, RUN_RECORDING } from '../../logs/folder.js';

@@ -1,14 +1,14 @@
 // Why a peer was convicted: from the proof, or where a majority decided, from its count.
-import type { Batch } from '../../games/race/kernels/kernel.js';
-import { isViolation, sameVote, type Vote } from '../../protocol/vote.js';
-import { openPacket, type Proof } from '../../protocol/packet.js';
-import { chargeIn } from '../../referee/describe.js';
-import { segmentIn } from '../../referee/proof.js';
-import { raceMovementIn, voteFrom } from '../../games/race/movement.js';
-import type { MajorityVerdict } from '../../referee/output.js';
 import { verifyEvidence, type ProofFile } from '../../embed/proof-file.js';
+import type { Batch } from '../../games/race/kernels/kernel.js';
+import { raceMovementIn, voteFrom } from '../../games/race/movement.js';
+import { openPacket, type Proof } from '../../protocol/packet.js';
+import { isViolation, sameVote, type Vote } from '../../protocol/vote.js';
+import { chargeIn } from '../../referee/describe.js';
+import type { MajorityVerdict } from '../../referee/output.js';
+import { segmentIn } from '../../referee/proof.js';
 import type { Explanation, VerdictSummary } from '../api.js';
-import type { MatchHistory, Conviction, AuditRecord } from './history.js';
+import type { AuditRecord, Conviction, MatchHistory } from './history.js';
 import { claimedPath, lawfulPath } from './paths.js';
 
 /** What a peer flew from tick `first` up to `to`, if that is still known. Its scene may not be. */

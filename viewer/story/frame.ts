@@ -1,8 +1,18 @@
 // Writes frames and states for the API, converting the physics' integers to metres.
 import { FINE_METRE, METRE, UNIT } from '../../games/race/physics/fixed.js';
 import { passageAt } from '../../games/race/physics/scene.js';
-import { DOWN, FULL_THROTTLE, LEFT, MAIN, RIGHT, UP } from '../../games/race/physics/ship.js';
-import { positionOf, throttle, velocityOf, type Ship } from '../../games/race/physics/ship.js';
+import {
+  DOWN,
+  FULL_THROTTLE,
+  LEFT,
+  MAIN,
+  positionOf,
+  RIGHT,
+  throttle,
+  UP,
+  velocityOf,
+  type Ship,
+} from '../../games/race/physics/ship.js';
 import { perAxis, type Vector } from '../../games/race/physics/vector.js';
 import type { RaceMatch } from '../../games/race/race.js';
 import { SHIP_FLOATS, type MatchInfo, type PeerState, type Point } from '../api.js';

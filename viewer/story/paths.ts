@@ -2,12 +2,17 @@ import { sampleAt, type Batch } from '../../games/race/kernels/kernel.js';
 import { aroundOf, pushed } from '../../games/race/physics/around.js';
 import { passagesAt } from '../../games/race/physics/scene.js';
 import {
+  DOWN,
   FULL_THROTTLE,
+  LEFT,
+  MAIN,
   packControls,
   positionOf,
+  RIGHT,
   throttle,
+  UP,
+  type Ship,
 } from '../../games/race/physics/ship.js';
-import { DOWN, LEFT, MAIN, RIGHT, UP, type Ship } from '../../games/race/physics/ship.js';
 import { stepped } from '../../games/race/physics/step.js';
 import type { Point } from '../api.js';
 import { inMetres } from './frame.js';

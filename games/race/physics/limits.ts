@@ -120,7 +120,11 @@ export function shipLimits(world: WorldRules, design: ShipDesign): Limits {
 }
 
 /** A recorded track knows no walls and no drag, and its orientation is not judged. */
-export function trackLimits(world: WorldRules, maxAcceleration: number, tolerance: number): Limits {
+export function trackLimits(
+  world: Pick<WorldRules, 'tickRate' | 'gravity'>,
+  maxAcceleration: number,
+  tolerance: number,
+): Limits {
   const edge = (RANGES.bounds.max / 2) * METRE;
   return {
     drag: 0,
@@ -139,7 +143,7 @@ export function trackLimits(world: WorldRules, maxAcceleration: number, toleranc
 type Forces = Pick<Limits, 'tickRate' | 'gravityX' | 'gravityY' | 'gravityZ' | 'engine'>;
 
 function forces(
-  { tickRate, gravity }: WorldRules,
+  { tickRate, gravity }: Pick<WorldRules, 'tickRate' | 'gravity'>,
   engine: number,
   engineFrom: 'gravity' | 'engine',
 ): Forces {

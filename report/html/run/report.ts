@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
+import { sourceOf } from '../../../games/plug-ins/entries.js';
 import { architectureLabel } from '../../../sim/baselines/architectures.js';
 import type { Run } from '../../../sim/play/run.js';
-import { sourceOf } from '../../../sim/scenario/kernels.js';
 import type { Result } from '../../../sim/score/result.js';
 import { percent, plural } from '../../figures.js';
 import { sectorsLine } from '../../sectors.js';

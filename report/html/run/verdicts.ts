@@ -1,6 +1,6 @@
+import { isModule } from '../../../games/plug-ins/entries.js';
 import type { BaselineName } from '../../../sim/baselines/architectures.js';
 import { architectureLabel } from '../../../sim/baselines/architectures.js';
-import { isModule } from '../../../sim/scenario/kernels.js';
 import type { MatchResult, PeerResult, Result } from '../../../sim/score/result.js';
 import { seconds } from '../../figures.js';
 import type { Cell } from '../../sheet.js';

@@ -1,20 +1,13 @@
-import {
-  canBeCut,
-  checkFit,
-  isDeterministic,
-  readsWhatItDeclares,
-} from '../../games/plug-ins/checks.js';
-import { loadKernel, type LoadedKernel } from '../../games/plug-ins/load.js';
-import { junkBatches } from '../../games/plug-ins/test-batches.js';
-import type { Kernel, KernelName } from '../../games/race/kernels/kernel.js';
-import { KERNELS } from '../../games/race/kernels/registry.js';
-import type { Limits } from '../../games/race/physics/limits.js';
 import { InputError, quoted } from '../../io/input-error.js';
 import { keyOf, NO_BYTES } from '../../protocol/crypto.js';
 import type { KernelId } from '../../protocol/generated/wire.js';
-import { isModule, sourceOf, termOf, type PlugInEntry } from '../scenario/kernels.js';
-import type { Scenario } from '../scenario/schema.js';
-import { haveControls } from '../scenario/tracks.js';
+import type { Kernel, KernelName } from '../race/kernels/kernel.js';
+import { KERNELS } from '../race/kernels/registry.js';
+import type { Limits } from '../race/physics/limits.js';
+import { canBeCut, checkFit, isDeterministic, readsWhatItDeclares } from './checks.js';
+import { isModule, sourceOf, termOf, type KernelEntry, type PlugInEntry } from './entries.js';
+import { loadKernel, type LoadedKernel } from './load.js';
+import { junkBatches } from './test-batches.js';
 
 const PREFLIGHT_BATCHES = 20;
 
@@ -24,13 +17,14 @@ export interface LoadedKernels {
   plugIns: LoadedKernel[];
 }
 
-/** Loads the scenario's plug-ins, and sees that each can judge these `movers`. Throws an InputError. */
+/** Loads the entries' plug-ins, and sees that each can judge these `movers`. Throws an InputError. */
 export async function loadKernels(
-  scenario: Scenario,
+  entries: readonly KernelEntry[],
   movers: readonly Limits[],
+  haveControls: boolean,
 ): Promise<LoadedKernels> {
   const loaded: LoadedKernels = { ids: [], plugIns: [] };
-  for (const entry of scenario.referees.kernels) {
+  for (const entry of entries) {
     if (!isModule(entry)) {
       const { name, version } = KERNELS[sourceOf(entry) as KernelName];
       loaded.ids.push({ name, version, hash: NO_BYTES, options: '', ...termOf(entry) });
@@ -38,7 +32,7 @@ export async function loadKernels(
     }
     const plugIn = await loadOnce(entry, loaded.plugIns);
     const options = plugIn.options(entry.options);
-    preflight(plugIn.kernel(options), plugIn.file, movers, scenario);
+    preflight(plugIn.kernel(options), plugIn.file, movers, haveControls);
     const { name, version, hash } = plugIn;
     loaded.ids.push({ name, version, hash, options, ...termOf(entry) });
   }
@@ -62,19 +56,19 @@ function preflight(
   kernel: Kernel,
   file: string,
   movers: readonly Limits[],
-  { tracks }: Scenario,
+  haveControls: boolean,
 ): void {
-  if (!haveControls(tracks) && kernel.fields.includes('controls'))
+  if (!haveControls && kernel.fields.includes('controls'))
     throw new InputError({ source: file }, 'it reads controls, and tracks have none');
   for (const limits of movers) checkFit(kernel, limits, file);
   // Better to fail now than in mid-match, or to have honest referees convict each other.
-  const trials = junkBatches(kernel, movers[0], PREFLIGHT_BATCHES).map((batch, i) => ({
+  const batches = junkBatches(kernel, movers[0], PREFLIGHT_BATCHES).map((batch, i) => ({
     label: `junk batch ${i}`,
     flown: false,
     batch,
   }));
   for (const check of [readsWhatItDeclares, isDeterministic, canBeCut]) {
-    const problem = check(kernel, trials);
+    const problem = check(kernel, batches);
     if (problem)
       throw new InputError({ source: file }, `referees might not agree under it: ${problem}`);
   }

@@ -1,18 +1,12 @@
-// The entries of `referees.kernels`. Reading them runs no module: that waits for the match.
+// The entries of a list of kernels. Reading them runs no module; load-entries.ts does that.
 import { z } from 'zod';
-import { firstGap, inForce, type EpochRange } from '../../games/race/kernel-schedule.js';
-import type { KernelName } from '../../games/race/kernels/kernel.js';
-import { KERNEL_NAMES, KERNELS } from '../../games/race/kernels/registry.js';
+import { formOf } from '../../io/form.js';
 import { quoted } from '../../io/input-error.js';
 import { choice, keys, Misfit, reading, taking, whole } from '../../io/values.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { formOf } from './form.js';
-import type { Parsed } from './schema.js';
-import type { Path, ScenarioSource } from './source.js';
-import { hasSurroundings } from './surroundings.js';
-import { haveControls } from './tracks.js';
-
-const PATH = ['referees', 'kernels'];
+import { firstGap, inForce, type EpochRange } from '../race/kernel-schedule.js';
+import type { KernelName } from '../race/kernels/kernel.js';
+import { KERNEL_NAMES, KERNELS } from '../race/kernels/registry.js';
 
 const name = choice('kernel', KERNEL_NAMES);
 const epochs = {
@@ -31,7 +25,12 @@ const plugIn = keys({
   options: z
     .record(
       z.string(),
-      z.unknown().refine((value) => z.json().safeParse(value).success, 'a number must be finite'),
+      z
+        .unknown()
+        .refine(
+          (value) => value === undefined || z.json().safeParse(value).success,
+          'a number must be finite',
+        ),
       'this takes keys and values, as { radius: 100 }',
     )
     .default({}),
@@ -77,29 +76,35 @@ export function termOf(entry: KernelEntry): EpochRange {
   return { firstEpoch: entry.first_epoch, lastEpoch: entry.last_epoch };
 }
 
+export interface KernelContext {
+  playEpochs: number;
+  /** `contact` is left out without them. */
+  surroundings: boolean;
+  /** `replay` is left out without them. */
+  controls: boolean;
+  /** The absolute path of the module that entry `i` names. */
+  file(i: number, name: string): string;
+  /** The error for entry `i`, or for the whole list. */
+  error(problem: string, i?: number): Error;
+}
+
 /** The built-in kernels in their fixed order, and then the plug-ins as they were listed. */
 export function resolveKernels(
-  { referees, tracks, duration, game, physics }: Parsed,
-  source: ScenarioSource,
-  file: (path: Path, name: string) => string,
+  entries: readonly KernelEntry[],
+  context: KernelContext,
 ): KernelEntry[] {
-  const epochTicks = Math.max(1, Math.round(game.epoch * game.tick_rate));
-  const playEpochs = Math.ceil(Math.round(duration * game.tick_rate) / epochTicks);
+  const { playEpochs, surroundings, controls } = context;
   const listed: KernelEntry[] = [];
-  referees.kernels.forEach((given, i) => {
+  entries.forEach((given, i) => {
     if (listed.includes(given)) return;
-    const entry = isModule(given)
-      ? { ...given, module: file([...PATH, i, 'module'], given.module) }
-      : given;
+    const entry = isModule(given) ? { ...given, module: context.file(i, given.module) } : given;
     const problem = termProblem(termOf(entry), playEpochs) ?? repetition(entry, listed);
-    if (problem) throw source.error([...PATH, i], problem);
+    if (problem) throw context.error(problem, i);
     listed.push(entry);
   });
 
   const usable = KERNEL_NAMES.filter((known) =>
-    known === 'contact'
-      ? hasSurroundings(physics)
-      : haveControls(tracks) || !KERNELS[known].fields.includes('controls'),
+    known === 'contact' ? surroundings : controls || !KERNELS[known].fields.includes('controls'),
   );
   const kernels = [
     ...usable.flatMap((known) =>
@@ -109,9 +114,8 @@ export function resolveKernels(
   ];
   const gap = firstGap(kernels.map(termOf), playEpochs);
   if (gap === undefined) return kernels;
-  const why = haveControls(tracks) ? '' : 'tracks have no controls, so ';
-  throw source.error(
-    PATH,
+  const why = controls ? '' : 'tracks have no controls, so ';
+  throw context.error(
     kernels.length === 0
       ? `${why}name at least one of: ${usable.join(', ')}`
       : `${why}no kernel is in force in epoch ${gap}; each of epochs 0 to ${playEpochs - 1} needs one`,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Form } from '../../io/values.js';
+import type { Form } from './values.js';
 
 /** The JSON Schema of what `schema` takes, in the draft that editors know best. */
 export function formOf(schema: z.ZodType): Form {
