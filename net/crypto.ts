@@ -5,7 +5,7 @@ import { peerIdFromPublicKey } from '@libp2p/peer-id';
 import sodium from 'sodium-native';
 import type { Bytes, Crypto, Signer } from '../protocol/crypto.js';
 
-/** Most of what is hashed fits, and making a Hash object costs more than hashing that much. */
+/** Most inputs fit this buffer, and creating a Hash object costs more than hashing them. */
 const joined = new Uint8Array(4096);
 
 function sha256(...parts: Uint8Array[]): Bytes {
@@ -21,7 +21,7 @@ function sha256(...parts: Uint8Array[]): Bytes {
     joined.set(part, at);
     at += part.length;
   }
-  // As text, because a Buffer is allocated outside the heap.
+  // Returned as text, because a Buffer is allocated outside the heap.
   const text = hashOnce('sha256', joined.subarray(0, length), 'binary');
   const digest = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) digest[i] = text.charCodeAt(i);
@@ -46,7 +46,7 @@ export function keyFromSeed(seed: Bytes): Promise<Ed25519PrivateKey> {
   return generateKeyPairFromSeed('Ed25519', seed);
 }
 
-/** Signs at once, as the core needs, where libp2p's own key may answer with a promise. */
+/** Signs synchronously, as the core needs. libp2p's own key may return a promise. */
 export function signerFor({ raw, publicKey }: Ed25519PrivateKey): Signer {
   return {
     publicKey: new Uint8Array(publicKey.raw),

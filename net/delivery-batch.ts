@@ -8,7 +8,7 @@ const MAX_PACKETS = 2 ** 32;
 export class DeliveryBatch {
   private readonly senders: number[] = [];
   private readonly packets: Bytes[] = [];
-  /** The receiver, and then the packet's place in the bag, in one number that sorts by both. */
+  /** The receiver, and then the packet's index, in one number that sorts by both. */
   private readonly sortKeys: number[] = [];
 
   add(from: number, to: number, bytes: Bytes): void {
@@ -17,7 +17,7 @@ export class DeliveryBatch {
     this.packets.push(bytes);
   }
 
-  /** Node by node. Among thousands, fetching a node from memory costs more than its packet does. */
+  /** Grouped by receiver: among thousands of nodes, a cache miss on a node costs more than its packet. */
   deliverAll(deliver: Deliver): void {
     for (const key of new Float64Array(this.sortKeys).sort()) {
       const to = Math.floor(key / MAX_PACKETS);

@@ -3,7 +3,7 @@ import type { Bytes } from '../protocol/crypto.js';
 import type { EventTask } from './event-queue.js';
 import type { NetworkSetup } from './network.js';
 
-/** The part in which the two networks differ. */
+/** The clock and the transport, which each network supplies. */
 export interface DriverIo {
   nowMs(): number;
   schedule(atMs: number, task: EventTask): void;
@@ -68,7 +68,7 @@ export class Driver {
           this.running.delete(node);
           break;
         case 'store':
-          // Only a node that can be restarted has a store, and whatever restarts it keeps that.
+          // Only a node that can be restarted has a store, and the wrapper that restarts it holds the store.
           break;
       }
     }
@@ -87,7 +87,7 @@ export class Driver {
     });
   }
 
-  /** One referee's audit is small, so all that are asked for within a millisecond go together. */
+  /** One referee's audit is small, so the checks of one millisecond are judged as one batch. */
   private queueCheck(queued: QueuedCheck, nowMs: number): void {
     this.pendingChecks++;
     if (this.queuedChecks.push(queued) === 1)

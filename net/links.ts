@@ -21,7 +21,7 @@ export interface Conditions {
   outages: readonly Outage[];
 }
 
-/** What befell the packets, so that a run can show that its faults really struck. */
+/** What happened to the packets, so that a run can show that its faults took effect. */
 export type PacketCounts = Record<
   'sent' | 'lost' | 'duplicated' | 'reordered' | 'held' | 'cut',
   number

@@ -8,7 +8,7 @@ import type { Signed } from '../protocol/generated/wire.js';
 const DECODED = Symbol('decoded');
 type Decoded<T> = Bytes & { [DECODED]?: { owner: MatchCache; value: T } };
 
-/** For the peers of one match in one process, who are handed the very same bytes. */
+/** Shared by the peers of one match in one process, which receive the same byte arrays. */
 export class MatchCache implements Cache {
   /** By author. A header comes in several packets at once, and its signature is checked for the first. */
   private readonly lastVerified = new Map<number, Signed>();

@@ -13,7 +13,7 @@ export interface NetworkSetup {
   judge: Judge;
   observe(node: number, note: Note, atMs: number): void;
   progress?(atMs: number): void;
-  /** The virtual network asks before its clock moves on to `atMs`, and waits for the answer. */
+  /** The virtual network awaits this before its clock moves on to `atMs`. */
   pace?(atMs: number): Promise<void> | undefined;
   /** On the wall clock: match seconds in a real one. */
   timeScale?: number;
@@ -24,13 +24,13 @@ export interface NetworkSetup {
 export interface NetworkOutcome {
   /** On the network's own clock. */
   elapsedMs: number;
-  /** Of all nodes' traffic, the proofs and notices. Absent on libp2p, where they share frames with the rest. */
+  /** The bytes of all nodes' proofs and notices. Absent on libp2p, where they share frames with the rest. */
   proofBytes?: number;
   /** How well this machine kept the wall clock. Absent on the virtual network, which waits for it. */
   load?: {
     worstLagMs: number;
     busyShare: number;
-    /** Dials within this machine that it never came round to, so that their packets were lost. */
+    /** Local dials that waited too long in the queue, so that their packets were lost. */
     missedDials?: number;
     /** Probes and dials that another machine left unanswered. */
     silences?: number;

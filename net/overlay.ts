@@ -8,7 +8,7 @@ export interface Overlay {
   gossip: boolean;
   /** Whether every other pair will talk too, and so should be connected before the clock starts. */
   direct?: boolean;
-  /** Whether the virtual network delivers direct packets on whole milliseconds, node by node. */
+  /** Whether the virtual network delivers direct packets in one batch a millisecond. */
   batched?: boolean;
 }
 

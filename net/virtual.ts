@@ -10,14 +10,14 @@ import { neighboursIn } from './overlay.js';
 
 /** As long as GossipSub remembers a message. */
 const SEEN_MS = 120_000;
-/** Between these the event loop gets a turn, for Ctrl-C and the progress bar. */
+/** The event loop gets a turn after this many tasks, for Ctrl-C and the progress bar. */
 const TASKS_PER_TURN = 2000;
 
 interface GossipMessage {
   publishedMs: number;
   /**
-   * Per node: when the first copy that is on its way arrives, so that later ones need no event, or
-   * SEEN. It is sparse, as junk that nobody relays must not take room for every node.
+   * Per node: SEEN, or when the earliest copy in flight arrives, so that later copies need no event.
+   * Sparse, so that junk which nobody relays takes no memory for every node.
    */
   dueMs: (number | undefined)[];
 }

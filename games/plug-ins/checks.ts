@@ -1,5 +1,5 @@
-// What a plug-in's reference must do for honest referees to agree. Each check gives what is wrong,
-// or nothing.
+// What a plug-in's reference must do for honest referees to agree. Each check returns a description
+// of the problem, or undefined.
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../io/input-error.js';
 import {
@@ -42,7 +42,7 @@ export function findingOf(kernel: Kernel, batch: Batch): Finding {
   return kernel.judge({ ...batch, planes: structuredClone(batch.planes) });
 }
 
-/** The first trial whose finding is not the expected one, told by `say`. */
+/** Describes the first test batch whose finding is not the expected one. */
 export function firstDifference(
   tests: readonly TestBatch[],
   expected: readonly Finding[],
@@ -54,7 +54,7 @@ export function firstDifference(
   return `on ${tests[at].label}, ${describe(JSON.stringify(expected[at]), JSON.stringify(actual[at]))}`;
 }
 
-/** The adapter refuses any other output, so running is all there is to it. */
+/** The adapter throws on any other output, so it is enough to run the kernel. */
 export const givesIntegers: Check = (kernel, tests) => {
   for (const { batch } of tests) {
     const { firstBad } = findingOf(kernel, batch);
@@ -103,7 +103,7 @@ export const readsWhatItDeclares: Check = (kernel, tests) => {
       try {
         kernel.judge({ ...batch, planes, lead: judged, length: judged + 1 });
       } catch (error) {
-        // The stray read is the likely cause, and says more.
+        // The undeclared read is the likely cause of the error, so report that.
         if (!problem) throw error;
       }
       if (problem) return `at sample ${judged} of ${label}, it ${problem}`;
@@ -118,7 +118,7 @@ export const canBeCut: Check = (kernel, tests) => {
   return firstDifference(tests, whole, merged, (a, b) => `it gave ${a} whole, and ${b} in pieces`);
 };
 
-/** The last piece first, as a device is free to take them. */
+/** Judges the last piece first, since a device may take pieces in any order. */
 function inPieces(kernel: Kernel, batch: Batch): Finding {
   const merged = emptyFinding();
   for (let length = batch.length; length > batch.lead; length -= PIECE_SAMPLES) {
@@ -131,7 +131,7 @@ function inPieces(kernel: Kernel, batch: Batch): Finding {
   return merged;
 }
 
-/** A lazy referee would guess the checksum that it saw last. On honest flights it must be wrong. */
+/** A lazy referee would guess the checksum that it saw last. On honest flights that guess must fail. */
 export const showsItsWork: Check = (kernel, tests) => {
   const checksums = new Map<string, number>();
   for (const { batch } of tests.filter(({ flown }) => flown)) {

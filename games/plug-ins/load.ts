@@ -100,7 +100,7 @@ async function defaultExportOf(file: string, code: string): Promise<unknown> {
   }
 }
 
-/** A failed `import` does not say where. Node's own check does, and runs nothing. */
+/** A failed `import` gives no line number. `node --check` does, and runs no code. */
 function lineOfSyntaxError(code: string): number | undefined {
   const { stderr } = spawnSync(process.execPath, ['--input-type=module', '--check'], {
     input: code,

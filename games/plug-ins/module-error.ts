@@ -2,7 +2,7 @@ import { pathToFileURL } from 'node:url';
 import { InputError } from '../../io/input-error.js';
 import { reasonOf } from '../../io/reason.js';
 
-/** What a module threw, as the user's mistake, at the module's line if the stack shows one. */
+/** What a plug-in threw, as an InputError at the module's line if the stack shows one. */
 export function moduleError(file: string, doing: string, thrown: unknown): InputError {
   const stack = thrown instanceof Error ? (thrown.stack ?? '') : '';
   // Tools that rewrite stacks show the URL that it was imported by, and not the name that it was given.

@@ -25,7 +25,7 @@ export const TEST_LIMITS: readonly Limits[] = WORLDS.map((world) =>
 );
 
 const below = (random: Random, count: number): number => Math.floor(random() * count);
-/** Of any magnitude. */
+/** A random integer of any magnitude. */
 const noise = (random: Random): number => random.int32() >> below(random, 32);
 
 /** The pilot's flight, as a referee gets it: the first segment has only the spawn before it. */

@@ -9,13 +9,13 @@ import { KERNELS } from './kernels/registry.js';
 export interface PlugIn {
   readonly name: string;
   readonly version: number;
-  /** Of its code and its shader. */
+  /** The hash of its code and its shader. */
   readonly hash: Bytes;
   /** The kernel under these `options`, which are JSON. The same arguments give the same object. */
   kernel(options: string, name: string): Kernel;
 }
 
-/** An epoch cannot be judged here, for want of a plug-in. That says nothing of who is right. */
+/** An epoch cannot be judged here, because a plug-in is missing. It is no verdict on any peer. */
 export class MissingPlugInError extends Error {
   override name = 'MissingPlugInError';
 
@@ -58,7 +58,7 @@ export class KernelSchedule {
     if (gap !== undefined) throw new ProtocolError(`the charter has no kernel for epoch ${gap}`);
   }
 
-  /** Whatever is in force at any time, for a backend to prepare. Never for judging a segment. */
+  /** Every kernel that is in force in any epoch, for a backend to prepare. Never for judging a segment. */
   get all(): Kernel[] {
     return [...new Set(this.ids.map((_, index) => this.kernel(index)))];
   }

@@ -16,7 +16,7 @@ export interface MovementRules {
   readonly kernelSchedule: KernelSchedule;
   readonly surroundings?: Surroundings;
   spawn(mover: number): Ship;
-  /** Runs a kernel here and now. */
+  /** Runs a kernel synchronously. */
   run(kernel: Kernel, batch: Batch): Finding;
 }
 
@@ -27,7 +27,7 @@ export class RaceMovement implements Movement {
   constructor(
     private readonly race: MovementRules,
     private readonly header: Header,
-    /** As they were signed. Backends decode them from here. */
+    /** The samples as they were signed. Backends decode them from here. */
     readonly samples: WireSamples,
     /** The tick of the samples' index 0. */
     readonly baseTick: number,
@@ -78,7 +78,7 @@ export class RaceMovement implements Movement {
   explain(tick: number): string {
     const { batch } = this;
     const index = tick - this.baseTick;
-    // The later kernels know more of the ship, and so say more.
+    // Later kernels read more fields, so their explanations are more specific.
     const kernel = this.kernels.findLast((one) => one.judge(batch).firstBad === index)!;
     return `${kernel.name}: ${kernel.explain(batch, index)}`;
   }

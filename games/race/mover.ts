@@ -51,7 +51,7 @@ export class RaceMover implements Mover {
 
   get unsigned(): Stored {
     const parts = new Map<string, Bytes>();
-    // First, since to know of more ships than the stored samples touched does no harm.
+    // Citations are stored before samples: after a crash between the two, extra citations do no harm.
     if (this.match.game.citationLag !== undefined) {
       const citations = this.neighbourhood!.cited.map(({ header }) => header);
       parts.set('cited', new Uint8Array(Segment.encode({ citations })));

@@ -14,8 +14,8 @@ interface EpochNeighbours {
 }
 
 /**
- * What a peer's own ship meets. Who is in an epoch is settled as its first tick is flown: a ship that
- * came later might be cited for one tick, and then be found to have been flown through on an earlier one.
+ * What a peer's own ship meets. An epoch's other ships are fixed at its first tick. If one were added
+ * later and cited, referees could find that this ship had flown through it on an earlier tick.
  */
 export class Neighbourhood {
   private readonly epochs = new Map<number, EpochNeighbours>();
@@ -33,7 +33,7 @@ export class Neighbourhood {
     return [...this.epochs.values()].flatMap(({ cited }) => [...cited]);
   }
 
-  /** For an epoch that an earlier life had begun, in which only the ships that it had met still count. */
+  /** Resumes an epoch after a restart. Only the ships that were already met in it still count. */
   resume(epoch: number, cited: readonly Envelope[]): void {
     this.fix(
       epoch,

@@ -26,7 +26,7 @@ export function encodeSegment(
   });
 }
 
-/** Empty where there was none at all. */
+/** Empty if every push is zero. */
 function writePushes(samples: readonly Ship[]): Bytes {
   if (!samples.some(({ push }) => push)) return NO_BYTES;
   const planes = planesOfPushes(samples);

@@ -103,7 +103,7 @@ export class Surroundings {
 
 type Box = [low: number, high: number][];
 
-/** Around all that spheres sweep in so many ticks. */
+/** The bounding box of the paths of spheres over `ticks`. */
 function boxOf(states: readonly Push[], ticks: number, radius: number): Box {
   return [0, 1, 2].map((axis) => {
     let [low, high] = [Infinity, -Infinity];

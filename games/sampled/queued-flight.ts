@@ -1,7 +1,7 @@
 import type { Flight } from '../race/physics/flight.js';
 import type { Ship } from '../race/physics/ship.js';
 
-/** The samples that the game has handed over, until the peer asks for them. */
+/** Queues the samples that a user's game supplies, until the peer asks for them. */
 export class QueuedFlight implements Flight {
   readyTick = 0;
   private readonly waiting = new Map<number, Ship>();

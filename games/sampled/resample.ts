@@ -32,7 +32,7 @@ export function resample(
   return path;
 }
 
-/** Between two samples that nearly share a stamp, the least noise is a great speed. One of them goes. */
+/** Drops a sample that is very soon after the last, since a little noise between them is a great speed. */
 function thinned({ times, positions }: Trajectory, tickRate: number): Trajectory {
   const least = 0.75 * Math.min(1 / tickRate, times[times.length - 1] / (times.length - 1));
   let kept = -Infinity;

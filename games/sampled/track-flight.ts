@@ -5,7 +5,7 @@ import type { Ship } from '../race/physics/ship.js';
 import { perAxis, subtract, type Vector } from '../race/physics/vector.js';
 import type { Track } from '../../protocol/generated/wire.js';
 
-/** Flies a recorded path. It moves by the path's steps, so a cheat's jump stays jumped. */
+/** Flies a recorded path. It moves by the path's steps, so the offset of a cheat's jump persists. */
 export class TrackFlight implements Flight {
   /** `path` is in metres, a position for each tick. */
   constructor(

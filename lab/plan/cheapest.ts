@@ -3,7 +3,7 @@ import { oddsFor, type Seating } from '../../protocol/odds.js';
 import { Schedule } from '../../protocol/schedule.js';
 import { catchChance } from '../../sim/score/theory.js';
 
-/** What is left of the time for the last votes to travel, in epochs. */
+/** The time allowed for the last votes to arrive, in epochs. */
 export const TRAVEL_EPOCHS = 0.5;
 
 export interface Goal {
@@ -17,7 +17,7 @@ export interface Goal {
 export interface RatedSeating extends Seating {
   /** How many of a cheater's segments are audited in time. */
   segments: number;
-  /** That one of them is caught, if it cheats on every tick. */
+  /** The chance that one of those segments is caught, if the cheater cheats on every tick. */
   chance: number;
   /** The same, if it cheats only when all of its public seats collude. Null if they never can. */
   patientChance: number | null;
@@ -57,12 +57,12 @@ function leastRate({ chance, withinEpochs }: Goal): number {
   return 1 - (1 - chance) ** (1 / segmentsWithin(withinEpochs, 1));
 }
 
-/** The seating with the fewest votes that meets the goal against both cheaters, or else the surest. */
+/** The seating with the fewest votes that meets the goal against both cheaters, or else the one with the best chance. */
 export function cheapest(goal: Goal): RatedSeating {
   const meets = (choice: RatedSeating): boolean => worstChance(choice) >= goal.chance;
   const choices: RatedSeating[] = [];
   for (let seats = 1; seats <= Math.min(LIMITS.seats, goal.peers - 1); seats++) {
-    // Every public seat votes on every audit, so from here on none can be cheaper.
+    // Every public seat votes on every audit, so no seating with more seats can be cheaper.
     const fewest = Math.min(...choices.filter(meets).map(({ votes }) => votes));
     if (seats * leastRate(goal) >= fewest) break;
     for (

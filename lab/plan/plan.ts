@@ -12,7 +12,7 @@ export const TICK_RATE = 40;
 const SHORTEST_MATCH_S = 0.1;
 /** The simulation aims at this many cheaters, and takes about this many deliveries at most. */
 const EFFORT = { cheaters: 400, deliveries: 1_000_000 };
-/** A true plan is called into question once in a thousand times, or less. */
+/** The simulation wrongly rejects a correct prediction at most once in a thousand times. */
 const CONFIDENCE = 0.999;
 
 export interface PlanQuestion {
@@ -26,7 +26,7 @@ export interface PlanQuestion {
 export interface Plan {
   format: 1;
   question: PlanQuestion;
-  /** If not, `referees` is the surest that there is. */
+  /** If false, `referees` is the seating with the best chance. */
   feasible: boolean;
   referees: Pick<Scenario['referees'], 'seats' | 'hidden_seats' | 'sample_rate'>;
   predicted: {
@@ -36,7 +36,7 @@ export interface Plan {
     votes_per_segment: number;
     samples_per_peer_per_s: number;
   };
-  /** Null if none was played. */
+  /** Null if no simulation was played. */
   simulation: {
     scenario: Scenario;
     runs: number;
@@ -49,7 +49,7 @@ export interface Plan {
 }
 
 export interface PlanOptions {
-  /** Chosen to be short, unless set. */
+  /** By default, as many as keep the simulation short. */
   runs?: number;
   openRunner(left: number): TrialRunner | Promise<TrialRunner>;
   signal?: AbortSignal;
@@ -86,7 +86,7 @@ export async function plan(question: PlanQuestion, options: PlanOptions): Promis
   };
 }
 
-/** Nobody is ejected, and cheaters referee honestly, so each of them is a trial of the same odds. */
+/** Nobody is ejected, and cheaters referee honestly, so every cheater has the same chance of being caught. */
 function scenarioFor(
   { peers, colluders, epoch_s }: PlanQuestion,
   referees: Plan['referees'],

@@ -7,11 +7,11 @@ import { reasonOf } from '../../io/reason.js';
 import { readRedisAddress, type RedisAddress } from './address.js';
 
 export const PREFIX = 'scrutineer';
-/** Who is connected: `role build id`, scored by when that is no longer to be believed. */
+/** A sorted set of the connected processes, as `role build id`, scored by expiry time. */
 const PRESENT = `${PREFIX}:present`;
 const HEARTBEAT_MS = 1000;
 const PRESENCE_S = 10;
-/** A Redis that has said nothing for this long is as good as gone. */
+/** Redis counts as lost if it gives no answer for this long. */
 const TIMEOUT_MS = 30_000;
 
 export type QueueRole = 'sweep' | 'worker';
@@ -19,9 +19,9 @@ export type QueueRole = 'sweep' | 'worker';
 /** The builds that are connected in each role. */
 export type BuildsByRole = Record<QueueRole, string[]>;
 
-/** A connection to Redis that is never mended: a Redis that comes back may have lost the jobs. */
+/** A connection to Redis. It never reconnects, because a restarted Redis may have lost the jobs. */
 export class QueueConnection {
-  /** Each build has a queue of its own, so no trial can be played by another. */
+  /** Each build has a queue of its own, so that no other build can play its trials. */
   readonly queueName = `trials-${thisBuild()}`;
   readonly id = randomUUID();
   /** Rejects when Redis is lost. */
@@ -66,12 +66,12 @@ export class QueueConnection {
     this.lose(new CapabilityError(`lost Redis at ${this.address.server} (${safeReason(cause)})`));
   }
 
-  /** `work`, unless Redis is lost first. If it fails, Redis counts as lost. */
+  /** Awaits `work`, or rejects once Redis is lost. If `work` fails, Redis counts as lost. */
   guard<T>(work: Promise<T>): Promise<T> {
     return Promise.race([this.lost, work.catch((error: unknown) => (this.fail(error), this.lost))]);
   }
 
-  /** Tells the others that it is here, and `seen` who they are, until the link is closed. */
+  /** Sends heartbeats until it is closed, and after each one reports which builds are connected. */
   announce(role: QueueRole, onHeartbeat: (builds: BuildsByRole) => void): void {
     const member = (this.member = `${role} ${thisBuild()} ${this.id}`);
     const { redis } = this;
@@ -95,7 +95,7 @@ export class QueueConnection {
     })().catch((error: unknown) => this.fail(error));
   }
 
-  /** With `lingers`, the others go on seeing it for a few seconds. */
+  /** With `staysListed`, other processes see this one until its last heartbeat expires. */
   async close(staysListed = false): Promise<void> {
     this.ended.abort();
     if (this.member && !staysListed)
@@ -103,7 +103,7 @@ export class QueueConnection {
     this.redis.disconnect();
   }
 
-  /** `work`, unless it takes so long that Redis counts as gone. */
+  /** Awaits `work`, or rejects after TIMEOUT_MS. */
   async withTimeout<T>(work: Promise<T>): Promise<T> {
     const done = new AbortController();
     const late = sleep(TIMEOUT_MS, undefined, { signal: done.signal, ref: false }).then(() => {
@@ -113,7 +113,7 @@ export class QueueConnection {
   }
 }
 
-/** Redis quotes the arguments of a command that it does not know, and a login's hold the password. */
+/** Redis quotes the arguments of an unknown command, and those of a login include the password. */
 function safeReason(cause: unknown): string {
   return reasonOf(cause).replace(/, with args beginning with:.*/, '');
 }

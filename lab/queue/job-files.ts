@@ -10,12 +10,12 @@ import type { Trial } from '../sweep/trial.js';
 import { PREFIX, type QueueConnection } from './connection.js';
 import { ownPlugIn } from './plug-ins.js';
 
-/** A sweep removes its files as it ends. This is for one that is killed. */
+/** A sweep removes its files as it ends. Those of a killed sweep expire after this long. */
 const KEPT_S = 30 * 86_400;
 const SOURCE = 'a queued scenario';
 
 export interface Job extends Trial {
-  /** The id of the sweep's link. */
+  /** The id of the sweep's connection. */
   sweep: string;
 }
 
@@ -34,7 +34,7 @@ function dataFiles({ scenario, files }: Trial): FileHashes {
   return data;
 }
 
-/** The sweep's side. */
+/** Uploads a sweep's data files to Redis, once each. */
 export class JobFileSender {
   private readonly sent = new Map<string, Promise<unknown>>();
 
@@ -66,7 +66,7 @@ export class JobFileSender {
   }
 }
 
-/** A worker's side. It keeps each set of files in a temporary folder until it is closed. */
+/** Downloads a job's data files for a worker, and keeps them in a temporary folder until it is closed. */
 export class JobFileReceiver {
   private readonly folders = new Map<string, Promise<string>>();
 
@@ -75,7 +75,7 @@ export class JobFileReceiver {
     private readonly allowed: AllowedFiles,
   ) {}
 
-  /** The job, checked, and naming no file of this machine but its own data and allowed plug-ins. */
+  /** Validates the job. The trial names only its downloaded data and the worker's allowed plug-ins. */
   async unpack(job: Job): Promise<Trial> {
     const scenario = receivedScenario(job.scenario, SOURCE);
     const data = dataFiles({ scenario, files: job.files });
@@ -120,7 +120,7 @@ export class JobFileReceiver {
   }
 }
 
-/** The sender's folders are kept, so that files of one name stay apart. No path can lead out. */
+/** The sender's folders are kept, so that files of one name stay apart. No path can leave `folder`. */
 function within(folder: string, path: string): string {
   return join(folder, ...path.split(/[/\\:]/).filter((step) => step !== '..'));
 }

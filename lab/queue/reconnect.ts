@@ -2,8 +2,8 @@ import type { RedisConnection } from 'bullmq';
 import type { QueueConnection } from './connection.js';
 
 /**
- * BullMQ waits for events and for jobs on a second connection, and stays silent for ever if that one
- * drops for good. This opens it again until its `owner` closes. Redis counts as lost if that fails.
+ * BullMQ waits for events and for jobs on a second connection, and hangs with no error if that one
+ * is lost. This reopens it until its `owner` closes. Redis counts as lost if that fails.
  */
 export function keepConnected(
   connection: QueueConnection,
@@ -25,7 +25,7 @@ export function keepConnected(
     reconnecting = true;
     connection.withTimeout(blocking.reconnect()).catch(fail);
   });
-  // On the client, because the connection stops listening as it closes, and ioredis would then print.
+  // Listen on the client: BullMQ removes its own listener as it closes, and ioredis would then log errors.
   connection
     .withTimeout(blocking.client)
     .then((client) => client.on('error', (error: Error) => (cause = error)), fail);

@@ -8,7 +8,7 @@ import { keepConnected } from './reconnect.js';
 
 /** How many trials are in Redis at once, and so the most threads that a sweep can keep busy. */
 const SLOTS = 512;
-/** A trial leaves a few events, and its outcome is in one of them. */
+/** The event stream must hold the few events of every pending trial, as one carries its outcome. */
 const KEPT_EVENTS = 8 * SLOTS;
 
 interface PendingJob {
@@ -17,7 +17,7 @@ interface PendingJob {
   reject(error: Error): void;
 }
 
-/** Has trials played by whichever workers connect. Throws a CapabilityError if Redis cannot be reached. */
+/** Submits trials to whichever workers connect. Throws a CapabilityError if Redis cannot be reached. */
 export async function openQueue(
   url: string,
   warn: (message: string) => void,
@@ -28,13 +28,13 @@ export async function openQueue(
     ...options,
     streams: { events: { maxLen: KEPT_EVENTS } },
   });
-  // From the start of the stream, so that no answer can come before it is listened for.
+  // Read from the start of the stream, so that an early reply is not missed.
   const events = new QueueEvents<TrialReply>(connection.queueName, {
     ...options,
     lastEventId: '0-0',
   });
   queue.on('error', (error) => connection.fail(error));
-  // A socket's error has a code. The connection then closes, and is opened again.
+  // Socket errors, which have a code, are left to `keepConnected`.
   events.on('error', (error) => 'code' in error || connection.fail(error));
 
   // Adding a job that Redis still has does nothing.
@@ -44,7 +44,7 @@ export async function openQueue(
     );
 
   const pending = new Map<string, PendingJob>();
-  // Other sweeps may have pushed an answer out of the stream while this one was not listening.
+  // Other sweeps may have pushed a reply out of the stream while this one was not listening.
   keepConnected(connection, events, events.getBackend().connection, () =>
     Promise.all([...pending].map(([jobId, { job }]) => add(jobId, job))),
   );

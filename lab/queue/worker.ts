@@ -12,20 +12,20 @@ import { keepConnected } from './reconnect.js';
 
 /**
  * A dead worker's trials go to another after about this long. Trials run off the main thread, which
- * stays free to renew the lock; and one that is played twice comes out the same.
+ * stays free to renew the lock. A trial that is played twice has the same outcome.
  */
 const LOCK_MS = 6000;
-/** A trial that has outlived this many workers is taken to be what kills them. */
+/** A trial fails once this many workers have died on it, as it is then the likely cause. */
 const MAX_STALLS = 5;
 
 export interface WorkerOptions {
   threads: number;
-  /** The only plug-ins that it may run. */
+  /** The only plug-ins that the worker may run. */
   allow: readonly string[];
   signal: AbortSignal;
   onReady(address: string): void;
   onPlayed(scenario: Scenario): void;
-  /** Why it could not play a trial, once for each sweep. The sweep is told the same. */
+  /** Reports why a trial could not be played, once for each sweep. The sweep gets the same message. */
   onProblem(problem: string): void;
 }
 
@@ -41,7 +41,7 @@ export async function runWorker(url: string, options: WorkerOptions): Promise<vo
     try {
       return await replyOf(async () => runner.play(await files.unpack(data)));
     } catch (error) {
-      // It is not the trial's fault, so the trial is left for its lock to run out.
+      // The worker is stopping, so let the job's lock expire: another worker then plays it.
       if (stopping.signal.aborted) await new Promise(() => undefined);
       throw error;
     }
@@ -54,7 +54,7 @@ export async function runWorker(url: string, options: WorkerOptions): Promise<vo
     stalledInterval: LOCK_MS / 2,
     maxStalledCount: MAX_STALLS,
   });
-  // A lock that was lost is no fault, and a Redis that was lost is noticed by the link.
+  // A lost lock is harmless, and the connection reports a lost Redis itself.
   worker.on('error', () => undefined);
   keepConnected(connection, worker, worker.getBackend().blockingConnection!);
   let failedSweep: string | undefined;

@@ -14,7 +14,7 @@ export interface Variation {
 /** `A,B,C`, where each is a YAML value or a range, as in `0..28:4` or `10%..50%:20%`. */
 export function parseVariation(flag: string, key: string, text: string): Variation {
   const refuse = (problem: string): InputError => new InputError({ source: flag }, problem);
-  // As a YAML list, so that the commas within a value stay there.
+  // Parsed as a YAML list, so that a comma within a value does not split it.
   const list = `[${text}]`;
   const { contents, errors } = parseDocument(list, { prettyErrors: false, logLevel: 'silent' });
   if (errors.length > 0 || !isSeq(contents) || contents.items.length === 0) {

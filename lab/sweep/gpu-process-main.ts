@@ -1,4 +1,4 @@
-// What a GpuProcess runs.
+// The entry point of a GpuProcess.
 import { STOP_SIGNALS } from '../../io/stop-signals.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
 import type { GpuReply } from './gpu-process.js';
@@ -9,7 +9,7 @@ const reply = (message: GpuReply): void => void process.send!(message, () => und
 process.on('message', (scenario: Scenario) => {
   playHere(scenario).then(reply, (bug: unknown) => reply({ bug }));
 });
-// A job's manager signals every process, and it is for the sweep to say that it was stopped.
+// A job scheduler signals every process. Only the sweep reacts, so that a stop does not look like a crash.
 for (const signal of STOP_SIGNALS) process.on(signal, () => undefined);
 process.on('disconnect', () => process.exit());
 if (!process.connected) process.exit();

@@ -14,7 +14,7 @@ export function usesGpu({ referees, physics: { backend } }: Scenario): boolean {
   return [referees.backend, ...stages].includes('gpu');
 }
 
-/** It ends with the thread that started it. */
+/** A child process that plays trials, and exits with the thread that started it. */
 export class GpuProcess {
   alive = true;
   private readonly child: ChildProcess;
@@ -25,7 +25,7 @@ export class GpuProcess {
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
       execArgv: [`--max-old-space-size=${heapLimitMib()}`],
-      // Out of the terminal's reach, or Ctrl-C would look like a crash.
+      // Detached from the terminal, or Ctrl-C would look like a crash.
       detached: process.platform !== 'win32',
     });
     this.ended = new Promise<string>((resolve) => {
@@ -37,9 +37,9 @@ export class GpuProcess {
     });
   }
 
-  /** One at a time. */
+  /** Only one call may be pending. */
   async play(scenario: Scenario): Promise<TrialReply> {
-    // A message is lost only if the process has ended, which says more.
+    // Sending fails only if the process has ended, and `ended` reports that.
     this.child.send(scenario, () => undefined);
     const replied = once(this.child, 'message').then(([reply]) => reply as GpuReply);
     const reply = await Promise.race([this.ended, replied]);

@@ -75,7 +75,7 @@ function numbersOf(
         (within, step) => (within as Record<string, unknown> | undefined)?.[step],
         scenario,
       );
-    // A share of the peers is another count at each size.
+    // A label can resolve to several numbers: a share of the peers gives another count at each size.
     if (typeof value !== 'number' || (resolved.get(values[key]) ?? value) !== value) return null;
     resolved.set(values[key], value);
   }

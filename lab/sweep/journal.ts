@@ -11,12 +11,12 @@ const JOURNAL_FORMAT = 1;
 interface JournalEntry {
   format: number;
   key: string;
-  /** Of the outcome's JSON, so that a damaged figure is played again and never pooled. */
+  /** A checksum of the outcome, so that a damaged run is played again and never pooled. */
   check: string;
   outcome: Outcome;
 }
 
-/** The same for any two trials that must come out alike, wherever their files are. */
+/** Equal for any two trials that must have the same outcome, wherever their files are. */
 export function trialKey({ scenario, files }: Trial): string {
   const played = { ...withPaths(scenario, (path) => files[path]), name: null, expect: null };
   return hashOf(JSON.stringify([thisBuild(), played, Object.values(files)]));
@@ -59,7 +59,7 @@ export class Journal {
 
   add(key: string, outcome: Outcome): void {
     const line: JournalEntry = { format: JOURNAL_FORMAT, key, check: checksumOf(outcome), outcome };
-    // The last line may have been cut short, and must not swallow this one.
+    // The last line may have been cut short, so start on a new one.
     const gap = !this.opened && existsSync(this.path) ? '\n' : '';
     onFile(this.path, () => appendFileSync(this.path, `${gap}${JSON.stringify(line)}\n`));
     this.opened = true;

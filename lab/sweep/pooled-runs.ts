@@ -33,7 +33,7 @@ class ArchitectureRuns {
   }
 }
 
-/** The runs of one scenario. What it gives does not depend on the order in which they came. */
+/** The runs of one scenario. The figures do not depend on the order in which runs finish. */
 export class PooledRuns {
   private readonly byArchitecture = new Map<Architecture, ArchitectureRuns>();
 
@@ -44,10 +44,6 @@ export class PooledRuns {
 
   get runs(): number {
     return this.byArchitecture.get('peers')!.runs.size;
-  }
-
-  has(seed: number): boolean {
-    return this.byArchitecture.get('peers')!.runs.has(seed);
   }
 
   add(seed: number, { matches }: Outcome): void {

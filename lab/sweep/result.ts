@@ -15,13 +15,13 @@ export interface Axis {
 }
 
 export interface Pooled extends Figures {
-  /** Of every run's digest, in order of seed. */
+  /** A hash of every run's digest, in order of seed. */
   digest: string;
 }
 
 /** One point of the grid. */
 export interface SweepPoint extends Pooled {
-  /** By key: its label. */
+  /** The label of each varied key. */
   values: Record<string, string>;
   /** How many of its runs have finished. With none, every figure is null. */
   runs: number;
@@ -29,7 +29,7 @@ export interface SweepPoint extends Pooled {
   expectations: ExpectationResult[];
 }
 
-/** It holds no timing and no backend, so it follows from the command alone. */
+/** A sweep's result. It holds no timing and no backend, so the same command gives the same result. */
 export interface Sweep {
   format: typeof SWEEP_FORMAT;
   /** Fully resolved, at the first point. */

@@ -32,7 +32,7 @@ export async function runSeeds(scenario: Scenario, options: SeedsOptions): Promi
   const startedMs = performance.now();
   const { runs, signal } = options;
   options.onProgress?.(0);
-  // Before the first seed, so that the later ones are held to the same files and code.
+  // Hash the files and the code before the first seed, so that a later change is noticed.
   const trial = { scenario, files: await new FileIndex().of(scenario) };
   checkBuild();
   const first = await runAndMeasure(scenario, { ...options, onProgress: undefined });

@@ -19,7 +19,7 @@ export interface SweepOptions {
   onRun?(point: number, seed: number, outcome: Outcome): void;
 }
 
-/** A sweep holds whatever had finished, even if `failure` then stopped it. */
+/** The sweep includes every finished run, even if `failure` then stopped it. */
 export async function runSweep(
   { axes, points }: SweepGrid,
   options: SweepOptions,
@@ -81,7 +81,7 @@ interface PlannedTrial extends Trial {
   places: { point: number; seed: number }[];
 }
 
-/** Seed by seed over the whole grid, so that a sweep that is cut short has something of every point. */
+/** Ordered by seed and then by point, so that an interrupted sweep has runs at every point. */
 async function trialsOf(
   points: readonly GridPoint[],
   runs: number,

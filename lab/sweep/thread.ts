@@ -1,4 +1,4 @@
-// What each worker thread runs.
+// The entry point of each worker thread.
 import type { Scenario } from '../../sim/scenario/schema.js';
 import { GpuProcess, usesGpu } from './gpu-process.js';
 import { playHere } from './play-here.js';

@@ -10,7 +10,7 @@ export function openThreads(threads: number): TrialRunner {
     filename: packageFile('dist', 'lab', 'sweep', 'thread.js'),
     minThreads: threads,
     maxThreads: threads,
-    // A thread must go on serving its event loop between trials, to hear of its GPU process.
+    // A thread must go on serving its event loop between trials, to get its GPU process's events.
     atomics: 'disabled',
     recordTiming: false,
     execArgv: [],

@@ -22,10 +22,10 @@ export interface Outcome {
 
 /** Plays trials somewhere. */
 export interface TrialRunner {
-  /** How many it should have in hand at once. */
+  /** How many trials to keep pending at once. */
   readonly slots: number;
   play(trial: Trial): Promise<Outcome>;
-  /** Drops whatever is unfinished. */
+  /** Drops the unfinished trials. */
   close(): Promise<void>;
 }
 

@@ -3,12 +3,12 @@ import { stampOf } from '../../io/files.js';
 import { InputError } from '../../io/input-error.js';
 import { hashOf, readBytes, type FileHashes } from '../../sim/scenario/files.js';
 
-/** A trial's outcome is filed under the hashes of its files and its code, so it must have read just those. */
+/** An outcome is stored under the hashes of its files and code, so they must not change while it is played. */
 export class UnchangedFiles {
   /** By path: its stamp and its hash, when it was last read. */
   private readonly known = new Map<string, { stamp: string; hash: string }>();
 
-  /** Gives what `play` does, or an InputError if the files were not as hashed from its start to its end. */
+  /** Runs `play`. Throws an InputError if a file differs from its hash at any time during it. */
   async during<T>(files: FileHashes, play: () => Promise<T>): Promise<T> {
     checkBuild();
     const stamps = Object.entries(files).map(([path, hash]) => {
@@ -19,7 +19,7 @@ export class UnchangedFiles {
     // A change explains whatever else has gone wrong, so its error replaces any other.
     return play().finally(() => {
       checkBuild();
-      // Not by hash, since an edit may have been read and then undone.
+      // Compare stamps and not hashes, since an edit may have been read and then undone.
       for (const [path, stamp] of stamps) if (stampOf(path) !== stamp) throw changed(path);
     });
   }

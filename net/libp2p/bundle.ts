@@ -1,4 +1,4 @@
-// Many packets in one frame, because libp2p charges by the frame and hardly by the byte.
+// Many packets in one frame, because libp2p's CPU cost is per frame and hardly per byte.
 // Little-endian: when it was sent, as a double; then for each packet a word, and its bytes. From its
 // lowest bit, the word holds whether it is gossip (1 bit), its hold (10) and its length (21).
 import { LIMITS } from '../../protocol/limits.js';
@@ -11,7 +11,7 @@ const HOLD = { stepMs: 0.1, most: 1023 };
 export interface BundledPacket {
   bytes: Uint8Array;
   gossip: boolean;
-  /** When it is to be heard. On the wire this is a hold: up to 0.1 s after the bundle's time. */
+  /** When it is to be delivered. On the wire this is a hold: up to 0.1 s after the bundle's time. */
   dueMs: number;
 }
 
@@ -40,7 +40,7 @@ export function encodeBundle({ sentMs, packets }: Bundle): Uint8Array {
   return frame;
 }
 
-/** The parcels are views of `bytes`. Throws a RangeError if it is no bundle. */
+/** The packets are views of `bytes`. Throws a RangeError if the bundle is malformed. */
 export function decodeBundle(bytes: Uint8Array): Bundle {
   const frame = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const bundle: Bundle = { sentMs: frame.readDoubleLE(), packets: [] };

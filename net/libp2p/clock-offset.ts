@@ -3,7 +3,7 @@ const KEPT = 32;
 
 interface Reading {
   aheadMs: number;
-  /** Half the round trip: the truth is within this, however lopsided the way. */
+  /** Half the round trip: the error is at most this, however asymmetric the path. */
   errorMs: number;
 }
 

@@ -13,7 +13,7 @@ import { StreamTransport, WATCH_MS, type Destination } from './stream-transport.
 import { machineMs } from './wall-clock.js';
 
 const POLL_MS = 50;
-/** In match time. By then the peer has asked somebody else. */
+/** A frame that waits this long for a dial, in match time, is dropped: the peer has asked another by then. */
 const STALE_MS = 5000;
 /** Peers that fall behind ask each other for help. If all dialled at once, they would never catch up. */
 const NEAR_DIALS = 2;
@@ -31,7 +31,7 @@ export class Cluster {
   private watch?: NodeJS.Timeout;
   private loopAtStart = performance.eventLoopUtilization();
 
-  /** `setup.machines` has ELSEWHERE for each node that is not among `keys`. */
+  /** `setup.machines` has REMOTE_MACHINE for each node that is not among `keys`. */
   constructor(
     private readonly setup: Omit<NetworkSetup, 'keys'>,
     private readonly keys: ReadonlyMap<number, Ed25519PrivateKey>,
@@ -77,7 +77,7 @@ export class Cluster {
     return addresses;
   }
 
-  /** Where all the nodes of the match are. Every process must know before any connects. */
+  /** Sets the address of every node of the match. Every process must call it before any connects. */
   introduce(addresses: readonly [node: number, address: string][]): void {
     const queues = new Map<string, Queue<void>>();
     for (const [node, address] of addresses) {
@@ -90,7 +90,7 @@ export class Cluster {
     }
   }
 
-  /** Hangs up on these nodes, and neither dials nor admits them again. */
+  /** Disconnects these nodes, and neither dials nor admits them again. */
   forget(nodes: readonly number[]): void {
     for (const node of nodes) {
       this.destinations.get(node)?.gone.abort();
@@ -106,7 +106,7 @@ export class Cluster {
   /** Dials its share of the overlay. It stops at the first node that it cannot reach, and says why. */
   async connect(): Promise<string | undefined> {
     const { overlay, machines, signal } = this.setup;
-    // Dialling is the dearer end of a connection, so the two nodes of a pair take turns.
+    // Dialling costs more than accepting, so the two nodes of a pair take turns.
     const pairs = overlay.direct
       ? allEdges(machines.length).map(([a, b]) => ((a + b) % 2 === 0 ? [a, b] : [b, a]))
       : overlay.edges;
@@ -142,7 +142,7 @@ export class Cluster {
     clearInterval(this.watch);
     this.flood.stop();
     for (const { dials } of this.destinations.values()) dials.abort();
-    // A polite close waits on the other end, which may be gone.
+    // A graceful close waits for the other end, which may be gone.
     for (const connection of this.nodes.flatMap((node) => node.getConnections()))
       connection.abort(new Error('the match is over'));
     await Promise.allSettled(this.nodes.map(async (node) => node.stop()));

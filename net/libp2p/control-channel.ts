@@ -8,9 +8,9 @@ import { machineMs } from './wall-clock.js';
 
 const MAX_FRAME_BYTES = 64 * 1024 * 1024;
 const HEARTBEAT_MS = 500;
-/** Counted in beats and not by the clock, so that a pause of our own is not held against the other. */
+/** Counted in heartbeats and not by the clock, so that a local pause does not look like a remote failure. */
 const MAX_MISSED_HEARTBEATS = 6;
-/** How many round trips are timed in a row as a line opens. */
+/** How many round trips are timed in a row as a channel opens. */
 const FIRST_PINGS = 8;
 
 const frameShape = z.union([
@@ -21,7 +21,7 @@ const frameShape = z.union([
 
 /** A stream of JSON frames. */
 export class JsonStream {
-  /** Raised once the other end is known. */
+  /** Raised by `trust`, once the other end is authenticated. */
   private maxBytes = 4096;
   private readonly frames: AsyncIterator<{ subarray(): Uint8Array }>;
 
@@ -39,7 +39,7 @@ export class JsonStream {
     this.maxBytes = MAX_FRAME_BYTES;
   }
 
-  /** If the stream has closed, `read` says so. */
+  /** Never throws: `read` reports a closed stream. */
   write(value: unknown): void {
     try {
       this.stream.send(encode.single(toJson(value), { maxDataLength: MAX_FRAME_BYTES }));
@@ -60,11 +60,10 @@ export class JsonStream {
   }
 }
 
-/** Whatever is sent is kept until the other end has it, and sent again on the next channel. */
+/** Keeps each message until the other end confirms it, and sends it again on the next stream. */
 export class ControlChannel {
-  /** Of the other machine's clock. */
   readonly offset = new ClockOffset();
-  /** In all, of the silences that a new channel has ended. */
+  /** The total length of the outages that a new stream has ended. */
   cutOffMs = 0;
   private stream?: JsonStream;
   private readonly unconfirmed: { number: number; message: unknown }[] = [];
@@ -105,7 +104,7 @@ export class ControlChannel {
     this.stream?.write(numbered);
   }
 
-  /** Asks at once whether all has come. */
+  /** Asks the other end to confirm what it has received. */
   ping(): void {
     this.stream?.write({ received: this.received, ping: machineMs() });
   }

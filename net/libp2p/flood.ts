@@ -15,7 +15,7 @@ import { PacketPool, type PooledPacket } from './packet-pool.js';
 import { WallClock } from './wall-clock.js';
 
 /**
- * Gossip leaves at multiples of this, in match time, so that one frame carries much of it. The wait
+ * Gossip leaves at multiples of this, in match time, so that one frame carries many packets. The wait
  * comes out of the scenario's latency, and so adds delay only where that is shorter.
  */
 const SLOT_MS = 25;
@@ -27,7 +27,7 @@ const SEEN_MS = 120_000;
 const DIRECT_KEPT_MS = 2000;
 /** In real time. With every machine done, this long without a packet means that none is in flight. */
 const QUIET_MS = 150;
-/** Clocks are aligned far better than this. */
+/** The most that a sender's clock is believed to be ahead. Clocks are aligned far better than this. */
 const MAX_CLOCK_SKEW_MS = 1000;
 
 /** False if the frame was lost. */
@@ -47,7 +47,7 @@ export class Flood {
   private readonly directPackets = new PacketPool(DIRECT_KEPT_MS);
   private readonly driver: Driver;
   private clock?: WallClock;
-  /** What came before the match began here. Undefined once it has. */
+  /** Frames that arrived before the match began in this process. Undefined once it has begun. */
   private early?: (() => void)[] = [];
   private outgoing = new Map<number, Outgoing>();
   private framesSending = 0;
@@ -100,7 +100,7 @@ export class Flood {
     this.clock?.stop();
   }
 
-  /** Throws if the frame is no bundle. */
+  /** Throws if the frame is malformed. */
   receive(node: number, from: number, frame: Uint8Array): void {
     const { sentMs, packets } = decodeBundle(frame);
     const unpack = (): void => {
@@ -159,9 +159,9 @@ export class Flood {
     const { nowMs } = this;
     const size = PACKET_HEADER_BYTES + bytes.length;
     const arrivals = links.carry(from, to, size, nowMs);
-    // A real network can lose it too, so it counts as received only where it comes.
+    // The real network can lose the packet too, so `receive` counts it as it arrives.
     links.bytes[to] -= size * arrivals.length;
-    // Frames that are about to leave take it along.
+    // Gossip waits for its slot, unless frames are about to be sent anyway.
     const waits = gossip && this.outgoing.size === 0;
     const soonestMs = waits
       ? Math.ceil(Math.max(nowMs, this.backoffUntilMs) / SLOT_MS) * SLOT_MS
@@ -174,7 +174,7 @@ export class Flood {
     }
   }
 
-  /** All that one link is given in one turn of the event loop goes in one frame. */
+  /** A link's packets of one turn of the event loop go in one frame. */
   private pack(from: number, to: number, packet: BundledPacket, size: number): void {
     const link = from * this.neighbours.length + to;
     let bundle = this.outgoing.get(link);

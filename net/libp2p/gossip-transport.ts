@@ -12,7 +12,7 @@ const DIRECT = '/scrutineer/direct/1';
 export interface GossipContext {
   /** Keeps one match apart from others on the same node. */
   channel?: string;
-  /** Undefined for a stranger, whom nothing is taken from. */
+  /** Undefined for a peer outside the match, whose packets are ignored. */
   indexOf(peerId: string): number | undefined;
   addressOf(index: number): DialTarget;
   /** True if gossip is to be relayed. */
@@ -65,7 +65,7 @@ export class GossipTransport {
     });
   }
 
-  /** Takes all that is its own off the node, which goes on running, with its connections. */
+  /** Removes its handlers and streams. The node keeps running, with its connections. */
   async close(): Promise<void> {
     const { node } = this;
     const { pubsub } = node.services;
@@ -118,7 +118,7 @@ export class GossipTransport {
   };
 
   /**
-   * Loopback has no delay and no loss, so they are added here, below GossipSub, where they strike
+   * Loopback has no delay and no loss, so they are added here, below GossipSub, where they affect
    * every hop and every duplicate. Both protocols write one whole frame at a time.
    */
   private readonly shapeStreams = ({ detail: connection }: CustomEvent<Connection>): void => {

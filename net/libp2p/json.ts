@@ -1,4 +1,4 @@
-// JSON, and also the bytes and infinities that it lacks.
+// JSON, extended with byte arrays and numbers that are not finite.
 
 export function toJson(value: unknown): Uint8Array {
   const text = JSON.stringify(value, function (this: Record<string, unknown>, key, plain: unknown) {

@@ -1,12 +1,12 @@
 import { keyOf, type Bytes } from '../../protocol/crypto.js';
 import { nodeCrypto } from '../crypto.js';
 
-/** Packets nearly always differ within so many, and comparing costs far less than hashing. */
+/** Packets nearly always differ within this prefix, and comparing it costs far less than hashing. */
 const PREFIX_BYTES = 96;
 
 export interface PooledPacket {
   bytes: Bytes;
-  /** The nodes that have had it. */
+  /** The nodes that have received it. */
   seenBy: Set<number>;
 }
 
@@ -16,7 +16,7 @@ export class PacketPool {
   private older = new Map<string, PooledPacket>();
   private rotatedMs = 0;
 
-  /** Each is kept for at least `keptMs`. */
+  /** Each packet is kept for at least `keptMs`. */
   constructor(private readonly keptMs: number) {}
 
   of(bytes: Uint8Array, nowMs: number): PooledPacket {
@@ -38,7 +38,7 @@ export class PacketPool {
   }
 }
 
-/** Longer than any packet's beginning, so that the two kinds of key cannot meet. */
+/** Longer than a prefix, so that the two kinds of key cannot collide. */
 function hashKey(packet: Buffer): string {
   return keyOf(nodeCrypto.hash(packet)).padEnd(PREFIX_BYTES + 1);
 }

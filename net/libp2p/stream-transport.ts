@@ -8,18 +8,18 @@ import { LIBP2P_TIMEOUT_MS } from './node-options.js';
 const PROTOCOL = '/scrutineer/bundles/1';
 /** How often `watch` is called. */
 export const WATCH_MS = 1000;
-/** In watches. TCP alone would back off, and stay silent for long after an outage had ended. */
+/** In calls of `watch`. TCP alone would back off, and stay silent long after an outage had ended. */
 const SILENCE = { probed: 2, dead: 5 };
 /** For a dial to another machine, which may be cut off. */
 const DIAL_MS = 10_000;
-/** Frames of these lengths are no bundles. */
+/** No bundle is this short, so the length identifies these frames. */
 const [PROBE, ANSWER] = [new Uint8Array(1), new Uint8Array(2)];
 
 export interface Destination {
   address: string;
-  /** On another machine, so that the way to it can fail. */
+  /** On another machine, so that the path to it can fail. */
   far: boolean;
-  /** Where a process's dials to that machine take turns. */
+  /** Limits how many dials this process has open to that machine. */
   dials: Queue<void>;
   /** Aborted once the node has left the match. */
   gone: AbortController;
@@ -40,13 +40,13 @@ interface PeerStream {
   dialling?: Promise<void>;
   /** Set after a failed dial, until the next watch. */
   backingOff?: boolean;
-  /** Watches since it was first spoken to with no answer. */
+  /** Calls of `watch` since the first frame that has had no answer. */
   silence?: number;
 }
 
 /** One libp2p node's frames to and from the others: a long-lived stream for each, dialled at need. */
 export class StreamTransport {
-  /** Within this machine, where only its own slowness can be the cause. */
+  /** Dials to this machine that expired in the queue, which only its own load can cause. */
   missedDials = 0;
   /** How often another machine has left a probe or a dial unanswered. */
   silences = 0;
@@ -81,7 +81,7 @@ export class StreamTransport {
       .finally(() => (peer.dialling = undefined)));
   }
 
-  /** False if the frame was lost for want of a connection. */
+  /** False if the frame was lost because there was no connection. */
   async send(to: number, frame: Uint8Array): Promise<boolean> {
     const peer = this.peerAt(to);
     const destination = this.context.destinationOf(to);
@@ -92,7 +92,7 @@ export class StreamTransport {
     return this.write(peer, frame);
   }
 
-  /** Hangs up on whoever does not answer, so that the next frame dials anew. */
+  /** Disconnects nodes that do not answer, so that the next frame dials again. */
   watch(): void {
     for (const peer of this.peers.values()) {
       peer.backingOff = false;
@@ -132,7 +132,7 @@ export class StreamTransport {
     try {
       this.adopt(to, await connection.newStream(PROTOCOL, { signal }), connection);
     } catch (error) {
-      // Or the next dial would be handed the same dead connection.
+      // Otherwise the next dial would reuse the same dead connection.
       connection.abort(error as Error);
       throw error;
     }

@@ -5,7 +5,7 @@ export function machineMs(): number {
   return Number(process.hrtime.bigint()) / 1e6;
 }
 
-/** An agenda that runs in real time, and knows how late it has been. Its times are the match's. */
+/** An event queue that runs in real time, and records its worst lag. Its times are the match's. */
 export class WallClock {
   worstLagMs = 0;
   private readonly events = new EventQueue();

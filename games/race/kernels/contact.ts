@@ -8,7 +8,7 @@ import { length } from '../physics/vector.js';
 import { CLEAN, emptyFinding, gap, mix, perLimits, type Kernel, type Planes } from './kernel.js';
 import { withPlanes } from './pushed.js';
 
-/** `evidence` is of the work: it depends on where each neighbour was, touched or not. */
+/** `evidence` shows that the work was done: it depends on where each neighbour was, touched or not. */
 function dueAt(planes: Planes, scene: Scene, i: number): Pushed & { evidence: number } {
   const { radius, mass, restitution } = scene.hull;
   const { px, py, pz, vx, vy, vz } = planes;

@@ -1,5 +1,5 @@
-// States that no legal flight reaches. Refusing them is what keeps the kernels' wrapping
-// differences honest: between legal values, a difference that wraps is still far from zero.
+// States that no legal flight reaches. Refusing them makes the kernels' wrapping
+// differences safe: between legal values, a difference that wraps is still far from zero.
 import { clamp, exceeds } from '../physics/fixed.js';
 import type { Limits } from '../physics/limits.js';
 import type { Ship } from '../physics/ship.js';

@@ -1,5 +1,5 @@
-// In a world with wells or contacts, a mover declares each tick's push. `contact` holds that against
-// what the world gave, and the other kernels take it as given.
+// In a world with wells or contacts, a mover declares each tick's push. `contact` compares that with
+// the push that was due, and the other kernels trust it.
 import { applyPush } from '../physics/body.js';
 import type { Limits } from '../physics/limits.js';
 import { declaredAt, lengthOf } from '../physics/scene.js';

@@ -6,7 +6,7 @@ export const COMPONENT_CAP = 26_754;
 /** The engine's direction is a unit vector only to within this factor. */
 export const NOSE_ERROR = 1 + 1 / 1024;
 
-/** At this, every 32-bit vector is within the sphere. */
+/** At this shift, every 32-bit vector is within the sphere. */
 const MOST_SHIFT = 19;
 
 /** A bound on a vector's length, scaled down so that comparing squares cannot overflow. */

@@ -13,7 +13,7 @@ export interface Around extends Pushed {
   neighbours: readonly Neighbour[];
 }
 
-/** More than two bodies can close in a tick, so that nothing is touched that was not in sight. */
+/** Exceeds the distance that two bodies can close in a tick, so every touched body is in sight. */
 const LEAST_SIGHT = 40 * METRE;
 
 export function bodyOf({ px, py, pz, vx, vy, vz }: Ship, { radius, mass }: Hull): Body {

@@ -87,7 +87,7 @@ function at(start: number, step: number, when: number): number {
   return start + shrink(step * when, 15);
 }
 
-/** As long in bits as the longest of them. */
+/** A value with the bit length of the largest component. */
 export function widest(x: number, y: number, z: number): number {
   return Math.abs(x) | Math.abs(y) | Math.abs(z);
 }

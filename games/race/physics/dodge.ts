@@ -6,12 +6,12 @@ import { add, direction, dot, length, scale, subtract, type Vector } from './vec
 
 /** How far ahead a pilot looks. */
 export const SIGHT_S = 2.5;
-/** How wide a berth it gives. */
+/** The distance that a pilot keeps from an obstacle. */
 const MARGIN = 5 * METRE;
 
 /**
- * The velocity nearest to `wanted` that passes the wells and asteroids in sight. It turns for each in
- * turn, the nearest last, so that one has the last word. Other ships are left to look out for themselves.
+ * The velocity nearest to `wanted` that passes the wells and asteroids in sight. It avoids the nearest
+ * last, so that this one takes priority. Other ships are ignored.
  */
 export function dodging(wanted: Vector, ship: Ship, around: Around, tickRate: number): Vector {
   const obstacles = around.neighbours

@@ -11,7 +11,7 @@ export interface Hull {
   restitution: number;
 }
 
-/** A neighbour that flies straight, and counts for the ticks `first` to `last`. It is given as `first` starts. */
+/** A neighbour that flies straight, and counts for the ticks `first` to `last`. Its state is that at the start of `first`. */
 export interface Passage extends Neighbour {
   first: number;
   last: number;
@@ -25,7 +25,7 @@ export const PASSAGE_FIELDS = [
   'radius', 'mass', 'crowd', 'side', 'pull',
 ] as const;
 
-/** Its ticks are indices into the batch. */
+/** A batch's surroundings. Its ticks are indices into the batch. */
 export interface Scene {
   hull: Hull;
   /** What the mover declares: a plane for each of PUSH_FIELDS, each as long as the batch. */
@@ -33,7 +33,7 @@ export interface Scene {
   passages: readonly Passage[];
 }
 
-/** Where it is as `tick` starts. */
+/** The passage, advanced to the start of `tick`. */
 export function passageAt(passage: Passage, tick: number): Passage {
   const { first, last, vx, vy, vz, radius, mass, crowd, side, pull, id } = passage;
   const px = (passage.px + Math.imul(stride(vx), tick - first)) | 0;

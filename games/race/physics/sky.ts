@@ -1,12 +1,12 @@
-// Wells and asteroids. No ship can move them, so they run on rails, and every peer knows where they are
-// at any tick without hearing from anyone.
+// Wells and asteroids. No ship can move them, so they follow fixed paths, and every peer can compute
+// where they are at any tick.
 import { IMMOVABLE, SPEED_CAP } from './body.js';
 import { anywhere, type Random } from './course.js';
 import { clamp, FINE_BITS, METRE } from './fixed.js';
 import type { Passage } from './scene.js';
 import { add, direction, length, perAxis, scale, subtract, ZERO, type Vector } from './vector.js';
 
-/** In the integer units of fixed.ts, as is a Field. */
+/** In the integer units of fixed.ts, as is an AsteroidField. */
 export interface Well {
   x: number;
   y: number;
@@ -101,7 +101,7 @@ export class Sky {
     );
   }
 
-  /** `point`, moved out of any body that would stand on it for good. */
+  /** `point`, moved out of any stationary body that covers it. */
   clearOf(point: Vector): Vector {
     return this.rails.reduce((moved, rail) => {
       const away = rail.still ? subtract(moved, rail.at(0)) : ZERO;
@@ -134,7 +134,7 @@ function inBelt({ inner, outer, thickness }: Belt, turns: number, random: Random
   return [distance * cos, distance * sin, (random() - 0.5) * thickness];
 }
 
-/** By their series, since Math.cos and Math.sin may round differently from one machine to the next. */
+/** Uses the Taylor series, since Math.cos and Math.sin may round differently from one machine to the next. */
 function onCircle(turns: number): [cos: number, sin: number] {
   const angle = 2 * Math.PI * (turns - Math.round(turns));
   let [cos, sin] = [1, 1];
