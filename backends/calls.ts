@@ -2,10 +2,6 @@
 export class Calls {
   private readonly open = new Set<Promise<unknown>>();
 
-  get count(): number {
-    return this.open.size;
-  }
-
   async track<T>(call: Promise<T>): Promise<T> {
     this.open.add(call);
     try {

@@ -55,12 +55,9 @@ export async function openAuto(warn: Warn, kernels: readonly Kernel[] = []): Pro
 }
 
 /** Opens and self-tests one backend, with no fallback. Any failure is a CapabilityError. */
-export async function openAlone(
-  name: BackendName,
-  kernels: readonly Kernel[] = [],
-): Promise<Backend> {
+export async function openAlone(name: BackendName): Promise<Backend> {
   try {
-    return await selfTested(await { js: openJs, simd: openSimd, gpu: openGpu }[name](), kernels);
+    return await selfTested(await { js: openJs, simd: openSimd, gpu: openGpu }[name]());
   } catch (error) {
     if (error instanceof CapabilityError) throw error;
     const message = `${name} does not work here (${reasonOf(error)}); use another backend`;

@@ -57,7 +57,7 @@ function leastRate({ chance, withinEpochs }: Goal): number {
   return 1 - (1 - chance) ** (1 / segmentsWithin(withinEpochs, 1));
 }
 
-/** The seating with the fewest votes that meets the goal against both cheaters, or else the one with the best chance. */
+/** The seating with the fewest votes that meets the goal against both cheaters, or else the likeliest to. */
 export function cheapest(goal: Goal): RatedSeating {
   const meets = (choice: RatedSeating): boolean => worstChance(choice) >= goal.chance;
   const choices: RatedSeating[] = [];

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { decodeSighting } from '../../dist/protocol/update.js';
+import { decodeShipUpdate } from '../../dist/games/race/ship-update.js';
 import { aroundOf, bodyOf, pushed } from '../../dist/games/race/physics/around.js';
 import { touch } from '../../dist/games/race/physics/contact.js';
 import { Lap } from '../../dist/games/race/physics/flight.js';
@@ -31,7 +31,7 @@ async function served(scenario) {
   const { match, notes } = played;
   const flights = match.members.map((_, mover) => [match.game.spawn(mover)]);
   for (const { state, atMs } of notes.filter(({ what }) => what === 'simulated')) {
-    const { mover, tick, ship } = decodeSighting(match, state);
+    const { mover, tick, ship } = decodeShipUpdate(match, state);
     expect(tick).toBe(flights[mover].length);
     flights[mover].push({ ...ship, atMs });
   }

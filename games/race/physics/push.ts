@@ -21,7 +21,7 @@ export interface Pushed {
   touched: Neighbour[];
 }
 
-/** The push that a body gets from its neighbours in one tick. With `solid` off, wells pull and nothing is hit. */
+/** One tick's push from a body's neighbours. With `solid` off, wells pull and nothing is hit. */
 export function pushOn(
   own: Body,
   neighbours: readonly Neighbour[],

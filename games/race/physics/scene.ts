@@ -11,7 +11,7 @@ export interface Hull {
   restitution: number;
 }
 
-/** A neighbour that flies straight, and counts for the ticks `first` to `last`. Its state is that at the start of `first`. */
+/** A neighbour that flies straight in the ticks `first` to `last`, with its state as `first` starts. */
 export interface Passage extends Neighbour {
   first: number;
   last: number;
