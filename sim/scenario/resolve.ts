@@ -11,7 +11,7 @@ import { parseExpectation } from '../score/expect.js';
 import { checkHumans } from './humans.js';
 import { resolveLatency } from './latency.js';
 import { checkColluderRegion, checkNearSeats } from './near-seats.js';
-import type { Parsed, Scenario } from './schema.js';
+import { settingsOf, type Parsed, type Scenario } from './schema.js';
 import { checkSectors, withSectorDefaults } from './sectors.js';
 import { designIn, limitsIn } from './ships.js';
 import type { Path, ScenarioSource } from './source.js';
@@ -125,20 +125,6 @@ export function resolveScenario(
 
 function howMany(count: Count, peers: number): number {
   return typeof count === 'number' ? count : Math.round(count.share * peers);
-}
-
-/** Seats that are not yet resolved count as 0. */
-export function settingsOf(scenario: Parsed | Scenario): Settings {
-  const { duration, game, network, referees } = scenario;
-  return {
-    duration,
-    tickRate: game.tick_rate,
-    epoch: game.epoch,
-    updateRate: network.update_rate,
-    seats: referees.seats ?? 0,
-    hiddenSeats: referees.hidden_seats ?? 0,
-    sampleRate: referees.sample_rate,
-  };
 }
 
 function checkSize({ peers, network }: Scenario, source: ScenarioSource, purpose: Purpose): void {

@@ -4,7 +4,7 @@ import { kernelEntry } from '../../games/plug-ins/entries.js';
 import { KERNEL_NAMES } from '../../games/race/kernels/registry.js';
 import { RACE_LIMITS } from '../../games/race/limits.js';
 import { RANGES } from '../../games/race/physics/limits.js';
-import { DEFAULT_TARGETS, SETTINGS } from '../../games/settings.js';
+import { DEFAULT_TARGETS, SETTINGS, type Settings } from '../../games/settings.js';
 import { formOf } from '../../io/form.js';
 import { quoted } from '../../io/input-error.js';
 import {
@@ -202,4 +202,18 @@ export interface Scenario extends Omit<
   };
   cheaters: Cheater[];
   corrupt_referees: CorruptReferee[];
+}
+
+/** Seats that are not yet resolved count as 0. */
+export function settingsOf(scenario: Parsed | Scenario): Settings {
+  const { duration, game, network, referees } = scenario;
+  return {
+    duration,
+    tickRate: game.tick_rate,
+    epoch: game.epoch,
+    updateRate: network.update_rate,
+    seats: referees.seats ?? 0,
+    hiddenSeats: referees.hidden_seats ?? 0,
+    sampleRate: referees.sample_rate,
+  };
 }

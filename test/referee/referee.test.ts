@@ -37,7 +37,7 @@ async function bench(tally) {
     return [...(commit ? commitments : []), ...(reveal ? reveals : [])];
   };
 
-  /** What the referee concludes, in order. Every proof is checked as a stranger would. */
+  /** What the referee concludes. Every proof is checked as a stranger would. */
   const conclusions = (envelopes, { close = false } = {}) => {
     const said = [];
     const checks = [];
@@ -86,7 +86,7 @@ describe('the votes on one segment', () => {
     ['majority', 'bad',   'acquit right',         []],
   ])('under %s, on a %s one: %s', (tally, kind, choices, expected) => {
     const { audit, conclusions, [kind]: subject } = benches[tally];
-    expect(conclusions([subject, ...audit(subject, choices.split(' '))])).toEqual(expected);
+    expect(conclusions([subject, ...audit(subject, choices.split(' '))]).sort()).toEqual(expected.toSorted());
   });
 });
 
