@@ -12,7 +12,7 @@ import { readAddress } from '../../sim/hosting/invitation.js';
 import { joinMatch } from '../../sim/hosting/join.js';
 import { PROTOCOL } from '../../sim/hosting/messages.js';
 import { createMachineNode, stopMachineNode } from '../../sim/hosting/node.js';
-import { scrutineer } from '../support/cli.js';
+import { asProcess } from '../support/cli.js';
 import { scratchFile } from '../support/files.js';
 import { scenarioOf } from '../support/matches.js';
 
@@ -65,7 +65,7 @@ it('plays one match on two machines, after refusing those that may not join', as
   const file = scratchFile('hosted.yaml', JSON.stringify(keys));
   const out = join(dirname(file), 'hosted');
   const [printed, vacated] = [Promise.withResolvers(), Promise.withResolvers()];
-  const hosting = scrutineer(['host', file, '--json', '--out', out], {
+  const hosting = asProcess(['host', file, '--json', '--out', out], {
     onStderr(text) {
       if (text.includes('/ip4/')) printed.resolve(/\/ip4\/\S+/.exec(text)[0]);
       if (text.includes('Lost machine')) vacated.resolve();
@@ -74,7 +74,7 @@ it('plays one match on two machines, after refusing those that may not join', as
   const address = await printed.promise;
   expect(address).toMatch(/^\/ip4\/127\.0\.0\.1\//);
 
-  expect(await scrutineer(['join', readAddress(address).host])).toMatchObject({
+  expect(await asProcess(['join', readAddress(address).host])).toMatchObject({
     code: 2,
     stderr: expect.stringMatching(/^address: it has no invitation; [^\n]*\n$/),
   });
@@ -88,7 +88,7 @@ it('plays one match on two machines, after refusing those that may not join', as
   await vacated.promise;
 
   const [other, ending] = await Promise.all([
-    scrutineer(['join', address, '--allow', table]),
+    asProcess(['join', address, '--allow', table]),
     joinMatch(address, { allow: [table] }),
   ]);
   const { code, stdout } = await hosting;

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { scrutineer } from '../support/cli.js';
+import { asProcess } from '../support/cli.js';
 import { scratchFile } from '../support/files.js';
 import { ambush } from '../support/plug-ins.js';
 
@@ -13,7 +13,7 @@ network: { transport: libp2p }
 referees: { sample_rate: 1, kernels: [${module}] }
 tracks: { files: [${track}] }`,
   );
-  const { code, stderr } = await scrutineer(['run', file]);
+  const { code, stderr } = await asProcess(['run', file]);
   expect(code).toBe(2);
   expect(stderr).toMatch(/^(note: .*\n)+Playing: peers\n.*\.js:8:\d+: judge\(\) failed: here\n$/);
 });

@@ -16,7 +16,7 @@ import { Redis } from 'ioredis';
 import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { hashOf } from '../../sim/scenario/files.js';
 import { openQueue } from '../../lab/queue/submit.js';
-import { scrutineer } from '../support/cli.js';
+import { asProcess, scrutineer } from '../support/cli.js';
 import { scratch, scratchFile } from '../support/files.js';
 import { scenarioOf } from '../support/matches.js';
 import { needs } from '../support/needs.js';
@@ -141,7 +141,7 @@ it.each([
 it('ends a worker that loses Redis, or cannot reach it, in one line', async () => {
   const lone = worker();
   await lone.says(/takes runs/);
-  const refused = await scrutineer(['worker', '--queue', url.replace('secret', 'wrong')]);
+  const refused = await asProcess(['worker', '--queue', url.replace('secret', 'wrong')]);
   expect([refused.code, refused.stderr]).toEqual([
     2,
     expect.stringMatching(/^Redis at .* cannot be used \(WRONGPASS.*\n$/),
@@ -149,7 +149,7 @@ it('ends a worker that loses Redis, or cannot reach it, in one line', async () =
   redis.child.kill('SIGKILL');
   expect(await lone.ended).toEqual([2, null]);
   expect(lone.output).toMatch(/^Worker .*\nlost Redis at .*\n$/);
-  expect(await scrutineer(['sweep', file, '--queue', url])).toEqual({
+  expect(await asProcess(['sweep', file, '--queue', url])).toEqual({
     code: 2,
     stdout: '',
     stderr: expect.stringMatching(/^Redis at .*ECONNREFUSED.*\n$/),
@@ -272,11 +272,11 @@ it('speaks TLS however the scheme is spelt', async (context) => {
     });
   trusting(['worker', '--workers', '1']);
   expect(await trusting(['sweep', file, '--runs', '1']).ended).toEqual([0, null]);
-  expect((await scrutineer(['worker', ...queue])).stderr).toMatch(/cannot be used \(self.signed/);
+  expect((await asProcess(['worker', ...queue])).stderr).toMatch(/cannot be used \(self.signed/);
 });
 
 it('refuses a database that Redis lacks, and keeps the password out of what Redis says', async () => {
-  const refusal = async (address) => (await scrutineer(['worker', '--queue', address])).stderr;
+  const refusal = async (address) => (await asProcess(['worker', '--queue', address])).stderr;
   expect(await refusal(`${url}/99`)).toMatch(/^Redis at .*\/99 cannot be used \(.*out of range/);
   const unknown = ['hello', 'auth'].flatMap((command) => ['--rename-command', command, '']);
   await startRedis((port) => ['--port', port, ...unknown]);
@@ -311,11 +311,11 @@ describe('a plug-in', () => {
     const lone = worker();
     const kernels = `referees.kernels=[thrust, ${resolve(trusted)}]`;
     const refusal = /the worker on .* may not run the plug-in "speed-zone.js": .* --allow FILE\n/;
-    const sweep = await scrutineer(['sweep', file, '--set', kernels, '--queue', url]);
+    const sweep = await asProcess(['sweep', file, '--set', kernels, '--queue', url]);
     expect([sweep.code, sweep.stderr]).toEqual([2, expect.stringMatching(refusal)]);
     await lone.says(refusal);
     expect(lone.output).not.toContain('Played');
-    expect((await scrutineer(['sweep', file, '--runs', '1', '--queue', url])).code).toBe(0);
+    expect((await asProcess(['sweep', file, '--runs', '1', '--queue', url])).code).toBe(0);
   });
 
   it('cannot be smuggled in, or be other than the one that was allowed', async () => {

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { scrutineer, started } from '../support/cli.js';
+import { asProcess, scrutineer } from '../support/cli.js';
 import { scratch, scratchFile } from '../support/files.js';
 
 const demo = ['run', 'demo', '--set', 'network.transport=virtual'];
@@ -119,7 +119,7 @@ it.each([
 
 it('gives its exit code and both streams to whoever starts it', async () => {
   const args = ['run', 'framing', '--set', 'duration=1 s', '--set', 'expect=[cheaters == 9]'];
-  expect(await started(args).ended).toEqual({
+  expect(await asProcess(args)).toEqual({
     code: 1,
     stdout: expect.stringMatching(/FAILED +cheaters == 9/),
     stderr: expect.stringContaining('Playing: peers'),

@@ -15,7 +15,7 @@ let lastCall = Promise.resolve();
  * them, needs a process of its own, which costs about a second.
  */
 export function scrutineer(args, { cwd = ROOT, ...options } = {}) {
-  if (Object.keys(options).length > 0) return started(args, { cwd, ...options }).ended;
+  if (Object.keys(options).length > 0) return asProcess(args, { cwd, ...options });
   // Calls take turns, since a process has one working folder.
   const call = lastCall.then(() => inThisProcess(args, cwd));
   lastCall = call.catch(() => undefined);
@@ -41,6 +41,11 @@ async function inThisProcess(args, cwd) {
  */
 export function started(args, { main = MAIN, ...options } = {}) {
   return spawned(process.execPath, [main, ...args], options);
+}
+
+/** Runs it as a process, which also shows that it ends, and all that its libraries print. */
+export function asProcess(args, options = {}) {
+  return started(args, options).ended;
 }
 
 /** Runs a line of `sh`, in which `scrutineer` is the built command. */
