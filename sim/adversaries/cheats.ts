@@ -114,7 +114,7 @@ const CHEATS = {
   undo: cheat(sudden, { tamper: messages.undo }),
   'false-sector': cheat(
     { ...sustained, distance: nonzeroDistance.default(1000) },
-    { tamper: ({ adversary }, options) => falseSectors(options, adversary) },
+    { tamper: falseSectors },
   ),
   'false-update': cheat(
     { ...sustained, distance: nonzeroDistance.default(5) },

@@ -1,5 +1,6 @@
 import { raceMovementIn } from '../../games/race/movement.js';
 import { METRE } from '../../games/race/physics/fixed.js';
+import type { Ship } from '../../games/race/physics/ship.js';
 import { encodeSegment } from '../../games/race/segment.js';
 import type { Effect } from '../../peer/machine.js';
 import { encodePacket } from '../../protocol/codec.js';
@@ -40,23 +41,25 @@ export class Tamperer {
 
   /** The same envelope, but ending a metre away, and signed with this peer's key whoever it names. */
   forged(envelope: Envelope, author = this.self): Bytes {
+    const ships = raceMovementIn(envelope.segment!).ships();
+    ships.at(-1)!.px += METRE;
+    return encodePacket({ envelope: this.resealed(envelope, ships, author) });
+  }
+
+  /** The same envelope, with `ships` as its samples, signed again. */
+  resealed(envelope: Envelope, ships: Ship[], author: number): ReturnType<typeof sealEnvelope> {
+    const { match, identity } = this.adversary;
     const segment = envelope.segment!;
-    const { previous, cited } = segment;
-    const movement = raceMovementIn(segment);
-    const samples = movement.ships();
-    samples.at(-1)!.px += METRE;
-    const sections = {
-      ...envelope.excerpt('refereeing'),
-      segment: encodeSegment(previous, samples, movement.samples.lead, cited),
-    };
-    return encodePacket({
-      envelope: sealEnvelope(
-        this.adversary.match,
-        this.adversary.identity.signer,
-        { author, epoch: envelope.epoch },
-        sections,
-      ),
-    });
+    const { lead } = raceMovementIn(segment).samples;
+    return sealEnvelope(
+      match,
+      identity.signer,
+      { author, epoch: envelope.epoch },
+      {
+        ...envelope.excerpt('refereeing'),
+        segment: encodeSegment(segment.previous, ships, lead, segment.cited),
+      },
+    );
   }
 
   /** Acts as the peer publishes a segment in which the cheat's cue falls. */

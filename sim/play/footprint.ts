@@ -6,6 +6,7 @@ import { Schedule } from '../../protocol/schedule.js';
 import { rulesOf } from '../participants/participants.js';
 import type { Scenario } from '../scenario/schema.js';
 import { usesGossipSub } from '../scenario/transport.js';
+import { sum } from '../score/fraction.js';
 
 /** The scorer keeps a Map of the segments, and a Map holds 2²⁴ entries. */
 const MOST_SEGMENTS = 16_000_000;
@@ -39,8 +40,7 @@ export function heapFor(scenario: Scenario, keepsEvents = false): number {
   const rules = rulesOf(scenario, []);
   const { playEpochs, lastEpoch, retainedEpochs } = new Schedule(rules);
   const { peers, cheaters, corrupt_referees: liars } = scenario;
-  const total = (entries: { count: number }[]): number =>
-    entries.reduce((sum, { count }) => sum + count, 0);
+  const total = (entries: { count: number }[]): number => sum(entries, ({ count }) => count);
   const votes = rules.sampleRate * (rules.seats + rules.hiddenSeats);
   const retained = Math.min(lastEpoch, retainedEpochs);
   const perEnvelope = ({ envelope, vote }: typeof BYTES.noted): number => envelope + vote * votes;

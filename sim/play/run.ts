@@ -2,19 +2,16 @@ import { openBackend } from '../../backends/open.js';
 import { verifyEvidence, type ProofFile } from '../../embed/proof-file.js';
 import { sourceOf } from '../../games/plug-ins/entries.js';
 import { InputError } from '../../io/input-error.js';
-import { ANCHOR_EPOCHS } from '../../peer/store.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSurroundings } from '../scenario/surroundings.js';
 import { EventLog, type LoggedEvent } from '../score/events.js';
 import { checkExpectations } from '../score/expect.js';
 import type { Measures } from '../score/metrics.js';
 import type { Played } from '../score/played.js';
-import { convictedPilots } from '../score/plug-in-warnings.js';
 import { RESULT_FORMAT, resultOf, type Result } from '../score/result.js';
 import type { RunOptions } from './options.js';
 import { openLocalRunner, type Runner } from './runner.js';
-import { sectorWarnings } from './scale-warnings.js';
-import { slownessOf } from './slowness.js';
+import { convictedPilots, outagesPastRetention, sectorWarnings, slownessOf } from './warnings.js';
 
 export interface Run {
   result: Result;
@@ -66,9 +63,9 @@ export async function runAt(
   const log = options.events ? new EventLog() : undefined;
   const matches = await playAll(runner, options, log).finally(() => runner.close());
 
-  for (const slowness of matches.flatMap(slownessOf)) warn(slowness);
+  matches.flatMap(slownessOf).forEach(warn);
   const [main, ...others] = matches;
-  for (const outage of outagesPastRetention(main)) warn(outage);
+  outagesPastRetention(main).forEach(warn);
   sectorWarnings(main).forEach(warn);
   const scored = matches.map(resultOf);
   const own = scored[0].result;
@@ -127,27 +124,6 @@ async function playAll(runner: Runner, options: RunOptions, log?: EventLog): Pro
     if (played.interrupted) break;
   }
   return matches;
-}
-
-function outagesPastRetention({ participants, match: { schedule } }: Played): string[] {
-  const { duration, network, server, baselines } = participants.scenario;
-  const outages = [
-    ...network.faults.map((fault) => ({ ...fault, ofServer: false })),
-    ...(server.crash && baselines.length > 0
-      ? [{ ...server.crash, fault: 'crash', ofServer: true }]
-      : []),
-  ];
-  return outages.flatMap(({ fault, start, duration: lasts, ofServer }) => {
-    const bridged =
-      ((schedule.retainedEpochs - (fault === 'crash' && !ofServer ? ANCHOR_EPOCHS : 0)) *
-        schedule.epochMs) /
-      1000;
-    if ((fault !== 'crash' && fault !== 'partition') || lasts < bridged || start + lasts > duration)
-      return [];
-    if (ofServer)
-      return `a trusted node that checks segments cannot catch up on a crash of ${Math.floor(bridged)} s or more, so it checks none afterwards`;
-    return `peers cannot catch up on a ${fault} of ${Math.floor(bridged)} s or more, so those that it struck may stay suspected`;
-  });
 }
 
 function proofsOf({ participants, observations }: Played): ProofFile[] {

@@ -10,8 +10,8 @@ import { Lockstep } from './lockstep.js';
 import type { RunOptions } from './options.js';
 import { play, type Hooks } from './play.js';
 import { Recorder } from './recorder.js';
-import { heapWarnings } from './scale-warnings.js';
 import { warmUp } from './warm-up.js';
+import { heapWarnings } from './warnings.js';
 
 /** Where a match and its baselines are played. */
 export interface Runner {

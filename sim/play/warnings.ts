@@ -1,0 +1,102 @@
+// The warnings of a run: what a reader must know that its figures do not show.
+import type { ProofFile } from '../../embed/proof-file.js';
+import type { LoadedKernel } from '../../games/plug-ins/load.js';
+import { ANCHOR_EPOCHS } from '../../peer/store.js';
+import { matchName } from '../baselines/architectures.js';
+import { isHonest } from '../participants/participants.js';
+import type { Scenario } from '../scenario/schema.js';
+import { TIME_SCALES } from '../scenario/schema.js';
+import type { Played } from '../score/played.js';
+import type { MatchResult } from '../score/result.js';
+import { heapFlagsFor } from './footprint.js';
+
+/** A machine is behind if a timer was this late, as a share of an epoch, or it was this busy. */
+const SLOW = { lag: 0.5, busy: 0.9 };
+/** How busy the suggested clock should leave it while the ships fly. Work comes in bursts. */
+const COMFORTABLE = 0.4;
+
+/** A warning, if the wall clock was not kept. */
+export function slownessOf({
+  outcome,
+  match,
+  architecture,
+  participants,
+  slowest,
+}: Played): string[] {
+  const { load, elapsedMs } = outcome;
+  const { schedule, rules } = match;
+  if (!load) return [];
+  const late = load.worstLagMs >= SLOW.lag * schedule.epochMs;
+  if (!late && load.busyShare < SLOW.busy && !load.missedDials) return [];
+  // The epochs that follow the flight take about half the work.
+  const workingMs = (schedule.tickMs(rules.ticks) + schedule.endMs(schedule.lastEpoch)) / 2;
+  const busyInFlight = load.busyShare * Math.max(1, elapsedMs / workingMs);
+  const slower =
+    participants.scenario.network.time_scale * Math.min(0.5, COMFORTABLE / busyInFlight);
+  const scale = Math.max(TIME_SCALES.min, Number(slower.toPrecision(1)));
+  return [
+    `${slowest ?? 'this machine'} was too slow to keep the clock in the ${matchName(architecture)}: ` +
+      `timers ran up to ${(load.worstLagMs / 1000).toFixed(2)} s late, and it was ${Math.round(100 * load.busyShare)}% busy. ` +
+      (load.missedDials ? 'Packets were lost, for want of time to connect. ' : '') +
+      'Lateness convicts nobody, but delays, traffic, suspicions and audit rates now reflect the machine. ' +
+      `Try --set time_scale=${scale}, which plays ${Number((1 / scale).toPrecision(2))} times slower than real time, ` +
+      'or use fewer peers, a longer epoch, or network.transport: virtual.',
+  ];
+}
+
+export function heapWarnings(scenario: Scenario, keepsEvents = false): string[] {
+  return heapFlagsFor([scenario], keepsEvents).map(
+    (flag) =>
+      `this match may outgrow Node's heap; start Node with ${flag}, or put that in NODE_OPTIONS`,
+  );
+}
+
+/** Warns of cheaters that drew no honest keeper. */
+export function sectorWarnings({ match: { sectors }, participants: { roster } }: Played): string[] {
+  const unkept = roster.filter(
+    ({ cheating, identity }) =>
+      cheating && sectors?.keepersOf(identity.index).every((keeper) => !isHonest(roster[keeper])),
+  );
+  if (unkept.length === 0) return [];
+  return [
+    `${unkept.length} of the cheaters drew no honest keeper, and could have dodged audits, which no simulated cheater tries; raise referees.keepers`,
+  ];
+}
+
+/**
+ * The truth is the injector's, which knows only the physics. So a pilot that breaks a plug-in's rule
+ * counts as falsely convicted, and a reader must be told that this may be what the figure shows.
+ */
+export function convictedPilots(
+  plugIns: readonly LoadedKernel[],
+  results: readonly MatchResult[],
+  proofs: readonly ProofFile[],
+): string[] {
+  if (plugIns.length === 0 || results.every(({ metrics }) => !metrics.false_convictions)) return [];
+  const proof = proofs.find(({ peer }) => results[0].peers[peer].falsely_convicted);
+  return [
+    `false_convictions counts every peer convicted while it kept the physics, and the pilot knows nothing of the rule in ${plugIns.map(({ name }) => name).join(' or ')}, so it may well have broken that` +
+      (proof ? `. Peer ${proof.peer}, at tick ${proof.tick}: ${proof.detail}` : ''),
+  ];
+}
+
+export function outagesPastRetention({ participants, match: { schedule } }: Played): string[] {
+  const { duration, network, server, baselines } = participants.scenario;
+  const outages = [
+    ...network.faults.map((fault) => ({ ...fault, ofServer: false })),
+    ...(server.crash && baselines.length > 0
+      ? [{ ...server.crash, fault: 'crash', ofServer: true }]
+      : []),
+  ];
+  return outages.flatMap(({ fault, start, duration: lasts, ofServer }) => {
+    const bridged =
+      ((schedule.retainedEpochs - (fault === 'crash' && !ofServer ? ANCHOR_EPOCHS : 0)) *
+        schedule.epochMs) /
+      1000;
+    if ((fault !== 'crash' && fault !== 'partition') || lasts < bridged || start + lasts > duration)
+      return [];
+    if (ofServer)
+      return `a trusted node that checks segments cannot catch up on a crash of ${Math.floor(bridged)} s or more, so it checks none afterwards`;
+    return `peers cannot catch up on a ${fault} of ${Math.floor(bridged)} s or more, so those that it struck may stay suspected`;
+  });
+}
