@@ -26,7 +26,7 @@ import { honestAuthor } from '../peer/author.js';
 import { GRACE } from '../peer/inbox.js';
 import type { Event, Note } from '../peer/machine.js';
 import { LINGER_ROUNDS, Peer, type PeerParts } from '../peer/peer.js';
-import { type Identity } from '../protocol/crypto.js';
+import type { Identity } from '../protocol/crypto.js';
 import type { Attachment, AttachOptions } from './options.js';
 import { verifyEvidence } from './proof-file.js';
 import type { Terms } from './terms.js';

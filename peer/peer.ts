@@ -1,6 +1,5 @@
 import type { Cadence } from '../protocol/cadence.js';
-import type { Bytes } from '../protocol/crypto.js';
-import { type Identity } from '../protocol/crypto.js';
+import type { Bytes, Identity } from '../protocol/crypto.js';
 import type { Envelope, Refereeing, Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
 import { openOwnEnvelope } from '../protocol/packet.js';

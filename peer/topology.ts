@@ -1,6 +1,5 @@
 // Who hears whom. GossipTopology sends everything to everyone, and SectorTopology to a chosen few.
-import type { Bytes } from '../protocol/crypto.js';
-import { type Identity } from '../protocol/crypto.js';
+import type { Bytes, Identity } from '../protocol/crypto.js';
 import type { Envelope, Refereeing, Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
 import type { Checked, Purpose } from '../referee/output.js';

@@ -1,6 +1,6 @@
 import type { Cadence } from '../protocol/cadence.js';
 import { encodePacket } from '../protocol/codec.js';
-import { type Identity } from '../protocol/crypto.js';
+import type { Identity } from '../protocol/crypto.js';
 import type { Match } from '../protocol/match.js';
 import { sealUpdate } from '../protocol/update.js';
 import type { Outbox } from './machine.js';

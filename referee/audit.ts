@@ -1,5 +1,4 @@
-import type { Envelope, Segment } from '../protocol/envelope.js';
-import { type Ballot } from '../protocol/envelope.js';
+import type { Ballot, Envelope, Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
 import { isViolation, sameVote, type Vote } from '../protocol/vote.js';
 import type { Suspicion } from './standings.js';

@@ -1,5 +1,4 @@
-import type { Envelope } from '../protocol/envelope.js';
-import { type Segment } from '../protocol/envelope.js';
+import type { Envelope, Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
 import type { Proof } from '../protocol/packet.js';
 import { badSegment, brokenChain } from './proof.js';

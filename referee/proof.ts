@@ -1,7 +1,6 @@
 import { encodePacket } from '../protocol/codec.js';
 import type { Bytes } from '../protocol/crypto.js';
-import type { Envelope, Section } from '../protocol/envelope.js';
-import { type Ballot, type Commitment, type Segment } from '../protocol/envelope.js';
+import type { Ballot, Commitment, Envelope, Section, Segment } from '../protocol/envelope.js';
 import { Offence } from '../protocol/generated/wire.js';
 import type { Proof } from '../protocol/packet.js';
 import type { Update } from '../protocol/update.js';

@@ -11,10 +11,8 @@ import { Cadence } from '../../protocol/cadence.js';
 import { NO_BYTES, words, type Bytes } from '../../protocol/crypto.js';
 import type { GameDefinition, Movement } from '../../protocol/game.js';
 import { Offence, Proof, Rules, Segment, type Vote } from '../../protocol/generated/wire.js';
-import { apply, Lobby } from '../../protocol/lobby.js';
+import { Lobby } from '../../protocol/lobby.js';
 import { Match } from '../../protocol/match.js';
-import { Schedule } from '../../protocol/schedule.js';
-import { TicketChain } from '../../protocol/tickets.js';
 
 class CounterMovement implements Movement {
   readonly ruleset = 'counter';
@@ -94,17 +92,21 @@ async function play(countAt: (peer: number, tick: number) => number) {
   );
   const secrets = [0, 1, 2, 3, 4].map((peer) => nodeCrypto.hash(words(peer)));
   const keys = await Promise.all(secrets.map((secret) => keyFromSeed(nodeCrypto.hash(secret))));
-  const epochs = new Schedule(rules).playEpochs;
-  const chains = secrets.map((secret) => new TicketChain(nodeCrypto, secret, epochs));
-  const lobby = new Lobby(nodeCrypto, rules, () => 1);
-  keys.forEach((key, peer) => lobby.admit(apply(signerFor(key), chains[peer].tip), {}));
-  lobby.lock();
-  chains.forEach((chain, peer) => lobby.reveal(peer, chain.firstLink));
-  const charter = lobby.close();
+  const identities = keys.map((key, index) => ({
+    index,
+    signer: signerFor(key),
+    secret: secrets[index],
+  }));
+  const lobby = new Lobby(
+    nodeCrypto,
+    rules,
+    identities.map(() => ({})),
+    () => 1,
+  );
+  const charter = lobby.close(lobby.lock(identities.map((identity) => lobby.apply(identity))));
 
-  const machines = keys.map((key, index) => {
+  const machines = identities.map((identity, index) => {
     const match = new Match(nodeCrypto, charter, counterGame);
-    const identity = { index, signer: signerFor(key), secret: secrets[index] };
     return new Peer({
       match,
       identity,

@@ -1,8 +1,18 @@
 // Two spheres, over one tick. Each works out its own push from the states at the tick's start, and
 // pushes are wrapping sums, so neither the order of contacts nor that of threads can matter.
 import { IMMOVABLE, TOP_SPEED, type Body, type Push } from './body.js';
-import { bitsOver, clamp, exceeds, FINE_BITS, METRE, mulQ15, root } from './fixed.js';
-import { scaleQ15, shrink, UNIT } from './fixed.js';
+import {
+  bitsOver,
+  clamp,
+  exceeds,
+  FINE_BITS,
+  METRE,
+  mulQ15,
+  root,
+  scaleQ15,
+  shrink,
+  UNIT,
+} from './fixed.js';
 
 /** No two spheres this far apart on an axis can meet in a tick, and within it no sum wraps. */
 const OUT_OF_REACH = (1 << 29) + (1 << 22);
