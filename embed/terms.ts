@@ -1,6 +1,7 @@
 // What the players of a match agree on before it: the rules, and who starts where.
 import type { PeerId } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import {
@@ -96,7 +97,10 @@ export async function termsOf(given: MatchRules, players: readonly Player[]): Pr
     playEpochs: new Schedule(rules).playEpochs,
     surroundings: false,
     controls: true,
-    file: (_, module) => resolve(module),
+    file(i, module) {
+      if (existsSync(module)) return resolve(module);
+      throw refusal(`kernels.${i}.module`, `there is no file ${resolve(module)}`);
+    },
     error: (problem, i) => refusal(i === undefined ? 'kernels' : `kernels.${i}`, problem),
   });
   const limits = limitsOf(parsed, kernels);

@@ -48,11 +48,12 @@ export const SETTINGS = {
 type Key = keyof typeof SETTINGS;
 export type Settings = Record<Key, number>;
 
-/** Fills in the seats, and checks the settings against each other. `error` names a key as the user wrote it. */
+/** Fills in the seats, and checks the settings against each other. `nameOf` spells a key as the user does. */
 export function resolveSettings(
   given: Omit<Settings, 'seats' | 'hiddenSeats'> & Partial<Settings>,
   peers: number,
   error: (key: Key, problem: string) => Error,
+  nameOf: (key: Key) => string = (key) => key,
 ): Settings {
   const { duration, tickRate, epoch, seats = Math.min(DEFAULT_SEATS.public, peers - 1) } = given;
   if (seats >= peers) {
@@ -86,7 +87,7 @@ export function resolveSettings(
   if (given.updateRate > tickRate) {
     throw error(
       'updateRate',
-      `there is at most one update a tick, so use ${tickRate} or fewer, or raise the tick rate`,
+      `there is at most one update a tick, so use ${tickRate} or fewer, or raise ${nameOf('tickRate')}`,
     );
   }
   return { ...given, seats, hiddenSeats };

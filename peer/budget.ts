@@ -23,7 +23,7 @@ export class Budget {
       .sort((a, b) => a.rank - b.rank);
     const kept = new Set<number>();
     for (const { mover } of queue) {
-      const samples = match.samplesDue(mover, epoch);
+      const samples = match.ticksDueIn(mover, epoch);
       if (samples > left) continue;
       left -= samples;
       kept.add(mover);
@@ -31,7 +31,7 @@ export class Budget {
     return movers.filter((mover) => kept.has(mover));
   }
 
-  /** In [0, 1). From the secret, which unlike a ticket is never shown, and from nothing a mover sends. */
+  /** A draw in [0, 1) from this peer's secret, so no mover can predict or steer it. */
   private lot(epoch: number, mover: number): number {
     const { crypto, id } = this.match;
     return draws(crypto, TAG.shedding, id, words(epoch, mover), this.secret)();

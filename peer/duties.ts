@@ -61,6 +61,8 @@ export class Duties {
 
   private canJudge(mover: number, epoch: number): boolean {
     const { referee } = this;
-    return this.fetchesAfterCall ? referee.owes(mover, epoch) : !!referee.auditable(mover, epoch);
+    return this.fetchesAfterCall
+      ? referee.expectsSegment(mover, epoch)
+      : !!referee.auditable(mover, epoch);
   }
 }

@@ -33,7 +33,7 @@ export class GossipTopology implements Topology {
     this.parts.referee.receive(envelope, envelope.refereeing);
   }
 
-  /** A seat holds every player that the mover should have met. */
+  /** With gossip a referee holds every player's segment, so it can check for missing citations. */
   judged(purpose: Purpose, results: readonly Checked[]): void {
     if (purpose !== 'vote') return;
     for (const { segment } of results) this.parts.referee.suspectOmission(segment);

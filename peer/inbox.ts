@@ -100,7 +100,7 @@ export class Inbox {
   /** Asks for what should be here by `nowMs` and is not. False if nothing is missing. */
   fetchMissing(nowMs: number): boolean {
     const { epochMs } = this.match.schedule;
-    // A hair is added so that rounding cannot put a timer's own moment into the epoch before.
+    // 1e-6 stops rounding from putting a timer's own moment in the previous epoch.
     const dueEpoch = Math.min(
       this.sources.lastEpoch,
       Math.floor(nowMs / epochMs - GRACE + 1e-6) - 1,
@@ -153,7 +153,7 @@ export class Inbox {
 
     const epochsEarly = (schedule.endMs(epoch) - nowMs) / schedule.epochMs;
     if (epochsEarly > GRACE) referee.suspect(author, 'early');
-    if (schedule.isFarAhead(schedule.lastTick(epoch), nowMs)) return 'ignored';
+    if (schedule.isFarAhead(schedule.endTick(epoch), nowMs)) return 'ignored';
     if (this.match.sectors) {
       this.sources.sectors?.took(envelope);
       return referee.receive(envelope) ? 'news' : 'ignored';

@@ -92,7 +92,7 @@ export class Outbox {
     });
   }
 
-  /** They are many, so they are added up until `noteVerified`. */
+  /** Counts signature checks. `noteVerified` reports the total, since there are too many to note each. */
   verified(signatures = 1): void {
     this.signatures += signatures;
   }
@@ -103,7 +103,7 @@ export class Outbox {
   }
 
   take(): Effect[] {
-    // The long-lived outbox then holds nothing young, and the copy is no larger than it must be.
+    // A copy, so that the long-lived array keeps no short-lived effects alive.
     return this.effects.splice(0);
   }
 }

@@ -8,7 +8,7 @@ import type { Stored } from './store.js';
 /** It plays each tick once, whether an update or a segment asks for it first, so the two cannot differ. */
 export interface Mover {
   /** The last tick that it has played, and its state then. */
-  readonly lastTick: number;
+  readonly playedTick: number;
   readonly state: Bytes;
   /** The last tick that it can play yet. When that goes up, its peer is to be sent a `moved` event. */
   readonly readyTick: number;

@@ -56,7 +56,7 @@ export class Peer implements Machine {
   /** The ballots that the last envelope committed to. */
   private unrevealed: Bytes[] = [];
   private dueTick = 0;
-  /** Alarms that need ticks which the mover cannot play yet. A late tick breaks no rule, and a made-up one could. */
+  /** Alarms that wait for the mover to play their ticks. Signing late is legal; an invented tick might not be. */
   private postponed: Alarm[] = [];
   private lingered = 0;
   private finished = false;
@@ -155,7 +155,7 @@ export class Peer implements Machine {
 
   private tickNeededBy(alarm: Alarm): number {
     const { schedule, rules } = this.match;
-    if (alarm === 'epoch') return Math.min(rules.ticks, schedule.lastTick(this.epoch));
+    if (alarm === 'epoch') return Math.min(rules.ticks, schedule.endTick(this.epoch));
     if (alarm === 'update') return this.updateSender!.dueTick;
     return alarm === 'tick' ? this.dueTick : 0;
   }
@@ -165,8 +165,8 @@ export class Peer implements Machine {
   }
 
   private awaitNextTick(): void {
-    this.dueTick = this.mover.lastTick + 1;
-    if (this.dueTick <= this.match.ticksDue(this.self))
+    this.dueTick = this.mover.playedTick + 1;
+    if (this.dueTick <= this.match.lastTickOf(this.self))
       this.setTimer('tick', this.match.schedule.tickMs(this.dueTick));
   }
 
@@ -244,7 +244,7 @@ export class Peer implements Machine {
 
   private noteSigned({ epoch, header }: Envelope, { calls, ballots }: Refereeing): void {
     const { outbox } = this;
-    const samples = this.match.samplesDue(this.self, epoch);
+    const samples = this.match.ticksDueIn(this.self, epoch);
     outbox.note({ what: 'signed', epoch, header: header.payload, samples });
     for (const mover of calls) outbox.note({ what: 'called', mover, epoch: epoch - 1 });
     for (const { subject, vote } of ballots)

@@ -19,7 +19,7 @@ export class RateLimiter {
   /** False once the link has wasted its allowance: the packet is dropped unread. */
   admits(from: number, nowMs: number): boolean {
     const window = Math.floor(nowMs / this.epochMs);
-    if (window !== this.window) for (const tally of [this.wasted, this.served]) tally.clear();
+    if (window !== this.window) for (const counts of [this.wasted, this.served]) counts.clear();
     this.window = window;
     if ((this.wasted.get(from) ?? 0) < ALLOWANCE) return true;
     this.refuse(from, 'over-rate');
@@ -58,9 +58,9 @@ export class RateLimiter {
   }
 }
 
-/** Returns the tally as it was before. */
-function add(tally: Map<number, number>, peer: number, amount: number): number {
-  const before = tally.get(peer) ?? 0;
-  tally.set(peer, before + amount);
+/** Returns the count as it was before. */
+function add(counts: Map<number, number>, peer: number, amount: number): number {
+  const before = counts.get(peer) ?? 0;
+  counts.set(peer, before + amount);
   return before;
 }

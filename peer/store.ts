@@ -41,7 +41,7 @@ export class PeerStore {
   }
 
   /** For a node that others fetch from, and so must keep more than anchors. */
-  judged({ author, epoch, packet }: Envelope): void {
+  keepEnvelope({ author, epoch, packet }: Envelope): void {
     this.store(`envelope/${author}/${epoch % this.match.schedule.retainedEpochs}`, packet);
   }
 

@@ -33,7 +33,7 @@ export interface Topology {
   endEpoch?(epoch: number, nowMs: number): void;
   /** A timer that it set, with the alarm `topology`, has rung. */
   onAlarm?(): void;
-  /** A segment has come, and its chain is whole. */
+  /** The segment can now be judged: it waits for no earlier envelope. */
   accepted?(segment: Segment): void;
   /** The peer has convicted another by a proof, after its own last envelope. */
   convictedLate?(peer: number): void;

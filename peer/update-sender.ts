@@ -25,7 +25,7 @@ export class UpdateSender {
   constructor(private readonly parts: UpdateSenderParts) {}
 
   start(): void {
-    this.awaitTickAfter(this.parts.mover.lastTick);
+    this.awaitTickAfter(this.parts.mover.playedTick);
   }
 
   /** A peer that was held up sends only its newest update: the others are of no more use. */
@@ -34,7 +34,7 @@ export class UpdateSender {
     const playedMs = Math.min(nowMs, match.schedule.tickMs(mover.readyTick));
     const tick = Math.max(this.dueTick, cadence.latestAt(playedMs));
     // Otherwise its play is over, or a segment has already told of a later tick.
-    if (tick <= match.ticksDue(identity.index) && tick >= mover.lastTick) {
+    if (tick <= match.lastTickOf(identity.index) && tick >= mover.playedTick) {
       mover.advanceTo(tick);
       const update = { mover: identity.index, tick, state: mover.state };
       const bytes = encodePacket({ update: sealUpdate(match, identity.signer, update) });
@@ -48,7 +48,7 @@ export class UpdateSender {
   private awaitTickAfter(tick: number): void {
     const { match, identity, cadence, outbox } = this.parts;
     this.dueTick = cadence.after(tick);
-    if (this.dueTick > match.ticksDue(identity.index)) return;
+    if (this.dueTick > match.lastTickOf(identity.index)) return;
     outbox.push({ type: 'timer', atMs: match.schedule.tickMs(this.dueTick), alarm: 'update' });
   }
 }

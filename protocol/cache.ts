@@ -3,7 +3,7 @@ import type { Signed } from './generated/wire.js';
 
 /**
  * Work that need not be done twice. A driver that runs many peers passes one in for them to share.
- * Each method gives what its last argument would, so no peer can tell whether it shares.
+ * Each method returns what its callback would, so sharing changes no result.
  */
 export interface Cache {
   decoded<T>(packet: Bytes, decode: () => T): T;

@@ -14,7 +14,7 @@ export class Cadence {
     return this.nth(this.countUpTo(tick) + 1);
   }
 
-  /** The last of them that is due by `nowMs`, or 0. */
+  /** The last tick with an update that is due by `nowMs`, or 0. */
   latestAt(nowMs: number): number {
     return this.nth(this.countUpTo(Math.floor((nowMs * this.tickRate) / 1000)));
   }

@@ -25,7 +25,7 @@ export interface Refereeing {
 
 export interface Commitment {
   mover: number;
-  /** As a key. */
+  /** The commitment's bytes, as a string from `keyOf`. */
   hash: string;
 }
 
@@ -40,7 +40,7 @@ export interface Ballot {
 
 /** One mover's epoch, as a link of its chain. */
 export class Segment {
-  /** The very `segmentHash` that it is known to go on from, so that the two are compared only once. */
+  /** The `segmentHash` that this segment was last found to follow. It saves a second comparison. */
   private joinedTo: Bytes | undefined;
 
   constructor(
@@ -177,7 +177,7 @@ export class Envelope {
 
   /** Whether the segment section is other than what is due. */
   get malformedSegment(): boolean {
-    if (this.match.samplesDue(this.author, this.epoch) > 0) return !this.segment;
+    if (this.match.ticksDueIn(this.author, this.epoch) > 0) return !this.segment;
     return this.sections.segment.length > 0;
   }
 
@@ -220,7 +220,7 @@ export class Envelope {
 
   private decodeSegment(): Segment | undefined {
     const { match } = this;
-    if (match.samplesDue(this.author, this.epoch) === 0) return undefined;
+    if (match.ticksDueIn(this.author, this.epoch) === 0) return undefined;
     const message = tryDecode(wire.Segment, this.sections.segment);
     const cited = message && this.readCitations(message.citations);
     if (!cited) return undefined;
@@ -276,7 +276,7 @@ export class Envelope {
     const epoch = this.epoch - 1;
     if (!match.schedule.inPlay(epoch) || !match.tickets[author].accepts(epoch, ticket)) return [];
     const earned = match.election.calls(author, epoch, ticket);
-    // Where every coin fires, calls go without saying, and only abstaining withholds one.
+    // When every segment is audited, calls are implicit, and an abstention withdraws one.
     return earned.filter((mover) =>
       match.schedule.auditsAll ? !abstentions.includes(mover) : calls.includes(mover),
     );

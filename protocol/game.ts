@@ -34,7 +34,7 @@ export interface Game {
   lastTick(mover: number): number;
   /** Undefined unless it holds exactly the ticks that are due, and fits its header. `cited` are authentic. */
   decode(header: Header, segment: Segment, cited: readonly Header[]): Movement | undefined;
-  /** What the header of this encoded segment is to say of how it ends. It may be nothing. */
+  /** The header's summary of where this encoded segment ends. It may be empty. */
   poseOf(segment: Bytes): Bytes;
   /** Where a header leaves its mover. Without one, where the mover starts. */
   positionOf(mover: number, header?: Header): Position | undefined;

@@ -57,13 +57,13 @@ export class Match<G extends Game = Game> {
   }
 
   /** The last tick that the mover plays. */
-  ticksDue(mover: number): number {
+  lastTickOf(mover: number): number {
     return this.game.lastTick(mover);
   }
 
   /** How many ticks the mover's segment for the epoch must hold. */
-  samplesDue(mover: number, epoch: number): number {
-    return this.schedule.ticksIn(epoch, this.ticksDue(mover));
+  ticksDueIn(mover: number, epoch: number): number {
+    return this.schedule.ticksIn(epoch, this.lastTickOf(mover));
   }
 }
 

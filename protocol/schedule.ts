@@ -49,7 +49,7 @@ export class Schedule {
   }
 
   endMs(epoch: number): number {
-    return this.tickMs(this.lastTick(epoch));
+    return this.tickMs(this.endTick(epoch));
   }
 
   /** Whether what ends at `tick` has come too early to be kept. */
@@ -62,7 +62,7 @@ export class Schedule {
     return epoch * this.rules.epochTicks + 1;
   }
 
-  lastTick(epoch: number): number {
+  endTick(epoch: number): number {
     return (epoch + 1) * this.rules.epochTicks;
   }
 

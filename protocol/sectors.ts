@@ -65,7 +65,7 @@ export class Sectors {
     return sectors;
   }
 
-  /** From the whole roster, wherever they are. One that does its job is enough. */
+  /** A sector's stewards, drawn from the whole roster. One honest steward is enough. */
   stewardsOf(sector: number): readonly number[] {
     let stewards = this.stewards.get(sector);
     if (!stewards) {

@@ -1,11 +1,11 @@
 import type { Envelope, Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
-import { History, type Growth } from './history.js';
+import { History, type AddResult } from './history.js';
 import { badSegment, brokenChain } from './proof.js';
 
 /**
  * The envelopes that one node holds: the whole chain of each author that it follows, and with
- * sectors a few recent ones of those that it has met or sat on.
+ * sectors a few recent envelopes of the movers that it was near or refereed.
  */
 export class Archive {
   /** By author, in the roster's order. */
@@ -51,7 +51,7 @@ export class Archive {
   }
 
   /** Undefined if the envelope is not new, or too far from its author's chain to keep. */
-  add(envelope: Envelope): Growth | undefined {
+  add(envelope: Envelope): AddResult | undefined {
     const history = this.histories.get(envelope.author);
     if (!history) return this.addUnchained(envelope);
     return history.wants(envelope.epoch) ? history.add(envelope) : undefined;
@@ -61,7 +61,7 @@ export class Archive {
     for (const held of this.unchained.keys()) if (held < epoch) this.unchained.delete(held);
   }
 
-  private addUnchained(envelope: Envelope): Growth | undefined {
+  private addUnchained(envelope: Envelope): AddResult | undefined {
     const { author, epoch, segment } = envelope;
     let unchained = this.unchained.get(epoch);
     if (!unchained) this.unchained.set(epoch, (unchained = new Map<number, Envelope>()));
@@ -70,12 +70,12 @@ export class Archive {
     if (!segment)
       return { accepted: [], proofs: envelope.malformedSegment ? [badSegment(envelope)] : [] };
 
-    const growth: Growth = { accepted: [segment], proofs: [] };
+    const result: AddResult = { accepted: [segment], proofs: [] };
     const [before, after] = [this.accepted(author, epoch - 1), this.accepted(author, epoch + 1)];
     if ((before || epoch === 0) && !segment.continues(before))
-      growth.proofs.push(brokenChain(envelope, before?.envelope));
+      result.proofs.push(brokenChain(envelope, before?.envelope));
     if (after && !after.continues(segment))
-      growth.proofs.push(brokenChain(after.envelope, envelope));
-    return growth;
+      result.proofs.push(brokenChain(after.envelope, envelope));
+    return result;
   }
 }

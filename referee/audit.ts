@@ -27,7 +27,7 @@ export interface Question {
 interface RefereeEntry {
   referee: number;
   called: boolean;
-  /** It said that it lacked the segment, or the budget. Others can bring either about. */
+  /** The referee lacked the segment or the budget. Others can cause either, so it is not suspected. */
   abstained: boolean;
   commitment: string | undefined;
   /** Whether its commitment came before any counted vote. */
@@ -167,7 +167,7 @@ export class Audits {
   open(mover: number, epoch: number): Audit | undefined {
     const known = this.find(mover, epoch);
     if (known) return known;
-    if (epoch < this.oldest || this.match.samplesDue(mover, epoch) === 0) return undefined;
+    if (epoch < this.oldest || this.match.ticksDueIn(mover, epoch) === 0) return undefined;
     let audits = this.epochs.get(epoch);
     if (!audits) this.epochs.set(epoch, (audits = new Map<number, Audit>()));
     const audit = new Audit(this.match, mover, epoch);
@@ -187,7 +187,7 @@ export class Audits {
   }
 
   /** Frees what is held of older audits. They can still be opened anew. */
-  clearBefore(epoch: number): void {
+  freeBefore(epoch: number): void {
     for (const held of this.epochs.keys()) if (held < epoch) this.epochs.delete(held);
   }
 

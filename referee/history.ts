@@ -4,8 +4,8 @@ import type { Proof } from '../protocol/packet.js';
 import { badSegment, brokenChain } from './proof.js';
 
 /** What adding an envelope settled. */
-export interface Growth {
-  /** Segments that now have an unbroken chain back to the start. */
+export interface AddResult {
+  /** Segments that can now be judged: no earlier envelope of a followed chain is missing. */
   accepted: Segment[];
   proofs: Proof[];
 }
@@ -22,7 +22,7 @@ export class History {
     return this.envelopes.get(epoch);
   }
 
-  /** The epoch's segment, once its chain is whole. */
+  /** The epoch's segment, once every earlier envelope has come. */
   accepted(epoch: number): Segment | undefined {
     return epoch < this.next ? this.get(epoch)?.segment : undefined;
   }
@@ -51,8 +51,8 @@ export class History {
     return epochs;
   }
 
-  add(envelope: Envelope): Growth {
-    const growth: Growth = {
+  add(envelope: Envelope): AddResult {
+    const result: AddResult = {
       accepted: [],
       proofs: envelope.malformedSegment ? [badSegment(envelope)] : [],
     };
@@ -64,12 +64,12 @@ export class History {
     ) {
       const before = this.get(this.next - 1);
       if (head.segment) {
-        if (!head.segment.continues(before?.segment)) growth.proofs.push(brokenChain(head, before));
-        growth.accepted.push(head.segment);
+        if (!head.segment.continues(before?.segment)) result.proofs.push(brokenChain(head, before));
+        result.accepted.push(head.segment);
       }
       this.envelopes.delete(this.next++ - this.match.schedule.retainedEpochs);
     }
-    return growth;
+    return result;
   }
 
   /** Takes back an envelope that was accepted before a restart. */

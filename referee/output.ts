@@ -29,7 +29,7 @@ export interface Grounds {
 export interface RefereeOutput {
   /** Judge these, and hand the results to `Tally.judged`. */
   check(purpose: Purpose, segments: Segment[]): void;
-  /** The segment's chain is whole. */
+  /** The segment can now be judged: it waits for no earlier envelope. */
   accepted(segment: Segment): void;
   /** The segment's own audit ended in "violation". */
   upheld(mover: number, epoch: number): void;

@@ -29,7 +29,7 @@ export class ProofTally implements Tally {
     if (question && !question.segment) this.recompute(question, envelope);
   }
 
-  /** Their mover may have waited to see this peer's ticket, so all are judged, seat or no seat. */
+  /** A late segment's mover may have waited to see this peer's ticket, so every one is judged. */
   cameLate(segments: Segment[]): void {
     this.referee.output.check('late', segments);
   }
@@ -54,11 +54,11 @@ export class ProofTally implements Tally {
   convicted(peer: number): void {
     const { audits, archive, scope } = this.referee;
     for (const audit of audits.ofMover(peer)) this.review(audit);
-    if (scope.keepsChainOf(peer)) this.convictSigned(peer, archive.history(peer).segments);
+    if (scope.keepsChainOf(peer)) this.lookBackAt(peer, archive.history(peer).segments);
   }
 
   /** A keeper has seen none of the votes, so it first finds the segments that fail. */
-  convictSigned(mover: number, segments: Segment[]): void {
+  lookBackAt(mover: number, segments: Segment[]): void {
     const { scope, output } = this.referee;
     if (segments.length > 0 && scope.keepsChainOf(mover)) output.check('look-back', segments);
   }
@@ -103,7 +103,7 @@ export class ProofTally implements Tally {
     else this.referee.convict(badSegment(envelope));
   }
 
-  /** Holds each new vote against this peer's own answer. */
+  /** Compares each new vote with this peer's own answer. */
   private settle(audit: Audit, question: Question): void {
     const { referee } = this;
     const { segment, answer } = question;
@@ -112,7 +112,7 @@ export class ProofTally implements Tally {
       const { envelope, ballot } = audit.votes[question.settled++];
       if (!ballot.subject.sameSegment(question.subject)) continue;
       if (isViolation(answer)) {
-        // Looking back is no credit to the audit: its own votes must have raised the alarm.
+        // Only a disputed audit counts as upheld, not one that is reviewed after a conviction.
         if (audit.disputed && !question.upheld) {
           question.upheld = true;
           referee.output.upheld(audit.mover, audit.epoch);

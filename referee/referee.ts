@@ -34,19 +34,19 @@ export class Referee implements TallyContext {
   }
 
   /**
-   * Takes a complete envelope, and what it says of others unless that comes apart, to `receiveVotes`. True if
-   * it was news, and so worth passing on.
+   * Takes a complete envelope. With sectors `refereeing` is unset, and comes through `receiveVotes`.
+   * Returns true if the envelope is new, and so should be relayed.
    */
   receive(envelope: Envelope, refereeing?: Refereeing): boolean {
     const { author } = envelope;
     // Even an ejected mover's segment is evidence against those who voted on it.
     this.tally.received?.(envelope);
     this.compare(envelope);
-    const growth = this.isEjected(author) ? undefined : this.archive.add(envelope);
-    if (!growth) return false;
+    const added = this.isEjected(author) ? undefined : this.archive.add(envelope);
+    if (!added) return false;
 
-    const { accepted, proofs } = growth;
-    if (this.standings.isConvicted(author)) this.tally.convictSigned?.(author, accepted);
+    const { accepted, proofs } = added;
+    if (this.standings.isConvicted(author)) this.tally.lookBackAt?.(author, accepted);
     if (refereeing && doublyJudged(envelope) !== undefined) proofs.push(doubleVote(envelope));
     for (const proof of proofs) this.convict(proof);
     for (const segment of accepted) {
@@ -95,7 +95,7 @@ export class Referee implements TallyContext {
     return this.isEjected(mover) ? undefined : this.archive.accepted(mover, epoch);
   }
 
-  /** The envelopes of `epoch` whose movers can be met: those with a whole chain, who are not ejected. */
+  /** The envelopes of `epoch` that a segment may cite: accepted, and not by an ejected mover. */
   citable(epoch: number, among: readonly number[] = this.archive.authorsIn(epoch)): Envelope[] {
     return among.flatMap((mover) => this.auditable(mover, epoch)?.envelope ?? []);
   }
@@ -121,12 +121,14 @@ export class Referee implements TallyContext {
   lacking(epoch: number, called: readonly number[] = []): number[] {
     if (!this.match.schedule.inPlay(epoch)) return [];
     const seats = new Set([...this.match.election.publicMovers(this.self, epoch), ...called]);
-    return [...seats].filter((mover) => this.owes(mover, epoch) && !this.auditable(mover, epoch));
+    return [...seats].filter(
+      (mover) => this.expectsSegment(mover, epoch) && !this.auditable(mover, epoch),
+    );
   }
 
   /** Whether a segment is due from the mover. */
-  owes(mover: number, epoch: number): boolean {
-    return !this.isEjected(mover) && this.match.samplesDue(mover, epoch) > 0;
+  expectsSegment(mover: number, epoch: number): boolean {
+    return !this.isEjected(mover) && this.match.ticksDueIn(mover, epoch) > 0;
   }
 
   // ---- Standings ----
@@ -166,7 +168,10 @@ export class Referee implements TallyContext {
     });
   }
 
-  /** A lost packet would leave a player out too, so this is no proof. The mover should have known of `owed`, or else of all. */
+  /**
+   * Suspects a mover that passed through a player that it did not cite. A lost packet could cause
+   * that, so it is no proof. `owed` limits the players that are checked.
+   */
   suspectOmission({ envelope, cited, movement }: Segment, owed?: readonly number[]): void {
     const { citationLag } = this.match.game;
     if (citationLag === undefined) return;

@@ -85,7 +85,7 @@ function sectorScope(records: Records, sectors: Sectors): Scope {
       !archive.follows(author) &&
       (audits.find(author, epoch)?.hasCalled(self) ?? false),
     forgetRecent() {
-      audits.clearBefore(oldestRecent());
+      audits.freeBefore(oldestRecent());
       archive.forgetUnchainedBefore(oldestRecent());
     },
   };

@@ -21,7 +21,7 @@ export interface Tally {
   judged?(purpose: Purpose, results: readonly Checked[]): void;
   convicted?(peer: number): void;
   /** More segments have come from a mover that is convicted. */
-  convictSigned?(mover: number, segments: Segment[]): void;
+  lookBackAt?(mover: number, segments: Segment[]): void;
   /** Whether it waits for a segment, and whom to ask next for each. */
   readonly waiting: boolean;
   fetches(): Iterable<[from: number, Slot]>;

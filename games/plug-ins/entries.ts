@@ -7,6 +7,7 @@ import { LIMITS } from '../../protocol/limits.js';
 import { firstGap, inForce, type EpochRange } from '../race/kernel-schedule.js';
 import type { KernelName } from '../race/kernels/kernel.js';
 import { KERNEL_NAMES, KERNELS } from '../race/kernels/registry.js';
+import { withoutUndefined } from './options.js';
 
 const name = choice('kernel', KERNEL_NAMES);
 const epochs = {
@@ -29,7 +30,7 @@ const plugIn = keys({
         .unknown()
         .refine(
           (value) => value === undefined || z.json().safeParse(value).success,
-          'a number must be finite',
+          'a number must be finite, and a function is no option',
         ),
       'this takes keys and values, as { radius: 100 }',
     )
@@ -50,7 +51,9 @@ const forms = [
 
 /** A union would report every form's complaints, so the form is chosen first. */
 export const kernelEntry = taking(...forms).transform((value, context): KernelEntry => {
-  const entry = typeof value === 'string' && /[./\\]/.test(value) ? { module: value } : value;
+  const isPath = typeof value === 'string' && /[./\\]/.test(value);
+  const hasKeys = typeof value === 'object' && value !== null && !Array.isArray(value);
+  const entry = isPath ? { module: value } : hasKeys ? withoutUndefined(value) : value;
   const isMapping = typeof entry === 'object' && entry !== null;
   const form = !isMapping ? name : 'kernel' in entry ? builtIn : plugIn;
   const parsed = form.safeParse(entry);

@@ -10,7 +10,8 @@ export function withDefaults(file: string, defaults: Options, given: unknown): O
   };
   if (kindOf(given) !== 'object') refuse(`options are keys and values, not ${quoted(given)}`);
   const known = Object.keys(defaults);
-  for (const [key, value] of Object.entries(given as Options)) {
+  const set = withoutUndefined(given as Options);
+  for (const [key, value] of Object.entries(set)) {
     if (known.length === 0) refuse(`it takes no options, and was given ${quoted(key)}`);
     if (!known.includes(key)) refuse(unknown('option', key, known));
     if (!resembles(value, defaults[key])) {
@@ -19,7 +20,12 @@ export function withDefaults(file: string, defaults: Options, given: unknown): O
       );
     }
   }
-  return { ...defaults, ...(given as Options) };
+  return { ...defaults, ...set };
+}
+
+/** In a program, a key that is undefined is a key left out. */
+export function withoutUndefined(values: object): Options {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
 }
 
 function kindOf(value: unknown): string {

@@ -37,7 +37,7 @@ export class RaceMover implements Mover {
     if (stored) this.restore(stored);
   }
 
-  get lastTick(): number {
+  get playedTick(): number {
     return this.signedTick + this.ahead.length;
   }
 
@@ -60,14 +60,14 @@ export class RaceMover implements Mover {
   }
 
   advanceTo(tick: number): void {
-    for (let next = this.lastTick + 1; next <= tick; next++) {
+    for (let next = this.playedTick + 1; next <= tick; next++) {
       const from = this.latest;
       this.ahead.push(this.flight.advance(from, next, this.neighbourhood?.around(from, next)));
     }
   }
 
   segment(epoch: number): Bytes {
-    const due = this.match.samplesDue(this.self, epoch);
+    const due = this.match.ticksDueIn(this.self, epoch);
     if (due === 0) return NO_BYTES;
     const before = this.own.get(epoch - 1)?.segment;
     const lead = this.match.game.leadLength(epoch);

@@ -2,7 +2,7 @@ import type { Profile } from './profile.js';
 import type { Judgement } from './result.js';
 
 /** What came of one file. */
-export interface Checked {
+export interface CheckedTrack {
   tracks: { id: string; judgement: Judgement; profile?: Profile }[];
   assumptions: string[];
   warnings: string[];

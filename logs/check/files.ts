@@ -7,7 +7,7 @@ import { InputError, quoted } from '../../io/input-error.js';
 import { isRecording } from '../recording/format.js';
 import type { ReadOptions } from '../text/read.js';
 import { signOfMovement } from '../unread.js';
-import type { Checked } from './checked.js';
+import type { CheckedTrack } from './checked.js';
 import type { Profile } from './profile.js';
 import { judgeRecordings, RecordingCheck, type RecordingOptions } from './recorded.js';
 import { CHECK_FORMAT, confusionOf, type CheckResult, type TrackResult } from './result.js';
@@ -103,7 +103,7 @@ class CheckRun {
   async addText(file: MovementFile): Promise<void> {
     await this.judgeWaiting();
     const { options } = this;
-    let checked: Checked;
+    let checked: CheckedTrack;
     try {
       checked = await checkText(file.path, options, this.plot !== undefined);
     } catch (error) {
@@ -143,7 +143,7 @@ class CheckRun {
     await judgeRecordings(this.backend, checks, this.options.signal);
     this.waiting.forEach(({ file, check }) => {
       if (!check.finished) return;
-      let checked: Checked;
+      let checked: CheckedTrack;
       try {
         checked = check.conclude();
       } catch (error) {
@@ -166,7 +166,7 @@ class CheckRun {
     this.waiting = [];
   }
 
-  private addResult({ path, label }: MovementFile, checked: Checked): void {
+  private addResult({ path, label }: MovementFile, checked: CheckedTrack): void {
     const { tracks, assumptions, warnings, unread } = checked;
     for (const { id, judgement, profile } of tracks) {
       const track = { file: path, id, ...judgement, label: label ?? null };

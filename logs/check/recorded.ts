@@ -20,7 +20,7 @@ import {
 import { scale, ZERO } from '../../games/race/physics/vector.js';
 import { InputError } from '../../io/input-error.js';
 import { Recording } from '../recording/reader.js';
-import type { Checked } from './checked.js';
+import type { CheckedTrack } from './checked.js';
 import { Gauge } from './gauge.js';
 import { Profile } from './profile.js';
 import { judgementOf, rounded, type Measurement, type Violation } from './result.js';
@@ -112,7 +112,7 @@ export class RecordingCheck {
   }
 
   /** Throws an InputError if the recording is damaged. */
-  conclude(): Checked {
+  conclude(): CheckedTrack {
     if (this.damage) throw this.damage;
     const { id, samples, hull } = this.recording.footer;
     const { peaks, closePeak, profile, violation } = this;

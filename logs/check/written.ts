@@ -3,7 +3,7 @@ import { parse } from 'node:path';
 import { ZERO } from '../../games/race/physics/vector.js';
 import { InputError } from '../../io/input-error.js';
 import { readTracks, type ReadOptions } from '../text/read.js';
-import type { Checked } from './checked.js';
+import type { CheckedTrack } from './checked.js';
 import { Gauge } from './gauge.js';
 import { Profile } from './profile.js';
 import { EARTH, type CheckLimits } from './rules.js';
@@ -12,7 +12,7 @@ export async function checkText(
   path: string,
   options: CheckLimits & ReadOptions,
   profiled: boolean,
-): Promise<Checked> {
+): Promise<CheckedTrack> {
   const gauges: { id: string; gauge: Gauge }[] = [];
   const assumed = new Set<string>();
   const { assumptions, warnings, unread } = await readTracks(path, options, ({ id, flat }) => {

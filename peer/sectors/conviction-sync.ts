@@ -8,7 +8,7 @@ import type { Outbox } from '../machine.js';
 export class ConvictionSync {
   private said?: { convictions: number; proven: number[]; asking?: Bytes; answering?: Bytes };
   /** The partners that have shown that they hold all the proofs that are held here. */
-  private readonly abreast = new Set<number>();
+  private readonly upToDate = new Set<number>();
 
   /** `partners` are those that it makes sure of before the match ends. */
   constructor(
@@ -25,17 +25,17 @@ export class ConvictionSync {
 
   heard(from: number, { convicted, answer }: Notice): void {
     const said = this.current();
-    if (this.partners.includes(from) && covers(convicted, said.proven)) this.abreast.add(from);
+    if (this.partners.includes(from) && covers(convicted, said.proven)) this.upToDate.add(from);
     if (answer) return;
     said.answering ??= encodePacket({ notice: { convicted: said.proven, answer: true } });
     this.outbox.push({ type: 'send', to: from, bytes: said.answering });
   }
 
   /** Tells each partner that may lack a proof. False if there is none. */
-  makeSure(): boolean {
+  notifyLagging(): boolean {
     if (this.current().proven.length === 0) return false;
     const behind = this.partners.filter(
-      (peer) => !this.abreast.has(peer) && !this.referee.standings.isConvicted(peer),
+      (peer) => !this.upToDate.has(peer) && !this.referee.standings.isConvicted(peer),
     );
     if (behind.length > 0) this.compareWith(behind);
     return behind.length > 0;
@@ -44,7 +44,7 @@ export class ConvictionSync {
   private current(): NonNullable<typeof this.said> {
     const { standings } = this.referee;
     if (this.said?.convictions === standings.convictions) return this.said;
-    this.abreast.clear();
+    this.upToDate.clear();
     return (this.said = { convictions: standings.convictions, proven: standings.proven });
   }
 }

@@ -53,7 +53,7 @@ export class Directory {
   }
 
   /** This peer is where `header` leaves it, or at its start. */
-  moved(header: Envelope | undefined, nowMs: number): void {
+  announcePosition(header: Envelope | undefined, nowMs: number): void {
     const { told, sectors, self } = this;
     const epoch = header?.epoch ?? START;
     const around = this.around(self, header);

@@ -6,7 +6,7 @@ import type { Outbox, Refusal } from '../machine.js';
 
 const WITNESSES_KEPT = 4;
 
-/** A keeper holds the headers that others were shown against its own copy of the chain. */
+/** A keeper compares the headers that witnesses received with its own copy of the chain. */
 export class HeaderCrossCheck {
   /** By mover and epoch: headers whose envelope has not come, and who says that they have it. */
   private readonly awaited = new Map<number, { header: Envelope; witnesses: number[] }>();
@@ -31,7 +31,7 @@ export class HeaderCrossCheck {
     const kept = known
       ? !standings.isConvicted(author)
       : archive.history(author).wants(epoch) &&
-        !schedule.isFarAhead(schedule.lastTick(epoch), nowMs);
+        !schedule.isFarAhead(schedule.endTick(epoch), nowMs);
     if (!kept) return undefined;
     this.outbox.verified();
     if (!header.authentic) return 'forged';

@@ -61,7 +61,7 @@ export class SectorTopology implements Topology, SectorInbox {
   }
 
   start(nowMs: number): void {
-    this.directory.moved(undefined, nowMs);
+    this.directory.announcePosition(undefined, nowMs);
   }
 
   endEpoch(epoch: number, nowMs: number): void {
@@ -78,7 +78,8 @@ export class SectorTopology implements Topology, SectorInbox {
     const seats = this.match.election.publicSeats(this.self, epoch);
     this.company = segment ? this.directory.company : [];
     this.send(bytes, segment ? [...this.keepers, ...seats, ...this.company] : this.keepers);
-    if (this.match.samplesDue(this.self, epoch + 1) > 0) this.directory.moved(envelope, nowMs);
+    if (this.match.ticksDueIn(this.self, epoch + 1) > 0)
+      this.directory.announcePosition(envelope, nowMs);
     this.convictionSync.compareWith(seats.slice(-1));
   }
 
@@ -109,7 +110,7 @@ export class SectorTopology implements Topology, SectorInbox {
     }
   }
 
-  /** Whatever a mover shows anyone is held against what it has shown its keepers. */
+  /** Sends the segment's header to a keeper, so that a mover who signs two versions is caught. */
   accepted(segment: Segment): void {
     const { envelope } = segment;
     const { author, epoch } = envelope;
@@ -174,7 +175,8 @@ export class SectorTopology implements Topology, SectorInbox {
 
   round(dueEpoch: number): { requests: Request[]; unsettled: boolean } {
     if (dueEpoch > this.surveyed && !this.referee.isEjected(this.self)) this.survey(dueEpoch);
-    const unsettled = dueEpoch >= this.match.schedule.playEpochs && this.convictionSync.makeSure();
+    const unsettled =
+      dueEpoch >= this.match.schedule.playEpochs && this.convictionSync.notifyLagging();
     return { requests: this.fetchQueue.round(dueEpoch), unsettled };
   }
 
@@ -201,7 +203,7 @@ export class SectorTopology implements Topology, SectorInbox {
     const { referee } = this;
     const done = (): boolean =>
       referee.isEjected(author) || referee.archive.get(author, epoch) !== undefined;
-    if (this.match.samplesDue(author, epoch) > 0)
+    if (this.match.ticksDueIn(author, epoch) > 0)
       this.fetchQueue.add({ kind: 'envelopes', author, epoch, sources, done });
   }
 
@@ -231,7 +233,7 @@ export class SectorTopology implements Topology, SectorInbox {
 
   private isFarAhead({ epoch }: Envelope, nowMs: number): boolean {
     const { schedule } = this.match;
-    return schedule.isFarAhead(schedule.lastTick(epoch), nowMs);
+    return schedule.isFarAhead(schedule.endTick(epoch), nowMs);
   }
 
   private tellKeeper(header: Envelope, nowMs = Infinity): void {

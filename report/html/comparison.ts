@@ -21,7 +21,7 @@ import {
   THEORY,
   VALUE_COLUMNS,
 } from './metrics.js';
-import { drawTiles, type Section } from './page.js';
+import { drawTiles, type PageSection } from './page.js';
 import { FAINT, GREY, INK, type LegendKey, type Panel } from './picture.js';
 import { drawTable } from './table.js';
 import { several } from './text.js';
@@ -67,7 +67,7 @@ export function comparisonSection(
   compared: Compared,
   source: string,
   gallery: Gallery,
-): Section {
+): PageSection {
   const played = [['peers', compared], ...Object.entries(compared.baselines)] as [
     Architecture,
     Figures,

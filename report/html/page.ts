@@ -8,13 +8,18 @@ import { STYLE } from './style.js';
 /** No script, no request, and no style but this one. */
 const POLICY = `default-src 'none'; style-src 'sha256-${createHash('sha256').update(STYLE).digest('base64')}'; img-src data:; base-uri 'none'; form-action 'none'`;
 
-export interface Section {
+export interface PageSection {
   id: string;
   title: string;
   body: Content;
 }
 
-export function drawPage(kind: string, name: string, lead: Content, sections: Section[]): string {
+export function drawPage(
+  kind: string,
+  name: string,
+  lead: Content,
+  sections: PageSection[],
+): string {
   // The empty icon keeps a browser from asking a server for one.
   return markup`<!doctype html>
 <html lang="en">
@@ -60,7 +65,11 @@ export function drawTiles(tiles: [label: string, value: Content][]): Markup {
   return markup`<dl class="tiles">${tiles.map(([label, value]) => markup`<div><dt>${label}</dt><dd>${value}</dd></div>`)}</dl>\n`;
 }
 
-export function reproduceSection(scenario: Scenario, command: string, remark: Content): Section {
+export function reproduceSection(
+  scenario: Scenario,
+  command: string,
+  remark: Content,
+): PageSection {
   const yaml = stringify(scenario, { aliasDuplicateObjects: false });
   return {
     id: 'scenario',

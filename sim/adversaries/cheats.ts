@@ -25,6 +25,8 @@ import { falseSectors } from './sectors.js';
 import type { Tamperer } from './tamperer.js';
 import { falseUpdates } from './updates.js';
 
+export type Need = 'controls' | 'surroundings' | 'collisions' | 'updates' | 'sectors';
+
 /** What a cheat does. `Options` are the values of its keys. */
 interface Behaviour<Options> {
   /** Changes the ship, on each tick at which the cheat acts. */
@@ -35,6 +37,8 @@ interface Behaviour<Options> {
   cite?: (held: Envelope[]) => Envelope[];
   /** Changes what the cheater sends. */
   tamper?: (tamperer: Tamperer, options: Options) => Interceptor;
+  /** What the scenario must have, or else it is refused. */
+  needs?: Need;
   /** Set if the cheat is impossible where a server relays each packet to everyone. */
   needsMesh?: true;
 }
@@ -69,18 +73,19 @@ const CHEATS = {
       factor: factor.default(1.5),
       thruster: choice('thruster', ['main', 'bow', 'both']).default('main'),
     },
-    { move: movement.thrustBoost },
+    { move: movement.thrustBoost, needs: 'controls' },
   ),
   'no-gravity': cheat(sustained, {
     move: () => movement.flownUnder(() => ({ gravityX: 0, gravityY: 0, gravityZ: 0 })),
+    needs: 'controls',
   }),
-  'illegal-controls': cheat(sustained, { move: () => movement.overThrottled }),
-  'wall-clip': cheat(sustained, { move: () => movement.throughWall }),
-  ghost: cheat(sustained, { move: () => movement.ghostly }),
-  uncited: cheat(sustained, { cite: () => [] }),
+  'illegal-controls': cheat(sustained, { move: () => movement.overThrottled, needs: 'controls' }),
+  'wall-clip': cheat(sustained, { move: () => movement.throughWall, needs: 'controls' }),
+  ghost: cheat(sustained, { move: () => movement.ghostly, needs: 'surroundings' }),
+  uncited: cheat(sustained, { cite: () => [], needs: 'collisions' }),
   'fast-clock': cheat(
     { ...sustained, factor: quantity(NUMBER, { min: 1, max: 50 }).default(2) },
-    { move: ({ factor }) => movement.fastClock(factor) },
+    { move: ({ factor }) => movement.fastClock(factor), needs: 'controls' },
   ),
   drift: cheat(
     { ...sustained, distance: distance.default(1) },
@@ -102,11 +107,12 @@ const CHEATS = {
     },
     {
       move: (options) => (at) => movement.fakeBounce(at, options),
+      needs: 'controls',
       // A factor multiplies a real bounce, so it has to wait for one.
       ready: ({ factor }, around) => factor === undefined || Boolean(around?.touched.length),
     },
   ),
-  'snap-turn': cheat(sudden, { move: () => movement.snapped }),
+  'snap-turn': cheat(sudden, { move: () => movement.snapped, needs: 'controls' }),
   equivocate: cheat(sudden, {
     tamper: (tamperer) =>
       tamperer.onCue((envelope, effect) => messages.equivocate(tamperer, envelope, effect)),
@@ -114,11 +120,11 @@ const CHEATS = {
   undo: cheat(sudden, { tamper: messages.undo }),
   'false-sector': cheat(
     { ...sustained, distance: nonzeroDistance.default(1000) },
-    { tamper: falseSectors },
+    { tamper: falseSectors, needs: 'sectors' },
   ),
   'false-update': cheat(
     { ...sustained, distance: nonzeroDistance.default(5) },
-    { tamper: ({ adversary }, options) => falseUpdates(options, adversary) },
+    { tamper: ({ adversary }, options) => falseUpdates(options, adversary), needs: 'updates' },
   ),
   suppress: cheat(
     { ...sustained, every: every.default(6), duration: moment.default(3) },

@@ -117,7 +117,7 @@ export class Client implements Machine {
       what: 'signed',
       epoch,
       header: envelope.header.payload,
-      samples: match.samplesDue(identity.index, epoch),
+      samples: match.ticksDueIn(identity.index, epoch),
     });
   }
 

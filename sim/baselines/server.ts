@@ -96,7 +96,7 @@ export class Server implements Machine {
       this.outbox.note({ what: 'upheld', mover, epoch });
       this.referee.convict(badSegment(envelope));
     }
-    this.store.judged(envelope);
+    this.store.keepEnvelope(envelope);
     if (!this.referee.isEjected(mover)) this.relay(mover, envelope.packet);
     this.interest?.place(mover, epoch, this.parts.match.game.positionOf(mover, envelope.fields));
   }

@@ -89,7 +89,7 @@ async function flyInTurn(
   let samples = 0;
   for (let peer = 0; peer < match.peers && !signal?.aborted; peer++) {
     const { flight, recording } = recordings.begin(peer);
-    const ticks = match.ticksDue(peer);
+    const ticks = match.lastTickOf(peer);
     let ship = match.game.spawn(peer);
     samples++;
     for (let tick = 1; tick <= ticks && !signal?.aborted; tick++) {

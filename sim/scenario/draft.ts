@@ -16,7 +16,7 @@ export interface Origin {
 }
 
 /** What a file of any format says, in the keys of a scenario, and not yet checked. */
-export interface Draft {
+export interface ScenarioDraft {
   data: unknown;
   /** What was assumed in reading it. */
   notes: string[];

@@ -3,7 +3,7 @@ import { parse } from 'node:path';
 import { packageFile } from '../../io/package-file.js';
 import { InputError } from '../../io/input-error.js';
 import { onFile, readText } from '../../io/files.js';
-import { resolveScenario, type Purpose } from './resolve.js';
+import { resolveScenario, type ScenarioUse } from './resolve.js';
 import { schema, type Scenario } from './schema.js';
 import { SCENARIO_LIMITS, ScenarioSource, type Override } from './source.js';
 import { unknown } from '../../io/suggest.js';
@@ -31,7 +31,7 @@ export function bundledScenarios(): string[] {
 export function loadScenario(
   fileOrName: string,
   overrides: readonly Override[] = [],
-  purpose?: Purpose,
+  purpose?: ScenarioUse,
 ): Loaded {
   const file = locate(fileOrName);
   return parseScenario(readText(file, SCENARIO_LIMITS.bytes), file, overrides, purpose);
@@ -41,7 +41,7 @@ export function parseScenario(
   text: string,
   file: string,
   overrides: readonly Override[] = [],
-  purpose?: Purpose,
+  purpose?: ScenarioUse,
 ): Loaded {
   const source = new ScenarioSource(text, file, overrides);
   const parsed = schema.safeParse(source.data);

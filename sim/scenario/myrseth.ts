@@ -17,7 +17,7 @@ import {
   type Range,
 } from '../../io/values.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { EMPTY, refusalAt, type Draft, type Origin, type Path } from './draft.js';
+import { EMPTY, refusalAt, type ScenarioDraft, type Origin, type Path } from './draft.js';
 import { readIni, strayKey, type Setting } from './ini.js';
 import { valueOf, type Override } from './override.js';
 import { schema, type Parsed } from './schema.js';
@@ -65,7 +65,11 @@ export function isIniKey(key: string): boolean {
 }
 
 /** Applies the overrides of INI keys. The rest are left for the scenario that results. */
-export function iniDraft(text: string, file: string, overrides: readonly Override[]): Draft {
+export function iniDraft(
+  text: string,
+  file: string,
+  overrides: readonly Override[],
+): ScenarioDraft {
   const settings = readIni(text, file, KEYS);
   const ini = new Settings(settings, file);
   if (settings.size === 0) ini.notes.push(EMPTY);

@@ -6,13 +6,15 @@ import { commonRules, MAX_PEERS, resolveSettings, type Settings } from '../../ga
 import { quoted } from '../../io/input-error.js';
 import { Misfit } from '../../io/values.js';
 import { Schedule } from '../../protocol/schedule.js';
+import { behaviourOf, type Need } from '../adversaries/cheats.js';
+import { baselineOf } from '../baselines/architectures.js';
 import type { Count } from '../adversaries/keys.js';
 import { parseExpectation } from '../score/expect.js';
 import { checkHumans } from './humans.js';
 import { resolveLatency } from './latency.js';
 import { checkColluderRegion, checkNearSeats } from './near-seats.js';
 import { settingsOf, type Parsed, type Scenario } from './schema.js';
-import { checkSectors, withSectorDefaults } from './sectors.js';
+import { checkSectors, hasSectors, withSectorDefaults } from './sectors.js';
 import { designIn, limitsIn } from './ships.js';
 import type { Path, ScenarioSource } from './source.js';
 import { checkSurroundings, hasSurroundings } from './surroundings.js';
@@ -27,24 +29,27 @@ const SETTING_PATHS: Record<keyof Settings, Path> = {
   hiddenSeats: ['referees', 'hidden_seats'],
   sampleRate: ['referees', 'sample_rate'],
 };
-const CHEATS_OF_CONTROLS = [
-  'thrust-boost',
-  'no-gravity',
-  'fast-clock',
-  'illegal-controls',
-  'wall-clip',
-  'snap-turn',
-  'fake-bounce',
-];
+
+/** What to say of a cheat whose need the scenario does not meet. */
+const UNMET: Record<Need, (scenario: Scenario, use: ScenarioUse) => string | false> = {
+  controls: ({ tracks }) => !!tracks && 'a piloted ship; on tracks use teleport, speed or drift',
+  surroundings: ({ physics }) =>
+    !hasSurroundings(physics) &&
+    'something to fly through; set physics.collisions, or add physics.asteroids',
+  collisions: ({ physics }) => !physics.collisions && 'ships that collide; set physics.collisions',
+  updates: ({ network }) =>
+    network.update_rate === 0 && 'updates to falsify; set network.update_rate',
+  sectors: (scenario, use) => use === 'match' && !hasSectors(scenario) && 'network.sectors: on',
+};
 
 /** With no network and no verdicts, `generate` can fly more ships, and all of them may cheat. */
-export type Purpose = 'match' | 'flights';
+export type ScenarioUse = 'match' | 'flights';
 
 export function resolveScenario(
   parsed: Parsed,
   source: ScenarioSource,
   defaultName: string,
-  purpose: Purpose = 'match',
+  purpose: ScenarioUse = 'match',
 ): Scenario {
   const { peers, network } = parsed;
   const counted = <Entry extends { count: Count }>(entry: Entry): Entry & { count: number } => ({
@@ -72,6 +77,7 @@ export function resolveScenario(
     { ...settingsOf(parsed), seats, hiddenSeats },
     peers,
     (key, problem) => source.error(SETTING_PATHS[key], problem),
+    (key) => SETTING_PATHS[key].join('.'),
   );
   const kernelsAt = ['referees', 'kernels'];
   const { format, name = defaultName, time_scale = network.time_scale, ...rest } = parsed;
@@ -113,7 +119,6 @@ export function resolveScenario(
     checkColluderRegion,
     checkAdversaries,
     checkHumans,
-    checkUpdates,
     checkServer,
     checkSurroundings,
     checkRanges,
@@ -127,7 +132,11 @@ function howMany(count: Count, peers: number): number {
   return typeof count === 'number' ? count : Math.round(count.share * peers);
 }
 
-function checkSize({ peers, network }: Scenario, source: ScenarioSource, purpose: Purpose): void {
+function checkSize(
+  { peers, network }: Scenario,
+  source: ScenarioSource,
+  purpose: ScenarioUse,
+): void {
   const most = MAX_PEERS[network.transport];
   if (purpose === 'match' && peers > most) {
     const other =
@@ -147,8 +156,8 @@ function checkSize({ peers, network }: Scenario, source: ScenarioSource, purpose
   }
 }
 
-function checkAdversaries(scenario: Scenario, source: ScenarioSource, purpose: Purpose): void {
-  const { peers, tracks, cheaters, network } = scenario;
+function checkAdversaries(scenario: Scenario, source: ScenarioSource, purpose: ScenarioUse): void {
+  const { peers, cheaters, network } = scenario;
   let dishonest = 0;
   for (const key of ['cheaters', 'corrupt_referees'] as const) {
     scenario[key].forEach(({ count, start, stop }, i) => {
@@ -163,20 +172,13 @@ function checkAdversaries(scenario: Scenario, source: ScenarioSource, purpose: P
         throw source.error([key, i, 'stop'], `this must come after the start, at ${start} s`);
     });
   }
-  cheaters.forEach(({ cheat, count }, i) => {
-    const path = ['cheaters', i, 'cheat'];
-    if (count > 0 && cheat === 'ghost' && !hasSurroundings(scenario.physics))
-      throw source.error(
-        path,
-        '"ghost" needs something to fly through; set physics.collisions, or add physics.asteroids',
-      );
-    if (count > 0 && cheat === 'uncited' && !scenario.physics.collisions)
-      throw source.error(path, '"uncited" needs ships that collide; set physics.collisions');
-    if (!tracks || !CHEATS_OF_CONTROLS.includes(cheat)) return;
-    throw source.error(
-      path,
-      `${quoted(cheat)} needs a piloted ship; on tracks use teleport, speed or drift`,
-    );
+  cheaters.forEach((entry, i) => {
+    const { needs } = behaviourOf(entry);
+    // An entry with a count of 0 needs nothing that a sweep could switch on.
+    const unmet =
+      needs && (entry.count > 0 || needs === 'controls') && UNMET[needs](scenario, purpose);
+    if (unmet)
+      throw source.error(['cheaters', i, 'cheat'], `${quoted(entry.cheat)} needs ${unmet}`);
   });
   network.faults.forEach(({ count }, i) => {
     if (count > peers)
@@ -184,24 +186,14 @@ function checkAdversaries(scenario: Scenario, source: ScenarioSource, purpose: P
   });
 }
 
-function checkUpdates({ network, cheaters }: Scenario, source: ScenarioSource): void {
-  const idle = cheaters.findIndex(({ cheat, count }) => cheat === 'false-update' && count > 0);
-  if (idle >= 0 && network.update_rate === 0) {
-    throw source.error(
-      ['cheaters', idle, 'cheat'],
-      '"false-update" needs updates to falsify; set network.update_rate',
-    );
-  }
-}
-
 function checkServer({ peers, tracks, baselines, server }: Scenario, source: ScenarioSource): void {
-  if (tracks && baselines.includes('authoritative')) {
+  if (tracks && baselines.some((name) => baselineOf(name)?.simulates)) {
     throw source.error(
       ['baselines'],
       'an authoritative server flies ships from their controls, and tracks have none; use central or trusted-referee',
     );
   }
-  if (server.proxies > 0 && !baselines.includes('central')) {
+  if (server.proxies > 0 && !baselines.some((name) => baselineOf(name)?.topology === 'relay')) {
     throw source.error(
       ['server', 'proxies'],
       'proxies stand in front of the central server; add central to baselines',

@@ -1,6 +1,7 @@
 // The keys that decide who hears whom in a large match.
 import { METRE } from '../../games/race/physics/fixed.js';
 import type { Sectors } from '../../protocol/generated/wire.js';
+import { baselineOf } from '../baselines/architectures.js';
 import type { Parsed, Scenario } from './schema.js';
 import type { ScenarioSource } from './source.js';
 
@@ -46,7 +47,7 @@ export function withSectorDefaults(scenario: Scenario): Scenario {
 }
 
 export function checkSectors(scenario: Scenario, source: ScenarioSource, purpose: string): void {
-  const { peers, network, referees, cheaters, baselines } = scenario;
+  const { peers, network, referees, baselines } = scenario;
   const { witnesses, keepers } = sectorSettings(scenario);
   if (witnesses % 2 !== 0) {
     throw source.error(
@@ -62,9 +63,6 @@ export function checkSectors(scenario: Scenario, source: ScenarioSource, purpose
   }
   if (purpose !== 'match') return;
   if (!hasSectors(scenario)) {
-    const idle = cheaters.findIndex(({ cheat, count }) => cheat === 'false-sector' && count > 0);
-    if (idle >= 0)
-      throw source.error(['cheaters', idle, 'cheat'], '"false-sector" needs network.sectors: on');
     if (peers <= MAX_UNSECTORED) return;
     throw source.error(
       ['network', 'sectors'],
@@ -78,7 +76,7 @@ export function checkSectors(scenario: Scenario, source: ScenarioSource, purpose
       `with sectors only a committee sees its votes, and a majority has no proof to show the rest; use proof, or ${way}`,
     );
   }
-  if (baselines.includes('trusted-referee')) {
+  if (baselines.some((name) => baselineOf(name)?.topology === 'mesh')) {
     throw source.error(
       ['baselines'],
       `a trusted referee listens to gossip, and with sectors no segment is gossiped; use central, or ${way}`,

@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import type { InputError } from '../../io/input-error.js';
-import { refusalAt, type Draft, type Origin, type Path } from './draft.js';
+import { refusalAt, type ScenarioDraft, type Origin, type Path } from './draft.js';
 import { isIni } from './ini.js';
 import { iniDraft, isIniKey } from './myrseth.js';
 import { withOverride, type Override } from './override.js';
@@ -14,7 +14,7 @@ export class ScenarioSource {
   readonly data: unknown;
   /** What was assumed in reading the file and those that it names, for the user to see. */
   readonly notes: string[];
-  private readonly draft: Draft;
+  private readonly draft: ScenarioDraft;
   private readonly overrides: readonly Override[];
 
   constructor(

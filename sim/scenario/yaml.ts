@@ -12,7 +12,14 @@ import {
 } from 'yaml';
 import { quoted, type InputError } from '../../io/input-error.js';
 import { folded, unquoted } from '../../io/spelling.js';
-import { EMPTY, refusalAt, SCENARIO_LIMITS, type Draft, type Origin, type Path } from './draft.js';
+import {
+  EMPTY,
+  refusalAt,
+  SCENARIO_LIMITS,
+  type ScenarioDraft,
+  type Origin,
+  type Path,
+} from './draft.js';
 import { NOT_UTF8, suspicionOf, tidied } from './pasted.js';
 
 /** What is under this key belongs to a plug-in, which may tell `Radius` from `radius`. */
@@ -24,7 +31,7 @@ const REWORDED: Partial<Record<string, string>> = {
   TAB_AS_INDENT: 'this line is indented with a tab, and others with spaces; use spaces',
 };
 
-export function yamlDraft(saved: string, file: string): Draft {
+export function yamlDraft(saved: string, file: string): ScenarioDraft {
   const text = withoutTabs(tidied(saved));
   const lines = new LineCounter();
   const at = (offset = 0): Origin => {

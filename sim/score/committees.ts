@@ -12,7 +12,7 @@ export function corruptCommittees({
   // Epochs are the outer loop, since the election caches only a few.
   for (let epoch = 0; epoch < match.schedule.playEpochs; epoch++) {
     for (const mover of cheaters) {
-      if (epoch > observations.views[mover].lastSignedEpoch || match.samplesDue(mover, epoch) === 0)
+      if (epoch > observations.views[mover].lastSignedEpoch || match.ticksDueIn(mover, epoch) === 0)
         continue;
       corrupt.whole++;
       if (match.election.publicSeats(mover, epoch).every((seat) => roster[seat].lying))

@@ -69,7 +69,7 @@ export class Freshness implements Timeliness {
     for (const holder of peers) {
       for (const mover of peers) {
         if (confirmed || holder !== mover)
-          this.holdsTick(holder, mover, this.match.ticksDue(mover), atMs);
+          this.holdsTick(holder, mover, this.match.lastTickOf(mover), atMs);
       }
     }
   }
@@ -84,7 +84,7 @@ export class Freshness implements Timeliness {
     // An outage makes all of an epoch's ticks late together.
     const part = this.updateDelays.countUpTo(deadlineMs);
     const timely = { part, whole: 0, trials: match.schedule.playEpochs };
-    for (const mover of this.movers) timely.whole += match.ticksDue(mover) * (honest.length - 1);
+    for (const mover of this.movers) timely.whole += match.lastTickOf(mover) * (honest.length - 1);
     return timely;
   }
 

@@ -51,7 +51,7 @@ export class NearbyFreshness implements Timeliness {
   closeAt(atMs: number, playing: (peer: number) => boolean, confirmed: boolean): void {
     this.closed = { atMs, playing };
     for (const mover of this.movers)
-      if (confirmed && playing(mover)) this.confirmed(mover, this.match.ticksDue(mover), atMs);
+      if (confirmed && playing(mover)) this.confirmed(mover, this.match.lastTickOf(mover), atMs);
   }
 
   get updateDelays(): Histogram {
@@ -87,13 +87,13 @@ export class NearbyFreshness implements Timeliness {
     for (let epoch = 0; epoch < match.schedule.playEpochs; epoch++) {
       for (const holder of this.arrivals.keys()) {
         // A peer whose track has ended is in no sector any more.
-        if (match.samplesDue(holder, epoch) === 0) continue;
+        if (match.ticksDueIn(holder, epoch) === 0) continue;
         const [x, y, z] = places[holder];
         for (const mover of this.movers) {
           const at = places[mover];
           const away = Math.max(Math.abs(at[0] - x), Math.abs(at[1] - y), Math.abs(at[2] - z));
           if (away > sight || mover === holder) continue;
-          tallied.owed += match.samplesDue(mover, epoch);
+          tallied.owed += match.ticksDueIn(mover, epoch);
           this.time(holder, mover, epoch, tallied.delays);
         }
       }
@@ -113,7 +113,7 @@ export class NearbyFreshness implements Timeliness {
     const owedByServer = closed?.playing(holder) && closed.playing(mover);
     if (!own && !next && !owedByServer) return;
     const first = match.schedule.firstTick(epoch);
-    for (let tick = first; tick < first + match.samplesDue(mover, epoch); tick++) {
+    for (let tick = first; tick < first + match.ticksDueIn(mover, epoch); tick++) {
       const at = own?.findIndex((held, i) => i % 2 === 0 && held >= tick) ?? -1;
       let atMs = Math.min(at < 0 ? Infinity : own![at + 1], next?.[1] ?? Infinity);
       if (atMs === Infinity && owedByServer) atMs = this.outageEndMs(tick);

@@ -142,7 +142,7 @@ export class Observations {
   }
 
   private lastTickOf({ mover, epoch }: { mover: number; epoch: number }): number {
-    return this.match.schedule.firstTick(epoch) + this.match.samplesDue(mover, epoch) - 1;
+    return this.match.schedule.firstTick(epoch) + this.match.ticksDueIn(mover, epoch) - 1;
   }
 
   private timeSeat(

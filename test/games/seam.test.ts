@@ -55,7 +55,7 @@ const counterGame: GameDefinition = {
 };
 
 class CounterMover implements Mover {
-  lastTick = 0;
+  playedTick = 0;
   readonly readyTick = Infinity;
   readonly unsigned = new Map<string, Bytes>();
 
@@ -66,11 +66,11 @@ class CounterMover implements Mover {
   ) {}
 
   get state(): Bytes {
-    return Uint8Array.of(this.countAt(this.lastTick));
+    return Uint8Array.of(this.countAt(this.playedTick));
   }
 
   advanceTo(tick: number): void {
-    this.lastTick = Math.max(this.lastTick, tick);
+    this.playedTick = Math.max(this.playedTick, tick);
   }
 
   segment(epoch: number): Bytes {

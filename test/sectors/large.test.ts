@@ -89,7 +89,7 @@ it('delay is measured all over the roster, at ships that still fly', async () =>
   const timely = () => {
     const freshness = new NearbyFreshness(match, everyone, new Set([0]));
     for (const holder of everyone.slice(64))
-      freshness.holdsTick(holder, 0, match.ticksDue(0), 1000);
+      freshness.holdsTick(holder, 0, match.lastTickOf(0), 1000);
     return freshness.timely.part / freshness.timely.whole;
   };
   expect(Math.abs(timely() - 0.5)).toBeLessThan(0.2);

@@ -1,7 +1,7 @@
 import { Hono, type Context } from 'hono';
 import { z } from 'zod';
 import type { Controls } from '../api.js';
-import { parseJson, Refusal } from '../server/refusal.js';
+import { parseJson, HttpError } from '../server/refusal.js';
 import type { Connect } from '../server/stream.js';
 import type { PilotSeats } from './pilot-seats.js';
 
@@ -50,7 +50,7 @@ export function pilotSockets(pilotSeats: PilotSeats): Connect {
 function bearerOf(c: Context): string {
   const bearer = /^Bearer (\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
   if (bearer) return bearer;
-  throw new Refusal(401, 'no-token', 'send the header "Authorization: Bearer TOKEN"', {
+  throw new HttpError(401, 'no-token', 'send the header "Authorization: Bearer TOKEN"', {
     'www-authenticate': 'Bearer',
   });
 }
@@ -58,7 +58,7 @@ function bearerOf(c: Context): string {
 function controlsIn(body: unknown): Controls {
   const { data } = controls.safeParse(body);
   if (data) return data;
-  throw new Refusal(
+  throw new HttpError(
     400,
     'bad-request',
     'controls are an object with any of right, forward, up and turn, from -1 to 1, and cheat, true or false',

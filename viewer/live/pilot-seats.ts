@@ -2,7 +2,7 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { HumanInput } from '../../sim/participants/human-input.js';
 import type { Boarding, Controls, InputMessage } from '../api.js';
-import { Refusal } from '../server/refusal.js';
+import { HttpError } from '../server/refusal.js';
 
 /** The computer takes over a ship whose pilot has sent nothing for this long. */
 export const SILENCE_MS = 2000;
@@ -45,14 +45,14 @@ export class PilotSeats {
   /** Gives out the ship that has been free longest, so that a pilot who drops out can come back. */
   board(token: string): Boarding {
     if (!same(token, this.token))
-      throw new Refusal(403, 'wrong-token', 'use the whole link that the command printed');
+      throw new HttpError(403, 'wrong-token', 'use the whole link that the command printed');
     this.checkOpen();
     const [seat] = this.all
       .filter(({ silenceTimer, retired }) => !silenceTimer && !retired)
       .sort((a, b) => a.heardMs - b.heardMs);
     if (this.all.length === 0)
-      throw new Refusal(409, 'no-ship', 'this match has no ships for people; set humans');
-    if (!seat) throw new Refusal(409, 'no-ship', 'no ship is free');
+      throw new HttpError(409, 'no-ship', 'this match has no ships for people; set humans');
+    if (!seat) throw new HttpError(409, 'no-ship', 'no ship is free');
     seat.key = secret();
     this.steer(seat.key, {});
     return { peer: seat.peer, key: seat.key };
@@ -80,7 +80,7 @@ export class PilotSeats {
     if (seat) this.release(seat);
   }
 
-  /** Throws a Refusal if the key is no ship's. */
+  /** Throws a HttpError if the key is no ship's. */
   check(key: string): void {
     this.seatOf(key);
   }
@@ -104,13 +104,13 @@ export class PilotSeats {
   }
 
   private checkOpen(): void {
-    if (!this.open) throw new Refusal(409, 'over', 'the flight is over');
+    if (!this.open) throw new HttpError(409, 'over', 'the flight is over');
   }
 
   private seatOf(key: string): PilotSeat {
     const seat = this.find(key);
     if (seat) return seat;
-    throw new Refusal(403, 'wrong-key', 'this key flies no ship; POST /api/pilots gives one');
+    throw new HttpError(403, 'wrong-key', 'this key flies no ship; POST /api/pilots gives one');
   }
 
   private find(key: string): PilotSeat | undefined {

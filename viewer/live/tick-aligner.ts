@@ -57,6 +57,6 @@ export class TickAligner {
   }
 
   private mustFly(peer: number, tick: number): boolean {
-    return tick <= this.match.ticksDue(peer) && !this.isEjected(peer);
+    return tick <= this.match.lastTickOf(peer) && !this.isEjected(peer);
   }
 }

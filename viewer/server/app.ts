@@ -9,11 +9,11 @@ import { packageFile } from '../../io/package-file.js';
 import type { MatchSource } from '../source.js';
 import { MAX_MESSAGE_BYTES, TimeShare } from './limits.js';
 import { matchRoutes } from './match-routes.js';
-import { Refusal, refusalFor } from './refusal.js';
+import { HttpError, refusalFor } from './refusal.js';
 
 type App = Hono<{ Bindings: HttpBindings }>;
 
-/** `admit` throws a Refusal for a request that may not use the server. */
+/** `admit` throws a HttpError for a request that may not use the server. */
 export function createApp(
   source: MatchSource,
   admit: (request: IncomingMessage) => void,
@@ -22,16 +22,21 @@ export function createApp(
   const app: App = new Hono();
   const root = packageFile('dist', 'viewer', 'public');
   const timeShare = new TimeShare();
-  const tooLarge = new Refusal(413, 'too-large', `a body has at most ${MAX_MESSAGE_BYTES} bytes`, {
-    connection: 'close',
-  });
-  const noPath = new Refusal(
+  const tooLarge = new HttpError(
+    413,
+    'too-large',
+    `a body has at most ${MAX_MESSAGE_BYTES} bytes`,
+    {
+      connection: 'close',
+    },
+  );
+  const noPath = new HttpError(
     404,
     'not-found',
     'there is nothing here; docs/api.md lists the paths',
   );
   const wrongMethod = (allow: string) =>
-    new Refusal(405, 'wrong-method', `this path takes ${allow}`, { allow }).response;
+    new HttpError(405, 'wrong-method', `this path takes ${allow}`, { allow }).response;
 
   app.use((c, next) => {
     admit(c.env.incoming);

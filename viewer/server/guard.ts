@@ -1,7 +1,7 @@
 // Stops other sites' pages from using the server.
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
-import { Refusal } from './refusal.js';
+import { HttpError } from './refusal.js';
 
 /** Sent with every reply. */
 export const SAFE_HEADERS = {
@@ -28,10 +28,10 @@ export function checkHostAndOrigin({ headers, url = '' }: IncomingMessage, liste
     [...LOOPBACK_NAMES, listening].includes(name) ||
     (!LOOPBACK_NAMES.includes(listening) && isIP(name) !== 0);
   if (!own || !known)
-    throw new Refusal(403, 'wrong-host', 'use the address that the command printed');
+    throw new HttpError(403, 'wrong-host', 'use the address that the command printed');
   if ((origin !== undefined && origin !== own.origin) || isEmbeddedElsewhere(headers))
-    throw new Refusal(403, 'wrong-origin', 'pages from other sites may not use this server');
-  if (!url.startsWith('/')) throw new Refusal(400, 'bad-request', 'a path starts with /');
+    throw new HttpError(403, 'wrong-origin', 'pages from other sites may not use this server');
+  if (!url.startsWith('/')) throw new HttpError(400, 'bad-request', 'a path starts with /');
   return new URL(own.origin + url);
 }
 

@@ -2,7 +2,7 @@
 import type { ServerResponse } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
 import { TokenBucket } from 'limiter';
-import { Refusal } from './refusal.js';
+import { HttpError } from './refusal.js';
 
 /** The size of a request's body, or of a message on the WebSocket. */
 export const MAX_MESSAGE_BYTES = 1024;
@@ -18,8 +18,8 @@ export function fullBucket(perSecond: number, bucketSize = 1 + 2 * perSecond): T
   return bucket;
 }
 
-function tooFast(message: string): Refusal {
-  return new Refusal(429, 'too-fast', message, { 'retry-after': '1' });
+function tooFast(message: string): HttpError {
+  return new HttpError(429, 'too-fast', message, { 'retry-after': '1' });
 }
 
 /** Limits the rate of requests from each address. */

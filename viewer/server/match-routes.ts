@@ -2,7 +2,7 @@
 import { Hono, type Context } from 'hono';
 import type { MatchSource } from '../source.js';
 import { frameFloats } from '../story/frame.js';
-import { Refusal } from './refusal.js';
+import { HttpError } from './refusal.js';
 
 const MAX_FRAMES_BYTES = 8 * 1024 * 1024;
 
@@ -41,7 +41,7 @@ function frames(source: MatchSource, c: Context): Response {
   const count = Math.min(wanted, Math.floor((newestTick - from) / step) + 1);
   const most = Math.floor(MAX_FRAMES_BYTES / Float32Array.BYTES_PER_ELEMENT / frameFloats(info));
   if (count > most)
-    throw new Refusal(400, 'bad-request', `count is at most ${most} for a match of this size`);
+    throw new HttpError(400, 'bad-request', `count is at most ${most} for a match of this size`);
   const floats = count > 0 ? source.frames(from, count, step) : new Float32Array();
   const bytes = new Uint8Array(floats.buffer, floats.byteOffset, floats.byteLength);
   return new Response(bytes, { headers: { 'content-type': 'application/octet-stream' } });
@@ -51,9 +51,9 @@ function wholeNumber(c: Context, name: string, min: number, max = 2 ** 31): numb
   const text = c.req.query(name);
   if (text === undefined) return undefined;
   if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
-  throw new Refusal(400, 'bad-request', `${name} is a whole number from ${min} to ${max}`);
+  throw new HttpError(400, 'bad-request', `${name} is a whole number from ${min} to ${max}`);
 }
 
 function notFound(message: string): never {
-  throw new Refusal(404, 'not-found', message);
+  throw new HttpError(404, 'not-found', message);
 }

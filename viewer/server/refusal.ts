@@ -2,8 +2,8 @@ import { InputError } from '../../io/input-error.js';
 import type { ApiError } from '../api.js';
 
 /** Thrown by a route, and sent as an ApiError. */
-export class Refusal extends Error {
-  override name = 'Refusal';
+export class HttpError extends Error {
+  override name = 'HttpError';
 
   constructor(
     readonly status: number,
@@ -24,17 +24,17 @@ export class Refusal extends Error {
 }
 
 /** Turns any error into a reply, so that one bad request or message cannot end the match. */
-export function refusalFor(error: unknown): Refusal {
-  if (error instanceof Refusal) return error;
-  if (error instanceof InputError) return new Refusal(500, 'damaged', error.message);
+export function refusalFor(error: unknown): HttpError {
+  if (error instanceof HttpError) return error;
+  if (error instanceof InputError) return new HttpError(500, 'damaged', error.message);
   console.error('This is a bug in Scrutineer. Please report it.\n', error);
-  return new Refusal(500, 'bug', 'this is a bug in Scrutineer; see its terminal');
+  return new HttpError(500, 'bug', 'this is a bug in Scrutineer; see its terminal');
 }
 
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    throw new Refusal(400, 'bad-request', 'this is not JSON');
+    throw new HttpError(400, 'bad-request', 'this is not JSON');
   }
 }

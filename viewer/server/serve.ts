@@ -11,7 +11,7 @@ import { urlFor } from './address.js';
 import { createApp } from './app.js';
 import { checkHostAndOrigin, SAFE_HEADERS } from './guard.js';
 import { RequestRates, UnsentReplies } from './limits.js';
-import { Refusal, refusalFor } from './refusal.js';
+import { HttpError, refusalFor } from './refusal.js';
 import { Stream, type Connect } from './stream.js';
 
 const MAX_CONNECTIONS = 256;
@@ -60,7 +60,7 @@ export async function serve(source: MatchSource, options: ServeOptions): Promise
   };
   const respond = getRequestListener(createApp(source, admit, options.routes).fetch, {
     errorHandler: () =>
-      new Refusal(400, 'bad-request', 'the Host or the path is malformed').response,
+      new HttpError(400, 'bad-request', 'the Host or the path is malformed').response,
   });
 
   const headers = { ...SAFE_HEADERS, [SERVER_HEADER]: randomUUID() };
@@ -79,7 +79,7 @@ export async function serve(source: MatchSource, options: ServeOptions): Promise
     try {
       const { pathname, searchParams } = admit(request);
       if (pathname !== '/api/stream')
-        throw new Refusal(404, 'not-found', 'the WebSocket is at /api/stream');
+        throw new HttpError(404, 'not-found', 'the WebSocket is at /api/stream');
       stream.accept(request, socket, head, searchParams);
     } catch (error) {
       socket.end(rawResponse(refusalFor(error), headers), () => socket.destroy());
@@ -117,7 +117,7 @@ async function listen(server: Server, ip: string, port: number): Promise<number>
 }
 
 /** After an upgrade, Node leaves the HTTP reply to us. Hono's own refusal would have no body. */
-function rawResponse({ status, headers, json }: Refusal, common: object): string {
+function rawResponse({ status, headers, json }: HttpError, common: object): string {
   const all = { ...common, ...headers, 'content-type': 'application/json', connection: 'close' };
   const lines = Object.entries(all).map(([name, value]) => `${name}: ${value}\r\n`);
   return `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${lines.join('')}\r\n${JSON.stringify(json)}`;

@@ -5,7 +5,7 @@ import { WebSocketServer, type WebSocket } from 'ws';
 import type { StreamMessage } from '../api.js';
 import type { MatchSource } from '../source.js';
 import { fullBucket, MAX_MESSAGE_BYTES } from './limits.js';
-import { parseJson, Refusal, refusalFor } from './refusal.js';
+import { parseJson, HttpError, refusalFor } from './refusal.js';
 
 const MAX_SOCKETS = 64;
 const MESSAGES_PER_S = 120;
@@ -25,13 +25,13 @@ export interface Client {
 }
 
 export interface SocketHandler {
-  /** Gets the parsed JSON. A Refusal that it throws is sent back, and the socket stays open. */
+  /** Gets the parsed JSON. A HttpError that it throws is sent back, and the socket stays open. */
   receive(message: unknown): void;
   /** The socket has closed, or stopped answering pings. */
   end(): void;
 }
 
-/** Returns nothing for a page that only watches. A Refusal that it throws is sent, and ends the socket. */
+/** Returns nothing for a page that only watches. A HttpError that it throws is sent, and ends the socket. */
 export type Connect = (client: Client) => SocketHandler | undefined;
 
 export class Stream {
@@ -44,16 +44,20 @@ export class Stream {
     source: MatchSource,
     private readonly connect?: Connect,
   ) {
-    // `ws` emits this synchronously, so `accept` throws the Refusal.
+    // `ws` emits this synchronously, so `accept` throws the HttpError.
     this.server.on('wsClientError', ({ message }) => {
-      throw new Refusal(400, 'bad-request', message);
+      throw new HttpError(400, 'bad-request', message);
     });
     this.unsubscribe = source.subscribe?.((message) => this.broadcast(message));
   }
 
   accept(request: IncomingMessage, socket: Duplex, head: Buffer, query: URLSearchParams): void {
     if (this.server.clients.size >= MAX_SOCKETS)
-      throw new Refusal(503, 'too-many-sockets', `at most ${MAX_SOCKETS} pages can watch at once`);
+      throw new HttpError(
+        503,
+        'too-many-sockets',
+        `at most ${MAX_SOCKETS} pages can watch at once`,
+      );
     this.server.handleUpgrade(request, socket, head, (opened) => this.attach(opened, query));
   }
 
@@ -76,7 +80,9 @@ export class Stream {
     const withinRate = (): boolean => {
       if (socket.readyState !== socket.OPEN) return false;
       if (bucket.tryRemoveTokens(1)) return true;
-      disconnect(new Refusal(429, 'too-fast', `send at most ${MESSAGES_PER_S} messages a second`));
+      disconnect(
+        new HttpError(429, 'too-fast', `send at most ${MESSAGES_PER_S} messages a second`),
+      );
       return false;
     };
     // The library has already closed the socket, with a code that says why.
@@ -94,7 +100,7 @@ export class Stream {
     socket.on('message', (data: Buffer) => {
       if (!withinRate()) return;
       try {
-        if (!handler) throw new Refusal(403, 'no-seat', 'only a pilot may send messages');
+        if (!handler) throw new HttpError(403, 'no-seat', 'only a pilot may send messages');
         handler.receive(parseJson(data.toString()));
       } catch (error) {
         refuse(error);

@@ -82,7 +82,7 @@ export class Explainer {
     const { participants, match } = this.history;
     const { mover, epoch, votes } = audit;
     const [first, lead] = [match.schedule.firstTick(epoch), match.game.leadLength(epoch)];
-    const flown = this.readFlight(mover, first - lead, first + match.samplesDue(mover, epoch));
+    const flown = this.readFlight(mover, first - lead, first + match.ticksDueIn(mover, epoch));
     if (!flown) return null;
     const batch = { ...flown, lead };
     const truth =

@@ -14,7 +14,7 @@ import {
   NOTHING,
   THEORY,
 } from '../metrics.js';
-import { reproduceSection, drawPage, drawWarnings, notice, type Section } from '../page.js';
+import { reproduceSection, drawPage, drawWarnings, notice, type PageSection } from '../page.js';
 import { MAX_ROWS } from '../table.js';
 import { fitted, several } from '../text.js';
 import { curvesOf } from './curves.js';
@@ -92,7 +92,7 @@ function drawLead({ sweep, axes }: PlotGrid): Content {
   ];
 }
 
-function figureSections(grid: PlotGrid, gallery: Gallery): Section[] {
+function figureSections(grid: PlotGrid, gallery: Gallery): PageSection[] {
   const { sweep } = grid;
   const { scenario, points, runs } = sweep;
   if (points.every((point) => point.runs === 0)) return [];
