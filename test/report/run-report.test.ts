@@ -1,7 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test, vi } from 'vitest';
+import { PassThrough } from 'node:stream';
+import { beforeAll, expect, test } from 'vitest';
 import { deliver } from '../../cli/deliver.js';
+import { Terminal } from '../../cli/terminal.js';
 import { Output } from '../../io/output.js';
 import { percent } from '../../report/figures.js';
 import { runReport } from '../../report/html/index.js';
@@ -234,8 +236,9 @@ test('the same run gives the same page', () => {
 
 test('a report that cannot be drawn loses no result, and leaves an earlier run whole', async () => {
   const out = join(scratch, 'broken');
+  const terminal = new Terminal(new PassThrough(), new PassThrough());
   const save = (changes) =>
-    deliver({
+    deliver(terminal, {
       text: '',
       output: new Output(out, RUN_OUTPUT),
       what: '',
@@ -243,7 +246,6 @@ test('a report that cannot be drawn loses no result, and leaves an earlier run w
       write: (to) => writeRun(to, { ...run, ...changes }),
     });
   const digestIn = (...path) => JSON.parse(readFileSync(join(...path, 'result.json'))).digest;
-  vi.spyOn(console, 'error').mockImplementation(() => {});
   await save({ result: { ...run.result, digest: 'earlier' } });
   await expect(save({ events: [{ t_s: 1, event: 'cheat', peer: 999 }] })).rejects.toThrow();
   expect([digestIn(out), digestIn(out, 'partial-1')]).toEqual(['earlier', run.result.digest]);
