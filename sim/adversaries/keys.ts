@@ -13,7 +13,6 @@ import {
 import { MAX_SECONDS } from '../../games/settings.js';
 import { LIMITS } from '../../protocol/limits.js';
 
-
 /** A number of peers, or a share of them. */
 export type Count = number | { share: number };
 
