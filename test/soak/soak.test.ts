@@ -81,7 +81,7 @@ describe('the checker notices a planted bug:', () => {
   it('every epoch judged by the first kernels, in votes but not in proofs', async () => {
     const { check } = Driver.prototype;
     vi.spyOn(Driver.prototype, 'check').mockImplementation(function () {
-      const { kernelSchedule } = this.gathered[0].request.segments[0].movement.race;
+      const { kernelSchedule } = this.queuedChecks[0].request.segments[0].movement.race;
       const stale = { judge: (_, batches) => backend.judge(kernelSchedule.at(0), batches) };
       this.setup.judge = judgeWith(stale);
       return check.call(this);
@@ -90,9 +90,9 @@ describe('the checker notices a planted bug:', () => {
   });
 
   it('a vote on what was shed', async () => {
-    const { takeUp } = Duties.prototype;
-    vi.spyOn(Duties.prototype, 'takeUp').mockImplementation(function (epoch) {
-      takeUp.call(this, epoch);
+    const { plan } = Duties.prototype;
+    vi.spyOn(Duties.prototype, 'plan').mockImplementation(function (epoch) {
+      plan.call(this, epoch);
       return this.referee.duties(epoch - this.referee.match.schedule.commitLag, []);
     });
     expect(await breachesOf(1)).toMatch(/which it had shed/);
