@@ -10,7 +10,7 @@ describe('a build', () => {
   for (const name of ['dist', 'shaders', 'scenarios', 'package.json'])
     cpSync(name, join(cwd, name), { recursive: true });
   symlinkSync(resolve('node_modules'), join(cwd, 'node_modules'), 'junction');
-  const code = join(cwd, 'dist', 'sim', 'score', 'score.js');
+  const code = join(cwd, 'dist', 'sim', 'score', 'metrics.js');
   const sweep = (runs, act = () => {}) =>
     scrutineer(['sweep', 'match.yaml', '--runs', runs, '--workers', '1', '--out', 'out'], {
       cwd,

@@ -20,7 +20,7 @@ const built = () =>
 
 beforeAll(() => {
   for (const name of readdirSync('.'))
-    if (!/^(node_modules|test|results|\..*)$/.test(name))
+    if (!/^(node_modules|results|\..*)$/.test(name))
       cpSync(name, join(clone, name), { recursive: true });
   symlinkSync(resolve('node_modules'), join(clone, 'node_modules'), 'junction');
   writeFileSync(join(dist, 'stale.js'), '');
