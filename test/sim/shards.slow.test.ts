@@ -31,10 +31,15 @@ it('plays over two processes, on a slowed clock, what the virtual network plays'
   expect(convicted(real)).toEqual(convicted(virtual));
   expect(convicted(real.baselines.central)).toEqual(convicted(virtual));
   expect(real.proofs).toHaveLength(1);
-  // A machine that is late says so, and then its peers fetch what is still on its way.
-  const ratio = real.metrics.bytes_per_peer_per_s / virtual.metrics.bytes_per_peer_per_s;
-  expect(ratio).toBeGreaterThan(0.9);
-  if (real.timing.clock_lag_s < 0.02) expect(ratio).toBeLessThan(1.25);
+  // Were one process's traffic left out, the mean would be at most half of the busiest node's.
+  const { bytes_per_peer_per_s: mean, busiest_node_bytes_per_s: busiest } = real.metrics;
+  expect(mean / busiest).toBeGreaterThan(0.55);
+  // A machine that is late says so. Its peers then fetch more, and audit fewer segments.
+  if (real.timing.clock_lag_s < 0.02) {
+    const ratio = mean / virtual.metrics.bytes_per_peer_per_s;
+    expect(ratio).toBeGreaterThan(0.9);
+    expect(ratio).toBeLessThan(1.25);
+  }
 });
 
 function reportOf(fields) {
