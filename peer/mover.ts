@@ -1,38 +1,38 @@
 // What a peer needs of the player that it speaks for.
 import type { Bytes } from '../protocol/crypto.js';
-import type { Envelope } from '../protocol/envelope.js';
-import type { History } from '../referee/history.js';
-import type { Referee } from '../referee/referee.js';
-import type { Stored } from './store.js';
+import type { Envelope, Segment } from '../protocol/envelope.js';
+import type { Claim } from '../protocol/game.js';
+
+/** What a node keeps across a crash, by key. */
+export type Stored = ReadonlyMap<string, Bytes>;
 
 /** It plays each tick once, whether an update or a segment asks for it first, so the two cannot differ. */
 export interface Mover {
-  /** The last tick that it has played, and its state then. */
   readonly playedTick: number;
-  readonly state: Bytes;
   /** The last tick that it can play yet. When that goes up, its peer is to be sent a `moved` event. */
   readonly readyTick: number;
   /** What is in no segment yet, by the key to store it under. */
   readonly unsigned: Stored;
   /** Plays on to `tick`, unless it has already. */
   advanceTo(tick: number): void;
-  /** Plays what is left of the epoch, and encodes it. Empty once its play is over. */
-  segment(epoch: number): Bytes;
+  /** For an update: its state at a tick that it has played, and that is in no segment yet. */
+  stateAt(tick: number): Bytes;
+  /** Encodes the next epoch, all of whose ticks it has played. It is not called once its play is over. */
+  close(epoch: number): PlayedEpoch;
+}
+
+export interface PlayedEpoch {
+  body: Bytes;
+  /** In the roster's order. */
+  cited: readonly Envelope[];
+  claim: Claim;
 }
 
 export interface MoverContext {
-  /** Its own signed envelopes. */
-  own: Pick<History, 'next' | 'get'>;
+  /** After a restart: the last segment that it had signed, if any. */
+  last?: Segment;
   /** The others' envelopes of an epoch that it may cite. */
   citable?: (epoch: number) => Envelope[];
   /** What an earlier life of its peer stored. */
   stored?: Stored;
-}
-
-export function moverContext(self: number, referee: Referee, stored?: Stored): MoverContext {
-  return {
-    own: referee.archive.history(self),
-    citable: (epoch) => referee.citable(epoch).filter(({ author }) => author !== self),
-    stored,
-  };
 }

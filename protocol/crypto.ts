@@ -17,7 +17,7 @@ export interface Identity {
   /** Its place on the roster. */
   index: number;
   signer: Signer;
-  /** Seeds its tickets and its salts. */
+  /** Seeds its tickets and its lots. */
   secret: Bytes;
 }
 
@@ -36,8 +36,11 @@ export const TAG = {
   header: purposeTag('header'),
   segment: purposeTag('segment'),
   refereeing: purposeTag('refereeing'),
-  commitment: purposeTag('commitment'),
-  salt: purposeTag('salt'),
+  updates: purposeTag('updates'),
+  subject: purposeTag('subject'),
+  checksum: purposeTag('checksum'),
+  admission: purposeTag('admission'),
+  node: purposeTag('node'),
   publicSeats: purposeTag('public-seats'),
   hiddenSeats: purposeTag('hidden-seats'),
   coin: purposeTag('coin'),

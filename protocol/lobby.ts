@@ -1,5 +1,6 @@
 import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
+import { encodeCharter } from './charter.js';
 import { tryDecode } from './codec.js';
 import {
   HASH_BYTES,
@@ -10,8 +11,7 @@ import {
   type Crypto,
   type Identity,
 } from './crypto.js';
-import type { GameDefinition } from './game.js';
-import { Application, Charter, Signed, type Member, type Rules } from './generated/wire.js';
+import { Application, Signed, type Member, type Rules } from './generated/wire.js';
 import { ProtocolError } from './limits.js';
 import { Schedule } from './schedule.js';
 import { hashLink, TicketChain } from './tickets.js';
@@ -51,7 +51,6 @@ export class Lobby {
     private readonly rules: Rules,
     /** One for each place on the roster. */
     private readonly entries: readonly Entry[],
-    private readonly charterVersion: GameDefinition['charterVersion'],
   ) {}
 
   /** Returns the application to show the others. */
@@ -92,8 +91,7 @@ export class Lobby {
         throw new LobbyError(peer, 'that link does not lead to the tip');
       return { ...this.entries[peer], publicKey, link };
     });
-    const { rules } = this;
-    return Charter.encode({ version: this.charterVersion(rules, members), rules, members });
+    return encodeCharter(this.rules, members);
   }
 
   private open(peer: number, bytes: Bytes): Application {
