@@ -105,7 +105,7 @@ export interface Explanation extends VerdictSummary {
     committee: {
       peer: number;
       seat: 'public' | 'hidden';
-      /** Null if it revealed none. */
+      /** Null if it gave none. */
       vote: {
         outcome: 'clean' | 'violation';
         first_bad_tick: number | null;

@@ -40,7 +40,7 @@ function roomOf({ members }: Match): Vector {
   return courseRoom(perAxis((axis) => Math.min(...walls.map((wall) => wall[axis]))));
 }
 
-function skyOf(match: Match): Sky {
+export function skyOf(match: Match): Sky {
   const { wells, fields } = match.rules.surroundings!;
   return new Sky(wells, fields, match.rules.tickRate, roomOf(match), randomFor(match, 2));
 }

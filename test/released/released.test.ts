@@ -3,8 +3,8 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { Charter } from '../../embed/format-1/generated/messages.js';
 import { checkFiles, loadKernel, loadScenario, runScenario, verifyProof } from '../../index.js';
-import { Charter } from '../../protocol/generated/wire.js';
 import { ReplaySource } from '../../viewer/replay/source.js';
 import { scrutineer } from '../support/cli.js';
 import { scratch } from '../support/files.js';

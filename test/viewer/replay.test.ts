@@ -241,7 +241,7 @@ describe('a damaged folder', () => {
     [/holds no recording/, ({ folder }) => rmSync(join(folder, 'recording'), { recursive: true })],
     [/holds flights, but no replay\.json/, ({ replay }) => rmSync(replay)],
     [/replay\.json: .*damaged: it is not JSON/, ({ replay }) => truncateSync(replay, 99)],
-    [/format 2.*upgrade/, edit({ format: 2 })],
+    [/format 3.*upgrade/, edit({ format: 3 })],
     [/marks is malformed/, edit({ marks: 3 })],
     [/do not agree/, edit({ marks: [{ kind: 'conviction', tick: 0, peer: 8 }] })],
     [/charter is malformed/, edit({ charter: '' })],

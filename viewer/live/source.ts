@@ -145,7 +145,7 @@ export class LiveSource implements MatchSource {
   }
 
   private fill(frame: Float32Array, snapshot: Snapshot): void {
-    putTickAndBodies(frame, this.match, snapshot.tick);
+    putTickAndBodies(frame, snapshot.tick, this.match.peers, this.match.game.surroundings?.sky);
     for (let peer = 0; peer < this.match.peers; peer++)
       putShip(frame, peer, snapshot.shipState(peer));
   }

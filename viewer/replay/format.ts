@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { readText } from '../../io/files.js';
 import { InputError } from '../../io/input-error.js';
 
-export const REPLAY_FORMAT = 1;
+/** Format 1 differs in its charter, which is that of a proof of format 1. */
+export const REPLAY_FORMAT = 2;
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 
 const whole = z.int().min(0);
@@ -29,6 +30,7 @@ const match = z.object({
 
 const mark = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('dispute'), ...when, epoch: whole }),
+  // Any text, since a stored replay keeps the reasons of the release that played it.
   z.object({ kind: z.literal('suspicion'), ...when, until_tick: whole, reason: z.string() }),
   z.object({ kind: z.literal('conviction'), ...when }),
 ]);
@@ -66,7 +68,7 @@ const segment = z.object({
 });
 
 const replay = z.object({
-  format: z.literal(REPLAY_FORMAT),
+  format: z.literal([1, REPLAY_FORMAT]),
   charter: z.base64(),
   /** Tells whether the result and the proofs beside the recording are still those of its run. */
   scenario_hash: z.string().optional(),

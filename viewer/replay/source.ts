@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { nodeCrypto } from '../../net/crypto.js';
 import { ProtocolError } from '../../protocol/limits.js';
-import type { RaceMatch } from '../../games/race/race.js';
+import { replayedFormat1, type ReplayedMatch } from '../../embed/format-1/replay.js';
+import type { Bytes } from '../../protocol/crypto.js';
 import { readProofJson } from '../../logs/proofs.js';
 import { flightFile } from '../../sim/play/recorder.js';
 import { hashOf } from '../../sim/scenario/files.js';
@@ -30,7 +31,7 @@ export class ReplaySource implements MatchSource {
   /** A later run, which recorded nothing, has replaced this one's result and proofs. */
   readonly superseded: boolean;
   private readonly replay: Replay;
-  private readonly match: RaceMatch;
+  private readonly match: ReplayedMatch;
   private readonly flights: Flights;
   private readonly proofFolder: string;
 
@@ -52,26 +53,27 @@ export class ReplaySource implements MatchSource {
   }
 
   frames(from: number, count: number, step: number): Float32Array {
+    const { peers, sky } = this.match;
     const size = frameFloats(this.info);
     const floats = new Float32Array(count * size);
     const frames = Array.from({ length: count }, (_, i) => floats.subarray(i * size));
-    frames.forEach((frame, i) => putTickAndBodies(frame, this.match, from + i * step));
+    frames.forEach((frame, i) => putTickAndBodies(frame, from + i * step, peers, sky));
     // Ship by ship, so that each span is read once.
-    for (let peer = 0; peer < this.match.peers; peer++)
+    for (let peer = 0; peer < peers; peer++)
       frames.forEach((frame, i) => putShip(frame, peer, this.shipState(peer, from + i * step)));
     return floats;
   }
 
   state(tick: number): State {
-    const { rules, peers } = this.match;
+    const { eject, peers } = this.match;
     return {
       tick,
       peers: standingsAt(this.replay.marks, peers, tick).map((standing, index) => ({
         index,
         id: this.info.ships[index].id,
-        ...motionOf(this.shipState(index, tick), rules.tickRate),
+        ...motionOf(this.shipState(index, tick), this.info.tick_rate),
         standing,
-        ejected: rules.eject && standing === 'convicted',
+        ejected: eject && standing === 'convicted',
         piloted: false,
       })),
     };
@@ -105,7 +107,8 @@ export class ReplaySource implements MatchSource {
   proof(peer: number): object | undefined {
     if (!this.explain(peer)?.has_proof) return undefined;
     const path = this.proofPath(peer);
-    const own = z.looseObject({ charter: z.literal(this.replay.charter), peer: z.literal(peer) });
+    const id = Buffer.from(this.match.id).toString('hex');
+    const own = z.looseObject({ match: z.literal(id), peer: z.literal(peer) });
     try {
       const json = readProofJson(path);
       if (own.safeParse(json).success) return json as object;
@@ -158,14 +161,19 @@ function isOtherRun(resultFile: string, { scenario_hash: own }: Replay): boolean
   }
 }
 
-function matchIn({ charter, match: { ships, bodies } }: Replay, file: string): RaceMatch {
+function replayed(charter: Bytes): ReplayedMatch {
+  const { id, peers, rules, game } = openMatch(nodeCrypto, charter);
+  return { id, peers, eject: rules.eject, sky: game.surroundings?.sky };
+}
+
+function matchIn(
+  { format, charter, match: { ships, bodies } }: Replay,
+  file: string,
+): ReplayedMatch {
   try {
-    const match = openMatch(nodeCrypto, new Uint8Array(Buffer.from(charter, 'base64')));
-    if (
-      match.peers === ships.length &&
-      (match.game.surroundings?.sky.bodies ?? 0) === bodies.length
-    )
-      return match;
+    const bytes = new Uint8Array(Buffer.from(charter, 'base64'));
+    const match = format === 1 ? replayedFormat1(bytes) : replayed(bytes);
+    if (match.peers === ships.length && (match.sky?.bodies ?? 0) === bodies.length) return match;
   } catch (error) {
     throw error instanceof ProtocolError ? damaged(file, error.message) : error;
   }

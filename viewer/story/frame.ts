@@ -13,8 +13,8 @@ import {
   velocityOf,
   type Ship,
 } from '../../games/race/physics/ship.js';
+import type { Sky } from '../../games/race/physics/sky.js';
 import { perAxis, type Vector } from '../../games/race/physics/vector.js';
-import type { RaceMatch } from '../../games/race/race.js';
 import { SHIP_FLOATS, type MatchInfo, type PeerState, type Point } from '../api.js';
 
 /** One ship at one tick. */
@@ -47,11 +47,16 @@ export function putShip(frame: Float32Array, peer: number, state: ShipState): vo
 }
 
 /** Writes everything in a frame but its ships. */
-export function putTickAndBodies(frame: Float32Array, match: RaceMatch, tick: number): void {
+export function putTickAndBodies(
+  frame: Float32Array,
+  tick: number,
+  ships: number,
+  sky?: Sky,
+): void {
   frame[0] = tick;
   // Where a tick ends is where the next starts.
-  match.game.surroundings?.sky.legAt(tick + 1).forEach((body, i) => {
-    const at = 1 + match.peers * SHIP_FLOATS.length + 3 * i;
+  sky?.legAt(tick + 1).forEach((body, i) => {
+    const at = 1 + ships * SHIP_FLOATS.length + 3 * i;
     frame.set(inMetres(positionOf(passageAt(body, tick + 1))), at);
   });
 }

@@ -84,7 +84,7 @@ export function drawVotes(
         votes: violations,
         keyOf: (mover) => (mover.cheated_at_s === null ? OTHER : CHEATER),
       },
-      'A cell counts the votes of “violation” that the referee of its row revealed on the mover of its column; darker is more. Red is a vote against a peer that, by the injector’s record, never cheated. Peers with no such vote are left out.',
+      'A cell counts the votes of “violation” that the referee of its row cast on the mover of its column; darker is more. Red is a vote against a peer that, by the injector’s record, never cheated. Peers with no such vote are left out.',
     ),
     figure(
       'votes-passing',
