@@ -1,4 +1,5 @@
 import { voteFrom, type RaceMovement } from '../games/race/movement.js';
+import { SteppedMovement } from '../games/race/stepped-movement.js';
 import type { Judge } from '../protocol/game.js';
 import type { Backend } from './backend.js';
 
@@ -6,7 +7,8 @@ import type { Backend } from './backend.js';
 export function judgeWith(backend: Backend): Judge {
   return async (given) => {
     const movements = given as readonly RaceMovement[];
-    const batches = movements.map(({ samples }) => samples);
+    if (movements[0] instanceof SteppedMovement) return movements.map((one) => one.judge());
+    const batches = movements.map(({ batch }) => batch);
     const findings = await backend.judge(movements[0].kernels, batches);
     return movements.map(({ baseTick }, i) => voteFrom(baseTick, findings[i]));
   };

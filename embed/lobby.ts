@@ -1,12 +1,15 @@
 // Carries the lobby's messages between players that have no host.
 import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
-import { charterVersion, openMatch } from '../games/open.js';
+import { openMatch } from '../games/open.js';
+import { encodeEntrant, gameIdOf } from '../games/race/charter.js';
 import type { RaceMatch } from '../games/race/race.js';
-import { writeShips } from '../games/race/samples.js';
+import { maskOf, writeShips } from '../games/race/samples.js';
+import { STATE_FIELDS } from '../games/sampled/state.js';
 import { nodeCrypto, peerIdOf } from '../net/crypto.js';
 import { RoundsError, type LobbyRounds } from '../net/libp2p/lobby-rounds.js';
 import { MatchCache } from '../net/match-cache.js';
+import { readCharter } from '../protocol/charter.js';
 import { HASH_BYTES, type Bytes, type Identity } from '../protocol/crypto.js';
 import { Lobby, LobbyError } from '../protocol/lobby.js';
 import type { Terms } from './terms.js';
@@ -20,15 +23,14 @@ export class Negotiation {
 
   /** Different terms would give different match ids anyway; this round says which term differs. */
   async compareTerms(signaturePolicy: string): Promise<void> {
-    const { rules, limits, updateRate, roster } = this.terms;
-    const { kernels, ...timing } = rules;
+    const { rules, kernels, limits, updateRate, roster } = this.terms;
     const parts = Object.entries({
       'players or starts': roster.map(({ id, start }) => [id.toString(), start]),
       'kernels, or versions or options of them': kernels.map((id) => ({
         ...id,
         hash: [...id.hash],
       })),
-      rules: [timing, limits, updateRate],
+      rules: [rules, limits, updateRate],
       "settings for GossipSub's globalSignaturePolicy": signaturePolicy,
     });
     const hashes = parts.map(([, part]) =>
@@ -43,12 +45,14 @@ export class Negotiation {
   }
 
   async writeCharter(): Promise<RaceMatch> {
-    const { rules, limits, roster, plugIns } = this.terms;
-    const entries = roster.map(({ start }) => ({
+    const { rules, kernels, limits, roster, plugIns } = this.terms;
+    const entrants = roster.map(({ start }) => ({
       limits,
       track: { ticks: rules.ticks, vx: 0, vy: 0, vz: 0, start: writeShips([start]) },
     }));
-    const lobby = new Lobby(nodeCrypto, rules, entries, charterVersion);
+    const game = gameIdOf({ kernels, shownFields: maskOf(STATE_FIELDS) }, entrants);
+    const entries = entrants.map((entrant) => ({ data: encodeEntrant(entrant) }));
+    const lobby = new Lobby(nodeCrypto, { ...rules, game }, entries);
     let charter: Bytes;
     try {
       const [link] = lobby.lock(await this.exchange(lobby.apply(this.identity)));
@@ -56,9 +60,12 @@ export class Negotiation {
     } catch (error) {
       throw error instanceof LobbyError ? this.fault(error.peer, error.message) : error;
     }
-    const match = openMatch(nodeCrypto, charter, { plugIns, cache: new MatchCache() });
+    const match = openMatch(nodeCrypto, readCharter(nodeCrypto, charter), {
+      plugIns,
+      cache: new MatchCache(),
+    });
     roster.forEach(({ id }, peer) => {
-      if (id.toString() !== peerIdOf(match.members[peer].publicKey))
+      if (id.toString() !== peerIdOf(match.member(peer).publicKey))
         throw this.fault(peer, 'it applied with another key than its own');
     });
     return match;

@@ -2,7 +2,6 @@ import type { PeerId } from '@libp2p/interface';
 import { z } from 'zod';
 import { openJs } from '../backends/js/js.js';
 import { judgeWith } from '../backends/judge.js';
-import { sampleAt } from '../games/race/kernels/kernel.js';
 import { raceMovementIn } from '../games/race/movement.js';
 import { RaceMover } from '../games/race/mover.js';
 import { clamp, FINE_BITS } from '../games/race/physics/fixed.js';
@@ -213,9 +212,8 @@ export class Session {
         return this.tell(note.mover, note.tick, readShips(note.state!)[0]);
       case 'holds': {
         const segment = this.peer.referee.archive.accepted(note.mover, note.epoch)!;
-        const { batch, baseTick } = raceMovementIn(segment);
-        for (let i = batch.lead; i < batch.length; i++)
-          this.tell(note.mover, baseTick + i, sampleAt(batch.planes, i));
+        const { flown, firstTick } = raceMovementIn(segment);
+        flown.forEach((ship, i) => this.tell(note.mover, firstTick + i, ship));
         return;
       }
       case 'suspected':

@@ -13,6 +13,7 @@ import {
 } from '../games/plug-ins/entries.js';
 import { loadKernels } from '../games/plug-ins/load-entries.js';
 import type { LoadedKernel } from '../games/plug-ins/load.js';
+import type { KernelId } from '../games/race/generated/race.js';
 import { KERNELS } from '../games/race/kernels/registry.js';
 import { RACE_LIMITS } from '../games/race/limits.js';
 import { RADIAN } from '../games/race/physics/fixed.js';
@@ -61,7 +62,9 @@ export interface Player {
 }
 
 export interface Terms {
+  /** Without the game. */
   rules: Rules;
+  kernels: KernelId[];
   limits: Limits;
   cadence?: Cadence;
   updateRate: number;
@@ -117,7 +120,8 @@ export async function termsOf(given: MatchRules, players: readonly Player[]): Pr
   }
   const { tickRate, updateRate } = settings;
   return {
-    rules: { ...rules, kernels: ids },
+    rules,
+    kernels: ids,
     limits,
     cadence: updateRate > 0 ? new Cadence(tickRate, updateRate) : undefined,
     updateRate,

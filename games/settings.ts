@@ -20,7 +20,6 @@ import { RANGES } from './race/physics/limits.js';
 
 export const MAX_SECONDS = 24 * 3600;
 export const MAX_PEERS = { libp2p: 128, virtual: LIMITS.peers };
-export const DEFAULT_TARGETS = 10;
 const DEFAULT_SEATS = { public: 5, hidden: 2 };
 
 const updateRates = { min: 0, max: RANGES.tickRate.max, whole: true };
@@ -93,20 +92,17 @@ export function resolveSettings(
   return { ...given, seats, hiddenSeats };
 }
 
-/** The charter's rules for these settings, with every other rule at its default. */
+/** The charter's rules for these settings, with every other rule at its default, and no game yet. */
 export function commonRules(settings: Settings): Rules {
   const { duration, tickRate, epoch, seats, hiddenSeats, sampleRate } = settings;
   return {
     tickRate,
     epochTicks: Math.round(epoch * tickRate),
     ticks: Math.round(duration * tickRate),
-    targets: DEFAULT_TARGETS,
-    scattered: false,
     seats,
     hiddenSeats,
     sampleRate,
     majority: false,
     eject: true,
-    kernels: [],
   };
 }

@@ -1,5 +1,6 @@
 // A charter of versions 1 to 6, and the bounds that release 0.1.0 set on it.
-import { KernelSchedule } from '../../games/race/kernel-schedule.js';
+import { checkKernels, inForce, kernelAt } from '../../games/race/kernel-schedule.js';
+import type { Kernel } from '../../games/race/kernels/kernel.js';
 import type { LoadedKernel } from '../../games/plug-ins/load.js';
 import { MAX_MASS, MAX_RADIUS } from '../../games/race/physics/body.js';
 import { METRE, UNIT } from '../../games/race/physics/fixed.js';
@@ -17,7 +18,7 @@ export interface Match {
   id: Bytes;
   rules: wire.Rules;
   members: wire.Member[];
-  kernels: KernelSchedule;
+  kernelsAt(epoch: number): Kernel[];
   /** A ballot is on a segment of this many epochs before its envelope. */
   revealLag: number;
   lastEpoch: number;
@@ -52,11 +53,15 @@ export function readCharter(charter: Bytes, plugIns: readonly LoadedKernel[]): M
 
   const playEpochs = Math.ceil(rules.ticks / rules.epochTicks);
   const revealLag = rules.sampleRate === 1 && !rules.sectors ? 2 : 3;
+  checkKernels(rules.kernels, playEpochs);
   return {
     id: nodeCrypto.hash(purposeTag('match'), charter),
     rules,
     members,
-    kernels: new KernelSchedule(rules.kernels, playEpochs, plugIns),
+    kernelsAt: (epoch) =>
+      rules.kernels.flatMap((id, i) =>
+        inForce(id, epoch) ? kernelAt(rules.kernels, i, plugIns) : [],
+      ),
     revealLag,
     // Two epochs followed the last reveal.
     lastEpoch: playEpochs - 1 + revealLag + 2,

@@ -91,7 +91,7 @@ export function continues({ previous, batch }: Movement, before: Movement): bool
 /** The only right vote, and for a violation what is wrong. */
 export function judge(match: Match, movement: Movement): wire.Vote & { fault?: string } {
   const { header, batch, baseTick } = movement;
-  const kernels = match.kernels.at(header.epoch);
+  const kernels = match.kernelsAt(header.epoch);
   const findings = kernels.map((kernel) => kernel.judge(batch));
   const checksum = findings.reduce((sum, one) => (Math.imul(sum, 31) + one.checksum) >>> 0, 0);
   const bad = findings.map(({ firstBad }) => firstBad).filter((index) => index !== CLEAN);

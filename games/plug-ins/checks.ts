@@ -12,7 +12,7 @@ import {
 } from '../race/kernels/kernel.js';
 import type { Limits } from '../race/physics/limits.js';
 import { FIELDS, type Field } from '../race/physics/ship.js';
-import { longestLead } from '../race/race.js';
+import { longestLead } from '../race/kernels/thrust.js';
 import { POSITION } from '../race/samples.js';
 
 export interface TestBatch {

@@ -1,9 +1,10 @@
 import { InputError, quoted } from '../../io/input-error.js';
 import { keyOf, NO_BYTES } from '../../protocol/crypto.js';
-import type { KernelId } from '../../protocol/generated/wire.js';
+import type { KernelId } from '../race/generated/race.js';
 import type { Kernel, KernelName } from '../race/kernels/kernel.js';
 import { KERNELS } from '../race/kernels/registry.js';
 import type { Limits } from '../race/physics/limits.js';
+import { maskOf } from '../race/samples.js';
 import { canBeCut, checkFit, isDeterministic, readsWhatItDeclares } from './checks.js';
 import { isModule, sourceOf, termOf, type KernelEntry, type PlugInEntry } from './entries.js';
 import { loadKernel, type LoadedKernel } from './load.js';
@@ -32,9 +33,12 @@ export async function loadKernels(
     }
     const plugIn = await loadOnce(entry, loaded.plugIns);
     const options = plugIn.options(entry.options);
-    preflight(plugIn.kernel(options), plugIn.file, movers, haveControls);
+    const kernel = plugIn.kernel(options);
+    preflight(kernel, plugIn.file, movers, haveControls);
     const { name, version, hash } = plugIn;
-    loaded.ids.push({ name, version, hash, options, ...termOf(entry) });
+    const fields = maskOf(kernel.fields);
+    const history = movers.reduce((most, limits) => Math.max(most, kernel.history(limits)), 1);
+    loaded.ids.push({ name, version, hash, options, fields, history, ...termOf(entry) });
   }
   return loaded;
 }

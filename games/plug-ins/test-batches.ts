@@ -5,7 +5,7 @@ import { anywhere, courseRoom, layCourse } from '../race/physics/course.js';
 import { PilotedFlight } from '../race/physics/flight.js';
 import { shipLimits, wallsOf, type Limits, type WorldRules } from '../race/physics/limits.js';
 import { FIELDS, shipAt, type Ship } from '../race/physics/ship.js';
-import { longestLead } from '../race/race.js';
+import { longestLead } from '../race/kernels/thrust.js';
 
 const EARTH = [0, 0, -9.81] as const;
 const WORLDS: WorldRules[] = [

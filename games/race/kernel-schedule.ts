@@ -1,9 +1,14 @@
 import { equals } from 'uint8arrays/equals';
 import type { Bytes } from '../../protocol/crypto.js';
-import type { KernelId } from '../../protocol/generated/wire.js';
-import { ProtocolError } from '../../protocol/limits.js';
+import type { Rules } from '../../protocol/generated/wire.js';
+import { ProtocolError, within } from '../../protocol/limits.js';
+import type { KernelId, Options } from './generated/race.js';
+import { failClosed } from './kernels/fail-closed.js';
 import type { Kernel } from './kernels/kernel.js';
 import { KERNELS } from './kernels/registry.js';
+import { longestLead } from './kernels/thrust.js';
+import { FIELDS, type Field } from './physics/ship.js';
+import { maskOf, POSITION, VELOCITY } from './samples.js';
 
 /** A kernel whose code the user has supplied. A charter names one by its hash, and never holds code. */
 export interface PlugIn {
@@ -43,19 +48,43 @@ export function firstGap(ranges: readonly EpochRange[], epochs: number): number 
   return gaps.length > 0 ? Math.min(...gaps) : undefined;
 }
 
+/** How an epoch's segments are written and judged. It takes no plug-in's code to know. */
+export interface EpochPlan {
+  /** Whether they give their controls, and not their samples. */
+  stepped: boolean;
+  /** What they give of each tick, by replay or as samples. */
+  fields: readonly Field[];
+  /** The kernels that judge those samples, by their places in the charter. */
+  judges: readonly number[];
+  /** How many samples back those kernels read. */
+  history: number;
+  /** The same for epochs that are judged alike. */
+  ruleset: string;
+}
+
 /** Which kernels judge each epoch of a match. */
 export class KernelSchedule {
+  private readonly ids: readonly KernelId[];
+  /** The epochs at which the kernels in force change, in order, and the plan from each on. */
+  private readonly changes: { from: number; plan: EpochPlan }[];
   private readonly sets = new Map<string, readonly Kernel[]>();
 
   /** Throws a ProtocolError. A plug-in is looked for only once an epoch needs it. */
   constructor(
-    private readonly ids: readonly KernelId[],
-    epochs: number,
+    private readonly options: Options,
+    private readonly rules: Pick<Rules, 'tickRate' | 'epochTicks' | 'ticks'>,
     private readonly plugIns: readonly PlugIn[],
   ) {
-    for (const id of ids) if (!isPlugIn(id)) builtIn(id);
-    const gap = firstGap(ids, epochs);
-    if (gap !== undefined) throw new ProtocolError(`the charter has no kernel for epoch ${gap}`);
+    const ids = (this.ids = options.kernels);
+    const epochs = Math.ceil(rules.ticks / rules.epochTicks);
+    checkKernels(ids, epochs);
+    for (const { history = 0 } of ids.filter(isPlugIn))
+      within("plug-in's history", history, 1, longestLead(rules.tickRate));
+    this.changes = ids
+      .flatMap(({ firstEpoch, lastEpoch = Infinity }) => [firstEpoch, lastEpoch + 1])
+      .filter((epoch) => epoch < epochs)
+      .sort((a, b) => a - b)
+      .map((from) => ({ from, plan: this.plan(from) }));
   }
 
   /** Every kernel that is in force in any epoch, for a backend to prepare. Never for judging a segment. */
@@ -63,27 +92,88 @@ export class KernelSchedule {
     return [...new Set(this.ids.map((_, index) => this.kernel(index)))];
   }
 
-  /** In the charter's order, and the same array for epochs with the same kernels. */
+  planAt(epoch: number): EpochPlan {
+    return this.changes.findLast(({ from }) => from <= epoch)!.plan;
+  }
+
+  /** The plan's judges: in the charter's order, and the same array for epochs with the same kernels. */
   at(epoch: number): readonly Kernel[] {
-    const indices = [...this.ids.keys()].filter((index) => inForce(this.ids[index], epoch));
-    const key = indices.join();
-    let kernels = this.sets.get(key);
-    if (!kernels) this.sets.set(key, (kernels = indices.map((index) => this.kernel(index))));
+    const { judges, ruleset } = this.planAt(epoch);
+    let kernels = this.sets.get(ruleset);
+    if (!kernels) this.sets.set(ruleset, (kernels = judges.map((index) => this.kernel(index))));
     return kernels;
   }
 
-  private kernel(index: number): Kernel {
-    const id = this.ids[index];
-    if (!isPlugIn(id)) return builtIn(id);
-    const plugIn = this.plugIns.find(
-      ({ name, version, hash }) =>
-        name === id.name && version === id.version && equals(hash, id.hash),
-    );
-    if (!plugIn) throw new MissingPlugInError(id);
-    // Drivers tell kernels apart by name, and one plug-in may be listed under several options.
-    const earlier = this.ids.slice(0, index).filter(({ name }) => name === id.name).length;
-    return plugIn.kernel(id.options, earlier === 0 ? id.name : `${id.name}#${earlier + 1}`);
+  /**
+   * How many samples before an epoch its segment holds. A history is checked against the segment
+   * before, so where epochs are short, those that lead up to a kernel's first must pass it along.
+   */
+  historyAt(epoch: number): number {
+    let most = this.planAt(epoch).history;
+    for (const { from, plan } of this.changes) {
+      if (from > epoch)
+        most = Math.max(most, plan.history - (from - epoch) * this.rules.epochTicks);
+    }
+    return most;
   }
+
+  private plan(epoch: number): EpochPlan {
+    const { ids, options } = this;
+    const listed = [...ids.keys()].filter((index) => inForce(ids[index], epoch));
+    const has = (kernel: Kernel): boolean =>
+      listed.some((index) => !isPlugIn(ids[index]) && builtIn(ids[index]) === kernel);
+    const stepped = has(KERNELS.replay) && (!options.surroundings || has(KERNELS.contact));
+    // A replay leaves nothing for the other built-in kernels to find.
+    const judges = stepped ? listed.filter((index) => isPlugIn(ids[index])) : listed;
+    const needs = judges.map((index) => this.needsOf(ids[index]));
+    // It takes the velocity to tell whether two ships met.
+    const always = options.surroundings?.collisions ? [...POSITION, ...VELOCITY] : POSITION;
+    const mask = needs.reduce((all, { fields }) => all | fields, options.shownFields);
+    return {
+      stepped,
+      fields: FIELDS.filter((field) => stepped || always.includes(field) || mask & maskOf([field])),
+      judges,
+      history: Math.max(1, ...needs.map(({ history }) => history)),
+      ruleset: `${stepped ? 'stepped' : 'sampled'}:${judges.join()}`,
+    };
+  }
+
+  private needsOf(id: KernelId): { fields: number; history: number } {
+    if (isPlugIn(id)) return { fields: id.fields ?? 0, history: id.history! };
+    const kernel = builtIn(id);
+    const history = kernel === KERNELS.thrust ? longestLead(this.rules.tickRate) : 1;
+    return { fields: maskOf(kernel.fields), history };
+  }
+
+  private kernel(index: number): Kernel {
+    const kernel = kernelAt(this.ids, index, this.plugIns);
+    return isPlugIn(this.ids[index]) ? failClosed(kernel) : kernel;
+  }
+}
+
+/** The kernel that a charter lists at `index`. Throws a MissingPlugInError or a ProtocolError. */
+export function kernelAt(
+  ids: readonly KernelId[],
+  index: number,
+  plugIns: readonly PlugIn[],
+): Kernel {
+  const id = ids[index];
+  if (!isPlugIn(id)) return builtIn(id);
+  const plugIn = plugIns.find(
+    ({ name, version, hash }) =>
+      name === id.name && version === id.version && equals(hash, id.hash),
+  );
+  if (!plugIn) throw new MissingPlugInError(id);
+  // Drivers tell kernels apart by name, and one plug-in may be listed under several options.
+  const earlier = ids.slice(0, index).filter(({ name }) => name === id.name).length;
+  return plugIn.kernel(id.options, earlier === 0 ? id.name : `${id.name}#${earlier + 1}`);
+}
+
+/** Throws a ProtocolError unless each of the `epochs` has a kernel, and every built-in one is known. */
+export function checkKernels(ids: readonly KernelId[], epochs: number): void {
+  for (const id of ids) if (!isPlugIn(id)) builtIn(id);
+  const gap = firstGap(ids, epochs);
+  if (gap !== undefined) throw new ProtocolError(`the charter has no kernel for epoch ${gap}`);
 }
 
 function builtIn({ name, version }: KernelId): Kernel {

@@ -1,114 +1,167 @@
 import type { Bytes } from '../../protocol/crypto.js';
 import type { Segment } from '../../protocol/envelope.js';
-import type { Movement } from '../../protocol/game.js';
-import type { Header, Vote } from '../../protocol/generated/wire.js';
+import type { Movement, Vote } from '../../protocol/game.js';
+import type { Header } from '../../protocol/generated/wire.js';
+import { boxOf, overlap, type Box } from './box.js';
+import { NO_SCORE, sameScore } from './claim.js';
 import type { KernelSchedule } from './kernel-schedule.js';
-import { batchFrom } from './kernels/encoded-batch.js';
-import { CLEAN, type Batch, type Finding, type Kernel } from './kernels/kernel.js';
+import { batchOf, CLEAN, type Batch, type Finding, type Kernel } from './kernels/kernel.js';
+import { bodyOf } from './physics/around.js';
+import { samePush } from './physics/body.js';
 import { touch } from './physics/contact.js';
-import { declaredAt, passageAt } from './physics/scene.js';
-import { FIELDS, type Ship } from './physics/ship.js';
-import { readWords, type WireSamples } from './samples.js';
-import type { Surroundings } from './surroundings.js';
+import type { Limits } from './physics/limits.js';
+import { passageAt, planesOfPushes, type Passage } from './physics/scene.js';
+import { FIELDS, sameShip, type Ship } from './physics/ship.js';
+import type { Vector } from './physics/vector.js';
+import { POSITION, readWords, writeShips } from './samples.js';
+import type { Body } from './segment.js';
+import { citablePose, type Surroundings } from './surroundings.js';
 
 /** What a movement needs of its race. */
 export interface MovementRules {
   readonly kernelSchedule: KernelSchedule;
   readonly surroundings?: Surroundings;
+  limitsOf(mover: number): Limits;
   spawn(mover: number): Ship;
+  /** Empty where there is no score. */
+  course(mover: number): readonly Vector[];
   /** Runs a kernel synchronously. */
   run(kernel: Kernel, batch: Batch): Finding;
 }
 
-/** One ship's samples for one epoch, with their lead-in. */
-export class RaceMovement implements Movement {
-  private decoded: Batch | undefined;
+export interface MovementParts<B extends Body> {
+  race: MovementRules;
+  header: Header;
+  firstTick: number;
+  body: B;
+  /** The ships that it cites. */
+  phantoms: readonly Passage[];
+}
 
-  constructor(
-    private readonly race: MovementRules,
-    private readonly header: Header,
-    /** The samples as they were signed. Backends decode them from here. */
-    readonly samples: WireSamples,
-    /** The tick of the samples' index 0. */
-    readonly baseTick: number,
-  ) {}
+/** One ship's epoch, stepped or sampled. */
+export abstract class RaceMovement<B extends Body = Body> implements Movement {
+  protected readonly race: MovementRules;
+  readonly header: Header;
+  readonly firstTick: number;
+  readonly body: B;
+  protected readonly phantoms: readonly Passage[];
 
-  /** The samples, decoded when first asked for. */
+  constructor({ race, header, firstTick, body, phantoms }: MovementParts<B>) {
+    this.race = race;
+    this.header = header;
+    this.firstTick = firstTick;
+    this.body = body;
+    this.phantoms = phantoms;
+  }
+
+  abstract get ticks(): number;
+  /** A sample for each tick, with its push: as it was signed, or as a replay gives it. */
+  abstract get flown(): readonly Ship[];
+  /** Holds its path, unless it is a bad segment. It takes no replay. */
+  protected abstract get bounds(): Box;
+  abstract judge(): Vote;
+  abstract explain(tick: number): string;
+
+  get start(): Ship {
+    return this.body.leadIn.at(-1)!;
+  }
+
+  /** The tick of the first sample of the lead-in, which is index 0 of `batch`. */
+  get baseTick(): number {
+    return this.firstTick - this.body.leadIn.length;
+  }
+
+  get lastTick(): number {
+    return this.firstTick + this.ticks - 1;
+  }
+
+  /** The lead-in, and then what was flown. */
+  get samples(): Ship[] {
+    return [...this.body.leadIn, ...this.flown];
+  }
+
+  /** The samples, as kernels take them. */
   get batch(): Batch {
-    return (this.decoded ??= batchFrom(this.samples));
+    const { race, header, samples, baseTick, firstTick } = this;
+    const [limits, lead] = [race.limitsOf(header.author), firstTick - baseTick];
+    if (!race.surroundings) return batchOf(limits, samples, lead);
+    const passages = [
+      ...race.surroundings.skyAlong(header.author, samples.slice(lead - 1, -1), firstTick),
+      ...this.phantoms,
+    ].map((one) => ({ ...one, first: one.first - baseTick, last: one.last - baseTick }));
+    const hull = race.surroundings.hullOf(header.author);
+    const scene = { hull, pushes: planesOfPushes(samples), passages };
+    return batchOf({ ...limits, scene }, samples, lead);
   }
 
-  get ticks(): number {
-    return this.samples.length - this.samples.lead;
-  }
-
+  /** Those that judge its samples. Of a stepped segment's, these are the plug-ins. */
   get kernels(): readonly Kernel[] {
     return this.race.kernelSchedule.at(this.header.epoch);
   }
 
   get ruleset(): string {
-    return this.kernels.map(({ name }) => name).join();
-  }
-
-  /** The last `length` samples, each with its push. */
-  ships(length = this.samples.length): Ship[] {
-    const { samples } = this;
-    const { scene } = samples.limits;
-    const ships: Ship[] = [];
-    for (let i = samples.length - length; i < samples.length; i++) {
-      const ship = samples.ship(i);
-      if (scene) ship.push = declaredAt(scene, i);
-      ships.push(ship);
-    }
-    return ships;
+    return this.race.kernelSchedule.planAt(this.header.epoch).ruleset;
   }
 
   continues(before: RaceMovement | undefined): boolean {
-    const { samples } = this;
-    if (before) return samples.repeatsTailOf(before.samples);
-    const spawn = this.race.spawn(this.header.author);
-    return FIELDS.every((field, plane) => samples.at(plane, samples.lead - 1) === spawn[field]);
+    const { leadIn, scoreBefore } = this.body;
+    const from = before ? before.body.end : this.race.spawn(this.header.author);
+    if (!sameShip(this.start, from) || !sameScore(scoreBefore, before?.header ?? NO_SCORE))
+      return false;
+    if (leadIn.length === 1) return true;
+    const tail = before?.samples.slice(-leadIn.length);
+    return (
+      tail?.length === leadIn.length &&
+      leadIn.slice(0, -1).every((ship, i) => POSITION.every((one) => ship[one] === tail[i][one])) &&
+      leadIn.slice(1).every(({ push }, i) => samePush(push, tail[i + 1].push))
+    );
   }
 
-  judge(): Vote {
-    const findings = this.kernels.map((kernel) => this.race.run(kernel, this.batch));
-    return voteFrom(this.baseTick, findings);
+  stateAt(tick: number): Bytes {
+    return writeShips([this.flown[tick - this.firstTick]]);
   }
 
-  explain(tick: number): string {
-    const { batch } = this;
-    const index = tick - this.baseTick;
-    // Later kernels read more fields, so their explanations are more specific.
-    const kernel = this.kernels.findLast((one) => one.judge(batch).firstBad === index)!;
-    return `${kernel.name}: ${kernel.explain(batch, index)}`;
-  }
-
-  contradiction(tick: number, state: Bytes): string | undefined {
-    const claimed = readWords(state);
-    for (let plane = 0; plane < FIELDS.length; plane++) {
-      const signed = this.samples.at(plane, tick - this.baseTick);
-      if (signed !== claimed[plane])
-        return `its update claims ${FIELDS[plane]} = ${claimed[plane]}, and its segment for epoch ${this.header.epoch} has ${signed}`;
-    }
-    return undefined;
+  contrast(tick: number, state: Bytes): string {
+    const [claimed, due] = [readWords(state), this.flown[tick - this.firstTick]];
+    const plane = FIELDS.findIndex((field, i) => due[field] !== claimed[i]);
+    if (plane < 0) return 'its update agrees with its segment';
+    return `its update claims ${FIELDS[plane]} = ${claimed[plane]}, and its segment for epoch ${this.header.epoch} has ${due[FIELDS[plane]]}`;
   }
 
   passesThrough(others: readonly Header[]): boolean {
-    const { samples, baseTick, header } = this;
-    const surroundings = this.race.surroundings!;
-    const { radius, mass } = surroundings.hulls[header.author];
-    const phantoms = others.map((other) => surroundings.phantom(other, header.author));
-    for (let i = samples.lead; i < samples.length && phantoms.length > 0; i++) {
-      const { px, py, pz, vx, vy, vz } = samples.pose(i - 1);
-      const own = { px, py, pz, vx, vy, vz, radius, mass };
-      if (phantoms.some((one) => touch(own, passageAt(one, baseTick + i), one.side))) return true;
-    }
-    return false;
+    const { header, firstTick, ticks } = this;
+    const { surroundings } = this.race;
+    if (!surroundings) return false;
+    const hull = surroundings.hullOf(header.author);
+    const { bounds } = this;
+    const near = others
+      .filter(citablePose)
+      .map((other) => passageAt(surroundings.phantom(other, header.author), firstTick))
+      .filter((one) => overlap(bounds, boxOf([one], ticks, one.radius + hull.radius)));
+    if (near.length === 0) return false;
+    return [this.start, ...this.flown.slice(0, -1)].some((ship, i) =>
+      near.some((one) => touch(bodyOf(ship, hull), passageAt(one, firstTick + i), one.side)),
+    );
+  }
+
+  /** What `kernels` find in its samples. */
+  protected findings(): Finding[] {
+    const { kernels } = this;
+    if (kernels.length === 0) return [];
+    const { batch } = this;
+    return kernels.map((kernel) => this.race.run(kernel, batch));
+  }
+
+  /** What the last of `kernels` to fail at `tick` says. Later kernels read more, and say more. */
+  protected complaintAt(tick: number): string {
+    const [{ batch }, index] = [this, tick - this.baseTick];
+    const kernel = this.kernels.findLast((one) => one.judge(batch).firstBad === index);
+    return kernel ? `${kernel.name}: ${kernel.explain(batch, index)}` : 'nothing is wrong';
   }
 }
 
 /** The movement in a segment of a match that is known to be a race. */
-export function raceMovementIn({ movement }: Segment): RaceMovement {
+export function raceMovementIn({ movement }: Pick<Segment, 'movement'>): RaceMovement {
   return movement as RaceMovement;
 }
 

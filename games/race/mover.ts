@@ -1,23 +1,23 @@
 import { concat } from 'uint8arrays/concat';
-import type { Mover, MoverContext } from '../../peer/mover.js';
-import type { Stored } from '../../peer/store.js';
+import type { Mover, MoverContext, PlayedEpoch, Stored } from '../../peer/mover.js';
 import { NO_BYTES, words, type Bytes } from '../../protocol/crypto.js';
 import { Envelope } from '../../protocol/envelope.js';
 import { Segment } from '../../protocol/generated/wire.js';
+import { NO_SCORE, scoreAfter, writePose, type Score } from './claim.js';
 import { raceMovementIn } from './movement.js';
 import { Neighbourhood } from './neighbourhood.js';
 import type { Flight } from './physics/flight.js';
 import type { Ship } from './physics/ship.js';
 import type { RaceMatch } from './race.js';
 import { readShips, readWords, writeShips } from './samples.js';
-import { encodeSegment } from './segment.js';
+import { carried, encodeBody } from './segment.js';
 
 /** A peer's own ship. With its last signed segment and what was `unsigned`, it goes on after a restart. */
 export class RaceMover implements Mover {
-  private readonly own: MoverContext['own'];
-  /** The last tick that is in a segment, and the ship at that tick. */
-  private signedTick: number;
-  private signed: Ship;
+  /** The last tick that is in a segment, the score then, and that segment's samples. */
+  private signedTick = 0;
+  private score: Score = NO_SCORE;
+  private signed: Ship[];
   private ahead: Ship[] = [];
   private readonly neighbourhood?: Neighbourhood;
 
@@ -25,13 +25,15 @@ export class RaceMover implements Mover {
     private readonly match: RaceMatch,
     private readonly self: number,
     private readonly flight: Flight,
-    { own, citable = () => [], stored }: MoverContext,
+    { last, citable = () => [], stored }: MoverContext = {},
   ) {
-    const { game, schedule } = match;
-    const last = own.get(own.next - 1)?.segment;
-    this.own = own;
-    this.signedTick = Math.min(game.lastTick(self), schedule.firstTick(own.next) - 1);
-    this.signed = last ? raceMovementIn(last).ships(1)[0] : game.spawn(self);
+    const { game } = match;
+    if (last) {
+      const { lastTick, header, samples, body } = raceMovementIn(last);
+      this.signedTick = lastTick;
+      this.score = { score: header.score, scoreTick: header.scoreTick };
+      this.signed = samples.with(-1, { ...body.end, push: samples.at(-1)!.push });
+    } else this.signed = [game.spawn(self)];
     this.neighbourhood =
       game.surroundings && new Neighbourhood(match, game.surroundings, self, citable);
     if (stored) this.restore(stored);
@@ -43,10 +45,6 @@ export class RaceMover implements Mover {
 
   get readyTick(): number {
     return this.flight.readyTick ?? Infinity;
-  }
-
-  get state(): Bytes {
-    return writeShips([this.latest]);
   }
 
   get unsigned(): Stored {
@@ -61,27 +59,35 @@ export class RaceMover implements Mover {
 
   advanceTo(tick: number): void {
     for (let next = this.playedTick + 1; next <= tick; next++) {
-      const from = this.latest;
+      const from = this.at(next - 1);
       this.ahead.push(this.flight.advance(from, next, this.neighbourhood?.around(from, next)));
     }
   }
 
-  segment(epoch: number): Bytes {
-    const due = this.match.ticksDueIn(this.self, epoch);
-    if (due === 0) return NO_BYTES;
-    const before = this.own.get(epoch - 1)?.segment;
-    const lead = this.match.game.leadLength(epoch);
-    this.advanceTo(this.signedTick + due);
-    const tail = before ? raceMovementIn(before).ships(lead) : [this.signed];
-    const samples = tail.concat(this.ahead.splice(0, due));
-    this.signedTick += due;
-    this.signed = samples[samples.length - 1];
-    const previous = before?.envelope.segmentHash ?? NO_BYTES;
-    return encodeSegment(previous, samples, lead, this.neighbourhood?.close(epoch));
+  stateAt(tick: number): Bytes {
+    const { game, schedule } = this.match;
+    const { fields } = game.layoutOf(this.self, schedule.epochOf(tick));
+    return writeShips([carried(this.at(tick), fields)]);
   }
 
-  private get latest(): Ship {
-    return this.ahead.at(-1) ?? this.signed;
+  close(epoch: number): PlayedEpoch {
+    const { game } = this.match;
+    const layout = game.layoutOf(this.self, epoch);
+    const { lead, ticks } = layout;
+    this.advanceTo(this.signedTick + ticks);
+    const samples = [...this.signed.slice(-lead), ...this.ahead.splice(0, ticks)];
+    const body = encodeBody(layout, samples, this.score);
+    const path = samples.slice(lead - 1, -1);
+    this.score = scoreAfter(this.score, game.course(this.self), path, this.signedTick + 1);
+    this.signedTick += ticks;
+    this.signed = samples;
+    const claim = { pose: writePose(samples.at(-1)!), ...this.score };
+    return { body, cited: this.neighbourhood?.close(epoch) ?? [], claim };
+  }
+
+  /** `tick` is the last that is signed, or a later one that has been played. */
+  private at(tick: number): Ship {
+    return tick === this.signedTick ? this.signed.at(-1)! : this.ahead[tick - this.signedTick - 1];
   }
 
   private restore(stored: Stored): void {
@@ -99,7 +105,7 @@ export class RaceMover implements Mover {
       const tick = this.signedTick + 1 + i;
       const epoch = match.schedule.epochOf(tick);
       if (tick === match.schedule.firstTick(epoch)) neighbourhood.resume(epoch, cited);
-      ship.push = neighbourhood.around(this.ahead[i - 1] ?? this.signed, tick).push;
+      ship.push = neighbourhood.around(this.at(tick - 1), tick).push;
     });
   }
 }

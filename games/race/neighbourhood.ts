@@ -5,7 +5,7 @@ import { aroundOf, inSight, type Around } from './physics/around.js';
 import { SIGHT_S } from './physics/dodge.js';
 import type { Passage } from './physics/scene.js';
 import type { Ship } from './physics/ship.js';
-import type { Surroundings } from './surroundings.js';
+import { citablePose, type Surroundings } from './surroundings.js';
 
 interface EpochNeighbours {
   envelopes: Envelope[];
@@ -44,12 +44,13 @@ export class Neighbourhood {
   around(from: Ship, tick: number): Around {
     const { match, surroundings, self } = this;
     const epoch = match.schedule.epochOf(tick);
-    const { collisions, lag, hulls, sky } = surroundings;
+    const { collisions, lag, sky } = surroundings;
+    const hull = surroundings.hullOf(self);
     const { envelopes, phantoms, cited } =
       this.epochs.get(epoch) ?? this.fix(epoch, collisions ? this.citable(epoch - lag) : []);
-    const around = aroundOf(from, hulls[self], [
-      ...inSight(from, hulls[self], sky.legAt(tick), tick, SIGHT_S * match.rules.tickRate),
-      ...inSight(from, hulls[self], phantoms, tick, 0),
+    const around = aroundOf(from, hull, [
+      ...inSight(from, hull, sky.legAt(tick), tick, SIGHT_S * match.rules.tickRate),
+      ...inSight(from, hull, phantoms, tick, 0),
     ]);
     const met = around.touched.flatMap(({ id }) =>
       envelopes.filter((other) => surroundings.idOf(other.author) === id && !cited.has(other)),
@@ -69,7 +70,8 @@ export class Neighbourhood {
     return cited.sort((a, b) => a.author - b.author);
   }
 
-  private fix(epoch: number, envelopes: Envelope[], cited = new Set<Envelope>()): EpochNeighbours {
+  private fix(epoch: number, held: Envelope[], cited = new Set<Envelope>()): EpochNeighbours {
+    const envelopes = held.filter(({ fields }) => citablePose(fields));
     const phantoms = envelopes.map((other) => this.surroundings.phantom(other.fields, this.self));
     const neighbours = { envelopes, phantoms, cited };
     this.epochs.set(epoch, neighbours);

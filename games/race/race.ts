@@ -1,22 +1,25 @@
 // The space race, as the protocol's Game.
-import { draws, NO_BYTES, purposeTag, words, type Bytes } from '../../protocol/crypto.js';
+import { draws, purposeTag, words, type Bytes } from '../../protocol/crypto.js';
 import type { Game, GameTerms } from '../../protocol/game.js';
-import type { Header, Member, Segment } from '../../protocol/generated/wire.js';
-import { ProtocolError, within } from '../../protocol/limits.js';
+import type { Header } from '../../protocol/generated/wire.js';
+import { within } from '../../protocol/limits.js';
 import type { Match } from '../../protocol/match.js';
+import { readEntrant, readOptions, type Entrant } from './charter.js';
+import { checkpointTicks } from './checkpoint.js';
+import { possibleBy, readPose, sameScore, scoreAfter } from './claim.js';
+import type { Options } from './generated/race.js';
 import { KernelSchedule, type PlugIn } from './kernel-schedule.js';
 import type { Batch, Finding, Kernel } from './kernels/kernel.js';
-import { strideTicks } from './kernels/thrust.js';
-import { RACE_LIMITS } from './limits.js';
-import { RaceMovement } from './movement.js';
-import { samePush } from './physics/body.js';
-import { anywhere, courseRoom, inRoom, layCourse, near, type Random } from './physics/course.js';
-import { RANGES, wallsOf, type Limits } from './physics/limits.js';
-import { FIELDS, positionOf, shipAt, type Ship } from './physics/ship.js';
+import type { RaceMovement } from './movement.js';
+import { anywhere, inRoom, layCourse, near, type Random } from './physics/course.js';
+import { RANGES, type Limits } from './physics/limits.js';
+import { positionOf, shipAt, type Ship } from './physics/ship.js';
 import { perAxis, type Vector } from './physics/vector.js';
-import { POSITION, SAMPLE_BYTES, WireSamples } from './samples.js';
-import { readPose, writePose } from './segment.js';
-import { Surroundings } from './surroundings.js';
+import { SampledMovement } from './sampled-movement.js';
+import { SAMPLE_BYTES } from './samples.js';
+import { decodeBody, type Layout } from './segment.js';
+import { SteppedMovement } from './stepped-movement.js';
+import { citablePose, Surroundings } from './surroundings.js';
 
 const COURSE_TAG = purposeTag('course');
 
@@ -27,86 +30,93 @@ export interface RaceOptions {
   run?: (kernel: Kernel, batch: Batch) => Finding;
 }
 
-/** A match of the race, whose members all have limits. */
-export interface RaceMatch extends Match<Race> {
-  readonly members: readonly (Member & { limits: Limits })[];
-}
+export type RaceMatch = Match<Race>;
 
-/** How many earlier samples a segment repeats, once there are that many. */
-export function longestLead(tickRate: number): number {
-  return 2 * Math.max(...strideTicks(tickRate));
+interface Course {
+  start: Vector;
+  targets: Vector[];
 }
 
 export class Race implements Game {
   readonly stateBytes = SAMPLE_BYTES;
+  readonly scored: boolean = true;
   readonly citationLag?: number;
+  readonly options: Options;
   readonly kernelSchedule: KernelSchedule;
   /** Set where there are wells, asteroids or collisions. */
   readonly surroundings?: Surroundings;
   readonly run: NonNullable<RaceOptions['run']>;
-  private readonly limits: Limits[];
-  /** Whether each header says where its segment ends. */
-  private readonly posed: boolean;
-  private readonly longestLead: number;
   private readonly room: Vector;
+  private readonly entrants = new Map<number, Entrant>();
+  private readonly courses = new Map<number, Course>();
 
   /** Throws a ProtocolError. */
   constructor(
     protected readonly terms: GameTerms,
     { plugIns = [], run = (kernel, batch) => kernel.judge(batch) }: RaceOptions = {},
   ) {
-    const { rules, members, schedule } = terms;
-    const { tickRate, surroundings } = rules;
+    const { rules, schedule } = terms;
+    const { tickRate } = rules;
     within('tick rate', tickRate, RANGES.tickRate.min, RANGES.tickRate.max);
-    within('number of targets', rules.targets, 1, RACE_LIMITS.targets);
-    within('number of kernels', rules.kernels.length, 1, RACE_LIMITS.kernels);
-    this.limits = members.map(({ limits }) => {
-      if (limits?.tickRate === tickRate) return limits;
-      throw new ProtocolError("a member's limits are malformed");
-    });
+    const { room, surroundings } = (this.options = readOptions(rules.game!.options));
     this.run = run;
-    this.kernelSchedule = new KernelSchedule(rules.kernels, schedule.playEpochs, plugIns);
-    this.longestLead = longestLead(tickRate);
-    const walls = this.limits.map(wallsOf);
-    this.room = courseRoom(perAxis((axis) => Math.min(...walls.map((wall) => wall[axis]))));
+    this.kernelSchedule = new KernelSchedule(this.options, rules, plugIns);
+    this.room = perAxis((axis) => room[axis]);
     const sky = { tickRate, room: this.room, random: this.random(2) };
-    this.surroundings = surroundings && new Surroundings(surroundings, members, schedule, sky);
+    this.surroundings =
+      surroundings && new Surroundings(surroundings, (i) => this.entrant(i), schedule, sky);
     this.citationLag = surroundings?.collisions ? surroundings.lag : undefined;
-    this.posed = Boolean(rules.sectors ?? surroundings?.collisions);
+  }
+
+  /** Throws a ProtocolError if the charter leaves the member out, or its data is malformed. */
+  entrant(member: number): Entrant {
+    const { entrants, terms } = this;
+    if (!entrants.has(member))
+      entrants.set(member, readEntrant(terms.dataOf(member), terms.rules.tickRate));
+    return entrants.get(member)!;
+  }
+
+  limitsOf(mover: number): Limits {
+    return this.entrant(mover).limits;
   }
 
   lastTick(_mover: number): number {
     return this.terms.rules.ticks;
   }
 
+  layoutOf(mover: number, epoch: number): Layout {
+    const { schedule, rules } = this.terms;
+    const { stepped, fields } = this.kernelSchedule.planAt(epoch);
+    return {
+      ticks: schedule.ticksIn(epoch, this.lastTick(mover)),
+      lead: this.leadLength(epoch),
+      pushed: this.surroundings !== undefined,
+      checkpointTicks: stepped ? checkpointTicks(rules.tickRate) : undefined,
+      fields,
+    };
+  }
+
   /** How many earlier samples a segment repeats, so that it can be judged alone. */
   leadLength(epoch: number): number {
-    return Math.min(this.longestLead, this.terms.schedule.firstTick(epoch));
+    return Math.min(this.kernelSchedule.historyAt(epoch), this.terms.schedule.firstTick(epoch));
   }
 
-  decode(header: Header, segment: Segment, cited: readonly Header[]): RaceMovement | undefined {
+  decode(header: Header, bytes: Bytes, cited: readonly Header[]): RaceMovement | undefined {
     const { author, epoch } = header;
-    const { schedule } = this.terms;
-    const [lead, due] = [this.leadLength(epoch), schedule.ticksIn(epoch, this.lastTick(author))];
-    if (segment.leadIn.length !== 4 * POSITION.length * (lead - 1)) return undefined;
-    if (segment.samples.length !== 4 * FIELDS.length * (due + 1)) return undefined;
+    const [layout, pose] = [this.layoutOf(author, epoch), readPose(header)];
+    const firstTick = this.terms.schedule.firstTick(epoch);
+    if (!pose || layout.ticks === 0) return undefined;
+    if (!possibleBy(header, this.scored ? firstTick + layout.ticks - 1 : 0)) return undefined;
+    if (cited.length > 0 && !(this.citationLag && cited.every(citablePose))) return undefined;
+    const body = decodeBody(layout, bytes, pose);
+    if (!body || !possibleBy(body.scoreBefore, this.scored ? firstTick - 1 : 0)) return undefined;
 
-    const limits = this.limits[author];
-    let samples = new WireSamples(limits, lead, lead + due, segment);
-    if (this.posed) {
-      const pose = readPose(header);
-      if (!pose || !samePush(pose, samples.pose(samples.length - 1))) return undefined;
-    }
-    if (this.surroundings) {
-      const scene = this.surroundings.sceneOf(header, segment, samples, cited);
-      if (!scene) return undefined;
-      samples = new WireSamples({ ...limits, scene }, lead, lead + due, segment);
-    }
-    return new RaceMovement(this, header, samples, schedule.firstTick(epoch) - lead);
-  }
-
-  poseOf(segment: Bytes): Bytes {
-    return this.posed ? writePose(segment) : NO_BYTES;
+    const phantoms = cited.map((other) => this.surroundings!.phantom(other, author));
+    const parts = { race: this, header, firstTick, phantoms };
+    if ('controls' in body) return new SteppedMovement({ ...parts, body });
+    const path = [body.leadIn.at(-1)!, ...body.samples.slice(0, -1)];
+    const earned = scoreAfter(body.scoreBefore, this.course(author), path, firstTick);
+    return sameScore(earned, header) ? new SampledMovement({ ...parts, body }) : undefined;
   }
 
   positionOf(mover: number, header?: Header): Vector | undefined {
@@ -115,21 +125,28 @@ export class Race implements Game {
   }
 
   spawn(mover: number): Ship {
-    const [start] = this.layout(mover);
-    if (this.terms.rules.scattered) return shipAt(this.clear(start));
+    const { start } = this.courseOf(mover);
+    if (this.options.scattered) return shipAt(this.clear(start));
     return shipAt(this.clear(near(start, this.room, this.random(1, mover))));
   }
 
-  course(mover: number): Vector[] {
-    return this.layout(mover)
-      .slice(1)
-      .map((target) => this.clear(target));
+  /** The targets, in the order in which they count. */
+  course(mover: number): readonly Vector[] {
+    return this.courseOf(mover).targets;
+  }
+
+  private courseOf(mover: number): Course {
+    const number = this.options.scattered ? mover : 0;
+    if (!this.courses.has(number)) {
+      const [start, ...targets] = this.lay(this.random(0, number));
+      this.courses.set(number, { start, targets: targets.map((target) => this.clear(target)) });
+    }
+    return this.courses.get(number)!;
   }
 
   /** The start, and then the targets. */
-  private layout(mover: number): Vector[] {
-    const { targets, scattered } = this.terms.rules;
-    const random = this.random(0, scattered ? mover : 0);
+  private lay(random: Random): Vector[] {
+    const { targets } = this.options;
     const inBelt = this.surroundings?.sky.courseInBelt(targets, random);
     if (inBelt) return inBelt;
     const start = anywhere(this.room, random);

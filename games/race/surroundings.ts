@@ -1,22 +1,35 @@
 // The part of a match that wells, asteroids and collisions add.
-import type * as wire from '../../protocol/generated/wire.js';
+import type { Header } from '../../protocol/generated/wire.js';
 import { within } from '../../protocol/limits.js';
 import type { Schedule } from '../../protocol/schedule.js';
+import { boxOf, overlap } from './box.js';
+import { readPose } from './claim.js';
+import type * as wire from './generated/race.js';
 import { RACE_LIMITS } from './limits.js';
-import { MAX_MASS, MAX_RADIUS, PUSH_FIELDS, TOP_SPEED, type Push } from './physics/body.js';
-import { stride } from './physics/contact.js';
+import { aroundOf, inSight } from './physics/around.js';
+import { MAX_MASS, MAX_RADIUS, TOP_SPEED, type Push } from './physics/body.js';
 import type { Random } from './physics/course.js';
-import { clamp, UNIT } from './physics/fixed.js';
-import type { Hull, Passage, Scene } from './physics/scene.js';
+import { exceeds, UNIT } from './physics/fixed.js';
+import type { Hull, Passage } from './physics/scene.js';
+import type { Ship } from './physics/ship.js';
 import { Sky } from './physics/sky.js';
 import type { Vector } from './physics/vector.js';
 import { MAX_PULL, MAX_WELLS } from './physics/well.js';
-import { readWords, type WireSamples } from './samples.js';
-import { readPose } from './segment.js';
+
+/** Beyond the walls of the largest arena. */
+const EDGE = 1 << 30;
+
+/** Whether a ship could be where a header leaves it. Any other is never met, and may not be cited. */
+export function citablePose(header: Header): boolean {
+  const pose = readPose(header);
+  if (!pose || [pose.px, pose.py, pose.pz].some((place) => exceeds(place, EDGE))) return false;
+  return ![pose.vx, pose.vy, pose.vz].some((speed) => exceeds(speed, TOP_SPEED));
+}
 
 export class Surroundings {
   readonly sky: Sky;
-  readonly hulls: readonly Hull[];
+  private readonly hulls = new Map<number, Hull>();
+  private readonly restitution: number;
   /** Whether ships hit each other. */
   readonly collisions: boolean;
   /** A segment cites those of this many epochs before it. */
@@ -25,18 +38,24 @@ export class Surroundings {
   /** Throws a ProtocolError. */
   constructor(
     rules: wire.Surroundings,
-    members: readonly wire.Member[],
+    private readonly entrant: (member: number) => wire.Entrant,
     private readonly schedule: Schedule,
     { tickRate, room, random }: { tickRate: number; room: Vector; random: Random },
   ) {
-    const { wells, fields, restitution } = validated(rules);
-    ({ collisions: this.collisions, lag: this.lag } = rules);
+    const { wells, fields } = validated(rules);
+    ({ collisions: this.collisions, lag: this.lag, restitution: this.restitution } = rules);
     this.sky = new Sky(wells, fields, tickRate, room, random);
-    this.hulls = members.map(({ hull: { radius, mass } = { radius: 0, mass: 0 } }) => {
+  }
+
+  /** Throws a ProtocolError. */
+  hullOf(mover: number): Hull {
+    if (!this.hulls.has(mover)) {
+      const { radius = 0, mass = 0 } = this.entrant(mover).hull ?? {};
       within("ship's radius", radius, 1, MAX_RADIUS);
       within("ship's mass", mass, 1, MAX_MASS);
-      return { radius, mass, restitution };
-    });
+      this.hulls.set(mover, { radius, mass, restitution: this.restitution });
+    }
+    return this.hulls.get(mover)!;
   }
 
   /** Ships are numbered after the sky's bodies. */
@@ -45,42 +64,24 @@ export class Surroundings {
   }
 
   /** Another ship as `mover` meets it: flying straight on from where its signed header leaves it. */
-  phantom(header: wire.Header, mover: number): Passage {
+  phantom(header: Header, mover: number): Passage {
     const { author, epoch } = header;
-    const pose = readPose(header)!;
-    const { px, py, pz } = pose;
-    const [vx, vy, vz] = [pose.vx, pose.vy, pose.vz].map((speed) => clamp(speed, TOP_SPEED));
-    const { radius, mass } = this.hulls[author];
+    const { px, py, pz, vx, vy, vz } = readPose(header)!;
+    const { radius, mass } = this.hullOf(author);
     const first = this.schedule.firstTick(epoch + 1);
     const last = this.schedule.firstTick(epoch + this.lag + 1) - 1;
     const [side, id] = [mover < author ? -1 : 1, this.idOf(author)];
     return { first, last, px, py, pz, vx, vy, vz, radius, mass, crowd: 1, side, pull: 0, id };
   }
 
-  /** What a segment has around it, and the pushes that it declares. Undefined if either is malformed. */
-  sceneOf(
-    { author, epoch }: wire.Header,
-    { pushes, citations }: wire.Segment,
-    samples: WireSamples,
-    cited: readonly wire.Header[],
-  ): Scene | undefined {
-    const { lead, length } = samples;
-    const size = PUSH_FIELDS.length * length;
-    if (pushes.length !== 0 && pushes.length !== 4 * size) return undefined;
-    if (citations.length > 0 && !(this.collisions && cited.every(readPose))) return undefined;
-
-    const firstTick = this.schedule.firstTick(epoch);
-    const baseTick = firstTick - lead;
-    const states = Array.from({ length: length - lead }, (_, i) => samples.pose(lead - 1 + i));
-    const passages = [
-      ...this.skyAlong(author, states, firstTick),
-      ...cited.map((other) => this.phantom(other, author)),
-    ].map((one) => ({ ...one, first: one.first - baseTick, last: one.last - baseTick }));
-    return {
-      hull: this.hulls[author],
-      pushes: pushes.length > 0 ? readWords(pushes) : new Int32Array(size),
-      passages,
-    };
+  /** The push that is due to `mover` in a tick, where it meets only these ships. */
+  pushesOn(mover: number, phantoms: readonly Passage[]): (from: Ship, tick: number) => Push {
+    const hull = this.hullOf(mover);
+    return (from, tick) =>
+      aroundOf(from, hull, [
+        ...inSight(from, hull, this.sky.legAt(tick), tick, 0),
+        ...inSight(from, hull, phantoms, tick, 0),
+      ]).push;
   }
 
   /** The wells, and every asteroid that a mover could touch from `states`, which start the ticks from `first` on. */
@@ -90,7 +91,7 @@ export class Surroundings {
     for (let tick = first; tick < first + states.length;) {
       const leg = sky.legAt(tick);
       const end = Math.min(first + states.length, leg.length > 0 ? leg[0].last + 1 : Infinity);
-      const box = boxOf(states.slice(tick - first, end - first), 1, this.hulls[mover].radius);
+      const box = boxOf(states.slice(tick - first, end - first), 1, this.hullOf(mover).radius);
       for (const passage of leg) {
         if (passage.pull !== 0 || overlap(box, boxOf([passage], sky.legTicks, passage.radius)))
           passages.push(passage);
@@ -99,25 +100,6 @@ export class Surroundings {
     }
     return passages;
   }
-}
-
-type Box = [low: number, high: number][];
-
-/** The bounding box of the paths of spheres over `ticks`. */
-function boxOf(states: readonly Push[], ticks: number, radius: number): Box {
-  return [0, 1, 2].map((axis) => {
-    let [low, high] = [Infinity, -Infinity];
-    for (const state of states) {
-      const from = state[PUSH_FIELDS[axis]];
-      const to = from + ticks * stride(state[PUSH_FIELDS[3 + axis]]);
-      [low, high] = [Math.min(low, from, to), Math.max(high, from, to)];
-    }
-    return [low - radius, high + radius];
-  });
-}
-
-function overlap(a: Box, b: Box): boolean {
-  return a.every(([low, high], axis) => low <= b[axis][1] && b[axis][0] <= high);
 }
 
 function validated(rules: wire.Surroundings): wire.Surroundings {

@@ -1,29 +1,32 @@
 // Movement that no pilot of ours flies, as the protocol's Game: recorded tracks, and a user's own
-// game under `attach`. It travels as the race's samples, and is judged by the same kernels.
-import type { GameTerms } from '../../protocol/game.js';
+// game under `attach`. It travels as the race's segments, and is judged by the same kernels.
 import { ProtocolError } from '../../protocol/limits.js';
+import type { Track } from '../race/generated/race.js';
 import { shipAt, type Ship } from '../race/physics/ship.js';
-import { ZERO } from '../race/physics/vector.js';
-import { Race, type RaceOptions } from '../race/race.js';
+import { ZERO, type Vector } from '../race/physics/vector.js';
+import { Race } from '../race/race.js';
 import { readShips, SAMPLE_BYTES } from '../race/samples.js';
 
-/** A member's track says where it starts, and how long it lasts. */
+/** A member's track says where it starts, and how long it lasts. There is no course, and no score. */
 export class SampledGame extends Race {
-  /** Throws a ProtocolError. */
-  constructor(terms: GameTerms, options?: RaceOptions) {
-    super(terms, options);
-    if (terms.members.some(({ track }) => track?.start && track.start.length !== SAMPLE_BYTES))
-      throw new ProtocolError("a member's first sample is malformed");
-  }
+  override readonly scored = false;
 
   override lastTick(mover: number): number {
-    return Math.min(super.lastTick(mover), this.terms.members[mover].track?.ticks ?? Infinity);
+    return Math.min(super.lastTick(mover), this.trackOf(mover).ticks);
   }
 
   override spawn(mover: number): Ship {
-    const { track } = this.terms.members[mover];
-    if (!track) return super.spawn(mover);
-    if (track.start) return readShips(track.start)[0];
-    return { ...shipAt(ZERO), vx: track.vx, vy: track.vy, vz: track.vz };
+    const { start, vx, vy, vz } = this.trackOf(mover);
+    return start ? readShips(start)[0] : { ...shipAt(ZERO), vx, vy, vz };
+  }
+
+  override course(): readonly Vector[] {
+    return [];
+  }
+
+  private trackOf(mover: number): Track {
+    const { track } = this.entrant(mover);
+    if (track && (track.start?.length ?? SAMPLE_BYTES) === SAMPLE_BYTES) return track;
+    throw new ProtocolError("a member's track is malformed");
   }
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { InputError } from '../../io/input-error.js';
 import { FINE_METRE, METRE, UNIT } from '../race/physics/fixed.js';
 import { RANGES } from '../race/physics/limits.js';
-import { positionOf, velocityOf, type Ship } from '../race/physics/ship.js';
+import { FIELDS, positionOf, velocityOf, type Ship } from '../race/physics/ship.js';
 import { perAxis, type Vector } from '../race/physics/vector.js';
 
 /** A mover at one tick. */
@@ -15,6 +15,9 @@ export interface State {
   /** A unit quaternion. */
   readonly orientation: readonly [x: number, y: number, z: number, w: number];
 }
+
+/** The fields of a sample that make up a State. */
+export const STATE_FIELDS = FIELDS.slice(0, FIELDS.indexOf('qz') + 1);
 
 /** How far from unit length a quaternion may be, and still be taken as it is. */
 const UNIT_SLACK = 1 / 160;

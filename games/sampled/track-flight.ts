@@ -3,7 +3,7 @@ import type { Flight } from '../race/physics/flight.js';
 import { gravityOf, type Limits } from '../race/physics/limits.js';
 import type { Ship } from '../race/physics/ship.js';
 import { perAxis, subtract, type Vector } from '../race/physics/vector.js';
-import type { Track } from '../../protocol/generated/wire.js';
+import type { Track } from '../race/generated/race.js';
 
 /** Flies a recorded path. It moves by the path's steps, so the offset of a cheat's jump persists. */
 export class TrackFlight implements Flight {

@@ -20,9 +20,9 @@ import { RoundTimer } from './round-timer.js';
 /** The ship one tick on, or undefined if its client has broken the rules. `from` has had its push. */
 export type Physics = (from: ShipUpdate, controls: number) => Ship | undefined;
 
-export function honestPhysics({ members }: RaceMatch): Physics {
+export function honestPhysics({ game }: RaceMatch): Physics {
   return ({ mover, ship }, controls) =>
-    legalControls(controls) ? stepped(ship, controls, members[mover].limits) : undefined;
+    legalControls(controls) ? stepped(ship, controls, game.limitsOf(mover)) : undefined;
 }
 
 /** What any authoritative server has: the ships' states, and the convictions. */
@@ -39,7 +39,7 @@ export abstract class Authority implements Machine {
     private readonly physics: Physics,
     stored: Stored = new Map(),
   ) {
-    const clients = [...match.members.keys()];
+    const clients = match.everyone;
     this.rounds = new RoundTimer(match.schedule, this.outbox);
     this.notices = new Notices(match.peers, this.outbox);
     this.interest = match.sectors && new Interest(match, (ship) => this.isEjected(ship));
@@ -80,7 +80,7 @@ export abstract class Authority implements Machine {
     const ship = this.physics({ mover, tick, ship: start }, controls);
     if (!ship) this.convict(mover);
     if (this.isEjected(mover)) return undefined;
-    const { limits } = this.match.members[mover];
+    const limits = this.match.game.limitsOf(mover);
     return { mover, tick: tick + 1, ship: ship ?? stepped(start, 0, limits) };
   }
 

@@ -11,7 +11,7 @@ export class Interest {
     private readonly isEjected: (ship: number) => boolean,
   ) {
     this.occupancy = new Occupancy(match.sectors!.witnesses);
-    for (const ship of match.members.keys()) this.place(ship, -1, match.game.positionOf(ship));
+    for (const ship of match.everyone) this.place(ship, -1, match.game.positionOf(ship));
   }
 
   place(ship: number, epoch: number, position?: Position): void {

@@ -15,7 +15,7 @@ export interface Predictor {
 
 /** It foresees wells and asteroids exactly, and leaves other ships to the server. `lap` is its pilot's. */
 export function predictorFor(match: RaceMatch, self: number, lap: Lap): Predictor {
-  const { limits } = match.members[self];
+  const limits = match.game.limitsOf(self);
   const alone = new Neighbourhood(match, match.game.surroundings!, self, () => []);
   return {
     around: (from, tick) => alone.around(from, tick),

@@ -14,7 +14,7 @@ export function ownFlight(
 ): { flight: Flight; pilot?: PilotedFlight } {
   const { match } = adversary;
   if (!route) {
-    const pilot = new PilotedFlight(match.game.course(index), match.members[index].limits);
+    const pilot = new PilotedFlight(match.game.course(index), match.game.limitsOf(index));
     return { flight: pilot, pilot };
   }
   const { schedule } = match;

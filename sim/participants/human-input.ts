@@ -43,7 +43,7 @@ class HumanFlight extends PilotedFlight {
     { match, identity: { index } }: AdversaryContext,
     private readonly humanInput: HumanInput,
   ) {
-    super(match.game.course(index), match.members[index].limits);
+    super(match.game.course(index), match.game.limitsOf(index));
   }
 
   protected override controls(ship: Ship, around?: Around): number {

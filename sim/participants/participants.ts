@@ -1,16 +1,18 @@
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import seedrandom from 'seedrandom';
 import { judgeBatch } from '../../backends/js/js.js';
-import { charterVersion, openMatch } from '../../games/open.js';
+import { openMatch } from '../../games/open.js';
 import { loadKernels } from '../../games/plug-ins/load-entries.js';
 import type { LoadedKernel } from '../../games/plug-ins/load.js';
+import { encodeEntrant, gameIdOf } from '../../games/race/charter.js';
 import type { RaceMatch } from '../../games/race/race.js';
 import { commonRules } from '../../games/settings.js';
 import { keyFromSeed, nodeCrypto, peerIdOf } from '../../net/crypto.js';
 import { MatchCache } from '../../net/match-cache.js';
 import { Cadence } from '../../protocol/cadence.js';
+import { readCharter } from '../../protocol/charter.js';
 import { shuffled, type Bytes, type Identity } from '../../protocol/crypto.js';
-import { Charter, type KernelId, type Rules } from '../../protocol/generated/wire.js';
+import { Charter, Member, type Rules } from '../../protocol/generated/wire.js';
 import { Lobby } from '../../protocol/lobby.js';
 import type { Cheater } from '../adversaries/cheats.js';
 import { withCode, type CustomCode } from '../adversaries/custom.js';
@@ -73,7 +75,7 @@ export function matchOf({ scenario, charter, plugIns }: Participants): RaceMatch
   // Each of thousands of peers checks every proof. Proofs that are written are checked by the reference too.
   const run = hasSectors(scenario) ? judgeBatch : undefined;
   const { crypto } = SIGNATURES[scenario.network.signatures];
-  return openMatch(crypto, charter, { plugIns, run, cache: new MatchCache() });
+  return openMatch(crypto, readCharter(crypto, charter), { plugIns, run, cache: new MatchCache() });
 }
 
 export function isHonest({ cheating, lying }: RosterEntry): boolean {
@@ -125,9 +127,10 @@ export interface Setup extends Omit<Participants, 'charter' | 'roster'> {
 
 /** Reads the tracks, and runs the plug-ins. The charter owes nothing to who will cheat. Throws an InputError. */
 export async function setUpMatch(scenario: Scenario): Promise<Setup> {
-  const { seed, peers, referees, tracks } = scenario;
+  const { seed, peers, game, referees, tracks } = scenario;
   const remarks: Remarks = { assumptions: [], warnings: [] };
-  const routes = await dealRoutes(scenario, rulesOf(scenario, []).ticks, remarks);
+  const rules = rulesOf(scenario);
+  const routes = await dealRoutes(scenario, rules.ticks, remarks);
   const designs = Array.from({ length: peers }, (_, index) =>
     designIn(scenario, randomFor(seed, `ship/${index}`)),
   );
@@ -135,30 +138,29 @@ export async function setUpMatch(scenario: Scenario): Promise<Setup> {
     (design, index) => routes?.[index].limits ?? limitsIn(scenario, design),
   );
   const { ids, plugIns } = await loadKernels(referees.kernels, ships, haveControls(tracks));
-  const rules = rulesOf(scenario, ids);
-  const hulls = rules.surroundings && hullsOf(designs);
+  const surroundings = surroundingsOf(scenario);
+  const hulls = surroundings && hullsOf(designs);
   const regions = rules.nearSeats && regionsOf(scenario);
-  const entries = ships.map((limits, index) => ({
+  const entrants = ships.map((limits, index) => ({
     limits,
     track: routes?.[index].track,
     hull: hulls?.[index],
-    region: regions?.[index],
   }));
+  const entries = entrants.map((one, i) => ({ data: encodeEntrant(one), region: regions?.[i] }));
+  const scattered = game.course === 'scattered';
+  const options = { targets: game.targets, scattered, kernels: ids, surroundings };
   const { crypto } = SIGNATURES[scenario.network.signatures];
-  const lobby = new Lobby(crypto, rules, entries, charterVersion);
+  const lobby = new Lobby(crypto, { ...rules, game: gameIdOf(options, entrants) }, entries);
   return { scenario, plugIns, remarks, routes, lobby };
 }
 
-export function rulesOf(scenario: Scenario, kernels: KernelId[]): Rules {
-  const { game, referees } = scenario;
+/** The protocol's rules, without the game. */
+export function rulesOf(scenario: Scenario): Rules {
+  const { referees } = scenario;
   return {
     ...commonRules(settingsOf(scenario)),
-    targets: game.targets,
-    scattered: game.course === 'scattered',
     majority: referees.tally === 'majority',
     eject: referees.penalty === 'eject',
-    kernels,
-    surroundings: surroundingsOf(scenario),
     sectors: sectorsOf(scenario),
     nearSeats: nearSeatsOf(scenario),
   };
@@ -170,8 +172,8 @@ export function participantsIn(
   charter: Bytes,
   code: CustomCode = {},
 ): Participants {
-  const roster = Charter.decode(charter).members.map(({ publicKey }, index): RosterEntry => ({
-    id: peerIdOf(publicKey),
+  const roster = Charter.decode(charter).members.map((member, index): RosterEntry => ({
+    id: peerIdOf(Member.decode(member).publicKey),
     identity: { index },
     route: routes?.[index],
     faults: [],

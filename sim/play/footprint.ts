@@ -37,7 +37,7 @@ export function heapLimitMib(): number {
 
 /** In MiB. */
 export function heapFor(scenario: Scenario, keepsEvents = false): number {
-  const rules = rulesOf(scenario, []);
+  const rules = rulesOf(scenario);
   const { playEpochs, lastEpoch, retainedEpochs } = new Schedule(rules);
   const { peers, cheaters, corrupt_referees: liars } = scenario;
   const total = (entries: { count: number }[]): number => sum(entries, ({ count }) => count);
@@ -77,7 +77,7 @@ export function heapFlagsFor(scenarios: readonly Scenario[], keepsEvents = false
 function checkedHeap(scenario: Scenario, keepsEvents: boolean): number {
   const refusal = (problem: string): InputError =>
     new InputError({ source: scenario.name }, problem);
-  const rules = rulesOf(scenario, []);
+  const rules = rulesOf(scenario);
   const segments = scenario.peers * new Schedule(rules).playEpochs;
   if (segments > MOST_SEGMENTS) {
     throw refusal(

@@ -114,8 +114,8 @@ async function flyTogether(
     options.onWarning?.(text),
   );
   try {
-    const fleet = match.members.map((_, peer) => recordings.begin(peer));
-    let ships = match.members.map((_, peer) => match.game.spawn(peer));
+    const fleet = match.everyone.map((peer) => recordings.begin(peer));
+    let ships = match.everyone.map((peer) => match.game.spawn(peer));
     let tick = 1;
     for (let yieldMs = 0; tick <= ticks && !options.signal?.aborted; tick++) {
       const arounds = await world.meet(tick, ships);

@@ -37,14 +37,14 @@ export class Lockstep {
     warn: (message: string) => void = () => undefined,
   ): Promise<Lockstep> {
     const surroundings = match.game.surroundings!;
-    const { sky, hulls, collisions } = surroundings;
-    const [{ limits }] = match.members;
+    const { sky, collisions } = surroundings;
+    const [limits, hull] = [match.game.limitsOf(0), surroundings.hullOf(0)];
     const space = {
       bodies: sky.bodies + match.peers,
       gravity: gravityOf(limits),
       drag: limits.drag,
-      walls: perAxis((axis) => wallsOf(limits)[axis] + hulls[0].radius),
-      restitution: hulls[0].restitution,
+      walls: perAxis((axis) => wallsOf(limits)[axis] + hull.radius),
+      restitution: hull.restitution,
       mutual: collisions,
       pulls: sky.wells.map(({ pull }) => pull),
     };
@@ -69,7 +69,8 @@ export class Lockstep {
 
   private async step(tick: number, ships: readonly (Ship | undefined)[]): Promise<Around[]> {
     const { world } = this;
-    const { sky, hulls } = this.surroundings;
+    const { sky } = this.surroundings;
+    const hulls = ships.map((_, mover) => this.surroundings.hullOf(mover));
     const leg = sky.legAt(tick);
     // Within a leg, the world flies the sky on by itself.
     if (leg.length > 0 && (tick === leg[0].first || tick !== this.skyTick))

@@ -34,7 +34,7 @@ export class FlightRecording {
     private readonly match: RaceMatch,
     readonly peer: number,
   ) {
-    this.writer = new RecordingWriter(path, match.game.surroundings?.hulls[peer]);
+    this.writer = new RecordingWriter(path, match.game.surroundings?.hullOf(peer));
     this.writer.add(match.game.spawn(peer));
   }
 
@@ -66,7 +66,7 @@ export class FlightRecording {
   }
 
   finish(): void {
-    const { limits } = this.match.members[this.peer];
+    const limits = this.match.game.limitsOf(this.peer);
     // Only a track of positions has no thrusters to turn it.
     const piloted = limits.bow > 0;
     const kernels = KERNEL_NAMES.filter((name) =>

@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { BACKEND_NAMES } from '../../backends/backend.js';
 import { kernelEntry } from '../../games/plug-ins/entries.js';
 import { KERNEL_NAMES } from '../../games/race/kernels/registry.js';
+import { DEFAULT_TARGETS } from '../../games/race/charter.js';
 import { RACE_LIMITS } from '../../games/race/limits.js';
 import { RANGES } from '../../games/race/physics/limits.js';
-import { DEFAULT_TARGETS, SETTINGS, type Settings } from '../../games/settings.js';
+import { SETTINGS, type Settings } from '../../games/settings.js';
 import { formOf } from '../../io/form.js';
 import { quoted } from '../../io/input-error.js';
 import {

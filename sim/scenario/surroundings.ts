@@ -20,7 +20,7 @@ import {
   vector,
   whole,
 } from '../../io/values.js';
-import type * as wire from '../../protocol/generated/wire.js';
+import type * as wire from '../../games/race/generated/race.js';
 import type { Diagnostics, Path } from './draft.js';
 import type { Tracks } from './tracks.js';
 

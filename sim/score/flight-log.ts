@@ -16,7 +16,6 @@ export class FlightLog implements FlightSummary {
   /** A touch that goes on from one tick to the next is one contact. */
   contacts = 0;
   private touching: unknown[] = [];
-  readonly arrivals: number[] = [];
   private readonly lap: Lap;
 
   constructor(course: readonly Vector[]) {
@@ -25,6 +24,10 @@ export class FlightLog implements FlightSummary {
 
   get targetsReached(): number {
     return this.lap.targetsReached;
+  }
+
+  get arrivals(): number[] {
+    return this.lap.arrivals;
   }
 
   /** `flight`, with each of its ticks recorded. */
@@ -38,8 +41,8 @@ export class FlightLog implements FlightSummary {
   }
 
   record(from: Ship, tick: number, around?: Around): void {
-    if (around) this.countContacts(around);
-    if (this.lap.pass(from)) this.arrivals.push(tick);
+    if (around && tick > this.lastTick) this.countContacts(around);
+    this.lap.pass(from, tick);
     this.lastTick = tick;
   }
 

@@ -1,6 +1,6 @@
 import type { Flight } from '../../games/race/physics/flight.js';
 import type { Limits } from '../../games/race/physics/limits.js';
-import type { Track } from '../../protocol/generated/wire.js';
+import type { Track } from '../../games/race/generated/race.js';
 
 /** A recorded track, ready for a peer to fly. */
 export interface Route {

@@ -49,7 +49,7 @@ export class LiveSource implements MatchSource {
     this.history = new MatchHistory(participants, match);
     this.explainer = new Explainer(this.history, (peer, first, to) => {
       const flight = this.frameBuffer.flight(peer, first, to);
-      return flight && batchOf(match.members[peer].limits, flight);
+      return flight && batchOf(match.game.limitsOf(peer), flight);
     });
     const { convictions } = this.history;
     this.aligner = new TickAligner(match, (peer) => match.rules.eject && convictions.has(peer));

@@ -20,11 +20,11 @@ export class TickAligner {
     private readonly match: RaceMatch,
     private readonly isEjected: (peer: number) => boolean,
   ) {
-    this.queues = match.members.map(({ track }, peer) => ({
+    this.queues = match.everyone.map((peer) => ({
       ship: match.game.spawn(peer),
       tick: 0,
       waiting: [],
-      lap: track ? undefined : new Lap(match.game.course(peer)),
+      lap: match.game.scored ? new Lap(match.game.course(peer)) : undefined,
     }));
   }
 

@@ -22,6 +22,7 @@ import {
 import { standingsAt } from '../standings.js';
 import { Flights } from './flights.js';
 import { damaged, readReplay, type Replay } from './format.js';
+import { readCharter } from '../../protocol/charter.js';
 import { openMatch } from '../../games/open.js';
 
 /** A run that was recorded. Any method may throw an InputError, since flights are read as they are needed. */
@@ -162,7 +163,7 @@ function isOtherRun(resultFile: string, { scenario_hash: own }: Replay): boolean
 }
 
 function replayed(charter: Bytes): ReplayedMatch {
-  const { id, peers, rules, game } = openMatch(nodeCrypto, charter);
+  const { id, peers, rules, game } = openMatch(nodeCrypto, readCharter(nodeCrypto, charter));
   return { id, peers, eject: rules.eject, sky: game.surroundings?.sky };
 }
 

@@ -20,7 +20,7 @@ export function infoOf(
 ): MatchInfo {
   const { rules, schedule } = match;
   const onTracks = scenario.tracks !== undefined;
-  const courses = onTracks ? 0 : rules.scattered ? match.peers : 1;
+  const courses = onTracks ? 0 : match.game.options.scattered ? match.peers : 1;
   return {
     format: 1,
     name: scenario.name,

@@ -19,7 +19,7 @@ export class Suspicions {
     private readonly isHonest: (peer: number) => boolean,
     private readonly onMark: (mark: Suspicion) => void,
   ) {
-    this.honest = [...match.members.keys()].filter(isHonest).length;
+    this.honest = match.everyone.filter(isHonest).length;
   }
 
   raise(watcher: number, peer: number, reason: string, tick: number): void {

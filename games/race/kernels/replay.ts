@@ -69,7 +69,7 @@ export const replay: Kernel = {
 };
 
 /** With enough decimals to show one unit in the last place. */
-function inUnits(field: Field, { tickRate }: Limits): (value: number) => string {
+export function inUnits(field: Field, { tickRate }: Limits): (value: number) => string {
   if (field.endsWith('Spin')) return (value) => `${((value * tickRate) / RADIAN).toFixed(7)} rad/s`;
   if (field.startsWith('p')) return (value) => `${(value / METRE).toFixed(5)} m`;
   if (field.startsWith('v'))

@@ -44,6 +44,11 @@ export function strideTicks(tickRate: number): number[] {
   return STRIDES_MS.map((ms) => Math.max(1, Math.round((ms * tickRate) / 1000)));
 }
 
+/** The most samples back that any kernel may read. */
+export function longestLead(tickRate: number): number {
+  return 2 * Math.max(...strideTicks(tickRate));
+}
+
 export const stridesOf = perLimits((limits): Stride[] => {
   const drift = driftOf(limits);
   return strideTicks(limits.tickRate).map((ticks) => {

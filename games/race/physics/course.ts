@@ -9,6 +9,17 @@ export const TARGET_RADIUS = 8 * METRE;
 const LEG = { min: 40 * METRE, max: 80 * METRE };
 const GRID_RADIUS = 30 * METRE;
 
+/** Exact: a double holds any sum of squares that is near the limit. */
+export function reaches(
+  { px, py, pz }: Record<'px' | 'py' | 'pz', number>,
+  target: Vector,
+): boolean {
+  const x = (target[0] - px) | 0;
+  const y = (target[1] - py) | 0;
+  const z = (target[2] - pz) | 0;
+  return x * x + y * y + z * z <= TARGET_RADIUS * TARGET_RADIUS;
+}
+
 /** Where spawns and targets may lie: the middle of the space within `walls`. */
 export function courseRoom(walls: Vector): Vector {
   return perAxis((axis) => Math.floor(0.8 * walls[axis]));

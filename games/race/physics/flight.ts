@@ -1,10 +1,10 @@
 import { pushed, type Around } from './around.js';
-import { TARGET_RADIUS } from './course.js';
+import { reaches } from './course.js';
 import type { Limits } from './limits.js';
 import { steer } from './pilot.js';
-import { positionOf, type Ship } from './ship.js';
+import type { Ship } from './ship.js';
 import { stepped } from './step.js';
-import { length, subtract, type Vector } from './vector.js';
+import type { Vector } from './vector.js';
 
 /** Where a mover's samples come from. */
 export interface Flight {
@@ -17,6 +17,9 @@ export interface Flight {
 
 /** How far round its course a ship has come. */
 export class Lap {
+  /** The ticks at which it reached a target, of those that `pass` was told. */
+  readonly arrivals: number[] = [];
+
   constructor(
     private readonly course: readonly Vector[],
     public targetsReached = 0,
@@ -26,11 +29,20 @@ export class Lap {
     return this.course[this.targetsReached % this.course.length];
   }
 
-  /** Call it as each tick starts. True if the ship has reached its target. */
-  pass(from: Ship): boolean {
-    const reached = length(subtract(this.target, positionOf(from))) <= TARGET_RADIUS;
-    if (reached) this.targetsReached++;
-    return reached;
+  /**
+   * Call it as each tick starts. True if the ship has reached its target. A `tick` that is flown
+   * again, as after a crash, counts once.
+   */
+  pass(from: Ship, tick?: number): boolean {
+    const { arrivals } = this;
+    while (tick !== undefined && arrivals.length > 0 && arrivals.at(-1)! >= tick) {
+      arrivals.pop();
+      this.targetsReached--;
+    }
+    if (!reaches(from, this.target)) return false;
+    this.targetsReached++;
+    if (tick !== undefined) arrivals.push(tick);
+    return true;
   }
 }
 
@@ -43,8 +55,8 @@ export class PilotedFlight extends Lap implements Flight {
     super(course);
   }
 
-  advance(from: Ship, _tick?: number, around?: Around): Ship {
-    this.pass(from);
+  advance(from: Ship, tick?: number, around?: Around): Ship {
+    this.pass(from, tick);
     const start = pushed(from, around?.push);
     const ship = stepped(start, this.controls(start, around), this.limits);
     if (around) ship.push = around.push;

@@ -75,6 +75,21 @@ export function shipAt([px, py, pz]: Vector): Ship {
   };
 }
 
+/** Every field is zero. */
+export function blankShip(): Ship {
+  const ship = shipAt([0, 0, 0]);
+  ship.qw = ship.qy = 0;
+  return ship;
+}
+
+/** With `push` in place of its own. Spelled out, because V8 is several times slower to spread. */
+export function copyOf(ship: Ship, push?: Push): Ship {
+  const { px, py, pz, vx, vy, vz, qw, qx, qy, qz, pitchSpin, yawSpin, controls } = ship;
+  const copy: Ship = { px, py, pz, vx, vy, vz, qw, qx, qy, qz, pitchSpin, yawSpin, controls };
+  if (push) copy.push = push;
+  return copy;
+}
+
 export function positionOf(ship: Pick<Ship, 'px' | 'py' | 'pz'>): Vector {
   return [ship.px, ship.py, ship.pz];
 }

@@ -1,0 +1,97 @@
+// Whole numbers, packed as bits from the lowest up. Signed ones are 32 bits wide, and wrap.
+import type { Bytes } from '../../protocol/crypto.js';
+
+const WIDTH_BITS = 6;
+/** `small` takes values below 2^this in size. */
+const SMALL_BITS = 9;
+
+function zigzag(value: number): number {
+  return ((value << 1) ^ (value >> 31)) >>> 0;
+}
+
+function unzigzag(code: number): number {
+  return (code >>> 1) ^ -(code & 1);
+}
+
+export class BitWriter {
+  private readonly bytes: number[] = [];
+  private length = 0;
+
+  /** The lowest `width` bits of `value`. */
+  write(value: number, width: number): void {
+    for (let done = 0; done < width;) {
+      const used = this.length & 7;
+      const taken = Math.min(8 - used, width - done);
+      if (used === 0) this.bytes.push(0);
+      this.bytes[this.length >> 3] |= ((value >>> done) & ((1 << taken) - 1)) << used;
+      done += taken;
+      this.length += taken;
+    }
+  }
+
+  /** Values of like size: the width of the widest, and then each at that width. */
+  list(values: readonly number[]): void {
+    if (values.length === 0) return;
+    const width = 32 - Math.clz32(values.reduce((all, value) => all | zigzag(value), 0));
+    this.write(width, WIDTH_BITS);
+    for (const value of values) this.write(zigzag(value), width);
+  }
+
+  /** An exponential Golomb code: one bit for 0, three for ±1, five for ±2 and ±3. */
+  small(value: number): void {
+    const code = zigzag(value) + 1;
+    const width = 31 - Math.clz32(code);
+    this.write(1 << width, width + 1);
+    this.write(code, width);
+  }
+
+  finish(): Bytes {
+    return Uint8Array.from(this.bytes);
+  }
+}
+
+/** Reads any bytes without throwing. What it gave counts only if it ends up `complete`. */
+export class BitReader {
+  private at = 0;
+  private malformed = false;
+
+  constructor(private readonly bytes: Bytes) {}
+
+  /** Whether all that was read was well formed, and nothing is left but the zeros that fill a byte. */
+  get complete(): boolean {
+    const left = 8 * this.bytes.length - this.at;
+    if (this.malformed || left < 0 || left >= 8) return false;
+    return left === 0 || this.bytes[this.at >> 3] >> (8 - left) === 0;
+  }
+
+  read(width: number): number {
+    let value = 0;
+    for (let done = 0; done < width;) {
+      const used = this.at & 7;
+      const taken = Math.min(8 - used, width - done);
+      value |= (((this.bytes[this.at >> 3] ?? 0) >> used) & ((1 << taken) - 1)) << done;
+      done += taken;
+      this.at += taken;
+    }
+    return value;
+  }
+
+  list(count: number): number[] {
+    const values: number[] = [];
+    const width = count > 0 ? this.atMost(this.read(WIDTH_BITS), 32) : 0;
+    while (values.length < count) values.push(unzigzag(this.read(width)));
+    return values;
+  }
+
+  small(): number {
+    let zeros = 0;
+    while (zeros <= SMALL_BITS && this.read(1) === 0) zeros++;
+    const width = this.atMost(zeros, SMALL_BITS);
+    return unzigzag(((1 << width) | this.read(width)) - 1);
+  }
+
+  private atMost(value: number, most: number): number {
+    this.malformed ||= value > most;
+    return Math.min(value, most);
+  }
+}

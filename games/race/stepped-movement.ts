@@ -1,0 +1,136 @@
+import type { Vote } from '../../protocol/game.js';
+import type { Box } from './box.js';
+import { checkpointOf, checkpointTicks, COARSE_BITS, positionAt } from './checkpoint.js';
+import { replayInputs, type Inputs } from './kernels/inputs.js';
+import { CLEAN, type Finding } from './kernels/kernel.js';
+import { illegality } from './kernels/legal.js';
+import { inUnits } from './kernels/replay.js';
+import { RaceMovement, voteFrom } from './movement.js';
+import { stride } from './physics/contact.js';
+import { METRE } from './physics/fixed.js';
+import {
+  copyOf,
+  FIELDS,
+  legalControls,
+  positionOf,
+  velocityOf,
+  type Ship,
+} from './physics/ship.js';
+import { length, subtract, type Vector } from './physics/vector.js';
+import type { SteppedBody } from './segment.js';
+
+/** A distance from a checkpoint is given only if it is well above the checkpoint's rounding. */
+const MEASURABLE = 4 << COARSE_BITS;
+
+/** A peer keeps many segments, and reads the samples of one at a time. */
+let lastReplayed: { movement: SteppedMovement; flown: Ship[] } | undefined;
+
+/** A segment that gives its controls. Its samples are whatever a replay of those gives. */
+export class SteppedMovement extends RaceMovement<SteppedBody> {
+  get ticks(): number {
+    return this.body.controls.length;
+  }
+
+  get inputs(): Inputs {
+    const { race, header, firstTick, start } = this;
+    const { scoreBefore, controls, checkpoints, end } = this.body;
+    return {
+      limits: race.limitsOf(header.author),
+      firstTick,
+      start,
+      scoreBefore,
+      controls,
+      course: race.course(header.author),
+      pushOn: race.surroundings?.pushesOn(header.author, this.phantoms),
+      checkpoints,
+      end,
+      score: header,
+    };
+  }
+
+  get flown(): readonly Ship[] {
+    if (lastReplayed?.movement !== this) {
+      const flown: Ship[] = [];
+      replayInputs(this.inputs, (ship, push) => flown.push(copyOf(ship, push)));
+      lastReplayed = { movement: this, flown };
+    }
+    return lastReplayed.flown;
+  }
+
+  /** Where the mover says that it was: at its start, at each checkpoint, and at its end. */
+  get waypoints(): { tick: number; position: Vector }[] {
+    const { checkpoints, end } = this.body;
+    const every = checkpointTicks(this.race.limitsOf(this.header.author).tickRate);
+    const positions = [positionOf(this.start), ...checkpoints.map(positionAt), positionOf(end)];
+    return positions.map((position, i) => ({
+      tick: Math.min(this.firstTick - 1 + i * every, this.lastTick),
+      position,
+    }));
+  }
+
+  /** Round its waypoints, with room to turn back between two of them at its greatest speed. */
+  protected get bounds(): Box {
+    const { waypoints } = this;
+    const every = waypoints[1].tick - waypoints[0].tick;
+    const margin = Math.max(
+      ...[this.start, this.body.end].map((ship) => every * stride(length(velocityOf(ship)))),
+      ...waypoints.slice(1).map((to, i) => length(subtract(to.position, waypoints[i].position))),
+    );
+    return [0, 1, 2].map((axis) => {
+      const values = waypoints.map(({ position }) => position[axis]);
+      return [Math.min(...values) - margin - METRE, Math.max(...values) + margin + METRE];
+    });
+  }
+
+  judge(): Vote {
+    return this.voteFrom(replayInputs(this.inputs).finding, this.findings());
+  }
+
+  /** From what the replay found, and what `kernels` found in `batch`. */
+  voteFrom(replayed: Finding, findings: readonly Finding[]): Vote {
+    const skipped = replayed.firstBad === CLEAN ? 0 : this.body.leadIn.length - 1;
+    const inBatch = { ...replayed, firstBad: replayed.firstBad + skipped };
+    return voteFrom(this.baseTick, [inBatch, ...findings]);
+  }
+
+  explain(tick: number): string {
+    const { inputs, firstTick } = this;
+    if (replayInputs(inputs).finding.firstBad !== tick - firstTick + 1)
+      return this.complaintAt(tick);
+    const seconds = Number((tick / inputs.limits.tickRate).toFixed(3));
+    return `replay: at ${seconds} s ${this.faultAt(tick, inputs)}`;
+  }
+
+  private faultAt(tick: number, inputs: Inputs): string {
+    const { limits, start, end, checkpoints } = inputs;
+    const due = this.flown[tick - this.firstTick];
+    const impossible = illegality(start, limits);
+    if (impossible) return impossible;
+    if (!legalControls(due.controls)) return 'it declares a throttle past full';
+
+    const atEnd = tick === this.lastTick;
+    const every = checkpointTicks(limits.tickRate);
+    const away = atEnd
+      ? subtract(positionOf(end), positionOf(due))
+      : subtract(
+          positionAt(checkpoints[(tick - this.firstTick + 1) / every - 1]),
+          positionAt(checkpointOf(due)),
+        );
+    if (length(away) >= MEASURABLE) {
+      const metres = length(away) / METRE;
+      return `the ship is ${metres.toFixed(metres < 1 ? 2 : 1)} m from where its controls take it`;
+    }
+    if (!atEnd)
+      return 'the ship is near where its controls take it, but not in the state that they give';
+
+    const field = FIELDS.find((name) => end[name] !== due[name]);
+    if (field) {
+      const show = inUnits(field, limits);
+      return `it claims ${field} = ${show(end[field])}, and its controls give ${show(due[field])}`;
+    }
+    const [claimed, earned] = [inputs.score, replayInputs(inputs).score];
+    if (claimed.score !== earned.score)
+      return `it claims a score of ${claimed.score}, and its controls give ${earned.score}`;
+    return `it claims to have last scored at tick ${claimed.scoreTick}, and its controls give ${earned.scoreTick}`;
+  }
+}
