@@ -1,5 +1,6 @@
 // The fastest backend depends on the machine, the kernels and the shape of a call. All backends
 // give the same bits, so the autotuner can time real calls on each without changing any result.
+import type { Inputs } from '../games/race/kernels/inputs.js';
 import type { Finding, Kernel } from '../games/race/kernels/kernel.js';
 import { judgedIn, type Samples } from '../games/race/kernels/encoded-batch.js';
 import type { Backend } from './backend.js';
@@ -10,6 +11,16 @@ import { Timings } from './timings.js';
 export const MIN_TUNED_SAMPLES = 4096;
 /** An estimate for one kernel. It only decides when the alternatives are started. */
 const GUESSED_MS_PER_SAMPLE = 5e-6;
+
+/** No kernel can have this name. */
+const REPLAY_FROM_INPUTS = 'replay from inputs';
+
+/** Of a call: its kernels, and how much they judge. */
+interface Shape {
+  names: readonly string[];
+  samples: number;
+  batches: number;
+}
 
 export interface Alternative {
   backend: Backend & { start(): Promise<boolean> };
@@ -54,10 +65,15 @@ export class Autotuner implements Backend {
   }
 
   judge(kernels: readonly Kernel[], batches: readonly Samples[]): Promise<Finding[][]> {
-    const samples = judgedIn(batches);
-    if (samples >= MIN_TUNED_SAMPLES) return this.judgeTimed(kernels, batches, samples);
-    this.used.add(this.base);
-    return this.base.judge(kernels, batches);
+    const names = kernels.map(({ name }) => name);
+    const shape = { names, samples: judgedIn(batches), batches: batches.length };
+    return this.route(shape, (backend) => backend.judge(kernels, batches));
+  }
+
+  replay(segments: readonly Inputs[]): Promise<Finding[]> {
+    const samples = segments.reduce((sum, { controls }) => sum + controls.length, 0);
+    const shape = { names: [REPLAY_FROM_INPUTS], samples, batches: segments.length };
+    return this.route(shape, (backend) => backend.replay(segments));
   }
 
   async close(): Promise<void> {
@@ -65,21 +81,24 @@ export class Autotuner implements Backend {
     await this.base.close();
   }
 
-  private async judgeTimed(
-    kernels: readonly Kernel[],
-    batches: readonly Samples[],
-    samples: number,
-  ): Promise<Finding[][]> {
-    const worthMs = this.spentMs + samples * kernels.length * GUESSED_MS_PER_SAMPLE;
+  private route<T>(shape: Shape, call: (backend: Backend) => Promise<T>): Promise<T> {
+    if (shape.samples >= MIN_TUNED_SAMPLES) return this.timed(shape, call);
+    this.used.add(this.base);
+    return call(this.base);
+  }
+
+  private async timed<T>(shape: Shape, call: (backend: Backend) => Promise<T>): Promise<T> {
+    const { names, samples } = shape;
+    const worthMs = this.spentMs + samples * names.length * GUESSED_MS_PER_SAMPLE;
     if (this.unstarted.some(({ startMs }) => startMs <= worthMs))
       await this.startAlternatives(worthMs);
-    const timings = this.timingsFor(kernels, samples, batches.length);
+    const timings = this.timingsFor(shape);
     // The base goes last, so that a single large call uses the backend that was started for it.
     const { backend, trial } = timings.pick([...this.started.slice(1), this.base]);
     this.exploring = trial;
     const alone = this.running++ === 0;
     const startMs = this.now();
-    const findings = await backend.judge(kernels, batches).finally(() => this.running--);
+    const findings = await call(backend).finally(() => this.running--);
     const tookMs = this.now() - startMs;
     this.used.add(backend);
     // A call that shared the machine with another says nothing about its backend.
@@ -91,11 +110,11 @@ export class Autotuner implements Backend {
   }
 
   /** Calls share timings if they have the same kernels and about the same size and shape. */
-  private timingsFor(kernels: readonly Kernel[], samples: number, batches: number): Timings {
+  private timingsFor({ names, samples, batches }: Shape): Timings {
     const kind = [
       Math.round(2 * Math.log2(samples)),
       Math.round(Math.log2(samples / batches) / 2),
-      ...kernels.map(({ name }) => name),
+      ...names,
     ].join();
     let timings = this.timings.get(kind);
     if (!timings) this.timings.set(kind, (timings = new Timings()));

@@ -1,3 +1,4 @@
+import type { Inputs } from '../games/race/kernels/inputs.js';
 import type { Finding, Kernel } from '../games/race/kernels/kernel.js';
 import type { Samples } from '../games/race/kernels/encoded-batch.js';
 
@@ -18,6 +19,8 @@ export interface Backend {
    * change until the call settles.
    */
   judge(kernels: readonly Kernel[], batches: readonly Samples[]): Promise<Finding[][]>;
+  /** `replay` on stepped segments: a finding for each. */
+  replay(segments: readonly Inputs[]): Promise<Finding[]>;
   /** Frees the device, so that the process can exit. */
   close(): Promise<void>;
 }

@@ -1,3 +1,4 @@
+import type { Inputs } from '../games/race/kernels/inputs.js';
 import type { Finding, Kernel } from '../games/race/kernels/kernel.js';
 import type { Samples } from '../games/race/kernels/encoded-batch.js';
 import { CapabilityError, type Backend } from './backend.js';
@@ -56,7 +57,11 @@ export class Fallback implements Backend {
   }
 
   judge(kernels: readonly Kernel[], batches: readonly Samples[]): Promise<Finding[][]> {
-    return this.calls.track(this.attempt(kernels, batches));
+    return this.calls.track(this.attempt((backend) => backend.judge(kernels, batches)));
+  }
+
+  replay(segments: readonly Inputs[]): Promise<Finding[]> {
+    return this.calls.track(this.attempt((backend) => backend.replay(segments)));
   }
 
   async close(): Promise<void> {
@@ -69,10 +74,7 @@ export class Fallback implements Backend {
     await this.parts.spare.close();
   }
 
-  private async attempt(
-    kernels: readonly Kernel[],
-    batches: readonly Samples[],
-  ): Promise<Finding[][]> {
+  private async attempt<T>(call: (backend: Backend) => Promise<T>): Promise<T> {
     // A missing device is not an error here: the spare takes the call.
     await this.start().catch(() => undefined);
     const { preferred } = this;
@@ -80,7 +82,7 @@ export class Fallback implements Backend {
     let failure: unknown;
     if (preferred) {
       try {
-        const findings = await preferred.judge(kernels, batches);
+        const findings = await call(preferred);
         this.used.add(preferred);
         return findings;
       } catch (error) {
@@ -88,7 +90,7 @@ export class Fallback implements Backend {
       }
     }
     // If the spare refuses the call too, the call is at fault and the device is kept.
-    const findings = await spare.judge(kernels, batches);
+    const findings = await call(spare);
     if (preferred && this.preferred) {
       this.preferred = undefined;
       this.warnOf(failure);

@@ -1,5 +1,7 @@
 // Honest flights, for the self-test and the benchmark.
 import seedrandom from 'seedrandom';
+import { checkpointOf, checkpointTicks, type Checkpoint } from '../games/race/checkpoint.js';
+import { Replay, type Inputs, type Unclaimed } from '../games/race/kernels/inputs.js';
 import { allocatePlanes, type Batch } from '../games/race/kernels/kernel.js';
 import { anywhere, courseRoom, layCourse } from '../games/race/physics/course.js';
 import { PilotedFlight } from '../games/race/physics/flight.js';
@@ -26,4 +28,15 @@ export function flyShip(seed: number, ticks: number, changes: Partial<WorldRules
     for (const field of FIELDS) planes[field][tick] = ship[field];
   }
   return { limits, length: ticks + 1, lead: 1, planes };
+}
+
+/** A stepped segment that claims just what its controls give. */
+export function claimedTruly(flight: Unclaimed): Inputs {
+  const [replay, every] = [new Replay(flight), checkpointTicks(flight.limits.tickRate)];
+  const checkpoints: Checkpoint[] = [];
+  for (let i = 1; i <= flight.controls.length; i++) {
+    replay.advance();
+    if (i % every === 0 && i < flight.controls.length) checkpoints.push(checkpointOf(replay.ship));
+  }
+  return { ...flight, checkpoints, end: replay.ship, score: replay.score };
 }

@@ -3,13 +3,17 @@ import { SteppedMovement } from '../games/race/stepped-movement.js';
 import type { Judge } from '../protocol/game.js';
 import type { Backend } from './backend.js';
 
-/** Judges the race's movements, and sampled ones, by running their kernels on `backend`. */
+/** Judges the race's movements, and sampled ones, on `backend`. */
 export function judgeWith(backend: Backend): Judge {
   return async (given) => {
     const movements = given as readonly RaceMovement[];
-    if (movements[0] instanceof SteppedMovement) return movements.map((one) => one.judge());
-    const batches = movements.map(({ batch }) => batch);
-    const findings = await backend.judge(movements[0].kernels, batches);
-    return movements.map(({ baseTick }, i) => voteFrom(baseTick, findings[i]));
+    const { kernels } = movements[0];
+    const batches = kernels.length > 0 ? movements.map(({ batch }) => batch) : undefined;
+    const findings = batches && (await backend.judge(kernels, batches));
+    const stepped = movements.filter((movement) => movement instanceof SteppedMovement);
+    if (stepped.length === 0)
+      return movements.map(({ baseTick }, i) => voteFrom(baseTick, findings![i]));
+    const replayed = await backend.replay(stepped.map(({ inputs }) => inputs));
+    return stepped.map((movement, i) => movement.voteFrom(replayed[i], findings?.[i] ?? []));
   };
 }

@@ -44,11 +44,16 @@ export function reportWords(slots: number, pieces: number): number {
   return slots * pieces * REPORT_WORDS;
 }
 
-/** Returns the chunk's stamp: fresh and never zero, so no stale or blank report can carry it. */
+/** For one upload. It is never zero, so no stale or blank report can carry it. */
+export function freshStamp(): number {
+  return (lastStamp = (lastStamp % 0x7fffffff) + 1);
+}
+
+/** Returns the chunk's stamp. */
 export function pack(chunk: Chunk, words: Int32Array, placement: Placement): number {
   const { kernels, pieces, planes } = chunk;
   const { table, spacing } = placement;
-  const stamp = (lastStamp = (lastStamp % 0x7fffffff) + 1);
+  const stamp = freshStamp();
   const positionSpacing = spacing ?? chunk.columns;
   const stateSpacing = spacing ?? chunk.samples + pieces.length;
   const states = placement.planes + POSITION_PLANES * positionSpacing;
@@ -137,16 +142,21 @@ export function gather(
   stamp: number,
   findings: Finding[][],
 ): void {
-  let at = 0;
+  let index = 0;
   for (const { batchIndex } of pieces) {
     const row = findings[batchIndex];
-    for (let slot = 0; slot < kernels.length; slot++, at += REPORT_WORDS) {
-      if (reports[at + 5] !== stamp) throw new Error('a kernel did not run');
-      merge(row[slot], {
-        firstBad: reports[at],
-        peaks: [reports[at + 1], reports[at + 2], reports[at + 3]],
-        checksum: reports[at + 4],
-      });
-    }
+    for (let slot = 0; slot < kernels.length; slot++)
+      merge(row[slot], findingIn(reports, index++, stamp));
   }
+}
+
+/** Throws unless the report carries the stamp. */
+export function findingIn(reports: Int32Array, index: number, stamp: number): Finding {
+  const at = index * REPORT_WORDS;
+  if (reports[at + 5] !== stamp) throw new Error('a kernel did not run');
+  return {
+    firstBad: reports[at],
+    peaks: [reports[at + 1], reports[at + 2], reports[at + 3]],
+    checksum: reports[at + 4],
+  };
 }

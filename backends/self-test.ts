@@ -1,4 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Box } from '../games/race/box.js';
+import { NO_SCORE } from '../games/race/claim.js';
+import { judgeInputs, type Inputs } from '../games/race/kernels/inputs.js';
 import {
   allocatePlanes,
   sampleAt,
@@ -9,16 +12,17 @@ import {
 import { KERNELS } from '../games/race/kernels/registry.js';
 import { IMMOVABLE } from '../games/race/physics/body.js';
 import { FINE_METRE, METRE, UNIT } from '../games/race/physics/fixed.js';
-import { pushOn } from '../games/race/physics/push.js';
+import { CITED, pushOn } from '../games/race/physics/push.js';
 import { passagesAt, planesOfPushes, type Passage } from '../games/race/physics/scene.js';
-import { FIELDS } from '../games/race/physics/ship.js';
+import { FIELDS, positionOf } from '../games/race/physics/ship.js';
 import type { Backend } from './backend.js';
-import { flyShip } from './honest-flights.js';
+import { claimedTruly, flyShip } from './honest-flights.js';
 
 /** More ticks than a workgroup has lanes, and not a multiple of four. */
 const TICKS = 301;
 
 const SCENE_TICKS = 41;
+const ANYWHERE: Box = [0, 1, 2].map(() => [-(2 ** 31), 2 ** 31 - 1]);
 
 /** The start of `batch`, beside a well, overlapping one body and swept by another. Pushes are true. */
 function amongBodies({ limits, planes }: Batch): Batch {
@@ -29,12 +33,13 @@ function amongBodies({ limits, planes }: Batch): Batch {
   const passages = [
     { ...body, py: py + 9 * METRE, mass: IMMOVABLE, pull: FINE_METRE / 64 },
     { ...body, last: 9, mass: 7, crowd: 3 },
+    { ...body, py: py - METRE, vy: FINE_METRE / 8, crowd: CITED },
     { ...body, px: px - 30 * METRE, pz: pz + METRE, vx: 7 * FINE_METRE },
   ];
   const pushes = planesOfPushes(
     Array.from({ length: SCENE_TICKS }, (_, i) => {
       const own = { ...sampleAt(planes, Math.max(0, i - 1)), ...hull };
-      return pushOn(own, passagesAt(passages, i), hull.restitution);
+      return pushOn(own, passagesAt(passages, i), hull.restitution, { engine: limits.engine });
     }),
   );
   const scene = { hull, pushes, passages };
@@ -61,6 +66,33 @@ function trialBatches(): Batch[] {
   return [clean, teleporting, junk, pushed, { ...pushed, lead: 32, planes: junk.planes }];
 }
 
+/** The batch's controls as a stepped segment, past two targets, with the claims that they give. */
+function steppedFrom({ limits: { scene, ...limits }, planes, length }: Batch): Inputs {
+  const start = sampleAt(planes, 0);
+  const vicinity = scene && {
+    ...scene,
+    box: ANYWHERE,
+    outside: (_: unknown, tick: number) => passagesAt(scene.passages, tick),
+  };
+  const course = [0, length - 1].map((i) => positionOf(sampleAt(planes, i)));
+  const controls = planes.controls.slice(1, length);
+  const scoreBefore = NO_SCORE;
+  return claimedTruly({ limits, firstTick: 1, start, scoreBefore, controls, course, vicinity });
+}
+
+/** Each trial batch truly claimed, and then with a false checkpoint, end and score. */
+function trialSegments(trials: readonly Batch[]): Inputs[] {
+  return trials
+    .map(steppedFrom)
+    .flatMap((one) => [
+      one,
+      { ...one, checkpoints: one.checkpoints.with(2, { ...one.checkpoints[2], digest: 1 }) },
+      { ...one, end: { ...one.end, yawSpin: one.end.yawSpin ^ 1 } },
+      { ...one, score: { ...one.score, score: one.score.score + 1 } },
+    ]);
+}
+
+let replays: { segments: Inputs[]; due: Finding[] } | undefined;
 let batches: Batch[] | undefined;
 const references = new WeakMap<Kernel, Finding[]>();
 
@@ -88,6 +120,12 @@ export async function selfTested(
     );
     if (wrong)
       throw new Error(`its ${wrong.name} kernel differs from the reference in the self-test`);
+    if (!replays) {
+      const segments = trialSegments(trials);
+      replays = { segments, due: segments.map(judgeInputs) };
+    }
+    if (!isDeepStrictEqual(await backend.replay(replays.segments), replays.due))
+      throw new Error('its replay of stepped segments differs from the reference in the self-test');
     return backend;
   } catch (error) {
     await backend.close();

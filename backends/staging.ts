@@ -1,11 +1,13 @@
 // The path that every call to `simd` and `gpu` takes: a chunk is decoded straight into memory that
 // the device judges from, while earlier chunks are being judged.
+import type { Inputs } from '../games/race/kernels/inputs.js';
 import { emptyFinding, type Finding, type Kernel } from '../games/race/kernels/kernel.js';
 import type { Samples } from '../games/race/kernels/encoded-batch.js';
 import { chunksOf, type Capacity, type Chunk } from './chunk.js';
 import { judgeInJs } from './js/js.js';
-import { gather } from './layout.js';
+import { freshStamp, gather } from './layout.js';
 import type { Pool } from './pool.js';
+import { gatherReplays, replayChunksOf, type ReplayChunk } from './replays.js';
 
 /** Memory for one chunk. */
 export interface StagingBuffer {
@@ -15,6 +17,8 @@ export interface StagingBuffer {
   fill(chunk: Chunk): number;
   /** The reports are valid until the staging buffer is used again. */
   judge(chunk: Chunk): Int32Array | Promise<Int32Array>;
+  /** Packs and judges stepped segments. The reports are valid for as long. */
+  replay(chunk: ReplayChunk, stamp: number): Promise<Int32Array>;
 }
 
 export interface StagingOptions {
@@ -45,6 +49,25 @@ export async function judgeOn<T extends StagingBuffer>(
   });
 }
 
+export async function replayOn<T extends StagingBuffer>(
+  { stagingBuffers, capacity }: Device<T>,
+  segments: readonly Inputs[],
+): Promise<Finding[]> {
+  const runs = replayChunksOf(segments, capacity).map((chunk) =>
+    stagingBuffers.use(async (staging) => {
+      const stamp = freshStamp();
+      return gatherReplays(chunk, await staging.replay(chunk, stamp), stamp);
+    }),
+  );
+  return (await everyOne(runs)).flat();
+}
+
+/** Waits for every chunk even after a failure, so that the device is not closed while one runs. */
+async function everyOne<T>(runs: readonly Promise<T>[]): Promise<T[]> {
+  if (runs.length > 1) await Promise.allSettled(runs);
+  return Promise.all(runs);
+}
+
 async function judgeChunks<T extends StagingBuffer>(
   { stagingBuffers, capacity }: Device<T>,
   kernels: readonly Kernel[],
@@ -62,9 +85,7 @@ async function judgeChunks<T extends StagingBuffer>(
       gather(chunk, await reports, stamp, findings);
     }),
   );
-  // Wait for every chunk even after a failure, so that the device is not closed while one runs.
-  if (runs.length > 1) await Promise.allSettled(runs);
-  await Promise.all(runs);
+  await everyOne(runs);
   return findings ?? blankFindings(kernels, batches);
 }
 

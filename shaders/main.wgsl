@@ -17,12 +17,6 @@ var<workgroup> groupNotFirstBad: atomic<u32>;
 var<workgroup> groupPeaks: array<atomic<i32>, 3>;
 var<workgroup> groupChecksum: atomic<i32>;
 
-/** What an intermediate `value` of sample `i` adds to the checksum. */
-fn mixed(value: i32, i: i32) -> i32 {
-  let spread = u32(value + i) * 0x2c1b3c6du;
-  return i32(spread ^ (spread >> 15));
-}
-
 fn judgeLane(code: i32, lane: i32) {
   var notFirst = 0u;
   var highest = vec3i();

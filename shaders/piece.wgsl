@@ -49,3 +49,9 @@ fn setting(index: i32) -> i32 {
 fn setting3(index: i32) -> vec3i {
   return vec3(setting(index), setting(index + 1), setting(index + 2));
 }
+
+/** What an intermediate `value` of sample `i` adds to the checksum. */
+fn mixed(value: i32, i: i32) -> i32 {
+  let spread = u32(value + i) * 0x2c1b3c6du;
+  return i32(spread ^ (spread >> 15));
+}

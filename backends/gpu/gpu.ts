@@ -1,11 +1,12 @@
+import type { Inputs } from '../../games/race/kernels/inputs.js';
 import type { Finding, Kernel } from '../../games/race/kernels/kernel.js';
-import type { Samples } from '../../games/race/kernels/encoded-batch.js';
+import { batchFrom, type Samples } from '../../games/race/kernels/encoded-batch.js';
 import type { Backend } from '../backend.js';
 import { Calls } from '../calls.js';
 import type { Capacity } from '../chunk.js';
 import { tableWords, WORD_BYTES } from '../layout.js';
 import { Pool } from '../pool.js';
-import { judgeOn, type Device, type StagingOptions } from '../staging.js';
+import { judgeOn, replayOn, type Device, type StagingOptions } from '../staging.js';
 import { describeAdapter } from './adapter.js';
 import { openDevice } from './device.js';
 import { Pipelines } from './pipelines.js';
@@ -56,13 +57,16 @@ export class GpuBackend implements Backend {
   }
 
   async judge(kernels: readonly Kernel[], batches: readonly Samples[]): Promise<Finding[][]> {
-    if (this.closing) throw new Error('the GPU backend is closed');
-    try {
-      return await this.calls.track(judgeOn(this.current, kernels, batches));
-    } catch (error) {
-      if (this.loss === undefined) throw error;
-      throw new Error(`the device was lost: ${this.loss}`, { cause: error });
-    }
+    const findings = await this.call(() => judgeOn(this.current, kernels, batches));
+    kernels.forEach((kernel, k) => {
+      if (!kernel.failureOn || kernel.wgsl === undefined) return;
+      findings.forEach((row, b) => (row[k] = kernel.failureOn!(batchFrom(batches[b])) ?? row[k]));
+    });
+    return findings;
+  }
+
+  replay(segments: readonly Inputs[]): Promise<Finding[]> {
+    return this.call(() => replayOn(this.current, segments));
   }
 
   /** Runs the last chunk again without uploading it, to time the kernels alone. */
@@ -75,6 +79,16 @@ export class GpuBackend implements Backend {
       this.gpuDevice.destroy();
       await this.gpuDevice.lost;
     }));
+  }
+
+  private async call<T>(work: () => Promise<T>): Promise<T> {
+    if (this.closing) throw new Error('the GPU backend is closed');
+    try {
+      return await this.calls.track(work());
+    } catch (error) {
+      if (this.loss === undefined) throw error;
+      throw new Error(`the device was lost: ${this.loss}`, { cause: error });
+    }
   }
 }
 

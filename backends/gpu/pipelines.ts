@@ -8,11 +8,12 @@ import { checked } from './checked.js';
 import { COMPUTE_STAGE } from './flags.js';
 
 /** WGSL has no imports, so a shader is these files and its kernels' own, joined. */
-const SHARED = ['main', 'piece', 'fixed', 'ship', 'limits', 'step', 'sphere', 'legal'];
+const SHARED = ['piece', 'fixed', 'ship', 'limits', 'step', 'sphere', 'legal'];
 /** Plug-ins do not get these files, whose names could collide with a plug-in's own. */
-const BUILT_IN_FILES = ['built-in', 'thrust', 'reach', 'replay', 'pushed', 'gap'];
-const WITH_SCENES = [...BUILT_IN_FILES, 'scene', 'contact', 'touch'];
+const BUILT_IN_FILES = ['main', 'built-in', 'thrust', 'reach', 'replay', 'pushed', 'gap'];
+const WITH_SCENES = [...BUILT_IN_FILES, 'scene', 'contact', 'neighbours', 'touch'];
 const WITHOUT_SCENES = [...BUILT_IN_FILES, 'no-scene'];
+const STEPPED = ['stepped', 'neighbours', 'touch'];
 
 /** The files of the built-in kernels, or a plug-in. */
 type ShaderSource = string[] | Kernel;
@@ -31,7 +32,7 @@ export class Pipelines {
 
   constructor(
     private readonly device: GPUDevice,
-    private readonly lanes: number,
+    readonly lanes: number,
   ) {
     this.bindings = device.createBindGroupLayout({
       entries: [
@@ -53,18 +54,28 @@ export class Pipelines {
   /** The pipelines that between them judge a chunk. Each is compiled when it is first needed. */
   async for({ kernels, pieces }: Chunk): Promise<Set<GPUComputePipeline>> {
     const builtIn = pieces.some(({ batch }) => batch.limits.scene) ? WITH_SCENES : WITHOUT_SCENES;
-    const pipelines = kernels.map((kernel) => {
-      const source = BUILT_IN.includes(kernel) ? builtIn : kernel;
-      if (!this.compiled.has(source)) this.compiled.set(source, this.compileFor(source));
-      return this.compiled.get(source)!;
-    });
+    const pipelines = kernels.map((kernel) =>
+      this.of(BUILT_IN.includes(kernel) ? builtIn : kernel),
+    );
     return new Set(await Promise.all(pipelines));
   }
 
+  /** The pipeline that replays stepped segments. */
+  stepped(): Promise<GPUComputePipeline> {
+    return this.of(STEPPED);
+  }
+
+  private of(source: ShaderSource): Promise<GPUComputePipeline> {
+    if (!this.compiled.has(source)) this.compiled.set(source, this.compileFor(source));
+    return this.compiled.get(source)!;
+  }
+
   private async compileFor(source: ShaderSource): Promise<GPUComputePipeline> {
-    if (Array.isArray(source)) return this.compile('', source, 0, BUILT_IN.length - 1);
-    const code = this.codeOf(source);
-    return this.compile(source.wgsl!, ['plug-in'], code, code).catch((error: unknown) => {
+    if (source === STEPPED) return this.compile('', source);
+    if (Array.isArray(source))
+      return this.compile('', source, { FIRST_CODE: 0, LAST_CODE: BUILT_IN.length - 1 });
+    const codes = { FIRST_CODE: this.codeOf(source), LAST_CODE: this.codeOf(source) };
+    return this.compile(source.wgsl!, ['main', 'plug-in'], codes).catch((error: unknown) => {
       throw new Error(`the shader of ${source.name} does not compile: ${reasonOf(error)}`);
     });
   }
@@ -73,12 +84,11 @@ export class Pipelines {
   private async compile(
     own: string,
     files: string[],
-    firstCode: number,
-    lastCode: number,
+    codes: Record<string, number> = {},
   ): Promise<GPUComputePipeline> {
     const { device } = this;
     const code = `${own}\n${await readShaders([...files, ...SHARED])}`;
-    const constants = { LANES: this.lanes, FIRST_CODE: firstCode, LAST_CODE: lastCode };
+    const constants = { LANES: this.lanes, ...codes };
     return checked(device, () =>
       device.createComputePipeline({
         layout: device.createPipelineLayout({ bindGroupLayouts: [this.bindings] }),

@@ -1,5 +1,6 @@
 import type { Chunk } from '../chunk.js';
 import { pack, planeWords, reportWords, tableWords, WORD_BYTES } from '../layout.js';
+import { packReplays, type ReplayChunk } from '../replays.js';
 import type { StagingBuffer } from '../staging.js';
 import { checked } from './checked.js';
 import { MAP, USAGE } from './flags.js';
@@ -43,8 +44,8 @@ export function bytesMoved(chunk: Chunk): number {
 export class GpuStagingBuffer implements StagingBuffer {
   private buffers?: Buffers;
   private passes = new Set<GPUComputePipeline>();
-  /** The chunk that the GPU holds. */
-  private resident?: Chunk;
+  /** How many workgroups judge the chunk that the GPU holds. */
+  private resident?: number;
 
   constructor(
     private readonly device: GPUDevice,
@@ -53,7 +54,41 @@ export class GpuStagingBuffer implements StagingBuffer {
 
   async prepare(chunk: Chunk): Promise<void> {
     this.passes = await this.pipelines.for(chunk);
-    const needs = sizesOf(chunk);
+    await this.reserve(sizesOf(chunk));
+  }
+
+  fill(chunk: Chunk): number {
+    const codeOf = this.pipelines.codeOf.bind(this.pipelines);
+    const placement = { table: 0, planes: tableOf(chunk), codeOf };
+    return this.write(sizesOf(chunk), (words) => pack(chunk, words, placement));
+  }
+
+  judge(chunk: Chunk): Promise<Int32Array> {
+    return this.submit(sizesOf(chunk), chunk.pieces.length);
+  }
+
+  async replay(chunk: ReplayChunk, stamp: number): Promise<Int32Array> {
+    const { length } = chunk.segments;
+    const sizes = { chunk: chunk.words, reports: reportWords(1, length) };
+    this.passes = new Set([await this.pipelines.stepped()]);
+    await this.reserve(sizes);
+    this.write(sizes, (words) => packReplays(chunk, words, stamp));
+    return this.submit(sizes, Math.ceil(length / this.pipelines.lanes));
+  }
+
+  /** Runs the kernels again, `times` over, on the chunk that the GPU still holds. */
+  async rerun(times: number): Promise<void> {
+    const workgroups = this.resident;
+    if (!workgroups) throw new Error('the GPU holds no chunk');
+    await checked(this.device, () => {
+      const encoder = this.device.createCommandEncoder();
+      for (let i = 0; i < times; i++) this.dispatch(encoder, workgroups);
+      this.device.queue.submit([encoder.finish()]);
+      return this.device.queue.onSubmittedWorkDone();
+    });
+  }
+
+  private async reserve(needs: Sizes): Promise<void> {
     const holds = this.buffers?.holds ?? { chunk: 0, reports: 0 };
     if (needs.chunk <= holds.chunk && needs.reports <= holds.reports) return;
     this.discard();
@@ -64,28 +99,21 @@ export class GpuStagingBuffer implements StagingBuffer {
     this.buffers = await checked(this.device, () => this.allocate(larger));
   }
 
-  fill(chunk: Chunk): number {
+  private write<T>(sizes: Sizes, packInto: (words: Int32Array) => T): T {
     try {
       const { staging } = this.buffers!;
-      const range = staging.getMappedRange(0, sizesOf(chunk).chunk * WORD_BYTES);
-      const codeOf = this.pipelines.codeOf.bind(this.pipelines);
-      const stamp = pack(chunk, new Int32Array(range), {
-        table: 0,
-        planes: tableOf(chunk),
-        codeOf,
-      });
+      const packed = packInto(new Int32Array(staging.getMappedRange(0, sizes.chunk * WORD_BYTES)));
       // Unmap at once: V8 counts mapped memory as its own, and collects garbage at 64 MB of it.
       staging.unmap();
-      return stamp;
+      return packed;
     } catch (error) {
       this.discard();
       throw error;
     }
   }
 
-  async judge(chunk: Chunk): Promise<Int32Array> {
+  private async submit(sizes: Sizes, workgroups: number): Promise<Int32Array> {
     const { staging, readback, ...buffers } = this.buffers!;
-    const sizes = sizesOf(chunk);
     const reportBytes = sizes.reports * WORD_BYTES;
     try {
       const mapped = checked(
@@ -93,7 +121,7 @@ export class GpuStagingBuffer implements StagingBuffer {
         () => {
           const encoder = this.device.createCommandEncoder();
           encoder.copyBufferToBuffer(staging, 0, buffers.chunk, 0, sizes.chunk * WORD_BYTES);
-          this.dispatch(encoder, chunk);
+          this.dispatch(encoder, workgroups);
           encoder.copyBufferToBuffer(buffers.reports, 0, readback, 0, reportBytes);
           this.device.queue.submit([encoder.finish()]);
           return Promise.all([
@@ -106,7 +134,7 @@ export class GpuStagingBuffer implements StagingBuffer {
       await idleWait(mapped);
       const reports = new Int32Array(readback.getMappedRange(0, reportBytes)).slice();
       readback.unmap();
-      this.resident = chunk;
+      this.resident = workgroups;
       return reports;
     } catch (error) {
       // Which of the buffers are still mapped is unknown.
@@ -115,24 +143,12 @@ export class GpuStagingBuffer implements StagingBuffer {
     }
   }
 
-  /** Runs the kernels again, `times` over, on the chunk that the GPU still holds. */
-  async rerun(times: number): Promise<void> {
-    const chunk = this.resident;
-    if (!chunk) throw new Error('the GPU holds no chunk');
-    await checked(this.device, () => {
-      const encoder = this.device.createCommandEncoder();
-      for (let i = 0; i < times; i++) this.dispatch(encoder, chunk);
-      this.device.queue.submit([encoder.finish()]);
-      return this.device.queue.onSubmittedWorkDone();
-    });
-  }
-
-  private dispatch(encoder: GPUCommandEncoder, { pieces }: Chunk): void {
+  private dispatch(encoder: GPUCommandEncoder, workgroups: number): void {
     const pass = encoder.beginComputePass();
     pass.setBindGroup(0, this.buffers!.bindGroup);
     for (const pipeline of this.passes) {
       pass.setPipeline(pipeline);
-      pass.dispatchWorkgroups(pieces.length);
+      pass.dispatchWorkgroups(workgroups);
     }
     pass.end();
   }

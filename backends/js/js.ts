@@ -5,6 +5,7 @@ import {
   type Finding,
   type Kernel,
 } from '../../games/race/kernels/kernel.js';
+import { judgeInputs } from '../../games/race/kernels/inputs.js';
 import { KERNELS } from '../../games/race/kernels/registry.js';
 import { batchFrom, planeOf, type Samples } from '../../games/race/kernels/encoded-batch.js';
 import type { Backend } from '../backend.js';
@@ -57,6 +58,7 @@ export function openJs(): Backend {
     device: 'one CPU thread',
     judge: (kernels, batches) =>
       new Promise((resolve) => resolve(batches.map((batch) => judgeInJs(kernels, batch)))),
+    replay: (segments) => new Promise((resolve) => resolve(segments.map(judgeInputs))),
     close: () => Promise.resolve(),
   };
 }

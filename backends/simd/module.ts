@@ -10,9 +10,14 @@ const MOST_PAGES = 1 << 16;
 export interface Assembly {
   spacing(): number;
   judge(table: number, reports: number, pieces: number, cursor: number): void;
+  replay(table: number, reports: number, records: number, cursor: number): void;
 }
 
-export type Task = Parameters<Assembly['judge']>;
+export type Task = [entry: 'judge' | 'replay', ...Parameters<Assembly['judge']>];
+
+export function runTask(assembly: Assembly, [entry, table, reports, count, cursor]: Task): void {
+  assembly[entry](table, reports, count, cursor);
+}
 
 export interface Memory {
   buffer: SharedArrayBuffer;

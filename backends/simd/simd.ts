@@ -8,8 +8,15 @@ import type { Capacity } from '../chunk.js';
 import { judgeInJs } from '../js/js.js';
 import { pack, reportWords, tableWords, WORD_BYTES } from '../layout.js';
 import { Pool } from '../pool.js';
-import { judgeOn, type Device, type StagingBuffer, type StagingOptions } from '../staging.js';
-import { compile, instantiate, reserve, type Task } from './module.js';
+import { packReplays } from '../replays.js';
+import {
+  judgeOn,
+  replayOn,
+  type Device,
+  type StagingBuffer,
+  type StagingOptions,
+} from '../staging.js';
+import { compile, instantiate, reserve, runTask, type Task } from './module.js';
 import { startThreads } from './threads.js';
 
 /** One thread reads a chunk while it is still in the cache that writing it filled. */
@@ -21,6 +28,8 @@ const MOST_PIECES = 1 << 14;
 /** Room for a staging buffer's table, and as much for its reports. */
 const TABLE_WORDS = 1 << 20;
 const CACHE_LINE_WORDS = 16;
+/** A word of a stepped segment stands for about this many words of samples. */
+const REPLAY_WEIGHT = 4;
 
 export interface SimdOptions extends StagingOptions {
   /** More than one means that many worker threads. */
@@ -64,6 +73,12 @@ export async function openSimd({ threads = 1, ...options }: SimdOptions = {}): P
     const cursor = table + TABLE_WORDS;
     const reports = cursor + CACHE_LINE_WORDS;
     const codeOf = (kernel: Kernel): number => BUILT_IN.indexOf(kernel);
+    const run = async (entry: Task[0], count: number, size: number): Promise<void> => {
+      const task: Task = [entry, table, reports, count, cursor];
+      Atomics.store(words, cursor, 0);
+      if (workers) await workers.run(task, size);
+      else runTask(assembly, task);
+    };
     return {
       fill(chunk) {
         const { kernels, pieces, settingsWords } = chunk;
@@ -72,13 +87,15 @@ export async function openSimd({ threads = 1, ...options }: SimdOptions = {}): P
         }
         return pack(chunk, words, { table, planes: index * columns, spacing, codeOf });
       },
-      async judge(chunk) {
-        const task: Task = [table, reports, chunk.pieces.length, cursor];
-        Atomics.store(words, cursor, 0);
-        if (workers) await workers.judge(chunk, task);
-        else assembly.judge(...task);
-        const length = reportWords(chunk.kernels.length, chunk.pieces.length);
-        return words.subarray(reports, reports + length);
+      async judge({ kernels, pieces, planes, samples }) {
+        await run('judge', pieces.length, planes * samples);
+        return words.subarray(reports, reports + reportWords(kernels.length, pieces.length));
+      },
+      async replay(chunk, stamp) {
+        const { length } = chunk.segments;
+        packReplays(chunk, words.subarray(table, cursor), stamp);
+        await run('replay', length, REPLAY_WEIGHT * chunk.words);
+        return words.subarray(reports, reports + reportWords(1, length));
       },
     };
   };
@@ -90,11 +107,14 @@ export async function openSimd({ threads = 1, ...options }: SimdOptions = {}): P
     runs: (kernel) => BUILT_IN.includes(kernel),
   };
 
+  // Stepped segments lie wholly in a staging buffer's table.
+  const inTable = { ...capacity, words: Math.min(capacity.words, TABLE_WORDS) };
   const calls = new Calls();
   return {
     name: 'simd',
     device: threads > 1 ? `${threads} CPU threads` : 'one CPU thread',
     judge: (kernels, batches) => calls.track(judgeAnySize(device, kernels, batches)),
+    replay: (segments) => calls.track(replayOn({ ...device, capacity: inTable }, segments)),
     close: () => calls.settled().then(() => workers?.close()),
   };
 }

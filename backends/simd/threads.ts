@@ -1,4 +1,3 @@
-import type { Chunk } from '../chunk.js';
 import { packageFile } from '../../io/package-file.js';
 import type { Compiled, Task } from './module.js';
 
@@ -6,7 +5,8 @@ import type { Compiled, Task } from './module.js';
 const LEAST_TASK_WORDS = 1 << 18;
 
 export interface Threads {
-  judge(chunk: Chunk, task: Task): Promise<void>;
+  /** `words` is how much the task reads. */
+  run(task: Task, words: number): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -24,8 +24,8 @@ export async function startThreads(compiled: Compiled, count: number): Promise<T
   // A thread that dies also rejects its tasks, which is how the caller learns of it.
   pool.on('error', () => undefined);
   return {
-    async judge({ planes, samples }, task) {
-      const wanted = Math.floor((planes * samples) / LEAST_TASK_WORDS);
+    async run(task, words) {
+      const wanted = Math.floor(words / LEAST_TASK_WORDS);
       const runs = Array.from({ length: Math.max(1, Math.min(count, wanted)) }, () =>
         pool.run(task),
       );

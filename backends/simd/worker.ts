@@ -1,9 +1,9 @@
 // What each of the threads runs.
 import { workerData } from 'piscina';
-import { instantiate, type Compiled, type Task } from './module.js';
+import { instantiate, runTask, type Compiled, type Task } from './module.js';
 
 const assembly = instantiate(workerData as Compiled);
 
 export default function judge(task: Task): void {
-  assembly.judge(...task);
+  runTask(assembly, task);
 }

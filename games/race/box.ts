@@ -17,6 +17,21 @@ export function boxOf(states: readonly Push[], ticks: number, radius: number): B
   });
 }
 
-export function overlap(a: Box, b: Box): boolean {
-  return a.every(([low, high], axis) => low <= b[axis][1] && b[axis][0] <= high);
+export function holds([x, y, z]: Box, { px, py, pz }: Push): boolean {
+  return px >= x[0] && px <= x[1] && py >= y[0] && py <= y[1] && pz >= z[0] && pz <= z[1];
+}
+
+/** Whether `box` overlaps the bounding box of one such sphere's path. */
+export function crosses([x, y, z]: Box, body: Push, ticks: number, radius: number): boolean {
+  return (
+    crossesOn(x, body.px, ticks * stride(body.vx), radius) &&
+    crossesOn(y, body.py, ticks * stride(body.vy), radius) &&
+    crossesOn(z, body.pz, ticks * stride(body.vz), radius)
+  );
+}
+
+function crossesOn(sides: Box[number], from: number, way: number, radius: number): boolean {
+  return (
+    from + Math.min(0, way) - radius <= sides[1] && sides[0] <= from + Math.max(0, way) + radius
+  );
 }

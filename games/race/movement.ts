@@ -2,7 +2,7 @@ import type { Bytes } from '../../protocol/crypto.js';
 import type { Segment } from '../../protocol/envelope.js';
 import type { Movement, Vote } from '../../protocol/game.js';
 import type { Header } from '../../protocol/generated/wire.js';
-import { boxOf, overlap, type Box } from './box.js';
+import { crosses, type Box } from './box.js';
 import { NO_SCORE, sameScore } from './claim.js';
 import type { KernelSchedule } from './kernel-schedule.js';
 import { batchOf, CLEAN, type Batch, type Finding, type Kernel } from './kernels/kernel.js';
@@ -137,7 +137,7 @@ export abstract class RaceMovement<B extends Body = Body> implements Movement {
     const near = others
       .filter(citablePose)
       .map((other) => passageAt(surroundings.phantom(other, header.author), firstTick))
-      .filter((one) => overlap(bounds, boxOf([one], ticks, one.radius + hull.radius)));
+      .filter((one) => crosses(bounds, one, ticks, one.radius + hull.radius));
     if (near.length === 0) return false;
     return [this.start, ...this.flown.slice(0, -1)].some((ship, i) =>
       near.some((one) => touch(bodyOf(ship, hull), passageAt(one, firstTick + i), one.side)),

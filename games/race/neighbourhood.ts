@@ -1,10 +1,10 @@
 import type { Envelope } from '../../protocol/envelope.js';
 import { LIMITS } from '../../protocol/limits.js';
-import type { Match } from '../../protocol/match.js';
 import { aroundOf, inSight, type Around } from './physics/around.js';
 import { SIGHT_S } from './physics/dodge.js';
 import type { Passage } from './physics/scene.js';
 import type { Ship } from './physics/ship.js';
+import type { RaceMatch } from './race.js';
 import { citablePose, type Surroundings } from './surroundings.js';
 
 interface EpochNeighbours {
@@ -21,7 +21,7 @@ export class Neighbourhood {
   private readonly epochs = new Map<number, EpochNeighbours>();
 
   constructor(
-    private readonly match: Match,
+    private readonly match: RaceMatch,
     private readonly surroundings: Surroundings,
     private readonly self: number,
     /** The other ships' envelopes of an epoch that this peer holds and trusts. */
@@ -48,10 +48,11 @@ export class Neighbourhood {
     const hull = surroundings.hullOf(self);
     const { envelopes, phantoms, cited } =
       this.epochs.get(epoch) ?? this.fix(epoch, collisions ? this.citable(epoch - lag) : []);
-    const around = aroundOf(from, hull, [
+    const seen = [
       ...inSight(from, hull, sky.legAt(tick), tick, SIGHT_S * match.rules.tickRate),
       ...inSight(from, hull, phantoms, tick, 0),
-    ]);
+    ];
+    const around = aroundOf(from, hull, seen, match.game.limitsOf(self).engine);
     const met = around.touched.flatMap(({ id }) =>
       envelopes.filter((other) => surroundings.idOf(other.author) === id && !cited.has(other)),
     );

@@ -1,7 +1,8 @@
 import type { Vote } from '../../protocol/game.js';
 import type { Box } from './box.js';
 import { checkpointOf, checkpointTicks, COARSE_BITS, positionAt } from './checkpoint.js';
-import { replayInputs, type Inputs } from './kernels/inputs.js';
+import { scoreAfter } from './claim.js';
+import { judgeInputs, Replay, type Inputs } from './kernels/inputs.js';
 import { CLEAN, type Finding } from './kernels/kernel.js';
 import { illegality } from './kernels/legal.js';
 import { inUnits } from './kernels/replay.js';
@@ -32,16 +33,17 @@ export class SteppedMovement extends RaceMovement<SteppedBody> {
   }
 
   get inputs(): Inputs {
-    const { race, header, firstTick, start } = this;
+    const { race, header, firstTick, ticks, start } = this;
+    const { author } = header;
     const { scoreBefore, controls, checkpoints, end } = this.body;
     return {
-      limits: race.limitsOf(header.author),
+      limits: race.limitsOf(author),
       firstTick,
       start,
       scoreBefore,
       controls,
-      course: race.course(header.author),
-      pushOn: race.surroundings?.pushesOn(header.author, this.phantoms),
+      course: race.course(author),
+      vicinity: race.surroundings?.vicinityOf(author, this.phantoms, this.bounds, firstTick, ticks),
       checkpoints,
       end,
       score: header,
@@ -50,8 +52,11 @@ export class SteppedMovement extends RaceMovement<SteppedBody> {
 
   get flown(): readonly Ship[] {
     if (lastReplayed?.movement !== this) {
-      const flown: Ship[] = [];
-      replayInputs(this.inputs, (ship, push) => flown.push(copyOf(ship, push)));
+      const replay = new Replay(this.inputs);
+      const flown = Array.from({ length: this.ticks }, () => {
+        replay.advance();
+        return copyOf(replay.ship, replay.push);
+      });
       lastReplayed = { movement: this, flown };
     }
     return lastReplayed.flown;
@@ -83,7 +88,7 @@ export class SteppedMovement extends RaceMovement<SteppedBody> {
   }
 
   judge(): Vote {
-    return this.voteFrom(replayInputs(this.inputs).finding, this.findings());
+    return this.voteFrom(judgeInputs(this.inputs), this.findings());
   }
 
   /** From what the replay found, and what `kernels` found in `batch`. */
@@ -95,8 +100,7 @@ export class SteppedMovement extends RaceMovement<SteppedBody> {
 
   explain(tick: number): string {
     const { inputs, firstTick } = this;
-    if (replayInputs(inputs).finding.firstBad !== tick - firstTick + 1)
-      return this.complaintAt(tick);
+    if (judgeInputs(inputs).firstBad !== tick - firstTick + 1) return this.complaintAt(tick);
     const seconds = Number((tick / inputs.limits.tickRate).toFixed(3));
     return `replay: at ${seconds} s ${this.faultAt(tick, inputs)}`;
   }
@@ -128,7 +132,9 @@ export class SteppedMovement extends RaceMovement<SteppedBody> {
       const show = inUnits(field, limits);
       return `it claims ${field} = ${show(end[field])}, and its controls give ${show(due[field])}`;
     }
-    const [claimed, earned] = [inputs.score, replayInputs(inputs).score];
+    const path = [start, ...this.flown.slice(0, -1)];
+    const earned = scoreAfter(inputs.scoreBefore, inputs.course, path, this.firstTick);
+    const claimed = inputs.score;
     if (claimed.score !== earned.score)
       return `it claims a score of ${claimed.score}, and its controls give ${earned.score}`;
     return `it claims to have last scored at tick ${claimed.scoreTick}, and its controls give ${earned.scoreTick}`;

@@ -2,22 +2,26 @@
 import type { Header } from '../../protocol/generated/wire.js';
 import { within } from '../../protocol/limits.js';
 import type { Schedule } from '../../protocol/schedule.js';
-import { boxOf, overlap } from './box.js';
+import { boxOf, crosses, type Box } from './box.js';
 import { readPose } from './claim.js';
 import type * as wire from './generated/race.js';
+import type { Vicinity } from './kernels/inputs.js';
 import { RACE_LIMITS } from './limits.js';
-import { aroundOf, inSight } from './physics/around.js';
+import { inSight } from './physics/around.js';
 import { MAX_MASS, MAX_RADIUS, TOP_SPEED, type Push } from './physics/body.js';
 import type { Random } from './physics/course.js';
-import { exceeds, UNIT } from './physics/fixed.js';
+import { clamp, exceeds, FINE_BITS, UNIT } from './physics/fixed.js';
+import { CITED } from './physics/push.js';
 import type { Hull, Passage } from './physics/scene.js';
-import type { Ship } from './physics/ship.js';
 import { Sky } from './physics/sky.js';
 import type { Vector } from './physics/vector.js';
 import { MAX_PULL, MAX_WELLS } from './physics/well.js';
 
 /** Beyond the walls of the largest arena. */
 const EDGE = 1 << 30;
+/** The most bodies that are listed for one segment. */
+const MOST_NEAR = 4096;
+const NOWHERE: Box = [0, 1, 2].map(() => [1, 0]);
 
 /** Whether a ship could be where a header leaves it. Any other is never met, and may not be cited. */
 export function citablePose(header: Header): boolean {
@@ -71,34 +75,56 @@ export class Surroundings {
     const first = this.schedule.firstTick(epoch + 1);
     const last = this.schedule.firstTick(epoch + this.lag + 1) - 1;
     const [side, id] = [mover < author ? -1 : 1, this.idOf(author)];
-    return { first, last, px, py, pz, vx, vy, vz, radius, mass, crowd: 1, side, pull: 0, id };
+    return { first, last, px, py, pz, vx, vy, vz, radius, mass, crowd: CITED, side, pull: 0, id };
   }
 
-  /** The push that is due to `mover` in a tick, where it meets only these ships. */
-  pushesOn(mover: number, phantoms: readonly Passage[]): (from: Ship, tick: number) => Push {
+  /** What `mover` may meet from tick `first` on, if it cites `phantoms` and probably keeps to `bounds`. */
+  vicinityOf(
+    mover: number,
+    phantoms: readonly Passage[],
+    bounds: Box,
+    first: number,
+    ticks: number,
+  ): Vicinity {
+    const { sky } = this;
     const hull = this.hullOf(mover);
-    return (from, tick) =>
-      aroundOf(from, hull, [
-        ...inSight(from, hull, this.sky.legAt(tick), tick, 0),
-        ...inSight(from, hull, phantoms, tick, 0),
-      ]).push;
+    const outside: Vicinity['outside'] = (from, tick) => [
+      ...inSight(from, hull, sky.legAt(tick), tick, 0),
+      ...inSight(from, hull, phantoms, tick, 0),
+    ];
+    const box = bounds.map((sides) => sides.map((side) => clamp(Math.round(side), EDGE))) as Box;
+    const reach = hull.radius + (TOP_SPEED >> FINE_BITS);
+    const passages = [...phantoms];
+    for (const [from] of this.legsIn(first, ticks)) {
+      passages.push(...this.skyIn(box, from, reach));
+      if (passages.length > MOST_NEAR) return { hull, box: NOWHERE, passages: [], outside };
+    }
+    return { hull, box, passages, outside };
   }
 
   /** The wells, and every asteroid that a mover could touch from `states`, which start the ticks from `first` on. */
   skyAlong(mover: number, states: readonly Push[], first: number): Passage[] {
+    const { radius } = this.hullOf(mover);
+    return [...this.legsIn(first, states.length)].flatMap(([from, to]) =>
+      this.skyIn(boxOf(states.slice(from - first, to - first), 1, 0), from, radius),
+    );
+  }
+
+  /** The wells, and the asteroids that come within `reach` of `box`, over the leg that holds `tick`. */
+  private skyIn(box: Box, tick: number, reach: number): Passage[] {
     const { sky } = this;
-    const passages: Passage[] = [];
-    for (let tick = first; tick < first + states.length;) {
-      const leg = sky.legAt(tick);
-      const end = Math.min(first + states.length, leg.length > 0 ? leg[0].last + 1 : Infinity);
-      const box = boxOf(states.slice(tick - first, end - first), 1, this.hullOf(mover).radius);
-      for (const passage of leg) {
-        if (passage.pull !== 0 || overlap(box, boxOf([passage], sky.legTicks, passage.radius)))
-          passages.push(passage);
-      }
-      tick = end;
+    return sky
+      .legAt(tick)
+      .filter((one) => one.pull !== 0 || crosses(box, one, sky.legTicks, one.radius + reach));
+  }
+
+  /** So many ticks, cut where the sky starts a new leg. */
+  private *legsIn(first: number, ticks: number): Generator<[from: number, to: number]> {
+    const { legTicks } = this.sky;
+    for (let from = first, to; from < first + ticks; from = to) {
+      to = Math.min(first + ticks, legTicks * Math.ceil(from / legTicks) + 1);
+      yield [from, to];
     }
-    return passages;
   }
 }
 

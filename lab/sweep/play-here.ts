@@ -28,6 +28,7 @@ const openOrReuse: typeof openBackend = async (choice, warn, kernels) => {
     },
     device: backend.device,
     judge: (...call) => backend.judge(...call),
+    replay: (segments) => backend.replay(segments),
     close: () => Promise.resolve(),
   };
 };

@@ -116,7 +116,7 @@ export function sped({ honest, limits }: Moment, factor: number): Ship {
 /** Wells still pull a ghost, but it collides with nothing, so its pilot dodges nothing. */
 export function ghostly({ before, around, limits, target }: Moment): Ship {
   const { hull, neighbours } = around!;
-  const { push } = pushOn(bodyOf(before, hull), neighbours, hull.restitution, false);
+  const { push } = pushOn(bodyOf(before, hull), neighbours, hull.restitution, { solid: false });
   const from = pushed(before, push);
   const wells = { ...around!, neighbours: neighbours.filter(({ pull }) => pull !== 0) };
   return { ...stepped(from, steer(from, target, limits, wells), limits), push };

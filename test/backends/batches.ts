@@ -12,6 +12,7 @@ import { KERNELS } from '../../games/race/kernels/registry.js';
 import { MAX_MASS, MAX_RADIUS, PUSH_FIELDS, TOP_SPEED } from '../../games/race/physics/body.js';
 import { UNIT } from '../../games/race/physics/fixed.js';
 import { trackLimits, wallsOf } from '../../games/race/physics/limits.js';
+import { CITED } from '../../games/race/physics/push.js';
 import { FIELDS, packControls } from '../../games/race/physics/ship.js';
 import { stepped } from '../../games/race/physics/step.js';
 import { MAX_PULL } from '../../games/race/physics/well.js';
@@ -124,7 +125,7 @@ export function withJunkScene(batch, seed, passageCount = 8) {
     return {
       first: first - (below(4) ? 0 : upTo(1000)), last: first + upTo(1000),
       px, py, pz, vx: speed(), vy: speed(), vz: speed(), radius, mass: upTo(MAX_MASS),
-      crowd: below(2) ? 1 : 1 + upTo(1 << 20), side: below(2) ? 1 : -1, pull: below(2) * upTo(MAX_PULL),
+      crowd: [1, CITED][below(3)] ?? 1 + upTo(1 << 20), side: below(2) ? 1 : -1, pull: below(2) * upTo(MAX_PULL),
     };
   });
   const pushes = Int32Array.from({ length: PUSH_FIELDS.length * batch.length }, noise);

@@ -1,18 +1,22 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { PIECE_SAMPLES } from '../../backends/chunk.js';
-import { flyShip } from '../../backends/honest-flights.js';
+import { claimedTruly, flyShip } from '../../backends/honest-flights.js';
 import { openGpu } from '../../backends/gpu/gpu.js';
 import { openBackend } from '../../backends/open.js';
 import { openSimd } from '../../backends/simd/simd.js';
-import { batchOf, CLEAN } from '../../games/race/kernels/kernel.js';
+import { failClosed } from '../../games/race/kernels/fail-closed.js';
+import { judgeInputs } from '../../games/race/kernels/inputs.js';
+import { batchOf, CLEAN, sampleAt } from '../../games/race/kernels/kernel.js';
 import { KERNELS } from '../../games/race/kernels/registry.js';
+import { TARGET_RADIUS } from '../../games/race/physics/course.js';
 import { METRE } from '../../games/race/physics/fixed.js';
 import { FIELDS } from '../../games/race/physics/ship.js';
 import { fly, limitsFor } from '../support/flying.js';
 import { needs } from '../support/needs.js';
 import * as some from './batches.js';
 import { hasGpu } from './has-gpu.js';
+import * as stepped from './stepped.js';
 
 const { ALL_KERNELS, reference } = some;
 const gpuPresent = await hasGpu();
@@ -233,6 +237,70 @@ describe.each([
       ),
       draws(20),
     );
+  });
+
+  it('finds a sample bad where a plug-in throws, with a shader or without', async () => {
+    const batch = flyShip(6, 30);
+    const kernels = [0, 1 << 30].map((ceiling) => {
+      const climb = some.climb(`throws-${ceiling}`, ceiling);
+      const judge = (given) => {
+        if (given.lead <= 17 && 17 < given.length) throw new Error('not this one');
+        return { ...climb.judge(given), firstBad: CLEAN };
+      };
+      return failClosed({ ...climb, judge });
+    });
+    const [findings] = await agrees([batch], kernels);
+    expect(findings.map(({ firstBad }) => firstBad)).toEqual([17, 17]);
+  });
+
+  describe('on stepped segments', () => {
+    async function replays(segments) {
+      const findings = await backend.replay(segments);
+      expect(findings).toEqual(segments.map(judgeInputs));
+      expect(backend.name).toBe(name);
+      return findings;
+    }
+
+    it('finds every honest one clean', async () => {
+      await fc.assert(
+        fc.asyncProperty(callOf(stepped.honestSegment), async (segments) => {
+          for (const { firstBad } of await replays(segments)) expect(firstBad).toBe(CLEAN);
+        }),
+        draws(40),
+      );
+    });
+
+    it.each([
+      ['false claims', stepped.falseSegment],
+      ['junk', stepped.junkSegment],
+      ['ships that leave their box', stepped.strayingSegment],
+    ])('matches the reference on %s', async (_, segment) => {
+      await fc.assert(
+        fc.asyncProperty(callOf(segment), async (segments) => void (await replays(segments))),
+        draws(40),
+      );
+    });
+
+    it('draws the edge of a target where the reference does', async () => {
+      const { limits, planes } = flyShip(1, 1);
+      const start = sampleAt(planes, 0);
+      const flight = { limits, start, firstTick: 1, controls: Int32Array.of(0) };
+      const scoreBefore = { score: 0, scoreTick: 0 };
+      const segments = Array.from({ length: 600 }, (_, i) => {
+        const [x, y] = [(i >> 1) * 1021, -(i >> 1) * 733];
+        const z = Math.floor(Math.sqrt(TARGET_RADIUS ** 2 - x * x - y * y)) + (i & 1);
+        const course = [[start.px + x, start.py + y, start.pz - z]];
+        return claimedTruly({ ...flight, scoreBefore, course });
+      });
+      expect(segments.map(({ score }) => score.score)).toEqual(segments.map((_, i) => 1 - (i & 1)));
+      for (const { firstBad } of await replays(segments)) expect(firstBad).toBe(CLEAN);
+    });
+
+    it('takes none, and more than its staging buffers hold, in order', async () => {
+      await replays([]);
+      const kinds = Array.from({ length: 7 }, (_, seed) => stepped.segmentOf(flyShip(seed, 40), 1));
+      await replays(Array.from({ length: name === 'gpu' ? 400 : 5000 }, (_, i) => kinds[i % 7]));
+    });
   });
 
   it('takes more than its staging buffers hold at once', async () => {

@@ -36,7 +36,8 @@ export function lawfulPath(batch: Batch, firstBad = batch.lead): Point[] | null 
   const lawful = claimed.slice(0, firstBad);
   for (let i = firstBad; i < length; i++) {
     const from = lawful[i - 1];
-    const around = scene && aroundOf(from, scene.hull, passagesAt(scene.passages, i));
+    const around =
+      scene && aroundOf(from, scene.hull, passagesAt(scene.passages, i), limits.engine);
     lawful.push(stepped(pushed(from, around?.push), heldToFull(claimed[i].controls), limits));
   }
   return pathOf(lawful, lead);

@@ -1,9 +1,10 @@
 // Threads share one memory, so this module writes nothing to it but the reports.
 import { judgeContact } from './contact';
 import { clearFinding, REPORT_WORDS, writeReport } from './finding';
-import { codeOf, openPiece, slotsOf, SPACING, stampOf, to, WORD_BYTES } from './piece';
+import { codeOf, openPiece, openRecord, slotsOf, SPACING, stampOf, to, WORD_BYTES } from './piece';
 import { judgeReach } from './reach';
 import { judgeReplay } from './replay';
+import { judgeRecord } from './stepped';
 import { judgeThrust } from './thrust';
 
 /** A kernel's code is its place in games/race/kernels/registry.ts. */
@@ -42,5 +43,13 @@ export function judge(table: i32, reports: i32, pieces: i32, cursor: i32): void 
       }
       writeReport(reports + (piece * slots + slot) * REPORT_WORDS, stampOf(table));
     }
+  }
+}
+
+/** Replays the chunk's stepped segments. */
+export function replay(table: i32, reports: i32, records: i32, cursor: i32): void {
+  for (let record = take(cursor); record < records; record = take(cursor)) {
+    openRecord(table, record);
+    judgeRecord(reports + record * REPORT_WORDS, stampOf(table));
   }
 }

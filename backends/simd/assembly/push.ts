@@ -10,7 +10,7 @@ import {
   when,
   withinTopSpeed,
 } from './touch';
-import { bitsOf, fourthOf, scaleQ15, shrink, sumOf } from './vector';
+import { bitsOf, fourthOf, scaleQ15, shrink, sumOf, xOf } from './vector';
 
 export const IMMOVABLE = 0;
 const SPEED_CAP = 13 * FINE_METRE;
@@ -46,6 +46,14 @@ export function attraction(place: v128, well: v128, pull: i32): v128 {
   const squared = timesQ15(timesQ15(pull << 4, ratio), ratio);
   const strength = further < -1 ? pull : min(pull, squared >> min(31, 2 * further + 2));
   return scaleQ15(i32x4.splat(strength), normal);
+}
+
+/** `kicks`, no longer than `most`. */
+export function cutTo(kicks: v128, most: i32): v128 {
+  if (bitsOf(kicks) == 0) return kicks;
+  takeBearing(kicks);
+  const length = xOf(shrink(i32x4.splat(bearingSize), -bearingShift));
+  return length >= most ? scaleQ15(i32x4.splat(most), normal) : kicks;
 }
 
 export function capSpeed(kicks: v128, motion: v128): v128 {

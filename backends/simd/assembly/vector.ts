@@ -33,6 +33,10 @@ export function bitsOf(a: v128): i32 {
   return xOf(a) | yOf(a) | zOf(a);
 }
 
+export function parity(a: v128): i32 {
+  return xOf(a) ^ yOf(a) ^ zOf(a);
+}
+
 export function largestOf(a: v128): i32 {
   return max(xOf(a), max(yOf(a), zOf(a)));
 }

@@ -2,20 +2,21 @@
 // touched, give to its sample before.
 import { PUSH_FIELDS, samePush, type Push } from '../physics/body.js';
 import { FINE_METRE, METRE } from '../physics/fixed.js';
-import { pushOn, type Pushed } from '../physics/push.js';
-import { declaredAt, PASSAGE_FIELDS, passagesAt, type Scene } from '../physics/scene.js';
+import { citedKickCap, pushOn, type Pushed } from '../physics/push.js';
+import { declaredAt, PASSAGE_FIELDS, passagesAt } from '../physics/scene.js';
 import { length } from '../physics/vector.js';
-import { CLEAN, emptyFinding, gap, mix, perLimits, type Kernel, type Planes } from './kernel.js';
+import { CLEAN, emptyFinding, gap, mix, perLimits, type Batch, type Kernel } from './kernel.js';
 import { withPlanes } from './pushed.js';
 
 /** `evidence` shows that the work was done: it depends on where each neighbour was, touched or not. */
-function dueAt(planes: Planes, scene: Scene, i: number): Pushed & { evidence: number } {
-  const { radius, mass, restitution } = scene.hull;
+function dueAt({ planes, limits }: Batch, i: number): Pushed & { evidence: number } {
+  const { hull, passages } = limits.scene!;
+  const { radius, mass, restitution } = hull;
   const { px, py, pz, vx, vy, vz } = planes;
   const h = i - 1;
   const own = { px: px[h], py: py[h], pz: pz[h], vx: vx[h], vy: vy[h], vz: vz[h], radius, mass };
-  const neighbours = passagesAt(scene.passages, i);
-  const { push, touched } = pushOn(own, neighbours, restitution);
+  const neighbours = passagesAt(passages, i);
+  const { push, touched } = pushOn(own, neighbours, restitution, { engine: limits.engine });
   let evidence = push.px ^ push.py ^ push.pz ^ push.vx ^ push.vy ^ push.vz;
   for (const other of neighbours)
     evidence = (evidence + ((own.px - other.px) ^ (own.py - other.py) ^ (own.pz - other.pz))) | 0;
@@ -32,7 +33,7 @@ export const contact: Kernel = {
   fields: PUSH_FIELDS,
   history: () => 1,
 
-  // Radius, mass, restitution and the number of passages; the declared pushes; the passages.
+  // The number of passages, the hull and the cap on cited ships; the declared pushes; the passages.
   words: perLimits((limits) => {
     const { hull, pushes = [], passages = [] } = limits.scene ?? {};
     const tail = new Int32Array(pushes.length + passages.length * PASSAGE_FIELDS.length);
@@ -40,14 +41,16 @@ export const contact: Kernel = {
     let at = pushes.length;
     for (const passage of passages) for (const field of PASSAGE_FIELDS) tail[at++] = passage[field];
     const { radius = 0, mass = 0, restitution = 0 } = hull ?? {};
-    return withPlanes([radius, mass, restitution, passages.length], limits, tail);
+    const mover = [passages.length, radius, mass, restitution, citedKickCap(limits.engine)];
+    return withPlanes(mover, limits, tail);
   }),
 
-  judge({ planes, limits: { scene }, lead, length: end }) {
+  judge(batch) {
+    const { scene } = batch.limits;
     const finding = emptyFinding();
     const { peaks } = finding;
-    for (let i = lead; scene && i < end; i++) {
-      const { push, touched, evidence } = dueAt(planes, scene, i);
+    for (let i = batch.lead; scene && i < batch.length; i++) {
+      const { push, touched, evidence } = dueAt(batch, i);
       const declared = declaredAt(scene, i);
       PUSH_FIELDS.forEach((field, plane) => {
         const peak = plane < 3 ? 0 : 1;
@@ -60,8 +63,9 @@ export const contact: Kernel = {
     return finding;
   },
 
-  explain({ planes, limits: { scene, tickRate } }, i) {
-    const { push, touched } = dueAt(planes, scene!, i);
+  explain(batch, i) {
+    const { scene, tickRate } = batch.limits;
+    const { push, touched } = dueAt(batch, i);
     const show = ({ px, py, pz, vx, vy, vz }: Push): string => {
       const [speed, way] = [
         (length([vx, vy, vz]) * tickRate) / FINE_METRE,

@@ -14,6 +14,8 @@ export function failClosed(plugIn: Kernel): Kernel {
         plugIn.words(batch.limits);
         return attempt(() => plugIn.judge(batch)) ?? judgeEach(plugIn, batch);
       },
+      failureOn: (batch) =>
+        attempt(() => plugIn.judge(batch)) ? undefined : judgeEach(plugIn, batch),
       explain(batch, i) {
         if (!judgeOne(plugIn, batch, i)) return 'the plug-in fails on this sample';
         return attempt(() => plugIn.explain(batch, i)) ?? 'this sample breaks its rule';

@@ -48,6 +48,8 @@ export interface Kernel {
   wgsl?: string;
   /** The reference, which every backend must match on any input. */
   judge(batch: Batch): Finding;
+  /** A plug-in's, in a match: the finding, if its reference throws on this batch. No shader can tell. */
+  failureOn?(batch: Batch): Finding | undefined;
   /** For a person: what the sample at `index` claims, and what the rules give. */
   explain(batch: Batch, index: number): string;
 }

@@ -1,5 +1,5 @@
-// With the controls on the wire there is nothing to estimate: one physics step from each sample must
-// give the next, to the last bit.
+// `replay` on samples, as a recording has them: one physics step from each must give the next, to
+// the last bit. inputs.ts judges a segment that has only its controls.
 import { FINE_METRE, METRE, RADIAN, UNIT } from '../physics/fixed.js';
 import type { Limits } from '../physics/limits.js';
 import { FIELDS, legalControls, type Field } from '../physics/ship.js';
@@ -8,6 +8,13 @@ import { CLEAN, emptyFinding, gap, mix, perLimits, sampleAt, type Kernel } from 
 import { illegality } from './legal.js';
 import { takePush, withPlanes } from './pushed.js';
 
+/** The words that a device needs to fly a tick. */
+export const dynamicsOf = perLimits((limits): readonly number[] => {
+  const { wallX, wallY, wallZ, gravityX, gravityY, gravityZ, drag, topSpeed } = limits;
+  const shared = [wallX, wallY, wallZ, gravityX, gravityY, gravityZ, drag, topSpeed];
+  return [...shared, limits.engine, limits.bow, limits.topSpin];
+});
+
 /** Its peaks are the largest error in a component of position, of velocity, and of attitude. */
 export const replay: Kernel = {
   name: 'replay',
@@ -15,11 +22,7 @@ export const replay: Kernel = {
   fields: FIELDS,
   history: () => 1,
 
-  words: perLimits((limits) => {
-    const { wallX, wallY, wallZ, gravityX, gravityY, gravityZ, drag, topSpeed } = limits;
-    const shared = [wallX, wallY, wallZ, gravityX, gravityY, gravityZ, drag, topSpeed];
-    return withPlanes([...shared, limits.engine, limits.bow, limits.topSpin], limits);
-  }),
+  words: perLimits((limits) => withPlanes(dynamicsOf(limits), limits)),
 
   judge({ planes, limits, lead, length }) {
     const finding = emptyFinding();

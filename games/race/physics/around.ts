@@ -46,8 +46,14 @@ export function inSight(
   return seen;
 }
 
-export function aroundOf(ship: Ship, hull: Hull, neighbours: readonly Neighbour[]): Around {
-  const { push, touched } = pushOn(bodyOf(ship, hull), neighbours, hull.restitution);
+/** `engine` is the ship's own, and matters only where it meets cited ships. */
+export function aroundOf(
+  ship: Ship,
+  hull: Hull,
+  neighbours: readonly Neighbour[],
+  engine?: number,
+): Around {
+  const { push, touched } = pushOn(bodyOf(ship, hull), neighbours, hull.restitution, { engine });
   return { push, touched, hull, neighbours };
 }
 

@@ -3,7 +3,7 @@ import seedrandom from 'seedrandom';
 import { batchOf } from '../../../games/race/kernels/kernel.js';
 import { applyPush, IMMOVABLE, MAX_MASS, TOP_SPEED } from '../../../games/race/physics/body.js';
 import { FINE_METRE, METRE, UNIT } from '../../../games/race/physics/fixed.js';
-import { pushOn } from '../../../games/race/physics/push.js';
+import { CITED, pushOn } from '../../../games/race/physics/push.js';
 import { passagesAt, planesOfPushes } from '../../../games/race/physics/scene.js';
 import { packControls, shipAt } from '../../../games/race/physics/ship.js';
 import { stepped } from '../../../games/race/physics/step.js';
@@ -56,12 +56,14 @@ export function flyAmong({ limits, hull, pulls, speed, ticksBetweenBodies, seed 
       controls = packControls({ main: throttle(), up: throttle(), left: throttle() });
     if (tick % ticksBetweenBodies === 0) {
       const mass = [IMMOVABLE, 1, 100, MAX_MASS][Math.floor(4 * random.quick())];
-      passages.push({ ...bodyNear(from, tick, 3, speed), last: tick + 3, mass });
+      const crowd = mass !== IMMOVABLE && tick % 3 === 0 ? CITED : 1;
+      passages.push({ ...bodyNear(from, tick, 3, speed), last: tick + 3, mass, crowd });
     }
     const { push, touched } = pushOn(
       { ...from, ...hull },
       passagesAt(passages, tick),
       hull.restitution,
+      limits,
     );
     if (touched.length > 0) contacts.push(tick);
     samples.push(flownWith(from, push, controls, limits));
