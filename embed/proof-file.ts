@@ -4,24 +4,25 @@ import type { LoadedKernel } from '../games/plug-ins/load.js';
 import { MissingPlugInError } from '../games/race/kernel-schedule.js';
 import { InputError, quoted } from '../io/input-error.js';
 import { nodeCrypto, peerIdOf } from '../net/crypto.js';
+import { readExcerpt, watchMembers, type Charter } from '../protocol/charter.js';
 import type { Bytes } from '../protocol/crypto.js';
 import { ProtocolError } from '../protocol/limits.js';
-import type { Match } from '../protocol/match.js';
 import { openPacket } from '../protocol/packet.js';
 import { chargeIn, type Charge } from '../referee/describe.js';
 import { accusedIn, encodeProof, flawIn } from '../referee/proof.js';
+import { verifyFormat1 } from './format-1/verify.js';
 
-export const PROOF_FORMAT = 1;
+export const PROOF_FORMAT = 2;
 
 /** Self-contained. Only `charter` and `proof` are evidence; the rest is read out of them, for a person. */
 export interface ProofFile extends Charge {
-  format: typeof PROOF_FORMAT;
+  format: 1 | typeof PROOF_FORMAT;
   convicts: string;
   /** The accused's place on the roster. */
   peer: number;
   /** The match id, in hexadecimal. */
   match: string;
-  /** Base64, like `proof`. */
+  /** The rules, and the members that the proof needs. In base64, like `proof`. */
   charter: string;
   proof: string;
 }
@@ -39,67 +40,68 @@ const bytes = z
 
 const evidence = z.looseObject({ charter: bytes, proof: bytes });
 
-interface Chartered {
-  match: Match;
-  /** The charter, in base64. */
-  text: string;
-  plugIns: readonly LoadedKernel[];
-}
-
-// The proofs of one match come one after another, and its charter may be megabytes long.
-let last: WeakRef<Chartered> | undefined;
-
-function chartered(charter: Bytes, plugIns: readonly LoadedKernel[]): Chartered {
-  const known = last?.deref();
-  if (
-    known?.plugIns.length === plugIns.length &&
-    known.plugIns.every((plugIn, i) => plugIn === plugIns[i]) &&
-    Buffer.compare(known.match.charter, charter) === 0
-  )
-    return known;
-  const match = openMatch(nodeCrypto, new Uint8Array(charter), { plugIns });
-  const read = { match, text: base64(charter), plugIns: [...plugIns] };
-  last = new WeakRef(read);
-  return read;
-}
-
 /**
- * Checks a proof from nothing but its bytes and the charter's. Throws a MissingPlugInError if that
+ * Checks a proof from nothing but its bytes and the charter. Throws a MissingPlugInError if that
  * takes a kernel which is neither built in nor among the `plugIns`.
  */
 export function verifyEvidence(
-  charter: Bytes,
+  charter: Charter,
   packet: Bytes,
   plugIns: readonly LoadedKernel[] = [],
 ): Verification {
-  let match: Match, text: string;
+  return refusing(() => {
+    const { watched, asked } = watchMembers(charter);
+    const match = openMatch(nodeCrypto, watched, { plugIns });
+    const opened = openPacket(match, packet);
+    if (opened?.type !== 'proof') throw new ProtocolError('its evidence is malformed');
+    const { proof } = opened;
+    const flaw = flawIn(match, proof);
+    if (flaw) throw new ProtocolError(flaw);
+    if (base64(encodeProof(proof)) !== base64(packet)) throw new ProtocolError(PADDED);
+    const peer = accusedIn(proof);
+    const summary = summaryOf(peer, match.member(peer).publicKey, match.id, chargeIn(match, proof));
+    const shown = { charter: base64(charter.excerpt(asked)), proof: base64(packet) };
+    return { valid: true, file: { format: PROOF_FORMAT, ...summary, ...shown } };
+  });
+}
+
+const PADDED = 'its evidence holds bytes that prove nothing';
+
+function refusing(verify: () => Verification): Verification {
   try {
-    ({ match, text } = chartered(charter, plugIns));
+    return verify();
   } catch (error) {
     if (error instanceof ProtocolError) return { valid: false, reason: error.message };
     throw error;
   }
-  const opened = openPacket(match, packet);
-  if (opened?.type !== 'proof') return { valid: false, reason: 'its evidence is malformed' };
-  const { proof } = opened;
-  const flaw = flawIn(proof);
-  if (flaw) return { valid: false, reason: flaw };
-  if (base64(encodeProof(proof)) !== base64(packet))
-    return { valid: false, reason: 'its evidence holds bytes that prove nothing' };
+}
 
-  const peer = accusedIn(proof);
-  const convicts = peerIdOf(match.members[peer].publicKey);
+function summaryOf(
+  peer: number,
+  publicKey: Bytes,
+  matchId: Bytes,
+  charge: Charge,
+): Omit<ProofFile, 'format' | 'charter' | 'proof'> {
+  return {
+    convicts: peerIdOf(publicKey),
+    peer,
+    match: Buffer.from(matchId).toString('hex'),
+    ...charge,
+  };
+}
+
+function verifyByFormat(
+  { format, charter, proof }: z.output<typeof evidence>,
+  plugIns: readonly LoadedKernel[],
+): Verification {
+  if (format !== 1)
+    return refusing(() => verifyEvidence(readExcerpt(nodeCrypto, charter), proof, plugIns));
+  const shown = verifyFormat1(charter, proof, plugIns);
+  if (!shown.valid) return shown;
+  const summary = summaryOf(shown.peer, shown.publicKey, shown.matchId, shown.charge);
   return {
     valid: true,
-    file: {
-      format: PROOF_FORMAT,
-      convicts,
-      peer,
-      match: Buffer.from(match.id).toString('hex'),
-      ...chargeIn(match, proof),
-      charter: text,
-      proof: base64(packet),
-    },
+    file: { format, ...summary, charter: base64(charter), proof: base64(proof) },
   };
 }
 
@@ -146,9 +148,10 @@ function verifyFile(json: unknown, plugIns: readonly LoadedKernel[]): Verificati
   const parsed = evidence.safeParse(json);
   if (!parsed.success)
     return { valid: false, reason: 'its "charter" or "proof" is missing, or is not base64' };
-  const verification = verifyEvidence(parsed.data.charter, parsed.data.proof, plugIns);
+  const verification = verifyByFormat(parsed.data, plugIns);
   if (!verification.valid) return verification;
   const { file } = verification;
+  if (file.charter !== base64(parsed.data.charter)) return { valid: false, reason: PADDED };
   const misstated = (['format', 'convicts', 'peer', 'match', 'offence', 'tick'] as const).find(
     (key) => parsed.data[key] !== file[key],
   );

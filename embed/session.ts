@@ -22,7 +22,7 @@ import { Driver } from '../net/driver.js';
 import { GossipTransport } from '../net/libp2p/gossip-transport.js';
 import { WallClock } from '../net/libp2p/wall-clock.js';
 import { honestAuthor } from '../peer/author.js';
-import { GRACE } from '../peer/inbox.js';
+import { GRACE } from '../protocol/schedule.js';
 import type { Event, Note } from '../peer/machine.js';
 import { LINGER_ROUNDS, Peer, type PeerParts } from '../peer/peer.js';
 import type { Identity } from '../protocol/crypto.js';
@@ -211,7 +211,7 @@ export class Session {
       case 'sees':
         return this.tell(note.mover, note.tick, readShips(note.state!)[0]);
       case 'holds': {
-        const segment = this.peer.referee.archive.accepted(note.mover, note.epoch)!;
+        const segment = this.peer.referee.archive.shown(note.mover, note.epoch)!;
         const { flown, firstTick } = raceMovementIn(segment);
         flown.forEach((ship, i) => this.tell(note.mover, firstTick + i, ship));
         return;

@@ -1,19 +1,5 @@
 // The settings that a scenario and `attach` both take: their ranges, defaults and checks.
-import { quoted } from '../io/input-error.js';
-import {
-  keyword,
-  Misfit,
-  NUMBER,
-  quantity,
-  quantityForm,
-  RATE,
-  reading,
-  readQuantity,
-  share,
-  splitUnit,
-  TIME,
-  whole,
-} from '../io/values.js';
+import { NUMBER, quantity, quantityOr, RATE, share, TIME, whole } from '../io/values.js';
 import type { Rules } from '../protocol/generated/wire.js';
 import { LIMITS } from '../protocol/limits.js';
 import { RANGES } from './race/physics/limits.js';
@@ -22,17 +8,11 @@ export const MAX_SECONDS = 24 * 3600;
 export const MAX_PEERS = { libp2p: 128, virtual: LIMITS.peers };
 const DEFAULT_SEATS = { public: 5, hidden: 2 };
 
-const updateRates = { min: 0, max: RANGES.tickRate.max, whole: true };
-const updateRate = reading(
-  (value) => {
-    if (keyword(value) === 'off') return 0;
-    if (typeof value === 'string' && splitUnit(value)[0] === undefined)
-      throw new Misfit(`${quoted(value)} is not an update rate; give updates a second, or off`);
-    return readQuantity(value, RATE, updateRates);
-  },
-  { const: 'off' },
-  quantityForm(RATE, updateRates),
-);
+const updateRate = quantityOr('off', 'an update rate; give updates a second', RATE, {
+  min: 0,
+  max: RANGES.tickRate.max,
+  whole: true,
+}).transform((rate) => (rate === 'off' ? 0 : rate));
 
 export const SETTINGS = {
   duration: quantity(TIME, { min: 0.1, max: MAX_SECONDS }),

@@ -145,6 +145,25 @@ export const text = reading(
   { type: 'number' },
 );
 
+/** A quantity, or one keyword. `what` completes the message "… is not". */
+export function quantityOr<Word extends string>(
+  word: Word,
+  what: string,
+  dimension: Dimension,
+  range: Range,
+): z.ZodType<number | Word> {
+  return reading(
+    (value) => {
+      if (keyword(value) === word) return word;
+      if (typeof value === 'string' && splitUnit(value)[0] === undefined)
+        throw new Misfit(`${quoted(value)} is not ${what}, or ${word}`);
+      return readQuantity(value, dimension, range);
+    },
+    { const: word },
+    quantityForm(dimension, range),
+  );
+}
+
 export function quantity(dimension: Dimension, range: Range): z.ZodType<number> {
   return reading((value) => readQuantity(value, dimension, range), quantityForm(dimension, range));
 }

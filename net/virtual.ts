@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { isAboutProofs } from '../protocol/codec.js';
+import { kindOf } from '../protocol/codec.js';
 import type { Bytes } from '../protocol/crypto.js';
 import { nodeCrypto } from './crypto.js';
 import { DeliveryBatch, type Deliver } from './delivery-batch.js';
@@ -108,7 +108,8 @@ class VirtualNetwork implements DriverIo {
 
   private carry(from: number, to: number, bytes: Bytes): readonly number[] {
     const arrivals = this.setup.links.carry(from, to, bytes.length, this.clockMs);
-    if (isAboutProofs(bytes)) this.proofBytes += bytes.length * (1 + arrivals.length);
+    if (['proof', 'notice'].includes(kindOf(bytes)!))
+      this.proofBytes += bytes.length * (1 + arrivals.length);
     return arrivals;
   }
 

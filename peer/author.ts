@@ -1,51 +1,64 @@
 import { encodePacket } from '../protocol/codec.js';
-import { TAG, words, type Bytes, type Identity } from '../protocol/crypto.js';
+import { NO_BYTES, type Bytes, type Identity } from '../protocol/crypto.js';
 import { sealEnvelope, type Envelope } from '../protocol/envelope.js';
+import type { Claim } from '../protocol/game.js';
 import * as wire from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
-import { commitmentTo, type Vote } from '../protocol/vote.js';
+import { checksumFor, type Subject, type Vote } from '../protocol/vote.js';
 
-/** What a peer means to say as an epoch ends. */
+/** A vote that is about to be signed. */
+export interface DraftVote {
+  subject: Envelope;
+  vote: Vote;
+  /** What is signed in place of the vote's own checksum. */
+  checksum: Bytes;
+}
+
+/** What a peer means to say under one header. */
 export interface Draft {
   epoch: number;
-  segment: Bytes;
-  ticket: Bytes;
+  /** Set on votes that do not wait for the next envelope. */
+  urgent?: boolean;
+  segment?: Bytes;
+  claim?: Claim;
+  ticket?: Bytes;
   calls: number[];
-  /** To be committed to now, and revealed next time. */
-  votes: { subject: Envelope; vote: Vote }[];
-  abstentions: number[];
-  /** The ballots of last time. */
-  reveals: Bytes[];
+  votes: DraftVote[];
+  abstentions: Subject[];
   convicted: number[];
 }
 
+export const NOTHING_SAID = { calls: [], votes: [], abstentions: [], convicted: [] };
+
 export interface Written {
   packet: Bytes;
-  /** What the packet commits to. */
-  ballots: Bytes[];
+  /** The votes that the packet holds. */
+  votes: readonly DraftVote[];
 }
 
-/** Turns a draft into a signed envelope. */
+/** Signs a draft. */
 export type Author = (draft: Draft) => Written;
 
-const SALT_BYTES = 16;
+export function draftVote(match: Match, referee: number, subject: Envelope, vote: Vote): DraftVote {
+  const { publicKey } = match.member(referee);
+  return { subject, vote, checksum: checksumFor(match.crypto, publicKey, subject.hash, vote) };
+}
 
-export function honestAuthor(match: Match, { index, signer, secret }: Identity): Author {
-  return ({ epoch, segment, votes, ...said }) => {
-    const ballots = votes.map(({ subject, vote }) => {
-      const salt = match.crypto.hash(TAG.salt, match.id, words(epoch, subject.author), secret);
-      return wire.Ballot.encode({
-        subject: subject.header,
-        vote,
-        salt: salt.subarray(0, SALT_BYTES),
-      });
+export function honestAuthor(match: Match, { index, signer }: Identity): Author {
+  return ({ epoch, urgent, segment = NO_BYTES, claim, votes, abstentions, ...said }) => {
+    const refereeing = wire.Refereeing.encode({
+      ...said,
+      ballots: votes.map(({ subject, vote, checksum }) => ({
+        mover: subject.author,
+        age: epoch - subject.epoch,
+        subject: subject.hash,
+        firstBadTick: vote.firstBadTick,
+        checksum,
+      })),
+      abstentions: abstentions.map((one) => ({ mover: one.mover, age: epoch - one.epoch })),
     });
-    const commitments = votes.map(({ subject }, i) => ({
-      mover: subject.author,
-      hash: commitmentTo(match, index, ballots[i]),
-    }));
-    const refereeing = wire.Refereeing.encode({ ...said, commitments });
-    const envelope = sealEnvelope(match, signer, { author: index, epoch }, { segment, refereeing });
-    return { packet: encodePacket({ envelope }), ballots };
+    const header = { author: index, epoch, urgent, ...claim };
+    const envelope = sealEnvelope(match, signer, header, { segment, refereeing });
+    return { packet: encodePacket(urgent ? { votes: envelope } : { envelope }), votes };
   };
 }

@@ -11,10 +11,10 @@ const MAX_ITEMS = 32;
 const CLAIMANTS_PER_ROUND = 3;
 const ASKS_PER_CLAIM = 8;
 
-/** For an envelope, or with sectors for all of it but the segment. */
+/** For an envelope, for all of it but the segment, or for the page of its chain that starts with it. */
 export interface Request {
   from: number;
-  kind: 'envelopes' | 'votes';
+  kind: 'envelopes' | 'votes' | 'pages';
   slot: Slot;
 }
 
@@ -29,7 +29,7 @@ export class Fetches extends Map<number, Fetch> {
 
   ask<Kind extends keyof Fetch>(peer: number, kind: Kind, item: Fetch[Kind][number]): void {
     if (peer === this.self) return;
-    const fetch = this.get(peer) ?? { envelopes: [], proofs: [], votes: [] };
+    const fetch = this.get(peer) ?? { envelopes: [], proofs: [], votes: [], pages: [] };
     const items: (typeof item)[] = fetch[kind];
     if (items.length < MAX_ITEMS) items.push(item);
     this.set(peer, fetch);
@@ -46,11 +46,10 @@ export class CatchUp {
 
   constructor(
     private readonly referee: Referee,
-    private readonly self: number,
     private readonly holderOf?: HolderOf,
   ) {}
 
-  /** Notes a peer that has passed on news by gossip, and so is connected already. */
+  /** Notes a peer that has relayed an envelope, and so is connected already. */
   met(neighbour: number): void {
     if (!this.neighbours.includes(neighbour)) this.neighbours.push(neighbour);
   }
@@ -67,11 +66,12 @@ export class CatchUp {
 
   /** One round of requests, by whom to ask. Envelopes up to `dueEpoch` should be here by now. */
   round(dueEpoch: number): Fetches {
-    const fetches = new Fetches(this.self);
-    for (const [peer, slot] of this.referee.tally.fetches()) fetches.ask(peer, 'envelopes', slot);
+    const { self } = this.referee;
+    const fetches = new Fetches(self);
+    for (const { from, kind, slot } of this.missingSegments()) fetches.ask(from, kind, slot);
     for (const [claimant, accused] of this.proofsToAsk()) fetches.ask(claimant, 'proofs', accused);
     this.referee.archive.histories.forEach((history, author) => {
-      if (history.next > dueEpoch || author === this.self || this.referee.isEjected(author)) return;
+      if (history.next > dueEpoch || author === self || this.referee.isEjected(author)) return;
       const known = this.holes.get(author);
       const rounds = known?.epoch === history.next ? known.rounds + 1 : 0;
       this.holes.set(author, { epoch: history.next, rounds });
@@ -79,9 +79,15 @@ export class CatchUp {
         this.holderOf?.(author, history.next, rounds) ??
         this.sourceFor(author, history.next, rounds);
       for (const epoch of history.missing(dueEpoch, MAX_ITEMS))
-        fetches.ask(source, 'envelopes', { author, epoch, segmentHash: NO_BYTES });
+        fetches.ask(source, 'envelopes', { author, epoch, header: NO_BYTES });
     });
     return fetches;
+  }
+
+  /** For the segments that votes name. With `newOnly`, those that have not been asked for yet. */
+  missingSegments(newOnly = false): Request[] {
+    const requests = [...this.referee.missing.requests(newOnly)];
+    return requests.map(([from, slot]) => ({ from, kind: 'envelopes', slot }));
   }
 
   private *proofsToAsk(): Generator<[claimant: number, accused: number]> {
@@ -98,30 +104,32 @@ export class CatchUp {
   }
 
   /**
-   * Two neighbours, then the author, then any peer. A new connection costs far more than a packet,
-   * and if every delay made everyone dial everyone, one hiccup would overload a machine for good.
+   * The author, who alone has its whole chain, in turn with any other peer. Where envelopes are relayed,
+   * a neighbour comes before each: if every delay made everyone dial everyone, one hiccup would
+   * overload a machine for good.
    */
   private sourceFor(author: number, epoch: number, rounds: number): number {
     const { neighbours } = this;
-    const [cycle, step] = [Math.floor(rounds / 4), rounds % 4];
-    if (step < 2 && neighbours.length > 0)
-      return neighbours[(author + epoch + cycle + step) % neighbours.length];
-    if (step < 3) return author;
-    const peers = this.referee.archive.histories.size;
-    return (this.self + 1 + ((author + epoch + cycle) % (peers - 1))) % peers;
+    const { self, match } = this.referee;
+    const relayed = neighbours.length > 0;
+    if (relayed && rounds % 2 === 0)
+      return neighbours[(author + epoch + rounds / 2) % neighbours.length];
+    const turn = relayed ? rounds >> 1 : rounds;
+    if (turn % 2 === 0) return author;
+    return (self + 1 + ((author + epoch + (turn >> 1)) % (match.peers - 1))) % match.peers;
   }
 }
 
 /** The envelopes that a request asks for, as packets, where they are held. */
 export function heldEnvelopes(archive: Archive, { envelopes, votes }: Fetch): Bytes[] {
-  const held = ({ author, epoch, segmentHash }: Slot): Envelope[] => {
+  const held = ({ author, epoch, header }: Slot): Envelope[] => {
     const found = archive.get(author, epoch);
-    return found && (segmentHash.length === 0 || equals(segmentHash, found.segmentHash))
-      ? [found]
-      : [];
+    return found && (header.length === 0 || equals(header, found.hash)) ? [found] : [];
   };
   return [
     ...envelopes.flatMap(held).map(({ packet }) => packet),
-    ...votes.flatMap(held).map((envelope) => envelope.votes),
+    ...votes
+      .flatMap(held)
+      .flatMap((envelope) => (envelope.has('refereeing') ? envelope.votes : [])),
   ];
 }

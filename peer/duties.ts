@@ -1,68 +1,145 @@
-import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
-import type { Segment } from '../protocol/envelope.js';
+import type { Bytes } from '../protocol/crypto.js';
+import { LIMITS } from '../protocol/limits.js';
 import { TicketChain } from '../protocol/tickets.js';
+import { isViolation, type Subject } from '../protocol/vote.js';
 import type { Referee } from '../referee/referee.js';
+import { draftVote, type Draft, type DraftVote } from './author.js';
 import { Budget } from './budget.js';
+import type { Outbox } from './machine.js';
 
-/** What a peer's seats ask of it, epoch by epoch: which audits it calls, judges and abstains from. */
+/** A vote that this peer owes. */
+interface Duty extends Subject {
+  /** The last of this peer's envelopes that may go out while it waits for the segment. */
+  deadline: number;
+}
+
+/** This peer's seats on the segments of one epoch. */
+interface Sitting {
+  budget: Budget;
+  /** The movers that it has taken on or shed. */
+  decided: Set<number>;
+  /** Those that its own coin chose, and those that others have called and that wait for budget. */
+  calls: number[];
+  requested: Set<number>;
+}
+
+/** What a peer's seats ask of it: which audits it calls, votes in and abstains from. */
 export class Duties {
-  /** The movers whose audits the next envelope calls. */
-  calls: number[] = [];
-  /** Those on whom it abstains for want of their segment, and for want of budget. */
-  lacking: number[] = [];
-  shed: number[] = [];
-  /** The audits that its coin would have called with `calls`, had there been budget. */
-  private uncalled: number[] = [];
+  private readonly sittings = new Map<number, Sitting>();
+  private open: Duty[] = [];
+  /** For the next envelope. */
+  private votes: DraftVote[] = [];
+  private abstentions: Subject[] = [];
   private readonly tickets: TicketChain;
-  private readonly budget: Budget;
 
   constructor(
     private readonly referee: Referee,
-    secret: Bytes,
-    /** See `Topology.fetchesAfterCall`. */
-    private readonly fetchesAfterCall: boolean,
-    samplesPerS?: number,
+    private readonly outbox: Outbox,
+    private readonly secret: Bytes,
+    private readonly samplesPerS = Infinity,
   ) {
     const { match } = referee;
     this.tickets = new TicketChain(match.crypto, secret, match.schedule.playEpochs);
-    this.budget = new Budget(match, secret, samplesPerS);
   }
 
-  /** The ticket that the envelope of `epoch` shows. */
-  ticketIn(epoch: number): Bytes {
-    return this.referee.match.schedule.inPlay(epoch - 1)
-      ? this.tickets.ticket(epoch - 1)
-      : NO_BYTES;
+  /** As `epoch` ends: tosses the coin of each seat. Its own audits have the first claim on the budget. */
+  draw(epoch: number): void {
+    const { match, self, gone } = this.referee;
+    if (!match.schedule.inPlay(epoch)) return;
+    const sitting = this.sitting(epoch);
+    const drawn = match.election
+      .calls(self, epoch, this.tickets.ticket(epoch), gone)
+      .filter((mover) => match.ticksDueIn(mover, epoch) > 0);
+    // A call is out with the next envelope, and a hidden seat may ask for the segment only then.
+    sitting.calls = this.decide(sitting, epoch, drawn, epoch + 2);
+    this.answerCalls();
   }
 
-  /** Decides what the envelope of `epoch` calls and abstains on. Gives the segments that it votes on. */
-  plan(epoch: number): Segment[] {
-    const { referee, budget } = this;
-    const { schedule, election } = referee.match;
-    const [called, judged] = [epoch - 1, epoch - schedule.commitLag];
-    const earned = schedule.inPlay(called)
-      ? election
-          .calls(referee.self, called, this.ticketIn(epoch))
-          .filter((mover) => this.canJudge(mover, called))
-      : [];
-    const segments = referee.duties(judged, schedule.auditsAll ? earned : []);
-    const movers = segments.map(({ envelope }) => envelope.author);
-    // `calls` and `uncalled` are still the last envelope's, and so about the epoch now judged.
-    const kept = budget.afford(judged, movers, this.calls);
-    const owed = [...movers, ...this.uncalled.filter((mover) => referee.auditable(mover, judged))];
-    this.shed = [...new Set(owed)].filter((mover) => !kept.includes(mover));
-    this.lacking = referee.lacking(judged, this.fetchesAfterCall ? this.calls : []);
-    if (!schedule.auditsAll) {
-      this.calls = budget.afford(called, earned);
-      this.uncalled = earned.filter((mover) => !this.calls.includes(mover));
-    }
-    return segments.filter(({ envelope }) => kept.includes(envelope.author));
-  }
-
-  private canJudge(mover: number, epoch: number): boolean {
+  /** Another peer has called an audit. False if this peer has no seat there, or knows of it already. */
+  called({ mover, epoch }: Subject): boolean {
     const { referee } = this;
-    return this.fetchesAfterCall
-      ? referee.expectsSegment(mover, epoch)
-      : !!referee.auditable(mover, epoch);
+    if (epoch <= referee.epoch - LIMITS.voteAge) return false;
+    if (!referee.committee(mover, epoch).includes(referee.self)) return false;
+    const { decided, requested } = this.sitting(epoch);
+    if (decided.has(mover) || requested.has(mover)) return false;
+    requested.add(mover);
+    // With a budget, calls are gathered first, so that no caller can choose what is shed by being quick.
+    if (this.samplesPerS === Infinity) this.answerCalls();
+    return true;
+  }
+
+  answerCalls(): void {
+    const now = this.referee.epoch;
+    this.sittings.forEach((sitting, epoch) => {
+      if (sitting.requested.size === 0 || epoch > now) return;
+      this.decide(sitting, epoch, [...sitting.requested], Math.max(epoch + 2, now + 1));
+      sitting.requested.clear();
+    });
+  }
+
+  /** Has each segment judged that has come, and casts each vote that is known. Returns those of "violation". */
+  advance(): DraftVote[] {
+    const { referee } = this;
+    const cast = this.votes.length;
+    this.open = this.open.filter(({ mover, epoch }) => {
+      const segment = referee.archive.get(mover, epoch)?.segment;
+      const vote = segment && referee.answerOn(segment, 'vote');
+      if (vote) this.votes.push(draftVote(referee.match, referee.self, segment.envelope, vote));
+      return !vote;
+    });
+    return this.votes.slice(cast).filter(({ vote }) => isViolation(vote));
+  }
+
+  get idle(): boolean {
+    return this.open.length === 0;
+  }
+
+  /** What the envelope of `epoch` says of this peer's seats. */
+  report(epoch: number): Pick<Draft, 'ticket' | 'calls' | 'votes' | 'abstentions'> {
+    const { match, archive } = this.referee;
+    this.open = this.open.filter((duty) => {
+      const waits = duty.deadline > epoch || archive.get(duty.mover, duty.epoch)?.segment;
+      if (!waits && !this.referee.isEjected(duty.mover)) this.abstain(duty, 'segment');
+      return waits;
+    });
+    const oldest = epoch - LIMITS.voteAge;
+    const votes = this.votes.splice(0).filter(({ subject }) => subject.epoch >= oldest);
+    // An abstention on this very epoch would tell its mover of a coin that is still secret.
+    const abstentions = this.abstentions.filter((one) => one.epoch >= oldest && one.epoch < epoch);
+    this.abstentions = this.abstentions.filter((one) => one.epoch >= epoch);
+    const calls = this.sittings.get(epoch - 1)?.calls ?? [];
+    for (const held of this.sittings.keys()) if (held <= oldest) this.sittings.delete(held);
+    const proves = match.rules.majority && calls.length > 0;
+    return {
+      ticket: proves ? this.tickets.ticket(epoch - 1) : undefined,
+      calls,
+      votes,
+      abstentions,
+    };
+  }
+
+  private sitting(epoch: number): Sitting {
+    if (!this.sittings.has(epoch)) {
+      const budget = new Budget(this.referee.match, this.secret, epoch, this.samplesPerS);
+      this.sittings.set(epoch, { budget, decided: new Set(), calls: [], requested: new Set() });
+    }
+    return this.sittings.get(epoch)!;
+  }
+
+  /** Takes on what the budget allows of `movers`, and returns those. */
+  private decide(sitting: Sitting, epoch: number, movers: number[], deadline: number): number[] {
+    const undecided = movers.filter((mover) => !sitting.decided.has(mover));
+    const afforded = sitting.budget.afford(undecided);
+    for (const mover of undecided) {
+      sitting.decided.add(mover);
+      if (afforded.has(mover)) this.open.push({ mover, epoch, deadline });
+      else this.abstain({ mover, epoch }, 'budget');
+    }
+    return undecided.filter((mover) => afforded.has(mover));
+  }
+
+  private abstain({ mover, epoch }: Subject, lacking: 'budget' | 'segment'): void {
+    this.abstentions.push({ mover, epoch });
+    this.outbox.note({ what: 'abstained', mover, epoch, lacking });
   }
 }

@@ -17,11 +17,19 @@ export interface CheckRequest {
   segments: Segment[];
 }
 
+/** A packet that has come. `from` is the last hop, which for gossip need not be the author. */
+export interface Arrival {
+  from: number;
+  bytes: Bytes;
+  gossip: boolean;
+  /** Set if it came early, and has waited. */
+  redelivered?: boolean;
+}
+
 export type Event =
   | { type: 'start' }
   | { type: 'timer'; alarm: unknown }
-  /** `from` is the last hop, which for gossip need not be the author. */
-  | { type: 'packet'; from: number; bytes: Bytes; gossip: boolean }
+  | ({ type: 'packet' } & Arrival)
   /** Its mover can play further than before. */
   | { type: 'moved' }
   /** The right vote on each segment of the request. */
@@ -44,6 +52,14 @@ export type Effect =
 
 export type Refusal = 'malformed' | 'forged' | 'replayed' | 'over-rate';
 
+/** What came of a packet. */
+export type Outcome = 'news' | 'nothing' | Refusal;
+
+export interface Place {
+  peer: number;
+  score: number;
+}
+
 /** What a node tells whoever watches it. Nothing ever flows back. */
 export type Note =
   | { what: 'signed'; epoch: number; header: Bytes; samples: number }
@@ -52,8 +68,8 @@ export type Note =
   | { what: 'sees'; mover: number; tick: number; state?: Bytes }
   | { what: 'called'; mover: number; epoch: number }
   | { what: 'voted'; mover: number; epoch: number; vote: Vote }
-  /** Of its seats on the segments of `epoch`: how many it judged, the movers that it shed, and how many it lacked. */
-  | { what: 'served'; epoch: number; judged: number; shed: number[]; lacked: number }
+  /** It casts no vote that a seat asks of it. */
+  | { what: 'abstained'; mover: number; epoch: number; lacking: 'budget' | 'segment' }
   | { what: 'checked'; samples: number }
   /** It has needed so many more signatures checked, whether or not its process already knew the answer. */
   | { what: 'verified'; signatures: number }
@@ -64,6 +80,8 @@ export type Note =
   | { what: 'suspected'; peer: number; reason: Suspicion }
   /** Its suspicion has worn off. */
   | { what: 'cleared'; peer: number }
+  /** Its podium so far, the best first, with the pages of each place's chain. */
+  | { what: 'podium'; places: Place[]; chains?: Bytes[][] }
   | { what: 'dropped'; from: number; reason: Refusal }
   | { what: 'finished'; suspected: number[] };
 
@@ -80,9 +98,14 @@ export class Outbox {
     this.push({ type: 'note', note });
   }
 
-  check(request: CheckRequest): void {
-    this.push({ type: 'check', request });
-    this.noteChecked(request.segments);
+  /** One request for each ruleset, since segments may span a change of rules. */
+  check(purpose: Purpose, segments: Segment[]): void {
+    const rulesets = segments.map(({ movement }) => movement.ruleset);
+    for (const ruleset of new Set(rulesets)) {
+      const request = { purpose, segments: segments.filter((_, i) => rulesets[i] === ruleset) };
+      this.push({ type: 'check', request });
+    }
+    this.noteChecked(segments);
   }
 
   noteChecked(segments: readonly Segment[]): void {

@@ -15,7 +15,7 @@ export interface Mover {
   readonly unsigned: Stored;
   /** Plays on to `tick`, unless it has already. */
   advanceTo(tick: number): void;
-  /** For an update: its state at a tick that it has played, and that is in no segment yet. */
+  /** For an update: its state at `playedTick`, or at an earlier tick that is in no segment yet. */
   stateAt(tick: number): Bytes;
   /** Encodes the next epoch, all of whose ticks it has played. It is not called once its play is over. */
   close(epoch: number): PlayedEpoch;

@@ -1,27 +1,31 @@
 import type { Cadence } from '../protocol/cadence.js';
-import type { Bytes, Identity } from '../protocol/crypto.js';
-import type { Envelope, Refereeing, Segment } from '../protocol/envelope.js';
+import { NO_BYTES, type Identity } from '../protocol/crypto.js';
+import type { Envelope, Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
 import { openOwnEnvelope } from '../protocol/packet.js';
-import type { Checked, Purpose, RefereeOutput } from '../referee/output.js';
+import { GRACE } from '../protocol/schedule.js';
+import { isViolation, type Subject, type Vote } from '../protocol/vote.js';
+import { followedBy } from '../referee/archive.js';
+import type { RefereeOutput } from '../referee/output.js';
 import { Referee } from '../referee/referee.js';
-import { followedBy } from '../referee/scope.js';
-import type { Author } from './author.js';
+import { NOTHING_SAID, type Author, type DraftVote, type Written } from './author.js';
 import { Duties } from './duties.js';
-import { GossipTopology } from './gossip-topology.js';
-import { GRACE, Inbox } from './inbox.js';
-import { Outbox, type Effect, type Event, type Machine } from './machine.js';
-import { moverContext, type Mover, type MoverContext } from './mover.js';
+import { arrivalIn, Inbox } from './inbox.js';
+import { Outbox, type CheckRequest, type Effect, type Event, type Machine } from './machine.js';
+import type { Mover, MoverContext, Stored } from './mover.js';
+import { PodiumSync } from './podium-sync.js';
 import { SectorTopology } from './sectors/topology.js';
-import { PeerStore, recover, storedBallots, type Stored } from './store.js';
-import type { Topology } from './topology.js';
+import { moverContext, writeSegment } from './segment-writer.js';
+import { PeerStore, recover } from './store.js';
+import { colleaguesOf, type Topology } from './topology.js';
 import { UpdateReceiver } from './update-receiver.js';
 import { UpdateSender } from './update-sender.js';
+import { WholeTopology } from './whole-topology.js';
 
 /** After the last envelope, how many more rounds a peer that still lacks something goes on asking. */
 export const LINGER_ROUNDS = 12;
 
-type Alarm = 'epoch' | 'update' | 'tick' | 'fetch' | 'linger' | 'topology';
+type Alarm = 'epoch' | 'update' | 'tick' | 'fetch' | 'linger' | 'topology' | 'podium';
 
 export interface PeerParts {
   match: Match;
@@ -30,6 +34,10 @@ export interface PeerParts {
   author: Author;
   /** The most samples that it judges for its seats, per second of play. No limit if unset. */
   budget?: number;
+  /** How many places it replays when play has ended. None if unset. */
+  podium?: number;
+  /** Whether envelopes are gossiped, and not pushed to each peer. Sectors take no notice of it. */
+  relayed?: boolean;
   /** When updates are sent. None are if unset. */
   cadence?: Cadence;
   /** Whether it plays each tick as that falls due, and not only when a segment or an update needs it. */
@@ -48,23 +56,25 @@ export class Peer implements Machine {
   private readonly topology: Topology;
   private readonly inbox: Inbox;
   private readonly duties: Duties;
+  private readonly podiumSync: PodiumSync;
   private readonly mover: Mover;
   private readonly updateSender?: UpdateSender;
   private readonly updateReceiver?: UpdateReceiver;
   /** The epoch whose envelope is next. */
   private epoch = 0;
-  /** The ballots that the last envelope committed to. */
-  private unrevealed: Bytes[] = [];
+  private nowMs = 0;
   private dueTick = 0;
   /** Alarms that wait for the mover to play their ticks. Signing late is legal; an invented tick might not be. */
   private postponed: Alarm[] = [];
+  /** The votes that have been signed. An urgent one is signed again in the next envelope. */
+  private readonly signedVotes = new WeakSet<DraftVote>();
   private lingered = 0;
   private finished = false;
   /** A peer that was held up has an epoch to read what piled up, before it calls anyone late. */
   private backlogUntilMs = -Infinity;
 
   constructor(private readonly parts: PeerParts) {
-    const { match, identity, cadence, stored } = parts;
+    const { match, identity, cadence, relayed, stored } = parts;
     const { outbox } = this;
     const self = (this.self = identity.index);
     this.match = match;
@@ -73,21 +83,23 @@ export class Peer implements Machine {
     this.referee = referee;
     const updateReceiver = (this.updateReceiver =
       cadence &&
-      new UpdateReceiver(match, cadence, referee, outbox, ({ mover, tick, state }) =>
+      new UpdateReceiver(cadence, referee, outbox, ({ mover, tick, state }) =>
         outbox.note({ what: 'sees', mover, tick, state }),
       ));
-    const topology = (this.topology = new (match.sectors ? SectorTopology : GossipTopology)({
-      match,
+    const topology = (this.topology = new (match.sectors ? SectorTopology : WholeTopology)({
       identity,
       referee,
       outbox,
       updateReceiver,
+      relayed,
       ask: (requests) => this.inbox.ask(requests),
     }));
-    this.inbox = new Inbox(referee, outbox, topology.sources, updateReceiver);
-    this.duties = new Duties(referee, identity.secret, topology.fetchesAfterCall, parts.budget);
+    const podium = new PodiumSync(referee, outbox, parts.podium ?? 0, topology.partners);
+    this.podiumSync = podium;
+    this.inbox = new Inbox(referee, outbox, { sources: topology.sources, updateReceiver, podium });
+    this.duties = new Duties(referee, outbox, identity.secret, parts.budget);
     if (stored) this.restore(stored);
-    const mover = (this.mover = parts.moverFor(moverContext(self, referee, stored)));
+    const mover = (this.mover = parts.moverFor(moverContext(referee, stored)));
     const audience = (): number[] => topology.audience;
     this.updateSender =
       cadence && new UpdateSender({ match, identity, cadence, mover, store, outbox, audience });
@@ -100,56 +112,59 @@ export class Peer implements Machine {
 
   handle(event: Event, nowMs: number): Effect[] {
     const { convictions } = this.referee.standings;
-    switch (event.type) {
-      case 'start':
-        this.start(nowMs);
-        break;
-      case 'packet':
-        if (this.inbox.receive(event, nowMs)) this.stayAwake(nowMs);
-        break;
-      case 'timer':
-        this.onAlarm(event.alarm as Alarm, nowMs);
-        break;
-      case 'moved':
-        for (const alarm of this.postponed.splice(0)) this.onAlarm(alarm, nowMs);
-        break;
-      case 'checked': {
-        const { purpose, segments } = event.request;
-        const results = segments.map((segment, i) => ({ segment, vote: event.votes[i] }));
-        this.topology.judged(purpose, results);
-        this.referee.tally.judged?.(purpose, results);
-        if (purpose === 'vote') this.sign(results, nowMs);
-      }
+    const arrival = arrivalIn(event);
+    this.nowMs = nowMs;
+    if (arrival) {
+      if (this.inbox.receive(arrival, nowMs)) this.stayAwake();
+    } else if (event.type === 'start') this.start();
+    else if (event.type === 'timer') this.onAlarm(event.alarm as Alarm);
+    else if (event.type === 'checked') this.judged(event.request, event.votes);
+    else for (const alarm of this.postponed.splice(0)) this.onAlarm(alarm);
+
+    if (!this.duties.idle && !this.ejected)
+      for (const vote of this.duties.advance()) this.accuse(vote);
+    if (this.referee.standings.convictions > convictions) {
+      const placeFreed = this.podiumSync.notePlaces();
+      if (placeFreed || this.topology.wakesOnConviction) this.stayAwake();
     }
-    const convicted = this.referee.standings.convictions > convictions;
-    if (convicted && this.finished && this.topology.wakesOnConviction) this.stayAwake(nowMs);
     return this.outbox.take();
   }
 
-  private start(nowMs: number): void {
+  private get ejected(): boolean {
+    return this.referee.isEjected(this.self);
+  }
+
+  private start(): void {
     this.awaitNextEpoch();
     this.updateSender?.start();
     if (this.parts.prompt) this.awaitNextTick();
-    if (this.epoch === 0) this.topology.start?.(nowMs);
+    if (this.epoch === 0) this.topology.start?.(this.nowMs);
+    this.referee.archive.histories.forEach((history, author) => {
+      const final = history.get(this.match.finalEpochOf(author));
+      if (final) this.podiumSync.offer(final, this.nowMs);
+    });
   }
 
-  private onAlarm(alarm: Alarm, nowMs: number): void {
-    const ejected = this.referee.isEjected(this.self);
+  private onAlarm(alarm: Alarm): void {
+    const { ejected, nowMs } = this;
     if (!ejected && this.tickNeededBy(alarm) > this.mover.readyTick)
       return void this.postponed.push(alarm);
     switch (alarm) {
       case 'epoch':
-        return this.endEpoch(nowMs);
+        return this.endEpoch();
       case 'update':
         return ejected ? undefined : this.updateSender?.send(nowMs);
       case 'tick':
         return ejected ? undefined : this.playDueTick();
       case 'fetch':
+        this.duties.answerCalls();
         return void this.inbox.fetchMissing(nowMs);
       case 'linger':
-        return this.linger(nowMs);
+        return this.linger();
       case 'topology':
         return this.topology.onAlarm?.();
+      case 'podium':
+        return this.podiumSync.tell();
     }
   }
 
@@ -180,133 +195,161 @@ export class Peer implements Machine {
 
   private awaitNextEpoch(): void {
     const { schedule } = this.match;
-    this.setTimer(
-      this.epoch <= schedule.lastEpoch ? 'epoch' : 'linger',
-      schedule.endMs(this.epoch),
-    );
+    if (this.epoch <= schedule.lastEpoch) this.setTimer('epoch', schedule.endMs(this.epoch));
+    else this.setTimer('linger', schedule.endMs(this.epoch));
   }
 
-  /** Starts on the envelope. It is signed once this peer's duties have been judged. */
-  private endEpoch(nowMs: number): void {
-    const { epoch, referee } = this;
+  private endEpoch(): void {
+    const { epoch, referee, topology, nowMs } = this;
     const { schedule } = this.match;
     const fetchAtMs = schedule.endMs(epoch) + GRACE * schedule.epochMs;
-    const onTime = nowMs < fetchAtMs;
-    if (!onTime) this.backlogUntilMs = nowMs + schedule.epochMs;
-    referee.endEpoch(epoch, nowMs >= this.backlogUntilMs);
+    if (nowMs < fetchAtMs) this.setTimer('fetch', fetchAtMs);
+    else this.backlogUntilMs = nowMs + schedule.epochMs;
+    const punctual = nowMs >= this.backlogUntilMs;
+    referee.endEpoch(epoch, punctual);
+    if (punctual) referee.suspectHoles(epoch - topology.patience);
     this.store.anchor(epoch, referee.archive);
-    this.topology.endEpoch?.(epoch, nowMs);
-    if (onTime) this.setTimer('fetch', fetchAtMs);
-    // A peer that is several epochs behind asks once, when it has caught up with its own.
-    if (nowMs < schedule.endMs(epoch + 1)) this.inbox.fetchMissing(nowMs);
-    if (referee.isEjected(this.self)) return this.nextEpoch();
-
-    const segments = this.duties.plan(epoch);
-    if (segments.length > 0) this.check('vote', segments);
-    else this.sign([], nowMs);
-  }
-
-  /** One request for each ruleset: segments that come late together may span a change of rules. */
-  private check(purpose: Purpose, segments: Segment[]): void {
-    const rulesets = segments.map(({ movement }) => movement.ruleset);
-    for (const ruleset of new Set(rulesets))
-      this.outbox.check({ purpose, segments: segments.filter((_, i) => rulesets[i] === ruleset) });
-  }
-
-  private sign(results: readonly Checked[], nowMs: number): void {
-    const { match, epoch, topology } = this;
-    const { calls, lacking, shed } = this.duties;
-    const written = this.parts.author({
-      epoch,
-      segment: this.mover.segment(epoch),
-      ticket: this.duties.ticketIn(epoch),
-      calls,
-      votes: results.map(({ segment, vote }) => ({ subject: segment.envelope, vote })),
-      abstentions: [...lacking, ...shed],
-      reveals: this.unrevealed,
-      convicted: topology.announced,
-    });
-    this.unrevealed = written.ballots;
-    this.store.signed(epoch, written);
-    const envelope = openOwnEnvelope(match, written.packet);
-    topology.publish(envelope, written.packet, nowMs);
-    this.outbox.note({
-      what: 'served',
-      epoch: epoch - match.schedule.commitLag,
-      judged: results.length,
-      shed,
-      lacked: lacking.length,
-    });
-    // A peer judges its own envelope like any other, and so knows exactly what it has said.
-    topology.readOwn(envelope, (said) => this.noteSigned(envelope, said));
-    this.nextEpoch();
-  }
-
-  private noteSigned({ epoch, header }: Envelope, { calls, ballots }: Refereeing): void {
-    const { outbox } = this;
-    const samples = this.match.ticksDueIn(this.self, epoch);
-    outbox.note({ what: 'signed', epoch, header: header.payload, samples });
-    for (const mover of calls) outbox.note({ what: 'called', mover, epoch: epoch - 1 });
-    for (const { subject, vote } of ballots)
-      outbox.note({ what: 'voted', mover: subject.author, epoch: subject.epoch, vote });
-  }
-
-  private nextEpoch(): void {
+    topology.endEpoch?.(epoch, nowMs);
+    // A peer that is several epochs behind asks, and draws, only once it has caught up with its own.
+    const current = nowMs < schedule.endMs(epoch + 1);
+    if (current) this.inbox.fetchMissing(nowMs);
+    if (!this.ejected) this.sign();
+    if (current && !this.ejected) this.duties.draw(epoch);
+    // A peer that was cut off as play ended has had no word of the leaders.
+    if (epoch === schedule.lastEpoch) this.podiumSync.tell(true);
     this.epoch++;
     this.awaitNextEpoch();
   }
 
+  private sign(): void {
+    const { epoch, referee, topology, outbox } = this;
+    const written = this.parts.author({
+      epoch,
+      ...writeSegment(referee, this.mover, epoch, this.parts.cadence),
+      ...this.duties.report(epoch),
+      convicted: topology.announced,
+    });
+    this.store.signed(epoch, written.packet);
+    const envelope = openOwnEnvelope(this.match, written.packet);
+    const samples = this.match.ticksDueIn(this.self, epoch);
+    outbox.note({ what: 'signed', epoch, header: envelope.header.payload, samples });
+    for (const mover of envelope.refereeing!.calls)
+      outbox.note({ what: 'called', mover, epoch: epoch - 1 });
+    this.noteVotes(written);
+    // A peer reads its own envelope like any other, and so knows exactly what it has said.
+    referee.receive(envelope);
+    topology.publish(envelope, this.nowMs);
+  }
+
+  // ---- Votes ----
+
+  /** Bad news travels at once. */
+  private accuse(vote: DraftVote): void {
+    const { epoch } = vote.subject;
+    const written = this.parts.author({ ...NOTHING_SAID, epoch, urgent: true, votes: [vote] });
+    if (!written.votes.some((cast) => isViolation(cast.vote))) return;
+    const votes = openOwnEnvelope(this.match, written.packet);
+    this.noteVotes(written);
+    this.outbox.push({
+      type: 'publish',
+      bytes: written.packet,
+      to: colleaguesOf(this.referee, votes),
+    });
+    this.referee.receiveVotes(votes);
+  }
+
+  private noteVotes({ votes }: Written): void {
+    for (const cast of votes) {
+      if (this.signedVotes.has(cast)) continue;
+      this.signedVotes.add(cast);
+      const { author: mover, epoch } = cast.subject;
+      this.outbox.note({ what: 'voted', mover, epoch, vote: cast.vote });
+    }
+  }
+
+  private judged({ purpose, segments }: CheckRequest, votes: readonly Vote[]): void {
+    segments.forEach((segment, i) => {
+      const result = { segment, vote: votes[i] };
+      this.topology.judged?.(purpose, result);
+      this.referee.judged(purpose, result);
+      if (purpose === 'podium') this.podiumSync.podium.judged(result);
+    });
+    if (purpose === 'podium') this.podiumSync.notePlaces();
+  }
+
+  /** A public seat that lacks the segment of a called audit asks the caller for it. */
+  private called(audit: Subject, caller: number): void {
+    const { mover, epoch } = audit;
+    if (this.ejected || !this.duties.called(audit) || this.referee.archive.get(mover, epoch))
+      return;
+    const slot = { author: mover, epoch, header: NO_BYTES };
+    this.inbox.ask([{ from: caller, kind: 'envelopes', slot }]);
+  }
+
   // ---- After the last envelope ----
 
-  private linger(nowMs: number): void {
+  private linger(): void {
+    const { referee, nowMs } = this;
     const { epochMs, lastEpoch } = this.match.schedule;
     if (this.inbox.fetchMissing(nowMs) && this.lingered++ < LINGER_ROUNDS)
       return this.setTimer('linger', nowMs + GRACE * epochMs);
-    this.referee.standings.wearOff(lastEpoch + 1);
-    this.referee.suspectHoles(lastEpoch);
-    this.outbox.note({ what: 'finished', suspected: this.referee.standings.suspected });
+    referee.wearOff(Math.max(lastEpoch + 1, Math.floor(nowMs / epochMs) - 1));
+    referee.suspectHoles(lastEpoch);
+    this.outbox.note({ what: 'finished', suspected: referee.standings.suspected });
     this.outbox.push({ type: 'done' });
     this.finished = true;
   }
 
   /** News means that the match is not over, whatever this peer's clock once said. */
-  private stayAwake(nowMs: number): void {
+  private stayAwake(): void {
     this.lingered = 0;
     if (!this.finished) return;
     this.finished = false;
-    this.referee.standings.wearOff(Infinity);
-    this.setTimer('linger', nowMs + GRACE * this.match.schedule.epochMs);
+    this.referee.wearOff(Infinity);
+    this.setTimer('linger', this.nowMs + GRACE * this.match.schedule.epochMs);
   }
 
   // ---- Its referee ----
 
   private restore(stored: Stored): void {
-    recover(this.match, stored, this.referee);
+    recover(stored, this.referee);
     this.epoch = this.referee.archive.history(this.self).next;
     this.referee.endEpoch(this.epoch - 1, false);
-    this.unrevealed = storedBallots(stored, this.epoch - 1);
+  }
+
+  private received(segment: Segment): void {
+    const { envelope } = segment;
+    this.podiumSync.offer(envelope, this.nowMs);
+    if (envelope.author === this.self) return;
+    this.updateReceiver?.compare(segment);
+    this.topology.received?.(segment);
+    if (this.topology.reaches(envelope.author)) this.referee.suspectOmission(segment, [this.self]);
+  }
+
+  /** A segment that a hidden seat has fetched was not owed to it, so it is not shown. */
+  private isShown({ author, epoch }: Envelope): boolean {
+    const { archive, audits } = this.referee;
+    const fetched = !archive.follows(author) && audits.find(author, epoch)?.hasCalled(this.self);
+    if (fetched) return this.match.election.holdsPublicSeat(this.self, author, epoch);
+    return author !== this.self;
   }
 
   private refereeOutput(): RefereeOutput {
     const { outbox, store, match, self } = this;
     return {
-      check: (purpose, segments) => this.check(purpose, segments),
-      accepted: (segment) => {
-        const { author: mover, epoch } = segment.envelope;
-        // A hidden seat that has fetched a segment was not owed it, so its delay is not measured.
-        const fetched =
-          this.referee.scope.fetchedToVote(segment) &&
-          !match.election.holdsPublicSeat(self, mover, epoch);
-        if (mover !== self && !fetched) outbox.note({ what: 'holds', mover, epoch });
-        this.updateReceiver?.compare(segment);
-        this.topology.accepted?.(segment);
+      check: (purpose, segments) => outbox.check(purpose, segments),
+      received: (segment) => this.received(segment),
+      shown: ({ envelope }) => {
+        const { author: mover, epoch } = envelope;
+        if (this.isShown(envelope)) outbox.note({ what: 'holds', mover, epoch });
       },
+      called: (audit, caller) => this.called(audit, caller),
       upheld: (mover, epoch) => outbox.note({ what: 'upheld', mover, epoch }),
-      convicted: (peer, { proof, majority }, found) => {
+      convicted: (peer, { proof, majority }, relayed) => {
         store.convicted(peer, proof);
         outbox.note({ what: 'convicted', peer, proof, majority });
         if (!proof || peer === self) return;
-        if (found) outbox.push({ type: 'publish', bytes: proof });
+        if (!relayed) outbox.push({ type: 'publish', bytes: proof });
         if (this.epoch > match.schedule.lastEpoch) this.topology.convictedLate?.(peer);
       },
       suspected: (peer, reason) => outbox.note({ what: 'suspected', peer, reason }),

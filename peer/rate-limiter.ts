@@ -1,6 +1,7 @@
+import type { Schedule } from '../protocol/schedule.js';
 import type { Refusal } from './machine.js';
 
-/** Per link and epoch. An honest neighbour passes on only what is news, so it wastes almost none. */
+/** Per link and epoch. An honest peer wastes almost none. */
 export const ALLOWANCE = 64;
 
 /** Bounds the work that one link can cause with packets that bring nothing new. */
@@ -8,19 +9,18 @@ export class RateLimiter {
   private readonly wasted = new Map<number, number>();
   /** Apart from waste: the requests that pile up in a stall must not shut out the news behind them. */
   private readonly served = new Map<number, number>();
-  private readonly answersOwed = new Map<number, number>();
-  private window = 0;
+  /** The epoch in which each peer was last asked for anything. */
+  private readonly lastAsked = new Map<number, number>();
+  private epoch = 0;
 
   constructor(
-    private readonly epochMs: number,
+    private readonly schedule: Schedule,
     private readonly refused: (from: number, reason: Refusal) => void,
   ) {}
 
   /** False once the link has wasted its allowance: the packet is dropped unread. */
   admits(from: number, nowMs: number): boolean {
-    const window = Math.floor(nowMs / this.epochMs);
-    if (window !== this.window) for (const counts of [this.wasted, this.served]) counts.clear();
-    this.window = window;
+    this.turnTo(Math.floor(nowMs / this.schedule.epochMs));
     if ((this.wasted.get(from) ?? 0) < ALLOWANCE) return true;
     this.refuse(from, 'over-rate');
     return false;
@@ -31,7 +31,7 @@ export class RateLimiter {
     return add(this.served, from, 1 + items / 4) < ALLOWANCE;
   }
 
-  /** The same for the small packets of sectors, of which a link carries a few in each epoch. */
+  /** The same for small packets that are no requests, of which a link carries a few in each epoch. */
   reads(from: number): boolean {
     return add(this.served, from, 1 / 8) < ALLOWANCE;
   }
@@ -45,16 +45,23 @@ export class RateLimiter {
     this.refused(from, reason);
   }
 
-  asked(peer: number, items: number): void {
-    if (items > 0) add(this.answersOwed, peer, items);
+  asked(peer: number): void {
+    this.lastAsked.set(peer, this.epoch);
   }
 
-  /** Counts a needless direct packet against what was asked of its sender. False if nothing was. */
-  excuses(from: number): boolean {
-    if (!this.answersOwed.has(from)) return false;
-    // With sectors a peer asks ever new others, and must not come to hold an entry for each.
-    if (add(this.answersOwed, from, -1) === 1) this.answersOwed.delete(from);
-    return true;
+  /** Answers are not counted, since the network can hold them for long and then repeat them. */
+  hasAsked(peer: number): boolean {
+    return this.lastAsked.has(peer);
+  }
+
+  private turnTo(epoch: number): void {
+    if (epoch === this.epoch) return;
+    this.epoch = epoch;
+    this.wasted.clear();
+    this.served.clear();
+    this.lastAsked.forEach((asked, peer) => {
+      if (asked < epoch - this.schedule.retainedEpochs) this.lastAsked.delete(peer);
+    });
   }
 }
 

@@ -1,30 +1,24 @@
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
 import type { Envelope } from '../protocol/envelope.js';
-import { Refereeing } from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
 import { openPacket } from '../protocol/packet.js';
 import type { Archive } from '../referee/archive.js';
 import type { Referee } from '../referee/referee.js';
-import type { Written } from './author.js';
 import type { Outbox } from './machine.js';
+import type { Stored } from './mover.js';
 
 /** How often a peer stores the others' latest envelopes, as points from which to take up their chains again. */
-export const ANCHOR_EPOCHS = 16;
+const ANCHOR_EPOCHS = 16;
 
-export type Stored = ReadonlyMap<string, Bytes>;
-
-/** What a peer stores to survive a crash. Keys are reused, so the store does not grow. */
+/** What a peer stores to survive a crash. Only its own chain grows; other keys are reused. */
 export class PeerStore {
   constructor(
     private readonly match: Match,
     private readonly outbox: Outbox,
   ) {}
 
-  signed(epoch: number, { packet, ballots }: Written): void {
-    // Two slots: a crash between these writes leaves the ballots of the last stored envelope.
-    const reveals = Refereeing.encode({ reveals: ballots });
-    this.store(`ballots/${epoch % 2}`, new Uint8Array(reveals));
-    this.store(`envelope/own/${epoch % this.match.schedule.retainedEpochs}`, packet);
+  signed(epoch: number, packet: Bytes): void {
+    this.store(`envelope/own/${epoch}`, packet);
   }
 
   /** Ticks that others have been shown, and that are in no segment yet. */
@@ -55,20 +49,20 @@ export class PeerStore {
 }
 
 /** Gives a new referee the envelopes and convictions of the peer's last life. */
-export function recover(match: Match, stored: Stored, { archive, standings }: Referee): void {
+export function recover(stored: Stored, { match, archive, standings }: Referee): void {
+  const envelopes: Envelope[] = [];
   for (const [key, bytes] of stored) {
     const [kind, name] = key.split('/');
+    // It does not know when it convicted them, so it blames nobody for citing them.
     if (kind === 'conviction')
-      standings.convict(Number(name), bytes.length > 0 ? bytes : undefined);
+      standings.convict(Number(name), Infinity, bytes.length > 0 ? bytes : undefined);
     if (kind !== 'envelope') continue;
     const packet = openPacket(match, bytes);
     // To go on without it might mean signing its epoch a second time.
     if (packet?.type !== 'envelope') throw new Error(`the stored ${key} is damaged`);
-    archive.history(packet.envelope.author).restore(packet.envelope);
+    envelopes.push(packet.envelope);
   }
-}
-
-/** The ballots that the peer's envelope for `epoch` committed to. */
-export function storedBallots(stored: Stored, epoch: number): Bytes[] {
-  return Refereeing.decode(stored.get(`ballots/${epoch % 2}`) ?? NO_BYTES).reveals;
+  for (const envelope of envelopes.sort((a, b) => a.epoch - b.epoch))
+    if (!archive.isPast(envelope.author, envelope.epoch))
+      archive.history(envelope.author).restore(envelope);
 }

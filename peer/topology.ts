@@ -1,7 +1,6 @@
-// Who hears whom. GossipTopology sends everything to everyone, and SectorTopology to a chosen few.
-import type { Bytes, Identity } from '../protocol/crypto.js';
-import type { Envelope, Refereeing, Segment } from '../protocol/envelope.js';
-import type { Match } from '../protocol/match.js';
+// Who hears whom. WholeTopology sends everything to everyone, and SectorTopology to a chosen few.
+import type { Identity } from '../protocol/crypto.js';
+import type { Envelope, Segment } from '../protocol/envelope.js';
 import type { Checked, Purpose } from '../referee/output.js';
 import type { Referee } from '../referee/referee.js';
 import type { Request } from './catch-up.js';
@@ -12,39 +11,56 @@ import type { UpdateReceiver } from './update-receiver.js';
 export interface Topology {
   /** Where the peer's inbox gets what is missing. */
   readonly sources: Sources;
-  /** Who is sent this peer's updates. */
+  /** Who is shown this peer's movement, and sent its updates. */
   readonly audience: number[];
   /** The convictions that its envelopes list. */
   readonly announced: number[];
-  /** Whether a seat may call an audit of a segment that it has not got, and fetch it afterwards. */
-  readonly fetchesAfterCall: boolean;
+  /** Who is told of the best final headers. Nobody, where all have them from the envelopes. */
+  readonly partners: readonly number[];
+  /** How many epochs overdue an envelope must be before its author is suspected. */
+  readonly patience: number;
   /** Whether a peer that has finished must wake to spread a conviction. */
   readonly wakesOnConviction: boolean;
 
-  /** Sends the peer's own envelope. */
-  publish(envelope: Envelope, packet: Bytes, nowMs: number): void;
-  /** Gives that envelope to the peer's own referee, once `note` has been told what it says of others. */
-  readOwn(envelope: Envelope, note: (said: Refereeing) => void): void;
-  /** This peer's own judging has given these results. */
-  judged(purpose: Purpose, results: readonly Checked[]): void;
+  /** Sends the peer's own envelope, which its own referee has read. */
+  publish(envelope: Envelope, nowMs: number): void;
+  /** Whether the mover has been sent this peer's envelopes, and so could cite them. */
+  reaches(mover: number): boolean;
 
   /** The match is about to begin. */
   start?(nowMs: number): void;
   endEpoch?(epoch: number, nowMs: number): void;
   /** A timer that it set, with the alarm `topology`, has rung. */
   onAlarm?(): void;
-  /** The segment can now be judged: it waits for no earlier envelope. */
-  accepted?(segment: Segment): void;
+  /** Another's segment is new here. */
+  received?(segment: Segment): void;
+  /** This peer's own judging has given this result. */
+  judged?(purpose: Purpose, result: Checked): void;
   /** The peer has convicted another by a proof, after its own last envelope. */
   convictedLate?(peer: number): void;
 }
 
 export interface TopologyParts {
-  match: Match;
   identity: Identity;
   referee: Referee;
   outbox: Outbox;
   updateReceiver?: UpdateReceiver;
+  relayed?: boolean;
   /** Sends these requests at once. */
   ask: (requests: Request[]) => void;
+}
+
+/** All others who sit on an audit that this peer's own header speaks of: its public seats, and its callers. */
+export function colleaguesOf(referee: Referee, { epoch, refereeing }: Envelope): number[] {
+  const { calls, ballots, abstentions } = refereeing!;
+  const audits = [
+    ...calls.map((mover) => ({ mover, epoch: epoch - 1 })),
+    ...ballots,
+    ...abstentions,
+  ];
+  const colleagues = audits.flatMap(({ mover, epoch }) => [
+    ...referee.committee(mover, epoch),
+    ...(referee.audits.find(mover, epoch)?.calls.map(({ author }) => author) ?? []),
+  ]);
+  return [...new Set(colleagues)].filter((peer) => peer !== referee.self);
 }

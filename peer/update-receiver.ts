@@ -2,97 +2,110 @@ import { equals } from 'uint8arrays/equals';
 import type { Cadence } from '../protocol/cadence.js';
 import type { Segment } from '../protocol/envelope.js';
 import { LIMITS } from '../protocol/limits.js';
-import type { Match } from '../protocol/match.js';
 import type { Update } from '../protocol/update.js';
-import { falseUpdate } from '../referee/proof.js';
+import { doubleUpdate, falseUpdate } from '../referee/proof.js';
 import type { Referee } from '../referee/referee.js';
-import type { Outbox, Refusal } from './machine.js';
+import type { Outbox, Outcome } from './machine.js';
+
+/** One mover's updates of one epoch, by tick. */
+interface Batch {
+  mover: number;
+  epoch: number;
+  updates: Map<number, Update>;
+}
 
 /**
- * Takes the others' updates, and holds each against its segment. It takes one for each tick of the
- * cadence and no more, which bounds both the signatures that it checks and what it keeps.
+ * Takes the others' updates, and holds them against their segments. It takes one for each tick of
+ * the cadence and no more, which bounds both the signatures that it checks and what it keeps.
  */
 export class UpdateReceiver {
-  /** For each mover, by tick: the updates whose segment is still to come. */
-  private readonly kept = new Map<number, Map<number, Update>>();
-  private sweptEpoch = 0;
-  private readonly keptEpochs: number;
+  /** Those that have yet to be compared. */
+  private readonly batches = new Map<number, Batch>();
+  /** The last epoch whose segments are overdue. */
+  private overdue = -1;
 
   constructor(
-    private readonly match: Match,
     private readonly cadence: Cadence,
     private readonly referee: Referee,
     private readonly outbox: Outbox,
-    /** Told of each update that is news. */
+    /** Told of each update that is news, and may be shown. */
     private readonly seen: (update: Update) => void,
-  ) {
-    this.keptEpochs = Math.ceil(LIMITS.updatesKept * Math.max(1, 1000 / match.schedule.epochMs));
-  }
+  ) {}
 
-  /** Says why, if the update is one that no honest node would have sent. */
-  take(update: Update, nowMs: number): Refusal | undefined {
+  /** The update must be due. */
+  take(update: Update): Outcome {
+    const { referee } = this;
+    const { archive, match } = referee;
     const { mover, tick } = update;
-    const { schedule } = this.match;
     if (!this.cadence.includes(tick)) return 'over-rate';
-    if (this.referee.isEjected(mover)) return undefined;
-    const epoch = schedule.epochOf(tick);
-    const nowEpoch = Math.floor(nowMs / schedule.epochMs);
-    this.sweep(nowEpoch);
-    const { archive } = this.referee;
-    const segment = archive.accepted(mover, epoch);
-    // Of a mover whose chain is not followed here, the clock says which segments may still come.
-    const next = archive.histories.get(mover)?.next ?? nowEpoch - LIMITS.epochsAhead;
+    const epoch = match.schedule.epochOf(tick);
+    const segment = archive.get(mover, epoch)?.segment;
+    const key = this.key(mover, epoch);
+    const held = this.batches.get(key)?.updates.get(tick);
+    const awaited = !archive.isPast(mover, epoch) && !this.hasExpired(mover, epoch);
+    const wanted = segment ?? (awaited && !archive.hasOldHole(mover, epoch));
+    if (!wanted || referee.isEjected(mover) || (held && equals(held.state, update.state)))
+      return 'nothing';
+    if (held && referee.standings.isConvicted(mover)) return 'nothing';
+    if (segment && !this.batches.has(key) && !update.contradicts(segment)) return 'nothing';
 
-    if (segment || epoch < next) {
-      if (!segment || !update.contradictionIn(segment)) return undefined;
-      if (this.referee.standings.isConvicted(mover)) return undefined;
-      if (!this.verify(update)) return 'forged';
-      this.referee.convict(falseUpdate(segment.envelope, update));
-      return undefined;
+    this.outbox.verified();
+    if (!update.authentic) return 'forged';
+    if (held) referee.convict(doubleUpdate(held, update));
+    else {
+      const batch = this.batches.get(key) ?? { mover, epoch, updates: new Map() };
+      this.batches.set(key, batch).get(key)!.updates.set(tick, update);
+      if (segment) this.compare(segment);
+      else this.seen(update);
     }
-    const held = this.kept.get(mover)?.get(tick);
-    if (held && equals(held.state, update.state)) return undefined;
-    if (held) return this.verify(update) ? 'over-rate' : 'forged';
-    // The newest are left rather than the oldest forgotten, so that all that is shown gets compared.
-    if (epoch >= next + this.keptEpochs) return undefined;
-    if (schedule.isFarAhead(tick, nowMs)) return undefined;
-    if (!this.verify(update)) return 'forged';
-    this.kept.set(mover, (this.kept.get(mover) ?? new Map<number, Update>()).set(tick, update));
-    this.seen(update);
-    return undefined;
+    return 'nothing';
   }
 
-  /** Call it with each segment as it is accepted. */
+  /** Call it with each new segment. If an update is missing, it may be just behind, so the rest wait for the next round. */
   compare(segment: Segment): void {
-    const { envelope } = segment;
-    const kept = this.kept.get(envelope.author);
-    kept?.forEach((update, tick) => {
-      if (this.match.schedule.epochOf(tick) !== envelope.epoch) return;
-      kept.delete(tick);
-      if (update.contradictionIn(segment)) this.referee.convict(falseUpdate(envelope, update));
-    });
+    const { author, epoch } = segment.envelope;
+    const batch = this.batches.get(this.key(author, epoch));
+    if (batch && batch.updates.size >= segment.updateTicks.length) this.settle(batch, segment);
+  }
+
+  /** The segments of `overdue` should have come by now. */
+  round(overdue: number): void {
+    this.overdue = overdue;
+    for (const [key, batch] of this.batches) {
+      const { mover, epoch } = batch;
+      const segment = this.referee.archive.get(mover, epoch)?.segment;
+      if (segment && epoch <= overdue) this.settle(batch, segment);
+      else if (this.hasExpired(mover, epoch) || this.referee.isEjected(mover))
+        this.batches.delete(key);
+    }
   }
 
   /** The movers whose updates of `epoch` still wait for their segment. */
   awaiting(epoch: number): number[] {
-    const due = (tick: number): boolean => this.match.schedule.epochOf(tick) === epoch;
-    return [...this.kept].flatMap(([mover, kept]) => ([...kept.keys()].some(due) ? mover : []));
+    return [...this.batches.values()].flatMap((batch) =>
+      batch.epoch === epoch ? batch.mover : [],
+    );
   }
 
-  private verify(update: Update): boolean {
-    this.outbox.verified();
-    return update.authentic;
+  /** One hash, if the segment signs just these updates. Whether it bears them out is for its referees. */
+  private settle({ mover, epoch, updates }: Batch, segment: Segment): void {
+    this.batches.delete(this.key(mover, epoch));
+    const states = segment.updateTicks.flatMap((tick) => updates.get(tick)?.state ?? []);
+    if (states.length === updates.size && segment.signsUpdates(states)) return;
+    this.outbox.noteChecked([segment]);
+    const differing = [...updates.values()].find((update) => update.contradicts(segment));
+    if (differing) this.referee.convict(falseUpdate(segment.envelope, differing));
   }
 
-  /** Forgets the updates of movers that have gone out of sight, and whose segments never came. */
-  private sweep(epoch: number): void {
-    if (!this.match.sectors || epoch === this.sweptEpoch) return;
-    this.sweptEpoch = epoch;
-    const oldest = this.match.schedule.firstTick(epoch - this.keptEpochs);
-    for (const [mover, kept] of this.kept) {
-      if (this.referee.archive.follows(mover)) continue;
-      for (const tick of kept.keys()) if (tick < oldest) kept.delete(tick);
-      if (kept.size === 0) this.kept.delete(mover);
-    }
+  /** A followed mover's updates wait for as long as its hole does, so that all that was shown gets compared. */
+  private hasExpired(mover: number, epoch: number): boolean {
+    const { archive, match } = this.referee;
+    return (
+      !archive.follows(mover) && epoch < this.overdue - match.schedule.atLeast(LIMITS.updatesKept)
+    );
+  }
+
+  private key(mover: number, epoch: number): number {
+    return epoch * this.referee.match.peers + mover;
   }
 }

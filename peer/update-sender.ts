@@ -36,7 +36,7 @@ export class UpdateSender {
     // Otherwise its play is over, or a segment has already told of a later tick.
     if (tick <= match.lastTickOf(identity.index) && tick >= mover.playedTick) {
       mover.advanceTo(tick);
-      const update = { mover: identity.index, tick, state: mover.state };
+      const update = { mover: identity.index, tick, state: mover.stateAt(tick) };
       const bytes = encodePacket({ update: sealUpdate(match, identity.signer, update) });
       // Played again after a crash, these ticks might come out differently, and that is a proof.
       store.played(mover.unsigned);

@@ -3,7 +3,7 @@ export class Cadence {
   /** `perSecond` is a whole number from 1 to `tickRate`. */
   constructor(
     private readonly tickRate: number,
-    private readonly perSecond: number,
+    readonly perSecond: number,
   ) {}
 
   includes(tick: number): boolean {
@@ -12,6 +12,14 @@ export class Cadence {
 
   after(tick: number): number {
     return this.nth(this.countUpTo(tick) + 1);
+  }
+
+  /** Those among the `count` ticks from `first` on. */
+  among(first: number, count: number): number[] {
+    const ticks: number[] = [];
+    for (let tick = this.after(first - 1); tick < first + count; tick = this.after(tick))
+      ticks.push(tick);
+    return ticks;
   }
 
   /** The last tick with an update that is due by `nowMs`, or 0. */

@@ -1,5 +1,5 @@
 import type { Bytes } from './crypto.js';
-import { Offence, Packet } from './generated/wire.js';
+import { Packet } from './generated/wire.js';
 
 export function encodePacket(packet: Parameters<typeof Packet.encode>[0]): Bytes {
   // Its own buffer: the encoder's result may be a view that pins a far larger one.
@@ -15,12 +15,16 @@ export function tryDecode<T>(type: { decode(bytes: Bytes): T }, bytes: Bytes): T
   }
 }
 
-const PROOF_TAGS = [
-  encodePacket({ proof: { offence: Offence.BAD_SEGMENT, exhibits: [] } })[0],
-  encodePacket({ notice: { convicted: [] } })[0],
-];
+export type PacketKind = keyof Packet;
 
-/** Whether a packet that `encodePacket` made is a proof or a notice, without decoding it. */
-export function isAboutProofs(packet: Bytes): boolean {
-  return packet[0] === PROOF_TAGS[0] || packet[0] === PROOF_TAGS[1];
+// prettier-ignore
+const KINDS: readonly PacketKind[] = [
+  'envelope', 'proof', 'fetch', 'notice', 'update', 'votes', 'leaders', 'page',
+  'testimony', 'hole', 'visit', 'company',
+];
+const KIND_BY_TAG = new Map(KINDS.map((kind) => [encodePacket({ [kind]: {} })[0], kind]));
+
+/** What a packet that `encodePacket` made holds, without decoding it. */
+export function kindOf(packet: Bytes): PacketKind | undefined {
+  return KIND_BY_TAG.get(packet[0]);
 }

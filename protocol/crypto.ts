@@ -57,6 +57,10 @@ export function keyOf(bytes: Bytes): string {
   return String.fromCharCode.apply(null, bytes as unknown as number[]);
 }
 
+export function bytesOf(key: string): Bytes {
+  return Uint8Array.from(key, (letter) => letter.charCodeAt(0));
+}
+
 /** Little-endian 32-bit words. */
 export function words(...values: number[]): Bytes {
   const bytes = new Uint8Array(4 * values.length);

@@ -19,9 +19,20 @@ interface Ring {
   seats: (readonly number[])[];
 }
 
+/** The peers that one referee knows to be gone. Others may know better or worse. */
+export interface Gone {
+  readonly size: number;
+  has(peer: number): boolean;
+}
+
+const NOBODY: Gone = new Set<number>();
+
 /** Who referees whom. It all follows from the match id and the tickets, so nobody has to agree. */
 export class Election {
-  private readonly odds: Odds;
+  /** The most calls of one referee that are honoured in an epoch. An honest draw all but never gives more. */
+  readonly mostCalls: number;
+  /** By how many peers are left. */
+  private readonly odds = new Map<number, Odds>();
   private readonly rings = new Map<number, Ring>();
   /** By pool. */
   private readonly spans: Span[] = [];
@@ -34,7 +45,7 @@ export class Election {
     /** Each peer's pool, which must be larger than a committee. */
     readonly pools: readonly number[] = new Array<number>(peers).fill(0),
   ) {
-    this.odds = oddsFor(peers, seating);
+    this.mostCalls = seating.seats + Math.ceil(2 * seating.hiddenSeats) + 6;
     for (const pool of pools) (this.spans[pool] ??= { start: 0, size: 0 }).size++;
     let start = 0;
     for (const span of this.spans) {
@@ -43,12 +54,14 @@ export class Election {
     }
   }
 
-  publicSeats(mover: number, epoch: number): readonly number[] {
-    return (this.ring(epoch).seats[mover] ??= Array.from({ length: this.seating.seats }, (_, i) =>
-      this.along(epoch, mover, i + 1),
-    ));
+  /** The next peers after the mover. With nobody `gone` this is the plain draw, on which all agree. */
+  publicSeats(mover: number, epoch: number, gone = NOBODY): readonly number[] {
+    const plain = (this.ring(epoch).seats[mover] ??= this.walk(epoch, mover, 1, NOBODY).peers);
+    const hasGaps = gone.size > 0 && plain.some((seat) => gone.has(seat));
+    return hasGaps ? this.walk(epoch, mover, 1, gone).peers : plain;
   }
 
+  /** In the plain draw. */
   holdsPublicSeat(referee: number, mover: number, epoch: number): boolean {
     if (this.pools[referee] !== this.pools[mover]) return false;
     const { place } = this.ring(epoch);
@@ -58,37 +71,67 @@ export class Election {
   }
 
   /** The movers for which `referee` holds a public seat. */
-  publicMovers(referee: number, epoch: number): number[] {
-    return Array.from({ length: this.seating.seats }, (_, i) => this.along(epoch, referee, -i - 1));
+  publicMovers(referee: number, epoch: number, gone = NOBODY): number[] {
+    return this.walk(epoch, referee, -1, gone).peers;
   }
 
   /** The movers for which the ticket gives `referee` a hidden seat: a draw per seat, not per mover. */
-  hiddenMovers(referee: number, epoch: number, ticket: Bytes): number[] {
+  hiddenMovers(referee: number, epoch: number, ticket: Bytes, gone = NOBODY): number[] {
     const random = draws(this.crypto, TAG.hiddenSeats, this.matchId, words(epoch), ticket);
+    const { hiddenSeat } = this.oddsWithout(gone);
     const movers: number[] = [];
     const { start, size } = this.spanOf(referee);
-    let behind = this.seating.seats;
+    let behind = this.walk(epoch, referee, -1, gone).steps;
     while (movers.length < 2 * LIMITS.hiddenSeats) {
-      behind += 1 + geometricSkip(this.odds.hiddenSeat, random(), this.peers);
+      behind += 1 + geometricSkip(hiddenSeat, random(), this.peers);
       if (behind >= this.peers) break;
       // Once round its own pool, and then through all the others.
-      movers.push(
+      const mover =
         behind < size
           ? this.along(epoch, referee, -behind)
-          : this.ring(epoch).order[(start + behind) % this.peers],
-      );
+          : this.ring(epoch).order[(start + behind) % this.peers];
+      if (!gone.has(mover)) movers.push(mover);
     }
     return movers;
   }
 
   /** The movers for which `referee` holds a seat of either kind, and its coin fires. */
-  calls(referee: number, epoch: number, ticket: Bytes): number[] {
-    const coin = draws(this.crypto, TAG.coin, this.matchId, words(epoch), ticket);
+  calls(referee: number, epoch: number, ticket: Bytes, gone = NOBODY): number[] {
+    const random = draws(this.crypto, TAG.coin, this.matchId, words(epoch), ticket);
+    const { coin } = this.oddsWithout(gone);
     const seats = [
-      ...this.publicMovers(referee, epoch),
-      ...this.hiddenMovers(referee, epoch, ticket),
+      ...this.publicMovers(referee, epoch, gone),
+      ...this.hiddenMovers(referee, epoch, ticket, gone),
     ];
-    return seats.filter(() => coin() < this.odds.coin);
+    return seats.filter(() => random() < coin).slice(0, this.mostCalls);
+  }
+
+  /** The odds of a match among those who are left, so that as many segments are audited as ever. */
+  private oddsWithout(gone: Gone): Odds {
+    const left = this.peers - gone.size;
+    const { seats, hiddenSeats, sampleRate } = this.seating;
+    if (!this.odds.has(left))
+      this.odds.set(
+        left,
+        oddsFor(left, { seats: Math.min(seats, left - 1), hiddenSeats, sampleRate }),
+      );
+    return this.odds.get(left)!;
+  }
+
+  /** As many peers as there are seats, from `peer` round its pool in `direction`, and how far that is. */
+  private walk(
+    epoch: number,
+    peer: number,
+    direction: 1 | -1,
+    gone: Gone,
+  ): { peers: number[]; steps: number } {
+    const peers: number[] = [];
+    let steps = 0;
+    while (peers.length < this.seating.seats && steps < this.spanOf(peer).size - 1) {
+      const next = this.along(epoch, peer, direction * ++steps);
+      if (!gone.has(next)) peers.push(next);
+    }
+    return { peers, steps };
   }
 
   private spanOf(peer: number): Span {

@@ -1,12 +1,13 @@
 import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
+import { Cadence } from './cadence.js';
 import { encodePacket, tryDecode } from './codec.js';
-import { HASH_BYTES, keyOf, NO_BYTES, TAG, type Bytes, type Signer } from './crypto.js';
+import { keyOf, NO_BYTES, TAG, type Bytes, type Signer } from './crypto.js';
 import type { Movement } from './game.js';
 import * as wire from './generated/wire.js';
 import { LIMITS } from './limits.js';
 import type { Match } from './match.js';
-import { commitmentTo, type Vote } from './vote.js';
+import { readRefereeing, type Refereeing } from './vote.js';
 
 export type Section = 'segment' | 'refereeing';
 const SECTIONS: readonly Section[] = ['segment', 'refereeing'];
@@ -14,77 +15,76 @@ const SECTIONS: readonly Section[] = ['segment', 'refereeing'];
 /** The most that tags and lengths add to an envelope. A longer packet is padded. */
 const FRAMING_BYTES = 20;
 
-/** What an envelope says of other peers. Each mover is on the roster, and each call is earned. */
-export interface Refereeing {
-  calls: number[];
-  commitments: Commitment[];
-  abstentions: number[];
-  ballots: Ballot[];
-  convicted: number[];
-}
-
-export interface Commitment {
-  mover: number;
-  /** The commitment's bytes, as a string from `keyOf`. */
-  hash: string;
-}
-
-/** A revealed vote. */
-export interface Ballot {
-  /** The mover's header alone, with no sections. Its signature is not yet checked. */
-  subject: Envelope;
-  vote: Vote;
-  /** What its referee must have committed to, as a key. */
-  commitment: string;
-}
-
 /** One mover's epoch, as a link of its chain. */
 export class Segment {
-  /** The `segmentHash` that this segment was last found to follow. It saves a second comparison. */
-  private joinedTo: Bytes | undefined;
+  private updatesAreTrue?: boolean;
 
   constructor(
+    private readonly match: Match,
     readonly envelope: Envelope,
-    /** The hash of the segment before it. */
-    readonly previous: Bytes,
+    readonly fields: wire.Segment,
     /** The headers of the players that it says it met. */
     readonly cited: readonly Envelope[],
     readonly movement: Movement,
   ) {}
 
+  get body(): Bytes {
+    return this.fields.body;
+  }
+
   /** Whether it goes on exactly from `before`, or from the mover's start if it is the first. */
   continues(before: Segment | undefined): boolean {
-    if (!before) return this.previous.length === 0 && this.movement.continues(undefined);
-    const hash = before.envelope.segmentHash;
-    if (this.joinedTo === hash) return true;
-    const joins = equals(this.previous, hash) && this.movement.continues(before.movement);
-    if (joins) this.joinedTo = hash;
-    return joins;
+    const previous = before?.envelope.hash ?? NO_BYTES;
+    return equals(this.fields.previous, previous) && this.movement.continues(before?.movement);
+  }
+
+  /** The ticks that its hash of updates covers. */
+  get updateTicks(): number[] {
+    const { rules, schedule } = this.match;
+    const { updateRate } = this.fields;
+    if (updateRate === 0) return [];
+    const firstTick = schedule.firstTick(this.envelope.epoch);
+    return new Cadence(rules.tickRate, updateRate).among(firstTick, this.movement.ticks);
+  }
+
+  /** Whether it signs these as the states of its updates. */
+  signsUpdates(states: readonly Bytes[]): boolean {
+    return equals(hashOfUpdates(this.match, states), this.fields.updatesHash);
+  }
+
+  /** Whether the updates that it signs are those that its movement gives. It may take a replay. */
+  get bearsOutUpdates(): boolean {
+    return (this.updatesAreTrue ??= this.signsUpdates(
+      this.updateTicks.map((tick) => this.movement.stateAt(tick)),
+    ));
   }
 }
 
-function signedBytes(match: Match, header: Bytes): Bytes {
-  return concat([TAG.header, match.id, header]);
+export function hashOfUpdates({ crypto }: Match, states: readonly Bytes[]): Bytes {
+  return states.length > 0 ? crypto.hash(TAG.updates, concat([...states])) : NO_BYTES;
+}
+
+function hashOfSection({ crypto }: Match, section: Section, bytes: Bytes): Bytes {
+  return bytes.length > 0 ? crypto.hash(TAG[section], bytes) : NO_BYTES;
+}
+
+function signedBytes(match: Match, author: number, header: Bytes): Bytes {
+  return concat([TAG.header, match.id, match.member(author).admission, header]);
 }
 
 export function sealEnvelope(
   match: Match,
   signer: Signer,
-  { author, epoch }: { author: number; epoch: number },
+  fields: Pick<wire.Header, 'author' | 'epoch'> & Partial<wire.Header>,
   { segment, refereeing }: Record<Section, Bytes>,
 ): wire.Envelope {
   const payload = wire.Header.encode({
-    author,
-    epoch,
-    segmentHash: match.crypto.hash(TAG.segment, segment),
-    refereeingHash: match.crypto.hash(TAG.refereeing, refereeing),
-    pose: match.game.poseOf(segment),
+    ...fields,
+    segmentHash: hashOfSection(match, 'segment', segment),
+    refereeingHash: hashOfSection(match, 'refereeing', refereeing),
   });
-  return {
-    header: { payload, signature: signer.sign(signedBytes(match, payload)) },
-    segment,
-    refereeing,
-  };
+  const signature = signer.sign(signedBytes(match, fields.author, payload));
+  return { header: { payload, signature }, segment, refereeing };
 }
 
 /**
@@ -94,12 +94,10 @@ export function sealEnvelope(
 export class Envelope {
   readonly author: number;
   readonly epoch: number;
-  readonly segmentHash: Bytes;
-  private headerKey: string;
-  private knownSegmentKey?: string;
+  private knownHash?: Bytes;
+  private knownKey?: string;
   private encoded?: Bytes;
   private isAuthentic?: boolean;
-  private isComplete?: boolean;
   private readonly holds: Partial<Record<Section, boolean>> = {};
   private decodedSegment?: { value?: Segment };
   private decodedRefereeing?: { value?: Refereeing };
@@ -110,29 +108,51 @@ export class Envelope {
     readonly fields: wire.Header,
     private readonly sections: Record<Section, Bytes>,
   ) {
-    ({ author: this.author, epoch: this.epoch, segmentHash: this.segmentHash } = fields);
-    this.headerKey = keyOf(header.payload);
+    ({ author: this.author, epoch: this.epoch } = fields);
   }
 
-  /** Undefined unless the header names a member and an epoch of this match. */
+  /** A link of its author's chain. Undefined unless the header names a member and an epoch of this match. */
   static read(
     match: Match,
-    { header, segment = NO_BYTES, refereeing = NO_BYTES }: Partial<wire.Envelope>,
+    parts: Partial<wire.Envelope>,
     /** The packet that it came in, so that passing it on needs no encoding. */
     packet?: Bytes,
   ): Envelope | undefined {
-    const fields = header && tryDecode(wire.Header, header.payload);
-    if (!fields || fields.author >= match.peers || fields.epoch > match.schedule.lastEpoch)
-      return undefined;
-    // Ballots and proofs quote headers, so a padded one must not be able to swell them.
-    const mayHavePose = match.rules.surroundings ?? match.rules.sectors;
-    if (header.payload.length > (mayHavePose ? 4 : 3) * HASH_BYTES) return undefined;
-    if (segment.length + refereeing.length > LIMITS.envelopeBytes) return undefined;
-    const envelope = new Envelope(match, header, fields, { segment, refereeing });
-    const size =
-      header.payload.length + header.signature.length + segment.length + refereeing.length;
+    const envelope = Envelope.readAny(match, parts);
+    if (!envelope || envelope.fields.urgent) return undefined;
+    const { header, sections } = envelope;
+    const signed = header.payload.length + header.signature.length;
+    const size = signed + sections.segment.length + sections.refereeing.length;
     if (packet && packet.length <= size + FRAMING_BYTES) envelope.encoded = packet;
     return envelope;
+  }
+
+  /** The refereeing alone, under a header that may be urgent. */
+  static readVotes(match: Match, { header, refereeing }: wire.Envelope): Envelope | undefined {
+    return Envelope.readAny(match, { header, refereeing });
+  }
+
+  private static readAny(
+    match: Match,
+    { header, segment = NO_BYTES, refereeing = NO_BYTES }: Partial<wire.Envelope>,
+  ): Envelope | undefined {
+    if (!header || header.payload.length > LIMITS.headerBytes) return undefined;
+    if (segment.length + refereeing.length > LIMITS.envelopeBytes) return undefined;
+    const fields = tryDecode(wire.Header, header.payload);
+    if (!fields || fields.author >= match.peers || fields.epoch > match.schedule.lastEpoch)
+      return undefined;
+    if (!Number.isFinite(fields.score)) return undefined;
+    return new Envelope(match, header, fields, { segment, refereeing });
+  }
+
+  /** Of its header. Votes and the next segment name it by this. */
+  get hash(): Bytes {
+    return (this.knownHash ??= this.match.crypto.hash(TAG.subject, this.header.payload));
+  }
+
+  /** That hash, as a string. */
+  get key(): string {
+    return (this.knownKey ??= keyOf(this.hash));
   }
 
   /** Signed by its author, with no section other than the one that it signed. */
@@ -142,31 +162,15 @@ export class Envelope {
       SECTIONS.every((section) => this.sections[section].length === 0 || this.has(section)));
   }
 
-  /** Authentic, with both sections: the only form in which an envelope may travel by itself. */
-  get complete(): boolean {
-    return (this.isComplete ??= this.authentic && SECTIONS.every((section) => this.has(section)));
-  }
-
   has(section: Section): boolean {
     return (this.holds[section] ??= equals(
-      this.match.crypto.hash(TAG[section], this.sections[section]),
+      hashOfSection(this.match, section, this.sections[section]),
       this.fields[`${section}Hash`],
     ));
   }
 
   sameHeader(other: Envelope): boolean {
-    if (this.headerKey !== other.headerKey) return false;
-    // Equal strings are compared letter by letter, but one string with itself at once.
-    other.headerKey = this.headerKey;
-    return true;
-  }
-
-  sameSegment(other: Envelope): boolean {
-    return this.sameHeader(other) || this.segmentKey === other.segmentKey;
-  }
-
-  private get segmentKey(): string {
-    return (this.knownSegmentKey ??= `${this.author}/${this.epoch}/${keyOf(this.segmentHash)}`);
+    return this === other || equals(this.header.payload, other.header.payload);
   }
 
   /** Undefined if none is due, or it is malformed. */
@@ -181,9 +185,14 @@ export class Envelope {
     return this.sections.segment.length > 0;
   }
 
-  /** Undefined if it is malformed. */
+  /** Undefined if it has been left out, or is malformed. */
   get refereeing(): Refereeing | undefined {
-    this.decodedRefereeing ??= { value: this.decodeRefereeing() };
+    if (!this.decodedRefereeing) {
+      const message =
+        this.has('refereeing') && tryDecode(wire.Refereeing, this.sections.refereeing);
+      const value = message ? readRefereeing(this.match.peers, this.epoch, message) : undefined;
+      this.decodedRefereeing = { value };
+    }
     return this.decodedRefereeing.value;
   }
 
@@ -194,12 +203,12 @@ export class Envelope {
     return { header: this.header, segment: pick('segment'), refereeing: pick('refereeing') };
   }
 
-  /** The whole envelope, as a packet. */
+  /** All of it that is here, as a packet. */
   get packet(): Bytes {
     return (this.encoded ??= encodePacket({ envelope: this.excerpt(...SECTIONS) }));
   }
 
-  /** With sectors: all but the segment, as a packet. */
+  /** All but the segment, as a packet. */
   get votes(): Bytes {
     return encodePacket({ votes: this.excerpt('refereeing') });
   }
@@ -212,28 +221,28 @@ export class Envelope {
 
   private signatureHolds(): boolean {
     const { match, author, header } = this;
-    const { publicKey } = match.members[author];
+    const { publicKey } = match.member(author);
     return match.cache.verified(author, header, () =>
-      match.crypto.verify(publicKey, signedBytes(match, header.payload), header.signature),
+      match.crypto.verify(publicKey, signedBytes(match, author, header.payload), header.signature),
     );
   }
 
   private decodeSegment(): Segment | undefined {
     const { match } = this;
     if (match.ticksDueIn(this.author, this.epoch) === 0) return undefined;
-    const message = tryDecode(wire.Segment, this.sections.segment);
-    const cited = message && this.readCitations(message.citations);
+    const fields = tryDecode(wire.Segment, this.sections.segment);
+    if (!fields || fields.updateRate > match.rules.tickRate) return undefined;
+    const cited = this.readCitations(fields.citations);
     if (!cited) return undefined;
-    const headers = cited.map(({ fields }) => fields);
-    const movement = match.game.decode(this.fields, message, headers);
-    return movement && new Segment(this, message.previous, cited, movement);
+    const headers = cited.map((other) => other.fields);
+    const movement = match.game.decode(this.fields, fields.body, headers);
+    return movement && new Segment(match, this, fields, cited, movement);
   }
 
   /** Undefined unless each is another player's, signed, of the right epoch, and in the roster's order. */
   private readCitations(headers: readonly wire.Signed[]): Envelope[] | undefined {
-    const { citationLag } = this.match.game;
+    const { citationLag = NaN } = this.match.game;
     const cited: Envelope[] = [];
-    if (citationLag === undefined) return cited;
     for (const header of headers) {
       const other = Envelope.read(this.match, { header });
       if (!other || other.author === this.author || other.epoch !== this.epoch - citationLag)
@@ -242,43 +251,5 @@ export class Envelope {
       cited.push(other);
     }
     return cited;
-  }
-
-  private decodeRefereeing(): Refereeing | undefined {
-    const { match, author, epoch } = this;
-    const message = tryDecode(wire.Refereeing, this.sections.refereeing);
-    if (!message) return undefined;
-    const { abstentions, convicted } = message;
-    if (message.commitments.some(({ hash }) => hash.length !== HASH_BYTES)) return undefined;
-    const commitments = message.commitments.map(({ mover, hash }) => ({
-      mover,
-      hash: keyOf(hash),
-    }));
-    if (
-      [...commitments.map(({ mover }) => mover), ...abstentions, ...convicted].some(
-        (peer) => peer >= match.peers,
-      )
-    )
-      return undefined;
-
-    const ballots: Ballot[] = [];
-    for (const bytes of message.reveals) {
-      const { subject: header, vote } = tryDecode(wire.Ballot, bytes) ?? {};
-      const subject = Envelope.read(match, { header });
-      if (!vote || subject?.epoch !== epoch - match.schedule.revealLag) return undefined;
-      ballots.push({ subject, vote, commitment: keyOf(commitmentTo(match, author, bytes)) });
-    }
-    return { calls: this.earnedCalls(message), commitments, abstentions, ballots, convicted };
-  }
-
-  private earnedCalls({ ticket, calls, abstentions }: wire.Refereeing): number[] {
-    const { match, author } = this;
-    const epoch = this.epoch - 1;
-    if (!match.schedule.inPlay(epoch) || !match.tickets[author].accepts(epoch, ticket)) return [];
-    const earned = match.election.calls(author, epoch, ticket);
-    // When every segment is audited, calls are implicit, and an abstention withdraws one.
-    return earned.filter((mover) =>
-      match.schedule.auditsAll ? !abstentions.includes(mover) : calls.includes(mover),
-    );
   }
 }

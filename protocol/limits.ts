@@ -17,9 +17,13 @@ export const LIMITS = {
   retention: 120,
   /** With sectors, only keepers need that much. Others keep an unchained envelope for this many epochs or seconds. */
   unchained: 6,
-  /** An envelope further ahead of the local clock is left to be fetched later. */
-  epochsAhead: 4,
-  /** Updates are kept for this many epochs or seconds past their mover's last segment. */
+  /** A vote is on a segment at most this many epochs older than its own header. */
+  voteAge: 6,
+  /** A hole in a chain is old once it has been open for this many epochs or seconds. */
+  oldHole: 2,
+  /** A header is quoted in citations and proofs, so a padded one must not be able to swell them. */
+  headerBytes: 192,
+  /** With sectors, an update waits this many epochs or seconds for its segment. */
   updatesKept: 8,
 } as const;
 

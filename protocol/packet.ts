@@ -1,4 +1,4 @@
-import { tryDecode } from './codec.js';
+import { encodePacket, tryDecode } from './codec.js';
 import type { Bytes } from './crypto.js';
 import { Envelope } from './envelope.js';
 import * as wire from './generated/wire.js';
@@ -6,26 +6,30 @@ import { LIMITS } from './limits.js';
 import type { Match } from './match.js';
 import { Update } from './update.js';
 
+/** The accused signed the first exhibit, or else the first update. */
 export interface Proof {
   offence: wire.Offence;
-  /** The first is by the accused. */
   exhibits: Envelope[];
-  /** For a false update. */
-  update?: Update;
+  updates: Update[];
 }
 
 /** Well formed, but with no signature checked yet. */
 export type Packet =
   | { type: 'envelope'; envelope: Envelope }
+  | { type: 'votes'; envelope: Envelope }
   | { type: 'proof'; proof: Proof }
   | { type: 'update'; update: Update }
   | { type: 'fetch'; fetch: wire.Fetch }
   | ({ type: 'notice' } & wire.Notice)
+  | PodiumPacket
   | SectorPacket;
 
+export type PodiumPacket =
+  { type: 'leaders'; headers: Envelope[] } | { type: 'page'; envelopes: Envelope[] };
+
 export type SectorPacket =
-  | { type: 'votes'; envelope: Envelope }
   | { type: 'testimony'; header: Envelope }
+  | { type: 'hole'; hole: wire.Slot }
   | { type: 'visit'; header?: Envelope }
   | { type: 'company'; company: wire.Company };
 
@@ -41,37 +45,56 @@ export function openOwnEnvelope(match: Match, bytes: Bytes): Envelope {
   throw new Error('a peer cannot read its own envelope');
 }
 
+/** Consecutive envelopes of one mover, as a packet. */
+export function encodePage(envelopes: readonly Envelope[]): Bytes {
+  return encodePacket({ page: { envelopes: envelopes.map((one) => one.excerpt('segment')) } });
+}
+
 function decode(match: Match, bytes: Bytes): Packet | undefined {
   const message = bytes.length <= LIMITS.packetBytes ? tryDecode(wire.Packet, bytes) : undefined;
-  if (message?.envelope) {
+  if (!message) return undefined;
+  const { votes, proof, fetch, notice, leaders, page } = message;
+  if (message.envelope) {
     const envelope = Envelope.read(match, message.envelope, bytes);
     return envelope && { type: 'envelope', envelope };
   }
-  if (message?.proof) {
-    const exhibits = message.proof.exhibits.map((exhibit) => Envelope.read(match, exhibit));
-    if (exhibits.length === 0 || !exhibits.every((exhibit) => exhibit !== undefined))
-      return undefined;
-    const update = message.proof.update && Update.read(match, message.proof.update);
-    return { type: 'proof', proof: { offence: message.proof.offence, exhibits, update } };
+  if (votes) {
+    const envelope = Envelope.readVotes(match, votes);
+    return envelope && { type: 'votes', envelope };
   }
-  if (message?.update) {
+  if (proof) return decodeProof(match, proof);
+  if (message.update) {
     const update = Update.read(match, message.update);
     return update && { type: 'update', update };
   }
-  if (message?.fetch) return { type: 'fetch', fetch: message.fetch };
-  if (message?.notice)
-    return onRoster(match, message.notice.convicted)
-      ? { type: 'notice', ...message.notice }
-      : undefined;
-  return message && match.sectors && decodeForSectors(match, message);
+  if (fetch) return { type: 'fetch', fetch };
+  if (notice) return onRoster(match, notice.convicted) ? { type: 'notice', ...notice } : undefined;
+  if (leaders) {
+    const headers = readAll(leaders.headers, (header) => Envelope.read(match, { header }));
+    return headers && { type: 'leaders', headers };
+  }
+  if (page) {
+    const envelopes = readAll(page.envelopes, (envelope) => Envelope.read(match, envelope));
+    return envelopes?.length ? { type: 'page', envelopes } : undefined;
+  }
+  return match.sectors && decodeForSectors(match, message);
+}
+
+function decodeProof(match: Match, proof: wire.Proof): Packet | undefined {
+  const { offence } = proof;
+  // Only here may a header be urgent. Anywhere else it could pass for a second envelope of its epoch.
+  const accusesVoter = offence === wire.Offence.FALSE_VOTE || offence === wire.Offence.DOUBLE_VOTE;
+  const exhibits = readAll(proof.exhibits, (exhibit, i) =>
+    accusesVoter && i === 0 ? Envelope.readVotes(match, exhibit) : Envelope.read(match, exhibit),
+  );
+  const updates = readAll(proof.updates, (update) => Update.read(match, update));
+  if (!exhibits || !updates || exhibits.length + updates.length === 0) return undefined;
+  return { type: 'proof', proof: { offence, exhibits, updates } };
 }
 
 function decodeForSectors(match: Match, message: wire.Packet): SectorPacket | undefined {
-  const { votes, testimony, visit, company } = message;
-  if (votes) {
-    const envelope = Envelope.read(match, { header: votes.header, refereeing: votes.refereeing });
-    return envelope && { type: 'votes', envelope };
-  }
+  const { testimony, hole, visit, company } = message;
+  if (hole) return onRoster(match, [hole.author]) ? { type: 'hole', hole } : undefined;
   if (company) {
     const sound =
       company.peers.length <= match.sectors!.witnesses && onRoster(match, company.peers);
@@ -80,6 +103,15 @@ function decodeForSectors(match: Match, message: wire.Packet): SectorPacket | un
   if (visit && !visit.header) return { type: 'visit' };
   const header = Envelope.read(match, { header: visit?.header ?? testimony });
   return header && { type: visit ? 'visit' : 'testimony', header };
+}
+
+/** Undefined if any of them cannot be read. */
+function readAll<From, To>(
+  items: readonly From[],
+  read: (item: From, i: number) => To | undefined,
+): To[] | undefined {
+  const all = items.map(read);
+  return all.every((item) => item !== undefined) ? all : undefined;
 }
 
 function onRoster(match: Match, peers: readonly number[]): boolean {

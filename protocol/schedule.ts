@@ -1,47 +1,37 @@
 import type { Rules } from './generated/wire.js';
 import { LIMITS } from './limits.js';
 
-/** Epochs after the last reveal, in which peers compare convictions and fetch what they lack. */
-const SETTLING_EPOCHS = 2;
+/** The share of an epoch that is allowed for the network, and for clocks that differ. */
+export const GRACE = 0.5;
+
+/** After play, one epoch for the last calls, one for their answers, and one to compare convictions. */
+const SETTLING_EPOCHS = 3;
+/** A page of a chain holds at most so many epochs and ticks, so that it fits in a packet. */
+const PAGE = { epochs: 32, ticks: 2048 };
 
 /**
- * When each step happens. As epoch e ends, a peer's envelope carries segment e, the ticket and calls
- * for e − 1, commitments for e − commitLag and reveals for e − revealLag.
+ * When each step happens. As epoch e ends, a peer's envelope carries segment e, its calls for e − 1,
+ * and the votes that it has cast since its last.
  */
 export class Schedule {
   readonly epochMs: number;
   /** The epochs that carry segments. */
   readonly playEpochs: number;
-  /**
-   * Where every segment is audited, nobody need wait for a call. But with sectors, a hidden seat can
-   * fetch a segment only once it has called.
-   */
-  readonly auditsAll: boolean;
-  readonly commitLag: number;
-  readonly revealLag: number;
   readonly lastEpoch: number;
   readonly retainedEpochs: number;
-  /** With sectors: how long an envelope is kept whose author's chain is not followed. */
-  readonly unchainedEpochs: number;
+  readonly pageEpochs: number;
 
-  constructor(
-    private readonly rules: Pick<
-      Rules,
-      'tickRate' | 'epochTicks' | 'ticks' | 'sampleRate' | 'sectors' | 'surroundings'
-    >,
-  ) {
+  constructor(private readonly rules: Pick<Rules, 'tickRate' | 'epochTicks' | 'ticks'>) {
     this.epochMs = this.tickMs(rules.epochTicks);
     this.playEpochs = Math.ceil(rules.ticks / rules.epochTicks);
-    this.auditsAll = rules.sampleRate === 1 && !rules.sectors;
-    this.commitLag = this.auditsAll ? 1 : 2;
-    this.revealLag = this.commitLag + 1;
-    this.lastEpoch = this.playEpochs - 1 + this.revealLag + SETTLING_EPOCHS;
-    const stretch = Math.max(1, 1000 / this.epochMs);
-    this.retainedEpochs = Math.ceil(LIMITS.retention * stretch);
-    this.unchainedEpochs = Math.max(
-      Math.ceil(LIMITS.unchained * stretch),
-      (rules.surroundings?.lag ?? 0) + 1,
-    );
+    this.lastEpoch = this.playEpochs - 1 + SETTLING_EPOCHS;
+    this.retainedEpochs = this.atLeast(LIMITS.retention);
+    this.pageEpochs = Math.min(PAGE.epochs, Math.floor(PAGE.ticks / rules.epochTicks));
+  }
+
+  /** In epochs: that many epochs or seconds, whichever is longer. */
+  atLeast(epochsOrSeconds: number): number {
+    return Math.ceil(epochsOrSeconds * Math.max(1, 1000 / this.epochMs));
   }
 
   tickMs(tick: number): number {
@@ -52,9 +42,9 @@ export class Schedule {
     return this.tickMs(this.endTick(epoch));
   }
 
-  /** Whether what ends at `tick` has come too early to be kept. */
-  isFarAhead(tick: number, nowMs: number): boolean {
-    return this.tickMs(tick - LIMITS.epochsAhead * this.rules.epochTicks) > nowMs;
+  /** Whether a header of `epoch` has come sooner than two honest clocks could explain. */
+  isEarly(epoch: number, nowMs: number): boolean {
+    return this.endMs(epoch) - nowMs > GRACE * this.epochMs;
   }
 
   /** Tick 0 is the start, so an epoch's own ticks start one after its boundary. */

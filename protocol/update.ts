@@ -1,4 +1,5 @@
 import { concat } from 'uint8arrays/concat';
+import { equals } from 'uint8arrays/equals';
 import { tryDecode } from './codec.js';
 import { TAG, type Bytes, type Signer } from './crypto.js';
 import type { Segment } from './envelope.js';
@@ -21,13 +22,13 @@ export function decodeUpdate({ game, peers }: Match, bytes: Bytes): wire.Update 
   return mover < peers && tick >= 1 && tick <= game.lastTick(mover) ? update : undefined;
 }
 
-function signedBytes(match: Match, payload: Bytes): Bytes {
-  return concat([TAG.update, match.id, payload]);
+function signedBytes(match: Match, mover: number, payload: Bytes): Bytes {
+  return concat([TAG.update, match.id, match.member(mover).admission, payload]);
 }
 
 export function sealUpdate(match: Match, signer: Signer, update: wire.Update): wire.Signed {
   const payload = encodeUpdate(update);
-  return { payload, signature: signer.sign(signedBytes(match, payload)) };
+  return { payload, signature: signer.sign(signedBytes(match, update.mover, payload)) };
 }
 
 /** A mover's state at one tick, signed ahead of the segment that will hold it. */
@@ -53,16 +54,16 @@ export class Update implements wire.Update {
   get authentic(): boolean {
     const { match, signed } = this;
     return (this.signatureHolds ??= match.crypto.verify(
-      match.members[this.mover].publicKey,
-      signedBytes(match, signed.payload),
+      match.member(this.mover).publicKey,
+      signedBytes(match, this.mover, signed.payload),
       signed.signature,
     ));
   }
 
-  /** For a person: how the segment differs. Undefined if it agrees, or does not hold this mover's tick. */
-  contradictionIn({ envelope, movement }: Segment): string | undefined {
+  /** Whether the segment holds this mover's tick, and has another state for it. It may take a replay. */
+  contradicts({ envelope, movement }: Segment): boolean {
     const { mover, tick } = this;
     const holds = envelope.author === mover && envelope.epoch === this.match.schedule.epochOf(tick);
-    return holds ? movement.contradiction(tick, this.state) : undefined;
+    return holds && !equals(movement.stateAt(tick), this.state);
   }
 }

@@ -1,18 +1,77 @@
-import { TAG, type Bytes } from './crypto.js';
-import type { Vote } from './generated/wire.js';
-import type { Match } from './match.js';
+import { HASH_BYTES, keyOf, TAG, words, type Bytes, type Crypto } from './crypto.js';
+import type { Vote } from './game.js';
+import type * as wire from './generated/wire.js';
+import { LIMITS } from './limits.js';
 
 export type { Vote };
+
+const CHECKSUM_BYTES = 8;
+
+/** One mover's epoch. */
+export interface Subject {
+  mover: number;
+  epoch: number;
+}
+
+/** A vote as it is signed. */
+export interface Ballot extends Subject {
+  /** The hash of the header that it is on, as a key. */
+  header: string;
+  firstBadTick: number;
+  /** As a key. */
+  checksum: string;
+}
+
+/** What a peer says of others under one header. Each mover is on the roster. */
+export interface Refereeing {
+  ticket: Bytes;
+  /** Of the epoch before the header's. */
+  calls: number[];
+  ballots: Ballot[];
+  abstentions: Subject[];
+  convicted: number[];
+}
+
+export function isViolation({ firstBadTick }: Pick<Vote, 'firstBadTick'>): boolean {
+  return firstBadTick !== 0;
+}
 
 export function sameVote(a: Vote, b: Vote): boolean {
   return a.firstBadTick === b.firstBadTick && a.checksum === b.checksum;
 }
 
-export function isViolation(vote: Vote): boolean {
-  return vote.firstBadTick !== 0;
+/** What a referee signs in place of the vote's own checksum. Under another key it is false, so it cannot be copied. */
+export function checksumFor(crypto: Crypto, referee: Bytes, header: Bytes, vote: Vote): Bytes {
+  return crypto.hash(TAG.checksum, referee, header, words(vote.checksum)).slice(0, CHECKSUM_BYTES);
 }
 
-/** Bound to the referee's key, so that a copied commitment can never be opened. */
-export function commitmentTo(match: Match, referee: number, ballot: Bytes): Bytes {
-  return match.crypto.hash(TAG.commitment, match.id, match.members[referee].publicKey, ballot);
+export function sameBallot(a: Ballot, b: Ballot): boolean {
+  return a.header === b.header && a.firstBadTick === b.firstBadTick && a.checksum === b.checksum;
+}
+
+/** The section under a header of `epoch`. Undefined if it is malformed. */
+export function readRefereeing(
+  peers: number,
+  epoch: number,
+  message: wire.Refereeing,
+): Refereeing | undefined {
+  const { ticket, calls, convicted } = message;
+  const named = [...message.ballots, ...message.abstentions];
+  const sound =
+    [...calls, ...convicted].every((peer) => peer < peers) &&
+    named.every(({ mover, age }) => mover < peers && age <= Math.min(epoch, LIMITS.voteAge)) &&
+    message.ballots.every(
+      ({ subject, checksum }) =>
+        subject.length === HASH_BYTES && checksum.length === CHECKSUM_BYTES,
+    );
+  if (!sound) return undefined;
+  const ballots = message.ballots.map(({ mover, age, subject, firstBadTick, checksum }) => ({
+    mover,
+    epoch: epoch - age,
+    header: keyOf(subject),
+    firstBadTick,
+    checksum: keyOf(checksum),
+  }));
+  const abstentions = message.abstentions.map(({ mover, age }) => ({ mover, epoch: epoch - age }));
+  return { ticket, calls, ballots, abstentions, convicted };
 }

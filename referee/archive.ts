@@ -1,21 +1,49 @@
+import type { Bytes } from '../protocol/crypto.js';
 import type { Envelope, Segment } from '../protocol/envelope.js';
+import { LIMITS } from '../protocol/limits.js';
 import type { Match } from '../protocol/match.js';
-import { History, type AddResult } from './history.js';
-import { badSegment, brokenChain } from './proof.js';
+import { openOwnEnvelope } from '../protocol/packet.js';
+import { History } from './history.js';
+
+/** The authors whose chains a peer holds. */
+export function followedBy(match: Match, self: number): number[] {
+  return match.sectors ? [self, ...match.sectors.keptBy(self)] : match.everyone;
+}
 
 /**
- * The envelopes that one node holds: the whole chain of each author that it follows, and with
- * sectors a few recent envelopes of the movers that it was near or refereed.
+ * The envelopes that one node holds: its own whole chain, the recent chain of each author that it
+ * follows, and with sectors a few envelopes of the movers that it was near or refereed.
  */
 export class Archive {
   /** By author, in the roster's order. */
   readonly histories: ReadonlyMap<number, History>;
+  /** How long an envelope is kept whose author is not followed. */
+  readonly unchainedEpochs: number;
+  /** The authors that are not followed, and have failed to show an old envelope. */
+  readonly holed = new Set<number>();
   /** The envelopes of authors that it does not follow: by epoch, and then by author. */
   private readonly unchained = new Map<number, Map<number, Envelope>>();
+  /** Its own envelopes that its history has forgotten, as packets, which are far smaller. */
+  private readonly ownPast: Bytes[] = [];
 
-  constructor(match: Match, followed: readonly number[]) {
+  constructor(
+    private readonly match: Match,
+    private readonly self: number,
+    followed: readonly number[],
+  ) {
+    const { schedule, game } = match;
+    const keep = ({ epoch, packet }: Envelope): void => void (this.ownPast[epoch] = packet.slice());
     this.histories = new Map(
-      followed.toSorted((a, b) => a - b).map((author) => [author, new History(match)]),
+      followed
+        .toSorted((a, b) => a - b)
+        .map((author) => [
+          author,
+          new History(schedule.retainedEpochs, author === self ? keep : undefined),
+        ]),
+    );
+    this.unchainedEpochs = Math.max(
+      schedule.atLeast(LIMITS.unchained),
+      (game.citationLag ?? 0) + 1,
     );
   }
 
@@ -29,14 +57,25 @@ export class Archive {
   }
 
   get(author: number, epoch: number): Envelope | undefined {
+    // A copy, since a cache may keep what it decodes with the bytes.
+    const past = author === this.self && this.ownPast[epoch];
+    if (past) return openOwnEnvelope(this.match, past.slice());
     const history = this.histories.get(author);
     return history ? history.get(epoch) : this.unchained.get(epoch)?.get(author);
   }
 
-  /** The segment, unless it waits behind a hole in a chain that is followed here. */
-  accepted(author: number, epoch: number): Segment | undefined {
+  /** The segment, unless it lies behind a hole. */
+  shown(author: number, epoch: number): Segment | undefined {
     const history = this.histories.get(author);
-    return history ? history.accepted(epoch) : this.get(author, epoch)?.segment;
+    const hidden = history ? epoch >= history.next : this.holed.has(author);
+    return hidden ? undefined : this.get(author, epoch)?.segment;
+  }
+
+  /** Whether, in `epoch`, an envelope of the author's has been missing for long. */
+  hasOldHole(author: number, epoch: number): boolean {
+    const history = this.histories.get(author);
+    if (!history) return this.holed.has(author);
+    return history.next < epoch - this.match.schedule.atLeast(LIMITS.oldHole);
   }
 
   /** Whether the epoch is one that its author's chain has passed, held or not. */
@@ -50,32 +89,21 @@ export class Archive {
     return authors.sort((a, b) => a - b);
   }
 
-  /** Undefined if the envelope is not new, or too far from its author's chain to keep. */
-  add(envelope: Envelope): AddResult | undefined {
-    const history = this.histories.get(envelope.author);
-    if (!history) return this.addUnchained(envelope);
-    return history.wants(envelope.epoch) ? history.add(envelope) : undefined;
-  }
-
-  forgetUnchainedBefore(epoch: number): void {
-    for (const held of this.unchained.keys()) if (held < epoch) this.unchained.delete(held);
-  }
-
-  private addUnchained(envelope: Envelope): AddResult | undefined {
-    const { author, epoch, segment } = envelope;
+  /** Returns the envelopes that can now be shown. Undefined if it is not new, or is not kept. */
+  add(envelope: Envelope): Envelope[] | undefined {
+    const { author, epoch } = envelope;
+    const history = this.histories.get(author);
+    if (history) return history.wants(epoch) ? history.add(envelope) : undefined;
     let unchained = this.unchained.get(epoch);
     if (!unchained) this.unchained.set(epoch, (unchained = new Map<number, Envelope>()));
     if (unchained.has(author)) return undefined;
     unchained.set(author, envelope);
-    if (!segment)
-      return { accepted: [], proofs: envelope.malformedSegment ? [badSegment(envelope)] : [] };
+    return this.holed.has(author) ? [] : [envelope];
+  }
 
-    const result: AddResult = { accepted: [segment], proofs: [] };
-    const [before, after] = [this.accepted(author, epoch - 1), this.accepted(author, epoch + 1)];
-    if ((before || epoch === 0) && !segment.continues(before))
-      result.proofs.push(brokenChain(envelope, before?.envelope));
-    if (after && !after.continues(segment))
-      result.proofs.push(brokenChain(after.envelope, envelope));
-    return result;
+  /** As `epoch` ends. */
+  forgetUnchained(epoch: number): void {
+    for (const held of this.unchained.keys())
+      if (held < epoch - this.unchainedEpochs) this.unchained.delete(held);
   }
 }

@@ -1,20 +1,24 @@
-import type { Ballot, Envelope, Segment } from '../protocol/envelope.js';
+import type { Envelope, Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
-import { isViolation, sameVote, type Vote } from '../protocol/vote.js';
-import type { Suspicion } from './standings.js';
+import { isViolation, sameBallot, type Ballot, type Vote } from '../protocol/vote.js';
 
-/** A signed vote. Counted or not, it convicts its referee if it is false. */
+/** Of one referee's votes in one audit. Two different ones are already a lie, or show an equivocation. */
+const MOST_VOTES = 2;
+
+/** A signed vote. From a seat or not, it convicts its referee if it is false. */
 export interface CastVote {
-  /** The referee's envelope that reveals it. */
+  /** The referee's header that signs it. */
   envelope: Envelope;
   ballot: Ballot;
-  /** From a seat holder, and committed to before any other vote was seen. */
-  counted: boolean;
 }
 
-/** A segment that votes name. An audit has several only if its mover equivocated. */
+/** A segment that is voted on or judged. An audit has several only if its mover or a voter has lied. */
 export interface Question {
-  subject: Envelope;
+  /** The hash of its header, as a key. */
+  header: string;
+  /** Whether its voters have been asked for it, and what they sent. */
+  sought?: boolean;
+  fetched?: Envelope;
   /** Set once its bytes are here and have been sent to be judged. */
   segment?: Segment;
   answer?: Vote;
@@ -23,132 +27,62 @@ export interface Question {
   settled: number;
 }
 
-/** What one referee has said in an audit. */
-interface RefereeEntry {
-  referee: number;
-  called: boolean;
-  /** The referee lacked the segment or the budget. Others can cause either, so it is not suspected. */
-  abstained: boolean;
-  commitment: string | undefined;
-  /** Whether its commitment came before any counted vote. */
-  inTime: boolean;
-  voted: boolean;
-  /** A linked list saves memory: every peer keeps every audit, and most have few referees. */
-  next: RefereeEntry | undefined;
-}
-
-const NOBODY: readonly never[] = [];
+// Every peer keeps every audit, so lists are replaced and not grown, which would leave them spare room.
+const NONE: readonly never[] = [];
 
 /** What one peer has seen of the audit of one mover's epoch. */
 export class Audit {
-  readonly votes: CastVote[] = [];
-  /** Whether the votes give a reason to recompute: they differ, or one says "violation". */
+  /** The envelopes that call it. */
+  calls: readonly Envelope[] = NONE;
+  votes: readonly CastVote[] = NONE;
+  /** The referees that lacked the segment or the budget. Others can cause either, so it is no fault. */
+  abstainers: readonly number[] = NONE;
+  questions: readonly Question[] = NONE;
+  /** Whether any vote says "violation". Whichever way that comes out, someone is convicted. */
   disputed = false;
-  questions: readonly Question[] = NOBODY;
-  /** The seats that, as far as this peer knew when its own commitments were due, owed one. */
-  private owing: readonly number[] = NOBODY;
-  private entries: RefereeEntry | undefined;
-  private counted = 0;
 
   constructor(
-    private readonly match: Match,
     readonly mover: number,
     readonly epoch: number,
   ) {}
 
-  /** Whether no vote that would be counted can still come. */
-  get allRevealed(): boolean {
-    let countable = 0;
-    for (let entry = this.entries; entry; entry = entry.next) if (this.mayCount(entry)) countable++;
-    return this.counted > 0 && this.counted === countable;
-  }
-
-  expectCommitments(): readonly number[] {
-    return (this.owing = this.committee);
-  }
-
-  /** The callers, and the public seats once anyone has called. */
-  get committee(): readonly number[] {
-    const { election, schedule } = this.match;
-    const seats = election.publicSeats(this.mover, this.epoch);
-    let committee = schedule.auditsAll ? seats : NOBODY;
-    for (let entry = this.entries; entry; entry = entry.next) {
-      if (!entry.called) continue;
-      if (committee === NOBODY) committee = seats;
-      if (!seats.includes(entry.referee)) committee = [...committee, entry.referee];
-    }
-    return committee;
-  }
-
   hasCalled(referee: number): boolean {
-    for (let entry = this.entries; entry; entry = entry.next)
-      if (entry.referee === referee) return entry.called;
-    return false;
+    return this.calls.some(({ author }) => author === referee);
   }
 
-  /** Whether this very ballot is among the votes. */
-  holds({ commitment }: Ballot): boolean {
-    return this.votes.some(({ ballot }) => ballot.commitment === commitment);
+  hasAnswered(referee: number): boolean {
+    return this.abstainers.includes(referee) || this.votesOf(referee).length > 0;
   }
 
-  call(referee: number): void {
-    this.entryOf(referee).called = true;
+  votesOf(referee: number): CastVote[] {
+    return this.votes.filter(({ envelope }) => envelope.author === referee);
+  }
+
+  call(envelope: Envelope): void {
+    if (!this.hasCalled(envelope.author)) this.calls = [...this.calls, envelope];
   }
 
   abstain(referee: number): void {
-    this.entryOf(referee).abstained = true;
+    if (!this.abstainers.includes(referee)) this.abstainers = [...this.abstainers, referee];
   }
 
-  commit(referee: number, hash: string): void {
-    const entry = this.entryOf(referee);
-    if (entry.commitment !== undefined) return;
-    entry.commitment = hash;
-    entry.inTime = this.counted === 0;
+  /** False if the vote has come before, or its referee has cast too many. */
+  vote(envelope: Envelope, ballot: Ballot): boolean {
+    const earlier = this.votesOf(envelope.author);
+    if (earlier.length >= MOST_VOTES || earlier.some((vote) => sameBallot(vote.ballot, ballot)))
+      return false;
+    this.votes = [...this.votes, { envelope, ballot }];
+    this.disputed ||= isViolation(ballot);
+    return true;
   }
 
-  reveal(envelope: Envelope, ballot: Ballot): CastVote {
-    const entry = this.entryOf(envelope.author);
-    const counted = !entry.voted && entry.commitment === ballot.commitment && this.mayCount(entry);
-    entry.voted = true;
-    if (counted) this.counted++;
-    const vote = { envelope, ballot, counted };
-    this.votes.push(vote);
-    this.disputed ||= isViolation(ballot.vote) || !sameVote(ballot.vote, this.votes[0].ballot.vote);
-    return vote;
+  findQuestion(header: string): Question | undefined {
+    return this.questions.find((question) => question.header === header);
   }
 
-  /** Who left a step out, once every step is overdue. */
-  absentees(): [referee: number, Suspicion][] {
-    const absent: [number, Suspicion][] = [];
-    for (const referee of this.owing) {
-      const { commitment, abstained } = this.entryOf(referee);
-      if (commitment === undefined && !abstained) absent.push([referee, 'no-commitment']);
-    }
-    for (let entry = this.entries; entry; entry = entry.next) {
-      if (entry.commitment !== undefined && !entry.voted) absent.push([entry.referee, 'no-reveal']);
-    }
-    return absent;
-  }
-
-  private entryOf(referee: number): RefereeEntry {
-    for (let entry = this.entries; entry; entry = entry.next)
-      if (entry.referee === referee) return entry;
-    const next = this.entries;
-    return (this.entries = {
-      referee,
-      called: false,
-      abstained: false,
-      commitment: undefined,
-      inTime: false,
-      voted: false,
-      next,
-    });
-  }
-
-  private mayCount({ referee, called, inTime }: RefereeEntry): boolean {
-    return (
-      inTime && (called || this.match.election.holdsPublicSeat(referee, this.mover, this.epoch))
-    );
+  questionOn(header: string): Question {
+    if (!this.findQuestion(header)) this.questions = [...this.questions, { header, settled: 0 }];
+    return this.findQuestion(header)!;
   }
 }
 
@@ -170,7 +104,7 @@ export class Audits {
     if (epoch < this.oldest || this.match.ticksDueIn(mover, epoch) === 0) return undefined;
     let audits = this.epochs.get(epoch);
     if (!audits) this.epochs.set(epoch, (audits = new Map<number, Audit>()));
-    const audit = new Audit(this.match, mover, epoch);
+    const audit = new Audit(mover, epoch);
     audits.set(mover, audit);
     return audit;
   }

@@ -2,7 +2,7 @@ import { Offence } from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
 import type { Proof } from '../protocol/packet.js';
 import { isViolation, type Vote } from '../protocol/vote.js';
-import { doublyJudged, falseBallot } from './proof.js';
+import { doubleBallot, falseBallot } from './proof.js';
 
 /** What a proof shows, for a person. */
 export interface Charge {
@@ -26,7 +26,7 @@ export function chargeIn(match: Match, proof: Proof): Charge {
     case Offence.BAD_SEGMENT: {
       if (!first.segment)
         return charge(
-          `its segment for epoch ${first.epoch} does not hold ${match.game.citationLag !== undefined ? 'what was due, or cites what was not signed' : 'the samples that were due'}`,
+          `its segment for epoch ${first.epoch} does not hold what was due, or cites what was not signed`,
         );
       const { movement } = first.segment;
       const { firstBadTick } = movement.judge();
@@ -35,35 +35,46 @@ export function chargeIn(match: Match, proof: Proof): Charge {
     case Offence.BROKEN_CHAIN:
       return charge(
         first.epoch === 0
-          ? 'its first segment does not start from its spawn'
+          ? 'its first segment does not start from its starting state'
           : `its segment for epoch ${first.epoch} does not go on from the one it signed for epoch ${second.epoch}`,
       );
     case Offence.EQUIVOCATION:
       return charge(`it signed two different envelopes for epoch ${first.epoch}`);
-    case Offence.DOUBLE_VOTE:
+    case Offence.DOUBLE_VOTE: {
+      const { mover, epoch } = doubleBallot(first)!;
       return charge(
-        `its envelope for epoch ${first.epoch} holds two different votes on peer ${doublyJudged(first)}`,
+        `it signed two different votes on epoch ${epoch} of peer ${mover}`,
+        schedule.firstTick(epoch),
       );
+    }
+    case Offence.DOUBLE_UPDATE: {
+      const { tick } = proof.updates[0];
+      return charge(`it signed two different updates for tick ${tick}`, tick);
+    }
     case Offence.FALSE_UPDATE: {
-      const update = proof.update!;
-      return charge(update.contradictionIn(first.segment!)!, update.tick);
+      const update = proof.updates.at(0);
+      if (!update)
+        return charge(
+          `its segment for epoch ${first.epoch} signs other updates than its movement gives`,
+        );
+      return charge(first.segment!.movement.contrast(update.tick, update.state), update.tick);
     }
     case Offence.FALSE_VOTE: {
       const { movement } = second.segment!;
-      const { vote } = falseBallot(first, second)!;
+      const ballot = falseBallot(match, first, second)!;
       const truth = movement.judge();
+      const said = `it voted ${spell(ballot)} on epoch ${second.epoch} of peer ${second.author}`;
       const why = isViolation(truth) ? ` (${movement.explain(truth.firstBadTick)})` : '';
       return charge(
-        `it voted ${spell(vote, truth)} on epoch ${second.epoch} of peer ${second.author}, and the rules give ${spell(truth, vote)}${why}`,
-        truth.firstBadTick || vote.firstBadTick || schedule.firstTick(second.epoch),
+        ballot.firstBadTick === truth.firstBadTick
+          ? `${said}, with a checksum that judging it does not give`
+          : `${said}, and the rules give ${spell(truth)}${why}`,
+        truth.firstBadTick || ballot.firstBadTick || schedule.firstTick(second.epoch),
       );
     }
   }
 }
 
-/** The checksum is named only where nothing else tells the vote from the other. */
-function spell(vote: Vote, other: Vote): string {
-  const outcome = isViolation(vote) ? `"violation at tick ${vote.firstBadTick}"` : '"clean"';
-  if (vote.firstBadTick !== other.firstBadTick) return outcome;
-  return `${outcome} with checksum ${vote.checksum.toString(16).padStart(8, '0')}`;
+function spell(vote: Pick<Vote, 'firstBadTick'>): string {
+  return isViolation(vote) ? `"violation at tick ${vote.firstBadTick}"` : '"clean"';
 }

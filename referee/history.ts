@@ -1,80 +1,65 @@
-import type { Envelope, Segment } from '../protocol/envelope.js';
-import type { Match } from '../protocol/match.js';
-import type { Proof } from '../protocol/packet.js';
-import { badSegment, brokenChain } from './proof.js';
-
-/** What adding an envelope settled. */
-export interface AddResult {
-  /** Segments that can now be judged: no earlier envelope of a followed chain is missing. */
-  accepted: Segment[];
-  proofs: Proof[];
-}
+import type { Envelope } from '../protocol/envelope.js';
 
 /** One author's envelopes, in whatever order they come. */
 export class History {
-  /** The first epoch that is missing. Anything later waits behind that hole. */
+  /** The first epoch that is missing. Anything later lies behind that hole. */
   next = 0;
+  /** The last epoch that has come. */
+  newest = -1;
   private readonly envelopes = new Map<number, Envelope>();
 
-  constructor(private readonly match: Match) {}
+  /** It keeps `retained` epochs before a hole, as many after it, and as many of the newest. */
+  constructor(
+    private readonly retained: number,
+    /** Told of each envelope of the whole chain, in order, as it is forgotten. */
+    private readonly forgotten?: (envelope: Envelope) => void,
+  ) {}
 
   get(epoch: number): Envelope | undefined {
     return this.envelopes.get(epoch);
   }
 
-  /** The epoch's segment, once every earlier envelope has come. */
-  accepted(epoch: number): Segment | undefined {
-    return epoch < this.next ? this.get(epoch)?.segment : undefined;
+  get all(): Envelope[] {
+    return [...this.envelopes.values()];
   }
 
-  /** All that are retained, and accepted. */
-  get segments(): Segment[] {
-    return [...this.envelopes.keys()].flatMap((epoch) => this.accepted(epoch) ?? []);
-  }
-
-  /** Whether an envelope for `epoch` would be new, and near enough to keep. */
+  /** Whether an envelope for `epoch` would be new, and kept. */
   wants(epoch: number): boolean {
-    return (
-      epoch >= this.next &&
-      epoch < this.next + this.match.schedule.retainedEpochs &&
-      !this.envelopes.has(epoch)
-    );
+    return epoch >= this.next && !this.envelopes.has(epoch) && !this.isInGap(epoch);
   }
 
-  /** The epochs up to `last` that it wants, the oldest first. */
+  /** The epochs up to `last` that would close the hole, the oldest first. */
   missing(last: number, most: number): number[] {
     const epochs: number[] = [];
-    const end = Math.min(last, this.next + this.match.schedule.retainedEpochs);
-    for (let epoch = this.next; epoch <= end && epochs.length < most; epoch++) {
-      if (this.wants(epoch)) epochs.push(epoch);
-    }
+    const end = Math.min(last, this.next + this.retained - 1);
+    for (let epoch = this.next; epoch <= end && epochs.length < most; epoch++)
+      if (!this.envelopes.has(epoch)) epochs.push(epoch);
     return epochs;
   }
 
-  add(envelope: Envelope): AddResult {
-    const result: AddResult = {
-      accepted: [],
-      proofs: envelope.malformedSegment ? [badSegment(envelope)] : [],
-    };
-    this.envelopes.set(envelope.epoch, envelope);
-    for (
-      let head = this.get(this.next);
-      head && !head.malformedSegment;
-      head = this.get(this.next)
-    ) {
-      const before = this.get(this.next - 1);
-      if (head.segment) {
-        if (!head.segment.continues(before?.segment)) result.proofs.push(brokenChain(head, before));
-        result.accepted.push(head.segment);
-      }
-      this.envelopes.delete(this.next++ - this.match.schedule.retainedEpochs);
+  /** Returns the envelopes that no longer lie behind a hole. */
+  add(envelope: Envelope): Envelope[] {
+    const { envelopes, retained } = this;
+    envelopes.set(envelope.epoch, envelope);
+    this.newest = Math.max(this.newest, envelope.epoch);
+    const joined: Envelope[] = [];
+    while (envelopes.has(this.next)) {
+      joined.push(envelopes.get(this.next)!);
+      const old = envelopes.get(this.next++ - retained);
+      if (old && envelopes.delete(old.epoch)) this.forgotten?.(old);
     }
-    return result;
+    if (envelopes.size > 4 * retained)
+      for (const epoch of envelopes.keys()) if (this.isInGap(epoch)) envelopes.delete(epoch);
+    return joined;
   }
 
-  /** Takes back an envelope that was accepted before a restart. */
+  /** Takes back an envelope that had no hole before it, before a restart. */
   restore(envelope: Envelope): void {
-    this.envelopes.set(envelope.epoch, envelope);
-    this.next = Math.max(this.next, envelope.epoch + 1);
+    this.next = Math.max(this.next, envelope.epoch);
+    this.add(envelope);
+  }
+
+  private isInGap(epoch: number): boolean {
+    return epoch >= this.next + this.retained && epoch <= this.newest - this.retained;
   }
 }

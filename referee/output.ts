@@ -1,13 +1,13 @@
 import type { Bytes } from '../protocol/crypto.js';
 import type { Segment } from '../protocol/envelope.js';
-import type { Vote } from '../protocol/vote.js';
+import type { Subject, Vote } from '../protocol/vote.js';
 import type { Suspicion } from './standings.js';
 
 /**
- * Why a peer judges a segment: for its seats, because it came late, to settle a dispute, or
- * as a convicted mover's keeper, to see which of its segments nobody should have passed.
+ * Why a peer judges a segment: for its seats, because it came late, to settle a dispute, as a
+ * convicted mover's keeper to see which segments nobody should have passed, or for the podium.
  */
-export type Purpose = 'vote' | 'late' | 'dispute' | 'look-back';
+export type Purpose = 'vote' | 'late' | 'dispute' | 'look-back' | 'podium';
 
 /** One peer's count of one audit. Votes that it had not seen, or would not count, are in neither list. */
 export interface MajorityVerdict {
@@ -27,14 +27,18 @@ export interface Grounds {
 
 /** What a referee asks of the peer around it, and tells it. */
 export interface RefereeOutput {
-  /** Judge these, and hand the results to `Tally.judged`. */
+  /** Judge these, and hand the results to `Referee.judged`. */
   check(purpose: Purpose, segments: Segment[]): void;
-  /** The segment can now be judged: it waits for no earlier envelope. */
-  accepted(segment: Segment): void;
+  /** The segment is new here. It can be judged, whatever is missing before it. */
+  received(segment: Segment): void;
+  /** The segment lies behind no hole, and so may be shown and cited. */
+  shown(segment: Segment): void;
+  /** Another peer has called the audit, or voted "violation" in it. */
+  called?(audit: Subject, caller: number): void;
   /** The segment's own audit ended in "violation". */
   upheld(mover: number, epoch: number): void;
-  /** `found` is false where the proof came from another peer, or there is none. */
-  convicted(peer: number, grounds: Grounds, found: boolean): void;
+  /** `relayed` is set where gossip is carrying the proof already. */
+  convicted(peer: number, grounds: Grounds, relayed: boolean): void;
   suspected(peer: number, reason: Suspicion): void;
   /** A suspicion has worn off. */
   cleared?(peer: number): void;

@@ -1,40 +1,60 @@
+import { equals } from 'uint8arrays/equals';
 import { encodePacket } from '../protocol/codec.js';
-import type { Bytes } from '../protocol/crypto.js';
-import type { Ballot, Commitment, Envelope, Section, Segment } from '../protocol/envelope.js';
+import { keyOf, type Bytes } from '../protocol/crypto.js';
+import type { Envelope, Section, Segment } from '../protocol/envelope.js';
 import { Offence } from '../protocol/generated/wire.js';
+import type { Match } from '../protocol/match.js';
 import type { Proof } from '../protocol/packet.js';
 import type { Update } from '../protocol/update.js';
-import { isViolation, sameVote } from '../protocol/vote.js';
+import { checksumFor, isViolation, sameBallot, type Ballot, type Vote } from '../protocol/vote.js';
 
-export function accusedIn(proof: Proof): number {
-  return proof.exhibits[0].author;
+export function accusedIn({ exhibits, updates }: Proof): number {
+  return exhibits.at(0)?.author ?? updates[0].mover;
+}
+
+function proofOf(offence: Offence, exhibits: Envelope[], updates: Update[] = []): Proof {
+  return { offence, exhibits, updates };
 }
 
 export function badSegment(envelope: Envelope): Proof {
-  return { offence: Offence.BAD_SEGMENT, exhibits: [envelope] };
+  return proofOf(Offence.BAD_SEGMENT, [envelope]);
 }
 
 export function brokenChain(envelope: Envelope, before?: Envelope): Proof {
-  return { offence: Offence.BROKEN_CHAIN, exhibits: before ? [envelope, before] : [envelope] };
+  return proofOf(Offence.BROKEN_CHAIN, before ? [envelope, before] : [envelope]);
 }
 
+// Pairs are put in a fixed order, so that all who find one publish the same bytes, and gossip carries them once.
+
 export function equivocation(a: Envelope, b: Envelope): Proof {
-  // In a fixed order, so that all who find it publish the same bytes and gossip carries them once.
-  const differs = a.header.payload.findIndex((byte, i) => byte !== b.header.payload[i]);
-  const exhibits = a.header.payload[differs] < b.header.payload[differs] ? [a, b] : [b, a];
-  return { offence: Offence.EQUIVOCATION, exhibits };
+  return proofOf(Offence.EQUIVOCATION, a.key < b.key ? [a, b] : [b, a]);
+}
+
+export function doubleUpdate(a: Update, b: Update): Proof {
+  return proofOf(Offence.DOUBLE_UPDATE, [], keyOf(a.state) < keyOf(b.state) ? [a, b] : [b, a]);
 }
 
 export function falseVote(referee: Envelope, mover: Envelope): Proof {
-  return { offence: Offence.FALSE_VOTE, exhibits: [referee, mover] };
+  return proofOf(Offence.FALSE_VOTE, [referee, mover]);
 }
 
 export function doubleVote(envelope: Envelope): Proof {
-  return { offence: Offence.DOUBLE_VOTE, exhibits: [envelope] };
+  return proofOf(Offence.DOUBLE_VOTE, [envelope]);
 }
 
-export function falseUpdate(envelope: Envelope, update: Update): Proof {
-  return { offence: Offence.FALSE_UPDATE, exhibits: [envelope], update };
+/** With no `update`, what is false is the segment's own hash of its updates. */
+export function falseUpdate(envelope: Envelope, update?: Update): Proof {
+  return proofOf(Offence.FALSE_UPDATE, [envelope], update && [update]);
+}
+
+/** What can be held against an envelope and the one `before` it, with nothing judged. */
+export function faultInLink(envelope: Envelope, before?: Envelope): Proof | undefined {
+  if (envelope.malformedSegment) return badSegment(envelope);
+  const { segment, epoch } = envelope;
+  const comparable = segment && (epoch === 0 || before?.segment);
+  return comparable && !segment.continues(before?.segment)
+    ? brokenChain(envelope, before)
+    : undefined;
 }
 
 /** The sections that each exhibit must carry, in order. Any others are left out. */
@@ -45,36 +65,38 @@ const NEEDED: Record<Offence, Section[][]> = {
   FALSE_VOTE: [['refereeing'], ['segment']],
   DOUBLE_VOTE: [['refereeing']],
   FALSE_UPDATE: [['segment']],
+  DOUBLE_UPDATE: [],
 };
+const MOST_UPDATES: Partial<Record<Offence, number>> = { FALSE_UPDATE: 1, DOUBLE_UPDATE: 2 };
 
-export function encodeProof({ offence, exhibits, update }: Proof): Bytes {
+export function encodeProof({ offence, exhibits, updates }: Proof): Bytes {
   return encodePacket({
     proof: {
       offence,
       exhibits: exhibits.map((exhibit, i) => exhibit.excerpt(...NEEDED[offence][i])),
-      update: offence === Offence.FALSE_UPDATE ? update?.signed : undefined,
+      updates: updates.map(({ signed }) => signed),
     },
   });
 }
 
 /** The segment that checking the proof judges, if any. */
 export function segmentIn({ offence, exhibits }: Proof): Segment | undefined {
-  if (offence === Offence.BAD_SEGMENT) return exhibits[0].segment;
-  return offence === Offence.FALSE_VOTE ? exhibits.at(1)?.segment : undefined;
+  if (offence === Offence.BAD_SEGMENT || offence === Offence.FALSE_UPDATE)
+    return exhibits[0].segment;
+  return offence === Offence.FALSE_VOTE ? exhibits[1].segment : undefined;
 }
 
 /** Why the proof fails, or undefined if it convicts. It rests on signed bytes and the charter alone. */
-export function flawIn(proof: Proof): string | undefined {
-  const { offence, exhibits } = proof;
-  const [first] = exhibits;
-  const needed =
-    offence === Offence.BROKEN_CHAIN && first.epoch === 0 ? NEEDED.BAD_SEGMENT : NEEDED[offence];
-  if (exhibits.length !== needed.length) return 'it has the wrong number of exhibits';
-  if (!exhibits.every((exhibit) => exhibit.authentic))
+export function flawIn(match: Match, { offence, exhibits, updates }: Proof): string | undefined {
+  const [first, second] = exhibits;
+  const startsChain = offence === Offence.BROKEN_CHAIN && exhibits.at(0)?.epoch === 0;
+  const needed = startsChain ? NEEDED.BAD_SEGMENT : NEEDED[offence];
+  if (exhibits.length !== needed.length || updates.length > (MOST_UPDATES[offence] ?? 0))
+    return 'it has the wrong number of exhibits';
+  if (![...exhibits, ...updates].every((signed) => signed.authentic))
     return 'an exhibit is not what its author signed for this match';
-  if (!exhibits.every((exhibit, i) => needed[i].every((section) => exhibit.has(section)))) {
+  if (!exhibits.every((exhibit, i) => needed[i].every((section) => exhibit.has(section))))
     return 'an exhibit lacks a section';
-  }
 
   switch (offence) {
     case Offence.BAD_SEGMENT: {
@@ -85,52 +107,61 @@ export function flawIn(proof: Proof): string | undefined {
     case Offence.BROKEN_CHAIN:
       return chainFlaw(first, exhibits.at(1));
     case Offence.EQUIVOCATION:
-      if (first.author !== exhibits[1].author || first.epoch !== exhibits[1].epoch)
+      if (first.author !== second.author || first.epoch !== second.epoch)
         return 'the headers are for different slots';
-      return first.sameHeader(exhibits[1]) ? 'the headers are the same' : undefined;
+      return first.sameHeader(second) ? 'the headers are the same' : undefined;
     case Offence.FALSE_VOTE:
-      return falseBallot(first, exhibits[1])
+      return falseBallot(match, first, second)
         ? undefined
         : 'the referee cast no false vote on that segment';
     case Offence.DOUBLE_VOTE:
-      return doublyJudged(first) === undefined ? 'the referee voted once on each mover' : undefined;
-    case Offence.FALSE_UPDATE:
-      if (!proof.update?.authentic) return 'the update is not what its mover signed for this match';
-      return first.segment && proof.update.contradictionIn(first.segment)
-        ? undefined
-        : 'the segment does not contradict the update';
+      return doubleBallot(first) ? undefined : 'the referee voted once on each segment';
+    case Offence.FALSE_UPDATE: {
+      const [{ segment }, update] = [first, updates.at(0)];
+      const differs = segment && (update ? update.contradicts(segment) : !segment.bearsOutUpdates);
+      return differs ? undefined : 'the segment does not contradict the update';
+    }
+    case Offence.DOUBLE_UPDATE: {
+      const [a, b] = [updates[0], updates.at(1)];
+      if (a.mover !== b?.mover || a.tick !== b.tick) return 'the updates are for different ticks';
+      return equals(a.state, b.state) ? 'the updates are the same' : undefined;
+    }
   }
 }
 
 function chainFlaw(envelope: Envelope, before?: Envelope): string | undefined {
-  if (before && (before.author !== envelope.author || before.epoch !== envelope.epoch - 1)) {
+  if (before && (before.author !== envelope.author || before.epoch !== envelope.epoch - 1))
     return 'the segments are not consecutive';
-  }
   if (!envelope.segment || (before && !before.segment)) return 'an exhibit holds no segment';
   return envelope.segment.continues(before?.segment) ? 'the chain is whole' : undefined;
 }
 
+/** Whether the referee's ballot on `subject` differs from the `truth`. It takes one hash. */
+export function isFalse(
+  match: Match,
+  referee: number,
+  ballot: Ballot,
+  subject: Envelope,
+  truth: Vote,
+): boolean {
+  const checksum = checksumFor(match.crypto, match.member(referee).publicKey, subject.hash, truth);
+  return ballot.firstBadTick !== truth.firstBadTick || ballot.checksum !== keyOf(checksum);
+}
+
 /** The referee's ballot on the mover's segment, if recomputing gives another vote. */
-export function falseBallot(referee: Envelope, mover: Envelope): Ballot | undefined {
-  if (!mover.segment) return undefined;
+export function falseBallot(match: Match, referee: Envelope, mover: Envelope): Ballot | undefined {
+  const ballots = referee.refereeing?.ballots.filter(({ header }) => header === mover.key) ?? [];
+  if (ballots.length === 0 || !mover.segment) return undefined;
   const truth = mover.segment.movement.judge();
-  return referee.refereeing?.ballots.find(
-    ({ subject, vote }) => subject.sameSegment(mover) && !sameVote(vote, truth),
-  );
+  return ballots.find((ballot) => isFalse(match, referee.author, ballot, mover, truth));
 }
 
-/** A mover on whom the envelope has two different commitments, or two different ballots. */
-export function doublyJudged({ refereeing }: Envelope): number | undefined {
-  if (!refereeing) return undefined;
-  const reveals = refereeing.ballots.map(({ subject, commitment }) => ({
-    mover: subject.author,
-    hash: commitment,
-  }));
-  return conflictIn(refereeing.commitments) ?? conflictIn(reveals);
-}
-
-function conflictIn(entries: readonly Commitment[]): number | undefined {
-  return entries.find((a, i) =>
-    entries.some((b, j) => j < i && a.mover === b.mover && a.hash !== b.hash),
-  )?.mover;
+/** A ballot that differs from an earlier one on the same segment, under one header. */
+export function doubleBallot({ refereeing }: Envelope): Ballot | undefined {
+  const earlier = new Map<string, Ballot>();
+  return refereeing?.ballots.find((ballot) => {
+    const other = earlier.get(ballot.header) ?? ballot;
+    earlier.set(ballot.header, other);
+    return !sameBallot(ballot, other);
+  });
 }

@@ -1,73 +1,101 @@
-import type { Ballot, Envelope, Refereeing, Segment } from '../protocol/envelope.js';
+import type { Gone } from '../protocol/election.js';
+import type { Envelope, Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
 import type { Proof } from '../protocol/packet.js';
+import { isViolation, type Ballot, type Vote } from '../protocol/vote.js';
 import { Archive } from './archive.js';
-import { Audits } from './audit.js';
+import { Audits, type Audit } from './audit.js';
 import { MajorityTally } from './majority-tally.js';
-import type { Grounds, MajorityVerdict, RefereeOutput } from './output.js';
+import { MissingSegments } from './missing-segments.js';
+import type { Checked, Grounds, MajorityVerdict, Purpose, RefereeOutput } from './output.js';
+import { OwedVotes } from './owed-votes.js';
 import { ProofTally } from './proof-tally.js';
-import { accusedIn, doubleVote, doublyJudged, encodeProof, equivocation } from './proof.js';
+import {
+  accusedIn,
+  doubleBallot,
+  doubleVote,
+  encodeProof,
+  equivocation,
+  falseUpdate,
+  faultInLink,
+} from './proof.js';
 import { scopeOf, type Scope } from './scope.js';
 import { Standings, type Suspicion } from './standings.js';
 import type { Tally, TallyContext } from './tally.js';
+
+/** An author of which nothing has come for this many epochs or seconds is taken to be gone. */
+const SILENCE = 3;
+/** By this many epochs or seconds after a conviction, every honest peer has stopped citing the convict. */
+const NEWS = 4;
 
 /** One peer's judgement of all the others, from the envelopes that reach it. */
 export class Referee implements TallyContext {
   readonly standings = new Standings();
   readonly archive: Archive;
   readonly audits: Audits;
+  readonly owed = new OwedVotes(this);
+  readonly missing = new MissingSegments(this, (voter) => this.suspect(voter, 'unfetchable'));
   readonly scope: Scope;
-  readonly tally: Tally;
+  readonly gone: Gone;
   epoch = -1;
+  private readonly tally: Tally;
+  /** The followed authors that were silent as the last epoch ended. */
+  private readonly silent = new Set<number>();
 
   constructor(
     readonly match: Match,
     readonly self: number,
     readonly output: RefereeOutput,
-    /** The authors whose whole chains it holds. */
-    followed: readonly number[] = [...match.members.keys()],
+    /** The authors whose chains it holds. */
+    followed: readonly number[] = match.everyone,
   ) {
-    this.archive = new Archive(match, followed);
+    this.archive = new Archive(match, self, followed);
     this.audits = new Audits(match);
     this.scope = scopeOf(this);
     this.tally = match.rules.majority ? new MajorityTally(this) : new ProofTally(this);
+    const { silent, standings } = this;
+    this.gone = {
+      has: (peer) => silent.has(peer) || this.isEjected(peer),
+      get size() {
+        return silent.size + (match.rules.eject ? standings.convictions : 0);
+      },
+    };
   }
 
-  /**
-   * Takes a complete envelope. With sectors `refereeing` is unset, and comes through `receiveVotes`.
-   * Returns true if the envelope is new, and so should be relayed.
-   */
-  receive(envelope: Envelope, refereeing?: Refereeing): boolean {
-    const { author } = envelope;
-    // Even an ejected mover's segment is evidence against those who voted on it.
-    this.tally.received?.(envelope);
+  /** Takes an authentic envelope that has its segment. True if it is new, and so may be relayed. */
+  receive(envelope: Envelope): boolean {
+    const { author, epoch, segment } = envelope;
+    const { archive } = this;
     this.compare(envelope);
-    const added = this.isEjected(author) ? undefined : this.archive.add(envelope);
-    if (!added) return false;
-
-    const { accepted, proofs } = added;
-    if (this.standings.isConvicted(author)) this.tally.lookBackAt?.(author, accepted);
-    if (refereeing && doublyJudged(envelope) !== undefined) proofs.push(doubleVote(envelope));
-    for (const proof of proofs) this.convict(proof);
-    for (const segment of accepted) {
-      this.output.accepted(segment);
-      // A citation may show what an accomplice signed for this mover alone.
-      for (const cited of segment.cited) this.compare(cited);
+    // An ejected mover's segment is still evidence against those who voted on it.
+    const wanted = !this.isEjected(author) || this.audits.find(author, epoch);
+    const shown = wanted ? archive.add(envelope) : undefined;
+    const waiting = this.missing.found(envelope);
+    if (waiting) this.tally.review?.(waiting);
+    if (shown) {
+      const after = archive.get(author, epoch + 1);
+      this.convict(faultInLink(envelope, archive.get(author, epoch - 1)));
+      if (after) this.convict(faultInLink(after, envelope));
+      if (segment) this.takeSegment(segment);
+      for (const one of shown) if (one.segment) this.output.shown(one.segment);
     }
-    const late = accepted.filter(
-      (segment) => segment.envelope.epoch < this.epoch && !this.scope.fetchedToVote(segment),
-    );
-    if (late.length > 0 && author !== this.self) this.tally.cameLate?.(late);
-    if (refereeing) this.record(envelope, refereeing);
-    return true;
+    this.receiveVotes(envelope);
+    return shown !== undefined;
   }
 
-  /** Takes what an authentic envelope says of others, apart from its segment. It may come more than once. */
-  receiveVotes(votes: Envelope, refereeing: Refereeing): void {
-    this.compare(votes);
-    if (this.isEjected(votes.author)) return;
-    if (doublyJudged(votes) !== undefined) this.convict(doubleVote(votes));
-    this.record(votes, refereeing);
+  /** Takes what an authentic envelope says of others. It may come more than once. */
+  receiveVotes(envelope: Envelope): void {
+    const { author, epoch, refereeing: said } = envelope;
+    if (!said || this.isEjected(author)) return;
+    if (!envelope.fields.urgent) {
+      this.compare(envelope);
+      this.owed.hear(envelope);
+      for (const mover of said.calls.slice(0, this.match.election.mostCalls))
+        this.recordCall(envelope, this.auditOf(author, mover, epoch - 1));
+    }
+    if (said.ballots.length > 1 && doubleBallot(envelope)) this.convict(doubleVote(envelope));
+    for (const one of said.abstentions) this.auditOf(author, one.mover, one.epoch)?.abstain(author);
+    for (const ballot of said.ballots) this.recordBallot(envelope, ballot);
   }
 
   /**
@@ -75,60 +103,53 @@ export class Referee implements TallyContext {
    * up, has yet to read what the others sent, and blames nobody for what seems to be missing.
    */
   endEpoch(epoch: number, punctual: boolean): void {
-    const { revealLag, retainedEpochs } = this.match.schedule;
+    const { schedule } = this.match;
     this.epoch = epoch;
-    for (const peer of this.standings.wearOff(epoch)) this.output.cleared?.(peer);
-    for (const audit of this.audits.ofEpoch(epoch - 1 - revealLag)) {
-      this.tally.closed?.(audit);
-      if (!punctual || this.isEjected(audit.mover)) continue;
-      for (const [referee, reason] of audit.absentees()) this.suspect(referee, reason);
-    }
-    this.audits.forgetBefore(epoch - retainedEpochs);
+    this.wearOff(epoch);
+    this.tally.endEpoch?.(epoch);
+    for (const peer of this.owed.defaulters(epoch)) if (punctual) this.suspect(peer, 'no-vote');
+    this.audits.forgetBefore(epoch - schedule.retainedEpochs);
     this.scope.forgetRecent();
-    if (punctual) this.suspectHoles(epoch - 1);
+    this.silent.clear();
+    const recent = epoch - 1 - schedule.atLeast(SILENCE);
+    this.archive.histories.forEach(({ newest }, peer) => {
+      if (newest < recent && !this.isEjected(peer)) this.silent.add(peer);
+    });
   }
 
-  // ---- What this peer may and must judge ----
+  // ---- Judging ----
 
-  /** The segment, if it can be audited here. */
-  auditable(mover: number, epoch: number): Segment | undefined {
-    return this.isEjected(mover) ? undefined : this.archive.accepted(mover, epoch);
+  /** This peer's own vote on the segment. If it has none yet, the segment is sent to be judged, once. */
+  answerOn(segment: Segment, purpose: Purpose): Vote | undefined {
+    const { author, epoch, key } = segment.envelope;
+    const question = this.audits.open(author, epoch)?.questionOn(key);
+    if (question?.segment) return question.answer;
+    if (question) question.segment = segment;
+    this.output.check(purpose, [segment]);
+    return undefined;
   }
 
-  /** The envelopes of `epoch` that a segment may cite: accepted, and not by an ejected mover. */
+  judged(purpose: Purpose, result: Checked): void {
+    const { segment, vote } = result;
+    const { envelope } = segment;
+    if (!isViolation(vote) && !segment.bearsOutUpdates) this.convict(falseUpdate(envelope));
+    this.tally.judged?.(purpose, result);
+    const audit = this.audits.find(envelope.author, envelope.epoch);
+    const question = audit?.findQuestion(envelope.key);
+    if (!audit || !question) return;
+    Object.assign(question, { segment, answer: vote });
+    this.tally.review?.(audit);
+  }
+
+  committee(mover: number, epoch: number): readonly number[] {
+    return this.match.election.publicSeats(mover, epoch, this.gone);
+  }
+
+  /** The envelopes of `epoch` that a segment may cite: behind no hole, and not by an ejected mover. */
   citable(epoch: number, among: readonly number[] = this.archive.authorsIn(epoch)): Envelope[] {
-    return among.flatMap((mover) => this.auditable(mover, epoch)?.envelope ?? []);
-  }
-
-  /** The segments of `epoch` on which this peer must commit now. `calls` are its own, not yet sent. */
-  duties(epoch: number, calls: readonly number[]): Segment[] {
-    const { auditsAll } = this.match.schedule;
-    const segments: Segment[] = [];
-    const movers = auditsAll
-      ? this.archive.authorsIn(epoch)
-      : Array.from(this.audits.ofEpoch(epoch), ({ mover }) => mover).sort((a, b) => a - b);
-    for (const mover of movers) {
-      const segment = this.auditable(mover, epoch);
-      if (!segment) continue;
-      const audit = auditsAll ? this.audits.open(mover, epoch) : this.audits.find(mover, epoch);
-      if (audit?.expectCommitments().includes(this.self) || calls.includes(mover))
-        segments.push(segment);
-    }
-    return segments;
-  }
-
-  /** The movers of `epoch` on which this peer holds a public seat, or has `called`, and has no segment to judge. */
-  lacking(epoch: number, called: readonly number[] = []): number[] {
-    if (!this.match.schedule.inPlay(epoch)) return [];
-    const seats = new Set([...this.match.election.publicMovers(this.self, epoch), ...called]);
-    return [...seats].filter(
-      (mover) => this.expectsSegment(mover, epoch) && !this.auditable(mover, epoch),
+    return among.flatMap((mover) =>
+      this.isEjected(mover) ? [] : (this.archive.shown(mover, epoch)?.envelope ?? []),
     );
-  }
-
-  /** Whether a segment is due from the mover. */
-  expectsSegment(mover: number, epoch: number): boolean {
-    return !this.isEjected(mover) && this.match.ticksDueIn(mover, epoch) > 0;
   }
 
   // ---- Standings ----
@@ -139,17 +160,14 @@ export class Referee implements TallyContext {
 
   /** Every other peer that has not been ejected. */
   playingBesides(peer: number): number[] {
-    return [...this.match.members.keys()].filter(
-      (other) => other !== peer && !this.isEjected(other),
-    );
+    return this.match.everyone.filter((other) => other !== peer && !this.isEjected(other));
   }
 
-  /** `proof` must have no flaw. `found` is false where it came from another peer. */
-  convict(proof: Proof, found = true): void {
-    const accused = accusedIn(proof);
-    if (this.standings.isConvicted(accused)) return;
+  /** `proof`, if there is one, must have no flaw. `relayed` is set where gossip is carrying it already. */
+  convict(proof: Proof | undefined, relayed = false): void {
+    if (!proof || this.standings.isConvicted(accusedIn(proof))) return;
     const packet = this.match.cache.proof(proof, () => encodeProof(proof));
-    this.recordConviction(accused, { proof: packet }, found);
+    this.recordConviction(accusedIn(proof), { proof: packet }, relayed);
   }
 
   /** On the word of a majority, or of a trusted server. */
@@ -157,9 +175,19 @@ export class Referee implements TallyContext {
     if (!this.standings.isConvicted(peer)) this.recordConviction(peer, { majority }, false);
   }
 
+  /** Convicts the author of an authentic `header`, if another is held for its epoch. */
+  compare(header: Envelope): void {
+    const held = this.archive.get(header.author, header.epoch);
+    if (held && !held.sameHeader(header)) this.convict(equivocation(held, header));
+  }
+
   suspect(peer: number, reason: Suspicion): void {
     if (peer !== this.self && this.standings.suspect(peer, this.epoch))
       this.output.suspected(peer, reason);
+  }
+
+  wearOff(epoch: number): void {
+    for (const peer of this.standings.wearOff(epoch)) this.output.cleared?.(peer);
   }
 
   suspectHoles(dueEpoch: number): void {
@@ -169,56 +197,70 @@ export class Referee implements TallyContext {
   }
 
   /**
-   * Suspects a mover that passed through a player that it did not cite. A lost packet could cause
-   * that, so it is no proof. `owed` limits the players that are checked.
+   * Suspects a mover that passed through one of `senders` and did not cite it. They are those whose
+   * envelopes this node has itself sent to the mover. A lost packet could cause that, so it is no proof.
    */
-  suspectOmission({ envelope, cited, movement }: Segment, owed?: readonly number[]): void {
+  suspectOmission({ envelope, cited, movement }: Segment, senders: readonly number[]): void {
     const { citationLag } = this.match.game;
     if (citationLag === undefined) return;
     const known = [envelope, ...cited].map(({ author }) => author);
-    const uncited = this.citable(envelope.epoch - citationLag, owed)
+    const uncited = this.citable(envelope.epoch - citationLag, senders)
       .filter(({ author }) => !known.includes(author))
       .map(({ fields }) => fields);
     if (movement.passesThrough(uncited)) this.suspect(envelope.author, 'uncited');
   }
 
-  private recordConviction(peer: number, grounds: Grounds, found: boolean): void {
-    this.standings.convict(peer, grounds.proof);
-    this.output.convicted(peer, grounds, found);
+  private recordConviction(peer: number, grounds: Grounds, relayed: boolean): void {
+    this.standings.convict(peer, this.epoch, grounds.proof);
+    if (this.isEjected(peer)) this.silent.delete(peer);
+    this.output.convicted(peer, grounds, relayed);
     this.tally.convicted?.(peer);
   }
 
-  /** Convicts the author of an authentic `header`, if another is held for its epoch. */
-  private compare(header: Envelope): void {
-    const held = this.archive.get(header.author, header.epoch);
-    if (held && !held.sameHeader(header)) this.convict(equivocation(held, header));
+  // ---- What an envelope holds ----
+
+  private takeSegment(segment: Segment): void {
+    const { author, epoch } = segment.envelope;
+    const longAgo = epoch - this.match.schedule.atLeast(NEWS);
+    for (const cited of segment.cited) {
+      // A citation may show what an accomplice signed for this mover alone.
+      this.compare(cited);
+      if (this.isEjected(cited.author) && this.standings.convictedIn(cited.author) < longAgo)
+        this.suspect(author, 'phantom');
+    }
+    if (this.standings.isConvicted(author)) this.tally.lookBackAt?.(author, [segment]);
+    // This peer's calls are out, or its seats have passed over the mover.
+    const unaudited = epoch < this.epoch || this.silent.has(author);
+    if (unaudited && author !== this.self) this.tally.cameLate?.(segment);
+    const audit = this.audits.find(author, epoch);
+    for (const { ballot } of audit?.votes ?? []) this.seekOtherVersion(audit!, ballot);
+    this.output.received(segment);
   }
 
-  // ---- Audits ----
+  private auditOf(speaker: number, mover: number, epoch: number): Audit | undefined {
+    if (speaker === mover) return undefined;
+    return speaker === this.self
+      ? this.audits.open(mover, epoch)
+      : this.scope.auditOf(mover, epoch);
+  }
 
-  private record(envelope: Envelope, said: Refereeing): void {
-    const { author, epoch } = envelope;
-    const { scope } = this;
-    const committed = epoch - this.match.schedule.commitLag;
-    for (const mover of said.calls) scope.auditFor(author, mover, epoch - 1)?.call(author);
-    for (const { mover, hash } of said.commitments)
-      scope.auditFor(author, mover, committed)?.commit(author, hash);
-    for (const mover of said.abstentions) scope.auditFor(author, mover, committed)?.abstain(author);
-    for (const ballot of said.ballots) this.recordBallot(envelope, ballot);
+  private recordCall(envelope: Envelope, audit: Audit | undefined): void {
+    audit?.call(envelope);
+    if (audit && envelope.author !== this.self) this.output.called?.(audit, envelope.author);
   }
 
   private recordBallot(envelope: Envelope, ballot: Ballot): void {
-    const { subject } = ballot;
-    const audit = this.scope.auditFor(envelope.author, subject.author, subject.epoch);
-    if (!audit || this.scope.isRepeat(audit, ballot)) return;
-    const known =
-      this.archive.get(subject.author, subject.epoch) ?? audit.votes.at(0)?.ballot.subject;
-    if (!known?.sameHeader(subject)) {
-      if (!subject.authentic) return this.suspect(envelope.author, 'uncounted-vote');
-      if (known?.authentic) this.convict(equivocation(known, subject));
-    }
-    if (!audit.reveal(envelope, ballot).counted && !this.scope.missesCommitmentsOn(subject.author))
-      this.suspect(envelope.author, 'uncounted-vote');
-    this.tally.voted(audit);
+    const { author } = envelope;
+    const audit = this.auditOf(author, ballot.mover, ballot.epoch);
+    if (!audit?.vote(envelope, ballot)) return;
+    if (isViolation(ballot) && author !== this.self) this.output.called?.(audit, author);
+    this.seekOtherVersion(audit, ballot);
+    this.tally.review?.(audit);
+  }
+
+  /** A vote on another header than the one that is held shows an equivocation, or an invented vote. */
+  private seekOtherVersion(audit: Audit, { header }: Ballot): void {
+    const held = this.archive.get(audit.mover, audit.epoch);
+    if (held && held.key !== header) this.missing.add(audit, audit.questionOn(header));
   }
 }

@@ -4,21 +4,14 @@ export type Standing = 'clear' | 'suspected' | 'convicted';
 
 /** What a peer did that might be the network's fault, and so can never convict. */
 export type Suspicion =
-  | 'late'
-  | 'early'
-  | 'no-commitment'
-  | 'no-reveal'
-  | 'uncounted-vote'
-  | 'unfetchable'
-  | 'junk'
-  | 'uncited';
+  'late' | 'early' | 'no-vote' | 'unfetchable' | 'junk' | 'uncited' | 'phantom';
 
 const SUSPICION_EPOCHS = 3;
 
 /** Every peer's standing, in one peer's eyes. */
 export class Standings {
-  /** For each convicted peer, as a packet. A majority's verdict has none. */
-  private readonly proofs = new Map<number, Bytes | undefined>();
+  /** For each convicted peer: the last epoch that had ended, and the proof as a packet. A majority's verdict has none. */
+  private readonly convicts = new Map<number, { epoch: number; proof?: Bytes }>();
   private readonly suspectedUntil = new Map<number, number>();
 
   of(peer: number): Standing {
@@ -27,27 +20,33 @@ export class Standings {
   }
 
   isConvicted(peer: number): boolean {
-    return this.proofs.has(peer);
+    return this.convicts.has(peer);
   }
 
   proofAgainst(peer: number): Bytes | undefined {
-    return this.proofs.get(peer);
+    return this.convicts.get(peer)?.proof;
+  }
+
+  convictedIn(peer: number): number {
+    return this.convicts.get(peer)?.epoch ?? Infinity;
   }
 
   get convictions(): number {
-    return this.proofs.size;
+    return this.convicts.size;
   }
 
   get proven(): number[] {
-    return [...this.proofs.keys()].filter((peer) => this.proofAgainst(peer)).sort((a, b) => a - b);
+    return [...this.convicts.keys()]
+      .filter((peer) => this.proofAgainst(peer))
+      .sort((a, b) => a - b);
   }
 
   get suspected(): number[] {
     return [...this.suspectedUntil.keys()];
   }
 
-  convict(peer: number, proof?: Bytes): void {
-    this.proofs.set(peer, proof);
+  convict(peer: number, epoch: number, proof?: Bytes): void {
+    this.convicts.set(peer, { epoch, proof });
     this.suspectedUntil.delete(peer);
   }
 

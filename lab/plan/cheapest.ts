@@ -1,6 +1,5 @@
 import { LIMITS } from '../../protocol/limits.js';
 import { oddsFor, type Seating } from '../../protocol/odds.js';
-import { Schedule } from '../../protocol/schedule.js';
 import { catchChance } from '../../sim/score/theory.js';
 
 /** The time allowed for the last votes to arrive, in epochs. */
@@ -27,8 +26,7 @@ export interface RatedSeating extends Seating {
 
 /** The cheat may start on a segment's first tick, so the first wait is a whole epoch. */
 export function segmentsWithin(withinEpochs: number, sampleRate: number): number {
-  const { revealLag } = new Schedule({ sampleRate, tickRate: 1, epochTicks: 1, ticks: 1 });
-  return Math.max(0, Math.floor(withinEpochs - TRAVEL_EPOCHS + 1e-9) - revealLag);
+  return Math.max(0, Math.floor(withinEpochs - TRAVEL_EPOCHS + 1e-9));
 }
 
 export function rateSeating(

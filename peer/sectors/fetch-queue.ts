@@ -25,7 +25,7 @@ export class FetchQueue {
       (epoch <= dueEpoch ? sources.shift()! : []).map((from) => ({
         from,
         kind,
-        slot: { author, epoch, segmentHash: NO_BYTES },
+        slot: { author, epoch, header: NO_BYTES },
       })),
     );
   }

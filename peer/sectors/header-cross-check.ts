@@ -1,8 +1,7 @@
 import type { Envelope } from '../../protocol/envelope.js';
-import type { Match } from '../../protocol/match.js';
 import { equivocation } from '../../referee/proof.js';
 import type { Referee } from '../../referee/referee.js';
-import type { Outbox, Refusal } from '../machine.js';
+import type { Outbox, Outcome } from '../machine.js';
 
 const WITNESSES_KEPT = 4;
 
@@ -12,32 +11,30 @@ export class HeaderCrossCheck {
   private readonly awaited = new Map<number, { header: Envelope; witnesses: number[] }>();
 
   constructor(
-    private readonly match: Match,
     private readonly referee: Referee,
     private readonly outbox: Outbox,
   ) {}
 
-  take(witness: number, header: Envelope, nowMs: number): Refusal | undefined {
+  /** The header's author must be followed here. */
+  take(witness: number, header: Envelope, nowMs: number): Outcome {
     const { author, epoch } = header;
     const { archive, standings } = this.referee;
-    const { schedule } = this.match;
-    if (!archive.follows(author)) return 'malformed';
+    const { schedule } = this.referee.match;
     const awaited = this.awaited.get(this.key(header));
     const known = archive.get(author, epoch) ?? awaited?.header;
     if (known?.sameHeader(header)) {
       if (awaited && awaited.witnesses.length < WITNESSES_KEPT) awaited.witnesses.push(witness);
-      return undefined;
+      return 'nothing';
     }
     const kept = known
       ? !standings.isConvicted(author)
-      : archive.history(author).wants(epoch) &&
-        !schedule.isFarAhead(schedule.endTick(epoch), nowMs);
-    if (!kept) return undefined;
+      : archive.history(author).wants(epoch) && !schedule.isEarly(epoch, nowMs);
+    if (!kept) return 'nothing';
     this.outbox.verified();
     if (!header.authentic) return 'forged';
     if (known) this.referee.convict(equivocation(known, header));
     else this.awaited.set(this.key(header), { header, witnesses: [witness] });
-    return undefined;
+    return 'nothing';
   }
 
   /** Call it with each envelope that comes. */
@@ -54,6 +51,6 @@ export class HeaderCrossCheck {
   }
 
   private key({ author, epoch }: Pick<Envelope, 'author' | 'epoch'>): number {
-    return epoch * this.match.peers + author;
+    return epoch * this.referee.match.peers + author;
   }
 }

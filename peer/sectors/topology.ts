@@ -1,38 +1,42 @@
+import { encodePacket } from '../../protocol/codec.js';
 import { draws, NO_BYTES, TAG, words, type Bytes } from '../../protocol/crypto.js';
-import type { Envelope, Refereeing, Segment } from '../../protocol/envelope.js';
-import type { Notice } from '../../protocol/generated/wire.js';
+import type { Envelope, Segment } from '../../protocol/envelope.js';
+import type { Notice, Slot } from '../../protocol/generated/wire.js';
 import type { Match } from '../../protocol/match.js';
-import { openOwnEnvelope, type SectorPacket } from '../../protocol/packet.js';
+import type { SectorPacket } from '../../protocol/packet.js';
 import type { Sectors } from '../../protocol/sectors.js';
 import { isViolation } from '../../protocol/vote.js';
 import type { Checked, Purpose } from '../../referee/output.js';
+import { ANSWER_AGES } from '../../referee/owed-votes.js';
 import type { Referee } from '../../referee/referee.js';
 import type { Request } from '../catch-up.js';
-import type { SectorInbox, Sources } from '../inbox.js';
-import type { Refusal } from '../machine.js';
-import type { Topology, TopologyParts } from '../topology.js';
-import { colleaguesOf, hasVoted, unheardBy } from './committees.js';
+import type { Sources } from '../inbox.js';
+import type { Outcome } from '../machine.js';
+import { colleaguesOf, type Topology, type TopologyParts } from '../topology.js';
 import { ConvictionSync } from './conviction-sync.js';
 import { Directory } from './directory.js';
 import { FetchQueue } from './fetch-queue.js';
 import { HeaderCrossCheck } from './header-cross-check.js';
+import { HoleWatch } from './hole-watch.js';
 
 /** With sectors, all that a peer sends goes to a few chosen peers. This chooses them. */
-export class SectorTopology implements Topology, SectorInbox {
-  readonly fetchesAfterCall = true;
+export class SectorTopology implements Topology {
+  readonly patience = 1;
   /** Its partners are to hear of a conviction, however late it comes. */
   readonly wakesOnConviction = true;
   /** Convictions are compared by notices instead. */
   readonly announced = [];
+  /** Its keepers. */
+  readonly partners: number[];
   readonly sources: Sources;
   private readonly match: Match;
   private readonly referee: Referee;
   private readonly directory: Directory;
   private readonly self: number;
   private readonly sectors: Sectors;
-  private readonly keepers: number[];
   private readonly convictionSync: ConvictionSync;
   private readonly crossCheck: HeaderCrossCheck;
+  private readonly holeWatch: HoleWatch;
   private readonly fetchQueue = new FetchQueue();
   /** Secret, so that no mover knows which of its keepers a witness will tell. */
   private readonly lot: () => number;
@@ -42,22 +46,28 @@ export class SectorTopology implements Topology, SectorInbox {
   private company: number[] = [];
 
   constructor(private readonly parts: TopologyParts) {
-    const { match, referee, outbox } = parts;
+    const { referee, outbox } = parts;
     const { index, secret } = parts.identity;
+    const { match } = referee;
     [this.match, this.referee, this.self] = [match, referee, index];
     const holderOf = this.holderOf.bind(this);
     this.sources = { lastEpoch: match.schedule.lastEpoch, holderOf, sectors: this };
     this.sectors = match.sectors!;
-    this.keepers = this.sectors.keepersOf(index);
-    const partners = new Set([...this.keepers, ...this.sectors.keptBy(index)]);
+    this.partners = this.sectors.keepersOf(index);
+    const linked = new Set([...this.partners, ...this.sectors.keptBy(index)]);
     this.directory = new Directory(match, index, outbox, (peer) => referee.isEjected(peer));
-    this.convictionSync = new ConvictionSync(referee, outbox, [...partners]);
-    this.crossCheck = new HeaderCrossCheck(match, referee, outbox);
+    this.convictionSync = new ConvictionSync(referee, outbox, [...linked]);
+    this.crossCheck = new HeaderCrossCheck(referee, outbox);
+    this.holeWatch = new HoleWatch(referee.archive);
     this.lot = draws(match.crypto, TAG.testimony, match.id, words(index), secret);
   }
 
   get audience(): number[] {
     return this.directory.company;
+  }
+
+  reaches(mover: number): boolean {
+    return this.company.includes(mover);
   }
 
   start(nowMs: number): void {
@@ -72,50 +82,38 @@ export class SectorTopology implements Topology, SectorInbox {
     this.directory.answer();
   }
 
-  /** Sends the peer's own envelope whole to those who see or judge its movement. */
-  publish(envelope: Envelope, bytes: Bytes, nowMs: number): void {
+  /** Whole to its keepers, the segment to those who see or judge it, and the votes to its colleagues. */
+  publish(envelope: Envelope, nowMs: number): void {
+    const { referee, self, partners: keepers } = this;
     const { epoch, segment } = envelope;
-    const seats = this.match.election.publicSeats(this.self, epoch);
+    const seats = referee.committee(self, epoch);
+    const others = (peers: number[]): number[] => peers.filter((peer) => !keepers.includes(peer));
     this.company = segment ? this.directory.company : [];
-    this.send(bytes, segment ? [...this.keepers, ...seats, ...this.company] : this.keepers);
-    if (this.match.ticksDueIn(this.self, epoch + 1) > 0)
+    if (segment) {
+      const bytes = encodePacket({ envelope: envelope.excerpt('segment') });
+      this.send(bytes, others([...seats, ...this.company]));
+    }
+    this.send(envelope.packet, keepers);
+    this.send(envelope.votes, others(colleaguesOf(referee, envelope)));
+    if (this.match.ticksDueIn(self, epoch + 1) > 0)
       this.directory.announcePosition(envelope, nowMs);
     this.convictionSync.compareWith(seats.slice(-1));
+    for (const mover of envelope.refereeing!.calls) this.fetchCalled(mover, epoch - 1);
   }
 
-  /** Also sends what it says of others to the rest of each committee. */
-  readOwn(envelope: Envelope, note: (said: Refereeing) => void): void {
-    const packet = envelope.votes;
-    const votes = openOwnEnvelope(this.match, packet);
-    const said = votes.refereeing!;
-    note(said);
-    this.referee.receive(envelope);
-    this.referee.receiveVotes(votes, said);
-    this.send(packet, colleaguesOf(this.referee, votes.epoch, said));
-    this.fetchCalled(said.calls, votes.epoch - 1);
-  }
-
-  private fetchCalled(movers: readonly number[], epoch: number): void {
-    for (const mover of movers) {
-      const held = this.referee.archive.get(mover, epoch);
-      const keepers = this.sectors.keepersOf(mover);
-      if (held) {
-        this.send(held.testimony, keepers);
-        continue;
-      }
-      // Only now that the ticket is out, for asking would have given the seat away.
-      const slot = { author: mover, epoch, segmentHash: NO_BYTES };
-      this.parts.ask([{ from: mover, kind: 'envelopes', slot }]);
-      this.want(mover, epoch, [keepers, [mover], keepers]);
-    }
+  private fetchCalled(mover: number, epoch: number): void {
+    const held = this.referee.archive.get(mover, epoch);
+    const keepers = this.sectors.keepersOf(mover);
+    if (held) return this.send(held.testimony, keepers);
+    // Only now that the call is out, for asking would have given the seat away.
+    const slot = { author: mover, epoch, header: NO_BYTES };
+    this.parts.ask([{ from: mover, kind: 'envelopes', slot }]);
+    this.want(mover, epoch, [keepers, [mover], keepers]);
   }
 
   /** Sends the segment's header to a keeper, so that a mover who signs two versions is caught. */
-  accepted(segment: Segment): void {
-    const { envelope } = segment;
+  received({ envelope }: Segment): void {
     const { author, epoch } = envelope;
-    // A peer knows that the mover was sent its own envelope, and of no other.
-    if (this.company.includes(author)) this.referee.suspectOmission(segment, [this.self]);
     if (this.referee.audits.find(author, epoch)?.hasCalled(this.self))
       return this.send(envelope.testimony, this.sectors.keepersOf(author));
     if (this.referee.archive.follows(author)) return;
@@ -123,43 +121,39 @@ export class SectorTopology implements Topology, SectorInbox {
     if (!seated || this.company.includes(author)) this.tellKeeper(envelope);
   }
 
-  judged(purpose: Purpose, results: readonly Checked[]): void {
-    if (purpose !== 'look-back') return;
-    for (const { segment, vote } of results) if (isViolation(vote)) this.fetchVotesOn(segment);
-  }
-
-  /** Whoever passed this bad segment has signed that vote, and the voter's keepers hold it. */
-  private fetchVotesOn({ envelope }: Segment): void {
-    const { election, schedule } = this.match;
-    const { author: mover, epoch } = envelope;
-    for (const seat of election.publicSeats(mover, epoch)) {
-      if (seat === this.self) continue;
-      this.fetchQueue.add({
-        kind: 'votes',
-        author: seat,
-        epoch: epoch + schedule.revealLag,
-        sources: [[this.keeperOf(seat)], [seat], [this.keeperOf(seat)]],
-        done: () =>
-          this.referee.standings.isConvicted(seat) || hasVoted(this.referee, seat, mover, epoch),
-      });
+  /** Whoever passed a bad segment has signed that vote, and the voter's keepers hold it. */
+  judged(purpose: Purpose, { segment, vote }: Checked): void {
+    if (purpose !== 'look-back' || !isViolation(vote)) return;
+    const { audits, standings } = this.referee;
+    const { author: mover, epoch } = segment.envelope;
+    const { election } = this.match;
+    const seats = [...election.publicSeats(mover, epoch), ...this.referee.committee(mover, epoch)];
+    for (const seat of new Set(seats)) {
+      const done = (): boolean =>
+        standings.isConvicted(seat) || (audits.find(mover, epoch)?.hasAnswered(seat) ?? false);
+      for (const age of seat === this.self ? [] : ANSWER_AGES) {
+        const sources = [[this.keeperOf(seat)], [seat], [this.keeperOf(seat)]];
+        this.fetchQueue.add({ kind: 'votes', author: seat, epoch: epoch + age, sources, done });
+      }
     }
   }
 
-  take(packet: SectorPacket, from: number, nowMs: number): Refusal | undefined {
+  take(packet: SectorPacket, from: number, nowMs: number): Outcome {
     switch (packet.type) {
       case 'company':
-        return this.directory.heard(from, packet.company) ? undefined : 'forged';
+        return this.directory.heard(from, packet.company) ? 'nothing' : 'forged';
       case 'testimony':
-        return this.crossCheck.take(from, packet.header, nowMs);
+        return this.takeTestimony(from, packet.header, nowMs);
+      case 'hole':
+        return this.takeHole(from, packet.hole);
       case 'visit':
         return this.takeVisit(from, packet.header, nowMs);
-      case 'votes':
-        return this.takeVotes(packet.envelope, nowMs);
     }
   }
 
   took(envelope: Envelope): void {
     this.crossCheck.compare(envelope);
+    this.holeWatch.filled(envelope);
   }
 
   noticed(from: number, notice: Notice): void {
@@ -177,25 +171,39 @@ export class SectorTopology implements Topology, SectorInbox {
     if (dueEpoch > this.surveyed && !this.referee.isEjected(this.self)) this.survey(dueEpoch);
     const unsettled =
       dueEpoch >= this.match.schedule.playEpochs && this.convictionSync.notifyLagging();
-    return { requests: this.fetchQueue.round(dueEpoch), unsettled };
+    const requests = [...this.fetchQueue.round(dueEpoch), ...this.holeWatch.round(this.company)];
+    return { requests, unsettled };
   }
 
   private survey(epoch: number): void {
     this.surveyed = epoch;
-    const { referee } = this;
-    const seated = referee.lacking(epoch);
+    const { referee, match } = this;
+    const seated = match.schedule.inPlay(epoch)
+      ? match.election.publicMovers(this.self, epoch, referee.gone)
+      : [];
     for (const mover of seated) this.want(mover, epoch, [[mover], [this.keeperOf(mover)]]);
-    for (const mover of new Set([
-      ...this.company,
-      ...(this.parts.updateReceiver?.awaiting(epoch) ?? []),
-    ])) {
-      if (referee.archive.get(mover, epoch) || seated.includes(mover)) continue;
-      this.want(mover, epoch, [[this.keeperOf(mover)], [mover]]);
-    }
-    for (const author of unheardBy(referee, epoch)) {
-      const done = (): boolean => !unheardBy(referee, epoch).includes(author);
-      const sources = [[author], [this.keeperOf(author)]];
-      this.fetchQueue.add({ kind: 'votes', author, epoch, sources, done });
+    const seen = new Set([...this.company, ...(this.parts.updateReceiver?.awaiting(epoch) ?? [])]);
+    for (const mover of seen)
+      if (!seated.includes(mover) && !referee.archive.get(mover, epoch))
+        this.want(mover, epoch, [[this.keeperOf(mover)], [mover]]);
+    for (const age of ANSWER_AGES.slice(1)) this.chaseAnswers(epoch - age, age);
+  }
+
+  /** The call or its answer may have been lost. So the call goes again, and what a debtor has said since is fetched. */
+  private chaseAnswers(epoch: number, latestAge: number): void {
+    const { audits, owed, archive } = this.referee;
+    for (const audit of audits.ofEpoch(epoch)) {
+      const debtors = owed.debtorsIn(audit);
+      if (debtors.length > 0 && audit.hasCalled(this.self) && latestAge < ANSWER_AGES.length)
+        this.send(archive.get(this.self, epoch + 1)!.votes, debtors);
+      for (const author of debtors) {
+        for (const age of ANSWER_AGES.slice(0, latestAge)) {
+          const done = (): boolean =>
+            audit.hasAnswered(author) || owed.hasHeard(author, epoch + age);
+          const sources = [[author], [this.keeperOf(author)]];
+          this.fetchQueue.add({ kind: 'votes', author, epoch: epoch + age, sources, done });
+        }
+      }
     }
   }
 
@@ -207,40 +215,42 @@ export class SectorTopology implements Topology, SectorInbox {
       this.fetchQueue.add({ kind: 'envelopes', author, epoch, sources, done });
   }
 
-  private takeVisit(
-    peer: number,
-    header: Envelope | undefined,
-    nowMs: number,
-  ): Refusal | undefined {
+  /** As a keeper. */
+  private takeTestimony(witness: number, header: Envelope, nowMs: number): Outcome {
+    const { archive } = this.referee;
+    const { author, epoch } = header;
+    if (!archive.follows(author)) return 'malformed';
+    if (archive.hasOldHole(author, epoch) && !this.referee.isEjected(author)) {
+      const hole = { author, epoch: archive.history(author).next, header: NO_BYTES };
+      this.send(encodePacket({ hole }), [witness]);
+    }
+    return this.crossCheck.take(witness, header, nowMs);
+  }
+
+  /** As a witness. No honest keeper names an epoch that the mover could not have signed yet. */
+  private takeHole(keeper: number, hole: Slot): Outcome {
+    const { referee } = this;
+    if (!this.sectors.keepersOf(hole.author).includes(keeper)) return 'forged';
+    const signed = hole.epoch < referee.epoch && this.match.ticksDueIn(hole.author, hole.epoch) > 0;
+    if (signed && !referee.archive.follows(hole.author)) this.parts.ask(this.holeWatch.told(hole));
+    return 'nothing';
+  }
+
+  private takeVisit(peer: number, header: Envelope | undefined, nowMs: number): Outcome {
     if (header) {
-      if (this.isFarAhead(header, nowMs)) return undefined;
+      if (this.match.schedule.isEarly(header.epoch, nowMs)) return 'nothing';
       this.parts.outbox.verified();
       if (header.author !== peer || !header.authentic) return 'forged';
       this.tellKeeper(header, nowMs);
     }
     this.directory.visited(peer, header, nowMs);
-    return undefined;
-  }
-
-  private takeVotes(votes: Envelope, nowMs: number): Refusal | undefined {
-    if (votes.author === this.self || this.isFarAhead(votes, nowMs)) return undefined;
-    this.parts.outbox.verified();
-    if (!votes.authentic || !votes.has('refereeing')) return 'forged';
-    if (!votes.refereeing) return 'malformed';
-    this.referee.receiveVotes(votes, votes.refereeing);
-    return undefined;
-  }
-
-  private isFarAhead({ epoch }: Envelope, nowMs: number): boolean {
-    const { schedule } = this.match;
-    return schedule.isFarAhead(schedule.endTick(epoch), nowMs);
+    return 'nothing';
   }
 
   private tellKeeper(header: Envelope, nowMs = Infinity): void {
     const { author } = header;
     if (this.referee.archive.follows(author)) this.crossCheck.take(author, header, nowMs);
-    else
-      this.parts.outbox.push({ type: 'send', to: this.keeperOf(author), bytes: header.testimony });
+    else this.send(header.testimony, [this.keeperOf(author)]);
   }
 
   private keeperOf(mover: number): number {

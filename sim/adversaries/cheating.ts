@@ -24,7 +24,7 @@ export function cheatingFlight(
   const edit = move?.(cheater, adversary);
   if (!edit) return flight;
   const { match, identity } = adversary;
-  const { limits } = match.members[identity.index];
+  const limits = match.game.limitsOf(identity.index);
   return {
     advance(before, tick, around) {
       const honest = flight.advance(before, tick, around);

@@ -113,10 +113,7 @@ const CHEATS = {
     },
   ),
   'snap-turn': cheat(sudden, { move: () => movement.snapped, needs: 'controls' }),
-  equivocate: cheat(sudden, {
-    tamper: (tamperer) =>
-      tamperer.onCue((envelope, effect) => messages.equivocate(tamperer, envelope, effect)),
-  }),
+  equivocate: cheat(sudden, { tamper: messages.equivocate }),
   undo: cheat(sudden, { tamper: messages.undo }),
   'false-sector': cheat(
     { ...sustained, distance: nonzeroDistance.default(1000) },

@@ -1,7 +1,7 @@
-import type { Author, Draft } from '../../peer/author.js';
+import { draftVote, type Author, type Draft, type DraftVote } from '../../peer/author.js';
 import type { Machine } from '../../peer/machine.js';
 import type { Envelope } from '../../protocol/envelope.js';
-import { isViolation, sameVote, type Vote } from '../../protocol/vote.js';
+import { isViolation, type Vote } from '../../protocol/vote.js';
 import type { AdversaryContext } from './context.js';
 import { lieName } from './custom.js';
 import { intercept, type Interceptor } from './intercept.js';
@@ -15,9 +15,8 @@ export interface LieBehaviour {
 
 /** A corrupt referee: an honest peer whose drafts are edited before they are signed. */
 export class Liar {
-  /** The true votes of the last draft. */
-  lastVotes: Draft['votes'] = [];
-  private committedFalsely = false;
+  /** The false votes that it has made up, and not yet sent. */
+  private readonly unsent = new WeakSet<DraftVote>();
   private readonly behaviour: LieBehaviour;
 
   constructor(
@@ -32,12 +31,10 @@ export class Liar {
     return (draft) => {
       const on = this.isOn(this.adversary.match.schedule.endMs(draft.epoch));
       const edited = on ? this.behaviour.edit(draft) : draft;
-      // A vote is cast when it is revealed, an epoch after its commitment.
-      if (this.committedFalsely) this.record('lie', draft);
-      this.lastVotes = draft.votes;
-      this.committedFalsely = edited.votes.some(({ subject, vote }) =>
-        draft.votes.some((truth) => truth.subject === subject && !sameVote(truth.vote, vote)),
-      );
+      // A peer sends urgent votes only if one says "violation".
+      const sent = !edited.urgent || edited.votes.some(({ vote }) => isViolation(vote));
+      if (sent && edited.votes.filter((vote) => this.unsent.delete(vote)).length > 0)
+        this.record('lie', draft);
       return honest(edited);
     };
   }
@@ -47,13 +44,32 @@ export class Liar {
     return interceptor ? intercept(honest, interceptor) : honest;
   }
 
-  /** `vote`, changed if need be to say "violation" or "clean". */
-  saying(violation: boolean, vote: Vote, { epoch }: Envelope): Vote {
-    if (violation === isViolation(vote)) return vote;
-    return {
-      ...vote,
-      firstBadTick: violation ? this.adversary.match.schedule.firstTick(epoch) : 0,
-    };
+  /** Replaces each vote. An urgent vote is drafted twice, and gets the same answer. */
+  voting(lie: (truth: DraftVote) => DraftVote[]): LieBehaviour {
+    const told = new WeakMap<DraftVote, DraftVote[]>();
+    const tell = (truth: DraftVote): DraftVote[] =>
+      told.get(truth) ?? told.set(truth, lie(truth)).get(truth)!;
+    return { edit: (draft) => ({ ...draft, votes: draft.votes.flatMap(tell) }) };
+  }
+
+  /** The vote, changed if need be to say "violation" or "clean". */
+  saying(violation: boolean, truth: DraftVote): DraftVote {
+    const { subject, vote } = truth;
+    if (violation === isViolation(vote)) return truth;
+    const firstBadTick = violation ? this.adversary.match.schedule.firstTick(subject.epoch) : 0;
+    return this.cast(subject, { ...vote, firstBadTick });
+  }
+
+  /** A false vote, with the checksum that goes with it. */
+  cast(subject: Envelope, vote: Vote): DraftVote {
+    const { match, identity } = this.adversary;
+    return this.falsely(draftVote(match, identity.index, subject, vote));
+  }
+
+  /** Marks a vote as false, so that sending it is recorded. */
+  falsely(vote: DraftVote): DraftVote {
+    this.unsent.add(vote);
+    return vote;
   }
 
   isOn(atMs: number): boolean {
@@ -61,11 +77,9 @@ export class Liar {
     return atMs >= 1000 * start && atMs < 1000 * stop;
   }
 
-  record(kind: 'lie' | 'mischief', { epoch }: Draft): void {
-    this.adversary.record({
-      kind,
-      what: lieName(this.lying),
-      atMs: this.adversary.match.schedule.endMs(epoch),
-    });
+  /** The harness takes the earlier of this time and its own, so an urgent draft is stamped as it is made. */
+  record(kind: 'lie' | 'mischief', { epoch, urgent }: Draft): void {
+    const atMs = urgent ? Infinity : this.adversary.match.schedule.endMs(epoch);
+    this.adversary.record({ kind, what: lieName(this.lying), atMs });
   }
 }

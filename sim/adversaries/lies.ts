@@ -1,44 +1,35 @@
 // Every lie that a referee can tell. docs/adversaries.md describes each.
-import type { Draft } from '../../peer/author.js';
-import { NO_BYTES } from '../../protocol/crypto.js';
-import type { Ballot, Envelope } from '../../protocol/envelope.js';
-import * as wire from '../../protocol/generated/wire.js';
+import { bytesOf } from '../../protocol/crypto.js';
 import { openPacket } from '../../protocol/packet.js';
-import { isViolation, sameVote, type Vote } from '../../protocol/vote.js';
+import { isViolation, type Ballot } from '../../protocol/vote.js';
+import type { DraftVote } from '../../peer/author.js';
 import { accusedIn } from '../../referee/proof.js';
 import { customVote } from './custom.js';
 import { isOutgoing } from './intercept.js';
 import type { Liar, LieBehaviour } from './liar.js';
 
-/** How long a copier holds its envelope back to read the others', as a share of an epoch. */
-const COPYING_PAUSE = 0.4;
-
 export const LIES = {
   acquit,
   frame: (liar) =>
-    voting((vote, subject) =>
-      liar.adversary.colluders.has(subject.author) ? vote : liar.saying(true, vote, subject),
+    liar.voting((truth) =>
+      liar.adversary.colluders.has(truth.subject.author) ? [truth] : [liar.saying(true, truth)],
     ),
-  random: (liar) =>
-    voting((vote, subject) => liar.saying(liar.adversary.random() >= 0.5, vote, subject)),
-  lazy: ({ adversary }) =>
-    voting(() => ({ firstBadTick: 0, checksum: Math.floor(adversary.random() * 2 ** 32) })),
-  'double-vote': (liar) => ({
-    edit(draft) {
-      // Two commitments for one slot are already a proof, before either is opened.
-      if (draft.votes.length > 0) liar.record('lie', draft);
-      const opposite = voting((vote, subject) => liar.saying(!isViolation(vote), vote, subject));
-      return { ...draft, votes: [...draft.votes, ...opposite.edit(draft).votes].slice(0, 256) };
-    },
-  }),
+  random: (liar) => liar.voting((truth) => [liar.saying(liar.adversary.random() >= 0.5, truth)]),
+  lazy: (liar) =>
+    liar.voting(({ subject }) => {
+      const checksum = Math.floor(liar.adversary.random() * 2 ** 32);
+      return [liar.cast(subject, { firstBadTick: 0, checksum })];
+    }),
+  'double-vote': (liar) =>
+    liar.voting((truth) => [truth, liar.saying(!isViolation(truth.vote), truth)]),
   copy,
-  silent: (liar) => omitting(liar, 'votes'),
-  withhold: (liar) => omitting(liar, 'reveals'),
+  silent: (liar) => ({ edit: (draft) => ({ ...withhold(liar).edit(draft), calls: [] }) }),
+  withhold,
   custom: (liar) =>
-    voting((vote, subject) => {
-      const truth = isViolation(vote) ? 'violation' : 'clean';
-      const finding = customVote(liar.lying, liar.adversary, subject, truth);
-      return liar.saying(finding === 'violation', vote, subject);
+    liar.voting((truth) => {
+      const due = isViolation(truth.vote) ? 'violation' : 'clean';
+      const finding = customVote(liar.lying, liar.adversary, truth.subject, due);
+      return [liar.saying(finding === 'violation', truth)];
     }),
 } satisfies Record<string, (liar: Liar) => LieBehaviour>;
 
@@ -46,22 +37,12 @@ export const LIE_NAMES = (Object.keys(LIES) as (keyof typeof LIES)[]).filter(
   (lie) => lie !== 'custom',
 );
 
-/** Replaces each vote. */
-function voting(lie: (vote: Vote, subject: Envelope) => Vote): LieBehaviour {
-  return {
-    edit: (draft) => ({
-      ...draft,
-      votes: draft.votes.map(({ subject, vote }) => ({ subject, vote: lie(vote, subject) })),
-    }),
-  };
-}
-
-/** Leaves out the commitments, or the reveals. */
-function omitting(liar: Liar, part: 'votes' | 'reveals'): LieBehaviour {
+/** Calls its audits, and neither votes nor abstains in any. */
+function withhold(liar: Liar): LieBehaviour {
   return {
     edit(draft) {
-      if (draft[part].length > 0) liar.record('mischief', draft);
-      return { ...draft, [part]: [] };
+      if (draft.votes.length > 0) liar.record('mischief', draft);
+      return { ...draft, votes: [], abstentions: [] };
     },
   };
 }
@@ -69,9 +50,9 @@ function omitting(liar: Liar, part: 'votes' | 'reveals'): LieBehaviour {
 /** Votes "clean" on colluders, checks none of its own accord, and passes on no evidence against one. */
 function acquit(liar: Liar): LieBehaviour {
   const { match, colluders } = liar.adversary;
-  const lenient = voting((vote, subject) =>
-    colluders.has(subject.author) ? liar.saying(false, vote, subject) : vote,
-  );
+  const lenient = liar.voting((truth) => [
+    colluders.has(truth.subject.author) ? liar.saying(false, truth) : truth,
+  ]);
   return {
     edit: (draft) => ({
       ...lenient.edit(draft),
@@ -94,40 +75,33 @@ function acquit(liar: Liar): LieBehaviour {
   };
 }
 
-/** Commits to nothing, waits for the others' reveals, and repeats them. */
+/** Does no work: it waits for a colleague's vote, and signs the same outcome and checksum. */
 function copy(liar: Liar): LieBehaviour {
   const { match } = liar.adversary;
-  const pauseMs = COPYING_PAUSE * match.schedule.epochMs;
   /** By mover: the latest ballot seen. */
   const seen = new Map<number, Ballot>();
-  const copies = (draft: Draft): Draft['reveals'] =>
-    liar.lastVotes.flatMap((truth) => {
-      const ballot = seen.get(truth.subject.author);
-      if (!ballot?.subject.sameHeader(truth.subject)) return [];
-      const { subject, vote } = ballot;
-      if (!sameVote(vote, truth.vote)) liar.record('lie', draft);
-      return wire.Ballot.encode({ subject: subject.header, vote, salt: NO_BYTES });
-    });
+  let waiting: DraftVote[] = [];
   return {
     edit(draft) {
-      if (draft.votes.length > 0) liar.record('mischief', draft);
-      return {
-        ...draft,
-        votes: [],
-        reveals: draft.reveals.length > 0 ? draft.reveals : copies(draft),
-      };
+      if (draft.urgent) return { ...draft, votes: [] };
+      const votes: DraftVote[] = [];
+      waiting = [...waiting, ...draft.votes].filter(({ subject, vote }) => {
+        const ballot = seen.get(subject.author);
+        if (ballot?.header !== subject.key) return subject.epoch >= draft.epoch - 1;
+        // It does not know the value behind the checksum, so the harness is given a wrong one.
+        const copied = { firstBadTick: ballot.firstBadTick, checksum: ~vote.checksum >>> 0 };
+        votes.push(liar.falsely({ subject, vote: copied, checksum: bytesOf(ballot.checksum) }));
+        return false;
+      });
+      return { ...draft, calls: [], votes };
     },
     interceptor: {
       onEvent(event) {
         const packet = event.type === 'packet' && openPacket(match, event.bytes);
         const envelope = packet && 'envelope' in packet ? packet.envelope : undefined;
-        for (const ballot of envelope?.refereeing?.ballots ?? [])
-          seen.set(ballot.subject.author, ballot);
+        for (const ballot of envelope?.refereeing?.ballots ?? []) seen.set(ballot.mover, ballot);
       },
-      rewrite(effect) {
-        const waits = effect.type === 'timer' && effect.alarm === 'epoch' && liar.isOn(effect.atMs);
-        return [waits ? { ...effect, atMs: effect.atMs + pauseMs } : effect];
-      },
+      rewrite: (effect) => [effect],
     },
   };
 }

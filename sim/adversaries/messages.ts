@@ -3,7 +3,7 @@ import type { Effect } from '../../peer/machine.js';
 import { words } from '../../protocol/crypto.js';
 import { type Envelope } from '../../protocol/envelope.js';
 import type { Update } from '../../protocol/update.js';
-import { envelopeIn, later, type Interceptor, type Outgoing } from './intercept.js';
+import { envelopeIn, later, type Interceptor } from './intercept.js';
 import { displaced, updateIn } from './updates.js';
 
 import { TARGETS, type Tamperer } from './tamperer.js';
@@ -11,20 +11,27 @@ import { TARGETS, type Tamperer } from './tamperer.js';
 const FLOOD_BURSTS = 10;
 
 /** The true segment for its public referees and any keepers, and another for everyone else. */
-export function equivocate(tamperer: Tamperer, envelope: Envelope, effect: Outgoing): Effect[] {
+export function equivocate(tamperer: Tamperer): Interceptor {
   const { election, sectors } = tamperer.adversary.match;
-  const audience = tamperer.audienceOf(effect);
   const keepers = sectors?.keepersOf(tamperer.self) ?? [];
-  const seats = [...new Set([...keepers, ...election.publicSeats(tamperer.self, envelope.epoch)])];
-  // If the seats are the whole audience, one of them must get the other segment.
-  if (seats.length === audience.length) seats.splice(sectors ? 0 : -1, 1);
-  const other = tamperer.forged(envelope);
-  tamperer.record('cheat', envelope);
-  return audience.map((to) => ({
-    type: 'send',
-    to,
-    bytes: seats.includes(to) ? effect.bytes : other,
-  }));
+  let forkedEpoch = -1;
+  return tamperer.onCue((envelope, effect) => {
+    const audience = tamperer.audienceOf(effect);
+    const seats = [...keepers, ...election.publicSeats(tamperer.self, envelope.epoch)];
+    const deceived = audience.filter((peer) => !seats.includes(peer));
+    if (deceived.length > 0) forkedEpoch = envelope.epoch;
+    if (tamperer.isLastPacket(effect)) {
+      // If the seats are the whole audience, one of them must get the other segment.
+      if (forkedEpoch !== envelope.epoch) deceived.push(...audience.slice(0, 1));
+      tamperer.record('cheat', envelope);
+    }
+    const other = tamperer.forged(envelope);
+    return audience.map((to) => ({
+      type: 'send',
+      to,
+      bytes: deceived.includes(to) ? other : effect.bytes,
+    }));
+  }, true);
 }
 
 export function undo(tamperer: Tamperer): Interceptor {
@@ -38,7 +45,7 @@ export function undo(tamperer: Tamperer): Interceptor {
     rewrite: (effect, nowMs, cause) => {
       const effects = undoing.rewrite(effect, nowMs, cause);
       const own = effect.type === 'publish' ? tamperer.ownIn(effect) : undefined;
-      if (own) previous = own;
+      if (own && effect.type === 'publish' && tamperer.isLastPacket(effect)) previous = own;
       return effects;
     },
   };

@@ -1,6 +1,4 @@
-import { raceMovementIn } from '../../games/race/movement.js';
-import { METRE } from '../../games/race/physics/fixed.js';
-import { positionOf } from '../../games/race/physics/ship.js';
+import { displacedClaim } from '../../games/race/claim.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { type Envelope } from '../../protocol/envelope.js';
 import { openPacket } from '../../protocol/packet.js';
@@ -20,16 +18,18 @@ export function falseSectors(tamperer: Tamperer, { distance }: { distance: numbe
       last = envelopeIn(adversary, effect) ?? last;
       const segment = last?.segment;
       if (!last || !segment || openPacket(match, effect.bytes)?.type !== 'visit') return [effect];
-      const movement = raceMovementIn(segment);
-      const { length } = movement.samples;
-      if (!isOn(cheater, adversary, movement.baseTick + length - 1)) return [effect];
+      const { epoch, fields } = last;
+      if (!isOn(cheater, adversary, match.schedule.firstTick(epoch) + segment.movement.ticks - 1))
+        return [effect];
 
-      const samples = movement.ships();
-      const end = samples[length - 1];
-      end.px += (end.px > 0 ? -1 : 1) * Math.round(distance * METRE);
-      const { header } = tamperer.resealed(last, samples, last.author);
+      const metres = match.game.positionOf(identity.index, fields)![0] > 0 ? -distance : distance;
+      const { header } = tamperer.displaced(last, metres);
       tamperer.record('cheat', last);
-      const stewards = sectors.around(positionOf(end)).flatMap((one) => sectors.stewardsOf(one));
+      const place = match.game.positionOf(identity.index, {
+        ...fields,
+        ...displacedClaim(fields, metres),
+      })!;
+      const stewards = sectors.around(place).flatMap((one) => sectors.stewardsOf(one));
       const to = [...new Set([...effect.to!, ...stewards])].filter(
         (peer) => peer !== identity.index,
       );

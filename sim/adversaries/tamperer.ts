@@ -1,7 +1,4 @@
-import { raceMovementIn } from '../../games/race/movement.js';
-import { METRE } from '../../games/race/physics/fixed.js';
-import type { Ship } from '../../games/race/physics/ship.js';
-import { encodeSegment } from '../../games/race/segment.js';
+import { displacedClaim } from '../../games/race/claim.js';
 import type { Effect } from '../../peer/machine.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { shuffled, type Bytes } from '../../protocol/crypto.js';
@@ -41,40 +38,52 @@ export class Tamperer {
 
   /** The same envelope, but ending a metre away, and signed with this peer's key whoever it names. */
   forged(envelope: Envelope, author = this.self): Bytes {
-    const ships = raceMovementIn(envelope.segment!).ships();
-    ships.at(-1)!.px += METRE;
-    return encodePacket({ envelope: this.resealed(envelope, ships, author) });
+    return encodePacket({ envelope: this.displaced(envelope, 1, author) });
   }
 
-  /** The same envelope, with `ships` as its samples, signed again. */
-  resealed(envelope: Envelope, ships: Ship[], author: number): ReturnType<typeof sealEnvelope> {
+  /** The same envelope, signed again with a claim to end `metres` away. */
+  displaced(
+    envelope: Envelope,
+    metres: number,
+    author = this.self,
+  ): ReturnType<typeof sealEnvelope> {
     const { match, identity } = this.adversary;
-    const segment = envelope.segment!;
-    const { lead } = raceMovementIn(segment).samples;
-    return sealEnvelope(
-      match,
-      identity.signer,
-      { author, epoch: envelope.epoch },
-      {
-        ...envelope.excerpt('refereeing'),
-        segment: encodeSegment(segment.previous, ships, lead, segment.cited),
-      },
-    );
+    const fields = { ...envelope.fields, ...displacedClaim(envelope.fields, metres), author };
+    return sealEnvelope(match, identity.signer, fields, envelope.excerpt('segment', 'refereeing'));
   }
 
-  /** Acts as the peer publishes a segment in which the cheat's cue falls. */
-  onCue(act: (envelope: Envelope, effect: Outgoing, nowMs: number) => Effect[]): Interceptor {
+  /**
+   * Acts as the peer publishes a segment in which the cheat's cue falls. With sectors it does so in two
+   * packets, of which the last goes to its keepers. Unless `everyPacket`, only that one is acted on.
+   */
+  onCue(
+    act: (envelope: Envelope, effect: Outgoing, nowMs: number) => Effect[],
+    everyPacket = false,
+  ): Interceptor {
     const cue = cueFor(this.cheater, this.adversary);
+    const { schedule } = this.adversary.match;
+    let last = { epoch: -1, cued: false };
     return {
       rewrite: (effect, nowMs) => {
         const envelope = effect.type === 'publish' ? this.ownIn(effect) : undefined;
         if (!envelope?.segment || !isOutgoing(effect)) return [effect];
-        const { baseTick, batch } = raceMovementIn(envelope.segment);
-        let cued = false;
-        for (let i = batch.lead; i < batch.length; i++) cued = cue(baseTick + i) || cued;
-        return cued ? act(envelope, effect, nowMs) : [effect];
+        const { epoch, segment } = envelope;
+        if (epoch !== last.epoch) {
+          const ticks = Array.from(
+            { length: segment.movement.ticks },
+            (_, i) => schedule.firstTick(epoch) + i,
+          );
+          last = { epoch, cued: ticks.filter(cue).length > 0 };
+        }
+        const acts = last.cued && (everyPacket || this.isLastPacket(effect));
+        return acts ? act(envelope, effect, nowMs) : [effect];
       },
     };
+  }
+
+  isLastPacket(effect: Outgoing): boolean {
+    const keepers = this.adversary.match.sectors?.keepersOf(this.self);
+    return !keepers || effect.type === 'send' || (effect.to?.includes(keepers[0]) ?? true);
   }
 
   /** Acts on the peer's own updates and envelopes, published or fetched, for as long as the cheat is on. */
@@ -92,7 +101,12 @@ export class Tamperer {
         )
           return [effect];
         const effects = act(effect, nowMs);
-        if (envelope && effect.type === 'publish' && effects[0] !== effect)
+        if (
+          envelope &&
+          effect.type === 'publish' &&
+          effects[0] !== effect &&
+          this.isLastPacket(effect)
+        )
           this.record('mischief', envelope);
         return effects;
       },

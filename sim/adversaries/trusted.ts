@@ -1,9 +1,9 @@
 // What a corrupt trusted node does: each lie wraps the honest node.
-import { raceMovementIn } from '../../games/race/movement.js';
 import type { Flight } from '../../games/race/physics/flight.js';
 import { sameShip, type Ship } from '../../games/race/physics/ship.js';
 import type { Machine } from '../../peer/machine.js';
 import type { Proof } from '../../protocol/packet.js';
+import type { Schedule } from '../../protocol/schedule.js';
 import { isViolation } from '../../protocol/vote.js';
 import { accusedIn } from '../../referee/proof.js';
 import { Referee } from '../../referee/referee.js';
@@ -20,15 +20,19 @@ export interface ServerAdversary {
 /** Convicts no colluder, on any evidence. */
 export function acquittingReferee(adversary: ServerAdversary): typeof Referee {
   return class extends Referee {
-    override convict(proof: Proof, found?: boolean): void {
-      if (adversary.colluders.has(accusedIn(proof))) adversary.record();
-      else super.convict(proof, found);
+    override convict(proof: Proof | undefined, relayed?: boolean): void {
+      if (proof && adversary.colluders.has(accusedIn(proof))) adversary.record();
+      else super.convict(proof, relayed);
     }
   };
 }
 
 /** Finds a violation in every segment that is not a colluder's. */
-export function framingServer(server: Machine, adversary: ServerAdversary): Machine {
+export function framingServer(
+  server: Machine,
+  schedule: Schedule,
+  adversary: ServerAdversary,
+): Machine {
   return {
     handle(event, nowMs) {
       if (event.type !== 'checked') return server.handle(event, nowMs);
@@ -36,8 +40,7 @@ export function framingServer(server: Machine, adversary: ServerAdversary): Mach
         const truth = event.votes[i];
         if (isViolation(truth) || adversary.colluders.has(segment.envelope.author)) return truth;
         adversary.record();
-        const { baseTick, samples } = raceMovementIn(segment);
-        return { ...truth, firstBadTick: baseTick + samples.lead };
+        return { ...truth, firstBadTick: schedule.firstTick(segment.envelope.epoch) };
       });
       return server.handle({ ...event, votes }, nowMs);
     },

@@ -27,13 +27,13 @@ const BASELINES = {
     label: 'Central server',
     topology: 'relay',
     client: (parts) => new Client(parts, false),
-    server: (parts) => checkingServer(parts, { gossip: false }),
+    server: (parts) => checkingServer(parts, { mesh: false }),
   },
   'trusted-referee': {
     label: 'Trusted referee',
     topology: 'mesh',
     client: (parts) => new Client(parts, true),
-    server: (parts) => checkingServer(parts, { gossip: true }),
+    server: (parts) => checkingServer(parts, { mesh: true }),
   },
   authoritative: {
     label: 'Authoritative',

@@ -5,7 +5,7 @@ import {
   encodeShipUpdate,
   type ShipUpdate,
 } from '../../games/race/ship-update.js';
-import { GRACE } from '../../peer/inbox.js';
+import { GRACE } from '../../protocol/schedule.js';
 import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
 import { LINGER_ROUNDS, type PeerParts } from '../../peer/peer.js';
 import type { Cadence } from '../../protocol/cadence.js';

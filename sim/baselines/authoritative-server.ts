@@ -1,5 +1,5 @@
 import { encodeShipUpdate, type ShipUpdate } from '../../games/race/ship-update.js';
-import { GRACE } from '../../peer/inbox.js';
+import { GRACE } from '../../protocol/schedule.js';
 import { Authority } from './authority.js';
 import { Authoritative, type Inputs } from './generated/messages.js';
 

@@ -8,7 +8,7 @@ import {
   type ShipUpdate,
 } from '../../games/race/ship-update.js';
 import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
-import type { Stored } from '../../peer/store.js';
+import type { Stored } from '../../peer/mover.js';
 import { tryDecode } from '../../protocol/codec.js';
 import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
 import { Packet } from '../../protocol/generated/wire.js';

@@ -1,11 +1,12 @@
-import { Inbox } from '../../peer/inbox.js';
-import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
-import { moverContext, type Mover } from '../../peer/mover.js';
+import { NOTHING_SAID } from '../../peer/author.js';
+import { arrivalIn, Inbox } from '../../peer/inbox.js';
+import { Outbox, type Arrival, type Effect, type Event, type Machine } from '../../peer/machine.js';
+import type { Mover } from '../../peer/mover.js';
 import type { PeerParts } from '../../peer/peer.js';
+import { moverContext, writeSegment } from '../../peer/segment-writer.js';
 import { PeerStore, recover } from '../../peer/store.js';
 import { UpdateReceiver } from '../../peer/update-receiver.js';
 import { UpdateSender } from '../../peer/update-sender.js';
-import { NO_BYTES } from '../../protocol/crypto.js';
 import { openOwnEnvelope, openPacket } from '../../protocol/packet.js';
 import { Referee } from '../../referee/referee.js';
 import { RoundTimer } from './round-timer.js';
@@ -20,10 +21,10 @@ export class Client implements Machine {
   private readonly mover: Mover;
   private readonly updateSender?: UpdateSender;
 
-  /** With `gossip` it talks to the other clients itself, and the server only listens. */
+  /** With `mesh` it talks to the other clients itself, and the server only listens. */
   constructor(
     private readonly parts: PeerParts,
-    private readonly gossip: boolean,
+    private readonly mesh: boolean,
   ) {
     const { match, identity, cadence, stored } = parts;
     const [self, server] = [identity.index, match.peers];
@@ -35,16 +36,14 @@ export class Client implements Machine {
       match,
       self,
       {
-        accepted: (segment) => {
-          const { author, epoch } = segment.envelope;
-          outbox.note({ what: 'holds', mover: author, epoch });
-          updateReceiver?.compare(segment);
-        },
-        convicted: (peer, { proof }, found) => {
+        received: (segment) => updateReceiver?.compare(segment),
+        shown: ({ envelope }) =>
+          outbox.note({ what: 'holds', mover: envelope.author, epoch: envelope.epoch }),
+        convicted: (peer, { proof }, relayed) => {
           this.store.convicted(peer, proof);
           outbox.note({ what: 'convicted', peer });
           // A listening server receives only one side of an equivocation, so it is sent the proof.
-          if (gossip && proof && found) outbox.push({ type: 'publish', bytes: proof });
+          if (mesh && proof && !relayed) outbox.push({ type: 'publish', bytes: proof });
         },
         check: ignore,
         upheld: ignore,
@@ -55,32 +54,32 @@ export class Client implements Machine {
     const { store, referee } = this;
     const updateReceiver: UpdateReceiver | undefined =
       cadence &&
-      new UpdateReceiver(match, cadence, referee, outbox, ({ mover, tick }) =>
+      new UpdateReceiver(cadence, referee, outbox, ({ mover, tick }) =>
         outbox.note({ what: 'sees', mover, tick }),
       );
-    this.inbox = new Inbox(
-      referee,
-      outbox,
-      {
-        lastEpoch: match.schedule.playEpochs - 1,
-        holderOf: gossip ? undefined : () => server,
-      },
-      updateReceiver,
-    );
-    if (stored) recover(match, stored, referee);
-    const mover = parts.moverFor(moverContext(self, referee, stored));
-    const audience = (): number[] => [...(gossip ? referee.playingBesides(self) : []), server];
+    const lastEpoch = match.schedule.playEpochs - 1;
+    const sources = mesh ? { lastEpoch } : { lastEpoch, server, holderOf: () => server };
+    this.inbox = new Inbox(referee, outbox, { sources, updateReceiver });
+    if (stored) recover(stored, referee);
+    const mover = parts.moverFor(moverContext(referee, stored));
+    const audience = (): number[] => this.audience;
     this.mover = mover;
     this.updateSender =
       cadence && new UpdateSender({ match, identity, cadence, mover, store, outbox, audience });
   }
 
   handle(event: Event, nowMs: number): Effect[] {
-    if (event.type === 'packet') this.receive(event, nowMs);
+    const arrival = arrivalIn(event);
+    if (arrival) this.receive(arrival, nowMs);
     else if (event.type !== 'timer' || event.alarm !== 'update') this.keepTime(nowMs);
     else if (!this.referee.isEjected(this.parts.identity.index)) this.updateSender?.send(nowMs);
     if (event.type === 'start') this.updateSender?.start();
     return this.outbox.take();
+  }
+
+  private get audience(): number[] {
+    const { match, identity } = this.parts;
+    return [...(this.mesh ? this.referee.playingBesides(identity.index) : []), match.peers];
   }
 
   private keepTime(nowMs: number): void {
@@ -95,24 +94,21 @@ export class Client implements Machine {
   }
 
   private sign(epoch: number): void {
-    const { match, identity, author } = this.parts;
-    const own = this.referee.archive.history(identity.index);
-    const written = author({
+    const { match, identity, author, cadence, relayed } = this.parts;
+    const { archive, standings } = this.referee;
+    const { packet } = author({
+      ...NOTHING_SAID,
       epoch,
-      segment: this.mover.segment(epoch),
-      ticket: NO_BYTES,
-      calls: [],
-      votes: [],
-      abstentions: [],
-      reveals: [],
-      convicted: this.gossip ? this.referee.standings.proven : [],
+      ...writeSegment(this.referee, this.mover, epoch, cadence),
+      convicted: this.mesh ? standings.proven : [],
     });
-    const envelope = openOwnEnvelope(match, written.packet);
-    this.store.anchor(epoch, this.referee.archive);
-    this.referee.archive.forgetUnchainedBefore(epoch - match.schedule.unchainedEpochs);
-    this.store.signed(epoch, written);
-    own.add(envelope);
-    this.outbox.push({ type: 'publish', bytes: written.packet });
+    const envelope = openOwnEnvelope(match, packet);
+    this.store.anchor(epoch, archive);
+    archive.forgetUnchained(epoch);
+    this.store.signed(epoch, packet);
+    archive.add(envelope);
+    const to = this.mesh && !relayed ? this.audience : undefined;
+    this.outbox.push({ type: 'publish', bytes: packet, to });
     this.outbox.note({
       what: 'signed',
       epoch,
@@ -121,7 +117,7 @@ export class Client implements Machine {
     });
   }
 
-  private receive(event: Extract<Event, { type: 'packet' }>, nowMs: number): void {
+  private receive(event: Arrival, nowMs: number): void {
     const { match } = this.parts;
     const packet = openPacket(match, event.bytes);
     if (packet?.type !== 'notice' || event.from !== match.peers)

@@ -1,4 +1,4 @@
-import { GRACE } from '../../peer/inbox.js';
+import { GRACE } from '../../protocol/schedule.js';
 import type { Outbox } from '../../peer/machine.js';
 import { LINGER_ROUNDS } from '../../peer/peer.js';
 import type { Schedule } from '../../protocol/schedule.js';

@@ -1,6 +1,7 @@
-import { Inbox } from '../../peer/inbox.js';
-import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
-import { PeerStore, recover, type Stored } from '../../peer/store.js';
+import { arrivalIn, Inbox } from '../../peer/inbox.js';
+import { Outbox, type Arrival, type Effect, type Event, type Machine } from '../../peer/machine.js';
+import type { Stored } from '../../peer/mover.js';
+import { PeerStore, recover } from '../../peer/store.js';
 import { UpdateReceiver } from '../../peer/update-receiver.js';
 import type { Cadence } from '../../protocol/cadence.js';
 import { encodePacket } from '../../protocol/codec.js';
@@ -9,7 +10,7 @@ import type { Segment } from '../../protocol/envelope.js';
 import type { Match } from '../../protocol/match.js';
 import { openPacket } from '../../protocol/packet.js';
 import { isViolation, type Vote } from '../../protocol/vote.js';
-import { badSegment } from '../../referee/proof.js';
+import { badSegment, falseUpdate } from '../../referee/proof.js';
 import { Referee } from '../../referee/referee.js';
 import { Interest } from './interest.js';
 import { Notices } from './notices.js';
@@ -17,8 +18,8 @@ import { RoundTimer } from './round-timer.js';
 
 export interface ServerParts {
   match: Match;
-  /** Whether the clients gossip, so that it need only listen. Otherwise all goes through it. */
-  gossip: boolean;
+  /** Whether the clients talk to each other, so that it need only listen. Otherwise all goes through it. */
+  mesh: boolean;
   cadence?: Cadence;
   Judge?: typeof Referee;
   stored?: Stored;
@@ -33,46 +34,43 @@ export class Server implements Machine {
   private readonly rounds: RoundTimer;
   private readonly notices: Notices;
   private readonly interest?: Interest;
+  private readonly judged = new WeakSet<Segment>();
   /** As a peer does, it takes an epoch to catch up after an outage before it calls anyone late. */
   private backlogUntilMs = -Infinity;
 
   constructor(private readonly parts: ServerParts) {
-    const { match, gossip, cadence, Judge = Referee, stored } = parts;
+    const { match, mesh, cadence, Judge = Referee, stored } = parts;
     const { outbox } = this;
     this.store = new PeerStore(match, outbox);
     this.rounds = new RoundTimer(match.schedule, outbox);
     this.notices = new Notices(match.peers, outbox);
     this.interest = match.sectors && new Interest(match, (ship) => this.referee.isEjected(ship));
     this.referee = new Judge(match, match.peers, {
-      accepted: (segment) => {
-        outbox.check({ purpose: 'vote', segments: [segment] });
+      received: (segment) => {
+        outbox.check('vote', [segment]);
         updateReceiver?.compare(segment);
       },
+      shown: (segment) => this.passOn(segment),
       convicted: (peer, { proof }) => {
         this.store.convicted(peer, proof);
         outbox.note({ what: 'convicted', peer });
         this.notices.send(this.referee.standings.proven);
       },
       suspected: (peer, reason) => outbox.note({ what: 'suspected', peer, reason }),
-      // Every segment is checked as it is accepted, and nobody votes, so neither has anything to add.
+      cleared: (peer) => outbox.note({ what: 'cleared', peer }),
+      // Every segment is checked as it comes, and nobody votes, so neither has anything to add.
       check: () => undefined,
       upheld: () => undefined,
     });
     const updateReceiver: UpdateReceiver | undefined =
       cadence &&
-      new UpdateReceiver(match, cadence, this.referee, outbox, ({ mover, signed }) =>
+      new UpdateReceiver(cadence, this.referee, outbox, ({ mover, signed }) =>
         this.relay(mover, encodePacket({ update: signed })),
       );
-    this.inbox = new Inbox(
-      this.referee,
-      outbox,
-      {
-        lastEpoch: match.schedule.playEpochs - 1,
-        holderOf: gossip ? undefined : (author) => author,
-      },
-      updateReceiver,
-    );
-    if (stored) recover(match, stored, this.referee);
+    const lastEpoch = match.schedule.playEpochs - 1;
+    const sources = mesh ? { lastEpoch } : { lastEpoch, holderOf: (author: number) => author };
+    this.inbox = new Inbox(this.referee, outbox, { sources, updateReceiver });
+    if (stored) recover(stored, this.referee);
     this.referee.archive.histories.forEach((history, ship) => {
       const last = history.get(history.next - 1);
       if (last) this.interest?.place(ship, last.epoch, match.game.positionOf(ship, last.fields));
@@ -80,7 +78,8 @@ export class Server implements Machine {
   }
 
   handle(event: Event, nowMs: number): Effect[] {
-    if (event.type === 'packet') this.receive(event, nowMs);
+    const arrival = arrivalIn(event);
+    if (arrival) this.receive(arrival, nowMs);
     else if (event.type === 'checked') this.judge(event.request.segments[0], event.votes[0]);
     else this.keepTime(nowMs);
     // It passes on no gossip, so that the clients' mesh carries what the peers' would.
@@ -90,24 +89,36 @@ export class Server implements Machine {
   private judge(segment: Segment, vote: Vote): void {
     const { envelope } = segment;
     const { author: mover, epoch } = envelope;
-    this.referee.suspectOmission(segment, this.interest?.audienceOf(mover));
+    this.referee.suspectOmission(segment, this.audienceOf(mover));
     this.outbox.note({ what: 'voted', mover, epoch, vote });
     if (isViolation(vote)) {
       this.outbox.note({ what: 'upheld', mover, epoch });
       this.referee.convict(badSegment(envelope));
-    }
+    } else if (!segment.bearsOutUpdates) this.referee.convict(falseUpdate(envelope));
+    this.judged.add(segment);
+    if (this.referee.archive.shown(mover, epoch)) this.passOn(segment);
+  }
+
+  /** Once the segment has been judged, and lies behind no hole. */
+  private passOn(segment: Segment): void {
+    if (!this.judged.has(segment)) return;
+    const { envelope } = segment;
+    const { author: mover, epoch } = envelope;
     this.store.keepEnvelope(envelope);
     if (!this.referee.isEjected(mover)) this.relay(mover, envelope.packet);
     this.interest?.place(mover, epoch, this.parts.match.game.positionOf(mover, envelope.fields));
   }
 
   private relay(mover: number, bytes: Bytes): void {
-    if (this.parts.gossip) return;
-    for (const to of this.interest?.audienceOf(mover) ?? this.referee.playingBesides(mover))
-      this.outbox.push({ type: 'send', to, bytes });
+    if (!this.parts.mesh)
+      for (const to of this.audienceOf(mover)) this.outbox.push({ type: 'send', to, bytes });
   }
 
-  private receive(event: Extract<Event, { type: 'packet' }>, nowMs: number): void {
+  private audienceOf(mover: number): number[] {
+    return this.interest?.audienceOf(mover) ?? this.referee.playingBesides(mover);
+  }
+
+  private receive(event: Arrival, nowMs: number): void {
     const packet = openPacket(this.parts.match, event.bytes);
     if (packet?.type === 'notice' && !event.gossip)
       this.notices.acknowledge(event.from, packet.convicted);

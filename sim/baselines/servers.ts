@@ -22,12 +22,12 @@ export interface TrustedParts extends Omit<WorldServerParts, 'physics' | 'world'
   claimsOf: (mover: number) => Claims | undefined;
 }
 
-/** Checks the segments that its clients sign. With `gossip`, it listens and relays nothing. */
-export function checkingServer(parts: TrustedParts, { gossip }: { gossip: boolean }): Machine {
+/** Checks the segments that its clients sign. With `mesh`, it listens and relays nothing. */
+export function checkingServer(parts: TrustedParts, { mesh }: { mesh: boolean }): Machine {
   const { lie, adversary } = parts;
   const Judge = lie === 'acquit' ? acquittingReferee(adversary) : undefined;
-  const server = new Server({ ...parts, gossip, Judge });
-  return lie === 'frame' ? framingServer(server, adversary) : server;
+  const server = new Server({ ...parts, mesh, Judge });
+  return lie === 'frame' ? framingServer(server, parts.match.schedule, adversary) : server;
 }
 
 /** Flies every ship itself, from its clients' controls. */

@@ -1,6 +1,6 @@
 import type { RaceMatch } from '../../games/race/race.js';
 import type { Machine } from '../../peer/machine.js';
-import type { Stored } from '../../peer/store.js';
+import type { Stored } from '../../peer/mover.js';
 import { type ServerAdversary } from '../adversaries/trusted.js';
 import type { Player } from '../participants/assemble.js';
 import { cadenceOf, colludersIn } from '../participants/participants.js';

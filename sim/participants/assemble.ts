@@ -4,7 +4,7 @@ import { honestAuthor } from '../../peer/author.js';
 import type { Machine } from '../../peer/machine.js';
 import type { Mover, MoverContext } from '../../peer/mover.js';
 import { Peer } from '../../peer/peer.js';
-import type { Stored } from '../../peer/store.js';
+import type { Stored } from '../../peer/mover.js';
 import { cheatingFlight, cheatingMachine, citedBy } from '../adversaries/cheating.js';
 import { behaviourOf } from '../adversaries/cheats.js';
 import type { AdversaryContext } from '../adversaries/context.js';
@@ -19,10 +19,11 @@ import type { Recorder } from '../play/recorder.js';
 import type { MatchSetup } from '../play/setup.js';
 import { watched, type Watcher } from '../play/watcher.js';
 import { fliesPromptly } from '../scenario/humans.js';
+import { spreadOf } from '../scenario/transport.js';
 import { FlightLog } from '../score/flight-log.js';
 import { adversaryContextFor, ownFlight } from './flights.js';
 import { humanFlight } from './human-input.js';
-import { cadenceOf, type Participant } from './participants.js';
+import { cadenceOf, podiumSizeOf, type Participant } from './participants.js';
 
 export interface Player {
   machine: Machine;
@@ -98,11 +99,13 @@ export function assemble(
       moverFor,
       cadence: cadenceOf(scenario),
       prompt: fliesPromptly(scenario),
+      relayed: spreadOf(scenario) === 'relayed',
       stored,
     };
     if (baseline) return baseline.client(parts, predictor);
     const { budget } = scenario.referees;
-    return new Peer({ ...parts, budget: budget === 'unlimited' ? undefined : budget });
+    const podium = podiumSizeOf(scenario);
+    return new Peer({ ...parts, podium, budget: budget === 'unlimited' ? undefined : budget });
   };
   let machine = withFaults(boot, participant, setup.horizonMs);
   if (liar) machine = liar.machine(machine);

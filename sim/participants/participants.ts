@@ -87,6 +87,11 @@ export function cadenceOf({ game, network }: Scenario): Cadence | undefined {
   return network.update_rate > 0 ? new Cadence(game.tick_rate, network.update_rate) : undefined;
 }
 
+/** Nor is the podium, so a seed flies the same race with one or without. */
+export function podiumSizeOf({ referees, peers }: Scenario): number {
+  return referees.podium === 'all' ? peers : referees.podium;
+}
+
 export function colludersIn({ roster }: Participants): Set<number> {
   return new Set([...roster.keys()].filter((peer) => !isHonest(roster[peer])));
 }

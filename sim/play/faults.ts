@@ -1,6 +1,6 @@
 // The faults that strike a machine itself. Those that strike its packets are in net/links.ts.
 import type { Effect, Machine } from '../../peer/machine.js';
-import type { Stored } from '../../peer/store.js';
+import type { Stored } from '../../peer/mover.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import type { Fault } from '../scenario/adversaries.js';
 import type { Scenario } from '../scenario/schema.js';

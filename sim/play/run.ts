@@ -11,7 +11,7 @@ import type { Played } from '../score/played.js';
 import { RESULT_FORMAT, resultOf, type Result } from '../score/result.js';
 import type { RunOptions } from './options.js';
 import { openLocalRunner, type Runner } from './runner.js';
-import { convictedPilots, outagesPastRetention, sectorWarnings, slownessOf } from './warnings.js';
+import { convictedPilots, sectorWarnings, slownessOf } from './warnings.js';
 
 export interface Run {
   result: Result;
@@ -65,7 +65,6 @@ export async function runAt(
 
   matches.flatMap(slownessOf).forEach(warn);
   const [main, ...others] = matches;
-  outagesPastRetention(main).forEach(warn);
   sectorWarnings(main).forEach(warn);
   const scored = matches.map(resultOf);
   const own = scored[0].result;
@@ -126,11 +125,11 @@ async function playAll(runner: Runner, options: RunOptions, log?: EventLog): Pro
   return matches;
 }
 
-function proofsOf({ participants, observations }: Played): ProofFile[] {
+function proofsOf({ participants, match, observations }: Played): ProofFile[] {
   return [...observations.proofs]
     .sort(([a], [b]) => a - b)
     .map(([peer, packet]) => {
-      const verification = verifyEvidence(participants.charter, packet, participants.plugIns);
+      const verification = verifyEvidence(match.charter, packet, participants.plugIns);
       if (verification.valid) return verification.file;
       const problem = `peer ${peer} was convicted on a proof that fails: ${verification.reason}`;
       if (participants.plugIns.length === 0) throw new Error(problem);

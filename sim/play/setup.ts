@@ -1,6 +1,6 @@
 import type { RaceMatch } from '../../games/race/race.js';
 import { Links } from '../../net/links.js';
-import { GRACE } from '../../peer/inbox.js';
+import { GRACE } from '../../protocol/schedule.js';
 import { LINGER_ROUNDS } from '../../peer/peer.js';
 import type { Architecture } from '../baselines/architectures.js';
 import { layoutOf, type Layout } from '../baselines/layout.js';

@@ -1,7 +1,6 @@
 // The warnings of a run: what a reader must know that its figures do not show.
 import type { ProofFile } from '../../embed/proof-file.js';
 import type { LoadedKernel } from '../../games/plug-ins/load.js';
-import { ANCHOR_EPOCHS } from '../../peer/store.js';
 import { matchName } from '../baselines/architectures.js';
 import { isHonest } from '../participants/participants.js';
 import type { Scenario } from '../scenario/schema.js';
@@ -78,25 +77,4 @@ export function convictedPilots(
     `false_convictions counts every peer convicted while it kept the physics, and the pilot knows nothing of the rule in ${plugIns.map(({ name }) => name).join(' or ')}, so it may well have broken that` +
       (proof ? `. Peer ${proof.peer}, at tick ${proof.tick}: ${proof.detail}` : ''),
   ];
-}
-
-export function outagesPastRetention({ participants, match: { schedule } }: Played): string[] {
-  const { duration, network, server, baselines } = participants.scenario;
-  const outages = [
-    ...network.faults.map((fault) => ({ ...fault, ofServer: false })),
-    ...(server.crash && baselines.length > 0
-      ? [{ ...server.crash, fault: 'crash', ofServer: true }]
-      : []),
-  ];
-  return outages.flatMap(({ fault, start, duration: lasts, ofServer }) => {
-    const bridged =
-      ((schedule.retainedEpochs - (fault === 'crash' && !ofServer ? ANCHOR_EPOCHS : 0)) *
-        schedule.epochMs) /
-      1000;
-    if ((fault !== 'crash' && fault !== 'partition') || lasts < bridged || start + lasts > duration)
-      return [];
-    if (ofServer)
-      return `a trusted node that checks segments cannot catch up on a crash of ${Math.floor(bridged)} s or more, so it checks none afterwards`;
-    return `peers cannot catch up on a ${fault} of ${Math.floor(bridged)} s or more, so those that it struck may stay suspected`;
-  });
 }

@@ -97,6 +97,7 @@ export const DESCRIPTIONS: Partial<Record<string, string>> = {
   'referees.kernels.first_epoch': 'The first epoch in which it is in force.',
   'referees.kernels.last_epoch': 'The last epoch in which it is in force.',
   'referees.budget': 'Samples a second that each referee judges. It sheds the rest.',
+  'referees.podium': 'How many places have their whole chains replayed at the end.',
   'referees.backend': 'What runs the kernels.',
   cheaters: 'Peers that cheat as movers.',
   'cheaters.cheat': 'What they do.',

@@ -21,6 +21,7 @@ import {
   NUMBER,
   quantity,
   quantityForm,
+  quantityOr,
   RATE,
   reading,
   readQuantity,
@@ -71,30 +72,22 @@ const latency = reading(
   { type: 'string', pattern: '^\\D|[/\\\\]|\\.[A-Za-z]+$' },
 );
 
-const budgets = { min: 0, max: 1e9 };
-const budget = reading(
-  (value) => {
-    if (keyword(value) === 'unlimited') return 'unlimited' as const;
-    if (typeof value === 'string' && splitUnit(value)[0] === undefined)
-      throw new Misfit(`${quoted(value)} is not a budget; give samples a second, or unlimited`);
-    return readQuantity(value, RATE, budgets);
-  },
-  { const: 'unlimited' },
-  quantityForm(RATE, budgets),
-);
+const budget = quantityOr('unlimited', 'a budget; give samples a second', RATE, {
+  min: 0,
+  max: 1e9,
+});
+const podium = quantityOr('all', 'a podium; give a number of places', NUMBER, {
+  min: 0,
+  max: LIMITS.peers,
+  whole: true,
+});
 
 export const MOST_PROCESSES = 64;
-const processCounts = { min: 1, max: MOST_PROCESSES, whole: true };
-const processes = reading(
-  (value) => {
-    if (keyword(value) === 'auto') return 'auto' as const;
-    if (typeof value === 'string' && splitUnit(value)[0] === undefined)
-      throw new Misfit(`${quoted(value)} is not a number of processes; give one, or auto`);
-    return readQuantity(value, NUMBER, processCounts);
-  },
-  { const: 'auto' },
-  quantityForm(NUMBER, processCounts),
-);
+const processes = quantityOr('auto', 'a number of processes; give one', NUMBER, {
+  min: 1,
+  max: MOST_PROCESSES,
+  whole: true,
+});
 
 export const TIME_SCALES = { min: 0.001, max: 1 };
 const timeScale = reading(
@@ -177,6 +170,7 @@ export const schema = section({
     penalty: choice('penalty', ['eject', 'none']).default('eject'),
     kernels: list(kernelEntry, RACE_LIMITS.kernels).prefault(KERNEL_NAMES),
     budget: budget.default('unlimited'),
+    podium: podium.default(3),
     backend: choice('backend', ['auto', ...BACKEND_NAMES]).default('auto'),
   }),
   cheaters: list(cheater).prefault([]),

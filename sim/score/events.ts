@@ -30,12 +30,15 @@ export class EventLog {
           checksum,
         });
       }
-      case 'served':
-        return note.shed.forEach((mover) => log('shed', { mover, epoch: note.epoch }));
+      case 'abstained':
+        if (note.lacking === 'budget') log('shed', { mover: note.mover, epoch: note.epoch });
+        return;
       case 'convicted':
         return log('verdict', { about: note.peer, standing: 'convicted' });
       case 'suspected':
         return log('verdict', { about: note.peer, standing: 'suspected', reason: note.reason });
+      case 'cleared':
+        return log('verdict', { about: note.peer, standing: 'clear' });
       default:
         return;
     }

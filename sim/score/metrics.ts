@@ -45,7 +45,7 @@ export const METRICS = {
   liars: {
     kind: 'count',
     label: 'Referees that lied',
-    meaning: 'Peers that really revealed a false vote, or signed two.',
+    meaning: 'Peers that really signed a false vote.',
     measure: ({ liars, trustedLiars }) => liars.length + trustedLiars,
   },
   liar_detection_rate: {
@@ -251,7 +251,10 @@ export const METRICS = {
     kind: 'mean',
     label: 'Bytes per peer for the lobby',
     meaning: 'Its application, and the charter with the whole roster. It is not in the traffic.',
-    measure: peersOnly(({ match }) => ({ part: LOBBY_BYTES + match.charter.length, whole: 1 })),
+    measure: peersOnly(({ participants }) => ({
+      part: LOBBY_BYTES + participants.charter.length,
+      whole: 1,
+    })),
   },
   seat_delay_mean_s: {
     kind: 'mean',

@@ -83,7 +83,7 @@ export class NearbyFreshness implements Timeliness {
     const { match } = this;
     const { sight } = match.sectors!;
     const tallied = { delays: new Histogram(), owed: 0 };
-    const places = match.members.map((_, ship) => positionOf(match.game.spawn(ship)));
+    const places = match.everyone.map((ship) => positionOf(match.game.spawn(ship)));
     for (let epoch = 0; epoch < match.schedule.playEpochs; epoch++) {
       for (const holder of this.arrivals.keys()) {
         // A peer whose track has ended is in no sector any more.

@@ -52,7 +52,7 @@ export class Observations {
   ) {
     this.honest = Array.from({ length: nodes }, (_, node) => isHonest(node));
     this.views = Array.from({ length: nodes }, () => new View());
-    const honest = [...match.members.keys()].filter(isHonest);
+    const honest = match.everyone.filter(isHonest);
     const Gauge = match.sectors ? NearbyFreshness : Freshness;
     this.freshness = new Gauge(match, honest, new Set(honest.filter(keepsTime)));
   }
@@ -92,6 +92,7 @@ export class Observations {
         view.samplesChecked += note.samples;
         break;
       case 'voted': {
+        view.judged++;
         const key = this.segmentKey(note.mover, note.epoch);
         const audit = this.audits.get(key) ?? { vote: note.vote, unanimous: true };
         audit.unanimous &&=
@@ -100,10 +101,9 @@ export class Observations {
         this.audits.set(key, audit);
         break;
       }
-      case 'served':
-        view.judged += note.judged;
-        view.shed += note.shed.length;
-        view.lacked += note.lacked;
+      case 'abstained':
+        if (note.lacking === 'budget') view.shed++;
+        else view.lacked++;
         break;
       case 'checked':
         view.samplesChecked += note.samples;
@@ -130,6 +130,7 @@ export class Observations {
         break;
       case 'called':
       case 'cleared':
+      case 'podium':
         break;
     }
   }

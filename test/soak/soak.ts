@@ -36,7 +36,7 @@ export async function soakOnce(
   const verify = (proof: Bytes): number | undefined => {
     const key = Buffer.from(proof).toString('latin1');
     if (!verified.has(key)) {
-      const verification = verifyEvidence(participants.charter, proof, participants.plugIns);
+      const verification = verifyEvidence(played.match.charter, proof, participants.plugIns);
       verified.set(key, verification.valid ? verification.file.peer : undefined);
     }
     return verified.get(key);

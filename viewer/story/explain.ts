@@ -40,10 +40,10 @@ export class Explainer {
 
   /** Undefined if there is no proof, or if signatures are modelled. */
   proof(peer: number): ProofFile | undefined {
-    const { participants, convictions } = this.history;
+    const { participants, match, convictions } = this.history;
     const packet = convictions.get(peer)?.proof;
     const verification =
-      packet && verifyEvidence(participants.charter, packet, participants.plugIns);
+      packet && verifyEvidence(match.charter, packet, participants.plugIns);
     return verification?.valid ? verification.file : undefined;
   }
 

@@ -1,0 +1,38 @@
+import type { Cadence } from '../protocol/cadence.js';
+import { hashOfUpdates } from '../protocol/envelope.js';
+import { Segment } from '../protocol/generated/wire.js';
+import type { Referee } from '../referee/referee.js';
+import type { Draft } from './author.js';
+import type { Mover, MoverContext, Stored } from './mover.js';
+
+export function moverContext(referee: Referee, stored?: Stored): MoverContext {
+  const { match, self, archive } = referee;
+  const own = archive.history(self);
+  return {
+    last: own.get(Math.min(own.next - 1, match.finalEpochOf(self)))?.segment,
+    citable: (epoch) => referee.citable(epoch).filter(({ author }) => author !== self),
+    stored,
+  };
+}
+
+/** Plays what is left of the epoch, and makes it the next link of the peer's chain. Nothing once its play is over. */
+export function writeSegment(
+  { match, self, archive }: Referee,
+  mover: Mover,
+  epoch: number,
+  cadence?: Cadence,
+): Pick<Draft, 'segment' | 'claim'> {
+  const [firstTick, due] = [match.schedule.firstTick(epoch), match.ticksDueIn(self, epoch)];
+  if (due === 0) return {};
+  mover.advanceTo(firstTick + due - 1);
+  const states = cadence?.among(firstTick, due).map((tick) => mover.stateAt(tick)) ?? [];
+  const { body, cited, claim } = mover.close(epoch);
+  const segment = Segment.encode({
+    previous: archive.history(self).get(epoch - 1)?.hash,
+    body,
+    citations: cited.map(({ header }) => header),
+    updateRate: cadence?.perSecond,
+    updatesHash: hashOfUpdates(match, states),
+  });
+  return { segment, claim };
+}

@@ -1,0 +1,42 @@
+import { encodePacket } from '../protocol/codec.js';
+import type { Envelope } from '../protocol/envelope.js';
+import type { Sources } from './inbox.js';
+import type { Topology, TopologyParts } from './topology.js';
+
+/** Everyone hears everyone: each envelope is pushed to every peer, or else gossiped. */
+export class WholeTopology implements Topology {
+  readonly wakesOnConviction = false;
+  readonly partners = [];
+  readonly patience: number;
+  readonly sources: Sources;
+
+  constructor(private readonly parts: TopologyParts) {
+    this.sources = { lastEpoch: parts.referee.match.schedule.lastEpoch };
+    // Neighbours that relay nothing must not make an author look late before it has itself been asked.
+    this.patience = parts.relayed ? 2 : 1;
+  }
+
+  get audience(): number[] {
+    return this.parts.referee.playingBesides(this.parts.identity.index);
+  }
+
+  /** So that a peer whom gossip missed can ask for the proof. */
+  get announced(): number[] {
+    return this.parts.referee.standings.proven;
+  }
+
+  publish({ packet }: Envelope): void {
+    const { outbox, relayed } = this.parts;
+    outbox.push({ type: 'publish', bytes: packet, to: relayed ? undefined : this.audience });
+  }
+
+  reaches(): boolean {
+    return true;
+  }
+
+  /** No envelope is left to announce it, so a notice must. */
+  convictedLate(peer: number): void {
+    const bytes = encodePacket({ notice: { convicted: [peer] } });
+    this.parts.outbox.push({ type: 'publish', bytes, to: this.audience });
+  }
+}
