@@ -82,6 +82,7 @@ export class KernelSchedule {
       within("plug-in's history", history, 1, longestLead(rules.tickRate));
     this.changes = ids
       .flatMap(({ firstEpoch, lastEpoch = Infinity }) => [firstEpoch, lastEpoch + 1])
+      .flatMap((epoch) => [epoch, epoch + this.leadEpochs])
       .filter((epoch) => epoch < epochs)
       .sort((a, b) => a - b)
       .map((from) => ({ from, plan: this.plan(from) }));
@@ -117,14 +118,30 @@ export class KernelSchedule {
     return most;
   }
 
+  /** How many epochs the longest history reaches into. */
+  private get leadEpochs(): number {
+    return Math.ceil(longestLead(this.rules.tickRate) / this.rules.epochTicks);
+  }
+
+  private isStepped(epoch: number): boolean {
+    const has = (kernel: Kernel): boolean =>
+      this.ids.some((id) => inForce(id, epoch) && !isPlugIn(id) && builtIn(id) === kernel);
+    return has(KERNELS.replay) && (!this.options.surroundings || has(KERNELS.contact));
+  }
+
   private plan(epoch: number): EpochPlan {
     const { ids, options } = this;
-    const listed = [...ids.keys()].filter((index) => inForce(ids[index], epoch));
-    const has = (kernel: Kernel): boolean =>
-      listed.some((index) => !isPlugIn(ids[index]) && builtIn(ids[index]) === kernel);
-    const stepped = has(KERNELS.replay) && (!options.surroundings || has(KERNELS.contact));
-    // A replay leaves nothing for the other built-in kernels to find.
-    const judges = stepped ? listed.filter((index) => isPlugIn(ids[index])) : listed;
+    const stepped = this.isStepped(epoch);
+    // A replay leaves nothing for the other built-in kernels to find, unless it starts from a
+    // velocity that only a sampled segment vouches for. `thrust` holds that to the path before.
+    const earlier = Array.from(
+      { length: Math.min(epoch, this.leadEpochs) },
+      (_, i) => epoch - 1 - i,
+    );
+    const afterSamples = earlier.some((one) => !this.isStepped(one));
+    const needed = (id: KernelId): boolean =>
+      !stepped || isPlugIn(id) || (afterSamples && builtIn(id) === KERNELS.thrust);
+    const judges = [...ids.keys()].filter((i) => inForce(ids[i], epoch) && needed(ids[i]));
     const needs = judges.map((index) => this.needsOf(ids[index]));
     // It takes the velocity to tell whether two ships met.
     const always = options.surroundings?.collisions ? [...POSITION, ...VELOCITY] : POSITION;

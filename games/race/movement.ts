@@ -13,6 +13,7 @@ import type { Limits } from './physics/limits.js';
 import { passageAt, planesOfPushes, type Passage } from './physics/scene.js';
 import { FIELDS, sameShip, type Ship } from './physics/ship.js';
 import type { Vector } from './physics/vector.js';
+import type { Recent } from './recent.js';
 import { POSITION, readWords, writeShips } from './samples.js';
 import type { Body } from './segment.js';
 import { citablePose, type Surroundings } from './surroundings.js';
@@ -21,6 +22,8 @@ import { citablePose, type Surroundings } from './surroundings.js';
 export interface MovementRules {
   readonly kernelSchedule: KernelSchedule;
   readonly surroundings?: Surroundings;
+  /** Holds samples, which take ten times the memory of the bytes that they come from. */
+  readonly recent: Recent;
   limitsOf(mover: number): Limits;
   spawn(mover: number): Ship;
   /** Empty where there is no score. */
@@ -29,32 +32,32 @@ export interface MovementRules {
   run(kernel: Kernel, batch: Batch): Finding;
 }
 
-export interface MovementParts<B extends Body> {
+export interface MovementParts {
   race: MovementRules;
   header: Header;
   firstTick: number;
-  body: B;
+  ticks: number;
   /** The ships that it cites. */
   phantoms: readonly Passage[];
 }
 
 /** One ship's epoch, stepped or sampled. */
-export abstract class RaceMovement<B extends Body = Body> implements Movement {
+export abstract class RaceMovement implements Movement {
   protected readonly race: MovementRules;
   readonly header: Header;
   readonly firstTick: number;
-  readonly body: B;
+  readonly ticks: number;
   protected readonly phantoms: readonly Passage[];
 
-  constructor({ race, header, firstTick, body, phantoms }: MovementParts<B>) {
+  constructor({ race, header, firstTick, ticks, phantoms }: MovementParts) {
     this.race = race;
     this.header = header;
     this.firstTick = firstTick;
-    this.body = body;
+    this.ticks = ticks;
     this.phantoms = phantoms;
   }
 
-  abstract get ticks(): number;
+  abstract readonly body: Body;
   /** A sample for each tick, with its push: as it was signed, or as a replay gives it. */
   abstract get flown(): readonly Ship[];
   /** Holds its path, unless it is a bad segment. It takes no replay. */
@@ -94,7 +97,7 @@ export abstract class RaceMovement<B extends Body = Body> implements Movement {
     return batchOf({ ...limits, scene }, samples, lead);
   }
 
-  /** Those that judge its samples. Of a stepped segment's, these are the plug-ins. */
+  /** Those that judge its samples. A stepped segment seldom needs any but the plug-ins. */
   get kernels(): readonly Kernel[] {
     return this.race.kernelSchedule.at(this.header.epoch);
   }

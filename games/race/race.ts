@@ -15,9 +15,10 @@ import { anywhere, inRoom, layCourse, near, type Random } from './physics/course
 import { RANGES, type Limits } from './physics/limits.js';
 import { positionOf, shipAt, type Ship } from './physics/ship.js';
 import { perAxis, type Vector } from './physics/vector.js';
+import { Recent } from './recent.js';
 import { SampledMovement } from './sampled-movement.js';
 import { SAMPLE_BYTES } from './samples.js';
-import { decodeBody, type Layout } from './segment.js';
+import { decodeBody, type Layout, type SampledBody } from './segment.js';
 import { SteppedMovement } from './stepped-movement.js';
 import { citablePose, Surroundings } from './surroundings.js';
 
@@ -46,6 +47,7 @@ export class Race implements Game {
   /** Set where there are wells, asteroids or collisions. */
   readonly surroundings?: Surroundings;
   readonly run: NonNullable<RaceOptions['run']>;
+  readonly recent = new Recent();
   private readonly room: Vector;
   private readonly entrants = new Map<number, Entrant>();
   private readonly courses = new Map<number, Course>();
@@ -112,11 +114,12 @@ export class Race implements Game {
     if (!body || !possibleBy(body.scoreBefore, this.scored ? firstTick - 1 : 0)) return undefined;
 
     const phantoms = cited.map((other) => this.surroundings!.phantom(other, author));
-    const parts = { race: this, header, firstTick, phantoms };
-    if ('controls' in body) return new SteppedMovement({ ...parts, body });
+    const parts = { race: this, header, firstTick, ticks: layout.ticks, phantoms };
+    if ('controls' in body) return new SteppedMovement(parts, body);
     const path = [body.leadIn.at(-1)!, ...body.samples.slice(0, -1)];
     const earned = scoreAfter(body.scoreBefore, this.course(author), path, firstTick);
-    return sameScore(earned, header) ? new SampledMovement({ ...parts, body }) : undefined;
+    if (!sameScore(earned, header)) return undefined;
+    return new SampledMovement(parts, () => decodeBody(layout, bytes, pose) as SampledBody);
   }
 
   positionOf(mover: number, header?: Header): Vector | undefined {

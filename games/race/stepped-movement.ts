@@ -6,7 +6,7 @@ import { judgeInputs, Replay, type Inputs } from './kernels/inputs.js';
 import { CLEAN, type Finding } from './kernels/kernel.js';
 import { illegality } from './kernels/legal.js';
 import { inUnits } from './kernels/replay.js';
-import { RaceMovement, voteFrom } from './movement.js';
+import { RaceMovement, voteFrom, type MovementParts } from './movement.js';
 import { stride } from './physics/contact.js';
 import { METRE } from './physics/fixed.js';
 import {
@@ -23,13 +23,13 @@ import type { SteppedBody } from './segment.js';
 /** A distance from a checkpoint is given only if it is well above the checkpoint's rounding. */
 const MEASURABLE = 4 << COARSE_BITS;
 
-/** A peer keeps many segments, and reads the samples of one at a time. */
-let lastReplayed: { movement: SteppedMovement; flown: Ship[] } | undefined;
-
 /** A segment that gives its controls. Its samples are whatever a replay of those gives. */
-export class SteppedMovement extends RaceMovement<SteppedBody> {
-  get ticks(): number {
-    return this.body.controls.length;
+export class SteppedMovement extends RaceMovement {
+  constructor(
+    parts: MovementParts,
+    readonly body: SteppedBody,
+  ) {
+    super(parts);
   }
 
   get inputs(): Inputs {
@@ -51,15 +51,13 @@ export class SteppedMovement extends RaceMovement<SteppedBody> {
   }
 
   get flown(): readonly Ship[] {
-    if (lastReplayed?.movement !== this) {
+    return this.race.recent.of(this, () => {
       const replay = new Replay(this.inputs);
-      const flown = Array.from({ length: this.ticks }, () => {
+      return Array.from({ length: this.ticks }, () => {
         replay.advance();
         return copyOf(replay.ship, replay.push);
       });
-      lastReplayed = { movement: this, flown };
-    }
-    return lastReplayed.flown;
+    });
   }
 
   /** Where the mover says that it was: at its start, at each checkpoint, and at its end. */

@@ -87,7 +87,7 @@ export function judgeInputs(inputs: Inputs): Finding {
   const every = checkpointTicks(limits.tickRate);
   const [replay, finding] = [new Replay(inputs), emptyFinding()];
   const { ship, score } = replay;
-  // No legal tick leads from a legal state to an illegal one, so only the start is tested.
+  // Legal controls never lead from a spawn to an illegal state, so only the start is tested.
   const legalStart = illegality(ship, limits) === undefined;
   for (let i = 1; i <= controls.length && finding.firstBad === CLEAN; i++) {
     finding.checksum = mix(finding.checksum, replay.advance(), i);

@@ -1,14 +1,14 @@
 // The race without the protocol around it: a match that nobody signs, and ships flown by epochs.
 import { openMatch } from '../../../games/open.js';
 import { encodeEntrant, gameIdOf, type Chosen } from '../../../games/race/charter.js';
-import type { KernelId } from '../../../games/race/generated/race.js';
+import type { KernelId, Surroundings } from '../../../games/race/generated/race.js';
 import type { PlugIn } from '../../../games/race/kernel-schedule.js';
 import type { KernelName } from '../../../games/race/kernels/kernel.js';
 import { KERNELS } from '../../../games/race/kernels/registry.js';
 import type { RaceMovement } from '../../../games/race/movement.js';
 import { RaceMover } from '../../../games/race/mover.js';
 import { TOP_SPEED } from '../../../games/race/physics/body.js';
-import { METRE } from '../../../games/race/physics/fixed.js';
+import { METRE, UNIT } from '../../../games/race/physics/fixed.js';
 import { PilotedFlight, type Flight } from '../../../games/race/physics/flight.js';
 import { shipLimits } from '../../../games/race/physics/limits.js';
 import type { Vector } from '../../../games/race/physics/vector.js';
@@ -19,6 +19,22 @@ import { encodeCharter, readCharter } from '../../../protocol/charter.js';
 import { NO_BYTES, words, type Bytes } from '../../../protocol/crypto.js';
 import type { Claim } from '../../../protocol/game.js';
 import { Header, Rules } from '../../../protocol/generated/wire.js';
+
+/** A sun, and a belt of asteroids round it. */
+export const BELT: Surroundings = {
+  collisions: true,
+  restitution: UNIT / 2,
+  lag: 2,
+  wells: [{ x: 0, y: 0, z: 0, radius: 60 * METRE, pull: 200_000 }],
+  fields: [
+    {
+      count: 400,
+      leastRadius: 2 * METRE,
+      mostRadius: 8 * METRE,
+      belt: { orbits: 0, inner: 180 * METRE, outer: 280 * METRE, thickness: 40 * METRE },
+    },
+  ],
+};
 
 export function builtIn(name: KernelName, firstEpoch = 0, lastEpoch?: number): KernelId {
   const { version } = KERNELS[name];
