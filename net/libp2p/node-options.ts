@@ -1,11 +1,11 @@
 import './with-resolvers.js';
-import { noise } from '@chainsafe/libp2p-noise';
 import { yamux } from '@chainsafe/libp2p-yamux';
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import { tcp } from '@libp2p/tcp';
 import type { Libp2pOptions } from 'libp2p';
 import { LIMITS } from '../../protocol/limits.js';
 import { LOOPBACK, tcpAddress } from './address.js';
+import { encrypter } from './encrypter.js';
 
 /** libp2p's own time-outs would take a busy machine for a dead one. */
 export const LIBP2P_TIMEOUT_MS = 120_000;
@@ -22,7 +22,7 @@ export function nodeOptions(
     privateKey,
     addresses: { listen },
     transports: [tcp({ dialOpts: { noDelay: true }, listenOpts: { noDelay: true } })],
-    connectionEncrypters: [noise()],
+    connectionEncrypters: [encrypter],
     streamMuxers: [yamux()],
     connectionGater: { denyInboundEncryptedConnection: (peerId) => !isMember(peerId.toString()) },
     // It closes every connection once the event loop is overloaded.
