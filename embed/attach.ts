@@ -64,6 +64,7 @@ export async function attach(options: AttachOptions): Promise<Attachment> {
       session = new Session(options, terms, match, identity);
       await session.listen();
       await rounds.until('has no GossipSub link to', ({ id }) => session!.gossipsWith(id));
+      session.connect();
       await negotiation.confirm(match);
       originMs = performance.now();
     } finally {

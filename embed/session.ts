@@ -83,6 +83,12 @@ export class Session {
     return this.transport.subscribers.some((subscriber) => subscriber.equals(id));
   }
 
+  /** Opens a stream to each of the others, who must be listening, so that the first envelope need not wait. */
+  connect(): void {
+    for (const other of this.ids.keys())
+      if (other !== this.identity.index) this.transport.streamTo(other).catch(() => undefined);
+  }
+
   leave(): Promise<void> {
     return this.transport.close();
   }

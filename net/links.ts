@@ -1,3 +1,5 @@
+import { Traffic } from './traffic.js';
+
 /** The longest that a reordered packet is held back. */
 const REORDER_MS = 2000;
 const NEVER: readonly number[] = [];
@@ -37,22 +39,19 @@ export class Links {
     held: 0,
     cut: 0,
   };
-  /** Sent plus received, per node. */
-  readonly bytes: number[];
 
   constructor(
     nodes: number,
     private readonly conditions: Conditions,
     private readonly random: () => number,
-  ) {
-    this.bytes = new Array<number>(nodes).fill(0);
-  }
+    /** Each network counts its own bytes here, since only it knows what a frame holds and whether it came. */
+    readonly traffic = new Traffic(nodes),
+  ) {}
 
   /** When a packet sent now arrives: never, once or twice. */
-  carry(from: number, to: number, size: number, nowMs: number): readonly number[] {
+  carry(from: number, to: number, nowMs: number): readonly number[] {
     const { conditions, packets } = this;
     packets.sent++;
-    this.bytes[from] += size;
     if (this.happens('lost', conditions.loss)) return NEVER;
 
     let arrivals = NEVER;
@@ -68,7 +67,6 @@ export class Links {
       if (atMs === Infinity) packets.cut++;
       else arrivals = arrivals === NEVER ? [atMs] : [...arrivals, atMs];
     }
-    this.bytes[to] += size * arrivals.length;
     return arrivals;
   }
 

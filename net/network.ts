@@ -24,8 +24,6 @@ export interface NetworkSetup {
 export interface NetworkOutcome {
   /** On the network's own clock. */
   elapsedMs: number;
-  /** The bytes of all nodes' proofs and notices. Absent on libp2p, where they share frames with the rest. */
-  proofBytes?: number;
   /** How well this machine kept the wall clock. Absent on the virtual network, which waits for it. */
   load?: {
     worstLagMs: number;

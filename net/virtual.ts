@@ -1,5 +1,4 @@
 import { setImmediate } from 'node:timers/promises';
-import { kindOf } from '../protocol/codec.js';
 import type { Bytes } from '../protocol/crypto.js';
 import { nodeCrypto } from './crypto.js';
 import { DeliveryBatch, type Deliver } from './delivery-batch.js';
@@ -34,7 +33,6 @@ class VirtualNetwork implements DriverIo {
   /** Tasks and packets since the event loop's last turn. */
   private worked = 0;
   private clockMs = 0;
-  private proofBytes = 0;
 
   constructor(private readonly setup: NetworkSetup) {
     this.driver = new Driver(setup, this);
@@ -58,7 +56,7 @@ class VirtualNetwork implements DriverIo {
       setup.progress?.(this.clockMs);
       await setImmediate();
     }
-    return { elapsedMs: this.clockMs, proofBytes: this.proofBytes };
+    return { elapsedMs: this.clockMs };
   }
 
   nowMs(): number {
@@ -107,9 +105,11 @@ class VirtualNetwork implements DriverIo {
   }
 
   private carry(from: number, to: number, bytes: Bytes): readonly number[] {
-    const arrivals = this.setup.links.carry(from, to, bytes.length, this.clockMs);
-    if (['proof', 'notice'].includes(kindOf(bytes)!))
-      this.proofBytes += bytes.length * (1 + arrivals.length);
+    const { links } = this.setup;
+    const arrivals = links.carry(from, to, this.clockMs);
+    const kind = links.traffic.kindOf(bytes);
+    links.traffic.add(from, kind, bytes.length);
+    links.traffic.add(to, kind, bytes.length * arrivals.length);
     return arrivals;
   }
 

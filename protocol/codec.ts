@@ -18,13 +18,13 @@ export function tryDecode<T>(type: { decode(bytes: Bytes): T }, bytes: Bytes): T
 export type PacketKind = keyof Packet;
 
 // prettier-ignore
-const KINDS: readonly PacketKind[] = [
+export const PACKET_KINDS: readonly PacketKind[] = [
   'envelope', 'proof', 'fetch', 'notice', 'update', 'votes', 'leaders', 'page',
   'testimony', 'hole', 'visit', 'company',
 ];
-const KIND_BY_TAG = new Map(KINDS.map((kind) => [encodePacket({ [kind]: {} })[0], kind]));
+const KIND_BY_TAG = new Map(PACKET_KINDS.map((kind) => [encodePacket({ [kind]: {} })[0], kind]));
 
 /** What a packet that `encodePacket` made holds, without decoding it. */
-export function kindOf(packet: Bytes): PacketKind | undefined {
+export function kindOf(packet: Uint8Array): PacketKind | undefined {
   return KIND_BY_TAG.get(packet[0]);
 }

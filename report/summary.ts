@@ -6,6 +6,7 @@ import type { PeerResult, Result } from '../sim/score/result.js';
 import { drawComparison } from './comparison.js';
 import { percent, plural, seconds } from './figures.js';
 import { sectorsLine } from './sectors.js';
+import { spreadLine } from './spread.js';
 import { drawTable } from './table.js';
 import { inert } from './terminal.js';
 
@@ -23,10 +24,8 @@ export function drawSummary(result: Result, colors: Colors): string {
   return sections.filter((section) => section !== '').join('\n\n');
 }
 
-function drawHeading(
-  { scenario, runs, backend, digest, interrupted, piloted }: Result,
-  colors: Colors,
-): string {
+function drawHeading(result: Result, colors: Colors): string {
+  const { scenario, runs, backend, digest, interrupted, piloted } = result;
   const { name, peers, duration, seed, network, referees } = scenario;
   const where = network.transport === 'libp2p' ? 'real libp2p' : 'the virtual network';
   const seeds = runs === 1 ? `seed ${seed}` : `${runs} seeds from ${seed}`;
@@ -37,6 +36,7 @@ function drawHeading(
       `${percent(referees.sample_rate)} sampled, ${referees.tally} tally` +
       (referees.budget === 'unlimited' ? '' : `, a budget of ${referees.budget} samples a second`),
     sectorsLine(scenario) ?? [],
+    spreadLine(result),
     `Kernels ${referees.kernels.map(drawKernel).join(', ')} ran on the ${colors.bold(backend)} backend. Digest ${digest.slice(0, 16)}`,
     ...(interrupted ? [colors.yellow('Interrupted: the figures cover only what was played.')] : []),
     ...(piloted

@@ -1,5 +1,6 @@
 import type { BaselineName } from '../../sim/baselines/architectures.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
+import type { Spread } from '../../sim/scenario/transport.js';
 import type { ExpectationResult } from '../../sim/score/expect.js';
 import type { Figures } from '../../sim/score/pool.js';
 
@@ -25,6 +26,8 @@ export interface SweepPoint extends Pooled {
   values: Record<string, string>;
   /** How many of its runs have finished. With none, every figure is null. */
   runs: number;
+  /** How the peers' envelopes went. With `auto` it can differ between points. */
+  spread: Spread;
   baselines: Partial<Record<BaselineName, Pooled>>;
   expectations: ExpectationResult[];
 }

@@ -1,4 +1,5 @@
 import { FileIndex } from '../../sim/scenario/files.js';
+import { spreadOf } from '../../sim/scenario/transport.js';
 import { checkExpectations } from '../../sim/score/expect.js';
 import type { GridPoint, SweepGrid } from './grid.js';
 import { trialKey, type Journal } from './journal.js';
@@ -67,7 +68,7 @@ export async function runSweep(
       const { compared, runs: finished } = pools[p];
       const expectations =
         finished === runs ? checkExpectations(scenario.expect, scenario.baselines, compared) : [];
-      return { values, runs: finished, ...compared, expectations };
+      return { values, runs: finished, spread: spreadOf(scenario), ...compared, expectations };
     }),
     interrupted: waiting.size > 0,
     warnings: warnings.list,

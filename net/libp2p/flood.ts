@@ -8,6 +8,7 @@ import {
   encodeBundle,
   MAX_BUNDLE_BYTES,
   PACKET_HEADER_BYTES,
+  prefixBytes,
   sizeOf,
   type BundledPacket,
 } from './bundle.js';
@@ -106,7 +107,9 @@ export class Flood {
     const unpack = (): void => {
       const { nowMs } = this;
       this.lastActivityMs = performance.now();
-      this.setup.links.bytes[node] += frame.length;
+      // Counted as it arrives, since the real network can lose it too.
+      this.setup.links.traffic.add(node, 'framing', BUNDLE_HEADER_BYTES + prefixBytes(frame));
+      for (const { bytes } of packets) this.count(node, bytes);
       // Where the sender's clock is ahead, a conviction could otherwise be dated before its offence.
       const arrivedMs = Math.max(nowMs, Math.min(sentMs, nowMs + MAX_CLOCK_SKEW_MS));
       for (const { bytes, gossip, dueMs } of packets) {
@@ -158,9 +161,8 @@ export class Flood {
     const { links } = this.setup;
     const { nowMs } = this;
     const size = PACKET_HEADER_BYTES + bytes.length;
-    const arrivals = links.carry(from, to, size, nowMs);
-    // The real network can lose the packet too, so `receive` counts it as it arrives.
-    links.bytes[to] -= size * arrivals.length;
+    const arrivals = links.carry(from, to, nowMs);
+    this.count(from, bytes);
     // Gossip waits for its slot, unless frames are about to be sent anyway.
     const waits = gossip && this.outgoing.size === 0;
     const soonestMs = waits
@@ -172,6 +174,12 @@ export class Flood {
       if (atMs <= nowMs) this.pack(from, to, packet, size);
       else this.clock!.schedule(atMs, () => this.pack(from, to, packet, size));
     }
+  }
+
+  private count(node: number, packet: Uint8Array): void {
+    const { traffic } = this.setup.links;
+    traffic.add(node, traffic.kindOf(packet), packet.length);
+    traffic.add(node, 'framing', PACKET_HEADER_BYTES);
   }
 
   /** A link's packets of one turn of the event loop go in one frame. */
@@ -198,9 +206,10 @@ export class Flood {
 
   private async dispatch({ from, to, packets }: Outgoing): Promise<void> {
     const { links } = this.setup;
-    links.bytes[from] += BUNDLE_HEADER_BYTES;
+    const frame = encodeBundle({ sentMs: this.nowMs, packets });
+    links.traffic.add(from, 'framing', BUNDLE_HEADER_BYTES + prefixBytes(frame));
     this.framesSending++;
-    const sent = await this.sendFrame(from, to, encodeBundle({ sentMs: this.nowMs, packets }));
+    const sent = await this.sendFrame(from, to, frame);
     this.framesSending--;
     this.lastActivityMs = performance.now();
     if (!sent) links.packets.cut += packets.length;

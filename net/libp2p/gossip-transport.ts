@@ -4,6 +4,7 @@ import type { Connection, DialTarget, PeerId, Stream } from '@libp2p/interface';
 import { decode, encode } from 'it-length-prefixed';
 import type { Bytes } from '../../protocol/crypto.js';
 import { LIMITS } from '../../protocol/limits.js';
+import { contentsOfDirect, contentsOfGossip, type FrameContents } from './frame-contents.js';
 import type { Node } from './node.js';
 
 const TOPIC = 'scrutineer/1';
@@ -18,7 +19,7 @@ export interface GossipContext {
   /** True if gossip is to be relayed. */
   receive(from: number, bytes: Bytes, gossip: boolean): boolean;
   /** Calls `write` when a frame to that node is due on the wire: never, once or twice. */
-  shape?(to: number, size: number, write: () => void): void;
+  shape?(to: number, frame: FrameContents, write: () => void): void;
 }
 
 /** One libp2p node as a driver sees it: gossip and direct packets, in and out. */
@@ -93,23 +94,22 @@ export class GossipTransport {
 
   /** A packet that cannot be sent is lost, like any other. The next one dials again. */
   async send(to: number, bytes: Bytes): Promise<void> {
-    try {
-      const stream = await this.streamTo(to);
-      if (stream.status === 'open') stream.send(encode.single(bytes));
-      else this.direct.delete(to);
-    } catch {
-      this.direct.delete(to);
-    }
+    await this.streamTo(to)
+      .then((stream) => stream.send(encode.single(bytes)))
+      .catch(() => undefined);
   }
 
   /** One long-lived stream for each node, because opening one costs more than many packets. */
   streamTo(to: number): Promise<Stream> {
+    const open = this.direct.get(to);
+    if (open) return open;
     const { signal } = this.closed;
-    const stream =
-      this.direct.get(to) ??
-      this.node.dialProtocol(this.context.addressOf(to), this.protocol, { signal });
-    this.direct.set(to, stream);
-    return stream;
+    const opening = this.node.dialProtocol(this.context.addressOf(to), this.protocol, { signal });
+    this.direct.set(to, opening);
+    // Forgotten as it closes, so that no packet is spent on finding that out.
+    const forget = (): void => void (this.direct.get(to) === opening && this.direct.delete(to));
+    opening.then((stream) => stream.addEventListener('close', forget), forget);
+    return opening;
   }
 
   private readonly noteGraft = ({ detail }: CustomEvent<MeshPeer>): void => {
@@ -128,9 +128,10 @@ export class GossipTransport {
       const stream = await newStream(protocols, options);
       if (stream.protocol !== this.protocol && !stream.protocol.startsWith('/meshsub/'))
         return stream;
+      const contentsOf = stream.protocol === this.protocol ? contentsOfDirect : contentsOfGossip;
       const send = stream.send.bind(stream);
       stream.send = (frame) => {
-        this.context.shape!(to, frame.byteLength, () => {
+        this.context.shape!(to, contentsOf(frame.subarray()), () => {
           if (stream.writeStatus === 'writable') send(frame);
         });
         return true;

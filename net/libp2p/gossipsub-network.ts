@@ -4,6 +4,7 @@ import type { Bytes } from '../../protocol/crypto.js';
 import { Driver } from '../driver.js';
 import type { Network, NetworkOutcome, NetworkSetup } from '../network.js';
 import { allEdges, neighboursIn, type Overlay } from '../overlay.js';
+import type { FrameContents } from './frame-contents.js';
 import { GossipTransport } from './gossip-transport.js';
 import { PARALLEL_DIALS } from './node-options.js';
 import { createNode, type Node } from './node.js';
@@ -59,15 +60,15 @@ class Libp2pNetwork {
       const node = await this.create(
         key,
         (peerId) => this.indices.has(peerId),
-        // With every pair connected the mesh would thicken, and updates be charged for its traffic.
-        (peerId) => !overlay.direct || neighbours[index].includes(this.indices.get(peerId)!),
+        // Otherwise each direct connection could thicken the mesh, beyond that of the virtual network.
+        (peerId) => overlay.gossip && neighbours[index].includes(this.indices.get(peerId)!),
       );
       this.nodes.push(node);
       const transport = new GossipTransport(node, {
         indexOf: (peerId) => this.indices.get(peerId),
         addressOf: (other) => this.nodes[other].getMultiaddrs(),
         receive: (from, bytes, gossip) => this.receive(index, from, bytes, gossip),
-        shape: (to, size, write) => this.shape(index, to, size, write),
+        shape: (to, frame, write) => this.shape(index, to, frame, write),
       });
       this.transports.push(transport);
       await transport.listen();
@@ -79,13 +80,13 @@ class Libp2pNetwork {
     const { edges, gossip, direct } = this.setup.overlay;
     if (gossip) for (const transport of transports) transport.subscribe();
     await this.dial(edges, !gossip);
+    if (direct) await this.dial(allEdges(transports.length), true);
     const meshed = (): boolean =>
       edges.every(([a, b]) => transports[a].mesh.has(b) && transports[b].mesh.has(a));
     for (let waitedMs = 0; gossip && !meshed() && !this.stopping; waitedMs += POLL_MS) {
       if (waitedMs > MESH_DEADLINE_MS) throw new Error('the gossip mesh did not form');
       await sleep(POLL_MS);
     }
-    if (direct) await this.dial(allEdges(transports.length), true);
   }
 
   private async dial(edges: Overlay['edges'], withStreams: boolean): Promise<void> {
@@ -130,14 +131,23 @@ class Libp2pNetwork {
     }
   }
 
-  private shape(from: number, to: number, size: number, write: () => void): void {
+  private shape(from: number, to: number, frame: FrameContents, write: () => void): void {
     if (!this.live) return write();
     const { clock } = this.live;
     const nowMs = clock.nowMs();
-    for (const atMs of this.setup.links.carry(from, to, size, nowMs)) {
+    this.count(from, frame);
+    for (const atMs of this.setup.links.carry(from, to, nowMs)) {
+      this.count(to, frame);
       if (atMs <= nowMs) write();
       else clock.schedule(atMs, write);
     }
+  }
+
+  private count(node: number, { packets, controlBytes, framingBytes }: FrameContents): void {
+    const { traffic } = this.setup.links;
+    for (const packet of packets) traffic.add(node, traffic.kindOf(packet), packet.length);
+    traffic.add(node, 'gossip_control', controlBytes);
+    traffic.add(node, 'framing', framingBytes);
   }
 }
 

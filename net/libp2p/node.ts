@@ -11,15 +11,15 @@ import { LIBP2P_TIMEOUT_MS, nodeOptions } from './node-options.js';
 export type Node = Libp2p<{ pubsub: GossipSub }>;
 
 /** A GossipSub node on loopback that talks only to `isMember`s, with defaults changed for many on one address. */
-export function createNode(
+export async function createNode(
   privateKey: Ed25519PrivateKey,
   isMember: (peerId: string) => boolean,
   mayMeshWith: (peerId: string) => boolean = () => true,
 ): Promise<Node> {
-  return createLibp2p({
+  const node = await createLibp2p({
     ...nodeOptions(privateKey, isMember),
     services: {
-      identify: identify({ timeout: LIBP2P_TIMEOUT_MS }),
+      identify: identify({ timeout: LIBP2P_TIMEOUT_MS, runOnConnectionOpen: false }),
       pubsub: gossipsub({
         // Envelopes are signed already, and the peer vets each before it is relayed.
         globalSignaturePolicy: StrictNoSign,
@@ -43,10 +43,14 @@ export function createNode(
           // Sharing an address, or losing packets as the scenario says, would empty the mesh.
           IPColocationFactorWeight: 0,
           behaviourPenaltyWeight: 0,
-          // GossipSub grafts no peer whose score is negative.
-          appSpecificScore: (peerId) => (mayMeshWith(peerId) ? 0 : -1),
         },
       }),
     },
   });
+  // GossipSub learns of a peer from identify. So the other connections stay out of the mesh, and cost less.
+  node.addEventListener('connection:open', ({ detail: connection }) => {
+    if (mayMeshWith(connection.remotePeer.toString()))
+      void node.services.identify.identify(connection).catch(() => undefined);
+  });
+  return node;
 }

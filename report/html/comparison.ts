@@ -1,10 +1,11 @@
 import * as Plot from '@observablehq/plot';
+import { TRAFFIC_KINDS } from '../../net/traffic.js';
 import type { Architecture, BaselineName } from '../../sim/baselines/architectures.js';
 import { architectureLabel } from '../../sim/baselines/architectures.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
 import { METRIC_NAMES, RATE_NAMES, type MetricName } from '../../sim/score/metrics.js';
 import type { Figures } from '../../sim/score/pool.js';
-import { intervalNote, percent } from '../figures.js';
+import { count, intervalNote, percent } from '../figures.js';
 import type { Gallery } from './figure.js';
 import { markup, type Content, type Markup } from './markup.js';
 import {
@@ -108,8 +109,32 @@ export function comparisonSection(
           ),
         },
       }),
+      drawTraffic(scenario, sides),
     ],
   };
+}
+
+function drawTraffic({ name }: Scenario, sides: readonly Side[]): Content {
+  const kinds = TRAFFIC_KINDS.filter((kind) =>
+    sides.some(({ figures }) => figures.traffic?.[kind]),
+  );
+  if (kinds.length === 0) return false;
+  return drawTable({
+    name: 'traffic',
+    head: ['Kind of packet', ...sides.map(({ label }) => label)],
+    labels: 1,
+    rows: kinds.map((kind) => [
+      kind,
+      ...sides.map(({ figures }) => count(figures.traffic?.[kind] ?? null)),
+    ]),
+    caption: 'The traffic of a peer by kind, in bytes a second, sent plus received.',
+    sheet: {
+      columns: ['scenario', 'architecture', 'kind', 'bytes_per_peer_per_s'],
+      rows: sides.flatMap(({ architecture, figures }) =>
+        kinds.map((kind) => [name, architecture, kind, figures.traffic?.[kind] ?? null]),
+      ),
+    },
+  });
 }
 
 function withValues(names: readonly MetricName[], sides: readonly Side[]): MetricName[] {

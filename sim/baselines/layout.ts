@@ -4,6 +4,7 @@ import { randomFor } from '../participants/participants.js';
 import { regionsOf } from '../participants/regions.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSectors } from '../scenario/sectors.js';
+import { spreadOf, type Spread } from '../scenario/transport.js';
 import type { Architecture } from './architectures.js';
 import { baselineOf } from './architectures.js';
 
@@ -14,6 +15,8 @@ export interface Layout {
   served: number[][];
   /** Where all goes through a server: the one node that each client is connected to. */
   gateways?: number[];
+  /** Otherwise: how the peers' envelopes reach each other. */
+  spread?: Spread;
 }
 
 export function layoutOf(scenario: Scenario, architecture: Architecture): Layout {
@@ -22,12 +25,13 @@ export function layoutOf(scenario: Scenario, architecture: Architecture): Layout
   const topology = baselineOf(architecture)?.topology ?? 'mesh';
   if (topology === 'mesh') {
     const batched = hasSectors(scenario);
-    const direct = network.update_rate > 0 || batched;
+    const spread = spreadOf(scenario);
+    const direct = spread === 'direct' || network.update_rate > 0;
     const overlay = { ...mesh(peers, randomFor(seed, 'mesh')), direct, batched };
-    if (architecture === 'peers') return { overlay, served: [] };
+    if (architecture === 'peers') return { overlay, served: [], spread };
     for (const peer of shuffled(peers, randomFor(seed, 'mesh/referee')).slice(0, MESH_DEGREE))
       overlay.edges.push([peers, peer]);
-    return { overlay, served: [everyone] };
+    return { overlay, served: [everyone], spread };
   }
   if (topology === 'star' || server.proxies === 0)
     return { overlay: star(peers), served: [everyone], gateways: everyone.map(() => peers) };

@@ -11,7 +11,7 @@ import type { Played } from '../score/played.js';
 import { RESULT_FORMAT, resultOf, type Result } from '../score/result.js';
 import type { RunOptions } from './options.js';
 import { openLocalRunner, type Runner } from './runner.js';
-import { convictedPilots, sectorWarnings, slownessOf } from './warnings.js';
+import { convictedPilots, sectorWarnings, slownessOf, spreadWarnings } from './warnings.js';
 
 export interface Run {
   result: Result;
@@ -65,10 +65,11 @@ export async function runAt(
 
   matches.flatMap(slownessOf).forEach(warn);
   const [main, ...others] = matches;
+  spreadWarnings(main).forEach(warn);
   sectorWarnings(main).forEach(warn);
   const scored = matches.map(resultOf);
   const own = scored[0].result;
-  const { digest, metrics, intervals, counts, peers, packets } = own;
+  const { digest, spread, metrics, intervals, counts, traffic, peers, packets } = own;
   const baselines = Object.fromEntries(
     others.map(({ architecture }, i) => [architecture, scored[i + 1].result]),
   );
@@ -88,9 +89,11 @@ export async function runAt(
     runs: 1,
     digest,
     backend: runner.backend,
+    spread,
     metrics,
     intervals,
     counts,
+    traffic,
     baselines,
     peers,
     packets,

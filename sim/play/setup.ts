@@ -1,9 +1,11 @@
 import type { RaceMatch } from '../../games/race/race.js';
 import { Links } from '../../net/links.js';
+import { Traffic } from '../../net/traffic.js';
 import { GRACE } from '../../protocol/schedule.js';
 import { LINGER_ROUNDS } from '../../peer/peer.js';
-import type { Architecture } from '../baselines/architectures.js';
+import { baselineOf, type Architecture } from '../baselines/architectures.js';
 import { layoutOf, type Layout } from '../baselines/layout.js';
+import { authoritativeKindOf } from '../baselines/packet-kinds.js';
 import { randomFor, type Participants } from '../participants/participants.js';
 import { Truth } from '../score/truth.js';
 import { conditionsOf } from './conditions.js';
@@ -39,10 +41,12 @@ export function nodesOn({ participants, layout }: MatchSetup): number {
 
 /** `purpose` names the random stream of the network's delays and losses. */
 export function linksOf(setup: MatchSetup, purpose = 'links'): Links {
-  const { participants, horizonMs, layout } = setup;
+  const { participants, architecture, horizonMs, layout } = setup;
+  const otherKindOf = baselineOf(architecture)?.simulates && authoritativeKindOf;
   return new Links(
     nodesOn(setup),
     conditionsOf(participants, horizonMs, layout.served),
     randomFor(participants.scenario.seed, purpose),
+    new Traffic(nodesOn(setup), participants.roster.length, otherKindOf),
   );
 }

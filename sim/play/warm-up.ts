@@ -12,6 +12,7 @@ const SMALL_MATCH = {
   peers: MOST_GOSSIPSUB_PEERS + 1,
   duration: 1.6,
   game: { tick_rate: 200, epoch: 0.2 },
+  network: { spread: 'relayed' },
 };
 
 /**

@@ -50,6 +50,12 @@ export function heapWarnings(scenario: Scenario, keepsEvents = false): string[] 
   );
 }
 
+export function spreadWarnings({ participants: { scenario }, layout }: Played): string[] {
+  return scenario.network.spread === 'relayed' && layout.spread === 'direct'
+    ? ['network.spread is relayed, but with sectors every envelope goes directly']
+    : [];
+}
+
 /** Warns of cheaters that drew no honest keeper. */
 export function sectorWarnings({ match: { sectors }, participants: { roster } }: Played): string[] {
   const unkept = roster.filter(

@@ -57,6 +57,8 @@ export const DESCRIPTIONS: Partial<Record<string, string>> = {
   'tracks.tick_rate': 'For a text file whose times are ticks or frames.',
   network: 'What carries the packets, and how well.',
   'network.transport': 'Real sockets on the wall clock, or a fast and repeatable simulation.',
+  'network.spread':
+    'Whether an envelope goes straight to each peer, or by gossip. With auto, straight, unless a libp2p match is large.',
   'network.latency': 'One way, for each hop. Or the path of a region-by-region table.',
   'network.latency_kind':
     'What the table holds. Round trips are halved. By default as the table says, or else one-way.',

@@ -81,7 +81,7 @@ export function resolveScenario(
   );
   const kernelsAt = ['referees', 'kernels'];
   const { format, name = defaultName, time_scale = network.time_scale, ...rest } = parsed;
-  const { transport, latency, latency_kind, ...links } = network;
+  const { transport, spread, latency, latency_kind, ...links } = network;
   const scenario: Scenario = {
     format,
     name,
@@ -89,6 +89,7 @@ export function resolveScenario(
     tracks,
     network: {
       transport,
+      spread,
       ...resolveLatency({ latency, latency_kind }, source, table),
       ...links,
       time_scale,

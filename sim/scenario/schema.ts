@@ -144,6 +144,7 @@ export const schema = section({
   tracks: tracks.optional(),
   network: section({
     transport: choice('transport', ['libp2p', 'virtual']).default('libp2p'),
+    spread: choice('way to spread', ['auto', 'direct', 'relayed']).default('auto'),
     latency: latency.default(0),
     latency_kind: choice('kind of latency', LATENCY_KINDS).optional(),
     colluder_region: text.optional(),

@@ -1,4 +1,5 @@
 // Every metric: its wording in reports, how a match is measured, and how runs pool. docs/metrics.md defines each.
+import { byKind, type ByKind } from '../../net/traffic.js';
 import { LOBBY_BYTES } from '../../protocol/lobby.js';
 import { baselineOf } from '../baselines/architectures.js';
 import { corruptCommittees } from './committees.js';
@@ -26,6 +27,10 @@ const isConvicted = ({ standing }: Verdict): boolean => standing === 'convicted'
 /** For a metric that applies to no baseline. */
 function peersOnly(measure: Measure): Measure {
   return (facts) => (facts.architecture === 'peers' ? measure(facts) : null);
+}
+
+function bytesPerPeer({ links, match }: Facts): ByKind {
+  return byKind((kind) => links.traffic.byKind[kind] / match.peers);
 }
 
 export const METRICS = {
@@ -205,7 +210,7 @@ export const METRICS = {
     label: 'Traffic per peer',
     meaning: 'Sent plus received, duplicates included: the mean over the peers.',
     measure: ({ links, match: { peers }, seconds }) => ({
-      part: sum(links.bytes.slice(0, peers), (bytes) => bytes) / peers,
+      part: sum(links.traffic.byNode.slice(0, peers), (bytes) => bytes) / peers,
       whole: seconds,
     }),
   },
@@ -213,7 +218,7 @@ export const METRICS = {
     kind: 'mean',
     label: 'Traffic at the busiest node',
     meaning: 'Sent plus received by the busiest node. A server counts.',
-    measure: ({ links, seconds }) => ({ part: Math.max(...links.bytes), whole: seconds }),
+    measure: ({ links, seconds }) => ({ part: Math.max(...links.traffic.byNode), whole: seconds }),
   },
   busiest_node_samples_per_s: {
     kind: 'mean',
@@ -243,9 +248,10 @@ export const METRICS = {
     kind: 'mean',
     label: 'Traffic per peer for proofs',
     meaning: 'The part of a peer’s traffic that spreads convictions.',
-    measure: peersOnly(({ outcome: { proofBytes }, match, seconds }) =>
-      proofBytes === undefined ? null : { part: proofBytes / match.peers, whole: seconds },
-    ),
+    measure: peersOnly((facts) => {
+      const { proof, notice } = bytesPerPeer(facts);
+      return { part: proof + notice, whole: facts.seconds };
+    }),
   },
   lobby_bytes_per_peer: {
     kind: 'mean',
@@ -303,6 +309,8 @@ export interface Measures {
   fractions: Record<Named<'rate' | 'mean'>, Fraction | null>;
   /** How often each delay was seen, in ms. */
   delays: Record<'detection' | 'update', [ms: number, count: number][]>;
+  /** The `part` of `bytes_per_peer_per_s`, by kind of packet. */
+  traffic: ByKind;
 }
 
 export function measuresOf(facts: Facts): Measures {
@@ -314,5 +322,5 @@ export function measuresOf(facts: Facts): Measures {
   }
   const detection = [...detectionDelays(facts).counts];
   const update = [...facts.observations.freshness.updateDelays.counts];
-  return { counts, fractions, delays: { detection, update } };
+  return { counts, fractions, delays: { detection, update }, traffic: bytesPerPeer(facts) };
 }

@@ -1,3 +1,4 @@
+import { byKind, type ByKind } from '../../net/traffic.js';
 import type { Fraction } from './fraction.js';
 import { sum } from './fraction.js';
 import { Histogram } from './histogram.js';
@@ -12,6 +13,8 @@ export interface Figures {
   intervals: Record<RateName, Interval | null>;
   /** What each rate is made of: so many, of so many. */
   counts: Record<RateName, [part: number, whole: number] | null>;
+  /** `bytes_per_peer_per_s` by kind of packet, and null where that is. */
+  traffic: ByKind | null;
 }
 
 /** A run has few such trials, so even at 100% it is worth saying how many might have escaped. */
@@ -45,12 +48,14 @@ export function pool(runs: readonly Measures[]): Figures {
     return fraction && fraction[0] / fraction[1];
   }
 
+  const seconds = sums('bytes_per_peer_per_s')?.[1];
   return {
     metrics: recordOf(METRIC_NAMES, valueOf),
     intervals: recordOf(RATE_NAMES, (name) =>
       informs(name, fractionsOf(name)) ? intervalOf(fractionsOf(name)) : null,
     ),
     counts: recordOf(RATE_NAMES, sums),
+    traffic: seconds ? byKind((kind) => sum(runs, (run) => run.traffic[kind]) / seconds) : null,
   };
 }
 

@@ -3,6 +3,7 @@ import type { Standing } from '../../referee/standings.js';
 import { cheatName, lieName } from '../adversaries/custom.js';
 import type { BaselineName } from '../baselines/architectures.js';
 import type { Scenario } from '../scenario/schema.js';
+import type { Spread } from '../scenario/transport.js';
 import type { ExpectationResult } from './expect.js';
 import { factsOf } from './facts.js';
 import type { Measures } from './metrics.js';
@@ -51,6 +52,8 @@ export interface MachineResult {
 /** The result of one architecture. */
 export interface MatchResult extends Figures {
   digest: string;
+  /** How the envelopes really went. Null where all goes through a server. */
+  spread: Spread | null;
   peers: PeerResult[];
   packets: PacketCounts;
 }
@@ -81,6 +84,7 @@ export function resultOf(played: Played): { result: MatchResult; measures: Measu
   const measures = measuresOf(facts);
   const result = {
     digest: played.observations.digest,
+    spread: played.layout.spread ?? null,
     ...pool([measures]),
     peers: facts.verdicts.map((verdict, peer) => peerResult(played, peer, verdict)),
     packets: played.links.packets,

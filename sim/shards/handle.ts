@@ -1,4 +1,5 @@
 import { InputError } from '../../io/input-error.js';
+import type { Bytes } from '../../protocol/crypto.js';
 import type { Answer, Order, Report, ShardMessage } from './messages.js';
 
 /** The coordinator's end of one shard. */
@@ -11,6 +12,7 @@ export class ShardHandle {
   /** How long the coordinator has waited for the shard's next message. */
   silentMs = 0;
   onReport?: (report: Report) => void;
+  onChain?: (pages: Bytes[]) => void;
 
   constructor(
     readonly peers: readonly number[],
@@ -39,6 +41,7 @@ export class ShardHandle {
     this.silentMs = 0;
     if (message.type === 'busy') return;
     if (message.type === 'report') this.onReport?.(message);
+    else if (message.type === 'chain') this.onChain?.(message.pages);
     else if (message.type === 'ended') this.lose(message.why);
     else if (message.type === 'warning') this.warn(where + message.message);
     else if (message.type !== 'failure') this.answer = message;

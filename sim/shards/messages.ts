@@ -1,10 +1,11 @@
 // What passes between a coordinator and a shard (the peers of one process). It is all plain data.
 import { z } from 'zod';
 import { endpointOf } from '../../net/libp2p/address.js';
-import type { Note } from '../../peer/machine.js';
+import { TRAFFIC_KINDS } from '../../net/traffic.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { ARCHITECTURES } from '../baselines/architectures.js';
+import type { SentNote } from './chains.js';
 
 const bytes = z.custom<Bytes>((value) => value instanceof Uint8Array);
 const index = z
@@ -13,7 +14,9 @@ const index = z
   .max(2 * LIMITS.peers);
 const addresses = z.array(z.tuple([index, z.string().refine(endpointOf)]));
 /** Both ends are one build, so a note goes as it is, whatever its kind. */
-const note = z.custom<Note>((value) => typeof (value as Partial<Note> | null)?.what === 'string');
+const note = z.custom<SentNote>(
+  (value) => typeof (value as Partial<SentNote> | null)?.what === 'string',
+);
 
 /** Listed in the order in which they are sent. Those from `listen` on come again for each baseline. */
 export const order = z.discriminatedUnion('type', [
@@ -58,7 +61,10 @@ const report = z.object({
   }),
   quiet: z.boolean(),
   backend: z.string(),
-  bytes: z.array(z.number()),
+  traffic: z.object({
+    byNode: z.array(z.number()),
+    byKind: z.record(z.enum(TRAFFIC_KINDS), z.number()),
+  }),
   packets: z.record(z.string(), z.number()),
   logs: z.array(
     z.tuple([
@@ -85,6 +91,8 @@ export const shardMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('forget') }),
   z.object({ type: z.literal('stop') }),
   report,
+  /** A chain of the podium, sent before the first report that names it. */
+  z.object({ type: z.literal('chain'), pages: z.array(bytes) }),
   /** The shard is still at work on an order. */
   z.object({ type: z.literal('busy') }),
   z.object({ type: z.literal('warning'), message: z.string() }),

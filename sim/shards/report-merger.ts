@@ -1,5 +1,7 @@
 import type { RaceMatch } from '../../games/race/race.js';
 import type { PacketCounts } from '../../net/links.js';
+import type { Note } from '../../peer/machine.js';
+import type { Bytes } from '../../protocol/crypto.js';
 import { matchName, type Architecture } from '../baselines/architectures.js';
 import { isHonest, matchOf, type Participants } from '../participants/participants.js';
 import type { Hooks } from '../play/play.js';
@@ -8,6 +10,7 @@ import { linksOf, nodesOn, setupOf, type MatchSetup } from '../play/setup.js';
 import type { Fault } from '../scenario/adversaries.js';
 import type { Played } from '../score/played.js';
 import { UNREPORTED } from '../score/truth.js';
+import { unpack } from './chains.js';
 import type { ShardHandle } from './handle.js';
 import type { Report } from './messages.js';
 
@@ -18,7 +21,7 @@ export class ReportMerger {
   private readonly observers: ReturnType<typeof observersOf>;
   private readonly latest = new Map<ShardHandle, Report>();
   /** Notes wait here until every shard has reported past them, so that they are observed in time order. */
-  private waiting: Report['notes'] = [];
+  private waiting: [node: number, note: Note, atMs: number][] = [];
   private observedMs = 0;
   /** The reports in which all shards were first quiet. */
   private firstQuiet?: Set<Report>;
@@ -34,7 +37,11 @@ export class ReportMerger {
     this.match = matchOf(participants);
     this.setup = setupOf(participants, architecture, this.match);
     this.observers = observersOf(this.setup, this.match, hooks);
-    for (const handle of handles) handle.onReport = (report) => this.add(handle, report);
+    for (const handle of handles) {
+      const chains: Bytes[][] = [];
+      handle.onChain = (pages) => void chains.push(pages);
+      handle.onReport = (report) => this.add(handle, report, chains);
+    }
   }
 
   get backends(): string[] {
@@ -69,8 +76,8 @@ export class ReportMerger {
     const reports = [...this.latest.values()];
     const links = linksOf(setup);
     const players: Played['players'] = setup.participants.roster.map(() => ({}));
-    for (const { bytes, packets, logs } of reports) {
-      links.bytes.forEach((_, node) => (links.bytes[node] += bytes[node]));
+    for (const { traffic, packets, logs } of reports) {
+      links.traffic.merge(traffic);
       for (const fate of Object.keys(links.packets) as (keyof PacketCounts)[])
         links.packets[fate] += packets[fate];
       for (const [peer, flightLog] of logs) players[peer] = { flightLog };
@@ -116,10 +123,11 @@ export class ReportMerger {
     );
   }
 
-  private add(handle: ShardHandle, report: Report): void {
+  private add(handle: ShardHandle, report: Report, chains: readonly Bytes[][]): void {
     if (!report.quiet) this.firstQuiet = undefined;
     this.latest.set(handle, report);
-    for (const note of report.notes) this.waiting.push(note);
+    for (const [node, note, atMs] of report.notes)
+      this.waiting.push([node, unpack(note, chains), atMs]);
     for (const misbehaviour of report.misbehaviours) this.setup.truth.record(misbehaviour);
   }
 

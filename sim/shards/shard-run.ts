@@ -13,7 +13,8 @@ import { assembleTrusted } from '../baselines/trusted.js';
 import { assemble, type Player } from '../participants/assemble.js';
 import { matchOf, type Participant, type Participants } from '../participants/participants.js';
 import { linksOf, nodesOn, setupOf, type MatchSetup } from '../play/setup.js';
-import type { Report } from './messages.js';
+import { ChainSender } from './chains.js';
+import type { Report, ShardMessage } from './messages.js';
 
 const REPORT_MS = 100;
 
@@ -28,6 +29,7 @@ export interface ShardRunParts {
   backend: Backend;
   signal: AbortSignal;
   secretOf: (purpose: string) => Bytes;
+  emit: (message: ShardMessage) => void;
 }
 
 /** One shard's part in one match. */
@@ -45,7 +47,8 @@ export class ShardRun {
     machines: Machine[],
     keys: ReadonlyMap<number, Ed25519PrivateKey>,
   ) {
-    const { participants, roster, backend, signal, ip } = parts;
+    const { participants, roster, backend, signal, ip, emit } = parts;
+    const chains = new ChainSender((pages) => emit({ type: 'chain', pages }));
     this.links = linksOf(setup, `links/${roster[0].identity.index}`);
     this.cluster = new Cluster(
       {
@@ -55,7 +58,7 @@ export class ShardRun {
         judge: judgeWith(backend),
         signal,
         timeScale: participants.scenario.network.time_scale,
-        observe: (node, note, atMs) => void this.notes.push([node, note, atMs]),
+        observe: (node, note, atMs) => void this.notes.push([node, chains.pack(note), atMs]),
       },
       keys,
       ip,
@@ -97,11 +100,11 @@ export class ShardRun {
     this.cluster.introduce(addresses);
   }
 
-  start(originMs: number, emit: (report: Report) => void, fail: (error: unknown) => void): void {
+  start(originMs: number, fail: (error: unknown) => void): void {
     this.cluster.start(originMs);
     this.reporting = setInterval(() => {
       try {
-        emit(this.report());
+        this.parts.emit(this.report());
       } catch (error) {
         clearInterval(this.reporting);
         fail(error);
@@ -122,7 +125,7 @@ export class ShardRun {
       ...cluster.outcome,
       quiet: cluster.quiet,
       backend: this.parts.backend.name,
-      bytes: [...links.bytes],
+      traffic: { byNode: [...links.traffic.byNode], byKind: { ...links.traffic.byKind } },
       packets: { ...links.packets },
       logs: this.players.flatMap(({ flightLog }, peer): Report['logs'] => {
         if (!flightLog) return [];

@@ -91,6 +91,7 @@ export class Shard implements Port {
           ip: this.config.ip,
           backend: this.lentBackend ?? this.ownBackend!,
           secretOf: this.secretOf,
+          emit: this.emit,
           signal: this.closed.signal,
         });
         return { type, addresses: await this.run.cluster.listen() };
@@ -101,7 +102,7 @@ export class Shard implements Port {
       case 'connect':
         return { type, problem: await this.run!.cluster.connect() };
       case 'start':
-        this.run!.start(order.originMs, this.emit, this.fail);
+        this.run!.start(order.originMs, this.fail);
         return { type };
       case 'forget':
         this.run!.cluster.forget(order.nodes);

@@ -3,12 +3,15 @@ import seedrandom from 'seedrandom';
 import { describe, expect, it } from 'vitest';
 import { openJs } from '../../backends/js/js.js';
 import { keyFromSeed } from '../../net/crypto.js';
+import { BUNDLE_HEADER_BYTES, PACKET_HEADER_BYTES } from '../../net/libp2p/bundle.js';
 import { bundledNetwork } from '../../net/libp2p/cluster.js';
 import { libp2pNetwork } from '../../net/libp2p/gossipsub-network.js';
 import { Links } from '../../net/links.js';
 import { mesh, star } from '../../net/overlay.js';
 import { virtualNetwork } from '../../net/virtual.js';
+import { encodePacket } from '../../protocol/codec.js';
 import { secretFor } from '../../sim/participants/participants.js';
+import { totalOf } from '../support/matches.js';
 import { table } from '../support/table.js';
 import { judgeWith } from '../../backends/judge.js';
 
@@ -19,10 +22,10 @@ const HELLO = new Uint8Array(1000).fill(7);
 const DONE = { type: 'done' };
 
 describe.each([
-  ['virtual', virtualNetwork],
-  ['libp2p', libp2pNetwork],
-  ['libp2p in bundles', bundledNetwork],
-])('%s', (_, network) => {
+  ['virtual', virtualNetwork, 0],
+  ['libp2p', libp2pNetwork, 1],
+  ['libp2p in bundles', bundledNetwork, 1 + BUNDLE_HEADER_BYTES + PACKET_HEADER_BYTES],
+])('%s', (_, network, framing) => {
   /** Runs `script(node, event)` as every node's machine, and lists the events that came. */
   async function run(
     script,
@@ -74,7 +77,29 @@ describe.each([
     const { packets, links } = await run(opening([publish], nodes.slice(1), [{ type: 'relay' }]));
     expect(packets.map(({ node }) => node).sort()).toEqual(nodes.slice(1));
     for (const packet of packets) expect(packet).toMatchObject({ gossip: true, bytes: HELLO });
-    expect(links.bytes.reduce((a, b) => a + b)).toBeGreaterThan(2 * NODES * HELLO.length);
+    expect(links.traffic.byKind.junk).toBeGreaterThan(2 * NODES * HELLO.length);
+  });
+
+  it('publishes to an audience once each, and counts the same packets at both ends', async () => {
+    const bytes = encodePacket({ notice: { convicted: nodes } });
+    const audience = nodes.slice(1);
+    const { packets, links } = await run(opening([{ ...publish, bytes, to: audience }], audience), {
+      overlay: { ...mesh(NODES, seedrandom('mesh')), direct: true },
+    });
+    expect(packets.map(({ node }) => node).sort()).toEqual(audience);
+    for (const packet of packets) expect(packet).toMatchObject({ from: 0, gossip: false, bytes });
+    const { byKind, byNode } = links.traffic;
+    expect(byKind).toMatchObject({ notice: 2 * audience.length * bytes.length, junk: 0 });
+    expect(byKind.framing).toBe(2 * audience.length * framing);
+    expect(totalOf(byKind)).toBe(totalOf(byNode));
+  });
+
+  it('keeps gossip to the mesh, though every pair is connected', async () => {
+    const line = { edges: nodes.slice(1).map((node) => [node - 1, node]), gossip: true };
+    const { packets } = await run(opening([publish], nodes.slice(1), [{ type: 'relay' }]), {
+      overlay: { ...line, direct: true },
+    });
+    expect(packets.map(({ from, node }) => [from, node])).toEqual(line.edges);
   });
 
   it('relays nothing that a machine has not passed', async () => {

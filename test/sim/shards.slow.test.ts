@@ -1,6 +1,7 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { InputError } from '../../io/input-error.js';
 import { runSeeds } from '../../lab/sweep/seeds.js';
+import { Traffic } from '../../net/traffic.js';
 import { scenarioFromHost, withHashes } from '../../sim/hosting/files.js';
 import { participantsOf } from '../../sim/participants/participants.js';
 import { allowedFiles } from '../../sim/scenario/allowed.js';
@@ -44,13 +45,12 @@ it('plays over two processes, on a slowed clock, what the virtual network plays'
 
 function reportOf(fields) {
   const load = { worstLagMs: 0, busyShare: 0 };
-  const bytes = [0, 0, 0, 0, 0];
   return {
     type: 'report',
     notes: [],
     misbehaviours: [],
     logs: [],
-    bytes,
+    traffic: new Traffic(5),
     packets: {},
     elapsedMs: 5000,
     load,

@@ -50,3 +50,5 @@ export async function stage(scenario, wrap = undefined, architecture = 'peers') 
 export const indicesOf = (peers, test) => [...peers.keys()].filter((index) => test(peers[index]));
 export const convicted = ({ peers }) => indicesOf(peers, (peer) => peer.convicted_by > 0);
 export const withRole = ({ peers }, role) => indicesOf(peers, (peer) => peer.role === role);
+export const totalOf = (traffic) => Object.values(traffic).reduce((sum, bytes) => sum + bytes);
+export const kindsIn = (traffic) => Object.keys(traffic).filter((kind) => traffic[kind] > 0);

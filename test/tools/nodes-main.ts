@@ -53,16 +53,27 @@ async function underDefaults(scenario: Scenario, signal: AbortSignal): Promise<R
 }
 
 const CONTENDERS = {
-  'default GossipSub': { from: 16, processes: 1, play: underDefaults },
-  'bundles, one process': { from: 48, processes: 1, play: undefined },
-  'bundles, every core': { from: 64, processes: availableParallelism(), play: undefined },
+  'default GossipSub': { from: 16, processes: 1, spread: 'relayed', play: underDefaults },
+  'bundles, one process': { from: 48, processes: 1, spread: 'auto', play: undefined },
+  'bundles, every core': {
+    from: 64,
+    processes: availableParallelism(),
+    spread: 'auto',
+    play: undefined,
+  },
+  'direct, every core': {
+    from: 32,
+    processes: availableParallelism(),
+    spread: 'direct',
+    play: undefined,
+  },
 };
 type Contender = keyof typeof CONTENDERS;
 
 /** Honest peers, and every other key at its default. */
 async function trial(name: Contender, peers: number): Promise<string> {
-  const { processes, play } = CONTENDERS[name];
-  const text = JSON.stringify({ peers, duration: DURATION_S, network: { processes } });
+  const { processes, spread, play } = CONTENDERS[name];
+  const text = JSON.stringify({ peers, duration: DURATION_S, network: { processes, spread } });
   const { scenario } = parseScenario(text, 'nodes');
   const signal = AbortSignal.timeout(GIVE_UP_MS);
   const { result } = await (play?.(scenario, signal) ?? runScenario(scenario, { signal }));

@@ -5,6 +5,7 @@ import type { Run } from '../../../sim/play/run.js';
 import type { Result } from '../../../sim/score/result.js';
 import { percent, plural } from '../../figures.js';
 import { sectorsLine } from '../../sectors.js';
+import { spreadLine } from '../../spread.js';
 import { comparisonSection, drawHeadlines } from '../comparison.js';
 import { drawExpectations } from '../expectations.js';
 import { Gallery } from '../figure.js';
@@ -72,7 +73,7 @@ function drawLead(result: Result): Content {
   const sectors = sectorsLine(scenario);
   const unplayed = scenario.baselines.filter((baseline) => !(baseline in baselines));
   return [
-    markup`<p>${scenario.peers} peers for ${scenario.duration} s on ${network}, ${seedsOf(result)}. Each mover has ${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden, with a sample rate of ${percent(referees.sample_rate)} and the ${referees.tally} tally.${sectors && ` ${sectors}`} The kernels (${kernels.join(', ')}) ran on the ${backend} backend.${scenario.network.signatures === 'modelled' && ' Signatures were modelled.'}</p>\n`,
+    markup`<p>${scenario.peers} peers for ${scenario.duration} s on ${network}, ${seedsOf(result)}. Each mover has ${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden, with a sample rate of ${percent(referees.sample_rate)} and the ${referees.tally} tally.${sectors && ` ${sectors}`} ${spreadLine(result)} The kernels (${kernels.join(', ')}) ran on the ${backend} backend.${scenario.network.signatures === 'modelled' && ' Signatures were modelled.'}</p>\n`,
     result.interrupted &&
       notice('failure', 'Interrupted.', [
         runs > 1
