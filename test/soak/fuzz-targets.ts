@@ -108,7 +108,9 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
           proof: {
             offence: dice.pick(offences),
             exhibits: dice.times(0, 2, () => dice.pick(envelopes)),
-            update: dice.chance(0.5) ? dice.pick(updates) : forgeUpdate(dice),
+            updates: dice.times(0, 2, () =>
+              dice.chance(0.5) ? dice.pick(updates) : forgeUpdate(dice),
+            ),
           },
         }),
       () => forge(dice, donor),
@@ -153,7 +155,7 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
     if (inputs++ % INPUTS_PER_PEER === 0) {
       const flight = new PilotedFlight(
         match.game.course(victim.index),
-        match.members[victim.index].limits,
+        match.game.limitsOf(victim.index),
       );
       peer = new Peer({
         match,
@@ -170,7 +172,7 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
 
 /** Damages true proofs. None may pass with other evidence, or against another peer. */
 export async function proofTarget(): Promise<Target> {
-  const { participants, observations } = await recorded({
+  const { match, observations } = await recorded({
     cheaters: ['teleport', 'equivocate', 'undo', 'false-update'].map((cheat) => ({
       cheat,
       start: 0.3,
@@ -178,7 +180,7 @@ export async function proofTarget(): Promise<Target> {
     corrupt_referees: [{ lie: 'frame' }, { lie: 'double-vote' }],
   });
   const proofs = [...observations.proofs.values()].map((packet) => {
-    const verification = verifyEvidence(participants.charter, packet);
+    const verification = verifyEvidence(match.charter, packet);
     if (!verification.valid) throw new Error(verification.reason);
     return { packet, file: verification.file };
   });
@@ -187,15 +189,18 @@ export async function proofTarget(): Promise<Target> {
   return (dice) => {
     const { packet, file } = dice.pick(proofs);
     const donor = dice.pick(proofs).packet;
+    const excerpt = new Uint8Array(Buffer.from(file.charter, 'base64'));
     const change = dice.pick<() => object>([
       () => ({ proof: base64(mutateBytes(dice, packet, donor)) }),
       () => ({
         proof: base64(encodePacket(mutateFields(dice, wire.Packet.decode(packet), donor))),
       }),
-      () => ({ charter: base64(mutateBytes(dice, participants.charter, donor)) }),
+      () => ({ charter: base64(mutateBytes(dice, excerpt, donor)) }),
       () => ({
         charter: base64(
-          wire.Charter.encode(mutateFields(dice, wire.Charter.decode(participants.charter), donor)),
+          wire.CharterExcerpt.encode(
+            mutateFields(dice, wire.CharterExcerpt.decode(excerpt), donor),
+          ),
         ),
       }),
       () => ({

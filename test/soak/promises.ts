@@ -71,9 +71,9 @@ class Court {
 
   *votesWithoutWork(): Generator<string> {
     const shed = new Set(
-      this.notes('served', this.honest).flatMap(({ node, epoch, shed }) =>
-        shed.map((mover) => `${node}/${mover}/${epoch}`),
-      ),
+      this.notes('abstained', this.honest)
+        .filter(({ lacking }) => lacking === 'budget')
+        .map(({ node, mover, epoch }) => `${node}/${mover}/${epoch}`),
     );
     for (const { node, mover, epoch } of this.notes('voted', this.honest)) {
       if (shed.has(`${node}/${mover}/${epoch}`))

@@ -17,6 +17,9 @@ export interface SoakRun {
   convictions: number;
 }
 
+const startsLate = (entry: string | { first_epoch?: number }): boolean =>
+  typeof entry !== 'string' && (entry.first_epoch ?? 0) > 0;
+
 export async function soakOnce(
   seed: number,
   backend: Backend,
@@ -27,7 +30,7 @@ export async function soakOnce(
   const played = await play(participants, 'peers', {
     backend,
     observe(node, note) {
-      if (['signed', 'voted', 'served', 'convicted'].includes(note.what))
+      if (['signed', 'voted', 'abstained', 'convicted'].includes(note.what))
         notes.push({ ...note, node });
     },
   });
@@ -53,9 +56,7 @@ export async function soakOnce(
       ...played.truth.misbehaviours.map(({ what }) => what),
       ...participants.scenario.network.faults.map(({ fault }) => fault),
       ...(played.observations.views.some(({ shed }) => shed > 0) ? ['shedding'] : []),
-      ...(played.match.rules.kernels.some(({ firstEpoch }) => firstEpoch > 0)
-        ? ['kernel-change']
-        : []),
+      ...(participants.scenario.referees.kernels.some(startsLate) ? ['kernel-change'] : []),
       ...(participants.scenario.network.update_rate > 0 ? ['updates'] : []),
       ...(played.match.sectors ? ['sectors'] : []),
       ...(participants.plugIns.length > 0 ? ['plug-in'] : []),
