@@ -161,6 +161,7 @@ export class Inbox {
     if (!signed.authentic) return 'forged';
     this.limiter.charge(arrival.from, 1 / 16);
     if (earlyMs > GRACE * schedule.epochMs) {
+      if ('author' in signed) this.referee.owed.hearEarly(signed);
       this.referee.suspect('author' in signed ? signed.author : signed.mover, 'early');
       return 'nothing';
     }

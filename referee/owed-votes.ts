@@ -11,6 +11,8 @@ const LAST_AGE = ANSWER_AGES.at(-1)!;
 export class OwedVotes {
   /** By epoch and author: the refereeing that has come, and whether it came before the next was due. */
   private readonly heard = new Map<number, Map<number, boolean>>();
+  /** By author: the last epoch whose envelope came far too early, and so could answer no call. */
+  private readonly signedAhead = new Map<number, number>();
 
   constructor(private readonly records: Records) {}
 
@@ -19,6 +21,10 @@ export class OwedVotes {
     if (epoch < now - LAST_AGE || this.hasHeard(author, epoch)) return;
     const authors = this.heard.get(epoch) ?? new Map<number, boolean>();
     this.heard.set(epoch, authors.set(author, epoch >= now));
+  }
+
+  hearEarly({ author, epoch }: Envelope): void {
+    this.signedAhead.set(author, Math.max(epoch, this.signedAhead.get(author) ?? 0));
   }
 
   hasHeard(author: number, epoch: number): boolean {
@@ -47,7 +53,8 @@ export class OwedVotes {
       age === 1 ? this.hasHeard(peer, audited + 1) : !!this.heard.get(audited + age)?.get(peer);
     const defaulters = [...this.records.audits.ofEpoch(audited)]
       .flatMap((audit) => this.debtorsIn(audit))
-      .filter((peer) => ANSWER_AGES.every((age) => isHeard(peer, age)));
+      .filter((peer) => ANSWER_AGES.every((age) => isHeard(peer, age)))
+      .filter((peer) => (this.signedAhead.get(peer) ?? 0) <= audited);
     for (const held of this.heard.keys()) if (held <= audited + 1) this.heard.delete(held);
     return defaulters;
   }
