@@ -1,8 +1,8 @@
-import { honestAuthor } from '../../peer/author.js';
 import { RaceMover } from '../../games/race/mover.js';
 import { PilotedFlight } from '../../games/race/physics/flight.js';
-import { NO_BYTES } from '../../protocol/crypto.js';
-import { openPacket } from '../../protocol/packet.js';
+import { draftVote, honestAuthor, NOTHING_SAID } from '../../peer/author.js';
+import { Segment } from '../../protocol/generated/wire.js';
+import { openOwnEnvelope } from '../../protocol/packet.js';
 import { participantsOf, matchOf } from '../../sim/participants/participants.js';
 import { scenarioOf } from './matches.js';
 
@@ -10,22 +10,11 @@ import { scenarioOf } from './matches.js';
 export async function table(scenario = {}) {
   const participants = await participantsOf(scenarioOf({ peers: 4, ...scenario }));
   const match = matchOf(participants);
-  const pilot = (peer) => new PilotedFlight(match.game.course(peer), match.members[peer].limits);
+  const pilot = (peer) => new PilotedFlight(match.game.course(peer), match.game.limitsOf(peer));
 
   const sign = (peer, draft) => {
-    const blank = {
-      segment: NO_BYTES,
-      ticket: NO_BYTES,
-      calls: [],
-      votes: [],
-      reveals: [],
-      convicted: [],
-    };
-    const { packet, ballots } = honestAuthor(
-      match,
-      participants.roster[peer].identity,
-    )({ ...blank, ...draft });
-    return Object.assign(openPacket(match, packet).envelope, { ballots });
+    const author = honestAuthor(match, participants.roster[peer].identity);
+    return openOwnEnvelope(match, author({ ...NOTHING_SAID, ...draft }).packet);
   };
 
   /** The peer's first envelopes. `edit(ship, tick)` may return changes to a sample. */
@@ -38,24 +27,24 @@ export async function table(scenario = {}) {
       },
     };
     const envelopes = [];
-    const mover = new RaceMover(match, peer, flight, {
-      own: { next: 0, get: (epoch) => envelopes[epoch] },
-    });
+    const mover = new RaceMover(match, peer, flight);
     for (let epoch = 0; epoch < epochs; epoch++) {
-      const segment = mover.segment(epoch);
-      envelopes.push(sign(peer, { epoch, segment, ...drafts[epoch] }));
+      const { body, claim } = mover.close(epoch);
+      const segment = Segment.encode({ previous: envelopes.at(-1)?.hash, body });
+      envelopes.push(sign(peer, { epoch, segment, claim, ...drafts[epoch] }));
     }
     return envelopes;
   };
 
-  /** The referee's envelope that reveals these votes on `subject`. */
-  const reveal = (referee, subject, ...votes) => {
-    const epoch = subject.epoch + match.schedule.commitLag;
-    const { ballots } = sign(referee, { epoch, votes: votes.map((vote) => ({ subject, vote })) });
-    return sign(referee, { epoch: epoch + 1, reveals: ballots });
-  };
+  /** The referee's urgent header with these votes on `subject`. */
+  const vote = (referee, subject, ...votes) =>
+    sign(referee, {
+      epoch: subject.epoch,
+      urgent: true,
+      votes: votes.map((one) => draftVote(match, referee, subject, one)),
+    });
 
-  return { participants, match, pilot, sign, fly, reveal };
+  return { participants, match, pilot, sign, fly, vote };
 }
 
 /** For a Peer's `moverFor`. */
