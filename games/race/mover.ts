@@ -43,6 +43,11 @@ export class RaceMover implements Mover {
     return this.signedTick + this.ahead.length;
   }
 
+  /** At `playedTick`. */
+  get ship(): Ship {
+    return this.at(this.playedTick);
+  }
+
   get readyTick(): number {
     return this.flight.readyTick ?? Infinity;
   }

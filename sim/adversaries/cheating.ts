@@ -7,10 +7,12 @@ import { stepped } from '../../games/race/physics/step.js';
 import { add } from '../../games/race/physics/vector.js';
 import type { Machine } from '../../peer/machine.js';
 import type { Envelope } from '../../protocol/envelope.js';
-import { behaviourOf, type Cheater } from './cheats.js';
+import { behaviourOf, hides, type Cheater } from './cheats.js';
 import { cueFor, isOn, type AdversaryContext } from './context.js';
 import { cheatName } from './custom.js';
+import { hiding, neverSelfAccusing } from './hiding.js';
 import { intercept } from './intercept.js';
+import type { Outset } from './phantom.js';
 import { Tamperer } from './tamperer.js';
 
 /** `flight`, with the cheat in it. The same flight, if the cheat is not one of movement. */
@@ -53,31 +55,42 @@ export function cheatingFlight(
   };
 }
 
-/** The envelopes that the cheater cites in `epoch`, of those that it holds. */
+/** The envelopes that the cheater cites in an epoch, of those that it holds. */
 export function citedBy(
   cheater: Cheater,
   adversary: AdversaryContext,
   held: Envelope[],
-  epoch: number,
+  outset: Outset,
 ): Envelope[] {
   const { cite } = behaviourOf(cheater);
   const { schedule } = adversary.match;
-  const tick = schedule.firstTick(epoch);
+  const tick = schedule.firstTick(outset.epoch);
   if (!cite || !isOn(cheater, adversary, tick)) return held;
-  const cited = cite(held);
+  const cited = cite(held, outset, adversary);
   if (cited.length < held.length)
     adversary.record({ kind: 'mischief', what: cheater.cheat, atMs: schedule.tickMs(tick) });
   return cited;
 }
 
-/** `machine`, with the cheat around it. The same machine, if the cheat leaves messages alone. */
+/** One life of the cheater's peer. The same machine, if the cheat leaves its timers alone. */
+export function retimed(machine: Machine, cheater: Cheater, adversary: AdversaryContext): Machine {
+  const interceptor = behaviourOf(cheater).retime?.(cheater, adversary);
+  return interceptor ? intercept(machine, interceptor) : machine;
+}
+
+/** `machine`, with the cheat around it. Unless `refereed`, it is the client of a trusted node. */
 export function cheatingMachine(
   machine: Machine,
   cheater: Cheater,
   adversary: AdversaryContext,
+  refereed: boolean,
 ): Machine {
   // Made for every cheat: it draws from the adversary's random stream, on which seeded results depend.
   const tamperer = new Tamperer(cheater, adversary);
-  const interceptor = behaviourOf(cheater).tamper?.(tamperer, cheater);
-  return interceptor ? intercept(machine, interceptor) : machine;
+  const interceptors = [
+    neverSelfAccusing(adversary),
+    behaviourOf(cheater).tamper?.(tamperer, cheater),
+    hides(cheater) ? hiding(tamperer, refereed) : undefined,
+  ];
+  return interceptors.filter((one) => one !== undefined).reduce(intercept, machine);
 }

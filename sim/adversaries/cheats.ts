@@ -17,13 +17,14 @@ import type { Envelope } from '../../protocol/envelope.js';
 import type { AdversaryContext } from './context.js';
 import { customEdit } from './custom.js';
 import { later, type Interceptor } from './intercept.js';
-import { count, every, moment, name, type Count } from './keys.js';
+import { count, every, moment, name, toggle, type Count } from './keys.js';
 import { LIE_NAMES } from './lies.js';
 import * as messages from './messages.js';
 import * as movement from './movement.js';
+import { recordingPhantoms, withPhantom, type Outset } from './phantom.js';
 import { falseSectors } from './sectors.js';
 import type { Tamperer } from './tamperer.js';
-import { falseUpdates } from './updates.js';
+import { falseUpdates, headStart } from './updates.js';
 
 export type Need = 'controls' | 'surroundings' | 'collisions' | 'updates' | 'sectors';
 
@@ -34,13 +35,17 @@ interface Behaviour<Options> {
   /** While this is false, a `move` that is due waits. */
   ready?: (options: Options, around?: Around) => boolean;
   /** Chooses which of the other ships' envelopes the cheater cites. */
-  cite?: (held: Envelope[]) => Envelope[];
+  cite?: (held: Envelope[], outset: Outset, adversary: AdversaryContext) => Envelope[];
+  /** Changes when its peer acts. It reads that peer's own clock, and is made anew after a crash. */
+  retime?: (options: Options, adversary: AdversaryContext) => Interceptor;
   /** Changes what the cheater sends. */
   tamper?: (tamperer: Tamperer, options: Options) => Interceptor;
   /** What the scenario must have, or else it is refused. */
   needs?: Need;
   /** Set if the cheat is impossible where a server relays each packet to everyone. */
   needsMesh?: true;
+  /** Set if the entry's first peer lends its key to the others. */
+  sharesKey?: true;
 }
 
 type OptionsOf<Keys extends z.ZodRawShape> = Omit<z.output<z.ZodObject<Keys>>, 'count'>;
@@ -62,6 +67,9 @@ const sustained = {
 };
 /** The keys of a cheat that acts at intervals. */
 const sudden = { ...sustained, every: every.default(3) };
+/** The same, for cheats in movement. */
+const sustainedMove = { ...sustained, hide: toggle.optional() };
+const suddenMove = { ...sudden, hide: toggle.optional() };
 const factor = quantity(NUMBER, { min: 0, max: 50 });
 const distance = quantity(LENGTH, { min: 0, max: 30_000 });
 const nonzeroDistance = quantity(LENGTH, { min: 0.001, max: 30_000 });
@@ -69,39 +77,47 @@ const nonzeroDistance = quantity(LENGTH, { min: 0.001, max: 30_000 });
 const CHEATS = {
   'thrust-boost': cheat(
     {
-      ...sustained,
+      ...sustainedMove,
       factor: factor.default(1.5),
       thruster: choice('thruster', ['main', 'bow', 'both']).default('main'),
     },
     { move: movement.thrustBoost, needs: 'controls' },
   ),
-  'no-gravity': cheat(sustained, {
+  'no-gravity': cheat(sustainedMove, {
     move: () => movement.flownUnder(() => ({ gravityX: 0, gravityY: 0, gravityZ: 0 })),
     needs: 'controls',
   }),
-  'illegal-controls': cheat(sustained, { move: () => movement.overThrottled, needs: 'controls' }),
-  'wall-clip': cheat(sustained, { move: () => movement.throughWall, needs: 'controls' }),
-  ghost: cheat(sustained, { move: () => movement.ghostly, needs: 'surroundings' }),
+  'illegal-controls': cheat(sustainedMove, {
+    move: () => movement.overThrottled,
+    needs: 'controls',
+  }),
+  'wall-clip': cheat(sustainedMove, { move: () => movement.throughWall, needs: 'controls' }),
+  ghost: cheat(sustainedMove, { move: () => movement.ghostly, needs: 'surroundings' }),
+  hop: cheat(sustainedMove, { move: () => movement.onTarget, needs: 'controls' }),
   uncited: cheat(sustained, { cite: () => [], needs: 'collisions' }),
+  phantom: cheat(
+    { ...sustained, count: count.unwrap().default(2) },
+    { cite: withPhantom, tamper: recordingPhantoms, needs: 'collisions', sharesKey: true },
+  ),
   'fast-clock': cheat(
-    { ...sustained, factor: quantity(NUMBER, { min: 1, max: 50 }).default(2) },
+    { ...sustainedMove, factor: quantity(NUMBER, { min: 1, max: 50 }).default(2) },
     { move: ({ factor }) => movement.fastClock(factor), needs: 'controls' },
   ),
   drift: cheat(
-    { ...sustained, distance: distance.default(1) },
+    { ...sustainedMove, distance: distance.default(1) },
     { move: (options) => (at) => movement.shifted(at, options.distance / at.limits.tickRate) },
   ),
   teleport: cheat(
-    { ...sudden, distance: distance.default(20) },
+    { ...suddenMove, distance: distance.default(20) },
     { move: (options) => (at) => movement.shifted(at, options.distance) },
   ),
   speed: cheat(
-    { ...sudden, factor: factor.default(1.5) },
+    { ...suddenMove, factor: factor.default(1.5) },
     { move: (options) => (at) => movement.sped(at, options.factor) },
   ),
   'fake-bounce': cheat(
     {
-      ...sudden,
+      ...suddenMove,
       speed: quantity(SPEED, { min: 0.001, max: 1000 }).default(10),
       factor: factor.optional(),
     },
@@ -112,7 +128,7 @@ const CHEATS = {
       ready: ({ factor }, around) => factor === undefined || Boolean(around?.touched.length),
     },
   ),
-  'snap-turn': cheat(sudden, { move: () => movement.snapped, needs: 'controls' }),
+  'snap-turn': cheat(suddenMove, { move: () => movement.snapped, needs: 'controls' }),
   equivocate: cheat(sudden, { tamper: messages.equivocate }),
   undo: cheat(sudden, { tamper: messages.undo }),
   'false-sector': cheat(
@@ -122,6 +138,10 @@ const CHEATS = {
   'false-update': cheat(
     { ...sustained, distance: nonzeroDistance.default(5) },
     { tamper: ({ adversary }, options) => falseUpdates(options, adversary), needs: 'updates' },
+  ),
+  'head-start': cheat(
+    { ...sustained, lead: quantity(TIME, { min: 0.01, max: 60 }).default(3) },
+    { retime: headStart, needs: 'updates' },
   ),
   suppress: cheat(
     { ...sustained, every: every.default(6), duration: moment.default(3) },
@@ -150,7 +170,7 @@ const CHEATS = {
         ]),
     },
   ),
-  custom: cheat({ ...sustained, name }, { move: customEdit }),
+  custom: cheat({ ...sustainedMove, name }, { move: customEdit }),
 };
 
 type CheatName = keyof typeof CHEATS;
@@ -165,6 +185,10 @@ export const CHEAT_NAMES = Object.keys(CHEATS).filter((cheat) => cheat !== 'cust
 
 export function behaviourOf({ cheat }: Cheater): Behaviour<Cheater> {
   return CHEATS[cheat].behaviour as Behaviour<Cheater>;
+}
+
+export function hides(cheater: Cheater): boolean {
+  return 'hide' in cheater && cheater.hide === true;
 }
 
 // Neighbours with the same keys share a variant, which keeps the JSON Schema short.

@@ -8,11 +8,15 @@ export interface AdversaryContext {
   identity: Identity;
   /** Every cheater and corrupt referee. */
   colluders: ReadonlySet<number>;
-  /** The colluders who will pass a colluder's bad segment. */
-  acquitters: ReadonlySet<number>;
+  /** The colluders who never report a colluder's bad segment. */
+  lenient: ReadonlySet<number>;
+  /** The epochs in which its own movement has cheated so far. */
+  cheatedIn: ReadonlySet<number>;
+  /** The first peer of its own entry of `cheaters`, whose key it shares. Both must run in one process. */
+  accomplice(): Identity;
   random(): number;
-  /** Tells the harness what was really done. */
-  record(misbehaviour: Omit<Misbehaviour, 'peer'>): void;
+  /** Tells the harness what was really done, by this peer unless another is named. */
+  record(misbehaviour: Omit<Misbehaviour, 'peer'> & { peer?: number }): void;
 }
 
 /** A cheat's name and timing, as the scenario gives them. Times are in seconds. */
@@ -34,13 +38,13 @@ export function isOn(
   adversary: AdversaryContext,
   tick: number,
 ): boolean {
-  const { match, identity, acquitters } = adversary;
+  const { match, identity, lenient } = adversary;
   const { tickRate } = match.rules;
   if (tick < Math.round(start * tickRate) || tick >= Math.round(stop * tickRate)) return false;
   if (when === 'always') return true;
   return match.election
     .publicSeats(identity.index, match.schedule.epochOf(tick))
-    .every((seat) => acquitters.has(seat));
+    .every((seat) => lenient.has(seat));
 }
 
 /** A sudden cheat that is due while it must wait for a friendly committee acts as soon as it can. */

@@ -1,13 +1,13 @@
 import type { Effect, Event, Machine } from '../../peer/machine.js';
 import type { Envelope } from '../../protocol/envelope.js';
-import { openPacket } from '../../protocol/packet.js';
+import { openPacket, type Packet } from '../../protocol/packet.js';
 import type { AdversaryContext } from './context.js';
 
 export type Outgoing = Extract<Effect, { type: 'publish' | 'send' }>;
 
 export interface Interceptor {
-  /** Sees each event before the machine does. */
-  onEvent?(event: Event): void;
+  /** Sees each event before the machine does, and may act on it. */
+  onEvent?(event: Event, nowMs: number): Effect[] | void;
   /** What to do in place of one of the machine's effects. */
   rewrite(effect: Effect, nowMs: number, cause: Event): Effect[];
 }
@@ -26,8 +26,7 @@ export function intercept(machine: Machine, interceptor: Interceptor): Machine {
   return {
     handle(event, nowMs) {
       if (event.type === 'timer' && event.alarm instanceof Postponed) return event.alarm.effects();
-      interceptor.onEvent?.(event);
-      const effects: Effect[] = [];
+      const effects = interceptor.onEvent?.(event, nowMs) ?? [];
       for (const effect of machine.handle(event, nowMs))
         for (const instead of interceptor.rewrite(effect, nowMs, event)) effects.push(instead);
       return effects;
@@ -37,6 +36,17 @@ export function intercept(machine: Machine, interceptor: Interceptor): Machine {
 
 export function isOutgoing(effect: Effect): effect is Outgoing {
   return effect.type === 'publish' || effect.type === 'send';
+}
+
+/** The packet that an effect sends, or relays in answer to `cause`. */
+export function packetIn(
+  { match }: AdversaryContext,
+  effect: Effect,
+  cause: Event,
+): Packet | undefined {
+  if (isOutgoing(effect)) return openPacket(match, effect.bytes);
+  const relayed = effect.type === 'relay' && cause.type === 'packet';
+  return relayed ? openPacket(match, cause.bytes) : undefined;
 }
 
 /** The envelope in an outgoing or incoming packet, if it holds one. */

@@ -7,6 +7,7 @@ import {
   quantityForm,
   reading,
   readQuantity,
+  readSwitch,
   SHARE,
   TIME,
 } from '../../io/values.js';
@@ -28,6 +29,7 @@ export const count = reading(
   quantityForm(SHARE, { min: 0, max: LIMITS.peers }),
 ).default(1);
 
+export const toggle = reading(readSwitch, { type: 'boolean' });
 export const moment = quantity(TIME, { min: 0, max: MAX_SECONDS });
 const periods = { min: 0.001, max: MAX_SECONDS };
 export const every = reading(

@@ -9,7 +9,7 @@ import { intercept, type Interceptor } from './intercept.js';
 /** What a lie does. */
 export interface LieBehaviour {
   /** Changes each draft before it is signed, while the lie is on. */
-  edit(draft: Draft): Draft;
+  edit?(draft: Draft): Draft;
   interceptor?: Interceptor;
 }
 
@@ -20,7 +20,7 @@ export class Liar {
   private readonly behaviour: LieBehaviour;
 
   constructor(
-    readonly lying: { lie: string; name?: string; start: number; stop?: number },
+    readonly lying: { lie: string; name?: string; start: number; stop?: number; relay?: boolean },
     readonly adversary: AdversaryContext,
     behaviourOf: (liar: Liar) => LieBehaviour,
   ) {
@@ -30,7 +30,7 @@ export class Liar {
   author(honest: Author): Author {
     return (draft) => {
       const on = this.isOn(this.adversary.match.schedule.endMs(draft.epoch));
-      const edited = on ? this.behaviour.edit(draft) : draft;
+      const edited = (on && this.behaviour.edit?.(draft)) || draft;
       // A peer sends urgent votes only if one says "violation".
       const sent = !edited.urgent || edited.votes.some(({ vote }) => isViolation(vote));
       if (sent && edited.votes.filter((vote) => this.unsent.delete(vote)).length > 0)
@@ -45,7 +45,7 @@ export class Liar {
   }
 
   /** Replaces each vote. An urgent vote is drafted twice, and gets the same answer. */
-  voting(lie: (truth: DraftVote) => DraftVote[]): LieBehaviour {
+  voting(lie: (truth: DraftVote) => DraftVote[]): { edit(draft: Draft): Draft } {
     const told = new WeakMap<DraftVote, DraftVote[]>();
     const tell = (truth: DraftVote): DraftVote[] =>
       told.get(truth) ?? told.set(truth, lie(truth)).get(truth)!;

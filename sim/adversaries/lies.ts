@@ -2,14 +2,25 @@
 import { bytesOf } from '../../protocol/crypto.js';
 import { openPacket } from '../../protocol/packet.js';
 import { isViolation, type Ballot } from '../../protocol/vote.js';
-import type { DraftVote } from '../../peer/author.js';
+import {
+  draftVote,
+  honestAuthor,
+  NOTHING_SAID,
+  type Draft,
+  type DraftVote,
+} from '../../peer/author.js';
+import type { Effect } from '../../peer/machine.js';
 import { accusedIn } from '../../referee/proof.js';
 import { customVote } from './custom.js';
-import { isOutgoing } from './intercept.js';
+import { packetIn } from './intercept.js';
 import type { Liar, LieBehaviour } from './liar.js';
+
+/** How far ahead of the clock a rushed vote is stamped: as far as the count of its audit. */
+const RUSHED_EPOCHS = 2;
 
 export const LIES = {
   acquit,
+  abstain,
   frame: (liar) =>
     liar.voting((truth) =>
       liar.adversary.colluders.has(truth.subject.author) ? [truth] : [liar.saying(true, truth)],
@@ -25,6 +36,7 @@ export const LIES = {
   copy,
   silent: (liar) => ({ edit: (draft) => ({ ...withhold(liar).edit(draft), calls: [] }) }),
   withhold,
+  rush,
   custom: (liar) =>
     liar.voting((truth) => {
       const due = isViolation(truth.vote) ? 'violation' : 'clean';
@@ -37,8 +49,13 @@ export const LIE_NAMES = (Object.keys(LIES) as (keyof typeof LIES)[]).filter(
   (lie) => lie !== 'custom',
 );
 
+/** Whether the lie is one that lets a colluder's bad segment pass. */
+export function isLenient(lying?: { lie: string }): boolean {
+  return lying?.lie === 'acquit' || lying?.lie === 'abstain';
+}
+
 /** Calls its audits, and neither votes nor abstains in any. */
-function withhold(liar: Liar): LieBehaviour {
+function withhold(liar: Liar): { edit(draft: Draft): Draft } {
   return {
     edit(draft) {
       if (draft.votes.length > 0) liar.record('mischief', draft);
@@ -47,30 +64,84 @@ function withhold(liar: Liar): LieBehaviour {
   };
 }
 
-/** Votes "clean" on colluders, checks none of its own accord, and passes on no evidence against one. */
 function acquit(liar: Liar): LieBehaviour {
-  const { match, colluders } = liar.adversary;
-  const lenient = liar.voting((truth) => [
+  const { colluders } = liar.adversary;
+  const { edit } = liar.voting((truth) => [
     colluders.has(truth.subject.author) ? liar.saying(false, truth) : truth,
   ]);
+  return covering(liar, edit);
+}
+
+/** Says of each colluder's segment that it could not judge it. Nobody can prove otherwise. */
+function abstain(liar: Liar): LieBehaviour {
+  const { colluders } = liar.adversary;
+  return covering(liar, (draft) => {
+    const owed = draft.votes.filter(({ subject }) => colluders.has(subject.author));
+    if (owed.length > 0) liar.record('mischief', draft);
+    const abstentions = owed.map(({ subject }) => ({
+      mover: subject.author,
+      epoch: subject.epoch,
+    }));
+    return {
+      ...draft,
+      votes: draft.votes.filter((vote) => !owed.includes(vote)),
+      abstentions: [...draft.abstentions, ...abstentions],
+    };
+  });
+}
+
+/** Besides `edit`: it calls no audit on a colluder, checks none of its own accord, and passes on no evidence against one. */
+function covering(liar: Liar, edit: (draft: Draft) => Draft): LieBehaviour {
+  const { colluders } = liar.adversary;
   return {
     edit: (draft) => ({
-      ...lenient.edit(draft),
+      ...edit(draft),
       calls: draft.calls.filter((mover) => !colluders.has(mover)),
       convicted: draft.convicted.filter((peer) => !colluders.has(peer)),
     }),
     interceptor: {
       rewrite(effect, nowMs, cause) {
         if (!liar.isOn(nowMs)) return [effect];
-        if (effect.type === 'check' && ['late', 'look-back'].includes(effect.request.purpose)) {
+        if (effect.type === 'check' && !['vote', 'dispute'].includes(effect.request.purpose))
           return colluders.has(effect.request.segments[0].envelope.author) ? [] : [effect];
-        }
-        const carrier =
-          effect.type === 'relay' && cause.type === 'packet' ? cause : isOutgoing(effect) && effect;
-        const packet = carrier ? openPacket(match, carrier.bytes) : undefined;
+        const packet = packetIn(liar.adversary, effect, cause);
         if (packet?.type === 'testimony' && colluders.has(packet.header.author)) return [];
         return packet?.type === 'proof' && colluders.has(accusedIn(packet.proof)) ? [] : [effect];
       },
+    },
+  };
+}
+
+/**
+ * Sends each true vote as soon as it has it, to all who follow the audit: under a header that is due,
+ * and again under one that is not.
+ */
+function rush(liar: Liar): LieBehaviour {
+  const { match, identity } = liar.adversary;
+  const sign = honestAuthor(match, identity);
+  const followersOf = (mover: number, epoch: number): number[] => {
+    const { sectors, election, everyone } = match;
+    const all = sectors
+      ? [...election.publicSeats(mover, epoch), ...sectors.keepersOf(mover)]
+      : everyone;
+    return [...new Set(all)].filter((peer) => peer !== identity.index);
+  };
+  return {
+    interceptor: {
+      onEvent(event, nowMs) {
+        if (event.type !== 'checked' || event.request.purpose !== 'vote' || !liar.isOn(nowMs))
+          return [];
+        liar.adversary.record({ kind: 'mischief', what: 'rush', atMs: nowMs });
+        return event.request.segments.flatMap(({ envelope }, i) => {
+          const votes = [draftVote(match, identity.index, envelope, event.votes[i])];
+          const to = followersOf(envelope.author, envelope.epoch);
+          return [envelope.epoch, envelope.epoch + RUSHED_EPOCHS].map((epoch): Effect => {
+            const { packet } = sign({ ...NOTHING_SAID, epoch, urgent: true, votes });
+            return { type: 'publish', bytes: packet, to };
+          });
+        });
+      },
+      rewrite: (effect) => [effect],
     },
   };
 }

@@ -104,6 +104,10 @@ export function shifted({ honest, limits, target }: Moment, metres: number): Shi
   return { ...honest, px, py, pz };
 }
 
+export function onTarget({ honest, target: [px, py, pz] }: Moment): Ship {
+  return { ...honest, px, py, pz };
+}
+
 export function sped({ honest, limits }: Moment, factor: number): Ship {
   const [position, before, walls] = [positionOf(honest), velocityOf(honest), wallsOf(limits)];
   const velocity = perAxis((axis) => clamp(Math.round(before[axis] * factor), limits.topSpeed));

@@ -48,3 +48,30 @@ export function falseUpdates(
     },
   };
 }
+
+/** Rings the timer of each update `lead` seconds early, so the peer flies ahead and sends what it will do. */
+export function headStart(
+  cheater: CheatTiming & { lead: number },
+  adversary: AdversaryContext,
+): Interceptor {
+  const { schedule, rules } = adversary.match;
+  let recordedEpoch = -1;
+  return {
+    rewrite(effect, nowMs) {
+      if (effect.type === 'timer' && effect.alarm === 'update') {
+        const atMs = Math.max(nowMs, 1000 * cheater.start, effect.atMs - 1000 * cheater.lead);
+        const tick = Math.round((atMs * rules.tickRate) / 1000);
+        return [
+          atMs < effect.atMs && isOn(cheater, adversary, tick) ? { ...effect, atMs } : effect,
+        ];
+      }
+      const { tick = 0 } = updateIn(adversary, effect) ?? {};
+      // A real timer can ring a moment early, too.
+      if (schedule.tickMs(tick) - nowMs > 1 && schedule.epochOf(tick) > recordedEpoch) {
+        recordedEpoch = schedule.epochOf(tick);
+        adversary.record({ kind: 'mischief', what: cheater.cheat, atMs: nowMs });
+      }
+      return [effect];
+    },
+  };
+}

@@ -5,11 +5,13 @@ import type { Machine } from '../../peer/machine.js';
 import type { Mover, MoverContext } from '../../peer/mover.js';
 import { Peer } from '../../peer/peer.js';
 import type { Stored } from '../../peer/mover.js';
-import { cheatingFlight, cheatingMachine, citedBy } from '../adversaries/cheating.js';
+import { cheatingFlight, cheatingMachine, citedBy, retimed } from '../adversaries/cheating.js';
 import { behaviourOf } from '../adversaries/cheats.js';
 import type { AdversaryContext } from '../adversaries/context.js';
+import { intercept } from '../adversaries/intercept.js';
 import { Liar } from '../adversaries/liar.js';
 import { LIES } from '../adversaries/lies.js';
+import { notRelaying } from '../adversaries/relaying.js';
 import { claiming, uncorrected, type Claims } from '../adversaries/trusted.js';
 import { baselineOf } from '../baselines/architectures.js';
 import { predictorFor } from '../baselines/predictor.js';
@@ -49,8 +51,8 @@ export function assemble(
   const record: AdversaryContext['record'] = (misbehaviour) => {
     hasCheated = true;
     truth.record({
-      ...misbehaviour,
       peer: identity.index,
+      ...misbehaviour,
       atMs: Math.min(misbehaviour.atMs, clock.nowMs),
     });
   };
@@ -82,15 +84,24 @@ export function assemble(
   const liar = lying && !baseline ? new Liar(lying, adversary, LIES[lying.lie]) : undefined;
   const author = liar?.author(honestAuthor(match, identity)) ?? honestAuthor(match, identity);
 
-  const moverFor = ({ citable, ...context }: MoverContext): Mover => {
-    const cited =
-      cheating &&
-      citable &&
-      ((epoch: number) =>
-        citedBy(cheating, adversary, citable(epoch), epoch + match.game.citationLag!));
-    return new RaceMover(match, identity.index, flight, { ...context, citable: cited ?? citable });
+  const relayed = baseline?.topology === 'relay';
+  const possible = cheating && !authoritative && !(relayed && behaviourOf(cheating).needsMesh);
+
+  const moverFor = (context: MoverContext): Mover => {
+    const { citable } = context;
+    if (!cheating || !citable) return new RaceMover(match, identity.index, flight, context);
+    const mover: RaceMover = new RaceMover(match, identity.index, flight, {
+      ...context,
+      citable: (cited) =>
+        citedBy(cheating, adversary, citable(cited), {
+          epoch: cited + match.game.citationLag!,
+          ship: mover.ship,
+          targetsReached: pilot!.targetsReached,
+        }),
+    });
+    return mover;
   };
-  const boot = (stored?: Stored): Machine => {
+  const honest = (stored?: Stored): Machine => {
     const parts = {
       match,
       identity,
@@ -107,11 +118,14 @@ export function assemble(
     const podium = podiumSizeOf(scenario);
     return new Peer({ ...parts, podium, budget: budget === 'unlimited' ? undefined : budget });
   };
+  const boot = (stored?: Stored): Machine => {
+    let machine = honest(stored);
+    if (liar) machine = liar.machine(machine);
+    if (liar?.lying.relay === false) machine = intercept(machine, notRelaying(liar));
+    return possible ? retimed(machine, cheating, adversary) : machine;
+  };
   let machine = withFaults(boot, participant, setup.horizonMs);
-  if (liar) machine = liar.machine(machine);
-  const relayed = baseline?.topology === 'relay';
-  const possible = cheating && !authoritative && !(relayed && behaviourOf(cheating).needsMesh);
-  if (possible) machine = cheatingMachine(machine, cheating, adversary);
+  if (possible) machine = cheatingMachine(machine, cheating, adversary, !baseline);
   if (relayed) machine = viaServer(machine, match.peers, layout.gateways![identity.index]);
   return {
     machine: { handle: (event, nowMs) => machine.handle(event, (clock.nowMs = nowMs)) },

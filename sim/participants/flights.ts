@@ -3,6 +3,7 @@ import { PilotedFlight, type Flight } from '../../games/race/physics/flight.js';
 import type { RaceMatch } from '../../games/race/race.js';
 import type { Cheater } from '../adversaries/cheats.js';
 import type { AdversaryContext } from '../adversaries/context.js';
+import { isLenient } from '../adversaries/lies.js';
 import type { FlightRecording } from '../play/recorder.js';
 import { colludersIn, randomFor, type Participant, type Participants } from './participants.js';
 
@@ -34,10 +35,7 @@ export function ownFlight(
   return { flight };
 }
 
-const colluderSets = new WeakMap<
-  Participants,
-  { colluders: Set<number>; acquitters: Set<number> }
->();
+const colluderSets = new WeakMap<Participants, { colluders: Set<number>; lenient: Set<number> }>();
 
 /** From now on `participant` is scored, and covered for, like any cheater that the scenario names. */
 export function turnCheater(
@@ -51,25 +49,32 @@ export function turnCheater(
 
 export function adversaryContextFor(
   participants: Participants,
-  { identity }: Participant,
+  { identity, cheating }: Participant,
   match: RaceMatch,
   record: AdversaryContext['record'],
   recording?: FlightRecording,
 ): AdversaryContext {
   if (!colluderSets.has(participants)) {
-    const acquitters = participants.roster.filter(({ lying }) => lying?.lie === 'acquit');
+    const lenient = participants.roster.filter(({ lying }) => isLenient(lying));
     colluderSets.set(participants, {
       colluders: colludersIn(participants),
-      acquitters: new Set(acquitters.map((participant) => participant.identity.index)),
+      lenient: new Set(lenient.map((participant) => participant.identity.index)),
     });
   }
+  const cheatedIn = new Set<number>();
   return {
     match,
     identity,
+    cheatedIn,
+    accomplice: () =>
+      (participants.roster.find((one) => one.cheating === cheating) as Participant).identity,
     ...colluderSets.get(participants)!,
     random: randomFor(participants.scenario.seed, `adversary/${identity.index}`),
     record(misbehaviour) {
-      if (misbehaviour.segment !== undefined) recording?.cheat();
+      if (misbehaviour.segment !== undefined) {
+        cheatedIn.add(misbehaviour.segment);
+        recording?.cheat();
+      }
       record(misbehaviour);
     },
   };

@@ -1,7 +1,7 @@
 // The entries of `corrupt_referees` and `network.faults`, and the `server` section.
 import { z } from 'zod';
 import { choice, keys, NUMBER, quantity, section, TIME, variants, whole } from '../../io/values.js';
-import { count, moment, name, type Count } from '../adversaries/keys.js';
+import { count, moment, name, toggle, type Count } from '../adversaries/keys.js';
 import { LIE_NAMES } from '../adversaries/lies.js';
 
 const MAX_PROXIES = 64;
@@ -12,6 +12,7 @@ export const corruptReferee = keys({
   name: name.optional(),
   start: moment.default(0),
   stop: moment.optional(),
+  relay: toggle.optional(),
 }).refine(({ lie, name }) => (lie === 'custom') === (name !== undefined), {
   error: '"lie: custom" needs the "name" of your function, and no other lie takes one',
 });

@@ -37,8 +37,7 @@ const UNMET: Record<Need, (scenario: Scenario, use: ScenarioUse) => string | fal
     !hasSurroundings(physics) &&
     'something to fly through; set physics.collisions, or add physics.asteroids',
   collisions: ({ physics }) => !physics.collisions && 'ships that collide; set physics.collisions',
-  updates: ({ network }) =>
-    network.update_rate === 0 && 'updates to falsify; set network.update_rate',
+  updates: ({ network }) => network.update_rate === 0 && 'updates; set network.update_rate',
   sectors: (scenario, use) => use === 'match' && !hasSectors(scenario) && 'network.sectors: on',
 };
 
@@ -174,7 +173,12 @@ function checkAdversaries(scenario: Scenario, source: ScenarioSource, purpose: S
     });
   }
   cheaters.forEach((entry, i) => {
-    const { needs } = behaviourOf(entry);
+    const { needs, sharesKey } = behaviourOf(entry);
+    if (sharesKey && entry.count === 1)
+      throw source.error(
+        ['cheaters', i, 'count'],
+        `${quoted(entry.cheat)} takes an accomplice and a friend, so use at least 2`,
+      );
     // An entry with a count of 0 needs nothing that a sweep could switch on.
     const unmet =
       needs && (entry.count > 0 || needs === 'controls') && UNMET[needs](scenario, purpose);

@@ -1,4 +1,5 @@
 import { KERNELS } from '../../games/race/kernels/registry.js';
+import { isLenient } from '../adversaries/lies.js';
 import { sum, type Fraction } from './fraction.js';
 import type { Played } from './played.js';
 import { catchChance } from './theory.js';
@@ -30,28 +31,28 @@ export function predictedDetection(
     network.loss + network.reordering === 0 &&
     liars.every(
       ({ lie, start, stop }) =>
-        (lie === 'acquit' || lie === 'frame') && start === 0 && stop === undefined,
+        (isLenient({ lie }) || lie === 'frame') && start === 0 && stop === undefined,
     );
   if (!applies) return null;
 
-  const acquitters = liars.filter(({ lie }) => lie === 'acquit').length;
+  const lenient = liars.filter(isLenient).length;
   const { pools } = match.election;
-  const census: { peers: number; acquitters: number }[] = [];
+  const census: { peers: number; lenient: number }[] = [];
   participants.roster.forEach(({ lying }, peer) => {
-    const pool = (census[pools[peer]] ??= { peers: 0, acquitters: 0 });
+    const pool = (census[pools[peer]] ??= { peers: 0, lenient: 0 });
     pool.peers++;
-    if (lying?.lie === 'acquit') pool.acquitters++;
+    if (isLenient(lying)) pool.lenient++;
   });
   const chances = batches.map(({ peer }) => {
     const { cheating, lying } = participants.roster[peer];
-    const itself = Number(lying?.lie === 'acquit');
+    const itself = Number(isLenient(lying));
     const pool = census[pools[peer]];
     return catchChance(
       match.peers,
       match.rules,
-      acquitters - itself,
+      lenient - itself,
       cheating?.when === 'friendly-committee',
-      { all: pool.peers - 1, colluders: pool.acquitters - itself },
+      { all: pool.peers - 1, colluders: pool.lenient - itself },
     );
   });
   return { part: sum(chances, (chance) => chance), whole: chances.length };
