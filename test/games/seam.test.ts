@@ -5,12 +5,13 @@ import { Links } from '../../net/links.js';
 import { allEdges } from '../../net/overlay.js';
 import { virtualNetwork } from '../../net/virtual.js';
 import { honestAuthor } from '../../peer/author.js';
-import type { Mover, MoverContext } from '../../peer/mover.js';
+import type { Mover, PlayedEpoch } from '../../peer/mover.js';
 import { Peer } from '../../peer/peer.js';
 import { Cadence } from '../../protocol/cadence.js';
+import { readCharter } from '../../protocol/charter.js';
 import { NO_BYTES, words, type Bytes } from '../../protocol/crypto.js';
-import type { GameDefinition, Movement } from '../../protocol/game.js';
-import { Offence, Proof, Rules, Segment, type Vote } from '../../protocol/generated/wire.js';
+import type { Movement, OpenGame, Vote } from '../../protocol/game.js';
+import { Offence, Packet, Rules } from '../../protocol/generated/wire.js';
 import { Lobby } from '../../protocol/lobby.js';
 import { Match } from '../../protocol/match.js';
 
@@ -35,24 +36,21 @@ class CounterMovement implements Movement {
   continues = (before?: Movement) =>
     this.counts[0] === ((before as CounterMovement | undefined)?.counts.at(-1) ?? 0);
   explain = () => 'the counter rises by more than 1';
-  contradiction = (tick: number, [count]: Bytes) =>
-    count === this.counts[tick - this.baseTick] ? undefined : 'its update has another count';
+  stateAt = (tick: number) => Uint8Array.of(this.counts[tick - this.baseTick]);
+  contrast = () => 'its update has another count';
   passesThrough = () => false;
 }
 
-const counterGame: GameDefinition = {
-  charterVersion: () => 1,
-  open: ({ rules, schedule }) => ({
-    stateBytes: 1,
-    lastTick: () => rules.ticks,
-    decode: ({ epoch }, { samples }) =>
-      samples.length === 1 + schedule.ticksIn(epoch, rules.ticks)
-        ? new CounterMovement(samples, schedule.firstTick(epoch) - 1)
-        : undefined,
-    poseOf: () => NO_BYTES,
-    positionOf: () => undefined,
-  }),
-};
+const openCounter: OpenGame = ({ rules, schedule }) => ({
+  stateBytes: 1,
+  scored: true,
+  lastTick: () => rules.ticks,
+  decode: ({ epoch, score }, body) =>
+    body.length === 1 + schedule.ticksIn(epoch, rules.ticks) && score === body.at(-1)
+      ? new CounterMovement(body, schedule.firstTick(epoch) - 1)
+      : undefined,
+  positionOf: () => undefined,
+});
 
 class CounterMover implements Mover {
   playedTick = 0;
@@ -61,34 +59,37 @@ class CounterMover implements Mover {
 
   constructor(
     private readonly match: Match,
-    private readonly own: MoverContext['own'],
     private readonly countAt: (tick: number) => number,
   ) {}
 
-  get state(): Bytes {
-    return Uint8Array.of(this.countAt(this.playedTick));
+  stateAt(tick: number): Bytes {
+    return Uint8Array.of(this.countAt(tick));
   }
 
   advanceTo(tick: number): void {
     this.playedTick = Math.max(this.playedTick, tick);
   }
 
-  segment(epoch: number): Bytes {
-    const { schedule, rules } = this.match;
-    const [baseTick, due] = [schedule.firstTick(epoch) - 1, schedule.ticksIn(epoch, rules.ticks)];
-    if (due === 0) return NO_BYTES;
-    this.advanceTo(baseTick + due);
-    return Segment.encode({
-      previous: this.own.get(epoch - 1)?.segmentHash,
-      samples: Uint8Array.from({ length: 1 + due }, (_, i) => this.countAt(baseTick + i)),
-    });
+  close(epoch: number): PlayedEpoch {
+    const baseTick = this.match.schedule.firstTick(epoch) - 1;
+    const length = 1 + this.playedTick - baseTick;
+    const body = Uint8Array.from({ length }, (_, i) => this.countAt(baseTick + i));
+    return { body, cited: [], claim: { pose: NO_BYTES, score: body.at(-1)!, scoreTick: 0 } };
   }
 }
 
-/** Five peers count up for four epochs. Gives each peer's convictions, and whom it suspects at the end. */
-async function play(countAt: (peer: number, tick: number) => number) {
+/** Five peers count up for four epochs. Gives each peer's convictions, whom it suspects at the end, and its winner. */
+async function play(countAt: (peer: number, tick: number) => number, sampleRate = 1) {
   const rules = Rules.decode(
-    Rules.encode({ tickRate: 10, epochTicks: 10, ticks: 40, seats: 3, sampleRate: 1, eject: true }),
+    Rules.encode({
+      tickRate: 10,
+      epochTicks: 10,
+      ticks: 40,
+      seats: 3,
+      sampleRate,
+      eject: true,
+      game: { name: 'counter' },
+    }),
   );
   const secrets = [0, 1, 2, 3, 4].map((peer) => nodeCrypto.hash(words(peer)));
   const keys = await Promise.all(secrets.map((secret) => keyFromSeed(nodeCrypto.hash(secret))));
@@ -100,23 +101,23 @@ async function play(countAt: (peer: number, tick: number) => number) {
   const lobby = new Lobby(
     nodeCrypto,
     rules,
-    identities.map(() => ({})),
-    () => 1,
+    identities.map(() => ({ data: NO_BYTES })),
   );
   const charter = lobby.close(lobby.lock(identities.map((identity) => lobby.apply(identity))));
 
   const machines = identities.map((identity, index) => {
-    const match = new Match(nodeCrypto, charter, counterGame);
+    const match = new Match(nodeCrypto, readCharter(nodeCrypto, charter), openCounter);
     return new Peer({
       match,
       identity,
       author: honestAuthor(match, identity),
+      podium: 1,
       cadence: new Cadence(rules.tickRate, 5),
-      moverFor: ({ own }) => new CounterMover(match, own, (tick) => countAt(index, tick)),
+      moverFor: () => new CounterMover(match, (tick) => countAt(index, tick)),
     });
   });
   const faultless = { jitterMs: 0, loss: 0, duplicates: 0, reordering: 0, outages: [] };
-  const views = keys.map(() => ({ convicted: [] as object[], suspected: [-1] }));
+  const views = keys.map(() => ({ convicted: [] as object[], suspected: [-1], winner: -1 }));
   await virtualNetwork({
     machines,
     keys,
@@ -124,9 +125,13 @@ async function play(countAt: (peer: number, tick: number) => number) {
     links: new Links(keys.length, { ...faultless, latencyMs: () => 20 }, () => 0),
     judge: (movements) => Promise.resolve(movements.map((movement) => movement.judge())),
     observe(node, note) {
+      if (note.what === 'podium') views[node].winner = note.places[0].peer;
       if (note.what === 'finished') views[node].suspected = note.suspected;
       if (note.what === 'convicted')
-        views[node].convicted.push({ peer: note.peer, offence: Proof.decode(note.proof!).offence });
+        views[node].convicted.push({
+          peer: note.peer,
+          offence: Packet.decode(note.proof!).proof!.offence,
+        });
     },
   });
   return views;
@@ -134,11 +139,17 @@ async function play(countAt: (peer: number, tick: number) => number) {
 
 test('in a game of its own, honest peers are neither convicted nor suspected', async () => {
   const views = await play((_, tick) => tick);
-  expect(views).toEqual(Array(5).fill({ convicted: [], suspected: [] }));
+  expect(views).toEqual(Array(5).fill({ convicted: [], suspected: [], winner: 0 }));
 });
 
-test('in a game of its own, every honest peer convicts the cheater and nobody else', async () => {
-  const [, ...honest] = await play((peer, tick) => (peer === 0 && tick >= 15 ? tick + 1 : tick));
-  const convicted = [{ peer: 0, offence: Offence.BAD_SEGMENT }];
-  expect(honest).toEqual(Array(4).fill({ convicted, suspected: [] }));
-});
+test.each([1, 0])(
+  'in a game of its own, sampled at %d, the cheater is convicted and the next best wins',
+  async (rate) => {
+    const [, ...honest] = await play(
+      (peer, tick) => (peer === 0 && tick >= 15 ? tick + 1 : tick),
+      rate,
+    );
+    const convicted = [{ peer: 0, offence: Offence.BAD_SEGMENT }];
+    expect(honest).toEqual(Array(4).fill({ convicted, suspected: [], winner: 1 }));
+  },
+);

@@ -23,12 +23,12 @@ async function watched(scenario) {
     }),
   );
   const noted = (kind) => played.notes.filter(({ what }) => what === kind);
-  const shed = noted('served').flatMap((note) => note.shed.map((mover) => ({ ...note, mover })));
+  const shed = noted('abstained').filter(({ lacking }) => lacking === 'budget');
   return { ...played, worked, shed, noted };
 }
 
 describe.each([1, 0.95])('at a sample rate of %d, a referee over its budget', (sample_rate) => {
-  const playing = watched({ duration: 10.5, referees: { sample_rate, budget: 100 } });
+  const playing = watched({ duration: 10.5, referees: { sample_rate, budget: 100, podium: 0 } });
 
   it('judges as many whole segments as fit, and no more', async () => {
     const { worked, metrics } = await playing;
@@ -68,10 +68,10 @@ describe.each([1, 0.95])('at a sample rate of %d, a referee over its budget', (s
 
 describe('what is shed', () => {
   const movers = [0, 1, 2, 3, 4];
-  const choices = async (secret, promised = []) => {
+  const choices = async (secret) => {
     const { match } = await table({ peers: 6, duration: 1000 });
-    const budget = new Budget(match, secretFor(secret, 'secret'), 40);
-    return Array.from({ length: 1000 }, (_, epoch) => budget.afford(epoch, movers, promised)[0]);
+    const budgetIn = (epoch) => new Budget(match, secretFor(secret, 'secret'), epoch, 40);
+    return Array.from({ length: 1000 }, (_, epoch) => [...budgetIn(epoch).afford(movers)][0]);
   };
 
   it("falls evenly, by a lot that only the referee's secret decides", async () => {
@@ -84,20 +84,20 @@ describe('what is shed', () => {
     for (const { length } of fifths) expect(Math.abs(length - 200)).toBeLessThan(45);
     expect(await choices(1)).toEqual(mine);
   });
-
-  it('is never an audit that the referee called', async () => {
-    expect(new Set(await choices(1, [3]))).toEqual(new Set([3]));
-  });
 });
 
 const cheaters = [{ count: 2, cheat: 'drift', start: 0 }];
 
-it('a budget that is never reached changes nothing', async () => {
-  const referees = { sample_rate: 0.5, penalty: 'none' };
+const votesIn = ({ events }) =>
+  events
+    .flatMap(({ event, t_s, ...vote }) => (event === 'vote' ? JSON.stringify(vote) : []))
+    .sort();
+
+it('a budget that is never reached changes no vote', async () => {
+  const referees = { sample_rate: 0.5, penalty: 'none', podium: 0 };
   const free = await run({ cheaters, referees });
   const ample = await run({ cheaters, referees: { ...referees, budget: 1000 } });
-  expect(ample.digest).toBe(free.digest);
-  expect(ample.metrics).toEqual(free.metrics);
+  expect(votesIn(ample)).toEqual(votesIn(free));
   expect(ample.metrics).toMatchObject({ shed_share: 0 });
   expect(ample.metrics.predicted_batch_detection_rate).toBeCloseTo(0.5);
   expect(drawSummary(ample, colorsFor({}))).not.toMatch(/shed/);
@@ -108,7 +108,7 @@ it('shedding lowers the catch, voids the prediction, and spares disputes and the
     duration: 30,
     cheaters,
     corrupt_referees: [{ count: 2, lie: 'frame' }],
-    referees: { penalty: 'none', budget: 40 },
+    referees: { penalty: 'none', budget: 40, podium: 0 },
     baselines: ['central'],
   });
   const { metrics, events, baselines, peers } = result;
@@ -126,15 +126,16 @@ it('shedding lowers the catch, voids the prediction, and spares disputes and the
   });
   expect(metrics.batch_detection_rate).toBeLessThan(0.85);
   expect(metrics.busiest_node_samples_per_s).toBeGreaterThan(40);
-  expect(baselines.central.metrics).toMatchObject({ shed_share: null, audited_share: 1 });
+  expect(baselines.central.metrics).toMatchObject({ shed_share: 0, audited_share: 1 });
   expect(events.some(({ event }) => event === 'shed')).toBe(true);
   expect(drawSummary(result, colorsFor({}))).toMatch(/Votes shed for want of budget\W+8\d/);
 });
 
 it('with no budget at all nothing is audited, yet a late segment is still checked', async () => {
-  const idle = await run({ cheaters, referees: { budget: 0 } });
+  const referees = { budget: 0, podium: 0 };
+  const idle = await run({ cheaters, referees });
   expect(idle.metrics).toMatchObject({ shed_share: 1, audited_share: 0, detection_rate: 0 });
-  const late = await run({ cheaters, referees: { budget: 0 }, network: { latency: 1.5 } });
+  const late = await run({ cheaters, referees, network: { latency: 1.5 } });
   expect(late.metrics).toMatchObject({ audited_share: 0, detection_rate: 1 });
 });
 

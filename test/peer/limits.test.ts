@@ -9,7 +9,7 @@ import { LIMITS } from '../../protocol/limits.js';
 import { flying, jumpAt, table } from '../support/table.js';
 
 describe('a peer', async () => {
-  const { match, participants, pilot, fly, sign } = await table({
+  const { match, participants, pilot, fly, sign, vote } = await table({
     duration: 200,
     game: { tick_rate: 10 },
   });
@@ -33,7 +33,7 @@ describe('a peer', async () => {
 
   it('drops a packet past the size limit, however sound', () => {
     const padding = encodePacket({
-      fetch: { envelopes: [{ segmentHash: new Uint8Array(LIMITS.packetBytes) }] },
+      fetch: { envelopes: [{ header: new Uint8Array(LIMITS.packetBytes) }] },
     });
     expect(refusal(listener().hear(new Uint8Array([...flown[0].packet, ...padding]), 1000))).toBe(
       'malformed',
@@ -55,11 +55,22 @@ describe('a peer', async () => {
     expect(refusal(listener().hear(foreign.packet, 1000))).toBe('forged');
   });
 
-  it('leaves an envelope that is too far ahead for later', () => {
+  it('holds an envelope that is a little early until it is due', () => {
+    const { peer, hear } = listener();
+    const effects = hear(flown[0].packet, 600);
+    expect([noted(effects, 'holds'), noted(effects, 'suspected')]).toEqual([[], []]);
+    const { atMs, alarm } = effects.find(({ type }) => type === 'timer');
+    expect(atMs).toBe(1000);
+    expect(noted(peer.handle({ type: 'timer', alarm }, atMs), 'holds')).toHaveLength(1);
+  });
+
+  it('ignores one that is far too early, and suspects its author and not its relay', () => {
     const { hear } = listener();
-    expect(relayed(hear(flown[4].packet, 1000))).toBe(true);
-    expect(relayed(hear(flown[5].packet, 1000))).toBe(false);
-    expect(relayed(hear(flown[5].packet, 2000))).toBe(true);
+    const effects = hear(flown[0].packet, 400, { from: 2 });
+    expect(effects.map(({ note }) => note)).toEqual([
+      { what: 'suspected', peer: 1, reason: 'early' },
+    ]);
+    expect(relayed(hear(flown[0].packet, 1000))).toBe(true);
   });
 
   it('keeps and serves only the retained epochs, and takes nothing older', () => {
@@ -71,7 +82,7 @@ describe('a peer', async () => {
       }).length > 0;
     const oldest = flown.length - LIMITS.retention;
     expect([serves(oldest - 1), serves(oldest)]).toEqual([false, true]);
-    expect(refusal(hear(flown[0].packet, 200_000, { gossip: false }))).toBe('replayed');
+    expect(refusal(hear(flown[0].packet, 200_000, { from: 2, gossip: false }))).toBe('replayed');
   });
 
   it('spends a bounded number of signature checks on one link in an epoch, and hears the others', () => {
@@ -111,13 +122,12 @@ describe('a peer', async () => {
   it('gives up on a disputed segment that nobody supplies, and only suspects its voter', () => {
     const { peer, hear } = listener();
     const [hidden] = fly(1, 1, jumpAt(3));
-    const votes = [{ subject: hidden, vote: hidden.segment.movement.judge() }];
-    const reveals = sign(2, { epoch: 1, votes }).ballots;
-    const voter = fly(2, 3, undefined, { 1: { votes }, 2: { reveals } });
-    const effects = voter.flatMap(({ packet }) => hear(packet, 3000));
+    const accusation = vote(2, hidden, hidden.segment.movement.judge());
+    const effects = hear(accusation.votes, 1000, { from: 2, gossip: false });
     for (let round = 0; round < 30; round++)
       effects.push(...peer.handle({ type: 'timer', alarm: 'fetch' }, 0));
-    expect(effects.filter(({ type }) => type === 'send')).toHaveLength(8);
+    const byHash = ({ bytes }) => bytes && Packet.decode(bytes).fetch?.envelopes[0].header.length;
+    expect(effects.filter(byHash)).toHaveLength(6);
     expect(noted(effects, 'suspected').at(-1)).toMatchObject({ peer: 2, reason: 'unfetchable' });
     expect(noted(effects, 'convicted')).toEqual([]);
   });

@@ -3,19 +3,16 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { describe, expect, it } from 'vitest';
 import { openBackend } from '../../backends/open.js';
-import { nodeCrypto } from '../../net/crypto.js';
 import { Links } from '../../net/links.js';
 import { mesh } from '../../net/overlay.js';
 import { virtualNetwork } from '../../net/virtual.js';
-import { openMatch } from '../../games/open.js';
 import { assemble } from '../../sim/participants/assemble.js';
-import { participantsOf, randomFor } from '../../sim/participants/participants.js';
+import { matchOf, participantsOf, randomFor } from '../../sim/participants/participants.js';
 import { conditionsOf } from '../../sim/play/conditions.js';
 import { scenarioOf } from '../support/matches.js';
 import { judgeWith } from '../../backends/judge.js';
-import { MatchCache } from '../../net/match-cache.js';
 
-describe('memory is flat', () => {
+describe("memory is flat, but for each mover's own chain,", () => {
   setFlagsFromString('--expose-gc');
   const collect = runInNewContext('gc');
 
@@ -24,7 +21,7 @@ describe('memory is flat', () => {
     const participants = await participantsOf(
       scenarioOf({ peers: 4, game: { tick_rate: 10 }, ...scenario }),
     );
-    const match = openMatch(nodeCrypto, participants.charter, { cache: new MatchCache() });
+    const match = matchOf(participants);
     const stage = {
       participants,
       architecture: 'peers',

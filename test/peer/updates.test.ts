@@ -1,13 +1,13 @@
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
+import { stepped } from '../../games/race/physics/step.js';
 import { honestAuthor } from '../../peer/author.js';
-import { PeerStore } from '../../peer/store.js';
 import { Peer } from '../../peer/peer.js';
 import { Cadence } from '../../protocol/cadence.js';
 import { encodePacket } from '../../protocol/codec.js';
+import { Header } from '../../protocol/generated/wire.js';
 import { openPacket } from '../../protocol/packet.js';
 import { sealUpdate, Update } from '../../protocol/update.js';
-import { encodeProof, falseUpdate } from '../../referee/proof.js';
-import { sampleAt } from '../../games/race/kernels/kernel.js';
+import { doubleUpdate, encodeProof, falseUpdate } from '../../referee/proof.js';
 import { intercept } from '../../sim/adversaries/intercept.js';
 import { verifyEvidence, verifyProof } from '../../embed/proof-file.js';
 import { convicted, run, scenarioOf, stage, withRole } from '../support/matches.js';
@@ -25,10 +25,8 @@ it.each([1, 7, 30, 40])('a cadence of %d has that many ticks a second', (rate) =
 describe('a receiver', async () => {
   const { participants, match, pilot, fly } = await table({ duration: 20 });
   const envelopes = fly(1, 12);
-  const shipAt = (tick) => {
-    const { batch, baseTick } = envelopes[match.schedule.epochOf(tick)].segment.movement;
-    return sampleAt(batch.planes, tick - baseTick);
-  };
+  const shipAt = (tick) =>
+    readShips(envelopes[match.schedule.epochOf(tick)].segment.movement.stateAt(tick))[0];
   const signed = (tick, { shift = 0, signer = 1, mover = 1, under = match } = {}) =>
     sealUpdate(under, participants.roster[signer].identity.signer, {
       mover,
@@ -50,7 +48,11 @@ describe('a receiver', async () => {
     });
     return packets
       .flatMap((bytes) => peer.handle({ type: 'packet', from: 2, bytes, gossip }, nowMs))
-      .flatMap(({ note }) => (['sees', 'convicted', 'dropped'].includes(note?.what) ? note : []))
+      .flatMap(({ note }) =>
+        ['sees', 'convicted', 'dropped'].includes(note?.what) || note?.reason === 'early'
+          ? note
+          : [],
+      )
       .map(({ what, tick, peer, reason }) => `${what} ${tick ?? peer ?? reason}`);
   }
 
@@ -78,17 +80,37 @@ describe('a receiver', async () => {
   });
 
   it('takes one for each tick of the cadence, and no more', () => {
-    expect(hears([update(3), update(2), update(2, { shift: 1 })])).toEqual([
-      'dropped over-rate',
-      'sees 2',
-      'dropped over-rate',
+    expect(hears([update(3), update(2), update(2)])).toEqual(['dropped over-rate', 'sees 2']);
+  });
+
+  it('convicts for two different updates for one tick, with no segment', () => {
+    expect(hears([update(2), update(2, { shift: 1 })])).toEqual(['sees 2', 'convicted 1']);
+    const verify = (...pair) =>
+      verifyEvidence(
+        match.charter,
+        encodeProof(doubleUpdate(...pair.map((one) => Update.read(match, one)))),
+      );
+    const twin = { shift: 1 };
+    expect(verify(signed(2), signed(2, twin)).file).toMatchObject({ peer: 1, tick: 2 });
+    for (const other of [
+      signed(2),
+      signed(4),
+      signed(2, { ...twin, signer: 2 }),
+      signed(2, { ...twin, signer: 2, mover: 2 }),
+    ])
+      expect(verify(signed(2), other).valid).toBe(false);
+  });
+
+  it('shows none before its tick, and suspects a mover that is far ahead', () => {
+    expect(hears([update(40), update(42), update(60), update(62)])).toEqual([
+      'sees 40',
+      'suspected 1',
     ]);
   });
 
-  it('leaves those far ahead of its clock, or of the last segment', () => {
-    expect(hears([update(200), update(202)])).toEqual(['sees 200']);
-    const late = [update(320), update(322), envelopes[0].packet, update(324)];
-    expect(hears(late, { nowMs: 12_000 })).toEqual(['sees 320', 'sees 324']);
+  it('shows none of a mover with an old hole, until that is filled', () => {
+    const late = [update(120), update(122), envelopes[0].packet, update(124)];
+    expect(hears(late, { nowMs: 12_000 })).toEqual(['sees 120', 'sees 124']);
   });
 
   it('takes none by gossip, or in a match without updates', () => {
@@ -99,7 +121,7 @@ describe('a receiver', async () => {
   it('accepts no proof but a contradiction by one mover in one match', async () => {
     const verify = (envelope, ...args) =>
       verifyEvidence(
-        participants.charter,
+        match.charter,
         encodeProof(falseUpdate(envelope, Update.read(match, signed(...args)))),
       );
     expect(verify(envelopes[1], 41, { shift: 1 }).file).toMatchObject({
@@ -110,7 +132,6 @@ describe('a receiver', async () => {
     const elsewhere = (await table({ duration: 21 })).match;
     for (const verification of [
       verify(envelopes[1], 41),
-      // In the lead-in, where only positions are repeated.
       verify(envelopes[1], 39),
       verify(envelopes[0], 41, { shift: 1 }),
       verify(envelopes[1], 41, { shift: 1, signer: 2 }),
@@ -124,18 +145,28 @@ describe('a receiver', async () => {
 describe('a match with updates', () => {
   const small = { peers: 4, duration: 6 };
 
-  it('signs the same envelopes as one without', async () => {
-    const cheaters = [{ cheat: 'teleport' }];
-    const digestAt = async (rate) =>
-      (
-        await run({
-          ...small,
-          cheaters,
-          referees: { penalty: 'none' },
-          network: { update_rate: rate },
-        })
-      ).digest;
-    expect(await digestAt(7)).toBe(await digestAt('off'));
+  it('is the same race as one without, with the same votes', async () => {
+    const playAt = async (update_rate) => {
+      const { notes } = await stage({
+        ...small,
+        cheaters: [{ cheat: 'teleport' }],
+        referees: { penalty: 'none' },
+        network: { update_rate },
+      });
+      return notes.flatMap(({ what, header, vote }) =>
+        what === 'signed' ? Header.decode(header).pose : (vote ?? []),
+      );
+    };
+    expect(await playAt(7)).toEqual(await playAt('off'));
+  });
+
+  it('makes no receiver replay a segment whose updates all came', async () => {
+    const quiet = { ...small, referees: { sample_rate: 0, podium: 0 } };
+    const checked = async (loss) =>
+      (await run({ ...quiet, network: { update_rate: 10, loss } })).metrics
+        .busiest_node_samples_per_s;
+    expect(await checked(0)).toBe(0);
+    expect(await checked(0.1)).toBeGreaterThan(0);
   });
 
   it.each([
@@ -169,7 +200,7 @@ describe('a match with updates', () => {
     const [a, b] = [positions.get(2475), positions.get(2500)];
     expect(Math.hypot(a.px - b.px, a.py - b.py, a.pz - b.pz) / 65536).toBeGreaterThan(19);
     const [proof] = result.observations.proofs.values();
-    expect(verifyEvidence(result.participants.charter, proof).file.offence).toBe('bad-segment');
+    expect(verifyEvidence(result.match.charter, proof).file.offence).toBe('bad-segment');
   });
 
   it('convicts for false updates with no audit, by a proof that stands alone', async () => {
@@ -215,19 +246,52 @@ describe('a match with updates', () => {
     expect(result.metrics).toMatchObject({ dropped_messages: 0, false_suspicions: 0 });
   });
 
-  it('convicts nobody for a crash, because what was flown is stored', async () => {
-    // Late in every epoch, so that one of them follows a turn for the next target.
-    const faults = [2, 3, 4, 5, 6].map((s) => ({
+  it('convicts nobody for a crash late in an epoch', async () => {
+    const faults = [2, 3, 4].map((s) => ({
       fault: 'crash',
       count: 2,
       start: s + 0.9,
       duration: 0.05,
     }));
-    const scenario = { peers: 4, duration: 8, network: { update_rate: 20, faults } };
-    expect(convicted(await run(scenario))).toEqual([]);
-    vi.spyOn(PeerStore.prototype, 'played').mockImplementation(() => {});
-    expect(convicted(await stage(scenario))).not.toEqual([]);
+    expect(convicted(await run({ ...small, network: { update_rate: 20, faults } }))).toEqual([]);
   });
+});
+
+it('after a crash a mover signs the ticks that it has shown, however it would fly them now', async () => {
+  const { participants, match, pilot } = await table();
+  const { identity } = participants.roster[0];
+  /** Plays until `untilMs`, and gives what it stored and sent. */
+  const life = (flight, fromMs, untilMs, stored) => {
+    const author = honestAuthor(match, identity);
+    const moverFor = flying(match, 0, flight);
+    const peer = new Peer({
+      match,
+      identity,
+      author,
+      moverFor,
+      cadence: new Cadence(40, 20),
+      stored,
+    });
+    const effects = peer.handle({ type: 'start' }, fromMs);
+    for (const { type, alarm, atMs } of effects)
+      if (type === 'timer' && atMs <= untilMs)
+        effects.push(...peer.handle({ type, alarm }, Math.max(fromMs, atMs)));
+    return {
+      stored: new Map(
+        effects.flatMap(({ type, key, bytes }) => (type === 'store' ? [[key, bytes]] : [])),
+      ),
+      sent: effects.flatMap(({ bytes, to }) =>
+        [to].flat().includes(1) ? openPacket(match, bytes) : [],
+      ),
+    };
+  };
+  const { stored, sent } = life(pilot(0), 0, 900);
+  const contradicted = (kept) => {
+    const coasting = { advance: (from) => stepped(from, 0, match.game.limitsOf(0)) };
+    const { segment } = life(coasting, 1000, 1000, kept).sent.find((one) => one.envelope).envelope;
+    return sent.filter(({ update }) => update.contradicts(segment)).length;
+  };
+  expect([contradicted(stored), contradicted(new Map())]).toEqual([0, 18]);
 });
 
 it.each([

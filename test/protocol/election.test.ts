@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { nodeCrypto } from '../../net/crypto.js';
 import { Election } from '../../protocol/election.js';
 import { secretFor } from '../../sim/participants/participants.js';
@@ -57,6 +57,31 @@ it.each([0, 0.1, 0.5, 0.9, 1])('calls a share %d of all audits', (sampleRate) =>
   );
   const share = called.reduce((a, b) => a + b) / epochs.length / PEERS;
   expect(Math.abs(share - sampleRate)).toBeLessThan(0.015);
+});
+
+describe('with half the roster gone', () => {
+  const gone = new Set(roster.filter((peer) => peer % 2 === 1));
+  const left = roster.filter((peer) => !gone.has(peer));
+
+  it('stand-ins fill each committee, and those who were drawn keep their seats', () => {
+    const election = electionWith({});
+    for (const mover of left) {
+      const seats = election.publicSeats(mover, 3, gone);
+      expect(seats.filter((seat) => left.includes(seat) && seat !== mover)).toHaveLength(5);
+      const drawn = election.publicSeats(mover, 3).filter((seat) => !gone.has(seat));
+      expect(seats).toEqual(expect.arrayContaining(drawn));
+      for (const seat of seats) expect(election.publicMovers(seat, 3, gone)).toContain(mover);
+    }
+  });
+
+  it('as many segments are audited as ever', () => {
+    const election = electionWith({ sampleRate: 0.5 });
+    const called = epochs.flatMap((epoch) => [
+      ...new Set(left.flatMap((peer) => election.calls(peer, epoch, ticket(peer, epoch), gone))),
+    ]);
+    expect(called.filter((mover) => gone.has(mover))).toEqual([]);
+    expect(Math.abs(called.length / epochs.length / left.length - 0.5)).toBeLessThan(0.02);
+  });
 });
 
 it.each([

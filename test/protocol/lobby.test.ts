@@ -1,15 +1,14 @@
 import { expect, it } from 'vitest';
-import { charterVersion, openMatch } from '../../games/open.js';
 import { keyFromSeed, nodeCrypto, signerFor } from '../../net/crypto.js';
-import { Charter } from '../../protocol/generated/wire.js';
+import { encodeCharter, readCharter, readExcerpt } from '../../protocol/charter.js';
+import { Charter, CharterExcerpt } from '../../protocol/generated/wire.js';
 import { Lobby } from '../../protocol/lobby.js';
 import { TicketChain, TicketChecker } from '../../protocol/tickets.js';
 import { secretFor } from '../../sim/participants/participants.js';
-import { limitsFor } from '../support/flying.js';
 import { table } from '../support/table.js';
 
-const { match } = await table({ peers: 3, referees: { seats: 1 } });
-const entries = [0, 1, 2].map(() => ({ limits: limitsFor() }));
+const { match, participants } = await table({ peers: 3, referees: { seats: 1 } });
+const entries = [0, 1, 2].map((peer) => ({ data: Uint8Array.of(peer) }));
 const applicants = await Promise.all(
   [0, 1, 2].map(async (index) => ({
     index,
@@ -17,7 +16,7 @@ const applicants = await Promise.all(
     secret: secretFor(index, 'chain'),
   })),
 );
-const newLobby = () => new Lobby(nodeCrypto, match.rules, entries, charterVersion);
+const newLobby = () => new Lobby(nodeCrypto, match.rules, entries);
 const applicationOf = (applicant) => newLobby().apply(applicant);
 const applications = applicants.map(applicationOf);
 const blames = (peer, problem) =>
@@ -29,7 +28,9 @@ it('gives every process the same charter, whichever peers it runs', () => {
   const links = lobbies.flatMap((lobby) => lobby.lock(applications));
   const [first, ...others] = lobbies.map((lobby) => lobby.close(links));
   expect(others).toEqual([first, first]);
-  const keys = openMatch(nodeCrypto, first).members.map(({ publicKey }) => publicKey);
+  const keys = applicants.map(
+    ({ index }) => readCharter(nodeCrypto, first).member(index).publicKey,
+  );
   expect(keys).toEqual(applicants.map(({ signer }) => signer.publicKey));
 });
 
@@ -63,14 +64,39 @@ it('shows no link if its own application was replaced', () => {
 });
 
 it.each([
-  ['a rule', (charter) => (charter.rules.sampleRate = 0.9)],
-  ['a kernel', (charter) => charter.rules.kernels.pop()],
-  ["a mover's limits", (charter) => charter.members[1].limits.engine++],
-  ['a link', (charter) => (charter.members[2].link = secretFor(0, 'other'))],
+  ['a rule', (rules) => (rules.sampleRate = 0.9)],
+  ["the game's options", (rules) => rules.game.options[1]++],
+  ["a member's data", (_, members) => members[1].data[1]++],
+  ['a link', (_, members) => (members[2].link = secretFor(0, 'other'))],
+  ['the order of members', (_, members) => members.reverse()],
 ])('changing %s changes the match id', (_, change) => {
-  const charter = Charter.decode(match.charter);
-  change(charter);
-  expect(openMatch(nodeCrypto, Charter.encode(charter)).id).not.toEqual(match.id);
+  const [rules, members] = structuredClone([
+    match.rules,
+    match.everyone.map((i) => match.member(i)),
+  ]);
+  const id = () => readCharter(nodeCrypto, encodeCharter(rules, members)).id;
+  expect(id()).toEqual(match.id);
+  change(rules, members);
+  expect(id()).not.toEqual(match.id);
+});
+
+it('refuses a charter of another version by name', () => {
+  const later = Charter.encode({ ...Charter.decode(participants.charter), version: 8 });
+  expect(() => readCharter(nodeCrypto, later)).toThrow(/has version 8; .* plays by version 7/);
+});
+
+it.each([2, 3, 5, 8, 13])('an excerpt of %i members proves each at its own place only', (peers) => {
+  const members = Array.from({ length: peers }, (_, i) => ({ publicKey: secretFor(i, 'key') }));
+  const charter = readCharter(nodeCrypto, encodeCharter(match.rules, members));
+  for (const index of members.keys()) {
+    const other = (index + 1) % peers;
+    const excerpt = readExcerpt(nodeCrypto, charter.excerpt([index]));
+    expect([excerpt.id, excerpt.member(index)]).toEqual([charter.id, charter.member(index)]);
+    expect(() => excerpt.member(other)).toThrow(/is needed, and is left out/);
+    const moved = CharterExcerpt.decode(charter.excerpt([index]));
+    moved.members[0].index = other;
+    expect(() => readExcerpt(nodeCrypto, CharterExcerpt.encode(moved))).toThrow(/not on the/);
+  }
 });
 
 it('accepts each ticket for its own epoch only, in any order', () => {

@@ -2,11 +2,16 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { nodeCrypto } from '../../net/crypto.js';
 import { Election } from '../../protocol/election.js';
-import { Charter } from '../../protocol/generated/wire.js';
+import { encodeCharter, readCharter } from '../../protocol/charter.js';
 import { openMatch } from '../../games/open.js';
 import { corruptChance } from '../../protocol/odds.js';
 import { poolsOf } from '../../protocol/pools.js';
-import { participantsOf, colludersIn, secretFor } from '../../sim/participants/participants.js';
+import {
+  participantsOf,
+  colludersIn,
+  matchOf,
+  secretFor,
+} from '../../sim/participants/participants.js';
 import { verifyProof } from '../../embed/proof-file.js';
 import { nearSeatsOf } from '../../sim/scenario/near-seats.js';
 import { intervalOf } from '../../sim/score/interval.js';
@@ -128,7 +133,7 @@ describe('a match', () => {
     duration: 4,
     game: { tick_rate: 10 },
     network: { latency, colluder_region: 'South', ...network },
-    referees: { seats: 2, hidden_seats: 1, penalty: 'none', near_seats },
+    referees: { seats: 2, hidden_seats: 1, penalty: 'none', podium: 0, near_seats },
     cheaters: [{ count: 3, cheat: 'drift', start: 0, lie: 'acquit' }],
   });
   const regional = { colluders: 2, bound: '34%' };
@@ -173,26 +178,22 @@ describe('a match', () => {
     expect(participants.charter).toEqual((await castWith(undefined)).charter);
   });
 
-  it('has a charter of version 6 only with near seats', async () => {
-    const versionWith = async (near) =>
-      Charter.decode((await participantsOf(scenarioOf(scenarioWith(near)))).charter).version;
-    expect([await versionWith('off'), await versionWith(regional)]).toEqual([1, 6]);
+  it('leaves near seats out of the resolved scenario when they are off', () => {
     expect(scenarioOf(scenarioWith('off')).referees).not.toHaveProperty('near_seats');
   });
 
   it.each([
-    [(charter) => (charter.version = 5), /version does not suit/],
     [({ members }) => (members[0].region = 4), /region for a member is 4/],
     [({ rules }) => rules.nearSeats.regions[2].roundTrips.pop(), /round trips is malformed/],
     [({ rules }) => (rules.nearSeats.regions = []), /number of regions is 0/],
     [({ rules }) => (rules.nearSeats.bound = NaN), /committees is NaN/],
     [({ rules }) => (rules.nearSeats.colluders = 14), /roster is too small/],
-  ])('refuses a charter after %s', async (spoil, message) => {
-    const charter = Charter.decode(
-      (await participantsOf(scenarioOf(scenarioWith(regional)))).charter,
-    );
-    spoil(charter);
-    expect(() => openMatch(nodeCrypto, Charter.encode(charter))).toThrow(message);
+  ])('draws no seats by a charter after %s', async (spoil, message) => {
+    const match = matchOf(await participantsOf(scenarioOf(scenarioWith(regional))));
+    const [rules, members] = [match.rules, match.everyone.map((peer) => match.member(peer))];
+    spoil({ rules, members });
+    const charter = readCharter(nodeCrypto, encodeCharter(rules, members));
+    expect(() => openMatch(nodeCrypto, charter).election).toThrow(message);
   });
 
   it.each([

@@ -1,7 +1,9 @@
 import { describe, expect, it } from 'vitest';
+import { encodeEntrant } from '../../games/race/charter.js';
 import { nodeCrypto } from '../../net/crypto.js';
 import { encodePacket } from '../../protocol/codec.js';
-import { Charter, Offence } from '../../protocol/generated/wire.js';
+import { readCharter } from '../../protocol/charter.js';
+import { Charter, CharterExcerpt, Member, Offence } from '../../protocol/generated/wire.js';
 import {
   badSegment,
   brokenChain,
@@ -13,7 +15,7 @@ import {
 import { verifyEvidence, verifyProof } from '../../embed/proof-file.js';
 import { jumpAt, table } from '../support/table.js';
 
-const { match, participants, sign, fly, reveal } = await table({ game: { epoch: '200 ms' } });
+const { match, participants, sign, fly, vote } = await table({ game: { epoch: '200 ms' } });
 const verify = (proof, charter = match.charter) => verifyEvidence(charter, encodeProof(proof));
 
 const honest = fly(0, 3);
@@ -22,16 +24,20 @@ const truth = (envelope) => envelope.segment.movement.judge();
 const clean = { ...truth(jumped[1]), firstBadTick: 0 };
 const elsewhere = (await table({ game: { epoch: '200 ms' }, referees: { seats: 1 } })).fly(0, 1)[0];
 
+const contentOf = (envelope) => ({ ...envelope.excerpt('segment'), claim: envelope.fields });
+/** The jump is at tick 12, and this is the first checkpoint after it. */
+const BAD_TICK = 16;
+
 const GUILTY = [
-  ['a jump', badSegment(jumped[1]), 0, 12, /replay: it claims px = .* m, and the rules give .* m/],
-  ['no segment', badSegment(sign(0, { epoch: 1 })), 0, 9, /does not hold the samples/],
+  ['a jump', badSegment(jumped[1]), 0, BAD_TICK, /replay: .* m/],
+  ['no segment', badSegment(sign(0, { epoch: 1 })), 0, 9, /does not hold what was due/],
   ['a broken chain', brokenChain(jumped[2], honest[1]), 0, 17, /does not go on from/],
   [
     'a false start',
-    brokenChain(sign(0, { epoch: 0, segment: elsewhere.excerpt('segment').segment })),
+    brokenChain(sign(0, { epoch: 0, ...contentOf(elsewhere) })),
     0,
     1,
-    /spawn/,
+    /does not start from its starting state/,
   ],
   [
     'two envelopes',
@@ -42,31 +48,31 @@ const GUILTY = [
   ],
   [
     'an acquittal',
-    falseVote(reveal(1, jumped[1], clean), jumped[1]),
+    falseVote(vote(1, jumped[1], clean), jumped[1]),
     1,
-    12,
-    /voted "clean" .* "violation at tick 12"/,
+    BAD_TICK,
+    /voted "clean" .* "violation at tick 16"/,
   ],
   [
     'a framing',
-    falseVote(reveal(2, honest[1], { ...truth(honest[1]), firstBadTick: 10 }), honest[1]),
+    falseVote(vote(2, honest[1], { ...truth(honest[1]), firstBadTick: 10 }), honest[1]),
     2,
     10,
     /rules give "clean"/,
   ],
   [
     'a guessed checksum',
-    falseVote(reveal(3, honest[1], { firstBadTick: 0, checksum: 7 }), honest[1]),
+    falseVote(vote(3, honest[1], { firstBadTick: 0, checksum: 7 }), honest[1]),
     3,
     9,
-    /checksum 00000007/,
+    /with a checksum that judging it does not give/,
   ],
   [
     'two votes',
-    doubleVote(reveal(1, jumped[1], clean, truth(jumped[1]))),
+    doubleVote(vote(1, jumped[1], clean, truth(jumped[1]))),
     1,
-    25,
-    /two different votes on peer 0/,
+    9,
+    /two different votes on epoch 1 of peer 0/,
   ],
 ];
 
@@ -80,24 +86,24 @@ describe.each(GUILTY)('a proof of %s', (_, proof, peer, tick, detail) => {
   });
 
   it('fails with any byte changed', () => {
-    const packet = encodeProof(proof);
-    const flipped = (bytes, i) => bytes.with(i, bytes[i] ^ (1 << (i % 8)));
-    const survivors = [
-      ...[...packet.keys()].filter((i) => verifyEvidence(match.charter, flipped(packet, i)).valid),
-      ...[...match.charter.keys()].filter(
-        (i) => verifyEvidence(flipped(match.charter, i), packet).valid,
-      ),
-    ];
+    const { file } = verify(proof);
+    const survivors = ['proof', 'charter'].flatMap((key) => {
+      const bytes = Buffer.from(file[key], 'base64');
+      return [...bytes.keys()].filter((i) => {
+        const flipped = Buffer.from(bytes.with(i, bytes[i] ^ (1 << (i % 8))));
+        return verifyProof({ ...file, [key]: flipped.toString('base64') }).valid;
+      });
+    });
     expect(survivors).toEqual([]);
   });
 });
 
 it('no arrangement of honest envelopes proves anything', () => {
-  const votes = [honest[1], jumped[1]].map((subject, i) => reveal(i + 1, subject, truth(subject)));
+  const votes = [honest[1], jumped[1]].map((subject, i) => vote(i + 1, subject, truth(subject)));
   // The referees' flights are not in these envelopes, which is an offence of another kind.
   const shown = [
     ...honest.flatMap((envelope) => [envelope.excerpt('segment'), envelope.excerpt()]),
-    ...votes.map((vote) => vote.excerpt('refereeing')),
+    ...votes.map((one) => one.excerpt('refereeing')),
   ];
   const others = [...shown, jumped[1].excerpt('segment'), fly(3, 2)[1].excerpt('segment')];
   for (const offence of Object.values(Offence).filter((value) => typeof value === 'string')) {
@@ -125,11 +131,31 @@ it('refuses an honest segment, with the rules of its match or with harsher ones'
     valid: false,
     reason: 'the segment keeps the rules',
   });
-  const harsher = Charter.decode(match.charter);
-  harsher.members[0].limits.engine >>= 1;
-  expect(verify(badSegment(honest[1]), Charter.encode(harsher)).reason).toMatch(
+  const harsher = Charter.decode(participants.charter);
+  const limits = { ...match.game.limitsOf(0), engine: match.game.limitsOf(0).engine >> 1 };
+  harsher.members[0] = Member.encode({ ...match.member(0), data: encodeEntrant({ limits }) });
+  const charter = readCharter(nodeCrypto, Charter.encode(harsher));
+  expect(verify(badSegment(honest[1]), charter).reason).toMatch(
     /not what its author signed for this match/,
   );
+});
+
+it('holds only the members that it needs, so it stays small in a large match', async () => {
+  const large = await table({ peers: 2000, duration: 2 });
+  const [, bad] = large.fly(1234, 2, jumpAt(50));
+  const acquittal = large.vote(77, bad, { ...truth(bad), firstBadTick: 0 });
+  const { file } = verify(falseVote(acquittal, bad), large.match.charter);
+  const { members } = CharterExcerpt.decode(Buffer.from(file.charter, 'base64'));
+  expect(members.map(({ index }) => index)).toEqual([77, 1234]);
+  expect(JSON.stringify(file).length).toBeLessThan(4000);
+  expect(verifyProof(file).valid).toBe(true);
+});
+
+it('never takes an urgent header for a second envelope of its epoch', () => {
+  const urgent = vote(0, fly(1, 2)[1], truth(honest[1]));
+  expect(urgent.epoch).toBe(honest[1].epoch);
+  for (const proof of [equivocation(honest[1], urgent), badSegment(urgent)])
+    expect(verify(proof).valid).toBe(false);
 });
 
 it('refuses a file whose summary blames another peer', () => {

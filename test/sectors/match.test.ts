@@ -2,9 +2,11 @@ import { describe, expect, it } from 'vitest';
 import { verifyProof } from '../../index.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { sealEnvelope } from '../../protocol/envelope.js';
+import { LIMITS } from '../../protocol/limits.js';
 import { openPacket } from '../../protocol/packet.js';
-import { envelopeIn, intercept, isOutgoing, later } from '../../sim/adversaries/intercept.js';
+import { envelopeIn, intercept, later } from '../../sim/adversaries/intercept.js';
 import { convicted, indicesOf, run, scenarioOf, stage, withRole } from '../support/matches.js';
+import { ownSegment, tampering } from '../support/tampering.js';
 
 const APART = { game: { course: 'scattered' }, physics: { bounds: [4000, 4000, 4000] } };
 
@@ -13,24 +15,10 @@ const sectored = ({ network = {}, referees = {}, ...rest } = {}) => ({
   duration: 5,
   ...rest,
   network: { sectors: 'on', signatures: 'modelled', ...network },
-  referees: { keepers: 4, seats: 3, ...referees },
+  referees: { keepers: 4, seats: 3, podium: 0, ...referees },
 });
 
-/** Puts `rewrite` around each cheater. */
-const tampering =
-  (rewrite) =>
-  (machine, peer, { participants: { roster } }, match) =>
-    roster[peer].cheating
-      ? intercept(machine, {
-          rewrite: (effect, nowMs) => rewrite(effect, { peer, match, roster, nowMs }),
-        })
-      : machine;
-
 const audienceOf = (effect) => [effect.to].flat();
-const ownSegment = (effect, { peer, match }) => {
-  const envelope = isOutgoing(effect) && envelopeIn({ match }, effect);
-  return envelope && envelope.author === peer && envelope.segment ? envelope : undefined;
-};
 /** Another header for the same epoch, which convicts its author whatever the votes say. */
 function twinOf(effect, { peer, match, roster }) {
   const own = envelopeIn({ match }, effect);
@@ -160,7 +148,7 @@ it('looking back reopens no other audit, and so suspects and fetches nothing mor
     }),
   );
   const stale = ({ what, epoch, atMs }) => what === 'holds' && atMs > 1000 * (epoch + 3);
-  expect(metrics.detection_p95_s).toBeGreaterThan(10);
+  expect(metrics.detection_p95_s).toBeGreaterThan(LIMITS.unchained + 2);
   expect(notes.filter((note) => stale(note) || note.what === 'suspected')).toEqual([]);
 });
 
