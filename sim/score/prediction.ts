@@ -1,4 +1,3 @@
-import { KERNELS } from '../../games/race/kernels/registry.js';
 import { isLenient } from '../adversaries/lies.js';
 import { sum, type Fraction } from './fraction.js';
 import type { Played } from './played.js';
@@ -12,17 +11,14 @@ export function predictedDetection(
 ): Fraction | null {
   const { referees, network } = participants.scenario;
   const liars = participants.roster.flatMap(({ lying }) => lying ?? []);
-  // Only these kernels are sure to see every cheat.
-  const sure = match.game.surroundings ? [KERNELS.replay, KERNELS.contact] : [KERNELS.replay];
   const applies =
     architecture === 'peers' &&
     !interrupted &&
     !disturbed &&
     referees.tally === 'proof' &&
     referees.penalty === 'none' &&
-    batches.every(({ segment }) =>
-      sure.every((kernel) => match.game.kernelSchedule.at(segment!).includes(kernel)),
-    ) &&
+    // Only a replay is sure to see every cheat.
+    batches.every(({ segment }) => match.game.kernelSchedule.planAt(segment!).stepped) &&
     // A segment that comes late is checked at once, and has no audit to be caught by.
     !batches.some(({ peer, segment }) =>
       observations.heldLate.has(observations.segmentKey(peer, segment!)),
