@@ -14,6 +14,7 @@ export type { CheckLimits } from './logs/check/rules.js';
 export { checkSamples, type TimedPosition } from './logs/check/samples.js';
 export type { MatchRules, Player } from './embed/terms.js';
 export type { Cheat, Lie } from './sim/adversaries/custom.js';
+export type { Strategy } from './sim/adversaries/strategy.js';
 export type { Metrics } from './sim/score/metrics.js';
 export { checkKernel, type KernelReport } from './backends/compliance.js';
 export { loadKernel } from './games/plug-ins/load.js';

@@ -31,7 +31,7 @@ export type Need = 'controls' | 'surroundings' | 'collisions' | 'updates' | 'sec
 /** What a cheat does. `Options` are the values of its keys. */
 interface Behaviour<Options> {
   /** Changes the ship, on each tick at which the cheat acts. */
-  move?: (options: Options, adversary: AdversaryContext) => movement.Edit;
+  move?: (options: Options, adversary: AdversaryContext) => movement.Edit | undefined;
   /** While this is false, a `move` that is due waits. */
   ready?: (options: Options, around?: Around) => boolean;
   /** Chooses which of the other ships' envelopes the cheater cites. */
@@ -61,6 +61,8 @@ function cheat<Keys extends z.ZodRawShape>(
 const sustained = {
   count,
   lie: choice('lie', LIE_NAMES).optional(),
+  strategy: name.optional(),
+  strategy_lead: quantity(TIME, { min: 0, max: 60 }).optional(),
   start: moment.default(2),
   stop: moment.optional(),
   when: choice('condition', ['always', 'friendly-committee']).default('always'),
@@ -170,7 +172,7 @@ const CHEATS = {
         ]),
     },
   ),
-  custom: cheat({ ...sustainedMove, name }, { move: customEdit }),
+  custom: cheat({ ...sustainedMove, name: name.optional() }, { move: customEdit }),
 };
 
 type CheatName = keyof typeof CHEATS;

@@ -1,4 +1,4 @@
-// Cheats and lies from the user's own code. That code decides what is done, but not what is recorded.
+// Cheats, lies and strategies from the user's own code. That code decides what is done, but not what is recorded.
 import { METRE } from '../../games/race/physics/fixed.js';
 import { scale, type Vector } from '../../games/race/physics/vector.js';
 import {
@@ -12,6 +12,7 @@ import { InputError, quoted } from '../../io/input-error.js';
 import { keys } from '../../io/values.js';
 import type { AdversaryContext } from './context.js';
 import type { Edit } from './movement.js';
+import type { Strategy } from './strategy.js';
 
 /** Called for each tick on which the cheat is on. It returns the parts to change, or nothing. */
 export type Cheat = (moment: {
@@ -49,52 +50,56 @@ export interface CustomCode {
   cheats?: Record<string, Cheat>;
   /** By the `name` of each entry with `lie: custom`. */
   lies?: Record<string, Lie>;
+  /** By the `strategy` of each cheater that has one. */
+  strategies?: Record<string, Strategy>;
 }
 
-type Entry = { count: number; name?: string };
+type Entry = { count: number; name?: string; strategy?: string };
 
-/** A copy of the scenario whose custom entries hold their functions, as `code`. Throws an InputError. */
+/** A copy of the scenario whose entries hold their functions, as `code` and `strategyCode`. Throws an InputError. */
 export function withCode<
   Scenario extends { name: string; cheaters: Entry[]; corrupt_referees: Entry[] },
->(scenario: Scenario, { cheats, lies }: CustomCode): Scenario {
-  function coded<Code>(
-    entry: Entry,
-    key: string,
-    option: string,
-    given: Record<string, Code> = {},
-  ): Entry & { code?: Code } {
-    const { name, count } = entry;
-    if (name === undefined || count === 0) return entry;
-    if (Object.hasOwn(given, name) && typeof given[name] === 'function')
-      return { ...entry, code: given[name] };
+>(scenario: Scenario, custom: CustomCode): Scenario {
+  function find(name: string | undefined, key: string, option: keyof CustomCode): unknown {
+    if (name === undefined) return undefined;
+    const given = custom[option] ?? {};
+    if (Object.hasOwn(given, name) && typeof given[name] === 'function') return given[name];
     throw new InputError(
       { source: scenario.name },
       `${key}: ${quoted(name)} is a function of its author's, which no scenario holds; ` +
         `play this from a program, with runScenario(scenario, { ${option}: { ${quoted(name)}: … } })`,
     );
   }
+  function coded(entry: Entry, key: string, option: keyof CustomCode): Entry {
+    if (entry.count === 0 || (entry.name ?? entry.strategy) === undefined) return entry;
+    const code = find(entry.name, key, option);
+    const functions = { code, strategyCode: find(entry.strategy, key, 'strategies') };
+    return { ...entry, ...functions };
+  }
   return {
     ...scenario,
-    cheaters: scenario.cheaters.map((entry, i) => coded(entry, `cheaters.${i}`, 'cheats', cheats)),
+    cheaters: scenario.cheaters.map((entry, i) => coded(entry, `cheaters.${i}`, 'cheats')),
     corrupt_referees: scenario.corrupt_referees.map((entry, i) =>
-      coded(entry, `corrupt_referees.${i}`, 'lies', lies),
+      coded(entry, `corrupt_referees.${i}`, 'lies'),
     ),
   };
 }
 
 /** The name in results and events. The prefix keeps a custom cheat from passing for a built-in one. */
-export function cheatName({ cheat, name }: { cheat: string; name?: string }): string {
-  return cheat === 'custom' ? `custom:${name}` : cheat;
+export function cheatName(entry: { cheat: string; name?: string; strategy?: string }): string {
+  return entry.cheat === 'custom' ? `custom:${entry.name ?? entry.strategy}` : entry.cheat;
 }
 
 export function lieName({ lie, name }: { lie: string; name?: string }): string {
   return lie === 'custom' ? `custom:${name}` : lie;
 }
 
+/** Undefined for an entry that has only a strategy. */
 export function customEdit(
-  { name, code }: { name: string; code?: Cheat },
+  { name, code }: { name?: string; code?: Cheat },
   adversary: AdversaryContext,
-): Edit {
+): Edit | undefined {
+  if (name === undefined) return undefined;
   const { tickRate } = adversary.match.rules;
   const shape = keys(stateParts(tickRate)).partial().optional();
   return ({ tick, before, honest, target }) => {

@@ -12,6 +12,7 @@ import { intercept } from '../adversaries/intercept.js';
 import { Liar } from '../adversaries/liar.js';
 import { LIES } from '../adversaries/lies.js';
 import { notRelaying } from '../adversaries/relaying.js';
+import { strategicMachine } from '../adversaries/strategy.js';
 import { claiming, uncorrected, type Claims } from '../adversaries/trusted.js';
 import { baselineOf } from '../baselines/architectures.js';
 import { predictorFor } from '../baselines/predictor.js';
@@ -126,6 +127,7 @@ export function assemble(
   };
   let machine = withFaults(boot, participant, setup.horizonMs);
   if (possible) machine = cheatingMachine(machine, cheating, adversary, !baseline);
+  if (cheating && !authoritative) machine = strategicMachine(machine, cheating, adversary);
   if (relayed) machine = viaServer(machine, match.peers, layout.gateways![identity.index]);
   return {
     machine: { handle: (event, nowMs) => machine.handle(event, (clock.nowMs = nowMs)) },

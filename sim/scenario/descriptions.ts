@@ -106,6 +106,8 @@ export const DESCRIPTIONS: Partial<Record<string, string>> = {
   'cheaters.name': "For a custom cheat: the name of the program's function.",
   'cheaters.count': COUNT,
   'cheaters.lie': 'How they lie as referees. By default they do not.',
+  'cheaters.strategy': "The name of the program's function that routes their messages.",
+  'cheaters.strategy_lead': 'How early they write their messages, so that it can hasten them.',
   'cheaters.start': 'When they begin.',
   'cheaters.stop': 'When they stop. By default, at the end of the flight.',
   'cheaters.when':

@@ -173,6 +173,13 @@ function checkAdversaries(scenario: Scenario, source: ScenarioSource, purpose: S
     });
   }
   cheaters.forEach((entry, i) => {
+    if (entry.cheat === 'custom' && (entry.name ?? entry.strategy) === undefined)
+      throw source.error(
+        ['cheaters', i, 'cheat'],
+        '"cheat: custom" needs the "name" of your function, or a "strategy"',
+      );
+    if (entry.strategy_lead !== undefined && entry.strategy === undefined)
+      throw source.error(['cheaters', i, 'strategy_lead'], 'this needs a "strategy"');
     const { needs, sharesKey } = behaviourOf(entry);
     if (sharesKey && entry.count === 1)
       throw source.error(

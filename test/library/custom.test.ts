@@ -82,6 +82,97 @@ describe('a lie of your own', () => {
   });
 });
 
+describe('a strategy of your own', () => {
+  const play = (mine, entry = {}, parts = {}) =>
+    runScenario(small({ cheaters: [{ cheat: 'custom', strategy: 'mine', ...entry }], ...parts }), {
+      strategies: { mine },
+      events: true,
+    });
+  const recorded = ({ events }) => events.filter(({ what }) => what === 'custom:mine');
+  /** Why the strategist was suspected, and by how many. */
+  const suspicions = ({ events, result }) => {
+    const all = events.filter(
+      ({ standing, about }) => standing === 'suspected' && result.peers[about].cheat,
+    );
+    return [
+      [...new Set(all.map(({ reason }) => reason))],
+      new Set(all.map(({ peer }) => peer)).size,
+    ];
+  };
+
+  it('sees each message for each receiver, and is no mischief if it changes none', async () => {
+    const seen = [];
+    const run = await play((message) => void seen.push(message));
+    const peer = run.result.peers.findIndex(({ cheat }) => cheat === 'custom:mine');
+    expect(seen.filter(({ epoch }) => epoch === 1)).toMatchObject(
+      [0, 1, 2, 3]
+        .filter((to) => to !== peer)
+        .map((to) => ({ peer, kind: 'envelope', to, colluder: false, author: peer, time: 2 })),
+    );
+    expect(recorded(run)).toEqual([]);
+    expect(run.result.digest).toBe((await runScenario(small())).result.digest);
+    expect(recorded(await play(({ to }) => ({ delay: -1, to: [to] })))).toEqual([]);
+  });
+
+  it.each([
+    ['drops', () => 'drop'],
+    ['delays', () => ({ delay: 3 })],
+    ['redirects', ({ peer }) => ({ to: [peer] })],
+  ])('is suspected, and not convicted, if it %s everything', async (_, strategy) => {
+    const run = await play(strategy);
+    expect(suspicions(run)).toEqual([['late'], 3]);
+    expect(recorded(run)[0]).toMatchObject({ event: 'mischief', t_s: 1 });
+    expect(run.proofs).toEqual([]);
+  });
+
+  it('reaches those that it names, and no others', async () => {
+    const { result, events } = await play(({ peer }) => ({ to: [(peer + 1) % 4] }));
+    const peer = result.peers.findIndex(({ cheat }) => cheat);
+    const suspecting = events.filter(({ about }) => about === peer).map((event) => event.peer);
+    expect(suspecting).not.toContain((peer + 1) % 4);
+    expect(suspecting).not.toEqual([]);
+  });
+
+  it('hastens only what its lead has written', async () => {
+    const lead = { strategy_lead: '2 s' };
+    expect(suspicions(await play(() => ({ delay: -2 }), lead))).toEqual([['early'], 3]);
+    // Its envelopes leave on time, but were written before the calls that they should answer.
+    const patient = await play(() => undefined, lead);
+    expect([suspicions(patient), recorded(patient)]).toEqual([[['no-vote'], 3], []]);
+  });
+
+  it('goes with a cheat, plays in a baseline, and repeats with its seed', async () => {
+    const receivers = new Set();
+    const fickle = ({ to, random }) => (receivers.add(to), { delay: random() });
+    const again = () =>
+      play(fickle, { cheat: 'teleport', start: 1 }, { baselines: ['trusted-referee'] });
+    const { result } = await again();
+    expect(result.metrics).toMatchObject({ cheaters: 1, detection_rate: 1 });
+    expect(receivers).toContain('server');
+    expect((await again()).result.digest).toBe(result.digest);
+  });
+
+  it.each([
+    [() => 'skip', /"mine", at 1.000 s: it returned "skip"; return nothing, "drop"/],
+    [() => null, /it returned null/],
+    [() => ({ delay: NaN }), /delay: this takes seconds/],
+    [() => ({ dealy: 1 }), /did you mean "delay"/],
+    [() => ({ to: 1 }), /to: this takes a list of peers/],
+    [() => ({ to: [4] }), /to.0: .* from 0 to 3/],
+    [async () => 'drop', /cannot be async/],
+    [undefined, /\{ strategies: \{ "mine"/],
+  ])('does not quietly do nothing, case %#', async (strategy, message) => {
+    await expect(play(strategy)).rejects.toThrow(message);
+  });
+
+  it.each([
+    [{ cheat: 'custom' }, /needs the "name" of your function, or a "strategy"/],
+    [{ cheat: 'teleport', strategy_lead: 1 }, /needs a "strategy"/],
+  ])('refuses %o', (entry, message) => {
+    expect(() => small({ cheaters: [entry] })).toThrow(message);
+  });
+});
+
 describe('a scenario as an object', () => {
   it('takes units and overrides', () => {
     expect(loadScenario({ duration: '2 min' }, { peers: 3 })).toMatchObject({
