@@ -73,8 +73,8 @@ export type Note =
   | { what: 'checked'; samples: number }
   /** It has needed so many more signatures checked, whether or not its process already knew the answer. */
   | { what: 'verified'; signatures: number }
-  /** A server has played so many ticks of one mover, to `state`. */
-  | { what: 'simulated'; state: Bytes; samples: number }
+  /** A server has played so many ticks of one mover, to `state` and `score`. */
+  | { what: 'simulated'; state: Bytes; samples: number; score: number }
   | { what: 'upheld'; mover: number; epoch: number }
   | { what: 'convicted'; peer: number; proof?: Bytes; majority?: MajorityVerdict }
   | { what: 'suspected'; peer: number; reason: Suspicion }

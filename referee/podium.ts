@@ -8,8 +8,11 @@ import type { Checked } from './output.js';
 import { equivocation, faultInLink } from './proof.js';
 import type { Referee } from './referee.js';
 
-/** Orders final headers, the best first. Ties go to whoever reached the score first, then to the lower place. */
-export function byRank({ fields: a }: Envelope, { fields: b }: Envelope): number {
+/** What ranks a player, of its final header. */
+export type Finish = Pick<Envelope['fields'], 'author' | 'score' | 'scoreTick'>;
+
+/** The best first. Ties go to whoever reached the score first, then to the lower place. */
+export function byRank(a: Finish, b: Finish): number {
   return b.score - a.score || a.scoreTick - b.scoreTick || a.author - b.author;
 }
 
@@ -130,6 +133,6 @@ export class Podium {
     const { standings } = this.referee;
     return [...this.contenders.values()]
       .filter(({ claim, failed }) => !failed && !standings.isConvicted(claim.author))
-      .sort((a, b) => byRank(a.claim, b.claim));
+      .sort((a, b) => byRank(a.claim.fields, b.claim.fields));
   }
 }

@@ -44,8 +44,17 @@ const ROWS: Row[] = [
     rate: 'liar_detection_rate',
     cell: (m) => outOf(m.liar_detection_rate, m.liars),
   },
+  {
+    label: 'Places won by cheating',
+    cell: (m) => count(m.stolen_places),
+  },
   { label: 'Innocent peers convicted', cell: (m) => count(m.false_convictions) },
   { label: 'Innocent peers suspected at the end', cell: (m) => count(m.false_suspicions) },
+  {
+    label: 'Time that honest peers were suspected',
+    rate: 'honest_suspected_share',
+    cell: (m) => percent(m.honest_suspected_share),
+  },
   {
     label: 'Unprovable misbehaviour suspected',
     rate: 'suspicion_rate',
@@ -96,6 +105,12 @@ const ROWS: Row[] = [
     label: 'Honest pairs agreeing on convictions',
     rate: 'verdict_agreement',
     cell: (m) => percent(m.verdict_agreement),
+  },
+  {
+    label: 'Honest pairs agreeing on the podium',
+    rate: 'podium_agreement',
+    cell: (m) => percent(m.podium_agreement),
+    optional: true,
   },
   {
     label: 'Update delay, median / 95%',

@@ -5,6 +5,8 @@ import { isModule, sourceOf, termOf, type KernelEntry } from '../games/plug-ins/
 import type { PeerResult, Result } from '../sim/score/result.js';
 import { drawComparison } from './comparison.js';
 import { percent, plural, seconds } from './figures.js';
+import { LIAR_COLUMNS, liarCells } from './liars.js';
+import { podiumLines } from './podium.js';
 import { sectorsLine } from './sectors.js';
 import { spreadLine } from './spread.js';
 import { drawTable } from './table.js';
@@ -17,6 +19,8 @@ export function drawSummary(result: Result, colors: Colors): string {
     drawHeading(result, colors),
     // Other seeds give the cheats and lies to other peers.
     result.runs === 1 ? drawPeers(result, colors) : '',
+    drawLiars(result, colors),
+    drawPodium(result, colors),
     drawMachines(result, colors),
     drawComparison(result, colors),
     drawExpectations(result, colors),
@@ -48,6 +52,18 @@ function drawHeading(result: Result, colors: Colors): string {
       : []),
   ]
     .flat()
+    .join('\n');
+}
+
+function drawLiars({ liars_by_kind: liars }: Result, colors: Colors): string {
+  if (liars.length === 0) return '';
+  const rows = liars.map((kind) => liarCells(kind).map(inert));
+  return drawTable(LIAR_COLUMNS, rows, colors, 1);
+}
+
+function drawPodium(result: Result, colors: Colors): string {
+  return podiumLines(result)
+    .map(({ label, text }) => `${colors.bold(label)}: ${text}`)
     .join('\n');
 }
 

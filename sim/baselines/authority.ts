@@ -1,3 +1,4 @@
+import { scoreAfter, type Score } from '../../games/race/claim.js';
 import { pushed, type Around } from '../../games/race/physics/around.js';
 import { legalControls, positionOf, type Ship } from '../../games/race/physics/ship.js';
 import { stepped } from '../../games/race/physics/step.js';
@@ -12,10 +13,11 @@ import type { Stored } from '../../peer/mover.js';
 import { tryDecode } from '../../protocol/codec.js';
 import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
 import { Packet } from '../../protocol/generated/wire.js';
-import { Authoritative, type Inputs } from './generated/messages.js';
+import { Authoritative, StoredScore, type Inputs } from './generated/messages.js';
 import { Interest } from './interest.js';
 import { Notices } from './notices.js';
 import { RoundTimer } from './round-timer.js';
+import { ServerPodium } from './server-podium.js';
 
 /** The ship one tick on, or undefined if its client has broken the rules. `from` has had its push. */
 export type Physics = (from: ShipUpdate, controls: number) => Ship | undefined;
@@ -25,20 +27,29 @@ export function honestPhysics({ game }: RaceMatch): Physics {
     legalControls(controls) ? stepped(ship, controls, game.limitsOf(mover)) : undefined;
 }
 
-/** What any authoritative server has: the ships' states, and the convictions. */
+export interface AuthorityParts {
+  match: RaceMatch;
+  physics: Physics;
+  /** How many places its podium has. */
+  podium: number;
+  stored?: Stored;
+}
+
+/** What any authoritative server has: the ships' states and scores, and the convictions. */
 export abstract class Authority implements Machine {
   protected readonly outbox = new Outbox();
+  protected readonly match: RaceMatch;
   protected readonly states: ShipUpdate[];
+  protected readonly scores: Score[];
+  private readonly physics: Physics;
+  private readonly podium: ServerPodium;
   private readonly rounds: RoundTimer;
   private readonly notices: Notices;
   private readonly convicted: Set<number>;
   private readonly interest?: Interest;
 
-  constructor(
-    protected readonly match: RaceMatch,
-    private readonly physics: Physics,
-    stored: Stored = new Map(),
-  ) {
+  constructor({ match, physics, podium, stored = new Map() }: AuthorityParts) {
+    [this.match, this.physics] = [match, physics];
     const clients = match.everyone;
     this.rounds = new RoundTimer(match.schedule, this.outbox);
     this.notices = new Notices(match.peers, this.outbox);
@@ -52,8 +63,15 @@ export abstract class Authority implements Machine {
           ship: match.game.spawn(mover),
         },
     );
-    for (const { mover, tick, ship } of this.states)
+    this.scores = clients.map((mover) =>
+      StoredScore.decode(stored.get(`score/${mover}`) ?? NO_BYTES),
+    );
+    this.podium = new ServerPodium(podium, this.outbox);
+    for (const client of this.convicted) this.podium.disqualify(client);
+    for (const { mover, tick, ship } of this.states) {
       this.interest?.place(mover, match.schedule.epochOf(tick), positionOf(ship));
+      this.enterIfFinished(mover);
+    }
   }
 
   handle(event: Event, nowMs: number): Effect[] {
@@ -80,6 +98,7 @@ export abstract class Authority implements Machine {
     const ship = this.physics({ mover, tick, ship: start }, controls);
     if (!ship) this.convict(mover);
     if (this.isEjected(mover)) return undefined;
+    this.score(from);
     const limits = this.match.game.limitsOf(mover);
     return { mover, tick: tick + 1, ship: ship ?? stepped(start, 0, limits) };
   }
@@ -89,8 +108,10 @@ export abstract class Authority implements Machine {
     const { mover, tick } = after;
     const state = encodeShipUpdate(after);
     this.outbox.push({ type: 'store', key: `state/${mover}`, bytes: state });
-    this.outbox.note({ what: 'simulated', state, samples: tick - this.states[mover].tick });
+    const samples = tick - this.states[mover].tick;
+    this.outbox.note({ what: 'simulated', state, samples, score: this.scores[mover].score });
     this.states[mover] = after;
+    this.enterIfFinished(mover);
   }
 
   /** Sends to the mover's own client, and to every client that follows the mover. */
@@ -109,11 +130,27 @@ export abstract class Authority implements Machine {
     return this.match.rules.eject && this.convicted.has(client);
   }
 
+  /** As the tick after `from` starts. */
+  private score({ mover, tick, ship }: ShipUpdate): void {
+    const { game } = this.match;
+    if (!game.scored) return;
+    const score = scoreAfter(this.scores[mover], game.course(mover), [ship], tick + 1);
+    if (score.score === this.scores[mover].score) return;
+    this.scores[mover] = score;
+    this.outbox.push({ type: 'store', key: `score/${mover}`, bytes: StoredScore.encode(score) });
+  }
+
+  private enterIfFinished(mover: number): void {
+    if (this.states[mover].tick === this.match.lastTickOf(mover))
+      this.podium.enter({ author: mover, ...this.scores[mover] });
+  }
+
   private convict(peer: number): void {
     if (this.convicted.has(peer)) return;
     this.convicted.add(peer);
     this.outbox.push({ type: 'store', key: `conviction/${peer}`, bytes: NO_BYTES });
     this.outbox.note({ what: 'convicted', peer });
+    this.podium.disqualify(peer);
     this.notices.send([...this.convicted]);
   }
 }

@@ -6,7 +6,7 @@ import { UpdateReceiver } from '../../peer/update-receiver.js';
 import type { Cadence } from '../../protocol/cadence.js';
 import { encodePacket } from '../../protocol/codec.js';
 import type { Bytes } from '../../protocol/crypto.js';
-import type { Segment } from '../../protocol/envelope.js';
+import type { Envelope, Segment } from '../../protocol/envelope.js';
 import type { Match } from '../../protocol/match.js';
 import { openPacket } from '../../protocol/packet.js';
 import { isViolation, type Vote } from '../../protocol/vote.js';
@@ -15,12 +15,15 @@ import { Referee } from '../../referee/referee.js';
 import { Interest } from './interest.js';
 import { Notices } from './notices.js';
 import { RoundTimer } from './round-timer.js';
+import { ServerPodium } from './server-podium.js';
 
 export interface ServerParts {
   match: Match;
   /** Whether the clients talk to each other, so that it need only listen. Otherwise all goes through it. */
   mesh: boolean;
   cadence?: Cadence;
+  /** How many places its podium has. */
+  podium: number;
   Judge?: typeof Referee;
   stored?: Stored;
 }
@@ -33,6 +36,7 @@ export class Server implements Machine {
   private readonly inbox: Inbox;
   private readonly rounds: RoundTimer;
   private readonly notices: Notices;
+  private readonly podium: ServerPodium;
   private readonly interest?: Interest;
   private readonly judged = new WeakSet<Segment>();
   /** As a peer does, it takes an epoch to catch up after an outage before it calls anyone late. */
@@ -44,6 +48,7 @@ export class Server implements Machine {
     this.store = new PeerStore(match, outbox);
     this.rounds = new RoundTimer(match.schedule, outbox);
     this.notices = new Notices(match.peers, outbox);
+    this.podium = new ServerPodium(parts.podium, outbox);
     this.interest = match.sectors && new Interest(match, (ship) => this.referee.isEjected(ship));
     this.referee = new Judge(match, match.peers, {
       received: (segment) => {
@@ -54,6 +59,7 @@ export class Server implements Machine {
       convicted: (peer, { proof }) => {
         this.store.convicted(peer, proof);
         outbox.note({ what: 'convicted', peer });
+        this.podium.disqualify(peer);
         this.notices.send(this.referee.standings.proven);
       },
       suspected: (peer, reason) => outbox.note({ what: 'suspected', peer, reason }),
@@ -73,7 +79,8 @@ export class Server implements Machine {
     if (stored) recover(stored, this.referee);
     this.referee.archive.histories.forEach((history, ship) => {
       const last = history.get(history.next - 1);
-      if (last) this.interest?.place(ship, last.epoch, match.game.positionOf(ship, last.fields));
+      if (this.referee.standings.isConvicted(ship)) this.podium.disqualify(ship);
+      if (last) this.advance(last);
     });
   }
 
@@ -103,10 +110,17 @@ export class Server implements Machine {
   private passOn(segment: Segment): void {
     if (!this.judged.has(segment)) return;
     const { envelope } = segment;
-    const { author: mover, epoch } = envelope;
+    const { author: mover } = envelope;
     this.store.keepEnvelope(envelope);
     if (!this.referee.isEjected(mover)) this.relay(mover, envelope.packet);
-    this.interest?.place(mover, epoch, this.parts.match.game.positionOf(mover, envelope.fields));
+    this.advance(envelope);
+  }
+
+  /** The mover's chain is whole as far as this envelope. */
+  private advance({ author: mover, epoch, fields }: Envelope): void {
+    const { match } = this.parts;
+    this.interest?.place(mover, epoch, match.game.positionOf(mover, fields));
+    if (epoch === match.finalEpochOf(mover)) this.podium.enter(fields);
   }
 
   private relay(mover: number, bytes: Bytes): void {

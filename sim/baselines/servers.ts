@@ -32,11 +32,11 @@ export function checkingServer(parts: TrustedParts, { mesh }: { mesh: boolean })
 
 /** Flies every ship itself, from its clients' controls. */
 export function simulatingServer(parts: TrustedParts): Machine {
-  const { match, lie, adversary, claimsOf, world, stored } = parts;
+  const { match, lie, adversary, claimsOf, world } = parts;
   let physics = honestPhysics(match);
   if (lie === 'acquit') physics = acquittingPhysics(physics, claimsOf, adversary);
   if (lie === 'frame') physics = framingPhysics(physics, adversary);
   return match.game.surroundings
     ? new WorldServer({ ...parts, physics, world: world! })
-    : new AuthoritativeServer(match, physics, stored);
+    : new AuthoritativeServer({ ...parts, physics });
 }

@@ -3,7 +3,7 @@ import type { Machine } from '../../peer/machine.js';
 import type { Stored } from '../../peer/mover.js';
 import { type ServerAdversary } from '../adversaries/trusted.js';
 import type { Player } from '../participants/assemble.js';
-import { cadenceOf, colludersIn } from '../participants/participants.js';
+import { cadenceOf, colludersIn, podiumSizeOf } from '../participants/participants.js';
 import { crashing, serverOutage } from '../play/faults.js';
 import type { Lockstep } from '../play/lockstep.js';
 import type { MatchSetup } from '../play/setup.js';
@@ -33,6 +33,7 @@ export function assembleTrusted(
     baselineOf(architecture)!.server({
       match,
       cadence: cadenceOf(participants.scenario),
+      podium: match.game.scored ? podiumSizeOf(participants.scenario) : 0,
       stored,
       lie,
       adversary,

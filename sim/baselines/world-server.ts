@@ -1,28 +1,22 @@
 import type { Around } from '../../games/race/physics/around.js';
-import { Lap } from '../../games/race/physics/flight.js';
-import type { RaceMatch } from '../../games/race/race.js';
 import { encodeShipUpdate, type ShipUpdate } from '../../games/race/ship-update.js';
 import { GRACE } from '../../protocol/schedule.js';
 import type { Effect, Event } from '../../peer/machine.js';
-import type { Stored } from '../../peer/mover.js';
 import type { Cadence } from '../../protocol/cadence.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import type { Lockstep } from '../play/lockstep.js';
 import { sendingTick } from './authoritative-client.js';
-import { Authority, type Physics } from './authority.js';
+import { Authority, type AuthorityParts } from './authority.js';
 import { Authoritative, type Inputs } from './generated/messages.js';
 
 /** A client that has been silent for this long no longer holds the others up. */
 const SILENT_EPOCHS = 3;
 
-export interface WorldServerParts {
-  match: RaceMatch;
-  physics: Physics;
+export interface WorldServerParts extends AuthorityParts {
   world: Lockstep;
   cadence?: Cadence;
   /** Called for each tick that a ship really flies. */
   onFlown(from: ShipUpdate, around: Around): void;
-  stored?: Stored;
 }
 
 /** The alarm of a tick whose contacts the world is working out. */
@@ -37,7 +31,6 @@ class Step {
 export class WorldServer extends Authority {
   /** The last tick that was flown. */
   private tick: number;
-  private readonly laps: Lap[];
   /** Each client's newest inputs. They hold all of its controls that are not yet confirmed. */
   private readonly inputs: (Inputs | undefined)[] = [];
   private readonly receivedMs: number[] = [];
@@ -46,13 +39,8 @@ export class WorldServer extends Authority {
   private stepping = false;
 
   constructor(private readonly parts: WorldServerParts) {
-    const { match, physics, stored } = parts;
-    super(match, physics, stored);
+    super(parts);
     this.tick = Math.max(...this.states.map(({ tick }) => tick));
-    this.laps = this.states.map(({ mover }) => {
-      const kept = stored?.get(`targets/${mover}`);
-      return new Lap(match.game.course(mover), kept && Authoritative.decode(kept).targetsReached);
-    });
   }
 
   override handle(event: Event, nowMs: number): Effect[] {
@@ -118,12 +106,6 @@ export class WorldServer extends Authority {
       if (!after) continue;
       this.keep(after);
       this.parts.onFlown(from, arounds[mover]);
-      if (this.laps[mover].pass(from.ship))
-        this.outbox.push({
-          type: 'store',
-          key: `targets/${mover}`,
-          bytes: this.stateMessage(mover),
-        });
     }
     // Of ticks that are flown in one go, only the last is sent.
     if (this.nextTickMs() > nowMs)
@@ -138,7 +120,7 @@ export class WorldServer extends Authority {
   }
 
   private stateMessage(mover: number): Bytes {
-    const { targetsReached } = this.laps[mover];
+    const targetsReached = this.scores[mover].score;
     const state = encodeShipUpdate(this.states[mover]);
     return new Uint8Array(Authoritative.encode({ state, targetsReached }));
   }

@@ -69,7 +69,6 @@ export async function runAt(
   sectorWarnings(main).forEach(warn);
   const scored = matches.map(resultOf);
   const own = scored[0].result;
-  const { digest, spread, metrics, intervals, counts, traffic, peers, packets } = own;
   const baselines = Object.fromEntries(
     others.map(({ architecture }, i) => [architecture, scored[i + 1].result]),
   );
@@ -87,19 +86,12 @@ export async function runAt(
     format: RESULT_FORMAT,
     scenario,
     runs: 1,
-    digest,
     backend: runner.backend,
-    spread,
-    metrics,
-    intervals,
-    counts,
-    traffic,
+    ...own,
     baselines,
-    peers,
-    packets,
     expectations: interrupted
       ? []
-      : checkExpectations(scenario.expect, scenario.baselines, { metrics, baselines }),
+      : checkExpectations(scenario.expect, scenario.baselines, { ...own, baselines }),
     interrupted,
     ...(piloted.length > 0 && { piloted }),
     warnings,
@@ -109,7 +101,7 @@ export async function runAt(
       ...(scenario.network.transport === 'libp2p' && { processes: runner.processes }),
     },
   };
-  const run = { result, proofs, events: log?.with(main.truth.misbehaviours) ?? [] };
+  const run = { result, proofs, events: log?.with(main) ?? [] };
   return { run, measures: scored.map(({ measures }) => measures) };
 }
 

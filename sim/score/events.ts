@@ -1,5 +1,6 @@
 import type { Note } from '../../peer/machine.js';
-import type { Misbehaviour } from './truth.js';
+import type { Played } from './played.js';
+import { suspicionsOf } from './suspicions.js';
 
 /** One line of events.jsonl. Peers are named by their place in the result's `peers`. */
 export interface LoggedEvent extends Record<string, unknown> {
@@ -44,15 +45,27 @@ export class EventLog {
     }
   }
 
-  /** In order of time, with the injector's record among them. */
-  with(misbehaviours: readonly Misbehaviour[]): LoggedEvent[] {
-    const truth = misbehaviours.map(({ kind, peer, what, atMs, segment }) => ({
+  /** In order of time, with the injector's record among them, and the suspicions that crashes ended. */
+  with(played: Played): LoggedEvent[] {
+    const forgotten = played.match.everyone.flatMap((peer) =>
+      suspicionsOf(played, peer)
+        .filter(({ lost }) => lost)
+        .map(({ peer: about, endMs }) => ({
+          t_s: seconds(endMs),
+          event: 'verdict',
+          peer,
+          about,
+          standing: 'clear',
+          reason: 'crash',
+        })),
+    );
+    const truth = played.truth.misbehaviours.map(({ kind, peer, what, atMs, segment }) => ({
       t_s: seconds(atMs),
       event: kind,
       peer,
       what,
       epoch: segment,
     }));
-    return [...truth, ...this.events].sort((a, b) => a.t_s - b.t_s);
+    return [...truth, ...this.events, ...forgotten].sort((a, b) => a.t_s - b.t_s);
   }
 }

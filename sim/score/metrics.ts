@@ -5,8 +5,11 @@ import { baselineOf } from '../baselines/architectures.js';
 import { corruptCommittees } from './committees.js';
 import { caughtBatches, detectionDelays, honestContacts, type Facts } from './facts.js';
 import { shareOf, sum, type Fraction } from './fraction.js';
+import { liarsByKind, type LiarCounts } from './liars.js';
+import { podiumAgreement, stolenPlaces } from './podiums.js';
 import { predictedDetection } from './prediction.js';
-import { agreement, type Verdict } from './verdicts.js';
+import { honestTimeSuspected } from './suspicions.js';
+import { agreement, convictsOf, type Verdict } from './verdicts.js';
 
 /** Gives null where the metric does not apply. */
 type Measure = (facts: Facts) => Fraction | null;
@@ -16,7 +19,7 @@ type Measure = (facts: Facts) => Fraction | null;
  * of trials, and `trial` says what one is. A `percentile` is of all runs' delays together.
  */
 export type Metric = { label: string; meaning?: string } & (
-  | { kind: 'count'; measure: (facts: Facts) => number }
+  | { kind: 'count'; measure: (facts: Facts) => number | null }
   | { kind: 'mean'; measure: Measure }
   | { kind: 'rate'; trial: string; measure: Measure }
   | { kind: 'percentile'; of: 'detection' | 'update'; percent: number }
@@ -140,7 +143,7 @@ export const METRICS = {
     trial: 'pair',
     label: 'Honest pairs agreeing on convictions',
     meaning: 'The share of pairs of honest peers that ended with the same convictions.',
-    measure: ({ panel }) => agreement(panel),
+    measure: ({ panel }) => agreement(panel, convictsOf),
   },
   detection_p50_s: {
     kind: 'percentile',
@@ -286,6 +289,27 @@ export const METRICS = {
       'Of the segments that cheaters signed, the share whose public referees were all told to lie.',
     measure: peersOnly(corruptCommittees),
   },
+  stolen_places: {
+    kind: 'count',
+    label: 'Places won by cheating',
+    meaning: 'Places on any honest peer’s podium that went to a peer whose movement cheated.',
+    measure: stolenPlaces,
+  },
+  podium_agreement: {
+    kind: 'rate',
+    trial: 'pair',
+    label: 'Honest pairs agreeing on the podium',
+    meaning: 'The share of pairs of honest peers that ended with the same podium.',
+    measure: peersOnly(podiumAgreement),
+  },
+  honest_suspected_share: {
+    kind: 'rate',
+    trial: 'second',
+    label: 'Time that honest peers were suspected',
+    meaning:
+      'Of all the time that honest peers spent looking at each other, the share in suspicion.',
+    measure: (facts) => (facts.witnessed ? honestTimeSuspected(facts) : null),
+  },
 } satisfies Record<string, Metric>;
 
 export type MetricName = keyof typeof METRICS;
@@ -304,9 +328,10 @@ export const RATE_NAMES = METRIC_NAMES.filter(
 
 /** What one match adds to the metrics. It is plain data, so it can be stored and sent. */
 export interface Measures {
-  counts: Record<Named<'count'>, number>;
-  /** Null where the metric does not apply, and then it applies to no pool with this run in it. */
+  /** Here and in `fractions`, a metric that does not apply is null, and then it applies to no pool with this run in it. */
+  counts: { [Name in Named<'count'>]: ReturnType<(typeof METRICS)[Name]['measure']> };
   fractions: Record<Named<'rate' | 'mean'>, Fraction | null>;
+  liars: LiarCounts[];
   /** How often each delay was seen, in ms. */
   delays: Record<'detection' | 'update', [ms: number, count: number][]>;
   /** The `part` of `bytes_per_peer_per_s`, by kind of packet. */
@@ -314,7 +339,7 @@ export interface Measures {
 }
 
 export function measuresOf(facts: Facts): Measures {
-  const counts: Record<string, number> = {};
+  const counts: Record<string, number | null> = {};
   const fractions: Record<string, Fraction | null> = {};
   for (const [name, metric] of Object.entries<Metric>(METRICS)) {
     if (metric.kind === 'count') counts[name] = metric.measure(facts);
@@ -322,5 +347,11 @@ export function measuresOf(facts: Facts): Measures {
   }
   const detection = [...detectionDelays(facts).counts];
   const update = [...facts.observations.freshness.updateDelays.counts];
-  return { counts, fractions, delays: { detection, update }, traffic: bytesPerPeer(facts) };
+  return {
+    counts: counts as Measures['counts'],
+    fractions,
+    liars: liarsByKind(facts),
+    delays: { detection, update },
+    traffic: bytesPerPeer(facts),
+  };
 }

@@ -2,18 +2,29 @@ import { createHash, type Hash } from 'node:crypto';
 import { positionOf } from '../../games/race/physics/ship.js';
 import type { RaceMatch } from '../../games/race/race.js';
 import { decodeShipUpdate } from '../../games/race/ship-update.js';
-import type { Note } from '../../peer/machine.js';
+import type { Note, Place } from '../../peer/machine.js';
 import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
 import { Envelope } from '../../protocol/envelope.js';
 import type { Vote } from '../../protocol/vote.js';
+import type { Span } from '../play/faults.js';
 import { Freshness } from './freshness.js';
 import { NearbyFreshness } from './nearby-freshness.js';
+
+/** One node's podium. Only a peer's comes with the pages of each place's chain. */
+export interface NotedPodium {
+  places: Place[];
+  chains?: Bytes[][];
+}
+
+export const NO_PODIUM: NotedPodium = { places: [] };
 
 /** What one node has said of itself and of the others. */
 export class View {
   /** When it convicted each peer. */
   readonly convictedMs = new Map<number, number>();
-  readonly everSuspected = new Set<number>();
+  /** Each time that it suspected a peer, until it said otherwise. */
+  readonly suspicions: (Span & { peer: number })[] = [];
+  podium = NO_PODIUM;
   suspectedAtEnd: readonly number[] = [];
   /** The segments, by `segmentKey`, whose own audit it saw end in "violation". */
   readonly upheld = new Set<number>();
@@ -27,12 +38,29 @@ export class View {
   shed = 0;
   /** How often it abstained for want of the segment. */
   lacked = 0;
+  /** By peer. */
+  private readonly openSuspicions = new Map<number, Span>();
+
+  suspect(peer: number, atMs: number): void {
+    this.endSuspicion(peer, atMs);
+    const suspicion = { peer, startMs: atMs, endMs: Infinity };
+    this.suspicions.push(suspicion);
+    this.openSuspicions.set(peer, suspicion);
+  }
+
+  endSuspicion(peer: number, atMs: number): void {
+    const suspicion = this.openSuspicions.get(peer);
+    if (suspicion) suspicion.endMs = atMs;
+    this.openSuspicions.delete(peer);
+  }
 }
 
 /** Everything that the scorer needs of the nodes' notes. */
 export class Observations {
   readonly views: View[];
   segments = 0;
+  /** By peer: the last score that it signed, or that a server which flies its ship gave it. */
+  readonly scores = new Map<number, number>();
   /** By `segmentKey`: the first vote cast, and whether all others were the same. */
   readonly audits = new Map<number, { vote: Vote; unanimous: boolean }>();
   /** The first proof against each peer that an honest one accepted. */
@@ -67,8 +95,7 @@ export class Observations {
       case 'signed':
         view.signed.update(note.header);
         view.lastSignedEpoch = note.epoch;
-        if (note.samples > 0) this.segments++;
-        if (note.samples > 0) this.placeByHeader(note.header);
+        if (note.samples > 0) this.takeSegment(note.header);
         break;
       case 'holds':
         // With sectors, a liar that withheld its call fetches the segment only for the dispute.
@@ -88,7 +115,7 @@ export class Observations {
         break;
       case 'simulated':
         view.signed.update(note.state);
-        this.placeByState(note.state);
+        this.takeState(note.state, note.score);
         view.samplesChecked += note.samples;
         break;
       case 'voted': {
@@ -115,12 +142,19 @@ export class Observations {
         view.upheld.add(this.segmentKey(note.mover, note.epoch));
         break;
       case 'convicted':
+        view.endSuspicion(note.peer, atMs);
         if (!view.convictedMs.has(note.peer)) view.convictedMs.set(note.peer, atMs);
         if (note.proof && this.honest[node] && !this.proofs.has(note.peer))
           this.proofs.set(note.peer, note.proof);
         break;
       case 'suspected':
-        view.everSuspected.add(note.peer);
+        view.suspect(note.peer, atMs);
+        break;
+      case 'cleared':
+        view.endSuspicion(note.peer, atMs);
+        break;
+      case 'podium':
+        view.podium = note;
         break;
       case 'dropped':
         view.dropped++;
@@ -129,8 +163,6 @@ export class Observations {
         view.suspectedAtEnd = note.suspected;
         break;
       case 'called':
-      case 'cleared':
-      case 'podium':
         break;
     }
   }
@@ -157,17 +189,20 @@ export class Observations {
     this.seatDelay.whole++;
   }
 
-  private placeByHeader(payload: Bytes): void {
-    if (!(this.freshness instanceof NearbyFreshness)) return;
+  private takeSegment(payload: Bytes): void {
     const header = { payload, signature: NO_BYTES };
     const { author, epoch, fields } = Envelope.read(this.match, { header })!;
-    this.freshness.placed(author, epoch, this.match.game.positionOf(author, fields)!);
+    this.segments++;
+    this.scores.set(author, fields.score);
+    if (this.freshness instanceof NearbyFreshness)
+      this.freshness.placed(author, epoch, this.match.game.positionOf(author, fields)!);
   }
 
-  private placeByState(state: Bytes): void {
-    if (!(this.freshness instanceof NearbyFreshness)) return;
+  private takeState(state: Bytes, score: number): void {
     const { mover, tick, ship } = decodeShipUpdate(this.match, state)!;
-    this.freshness.placed(mover, this.match.schedule.epochOf(tick), positionOf(ship));
+    this.scores.set(mover, score);
+    if (this.freshness instanceof NearbyFreshness)
+      this.freshness.placed(mover, this.match.schedule.epochOf(tick), positionOf(ship));
   }
 
   /** Headers hash their segments and votes, so this covers all that was signed, and every verdict. */

@@ -3,12 +3,14 @@ import type { Fraction } from './fraction.js';
 import { sum } from './fraction.js';
 import { Histogram } from './histogram.js';
 import { intervalOf, type Interval } from './interval.js';
+import { addLiars, type LiarCounts } from './liars.js';
 import type { Measures, MetricName, Metrics, RateName } from './metrics.js';
 import { METRIC_NAMES, METRICS, RATE_NAMES } from './metrics.js';
 
 /** The figures of one architecture, over one run or many. */
 export interface Figures {
   metrics: Metrics;
+  liars_by_kind: LiarCounts[];
   /** 95%, for each rate of which the runs can tell one. */
   intervals: Record<RateName, Interval | null>;
   /** What each rate is made of: so many, of so many. */
@@ -42,8 +44,10 @@ export function pool(runs: readonly Measures[]): Figures {
     const metric = METRICS[name];
     if (runs.length === 0) return null;
     if (metric.kind === 'percentile') return delays[metric.of].percentile(metric.percent);
-    if (metric.kind === 'count')
-      return sum(runs, (run) => run.counts[name as keyof Measures['counts']]);
+    if (metric.kind === 'count') {
+      const counts = runs.map((run) => run.counts[name as keyof Measures['counts']]);
+      return counts.every((count) => count !== null) ? sum(counts, (count) => count) : null;
+    }
     const fraction = sums(name as keyof Measures['fractions']);
     return fraction && fraction[0] / fraction[1];
   }
@@ -51,6 +55,7 @@ export function pool(runs: readonly Measures[]): Figures {
   const seconds = sums('bytes_per_peer_per_s')?.[1];
   return {
     metrics: recordOf(METRIC_NAMES, valueOf),
+    liars_by_kind: addLiars(runs.flatMap((run) => run.liars)),
     intervals: recordOf(RATE_NAMES, (name) =>
       informs(name, fractionsOf(name)) ? intervalOf(fractionsOf(name)) : null,
     ),

@@ -1,4 +1,5 @@
 import type { PacketCounts } from '../../net/links.js';
+import type { Place } from '../../peer/machine.js';
 import type { Standing } from '../../referee/standings.js';
 import { cheatName, lieName } from '../adversaries/custom.js';
 import type { BaselineName } from '../baselines/architectures.js';
@@ -9,6 +10,7 @@ import { factsOf } from './facts.js';
 import type { Measures } from './metrics.js';
 import { measuresOf } from './metrics.js';
 import type { Played } from './played.js';
+import { podiumOf } from './podiums.js';
 import { pool, type Figures } from './pool.js';
 import { type Verdict } from './verdicts.js';
 
@@ -34,6 +36,8 @@ export interface PeerResult {
   ever_suspected: boolean;
   /** Null on a track. */
   targets_reached: number | null;
+  /** The last that it signed, true or not. Null where the game has no score. */
+  score: number | null;
 }
 
 /** One machine that joined a hosted match. */
@@ -54,6 +58,8 @@ export interface MatchResult extends Figures {
   digest: string;
   /** How the envelopes really went. Null where all goes through a server. */
   spread: Spread | null;
+  /** The best first, as most honest peers have it, or the server. Empty where there is none. */
+  podium: Place[];
   peers: PeerResult[];
   packets: PacketCounts;
 }
@@ -61,7 +67,7 @@ export interface MatchResult extends Figures {
 export interface Result extends MatchResult {
   format: typeof RESULT_FORMAT;
   scenario: Scenario;
-  /** How many seeds the figures pool, from the scenario's on. `peers` and `packets` are the first's. */
+  /** How many seeds the figures pool, from the scenario's on. `podium`, `peers` and `packets` are the first's. */
   runs: number;
   /** The backend that really ran. */
   backend: string;
@@ -86,13 +92,15 @@ export function resultOf(played: Played): { result: MatchResult; measures: Measu
     digest: played.observations.digest,
     spread: played.layout.spread ?? null,
     ...pool([measures]),
+    podium: podiumOf(played).places,
     peers: facts.verdicts.map((verdict, peer) => peerResult(played, peer, verdict)),
     packets: played.links.packets,
   };
   return { result, measures };
 }
 
-function peerResult({ participants, players }: Played, peer: number, verdict: Verdict): PeerResult {
+function peerResult(played: Played, peer: number, verdict: Verdict): PeerResult {
+  const { participants, players, match, observations } = played;
   const { id, cheating, lying, faults } = participants.roster[peer];
   const seconds = (ms?: number): number | null => (ms === undefined ? null : Math.round(ms) / 1000);
   const cheat = cheating ? cheatName(cheating) : verdict.cheatedMs === undefined ? null : 'track';
@@ -111,5 +119,6 @@ function peerResult({ participants, players }: Played, peer: number, verdict: Ve
     falsely_convicted: verdict.falselyConvicted,
     ever_suspected: verdict.everSuspected,
     targets_reached: players[peer].flightLog?.targetsReached ?? null,
+    score: match.game.scored ? (observations.scores.get(peer) ?? 0) : null,
   };
 }

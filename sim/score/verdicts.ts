@@ -64,7 +64,7 @@ export function verdictsOf(played: Played, { honest, judges }: Panel): Verdict[]
   const server = views.at(participants.roster.length);
   const [byJudges, byHonest] = [convictionsBy(judges), convictionsBy(honest)];
   const byPeers = convictionsBy(honest.filter((view) => view !== server));
-  const everSuspected = new Set(honest.flatMap((view) => [...view.everSuspected]));
+  const everSuspected = new Set(honest.flatMap((view) => view.suspicions.map(({ peer }) => peer)));
   const isJudge = new Set(judges);
   /** Clients suspect nobody; that is the server's job. With sectors, only keepers watch a peer throughout. */
   const watchersOf = (peer: number): View[] => {
@@ -122,13 +122,15 @@ function convictionsBy(views: readonly View[]): Map<number, Convictions> {
   return all;
 }
 
-/** The share of the pairs of running honest peers that ended with the same convictions. */
-export function agreement({ running }: Panel): Fraction {
+export function convictsOf({ convictedMs }: View): string {
+  return [...convictedMs.keys()].sort((a, b) => a - b).join();
+}
+
+/** The share of the pairs of running honest peers that ended with the same conclusion. */
+export function agreement({ running }: Panel, conclusionOf: (view: View) => string): Fraction {
   const groups = new Map<string, number>();
-  for (const { convictedMs } of running) {
-    const convicted = [...convictedMs.keys()].sort((a, b) => a - b).join();
-    groups.set(convicted, (groups.get(convicted) ?? 0) + 1);
-  }
+  for (const conclusion of running.map(conclusionOf))
+    groups.set(conclusion, (groups.get(conclusion) ?? 0) + 1);
   const pairs = (size: number): number => (size * (size - 1)) / 2;
   // Whether each peer agrees with the first says nearly all that the pairs do.
   const trials = Math.max(0, running.length - 1);

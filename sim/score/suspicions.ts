@@ -1,0 +1,68 @@
+// For how long honest peers were under suspicion.
+import { isHonest } from '../participants/participants.js';
+import { serverOutage, spanOf, type Span } from '../play/faults.js';
+import type { Facts } from './facts.js';
+import { sum, type Fraction } from './fraction.js';
+import type { Played } from './played.js';
+
+/** When the node is down, in order, and with no two spans that overlap. */
+function outagesOf({ participants, horizonMs }: Played, node: number): Span[] {
+  const { roster, scenario } = participants;
+  if (node >= roster.length) return [serverOutage(scenario, horizonMs) ?? []].flat();
+  const crashes = roster[node].faults
+    .filter(({ fault }) => fault === 'crash')
+    .map((fault) => spanOf(fault, horizonMs))
+    .sort((a, b) => a.startMs - b.startMs);
+  const outages: Span[] = [];
+  for (const crash of crashes) {
+    const last = outages.at(-1);
+    if (last && crash.startMs <= last.endMs) last.endMs = Math.max(last.endMs, crash.endMs);
+    else outages.push(crash);
+  }
+  return outages;
+}
+
+/** Each suspicion that the node held. One that it `lost` in a crash ended then, with no note. */
+export function suspicionsOf(
+  played: Played,
+  node: number,
+): (Span & { peer: number; lost: boolean })[] {
+  const crashes = outagesOf(played, node).filter(
+    ({ startMs }) => startMs <= played.outcome.elapsedMs,
+  );
+  return played.observations.views[node].suspicions.map(({ peer, startMs, endMs }) => {
+    const crashMs = crashes.find((crash) => crash.startMs >= startMs)?.startMs ?? Infinity;
+    return { peer, startMs, endMs: Math.min(endMs, crashMs), lost: crashMs < endMs };
+  });
+}
+
+/** In seconds, from the start until an epoch after the last envelope. */
+export function honestTimeSuspected(facts: Facts): Fraction {
+  const { architecture, participants, match, verdicts, outcome } = facts;
+  const { schedule, sectors } = match;
+  const lastMs = Math.min(
+    schedule.endMs(schedule.lastEpoch + 1),
+    facts.interrupted ? outcome.elapsedMs : Infinity,
+  );
+  const lengthOf = ({ startMs, endMs }: Span): number =>
+    Math.max(0, Math.min(endMs, lastMs) - startMs);
+  // A recorded track may break the limits, though its peer was told nothing.
+  const honest = match.everyone.filter(
+    (peer) => isHonest(participants.roster[peer]) && verdicts[peer].cheatedMs === undefined,
+  );
+  const everyHonest = new Set(honest);
+  const isPeers = architecture === 'peers';
+
+  let [suspectedMs, watchedMs] = [0, 0];
+  for (const node of isPeers ? honest : [match.peers]) {
+    const kept = isPeers ? sectors?.keptBy(node) : undefined;
+    const watched = kept ? new Set(kept.filter((peer) => everyHonest.has(peer))) : everyHonest;
+    const upMs = lastMs - sum(outagesOf(facts, node), lengthOf);
+    watchedMs += upMs * (watched.size - Number(watched.has(node)));
+    suspectedMs += sum(
+      suspicionsOf(facts, node).filter(({ peer }) => watched.has(peer)),
+      lengthOf,
+    );
+  }
+  return { part: suspectedMs / 1000, whole: watchedMs / 1000, trials: schedule.playEpochs };
+}
