@@ -20,6 +20,8 @@ const SHOWN: (keyof Metrics)[] = [
   'timely_share',
   'bytes_per_peer_per_s',
   'proof_bytes_per_peer_per_s',
+  'stolen_places',
+  'podium_agreement',
   'lobby_bytes_per_peer',
   'busiest_node_bytes_per_s',
   'busiest_node_samples_per_s',
@@ -53,13 +55,16 @@ function scenarioFor(size: string): Scenario {
 
 async function measure(scenario: Scenario): Promise<void> {
   let kernelsMs = 0;
-  const timed: typeof openBackend = async (...choice) => {
-    const backend = await openBackend(...choice);
-    const judge = backend.judge.bind(backend);
-    backend.judge = async (...call) => {
+  const timing =
+    <Call extends unknown[], Findings>(judge: (...call: Call) => Promise<Findings>) =>
+    (...call: Call): Promise<Findings> => {
       const startedMs = performance.now();
       return judge(...call).finally(() => (kernelsMs += performance.now() - startedMs));
     };
+  const timed: typeof openBackend = async (...choice) => {
+    const backend = await openBackend(...choice);
+    backend.judge = timing(backend.judge.bind(backend));
+    backend.replay = timing(backend.replay.bind(backend));
     return backend;
   };
   const cost = (): object => {
