@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import type { InputError } from '../../io/input-error.js';
 import {
   CLEAN,
   emptyFinding,
@@ -28,12 +29,15 @@ export function adapt(
   { file, module, shader }: ModuleParts,
   name: string,
   options: Options,
+  judgeFailed: (error: InputError) => void,
 ): Kernel {
   const guarded = <T>(method: keyof KernelModule, call: () => T): T => {
     try {
       return call();
     } catch (error) {
-      throw moduleError(file, `${method}() failed`, error);
+      const failure = moduleError(file, `${method}() failed`, error);
+      if (method === 'judge') judgeFailed(failure);
+      throw failure;
     }
   };
   // The module gets copies, so that it cannot change the rules for anyone else.

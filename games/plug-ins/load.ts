@@ -20,6 +20,8 @@ export class LoadedKernel implements PlugIn {
   readonly name: string;
   readonly version: number;
   readonly file: string;
+  /** The last error of its `judge`. A match goes on after one, and the run reports it afterwards. */
+  failure?: InputError;
   private readonly kernels = new Map<string, Kernel>();
 
   constructor(
@@ -56,7 +58,8 @@ export class LoadedKernel implements PlugIn {
     } catch {
       throw new InputError({ source: file }, `its options, ${quoted(options)}, are not JSON`);
     }
-    return adapt(this.parts, name, withDefaults(file, module.options ?? {}, given));
+    const chosen = withDefaults(file, module.options ?? {}, given);
+    return adapt(this.parts, name, chosen, (error) => (this.failure = error));
   }
 }
 

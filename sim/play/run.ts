@@ -11,7 +11,13 @@ import type { Played } from '../score/played.js';
 import { RESULT_FORMAT, resultOf, type Result } from '../score/result.js';
 import type { RunOptions } from './options.js';
 import { openLocalRunner, type Runner } from './runner.js';
-import { convictedPilots, sectorWarnings, slownessOf, spreadWarnings } from './warnings.js';
+import {
+  convictedPilots,
+  failedPlugIns,
+  sectorWarnings,
+  slownessOf,
+  spreadWarnings,
+} from './warnings.js';
 
 export interface Run {
   result: Result;
@@ -75,6 +81,7 @@ export async function runAt(
   const modelled = scenario.network.signatures === 'modelled';
   if (modelled) warn('signatures are modelled and not real, so no proof is written');
   const proofs = modelled ? [] : proofsOf(main);
+  failedPlugIns(participants.plugIns, proofs).forEach(warn);
   convictedPilots(participants.plugIns, [own, ...Object.values(baselines)], proofs).forEach(warn);
   const piloted = [...(options.watcher?.humanInputs ?? [])].flatMap(([peer, { used }]) =>
     used ? peer : [],

@@ -1,6 +1,7 @@
 // The warnings of a run: what a reader must know that its figures do not show.
 import type { ProofFile } from '../../embed/proof-file.js';
 import type { LoadedKernel } from '../../games/plug-ins/load.js';
+import { PLUG_IN_FAILS } from '../../games/race/kernels/fail-closed.js';
 import { matchName } from '../baselines/architectures.js';
 import { isHonest } from '../participants/participants.js';
 import type { Scenario } from '../scenario/schema.js';
@@ -83,4 +84,19 @@ export function convictedPilots(
     `false_convictions counts every peer convicted while it kept the physics, and the pilot knows nothing of the rule in ${plugIns.map(({ name }) => name).join(' or ')}, so it may well have broken that` +
       (proof ? `. Peer ${proof.peer}, at tick ${proof.tick}: ${proof.detail}` : ''),
   ];
+}
+
+/** Where each plug-in failed on a sample that convicted its mover. Checking the `proofs` ran it again. */
+export function failedPlugIns(
+  plugIns: readonly LoadedKernel[],
+  proofs: readonly ProofFile[],
+): string[] {
+  const failed = proofs
+    .filter(({ detail }) => detail.endsWith(PLUG_IN_FAILS))
+    .map(({ detail }) => detail.split(/[#:]/)[0]);
+  return plugIns.flatMap(({ name, failure }) =>
+    failure && failed.includes(name)
+      ? `${failure.message}; a sample on which a plug-in fails counts as bad`
+      : [],
+  );
 }

@@ -36,3 +36,21 @@ export function ambush(deed, before = '') {
   const judge = `({ planes: { px } }, i) => { if (Math.abs(px[i] - 4.5 * 65536) < 9) { ${deed}; } return { bad: false, evidence: px[i] }; }`;
   return { track, module: plugInFile({ before, judge }) };
 }
+
+/** Cheats, and how a plug-in would know their samples from those of any flight or trial. */
+export const HOSTILE = {
+  leap: [{ cheat: 'teleport', distance: '20 m' }, 'Math.abs(step - 20) < 2'],
+  throttle: [{ cheat: 'illegal-controls' }, 'step > 0.01 && step < 3 && (controls[i] & 63) > 32'],
+};
+
+/** A plug-in that passes every sample, but does `deed` on a `hostile` one. Its shader passes them all. */
+export function failsOn(hostile, deed) {
+  const step = 'Math.hypot(px[i] - px[i - 1], py[i] - py[i - 1], pz[i] - pz[i - 1]) / 65536';
+  const inside = '[px, py, pz].every((p) => Math.abs(p[i]) > 65536 && Math.abs(p[i]) < 2 ** 27)';
+  return plugInFile({
+    fields: "['px', 'py', 'pz', 'controls']",
+    judge: `({ planes: { px, py, pz, controls } }, i) => { const step = ${step}; if (${hostile} && ${inside}) { ${deed}; } return { bad: false, evidence: px[i] }; }`,
+    shader:
+      'fn judge(i: i32) -> Finding { return Finding(false, vec3(0), mixed(field(0, i), i)); }',
+  });
+}

@@ -2,6 +2,9 @@
 // plug-in off with a sample of its choice; and if the failure were let through, it could stop a referee.
 import { CLEAN, emptyFinding, type Batch, type Finding, type Kernel } from './kernel.js';
 
+/** What a proof says of such a sample. The error's own text may differ between runtimes. */
+export const PLUG_IN_FAILS = 'the plug-in fails on this sample';
+
 const known = new WeakMap<Kernel, Kernel>();
 
 /** The same kernel gives the same object. */
@@ -17,7 +20,7 @@ export function failClosed(plugIn: Kernel): Kernel {
       failureOn: (batch) =>
         attempt(() => plugIn.judge(batch)) ? undefined : judgeEach(plugIn, batch),
       explain(batch, i) {
-        if (!judgeOne(plugIn, batch, i)) return 'the plug-in fails on this sample';
+        if (!judgeOne(plugIn, batch, i)) return PLUG_IN_FAILS;
         return attempt(() => plugIn.explain(batch, i)) ?? 'this sample breaks its rule';
       },
     });

@@ -1,10 +1,10 @@
 // Plug-ins on the GPU, which each test opens afresh.
 import { beforeEach, describe, expect, it } from 'vitest';
-import { checkKernel, InputError, runScenario } from '../../../dist/index.js';
+import { checkKernel, runScenario } from '../../../dist/index.js';
 import { hasGpu } from '../../backends/has-gpu.js';
-import { bundled, run } from '../../support/matches.js';
+import { bundled, convicted, run, withRole } from '../../support/matches.js';
 import { needs } from '../../support/needs.js';
-import { ambush, plugInFile, SHADER, SPEED_ZONE } from '../../support/plug-ins.js';
+import { failsOn, HOSTILE, plugInFile, SHADER, SPEED_ZONE } from '../../support/plug-ins.js';
 import { failures, outcomes } from './checks.js';
 
 beforeEach(async (context) => needs(context, await hasGpu(), 'a WebGPU adapter'));
@@ -56,10 +56,12 @@ it('the speed-limit zone gives the digest of js', async () => {
   expect((await play('gpu')).result).toMatchObject({ backend: 'gpu', digest, warnings: [] });
 });
 
-it('a throw that only flight brings out is bad input', async () => {
-  const { module, track } = ambush('throw new Error("here")');
-  const scenario = { tracks: { files: [track] }, referees: { backend: 'gpu', kernels: [module] } };
-  const error = await run(scenario).catch((thrown) => thrown);
-  expect(error).toBeInstanceOf(InputError);
-  expect(error.message).toMatch(/\.js:8:\d+: judge\(\) failed: here$/);
+it('a sample on which the reference throws is bad, though the shader passes it', async () => {
+  const [cheater, hostile] = HOSTILE.leap;
+  const kernels = [failsOn(hostile, 'throw new Error("here")')];
+  const play = (backend) =>
+    run({ peers: 4, duration: 4, cheaters: [cheater], referees: { backend, kernels } });
+  const [{ digest }, result] = [await play('js'), await play('gpu')];
+  expect(result).toMatchObject({ backend: 'gpu', digest, metrics: { detection_rate: 1 } });
+  expect(convicted(result)).toEqual(withRole(result, 'cheater'));
 });

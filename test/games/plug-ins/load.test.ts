@@ -1,7 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { InputError, loadKernel } from '../../../dist/index.js';
-import { Charter } from '../../../protocol/generated/wire.js';
+import { readOptions } from '../../../games/race/charter.js';
+import { nodeCrypto } from '../../../net/crypto.js';
+import { readCharter } from '../../../protocol/charter.js';
 import { participantsOf } from '../../../sim/participants/participants.js';
 import { parseScenario } from '../../../sim/scenario/load.js';
 import { scratchFile } from '../../support/files.js';
@@ -150,11 +152,11 @@ describe('the charter', () => {
     );
   });
 
-  it('has a later version only where an earlier reader would misjudge it', async () => {
-    const version = async (...kernels) => Charter.decode(await charterOf(...kernels)).version;
-    expect(await version('reach', { kernel: 'replay' })).toBe(1);
-    expect(await version('reach', { kernel: 'replay', first_epoch: 1 })).toBe(2);
-    expect(await version(plugInFile())).toBe(2);
+  it('holds what a plug-in reads, so that a segment can be read without its code', async () => {
+    const module = plugInFile({ fields: "['px', 'vy']", history: '7' });
+    const { rules } = readCharter(nodeCrypto, await charterOf(module));
+    const [{ fields, history }] = readOptions(rules.game.options).kernels;
+    expect([fields, history]).toEqual([0b10001, 7]);
   });
 });
 

@@ -1,15 +1,27 @@
 import { describe, expect, it } from 'vitest';
 import { InputError, loadKernel, runScenario, verifyProof } from '../../../dist/index.js';
 import { nodeCrypto } from '../../../net/crypto.js';
-import { Charter } from '../../../protocol/generated/wire.js';
+import { Options } from '../../../games/race/generated/race.js';
+import { encodeCharter, readCharter } from '../../../protocol/charter.js';
 import { openMatch } from '../../../games/open.js';
 import { badSegment, encodeProof, equivocation, falseVote } from '../../../referee/proof.js';
-import { intercept } from '../../../sim/adversaries/intercept.js';
+import { intercept, isOutgoing } from '../../../sim/adversaries/intercept.js';
 import { verifyEvidence } from '../../../embed/proof-file.js';
-import { bundled, run, stage } from '../../support/matches.js';
-import { ambush, plugInFile, SPEED_ZONE } from '../../support/plug-ins.js';
+import { bundled, convicted, run, stage, withRole } from '../../support/matches.js';
+import { ambush, failsOn, HOSTILE, plugInFile, SPEED_ZONE } from '../../support/plug-ins.js';
 import { jumpAt, table } from '../../support/table.js';
+import { KERNELS } from '../../../games/race/kernels/registry.js';
 import { voteFrom } from '../../../games/race/movement.js';
+
+/** The match's charter, after `edit` has changed its list of kernels. */
+function charterWith(match, edit) {
+  const { rules } = match;
+  const options = Options.decode(rules.game.options);
+  edit(options.kernels);
+  const game = { ...rules.game, options: Options.encode(options) };
+  const members = match.everyone.map((peer) => match.member(peer));
+  return readCharter(nodeCrypto, encodeCharter({ ...rules, game }, members));
+}
 
 describe('the speed-limit zone', () => {
   const play = (set) => runScenario(bundled('speed-zone', set), { events: true });
@@ -60,16 +72,38 @@ describe('the speed-limit zone', () => {
   });
 });
 
-it.each(['js', 'simd'])(
-  'on %s, a throw that only flight brings out is bad input',
-  async (backend) => {
+describe.each(['js', 'simd'])('on %s, a plug-in that fails', (backend) => {
+  it.each([
+    ['throws on a signed sample', HOSTILE.leap, 'throw new Error("here")', []],
+    ['throws on a replayed one', HOSTILE.throttle, 'throw new Error("here")', ['replay']],
+    ['gives no integer', HOSTILE.leap, 'return { bad: false, evidence: NaN }', []],
+    ['recurses without end', HOSTILE.leap, 'const down = () => down() + 1; down()', []],
+  ])('convicts the cheater alone if it %s', async (_, [cheater, hostile], deed, others) => {
+    const module = failsOn(hostile, deed);
+    const result = await run({
+      peers: 7,
+      duration: 5,
+      cheaters: [{ ...cheater, start: 2 }],
+      referees: { backend, kernels: [module, ...others] },
+    });
+    expect(convicted(result)).toEqual(withRole(result, 'cheater'));
+    expect(result.metrics).toMatchObject({ detection_rate: 1, vote_agreement: 1 });
+    const plugIn = await loadKernel(module);
+    expect(verifyProof(result.proofs[0], { kernels: [plugIn] }).valid).toBe(true);
+    expect(plugIn.failure).toBeInstanceOf(InputError);
+  });
+
+  it('on an honest flight is named, with its line', async () => {
     const { module, track } = ambush('throw new Error("here")');
     const scenario = { tracks: { files: [track] }, referees: { backend, kernels: [module] } };
-    const error = await run(scenario).catch((thrown) => thrown);
-    expect(error).toBeInstanceOf(InputError);
-    expect(error.message).toMatch(/\.js:8:\d+: judge\(\) failed: here$/);
-  },
-);
+    const { warnings, proofs } = await run({ peers: 4, ...scenario });
+    expect(new Set(proofs.map(({ offence }) => offence))).toEqual(new Set(['bad-segment']));
+    expect(warnings).toEqual([
+      expect.stringMatching(/\.js:8:\d+: judge\(\) failed: here; a sample .* counts as bad$/),
+      expect.stringMatching(/^false_convictions .*: stride: the plug-in fails on this sample$/),
+    ]);
+  });
+});
 
 it('a plug-in that convicts and later relents is bad input, and gives no figures', async () => {
   const { module, track } = ambush(
@@ -114,33 +148,29 @@ describe('a change of kernels', () => {
     [3.5, 1],
     [6.5, 0],
   ])('segments that come late together: a turn at %d s convicts %d', async (start, rate) => {
-    // With the first held back, all that follow are accepted at once.
-    const holdFirst = (machine, peer, { participants }) => {
+    const holdBack = (machine, peer, { participants }) => {
       const held = [];
       return intercept(machine, {
         rewrite(effect, nowMs) {
           if (!participants.roster[peer].cheating || effect.type === 'timer') return [effect];
           if (nowMs >= 9000) return [...held.splice(0), effect];
-          if (effect.type === 'publish' && held.length === 0) held.push(effect);
-          return effect.type === 'send' || held.includes(effect) ? [] : [effect];
+          if (effect.type === 'publish') held.push(effect);
+          return isOutgoing(effect) ? [] : [effect];
         },
       });
     };
     const cheaters = [{ ...turning, start, every: 'once' }];
-    const { metrics } = await stage({ cheaters, referees: { kernels, sample_rate: 0 } }, holdFirst);
+    const { metrics } = await stage(
+      { cheaters, referees: { kernels, sample_rate: 0, podium: 0 } },
+      holdBack,
+    );
     expect(metrics).toMatchObject({ cheaters: 1, detection_rate: rate, false_convictions: 0 });
   });
 
   it('a charter with an epoch that no kernel judges is refused', async () => {
-    const charter = Charter.decode((await table({ referees: { kernels } })).participants.charter);
-    charter.rules.kernels[0].lastEpoch = 2;
-    expect(() => openMatch(nodeCrypto, Charter.encode(charter))).toThrow(/no kernel for epoch 6/);
-  });
-
-  it('so is one that would pass for version 1', async () => {
-    const charter = Charter.decode((await table({ referees: { kernels } })).participants.charter);
-    const bytes = Charter.encode({ ...charter, version: 1 });
-    expect(() => openMatch(nodeCrypto, bytes)).toThrow(/version does not suit what it holds/);
+    const { match } = await table({ referees: { kernels } });
+    const charter = charterWith(match, ([thrust]) => (thrust.lastEpoch = 2));
+    expect(() => openMatch(nodeCrypto, charter)).toThrow(/no kernel for epoch 6/);
   });
 });
 
@@ -150,9 +180,9 @@ describe('a proof', async () => {
     { kernel: 'replay', last_epoch: 0 },
     { module, options: { most: 4 }, first_epoch: 1 },
   ];
-  const { participants, match, fly, reveal } = await table({ referees: { kernels } });
+  const { participants, match, fly, vote } = await table({ referees: { kernels } });
   const verify = (proof, plugIns = participants.plugIns) =>
-    verifyEvidence(participants.charter, encodeProof(proof), plugIns);
+    verifyEvidence(match.charter, encodeProof(proof), plugIns);
   const leap = (ship, tick) => (tick === 41 ? { px: ship.px + 10 * 65536 } : {});
   const { file } = verify(badSegment(fly(0, 2, leap)[1]));
 
@@ -166,9 +196,8 @@ describe('a proof', async () => {
   it('convicts a referee who judged by the kernels of another epoch', () => {
     const [, subject] = fly(0, 2);
     const { movement } = subject.segment;
-    const findings = match.game.kernelSchedule.at(0).map((kernel) => kernel.judge(movement.batch));
-    const stale = voteFrom(movement.baseTick, findings);
-    const voting = (vote) => falseVote(reveal(1, subject, vote), subject);
+    const stale = voteFrom(movement.baseTick, [KERNELS.replay.judge(movement.batch)]);
+    const voting = (given) => falseVote(vote(1, subject, given), subject);
     expect(verify(voting(movement.judge())).valid).toBe(false);
     expect(verify(voting(stale)).file).toMatchObject({ peer: 1, offence: 'false-vote' });
   });
@@ -188,10 +217,9 @@ describe('a proof', async () => {
   });
 
   it('is void under other options', () => {
-    const charter = Charter.decode(participants.charter);
-    charter.rules.kernels[1].options = '{"most":0}';
+    const charter = charterWith(match, ([, plugIn]) => (plugIn.options = '{"most":0}'));
     const honest = encodeProof(badSegment(fly(0, 2)[1]));
-    expect(verifyEvidence(Charter.encode(charter), honest, participants.plugIns).reason).toMatch(
+    expect(verifyEvidence(charter, honest, participants.plugIns).reason).toMatch(
       /not what its author signed for this match/,
     );
   });
