@@ -3,16 +3,21 @@ import { CapabilityError } from '../../backends/backend.js';
 import { openGpu } from '../../backends/gpu/gpu.js';
 import { Fallback } from '../../backends/fallback.js';
 import { selfTested } from '../../backends/self-test.js';
+import { flyShip } from '../../backends/honest-flights.js';
 import { openJs } from '../../backends/js/js.js';
 import { openSimd } from '../../backends/simd/simd.js';
+import { judgeInputs } from '../../games/race/kernels/inputs.js';
 import { needs } from '../support/needs.js';
 import { ALL_KERNELS, reference, segments } from './batches.js';
 import { hasGpu } from './has-gpu.js';
+import { segmentOf } from './stepped.js';
 
 const gpuPresent = await hasGpu();
 const batches = segments(3);
 const expected = reference(ALL_KERNELS, batches);
 const judge = (backend) => backend.judge(ALL_KERNELS, batches);
+const stepped = [1, 2, 3].map((seed) => segmentOf(flyShip(seed, 40), seed));
+const inEmptySpace = (segment) => judgeInputs({ ...segment, vicinity: undefined });
 
 async function guard(openIt) {
   const warn = vi.fn();
@@ -44,6 +49,23 @@ describe('a wrong GPU', () => {
     expect(guarded.name).toBe('simd');
     expect(warn).toHaveBeenCalledExactlyOnceWith(expect.stringMatching(/self-test.*on simd/));
     expect(wrong.close).toHaveBeenCalledOnce();
+  });
+
+  it.each([
+    ['passes everything', (finding) => (finding.firstBad = -1)],
+    ['names the tick before', (finding) => finding.firstBad > 1 && finding.firstBad--],
+    ['is one bit out in a checksum', (finding) => (finding.checksum ^= 1)],
+    ['ignores bodies', (finding, one) => Object.assign(finding, inEmptySpace(one))],
+  ])('is never used if its replay of stepped segments %s', async (_, spoil) => {
+    const replay = async (all) => {
+      const findings = all.map(judgeInputs);
+      findings.forEach((finding, i) => spoil(finding, all[i]));
+      return findings;
+    };
+    const { guarded, warn } = await guard(async () => ({ ...standIn(), replay }));
+    expect(await guarded.replay(stepped)).toEqual(stepped.map(judgeInputs));
+    expect(guarded.name).toBe('simd');
+    expect(warn).toHaveBeenCalledExactlyOnceWith(expect.stringMatching(/stepped.*self-test/));
   });
 });
 
@@ -93,6 +115,15 @@ describe('a failing device', () => {
     await judge(gpu);
     Object.defineProperty(gpu.gpuDevice, 'queue', { value: { submit() {} } });
     await expect(judge(gpu)).rejects.toThrow('a kernel did not run');
+    await gpu.close();
+  });
+
+  it('gives no findings when a replay is dropped without an error', async (context) => {
+    needs(context, gpuPresent, 'a WebGPU adapter');
+    const gpu = await openGpu();
+    await gpu.replay(stepped);
+    Object.defineProperty(gpu.gpuDevice, 'queue', { value: { submit() {} } });
+    await expect(gpu.replay(stepped)).rejects.toThrow('a kernel did not run');
     await gpu.close();
   });
 

@@ -1,20 +1,23 @@
 import { describe, expect, it } from 'vitest';
 import { verifyProof } from '../../dist/index.js';
+import { displacedClaim } from '../../games/race/claim.js';
 import { CLEAN } from '../../games/race/kernels/kernel.js';
 import { KERNELS } from '../../games/race/kernels/registry.js';
 import { RaceMover } from '../../games/race/mover.js';
 import { METRE } from '../../games/race/physics/fixed.js';
 import { PilotedFlight } from '../../games/race/physics/flight.js';
-import { encodePacket } from '../../protocol/codec.js';
-import { sealEnvelope } from '../../protocol/envelope.js';
+import { encodeBody } from '../../games/race/segment.js';
 import * as wire from '../../protocol/generated/wire.js';
-import { openPacket } from '../../protocol/packet.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { envelopeIn, intercept } from '../../sim/adversaries/intercept.js';
 import { participantsOf, matchOf } from '../../sim/participants/participants.js';
 import { bundled, convicted, run, scenarioOf, stage, withRole } from '../support/matches.js';
 import { table } from '../support/table.js';
 
 const SCRUM = { bounds: [50, 50, 50], collisions: true };
 const BIG = { radius: [4, 6] };
+/** Without `replay`, a segment holds its samples and declares its pushes. */
+const SAMPLED = ['thrust', 'reach', 'contact'];
 
 it('forty ships bounce off each other over a lossy network, and nobody is convicted', async () => {
   const result = await run({
@@ -30,22 +33,30 @@ it('forty ships bounce off each other over a lossy network, and nobody is convic
 });
 
 describe('a proof that stands alone convicts', () => {
-  it.each([
+  async function convictionOf(cheater, referees) {
+    const scenario = { peers: 6, duration: 6, physics: SCRUM, ships: BIG };
+    const result = await run({ ...scenario, referees, cheaters: [cheater] });
+    expect(convicted(result)).toEqual(withRole(result, 'cheater'));
+    const { file } = verifyProof(JSON.parse(JSON.stringify(result.proofs[0])));
+    expect(file.offence).toBe('bad-segment');
+    return { ...file, cheatedTick: Math.round(40 * result.peers[file.peer].cheated_at_s) };
+  }
+
+  describe.each([
     [{ cheat: 'fake-bounce' }, /contact: it claims a push of \d.* m\/s/],
     [{ cheat: 'ghost' }, /contact: it claims a push of 0 m\/s and 0 m, but it touches/],
     [{ cheat: 'fake-bounce', factor: 1.01, every: 'once' }, /contact: .* it touches (one|\d)/],
-  ])('%j', async (cheater, detail) => {
-    const result = await run({
-      peers: 6,
-      duration: 6,
-      physics: SCRUM,
-      ships: BIG,
-      cheaters: [cheater],
+  ])('%j', (cheater, complaint) => {
+    it('from its samples, at the very tick', async () => {
+      const { tick, detail, cheatedTick } = await convictionOf(cheater, { kernels: SAMPLED });
+      expect([tick, detail]).toEqual([cheatedTick, expect.stringMatching(complaint)]);
     });
-    expect(convicted(result)).toEqual(withRole(result, 'cheater'));
-    const { file } = verifyProof(JSON.parse(JSON.stringify(result.proofs[0])));
-    expect(file).toMatchObject({ offence: 'bad-segment', detail: expect.stringMatching(detail) });
-    expect(file.tick / 40).toBe(result.peers[file.peer].cheated_at_s);
+
+    it('from its controls, at the next checkpoint', async () => {
+      const { tick, detail, cheatedTick } = await convictionOf(cheater);
+      expect(tick).toBe(10 * Math.ceil(cheatedTick / 10));
+      expect(detail).toMatch(/^replay: .* its controls/);
+    });
   });
 });
 
@@ -80,60 +91,103 @@ it('crashes in mid-epoch, with updates, leave every segment clean', async () => 
 });
 
 it('a ship that meets more ships than it can cite flies through the rest, legally', async () => {
-  const result = await stage({
+  const scenario = {
     peers: 36,
     duration: 0.6,
     game: { epoch: 0.2 },
     physics: SCRUM,
     ships: { radius: 12.5 },
     network: { latency: '1 ms', signatures: 'modelled' },
+  };
+  const segments = [];
+  const keeping = (machine, _, __, match) =>
+    intercept(machine, {
+      rewrite(effect) {
+        const segment = effect.type === 'publish' && envelopeIn({ match }, effect)?.segment;
+        if (segment) segments.push(segment);
+        return [effect];
+      },
+    });
+  expect(convicted(await stage(scenario, keeping))).toEqual([]);
+  const starts = segments.map(({ envelope }) => envelope).filter(({ epoch }) => epoch === 0);
+  const overfull = segments.filter(({ envelope, cited, movement }) => {
+    const known = [envelope, ...cited].map(({ author }) => author);
+    const rest = starts.filter(({ author }) => !known.includes(author)).map(({ fields }) => fields);
+    return cited.length === LIMITS.citations && movement.passesThrough(rest);
   });
-  expect(result.metrics.contacts).toBeGreaterThanOrEqual(32 * 30);
-  expect(convicted(result)).toEqual([]);
+  expect(overfull.length).toBeGreaterThan(0);
 });
 
-describe('a segment', async () => {
-  const { participants, match, pilot, sign } = await table({
+/** Four large ships in a small box, flown for three epochs with no network. */
+async function scrum(kernels) {
+  const { match, pilot, sign } = await table({
     physics: SCRUM,
     ships: { radius: 12 },
+    referees: { kernels },
   });
-  /** Every peer's first three envelopes, with peer 0 flying `flight`. */
+  /** Every peer's envelopes, with peer 0 flying `flight`. */
   function flown(flight = pilot(0)) {
-    const envelopes = participants.roster.map(() => []);
+    const envelopes = match.everyone.map(() => []);
     const movers = envelopes.map((own, peer) => {
-      const held = (epoch) =>
+      const citable = (epoch) =>
         envelopes.flatMap((theirs) => (theirs !== own && theirs[epoch]) || []);
-      const history = { next: 0, get: (epoch) => own[epoch] };
-      return new RaceMover(match, peer, peer === 0 ? flight : pilot(peer), {
-        own: history,
-        citable: held,
-      });
+      return new RaceMover(match, peer, peer === 0 ? flight : pilot(peer), { citable });
     });
-    for (let epoch = 0; epoch < 3; epoch++)
-      movers.forEach((mover, peer) =>
-        envelopes[peer].push(sign(peer, { epoch, segment: mover.segment(epoch) })),
-      );
+    for (let epoch = 0; epoch < 3; epoch++) {
+      movers.forEach((mover, peer) => {
+        const { body, claim, cited } = mover.close(epoch);
+        const [previous, citations] = [
+          envelopes[peer].at(-1)?.hash,
+          cited.map((one) => one.header),
+        ];
+        const segment = wire.Segment.encode({ previous, body, citations });
+        envelopes[peer].push(sign(peer, { epoch, segment, claim }));
+      });
+    }
     return envelopes;
   }
   const envelopes = flown();
   const honest = envelopes[0][2];
-  const edited = (edit) => {
-    const segment = wire.Segment.decode(honest.excerpt('segment').segment);
-    return sign(0, { epoch: 2, segment: wire.Segment.encode({ ...segment, ...edit(segment) }) });
+  const { pose, score, scoreTick } = honest.fields;
+  const edited = (edit, claim = { pose, score, scoreTick }) => {
+    const { fields } = honest.segment;
+    return sign(0, {
+      epoch: 2,
+      segment: wire.Segment.encode({ ...fields, ...edit(fields) }),
+      claim,
+    });
   };
-  const failing = ({ segment }) =>
-    Object.keys(KERNELS).filter(
-      (name) => KERNELS[name].judge(segment.movement.batch).firstBad !== CLEAN,
-    );
+  /** Peer 0's last envelope, had it jumped 5 cm on the very tick of its first contact. */
+  function jumping() {
+    const own = pilot(0);
+    let jumpTick;
+    const advance = (from, tick, around) => {
+      const ship = own.advance(from, tick, around);
+      if (jumpTick || around.touched.length === 0) return ship;
+      jumpTick = tick;
+      return { ...ship, px: ship.px - Math.sign(ship.px) * Math.round(0.05 * METRE) };
+    };
+    return { envelope: flown({ advance })[0][2], jumpTick };
+  }
+  return { match, envelopes, honest, edited, jumping };
+}
+
+const badTickIn = ({ segment }) => segment.movement.judge().firstBadTick;
+
+describe.each([
+  ['stepped', undefined],
+  ['sampled', SAMPLED],
+])('a %s segment', async (kind, kernels) => {
+  const { envelopes, honest, edited, jumping } = await scrum(kernels);
 
   it('cites the ships that it touched, and keeps every rule', () => {
+    expect(honest.segment.movement.ruleset).toMatch(kind);
     expect(honest.segment.cited.length).toBeGreaterThan(0);
-    expect(failing(honest)).toEqual([]);
-    expect(edited(() => ({})).malformedSegment).toBe(false);
+    expect([badTickIn(honest), badTickIn(edited(() => ({})))]).toEqual([0, 0]);
   });
 
   it('fails if it keeps a bounce and drops the citation', () => {
-    expect(failing(edited(() => ({ citations: [] })))).toEqual(['contact']);
+    expect(badTickIn(edited(() => ({ citations: [] })))).toBeGreaterThan(0);
   });
 
   it.each([
@@ -148,34 +202,35 @@ describe('a segment', async () => {
     ['another epoch', () => ({ citations: [envelopes[1][1].header] })],
   ])('is malformed if it cites %s', (_, edit) => expect(edited(edit).malformedSegment).toBe(true));
 
-  it('is malformed if its header says that it ends elsewhere', () => {
-    const { signer } = participants.roster[0].identity;
-    const sealed = sealEnvelope(match, signer, honest, honest.excerpt('segment', 'refereeing'));
-    const header = wire.Header.decode(sealed.header.payload);
-    const payload = wire.Header.encode({ ...header, pose: header.pose.map((byte) => byte ^ 1) });
-    const { envelope } = openPacket(
-      match,
-      encodePacket({ envelope: { ...sealed, header: { ...sealed.header, payload } } }),
-    );
-    expect(envelope.malformedSegment).toBe(true);
-  });
-
-  it('does not join its predecessor if it rewrites a push of the lead-in', () => {
-    const rewritten = edited(({ pushes }) => ({ pushes: pushes.with(8, pushes[8] ^ 1) }));
-    const joins = ({ segment }) => segment.continues(envelopes[0][1].segment);
-    expect([joins(honest), joins(rewritten)]).toEqual([true, false]);
+  it('fails at its last tick if its header says that it ends elsewhere', () => {
+    expect(badTickIn(edited(() => ({}), displacedClaim(honest.fields, 1)))).toBe(120);
   });
 
   it('fails if it jumps 5 cm on the very tick of a real contact', () => {
-    const own = pilot(0);
-    let done = false;
-    const advance = (from, tick, around) => {
-      const ship = own.advance(from, tick, around);
-      if (done || around.touched.length === 0) return ship;
-      done = true;
-      return { ...ship, px: ship.px - Math.sign(ship.px) * Math.round(0.05 * METRE) };
-    };
-    expect(failing(flown({ advance })[0][2])).toEqual(['thrust', 'reach', 'replay']);
+    const { envelope, jumpTick } = jumping();
+    expect(badTickIn(envelope)).toBe(kernels ? jumpTick : 10 * Math.ceil(jumpTick / 10));
+  });
+});
+
+describe('among declared pushes', async () => {
+  const { match, envelopes, honest, edited, jumping } = await scrum(SAMPLED);
+  const failing = ({ segment }) =>
+    SAMPLED.filter((name) => KERNELS[name].judge(segment.movement.batch).firstBad !== CLEAN);
+
+  it('a dropped citation is for `contact` to find, and a jump for the others', () => {
+    expect(failing(edited(() => ({ citations: [] })))).toEqual(['contact']);
+    expect(failing(jumping().envelope)).toEqual(['thrust', 'reach']);
+  });
+
+  it('a segment does not join its predecessor if it rewrites a push of the lead-in', () => {
+    const { samples, body } = honest.segment.movement;
+    const { push } = samples[2];
+    const changed = samples.with(2, { ...samples[2], push: { ...push, px: push.px ^ 1 } });
+    const joins = (ships) =>
+      edited(() => ({
+        body: encodeBody(match.game.layoutOf(0, 2), ships, body.scoreBefore),
+      })).segment.continues(envelopes[0][1].segment);
+    expect([joins(samples), joins(changed)]).toEqual([true, false]);
   });
 });
 
@@ -198,7 +253,7 @@ describe('the belt', async () => {
     const race = (see) => {
       let [targets, touches] = [0, 0];
       for (let peer = 0; peer < match.peers; peer++) {
-        const pilot = new PilotedFlight(match.game.course(peer), match.members[peer].limits);
+        const pilot = new PilotedFlight(match.game.course(peer), match.game.limitsOf(peer));
         const advance = (from, tick, around) => {
           touches += around.touched.length;
           return pilot.advance(from, tick, {
@@ -206,12 +261,7 @@ describe('the belt', async () => {
             neighbours: around.neighbours.filter(see),
           });
         };
-        new RaceMover(
-          match,
-          peer,
-          { advance },
-          { own: { next: 0, get: () => undefined } },
-        ).advanceTo(1200);
+        new RaceMover(match, peer, { advance }).advanceTo(1200);
         targets += pilot.targetsReached;
       }
       return { targets, touches };

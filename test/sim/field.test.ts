@@ -1,5 +1,5 @@
 // Cheats from the field, each aimed at a gap that an anti-cheat might leave.
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { batchOf, CLEAN } from '../../games/race/kernels/kernel.js';
 import { KERNELS } from '../../games/race/kernels/registry.js';
 import { honestAuthor } from '../../peer/author.js';
@@ -7,6 +7,7 @@ import { Peer } from '../../peer/peer.js';
 import { PilotedFlight } from '../../games/race/physics/flight.js';
 import { packControls } from '../../games/race/physics/ship.js';
 import { envelopeIn, intercept, later } from '../../sim/adversaries/intercept.js';
+import { podiumSizeOf } from '../../sim/participants/participants.js';
 import { verifyEvidence } from '../../embed/proof-file.js';
 import { fly, limitsFor } from '../support/flying.js';
 import { convicted, run, stage } from '../support/matches.js';
@@ -19,13 +20,14 @@ async function withRogue(scenario, edit, rewrite = (effect) => [effect]) {
     (machine, peer, { participants }, match) => {
       if (peer !== 0) return machine;
       const { identity } = participants.roster[0];
-      const { limits } = match.members[0];
+      const limits = match.game.limitsOf(0);
       const pilot = new PilotedFlight(match.game.course(0), limits);
       const advance = (from, tick) => {
         const ship = pilot.advance(from);
         return { ...ship, ...edit(ship, tick, limits) };
       };
       const rogue = new Peer({
+        podium: podiumSizeOf(participants.scenario),
         match,
         identity,
         moverFor: flying(match, 0, { advance }),
@@ -42,11 +44,13 @@ async function withRogue(scenario, edit, rewrite = (effect) => [effect]) {
   expect(convicted(result).filter((peer) => peer !== 0)).toEqual([]);
   const charge =
     accusers.length === 6
-      ? verifyEvidence(result.participants.charter, accusers[0].proof).file
+      ? verifyEvidence(result.match.charter, accusers[0].proof).file
       : undefined;
   return { ...result, charge };
 }
 
+/** A stepped segment shows a cheat at its next checkpoint. */
+const checkpointAfter = (tick) => 10 * Math.ceil(tick / 10);
 const nudgeAt = (at) => (ship, tick) => (tick === at ? { px: ship.px + 1 } : {});
 
 it.each([
@@ -57,7 +61,7 @@ it.each([
 ])('one unit in the last place, only on %s', async (_, tick) => {
   expect((await withRogue({}, nudgeAt(tick))).charge).toMatchObject({
     offence: 'bad-segment',
-    tick,
+    tick: checkpointAfter(tick),
   });
 });
 
@@ -71,7 +75,10 @@ it('only on a tick that touches a wall', async () => {
   const { charge } = await withRogue(falling, (ship, tick, { wallZ }) =>
     ship.pz === -wallZ && bounces.push(tick) ? { vz: 2 * ship.vz } : {},
   );
-  expect(charge).toMatchObject({ tick: bounces[0], detail: expect.stringMatching(/claims vz/) });
+  expect(charge).toMatchObject({
+    tick: checkpointAfter(bounces[0]),
+    detail: expect.stringMatching(/m from where its controls take it/),
+  });
 });
 
 it.each([
@@ -99,23 +106,31 @@ it('faking lag to bank time, then spending it as speed, even where nothing is sa
     tick > 80 && tick <= 160 ? { px: ship.px + (ship.vx >> 8), py: ship.py + (ship.vy >> 8) } : {};
   const lag = (effect, nowMs, envelope) =>
     envelope && nowMs > 2500 && nowMs < 6000 ? [later(6000, () => [effect])] : [effect];
-  expect((await withRogue({ referees: { sample_rate: 0 } }, spend)).charge).toBeUndefined();
-  expect((await withRogue({ referees: { sample_rate: 0 } }, spend, lag)).charge).toMatchObject({
-    tick: 81,
-  });
+  const unsampled = { referees: { sample_rate: 0, podium: 0 } };
+  expect((await withRogue(unsampled, spend)).charge).toBeUndefined();
+  expect((await withRogue(unsampled, spend, lag)).charge).toMatchObject({ tick: 90 });
 });
 
-it('leaving out a segment and coming back elsewhere: suspected for good, with its progress void', async () => {
-  const { notes, peers } = await withRogue(
-    { duration: 20 },
-    (ship, tick) => (tick === 125 ? { px: ship.px + 65536 * 50 } : {}),
-    (effect, _, envelope) => (envelope?.author === 0 && envelope.epoch === 3 ? [] : [effect]),
-  );
-  expect(peers[0].standing).toBe('suspected');
-  const counted = notes.filter(
-    ({ what, mover }) => (what === 'holds' || what === 'voted') && mover === 0,
-  );
-  expect(Math.max(...counted.map(({ epoch }) => epoch))).toBe(2);
+describe('leaving out a segment and coming back elsewhere', () => {
+  const hiding = (podium) =>
+    withRogue(
+      { duration: 20, referees: { podium } },
+      (ship, tick) => (tick === 125 ? { px: ship.px + 65536 * 50 } : {}),
+      (effect, _, envelope) => (envelope?.author === 0 && envelope.epoch === 3 ? [] : [effect]),
+    );
+
+  it('is suspected for good, with its progress void, and is still judged', async () => {
+    const { notes, peers } = await hiding(0);
+    expect(peers[0].standing).toBe('suspected');
+    const onRogue = notes.filter(({ node, mover }) => node !== 0 && mover === 0);
+    const lastOf = (kind) =>
+      Math.max(...onRogue.filter(({ what }) => what === kind).map(({ epoch }) => epoch));
+    expect([lastOf('holds'), lastOf('voted')]).toEqual([2, 19]);
+  });
+
+  it('is convicted once it hands in its chain for the podium', async () => {
+    expect((await hiding('all')).charge).toMatchObject({ offence: 'bad-segment', tick: 130 });
+  });
 });
 
 it.each([1, 0])(

@@ -1,6 +1,11 @@
 import { expect, it } from 'vitest';
+import { RaceMover } from '../../games/race/mover.js';
+import { positionOf } from '../../games/race/physics/ship.js';
+import { writtenRoutes } from '../../sim/tracks/written.js';
+import { flyEpoch } from '../games/segments/rig.js';
 import { outsideData, scratchFile } from '../support/files.js';
 import { convicted, run, withRole } from '../support/matches.js';
+import { table } from '../support/table.js';
 
 function racingDrones(context) {
   const names = ['outdoor_forward_5', 'indoor_forward_5', 'indoor_forward_6', 'outdoor_45_1'];
@@ -34,6 +39,34 @@ it.for([1, 0.5])(
     expect(convicted(result)).toEqual(withRole(result, 'cheater'));
   },
 );
+
+it.for([
+  'outdoor_forward_5.txt',
+  'indoor_forward_6.txt',
+  'V1_02_medium.csv',
+  'fr2_desk_groundtruth.txt',
+  'georeferenced.tum',
+  'circle_fast.txt',
+])('segments give back every position of %s, and join up', async (name, context) => {
+  const file = outsideData(context, 'flights', name);
+  const { match, participants } = await table({
+    peers: 2,
+    duration: 90,
+    tracks: { files: [file] },
+  });
+  const { scenario, remarks } = participants;
+  const [route] = await writtenRoutes(file, scenario, match.rules.ticks, remarks);
+  const [flight, flown] = [route().fly(() => {}), []];
+  const advance = (from, tick) => (flown[tick - 1] = flight.advance(from, tick));
+  const mover = new RaceMover(match, 0, { advance });
+  const movements = Array.from(
+    { length: match.finalEpochOf(0) + 1 },
+    (_, epoch) => flyEpoch(match, mover, epoch).movement,
+  );
+  expect(flown.length).toBeGreaterThan(600);
+  expect(movements.flatMap((one) => one.flown.map(positionOf))).toEqual(flown.map(positionOf));
+  expect(movements.every((one, epoch) => one.continues(movements[epoch - 1]))).toBe(true);
+});
 
 /** A circle that needs `thrust` in all, gravity included. */
 function circle(thrust, seconds = 10) {

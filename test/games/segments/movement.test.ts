@@ -283,7 +283,7 @@ describe('a cited header', () => {
     expect(alone.movement.passesThrough(cited)).toBe(true);
   });
 
-  it('never convicts the mover that met it, whatever it holds', () => {
+  it('never convicts the mover that met it, nor outdoes its engine, whatever it holds', () => {
     const off = (around) =>
       fc.oneof(
         fc.integer(),
@@ -300,29 +300,34 @@ describe('a cited header', () => {
       },
       {
         weight: 3,
-        arbitrary: fc
-          .record({ vx: speed, vy: speed })
-          .map(({ vx, vy }) =>
-            writePose({
-              ...inTheWay,
-              vx,
-              vy,
-              px: (px - 60 * (vx >> 8)) | 0,
-              py: (py - 60 * (vy >> 8)) | 0,
-            }),
-          ),
+        arbitrary: fc.record({ vx: speed, vy: speed }).map(({ vx, vy }) =>
+          writePose({
+            ...inTheWay,
+            vx,
+            vy,
+            px: (px - 60 * (vx >> 8)) | 0,
+            py: (py - 60 * (vy >> 8)) | 0,
+          }),
+        ),
       },
     );
-    let met = 0;
+    const { engine } = match.game.limitsOf(0);
+    let [met, hardest] = [0, 0];
     fc.assert(
       fc.property(pose, pose, (one, other) => {
         const { movement, cited } = showing(one, other);
         met += cited.length;
         expect(movement.judge().firstBadTick).toBe(0);
+        for (const { push } of movement.flown) {
+          expect(Math.hypot(push.px, push.py, push.pz)).toBe(0);
+          hardest = Math.max(hardest, Math.hypot(push.vx, push.vy, push.vz) / engine);
+        }
       }),
       { numRuns: 200 },
     );
     expect(met).toBeGreaterThan(30);
+    expect(hardest).toBeGreaterThan(0.99);
+    expect(hardest).toBeLessThanOrEqual(1);
   });
 
   it('makes a segment malformed if no ship could have its pose', () => {
