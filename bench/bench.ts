@@ -30,7 +30,7 @@ export interface BenchResult {
   machine: { cpu: string; node: string };
   backends: BackendHealth[];
   results: KernelTiming[];
-  /** All three kernels in one call, as in a match. */
+  /** All three kernels in one call. */
   fused: KernelTiming[];
   baselines: Baselines;
   launches: LaunchTiming[];
