@@ -49,6 +49,8 @@ export interface PeerParts {
 /** An honest peer: it signs its own player's movement, and referees the others. */
 export class Peer implements Machine {
   readonly referee: Referee;
+  /** Set once it lacks nothing, or has stopped asking. News unsets it. */
+  finished = false;
   private readonly match: Match;
   private readonly self: number;
   private readonly outbox = new Outbox();
@@ -69,7 +71,6 @@ export class Peer implements Machine {
   /** The votes that have been signed. An urgent one is signed again in the next envelope. */
   private readonly signedVotes = new WeakSet<DraftVote>();
   private lingered = 0;
-  private finished = false;
   /** A peer that was held up has an epoch to read what piled up, before it calls anyone late. */
   private backlogUntilMs = -Infinity;
 
@@ -321,6 +322,9 @@ export class Peer implements Machine {
     const { envelope } = segment;
     this.podiumSync.offer(envelope, this.nowMs);
     if (envelope.author === this.self) return;
+    // A peer that is catching up skips its draws, so the clock says what is late, and not its own epoch.
+    const overdue = this.nowMs > this.match.schedule.endMs(envelope.epoch + 1);
+    if (overdue && envelope.epoch >= this.referee.epoch) this.referee.judgeLate(segment);
     this.updateReceiver?.compare(segment);
     this.topology.received?.(segment);
     if (this.topology.reaches(envelope.author)) this.referee.suspectOmission(segment, [this.self]);

@@ -129,6 +129,11 @@ export class Referee implements TallyContext {
     return undefined;
   }
 
+  /** For another's segment on which this peer can call no audit any more. */
+  judgeLate(segment: Segment): void {
+    this.tally.cameLate?.(segment);
+  }
+
   judged(purpose: Purpose, result: Checked): void {
     const { segment, vote } = result;
     const { envelope } = segment;
@@ -231,7 +236,7 @@ export class Referee implements TallyContext {
     if (this.standings.isConvicted(author)) this.tally.lookBackAt?.(author, [segment]);
     // This peer's calls are out, or its seats have passed over the mover.
     const unaudited = epoch < this.epoch || this.silent.has(author);
-    if (unaudited && author !== this.self) this.tally.cameLate?.(segment);
+    if (unaudited && author !== this.self) this.judgeLate(segment);
     const audit = this.audits.find(author, epoch);
     for (const { ballot } of audit?.votes ?? []) this.seekOtherVersion(audit!, ballot);
     this.output.received(segment);
