@@ -32,6 +32,12 @@ import type { Terms } from './terms.js';
 
 type Ending = { interrupted: boolean } | { error: unknown };
 
+/**
+ * A peer leaves once it has been finished and idle at this many looks in a row, which take one round
+ * of fetching. A single timer would not do: after a stall it rings before the sockets are read.
+ */
+const QUIET_LOOKS = 16;
+
 /** Drives one honest peer on the user's node, with the user's game for its flight. */
 export class Session {
   private readonly ids: string[];
@@ -41,6 +47,8 @@ export class Session {
   private readonly shape: z.ZodType<Partial<Omit<State, 'velocity'>>>;
   /** For each player, the last tick that the game has been told of. */
   private readonly toldTicks: number[];
+  private quietLooks = 0;
+  private looking = false;
   /** Set only while the match is on. */
   private live?: { clock: WallClock; driver: Driver; end(ending: Ending): void };
 
@@ -228,6 +236,7 @@ export class Session {
         const verification = verifyEvidence(this.match.charter, note.proof!, this.terms.plugIns);
         if (!verification.valid)
           throw new Error(`a player was convicted on a proof that fails: ${verification.reason}`);
+        this.quietLooks = 0;
         if (this.ejected) this.resume();
         return this.options.onConviction?.({
           player: this.ids[note.peer],
@@ -235,9 +244,20 @@ export class Session {
         });
       }
       case 'finished':
-        return this.live?.end({ interrupted: false });
+        return this.looking ? undefined : this.leaveWhenQuiet();
       default:
     }
+  }
+
+  /** Segments that came late may still be with the judge, and the others need any proof that comes of them. */
+  private leaveWhenQuiet(): void {
+    if (!this.live) return;
+    const { clock, driver } = this.live;
+    this.looking = true;
+    this.quietLooks = this.peer.finished && driver.idle ? this.quietLooks + 1 : 0;
+    if (this.quietLooks > QUIET_LOOKS) return this.live.end({ interrupted: false });
+    const waitMs = (GRACE * this.match.schedule.epochMs) / QUIET_LOOKS;
+    clock.schedule(clock.nowMs() + waitMs, () => this.leaveWhenQuiet());
   }
 
   private tell(mover: number, tick: number, ship: Ship): void {

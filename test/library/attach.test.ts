@@ -1,4 +1,5 @@
 import { attach, verifyProof } from '../../dist/index.js';
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { noise } from '@chainsafe/libp2p-noise';
 import { yamux } from '@chainsafe/libp2p-yamux';
@@ -51,6 +52,11 @@ async function table(count, rules = {}) {
 const accelerating = (accel) => (tick) => ({
   position: [500 + (accel * (tick / RATE) ** 2) / 2, -7, 0],
   orientation: tick % 2 ? [0, 0, 0, -1] : [0, 0, 0, 1],
+});
+
+/** To and fro for ever, with `accel` at each turn. */
+const swinging = (accel) => (tick) => ({
+  position: [500 + accel * (1 - Math.cos(tick / RATE)), -7, 0],
 });
 
 /** Plays to the end. `mayMove(tick, dueTick)` holds the game loop up. */
@@ -122,6 +128,25 @@ describe.concurrent('a peer on your own node', () => {
     const lastTick = (seat) => prompt.moves.findLast(({ player }) => player === idOf(seat)).tick;
     expect([lastTick(seats[1]), lastTick(seats[2]) <= 7]).toEqual([40, true]);
     await Promise.all(seats.map(expectLeftAlone));
+  });
+
+  it('shows an update of a segment that is never signed', async () => {
+    const stop = new AbortController();
+    const seats = await table(2, { duration: 3600, updateRate: 10 });
+    const seen = Promise.withResolvers();
+    const matches = await Promise.all([
+      attach({ ...seats[0], signal: stop.signal }),
+      attach({ ...seats[1], signal: stop.signal, onMove: seen.resolve }),
+    ]);
+    // The first epoch has five ticks, and its first update is of the second.
+    for (const tick of [1, 2]) matches[0].move(tick, accelerating(10)(tick));
+    expect(await seen.promise).toMatchObject({
+      player: idOf(seats[0]),
+      tick: 2,
+      state: { position: [expect.closeTo(500.05, 3), -7, 0] },
+    });
+    stop.abort();
+    await Promise.all(matches.map(({ finished }) => finished));
   });
 
   it('leaves on a signal, when its node stops, and when a callback throws', async () => {
@@ -223,15 +248,41 @@ describe.concurrent('a peer on your own node', () => {
   });
 });
 
+it('judges the segments that piled up while it was frozen, before it leaves', async () => {
+  const seats = await table(3);
+  const convictions = seats.map(() => []);
+  const matches = await Promise.all(
+    seats.map((seat, i) =>
+      attach({ ...seat, onConviction: ({ player }) => convictions[i].push(player) }),
+    ),
+  );
+  matches.forEach(({ move }, i) => {
+    for (let tick = 1; tick <= 20; tick++) move(tick, accelerating(i === 2 ? 12 : 10)(tick));
+  });
+  // Until well past the last envelope.
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2500);
+  for (const { finished } of matches) expect(await finished).toEqual({ interrupted: false });
+  expect(convictions).toEqual(seats.map(() => [idOf(seats[2])]));
+});
+
 it('plays with 16 players on one address, and then lets GossipSub distrust it again', async () => {
-  const seats = await table(16, { epoch: 1 });
+  const seats = await table(16, { epoch: 1, duration: 3600 });
   const { pubsub } = seats[0].node.services;
   const score = () => pubsub.getScore(idOf(seats[1]));
   await vi.waitUntil(() => score() < -80, 60_000);
-  const games = await Promise.all(
-    seats.map((options, i) => play(options, accelerating(i === 15 ? 12 : 10))),
+  // A seat that is an epoch behind calls no audit, so the match goes on until all have convicted.
+  const stop = new AbortController();
+  setMaxListeners(seats.length, stop.signal);
+  const convictions = seats.map(() => []);
+  await Promise.all(
+    seats.map((options, i) => {
+      const onConviction = ({ player }) => {
+        convictions[i].push(player);
+        if (convictions.every(({ length }) => length > 0)) stop.abort();
+      };
+      return play({ ...options, onConviction, signal: stop.signal }, swinging(i === 15 ? 12 : 10));
+    }),
   );
-  for (const { convictions } of games)
-    expect(convictions.map(({ player }) => player)).toEqual([idOf(seats[15])]);
+  expect(convictions).toEqual(seats.map(() => [idOf(seats[15])]));
   await vi.waitUntil(() => score() < -80, 60_000);
 });
