@@ -1,5 +1,6 @@
 // Every peer's podium note holds the same few chains, which are large. So a shard sends each chain
-// once, and its notes name them by their order.
+// once, and its notes name them by their order. A message holds one page, since a long match's whole
+// chain could hold up a slow link until the other end took it for dead.
 import { nodeCrypto } from '../../net/crypto.js';
 import type { Note } from '../../peer/machine.js';
 import { keyOf, type Bytes } from '../../protocol/crypto.js';
@@ -13,7 +14,7 @@ export type SentNote =
 export class ChainSender {
   private readonly numbers = new Map<string, number>();
 
-  constructor(private readonly send: (pages: Bytes[]) => void) {}
+  constructor(private readonly send: (chain: number, page: Bytes) => void) {}
 
   /** The note without its chains. Those that are new are sent. */
   pack(note: Note): SentNote {
@@ -25,15 +26,15 @@ export class ChainSender {
     // Each segment holds the hash of the one before, so the last page stands for them all.
     const key = keyOf(nodeCrypto.hash(...pages.slice(-1)));
     if (!this.numbers.has(key)) {
+      for (const page of pages) this.send(this.numbers.size, page);
       this.numbers.set(key, this.numbers.size);
-      this.send(pages);
     }
     return this.numbers.get(key)!;
   }
 }
 
-/** The note as its node made it. `chains` are those that its shard has sent, in order. */
-export function unpack(note: SentNote, chains: readonly Bytes[][]): Note {
+/** The note as its node made it. `chains` has the pages that its shard has sent. */
+export function unpack(note: SentNote, chains: ReadonlyMap<number, Bytes[]>): Note {
   if (note.what !== 'podium') return note;
-  return { ...note, chains: note.chains?.map((number) => chains[number]) };
+  return { ...note, chains: note.chains?.map((number) => chains.get(number) ?? []) };
 }

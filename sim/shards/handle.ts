@@ -12,7 +12,7 @@ export class ShardHandle {
   /** How long the coordinator has waited for the shard's next message. */
   silentMs = 0;
   onReport?: (report: Report) => void;
-  onChain?: (pages: Bytes[]) => void;
+  onPage?: (chain: number, page: Bytes) => void;
 
   constructor(
     readonly peers: readonly number[],
@@ -41,7 +41,7 @@ export class ShardHandle {
     this.silentMs = 0;
     if (message.type === 'busy') return;
     if (message.type === 'report') this.onReport?.(message);
-    else if (message.type === 'chain') this.onChain?.(message.pages);
+    else if (message.type === 'page') this.onPage?.(message.chain, message.page);
     else if (message.type === 'ended') this.lose(message.why);
     else if (message.type === 'warning') this.warn(where + message.message);
     else if (message.type !== 'failure') this.answer = message;

@@ -91,8 +91,8 @@ export const shardMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('forget') }),
   z.object({ type: z.literal('stop') }),
   report,
-  /** A chain of the podium, sent before the first report that names it. */
-  z.object({ type: z.literal('chain'), pages: z.array(bytes) }),
+  /** The next page of a chain of the podium. All come before the first report that names the chain. */
+  z.object({ type: z.literal('page'), chain: z.int(), page: bytes }),
   /** The shard is still at work on an order. */
   z.object({ type: z.literal('busy') }),
   z.object({ type: z.literal('warning'), message: z.string() }),

@@ -38,8 +38,10 @@ export class ReportMerger {
     this.setup = setupOf(participants, architecture, this.match);
     this.observers = observersOf(this.setup, this.match, hooks);
     for (const handle of handles) {
-      const chains: Bytes[][] = [];
-      handle.onChain = (pages) => void chains.push(pages);
+      const chains = new Map<number, Bytes[]>();
+      handle.onPage = (chain, page) => {
+        if (!chains.get(chain)?.push(page)) chains.set(chain, [page]);
+      };
       handle.onReport = (report) => this.add(handle, report, chains);
     }
   }
@@ -123,7 +125,7 @@ export class ReportMerger {
     );
   }
 
-  private add(handle: ShardHandle, report: Report, chains: readonly Bytes[][]): void {
+  private add(handle: ShardHandle, report: Report, chains: ReadonlyMap<number, Bytes[]>): void {
     if (!report.quiet) this.firstQuiet = undefined;
     this.latest.set(handle, report);
     for (const [node, note, atMs] of report.notes)

@@ -48,7 +48,7 @@ export class ShardRun {
     keys: ReadonlyMap<number, Ed25519PrivateKey>,
   ) {
     const { participants, roster, backend, signal, ip, emit } = parts;
-    const chains = new ChainSender((pages) => emit({ type: 'chain', pages }));
+    const chains = new ChainSender((chain, page) => emit({ type: 'page', chain, page }));
     this.links = linksOf(setup, `links/${roster[0].identity.index}`);
     this.cluster = new Cluster(
       {

@@ -146,7 +146,7 @@ describe.each([
     const segments = nodes.map((node) => fly(node, 1)[0].segment);
     const calls = [];
     const backend = {
-      judge: (kernels, batches) => (calls.push(batches.length), openJs().judge(kernels, batches)),
+      replay: (stepped) => (calls.push(stepped.length), openJs().replay(stepped)),
     };
     const check = (node) => ({
       type: 'check',
