@@ -1,46 +1,94 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { InputError } from '../../io/input-error.js';
 import { runSeeds } from '../../lab/sweep/seeds.js';
+import { fromJson, toJson } from '../../net/libp2p/json.js';
 import { Traffic } from '../../net/traffic.js';
 import { scenarioFromHost, withHashes } from '../../sim/hosting/files.js';
 import { participantsOf } from '../../sim/participants/participants.js';
 import { allowedFiles } from '../../sim/scenario/allowed.js';
 import { resultOf } from '../../sim/score/result.js';
+import { ChainSender } from '../../sim/shards/chains.js';
 import { Coordinator } from '../../sim/shards/coordinator.js';
 import { ShardHandle } from '../../sim/shards/handle.js';
+import { shardMessage } from '../../sim/shards/messages.js';
 import { ReportMerger } from '../../sim/shards/report-merger.js';
 import { Shard } from '../../sim/shards/shard.js';
 import { scrutineer } from '../support/cli.js';
 import { scratchFile } from '../support/files.js';
-import { bundled, convicted, indicesOf, run, scenarioOf } from '../support/matches.js';
+import { runInTime } from '../support/in-time.js';
+import { bundled, convicted, indicesOf, run, scenarioOf, stage } from '../support/matches.js';
+import { table } from '../support/table.js';
 
-it('plays over two processes, on a slowed clock, what the virtual network plays', async () => {
-  const play = (network) =>
-    run({
+it.each(['direct', 'relayed'])(
+  'plays over two processes what the virtual network plays, %s',
+  async (spread) => {
+    const scenario = {
       peers: 6,
-      duration: 0.6,
-      game: { epoch: '200 ms' },
-      network: { latency: '25 ms', ...network },
+      duration: 3,
+      physics: { bounds: [60, 60, 60] },
+      network: { latency: '25 ms', processes: 2, spread },
       referees: { backend: 'js' },
       cheaters: [{ cheat: 'drift', start: 0.1 }],
-      baselines: ['central'],
+      baselines: spread === 'direct' ? ['central'] : [],
+    };
+    const [virtual, real] = [await run(scenario), await runInTime(scenario)];
+    expect(real).toMatchObject({ spread, timing: { processes: 2 }, proofs: [expect.anything()] });
+    const outcome = ({ peers, podium }) => ({
+      ids: peers.map(({ id }) => id),
+      convicted: convicted({ peers }),
+      podium,
     });
-  const real = await play({ transport: 'libp2p', processes: 2, time_scale: 0.8 });
-  const virtual = await play({});
-  expect(real.timing.processes).toBe(2);
-  expect(real.peers.map(({ id }) => id)).toEqual(virtual.peers.map(({ id }) => id));
-  expect(convicted(real)).toEqual(convicted(virtual));
-  expect(convicted(real.baselines.central)).toEqual(convicted(virtual));
-  expect(real.proofs).toHaveLength(1);
-  // Were one process's traffic left out, the mean would be at most half of the busiest node's.
-  const { bytes_per_peer_per_s: mean, busiest_node_bytes_per_s: busiest } = real.metrics;
-  expect(mean / busiest).toBeGreaterThan(0.55);
-  // A machine that is late says so. Its peers then fetch more, and audit fewer segments.
-  if (real.timing.clock_lag_s < 0.02) {
-    const ratio = mean / virtual.metrics.bytes_per_peer_per_s;
+    expect(outcome(real)).toEqual(outcome(virtual));
+    for (const name of scenario.baselines)
+      expect(outcome(real.baselines[name])).toEqual(outcome(virtual.baselines[name]));
+    expect(real.podium[2].score).toBeGreaterThan(0);
+    expect(real.metrics).toMatchObject({ podium_agreement: 1, stolen_places: 0 });
+    const ratio = real.metrics.bytes_per_peer_per_s / virtual.metrics.bytes_per_peer_per_s;
     expect(ratio).toBeGreaterThan(0.9);
     expect(ratio).toBeLessThan(1.25);
-  }
+  },
+);
+
+it('hears of each return to clear in every process', async () => {
+  const { events, metrics, timing } = await runInTime({
+    peers: 4,
+    duration: 5,
+    game: { epoch: 0.5 },
+    network: { processes: 2, faults: [{ fault: 'stall', count: 1, start: 0.2, duration: 1.5 }] },
+  });
+  expect(timing.processes).toBe(2);
+  const pairs = (wanted) =>
+    events
+      .flatMap(({ peer, about, standing }) => (standing === wanted ? `${peer} ${about}` : []))
+      .sort();
+  expect(new Set(pairs('suspected').map((pair) => pair[0]))).toEqual(new Set('0123'));
+  expect(pairs('clear')).toEqual(pairs('suspected'));
+  expect(metrics.honest_suspected_share).toBeGreaterThan(0);
+});
+
+it("sends each page of the podium's chains once, and gives every note its chains back", async () => {
+  const scenario = { peers: 4, duration: 7, game: { epoch: 0.2 } };
+  const notes = (await stage(scenario)).notes.filter(({ what }) => what === 'podium');
+  const participants = await participantsOf(scenarioOf(scenario));
+  const handle = new ShardHandle([0, 1, 2, 3]);
+  const observed = [];
+  const observe = (_, note) => observed.push(note);
+  const merger = new ReportMerger(participants, 'peers', [handle], { observe });
+  // As between two machines.
+  const deliver = (message) => handle.receive(shardMessage.parse(fromJson(toJson(message))));
+  let pages = 0;
+  const sender = new ChainSender(
+    (chain, page) => (pages++, deliver({ type: 'page', chain, page })),
+  );
+  const packed = notes.map((note) => [note.node, sender.pack(note), note.atMs]);
+  deliver(reportOf({ notes: packed, quiet: true, backend: 'js' }));
+  merger.close(false, () => undefined);
+
+  const plain = (note) => toJson(note).toString();
+  expect(observed.map(plain)).toEqual(notes.map(plain));
+  expect(notes.at(-1).chains.map(({ length }) => length)).toEqual([2, 2, 2]);
+  const placed = new Set(notes.flatMap(({ places }) => places.map(({ peer }) => peer)));
+  expect(pages).toBe(2 * placed.size);
 });
 
 function reportOf(fields) {
@@ -58,7 +106,7 @@ function reportOf(fields) {
   };
 }
 
-/** Two desks of two peers each, of which the first has any server. */
+/** Two shards of two peers each, of which the first has any server. */
 async function reporterOf(architecture) {
   const participants = await participantsOf(
     scenarioOf({ peers: 4, duration: 4, baselines: ['central'] }),
@@ -83,7 +131,8 @@ it('counts no audit of a segment that a lost machine never reported', async () =
   const { handles, close } = await reporterOf('peers');
   const vote = { firstBadTick: 0, checksum: 0 };
   const notes = [0, 1, 2].map((epoch) => [2, { what: 'voted', mover: 0, epoch, vote }, 4000]);
-  const signed = { what: 'signed', epoch: 0, header: new Uint8Array(), samples: 40 };
+  const [{ header }] = (await table({ duration: 4 })).fly(0, 1);
+  const signed = { what: 'signed', epoch: 0, header: header.payload, samples: 40 };
   handles[0].receive(reportOf({ notes: [[0, signed, 1000]], elapsedMs: 1500 }));
   handles[1].receive(reportOf({ notes }));
   handles[0].lose('it was silent');
@@ -231,7 +280,7 @@ it("lets a host's scenario use no file but those that the joiner's user named", 
     /figure-eight.*four-regions/,
   );
 
-  const [[hash, table]] = allowedFiles([scratchFile('table.csv', 'process.exit()')]);
+  const [[hash, file]] = allowedFiles([scratchFile('table.csv', 'process.exit()')]);
   const posing = { referees: { kernels: [`${hash}/table.js`] } };
-  expect(() => scenarioFromHost(posing, new Map([[hash, table]]))).toThrow(/run as a plug-in/);
+  expect(() => scenarioFromHost(posing, new Map([[hash, file]]))).toThrow(/run as a plug-in/);
 });
