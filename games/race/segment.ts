@@ -115,7 +115,7 @@ export function carried(ship: Ship, fields: readonly Field[]): Ship {
 }
 
 /** Each throttle as its change since the tick before, which is mostly none. */
-function writeControls(bits: BitWriter, last: number, all: readonly number[]): void {
+export function writeControls(bits: BitWriter, last: number, all: readonly number[]): void {
   for (const controls of all) {
     THROTTLE_MASKS.forEach((mask, thruster) => {
       const shift = thruster * THROTTLE_BITS;
@@ -125,7 +125,7 @@ function writeControls(bits: BitWriter, last: number, all: readonly number[]): v
   }
 }
 
-function readControls(bits: BitReader, last: number, count: number): Int32Array {
+export function readControls(bits: BitReader, last: number, count: number): Int32Array {
   const all = new Int32Array(count);
   for (let i = 0; i < count; last = all[i++]) {
     for (let thruster = 0; thruster < THROTTLE_MASKS.length; thruster++) {

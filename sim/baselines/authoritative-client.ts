@@ -12,7 +12,8 @@ import type { Cadence } from '../../protocol/cadence.js';
 import { tryDecode } from '../../protocol/codec.js';
 import { NO_BYTES } from '../../protocol/crypto.js';
 import { Packet } from '../../protocol/generated/wire.js';
-import { Authoritative, Inputs } from './generated/messages.js';
+import { Authoritative, PackedInputs } from './generated/messages.js';
+import { packInputs, unpackInputs, type Inputs } from './inputs.js';
 import type { Predictor } from './predictor.js';
 
 /** The most controls in one packet. The rest wait until these are confirmed. */
@@ -46,7 +47,9 @@ export class AuthoritativeClient implements Machine {
     const { match, identity, stored } = parts;
     const inputs = stored?.get('inputs');
     const mover = identity.index;
-    this.unconfirmed = inputs ? Inputs.decode(inputs) : { firstTick: 1, controls: [] };
+    this.unconfirmed = inputs
+      ? unpackInputs(PackedInputs.decode(inputs))!
+      : { firstTick: 1, controls: [] };
     this.predicted = decodeShipUpdate(match, stored?.get('predicted') ?? NO_BYTES) ?? {
       mover,
       tick: 0,
@@ -79,14 +82,21 @@ export class AuthoritativeClient implements Machine {
     }
     if (unconfirmed.controls.length === 0) return;
     outbox.push({ type: 'store', key: 'predicted', bytes: encodeShipUpdate(this.predicted) });
-    outbox.push({ type: 'store', key: 'inputs', bytes: Inputs.encode(unconfirmed) });
+    outbox.push({
+      type: 'store',
+      key: 'inputs',
+      bytes: PackedInputs.encode(packInputs(unconfirmed)),
+    });
     this.transmit();
   }
 
   private transmit(): void {
     const { unconfirmed } = this;
     if (unconfirmed.controls.length === 0) return;
-    const inputs = { ...unconfirmed, controls: unconfirmed.controls.slice(0, MAX_CONTROLS) };
+    const inputs = packInputs({
+      ...unconfirmed,
+      controls: unconfirmed.controls.slice(0, MAX_CONTROLS),
+    });
     this.outbox.push({
       type: 'send',
       to: this.parts.match.peers,

@@ -1,7 +1,8 @@
 import { encodeShipUpdate, type ShipUpdate } from '../../games/race/ship-update.js';
 import { GRACE } from '../../protocol/schedule.js';
 import { Authority } from './authority.js';
-import { Authoritative, type Inputs } from './generated/messages.js';
+import { Authoritative } from './generated/messages.js';
+import type { Inputs } from './inputs.js';
 
 /** For empty space: flies each ship from its client's controls, as they come, and tells everyone. */
 export class AuthoritativeServer extends Authority {

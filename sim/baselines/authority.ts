@@ -13,7 +13,8 @@ import type { Stored } from '../../peer/mover.js';
 import { tryDecode } from '../../protocol/codec.js';
 import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
 import { Packet } from '../../protocol/generated/wire.js';
-import { Authoritative, StoredScore, type Inputs } from './generated/messages.js';
+import { Authoritative, StoredScore } from './generated/messages.js';
+import { unpackInputs, type Inputs } from './inputs.js';
 import { Interest } from './interest.js';
 import { Notices } from './notices.js';
 import { RoundTimer } from './round-timer.js';
@@ -77,7 +78,8 @@ export abstract class Authority implements Machine {
   handle(event: Event, nowMs: number): Effect[] {
     if (event.type === 'packet') {
       const { from } = event;
-      const { inputs } = tryDecode(Authoritative, event.bytes) ?? {};
+      const packed = tryDecode(Authoritative, event.bytes)?.inputs;
+      const inputs = packed && unpackInputs(packed);
       const notice = inputs ? undefined : tryDecode(Packet, event.bytes)?.notice;
       if (notice) this.notices.acknowledge(from, notice.convicted);
       else if (!inputs) this.outbox.note({ what: 'dropped', from, reason: 'malformed' });

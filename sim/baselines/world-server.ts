@@ -7,7 +7,8 @@ import type { Bytes } from '../../protocol/crypto.js';
 import type { Lockstep } from '../play/lockstep.js';
 import { sendingTick } from './authoritative-client.js';
 import { Authority, type AuthorityParts } from './authority.js';
-import { Authoritative, type Inputs } from './generated/messages.js';
+import { Authoritative } from './generated/messages.js';
+import type { Inputs } from './inputs.js';
 
 /** A client that has been silent for this long no longer holds the others up. */
 const SILENT_EPOCHS = 3;
