@@ -156,7 +156,9 @@ export class Inbox {
     nowMs: number,
   ): Outcome | undefined {
     const { schedule } = this.match;
-    if (earlyMs < schedule.tickMs(1) / 2) return undefined;
+    // A server passes on only what is due by its own clock, which is the one that counts.
+    if (earlyMs < schedule.tickMs(1) / 2 || arrival.from === this.parts.sources.server)
+      return undefined;
     this.outbox.verified();
     if (!signed.authentic) return 'forged';
     this.limiter.charge(arrival.from, 1 / 16);

@@ -30,6 +30,8 @@ export class UpdateReceiver {
     private readonly outbox: Outbox,
     /** Told of each update that is news, and may be shown. */
     private readonly seen: (update: Update) => void,
+    /** Told instead of each new update that its segment has overtaken. */
+    private readonly overtaken?: (update: Update) => void,
   ) {}
 
   /** The update must be due. */
@@ -55,8 +57,8 @@ export class UpdateReceiver {
     else {
       const batch = this.batches.get(key) ?? { mover, epoch, updates: new Map() };
       this.batches.set(key, batch).get(key)!.updates.set(tick, update);
+      (segment ? this.overtaken : this.seen)?.(update);
       if (segment) this.compare(segment);
-      else this.seen(update);
     }
     return 'nothing';
   }

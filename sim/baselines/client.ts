@@ -7,6 +7,7 @@ import { moverContext, writeSegment } from '../../peer/segment-writer.js';
 import { PeerStore, recover } from '../../peer/store.js';
 import { UpdateReceiver } from '../../peer/update-receiver.js';
 import { UpdateSender } from '../../peer/update-sender.js';
+import type { Envelope } from '../../protocol/envelope.js';
 import { openOwnEnvelope, openPacket } from '../../protocol/packet.js';
 import { Referee } from '../../referee/referee.js';
 import { RoundTimer } from './round-timer.js';
@@ -87,6 +88,7 @@ export class Client implements Machine {
     const { match, identity } = this.parts;
     if (referee.isEjected(identity.index)) return this.outbox.push({ type: 'done' });
     const epoch = rounds.endingEpoch;
+    if (epoch !== undefined) referee.endEpoch(epoch, false);
     if (epoch === referee.archive.history(identity.index).next && match.schedule.inPlay(epoch))
       this.sign(epoch);
     const caughtUp = !rounds.behind(nowMs) && !this.inbox.fetchMissing(nowMs);
@@ -104,7 +106,6 @@ export class Client implements Machine {
     });
     const envelope = openOwnEnvelope(match, packet);
     this.store.anchor(epoch, archive);
-    archive.forgetUnchained(epoch);
     this.store.signed(epoch, packet);
     archive.add(envelope);
     const to = this.mesh && !relayed ? this.audience : undefined;
@@ -120,10 +121,18 @@ export class Client implements Machine {
   private receive(event: Arrival, nowMs: number): void {
     const { match } = this.parts;
     const packet = openPacket(match, event.bytes);
+    if (packet?.type === 'envelope' && !this.mesh) this.skipOldHole(packet.envelope);
     if (packet?.type !== 'notice' || event.from !== match.peers)
       return void this.inbox.receive(event, nowMs);
     for (const peer of packet.convicted) this.referee.convictUnproven(peer);
     // Echoing the notice acknowledges it.
     this.outbox.push({ type: 'send', to: event.from, bytes: event.bytes });
+  }
+
+  /** The server relays nothing from behind a hole, so what this client has long missed was judged, and is stale. */
+  private skipOldHole({ author, epoch }: Envelope): void {
+    const { archive } = this.referee;
+    if (archive.follows(author) && archive.hasOldHole(author, epoch))
+      archive.history(author).next = epoch;
   }
 }

@@ -9,6 +9,7 @@ import type { Bytes } from '../../protocol/crypto.js';
 import type { Envelope, Segment } from '../../protocol/envelope.js';
 import type { Match } from '../../protocol/match.js';
 import { openPacket } from '../../protocol/packet.js';
+import type { Update } from '../../protocol/update.js';
 import { isViolation, type Vote } from '../../protocol/vote.js';
 import { badSegment, falseUpdate } from '../../referee/proof.js';
 import { Referee } from '../../referee/referee.js';
@@ -68,11 +69,11 @@ export class Server implements Machine {
       check: () => undefined,
       upheld: () => undefined,
     });
+    const relayUpdate = ({ mover, signed }: Update): void =>
+      this.relay(mover, encodePacket({ update: signed }));
+    // An overtaken update is relayed too: without it a client would have to replay the segment.
     const updateReceiver: UpdateReceiver | undefined =
-      cadence &&
-      new UpdateReceiver(cadence, this.referee, outbox, ({ mover, signed }) =>
-        this.relay(mover, encodePacket({ update: signed })),
-      );
+      cadence && new UpdateReceiver(cadence, this.referee, outbox, relayUpdate, relayUpdate);
     const lastEpoch = match.schedule.playEpochs - 1;
     const sources = mesh ? { lastEpoch } : { lastEpoch, holderOf: (author: number) => author };
     this.inbox = new Inbox(this.referee, outbox, { sources, updateReceiver });

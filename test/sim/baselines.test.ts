@@ -2,6 +2,7 @@ import { createColors } from 'picocolors';
 import { describe, expect, it } from 'vitest';
 import { packageFile } from '../../io/package-file.js';
 import { drawComparison } from '../../report/comparison.js';
+import { packInputs, unpackInputs } from '../../sim/baselines/inputs.js';
 import { layoutOf } from '../../sim/baselines/layout.js';
 import { conditionsOf } from '../../sim/play/conditions.js';
 import { run, scenarioOf, stage } from '../support/matches.js';
@@ -90,6 +91,15 @@ it('an authoritative server flies no tick long before its time', async () => {
   expect(metrics.busiest_node_samples_per_s).toBe(6 * 40);
 });
 
+it("an authoritative server's clients pack their controls, whatever those are", () => {
+  const odd = { firstTick: 7, controls: [0, 32, -1, 63 << 24, 5] };
+  expect(unpackInputs(packInputs(odd))).toEqual(odd);
+  const steady = packInputs({ firstTick: 1, controls: Array(40).fill(32 << 24) });
+  expect(steady.controls.length).toBeLessThan(30);
+  for (const controls of [steady.controls.slice(0, -2), Uint8Array.of(31, 255, 255, 255, 15)])
+    expect(unpackInputs({ firstTick: 1, controls })).toBeUndefined();
+});
+
 describe('a corrupt trusted node', () => {
   it('that acquits lets every cheat stand, and counts as a liar at large', async () => {
     for (const metrics of Object.values(await compare({ cheaters, server: { lie: 'acquit' } })))
@@ -141,6 +151,20 @@ describe('a trusted node that crashes', () => {
     expect(authoritative.busiest_node_samples_per_s).toBe(6 * 40);
   });
 
+  it('for longer than history is kept checks all that it missed', async () => {
+    const checking = await compare({
+      peers: 3,
+      duration: 135,
+      game: { tick_rate: 10 },
+      cheaters: [{ cheat: 'teleport', start: 3, every: 'once' }],
+      baselines: ['central', 'trusted-referee'],
+      referees: { penalty: 'none' },
+      server: { crash: { start: 2, duration: 125 } },
+    });
+    for (const metrics of Object.values(checking))
+      expect(metrics).toMatchObject({ detection_rate: 1, audited_share: 1, false_suspicions: 0 });
+  });
+
   it('for good is not flattered by what arrived before', async () => {
     const { central, 'trusted-referee': referee, authoritative } = await crashed(3600);
     for (const metrics of [central, authoritative]) {
@@ -149,6 +173,44 @@ describe('a trusted node that crashes', () => {
     }
     expect(authoritative.input_delay_mean_s).toBeGreaterThan(5);
     expect(referee).toMatchObject({ detection_rate: 0, timely_share: 1, update_delay_p95_s: 0.04 });
+  });
+});
+
+describe("a central server's client", () => {
+  it('that was cut off for longer than history is kept sees the others again at once', async () => {
+    const faults = [{ fault: 'partition', start: 4.5, duration: 125 }];
+    const { notes, peers } = await stage(
+      { peers: 3, duration: 135, game: { tick_rate: 10 }, network: { faults } },
+      undefined,
+      'central',
+    );
+    const client = peers.findIndex((peer) => peer.faults.length > 0);
+    const held = notes.filter(
+      ({ what, node, epoch }) => what === 'holds' && node === client && epoch >= 129,
+    );
+    // Six epochs of two others, each after two hops and the millisecond in which checks gather.
+    expect(held.map(({ epoch, atMs }) => atMs - 1000 * (epoch + 1))).toEqual(Array(12).fill(81));
+  });
+
+  it('is sent every update, and so replays nothing', async () => {
+    const { notes } = await stage(
+      { peers: 3, duration: 3, network: { update_rate: 10 } },
+      undefined,
+      'central',
+    );
+    const checkers = notes.filter(({ what }) => what === 'checked').map(({ node }) => node);
+    expect(checkers).toEqual(Array(3 * 3).fill(3));
+  });
+
+  it('with a slow clock takes all that the server sends, as it comes', async () => {
+    const faults = [{ fault: 'clock-skew', offset: -0.2, start: 0, duration: 60 }];
+    const { central } = await compare({
+      duration: 2,
+      game: { tick_rate: 240 },
+      network: { update_rate: 240, faults },
+      baselines: ['central'],
+    });
+    expect(central).toMatchObject({ dropped_messages: 0, update_delay_p95_s: 0.08 });
   });
 });
 
