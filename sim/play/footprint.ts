@@ -3,7 +3,7 @@ import { totalmem } from 'node:os';
 import { getHeapStatistics } from 'node:v8';
 import { InputError } from '../../io/input-error.js';
 import { Schedule } from '../../protocol/schedule.js';
-import { rulesOf } from '../participants/participants.js';
+import { podiumSizeOf, rulesOf } from '../participants/participants.js';
 import type { Scenario } from '../scenario/schema.js';
 import { usesGossipSub } from '../scenario/transport.js';
 import { sum } from '../score/fraction.js';
@@ -11,16 +11,20 @@ import { sum } from '../score/fraction.js';
 /** The scorer keeps a Map of the segments, and a Map holds 2²⁴ entries. */
 const MOST_SEGMENTS = 16_000_000;
 
-/** Bytes for each peer. Measured, and then doubled to leave the collector room. */
+/** Bytes for each peer. What is on the heap was measured, and then doubled to leave the collector room. */
 const BYTES = {
-  /** With the default seats and keepers. */
-  sectors: { peer: 250_000, retainedEpoch: 4000 },
-  /** Without sectors: a retained envelope as it is decoded, and each vote in it. */
-  decoded: { envelope: 6000, vote: 2000 },
-  /** Without sectors: what each other peer notes of that envelope, and of each vote. */
-  noted: { envelope: 200, vote: 360 },
-  /** What the scorer keeps to the end. */
-  segment: 300,
+  /** An envelope as it is sent. A sampled segment takes the most for each tick. */
+  packet: { envelope: 250, tick: 3, vote: 60 },
+  /** The same once it is decoded, which the peers of one process share. */
+  decoded: { envelope: 9000, tick: 7, vote: 1500 },
+  /** Without sectors: what each other peer notes of a retained envelope. */
+  noted: { envelope: 100, tick: 0, vote: 260 },
+  /** With sectors, and the default seats and keepers. */
+  sectors: 280_000,
+  /** A claim to a place on the podium, and each page of its chain. */
+  place: { claim: 2000, page: 200 },
+  /** What the scorer keeps of a segment to the end, and what its mover needs besides the packet. */
+  segment: 1000,
   conviction: 300,
   /** An event, or a recorded misbehaviour. */
   entry: 300,
@@ -38,16 +42,25 @@ export function heapLimitMib(): number {
 /** In MiB. */
 export function heapFor(scenario: Scenario, keepsEvents = false): number {
   const rules = rulesOf(scenario);
-  const { playEpochs, lastEpoch, retainedEpochs } = new Schedule(rules);
+  const { playEpochs, lastEpoch, retainedEpochs, pageEpochs } = new Schedule(rules);
   const { peers, cheaters, corrupt_referees: liars } = scenario;
   const total = (entries: { count: number }[]): number => sum(entries, ({ count }) => count);
   const votes = rules.sampleRate * (rules.seats + rules.hiddenSeats);
+  const sizeOf = ({ envelope, tick, vote }: typeof BYTES.packet, cast = votes): number =>
+    envelope + tick * rules.epochTicks + vote * cast;
   const retained = Math.min(lastEpoch, retainedEpochs);
-  const perEnvelope = ({ envelope, vote }: typeof BYTES.noted): number => envelope + vote * votes;
   const decodings = usesGossipSub(scenario) ? peers : 1;
-  const history = rules.sectors
-    ? BYTES.sectors.peer + retained * BYTES.sectors.retainedEpoch
-    : retained * (decodings * perEnvelope(BYTES.decoded) + peers * perEnvelope(BYTES.noted));
+  const history =
+    retained * decodings * sizeOf(BYTES.decoded) +
+    (rules.sectors ? BYTES.sectors : retained * peers * sizeOf(BYTES.noted));
+  const ownChain = (lastEpoch - retained) * sizeOf(BYTES.packet);
+
+  // A place's chain has no votes. Its mover decodes it to make the pages, and the others as they come.
+  const chain = playEpochs * (1 + decodings) * sizeOf(BYTES.decoded, 0);
+  // A peer that still holds a part of the chain makes those pages itself.
+  const ownPages = rules.sectors ? 0 : retained * sizeOf(BYTES.packet, 0);
+  const place = BYTES.place.claim + (BYTES.place.page * playEpochs) / pageEpochs;
+  const podium = Math.min(peers, podiumSizeOf(scenario)) * (place + ownPages + chain / peers);
 
   // An acquitter is convicted only along with a cheater, about two for each.
   const convicts = 3 * total(cheaters) + total(liars.filter(({ lie }) => lie !== 'acquit'));
@@ -59,7 +72,7 @@ export function heapFor(scenario: Scenario, keepsEvents = false): number {
     BYTES.segment * playEpochs +
     BYTES.conviction * verdicts +
     BYTES.entry * (misbehaviours + events);
-  return Math.ceil((peers * (history + record)) / MIB);
+  return Math.ceil((peers * (history + ownChain + podium + record)) / MIB);
 }
 
 /** How many copies of the largest scenario the machine can play at once. */
@@ -86,7 +99,7 @@ function checkedHeap(scenario: Scenario, keepsEvents: boolean): number {
   }
   const [needed, memory] = [heapFor(scenario, keepsEvents), memoryMib()];
   if (needed <= memory) return needed;
-  const fewer = rules.sectors ? 'peers, cheaters or seconds' : 'peers, seats, audits or seconds';
+  const fewer = `peers, ${rules.sectors ? 'cheaters' : 'seats'}, audits, seconds or places on the podium`;
   throw refusal(
     `this match needs about ${Math.ceil(needed / 1024)} GB, and the machine has ${Math.floor(memory / 1024)}; use fewer ${fewer}`,
   );

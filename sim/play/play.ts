@@ -88,7 +88,8 @@ export async function play(
     ...setup,
     participants,
     match,
-    players,
+    // Without their machines, which would stay in memory while each baseline plays.
+    players: players.map(({ flightLog }) => ({ flightLog })),
     observations,
     links,
     outcome,
