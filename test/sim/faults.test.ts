@@ -79,13 +79,10 @@ describe('a crash', () => {
           ),
         ).toBe(true);
       }
-      // It stored its salts, so it still opens what it had committed to.
-      expect(
-        result.notes.some(
-          ({ what, node, atMs, epoch }) =>
-            what === 'voted' && result.victims.includes(node) && atMs >= 13_000 && epoch < 2,
-        ),
-      ).toBe(true);
+      // It takes up its seats again, and nobody blames it for the votes that it lost with its memory.
+      const voters = result.notes.filter(({ what, epoch }) => what === 'voted' && epoch >= 13);
+      expect(voters.map(({ node }) => node)).toEqual(expect.arrayContaining(result.victims));
+      expect(result.notes.filter(({ reason }) => reason === 'no-vote')).toEqual([]);
       expectRecovery(result);
     },
   );
@@ -200,7 +197,7 @@ it('a conviction after the last envelope still reaches peers that gossip misses'
       rewrite(effect, nowMs) {
         const isPacket = effect.type === 'publish' || effect.type === 'send';
         if (!participants.roster[peer].cheating)
-          return effect.type === 'publish' && nowMs > 29_000 ? [] : [effect];
+          return effect.type === 'publish' && !effect.to && nowMs > 29_000 ? [] : [effect];
         const lone = { ...effect, type: 'send', to: (peer + 1) % 10 };
         return !isPacket ? [effect] : nowMs < 1100 ? [later(30_000, () => [lone])] : [];
       },
@@ -223,7 +220,7 @@ it.each(['stall', 'partition'])(
   },
 );
 
-it('a peer cut off for longer than history is kept still learns of convictions', async () => {
+it('a peer cut off for longer than history is kept learns of convictions, and ends clear', async () => {
   const { metrics, warnings } = await run({
     peers: 5,
     duration: 190,
@@ -231,11 +228,6 @@ it('a peer cut off for longer than history is kept still learns of convictions',
     network: { faults: [{ fault: 'partition', start: 5, duration: 170 }] },
     cheaters: [{ cheat: 'teleport', start: 140 }],
   });
-  expect(metrics).toMatchObject({
-    detection_rate: 1,
-    verdict_agreement: 1,
-    false_convictions: 0,
-    false_suspicions: 1,
-  });
-  expect(warnings).toEqual([expect.stringMatching(/cannot catch up on a partition of 120 s/)]);
+  expect(metrics).toMatchObject({ detection_rate: 1, ...UNHARMED });
+  expect(warnings).toEqual([]);
 });

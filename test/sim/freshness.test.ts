@@ -13,14 +13,13 @@ it('counts a tick once, though a peer fetches its segment again after a crash', 
 });
 
 const served = async (changes) => {
-  const { baselines, warnings } = await run({
+  const { baselines } = await run({
     peers: 4,
     duration: 3,
     baselines: ['central', 'authoritative'],
     ...changes,
   });
   return {
-    warnings,
     central: baselines.central.metrics,
     authoritative: baselines.authoritative.metrics,
   };
@@ -44,16 +43,4 @@ it('times no tick by a clock that is wrong', async () => {
     (await served({})).authoritative.input_delay_mean_s,
     9,
   );
-});
-
-it('warns of a crash that a server cannot catch up on', async () => {
-  const long = {
-    peers: 2,
-    duration: 130,
-    game: { tick_rate: 10 },
-    server: { crash: { start: 2, duration: 125 } },
-  };
-  expect((await served(long)).warnings).toEqual([
-    expect.stringContaining('checks none afterwards'),
-  ]);
 });

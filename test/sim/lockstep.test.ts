@@ -18,8 +18,8 @@ it('gives each ship the neighbours from which its push follows, through legs, ju
   const match = matchOf(await participantsOf(scenario));
   const { sky } = match.game.surroundings;
   const world = await Lockstep.open(match);
-  const pilots = match.members.map(
-    ({ limits }, i) => new PilotedFlight(match.game.course(i), limits),
+  const pilots = match.everyone.map(
+    (i) => new PilotedFlight(match.game.course(i), match.game.limitsOf(i)),
   );
   let ships = pilots.map((_, i) => match.game.spawn(i));
   const met = { sky: 0, ships: 0, crowded: 0 };

@@ -29,7 +29,7 @@ function crowd({ physics = {}, network = {}, ...rest } = {}) {
 async function served(scenario) {
   const played = await stage(crowd(scenario), undefined, 'authoritative');
   const { match, notes } = played;
-  const flights = match.members.map((_, mover) => [match.game.spawn(mover)]);
+  const flights = match.everyone.map((mover) => [match.game.spawn(mover)]);
   for (const { state, atMs } of notes.filter(({ what }) => what === 'simulated')) {
     const { mover, tick, ship } = decodeShipUpdate(match, state);
     expect(tick).toBe(flights[mover].length);
@@ -48,7 +48,8 @@ it('flies each tick once and by the rules, and reports what it flew, through los
     server: { crash: { start: 3, duration: 1 } },
     baselines: ['authoritative'],
   });
-  const { sky, hulls } = match.game.surroundings;
+  const { sky } = match.game.surroundings;
+  const hulls = match.everyone.map((mover) => match.game.surroundings.hullOf(mover));
   const laps = flights.map((_, mover) => new Lap(match.game.course(mover)));
   let [touching, contacts, bumps] = [new Set(), 0, 0];
   for (let tick = 1; tick <= 240; tick++) {
@@ -69,7 +70,7 @@ it('flies each tick once and by the rules, and reports what it flew, through los
         .toSpliced(i, 1);
       const [from, ship] = [flight[tick - 1], flight[tick]];
       const { push, touched } = aroundOf(from, hulls[i], [...rocks, ...others]);
-      const due = stepped(pushed(from, push), ship.controls, match.members[i].limits);
+      const due = stepped(pushed(from, push), ship.controls, match.game.limitsOf(i));
       expect(sameShip(ship, due), `ship ${i} at tick ${tick}`).toBe(true);
       laps[i].pass(from);
       for (const { id } of touched) now.add(`${i}/${id}`);
@@ -166,7 +167,9 @@ describe('every baseline, among collisions,', () => {
 
   it('can acquit, but not before there is a cheat', async () => {
     const server = { lie: 'acquit' };
-    for (const metrics of await compare({ server }))
+    // Under an authoritative server a ghost can only cheat on a rock, so it needs many in its way.
+    const physics = { asteroids: [{ ...SKY.asteroids[0], count: 60 }] };
+    for (const metrics of await compare({ server, physics }))
       expect(metrics).toMatchObject({ cheaters: 2, detection_rate: 0, liars: 1 });
     for (const metrics of await compare({ server, cheaters: [{ cheat: 'teleport', start: 9 }] }))
       expect(metrics).toMatchObject({ cheaters: 0, liars: 0 });
