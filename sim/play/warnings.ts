@@ -65,7 +65,7 @@ export function sectorWarnings({ match: { sectors }, participants: { roster } }:
   );
   if (unkept.length === 0) return [];
   return [
-    `${unkept.length} of the cheaters drew no honest keeper, and could have dodged audits, which no simulated cheater tries; raise referees.keepers`,
+    `${unkept.length} of the cheaters drew no honest keeper, so a hole or a second version in their chains could have gone unreported, though no simulated keeper covers for one; raise referees.keepers`,
   ];
 }
 

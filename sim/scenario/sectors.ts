@@ -79,7 +79,7 @@ export function checkSectors(scenario: Scenario, source: ScenarioSource, purpose
   if (baselines.some((name) => baselineOf(name)?.topology === 'mesh')) {
     throw source.error(
       ['baselines'],
-      `a trusted referee listens to gossip, and with sectors no segment is gossiped; use central, or ${way}`,
+      `a trusted referee listens in a match where all hear each other, and with sectors they do not; use central, or ${way}`,
     );
   }
 }
