@@ -53,6 +53,8 @@ export class Inbox {
   private readonly match: Match;
   private readonly limiter: RateLimiter;
   private readonly catchUp: CatchUp;
+  /** By author: the epoch of its last envelope that was relayed before it was due. */
+  private readonly relayedEarly = new Map<number, number>();
 
   constructor(
     private readonly referee: Referee,
@@ -168,7 +170,11 @@ export class Inbox {
       return 'nothing';
     }
     this.outbox.push({ type: 'timer', atMs: nowMs + earlyMs, alarm: new Redelivery(arrival) });
-    return arrival.gossip ? 'news' : 'nothing';
+    // Each early packet costs its relay some allowance at the next hop, so only an author's first goes on.
+    if (!arrival.gossip || !('author' in signed)) return 'nothing';
+    if (this.relayedEarly.get(signed.author) === signed.epoch) return 'nothing';
+    this.relayedEarly.set(signed.author, signed.epoch);
+    return 'news';
   }
 
   private takeEnvelope(envelope: Envelope, arrival: Arrival, nowMs: number): Outcome {
@@ -195,10 +201,13 @@ export class Inbox {
       // Envelopes of unfollowed authors expire early, so a resend must not count as new.
       if (epoch < referee.epoch - archive.unchainedEpochs) return 'nothing';
     }
+    // Whoever passed on a stripped envelope would be blamed for it, or would hide its calls from a seat.
+    if (!envelope.has('segment') || !(this.match.sectors || envelope.has('refereeing')))
+      return 'forged';
     const early = this.putOff(arrival, envelope, this.match.schedule.endMs(epoch) - nowMs, nowMs);
     if (early) return early;
     this.outbox.verified();
-    if (!envelope.authentic || !envelope.has('segment')) return 'forged';
+    if (!envelope.authentic) return 'forged';
     if (gossip) this.catchUp.met(from);
     this.catchUp.heard(author, envelope.refereeing?.convicted ?? []);
     this.parts.sources.sectors?.took(envelope);

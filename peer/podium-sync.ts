@@ -1,8 +1,9 @@
 import { encodePacket } from '../protocol/codec.js';
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
 import type { Envelope } from '../protocol/envelope.js';
+import { LIMITS } from '../protocol/limits.js';
 import { encodePage, type PodiumPacket } from '../protocol/packet.js';
-import { epochsOfPage, Podium, type Contender } from '../referee/podium.js';
+import { epochsOfPage, Podium, type Contender, type Page } from '../referee/podium.js';
 import type { Referee } from '../referee/referee.js';
 import type { Request } from './catch-up.js';
 import type { Outbox, Outcome } from './machine.js';
@@ -83,9 +84,7 @@ export class PodiumSync {
   /** For another peer: the page of the author's chain that starts at `first`. */
   page(author: number, first: number): Bytes | undefined {
     if (author >= this.referee.match.peers) return undefined;
-    const pulled = this.podium.find(author)?.pages.get(first);
-    const held = pulled ? undefined : this.heldPage(author, first);
-    return pulled?.packet ?? (held && encodePage(held));
+    return (this.podium.find(author)?.pages.get(first) ?? this.heldPage(author, first))?.packet;
   }
 
   /** Notes the places. False if they are as they were. */
@@ -110,7 +109,7 @@ export class PodiumSync {
     const lacking = contender.allPages.filter((first) => {
       if (contender.pages.has(first)) return false;
       const held = this.heldPage(author, first);
-      if (held) this.podium.addPage(contender, held);
+      if (held) this.podium.addPage(contender, held.envelopes, held.packet);
       return !held;
     });
     if (lacking.length === 0) return [];
@@ -132,11 +131,14 @@ export class PodiumSync {
     );
   }
 
-  private heldPage(author: number, first: number): Envelope[] | undefined {
+  /** A mover may pad its segments until their page fits in no packet. Nobody else could read that page. */
+  private heldPage(author: number, first: number): Page | undefined {
     const { archive, match } = this.referee;
     const envelopes = epochsOfPage(match, author, first).map((epoch) => archive.get(author, epoch));
     const whole = envelopes.length > 0 && envelopes.every((envelope) => envelope !== undefined);
-    return whole ? envelopes : undefined;
+    if (!whole) return undefined;
+    const packet = encodePage(envelopes);
+    return packet.length <= LIMITS.packetBytes ? { envelopes, packet } : undefined;
   }
 
   private takeLeaders(headers: readonly Envelope[], from: number, nowMs: number): Outcome {

@@ -23,10 +23,15 @@ export function epochsOfPage(match: Match, mover: number, first: number): number
   return first % pageEpochs === 0 && length > 0 ? Array.from({ length }, (_, i) => first + i) : [];
 }
 
+export interface Page {
+  envelopes: readonly Envelope[];
+  packet: Bytes;
+}
+
 /** One player's claim to a place, and as much of its chain as has come. */
 export class Contender {
   /** By first epoch. */
-  readonly pages = new Map<number, { envelopes: readonly Envelope[]; packet: Bytes }>();
+  readonly pages = new Map<number, Page>();
   /** How many segments have yet to be found clean. */
   unjudged: number;
   failed = false;
