@@ -1,6 +1,7 @@
-// Real sockets and the wall clock. Only what holds at any speed is asserted.
+// Real sockets and the wall clock. What is asserted holds at any speed, or of a run that kept its clock.
 import { expect, it } from 'vitest';
 import { runScenario } from '../../sim/play/run.js';
+import { runInTime } from '../support/in-time.js';
 import { convicted, run, scenarioOf, withRole } from '../support/matches.js';
 
 const small = { peers: 6, duration: 5, game: { epoch: '500 ms' } };
@@ -49,30 +50,32 @@ it('says when the machine cannot keep the clock, and convicts nobody for it', as
   expect(convicted(result)).toEqual([]);
 });
 
-it('agrees with the virtual network at 16 peers', async () => {
-  const play = (transport, epoch) =>
-    run({
+it.each(['direct', 'relayed'])(
+  'agrees with the virtual network at 16 peers, %s',
+  async (spread) => {
+    const scenario = {
       peers: 16,
-      duration: 5 * epoch,
-      game: { epoch },
-      network: { transport, latency: '20 ms', jitter: '5 ms' },
-      cheaters: [{ count: 2, cheat: 'drift', start: 1.3 * epoch }],
+      duration: 4,
+      physics: { bounds: [60, 60, 60] },
+      network: { spread, latency: '20 ms', jitter: '5 ms' },
+      cheaters: [{ count: 2, cheat: 'drift', start: 1.3 }],
       corrupt_referees: [{ count: 2, lie: 'frame' }],
-    });
-  // A machine that says it cannot keep the clock gets longer epochs.
-  let [epoch, real] = [1, await play('libp2p', 1)];
-  while (real.warnings.length > 0 && epoch < 8) real = await play('libp2p', (epoch *= 2));
-  const virtual = await play('virtual', epoch);
+    };
+    const [virtual, real] = [await run(scenario), await runInTime(scenario)];
 
-  expect(convicted(real)).toEqual(convicted(virtual));
-  expect(convicted(real)).toHaveLength(4);
-  for (const traffic of ['bytes_per_peer_per_s', 'busiest_node_bytes_per_s']) {
-    expect(Math.abs(virtual.metrics[traffic] / real.metrics[traffic] - 1)).toBeLessThan(0.25);
-  }
-  expect(Math.abs(virtual.metrics.detection_p95_s - real.metrics.detection_p95_s)).toBeLessThan(
-    epoch,
-  );
-});
+    expect([real.spread, virtual.spread]).toEqual([spread, spread]);
+    expect(convicted(real)).toEqual(convicted(virtual));
+    expect(convicted(real)).toHaveLength(4);
+    expect(real.podium).toEqual(virtual.podium);
+    expect(real.podium[2].score).toBeGreaterThan(0);
+    for (const traffic of ['bytes_per_peer_per_s', 'busiest_node_bytes_per_s'])
+      expect(Math.abs(real.metrics[traffic] / virtual.metrics[traffic] - 1)).toBeLessThan(0.25);
+    expect(Math.abs(real.traffic.envelope / virtual.traffic.envelope - 1)).toBeLessThan(0.15);
+    expect(Math.abs(virtual.metrics.detection_p95_s - real.metrics.detection_p95_s)).toBeLessThan(
+      1,
+    );
+  },
+);
 
 it('runs every baseline, with updates and proxies', async () => {
   const { baselines } = await run({
