@@ -292,7 +292,11 @@ export class Peer implements Machine {
   private linger(): void {
     const { referee, nowMs } = this;
     const { epochMs, lastEpoch } = this.match.schedule;
-    if (this.inbox.fetchMissing(nowMs) && this.lingered++ < LINGER_ROUNDS)
+    const { passedOver } = this.podiumSync;
+    const lacking = this.inbox.fetchMissing(nowMs);
+    // The next claims need their own time, or a crowd of false ones would leave the podium empty.
+    if (this.podiumSync.passedOver > passedOver) this.lingered = 0;
+    if (lacking && this.lingered++ < LINGER_ROUNDS)
       return this.setTimer('linger', nowMs + GRACE * epochMs);
     referee.wearOff(Math.max(lastEpoch + 1, Math.floor(nowMs / epochMs) - 1));
     referee.suspectHoles(lastEpoch);

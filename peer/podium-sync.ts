@@ -29,6 +29,8 @@ interface Pull {
 /** When play has ended: spreads the best final headers, and pulls their chains. Its timers' alarm is `podium`. */
 export class PodiumSync {
   readonly podium: Podium;
+  /** How many chains it has passed over. */
+  passedOver = 0;
   private readonly pulls = new Map<Contender, Pull>();
   private readonly size: number;
   private gathering = false;
@@ -113,7 +115,10 @@ export class PodiumSync {
       return !held;
     });
     if (lacking.length === 0) return [];
-    contender.passedOver ||= pull.rounds >= PATIENCE_ROUNDS;
+    if (!contender.passedOver && pull.rounds >= PATIENCE_ROUNDS) {
+      contender.passedOver = true;
+      this.passedOver++;
+    }
     const from = this.holderOf(author, pull.tellers, pull.rounds++);
     return lacking
       .slice(0, PAGES_PER_ROUND)

@@ -100,3 +100,15 @@ it('a keeper that invents a hole costs each witness a fetch, and hides nobody', 
   for (const epoch of [5, 8, 11]) expect(shownTo(played, epoch)).toHaveLength(11);
   expect(played.notes.filter(({ what }) => what === 'suspected')).toEqual([]);
 });
+
+it('a crowd of great scores with no chains does not leave the podium empty', async () => {
+  const { podium, peers } = await stage({
+    peers: 20,
+    duration: 2,
+    game: { tick_rate: 10 },
+    network: { signatures: 'modelled' },
+    referees: { podium: 1 },
+    cheaters: [{ count: 16, cheat: 'hop', hide: true, start: 1.1 }],
+  });
+  expect(podium).toEqual([{ peer: peers.findIndex(({ cheat }) => !cheat), score: 0 }]);
+});
