@@ -1,4 +1,5 @@
 import type { Colors } from 'picocolors/types.js';
+import { auditEpochs } from '../lab/plan/cheapest.js';
 import type { Plan } from '../lab/plan/plan.js';
 import { count, figure, percent, plural, rateWithInterval } from './figures.js';
 
@@ -15,7 +16,7 @@ export function drawPlan(plan: Plan, colors: Colors): string {
     `a ${chanceOf(question.chance)} chance of convicting a cheater within ${question.within_s} s, ` +
     `when ${question.colluders} of ${count(question.peers)} peers cover for it`;
   if (predicted.segments === 0) {
-    return `${colors.red('Nothing gives')} ${goal}.\nA conviction takes three epochs at the least, and the votes must then travel. Allow ${figure(3.5 * question.epoch_s)} s, or shorten --epoch.`;
+    return `${colors.red('Nothing gives')} ${goal}.\nA segment must end, reach its referees and be judged. Allow ${figure(auditEpochs(question.peers) * question.epoch_s)} s, or shorten --epoch.`;
   }
   const { seats, hidden_seats, sample_rate } = referees;
   const patient = predicted.patient_chance;

@@ -4,7 +4,7 @@
 name: collusion
 peers: 32
 network: { transport: virtual, latency: 40 ms }
-referees: { sample_rate: 100% }
+referees: { sample_rate: 100%, podium: 0 }
 cheaters:
   - { count: 1, cheat: thrust-boost }
 corrupt_referees:

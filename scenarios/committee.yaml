@@ -6,7 +6,7 @@ name: committee
 peers: 32
 duration: 30 s
 network: { transport: virtual, latency: 40 ms }
-referees: { sample_rate: 100%, penalty: none }
+referees: { sample_rate: 100%, penalty: none, podium: 0 }
 cheaters:
   - { count: 3, cheat: drift, start: 0 s }
 corrupt_referees:

@@ -9,7 +9,7 @@ network:
   latency: 40 ms
   update_rate: 40
   faults: [{ fault: crash, start: 3.4 s, duration: 0.3 s }]
-referees: { sample_rate: 0% }
+referees: { sample_rate: 0%, podium: 0 }
 cheaters:
   - { cheat: false-update, distance: 5 m, start: 2.5 s }
   - { cheat: spoof }

@@ -1,6 +1,6 @@
-# How fast can peers be? With every segment audited, a cheat is published as its epoch ends, voted on
-# an epoch later and revealed an epoch after that. The cheats here start all through an epoch, from
-# its first tick (the longest wait) to its last. A server needs neither of the two further epochs.
+# How fast can peers be? With every segment audited, a cheat is published as its epoch ends, its
+# seats judge it on receipt, and their proof is one hop from everyone. The cheats here start all through
+# an epoch, from its first tick (the longest wait) to its last. A server is no quicker.
 name: full-audit
 peers: 32
 duration: 12 s
@@ -16,6 +16,6 @@ baselines: [central]
 expect:
   - cheaters == 10
   - detection_rate == 1
-  - detection_p95_s <= 4 s
+  - detection_p95_s <= 1.25 s
   - false_convictions == 0
-  - central.detection_p95_s < detection_p50_s
+  - detection_p95_s <= central.detection_p95_s

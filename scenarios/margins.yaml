@@ -6,7 +6,7 @@ name: margins
 peers: 8
 duration: 30 s
 network: { transport: virtual }
-referees: { seats: 2, hidden_seats: 0, sample_rate: 100%, penalty: none }
+referees: { seats: 2, hidden_seats: 0, sample_rate: 100%, penalty: none, podium: 0 }
 cheaters:
   - { count: 4, cheat: thrust-boost, factor: 1.01, start: 0 s }
 expect:

@@ -14,6 +14,7 @@ referees:
   seats: 3
   sample_rate: 100%
   penalty: none
+  podium: 0
   near_seats: { colluders: 4, bound: 12% }
 cheaters:
   - { count: 5, cheat: drift, start: 0 s, lie: acquit }

@@ -1,5 +1,5 @@
-# Every cheat that needs no updates, and every lie, at once. Whatever can be proved ends in a
-# conviction; what cannot be, in suspicion at most; and no honest peer is touched.
+# Every cheat that needs no updates, and every lie that leaves a trace, at once. Whatever can be
+# proved ends in a conviction; what cannot be, in suspicion at most; and no honest peer is touched.
 name: rogues
 peers: 48
 network: { transport: virtual, latency: 40 ms, jitter: 10 ms }
@@ -14,6 +14,7 @@ cheaters:
   - { cheat: teleport }
   - { cheat: speed }
   - { cheat: snap-turn }
+  - { cheat: hop }
   - { cheat: equivocate }
   - { cheat: undo }
   - { cheat: suppress }
@@ -31,8 +32,9 @@ corrupt_referees:
   - { lie: copy }
   - { lie: silent }
   - { lie: withhold }
+  - { lie: rush }
 expect:
-  - cheaters == 11
+  - cheaters == 12
   - detection_rate == 1
   - liar_detection_rate == 1
   - suspicion_rate == 1

@@ -5,7 +5,7 @@ name: theory
 peers: 32
 duration: 60 s
 network: { transport: virtual }
-referees: { seats: 5, hidden_seats: 2, sample_rate: 100%, penalty: none }
+referees: { seats: 5, hidden_seats: 2, sample_rate: 100%, penalty: none, podium: 0 }
 cheaters:
   - { count: 6, cheat: thrust-boost, start: 0 s }
 corrupt_referees:

@@ -1,13 +1,14 @@
 import { LIMITS } from '../../protocol/limits.js';
 import { oddsFor, type Seating } from '../../protocol/odds.js';
+import { MAX_UNSECTORED } from '../../sim/scenario/sectors.js';
 import { catchChance } from '../../sim/score/theory.js';
 
-/** The time allowed for the last votes to arrive, in epochs. */
-export const TRAVEL_EPOCHS = 0.5;
+/** The time allowed for a segment to reach its seats, and a proof everyone, in epochs. */
+const TRAVEL_EPOCHS = 0.5;
 
 export interface Goal {
   peers: number;
-  /** How many of the others cover for the cheater. */
+  /** How many of the others cover for the cheater, by acquitting or by abstaining. */
   colluders: number;
   chance: number;
   withinEpochs: number;
@@ -24,9 +25,17 @@ export interface RatedSeating extends Seating {
   votes: number;
 }
 
-/** The cheat may start on a segment's first tick, so the first wait is a whole epoch. */
-export function segmentsWithin(withinEpochs: number, sampleRate: number): number {
-  return Math.max(0, Math.floor(withinEpochs - TRAVEL_EPOCHS + 1e-9));
+/**
+ * From a segment's first tick to the end of its audit. With sectors, a hidden seat may ask for the
+ * segment only once its call is out, an epoch later.
+ */
+export function auditEpochs(peers: number): number {
+  return (peers > MAX_UNSECTORED ? 2 : 1) + TRAVEL_EPOCHS;
+}
+
+/** How many segments in a row are audited in time, if the cheat starts on the first tick of one. */
+export function segmentsWithin(withinEpochs: number, peers: number): number {
+  return Math.max(0, 1 + Math.floor(withinEpochs - auditEpochs(peers) + 1e-9));
 }
 
 export function rateSeating(
@@ -34,7 +43,7 @@ export function rateSeating(
   seating: Seating,
 ): RatedSeating {
   const { seats, hiddenSeats, sampleRate } = seating;
-  const segments = segmentsWithin(withinEpochs, sampleRate);
+  const segments = segmentsWithin(withinEpochs, peers);
   const inTime = (patient: boolean): number =>
     1 - (1 - catchChance(peers, seating, colluders, patient)) ** segments;
   return {
@@ -51,8 +60,8 @@ export function worstChance({ chance, patientChance }: RatedSeating): number {
 }
 
 /** No lower sample rate could meet the goal, even with every referee honest. */
-function leastRate({ chance, withinEpochs }: Goal): number {
-  return 1 - (1 - chance) ** (1 / segmentsWithin(withinEpochs, 1));
+function leastRate({ peers, chance, withinEpochs }: Goal): number {
+  return 1 - (1 - chance) ** (1 / segmentsWithin(withinEpochs, peers));
 }
 
 /** The seating with the fewest votes that meets the goal against both cheaters, or else the likeliest to. */
@@ -70,18 +79,14 @@ export function cheapest(goal: Goal): RatedSeating {
     ) {
       const at = (percent: number): RatedSeating =>
         rateSeating(goal, { seats, hiddenSeats, sampleRate: percent / 100 });
-      if (!meets(at(99))) {
-        choices.push(at(100));
-        continue;
-      }
-      // Below 100% the chance rises with the rate. At 100% the votes also come an epoch sooner.
-      let [low, high] = [1, 99];
+      // The chance rises with the rate.
+      let [low, high] = [meets(at(100)) ? 1 : 100, 100];
       while (low < high) {
         const middle = (low + high) >> 1;
         if (meets(at(middle))) high = middle;
         else low = middle + 1;
       }
-      choices.push(at(low), at(100));
+      choices.push(at(low));
     }
   }
   const byCost = choices.filter(meets).sort((a, b) => a.votes - b.votes);

@@ -86,7 +86,10 @@ export async function plan(question: PlanQuestion, options: PlanOptions): Promis
   };
 }
 
-/** Nobody is ejected, and cheaters referee honestly, so every cheater has the same chance of being caught. */
+/**
+ * Nobody is ejected, and cheaters referee honestly, so every cheater has the same chance of being caught.
+ * There is no podium, since its replay would convict the leaders whatever the seats did.
+ */
 function scenarioFor(
   { peers, colluders, epoch_s }: PlanQuestion,
   referees: Plan['referees'],
@@ -98,7 +101,7 @@ function scenarioFor(
     duration: segments * epoch_s,
     game: { epoch: epoch_s, tick_rate: TICK_RATE },
     network: { transport: 'virtual' },
-    referees: { ...referees, penalty: 'none' },
+    referees: { ...referees, penalty: 'none', podium: 0 },
     cheaters: [{ count: peers - colluders - 1, cheat: 'drift', start: 0 }],
     corrupt_referees: [{ count: colluders, lie: 'acquit' }],
   };
@@ -111,7 +114,7 @@ async function simulate(
   scenario: Scenario,
   options: PlanOptions,
 ): Promise<Plan['simulation']> {
-  const deliveries = question.peers ** 2 * (choice.segments + 4);
+  const deliveries = question.peers ** 2 * (choice.segments + 3);
   const short = Math.min(
     EFFORT.cheaters / scenario.cheaters[0].count,
     EFFORT.deliveries / deliveries,

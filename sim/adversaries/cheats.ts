@@ -189,8 +189,8 @@ export function behaviourOf({ cheat }: Cheater): Behaviour<Cheater> {
   return CHEATS[cheat].behaviour as Behaviour<Cheater>;
 }
 
-export function hides(cheater: Cheater): boolean {
-  return 'hide' in cheater && cheater.hide === true;
+export function hides(cheater?: Cheater): boolean {
+  return cheater !== undefined && 'hide' in cheater && cheater.hide === true;
 }
 
 // Neighbours with the same keys share a variant, which keeps the JSON Schema short.

@@ -1,4 +1,5 @@
 // Compares what the nodes concluded with what the injector recorded. It calls no referee's code.
+import { hides } from '../adversaries/cheats.js';
 import { isHonest } from '../participants/participants.js';
 import { shareOf, sum, type Fraction } from './fraction.js';
 import { gainsOf, type Gains } from './gains.js';
@@ -62,13 +63,14 @@ export function factsOf(played: Played): Facts {
   };
 }
 
-/** The share of the cheating segments that their own audit caught. */
+/** The share of the cheating segments that their own audit caught. A hidden one is caught if its hole is. */
 export function caughtBatches({
   match,
   architecture,
   participants,
   observations,
   panel,
+  verdicts,
   batches,
 }: Facts): Fraction {
   // With sectors only a committee sees its audit, and its one honest referee may be a cheater.
@@ -78,7 +80,9 @@ export function caughtBatches({
       : panel.honest;
   const upheld = new Set(referees.flatMap((view) => [...view.upheld]));
   return shareOf(batches, ({ peer, segment }) =>
-    upheld.has(observations.segmentKey(peer, segment!)),
+    hides(participants.roster[peer].cheating)
+      ? verdicts[peer].standing !== 'clear'
+      : upheld.has(observations.segmentKey(peer, segment!)),
   );
 }
 

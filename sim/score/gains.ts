@@ -21,10 +21,12 @@ export function gainsOf(
     flightLog && isHonest(participants.roster[peer]) ? [flightLog] : [],
   );
   let [cheaters, cheaterTargets, honestTargets] = [0, 0, 0];
-  verdicts.forEach(({ cheatedMs, convictedMs = Infinity }, peer) => {
+  verdicts.forEach(({ cheatedMs, mischiefMs, convictedMs = Infinity }, peer) => {
     const { flightLog } = players[peer];
-    if (!flightLog || cheatedMs === undefined) return;
-    const [first, last] = [tickAt(cheatedMs), Math.min(tickAt(convictedMs), flightLog.lastTick)];
+    // A phantom profits the friend who cites it, not the accomplice who is convicted for it.
+    const sinceMs = participants.roster[peer].cheating?.cheat === 'phantom' ? mischiefMs : cheatedMs;
+    if (!flightLog || sinceMs === undefined) return;
+    const [first, last] = [tickAt(sinceMs), Math.min(tickAt(convictedMs), flightLog.lastTick)];
     // An honest peer that was ejected, or crashed for good, would make the honest look slow.
     const rivals = honest.filter(({ lastTick }) => lastTick >= last);
     if (last < first || rivals.length === 0) return;

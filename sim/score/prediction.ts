@@ -1,16 +1,26 @@
+import { behaviourOf, hides, type Cheater } from '../adversaries/cheats.js';
 import { isLenient } from '../adversaries/lies.js';
 import { sum, type Fraction } from './fraction.js';
 import type { Played } from './played.js';
 import { catchChance } from './theory.js';
 import type { Misbehaviour } from './truth.js';
 
-/** The closed form, averaged over the cheating segments; null wherever its assumptions fail. */
+/** Such a cheater may fall silent, or be heard late, and then its own seats do not count as drawn. */
+function tampers(cheater?: Cheater): boolean {
+  return cheater !== undefined && (hides(cheater) || behaviourOf(cheater).tamper !== undefined);
+}
+
+/**
+ * The closed form, averaged over the cheating segments; null wherever its assumptions fail. It is
+ * of audits alone, as is the rate beside which it stands, so the podium's replay moves neither.
+ */
 export function predictedDetection(
   { participants, architecture, match, interrupted, disturbed, observations }: Played,
   batches: readonly Misbehaviour[],
 ): Fraction | null {
   const { referees, network } = participants.scenario;
   const liars = participants.roster.flatMap(({ lying }) => lying ?? []);
+  const isHidden = ({ peer }: Misbehaviour): boolean => hides(participants.roster[peer].cheating);
   const applies =
     architecture === 'peers' &&
     !interrupted &&
@@ -23,6 +33,7 @@ export function predictedDetection(
     !batches.some(({ peer, segment }) =>
       observations.heldLate.has(observations.segmentKey(peer, segment!)),
     ) &&
+    (batches.every(isHidden) || !participants.roster.some(({ cheating }) => tampers(cheating))) &&
     network.faults.length === 0 &&
     network.loss + network.reordering === 0 &&
     liars.every(
@@ -41,6 +52,7 @@ export function predictedDetection(
   });
   const chances = batches.map(({ peer }) => {
     const { cheating, lying } = participants.roster[peer];
+    if (hides(cheating)) return 1;
     const itself = Number(isLenient(lying));
     const pool = census[pools[peer]];
     return catchChance(

@@ -9,7 +9,8 @@ export interface Candidates {
 /**
  * The chance that a cheating segment is caught by its own audit, when `colluders` of the other peers
  * never call or report it: that some honest seat holder's coin fires. With `friendly`, the cheater
- * has waited for public seats that all collude.
+ * has waited for public seats that all collude. Others stand in for peers that are gone, so no
+ * count here includes those.
  */
 export function catchChance(
   peers: number,
