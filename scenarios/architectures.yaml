@@ -1,7 +1,8 @@
 # One race, with the same cheats on the same four regions, under four architectures. All that check
-# convict the same cheaters. One trusted node does it sooner than the peers' votes, and pays by
-# checking every sample. The authoritative server has nobody to convict, and makes each input wait
-# for a round trip. Updates that go straight to each peer are quicker than any that pass a server.
+# convict the same cheaters. One trusted node does it sooner than peers who audit half of the
+# segments, and pays by checking every sample. The authoritative server has nobody to convict, and
+# makes each input wait for a round trip. Updates that go straight to each peer are quicker than any
+# that pass a server.
 name: architectures
 peers: 16
 duration: 12 s

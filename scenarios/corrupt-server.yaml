@@ -1,6 +1,6 @@
 # What trust costs when it is misplaced. Each baseline's trusted node is in league with two cheaters,
 # who then escape, even under a server that runs the physics. Among peers, five referees in league
-# with them only delay their conviction. Try --set server.lie=frame.
+# with them cannot save them. Try --set server.lie=frame.
 name: corrupt-server
 peers: 12
 duration: 12 s

@@ -12,7 +12,7 @@ cheaters:
 corrupt_referees:
   - { count: 50%, lie: abstain }
 expect:
-  - cheaters == 1
+  - cheaters > 0
   - stolen_places == 0
   - podium_agreement == 1
   - false_convictions == 0

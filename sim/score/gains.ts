@@ -24,7 +24,8 @@ export function gainsOf(
   verdicts.forEach(({ cheatedMs, mischiefMs, convictedMs = Infinity }, peer) => {
     const { flightLog } = players[peer];
     // A phantom profits the friend who cites it, not the accomplice who is convicted for it.
-    const sinceMs = participants.roster[peer].cheating?.cheat === 'phantom' ? mischiefMs : cheatedMs;
+    const sinceMs =
+      participants.roster[peer].cheating?.cheat === 'phantom' ? mischiefMs : cheatedMs;
     if (!flightLog || sinceMs === undefined) return;
     const [first, last] = [tickAt(sinceMs), Math.min(tickAt(convictedMs), flightLog.lastTick)];
     // An honest peer that was ejected, or crashed for good, would make the honest look slow.

@@ -17,33 +17,41 @@ const CONVICTED_CHEATS = {
   'snap-turn': 'bad-segment',
   'fake-bounce': 'bad-segment',
   ghost: 'bad-segment',
+  hop: 'bad-segment',
   equivocate: 'equivocation|broken-chain',
   undo: 'equivocation',
   'false-update': 'false-update',
 };
-const SUSPECTED_CHEATS = ['suppress', 'delay', 'blind-opponent', 'uncited'];
+const SUSPECTED_CHEATS = {
+  suppress: 'late',
+  delay: 'late',
+  'blind-opponent': 'late',
+  uncited: 'uncited',
+  'head-start': 'early',
+};
 const DROPPED_CHEATS = { spoof: 'forged', 'replay-message': 'replayed', flood: 'over-rate' };
 const CONVICTED_LIES = {
   acquit: 'false-vote',
   frame: 'false-vote',
   random: 'false-vote',
   lazy: 'false-vote',
+  copy: 'false-vote',
   'double-vote': 'double-vote',
 };
-const SUSPECTED_LIES = { copy: 'uncounted-vote', silent: 'no-commitment', withhold: 'no-reveal' };
+const SUSPECTED_LIES = { silent: 'no-vote', withhold: 'no-vote', rush: 'early' };
 
 const SCRUM = { bounds: [50, 50, 50], collisions: true };
 const UNHARMED = { false_convictions: 0, false_suspicions: 0, verdict_agreement: 1 };
+const reasonsAgainst = ({ events }, peers) =>
+  new Set(events.flatMap(({ about, reason }) => (reason && peers.includes(about) ? reason : [])));
 const deedsOf = ({ truth }) => truth.misbehaviours.map(({ atMs }) => atMs / 1000);
 
 it('the tables here name every cheat and every lie', () => {
-  expect(
-    [...Object.keys(CONVICTED_CHEATS), ...SUSPECTED_CHEATS, ...Object.keys(DROPPED_CHEATS)].sort(),
-    // That one is among the sectors' tests.
-  ).toEqual(CHEAT_NAMES.filter((cheat) => cheat !== 'false-sector').sort());
-  expect(Object.keys({ ...CONVICTED_LIES, ...SUSPECTED_LIES }).sort()).toEqual(
-    LIE_NAMES.toSorted(),
-  );
+  // The first is among the sectors' tests, and the others are in evasion.test.ts.
+  const elsewhere = ['false-sector', 'phantom', 'abstain'];
+  const cheats = Object.keys({ ...CONVICTED_CHEATS, ...SUSPECTED_CHEATS, ...DROPPED_CHEATS });
+  const lies = Object.keys({ ...CONVICTED_LIES, ...SUSPECTED_LIES });
+  expect([...cheats, ...lies, ...elsewhere].sort()).toEqual([...CHEAT_NAMES, ...LIE_NAMES].sort());
 });
 
 it.each(Object.entries(CONVICTED_CHEATS))(
@@ -53,6 +61,8 @@ it.each(Object.entries(CONVICTED_CHEATS))(
       peers: 8,
       physics: cheat === 'ghost' ? SCRUM : { bounds: [200, 200, 200] },
       network: { update_rate: cheat === 'false-update' ? 5 : 'off' },
+      // A hidden seat that gets an equivocator's other segment would convict it for that first.
+      referees: { podium: 0, hidden_seats: cheat === 'equivocate' ? 0 : 2 },
       cheaters: [{ cheat }],
       baselines: ['central', 'trusted-referee'],
     });
@@ -64,12 +74,21 @@ it.each(Object.entries(CONVICTED_CHEATS))(
   },
 );
 
-it.each(SUSPECTED_CHEATS)('%s is suspected, and no more', async (cheat) => {
-  const physics = cheat === 'uncited' ? SCRUM : {};
-  const result = await run({ physics, cheaters: [{ cheat }], baselines: ['central'] });
-  expect(result.metrics).toMatchObject({ cheaters: 0, suspicion_rate: 1, ...UNHARMED });
-  expect([...convicted(result), ...convicted(result.baselines.central)]).toEqual([]);
-});
+it.each(Object.entries(SUSPECTED_CHEATS))(
+  '%s is suspected as %s, and no more',
+  async (cheat, reason) => {
+    const result = await run({
+      physics: cheat === 'uncited' ? SCRUM : {},
+      network: { update_rate: cheat === 'head-start' ? 5 : 'off' },
+      cheaters: [{ cheat }],
+      baselines: ['central'],
+    });
+    expect(result.metrics).toMatchObject({ cheaters: 0, suspicion_rate: 1, ...UNHARMED });
+    expect(reasonsAgainst(result, withRole(result, 'cheater'))).toContain(reason);
+    expect(result.metrics.honest_suspected_share).toBe(0);
+    expect([...convicted(result), ...convicted(result.baselines.central)]).toEqual([]);
+  },
+);
 
 it.each(Object.entries(DROPPED_CHEATS))(
   '%s is dropped, and harms nobody',
@@ -114,8 +133,33 @@ it.each(Object.entries(SUSPECTED_LIES))(
   async (lie, reason) => {
     const result = await run({ corrupt_referees: [{ count: 2, lie }] });
     expect(result.metrics).toMatchObject({ liars: 0, suspicion_rate: 1, ...UNHARMED });
-    expect(result.events.map((event) => event.reason)).toContain(reason);
+    expect(reasonsAgainst(result, withRole(result, 'corrupt-referee'))).toEqual(new Set([reason]));
+    expect(result.metrics.honest_suspected_share).toBe(0);
     expect(convicted(result)).toEqual([]);
+  },
+);
+
+it('withhold calls audits, and silent does not; neither votes', async () => {
+  for (const lie of ['withhold', 'silent']) {
+    const result = await stage({ duration: 4, corrupt_referees: [{ lie }] });
+    const [liar] = withRole(result, 'corrupt-referee');
+    const said = new Set(result.notes.filter(({ node }) => node === liar).map(({ what }) => what));
+    expect([said.has('called'), said.has('voted')]).toEqual([lie === 'withhold', false]);
+  }
+});
+
+it('copy is convicted by its checksum, though its outcome is right', async () => {
+  const result = await run({ duration: 4, corrupt_referees: [{ lie: 'copy' }] });
+  const outcomes = result.events.filter(({ event }) => event === 'vote').map((one) => one.outcome);
+  expect(new Set(outcomes)).toEqual(new Set(['clean']));
+  expect(convicted(result)).toEqual(withRole(result, 'corrupt-referee'));
+});
+
+it.each([{ tally: 'proof' }, { tally: 'majority' }])(
+  'rush casts no suspicion on an honest peer, under $tally',
+  async (referees) => {
+    const { metrics } = await run({ referees, corrupt_referees: [{ lie: 'rush' }] });
+    expect(metrics).toMatchObject({ suspicion_rate: 1, honest_suspected_share: 0, ...UNHARMED });
   },
 );
 
@@ -147,7 +191,7 @@ it('a cheater with a lie is both', async () => {
 
 describe('timing', () => {
   const unwatched = (cheater, more = {}) =>
-    stage({ referees: { sample_rate: 0 }, cheaters: [cheater], ...more });
+    stage({ referees: { sample_rate: 0, podium: 0 }, cheaters: [cheater], ...more });
 
   it.each([
     [{ cheat: 'teleport' }, [2, 5, 8]],
@@ -162,7 +206,7 @@ describe('timing', () => {
     const waiting = (hidden) =>
       stage({
         duration: 30,
-        referees: { seats: 2, hidden_seats: hidden, kernels: ['replay'] },
+        referees: { seats: 2, hidden_seats: hidden, kernels: ['replay'], podium: 0 },
         cheaters: [{ cheat: 'drift', when: 'friendly-committee' }],
         corrupt_referees: [{ count: 6, lie: 'acquit' }],
       });

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { run, withRole } from '../support/matches.js';
 
-const race = { peers: 5, duration: 30, referees: { sample_rate: 0 } };
+const race = { peers: 5, duration: 30, referees: { sample_rate: 0, podium: 0 } };
 const fast = { cheat: 'fast-clock', start: 0 };
 
 it('a cheat that is never caught is credited with the whole race', async () => {
@@ -31,6 +31,19 @@ it('an honest peer that stops flying is no yardstick', async () => {
   expect(metrics.honest_targets).toBe(
     flying.reduce((sum, peer) => sum + peer.targets_reached, 0) / 3,
   );
+});
+
+it('a phantom’s gain is the friend’s, for as long as it flies', async () => {
+  const { metrics, peers } = await run({
+    ...race,
+    duration: 15,
+    physics: { collisions: true },
+    cheaters: [{ cheat: 'phantom', start: 0 }],
+  });
+  const friend = peers.find(({ role, convicted_by }) => role === 'cheater' && convicted_by === 0);
+  // It may have reached one target before its first phantom was signed.
+  expect(friend.targets_reached - metrics.cheater_targets).toBeOneOf([0, 1]);
+  expect(metrics.cheater_targets).toBeGreaterThan(2);
 });
 
 it.each([

@@ -1,6 +1,7 @@
 // Long matches, with hundreds of trials each, against the closed form.
 import { expect, it } from 'vitest';
 import { intervalOf } from '../../sim/score/interval.js';
+import { catchChance } from '../../sim/score/theory.js';
 import { run } from '../support/matches.js';
 
 // These chances were worked out apart from this code, for 32 peers and 5 public seats.
@@ -23,7 +24,7 @@ it.each([
       game: { tick_rate: 10 },
       // They decide nothing: bundled.test.ts holds them to the verdicts of real ones.
       network: { latency: 0, signatures: 'modelled' },
-      referees: { seats: 5, hidden_seats, sample_rate, penalty: 'none' },
+      referees: { seats: 5, hidden_seats, sample_rate, penalty: 'none', podium: 0 },
       // Cheaters referee honestly, so all but one of the others can be trials.
       cheaters: [{ count: 31 - colluders, cheat: 'drift', start: 0, when }],
       corrupt_referees: [{ count: colluders, lie: 'acquit' }],
@@ -39,25 +40,53 @@ it.each([
 );
 
 it.each([
-  ['sampled', { sample_rate: 0.25 }, 'always', 40],
-  ['friendly', { seats: 2 }, 'friendly-committee', 135],
-])('a %s match lands on the closed form', async (_, referees, when, duration) => {
-  const { metrics } = await run({
-    peers: 16,
-    duration,
+  ['sampled', 'acquit', { sample_rate: 0.25 }, 'always', 40],
+  ['sampled', 'abstain', { sample_rate: 0.25 }, 'always', 40],
+  ['friendly', 'acquit', { seats: 2 }, 'friendly-committee', 135],
+])(
+  'a %s match in which half %s lands on the closed form',
+  async (_, lie, referees, when, duration) => {
+    const { metrics } = await run({
+      peers: 16,
+      duration,
+      game: { epoch: '250 ms', tick_rate: 20 },
+      network: { signatures: 'modelled' },
+      referees: { penalty: 'none', podium: 0, ...referees },
+      cheaters: [{ count: 4, cheat: 'drift', start: 0, when }],
+      corrupt_referees: [{ count: 8, lie }],
+    });
+    const {
+      cheating_batches: trials,
+      batch_detection_rate: measured,
+      predicted_batch_detection_rate: predicted,
+    } = metrics;
+    expect(trials).toBeGreaterThan(500);
+    expect(Math.abs(measured - predicted)).toBeLessThan(
+      3.3 * Math.sqrt((predicted * (1 - predicted)) / trials),
+    );
+  },
+);
+
+it('with half of the roster gone, the odds are those of a match among the rest', async () => {
+  const seating = { seats: 2, hiddenSeats: 1, sampleRate: 0.5 };
+  const { counts } = await run({
+    peers: 24,
+    duration: 45,
     game: { epoch: '250 ms', tick_rate: 20 },
-    network: { signatures: 'modelled' },
-    referees: { penalty: 'none', ...referees },
-    cheaters: [{ count: 4, cheat: 'drift', start: 0, when }],
-    corrupt_referees: [{ count: 8, lie: 'acquit' }],
+    network: {
+      signatures: 'modelled',
+      faults: [{ fault: 'crash', count: 12, start: 0.1, duration: 3600 }],
+    },
+    referees: { seats: 2, hidden_seats: 1, sample_rate: 0.5, penalty: 'none', podium: 0 },
+    // They start once the silent peers count as gone.
+    cheaters: [{ count: 6, cheat: 'drift', start: 5 }],
+    corrupt_referees: [{ count: 4, lie: 'abstain' }],
   });
-  const {
-    cheating_batches: trials,
-    batch_detection_rate: measured,
-    predicted_batch_detection_rate: predicted,
-  } = metrics;
-  expect(trials).toBeGreaterThan(500);
-  expect(Math.abs(measured - predicted)).toBeLessThan(
-    3.3 * Math.sqrt((predicted * (1 - predicted)) / trials),
-  );
+  const [part, whole] = counts.batch_detection_rate;
+  const [low, high] = intervalOf([{ part, whole }], 0.999);
+  expect(whole).toBeGreaterThan(900);
+  expect(low).toBeLessThanOrEqual(catchChance(12, seating, 4));
+  expect(high).toBeGreaterThanOrEqual(catchChance(12, seating, 4));
+  // This would be the chance if their seats stayed empty.
+  expect(low).toBeGreaterThan(catchChance(24, seating, 16));
 });
