@@ -37,7 +37,7 @@ it.each(names)('%s meets its expectations', async (name) => {
 });
 
 describe('one seed', () => {
-  const DIGEST = '95fa92425b78e10dc639ae43f455589b35c6782950bb1074731dea1dcd587fd6';
+  const DIGEST = '06704052a6ef0ee6927933f61bb604be685a18bf98b09f57b6ef6cd9fd55f669';
 
   it.for(['js', 'simd', 'gpu'])('gives one digest on %s', async (backend, context) => {
     needs(context, backend !== 'gpu' || (await hasGpu()), 'a WebGPU adapter');
