@@ -298,7 +298,7 @@ export class Peer implements Machine {
     if (this.podiumSync.passedOver > passedOver) this.lingered = 0;
     if (lacking && this.lingered++ < LINGER_ROUNDS)
       return this.setTimer('linger', nowMs + GRACE * epochMs);
-    referee.wearOff(Math.max(lastEpoch + 1, Math.floor(nowMs / epochMs) - 1));
+    referee.wearOff(Math.max(lastEpoch + 1, Math.floor(nowMs / epochMs) - 1), lastEpoch);
     referee.suspectHoles(lastEpoch);
     this.outbox.note({ what: 'finished', suspected: referee.standings.suspected });
     this.outbox.push({ type: 'done' });

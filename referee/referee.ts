@@ -191,8 +191,11 @@ export class Referee implements TallyContext {
       this.output.suspected(peer, reason);
   }
 
-  wearOff(epoch: number): void {
-    for (const peer of this.standings.wearOff(epoch)) this.output.cleared?.(peer);
+  /** A peer whose chain has a hole by `dueEpoch` stays suspected. */
+  wearOff(epoch: number, dueEpoch = -1): void {
+    const late = (peer: number): boolean =>
+      (this.archive.histories.get(peer)?.next ?? Infinity) <= dueEpoch;
+    for (const peer of this.standings.wearOff(epoch, late)) this.output.cleared?.(peer);
   }
 
   suspectHoles(dueEpoch: number): void {

@@ -57,9 +57,11 @@ export class Standings {
     return before === 'clear';
   }
 
-  /** Returns the peers that are clear again. */
-  wearOff(epoch: number): number[] {
-    const cleared = this.suspected.filter((peer) => this.suspectedUntil.get(peer)! <= epoch);
+  /** Returns the peers that are clear again. None is, for which the cause `remains`. */
+  wearOff(epoch: number, remains: (peer: number) => boolean = () => false): number[] {
+    const cleared = this.suspected.filter(
+      (peer) => this.suspectedUntil.get(peer)! <= epoch && !remains(peer),
+    );
     for (const peer of cleared) this.suspectedUntil.delete(peer);
     return cleared;
   }
