@@ -19,6 +19,7 @@ export type { Metrics } from './sim/score/metrics.js';
 export { checkKernel, type KernelReport } from './backends/compliance.js';
 export { loadKernel } from './games/plug-ins/load.js';
 export type { KernelModule } from './games/plug-ins/module.js';
+export { verifyPodium, type PodiumFile, type PodiumVerification } from './embed/podium-file.js';
 export { verifyProof, type ProofFile, type Verification } from './embed/proof-file.js';
 export type { Result } from './sim/score/result.js';
 export { runScenario, type Run } from './sim/play/run.js';

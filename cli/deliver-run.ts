@@ -22,7 +22,7 @@ export interface DeliveryFlags {
 export function outOption(): Option {
   return new Option(
     '--out <dir>',
-    'write result.json, report.html, events.jsonl and proofs/ there',
+    'write result.json, report.html, events.jsonl, podium.json and proofs/ there',
   );
 }
 
@@ -46,7 +46,7 @@ export async function deliverRun(
   await deliver(terminal, {
     text: json ? asJson(result) : `${drawSummary(result, terminal.colors)}\n`,
     output,
-    what: `the result, the report, the events${record ? ', the recording' : ''} and the proofs`,
+    what: `the result, the report, the events${record ? ', the recording' : ''}${played.podium ? ', the podium' : ''} and the proofs`,
     complete: !result.interrupted,
     write: (to) => writeRun(to, played),
   });

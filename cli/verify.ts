@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { loadKernel } from '../games/plug-ins/load.js';
 import { onFile } from '../io/files.js';
 import { InputError } from '../io/input-error.js';
-import { readProof } from '../logs/proofs.js';
+import { verifyFile, type Checked } from '../logs/proofs.js';
 import { asJson } from '../report/files.js';
 import { drawVerification } from '../report/verification.js';
 import type { Context } from './context.js';
@@ -12,11 +12,11 @@ import { EXIT } from './exit.js';
 
 export function command(): Command {
   return new Command('verify')
-    .description('check proof files offline, and say who did what at which tick')
-    .argument('<proof...>', 'files from the proofs/ folder of a run, or that folder')
+    .description('check proofs and podiums offline: who did what at which tick, and who won')
+    .argument('<file...>', "a run's podium.json, files from its proofs/ folder, or that folder")
     .option(
       '--kernel <file>',
-      'run this plug-in module, for proofs that rest on it (repeatable)',
+      'run this plug-in module, for files that rest on it (repeatable)',
       (file: string, earlier: string[] = []) => [...earlier, file],
     )
     .option('--json', 'print one JSON document');
@@ -28,26 +28,41 @@ export async function action(
   { kernel = [], json }: { kernel?: string[]; json?: boolean },
 ): Promise<number> {
   const plugIns = await Promise.all(kernel.map(loadKernel));
-  const checked = paths
-    .flatMap(filesAt)
-    .map((path) => ({ path, verification: readProof(path, plugIns) }));
+  const checked = paths.flatMap(filesAt).map((path) => ({ path, ...verifyFile(path, plugIns) }));
   const valid = checked.every(({ verification }) => verification.valid);
-  const code = valid ? EXIT.fine : EXIT.failed;
-  if (!json) {
-    for (const { path, verification } of checked)
-      await terminal.print(`${drawVerification(path, verification, terminal.colors)}\n`);
-    return code;
-  }
-  const convicts = new Set(
-    checked.flatMap(({ verification }) => (verification.valid ? verification.file.convicts : [])),
-  );
-  const proofs = checked.map(({ path, verification }) => {
-    if (!verification.valid) return { file: path, ...verification };
-    const { convicts, peer, match, offence, tick, detail } = verification.file;
-    return { file: path, valid: true, convicts, peer, match, offence, tick, detail };
-  });
-  await terminal.print(asJson({ format: 1, valid, convicts: [...convicts], proofs }));
-  return code;
+  if (json)
+    await terminal.print(asJson({ format: 1, valid, ...proofsIn(checked), ...podiumsIn(checked) }));
+  else
+    for (const one of checked)
+      await terminal.print(`${drawVerification(one.path, one, terminal.colors)}\n`);
+  return valid ? EXIT.fine : EXIT.failed;
+}
+
+type CheckedFile = Checked & { path: string };
+
+function proofsIn(checked: readonly CheckedFile[]): object {
+  const proofs = checked
+    .filter((one) => one.kind === 'proof')
+    .map(({ path, verification }) => {
+      if (!verification.valid) return { file: path, ...verification };
+      const { convicts, peer, match, offence, tick, detail } = verification.file;
+      return { file: path, valid: true as const, convicts, peer, match, offence, tick, detail };
+    });
+  const convicts = new Set(proofs.flatMap((proof) => (proof.valid ? proof.convicts : [])));
+  return { convicts: [...convicts], proofs };
+}
+
+/** `podium` is that of the only podium file, and is null if that is invalid or there are several. */
+function podiumsIn(checked: readonly CheckedFile[]): object {
+  const podiums = checked
+    .filter((one) => one.kind === 'podium')
+    .map(({ path, verification }) => {
+      if (!verification.valid) return { file: path, ...verification };
+      const { match, podium } = verification.file;
+      return { file: path, valid: true as const, match, podium };
+    });
+  if (podiums.length === 0) return {};
+  return { podium: podiums.length === 1 && podiums[0].valid ? podiums[0].podium : null, podiums };
 }
 
 function filesAt(path: string): string[] {

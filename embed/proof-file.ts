@@ -1,8 +1,6 @@
 import { z } from 'zod';
 import { openMatch } from '../games/open.js';
 import type { LoadedKernel } from '../games/plug-ins/load.js';
-import { MissingPlugInError } from '../games/race/kernel-schedule.js';
-import { InputError, quoted } from '../io/input-error.js';
 import { nodeCrypto, peerIdOf } from '../net/crypto.js';
 import { readExcerpt, watchMembers, type Charter } from '../protocol/charter.js';
 import type { Bytes } from '../protocol/crypto.js';
@@ -10,6 +8,14 @@ import { ProtocolError } from '../protocol/limits.js';
 import { openPacket } from '../protocol/packet.js';
 import { chargeIn, type Charge } from '../referee/describe.js';
 import { accusedIn, encodeProof, flawIn } from '../referee/proof.js';
+import {
+  askingForPlugIns,
+  base64,
+  base64Bytes,
+  PADDED,
+  refusing,
+  type Verified,
+} from './evidence.js';
 import { verifyFormat1 } from './format-1/verify.js';
 
 export const PROOF_FORMAT = 2;
@@ -27,18 +33,9 @@ export interface ProofFile extends Charge {
   proof: string;
 }
 
-export type Verification = { valid: true; file: ProofFile } | { valid: false; reason: string };
+export type Verification = Verified<ProofFile>;
 
-const base64 = (bytes: Bytes): string => Buffer.from(bytes).toString('base64');
-
-// Spare bits in the last character could differ unnoticed, so only the canonical spelling passes.
-const bytes = z
-  .string()
-  .transform((text) => ({ text, decoded: new Uint8Array(Buffer.from(text, 'base64')) }))
-  .refine(({ text, decoded }) => base64(decoded) === text)
-  .transform(({ decoded }) => decoded);
-
-const evidence = z.looseObject({ charter: bytes, proof: bytes });
+const evidence = z.looseObject({ charter: base64Bytes, proof: base64Bytes });
 
 /**
  * Checks a proof from nothing but its bytes and the charter. Throws a MissingPlugInError if that
@@ -63,17 +60,6 @@ export function verifyEvidence(
     const shown = { charter: base64(charter.excerpt(asked)), proof: base64(packet) };
     return { valid: true, file: { format: PROOF_FORMAT, ...summary, ...shown } };
   });
-}
-
-const PADDED = 'its evidence holds bytes that prove nothing';
-
-function refusing(verify: () => Verification): Verification {
-  try {
-    return verify();
-  } catch (error) {
-    if (error instanceof ProtocolError) return { valid: false, reason: error.message };
-    throw error;
-  }
 }
 
 function summaryOf(
@@ -116,32 +102,14 @@ export function verifyProof(
   return verifyProofFrom(json, kernels, 'proof', 'in `kernels`');
 }
 
-/** A missing plug-in does not make a proof invalid, so it is an error, which says `how` to give one. */
+/** `how` tells the user how to give a plug-in that is missing. */
 export function verifyProofFrom(
   json: unknown,
   given: readonly LoadedKernel[],
   source: string,
   how: string,
 ): Verification {
-  try {
-    return verifyFile(json, given);
-  } catch (error) {
-    if (!(error instanceof MissingPlugInError)) throw error;
-    const spell = ({
-      name,
-      version,
-      hash,
-    }: Pick<LoadedKernel, 'name' | 'version' | 'hash'>): string =>
-      `${quoted(name)}, version ${version}, hash ${Buffer.from(hash.subarray(0, 8)).toString('hex')}`;
-    const other = given.find(({ name }) => name === error.wanted.name);
-    const advice = other
-      ? `${other.file} is ${spell(other)}; give the very module and shader that the match ran`
-      : `a proof holds no code, so give that module ${how}, if you trust it to be run`;
-    throw new InputError(
-      { source },
-      `checking this takes the plug-in ${spell(error.wanted)}; ${advice}`,
-    );
-  }
+  return askingForPlugIns(given, { source, kind: 'proof', how }, () => verifyFile(json, given));
 }
 
 function verifyFile(json: unknown, plugIns: readonly LoadedKernel[]): Verification {

@@ -1,39 +1,63 @@
+// Reads the files that `verify` checks: proofs and podiums.
 import { z } from 'zod';
+import { PODIUM_FORMAT, verifyPodiumFrom, type PodiumVerification } from '../embed/podium-file.js';
 import { PROOF_FORMAT, verifyProofFrom, type Verification } from '../embed/proof-file.js';
 import type { LoadedKernel } from '../games/plug-ins/load.js';
 import { readText } from '../io/files.js';
 import { InputError } from '../io/input-error.js';
 
-/** A proof holds the charter, and with the most peers, each on a track, that takes over half of this. */
-const MAX_FILE_BYTES = 8 * 1024 * 1024;
+/** A proof of format 1 holds the whole charter. With the most peers, each on a track, that takes over half of this. */
+const MAX_PROOF_BYTES = 8 * 1024 * 1024;
+/** A podium grows with its places and its match. JavaScript's longest string is twice this. */
+export const MAX_PODIUM_BYTES = 256 * 1024 * 1024;
+
+const HOW = 'with --kernel FILE';
+const proofKeys = z.object({ format: z.number(), proof: z.string() });
+// A result has a format and a podium too.
+const podiumKeys = z
+  .looseObject({ format: z.number() })
+  .refine((file) => 'chains' in file || ('podium' in file && 'charter' in file));
+
+export type Checked =
+  | { kind: 'proof'; verification: Verification }
+  | { kind: 'podium'; verification: PodiumVerification };
 
 /** The file's JSON, with nothing in it checked. */
-export function readProofJson(source: string): unknown {
-  const text = readText(source, MAX_FILE_BYTES);
+export function readProofJson(source: string, maxBytes = MAX_PROOF_BYTES): unknown {
+  const text = readText(source, maxBytes);
   try {
     return JSON.parse(text);
   } catch (error) {
     throw new InputError(
       { source },
-      `a proof is a JSON file, and this is not: ${(error as Error).message}`,
+      `a proof or a podium is a JSON file, and this is not, or is cut short: ${(error as Error).message}`,
     );
   }
 }
 
-/** Throws an InputError for a file that is no proof at all, is of a later format, or lacks its plug-in. */
-export function readProof(source: string, plugIns: readonly LoadedKernel[] = []): Verification {
-  const json = readProofJson(source);
-  const { data } = z.object({ format: z.number(), proof: z.string() }).safeParse(json);
-  if (!data)
-    throw new InputError(
-      { source },
-      'this is not a proof; those are in the proofs/ folder that `run --out` writes',
-    );
-  if (data.format > PROOF_FORMAT) {
-    throw new InputError(
-      { source },
-      `this proof has format ${data.format}, and this version reads up to ${PROOF_FORMAT}; upgrade Scrutineer`,
-    );
+/** Throws an InputError for a file that is neither a proof nor a podium, is of a later format, or lacks its plug-in. */
+export function verifyFile(source: string, plugIns: readonly LoadedKernel[] = []): Checked {
+  const json = readProofJson(source, MAX_PODIUM_BYTES);
+  const proof = proofKeys.safeParse(json).data;
+  if (proof) {
+    refuseLater(source, 'proof', proof.format, PROOF_FORMAT);
+    return { kind: 'proof', verification: verifyProofFrom(json, plugIns, source, HOW) };
   }
-  return verifyProofFrom(json, plugIns, source, 'with --kernel FILE');
+  const podium = podiumKeys.safeParse(json).data;
+  if (podium) {
+    refuseLater(source, 'podium', podium.format, PODIUM_FORMAT);
+    return { kind: 'podium', verification: verifyPodiumFrom(json, plugIns, source, HOW) };
+  }
+  throw new InputError(
+    { source },
+    'this is not a proof or a podium; `run --out` writes those as proofs/ and podium.json',
+  );
+}
+
+function refuseLater(source: string, kind: string, format: number, newest: number): void {
+  if (format <= newest) return;
+  throw new InputError(
+    { source },
+    `this ${kind} has format ${format}, and this version reads up to ${newest}; upgrade Scrutineer`,
+  );
 }

@@ -14,6 +14,7 @@ export const RUN_OUTPUT: OutputKind = {
     { name: 'result.json', head: jsonHead('scenario') },
     { name: 'report.html', head: reportHead('run') },
     { name: 'events.jsonl', head: /^\{"t_s":[^,]+,"event":"\w+","peer":/ },
+    { name: 'podium.json', head: jsonHead('podium') },
     { folder: 'proofs', name: /^peer-\d+\.json$/, head: jsonHead('convicts') },
   ],
 };
@@ -37,6 +38,7 @@ export async function writeRun(output: Output, run: Run): Promise<void> {
   output.write('result.json', asJson(run.result));
   for (const proof of run.proofs)
     output.write(join('proofs', `peer-${proof.peer}.json`), asJson(proof));
+  if (run.podium) output.write('podium.json', asJson(run.podium));
   output.write('events.jsonl', jsonLines(run.events));
   // The plotting library is slow to load, and only a report needs it.
   const { runReport } = await import('./html/run/report.js');

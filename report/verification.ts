@@ -1,15 +1,38 @@
 import type { Colors } from 'picocolors/types.js';
-import type { Verification } from '../embed/proof-file.js';
+import type { PodiumFile } from '../embed/podium-file.js';
+import type { ProofFile } from '../embed/proof-file.js';
+import type { Checked } from '../logs/proofs.js';
+import { count } from './figures.js';
 import { inert } from './terminal.js';
 
-export function drawVerification(path: string, verification: Verification, colors: Colors): string {
+export function drawVerification(
+  path: string,
+  { kind, verification }: Checked,
+  colors: Colors,
+): string {
   if (!verification.valid)
     return `${inert(path)}: ${colors.red('invalid')}: ${inert(verification.reason)}`;
-  const { peer, convicts, match, offence, tick, detail } = verification.file;
+  const lines =
+    kind === 'proof' ? proofLines(verification.file, colors) : podiumLines(verification.file);
+  return [`${inert(path)}: ${colors.green('valid')}`, ...lines].join('\n  ');
+}
+
+function proofLines(file: ProofFile, colors: Colors): string[] {
+  const { peer, convicts, match, offence, tick, detail } = file;
   return [
-    `${inert(path)}: ${colors.green('valid')}`,
-    `  convicts peer ${peer}, ${convicts}`,
-    `  in match ${match}`,
-    `  of ${colors.bold(offence)} at tick ${tick}: ${inert(detail)}`,
-  ].join('\n');
+    `convicts peer ${peer}, ${convicts}`,
+    `in match ${match}`,
+    `of ${colors.bold(offence)} at tick ${tick}: ${inert(detail)}`,
+  ];
+}
+
+function podiumLines({ podium, chains, match }: PodiumFile): string[] {
+  return [
+    ...podium.map(
+      ({ peer, score }, place) =>
+        `${place + 1}. peer ${peer} with ${count(score)}, ${chains[place].id}`,
+    ),
+    `in match ${match}`,
+    'Each chain is whole and legal. The file cannot show that nobody was left out.',
+  ];
 }

@@ -27,7 +27,7 @@ export function* seedsOf(
     yield { scenario: { ...scenario, seed: scenario.seed + run }, files };
 }
 
-/** Pools the figures of many seeds. The peers, proofs and events are those of the first. */
+/** Pools the figures of many seeds. The peers, podium, proofs and events are those of the first. */
 export async function runSeeds(scenario: Scenario, options: SeedsOptions): Promise<Run> {
   const startedMs = performance.now();
   const { runs, signal } = options;

@@ -1,13 +1,17 @@
 import { openBackend } from '../../backends/open.js';
+import { verifyChains, type PodiumFile } from '../../embed/podium-file.js';
 import { verifyEvidence, type ProofFile } from '../../embed/proof-file.js';
 import { sourceOf } from '../../games/plug-ins/entries.js';
 import { InputError } from '../../io/input-error.js';
+import { MAX_PODIUM_BYTES } from '../../logs/proofs.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSurroundings } from '../scenario/surroundings.js';
 import { EventLog, type LoggedEvent } from '../score/events.js';
 import { checkExpectations } from '../score/expect.js';
+import { sum } from '../score/fraction.js';
 import type { Measures } from '../score/metrics.js';
 import type { Played } from '../score/played.js';
+import { podiumOf } from '../score/podiums.js';
 import { RESULT_FORMAT, resultOf, type Result } from '../score/result.js';
 import type { RunOptions } from './options.js';
 import { openLocalRunner, type Runner } from './runner.js';
@@ -22,6 +26,8 @@ import {
 export interface Run {
   result: Result;
   proofs: ProofFile[];
+  /** As podium.json. Null where nobody was placed, or signatures are modelled. */
+  podium: PodiumFile | null;
   events: LoggedEvent[];
 }
 
@@ -79,9 +85,10 @@ export async function runAt(
     others.map(({ architecture }, i) => [architecture, scored[i + 1].result]),
   );
   const modelled = scenario.network.signatures === 'modelled';
-  if (modelled) warn('signatures are modelled and not real, so no proof is written');
+  if (modelled) warn('signatures are modelled and not real, so no proof or podium is written');
   const proofs = modelled ? [] : proofsOf(main);
   failedPlugIns(participants.plugIns, proofs).forEach(warn);
+  const podium = modelled ? null : podiumFileOf(main, warn);
   convictedPilots(participants.plugIns, [own, ...Object.values(baselines)], proofs).forEach(warn);
   const piloted = [...(options.watcher?.humanInputs ?? [])].flatMap(([peer, { used }]) =>
     used ? peer : [],
@@ -108,7 +115,7 @@ export async function runAt(
       ...(scenario.network.transport === 'libp2p' && { processes: runner.processes }),
     },
   };
-  const run = { result, proofs, events: log?.with(main) ?? [] };
+  const run = { result, proofs, podium, events: log?.with(main) ?? [] };
   return { run, measures: scored.map(({ measures }) => measures) };
 }
 
@@ -140,4 +147,20 @@ function proofsOf({ participants, match, observations }: Played): ProofFile[] {
         `${problem}; a plug-in or its shader gives varying findings, so try \`scrutineer doctor --kernel\` on it`,
       );
     });
+}
+
+/** Base64 takes four bytes for three, and the rest of a podium file less than the difference. */
+const MAX_CHAIN_BYTES = MAX_PODIUM_BYTES / 2;
+
+function podiumFileOf(played: Played, warn: (message: string) => void): PodiumFile | null {
+  const { chains = [] } = podiumOf(played);
+  if (chains.length === 0) return null;
+  if (sum(chains.flat(), (page) => page.length) > MAX_CHAIN_BYTES) {
+    warn('the podium is too large for a file, so none is written; lower referees.podium');
+    return null;
+  }
+  const verification = verifyChains(played.match.charter, chains, played.participants.plugIns);
+  if (verification.valid) return verification.file;
+  warn(`the podium fails a second replay, so none is written: ${verification.reason}`);
+  return null;
 }

@@ -30,8 +30,8 @@ export function bundled(name, set = {}) {
 }
 
 export async function run(scenario) {
-  const { result, ...rest } = await runScenario(scenarioOf(scenario), { events: true });
-  return { ...result, ...rest };
+  const { result, podium, ...rest } = await runScenario(scenarioOf(scenario), { events: true });
+  return { ...result, ...rest, podiumFile: podium };
 }
 
 /** Plays with `wrap` around each peer, and keeps every note. */
