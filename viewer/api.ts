@@ -78,6 +78,12 @@ export interface Truth {
   deeds: { kind: 'cheat' | 'lie' | 'mischief'; tick: number; peer: number; what: string }[];
 }
 
+/** One of `GET /api/podium`, the best first. There is none until the match has ended. */
+export interface Place {
+  peer: number;
+  score: number;
+}
+
 /** One of `GET /api/verdicts`. The proof itself is `GET /api/proofs/PEER`. */
 export interface VerdictSummary {
   peer: number;
@@ -98,9 +104,12 @@ export interface Explanation extends VerdictSummary {
     epoch: number;
     /** The tick of each path's first point. */
     first_tick: number;
+    /** As a true vote names it. In a stepped segment that is the first checkpoint to fail. */
     first_bad_tick: number | null;
+    /** In a stepped segment: the very tick at which the recorded ship left the replay. */
+    strayed_tick?: number | null;
     claimed: Point[];
-    /** The same controls, flown by the rules from the last good sample. Null where there are none. */
+    /** The same controls, flown by the rules. Null where there are none. */
     lawful: Point[] | null;
     committee: {
       peer: number;

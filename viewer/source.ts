@@ -2,6 +2,7 @@ import type {
   Explanation,
   Mark,
   MatchInfo,
+  Place,
   State,
   StreamMessage,
   Truth,
@@ -17,6 +18,7 @@ export interface MatchSource {
   state(tick: number): State;
   marks(): Mark[];
   truth(): Truth;
+  podium(): Place[];
   verdicts(): VerdictSummary[];
   explain(peer: number): Explanation | undefined;
   /** As its file would be. */

@@ -20,6 +20,7 @@ import type { Scenario } from '../scenario/schema.js';
 import { usesGossipSub } from '../scenario/transport.js';
 import { Observations } from '../score/observations.js';
 import type { Played } from '../score/played.js';
+import { podiumOf } from '../score/podiums.js';
 import { serverOutage, strikesForGood } from './faults.js';
 import type { Lockstep } from './lockstep.js';
 import type { Recorder } from './recorder.js';
@@ -82,9 +83,8 @@ export async function play(
     timeScale: scenario.network.time_scale,
     ...(watcher ? watchedBy(watcher, scenario, { observe, progress }) : { observe, progress }),
   });
-  watcher?.end();
   const interrupted = options.signal?.aborted ?? false;
-  return countUndelivered({
+  const played = countUndelivered({
     ...setup,
     participants,
     match,
@@ -95,6 +95,8 @@ export async function play(
     outcome,
     interrupted,
   });
+  watcher?.end(podiumOf(played).places);
+  return played;
 }
 
 /** Loading libp2p takes a while, and a virtual run has no use for it. */

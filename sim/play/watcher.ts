@@ -1,6 +1,7 @@
 import type { Flight } from '../../games/race/physics/flight.js';
 import type { Ship } from '../../games/race/physics/ship.js';
 import type { NetworkSetup } from '../../net/network.js';
+import type { Place } from '../../peer/machine.js';
 import type { HumanInput } from '../participants/human-input.js';
 import type { Scenario } from '../scenario/schema.js';
 import type { MatchSetup } from './setup.js';
@@ -15,7 +16,7 @@ export interface Watcher extends Pick<NetworkSetup, 'observe'> {
   pace(atMs: number): Promise<void> | undefined;
   /** A real network keeps its own clock, which now reads `atMs`. */
   sync(atMs: number): void;
-  end(): void;
+  end(podium: Place[]): void;
 }
 
 export function watched(flight: Flight, peer: number, watcher: Watcher): Flight {

@@ -29,6 +29,7 @@ describe.each(Object.entries(FRAMES))('the replay of %s', (name, digest) => {
     const source = new ReplaySource(run);
     const { verdicts } = jsonAt(run, 'recording/replay.json');
     expect(verdicts).not.toEqual([]);
+    expect(source.podium()).toEqual([]);
     for (const verdict of verdicts) {
       expect(source.explain(verdict.peer)).toEqual({ ...verdict, has_proof: true });
       expect(source.proof(verdict.peer)).toEqual(jsonAt(run, `proofs/peer-${verdict.peer}.json`));

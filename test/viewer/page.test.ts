@@ -101,6 +101,7 @@ function blockOf(ships, live = false) {
     },
     state: (tick) => ({ tick, peers: [] }),
     marks: () => source.convicts.map((peer) => ({ kind: 'conviction', tick: 5, peer })),
+    podium: () => [],
     truth: () => ({ peers: [], deeds: [] }),
     verdicts: () => source.convicts.map((peer) => ({ peer, tick: 5, offence: null, detail: '' })),
     subscribe: (listener) => ((source.tell = listener), () => {}),
@@ -140,11 +141,18 @@ describe('the viewer in Chromium', () => {
     await scrubTo(page, tick);
     expect(await page.innerText(row)).toMatch(/convicted\s+teleport/);
 
+    const places = source.podium().map(({ peer, score }, place) => {
+      const tag = place === 0 ? ' winner' : '';
+      return `${place + 1} Peer ${peer}${tag} ${score}`;
+    });
+    expect(places).toHaveLength(3);
+    expect(await rowsOf(page, '#podium.ahead li')).toEqual(places);
+
     await page.click(`#verdicts [data-peer="${cheater}"] button`);
     await page.waitForSelector('#labels :text("claimed")');
     await page.waitForSelector('#labels :text("by the rules")');
     expect(await page.innerText('#verdict-title')).toBe(`Peer ${cheater} convicted`);
-    expect(await page.innerText('#tick')).toBe(`tick ${segment.first_bad_tick}`);
+    expect(await page.innerText('#tick')).toBe(`tick ${segment.strayed_tick}`);
     expect(await page.innerText('figcaption')).toContain('up to 20 m');
     expect(await rowsOf(page, '#committee tbody tr')).toEqual(
       segment.committee.map(({ peer }) =>
@@ -171,6 +179,7 @@ describe('the viewer in Chromium', () => {
     await scrubTo(page, source.newestTick - 3);
     await page.keyboard.press('k');
     await page.waitForSelector(`#tick:text-is("tick ${source.newestTick}")`);
+    await page.waitForSelector('#podium:not(.ahead)', { state: 'attached' });
     expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth)).toBe(
       true,
     );
@@ -187,6 +196,7 @@ describe('the viewer in Chromium', () => {
     source.tell(source.frames((source.newestTick = 11), 1, 1));
     await page.waitForSelector('#leaders b:text-is("11")');
     expect(await page.innerText('#name')).toBe(HOSTILE);
+    expect(await page.isVisible('#podium')).toBe(false);
 
     // No message tells of any of this.
     source.newestTick = 20;

@@ -7,9 +7,11 @@ import { verifyProof } from '../../embed/proof-file.js';
 import { runScenario } from '../../sim/play/run.js';
 import { writeReplay } from '../../viewer/replay/writer.js';
 import { ReplaySource } from '../../viewer/replay/source.js';
+import { pathsOfStepped } from '../../viewer/story/paths.js';
 import { scrutineer } from '../support/cli.js';
 import { scratch, scratchFile } from '../support/files.js';
 import { convicted, scenarioOf } from '../support/matches.js';
+import { jumpAt, table } from '../support/table.js';
 import { startView } from '../support/viewing.js';
 
 const SHORT = { peers: 8, duration: 3, game: { epoch: 0.5 } };
@@ -39,6 +41,7 @@ function expectSameEnd({ source, result }) {
   expect(source.truth().peers).toEqual(
     result.peers.map(({ role, cheat, lie }) => ({ role, cheat, lie })),
   );
+  expect(source.podium()).toEqual(result.podium);
   expect(new Set(source.verdicts().map(({ peer }) => peer))).toEqual(new Set(convicted(result)));
 }
 
@@ -84,8 +87,10 @@ it.each(['proof', 'majority'])('shows a jump, and who lied of it, by %s', async 
         });
   const { offence, segment } = source.explain(cheater);
   expect(offence).toBe(tally === 'proof' ? 'bad-segment' : null);
-  expect(segment.first_bad_tick).toBe(source.truth().deeds[0].tick);
-  const bad = segment.first_bad_tick - segment.first_tick;
+  // The jump is at tick 28, and checkpoints are ten ticks apart.
+  expect(segment.strayed_tick).toBe(source.truth().deeds[0].tick);
+  expect([segment.strayed_tick, segment.first_bad_tick]).toEqual([28, 30]);
+  const bad = segment.strayed_tick - segment.first_tick;
   gaps(segment).forEach((gap, i) => expect(gap).toBeCloseTo(i < bad ? 0 : 20, 2));
   segment.claimed.forEach((point, i) =>
     expect(source.state(segment.first_tick + i).peers[cheater].position).toEqual(point),
@@ -97,6 +102,25 @@ it.each(['proof', 'majority'])('shows a jump, and who lied of it, by %s', async 
   }
   const liar = segment.committee.find(({ vote }) => !vote.true).peer;
   expect(source.explain(liar).segment).toEqual(segment);
+});
+
+it('draws the signed checkpoints, where the record is not of the segment in the proof', async () => {
+  const { fly } = await table();
+  const { movement } = fly(1, 1, jumpAt(15))[0].segment;
+  const other = fly(1, 1)[0].segment.movement.batch;
+  for (const paths of [pathsOfStepped(movement), pathsOfStepped(movement, other)]) {
+    expect(paths.strays).toBeUndefined();
+    expect(Math.max(...gaps(paths).slice(0, 11))).toBe(0);
+    expect(gaps(paths)[40]).toBeCloseTo(1, 2);
+  }
+});
+
+it('shows a jump in a segment that holds positions alone', async () => {
+  const { source, cheater } = await recorded({ ...LIES, referees: { kernels: ['thrust'] } });
+  const { segment } = source.explain(cheater);
+  expect(segment.strayed_tick).toBeNull();
+  const jump = source.truth().deeds[0].tick - segment.first_tick;
+  gaps(segment).forEach((gap, i) => expect(gap).toBeCloseTo(i < jump ? 0 : 20, 2));
 });
 
 it('shows that a majority framed a peer, though no referee of it was honest', async () => {
@@ -149,9 +173,9 @@ it('finds a true vote true, though its referee was told to lie of others', async
     cheaters: [{ ...TELEPORT, start: 1.7 }],
     corrupt_referees: [{ count: 6, lie: 'frame', start: 100 }],
   });
-  const { first_bad_tick, committee } = source.explain(cheater).segment;
+  const { strayed_tick, first_bad_tick, committee } = source.explain(cheater).segment;
   expect(result.peers[committee[0].peer].role).toBe('corrupt-referee');
-  expect(first_bad_tick).toBe(source.truth().deeds[0].tick);
+  expect([strayed_tick, first_bad_tick]).toEqual([source.truth().deeds[0].tick, 70]);
   expect(committee).toMatchObject([{ vote: { first_bad_tick, true: true } }]);
 });
 
@@ -244,7 +268,9 @@ describe('a damaged folder', () => {
     [/format 3.*upgrade/, edit({ format: 3 })],
     [/marks is malformed/, edit({ marks: 3 })],
     [/do not agree/, edit({ marks: [{ kind: 'conviction', tick: 0, peer: 8 }] })],
-    [/charter is malformed/, edit({ charter: '' })],
+    [/do not agree/, edit({ podium: [{ peer: 8, score: 1 }] })],
+    [/charter is malformed/, edit({ charter: '/w==' })],
+    [/damaged: the charter has version 0/, edit({ charter: '' })],
     [/\.flight is missing/, ({ flight }) => rmSync(flight)],
     [/its end is cut off/, ({ flight }) => truncateSync(flight, 99)],
     [/not the flight that this run recorded/, otherFlight],

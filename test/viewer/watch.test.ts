@@ -45,6 +45,8 @@ describe.concurrent('a watched match', () => {
     const frames = await (await fetch(`${url}api/frames?count=${count}`)).arrayBuffer();
     expect(new Float32Array(frames)).toEqual(replay.frames(0, count, 1));
     expect(await get('verdicts')).toEqual(replay.verdicts());
+    expect(result.podium).toHaveLength(3);
+    expect(await get('podium')).toEqual(result.podium);
     expect((await get('state')).peers.filter(({ ejected }) => ejected)).toHaveLength(1);
   });
 

@@ -1,5 +1,5 @@
 import type { Ship } from '../../games/race/physics/ship.js';
-import type { Note } from '../../peer/machine.js';
+import type { Note, Place } from '../../peer/machine.js';
 import type { HumanInput } from '../../sim/participants/human-input.js';
 import { matchOf } from '../../sim/participants/participants.js';
 import type { MatchSetup } from '../../sim/play/setup.js';
@@ -74,9 +74,9 @@ export class LiveServer implements Watcher {
     this.clock.sync(atMs);
   }
 
-  end(): void {
+  end(podium: Place[]): void {
     clearInterval(this.poller);
-    this.source.end(!this.options.signal?.aborted);
+    this.source.end(!this.options.signal?.aborted, podium);
   }
 
   /** Frees the port. */

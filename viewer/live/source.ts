@@ -6,6 +6,7 @@ import type {
   Explanation,
   Mark,
   MatchInfo,
+  Place,
   State,
   StreamMessage,
   Truth,
@@ -39,6 +40,7 @@ export class LiveSource implements MatchSource {
   /** How long after its time every ship has flown a tick. */
   private readonly lagMs: number;
   private misbehavioursSent = 0;
+  private places: Place[] = [];
 
   constructor(
     private readonly setup: MatchSetup,
@@ -77,7 +79,8 @@ export class LiveSource implements MatchSource {
   }
 
   /** `completed` is false if the match was interrupted. */
-  end(completed: boolean): void {
+  end(completed: boolean, podium: Place[]): void {
+    this.places = podium;
     const last = completed ? Math.max(this.info.end_tick, this.history.newestTick) : 0;
     while (this.newestTick < last) this.show(this.newestTick + 1);
     this.emitMarks();
@@ -117,6 +120,10 @@ export class LiveSource implements MatchSource {
 
   truth(): Truth {
     return truthOf(this.setup.participants, this.match, this.setup.truth.misbehaviours);
+  }
+
+  podium(): Place[] {
+    return this.places;
   }
 
   verdicts(): VerdictSummary[] {

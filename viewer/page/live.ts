@@ -59,6 +59,7 @@ export function watchLive(
       if (message.type === 'pilots') story.seat(message.piloted);
       if (message.type === 'error') tell.failure(new Error(message.error.message));
       if (message.type === 'end') {
+        void reload();
         playback.live = false;
         tell.connection('ended');
       }

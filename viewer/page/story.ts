@@ -1,12 +1,13 @@
-import type { Mark, MatchInfo, Truth, VerdictSummary } from '../api.js';
+import type { Mark, MatchInfo, Place, Truth, VerdictSummary } from '../api.js';
 import { get } from './client.js';
 import type { ShipStyles } from './scene/ships.js';
 import { standingsAt } from '../standings.js';
 
-/** The match's marks, verdicts and ground truth: everything but the flights. */
+/** The match's marks, verdicts, podium and ground truth: everything but the flights. */
 export class Story {
   marks: Mark[] = [];
   verdicts: VerdictSummary[] = [];
+  podium: Place[] = [];
   piloted = new Set<number>();
   /** Counts changes, so that a panel can tell when it is stale. */
   version = 0;
@@ -27,10 +28,11 @@ export class Story {
   }
 
   async load(): Promise<void> {
-    [this.marks, this.wholeTruth, this.verdicts] = await Promise.all([
+    [this.marks, this.wholeTruth, this.verdicts, this.podium] = await Promise.all([
       get<Mark[]>('marks'),
       get<Truth>('truth'),
       get<VerdictSummary[]>('verdicts'),
+      get<Place[]>('podium'),
     ]);
     this.verdicts.sort((a, b) => a.tick - b.tick || a.peer - b.peer);
     this.version++;

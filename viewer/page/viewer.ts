@@ -4,10 +4,12 @@ import { byId, icon, write } from './dom.js';
 import { explanationOf } from './panels/explanation.js';
 import { Labels } from './panels/labels.js';
 import { Leaderboard } from './panels/leaderboard.js';
+import { PodiumList } from './panels/podium.js';
 import { Scrubber } from './panels/scrubber.js';
 import { VerdictList } from './panels/verdicts.js';
 import type { Playback } from './playback.js';
 import type { MatchScene } from './scene/scene.js';
+import { onsetOf } from './scene/segment-paths.js';
 import type { Story } from './story.js';
 import { FrameLoader } from './frame-loader.js';
 import { clock, peerName } from './format.js';
@@ -28,6 +30,7 @@ export class Viewer {
   private readonly frameLoader: FrameLoader;
   private readonly scrubber: Scrubber;
   private readonly leaderboard: Leaderboard;
+  private readonly podium: PodiumList;
   private readonly verdicts: VerdictList;
   private readonly labels: Labels;
   private lastMs?: number;
@@ -44,9 +47,9 @@ export class Viewer {
       scene.invalidate();
     });
     this.scrubber = new Scrubber(story, playback, explain);
-    this.leaderboard = new Leaderboard(story, (peer) =>
-      scene.follow(peer === scene.followed ? null : peer),
-    );
+    const follow = (peer: number) => scene.follow(peer === scene.followed ? null : peer);
+    this.leaderboard = new Leaderboard(story, follow);
+    this.podium = new PodiumList(story, follow);
     this.verdicts = new VerdictList(story, explain);
     this.labels = new Labels(scene, story);
   }
@@ -72,6 +75,7 @@ export class Viewer {
     if (ready && (nowMs - this.listedMs > LISTS_MS || (drew && !playback.playing))) {
       this.listedMs = nowMs;
       this.leaderboard.show(scene.pose, styles.standings, scene.followed);
+      this.podium.show(playback.tick);
       this.verdicts.show(playback.tick);
     }
     if (ready) playback.advance(elapsedS);
@@ -84,9 +88,7 @@ export class Viewer {
       if (this.asked !== peer) return;
       const { segment } = verdict;
       this.explained = verdict;
-      this.playback.pauseAt(
-        segment ? (segment.first_bad_tick ?? segment.first_tick) : verdict.tick,
-      );
+      this.playback.pauseAt(segment ? (onsetOf(segment) ?? segment.first_tick) : verdict.tick);
       this.scene.examine(segment);
       if (!segment) this.scene.follow(peer);
       this.showExplanation();

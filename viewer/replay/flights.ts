@@ -30,7 +30,7 @@ export class Flights {
     const { path, hash } = this.files[peer];
     return Recording.with(path, (recording) => {
       if (identify(recording).hash === hash) return recording.read(first, to);
-      throw damaged(path, 'it has been replaced since it was openProof');
+      throw damaged(path, 'it has been replaced since it was opened');
     });
   }
 

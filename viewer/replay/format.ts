@@ -60,6 +60,7 @@ const segment = z.object({
   epoch: whole,
   first_tick: whole,
   first_bad_tick: whole.nullable(),
+  strayed_tick: whole.nullable().optional(),
   claimed: z.array(point),
   lawful: z.array(point).nullable(),
   committee: z.array(
@@ -77,6 +78,8 @@ const replay = z.object({
   flights: z.array(z.object({ hash: z.string(), arrivals: z.array(whole) })),
   marks: z.array(mark),
   truth,
+  /** Format 1 has none. */
+  podium: z.array(z.object({ peer: whole, score: z.number() })).default([]),
   /** Computed when the run is recorded, so that a replay runs no plug-in. */
   verdicts: z.array(
     z.object({
@@ -115,13 +118,16 @@ export function readReplay(source: string): Replay {
   return data;
 }
 
-function agrees({ match: { ships, courses }, flights, marks, truth, verdicts }: Replay): boolean {
+function agrees({ match, flights, marks, truth, podium, verdicts }: Replay): boolean {
+  const { ships, courses } = match;
   const committees = verdicts.flatMap(({ segment }) =>
     segment ? [{ peer: segment.mover }, ...segment.committee] : [],
   );
   return (
     [flights, truth.peers].every(({ length }) => length === ships.length) &&
     ships.every(({ course }) => course === null || course < courses.length) &&
-    [marks, truth.deeds, verdicts, committees].flat().every(({ peer }) => peer < ships.length)
+    [marks, truth.deeds, podium, verdicts, committees]
+      .flat()
+      .every(({ peer }) => peer < ships.length)
   );
 }

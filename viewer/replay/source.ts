@@ -10,7 +10,7 @@ import { flightFile } from '../../sim/play/recorder.js';
 import { hashOf } from '../../sim/scenario/files.js';
 import { isFolder, LABELS, REPLAY_FILE, RUN_RECORDING } from '../../logs/folder.js';
 import { InputError } from '../../io/input-error.js';
-import type { Explanation, Mark, MatchInfo, State, Truth, VerdictSummary } from '../api.js';
+import type { Explanation, Mark, MatchInfo, Place, State, Truth, VerdictSummary } from '../api.js';
 import type { MatchSource } from '../source.js';
 import {
   frameFloats,
@@ -86,6 +86,10 @@ export class ReplaySource implements MatchSource {
 
   truth(): Truth {
     return this.replay.truth;
+  }
+
+  podium(): Place[] {
+    return this.replay.podium;
   }
 
   verdicts(): VerdictSummary[] {

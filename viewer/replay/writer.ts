@@ -4,6 +4,7 @@ import { onFile } from '../../io/files.js';
 import { REPLAY_FILE } from '../../logs/folder.js';
 import type { ReplayWriter } from '../../sim/play/options.js';
 import { hashOf } from '../../sim/scenario/files.js';
+import { podiumOf } from '../../sim/score/podiums.js';
 import { Explainer } from '../story/explain.js';
 import { MatchHistory } from '../story/history.js';
 import { infoOf, truthOf } from '../story/match-info.js';
@@ -15,7 +16,8 @@ export const writeReplay: ReplayWriter = (participants, match) => {
   const history = new MatchHistory(participants, match);
   return {
     observe: (node, note, atMs) => history.observe(node, note, atMs),
-    keep(folder, { players, truth, interrupted }) {
+    keep(folder, played) {
+      const { players, truth, interrupted } = played;
       const flights = new Flights(folder, match.peers);
       const explainer = new Explainer(history, (peer, first, to) =>
         to <= flights.files[peer].lastTick + 1 ? flights.read(peer, first, to) : undefined,
@@ -35,6 +37,7 @@ export const writeReplay: ReplayWriter = (participants, match) => {
         })),
         marks: history.marks(),
         truth: truthOf(participants, match, truth.misbehaviours),
+        podium: podiumOf(played).places,
         verdicts: explainer.verdicts().map(({ peer }) => explainer.explain(peer)!),
       };
       const path = join(folder, REPLAY_FILE);

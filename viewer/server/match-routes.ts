@@ -23,6 +23,7 @@ export function matchRoutes(source: MatchSource): Hono {
     .get('/api/peers/:peer', (c) => Response.json(stateIn(c).peers[peerIn(c)]))
     .get('/api/marks', () => Response.json(source.marks()))
     .get('/api/truth', () => Response.json(source.truth()))
+    .get('/api/podium', () => Response.json(source.podium()))
     .get('/api/verdicts', () => Response.json(source.verdicts()))
     .get('/api/verdicts/:peer', (c) =>
       Response.json(source.explain(peerIn(c)) ?? notFound('no honest peer has convicted it')),

@@ -1,6 +1,8 @@
 // A match's audits, suspicions and convictions, gathered from the peers' notes. Both a live match
 // and a replay use it.
 import type { Note } from '../../peer/machine.js';
+import type { Bytes } from '../../protocol/crypto.js';
+import { Header } from '../../protocol/generated/wire.js';
 import { isViolation, sameVote, type Vote } from '../../protocol/vote.js';
 import type { RaceMatch } from '../../games/race/race.js';
 import type { Grounds } from '../../referee/output.js';
@@ -30,6 +32,8 @@ export class MatchHistory {
 
   newestTick = 0;
   private readonly audits = new Map<number, AuditRecord>();
+  /** Only under a majority, whose verdicts hold no segment: each signed header. */
+  private readonly headers = new Map<number, Bytes>();
   private readonly all = new Set<Mark>();
   private readonly unsent = new Set<Mark>();
   private readonly suspicions: Suspicions;
@@ -48,6 +52,8 @@ export class MatchHistory {
   observe(node: number, note: Note, atMs: number): void {
     const tick = tickAt(this.match, atMs);
     this.advanceTo(tick);
+    if (note.what === 'signed' && this.match.rules.majority)
+      this.headers.set(this.keyOf(node, note.epoch), note.header);
     if (note.what === 'called') this.audit(note.mover, note.epoch).callers.push(node);
     if (note.what === 'voted')
       this.recordVote(this.audit(note.mover, note.epoch), node, note, tick);
@@ -82,9 +88,18 @@ export class MatchHistory {
   }
 
   audit(mover: number, epoch: number): AuditRecord {
-    const key = epoch * this.match.peers + mover;
+    const key = this.keyOf(mover, epoch);
     if (!this.audits.has(key)) this.audits.set(key, { mover, epoch, callers: [], votes: [] });
     return this.audits.get(key)!;
+  }
+
+  headerOf(mover: number, epoch: number): Header | undefined {
+    const payload = this.headers.get(this.keyOf(mover, epoch));
+    return payload && Header.decode(payload);
+  }
+
+  private keyOf(mover: number, epoch: number): number {
+    return epoch * this.match.peers + mover;
   }
 
   private recordVote(

@@ -1,6 +1,6 @@
 import type { Explanation } from '../../api.js';
 import { button, html, icon } from '../dom.js';
-import type { Segment } from '../scene/segment-paths.js';
+import { onsetOf, type Segment } from '../scene/segment-paths.js';
 import type { Story } from '../story.js';
 import { clock, offenceName, peerName } from '../format.js';
 import { gapPlot } from './gap-plot.js';
@@ -16,6 +16,7 @@ export interface Actions {
 /** Why a peer was convicted. */
 export function explanationOf(verdict: Explanation, story: Story, actions: Actions): Node {
   const { peer, segment, offence } = verdict;
+  const onset = segment && onsetOf(segment);
   const fact = (name: string, value: Node | string, className = '') =>
     html('div', { class: className }, html('dt', {}, name), html('dd', {}, value));
   const moment = (tick: number) =>
@@ -34,11 +35,10 @@ export function explanationOf(verdict: Explanation, story: Story, actions: Actio
       'dl',
       {},
       segment && fact('Segment', `${peerName(segment.mover)}, epoch ${segment.epoch}`),
+      segment && fact('First bad tick', onset === null ? 'none' : moment(onset)),
       segment &&
-        fact(
-          'First bad tick',
-          segment.first_bad_tick === null ? 'none' : moment(segment.first_bad_tick),
-        ),
+        onset !== segment.first_bad_tick &&
+        fact('Proved at checkpoint', moment(segment.first_bad_tick!)),
       fact('Convicted at tick', moment(verdict.tick)),
       story.truth && fact('Ground truth', truthAbout(peer, story), 'truth'),
     ),

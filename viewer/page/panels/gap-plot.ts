@@ -1,5 +1,5 @@
 import { html, svg } from '../dom.js';
-import type { Segment } from '../scene/segment-paths.js';
+import { onsetOf, type Segment } from '../scene/segment-paths.js';
 import { length } from '../format.js';
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [2, 318, 8, 66];
@@ -8,19 +8,20 @@ const NO_GAP =
 
 /** How far the claimed path is from the lawful one at each tick, which in space may be too little to see. */
 export function gapPlot(segment: Segment): HTMLElement | null {
-  const { claimed, lawful, first_tick, first_bad_tick } = segment;
+  const { claimed, lawful, first_tick } = segment;
+  const onset = onsetOf(segment);
   const gaps = (lawful ?? [])
     .slice(0, claimed.length)
     .map((point, i) => Math.hypot(...point.map((value, axis) => value - claimed[i][axis])));
   const widest = Math.max(0, ...gaps);
   if (gaps.length < 2) return null;
-  if (widest === 0) return first_bad_tick === null ? null : html('p', { class: 'detail' }, NO_GAP);
+  if (widest === 0) return onset === null ? null : html('p', { class: 'detail' }, NO_GAP);
 
   const x = (i: number) => LEFT + ((RIGHT - LEFT) * i) / (gaps.length - 1);
   const line = gaps
     .map((gap, i) => `${x(i)},${BOTTOM - ((BOTTOM - TOP) * gap) / widest}`)
     .join(' ');
-  const bad = first_bad_tick === null ? null : x(first_bad_tick - first_tick);
+  const bad = onset === null ? null : x(onset - first_tick);
   const caption = `Its path strays up to ${length(widest)} from the rules' own`;
   return html(
     'figure',

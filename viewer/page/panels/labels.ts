@@ -1,6 +1,7 @@
 import { byId, html, write } from '../dom.js';
 import type { MatchScene, ScreenPoint } from '../scene/scene.js';
 import type { ShipStyles } from '../scene/ships.js';
+import { onsetOf } from '../scene/segment-paths.js';
 import type { Story } from '../story.js';
 import { peerName } from '../format.js';
 
@@ -67,7 +68,7 @@ export class Labels {
     const { segmentPaths } = this.scene;
     if (!segmentPaths) return [];
     const { claimed, lawful, flag, segment } = segmentPaths;
-    const bad = segment.first_bad_tick;
+    const bad = onsetOf(segment);
     const places = [
       [claimed.at(-1), 'claimed', bad === null ? 'clear' : 'convicted'],
       [lawful.at(-1), 'by the rules', 'plain'],

@@ -1,5 +1,7 @@
-import type { Explanation } from '../../api.js';
+import type { Explanation, Place } from '../../api.js';
 import type { Notice } from './hud.js';
+
+const MOST_PLACES = 3;
 
 export const NOTICES = {
   passenger: { title: 'The computer is flying', text: 'Steer to take over.', tone: 'clear' },
@@ -12,6 +14,15 @@ export const NOTICES = {
   uncaught: { title: 'No verdict', text: 'So far, you have got away with it.', tone: 'clear' },
   over: { title: 'The race is over', text: 'The terminal has the result.', tone: 'clear' },
 } satisfies Record<string, Notice>;
+
+/** `podium` is empty where the match has none. */
+export function finished(podium: Place[], own: number): Notice {
+  const facts = podium.slice(0, MOST_PLACES).map(({ peer, score }, place) => ({
+    text: `${place + 1}. ${peer === own ? 'You' : `Peer ${peer}`}, with ${score}`,
+    tone: 'clear' as const,
+  }));
+  return { ...NOTICES.over, ...(podium.at(0)?.peer === own && { title: 'You won' }), facts };
+}
 
 export function noShip(reason: string): Notice {
   return { title: 'No ship', text: sentence(reason), tone: 'suspected', offerLinks: true };

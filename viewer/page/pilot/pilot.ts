@@ -1,11 +1,19 @@
 // The controller: one ship, two sticks and a cheat button.
-import type { Boarding, Controls, Explanation, Mark, MatchInfo, StreamMessage } from '../../api.js';
+import type {
+  Boarding,
+  Controls,
+  Explanation,
+  Mark,
+  MatchInfo,
+  Place,
+  StreamMessage,
+} from '../../api.js';
 import { get, listen } from '../client.js';
 import { FIELD, shipAt } from '../frames.js';
 import { standingsAt } from '../../standings.js';
 import { board, lastBoarding } from './boarding.js';
 import { element, showNotice, showRace, showShip, type Notice } from './hud.js';
-import { convicted, noShip, NOTICES } from './notices.js';
+import { convicted, finished, noShip, NOTICES } from './notices.js';
 import { watchSticks } from './sticks.js';
 import { ChaseView } from './chase-view.js';
 
@@ -24,6 +32,7 @@ class Controller {
   private cheatTick?: number;
   private readonly verdicts = new Map<number, Explanation>();
   private piloted: number[] = [];
+  private podium: Place[] = [];
   private refusal?: string;
   private ended = false;
 
@@ -84,9 +93,14 @@ class Controller {
   private hear(message: StreamMessage): void {
     if (message.type === 'helm') this.heading = message.heading;
     else if (message.type === 'pilots') this.piloted = message.piloted;
-    else if (message.type === 'end') this.ended = true;
+    else if (message.type === 'end') void this.end();
     else if (message.type === 'error' && message.error.code === 'wrong-key') void this.changeShip();
     else if (message.type === 'marks') void this.mark(message.marks);
+  }
+
+  private async end(): Promise<void> {
+    this.ended = true;
+    this.podium = await get<Place[]>('podium').catch(() => []);
   }
 
   private async catchUp(): Promise<void> {
@@ -138,7 +152,7 @@ class Controller {
     const verdict = this.verdicts.get(peer);
     if (this.refusal) return noShip(this.refusal);
     if (verdict) return { ...convicted(verdict, [...this.verdicts.values()]), offerLinks: !over };
-    if (this.ended) return NOTICES.over;
+    if (this.ended) return finished(this.podium, peer);
     if (!this.socket) return NOTICES.connecting;
     const epochs = cheatTick === undefined ? Infinity : (tick - cheatTick) / info.epoch_ticks;
     if (epochs < AUDIT_EPOCHS) return NOTICES.cheated;

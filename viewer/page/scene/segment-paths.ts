@@ -8,6 +8,11 @@ export type Segment = NonNullable<Explanation['segment']>;
 const LEAD_TICKS = 6;
 const GAP = COLOUR.convicted.clone().multiplyScalar(0.22);
 
+/** The first tick that is known to be bad. A vote may name a later one, at a checkpoint. */
+export function onsetOf({ strayed_tick, first_bad_tick }: Segment): number | null {
+  return first_bad_tick === null ? null : Math.min(strayed_tick ?? Infinity, first_bad_tick);
+}
+
 /** A segment's claimed path, solid, beside the dashed one that the rules give. */
 export class SegmentPaths extends Group {
   readonly claimed: Vector3[];
@@ -21,7 +26,7 @@ export class SegmentPaths extends Group {
     this.claimed = segment.claimed.map((point) => new Vector3(...point));
     this.lawful = (segment.lawful ?? []).map((point) => new Vector3(...point));
     // The paths coincide until the first bad tick, so the camera frames little of that part.
-    const bad = (segment.first_bad_tick ?? segment.first_tick) - segment.first_tick;
+    const bad = (onsetOf(segment) ?? segment.first_tick) - segment.first_tick;
     const from = Math.max(0, Math.min(bad, this.claimed.length - 1) - LEAD_TICKS);
     this.bounds = new Box3()
       .setFromPoints([...this.claimed.slice(from), ...this.lawful.slice(from)])
