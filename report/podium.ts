@@ -4,16 +4,22 @@ import { count } from './figures.js';
 
 const MOST_PLACES = 10;
 
-/** Who won, among the peers and under each baseline. None where the match has no podium. */
+/** The peers' match and each baseline's, if they played to a podium. */
+export function matchesWithPodium(result: Result): [Architecture, MatchResult][] {
+  const matches = Object.entries({ peers: result, ...result.baselines });
+  return (matches as [Architecture, MatchResult][]).filter(
+    // A result of release 0.1.0 has no such metric.
+    ([, { metrics }]) => typeof metrics.stolen_places === 'number',
+  );
+}
+
+/** Who won, among the peers and under each baseline. */
 export function podiumLines(result: Result): { label: string; text: string }[] {
-  const { scenario, runs, baselines } = result;
-  const seed = runs > 1 ? `, seed ${scenario.seed}` : '';
-  return Object.entries({ peers: result, ...baselines })
-    .filter(([, { metrics }]) => metrics.stolen_places !== null)
-    .map(([name, match]) => ({
-      label: `Podium${name === 'peers' ? '' : ` (${architectureLabel(name as Architecture)})`}${seed}`,
-      text: describePodium(match),
-    }));
+  const seed = result.runs > 1 ? `, seed ${result.scenario.seed}` : '';
+  return matchesWithPodium(result).map(([name, match]) => ({
+    label: `Podium${name === 'peers' ? '' : ` (${architectureLabel(name).toLowerCase()})`}${seed}`,
+    text: describePodium(match),
+  }));
 }
 
 function describePodium({ podium, peers }: MatchResult): string {

@@ -7,6 +7,7 @@ import { METRIC_NAMES, RATE_NAMES, type MetricName } from '../../sim/score/metri
 import type { Figures } from '../../sim/score/pool.js';
 import { count, intervalNote, percent } from '../figures.js';
 import type { Gallery } from './figure.js';
+import { drawLiars } from './liars.js';
 import { markup, type Content, type Markup } from './markup.js';
 import {
   cellsOf,
@@ -109,6 +110,7 @@ export function comparisonSection(
           ),
         },
       }),
+      drawLiars(scenario.name, compared),
       drawTraffic(scenario, sides),
     ],
   };

@@ -74,7 +74,8 @@ export function drawMetricValue(name: MetricName, reading: MetricValue): Markup 
   const support = supportOf(name, reading).map(
     (part) => markup` <span class="whole">${part}</span>`,
   );
-  const alarm = name === 'false_convictions' && reading.value > 0 && ' bad';
+  const alarm =
+    ['false_convictions', 'stolen_places'].includes(name) && reading.value > 0 && ' bad';
   return markup`<span class="whole${alarm}">${formatOf(name)(reading.value)}</span>${support.length > 0 && markup`<small>${support}</small>`}`;
 }
 

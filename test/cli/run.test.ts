@@ -13,6 +13,8 @@ it('prints who did what, and the peers beside the server', async () => {
   expect(stdout).toMatch(/ran on the simd backend/);
   expect(stdout).toMatch(/cheat: teleport +│ cheated at 3\.50 s +│ convicted \d\.\d\d s later/);
   expect(stdout).toMatch(/Cheaters convicted +│ +3 of 3 │ +3 of 3/);
+  expect(stdout).toMatch(/^Podium: 1\. peer \d+ with \d+; 2\. .*\nPodium \(central server\): 1\./m);
+  expect(stdout).toMatch(/Places won by cheating +│ +0 │ +0 │/);
   expect(stdout).toContain('One run gives no intervals');
   expect(stdout).not.toContain('\u001b');
 });
@@ -52,7 +54,7 @@ describe('--out', async () => {
     expect(JSON.parse(stdout).valid).toBe(true);
     expect(JSON.parse(stdout).convicts.toSorted()).toEqual(convicts.toSorted());
     expect((await scrutineer(['verify', join(out, 'proofs')])).stdout).toMatch(
-      /bad-segment at tick \d+: replay: it claims .* the rules give/,
+      /bad-segment at tick \d+: replay: at [\d.]+ s the ship is [\d.]+ m from where its controls take it/,
     );
   });
 

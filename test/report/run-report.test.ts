@@ -66,6 +66,21 @@ test('the figures on the page are those of the result', async (context) => {
   await expectToFit(page);
 });
 
+test('it says who won, and what became of each kind of liar', async (context) => {
+  const { podium, peers, baselines, liars_by_kind: liars } = run.result;
+  const page = await open(context, runReport(run));
+  const cell = ({ peer, score }) => `#${peer} with ${score} ${peers[peer].lie ?? 'honest'}`;
+  expect(await rowsOf(page, 'podium')).toEqual(
+    [0, 1, 2].map((i) => [`${i + 1}`, cell(podium[i]), cell(baselines.central.podium[i])]),
+  );
+  expect((await rowsOf(page, 'liars'))[1]).toEqual(['frame', '1', '1', '1', '0', '0']);
+  expect(JSON.parse(await save(page, 'liars.json'))).toMatchObject(liars);
+
+  const cheater = peers.findIndex(({ cheat }) => cheat);
+  const stolen = await open(context, changed({ podium: [{ peer: cheater, score: 9 }] }));
+  expect(await stolen.locator('#podium .bad').allInnerTexts()).toEqual([`#${cheater} with 9`]);
+});
+
 test('the timeline and the votes are those of the events', async (context) => {
   const page = await open(context, runReport(run));
   const cheaters = JSON.parse(await save(page, 'timeline.json')).filter(

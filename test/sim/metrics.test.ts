@@ -4,7 +4,7 @@ import { Histogram } from '../../sim/score/histogram.js';
 import { run } from '../support/matches.js';
 
 it('gives null, not 0 or 1, where there is nothing to count', async () => {
-  const { metrics } = await run({ referees: { sample_rate: 0 } });
+  const { metrics } = await run({ referees: { sample_rate: 0, podium: 0 } });
   expect(metrics).toMatchObject({
     cheaters: 0,
     detection_rate: null,
@@ -13,6 +13,7 @@ it('gives null, not 0 or 1, where there is nothing to count', async () => {
     batch_detection_rate: null,
     vote_agreement: null,
     detection_p95_s: null,
+    stolen_places: null,
     audited_share: 0,
     busiest_node_samples_per_s: 0,
     false_suspicions: 0,
@@ -51,8 +52,8 @@ describe('three peers 100 ms apart, and a jump at 2.5 s', async () => {
   });
   const central = baselines.central.metrics;
 
-  it('peers convict at the reveal, at 5 s; the server a round trip after 3 s', () => {
-    expect(metrics.detection_p50_s).toBeCloseTo(2.5, 2);
+  it('peers convict one hop after 3 s, and a server’s clients a round trip after', () => {
+    expect(metrics.detection_p50_s).toBeCloseTo(0.6, 2);
     expect(central.detection_p50_s).toBeCloseTo(0.7, 2);
     expect(peers.find(({ cheat }) => cheat)).toMatchObject({ cheated_at_s: 2.5, convicted_by: 2 });
   });
@@ -64,7 +65,10 @@ describe('three peers 100 ms apart, and a jump at 2.5 s', async () => {
   });
 
   it('a peer checks the two others, and the server all three', async () => {
-    expect((await run({ peers: 3 })).metrics.busiest_node_samples_per_s).toBe(80);
+    const checked = async (podium) =>
+      (await run({ peers: 3, referees: { podium } })).metrics.busiest_node_samples_per_s;
+    // Each place on the podium is one more chain to replay.
+    expect([await checked(0), await checked(3)]).toEqual([80, 80 + 120]);
     expect(central.busiest_node_samples_per_s).toBe(120);
     expect(metrics).toMatchObject({
       audited_share: 1,
@@ -76,9 +80,10 @@ describe('three peers 100 ms apart, and a jump at 2.5 s', async () => {
 
   it('the server carries what all its clients do together', () => {
     expect(central.busiest_node_bytes_per_s).toBeCloseTo(3 * central.bytes_per_peer_per_s);
-    // One segment up and two down, of 41 samples of 52 bytes, and their lead-ins and headers.
-    expect(central.bytes_per_peer_per_s).toBeGreaterThan(3 * 41 * 52);
-    expect(central.bytes_per_peer_per_s).toBeLessThan(3 * (41 * 52 + 600));
+    // One envelope up and two down, each with a signature, two hashes, a pose and a start state.
+    const least = 64 + 2 * 32 + 24 + 24;
+    expect(central.bytes_per_peer_per_s).toBeGreaterThan(3 * least);
+    expect(central.bytes_per_peer_per_s).toBeLessThan(3 * (least + 160));
   });
 });
 
@@ -113,7 +118,7 @@ it('predicts nothing where segments come too late to be called', async () => {
     (await run({ ...slow, network: { latency: '5 ms' } })).metrics.predicted_batch_detection_rate,
   ).toBe(1);
   expect(
-    (await run({ ...slow, network: { latency: '60 ms' } })).metrics.predicted_batch_detection_rate,
+    (await run({ ...slow, network: { latency: '160 ms' } })).metrics.predicted_batch_detection_rate,
   ).toBeNull();
 });
 

@@ -6,11 +6,11 @@ export interface PeerHistory {
   cheat: number[];
   lie: number[];
   mischief: number[];
-  /** Calls for an audit of a segment of its own that held a cheat, or drew a "violation". */
+  /** When the audit began of each of its segments that held a cheat, or drew a "violation". */
   audits: number[];
   /** Votes of "violation" on its segments. */
   accusations: number[];
-  /** The first such call and vote on a segment that really held a cheat. */
+  /** The first such audit and vote on a segment that really held a cheat. */
   cheatAudited?: number;
   cheatAccused?: number;
   /** When an honest peer first suspected it, and first convicted it. */
@@ -40,7 +40,7 @@ interface ReportEvent extends LoggedEvent {
   about: number;
   epoch?: number;
   outcome: 'clean' | 'violation';
-  standing: 'suspected' | 'convicted';
+  standing: 'clear' | 'suspected' | 'convicted';
 }
 
 export function historyOf(
@@ -65,15 +65,19 @@ export function historyOf(
     accusations: [],
   }));
   const [violations, passes] = [0, 1].map(() => peers.map(() => new Map<number, number>()));
+  const begun = new Set<number>();
   for (const { event, t_s: at, peer, mover, about, epoch, outcome, standing } of events) {
+    // A vote of "violation" goes out at once, ahead of the envelope that holds its referee's call.
+    if ((event === 'audit' || event === 'vote') && !begun.has(segment(mover, epoch!))) {
+      const key = segment(mover, epoch!);
+      begun.add(key);
+      if (cheating.has(key) || accused.has(key)) histories[mover].audits.push(at);
+      if (cheating.has(key)) histories[mover].cheatAudited ??= at;
+    }
     if (event === 'cheat' || event === 'lie' || event === 'mischief') {
       histories[peer][event].push(at);
     } else if (event === 'verdict') {
-      if (isHonest(peers[peer])) histories[about][standing] ??= at;
-    } else if (event === 'audit') {
-      const key = segment(mover, epoch!);
-      if (cheating.has(key) || accused.has(key)) histories[mover].audits.push(at);
-      if (cheating.has(key)) histories[mover].cheatAudited ??= at;
+      if (isHonest(peers[peer]) && standing !== 'clear') histories[about][standing] ??= at;
     } else if (event === 'vote' && outcome === 'violation') {
       histories[mover].accusations.push(at);
       if (cheating.has(segment(mover, epoch!))) histories[mover].cheatAccused ??= at;

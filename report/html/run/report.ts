@@ -13,6 +13,7 @@ import { markup, type Content } from '../markup.js';
 import { drawPage, drawWarnings, notice, reproduceSection } from '../page.js';
 import { fitted, several } from '../text.js';
 import { historyOf } from './history.js';
+import { drawPodium } from './podium.js';
 import { drawTimeline } from './timeline.js';
 import { drawVerdicts } from './verdicts.js';
 import { drawVotes } from './votes.js';
@@ -30,7 +31,10 @@ export function runReport({ result, events }: Pick<Run, 'result' | 'events'>): s
   const firstOnly =
     runs > 1 && markup`<p class="none">Seed ${seed} only, the first of ${runs}.</p>`;
 
+  const podium = drawPodium(result);
+
   return drawPage('run', name, drawLead(result), [
+    ...(podium ? [{ id: 'podium', title: 'Who won', body: [firstOnly, podium] }] : []),
     {
       id: 'verdicts',
       title: 'Verdicts beside the truth',
@@ -89,7 +93,7 @@ function drawLead(result: Result): Content {
       notice(
         'note',
         `Pooled over ${several(runs, 'seed')}.`,
-        `Metrics, counts and intervals are of all of them. The verdicts, the timeline and the votes are of the first alone, seed ${scenario.seed}.`,
+        `Metrics, counts and intervals are of all of them. The podium, the verdicts, the timeline and the votes are of the first alone, seed ${scenario.seed}.`,
       ),
     drawHeadlines(result),
   ];
