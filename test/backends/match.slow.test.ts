@@ -35,10 +35,13 @@ async function playOn(name) {
   return resultOf(played).result;
 }
 
-it.for(['simd', 'gpu'])('among wells, asteroids and ships, %s plays as js does', async (name, context) => {
-  needs(context, name !== 'gpu' || (await hasGpu()), 'a WebGPU adapter');
-  const result = await playOn(name);
-  expect(result.digest).toBe((await playOn('js')).digest);
-  expect(convicted(result)).toEqual(withRole(result, 'cheater'));
-  expect(convicted(result)).toHaveLength(2);
-});
+it.for(['simd', 'gpu'])(
+  'among wells, asteroids and ships, %s plays as js does',
+  async (name, context) => {
+    needs(context, name !== 'gpu' || (await hasGpu()), 'a WebGPU adapter');
+    const result = await playOn(name);
+    expect(result.digest).toBe((await playOn('js')).digest);
+    expect(convicted(result)).toEqual(withRole(result, 'cheater'));
+    expect(convicted(result)).toHaveLength(2);
+  },
+);

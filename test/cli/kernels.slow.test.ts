@@ -3,7 +3,7 @@ import { asProcess } from '../support/cli.js';
 import { scratchFile } from '../support/files.js';
 import { ambush } from '../support/plug-ins.js';
 
-it('a module that throws in mid-match on libp2p exits with 2', async () => {
+it('a module that throws in mid-match on libp2p is named, and the match goes on', async () => {
   const { module, track } = ambush('throw new Error("here")');
   const file = scratchFile(
     'with.yaml',
@@ -14,6 +14,6 @@ referees: { sample_rate: 1, kernels: [${module}] }
 tracks: { files: [${track}] }`,
   );
   const { code, stderr } = await asProcess(['run', file]);
-  expect(code).toBe(2);
-  expect(stderr).toMatch(/^(note: .*\n)+Playing: peers\n.*\.js:8:\d+: judge\(\) failed: here\n$/);
+  expect(code).toBe(0);
+  expect(stderr).toMatch(/^warning: .*\.js:8:\d+: judge\(\) failed: here; .* counts as bad$/m);
 });

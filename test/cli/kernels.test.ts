@@ -40,15 +40,15 @@ it('--show-config runs no module', async () => {
   expect(existsSync(mark)).toBe(true);
 });
 
-it('a module that throws in mid-match exits with 2', async () => {
+it('a module that throws in mid-match is named, and the match goes on', async () => {
   const { module, track } = ambush('throw new Error("here")');
   const file = scenarioWith(
     module,
     `network: { transport: virtual }\ntracks: { files: [${track}] }`,
   );
   const { code, stderr } = await scrutineer(['run', file]);
-  expect(code).toBe(2);
-  expect(stderr).toMatch(/^(note: .*\n)+Playing: peers\n.*\.js:8:\d+: judge\(\) failed: here\n$/);
+  expect(code).toBe(0);
+  expect(stderr).toMatch(/^warning: .*\.js:8:\d+: judge\(\) failed: here; .* counts as bad$/m);
 });
 
 it('doctor --kernel exits with 0, 1 or 2', async () => {
