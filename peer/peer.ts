@@ -331,7 +331,8 @@ export class Peer implements Machine {
     if (overdue && envelope.epoch >= this.referee.epoch) this.referee.judgeLate(segment);
     this.updateReceiver?.compare(segment);
     this.topology.received?.(segment);
-    if (this.topology.reaches(envelope.author)) this.referee.suspectOmission(segment, [this.self]);
+    if (this.topology.reaches(envelope.author))
+      this.referee.suspectOmission(segment, [this.self], !!this.parts.cadence);
   }
 
   /** A segment that a hidden seat has fetched was not owed to it, so it is not shown. */

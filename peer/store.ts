@@ -31,6 +31,10 @@ export class PeerStore {
     histories.forEach((history, author) => {
       const last = history.get(history.next - 1);
       if (last) this.store(`envelope/${author}`, last.packet);
+      // An anchor may lie past the mover's final header, which the podium still needs.
+      const final = history.get(this.match.finalEpochOf(author));
+      if (last && final && final.epoch < last.epoch)
+        this.store(`envelope/${author}/final`, final.packet);
     });
   }
 

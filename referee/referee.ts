@@ -208,9 +208,14 @@ export class Referee implements TallyContext {
    * Suspects a mover that passed through one of `senders` and did not cite it. They are those whose
    * envelopes this node has itself sent to the mover. A lost packet could cause that, so it is no proof.
    */
-  suspectOmission({ envelope, cited, movement }: Segment, senders: readonly number[]): void {
+  suspectOmission(
+    { envelope, cited, movement }: Segment,
+    senders: readonly number[],
+    updates: boolean,
+  ): void {
     const { citationLag } = this.match.game;
-    if (citationLag === undefined) return;
+    // With updates an epoch is begun before the last one's envelopes can have come, so none of those is owed.
+    if (citationLag === undefined || (updates && citationLag === 1)) return;
     const known = [envelope, ...cited].map(({ author }) => author);
     const uncited = this.citable(envelope.epoch - citationLag, senders)
       .filter(({ author }) => !known.includes(author))

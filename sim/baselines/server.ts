@@ -97,7 +97,7 @@ export class Server implements Machine {
   private judge(segment: Segment, vote: Vote): void {
     const { envelope } = segment;
     const { author: mover, epoch } = envelope;
-    this.referee.suspectOmission(segment, this.audienceOf(mover));
+    this.referee.suspectOmission(segment, this.audienceOf(mover), !!this.parts.cadence);
     this.outbox.note({ what: 'voted', mover, epoch, vote });
     if (isViolation(vote)) {
       this.outbox.note({ what: 'upheld', mover, epoch });

@@ -91,3 +91,24 @@ it('a stall among duplicates has no packet refused, and each return to clear is 
     expect(standings.map(({ standing }) => standing).join(' ')).toMatch(/^(suspected clear ?)+$/);
   }
 });
+
+it('a peer that restarts after play has ended still places everyone', async () => {
+  // As epoch 15 ends, peers store the others' envelopes of epoch 14, which follow the final ones.
+  const { metrics, podium } = await played({
+    peers: 4,
+    duration: 14,
+    network: { faults: [{ fault: 'crash', count: 2, start: 16.2, duration: 0.3 }] },
+    referees: { podium: 'all' },
+  });
+  expect([podium.length, metrics.podium_agreement]).toEqual([4, 1]);
+});
+
+it('with updates, nobody is suspected for leaving out a ship whose envelope could not have come', async () => {
+  const { metrics } = await played({
+    duration: 6,
+    physics: { bounds: [50, 50, 50], collisions: true, contact_lag: 1 },
+    ships: { radius: 8 },
+    network: { update_rate: 10, latency: '150 ms' },
+  });
+  expect(metrics.honest_suspected_share).toBe(0);
+});
