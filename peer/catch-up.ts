@@ -40,6 +40,8 @@ export class Fetches extends Map<number, Fetch> {
 export class CatchUp {
   /** For each peer said to be convicted, those who say so, and how often each may still be asked. */
   private readonly claims = new Map<number, Map<number, number>>();
+  /** By claimant: whom it last named as news. Empty claims would otherwise keep a match from ending. */
+  private readonly lastClaimed = new Map<number, number>();
   /** For each author with a hole: where it is, and how often it has been asked for. */
   private readonly holes = new Map<number, { epoch: number; rounds: number }>();
   private readonly neighbours: number[] = [];
@@ -54,14 +56,18 @@ export class CatchUp {
     if (!this.neighbours.includes(neighbour)) this.neighbours.push(neighbour);
   }
 
-  /** True if the claimant names anyone whom this peer has not convicted. */
+  /** True if the claimant names anyone whom this peer has not convicted, and its last such word came true. */
   heard(claimant: number, convicted: readonly number[]): boolean {
-    const unknown = convicted.filter((accused) => !this.referee.standings.isConvicted(accused));
+    const { standings } = this.referee;
+    const unknown = convicted.filter((accused) => !standings.isConvicted(accused));
     for (const accused of unknown) {
       const claimants = this.claims.get(accused) ?? new Map<number, number>();
       this.claims.set(accused, claimants.set(claimant, ASKS_PER_CLAIM));
     }
-    return unknown.length > 0;
+    const last = this.lastClaimed.get(claimant);
+    if (unknown.length === 0 || (last !== undefined && !standings.isConvicted(last))) return false;
+    this.lastClaimed.set(claimant, unknown[0]);
+    return true;
   }
 
   /** One round of requests, by whom to ask. Envelopes up to `dueEpoch` should be here by now. */
@@ -78,8 +84,10 @@ export class CatchUp {
       const source =
         this.holderOf?.(author, history.next, rounds) ??
         this.sourceFor(author, history.next, rounds);
-      for (const epoch of history.missing(dueEpoch, MAX_ITEMS))
+      for (const epoch of history.missing(dueEpoch, MAX_ITEMS)) {
         fetches.ask(source, 'envelopes', { author, epoch, header: NO_BYTES });
+        history.lastAsked = epoch;
+      }
     });
     return fetches;
   }

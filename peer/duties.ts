@@ -52,6 +52,8 @@ export class Duties {
       .filter((mover) => match.ticksDueIn(mover, epoch) > 0);
     // A call is out with the next envelope, and a hidden seat may ask for the segment only then.
     sitting.calls = this.decide(sitting, epoch, drawn, epoch + 2);
+    // With sectors, votes count only in an open audit, and a colleague's may come before the call is out.
+    for (const mover of sitting.calls) this.referee.audits.open(mover, epoch);
     this.answerCalls();
   }
 

@@ -105,7 +105,7 @@ export class Inbox {
   ask(requests: readonly Request[], fetches = new Fetches(this.referee.self)): void {
     for (const { from, kind, slot } of requests) fetches.ask(from, kind, slot);
     for (const [to, fetch] of fetches) {
-      this.limiter.asked(to);
+      this.limiter.asked(to, fetch.envelopes);
       this.outbox.push({ type: 'send', to, bytes: encodePacket({ fetch }) });
     }
   }
@@ -196,8 +196,8 @@ export class Inbox {
         ? this.takeVotes(envelope, arrival, nowMs)
         : 'nothing';
     }
-    if (!archive.follows(author) && !asked) {
-      if (!pushed) return 'replayed';
+    if (!archive.follows(author) && !limiter.hasAskedFor(envelope)) {
+      if (!pushed) return asked ? 'nothing' : 'replayed';
       // Envelopes of unfollowed authors expire early, so a resend must not count as new.
       if (epoch < referee.epoch - archive.unchainedEpochs) return 'nothing';
     }

@@ -9,6 +9,7 @@ import { followedBy } from '../referee/archive.js';
 import type { RefereeOutput } from '../referee/output.js';
 import { Referee } from '../referee/referee.js';
 import { NOTHING_SAID, type Author, type DraftVote, type Written } from './author.js';
+import type { Request } from './catch-up.js';
 import { Duties } from './duties.js';
 import { arrivalIn, Inbox } from './inbox.js';
 import { Outbox, type CheckRequest, type Effect, type Event, type Machine } from './machine.js';
@@ -87,15 +88,16 @@ export class Peer implements Machine {
       new UpdateReceiver(cadence, referee, outbox, ({ mover, tick, state }) =>
         outbox.note({ what: 'sees', mover, tick, state }),
       ));
+    const ask = (requests: Request[]): void => this.inbox.ask(requests);
     const topology = (this.topology = new (match.sectors ? SectorTopology : WholeTopology)({
       identity,
       referee,
       outbox,
       updateReceiver,
       relayed,
-      ask: (requests) => this.inbox.ask(requests),
+      ask,
     }));
-    const podium = new PodiumSync(referee, outbox, parts.podium ?? 0, topology.partners);
+    const podium = new PodiumSync(referee, outbox, parts.podium ?? 0, topology, ask);
     this.podiumSync = podium;
     this.inbox = new Inbox(referee, outbox, { sources: topology.sources, updateReceiver, podium });
     this.duties = new Duties(referee, outbox, identity.secret, parts.budget);
@@ -216,8 +218,6 @@ export class Peer implements Machine {
     if (current) this.inbox.fetchMissing(nowMs);
     if (!this.ejected) this.sign();
     if (current && !this.ejected) this.duties.draw(epoch);
-    // A peer that was cut off as play ended has had no word of the leaders.
-    if (epoch === schedule.lastEpoch) this.podiumSync.tell(true);
     this.epoch++;
     this.awaitNextEpoch();
   }
@@ -292,12 +292,10 @@ export class Peer implements Machine {
   private linger(): void {
     const { referee, nowMs } = this;
     const { epochMs, lastEpoch } = this.match.schedule;
-    const { passedOver } = this.podiumSync;
-    const lacking = this.inbox.fetchMissing(nowMs);
-    // The next claims need their own time, or a crowd of false ones would leave the podium empty.
-    if (this.podiumSync.passedOver > passedOver) this.lingered = 0;
-    if (lacking && this.lingered++ < LINGER_ROUNDS)
+    const missing = this.inbox.fetchMissing(nowMs);
+    if (missing && (this.podiumSync.pulling || this.lingered++ < LINGER_ROUNDS))
       return this.setTimer('linger', nowMs + GRACE * epochMs);
+    this.podiumSync.compare();
     referee.wearOff(Math.max(lastEpoch + 1, Math.floor(nowMs / epochMs) - 1), lastEpoch);
     referee.suspectHoles(lastEpoch);
     this.outbox.note({ what: 'finished', suspected: referee.standings.suspected });
@@ -331,7 +329,8 @@ export class Peer implements Machine {
     if (overdue && envelope.epoch >= this.referee.epoch) this.referee.judgeLate(segment);
     this.updateReceiver?.compare(segment);
     this.topology.received?.(segment);
-    if (this.topology.reaches(envelope.author))
+    const citable = envelope.epoch - (this.match.game.citationLag ?? 0);
+    if (this.topology.reached(envelope.author, citable))
       this.referee.suspectOmission(segment, [this.self], !!this.parts.cadence);
   }
 

@@ -1,12 +1,14 @@
 import { encodePacket } from '../protocol/codec.js';
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
 import type { Envelope } from '../protocol/envelope.js';
+import type { Leaders, Signed } from '../protocol/generated/wire.js';
 import { LIMITS } from '../protocol/limits.js';
 import { encodePage, type PodiumPacket } from '../protocol/packet.js';
 import { epochsOfPage, Podium, type Contender, type Page } from '../referee/podium.js';
 import type { Referee } from '../referee/referee.js';
 import type { Request } from './catch-up.js';
 import type { Outbox, Outcome } from './machine.js';
+import type { Topology } from './topology.js';
 
 /** A chain of which no page has come for this many rounds is passed over. */
 const PATIENCE_ROUNDS = 5;
@@ -29,9 +31,9 @@ interface Pull {
 /** When play has ended: spreads the best final headers, and pulls their chains. Its timers' alarm is `podium`. */
 export class PodiumSync {
   readonly podium: Podium;
-  /** How many chains it has passed over. */
-  passedOver = 0;
   private readonly pulls = new Map<Contender, Pull>();
+  /** Those that have had a place. */
+  private readonly placed = new Set<Contender>();
   private readonly size: number;
   private gathering = false;
   private noted = '';
@@ -40,8 +42,9 @@ export class PodiumSync {
     private readonly referee: Referee,
     private readonly outbox: Outbox,
     size: number,
-    /** See `Topology.partners`. */
-    private readonly partners: readonly number[],
+    private readonly topology: Pick<Topology, 'partners' | 'audience'>,
+    /** Sends these requests at once. */
+    private readonly ask: (requests: Request[]) => void,
   ) {
     this.size = referee.match.game.scored ? size : 0;
     this.podium = new Podium(referee, this.size);
@@ -56,22 +59,35 @@ export class PodiumSync {
   }
 
   take(packet: PodiumPacket, from: number, nowMs: number, bytes: Bytes): Outcome {
-    return packet.type === 'page'
-      ? this.takePage(packet.envelopes, bytes)
-      : this.takeLeaders(packet.headers, from, nowMs);
+    if (packet.type === 'page') return this.takePage(packet.envelopes, from, bytes);
+    const outcome = this.takeLeaders(packet.headers, from, nowMs);
+    if (packet.all) {
+      const named = packet.headers.map(({ author }) => author);
+      this.send(
+        this.podium.places.filter(({ claim }) => !named.includes(claim.author)),
+        [from],
+      );
+    }
+    return outcome;
   }
 
-  /** Tells its partners of the leaders that they have not had from it. With `again`, of all. */
-  tell(again = false): void {
+  /** Whether a leader's chain is on its way. Each is soon whole, or passed over. */
+  get pulling(): boolean {
+    return this.podium.leaders.some((one) => !one.passedOver && one.lackingPages.length > 0);
+  }
+
+  /** Tells its partners of the leaders that they have not had from it. */
+  tell(): void {
     this.gathering = false;
-    if (this.partners.length === 0) return;
-    const untold = this.podium.leaders.filter((leader) => again || !this.pullOf(leader).told);
+    const untold = this.podium.leaders.filter((leader) => !this.pullOf(leader).told);
     for (const leader of untold) this.pullOf(leader).told = true;
-    while (untold.length > 0) {
-      const headers = untold.splice(0, HEADERS_PER_PACKET).map(({ claim }) => claim.header);
-      const bytes = encodePacket({ leaders: { headers } });
-      this.outbox.push({ type: 'publish', bytes, to: this.partners });
-    }
+    this.send(untold, this.topology.partners);
+  }
+
+  /** Before it finishes: a peer that was cut off or down as play ended has had no word of the leaders. */
+  compare(): void {
+    const headers = headersOf(this.podium.places).slice(0, HEADERS_PER_PACKET);
+    if (this.size > 0) this.publish({ headers, all: true }, this.topology.partners);
   }
 
   round(dueEpoch: number): { requests: Request[]; unsettled: boolean } {
@@ -95,6 +111,7 @@ export class PodiumSync {
     const key = places.map(({ claim }) => claim.author).join();
     if (key === this.noted) return false;
     this.noted = key;
+    this.retell(places);
     this.outbox.note({
       what: 'podium',
       places: places.map(({ claim }) => ({ peer: claim.author, score: claim.fields.score })),
@@ -105,24 +122,36 @@ export class PodiumSync {
     return true;
   }
 
+  private send(contenders: readonly Contender[], to: readonly number[]): void {
+    const headers = headersOf(contenders);
+    while (headers.length > 0)
+      this.publish({ headers: headers.splice(0, HEADERS_PER_PACKET), all: false }, to);
+  }
+
+  private publish(leaders: Leaders, to: readonly number[]): void {
+    if (to.length > 0) this.outbox.push({ type: 'publish', bytes: encodePacket({ leaders }), to });
+  }
+
+  /** A chain that came late may have come to this peer alone, when the others have stopped asking. */
+  private retell(places: readonly Contender[]): void {
+    const { referee, topology } = this;
+    const over = referee.epoch >= referee.match.schedule.lastEpoch;
+    const late = places.filter((one) => (over || one.passedOver) && !this.placed.has(one));
+    for (const place of places) this.placed.add(place);
+    if (late.length > 0)
+      this.send(late, [...new Set([...topology.partners, ...topology.audience])]);
+  }
+
   private pull(contender: Contender): Request[] {
     const { author } = contender.claim;
     const pull = this.pullOf(contender);
-    const lacking = contender.allPages.filter((first) => {
-      if (contender.pages.has(first)) return false;
+    for (const first of contender.lackingPages) {
       const held = this.heldPage(author, first);
       if (held) this.podium.addPage(contender, held.envelopes, held.packet);
-      return !held;
-    });
-    if (lacking.length === 0) return [];
-    if (!contender.passedOver && pull.rounds >= PATIENCE_ROUNDS) {
-      contender.passedOver = true;
-      this.passedOver++;
     }
-    const from = this.holderOf(author, pull.tellers, pull.rounds++);
-    return lacking
-      .slice(0, PAGES_PER_ROUND)
-      .map((epoch) => ({ from, kind: 'pages', slot: { author, epoch, header: NO_BYTES } }));
+    if (contender.lackingPages.length === 0) return [];
+    contender.passedOver ||= pull.rounds >= PATIENCE_ROUNDS;
+    return requestsFor(contender, this.holderOf(author, pull.tellers, pull.rounds++));
   }
 
   /** The mover alone is sure to have its chain, so it is asked every other round. But a thousand peers cannot all start there. */
@@ -157,14 +186,17 @@ export class PodiumSync {
         if (!header.authentic) return 'forged';
         outcome = 'news';
       }
-      const { tellers } = this.pullOf(this.podium.claim(header));
+      const contender = this.podium.claim(header);
+      const { tellers, rounds } = this.pullOf(contender);
       if (tellers.length < TELLERS_KEPT && !tellers.includes(from)) tellers.push(from);
+      if (rounds >= TELLER_ROUNDS && this.podium.leaders.includes(contender))
+        this.ask(requestsFor(contender, from));
     }
     if (outcome === 'news') this.gather(nowMs);
     return outcome;
   }
 
-  private takePage(envelopes: readonly Envelope[], packet: Bytes): Outcome {
+  private takePage(envelopes: readonly Envelope[], from: number, packet: Bytes): Outcome {
     const [{ author, epoch: first }] = envelopes;
     const contender = this.podium.find(author);
     const pull = contender && this.pulls.get(contender);
@@ -177,6 +209,7 @@ export class PodiumSync {
     this.outbox.verified(envelopes.length);
     if (!envelopes.every((one) => one.authentic && one.has('segment'))) return 'forged';
     pull.rounds = 0;
+    pull.tellers = [from, ...pull.tellers.filter((one) => one !== from)].slice(0, TELLERS_KEPT);
     this.podium.addPage(contender, envelopes, packet);
     return 'news';
   }
@@ -188,9 +221,19 @@ export class PodiumSync {
   }
 
   private gather(nowMs: number): void {
-    if (this.gathering || this.partners.length === 0) return;
+    if (this.gathering) return;
     this.gathering = true;
     const atMs = nowMs + GATHERING * this.referee.match.schedule.epochMs;
     this.outbox.push({ type: 'timer', atMs, alarm: 'podium' });
   }
+}
+
+function headersOf(contenders: readonly Contender[]): Signed[] {
+  return contenders.map(({ claim }) => claim.header);
+}
+
+function requestsFor({ claim: { author }, lackingPages }: Contender, from: number): Request[] {
+  return lackingPages
+    .slice(0, PAGES_PER_ROUND)
+    .map((epoch) => ({ from, kind: 'pages', slot: { author, epoch, header: NO_BYTES } }));
 }

@@ -1,3 +1,5 @@
+import type { Slot } from '../protocol/generated/wire.js';
+import { LIMITS } from '../protocol/limits.js';
 import type { Schedule } from '../protocol/schedule.js';
 import type { Refusal } from './machine.js';
 
@@ -11,6 +13,8 @@ export class RateLimiter {
   private readonly served = new Map<number, number>();
   /** The epoch in which each peer was last asked for anything. */
   private readonly lastAsked = new Map<number, number>();
+  /** The same for each envelope, by its epoch and author. */
+  private readonly sought = new Map<string, number>();
   private epoch = 0;
 
   constructor(
@@ -45,8 +49,14 @@ export class RateLimiter {
     this.refused(from, reason);
   }
 
-  asked(peer: number): void {
+  asked(peer: number, envelopes: readonly Slot[] = []): void {
     this.lastAsked.set(peer, this.epoch);
+    for (const { author, epoch } of envelopes) this.sought.set(`${epoch}/${author}`, this.epoch);
+  }
+
+  /** Of anyone, and lately. */
+  hasAskedFor({ author, epoch }: Pick<Slot, 'author' | 'epoch'>): boolean {
+    return this.sought.size > 0 && this.sought.has(`${epoch}/${author}`);
   }
 
   /** Answers are not counted, since the network can hold them for long and then repeat them. */
@@ -59,10 +69,13 @@ export class RateLimiter {
     this.epoch = epoch;
     this.wasted.clear();
     this.served.clear();
-    this.lastAsked.forEach((asked, peer) => {
-      if (asked < epoch - this.schedule.retainedEpochs) this.lastAsked.delete(peer);
-    });
+    forgetBefore(this.lastAsked, epoch - this.schedule.retainedEpochs);
+    forgetBefore(this.sought, epoch - this.schedule.atLeast(LIMITS.unchained));
   }
+}
+
+function forgetBefore<Key>(epochs: Map<Key, number>, oldest: number): void {
+  for (const [key, epoch] of epochs) if (epoch < oldest) epochs.delete(key);
 }
 
 /** Returns the count as it was before. */

@@ -29,12 +29,9 @@ export class PeerStore {
   anchor(epoch: number, { histories }: Archive): void {
     if (epoch % ANCHOR_EPOCHS !== ANCHOR_EPOCHS - 1) return;
     histories.forEach((history, author) => {
-      const last = history.get(history.next - 1);
+      // The podium needs the final segment, so the envelopes after it are fetched again instead.
+      const last = history.get(Math.min(history.next - 1, this.match.finalEpochOf(author)));
       if (last) this.store(`envelope/${author}`, last.packet);
-      // An anchor may lie past the mover's final header, which the podium still needs.
-      const final = history.get(this.match.finalEpochOf(author));
-      if (last && final && final.epoch < last.epoch)
-        this.store(`envelope/${author}/final`, final.packet);
     });
   }
 

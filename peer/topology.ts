@@ -15,7 +15,7 @@ export interface Topology {
   readonly audience: number[];
   /** The convictions that its envelopes list. */
   readonly announced: number[];
-  /** Who is told of the best final headers. Nobody, where all have them from the envelopes. */
+  /** Who is told of the best final headers, so that all rank the same ones. */
   readonly partners: readonly number[];
   /** How many epochs overdue an envelope must be before its author is suspected. */
   readonly patience: number;
@@ -24,8 +24,8 @@ export interface Topology {
 
   /** Sends the peer's own envelope, which its own referee has read. */
   publish(envelope: Envelope, nowMs: number): void;
-  /** Whether the mover has been sent this peer's envelopes, and so could cite them. */
-  reaches(mover: number): boolean;
+  /** Whether the mover was sent this peer's envelope of `epoch`, and so could cite it. */
+  reached(mover: number, epoch: number): boolean;
 
   /** The match is about to begin. */
   start?(nowMs: number): void;

@@ -6,7 +6,6 @@ import type { Topology, TopologyParts } from './topology.js';
 /** Everyone hears everyone: each envelope is pushed to every peer, or else gossiped. */
 export class WholeTopology implements Topology {
   readonly wakesOnConviction = false;
-  readonly partners = [];
   readonly patience: number;
   readonly sources: Sources;
 
@@ -20,6 +19,11 @@ export class WholeTopology implements Topology {
     return this.parts.referee.playingBesides(this.parts.identity.index);
   }
 
+  /** A mover may have pushed each peer another chain. Gossip would have shown that already. */
+  get partners(): number[] {
+    return this.parts.relayed ? [] : this.audience;
+  }
+
   /** So that a peer whom gossip missed can ask for the proof. */
   get announced(): number[] {
     return this.parts.referee.standings.proven;
@@ -30,7 +34,7 @@ export class WholeTopology implements Topology {
     outbox.push({ type: 'publish', bytes: packet, to: relayed ? undefined : this.audience });
   }
 
-  reaches(): boolean {
+  reached(): boolean {
     return true;
   }
 

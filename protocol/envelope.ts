@@ -2,7 +2,7 @@ import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
 import { Cadence } from './cadence.js';
 import { encodePacket, tryDecode } from './codec.js';
-import { keyOf, NO_BYTES, TAG, type Bytes, type Signer } from './crypto.js';
+import { HASH_BYTES, keyOf, NO_BYTES, TAG, type Bytes, type Signer } from './crypto.js';
 import type { Movement } from './game.js';
 import * as wire from './generated/wire.js';
 import { LIMITS } from './limits.js';
@@ -12,7 +12,7 @@ import { readRefereeing, type Refereeing } from './vote.js';
 export type Section = 'segment' | 'refereeing';
 const SECTIONS: readonly Section[] = ['segment', 'refereeing'];
 
-/** The most that tags and lengths add to an envelope. A longer packet is padded. */
+/** The most that tags and lengths add to an envelope, a segment or a citation. A longer one is padded. */
 const FRAMING_BYTES = 20;
 
 /** One mover's epoch, as a link of its chain. */
@@ -62,6 +62,10 @@ export class Segment {
 
 export function hashOfUpdates({ crypto }: Match, states: readonly Bytes[]): Bytes {
   return states.length > 0 ? crypto.hash(TAG.updates, concat([...states])) : NO_BYTES;
+}
+
+function sizeOf({ payload, signature }: wire.Signed): number {
+  return payload.length + signature.length;
 }
 
 function hashOfSection({ crypto }: Match, section: Section, bytes: Bytes): Bytes {
@@ -120,10 +124,7 @@ export class Envelope {
   ): Envelope | undefined {
     const envelope = Envelope.readAny(match, parts);
     if (!envelope || envelope.fields.urgent) return undefined;
-    const { header, sections } = envelope;
-    const signed = header.payload.length + header.signature.length;
-    const size = signed + sections.segment.length + sections.refereeing.length;
-    if (packet && packet.length <= size + FRAMING_BYTES) envelope.encoded = packet;
+    if (packet && packet.length <= envelope.mostBytes) envelope.encoded = packet;
     return envelope;
   }
 
@@ -143,6 +144,12 @@ export class Envelope {
       return undefined;
     if (!Number.isFinite(fields.score)) return undefined;
     return new Envelope(match, header, fields, { segment, refereeing });
+  }
+
+  /** What it may take on the wire without padding. */
+  get mostBytes(): number {
+    const { header, sections } = this;
+    return sizeOf(header) + sections.segment.length + sections.refereeing.length + FRAMING_BYTES;
   }
 
   /** Of its header. Votes and the next segment name it by this. */
@@ -232,6 +239,10 @@ export class Envelope {
     if (match.ticksDueIn(this.author, this.epoch) === 0) return undefined;
     const fields = tryDecode(wire.Segment, this.sections.segment);
     if (!fields || fields.updateRate > match.rules.tickRate) return undefined;
+    // Padding could make a page of its chain too large to send.
+    const framed = fields.citations.reduce((sum, one) => sum + sizeOf(one) + FRAMING_BYTES, 0);
+    const mostBytes = 2 * HASH_BYTES + fields.body.length + framed + FRAMING_BYTES;
+    if (this.sections.segment.length > mostBytes) return undefined;
     const cited = this.readCitations(fields.citations);
     if (!cited) return undefined;
     const headers = cited.map((other) => other.fields);

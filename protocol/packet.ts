@@ -25,7 +25,7 @@ export type Packet =
   | SectorPacket;
 
 export type PodiumPacket =
-  { type: 'leaders'; headers: Envelope[] } | { type: 'page'; envelopes: Envelope[] };
+  { type: 'leaders'; headers: Envelope[]; all: boolean } | { type: 'page'; envelopes: Envelope[] };
 
 export type SectorPacket =
   | { type: 'testimony'; header: Envelope }
@@ -71,11 +71,15 @@ function decode(match: Match, bytes: Bytes): Packet | undefined {
   if (notice) return onRoster(match, notice.convicted) ? { type: 'notice', ...notice } : undefined;
   if (leaders) {
     const headers = readAll(leaders.headers, (header) => Envelope.read(match, { header }));
-    return headers && { type: 'leaders', headers };
+    return headers && { type: 'leaders', headers, all: leaders.all };
   }
   if (page) {
-    const envelopes = readAll(page.envelopes, (envelope) => Envelope.read(match, envelope));
-    return envelopes?.length ? { type: 'page', envelopes } : undefined;
+    const envelopes = readAll(page.envelopes, ({ header, segment }) =>
+      Envelope.read(match, { header, segment }),
+    );
+    // A page is passed on as it came, so it must hold nothing else.
+    const mostBytes = envelopes?.reduce((sum, one) => sum + one.mostBytes, 0) ?? 0;
+    return envelopes && bytes.length <= mostBytes ? { type: 'page', envelopes } : undefined;
   }
   return match.sectors && decodeForSectors(match, message);
 }

@@ -16,6 +16,8 @@ export interface CastVote {
 export interface Question {
   /** The hash of its header, as a key. */
   header: string;
+  /** Whether a vote on it says "violation". Once its bytes are here, that convicts someone. */
+  disputed?: boolean;
   /** Whether its voters have been asked for it, and what they sent. */
   sought?: boolean;
   fetched?: Envelope;
@@ -38,8 +40,6 @@ export class Audit {
   /** The referees that lacked the segment or the budget. Others can cause either, so it is no fault. */
   abstainers: readonly number[] = NONE;
   questions: readonly Question[] = NONE;
-  /** Whether any vote says "violation". Whichever way that comes out, someone is convicted. */
-  disputed = false;
 
   constructor(
     readonly mover: number,
@@ -72,7 +72,7 @@ export class Audit {
     if (earlier.length >= MOST_VOTES || earlier.some((vote) => sameBallot(vote.ballot, ballot)))
       return false;
     this.votes = [...this.votes, { envelope, ballot }];
-    this.disputed ||= isViolation(ballot);
+    if (isViolation(ballot)) this.questionOn(ballot.header).disputed = true;
     return true;
   }
 

@@ -6,6 +6,8 @@ export class History {
   next = 0;
   /** The last epoch that has come. */
   newest = -1;
+  /** The last epoch that has been asked for. A hole past it is not yet its author's fault. */
+  lastAsked = -1;
   private readonly envelopes = new Map<number, Envelope>();
 
   /** It keeps `retained` epochs before a hole, as many after it, and as many of the newest. */

@@ -34,7 +34,7 @@ export class MajorityTally implements Tally {
   }
 
   private verdictOf(audit: Audit): MajorityVerdict | undefined {
-    if (!audit.disputed) return undefined;
+    if (!audit.questions.some(({ disputed }) => disputed)) return undefined;
     const seats = this.seatsOf(audit);
     const hidden = audit.calls.filter((call) => this.provesSeat(call, audit));
     const votes = [...new Set([...seats, ...hidden.map(({ author }) => author)])].flatMap(

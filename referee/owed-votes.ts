@@ -6,7 +6,7 @@ import type { Records } from './scope.js';
 
 /** The envelopes that may answer an audit, by how many epochs they follow its segment. */
 export const ANSWER_AGES = [1, 2, 3];
-const LAST_AGE = ANSWER_AGES.at(-1)!;
+export const LAST_AGE = ANSWER_AGES.at(-1)!;
 
 export class OwedVotes {
   /** By epoch and author: the refereeing that has come, and whether it came before the next was due. */

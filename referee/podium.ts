@@ -57,6 +57,10 @@ export class Contender {
     return Array.from({ length }, (_, page) => page * pageEpochs);
   }
 
+  get lackingPages(): number[] {
+    return this.allPages.filter((first) => !this.pages.has(first));
+  }
+
   get(epoch: number): Envelope | undefined {
     const offset = epoch % this.match.schedule.pageEpochs;
     return this.pages.get(epoch - offset)?.envelopes[offset];

@@ -12,9 +12,12 @@ export class ProofTally implements Tally {
   /** Recomputes if a vote says "violation", or the mover has since been convicted. A seat checks its colleagues anyway. */
   review(audit: Audit): void {
     const { referee } = this;
-    if (audit.disputed || referee.standings.isConvicted(audit.mover))
+    if (referee.standings.isConvicted(audit.mover))
       for (const { ballot } of audit.votes) this.recompute(audit, audit.questionOn(ballot.header));
-    for (const question of audit.questions) this.settle(audit, question);
+    for (const question of audit.questions) {
+      if (question.disputed) this.recompute(audit, question);
+      this.settle(audit, question);
+    }
   }
 
   cameLate(segment: Segment): void {
@@ -59,7 +62,7 @@ export class ProofTally implements Tally {
     const { segment, answer } = question;
     if (!segment || !answer) return;
     // Its own "violation" is about to be signed. Until it is, this peer has accused nobody.
-    if (isViolation(answer) && !audit.disputed && !referee.standings.isConvicted(audit.mover))
+    if (isViolation(answer) && !question.disputed && !referee.standings.isConvicted(audit.mover))
       return;
     while (question.settled < audit.votes.length) {
       const { envelope, ballot } = audit.votes[question.settled++];

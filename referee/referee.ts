@@ -4,7 +4,7 @@ import type { Match } from '../protocol/match.js';
 import type { Proof } from '../protocol/packet.js';
 import { isViolation, type Ballot, type Vote } from '../protocol/vote.js';
 import { Archive } from './archive.js';
-import { Audits, type Audit } from './audit.js';
+import { Audits, type Audit, type CastVote } from './audit.js';
 import { MajorityTally } from './majority-tally.js';
 import { MissingSegments } from './missing-segments.js';
 import type { Checked, Grounds, MajorityVerdict, Purpose, RefereeOutput } from './output.js';
@@ -200,7 +200,7 @@ export class Referee implements TallyContext {
 
   suspectHoles(dueEpoch: number): void {
     this.archive.histories.forEach((history, peer) => {
-      if (history.next <= dueEpoch) this.suspect(peer, 'late');
+      if (history.next <= Math.min(dueEpoch, history.lastAsked)) this.suspect(peer, 'late');
     });
   }
 
@@ -246,7 +246,7 @@ export class Referee implements TallyContext {
     const unaudited = epoch < this.epoch || this.silent.has(author);
     if (unaudited && author !== this.self) this.judgeLate(segment);
     const audit = this.audits.find(author, epoch);
-    for (const { ballot } of audit?.votes ?? []) this.seekOtherVersion(audit!, ballot);
+    for (const vote of audit?.votes ?? []) this.holdAgainstSegment(audit!, vote);
     this.output.received(segment);
   }
 
@@ -266,14 +266,18 @@ export class Referee implements TallyContext {
     const { author } = envelope;
     const audit = this.auditOf(author, ballot.mover, ballot.epoch);
     if (!audit?.vote(envelope, ballot)) return;
-    if (isViolation(ballot) && author !== this.self) this.output.called?.(audit, author);
-    this.seekOtherVersion(audit, ballot);
+    this.holdAgainstSegment(audit, { envelope, ballot });
     this.tally.review?.(audit);
   }
 
-  /** A vote on another header than the one that is held shows an equivocation, or an invented vote. */
-  private seekOtherVersion(audit: Audit, { header }: Ballot): void {
+  /**
+   * A vote on another header than the one that is held shows an equivocation, or an invented vote.
+   * So "violation" calls the audit only once its header is here, when it is sure to convict someone.
+   */
+  private holdAgainstSegment(audit: Audit, { envelope: { author }, ballot }: CastVote): void {
     const held = this.archive.get(audit.mover, audit.epoch);
-    if (held && held.key !== header) this.missing.add(audit, audit.questionOn(header));
+    if (!held) return;
+    if (held.key !== ballot.header) this.missing.add(audit, audit.questionOn(ballot.header));
+    else if (isViolation(ballot) && author !== this.self) this.output.called?.(audit, author);
   }
 }

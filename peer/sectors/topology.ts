@@ -7,7 +7,7 @@ import type { SectorPacket } from '../../protocol/packet.js';
 import type { Sectors } from '../../protocol/sectors.js';
 import { isViolation } from '../../protocol/vote.js';
 import type { Checked, Purpose } from '../../referee/output.js';
-import { ANSWER_AGES } from '../../referee/owed-votes.js';
+import { ANSWER_AGES, LAST_AGE } from '../../referee/owed-votes.js';
 import type { Referee } from '../../referee/referee.js';
 import type { Request } from '../catch-up.js';
 import type { Sources } from '../inbox.js';
@@ -44,6 +44,8 @@ export class SectorTopology implements Topology {
   private surveyed = -1;
   /** Those that it sent its last segment to as its company, and so expects theirs from. */
   private company: number[] = [];
+  /** The same by epoch, for as long as a segment that cites it may come. */
+  private readonly pastCompany = new Map<number, number[]>();
 
   constructor(private readonly parts: TopologyParts) {
     const { referee, outbox } = parts;
@@ -54,9 +56,9 @@ export class SectorTopology implements Topology {
     this.sources = { lastEpoch: match.schedule.lastEpoch, holderOf, sectors: this };
     this.sectors = match.sectors!;
     this.partners = this.sectors.keepersOf(index);
-    const linked = new Set([...this.partners, ...this.sectors.keptBy(index)]);
+    const keepersAndKept = new Set([...this.partners, ...this.sectors.keptBy(index)]);
     this.directory = new Directory(match, index, outbox, (peer) => referee.isEjected(peer));
-    this.convictionSync = new ConvictionSync(referee, outbox, [...linked]);
+    this.convictionSync = new ConvictionSync(referee, outbox, [...keepersAndKept]);
     this.crossCheck = new HeaderCrossCheck(referee, outbox);
     this.holeWatch = new HoleWatch(referee.archive);
     this.lot = draws(match.crypto, TAG.testimony, match.id, words(index), secret);
@@ -66,8 +68,8 @@ export class SectorTopology implements Topology {
     return this.directory.company;
   }
 
-  reaches(mover: number): boolean {
-    return this.company.includes(mover);
+  reached(mover: number, epoch: number): boolean {
+    return this.pastCompany.get(epoch)?.includes(mover) ?? false;
   }
 
   start(nowMs: number): void {
@@ -89,6 +91,7 @@ export class SectorTopology implements Topology {
     const seats = referee.committee(self, epoch);
     const others = (peers: number[]): number[] => peers.filter((peer) => !keepers.includes(peer));
     this.company = segment ? this.directory.company : [];
+    this.pastCompany.set(epoch, this.company).delete(epoch - referee.archive.unchainedEpochs - 1);
     if (segment) {
       const bytes = encodePacket({ envelope: envelope.excerpt('segment') });
       this.send(bytes, others([...seats, ...this.company]));
@@ -186,6 +189,9 @@ export class SectorTopology implements Topology {
     for (const mover of seen)
       if (!seated.includes(mover) && !referee.archive.get(mover, epoch))
         this.want(mover, epoch, [[this.keeperOf(mover)], [mover]]);
+    // A mover that sends only updates gives no header to testify with, so no keeper would report its hole.
+    for (const author of this.parts.updateReceiver?.awaiting(epoch - 1) ?? [])
+      this.parts.ask(this.holeWatch.told(this.self, { author, epoch: epoch - 1 }));
     for (const age of ANSWER_AGES.slice(1)) this.chaseAnswers(epoch - age, age);
   }
 
@@ -194,10 +200,10 @@ export class SectorTopology implements Topology {
     const { audits, owed, archive } = this.referee;
     for (const audit of audits.ofEpoch(epoch)) {
       const debtors = owed.debtorsIn(audit);
-      if (debtors.length > 0 && audit.hasCalled(this.self) && latestAge < ANSWER_AGES.length)
+      if (debtors.length > 0 && audit.hasCalled(this.self) && latestAge < LAST_AGE)
         this.send(archive.get(this.self, epoch + 1)!.votes, debtors);
       for (const author of debtors) {
-        for (const age of ANSWER_AGES.slice(0, latestAge)) {
+        for (const age of ANSWER_AGES.filter((one) => one <= latestAge)) {
           const done = (): boolean =>
             audit.hasAnswered(author) || owed.hasHeard(author, epoch + age);
           const sources = [[author], [this.keeperOf(author)]];
@@ -232,7 +238,7 @@ export class SectorTopology implements Topology {
     const { referee } = this;
     if (!this.sectors.keepersOf(hole.author).includes(keeper)) return 'forged';
     const signed = hole.epoch < referee.epoch && this.match.ticksDueIn(hole.author, hole.epoch) > 0;
-    if (signed && !referee.archive.follows(hole.author)) this.parts.ask(this.holeWatch.told(hole));
+    if (signed) this.parts.ask(this.holeWatch.told(keeper, hole));
     return 'nothing';
   }
 

@@ -42,7 +42,7 @@ export function hiding(tamperer: Tamperer, refereed: boolean): Interceptor {
     const to = tamperer.audienceOf(effect);
     const packets = envelope.has('refereeing') ? [envelope.votes] : [];
     if (effect.type === 'publish' && envelope.epoch === match.finalEpochOf(self))
-      packets.push(encodePacket({ leaders: { headers: [envelope.header] } }));
+      packets.push(encodePacket({ leaders: { headers: [envelope.header], all: false } }));
     return packets.map((bytes) => ({ type: 'publish', bytes, to }));
   }
 

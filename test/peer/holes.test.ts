@@ -85,6 +85,22 @@ describe.each(['off', 'on'])('with sectors %s, a mover behind an old hole', (sec
   });
 });
 
+it.each(['off', 'on'])(
+  'with sectors %s, a mover that sends only updates is soon not shown',
+  async (sectors) => {
+    const scenario = scenarioWith(sectors);
+    scenario.network.update_rate = 5;
+    const silent = tampering(
+      (effect, self) => (ownSegment(effect, self)?.epoch >= HOLE ? [] : [effect]),
+      (_, peer) => peer === MOVER,
+    );
+    const { notes } = await stage(scenario, silent);
+    const seen = notes.filter(({ what, mover }) => what === 'sees' && mover === MOVER);
+    expect(new Set(seen.map(({ node }) => node)).size).toBe(11);
+    expect(seen.at(-1).atMs).toBeLessThan(6000);
+  },
+);
+
 it('a keeper that invents a hole costs each witness a fetch, and hides nobody', async () => {
   const lying = tampering(
     (effect, { peer, match }) => {

@@ -6,6 +6,7 @@ import { Peer } from '../../peer/peer.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { Packet } from '../../protocol/generated/wire.js';
 import { LIMITS } from '../../protocol/limits.js';
+import { encodePage } from '../../protocol/packet.js';
 import { flying, jumpAt, table } from '../support/table.js';
 
 describe('a peer', async () => {
@@ -130,6 +131,32 @@ describe('a peer', async () => {
     expect(effects.filter(byHash)).toHaveLength(6);
     expect(noted(effects, 'suspected').at(-1)).toMatchObject({ peer: 2, reason: 'unfetchable' });
     expect(noted(effects, 'convicted')).toEqual([]);
+  });
+
+  it('drops an envelope without its votes, which would keep the whole one from being relayed', () => {
+    const [said] = fly(1, 1, undefined, { 0: { convicted: [3] } });
+    const { hear } = listener();
+    const stripped = encodePacket({ envelope: said.excerpt('segment') });
+    expect(refusal(hear(stripped, 1000, { from: 2 }))).toBe('forged');
+    expect(relayed(hear(said.packet, 1000))).toBe(true);
+  });
+
+  it('relays nothing early that another peer would refuse, and one envelope for an epoch', () => {
+    const { hear } = listener();
+    const bare = encodePacket({ envelope: flown[0].excerpt() });
+    const packets = [bare, flown[0].packet, fly(1, 1, jumpAt(3))[0].packet];
+    expect(packets.map((bytes) => relayed(hear(bytes, 600)))).toEqual([false, true, false]);
+  });
+
+  it('convicts a mover that pads its segment, and drops a padded page', () => {
+    // An unknown field of 100 bytes.
+    const padded = (bytes) => Uint8Array.from([...bytes, 0x7a, 100, ...Array(100).fill(0)]);
+    const segment = padded(flown[0].excerpt('segment').segment);
+    const { packet } = sign(1, { epoch: 0, segment, claim: flown[0].fields });
+    expect(noted(listener().hear(packet, 1000), 'convicted')).toMatchObject([{ peer: 1 }]);
+    const page = encodePage(flown.slice(0, 2));
+    const hearPage = (bytes) => refusal(listener().hear(bytes, 9000, { gossip: false }));
+    expect([page, padded(page)].map(hearPage)).toEqual([undefined, 'malformed']);
   });
 
   it('convicts a mover that signs no segment where one is due', () => {

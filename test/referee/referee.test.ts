@@ -85,6 +85,11 @@ describe('the votes on one segment', () => {
 describe('with proofs', () => {
   const { match, sign, votes, clean, next, bad, badNext, detached, audit, conclusions } =
     benches.proof;
+  const invented = sign(SECOND, {
+    epoch: 0,
+    urgent: true,
+    votes: [draftVote(match, SECOND, { ...bad.fields, hash: next.hash }, votes.right(bad))],
+  });
   const copied = sign(SECOND, {
     epoch: 0,
     urgent: true,
@@ -123,6 +128,11 @@ describe('with proofs', () => {
       'a bad segment behind a hole',
       [badNext, ...audit(badNext, ['right'])],
       ['mover: bad-segment'],
+    ],
+    [
+      'an accusation of a segment that was never signed, which has nothing else recomputed',
+      [bad, ...audit(bad, ['acquit']), invented],
+      [],
     ],
     ['a bad segment that nobody audits', [bad, END], []],
     ['the same, held back until the calls are out', [END, END, bad], ['mover: bad-segment']],
