@@ -210,7 +210,9 @@ export class Peer implements Machine {
     else this.backlogUntilMs = nowMs + schedule.epochMs;
     const punctual = nowMs >= this.backlogUntilMs;
     referee.endEpoch(epoch, punctual);
-    if (punctual) referee.suspectHoles(epoch - topology.patience);
+    const overdue = epoch - topology.patience;
+    // After play an envelope gets an epoch longer: it holds no movement, and suspicion would outlast the match.
+    if (punctual) referee.suspectHoles(overdue < schedule.playEpochs ? overdue : overdue - 1);
     this.store.anchor(epoch, referee.archive);
     topology.endEpoch?.(epoch, nowMs);
     // A peer that is several epochs behind asks, and draws, only once it has caught up with its own.

@@ -112,3 +112,13 @@ it('with updates, nobody is suspected for leaving out a ship whose envelope coul
   });
   expect(metrics.honest_suspected_share).toBe(0);
 });
+
+it.each([
+  ['in play', 2.9, true],
+  ['after play', 5.9, false],
+])('an envelope and its first fetch are lost %s', async (_, start, suspected) => {
+  const faults = [{ fault: 'partition', start, duration: 0.9 }];
+  const { peers, metrics } = await played({ peers: 4, duration: 5, network: { faults } });
+  expect(peers.some(({ ever_suspected }) => ever_suspected)).toBe(suspected);
+  expect(metrics).toMatchObject(ALL_CLEAR);
+});
