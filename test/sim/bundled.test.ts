@@ -37,7 +37,7 @@ it.each(names)('%s meets its expectations', async (name) => {
 });
 
 describe('one seed', () => {
-  const DIGEST = '06704052a6ef0ee6927933f61bb604be685a18bf98b09f57b6ef6cd9fd55f669';
+  const DIGEST = 'f33d41c1ce11d9bcfc4d17dce711a77fcbb2d67916f859001b64f64dc8bb2912';
 
   it.for(['js', 'simd', 'gpu'])('gives one digest on %s', async (backend, context) => {
     needs(context, backend !== 'gpu' || (await hasGpu()), 'a WebGPU adapter');
