@@ -6,10 +6,12 @@ import type { AdversaryContext } from './context.js';
 import { lieName } from './custom.js';
 import { intercept, type Interceptor } from './intercept.js';
 
+/** Changes each draft before it is signed, while the lie is on. */
+export type Edit = (draft: Draft) => Draft;
+
 /** What a lie does. */
 export interface LieBehaviour {
-  /** Changes each draft before it is signed, while the lie is on. */
-  edit?(draft: Draft): Draft;
+  edit?: Edit;
   interceptor?: Interceptor;
 }
 
@@ -45,7 +47,7 @@ export class Liar {
   }
 
   /** Replaces each vote. An urgent vote is drafted twice, and gets the same answer. */
-  voting(lie: (truth: DraftVote) => DraftVote[]): { edit(draft: Draft): Draft } {
+  voting(lie: (truth: DraftVote) => DraftVote[]): { edit: Edit } {
     const told = new WeakMap<DraftVote, DraftVote[]>();
     const tell = (truth: DraftVote): DraftVote[] =>
       told.get(truth) ?? told.set(truth, lie(truth)).get(truth)!;

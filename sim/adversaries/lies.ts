@@ -2,18 +2,12 @@
 import { bytesOf } from '../../protocol/crypto.js';
 import { openPacket } from '../../protocol/packet.js';
 import { isViolation, type Ballot } from '../../protocol/vote.js';
-import {
-  draftVote,
-  honestAuthor,
-  NOTHING_SAID,
-  type Draft,
-  type DraftVote,
-} from '../../peer/author.js';
+import { draftVote, honestAuthor, NOTHING_SAID, type DraftVote } from '../../peer/author.js';
 import type { Effect } from '../../peer/machine.js';
 import { accusedIn } from '../../referee/proof.js';
 import { customVote } from './custom.js';
 import { packetIn } from './intercept.js';
-import type { Liar, LieBehaviour } from './liar.js';
+import type { Edit, Liar, LieBehaviour } from './liar.js';
 
 /** How far ahead of the clock a rushed vote is stamped: as far as the count of its audit. */
 const RUSHED_EPOCHS = 2;
@@ -55,7 +49,7 @@ export function isLenient(lying?: { lie: string }): boolean {
 }
 
 /** Calls its audits, and neither votes nor abstains in any. */
-function withhold(liar: Liar): { edit(draft: Draft): Draft } {
+function withhold(liar: Liar): { edit: Edit } {
   return {
     edit(draft) {
       if (draft.votes.length > 0) liar.record('mischief', draft);
@@ -91,7 +85,7 @@ function abstain(liar: Liar): LieBehaviour {
 }
 
 /** Besides `edit`: it calls no audit on a colluder, checks none of its own accord, and passes on no evidence against one. */
-function covering(liar: Liar, edit: (draft: Draft) => Draft): LieBehaviour {
+function covering(liar: Liar, edit: Edit): LieBehaviour {
   const { colluders } = liar.adversary;
   return {
     edit: (draft) => ({

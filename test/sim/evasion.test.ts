@@ -1,6 +1,7 @@
 // Adversaries that try to leave no evidence, and what that wins them.
 import { describe, expect, it } from 'vitest';
 import { runScenario } from '../../dist/index.js';
+import { envelopeIn } from '../../sim/adversaries/intercept.js';
 import { bundled, convicted, run, scenarioOf, stage, withRole } from '../support/matches.js';
 
 const UNHARMED = { false_convictions: 0, false_suspicions: 0, verdict_agreement: 1 };
@@ -139,33 +140,41 @@ it('abstain judges no colluder, is never found out, and cannot save a sustained 
 });
 
 describe('relay: false', () => {
-  /** Plays, and counts the gossip that corrupt referees pass on. */
-  async function relayed(relay) {
-    const relays = new Map();
-    const counting = (machine, node) => ({
+  /** Plays, and counts what corrupt referees pass on: gossip, and others' envelopes when asked. */
+  async function passedOn(spread, relay) {
+    const passers = [];
+    const counting = (machine, node, _setup, match) => ({
       handle(event, nowMs) {
         const effects = machine.handle(event, nowMs);
-        const count = effects.filter(({ type }) => type === 'relay').length;
-        relays.set(node, (relays.get(node) ?? 0) + count);
+        for (const effect of effects) {
+          const { author = node } = envelopeIn({ match }, effect) ?? {};
+          if (effect.type === 'relay' || author !== node) passers.push(node);
+        }
         return effects;
       },
     });
     const scenario = {
       duration: 6,
-      network: { spread: 'relayed' },
-      cheaters: [{ cheat: 'drift' }],
+      network: { spread, ...MODELLED },
+      cheaters: [{ cheat: 'drift' }, { cheat: 'blind-opponent', victims: '50%', stop: 5 }],
       corrupt_referees: [{ count: 4, lie: 'acquit', relay }],
     };
-    const result = await stage(scenario, counting);
-    return { ...result, relays: withRole(result, 'corrupt-referee').map((one) => relays.get(one)) };
+    const { metrics, peers } = await stage(scenario, counting);
+    return {
+      metrics,
+      count: passers.filter((one) => peers[one].role === 'corrupt-referee').length,
+    };
   }
 
-  it('passes on no gossip, and the honest peers still convict and agree', async () => {
-    expect(Math.min(...(await relayed(true)).relays)).toBeGreaterThan(0);
-    const { relays, metrics } = await relayed(false);
-    expect(relays).toEqual([0, 0, 0, 0]);
-    expect(metrics).toMatchObject({ detection_rate: 1, podium_agreement: 1, ...UNHARMED });
-  });
+  it.each(['relayed', 'direct'])(
+    'passes on nothing where envelopes are %s, and the honest peers still convict and agree',
+    async (spread) => {
+      expect((await passedOn(spread, true)).count).toBeGreaterThan(0);
+      const { count, metrics } = await passedOn(spread, false);
+      expect(count).toBe(0);
+      expect(metrics).toMatchObject({ detection_rate: 1, podium_agreement: 1, ...UNHARMED });
+    },
+  );
 });
 
 describe('phantom', () => {
