@@ -1,6 +1,6 @@
 # What cannot be proved. An accomplice signs ships that are not there, and is convicted at once. Its
 # friend goes on citing them, each time for a push no stronger than its own engine. Its segments are
-# legal, so it is only suspected, and it reaches more targets than the honest ships.
+# legal, so it is only suspected, and it reaches more targets than the honest ships, and steals a place.
 name: phantom
 peers: 8
 duration: 40 s
@@ -13,4 +13,5 @@ expect:
   - suspicion_rate == 1
   - cheating_gain > 1
   - cheating_gain < 1.7
+  - stolen_places == 1
   - false_convictions == 0

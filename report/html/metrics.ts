@@ -13,7 +13,7 @@ export const NOTHING = 'nothing to count';
 /** Short enough to fit in an exported plot. */
 export const EJECTION_NOTE = 'Ejection lowers the per-segment rates.';
 export const EJECTION_CAVEAT =
-  'Ejection cuts a cheater’s last audits short and leaves its seats empty, which lowers the per-segment rates. Measure them with penalty: none.';
+  'Ejection cuts a cheater’s last audits short, which lowers the per-segment rates. Measure them with penalty: none.';
 
 export function labelOf(name: MetricName): string {
   return METRICS[name].label;

@@ -5,6 +5,7 @@ import type { Fraction } from './fraction.js';
 import { NO_PODIUM, type NotedPodium, type View } from './observations.js';
 import type { Played } from './played.js';
 import { agreement, panelOf } from './verdicts.js';
+import type { Misbehaviour } from './truth.js';
 
 function hasPodium({ participants, match, interrupted }: Played): boolean {
   return match.game.scored && podiumSizeOf(participants.scenario) > 0 && !interrupted;
@@ -39,9 +40,14 @@ export function stolenPlaces(facts: Facts): number | null {
   if (!hasPodium(facts) || views.length === 0) return null;
   const placed = new Set(views.flatMap(({ podium }) => podium.places.map(({ peer }) => peer)));
   const thieves = facts.truth.misbehaviours
-    .filter(({ peer, segment }) => segment !== undefined && placed.has(peer))
+    .filter((misbehaviour) => movesItsShip(misbehaviour) && placed.has(misbehaviour.peer))
     .map(({ peer }) => peer);
   return new Set(thieves).size;
+}
+
+/** Citing a phantom cannot be proved, and is a cheat in movement all the same. */
+function movesItsShip({ segment, kind, what }: Misbehaviour): boolean {
+  return segment !== undefined || (kind === 'mischief' && what === 'phantom');
 }
 
 export function podiumAgreement(facts: Facts): Fraction | null {

@@ -187,7 +187,7 @@ describe('phantom', () => {
     expect(result.events).toContainEqual(
       expect.objectContaining({ about: friend, reason: 'phantom' }),
     );
-    expect(result.metrics).toMatchObject(UNHARMED);
+    expect(result.metrics).toMatchObject({ ...UNHARMED, stolen_places: 1 });
 
     // Its engine is at most doubled, which shortens a flight by at most a factor of √2.
     const unaided = (await run(race)).peers[friend].score;
