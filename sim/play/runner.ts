@@ -108,10 +108,12 @@ function localProcesses(scenario: Scenario, { record, watcher }: RunOptions, war
   const { network, peers, cheaters, corrupt_referees } = scenario;
   if (network.transport === 'virtual') return 1;
   const processes = processesFor(peers, network.processes);
-  const custom = [...cheaters, ...corrupt_referees].some((entry) => 'name' in entry && entry.name);
+  const custom = [...cheaters, ...corrupt_referees].some(
+    (entry) => ('name' in entry && entry.name) || ('strategy' in entry && entry.strategy),
+  );
   if (processes === 1 || (!custom && record === undefined && !watcher)) return processes;
   const need = custom
-    ? 'custom cheats and lies need'
+    ? 'custom cheats, lies and strategies need'
     : watcher
       ? 'watching needs'
       : 'recording needs';

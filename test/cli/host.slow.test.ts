@@ -98,6 +98,8 @@ it('plays one match on two machines, after refusing those that may not join', as
   expect(result.metrics).toMatchObject({ cheaters: 1, false_convictions: 0, verdict_agreement: 1 });
   expect(result.metrics).toMatchObject({ podium_agreement: 1, stolen_places: 0 });
   expect(result.podium.map(({ peer }) => result.peers[peer].role)).toEqual(Array(3).fill('honest'));
+  const verified = await asProcess(['verify', join(out, 'podium.json'), '--json']);
+  expect(JSON.parse(verified.stdout)).toMatchObject({ valid: true, podium: result.podium });
   expect(result.machines.map(({ peers }) => peers.join())).toEqual(['0,1,2', '3,4,5']);
   for (const machine of result.machines) expect(machine.clock_uncertainty_s).toBeGreaterThan(0);
   // The seed, which the host knows, hands out the parts but does not make the keys.

@@ -272,7 +272,7 @@ it('plays with 16 players on one address, and then lets GossipSub distrust it ag
   await vi.waitUntil(() => score() < -80, 60_000);
   // A seat that is an epoch behind calls no audit, so the match goes on until all have convicted.
   const stop = new AbortController();
-  setMaxListeners(seats.length, stop.signal);
+  setMaxListeners(Infinity, stop.signal);
   const convictions = seats.map(() => []);
   await Promise.all(
     seats.map((options, i) => {

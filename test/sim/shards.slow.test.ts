@@ -5,6 +5,7 @@ import { fromJson, toJson } from '../../net/libp2p/json.js';
 import { Traffic } from '../../net/traffic.js';
 import { scenarioFromHost, withHashes } from '../../sim/hosting/files.js';
 import { participantsOf } from '../../sim/participants/participants.js';
+import { runScenario } from '../../sim/play/run.js';
 import { allowedFiles } from '../../sim/scenario/allowed.js';
 import { resultOf } from '../../sim/score/result.js';
 import { ChainSender } from '../../sim/shards/chains.js';
@@ -41,6 +42,8 @@ it.each(['direct', 'relayed'])(
     expect(outcome(real)).toEqual(outcome(virtual));
     for (const name of scenario.baselines)
       expect(outcome(real.baselines[name])).toEqual(outcome(virtual.baselines[name]));
+    // The file is made only of chains that pass a second replay.
+    expect(real.podiumFile.podium).toEqual(virtual.podium);
     expect(real.podium[2].score).toBeGreaterThan(0);
     expect(real.metrics).toMatchObject({ podium_agreement: 1, stolen_places: 0 });
     const ratio = real.metrics.bytes_per_peer_per_s / virtual.metrics.bytes_per_peer_per_s;
@@ -89,6 +92,19 @@ it("sends each page of the podium's chains once, and gives every note its chains
   expect(notes.at(-1).chains.map(({ length }) => length)).toEqual([2, 2, 2]);
   const placed = new Set(notes.flatMap(({ places }) => places.map(({ peer }) => peer)));
   expect(pages).toBe(2 * placed.size);
+});
+
+it("keeps to one process where the user's own code plays", async () => {
+  const scenario = scenarioOf({
+    peers: 3,
+    duration: 0.2,
+    game: { epoch: 0.2 },
+    network: { transport: 'libp2p', processes: 2 },
+    cheaters: [{ cheat: 'custom', strategy: 'plain' }],
+  });
+  const { result } = await runScenario(scenario, { strategies: { plain: () => undefined } });
+  expect(result.timing.processes).toBe(1);
+  expect(result.warnings).toContainEqual(expect.stringMatching(/^one process plays.*strategies/));
 });
 
 function reportOf(fields) {
