@@ -53,6 +53,7 @@ it.each([
   const none = Object.fromEntries(METRIC_NAMES.map((metric) => [metric, null]));
   const runs = fractions.map((one) => ({
     counts: {},
+    liars: [],
     delays,
     fractions: { ...none, [name]: one },
   }));
