@@ -13,9 +13,9 @@ export const MAX_PODIUM_BYTES = 256 * 1024 * 1024;
 
 const HOW = 'with --kernel FILE';
 const proofKeys = z.object({ format: z.number(), proof: z.string() });
-// A result has a format and a podium too.
+// A result has a podium too.
 const podiumKeys = z
-  .looseObject({ format: z.number() })
+  .looseObject({})
   .refine((file) => 'chains' in file || ('podium' in file && 'charter' in file));
 
 export type Checked =
@@ -45,7 +45,8 @@ export function verifyFile(source: string, plugIns: readonly LoadedKernel[] = []
   }
   const podium = podiumKeys.safeParse(json).data;
   if (podium) {
-    refuseLater(source, 'podium', podium.format, PODIUM_FORMAT);
+    if (typeof podium.format === 'number')
+      refuseLater(source, 'podium', podium.format, PODIUM_FORMAT);
     return { kind: 'podium', verification: verifyPodiumFrom(json, plugIns, source, HOW) };
   }
   throw new InputError(

@@ -8,8 +8,7 @@ const MOST_PLACES = 10;
 export function matchesWithPodium(result: Result): [Architecture, MatchResult][] {
   const matches = Object.entries({ peers: result, ...result.baselines });
   return (matches as [Architecture, MatchResult][]).filter(
-    // A result of release 0.1.0 has no such metric.
-    ([, { metrics }]) => typeof metrics.stolen_places === 'number',
+    ([, { metrics }]) => metrics.stolen_places !== null,
   );
 }
 

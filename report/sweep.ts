@@ -34,6 +34,8 @@ const SEGMENT_COLUMNS: Column[] = [
   ['theory', ({ metrics }) => percent(metrics.predicted_batch_detection_rate)],
 ];
 
+const STOLEN_COLUMN: Column = ['places stolen', ({ metrics }) => count(metrics.stolen_places)];
+
 export function drawSweep(sweep: Sweep, colors: Colors): string {
   const { scenario, points, runs } = sweep;
   const heading = `${colors.bold(inert(scenario.name))}: ${plural(points.length, 'point')}, ${plural(runs, 'seed')} at each.`;
@@ -69,11 +71,13 @@ function drawPoints(sweep: Sweep, colors: Colors): string {
   // Ejection cuts a cheater's last audits short, so the share of segments is fair only without it.
   const perSegment =
     sweep.scenario.referees.penalty === 'none' && !keys.includes('referees.penalty');
+  const stolen = rows.some(({ figures }) => figures.metrics.stolen_places);
   const columns = (
     [
       ['cheaters convicted', rate('detection_rate')],
       ...(perSegment ? SEGMENT_COLUMNS : []),
       ['innocents convicted', ({ metrics }) => count(metrics.false_convictions)],
+      ...(stolen ? [STOLEN_COLUMN] : []),
       ['median time', ({ metrics }) => seconds(metrics.detection_p50_s)],
       ['busiest node', ({ metrics }) => traffic(metrics.busiest_node_bytes_per_s)],
     ] satisfies Column[]

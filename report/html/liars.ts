@@ -5,8 +5,7 @@ import { drawTable } from './table.js';
 
 const FIELDS = ['lie', 'referees', 'acted', 'convicted', 'suspected'] as const;
 
-/** A result of release 0.1.0 has no liars by kind. */
-export function drawLiars(name: string, { liars_by_kind: liars = [] }: Partial<Figures>): Content {
+export function drawLiars(name: string, { liars_by_kind: liars }: Figures): Content {
   if (liars.length === 0) return false;
   return drawTable({
     name: 'liars',

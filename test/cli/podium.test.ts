@@ -74,7 +74,7 @@ it.each([
   [/page 1 of its chain is malformed/, (file) => (file.chains[0].pages[0] = 'AAAA')],
   [/"chains.0.pages.0" is missing or malformed/, (file) => (file.chains[0].pages[0] += '!')],
   [/"chains" is missing/, (file) => delete file.chains],
-  [/"format" is missing or malformed/, (file) => (file.format = 0)],
+  [/"format" is missing or malformed/, (file) => (file.format = '1')],
   [/the charter/, (file) => (file.charter = file.charter.slice(0, 40))],
 ])('is refused once changed: %s', async (reason, change) => {
   const { code, stdout } = await verify(JSON.stringify(changed(change)), '--json');
@@ -156,6 +156,7 @@ describe('a chain that its own author has signed', async () => {
 it.each([
   ['collisions', { physics: { collisions: true, bounds: [50, 50, 50] }, ships: { radius: 5 } }],
   ['sectors', { peers: 12, network: { sectors: 'on' } }],
+  ['two processes', { peers: 4, duration: 2, network: { transport: 'libp2p', processes: 2 } }],
   ['no replay', { referees: { kernels: ['thrust', 'reach'] } }],
   ['a majority', { referees: { tally: 'majority' }, cheaters: [{ cheat: 'hop', start: 1 }] }],
 ])('verifies for a match with %s', async (_, changes) => {
@@ -163,6 +164,22 @@ it.each([
   expect(warnings.join()).not.toContain('podium');
   expect(metrics.stolen_places).toBe(0);
   expect(verifyPodium(podiumFile).file.podium).toHaveLength(3);
+});
+
+it('a sweep tabulates the places that were stolen', async () => {
+  const scenario = scenarioOf({
+    peers: 3,
+    duration: 2,
+    cheaters: [{ cheat: 'snap-turn', start: 1 }],
+  });
+  const { stdout } = await scrutineer([
+    'sweep',
+    scratchFile('stolen.json', JSON.stringify(scenario)),
+    ...'--set referees.kernels=[thrust] --vary referees.podium=0,3 --runs 2 --workers 1'.split(' '),
+  ]);
+  const rows = stdout.match(/^│.*/gm).map((row) => row.split('│').map((cell) => cell.trim()));
+  const column = rows[0].indexOf('places stolen');
+  expect(rows.map((row) => row[column])).toEqual(['places stolen', '–', '2']);
 });
 
 it('takes the plug-in that the match ran, and runs no other', async () => {

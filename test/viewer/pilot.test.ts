@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { finished } from '../../viewer/page/pilot/notices.js';
 import { pageFor } from './browser.js';
 import { ENDLESS, eventually, watch } from './live.js';
 
@@ -66,4 +67,16 @@ it('is flown by touch and by key, outlives its socket, and is caught cheating', 
   await page.locator('#standing', { hasText: 'clear' }).waitFor();
 
   expect((await stop()).peers[peer]).toMatchObject({ role: 'cheater', standing: 'convicted' });
+});
+
+it('tells the pilot who won', () => {
+  const podium = [4, 2, 0, 1].map((peer, place) => ({ peer, score: 9 - place }));
+  const { title, facts } = finished(podium, 2);
+  expect([title, ...facts.map(({ text }) => text)]).toEqual([
+    'The race is over',
+    '1. Peer 4, with 9',
+    '2. You, with 8',
+    '3. Peer 0, with 7',
+  ]);
+  expect(finished(podium, 4).title).toBe('You won');
 });

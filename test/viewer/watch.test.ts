@@ -23,7 +23,7 @@ describe.concurrent('a watched match', () => {
       ...SHORT,
       humans,
       physics: { collisions: true, bounds: [50, 50, 50], asteroids: [{ count: 2, radius: 2 }] },
-      ships: { radius: 5 },
+      ships: { radius: 8 },
       network: { latency: '10 ms', jitter: '5 ms' },
       cheaters: [{ cheat: 'teleport', start: 0.1, distance: 5 }],
     };

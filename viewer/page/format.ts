@@ -3,6 +3,7 @@ const OFFENCES: Partial<Record<string, string>> = {
   'broken-chain': 'Jumped between segments',
   equivocation: 'Signed two stories',
   'false-update': 'Sent a false update',
+  'double-update': 'Signed two updates for one tick',
   'false-vote': 'Lied as a referee',
   'double-vote': 'Voted twice',
 };

@@ -6,7 +6,7 @@ export interface PeerHistory {
   cheat: number[];
   lie: number[];
   mischief: number[];
-  /** When the audit began of each of its segments that held a cheat, or drew a "violation". */
+  /** Calls for an audit of a segment of its own that held a cheat or drew a "violation", until the first such vote. */
   audits: number[];
   /** Votes of "violation" on its segments. */
   accusations: number[];
@@ -65,22 +65,25 @@ export function historyOf(
     accusations: [],
   }));
   const [violations, passes] = [0, 1].map(() => peers.map(() => new Map<number, number>()));
-  const begun = new Set<number>();
+  // A vote of "violation" goes out at once, and so begins an audit ahead of its referee's call.
+  const voted = new Set<number>();
   for (const { event, t_s: at, peer, mover, about, epoch, outcome, standing } of events) {
-    // A vote of "violation" goes out at once, ahead of the envelope that holds its referee's call.
-    if ((event === 'audit' || event === 'vote') && !begun.has(segment(mover, epoch!))) {
-      const key = segment(mover, epoch!);
-      begun.add(key);
-      if (cheating.has(key) || accused.has(key)) histories[mover].audits.push(at);
-      if (cheating.has(key)) histories[mover].cheatAudited ??= at;
-    }
     if (event === 'cheat' || event === 'lie' || event === 'mischief') {
       histories[peer][event].push(at);
     } else if (event === 'verdict') {
       if (isHonest(peers[peer]) && standing !== 'clear') histories[about][standing] ??= at;
+    } else if (event === 'audit') {
+      const key = segment(mover, epoch!);
+      if (!voted.has(key) && (cheating.has(key) || accused.has(key)))
+        histories[mover].audits.push(at);
+      if (cheating.has(key)) histories[mover].cheatAudited ??= at;
     } else if (event === 'vote' && outcome === 'violation') {
+      voted.add(segment(mover, epoch!));
       histories[mover].accusations.push(at);
-      if (cheating.has(segment(mover, epoch!))) histories[mover].cheatAccused ??= at;
+      if (cheating.has(segment(mover, epoch!))) {
+        histories[mover].cheatAudited ??= at;
+        histories[mover].cheatAccused ??= at;
+      }
       addVote(violations, peer, mover);
     } else if (event === 'vote' && cheating.has(segment(mover, epoch!))) {
       addVote(passes, peer, mover);
