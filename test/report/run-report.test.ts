@@ -123,6 +123,17 @@ test('the timeline and the votes are those of the events', async (context) => {
   );
 });
 
+test('the timeline shows the audits that passed a cheat', async (context) => {
+  const unseen = await play({
+    peers: 4,
+    duration: 3,
+    referees: { kernels: ['thrust'] },
+    cheaters: [{ cheat: 'snap-turn' }],
+  });
+  const page = await open(context, runReport(unseen));
+  expect(await textsOf(page, await save(page, 'timeline.svg'))).toContain('audit called');
+});
+
 test('tables, plots and the scenario are saved as files', async (context) => {
   const page = await open(context, runReport(run));
   const records = JSON.parse(await save(page, 'metrics.json'));
@@ -138,7 +149,7 @@ test('tables, plots and the scenario are saved as files', async (context) => {
     expect.arrayContaining([
       'From cheat to audit to conviction',
       'cheated',
-      'audit called',
+      'vote of “violation”',
       'convicted by all',
     ]),
   );

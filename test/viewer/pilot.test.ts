@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { finished } from '../../viewer/page/pilot/notices.js';
+import { convicted, finished } from '../../viewer/page/pilot/notices.js';
 import { pageFor } from './browser.js';
 import { ENDLESS, eventually, watch } from './live.js';
 
@@ -79,4 +79,18 @@ it('tells the pilot who won', () => {
     '3. Peer 0, with 7',
   ]);
   expect(finished(podium, 4).title).toBe('You won');
+});
+
+it('counts a vote of "clean" that came after the conviction', () => {
+  const votes = [
+    { peer: 1, vote: { outcome: 'violation', true: true } },
+    { peer: 2, vote: { outcome: 'clean', true: false } },
+  ];
+  const verdict = (peer, committee) => ({
+    peer,
+    detail: '',
+    segment: { mover: 0, epoch: 3, committee },
+  });
+  const own = verdict(0, votes.slice(0, 1));
+  expect(convicted(own, [own, verdict(2, votes)]).facts[0].text).toContain('1 of 2 referees');
 });

@@ -30,12 +30,16 @@ export function noShip(reason: string): Notice {
 
 /** `known` may hold the verdicts on its referees. */
 export function convicted({ peer, detail, segment }: Explanation, known: Explanation[]): Notice {
-  const participants = segment?.committee.flatMap(({ vote }) => vote ?? []) ?? [];
-  const votes = participants.filter(({ counted }) => counted !== false);
-  const against = votes.filter(({ outcome }) => outcome === 'violation').length;
   const liars = known
     .filter((other) => other.peer !== peer && other.segment?.mover === peer && votedFalsely(other))
     .sort((a, b) => a.peer - b.peer);
+  // "Clean" comes an epoch after "violation", so a liar's verdict knows of more votes than its own did.
+  const [votes] = [segment, ...liars.map((liar) => liar.segment)]
+    .filter((one) => one?.epoch === segment?.epoch)
+    .map((one) => one?.committee.flatMap(({ vote }) => vote ?? []) ?? [])
+    .map((all) => all.filter(({ counted }) => counted !== false))
+    .sort((a, b) => b.length - a.length);
+  const against = votes.filter(({ outcome }) => outcome === 'violation').length;
   const facts: Notice['facts'] = [];
   if (segment?.mover === peer && votes.length > 0)
     facts.push({
