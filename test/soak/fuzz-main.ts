@@ -4,7 +4,9 @@ import { fuzz } from './fuzz.js';
 
 const { seed, inputs } = program
   .name('npm run fuzz --')
-  .description('Feeds damaged input to a live peer, the proof reader and the scenario loader.')
+  .description(
+    'Feeds damaged input to a live peer, and to the readers of proofs, podiums and scenarios.',
+  )
   .option('--seed <n>', 'the seed', wholeNumber, 1)
   .option('--inputs <n>', 'how many inputs in all', wholeNumber, 50_000)
   .parse()

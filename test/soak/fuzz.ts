@@ -1,5 +1,6 @@
 import { Dice } from './dice.js';
-import { proofTarget, scenarioTarget, wireTarget } from './fuzz-targets.js';
+import { podiumTarget, proofTarget, releasedProofTarget, scenarioTarget } from './fuzz-files.js';
+import { CROWDED, wireTarget } from './fuzz-packets.js';
 
 export interface FuzzReport {
   target: string;
@@ -10,12 +11,6 @@ export interface FuzzReport {
   failure?: string;
 }
 
-/** Its segments declare pushes, and cite each other. */
-const CROWDED = {
-  physics: { bounds: [50, 50, 50], collisions: true, contact_lag: 1, wells: [{ radius: 5 }] },
-  ships: { radius: 10 },
-};
-
 const SECTORED = {
   network: { transport: 'virtual', loss: 0.3, update_rate: 10, sectors: 'on', witnesses: 2 },
   referees: { sample_rate: 1, seats: 2, keepers: 3 },
@@ -24,11 +19,13 @@ const SECTORED = {
 /** Shares `inputs` among the targets. A target stops at its first failure. */
 export async function* fuzz(seed: number, inputs: number): AsyncGenerator<FuzzReport> {
   const targets = [
-    { target: 'wire', share: 0.4, attempt: await wireTarget() },
+    { target: 'wire', share: 0.3, attempt: await wireTarget() },
     { target: 'collisions', share: 0.15, attempt: await wireTarget(CROWDED) },
     { target: 'sectors', share: 0.15, attempt: await wireTarget(SECTORED) },
-    { target: 'proof', share: 0.2, attempt: await proofTarget() },
-    { target: 'scenario', share: 0.1, attempt: scenarioTarget() },
+    { target: 'proof', share: 0.15, attempt: await proofTarget() },
+    { target: 'proof-1', share: 0.1, attempt: await releasedProofTarget() },
+    { target: 'podium', share: 0.1, attempt: await podiumTarget() },
+    { target: 'scenario', share: 0.05, attempt: scenarioTarget() },
   ];
   for (const { target, share, attempt } of targets) {
     const dice = new Dice(seed, target);

@@ -1,15 +1,21 @@
 // Holds a finished match to the promises, from the injector's record and the peers' notes alone.
 // It imports no referee code: a bug there must not be able to excuse itself here.
-import type { Note } from '../../peer/machine.js';
+import { isDeepStrictEqual } from 'node:util';
+import type { Note, Place } from '../../peer/machine.js';
 import type { Bytes } from '../../protocol/crypto.js';
+import { Header } from '../../protocol/generated/wire.js';
+import type { Subject } from '../../protocol/vote.js';
+import type { Scenario } from '../../sim/scenario/schema.js';
 import type { Played } from '../../sim/score/played.js';
 
-export type Noted = Note & { node: number };
+export type Noted = Note & { node: number; atMs: number };
 
 export interface Evidence extends Pick<Played, 'participants' | 'truth' | 'match'> {
   notes: readonly Noted[];
   /** Whom a proof convicts, as `scrutineer verify` sees it. */
   verify(proof: Bytes): number | undefined;
+  /** The podium that chains show, as it sees them. */
+  replay(chains: Bytes[][]): Place[] | undefined;
 }
 
 /** Every way in which the match broke a promise. */
@@ -22,7 +28,17 @@ export function breaches(evidence: Evidence): string[] {
     ...court.votesWithoutWork(),
     ...court.disagreements(),
     ...court.alarmsIgnored(),
+    ...court.placesStolen(),
+    ...court.placesUnproved(),
+    ...court.placesDenied(),
+    ...court.punctualSuspected(),
   ];
+}
+
+/** Whether every packet comes within half an epoch, but for those that a fault strikes. */
+export function isCalm({ network, game }: Scenario): boolean {
+  const { loss, reordering, latency, jitter } = network;
+  return loss === 0 && reordering === 0 && Number(latency) + jitter < game.epoch / 2;
 }
 
 class Court {
@@ -30,6 +46,8 @@ class Court {
   /** The peers whose faults were all over by the end of the flight. */
   private readonly connected: number[];
   private readonly judges: number[];
+  /** The honest peers that no fault strikes. */
+  private readonly sound: number[];
 
   constructor(private readonly evidence: Evidence) {
     const { roster, scenario } = evidence.participants;
@@ -42,6 +60,7 @@ class Court {
       ),
     );
     this.judges = this.honest.filter((peer) => this.connected.includes(peer));
+    this.sound = this.honest.filter((peer) => roster[peer].faults.length === 0);
   }
 
   *innocentsConvicted(): Generator<string> {
@@ -70,14 +89,18 @@ class Court {
   }
 
   *votesWithoutWork(): Generator<string> {
-    const shed = new Set(
-      this.notes('abstained', this.honest)
-        .filter(({ lacking }) => lacking === 'budget')
-        .map(({ node, mover, epoch }) => `${node}/${mover}/${epoch}`),
-    );
-    for (const { node, mover, epoch } of this.notes('voted', this.honest)) {
-      if (shed.has(`${node}/${mover}/${epoch}`))
-        yield `peer ${node} voted on epoch ${epoch} of peer ${mover}, which it had shed`;
+    // A peer that has crashed has forgotten its votes, and has its budget anew.
+    const duty = ({ node, mover, epoch, atMs }: Noted & Subject): string => {
+      const life = this.evidence.participants.roster[node].faults.filter(
+        ({ fault, start }) => fault === 'crash' && 1000 * start <= atMs,
+      ).length;
+      return `${node}/${life}/${mover}/${epoch}`;
+    };
+    const abstentions = this.notes('abstained', this.honest);
+    const shed = new Set(abstentions.filter(({ lacking }) => lacking === 'budget').map(duty));
+    for (const vote of this.notes('voted', this.honest)) {
+      if (shed.has(duty(vote)))
+        yield `peer ${vote.node} voted on epoch ${vote.epoch} of peer ${vote.mover}, which it had shed`;
     }
   }
 
@@ -107,9 +130,10 @@ class Court {
           epoch === alarm.epoch &&
           vote.firstBadTick !== alarm.vote.firstBadTick,
       );
-      // An equivocator may have shown an honest referee another segment.
+      // An equivocator may have shown an honest referee another segment, and a strategy may bury a vote.
       const liars = dissent
         .map(({ node }) => node)
+        .filter((node) => !this.evidence.participants.roster[node].cheating?.strategy)
         .filter((node) =>
           this.evidence.truth.misbehaviours.some(
             ({ kind, peer }) => kind === 'lie' && peer === node,
@@ -120,6 +144,87 @@ class Court {
         yield `peer ${alarm.node} voted "violation" on epoch ${alarm.epoch} of peer ${alarm.mover}, yet never convicted peer ${peer}`;
       }
     }
+  }
+
+  /** Cheating does not win: not for a moment is a peer placed whose cheat the rules in force forbid. */
+  *placesStolen(): Generator<string> {
+    const thieves = this.evidence.truth.misbehaviours.filter(
+      ({ segment }) => segment !== undefined && this.forbidsEveryCheat(segment),
+    );
+    for (const { node, places } of this.notes('podium', this.honest)) {
+      for (const { peer } of places) {
+        const theft = thieves.find((thief) => thief.peer === peer);
+        if (theft)
+          yield `peer ${node} placed peer ${peer}, which cheated in epoch ${theft.segment}`;
+      }
+    }
+  }
+
+  /** Anyone can replay a podium offline. Of those who end with the same places, one is tried. */
+  *placesUnproved(): Generator<string> {
+    const last = this.honest.flatMap((node) => this.notes('podium', [node]).at(-1) ?? []);
+    const distinct = new Map(last.map((note) => [JSON.stringify(note.places), note]));
+    for (const { node, places, chains = [] } of distinct.values()) {
+      if (places.length > 0 && !isDeepStrictEqual(this.evidence.replay(chains), places))
+        yield `peer ${node} ends with a podium that its chains do not bear out`;
+    }
+  }
+
+  /** Nor can anyone keep an honest peer from the place that it has earned. */
+  *placesDenied(): Generator<string> {
+    const { match, participants } = this.evidence;
+    const { podium } = participants.scenario.referees;
+    const finishes = this.notes('signed', match.everyone)
+      .filter(({ node, epoch }) => epoch === match.finalEpochOf(node))
+      .map(({ header }) => Header.decode(header))
+      .sort((a, b) => b.score - a.score || a.scoreTick - b.scoreTick || a.author - b.author)
+      .map(({ author }) => author);
+    for (const judge of this.judges) {
+      const placed = (this.notes('podium', [judge]).at(-1)?.places ?? []).map(({ peer }) => peer);
+      const deserving = finishes.filter(
+        (peer) => placed.includes(peer) || this.linkedTo(judge).includes(peer),
+      );
+      const due = deserving.slice(0, podium === 'all' ? undefined : podium);
+      if (due.join() !== placed.join())
+        yield `peer ${judge} ends with the podium [${placed.join(', ')}], and not [${due.join(', ')}]`;
+    }
+  }
+
+  /** Nobody can cast suspicion on a punctual honest peer. */
+  *punctualSuspected(): Generator<string> {
+    const { sound } = this;
+    const { scenario } = this.evidence.participants;
+    for (const { node, peer, reason, atMs } of this.notes('suspected', sound)) {
+      // No loss or delay makes a packet early, or junk.
+      const excused = !isCalm(scenario) && reason !== 'early' && reason !== 'junk';
+      if (sound.includes(peer) && !excused)
+        yield `peer ${node} suspected punctual peer ${peer} as ${reason}, at ${Math.round(atMs)} ms`;
+    }
+  }
+
+  /** Any other kernel lets some cheats through, and a chain with those is legal. */
+  private forbidsEveryCheat(epoch: number): boolean {
+    const { referees, physics } = this.evidence.participants.scenario;
+    const inForce = referees.kernels.flatMap((entry) => {
+      if (typeof entry === 'string') return entry;
+      const { first_epoch: first = 0, last_epoch: last = Infinity } = entry;
+      return 'kernel' in entry && epoch >= first && epoch <= last ? entry.kernel : [];
+    });
+    return inForce.includes('replay') && (!physics.collisions || inForce.includes('contact'));
+  }
+
+  /**
+   * The judges whose final headers must reach this one. With sectors a header goes from keeper to
+   * keeper, and is not acknowledged, so it is promised only over links that lose nothing.
+   */
+  private linkedTo(judge: number): number[] {
+    const { sectors } = this.evidence.match;
+    if (!sectors) return this.judges;
+    if (this.evidence.participants.scenario.network.loss > 0) return [judge];
+    const linked = new Set([judge]);
+    for (const peer of linked)
+      for (const kept of sectors.keptBy(peer)) if (this.judges.includes(kept)) linked.add(kept);
+    return [...linked];
   }
 
   private convictedBy(judge: number): number[] {

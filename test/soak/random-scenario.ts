@@ -1,6 +1,6 @@
 import { KERNEL_NAMES } from '../../games/race/kernels/registry.js';
 import { packageFile } from '../../io/package-file.js';
-import { CHEAT_NAMES } from '../../sim/adversaries/cheats.js';
+import { behaviourOf, CHEAT_NAMES, type Cheater } from '../../sim/adversaries/cheats.js';
 import { LIE_NAMES } from '../../sim/adversaries/lies.js';
 import { FAULT_NAMES } from '../../sim/scenario/adversaries.js';
 import { parseScenario } from '../../sim/scenario/load.js';
@@ -8,9 +8,15 @@ import type { Scenario } from '../../sim/scenario/schema.js';
 import { Dice } from './dice.js';
 
 const SPEED_ZONE = packageFile('scenarios', 'kernels', 'speed-zone.js');
+/** One seed in this many has sectors. */
+const SECTORS_EVERY = 5;
 const CHEATS_OF_CONTACT = ['fake-bounce', 'ghost', 'uncited'];
-const PLAIN_CHEATS: string[] = CHEAT_NAMES.filter(
-  (cheat) => !cheat.startsWith('false-') && !CHEATS_OF_CONTACT.includes(cheat),
+const behaviour = (cheat: string): ReturnType<typeof behaviourOf> =>
+  behaviourOf({ cheat } as Cheater);
+/** Those that any match allows. */
+const PLAIN_CHEATS = CHEAT_NAMES.filter(
+  (cheat) =>
+    (behaviour(cheat).needs ?? 'controls') === 'controls' && !CHEATS_OF_CONTACT.includes(cheat),
 );
 
 /** A small, hostile match: any cheats, lies and faults, under any rules with the proof tally. Unless told, the seed decides on `sectors`. */
@@ -21,6 +27,9 @@ export function randomScenario(seed: number, sectors?: boolean): Scenario {
   const duration = epoch * dice.between(5, 20);
   const seats = dice.whole(1, Math.min(5, peers - 1));
   const sometimes = (max: number): number => (dice.chance(0.4) ? dice.between(0, max) : 0);
+  // Only where every packet comes on time is an honest peer sure to be punctual.
+  const calm = dice.chance(0.3);
+  const unlessCalm = (max: number): number => (calm ? 0 : sometimes(max));
   const moment = (): number => dice.between(0, 0.8 * duration);
   const window = (): object => {
     const start = moment();
@@ -49,10 +58,11 @@ export function randomScenario(seed: number, sectors?: boolean): Scenario {
     network: {
       transport: 'virtual',
       latency: dice.between(0, 0.3 * epoch),
-      jitter: sometimes(epoch),
-      loss: sometimes(0.3),
+      jitter: sometimes(calm ? 0.15 * epoch : epoch),
+      loss: unlessCalm(0.3),
       duplicates: sometimes(0.2),
-      reordering: sometimes(0.2),
+      reordering: unlessCalm(0.2),
+      spread: dice.pick(['direct', 'direct', 'relayed']),
       faults: dice.times(0, 3, () => randomFault(dice, peers, duration)),
     },
     referees: {
@@ -61,6 +71,7 @@ export function randomScenario(seed: number, sectors?: boolean): Scenario {
       sample_rate: dice.pick([0.1, 0.5, 0.5, 1, 1]),
       penalty: dice.pick(['eject', 'eject', 'none']),
       kernels: dice.pick([['thrust', 'reach', 'replay'], ['thrust', 'reach'], ['replay']]),
+      podium: dice.pick([0, 1, 3, 3, 'all']),
       backend: 'simd',
     },
     cheaters: dice.times(cheaters, cheaters, () => ({
@@ -72,6 +83,7 @@ export function randomScenario(seed: number, sectors?: boolean): Scenario {
     corrupt_referees: dice.times(dishonest - cheaters, dishonest - cheaters, () => ({
       lie: lie(),
       ...(dice.chance(0.3) && window()),
+      ...(dice.chance(0.3) && { relay: false }),
     })),
   };
   // On dice of their own, so that a seed that draws neither keeps its match.
@@ -89,7 +101,7 @@ export function randomScenario(seed: number, sectors?: boolean): Scenario {
       update_rate: updates.whole(1, Math.min(20, game.tick_rate)),
     });
     for (const cheater of scenario.cheaters)
-      if (updates.chance(0.3)) cheater.cheat = 'false-update';
+      if (updates.chance(0.4)) cheater.cheat = updates.pick(['false-update', 'head-start']);
   }
   const crowd = new Dice(seed, 'soak/collisions');
   if (crowd.chance(0.3)) {
@@ -102,14 +114,28 @@ export function randomScenario(seed: number, sectors?: boolean): Scenario {
     ]);
     for (const cheater of scenario.cheaters)
       if (crowd.chance(0.5)) cheater.cheat = crowd.pick(CHEATS_OF_CONTACT);
+    if (cheaters >= 2 && crowd.chance(0.4)) {
+      scenario.cheaters.pop();
+      Object.assign(scenario.cheaters[0], { cheat: 'phantom', count: 2 });
+    }
   }
   const apart = new Dice(seed, 'soak/sectored');
-  if (sectors ?? apart.chance(0.3)) {
+  if (sectors ?? seed % SECTORS_EVERY === 1) {
     // With so few keepers and witnesses, even a dozen peers are mostly strangers.
     const sizes = { sector_size: apart.pick([64, 100, 400]), witnesses: apart.pick([2, 4, 8]) };
-    Object.assign(scenario.network, { sectors: 'on', ...sizes });
+    Object.assign(scenario.network, { sectors: 'on', spread: 'auto', ...sizes });
     Object.assign(referees, { keepers: apart.whole(1, apart.pick([2, peers - 1])) });
     for (const cheater of scenario.cheaters) if (apart.chance(0.15)) cheater.cheat = 'false-sector';
+  }
+  const cunning = new Dice(seed, 'soak/cunning');
+  for (const cheater of scenario.cheaters) {
+    if (behaviour(cheater.cheat).move && cunning.chance(0.3))
+      Object.assign(cheater, { hide: true });
+    if (cheater.cheat === 'head-start')
+      Object.assign(cheater, { lead: epoch * cunning.between(0.1, 4) });
+    if (!cunning.chance(0.3)) continue;
+    const lead = cunning.chance(0.5) ? epoch * cunning.between(0, 3) : 0;
+    Object.assign(cheater, { strategy: 'erratic', strategy_lead: lead });
   }
   return parseScenario(JSON.stringify(scenario), scenario.name).scenario;
 }

@@ -16,7 +16,7 @@ const {
   .option('--seed <n>', 'the first seed', wholeNumber, 1)
   .option('--runs <n>', 'how many seeds', wholeNumber, 200)
   .option('--sectors', 'turn sectors on in every run, and not only in some')
-  .option('--show', "print the first seed's scenario, for `scrutineer run`, and stop")
+  .option('--show', "print the first seed's scenario, and stop")
   .parse()
   .opts<{ seed: number; runs: number; sectors?: boolean; show?: boolean }>();
 
@@ -25,7 +25,7 @@ async function soak(): Promise<void> {
   const struck = new Map<string, number>();
   let [failed, convictions] = [0, 0];
   for (let seed = first; seed < first + runs; seed++) {
-    const trial = await soakOnce(seed, backend, sectors).catch((error: Error) => ({
+    const trial = await soakOnce(randomScenario(seed, sectors), backend).catch((error: Error) => ({
       breaches: [`${error.stack}`],
       struck: [],
       convictions: 0,

@@ -1,106 +1,163 @@
 import { describe, expect, it, vi } from 'vitest';
 import { openBackend } from '../../backends/open.js';
+import { Duties } from '../../peer/duties.js';
 import { Inbox } from '../../peer/inbox.js';
+import { Peer } from '../../peer/peer.js';
+import { PodiumSync } from '../../peer/podium-sync.js';
 import { PeerStore } from '../../peer/store.js';
 import { Envelope } from '../../protocol/envelope.js';
+import { Podium } from '../../referee/podium.js';
 import { ProofTally } from '../../referee/proof-tally.js';
 import { badSegment } from '../../referee/proof.js';
 import { Referee } from '../../referee/referee.js';
+import { scenarioOf } from '../support/matches.js';
 import { fuzz } from './fuzz.js';
+import { isCalm } from './promises.js';
 import { randomScenario } from './random-scenario.js';
-import { soakOnce } from './soak.js';
-import { judgeWith } from '../../backends/judge.js';
-import { Driver } from '../../net/driver.js';
-import { Duties } from '../../peer/duties.js';
+import { REPLAY_EVERY, soakOnce } from './soak.js';
 
 const backend = await openBackend('simd', console.warn);
 const seeds = (count) => Array.from({ length: count }, (_, i) => i + 1);
+const slice = seeds(60).map((seed) => randomScenario(seed));
 
 it('a slice of the soak breaks no promise', async () => {
   let convictions = 0;
-  for (const seed of seeds(60)) {
-    const trial = await soakOnce(seed, backend);
-    expect(trial.breaches, `npm run soak -- --seed ${seed} --runs 1`).toEqual([]);
+  const struck = new Set();
+  for (const scenario of slice) {
+    const trial = await soakOnce(scenario, backend);
+    expect(trial.breaches, `npm run soak -- --seed ${scenario.seed} --runs 1`).toEqual([]);
     convictions += trial.convictions;
+    for (const what of trial.struck) struck.add(what);
   }
   expect(convictions).toBeGreaterThan(30);
+  const thinking = [
+    'hide',
+    'head-start',
+    'abstain',
+    'rush',
+    'no-relay',
+    'phantom',
+    'custom:erratic',
+  ];
+  expect([...struck]).toEqual(expect.arrayContaining([...thinking, 'relayed', 'sectors', 'calm']));
 });
 
-it.each([
-  [2099, 'lost a proof'],
-  [4085, 'was cut off'],
-])(
-  'seed %d: a peer whose fast clock ended its match early, and that %s, still agrees',
-  async (seed) => {
-    // The case depends on the match being as it was when it was found.
-    expect(JSON.stringify(randomScenario(seed))).not.toMatch(
-      /first_epoch|"budget":\d|"collisions":true|"sectors":"on"/,
-    );
-    expect((await soakOnce(seed, backend)).breaches).toEqual([]);
-  },
-);
+it('a peer whose fast clock ended its match early, and that loses a proof, still agrees', async () => {
+  const scenario = scenarioOf({
+    peers: 8,
+    duration: 16,
+    game: { tick_rate: 10 },
+    network: {
+      loss: 0.3,
+      spread: 'relayed',
+      faults: [
+        { fault: 'clock-skew', count: 2, start: 0.5, duration: 10, offset: 60 },
+        { fault: 'partition', count: 3, start: 11, duration: 4 },
+      ],
+    },
+    cheaters: [{ cheat: 'teleport', start: 12.5 }],
+  });
+  const breachesOf = async (seed) => (await soakOnce({ ...scenario, seed }, backend)).breaches;
+  for (const seed of seeds(4)) expect(await breachesOf(seed)).toEqual([]);
+  vi.spyOn(Peer.prototype, 'stayAwake').mockImplementation(() => {});
+  expect((await Promise.all(seeds(4).map(breachesOf))).join()).toMatch(/ends with/);
+});
 
-// Each seed's match shows its bug. After a change to the protocol or to randomScenario, another may be
-// needed: try seeds until the test passes.
 describe('the checker notices a planted bug:', () => {
-  const breachesOf = async (seed, kernels = backend) =>
-    (await soakOnce(seed, kernels)).breaches.join('\n');
+  /** Plays until one match shows all of `breaches`. Without the bug, that match must be sound. */
+  async function expectFound(breaches, { kernels = backend, among = slice } = {}) {
+    for (const scenario of among) {
+      const found = (await soakOnce(scenario, kernels)).breaches.join('\n');
+      if (!breaches.every((breach) => breach.test(found))) continue;
+      vi.restoreAllMocks();
+      return expect((await soakOnce(scenario, backend)).breaches).toEqual([]);
+    }
+    expect.fail(`no match showed ${breaches.join(' and ')}`);
+  }
 
   it('lateness taken for guilt', async () => {
     vi.spyOn(Referee.prototype, 'suspect').mockImplementation(function (peer) {
       const first = this.archive.get(peer, 0);
       if (first) this.convict(badSegment(first));
     });
-    const breaches = await breachesOf(1);
-    expect(breaches).toMatch(/did nothing that can be proved/);
-    expect(breaches).toMatch(/no valid proof/);
+    await expectFound([/did nothing that can be proved/, /no valid proof/]);
+  });
+
+  const alwaysSaying = (firstBad) => ({
+    replay: (inputs) => backend.replay(inputs),
+    judge: async (kernels, batches) =>
+      batches.map((batch) => kernels.map(() => ({ firstBad: firstBad(batch), checksum: 0 }))),
   });
 
   it('a backend that always says "cheat"', async () => {
-    const judge = async (kernels, batches) =>
-      batches.map(({ lead }) => kernels.map(() => ({ firstBad: lead, checksum: 0 })));
-    expect(await breachesOf(1, { judge })).toMatch(/did nothing that can be proved/);
+    const kernels = alwaysSaying(({ lead }) => lead);
+    await expectFound([/did nothing that can be proved/], { kernels });
   });
 
   it('a backend that always says "clean"', async () => {
-    const judge = async (kernels, batches) =>
-      batches.map(() => kernels.map(() => ({ firstBad: -1, checksum: 0 })));
-    expect(await breachesOf(10, { judge })).toMatch(/another digest/);
+    const among = slice.filter(({ seed }) => seed % REPLAY_EVERY === 0);
+    await expectFound([/another digest/], { kernels: alwaysSaying(() => -1), among });
   });
 
   it('a peer that stores nothing', async () => {
     vi.spyOn(PeerStore.prototype, 'signed').mockImplementation(() => {});
-    expect(await breachesOf(3)).toMatch(/signed epoch \d+ twice/);
+    await expectFound([/signed epoch \d+ twice/]);
   });
 
   it('disputes that nobody looks into', async () => {
     vi.spyOn(ProofTally.prototype, 'review').mockImplementation(() => {});
-    expect(await breachesOf(11)).toMatch(/yet never convicted/);
-  });
-
-  it('every epoch judged by the first kernels, in votes but not in proofs', async () => {
-    const { check } = Driver.prototype;
-    vi.spyOn(Driver.prototype, 'check').mockImplementation(function () {
-      const { kernelSchedule } = this.queuedChecks[0].request.segments[0].movement.race;
-      const stale = { judge: (_, batches) => backend.judge(kernelSchedule.at(0), batches) };
-      this.setup.judge = judgeWith(stale);
-      return check.call(this);
-    });
-    expect(await breachesOf(119)).toMatch(/no valid proof/);
+    await expectFound([/yet never convicted/]);
   });
 
   it('a vote on what was shed', async () => {
-    const { plan } = Duties.prototype;
-    vi.spyOn(Duties.prototype, 'plan').mockImplementation(function (epoch) {
-      plan.call(this, epoch);
-      return this.referee.duties(epoch - this.referee.match.schedule.commitLag, []);
+    const { abstain } = Duties.prototype;
+    vi.spyOn(Duties.prototype, 'abstain').mockImplementation(function (duty, lacking) {
+      abstain.call(this, duty, lacking);
+      if (lacking === 'budget') this.open.push({ ...duty, deadline: duty.epoch + 2 });
     });
-    expect(await breachesOf(1)).toMatch(/which it had shed/);
+    await expectFound([/which it had shed/]);
   });
 
   it('no catching up', async () => {
     vi.spyOn(Inbox.prototype, 'fetchMissing').mockReturnValue(false);
-    expect(await breachesOf(11)).toMatch(/ends with/);
+    const cutOff = scenarioOf({
+      network: { faults: [{ fault: 'partition', count: 4, start: 1, duration: 5 }] },
+      cheaters: [{ cheat: 'teleport', every: 'once' }],
+    });
+    await expectFound([/ends with \[.*\] convicted/], { among: [cutOff] });
+  });
+
+  it('a place for a chain that nobody replayed', async () => {
+    vi.spyOn(Podium.prototype, 'addPage').mockImplementation((contender, envelopes, packet) => {
+      contender.pages.set(envelopes[0].epoch, { envelopes, packet });
+      contender.unjudged -= envelopes.length;
+    });
+    const { round } = PodiumSync.prototype;
+    vi.spyOn(PodiumSync.prototype, 'round').mockImplementation(function (dueEpoch) {
+      this.notePlaces();
+      return round.call(this, dueEpoch);
+    });
+    await expectFound([/which cheated in epoch/, /its chains do not bear out/]);
+  });
+
+  it('a withheld chain that is waited for for ever', async () => {
+    vi.spyOn(Podium.prototype, 'leaders', 'get').mockImplementation(function () {
+      return this.ranking.slice(0, this.size);
+    });
+    const hiding = scenarioOf({
+      duration: 3,
+      referees: { podium: 1 },
+      cheaters: [{ cheat: 'hop', hide: true }],
+    });
+    await expectFound([/ends with the podium/], { among: [hiding] });
+  });
+
+  it('a seat that is blamed for a segment that its mover kept back', async () => {
+    const { abstain } = Duties.prototype;
+    vi.spyOn(Duties.prototype, 'abstain').mockImplementation(function (duty, lacking) {
+      if (lacking !== 'segment') abstain.call(this, duty, lacking);
+    });
+    await expectFound([/suspected punctual peer \d+ as no-vote/], { among: slice.filter(isCalm) });
   });
 });
 
@@ -114,18 +171,26 @@ describe('fuzzing', () => {
   it('gets deep, and does no harm', async () => {
     const all = await reports(10_000);
     const { wire, scenario } = all;
-    expect(Object.keys(all)).toEqual(['wire', 'collisions', 'sectors', 'proof', 'scenario']);
+    expect(Object.keys(all)).toEqual([
+      'wire',
+      'collisions',
+      'sectors',
+      'proof',
+      'proof-1',
+      'podium',
+      'scenario',
+    ]);
     expect(Object.values(all).flatMap(({ failure }) => failure ?? [])).toEqual([]);
     expect(Object.keys(wire.outcomes)).toEqual(
-      expect.arrayContaining(['accepted', 'forged', 'malformed']),
+      expect.arrayContaining(['accepted', 'placed', 'forged', 'malformed']),
     );
     expect(Object.keys(scenario.outcomes).sort()).toEqual(['loaded', 'refused']);
   });
 
   it('notices when signatures go unchecked', async () => {
     vi.spyOn(Envelope.prototype, 'authentic', 'get').mockReturnValue(true);
-    const { wire, proof } = await reports(3000);
+    const { wire, proof, podium } = await reports(3000);
     expect(wire.failure).toMatch(/honest peer \d was convicted/);
-    expect(proof.failure).toMatch(/a changed proof passed/);
+    for (const { failure } of [proof, podium]) expect(failure).toMatch(/a changed file passed/);
   });
 });

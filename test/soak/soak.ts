@@ -1,14 +1,20 @@
 import type { Backend } from '../../backends/backend.js';
 import { openJs } from '../../backends/js/js.js';
+import { verifyChains } from '../../embed/podium-file.js';
 import { verifyEvidence } from '../../embed/proof-file.js';
+import type { Place } from '../../peer/machine.js';
 import type { Bytes } from '../../protocol/crypto.js';
+import { hides } from '../../sim/adversaries/cheats.js';
 import { participantsOf } from '../../sim/participants/participants.js';
 import { play } from '../../sim/play/play.js';
-import { breaches, type Noted } from './promises.js';
-import { randomScenario } from './random-scenario.js';
+import type { Scenario } from '../../sim/scenario/schema.js';
+import type { Misbehaviour } from '../../sim/score/truth.js';
+import { erratic } from './erratic.js';
+import { breaches, isCalm, type Noted } from './promises.js';
 
 /** One seed in this many is played a second time, on the reference backend. */
-const REPLAY_EVERY = 10;
+export const REPLAY_EVERY = 9;
+const READ = ['signed', 'voted', 'abstained', 'convicted', 'suspected', 'podium'];
 
 export interface SoakRun {
   breaches: string[];
@@ -20,18 +26,14 @@ export interface SoakRun {
 const startsLate = (entry: string | { first_epoch?: number }): boolean =>
   typeof entry !== 'string' && (entry.first_epoch ?? 0) > 0;
 
-export async function soakOnce(
-  seed: number,
-  backend: Backend,
-  sectors?: boolean,
-): Promise<SoakRun> {
-  const participants = await participantsOf(randomScenario(seed, sectors));
+export async function soakOnce(scenario: Scenario, backend: Backend): Promise<SoakRun> {
+  const strategies = { erratic: erratic(scenario) };
+  const participants = await participantsOf(scenario, { strategies });
   const notes: Noted[] = [];
   const played = await play(participants, 'peers', {
     backend,
-    observe(node, note) {
-      if (['signed', 'voted', 'abstained', 'convicted'].includes(note.what))
-        notes.push({ ...note, node });
+    observe(node, note, atMs) {
+      if (READ.includes(note.what)) notes.push({ ...note, node, atMs });
     },
   });
 
@@ -44,20 +46,32 @@ export async function soakOnce(
     }
     return verified.get(key);
   };
-  const found = breaches({ ...played, notes, verify });
-  if (seed % REPLAY_EVERY === 0) {
+  const replay = (chains: Bytes[][]): Place[] | undefined => {
+    const verification = verifyChains(played.match.charter, chains, participants.plugIns);
+    return verification.valid ? verification.file.podium : undefined;
+  };
+  const found = breaches({ ...played, notes, verify, replay });
+  if (scenario.seed % REPLAY_EVERY === 0) {
     const again = await play(participants, 'peers', { backend: openJs() });
     if (again.observations.digest !== played.observations.digest)
       found.push('the same seed on js gave another digest');
   }
+  const isHiding = ({ kind, peer, what }: Misbehaviour): boolean => {
+    const { cheating } = participants.roster[peer];
+    return kind === 'mischief' && what === cheating?.cheat && hides(cheating);
+  };
   return {
     breaches: [...new Set(found)],
     struck: new Set([
       ...played.truth.misbehaviours.map(({ what }) => what),
-      ...participants.scenario.network.faults.map(({ fault }) => fault),
+      ...(played.truth.misbehaviours.some(isHiding) ? ['hide'] : []),
+      ...scenario.network.faults.map(({ fault }) => fault),
       ...(played.observations.views.some(({ shed }) => shed > 0) ? ['shedding'] : []),
-      ...(participants.scenario.referees.kernels.some(startsLate) ? ['kernel-change'] : []),
-      ...(participants.scenario.network.update_rate > 0 ? ['updates'] : []),
+      ...(scenario.referees.kernels.some(startsLate) ? ['kernel-change'] : []),
+      ...(scenario.network.update_rate > 0 ? ['updates'] : []),
+      ...(scenario.network.spread === 'relayed' ? ['relayed'] : []),
+      ...(scenario.referees.podium !== 0 ? ['podium'] : []),
+      ...(isCalm(scenario) ? ['calm'] : []),
       ...(played.match.sectors ? ['sectors'] : []),
       ...(participants.plugIns.length > 0 ? ['plug-in'] : []),
     ]),

@@ -1,16 +1,13 @@
-import { readFileSync } from 'node:fs';
 import { openJs } from '../../backends/js/js.js';
-import { verifyEvidence, verifyProof } from '../../embed/proof-file.js';
 import { RaceMover } from '../../games/race/mover.js';
 import { PilotedFlight } from '../../games/race/physics/flight.js';
 import { writeShips } from '../../games/race/samples.js';
 import { decodeShipUpdate } from '../../games/race/ship-update.js';
-import { InputError } from '../../io/input-error.js';
 import { honestAuthor } from '../../peer/author.js';
-import type { Event, Machine } from '../../peer/machine.js';
+import type { Effect, Event, Machine } from '../../peer/machine.js';
 import { Peer } from '../../peer/peer.js';
 import { encodePacket } from '../../protocol/codec.js';
-import type { Bytes } from '../../protocol/crypto.js';
+import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
 import { sealEnvelope } from '../../protocol/envelope.js';
 import * as wire from '../../protocol/generated/wire.js';
 import { sealUpdate } from '../../protocol/update.js';
@@ -21,10 +18,10 @@ import {
   type Participant,
 } from '../../sim/participants/participants.js';
 import { play } from '../../sim/play/play.js';
-import { bundledFiles, parseScenario } from '../../sim/scenario/load.js';
+import { parseScenario } from '../../sim/scenario/load.js';
 import { type Played } from '../../sim/score/played.js';
 import type { Dice } from './dice.js';
-import { mutateBytes, mutateFields, mutateText } from './mutate.js';
+import { mutateBytes, mutateFields } from './mutate.js';
 
 /** Tries one input, and says how far it got. Throws if the input did harm. */
 export type Target = (dice: Dice) => string;
@@ -32,8 +29,14 @@ export type Target = (dice: Dice) => string;
 /** A peer is replaced after this many inputs, before it has convicted all there is to convict. */
 const INPUTS_PER_PEER = 25;
 
+/** Its segments declare pushes, and cite each other. */
+export const CROWDED = {
+  physics: { bounds: [50, 50, 50], collisions: true, contact_lag: 1, wells: [{ radius: 5 }] },
+  ships: { radius: 10 },
+};
+
 /** A short match, and every packet that was sent in it. */
-async function recorded(keys: object): Promise<Played<Participant> & { packets: Bytes[] }> {
+export async function recorded(keys: object): Promise<Played<Participant> & { packets: Bytes[] }> {
   const base = {
     peers: 8,
     duration: 0.6,
@@ -69,9 +72,24 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
     wire.Header.decode(envelope.header!.payload);
   const attackers = envelopes.filter((envelope) => header(envelope).author === attacker.index);
 
+  const chainOf = (author: number): wire.Envelope[] =>
+    Array.from({ length: match.finalEpochOf(author) + 1 }, (_, epoch) =>
+      envelopes.find((one) => header(one).author === author && header(one).epoch === epoch)!,
+    );
+  // Any peer may be asked for its chain, though in a match so short few are.
+  const chains = match.everyone.map(chainOf);
+  const leaders = encodePacket({
+    leaders: { headers: chains.map((chain) => chain.at(-1)!.header!), all: true },
+  });
+  packets.push(leaders);
+  for (const chain of chains) {
+    packets.push(encodePacket({ page: { envelopes: chain } }));
+  }
+
+  const offences = Object.values(wire.Offence).filter((offence) => typeof offence === 'string');
   const forge = (dice: Dice, donor: Bytes): Bytes => {
     const envelope = dice.pick(attackers);
-    const author = dice.chance(0.2) ? dice.whole(0, match.peers) : attacker.index;
+    const author = dice.chance(0.2) ? dice.whole(0, match.peers - 1) : attacker.index;
     let { segment, refereeing } = envelope;
     if (dice.chance(0.4))
       segment = wire.Segment.encode(mutateFields(dice, wire.Segment.decode(segment), donor));
@@ -80,12 +98,26 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
       refereeing = wire.Refereeing.encode(
         mutateFields(dice, wire.Refereeing.decode(refereeing), donor),
       );
-    const slot = { ...header(envelope), author };
+    const claimed = dice.chance(0.3)
+      ? mutateFields(dice, header(envelope), donor)
+      : header(envelope);
+    const slot = { ...claimed, author, urgent: dice.chance(0.1) };
     const sealed = sealEnvelope(match, attacker.signer, slot, { segment, refereeing });
-    const forms = [{ votes: sealed }, { testimony: sealed.header }, { visit: sealed }];
-    return encodePacket(
-      match.sectors && dice.chance(0.6) ? dice.pick(forms) : { envelope: sealed },
-    );
+    const page = chains[attacker.index].map((one, epoch) => (epoch === slot.epoch ? sealed : one));
+    const forms = [
+      { votes: sealed },
+      { page: { envelopes: page } },
+      { leaders: { headers: [sealed.header!], all: dice.chance(0.5) } },
+      {
+        proof: {
+          offence: dice.pick(offences),
+          exhibits: [sealed, dice.pick(envelopes)],
+          updates: [],
+        },
+      },
+      ...(match.sectors ? [{ testimony: sealed.header }, { visit: sealed }] : []),
+    ];
+    return encodePacket(dice.chance(0.6) ? dice.pick(forms) : { envelope: sealed });
   };
   const updates = packets.flatMap((bytes) => wire.Packet.decode(bytes).update ?? []);
   const forgeUpdate = (dice: Dice): wire.Signed => {
@@ -96,7 +128,26 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
       state: writeShips([{ ...sighting.ship, px: sighting.ship.px + dice.whole(0, 1) }]),
     });
   };
-  const offences = Object.values(wire.Offence).filter((offence) => typeof offence === 'string');
+  const request = (dice: Dice): Bytes => {
+    const peer = (): number => dice.whole(0, match.peers);
+    const epoch = (): number => dice.whole(0, match.schedule.lastEpoch + 1);
+    const slot = (): wire.Slot => ({ author: peer(), epoch: epoch(), header: NO_BYTES });
+    const some = <T>(make: () => T): T[] => dice.times(0, 3, make);
+    return encodePacket(
+      dice.pick([
+        {
+          fetch: {
+            envelopes: some(slot),
+            votes: some(slot),
+            pages: some(slot),
+            proofs: some(peer),
+          },
+        },
+        { notice: { convicted: some(peer) } },
+        { hole: slot() },
+      ]),
+    );
+  };
   const input = (dice: Dice): Bytes => {
     const [original, donor] = [dice.pick(packets), dice.pick(packets)];
     return dice.pick([
@@ -114,13 +165,17 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
           },
         }),
       () => forge(dice, donor),
+      () => forge(dice, donor),
+      () => request(dice),
+      () => encodePacket({ page: { envelopes: dice.pick(chains) } }),
       () => encodePacket({ update: forgeUpdate(dice) }),
     ])();
   };
 
   let peer: Peer;
   let inputs = 0;
-  const nowMs = match.schedule.endMs(match.schedule.lastEpoch);
+  let waiting: Extract<Effect, { type: 'timer' }>[] = [];
+  let nowMs = 0;
   const feed = (event: Event): string => {
     let outcome = 'ignored';
     for (const effect of peer.handle(event, nowMs)) {
@@ -133,13 +188,13 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
       ) {
         throw new Error(`honest peer ${effect.note.peer} was convicted`);
       }
+      if (effect.type === 'note' && effect.note.what === 'podium') outcome = 'placed';
+      // An early packet, or news that is gathered, waits for a timer.
+      if (effect.type === 'timer') waiting.push(effect);
       if (effect.type !== 'check') continue;
       const { request } = effect;
-      feed({
-        type: 'checked',
-        request,
-        votes: request.segments.map(({ movement }) => movement.judge()),
-      });
+      const votes = request.segments.map(({ movement }) => movement.judge());
+      if (feed({ type: 'checked', request, votes }) === 'placed') outcome = 'placed';
     }
     return outcome;
   };
@@ -148,7 +203,7 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
       type: 'packet',
       from: dice.whole(1, match.peers - 1),
       bytes,
-      gossip: dice.chance(match.sectors ? 0.1 : 0.7),
+      gossip: dice.chance(match.sectors ? 0.1 : 0.25),
     });
 
   return (dice) => {
@@ -163,80 +218,21 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
         moverFor: (context) => new RaceMover(match, victim.index, flight, context),
         author: honestAuthor(match, victim),
         cadence: cadenceOf(participants.scenario),
+        podium: match.peers,
       });
+      nowMs = dice.between(0.3, 1) * match.schedule.endMs(match.schedule.lastEpoch);
+      waiting = [];
+      // It reads a page only of a chain that it has been told of.
+      if (dice.chance(0.5)) deliver(dice, leaders);
     }
     deliver(dice, dice.pick(packets));
-    return deliver(dice, input(dice));
-  };
-}
-
-/** Damages true proofs. None may pass with other evidence, or against another peer. */
-export async function proofTarget(): Promise<Target> {
-  const { match, observations } = await recorded({
-    cheaters: ['teleport', 'equivocate', 'undo', 'false-update'].map((cheat) => ({
-      cheat,
-      start: 0.3,
-    })),
-    corrupt_referees: [{ lie: 'frame' }, { lie: 'double-vote' }],
-  });
-  const proofs = [...observations.proofs.values()].map((packet) => {
-    const verification = verifyEvidence(match.charter, packet);
-    if (!verification.valid) throw new Error(verification.reason);
-    return { packet, file: verification.file };
-  });
-  const base64 = (bytes: Uint8Array): string => Buffer.from(bytes).toString('base64');
-
-  return (dice) => {
-    const { packet, file } = dice.pick(proofs);
-    const donor = dice.pick(proofs).packet;
-    const excerpt = new Uint8Array(Buffer.from(file.charter, 'base64'));
-    const change = dice.pick<() => object>([
-      () => ({ proof: base64(mutateBytes(dice, packet, donor)) }),
-      () => ({
-        proof: base64(encodePacket(mutateFields(dice, wire.Packet.decode(packet), donor))),
-      }),
-      () => ({ charter: base64(mutateBytes(dice, excerpt, donor)) }),
-      () => ({
-        charter: base64(
-          wire.CharterExcerpt.encode(
-            mutateFields(dice, wire.CharterExcerpt.decode(excerpt), donor),
-          ),
-        ),
-      }),
-      () => ({
-        [dice.pick(Object.keys(file))]: dice.pick([
-          null,
-          undefined,
-          -1,
-          [],
-          {},
-          '',
-          mutateText(dice, file.proof, file.charter),
-        ]),
-      }),
-    ])();
-    const verification = verifyProof({ ...file, ...change });
-    if (!verification.valid) return 'refused';
-    if (JSON.stringify(verification.file) !== JSON.stringify(file))
-      throw new Error('a changed proof passed');
-    return 'unchanged';
-  };
-}
-
-/** Damages the bundled scenarios. Each must load, or be refused with a place and a cause. */
-export function scenarioTarget(): Target {
-  const corpus = [...bundledFiles().values()].map((file) => ({
-    file,
-    text: readFileSync(file, 'utf8').replace(/[#;].*/g, ''),
-  }));
-  return (dice) => {
-    const { file, text } = dice.pick(corpus);
-    try {
-      parseScenario(mutateText(dice, text, dice.pick(corpus).text), file);
-      return 'loaded';
-    } catch (error) {
-      if (error instanceof InputError && error.place.line !== undefined) return 'refused';
-      throw error;
+    const outcome = deliver(dice, input(dice));
+    if (dice.chance(0.8)) return outcome;
+    for (const { atMs, alarm } of waiting.splice(0)) {
+      nowMs = Math.max(nowMs, atMs);
+      feed({ type: 'timer', alarm });
     }
+    feed({ type: 'timer', alarm: 'fetch' });
+    return outcome;
   };
 }
