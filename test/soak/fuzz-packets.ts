@@ -77,7 +77,9 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
       envelopes.find((one) => header(one).author === author && header(one).epoch === epoch)!,
     );
   // Any peer may be asked for its chain, though in a match so short few are.
-  const chains = match.everyone.map(chainOf);
+  const chains = match.everyone.map((author) =>
+    chainOf(author).map((one) => ({ ...one, refereeing: NO_BYTES })),
+  );
   const leaders = encodePacket({
     leaders: { headers: chains.map((chain) => chain.at(-1)!.header!), all: true },
   });
@@ -103,7 +105,9 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
       : header(envelope);
     const slot = { ...claimed, author, urgent: dice.chance(0.1) };
     const sealed = sealEnvelope(match, attacker.signer, slot, { segment, refereeing });
-    const page = chains[attacker.index].map((one, epoch) => (epoch === slot.epoch ? sealed : one));
+    const page = chains[attacker.index].map((one, epoch) =>
+      epoch === slot.epoch ? { ...sealed, refereeing: NO_BYTES } : one,
+    );
     const forms = [
       { votes: sealed },
       { page: { envelopes: page } },

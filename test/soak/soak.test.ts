@@ -109,6 +109,19 @@ describe('the checker notices a planted bug:', () => {
     await expectFound([/yet never convicted/]);
   });
 
+  it('every epoch judged by the first kernels, in votes but not in proofs', async () => {
+    const changing = scenarioOf({
+      duration: 4,
+      referees: {
+        kernels: [{ kernel: 'thrust' }, { kernel: 'reach', last_epoch: 1 }],
+      },
+      corrupt_referees: [{ lie: 'frame', start: 3 }],
+    });
+    let first;
+    const judge = (kernels, batches) => backend.judge((first ??= kernels), batches);
+    await expectFound([/no valid proof/], { kernels: { judge }, among: [changing] });
+  });
+
   it('a vote on what was shed', async () => {
     const { abstain } = Duties.prototype;
     vi.spyOn(Duties.prototype, 'abstain').mockImplementation(function (duty, lacking) {
