@@ -1,7 +1,7 @@
 import { encodePacket } from '../protocol/codec.js';
 import type { Bytes } from '../protocol/crypto.js';
 import type { Envelope } from '../protocol/envelope.js';
-import type { Fetch, Notice } from '../protocol/generated/wire.js';
+import type { Fetch, Notice, Slot } from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
 import {
   openPacket,
@@ -45,7 +45,7 @@ export interface InboxParts {
   sources: Sources;
   /** Without one, updates are no part of the match. */
   updateReceiver?: UpdateReceiver;
-  podium?: Extension<PodiumPacket> & { page(author: number, first: number): Bytes | undefined };
+  podium?: Extension<PodiumPacket> & { page(slot: Slot, asker: number): Bytes | undefined };
 }
 
 /** Everything that a peer hears: it vets each packet for the referee, and asks for what is missing. */
@@ -251,7 +251,7 @@ export class Inbox {
     const answers = [
       ...heldEnvelopes(this.referee.archive, fetch),
       ...proofs.flatMap((accused) => this.referee.standings.proofAgainst(accused) ?? []),
-      ...pages.flatMap(({ author, epoch }) => this.parts.podium?.page(author, epoch) ?? []),
+      ...pages.flatMap((slot) => this.parts.podium?.page(slot, to) ?? []),
     ];
     for (const bytes of answers) this.outbox.push({ type: 'send', to, bytes });
     return 'nothing';

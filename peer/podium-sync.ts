@@ -1,7 +1,7 @@
 import { encodePacket } from '../protocol/codec.js';
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
 import type { Envelope } from '../protocol/envelope.js';
-import type { Leaders, Signed } from '../protocol/generated/wire.js';
+import type { Leaders, Signed, Slot } from '../protocol/generated/wire.js';
 import { LIMITS } from '../protocol/limits.js';
 import { encodePage, type PodiumPacket } from '../protocol/packet.js';
 import { epochsOfPage, Podium, type Contender, type Page } from '../referee/podium.js';
@@ -26,6 +26,8 @@ interface Pull {
   /** Since its last page came. */
   rounds: number;
   told: boolean;
+  /** By first epoch: the partners that wait for a page. */
+  askers: Map<number, Set<number>>;
 }
 
 /** When play has ended: spreads the best final headers, and pulls their chains. Its timers' alarm is `podium`. */
@@ -99,10 +101,16 @@ export class PodiumSync {
     return { requests, unsettled: open.length > 0 };
   }
 
-  /** For another peer: the page of the author's chain that starts at `first`. */
-  page(author: number, first: number): Bytes | undefined {
+  /** A partner that asks too soon is sent the page when it comes. Otherwise most would end up asking the mover. */
+  page({ author, epoch: first }: Slot, asker: number): Bytes | undefined {
     if (author >= this.referee.match.peers) return undefined;
-    return (this.podium.find(author)?.pages.get(first) ?? this.heldPage(author, first))?.packet;
+    const contender = this.podium.find(author);
+    const page = contender?.pages.get(first) ?? this.heldPage(author, first);
+    if (!page && contender?.allPages.includes(first) && this.topology.partners.includes(asker)) {
+      const { askers } = this.pullOf(contender);
+      askers.set(first, (askers.get(first) ?? new Set<number>()).add(asker));
+    }
+    return page?.packet;
   }
 
   /** Notes the places. False if they are as they were. */
@@ -211,12 +219,14 @@ export class PodiumSync {
     pull.rounds = 0;
     pull.tellers = [from, ...pull.tellers.filter((one) => one !== from)].slice(0, TELLERS_KEPT);
     this.podium.addPage(contender, envelopes, packet);
+    const to = [...(pull.askers.get(first) ?? [])].filter((asker) => asker !== from);
+    if (to.length > 0) this.outbox.push({ type: 'publish', bytes: packet, to });
     return 'news';
   }
 
   private pullOf(contender: Contender): Pull {
     if (!this.pulls.has(contender))
-      this.pulls.set(contender, { tellers: [], rounds: 0, told: false });
+      this.pulls.set(contender, { tellers: [], rounds: 0, told: false, askers: new Map() });
     return this.pulls.get(contender)!;
   }
 

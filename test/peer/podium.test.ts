@@ -6,7 +6,7 @@ import { honestAuthor, NOTHING_SAID } from '../../peer/author.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { Segment } from '../../protocol/generated/wire.js';
 import { openPacket } from '../../protocol/packet.js';
-import { later } from '../../sim/adversaries/intercept.js';
+import { isOutgoing, later } from '../../sim/adversaries/intercept.js';
 import { convicted, stage } from '../support/matches.js';
 import { ownSegment, scripted, tampering } from '../support/tampering.js';
 
@@ -111,4 +111,24 @@ it('a peer that goes on claiming a proof cannot keep the match from ending', asy
   );
   const { notes } = await stage(scenarioWith(), scripted(script));
   expect(notes.findLast(({ what }) => what === 'finished').atMs).toBeLessThan(20_000);
+});
+
+it('with sectors, a chain passes from peer to peer, and its mover serves only a few', async () => {
+  let served = 0;
+  const counting = tampering(
+    (effect, { peer, match }) => {
+      const sent = isOutgoing(effect) && openPacket(match, effect.bytes);
+      if (sent?.type === 'page' && sent.envelopes[0].author === peer)
+        served += [effect.to].flat().length;
+      return [effect];
+    },
+    () => true,
+  );
+  const referees = { podium: 1, keepers: 4 };
+  const played = await stage(
+    scenarioWith({ peers: 150, duration: 2, network: { sectors: 'on' }, referees }),
+    counting,
+  );
+  expect(podiums(played, 0).map(({ length }) => length)).toEqual([1]);
+  expect(served).toBeLessThan(15);
 });
