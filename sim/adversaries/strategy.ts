@@ -6,7 +6,7 @@ import { keys } from '../../io/values.js';
 import type { Effect, Machine } from '../../peer/machine.js';
 import type { Match } from '../../protocol/match.js';
 import { openPacket, type Packet } from '../../protocol/packet.js';
-import { misclocked } from '../play/faults.js';
+import { misclocked } from '../play/clock.js';
 import type { AdversaryContext } from './context.js';
 import { intercept, isOutgoing, later, type Outgoing } from './intercept.js';
 

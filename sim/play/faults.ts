@@ -1,14 +1,10 @@
-// The faults that strike a machine itself. Those that strike its packets are in net/links.ts.
+// The faults that strike a machine itself. Those that strike its packets are in net/links.ts, and clocks in clock.ts.
 import type { Effect, Machine } from '../../peer/machine.js';
 import type { Stored } from '../../peer/mover.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import type { Fault } from '../scenario/adversaries.js';
 import type { Scenario } from '../scenario/schema.js';
-
-export interface Span {
-  startMs: number;
-  endMs: number;
-}
+import type { Span } from './clock.js';
 
 /** A fault that outlasts `horizonMs` never ends. */
 export function spanOf(
@@ -76,31 +72,5 @@ export function crashing(boot: (stored: Stored) => Machine, spans: readonly Span
         ? running.machine.handle({ type: 'timer', alarm: alarm.inner }, nowMs).map(own)
         : [];
     },
-  };
-}
-
-/** A machine whose clock is `offsetMs` ahead and runs `factor` times as fast during the span. */
-export function misclocked(
-  machine: Machine,
-  { startMs, endMs }: Span,
-  offsetMs: number,
-  factor: number,
-): Machine {
-  const localAt = (trueMs: number): number =>
-    trueMs < startMs || trueMs >= endMs ? trueMs : startMs + offsetMs + factor * (trueMs - startMs);
-  /** The first moment from `nowMs` at which the clock reads `localMs` or more. */
-  const whenReads = (localMs: number, nowMs: number): number => {
-    const before = Math.max(nowMs, localMs);
-    if (before < startMs) return before;
-    const during = Math.max(nowMs, startMs, startMs + (localMs - startMs - offsetMs) / factor);
-    return during < endMs ? during : Math.max(before, endMs);
-  };
-  return {
-    handle: (event, nowMs) =>
-      machine
-        .handle(event, localAt(nowMs))
-        .map((effect) =>
-          effect.type === 'timer' ? { ...effect, atMs: whenReads(effect.atMs, nowMs) } : effect,
-        ),
   };
 }

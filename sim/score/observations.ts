@@ -6,7 +6,7 @@ import type { Note, Place } from '../../peer/machine.js';
 import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
 import { Envelope } from '../../protocol/envelope.js';
 import type { Vote } from '../../protocol/vote.js';
-import type { Span } from '../play/faults.js';
+import type { Span } from '../play/clock.js';
 import { Freshness } from './freshness.js';
 import { NearbyFreshness } from './nearby-freshness.js';
 

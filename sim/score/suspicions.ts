@@ -1,6 +1,7 @@
 // For how long honest peers were under suspicion.
 import { isHonest } from '../participants/participants.js';
-import { serverOutage, spanOf, type Span } from '../play/faults.js';
+import type { Span } from '../play/clock.js';
+import { serverOutage, spanOf } from '../play/faults.js';
 import type { Facts } from './facts.js';
 import { sum, type Fraction } from './fraction.js';
 import type { Played } from './played.js';

@@ -89,9 +89,7 @@ describe('what is shed', () => {
 const cheaters = [{ count: 2, cheat: 'drift', start: 0 }];
 
 const votesIn = ({ events }) =>
-  events
-    .flatMap(({ event, t_s, ...vote }) => (event === 'vote' ? JSON.stringify(vote) : []))
-    .sort();
+  events.flatMap((one) => (one.event === 'vote' ? JSON.stringify({ ...one, t_s: 0 }) : [])).sort();
 
 it('a budget that is never reached changes no vote', async () => {
   const referees = { sample_rate: 0.5, penalty: 'none', podium: 0 };
