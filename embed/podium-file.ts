@@ -34,12 +34,28 @@ export interface PodiumFile {
 
 export type PodiumVerification = Verified<PodiumFile>;
 
+/** Stops at the first bad item. `z.array` reports each, and enough of them overflow the stack. */
+function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
+  return z.array(z.unknown()).transform((items, context) => {
+    const list: Item[] = [];
+    for (const [index, input] of items.entries()) {
+      const { success, data, error } = item.safeParse(input);
+      if (!success) {
+        context.issues.push({ code: 'custom', input, path: [index, ...error.issues[0].path] });
+        break;
+      }
+      list.push(data);
+    }
+    return list;
+  });
+}
+
 const podiumFile = z.object({
   format: z.literal(PODIUM_FORMAT),
-  podium: z.array(z.object({ peer: z.number(), score: z.number() })),
+  podium: listOf(z.object({ peer: z.number(), score: z.number() })),
   match: z.string(),
   charter: base64Bytes,
-  chains: z.array(z.object({ id: z.string(), pages: z.array(base64Bytes) })),
+  chains: listOf(z.object({ id: z.string(), pages: listOf(base64Bytes) })),
 });
 
 /**

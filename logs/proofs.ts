@@ -38,16 +38,17 @@ export function readProofJson(source: string, maxBytes = MAX_PROOF_BYTES): unkno
 /** Throws an InputError for a file that is neither a proof nor a podium, is of a later format, or lacks its plug-in. */
 export function verifyFile(source: string, plugIns: readonly LoadedKernel[] = []): Checked {
   const json = readProofJson(source, MAX_PODIUM_BYTES);
-  const proof = proofKeys.safeParse(json).data;
-  if (proof) {
-    refuseLater(source, 'proof', proof.format, PROOF_FORMAT);
-    return { kind: 'proof', verification: verifyProofFrom(json, plugIns, source, HOW) };
-  }
+  // A proof may have keys of any name, so it is tried second: it must not vouch for a podium beside it.
   const podium = podiumKeys.safeParse(json).data;
   if (podium) {
     if (typeof podium.format === 'number')
       refuseLater(source, 'podium', podium.format, PODIUM_FORMAT);
     return { kind: 'podium', verification: verifyPodiumFrom(json, plugIns, source, HOW) };
+  }
+  const proof = proofKeys.safeParse(json).data;
+  if (proof) {
+    refuseLater(source, 'proof', proof.format, PROOF_FORMAT);
+    return { kind: 'proof', verification: verifyProofFrom(json, plugIns, source, HOW) };
   }
   throw new InputError(
     { source },

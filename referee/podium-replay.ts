@@ -78,7 +78,9 @@ function flawInNext(envelope: Envelope, before?: Envelope): string | undefined {
   if (!segment.continues(before?.segment))
     return `${name} does not go on from ${before ? 'the one before' : 'its starting state'}`;
   const vote = segment.movement.judge();
-  return isViolation(vote)
-    ? `${name} breaks the rules at tick ${vote.firstBadTick}: ${segment.movement.explain(vote.firstBadTick)}`
-    : undefined;
+  if (isViolation(vote))
+    return `${name} breaks the rules at tick ${vote.firstBadTick}: ${segment.movement.explain(vote.firstBadTick)}`;
+  return segment.bearsOutUpdates
+    ? undefined
+    : `${name} signs other updates than its movement gives`;
 }

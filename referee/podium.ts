@@ -2,7 +2,6 @@
 import type { Bytes } from '../protocol/crypto.js';
 import type { Envelope, Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
-import { encodePage } from '../protocol/packet.js';
 import { isViolation } from '../protocol/vote.js';
 import type { Checked } from './output.js';
 import { equivocation, faultInLink } from './proof.js';
@@ -113,11 +112,7 @@ export class Podium {
   }
 
   /** Takes the authentic envelopes of one whole page, checks how they join, and has them judged. */
-  addPage(
-    contender: Contender,
-    envelopes: readonly Envelope[],
-    packet = encodePage(envelopes),
-  ): void {
+  addPage(contender: Contender, envelopes: readonly Envelope[], packet: Bytes): void {
     const { referee } = this;
     const first = envelopes[0].epoch;
     contender.pages.set(first, { envelopes, packet });

@@ -1,5 +1,6 @@
-# Every cheat that needs no updates, and every lie that leaves a trace, at once. Whatever can be
-# proved ends in a conviction; what cannot be, in suspicion at most; and no honest peer is touched.
+# Every cheat that needs no updates, contacts or sectors, and every lie that leaves a trace, at once.
+# Whatever can be proved ends in a conviction; what cannot be, in suspicion at most; and no honest
+# peer is touched.
 name: rogues
 peers: 48
 network: { transport: virtual, latency: 40 ms, jitter: 10 ms }

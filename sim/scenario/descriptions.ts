@@ -88,7 +88,7 @@ export const DESCRIPTIONS: Partial<Record<string, string>> = {
   'referees.near_seats': "Draws public referees from regions near the mover's. By default, off.",
   'referees.near_seats.colluders': 'How many colluders the bound allows for: a number or a share.',
   'referees.near_seats.bound': "The most that the chance may be that they fill a mover's seats.",
-  'referees.keepers': "With sectors, how many peers hold a mover's whole chain. By default 12.",
+  'referees.keepers': "With sectors, how many peers follow a mover's chain. By default 12.",
   'referees.sample_rate': 'The chance that a segment is audited.',
   'referees.tally': 'Whether a proof decides, or the count of votes.',
   'referees.penalty': 'With none, the convicted play on.',

@@ -5,6 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { verifyChains } from '../../embed/podium-file.js';
 import { verifyPodium } from '../../index.js';
 import { encodePacket } from '../../protocol/codec.js';
+import { Segment } from '../../protocol/generated/wire.js';
 import { encodePage } from '../../protocol/packet.js';
 import { scrutineer } from '../support/cli.js';
 import { scratch, scratchFile } from '../support/files.js';
@@ -73,6 +74,7 @@ it.each([
   [/place 1: .* stands where/, ({ chains }) => (chains[0].pages[1] = chains[1].pages[1])],
   [/page 1 of its chain is malformed/, (file) => (file.chains[0].pages[0] = 'AAAA')],
   [/"chains.0.pages.0" is missing or malformed/, (file) => (file.chains[0].pages[0] += '!')],
+  [/"chains.0.pages.0" is missing/, (file) => (file.chains[0].pages = Array(500_000).fill(0))],
   [/"chains" is missing/, (file) => delete file.chains],
   [/"format" is missing or malformed/, (file) => (file.format = '1')],
   [/the charter/, (file) => (file.charter = file.charter.slice(0, 40))],
@@ -82,6 +84,22 @@ it.each([
     1,
     { valid: false, podium: null, podiums: [{ reason: expect.stringMatching(reason) }] },
   ]);
+});
+
+it('is not vouched for by a proof in the same file', async () => {
+  const cheater = result.peers.findIndex(({ cheat }) => cheat);
+  const proof = JSON.parse(readFileSync(join(path, `../proofs/peer-${cheater}.json`), 'utf8'));
+  const podium = [{ peer: cheater, score: 9 }];
+  expect((await verify(JSON.stringify({ ...proof, format: 1, podium, chains: [] }))).code).toBe(1);
+  expect((await verify(JSON.stringify({ ...proof, podium, chains: [] }))).code).toBe(2);
+});
+
+it('is refused for a false hash of updates, as peers refuse it', async () => {
+  const { match, fly, sign } = await table({ duration: 1 });
+  const [{ segment, fields }] = fly(0, 1);
+  const falsely = Segment.encode({ ...segment.fields, updateRate: 10 });
+  const page = encodePage([sign(0, { epoch: 0, segment: falsely, claim: fields })]);
+  expect(verifyChains(match.charter, [[page]]).reason).toMatch(/signs other updates/);
 });
 
 it('is refused with any one byte of its evidence changed', () => {

@@ -1,6 +1,6 @@
 // One peer's podium, with no network: final headers and pages go in, and places come out.
 import { expect, it } from 'vitest';
-import { openPacket } from '../../protocol/packet.js';
+import { encodePage, openPacket } from '../../protocol/packet.js';
 import { Podium } from '../../referee/podium.js';
 import { Referee } from '../../referee/referee.js';
 import { jumpAt, table } from '../support/table.js';
@@ -29,7 +29,7 @@ function settle(claims, { size = 2, held = [] } = {}) {
   const podium = new Podium(referee, size);
   for (const [header, chain] of claims) {
     const contender = podium.claim(header);
-    if (chain) podium.addPage(contender, chain);
+    if (chain) podium.addPage(contender, chain, encodePage(chain));
   }
   for (const segment of checks) {
     const result = { segment, vote: segment.movement.judge() };
