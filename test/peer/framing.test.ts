@@ -9,7 +9,10 @@ import { LIMITS } from '../../protocol/limits.js';
 import { flying, table } from '../support/table.js';
 
 const [RELAY, NEXT_HOP, AUTHOR] = [0, 1, 2];
-const { match, participants, pilot, fly, sign } = await table({ duration: 3 });
+const { match, participants, pilot, fly, sign } = await table({
+  duration: 3,
+  referees: { penalty: 'none' },
+});
 
 function listener(self) {
   const { identity } = participants.roster[self];
@@ -66,22 +69,24 @@ it('a fetched envelope whose calls were cut out is refused, and asked for again'
 it.each([
   [1000, true],
   [LIMITS.envelopeBytes - 1000, false],
-])('a chain with %d bytes of padding in each segment is served and placed: %s', (length, fits) => {
-  // A field that no reader knows: number 15, with a length in three bytes.
-  const tag = [0x7a, 0x80 | (length & 0x7f), 0x80 | ((length >> 7) & 0x7f), length >> 14];
-  const padding = Buffer.concat([Buffer.from(tag), Buffer.alloc(length)]);
-  const { peer, hear } = listener(RELAY);
-  const mover = new RaceMover(match, AUTHOR, pilot(AUTHOR));
-  let previous;
-  for (let epoch = 0; epoch < 3; epoch++) {
-    const { body, claim } = mover.close(epoch);
-    const segment = new Uint8Array(Buffer.concat([Segment.encode({ previous, body }), padding]));
-    const envelope = sign(AUTHOR, { epoch, segment, claim });
-    expect(noted(hear(AUTHOR, envelope.packet, 3000), 'holds')).toHaveLength(1);
-    previous = envelope.hash;
-  }
-  const fetch = encodePacket({ fetch: { pages: [{ author: AUTHOR, epoch: 0 }] } });
-  expect(hear(NEXT_HOP, fetch, 3000, false).some(({ type }) => type === 'send')).toBe(fits);
-  const round = peer.handle({ type: 'timer', alarm: 'fetch' }, 3500);
-  expect(round.some(({ request }) => request?.purpose === 'podium')).toBe(fits);
-});
+])(
+  'a chain with %d bytes of padding in each segment convicts, and is served: %s',
+  (length, fits) => {
+    // A field that no reader knows: number 15, with a length in three bytes.
+    const tag = [0x7a, 0x80 | (length & 0x7f), 0x80 | ((length >> 7) & 0x7f), length >> 14];
+    const padding = Buffer.concat([Buffer.from(tag), Buffer.alloc(length)]);
+    const { peer, hear } = listener(RELAY);
+    const mover = new RaceMover(match, AUTHOR, pilot(AUTHOR));
+    let previous;
+    for (let epoch = 0; epoch < 3; epoch++) {
+      const { body, claim } = mover.close(epoch);
+      const segment = new Uint8Array(Buffer.concat([Segment.encode({ previous, body }), padding]));
+      const envelope = sign(AUTHOR, { epoch, segment, claim });
+      expect(noted(hear(AUTHOR, envelope.packet, 3000), 'holds')).toEqual([]);
+      previous = envelope.hash;
+    }
+    const fetch = encodePacket({ fetch: { pages: [{ author: AUTHOR, epoch: 0 }] } });
+    expect(hear(NEXT_HOP, fetch, 3000, false).some(({ type }) => type === 'send')).toBe(fits);
+    expect(peer.referee.standings.of(AUTHOR)).toBe('convicted');
+  },
+);

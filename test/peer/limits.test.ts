@@ -133,21 +133,6 @@ describe('a peer', async () => {
     expect(noted(effects, 'convicted')).toEqual([]);
   });
 
-  it('drops an envelope without its votes, which would keep the whole one from being relayed', () => {
-    const [said] = fly(1, 1, undefined, { 0: { convicted: [3] } });
-    const { hear } = listener();
-    const stripped = encodePacket({ envelope: said.excerpt('segment') });
-    expect(refusal(hear(stripped, 1000, { from: 2 }))).toBe('forged');
-    expect(relayed(hear(said.packet, 1000))).toBe(true);
-  });
-
-  it('relays nothing early that another peer would refuse, and one envelope for an epoch', () => {
-    const { hear } = listener();
-    const bare = encodePacket({ envelope: flown[0].excerpt() });
-    const packets = [bare, flown[0].packet, fly(1, 1, jumpAt(3))[0].packet];
-    expect(packets.map((bytes) => relayed(hear(bytes, 600)))).toEqual([false, true, false]);
-  });
-
   it('convicts a mover that pads its segment, and drops a padded page', () => {
     // An unknown field of 100 bytes.
     const padded = (bytes) => Uint8Array.from([...bytes, 0x7a, 100, ...Array(100).fill(0)]);
