@@ -19,6 +19,8 @@ const LAST_MS = 300_000;
 /** Runs the command, and kills it on a second signal. Gives its exit code. */
 export function supervise(): Promise<number> {
   let first: { signal: NodeJS.Signals; atMs: number } | undefined;
+  // Unlike SCRUTINEER_SUPERVISOR, this stays the same through a relaunch.
+  process.env.SCRUTINEER_COMMAND = String(process.pid);
   const force = (): boolean => child.kill('SIGKILL');
   const child = startChild([], (signal) => {
     if (!first) {

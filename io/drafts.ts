@@ -8,8 +8,8 @@ import { dirname, join } from 'node:path';
 /** The folder may be shared, and a process id means nothing on another machine, or in another container. */
 const PID_NAMESPACE = statSync('/proc/self/ns/pid', { throwIfNoEntry: false })?.ino ?? 0;
 const PREFIX = `.scrutineer-draft-${encodeURIComponent(hostname())}-${PID_NAMESPACE}-`;
-/** A command's supervisor, whose caller reaps it. Its orphaned child may linger as a zombie, and seem to run. */
-const OWNER = process.env.SCRUTINEER_SUPERVISOR ?? process.pid;
+/** A command's first process, whose caller reaps it. Its orphaned children may linger as zombies, and seem to run. */
+const OWNER = process.env.SCRUTINEER_COMMAND ?? process.pid;
 
 export function newDraft(folder: string): string {
   // Not `mkdtemp`, whose folder only its owner may read.
