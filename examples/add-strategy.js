@@ -17,4 +17,4 @@ const scenario = loadScenario({
 const { result } = await runScenario(scenario, { strategies: { secretive } });
 
 const { detection_rate, detection_p50_s } = result.metrics;
-console.log(`detection rate: ${detection_rate}, after ${detection_p50_s.toFixed(1)} s`);
+console.log(`detection rate: ${detection_rate}, after ${detection_p50_s?.toFixed(1)} s`);

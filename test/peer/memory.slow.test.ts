@@ -53,8 +53,10 @@ describe("memory is flat, but for each mover's own chain,", () => {
       referees: { sample_rate: 0.5 },
     });
     const [empty, early, late] = readings;
-    // Unbounded, the last fifteen minutes would add 7 times what the retained two take.
-    expect(late - early).toBeLessThan((early - empty) / 4);
+    // Each of four peers signs 900 more envelopes. Kept as its retained ones are, each would take ten times this.
+    const perEnvelope = (late - early) / (4 * 900);
+    expect(perEnvelope).toBeLessThan(900);
+    expect(perEnvelope).toBeLessThan((early - empty) / (4 * 120) / 10);
   });
 
   it('under a flood', async () => {
