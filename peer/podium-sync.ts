@@ -12,7 +12,7 @@ import type { Topology } from './topology.js';
 
 /** A chain of which no page has come for this many rounds is passed over. */
 const PATIENCE_ROUNDS = 5;
-/** For this many rounds only the first teller is asked. It is a step nearer to the mover, and is pulling the chain too. */
+/** For this many rounds only tellers are asked, in turn. The first is a step nearer to the mover, and all are pulling the chain too. */
 const TELLER_ROUNDS = 3;
 const TELLERS_KEPT = 4;
 const PAGES_PER_ROUND = 8;
@@ -165,7 +165,7 @@ export class PodiumSync {
   /** The mover alone is sure to have its chain, so it is asked every other round. But a thousand peers cannot all start there. */
   private holderOf(author: number, tellers: readonly number[], round: number): number {
     const { match, self } = this.referee;
-    if (tellers.length > 0 && round < TELLER_ROUNDS) return tellers[0];
+    if (tellers.length > 0 && round < TELLER_ROUNDS) return tellers[round % tellers.length];
     if ((round + Number(tellers.length > 0)) % 2 === 0) return author;
     const turn = round >> 1;
     return (

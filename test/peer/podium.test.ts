@@ -113,7 +113,7 @@ it('a peer that goes on claiming a proof cannot keep the match from ending', asy
   expect(notes.findLast(({ what }) => what === 'finished').atMs).toBeLessThan(20_000);
 });
 
-it('with sectors, a chain passes from peer to peer, and its mover serves only a few', async () => {
+it('with sectors, a chain passes from peer to peer, past those that serve nothing, and its mover serves only a few', async () => {
   let served = 0;
   const counting = tampering(
     (effect, { peer, match }) => {
@@ -124,9 +124,16 @@ it('with sectors, a chain passes from peer to peer, and its mover serves only a 
     },
     () => true,
   );
-  const referees = { podium: 1, keepers: 4 };
+  const referees = { podium: 1, keepers: 8 };
+  const corrupt_referees = [{ count: '20%', lie: 'acquit', relay: false }];
   const played = await stage(
-    scenarioWith({ peers: 150, duration: 2, network: { sectors: 'on' }, referees }),
+    scenarioWith({
+      peers: 150,
+      duration: 2,
+      network: { sectors: 'on' },
+      referees,
+      corrupt_referees,
+    }),
     counting,
   );
   expect(podiums(played, 0).map(({ length }) => length)).toEqual([1]);
