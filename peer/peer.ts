@@ -333,7 +333,12 @@ export class Peer implements Machine {
     this.topology.received?.(segment);
     const citable = envelope.epoch - (this.match.game.citationLag ?? 0);
     if (this.topology.reached(envelope.author, citable))
-      this.referee.suspectOmission(segment, [this.self], !!this.parts.cadence);
+      this.referee.suspectOmission(
+        segment,
+        [this.self],
+        !!this.parts.cadence,
+        this.topology.patience,
+      );
   }
 
   /** A segment that a hidden seat has fetched was not owed to it, so it is not shown. */

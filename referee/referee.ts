@@ -212,10 +212,12 @@ export class Referee implements TallyContext {
     { envelope, cited, movement }: Segment,
     senders: readonly number[],
     updates: boolean,
+    /** How many epochs an envelope may take to reach a mover. */
+    transitEpochs = 1,
   ): void {
     const { citationLag } = this.match.game;
-    // With updates an epoch is begun before the last one's envelopes can have come, so none of those is owed.
-    if (citationLag === undefined || (updates && citationLag === 1)) return;
+    // An envelope that need not have come is not owed. With updates, an epoch is begun one epoch sooner.
+    if (citationLag === undefined || citationLag < transitEpochs + Number(updates)) return;
     const known = [envelope, ...cited].map(({ author }) => author);
     const uncited = this.citable(envelope.epoch - citationLag, senders)
       .filter(({ author }) => !known.includes(author))

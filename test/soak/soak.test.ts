@@ -42,6 +42,10 @@ it('a slice of the soak breaks no promise', async () => {
   expect([...struck]).toEqual(expect.arrayContaining([...thinking, 'relayed', 'sectors', 'calm']));
 });
 
+it('a ship whose envelope was held up by peers that relay nothing blames nobody for not citing it', async () => {
+  expect((await soakOnce(randomScenario(1058), backend)).breaches).toEqual([]);
+});
+
 it('a peer whose fast clock ended its match early, and that loses a proof, still agrees', async () => {
   const scenario = scenarioOf({
     peers: 8,
