@@ -77,9 +77,12 @@ export class CatchUp {
     for (const { from, kind, slot } of this.missingSegments()) fetches.ask(from, kind, slot);
     for (const [claimant, accused] of this.proofsToAsk()) fetches.ask(claimant, 'proofs', accused);
     this.referee.archive.histories.forEach((history, author) => {
-      if (history.next > dueEpoch || author === self || this.referee.isEjected(author)) return;
+      if (history.next > dueEpoch || author === self || this.referee.isEjected(author))
+        return void this.holes.delete(author);
       const known = this.holes.get(author);
-      const rounds = known?.epoch === history.next ? known.rounds + 1 : 0;
+      // One hole after another shows that the neighbours are no use, so their turn is skipped.
+      const first = known && this.neighbours.length > 0 ? 1 : 0;
+      const rounds = known?.epoch === history.next ? known.rounds + 1 : first;
       this.holes.set(author, { epoch: history.next, rounds });
       const source =
         this.holderOf?.(author, history.next, rounds) ??

@@ -36,6 +36,8 @@ export class PodiumSync {
   private readonly pulls = new Map<Contender, Pull>();
   /** Those that have had a place. */
   private readonly placed = new Set<Contender>();
+  /** Those that told of leaders before any were due, and will not tell again unless asked. */
+  private readonly hasty = new Set<number>();
   private readonly size: number;
   private gathering = false;
   private noted = '';
@@ -89,13 +91,15 @@ export class PodiumSync {
   /** Before it finishes: a peer that was cut off or down as play ended has had no word of the leaders. */
   compare(): void {
     const headers = headersOf(this.podium.places).slice(0, HEADERS_PER_PACKET);
-    if (this.size > 0) this.publish({ headers, all: true }, this.topology.partners);
+    const to = new Set([...this.topology.partners, ...this.hasty]);
+    if (this.size > 0) this.publish({ headers, all: true }, [...to]);
   }
 
   round(dueEpoch: number): { requests: Request[]; unsettled: boolean } {
-    if (dueEpoch < this.referee.match.schedule.playEpochs - 1)
-      return { requests: [], unsettled: false };
     const open = this.podium.leaders.filter(({ legal }) => !legal);
+    // A peer whose clock was set back may be past its last envelope before any chain is due.
+    if (dueEpoch < this.referee.match.schedule.playEpochs - 1)
+      return { requests: [], unsettled: open.length > 0 };
     const requests = open.flatMap((contender) => this.pull(contender));
     this.tell();
     return { requests, unsettled: open.length > 0 };
@@ -188,7 +192,9 @@ export class PodiumSync {
     let outcome: Outcome = 'nothing';
     for (const header of headers) {
       if (header.epoch !== match.finalEpochOf(header.author)) return 'malformed';
-      if (this.size === 0 || match.schedule.isEarly(header.epoch, nowMs)) continue;
+      const early = match.schedule.isEarly(header.epoch, nowMs);
+      if (early) this.hasty.add(from);
+      if (this.size === 0 || early) continue;
       if (!this.podium.find(header.author)?.claim.sameHeader(header)) {
         this.outbox.verified();
         if (!header.authentic) return 'forged';

@@ -132,6 +132,7 @@ class Court {
       );
       // An equivocator may have shown an honest referee another segment, and a strategy may bury a vote.
       const liars = dissent
+        .filter((vote) => this.reached(alarm.node, vote))
         .map(({ node }) => node)
         .filter((node) => !this.evidence.participants.roster[node].cheating?.strategy)
         .filter((node) =>
@@ -144,6 +145,12 @@ class Court {
         yield `peer ${alarm.node} voted "violation" on epoch ${alarm.epoch} of peer ${alarm.mover}, yet never convicted peer ${peer}`;
       }
     }
+  }
+
+  /** An urgent vote goes to the committee alone. It reaches others in its referee's next envelope, if there is one. */
+  private reached(judge: number, { node, mover, epoch, atMs }: Noted & Subject): boolean {
+    const seated = this.evidence.match.election.holdsPublicSeat(judge, mover, epoch);
+    return seated || this.notes('signed', [node]).some((signed) => signed.atMs >= atMs);
   }
 
   /** Cheating does not win: not for a moment is a peer placed whose cheat the rules in force forbid. */

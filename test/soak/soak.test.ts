@@ -42,8 +42,13 @@ it('a slice of the soak breaks no promise', async () => {
   expect([...struck]).toEqual(expect.arrayContaining([...thinking, 'relayed', 'sectors', 'calm']));
 });
 
-it('a ship whose envelope was held up by peers that relay nothing blames nobody for not citing it', async () => {
-  expect((await soakOnce(randomScenario(1058), backend)).breaches).toEqual([]);
+it.each([
+  [1058, 'an envelope that gossip held up is not cited'],
+  [2150, "a liar's last vote reaches only its friends"],
+  [2421, 'a clock is set back after its last envelope'],
+  [2468, 'neighbours miss one envelope after another'],
+])('seed %i, in which %s, breaks no promise', async (seed) => {
+  expect((await soakOnce(randomScenario(seed), backend)).breaches).toEqual([]);
 });
 
 it('a peer whose fast clock ended its match early, and that loses a proof, still agrees', async () => {
