@@ -22,13 +22,13 @@ export default defineConfig(
     },
   },
   {
-    files: ['examples/**/*.js'],
+    files: ['examples/**/*.{js,mjs}'],
     // The tests check their types, which finds an undefined name and knows Node's globals.
     rules: { 'no-undef': 'off' },
   },
   {
     // A seed reproduces a run only if the core draws on no clock and no hidden randomness.
-    files: ['{protocol,referee,peer,games/race}/**/*.ts'],
+    files: ['{protocol,referee,peer,games/race,games/hopper}/**/*.ts'],
     rules: {
       'no-restricted-globals': ['error', 'Date', 'performance', 'process', 'Buffer', 'setTimeout'],
       'no-restricted-properties': ['error', { object: 'Math', property: 'random' }],

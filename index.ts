@@ -3,7 +3,20 @@ import { checkPaths, type CheckOptions } from './logs/check/files.js';
 import type { CheckResult } from './logs/check/result.js';
 // On Node 20, a program's own libp2p node needs this as much as ours do.
 import './net/libp2p/with-resolvers.js';
-import type { AttachOptions, Attachment } from './embed/options.js';
+import type {
+  AnyAttachment,
+  AnyAttachOptions,
+  Attachment,
+  AttachOptions,
+  GameAttachment,
+  GameAttachOptions,
+} from './embed/options.js';
+import {
+  checkGameFile,
+  type CheckGameOptions,
+  type GameReport,
+} from './games/plug-ins/check-game.js';
+import { nodeCrypto } from './net/crypto.js';
 import { loadScenario as load } from './sim/scenario/load.js';
 import { overridesOf, scenarioFrom } from './sim/scenario/object.js';
 import type { Scenario } from './sim/scenario/schema.js';
@@ -12,11 +25,12 @@ export { CapabilityError } from './backends/backend.js';
 export type { Judgement } from './logs/check/result.js';
 export type { CheckLimits } from './logs/check/rules.js';
 export { checkSamples, type TimedPosition } from './logs/check/samples.js';
-export type { MatchRules, Player } from './embed/terms.js';
+export type { GameRules, MatchRules, Player } from './embed/terms.js';
 export type { Cheat, Lie } from './sim/adversaries/custom.js';
 export type { Strategy } from './sim/adversaries/strategy.js';
 export type { Metrics } from './sim/score/metrics.js';
 export { checkKernel, type KernelReport } from './backends/compliance.js';
+export type { GameModule as Game, Other, Shape } from './games/module/contract.js';
 export { loadKernel } from './games/plug-ins/load.js';
 export type { KernelModule } from './games/plug-ins/module.js';
 export { verifyPodium, type PodiumFile, type PodiumVerification } from './embed/podium-file.js';
@@ -27,6 +41,7 @@ export type { RunOptions } from './sim/play/options.js';
 export type { State } from './games/sampled/state.js';
 export { InputError } from './io/input-error.js';
 export type { Attachment, AttachOptions, CheckOptions, CheckResult, Scenario };
+export type { GameAttachment, GameAttachOptions, GameReport };
 
 /**
  * Reads a scenario: a file, a bundled one by name, or an object with a file's keys. `set` changes
@@ -39,11 +54,20 @@ export function loadScenario(from: string | object, set: Record<string, unknown>
 
 /**
  * Puts a refereeing peer on your own libp2p node. It resolves as the match starts, once every
- * player has called it with the same players and rules. Throws an InputError.
+ * player has called it with the same players, game and rules. Throws an InputError.
  */
-export async function attach(options: AttachOptions): Promise<Attachment> {
+export function attach<GameState, Options>(
+  options: GameAttachOptions<GameState, Options>,
+): Promise<GameAttachment<GameState>>;
+export function attach(options: AttachOptions): Promise<Attachment>;
+export async function attach(options: AnyAttachOptions): Promise<AnyAttachment> {
   // Loading libp2p takes a while, and most programs have no use for it.
   return (await import('./embed/attach.js')).attach(options);
+}
+
+/** Tries whether honest referees would agree on the game in `file`, as `doctor --game` does. Throws an InputError. */
+export function checkGame(file: string, options?: CheckGameOptions): Promise<GameReport> {
+  return checkGameFile(nodeCrypto, file, options);
 }
 
 /**

@@ -17,7 +17,7 @@ import {
   tamperedBatches,
   TEST_LIMITS,
 } from '../games/plug-ins/test-batches.js';
-import { CLEAN, type Kernel } from '../games/race/kernels/kernel.js';
+import { CLEAN, type Batch, type Kernel } from '../games/race/kernels/kernel.js';
 import type { Limits } from '../games/race/physics/limits.js';
 import { InputError } from '../io/input-error.js';
 import { reasonOf } from '../io/reason.js';
@@ -60,14 +60,25 @@ type CheckOutcome = Omit<KernelCheck, 'check'>;
  * Runs the plug-in module in `file`, and tries whether honest referees would agree under it. Throws
  * an InputError if it cannot be loaded, or given these `options`.
  */
-export async function checkKernel(
+export function checkKernel(
+  file: string,
+  options?: Record<string, unknown>,
+): Promise<KernelReport> {
+  return checkKernelOn(file, options);
+}
+
+/** The same, on `flights` in place of the pilot's. Each is one mover's batches. */
+export async function checkKernelOn(
   file: string,
   options: Record<string, unknown> = {},
+  flights?: readonly Batch[][],
 ): Promise<KernelReport> {
   const plugIn = await loadKernel(file);
   const kernel = plugIn.kernel(plugIn.options(options));
-  const limits = limitsFor(kernel, plugIn.file);
-  const trials = limits.flatMap((one) => trialsFor(kernel, one));
+  flights ??= limitsFor(kernel, plugIn.file).map((one) => flownBatches(one, BATCHES.flown));
+  const limits = flights.map(([batch]) => batch.limits);
+  for (const one of limits) checkFit(kernel, one, plugIn.file);
+  const trials = flights.flatMap((flown) => trialsFor(kernel, flown));
 
   const integers = await outcomeOf(
     () => givesIntegers(kernel, trials) ?? countViolations(kernel, trials),
@@ -108,10 +119,11 @@ function limitsFor(kernel: Kernel, file: string): Limits[] {
   return TEST_LIMITS.filter((_, i) => !refusals[i]);
 }
 
-function trialsFor(kernel: Kernel, limits: Limits): TestBatch[] {
+function trialsFor(kernel: Kernel, flown: Batch[]): TestBatch[] {
+  const { limits } = flown[0];
   return Object.entries({
-    flown: flownBatches(limits, BATCHES.flown),
-    tampered: tamperedBatches(kernel, limits, BATCHES.tampered),
+    flown,
+    tampered: tamperedBatches(kernel, flown, BATCHES.tampered),
     junk: junkBatches(kernel, limits, BATCHES.junk),
   }).flatMap(([kind, batches]) =>
     batches.map((batch, i) => ({

@@ -1,11 +1,13 @@
+import { judgeModule, ModuleMovement } from '../games/module/movement.js';
 import { voteFrom, type RaceMovement } from '../games/race/movement.js';
 import { SteppedMovement } from '../games/race/stepped-movement.js';
 import type { Judge } from '../protocol/game.js';
 import type { Backend } from './backend.js';
 
-/** Judges the race's movements, and sampled ones, on `backend`. */
+/** Judges the race's movements, and sampled ones, on `backend`. A module's are judged by its own code. */
 export function judgeWith(backend: Backend): Judge {
   return async (given) => {
+    if (given[0] instanceof ModuleMovement) return judgeModule(given);
     const movements = given as readonly RaceMovement[];
     const { kernels } = movements[0];
     const batches = kernels.length > 0 ? movements.map(({ batch }) => batch) : undefined;

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, extname, join } from 'node:path';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { parse } from 'yaml';
 import { packageFile } from '../io/package-file.js';
 import { asJson } from '../report/files.js';
@@ -15,7 +15,10 @@ import type { Terminal } from './terminal.js';
 
 const SCHEMA_FILE = 'scrutineer.schema.json';
 
-const STARTER = `# yaml-language-server: $schema=./${SCHEMA_FILE}
+const SCHEMA_LINE = `# yaml-language-server: $schema=./${SCHEMA_FILE}`;
+const EXAMPLE = 'kart';
+
+const STARTER = `${SCHEMA_LINE}
 # Every key is optional. \`scrutineer run FILE --show-config\` prints them all.
 seed: 1
 peers: 12
@@ -45,24 +48,30 @@ expect: # if one fails, the exit code is 1
 export function command(): Command {
   return new Command('init')
     .description('write a scenario to start from, and a JSON Schema for your editor')
-    .argument('[file]', 'a new YAML, JSON or INI file', 'scenario.yaml')
-    .option('--schema', 'instead, print the JSON Schema');
+    .argument(
+      '[file]',
+      'a new YAML, JSON or INI file (default: scenario.yaml, or kart.yaml for a game)',
+    )
+    .option('--game', 'also write a game for it to play, and a test, both named after the file')
+    .addOption(new Option('--schema', 'instead, print the JSON Schema').conflicts('game'));
 }
 
 export async function action(
   { terminal }: Context,
-  file: string,
-  flags: { schema?: boolean },
+  given: string | undefined,
+  flags: { schema?: boolean; game?: boolean },
 ): Promise<number> {
   const schema = asJson(jsonSchema());
   if (flags.schema) {
     await terminal.print(schema);
     return EXIT.fine;
   }
+  const file = flags.game ? scenarioFor(given ?? EXAMPLE) : (given ?? 'scenario.yaml');
   const extension = extname(file).toLowerCase();
-  if (existsSync(file))
-    throw new InputError({ source: file }, 'this exists already; name a new file');
-  const files = { [basename(file)]: starter(extension) };
+  const files = flags.game ? gameStarter(file) : { [basename(file)]: starter(extension) };
+  const written = Object.keys(files).map((name) => join(dirname(file), name));
+  const taken = [file, ...written].find((path) => existsSync(path));
+  if (taken) throw new InputError({ source: taken }, 'this exists already; name a new file');
   const schemaPath = join(dirname(file), SCHEMA_FILE);
   if (extension !== '.ini' && lacksSchema(terminal, schemaPath, schema))
     files[SCHEMA_FILE] ??= schema;
@@ -78,10 +87,46 @@ export async function action(
   } finally {
     output.close();
   }
-  if (names.length > 1) terminal.say(`Wrote ${inert(schemaPath)}, for completion in editors.`);
+  if (names.length > written.length)
+    terminal.say(`Wrote ${inert(schemaPath)}, for completion in editors.`);
   const argument = /^[\w./-]+$/.test(file) ? file : `"${file}"`;
-  terminal.say(inert(`Wrote ${file}. Play it with: scrutineer run ${argument}`));
+  terminal.say(
+    inert(
+      `Wrote ${[file, ...written.slice(1)].join(', ')}. Play it with: scrutineer run ${argument}`,
+    ),
+  );
   return EXIT.fine;
+}
+
+/** The name may be the game's, with no extension or with a module's. */
+function scenarioFor(name: string): string {
+  if (/\.ya?ml$/i.test(name)) return name;
+  if (!/\.(json|ini)$/i.test(name)) return `${name.replace(/\.m?js$/i, '')}.yaml`;
+  throw new InputError(
+    { source: name },
+    "a game's scenario is written in YAML; end its name in .yaml",
+  );
+}
+
+/** The example's three files, under the scenario's own name. */
+function gameStarter(scenario: string): Record<string, string> {
+  const stem = basename(scenario, extname(scenario));
+  if (!/^[a-z][a-z\d-]{0,39}$/.test(stem)) {
+    throw new InputError(
+      { source: scenario },
+      'this also names the game, so use up to 40 lower-case letters, digits and hyphens, starting with a letter',
+    );
+  }
+  const copy = (extension: string): string =>
+    readFileSync(packageFile('examples', 'games', EXAMPLE + extension), 'utf8')
+      .replaceAll(`${EXAMPLE}.yaml`, basename(scenario))
+      .replaceAll(`${EXAMPLE}.mjs`, `${stem}.mjs`)
+      .replace(`name: '${EXAMPLE}'`, `name: '${stem}'`);
+  return {
+    [basename(scenario)]: `${SCHEMA_LINE}\n${copy('.yaml')}`,
+    [`${stem}.mjs`]: copy('.mjs'),
+    [`${stem}.test.mjs`]: copy('.test.mjs'),
+  };
 }
 
 function starter(extension: string): string {

@@ -43,7 +43,7 @@ export function command(): Command {
     )
     .option(
       '--allow <files...>',
-      'your copies of the tracks, latency table and plug-ins that it may use',
+      'your copies of the tracks, latency table, plug-ins and game that it may use',
     );
 }
 

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { loadGame } from '../games/plug-ins/load-game.js';
 import { loadKernel } from '../games/plug-ins/load.js';
 import { onFile } from '../io/files.js';
 import { InputError } from '../io/input-error.js';
@@ -19,16 +20,18 @@ export function command(): Command {
       'run this plug-in module, for files that rest on it (repeatable)',
       (file: string, earlier: string[] = []) => [...earlier, file],
     )
+    .option('--game <file>', "run this game's module, for files of its matches")
     .option('--json', 'print one JSON document');
 }
 
 export async function action(
   { terminal }: Context,
   paths: string[],
-  { kernel = [], json }: { kernel?: string[]; json?: boolean },
+  { kernel = [], game, json }: { kernel?: string[]; game?: string; json?: boolean },
 ): Promise<number> {
-  const plugIns = await Promise.all(kernel.map(loadKernel));
-  const checked = paths.flatMap(filesAt).map((path) => ({ path, ...verifyFile(path, plugIns) }));
+  const plugIns = await Promise.all(kernel.map((file) => loadKernel(file)));
+  const code = { plugIns, game: game === undefined ? undefined : await loadGame(game) };
+  const checked = paths.flatMap(filesAt).map((path) => ({ path, ...verifyFile(path, code) }));
   const valid = checked.every(({ verification }) => verification.valid);
   if (json)
     await terminal.print(asJson({ format: 1, valid, ...proofsIn(checked), ...podiumsIn(checked) }));

@@ -5,10 +5,10 @@ import { signerFor } from '../net/crypto.js';
 import { LobbyRounds, RoundsError } from '../net/libp2p/lobby-rounds.js';
 import { HASH_BYTES } from '../protocol/crypto.js';
 import { keys, quantity, TIME } from '../io/values.js';
-import { parseUserValue } from '../games/sampled/state.js';
+import { parseUserValue } from '../games/user-value.js';
 import { InputError } from '../io/input-error.js';
 import { Negotiation } from './lobby.js';
-import type { AttachOptions, Attachment } from './options.js';
+import type { AnyAttachment, AnyAttachOptions, AttachOptions, CommonOptions } from './options.js';
 import { exemptAddressesOf } from './scoring.js';
 import { Session } from './session.js';
 import { termsOf } from './terms.js';
@@ -21,23 +21,24 @@ const optionsShape = keys({
   node: checkedLater,
   privateKey: checkedLater,
   players: checkedLater,
+  game: checkedLater,
   rules: checkedLater,
   lobbyTimeout: checkedLater,
   signal: checkedLater,
   onMove: callback,
   onSuspicion: callback,
   onConviction: callback,
-} satisfies Record<keyof AttachOptions, z.ZodType>);
+} satisfies Record<keyof AttachOptions | 'game', z.ZodType>);
 const lobbyTimeout = quantity(TIME, { min: 0.001, max: 3600 }).default(30);
 
-export async function attach(options: AttachOptions): Promise<Attachment> {
+export async function attach(options: AnyAttachOptions): Promise<AnyAttachment> {
   parseUserValue(optionsShape, options, 'attach');
   const { node, signal } = options;
   signal?.throwIfAborted();
   const key = checkNode(options);
   const timeoutMs = 1000 * parseUserValue(lobbyTimeout, options.lobbyTimeout, 'lobbyTimeout');
-  const terms = await termsOf(options.rules, options.players);
-  const ids = terms.roster.map(({ id }) => id);
+  const terms = await termsOf(options);
+  const ids = terms.roster;
   const index = ids.findIndex((id) => id.equals(node.peerId));
   if (index < 0)
     throw new InputError({ source: 'players' }, `list this node too: ${node.peerId.toString()}`);
@@ -84,7 +85,7 @@ export async function attach(options: AttachOptions): Promise<Attachment> {
 }
 
 /** Types cannot say all of this, and a program in JavaScript has none. */
-function checkNode({ node, privateKey }: Partial<AttachOptions>): Ed25519PrivateKey {
+function checkNode({ node, privateKey }: Partial<CommonOptions>): Ed25519PrivateKey {
   const refuse = (source: string, problem: string): InputError =>
     new InputError({ source }, problem);
   if (node?.status !== 'started') throw refuse('node', 'give a libp2p node that has been started');

@@ -1,12 +1,38 @@
 // What proof files and podium files have in common.
 import { z } from 'zod';
+import { MissingGameError } from '../games/module/game.js';
+import type { AnyGameModule } from '../games/module/contract.js';
+import { LoadedGame } from '../games/module/loaded.js';
 import type { LoadedKernel } from '../games/plug-ins/load.js';
 import { MissingPlugInError } from '../games/race/kernel-schedule.js';
 import { InputError, quoted } from '../io/input-error.js';
+import { nodeCrypto } from '../net/crypto.js';
+import { readExcerpt, type Charter } from '../protocol/charter.js';
 import type { Bytes } from '../protocol/crypto.js';
 import { ProtocolError } from '../protocol/limits.js';
 
 export type Verified<File> = { valid: true; file: File } | { valid: false; reason: string };
+
+/** The user's code that a match was played by. No file holds any. */
+export interface MatchCode {
+  plugIns?: readonly LoadedKernel[];
+  game?: LoadedGame;
+}
+
+/** How the user gives each kind of code. */
+export type HowToGive = Record<'kernel' | 'game', string>;
+export const AS_OPTIONS: HowToGive = { kernel: 'in `kernels`', game: 'as `game`' };
+
+/** What the library's callers give to check a file. */
+export interface VerifyOptions {
+  kernels?: readonly LoadedKernel[];
+  /** If it has a `load`, call that first. */
+  game?: AnyGameModule;
+}
+
+export function codeIn({ kernels, game }: VerifyOptions): MatchCode {
+  return { plugIns: kernels, game: game && LoadedGame.of(game, 'game') };
+}
 
 export const PADDED = 'its evidence holds bytes that prove nothing';
 
@@ -19,6 +45,15 @@ export const base64Bytes = z
   .refine(({ text, decoded }) => base64(decoded) === text)
   .transform(({ decoded }) => decoded);
 
+/** Checked before the game is opened, so that a damaged charter is not taken for another game's. */
+export function charterOfMatch(excerpt: Bytes, statedId: unknown): Charter {
+  const charter = readExcerpt(nodeCrypto, excerpt);
+  const id = Buffer.from(charter.id).toString('hex');
+  if (id !== statedId)
+    throw new ProtocolError(`its "match" is not what its evidence shows, which is ${id}`);
+  return charter;
+}
+
 /** Turns a ProtocolError into a refusal. */
 export function refusing<File>(verify: () => Verified<File>): Verified<File> {
   try {
@@ -29,20 +64,30 @@ export function refusing<File>(verify: () => Verified<File>): Verified<File> {
   }
 }
 
-/** A missing plug-in does not make a file invalid, so it is an InputError, which says `how` to give one. */
-export function askingForPlugIns<T>(
-  given: readonly LoadedKernel[],
-  { source, kind, how }: { source: string; kind: 'proof' | 'podium'; how: string },
+/** Missing code does not make a file invalid, so it is an InputError, which says `how` to give it. */
+export function askingForCode<T>(
+  { plugIns = [], game }: MatchCode,
+  { source, kind, how }: { source: string; kind: 'proof' | 'podium'; how: HowToGive },
   verify: () => T,
 ): T {
+  const give = (way: string): string =>
+    `a ${kind} holds no code, so give that module ${way}, if you trust it to be run`;
   try {
     return verify();
   } catch (error) {
+    if (error instanceof MissingGameError) {
+      const { name, version } = error.wanted;
+      const advice = game
+        ? `${game.source} is another game, version or build; give the one that the match ran`
+        : give(how.game);
+      const problem = `checking this takes the game ${quoted(name)}, version ${version}; ${advice}`;
+      throw new InputError({ source }, problem);
+    }
     if (!(error instanceof MissingPlugInError)) throw error;
-    const other = given.find(({ name }) => name === error.wanted.name);
+    const other = plugIns.find(({ name }) => name === error.wanted.name);
     const advice = other
       ? `${other.file} is ${spell(other)}; give the very module and shader that the match ran`
-      : `a ${kind} holds no code, so give that module ${how}, if you trust it to be run`;
+      : give(how.kernel);
     throw new InputError(
       { source },
       `checking this takes the plug-in ${spell(error.wanted)}; ${advice}`,

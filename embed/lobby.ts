@@ -1,11 +1,7 @@
 // Carries the lobby's messages between players that have no host.
 import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
-import { openMatch } from '../games/open.js';
-import { encodeEntrant, gameIdOf } from '../games/race/charter.js';
-import type { RaceMatch } from '../games/race/race.js';
-import { maskOf, writeShips } from '../games/race/samples.js';
-import { STATE_FIELDS } from '../games/sampled/state.js';
+import { openMatch, type AnyMatch } from '../games/open.js';
 import { nodeCrypto, peerIdOf } from '../net/crypto.js';
 import { RoundsError, type LobbyRounds } from '../net/libp2p/lobby-rounds.js';
 import { MatchCache } from '../net/match-cache.js';
@@ -23,16 +19,17 @@ export class Negotiation {
 
   /** Different terms would give different match ids anyway; this round says which term differs. */
   async compareTerms(signaturePolicy: string): Promise<void> {
-    const { rules, kernels, limits, updateRate, roster } = this.terms;
-    const parts = Object.entries({
-      'players or starts': roster.map(({ id, start }) => [id.toString(), start]),
-      'kernels, or versions or options of them': kernels.map((id) => ({
-        ...id,
-        hash: [...id.hash],
-      })),
-      rules: [rules, limits, updateRate],
-      "settings for GossipSub's globalSignaturePolicy": signaturePolicy,
-    });
+    const { rules, cadence, podium, roster, game } = this.terms;
+    // The game's come last, since one that is played by other rules differs too.
+    const parts = [
+      ...Object.entries({
+        'other players or starts': roster.map(String),
+        'other rules': [rules, cadence?.perSecond, podium],
+        "other settings for GossipSub's globalSignaturePolicy": signaturePolicy,
+        'another kind of game': Object.keys(game.compared),
+      }),
+      ...Object.entries(game.compared),
+    ];
     const hashes = parts.map(([, part]) =>
       nodeCrypto.hash(new TextEncoder().encode(JSON.stringify(part))),
     );
@@ -40,19 +37,14 @@ export class Negotiation {
       const odd = hashes.findIndex(
         (hash, i) => !equals(hash, theirs.subarray(i * HASH_BYTES, (i + 1) * HASH_BYTES)),
       );
-      if (odd >= 0) throw this.fault(peer, `it has other ${parts[odd][0]} than this node`);
+      if (odd >= 0) throw this.fault(peer, `it has ${parts[odd][0]} than this node`);
     });
   }
 
-  async writeCharter(): Promise<RaceMatch> {
-    const { rules, kernels, limits, roster, plugIns } = this.terms;
-    const entrants = roster.map(({ start }) => ({
-      limits,
-      track: { ticks: rules.ticks, vx: 0, vy: 0, vz: 0, start: writeShips([start]) },
-    }));
-    const game = gameIdOf({ kernels, shownFields: maskOf(STATE_FIELDS) }, entrants);
-    const entries = entrants.map((entrant) => ({ data: encodeEntrant(entrant) }));
-    const lobby = new Lobby(nodeCrypto, { ...rules, game }, entries);
+  async writeCharter(): Promise<AnyMatch> {
+    const { rules, roster, game } = this.terms;
+    const entries = game.data.map((data) => ({ data }));
+    const lobby = new Lobby(nodeCrypto, { ...rules, game: game.id }, entries);
     let charter: Bytes;
     try {
       const [link] = lobby.lock(await this.exchange(lobby.apply(this.identity)));
@@ -61,10 +53,10 @@ export class Negotiation {
       throw error instanceof LobbyError ? this.fault(error.peer, error.message) : error;
     }
     const match = openMatch(nodeCrypto, readCharter(nodeCrypto, charter), {
-      plugIns,
+      ...game.code,
       cache: new MatchCache(),
     });
-    roster.forEach(({ id }, peer) => {
+    roster.forEach((id, peer) => {
       if (id.toString() !== peerIdOf(match.member(peer).publicKey))
         throw this.fault(peer, 'it applied with another key than its own');
     });
@@ -72,7 +64,7 @@ export class Negotiation {
   }
 
   /** Each player sends this once it is ready, so all clocks start within a trip of each other. */
-  async confirm({ id }: RaceMatch): Promise<void> {
+  async confirm({ id }: AnyMatch): Promise<void> {
     const odd = (await this.exchange(id)).findIndex((theirs) => !equals(theirs, id));
     if (odd >= 0) throw this.fault(odd, 'it came to another charter than this node');
   }
@@ -83,6 +75,6 @@ export class Negotiation {
   }
 
   private fault(peer: number, problem: string): RoundsError {
-    return new RoundsError(`${this.terms.roster[peer].id.toString()}: ${problem}`);
+    return new RoundsError(`${this.terms.roster[peer].toString()}: ${problem}`);
   }
 }

@@ -1,20 +1,25 @@
 // podium.json: who won, with each place's whole chain, so that anyone can replay it offline.
 import { z } from 'zod';
 import { openMatch } from '../games/open.js';
-import type { LoadedKernel } from '../games/plug-ins/load.js';
 import { nodeCrypto, peerIdOf } from '../net/crypto.js';
 import type { Place } from '../peer/machine.js';
-import { readExcerpt, watchMembers, type Charter } from '../protocol/charter.js';
+import { watchMembers, type Charter } from '../protocol/charter.js';
 import type { Bytes } from '../protocol/crypto.js';
 import { ProtocolError } from '../protocol/limits.js';
 import { replayPodium } from '../referee/podium-replay.js';
 import {
-  askingForPlugIns,
+  AS_OPTIONS,
+  askingForCode,
   base64,
   base64Bytes,
+  charterOfMatch,
+  codeIn,
   PADDED,
   refusing,
+  type HowToGive,
+  type MatchCode,
   type Verified,
+  type VerifyOptions,
 } from './evidence.js';
 
 export const PODIUM_FORMAT = 1;
@@ -59,17 +64,17 @@ const podiumFile = z.object({
 });
 
 /**
- * Replays the pages of each place, the best first. Throws a MissingPlugInError if that takes a kernel
- * which is neither built in nor among the `plugIns`.
+ * Replays the pages of each place, the best first. Throws a MissingPlugInError or a
+ * MissingGameError if that takes code which is neither built in nor given.
  */
 export function verifyChains(
   charter: Charter,
   chains: readonly (readonly Bytes[])[],
-  plugIns: readonly LoadedKernel[] = [],
+  code: MatchCode = {},
 ): PodiumVerification {
   return refusing(() => {
     const { watched, asked } = watchMembers(charter);
-    const match = openMatch(nodeCrypto, watched, { plugIns });
+    const match = openMatch(nodeCrypto, watched, code);
     const places = replayPodium(match, chains);
     const file: PodiumFile = {
       format: PODIUM_FORMAT,
@@ -87,39 +92,35 @@ export function verifyChains(
 
 /**
  * Replays the parsed JSON of a podium file, and checks that it names what its chains show. It holds
- * no code: if it rests on a plug-in that is not among `kernels`, this throws an InputError.
+ * no code: if it rests on a plug-in or a game that is not given, this throws an InputError.
  */
-export function verifyPodium(
-  json: unknown,
-  { kernels = [] }: { kernels?: readonly LoadedKernel[] } = {},
-): PodiumVerification {
-  return verifyPodiumFrom(json, kernels, 'podium', 'in `kernels`');
+export function verifyPodium(json: unknown, options: VerifyOptions = {}): PodiumVerification {
+  return verifyPodiumFrom(json, codeIn(options), 'podium', AS_OPTIONS);
 }
 
-/** `how` tells the user how to give a plug-in that is missing. */
+/** `how` tells the user how to give code that is missing. */
 export function verifyPodiumFrom(
   json: unknown,
-  given: readonly LoadedKernel[],
+  code: MatchCode,
   source: string,
-  how: string,
+  how: HowToGive,
 ): PodiumVerification {
-  return askingForPlugIns(given, { source, kind: 'podium', how }, () =>
-    refusing(() => verifyFile(json, given)),
+  return askingForCode(code, { source, kind: 'podium', how }, () =>
+    refusing(() => verifyFile(json, code)),
   );
 }
 
-function verifyFile(json: unknown, plugIns: readonly LoadedKernel[]): PodiumVerification {
+function verifyFile(json: unknown, code: MatchCode): PodiumVerification {
   const { data: stated, error } = podiumFile.safeParse(json);
   if (!stated) {
     const key = error.issues[0].path.join('.');
     throw new ProtocolError(key ? `its "${key}" is missing or malformed` : 'it is not a podium');
   }
   const chains = stated.chains.map(({ pages }) => pages);
-  const verification = verifyChains(readExcerpt(nodeCrypto, stated.charter), chains, plugIns);
+  const verification = verifyChains(charterOfMatch(stated.charter, stated.match), chains, code);
   if (!verification.valid) return verification;
 
   const { file } = verification;
-  expectSame('match', stated.match, file.match);
   if (stated.podium.length !== chains.length) {
     throw new ProtocolError(
       `the number of its places, ${stated.podium.length}, is not that of its chains, ${chains.length}`,

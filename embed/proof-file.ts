@@ -1,20 +1,25 @@
 import { z } from 'zod';
 import { openMatch } from '../games/open.js';
-import type { LoadedKernel } from '../games/plug-ins/load.js';
 import { nodeCrypto, peerIdOf } from '../net/crypto.js';
-import { readExcerpt, watchMembers, type Charter } from '../protocol/charter.js';
+import { watchMembers, type Charter } from '../protocol/charter.js';
 import type { Bytes } from '../protocol/crypto.js';
 import { ProtocolError } from '../protocol/limits.js';
 import { openPacket } from '../protocol/packet.js';
 import { chargeIn, type Charge } from '../referee/describe.js';
 import { accusedIn, encodeProof, flawIn } from '../referee/proof.js';
 import {
-  askingForPlugIns,
+  AS_OPTIONS,
+  askingForCode,
   base64,
   base64Bytes,
+  charterOfMatch,
+  codeIn,
   PADDED,
   refusing,
+  type HowToGive,
+  type MatchCode,
   type Verified,
+  type VerifyOptions,
 } from './evidence.js';
 import { verifyFormat1 } from './format-1/verify.js';
 
@@ -38,17 +43,17 @@ export type Verification = Verified<ProofFile>;
 const evidence = z.looseObject({ charter: base64Bytes, proof: base64Bytes });
 
 /**
- * Checks a proof from nothing but its bytes and the charter. Throws a MissingPlugInError if that
- * takes a kernel which is neither built in nor among the `plugIns`.
+ * Checks a proof from nothing but its bytes and the charter. Throws a MissingPlugInError or a
+ * MissingGameError if that takes code which is neither built in nor given.
  */
 export function verifyEvidence(
   charter: Charter,
   packet: Bytes,
-  plugIns: readonly LoadedKernel[] = [],
+  code: MatchCode = {},
 ): Verification {
   return refusing(() => {
     const { watched, asked } = watchMembers(charter);
-    const match = openMatch(nodeCrypto, watched, { plugIns });
+    const match = openMatch(nodeCrypto, watched, code);
     const opened = openPacket(match, packet);
     if (opened?.type !== 'proof') throw new ProtocolError('its evidence is malformed');
     const { proof } = opened;
@@ -77,12 +82,12 @@ function summaryOf(
 }
 
 function verifyByFormat(
-  { format, charter, proof }: z.output<typeof evidence>,
-  plugIns: readonly LoadedKernel[],
+  { format, match, charter, proof }: z.output<typeof evidence>,
+  code: MatchCode,
 ): Verification {
   if (format !== 1)
-    return refusing(() => verifyEvidence(readExcerpt(nodeCrypto, charter), proof, plugIns));
-  const shown = verifyFormat1(charter, proof, plugIns);
+    return refusing(() => verifyEvidence(charterOfMatch(charter, match), proof, code));
+  const shown = verifyFormat1(charter, proof, code.plugIns ?? []);
   if (!shown.valid) return shown;
   const summary = summaryOf(shown.peer, shown.publicKey, shown.matchId, shown.charge);
   return {
@@ -93,30 +98,27 @@ function verifyByFormat(
 
 /**
  * Checks the parsed JSON of a proof file, and that its summary names what its evidence shows. A
- * proof holds no code: if it rests on a plug-in that is not among `kernels`, this throws an InputError.
+ * proof holds no code: if it rests on a plug-in or a game that is not given, this throws an InputError.
  */
-export function verifyProof(
-  json: unknown,
-  { kernels = [] }: { kernels?: readonly LoadedKernel[] } = {},
-): Verification {
-  return verifyProofFrom(json, kernels, 'proof', 'in `kernels`');
+export function verifyProof(json: unknown, options: VerifyOptions = {}): Verification {
+  return verifyProofFrom(json, codeIn(options), 'proof', AS_OPTIONS);
 }
 
-/** `how` tells the user how to give a plug-in that is missing. */
+/** `how` tells the user how to give code that is missing. */
 export function verifyProofFrom(
   json: unknown,
-  given: readonly LoadedKernel[],
+  code: MatchCode,
   source: string,
-  how: string,
+  how: HowToGive,
 ): Verification {
-  return askingForPlugIns(given, { source, kind: 'proof', how }, () => verifyFile(json, given));
+  return askingForCode(code, { source, kind: 'proof', how }, () => verifyFile(json, code));
 }
 
-function verifyFile(json: unknown, plugIns: readonly LoadedKernel[]): Verification {
+function verifyFile(json: unknown, code: MatchCode): Verification {
   const parsed = evidence.safeParse(json);
   if (!parsed.success)
     return { valid: false, reason: 'its "charter" or "proof" is missing, or is not base64' };
-  const verification = verifyByFormat(parsed.data, plugIns);
+  const verification = verifyByFormat(parsed.data, code);
   if (!verification.valid) return verification;
   const { file } = verification;
   if (file.charter !== base64(parsed.data.charter)) return { valid: false, reason: PADDED };

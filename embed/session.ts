@@ -1,32 +1,19 @@
 import type { PeerId } from '@libp2p/interface';
-import { z } from 'zod';
 import { openJs } from '../backends/js/js.js';
 import { judgeWith } from '../backends/judge.js';
-import { raceMovementIn } from '../games/race/movement.js';
-import { RaceMover } from '../games/race/mover.js';
-import { clamp, FINE_BITS } from '../games/race/physics/fixed.js';
-import type { Ship } from '../games/race/physics/ship.js';
-import type { RaceMatch } from '../games/race/race.js';
-import { readShips } from '../games/race/samples.js';
-import { QueuedFlight } from '../games/sampled/queued-flight.js';
-import {
-  parseUserValue,
-  stateOf,
-  stateParts,
-  withState,
-  type State,
-} from '../games/sampled/state.js';
+import { isRace, type AnyMatch } from '../games/open.js';
 import { InputError, quoted } from '../io/input-error.js';
-import { keys } from '../io/values.js';
 import { Driver } from '../net/driver.js';
 import { GossipTransport } from '../net/libp2p/gossip-transport.js';
 import { WallClock } from '../net/libp2p/wall-clock.js';
 import { honestAuthor } from '../peer/author.js';
 import { GRACE } from '../protocol/schedule.js';
-import type { Event, Note } from '../peer/machine.js';
-import { LINGER_ROUNDS, Peer, type PeerParts } from '../peer/peer.js';
-import type { Identity } from '../protocol/crypto.js';
-import type { Attachment, AttachOptions } from './options.js';
+import type { Event, Note, Place } from '../peer/machine.js';
+import { LINGER_ROUNDS, Peer } from '../peer/peer.js';
+import type { Bytes, Identity } from '../protocol/crypto.js';
+import { ChainVerifier } from './chain-verifier.js';
+import type { AnyAttachment, AnyAttachOptions } from './options.js';
+import type { OwnPlayer, Tell } from './own-game.js';
 import { verifyEvidence } from './proof-file.js';
 import type { Terms } from './terms.js';
 
@@ -38,47 +25,55 @@ type Ending = { interrupted: boolean } | { error: unknown };
  */
 const QUIET_LOOKS = 16;
 
-/** Drives one honest peer on the user's node, with the user's game for its flight. */
+/** Drives one honest peer on the user's node, whose player the user's game loop plays. */
 export class Session {
   private readonly ids: string[];
-  private readonly flight: QueuedFlight;
+  private readonly player: OwnPlayer;
   private readonly peer: Peer;
   private readonly transport: GossipTransport;
-  private readonly shape: z.ZodType<Partial<Omit<State, 'velocity'>>>;
+  private readonly verifier: ChainVerifier;
   /** For each player, the last tick that the game has been told of. */
   private readonly toldTicks: number[];
+  private places: readonly Place[] = [];
   private quietLooks = 0;
   private looking = false;
   /** Set only while the match is on. */
   private live?: { clock: WallClock; driver: Driver; end(ending: Ending): void };
 
   constructor(
-    private readonly options: AttachOptions,
+    private readonly options: AnyAttachOptions,
     private readonly terms: Terms,
-    private readonly match: RaceMatch,
+    private readonly match: AnyMatch,
     private readonly identity: Identity,
   ) {
-    const { roster, cadence, rules } = terms;
-    const flight = new QueuedFlight(match.game.spawn(identity.index));
+    const { roster, cadence, podium, game } = terms;
     const author = honestAuthor(match, identity);
-    this.ids = roster.map(({ id }) => id.toString());
+    this.ids = roster.map(String);
     this.toldTicks = roster.map(() => 0);
-    this.flight = flight;
-    const moverFor: PeerParts['moverFor'] = (context) =>
-      new RaceMover(match, identity.index, flight, context);
-    this.peer = new Peer({ match, identity, moverFor, author, cadence });
-    const { position, orientation } = stateParts(rules.tickRate);
-    // A whole State is welcome, but its velocity is not used.
-    this.shape = keys({
-      position,
-      orientation: orientation.optional(),
-      velocity: z.unknown().optional(),
+    this.player = game.join(match, identity.index);
+    this.peer = new Peer({
+      match,
+      identity,
+      moverFor: this.player.moverFor,
+      author,
+      cadence,
+      podium,
+    });
+    this.verifier = new ChainVerifier(this.peer.referee, {
+      send: (to, bytes) => {
+        if (this.live) void this.transport.send(to, bytes);
+        return !!this.live;
+      },
+      dispatch: (event) => void this.dispatch(event),
     });
     this.transport = new GossipTransport(options.node, {
       channel: this.id,
       indexOf: (id) => (this.ids.includes(id) ? this.ids.indexOf(id) : undefined),
-      addressOf: (index) => roster[index].id,
-      receive: (from, bytes, gossip) => this.dispatch({ type: 'packet', from, bytes, gossip }),
+      addressOf: (index) => roster[index],
+      receive: (from, bytes, gossip) => {
+        if (!gossip) this.verifier.hear(from, bytes);
+        return this.dispatch({ type: 'packet', from, bytes, gossip });
+      },
     });
   }
 
@@ -102,22 +97,41 @@ export class Session {
   }
 
   /** `originMs` is when the match began, by `performance.now`. `onEnd` is called once it has left. */
-  start(originMs: number, onEnd: () => void): Attachment {
+  start(originMs: number, onEnd: () => void): AnyAttachment {
     const clock = new WallClock((error) => this.live?.end({ error }), originMs);
+    const { player, ids } = this;
     const { tickRate, ticks } = this.match.rules;
-    return {
+    const ended = this.play(clock).finally(onEnd);
+    const attachment = {
       id: this.id,
+      players: [...ids],
+      firstTick: 1,
       get dueTick() {
         return Math.min(ticks, Math.floor((clock.nowMs() * tickRate) / 1000));
       },
-      move: (tick, state) => this.move(tick, state),
-      standingOf: (player) => {
-        const index = this.ids.indexOf(String(player));
-        if (index >= 0) return this.peer.referee.standings.of(index);
-        throw new InputError({ source: 'standingOf' }, `${quoted(player)} is not in this match`);
+      get state() {
+        return player.state;
       },
-      finished: this.play(clock).finally(onEnd),
+      standingOf: (id: unknown) => this.peer.referee.standings.of(this.indexOf(id, 'standingOf')),
+      verify: async (id: unknown) => this.verifier.verify(this.indexOf(id, 'verify')),
     };
+    if (isRace(this.match)) {
+      const move = (tick: number, state: unknown): void => this.take('move', tick, state);
+      return Object.assign(attachment, { move, finished: ended });
+    }
+    return Object.assign(attachment, {
+      input: (tick: number, input: unknown) => (this.take('input', tick, input), player.state),
+      finished: ended.then((ending) => ({
+        ...ending,
+        podium: this.places.map(({ peer, score }) => ({ player: ids[peer], score })),
+      })),
+    });
+  }
+
+  private indexOf(player: unknown, source: string): number {
+    const index = this.ids.indexOf(String(player));
+    if (index >= 0) return index;
+    throw new InputError({ source }, `${quoted(player)} is not in this match`);
   }
 
   private get id(): string {
@@ -143,7 +157,7 @@ export class Session {
     });
     // By then the others have stopped asking, so a game that hands over no more is given up on.
     const giveUp = (tickBefore?: number): void => {
-      const lastTick = this.flight.readyTick;
+      const { lastTick } = this.player;
       if (this.peer.waiting && lastTick === tickBefore) interrupt();
       else clock.schedule(clock.nowMs() + schedule.epochMs, () => giveUp(lastTick));
     };
@@ -190,26 +204,24 @@ export class Session {
     }
   }
 
-  private move(tick: number, state: unknown): void {
-    const { flight } = this;
-    const { rules, limits } = this.terms;
-    if (!this.live || this.ejected || flight.readyTick === rules.ticks) return;
-    const source = `move, at tick ${quoted(tick)}`;
-    if (tick !== flight.readyTick + 1) {
+  /** The game loop's next tick, which it hands over by the method `name`. */
+  private take(name: string, tick: number, given: unknown): void {
+    const { lastTick } = this.player;
+    if (!this.live || this.ejected || lastTick === this.match.rules.ticks) return;
+    const source = `${name}, at tick ${quoted(tick)}`;
+    if (tick !== lastTick + 1) {
       throw new InputError(
         { source },
-        `the next tick is ${flight.readyTick + 1}; hand over every tick in order, however late, since a skipped one would look like a jump`,
+        `the next tick is ${lastTick + 1}; hand over every tick in order, however late, since a skipped one would look like a jump`,
       );
     }
-    const from = flight.last;
-    const { position, orientation } = parseUserValue(this.shape, state, source);
-    const ship = withState(from, { position, orientation }, rules.tickRate);
-    // From the positions, as `reach` expects: a game's own velocity depends on how it integrates.
-    const speed = (step: number): number => clamp(step * (1 << FINE_BITS), limits.topSpeed);
-    ship.vx = speed(ship.px - from.px);
-    ship.vy = speed(ship.py - from.py);
-    ship.vz = speed(ship.pz - from.pz);
-    flight.add(ship);
+    const play = this.player.accept(given, source);
+    try {
+      play();
+    } catch (error) {
+      // The game has thrown in the middle of a tick, so this player has no state to go on from.
+      return this.live.end({ error });
+    }
     this.resume();
   }
 
@@ -223,30 +235,43 @@ export class Session {
   private observe(note: Note): void {
     switch (note.what) {
       case 'sees':
-        return this.tell(note.mover, note.tick, readShips(note.state!)[0]);
+        return this.tell(note.mover, note.tick, (tell) =>
+          this.player.seeUpdate(note.tick, note.state!, tell),
+        );
       case 'holds': {
-        const segment = this.peer.referee.archive.shown(note.mover, note.epoch)!;
-        const { flown, firstTick } = raceMovementIn(segment);
-        flown.forEach((ship, i) => this.tell(note.mover, firstTick + i, ship));
-        return;
+        const segment = this.peer.referee.archive.shown(note.mover, note.epoch);
+        const lastTick = Math.min(this.match.rules.ticks, this.match.schedule.endTick(note.epoch));
+        return (
+          segment &&
+          this.tell(note.mover, lastTick, (tell) =>
+            this.player.seeSegment(segment, !this.terms.cadence, tell),
+          )
+        );
       }
+      case 'podium':
+        return void (this.places = note.places);
       case 'suspected':
         return this.options.onSuspicion?.({ player: this.ids[note.peer], reason: note.reason });
-      case 'convicted': {
-        const verification = verifyEvidence(this.match.charter, note.proof!, this.terms.plugIns);
-        if (!verification.valid)
-          throw new Error(`a player was convicted on a proof that fails: ${verification.reason}`);
+      case 'convicted':
         this.quietLooks = 0;
         if (this.ejected) this.resume();
-        return this.options.onConviction?.({
-          player: this.ids[note.peer],
-          proof: verification.file,
-        });
-      }
+        return this.report(note.peer, note.proof!);
       case 'finished':
         return this.looking ? undefined : this.leaveWhenQuiet();
       default:
     }
+  }
+
+  private report(peer: number, proof: Bytes): void {
+    const { reloading } = this.player;
+    if (reloading)
+      return void reloading
+        .then(() => this.live && this.report(peer, proof))
+        .catch((error: unknown) => this.live?.end({ error }));
+    const verification = verifyEvidence(this.match.charter, proof, this.terms.game.code);
+    if (!verification.valid)
+      throw new Error(`a player was convicted on a proof that fails: ${verification.reason}`);
+    this.options.onConviction?.({ player: this.ids[peer], proof: verification.file });
   }
 
   /** Segments that came late may still be with the judge, and the others need any proof that comes of them. */
@@ -260,10 +285,15 @@ export class Session {
     clock.schedule(clock.nowMs() + waitMs, () => this.leaveWhenQuiet());
   }
 
-  private tell(mover: number, tick: number, ship: Ship): void {
-    if (!this.live || tick <= this.toldTicks[mover] || this.peer.referee.isEjected(mover)) return;
-    this.toldTicks[mover] = tick;
-    const state = stateOf(ship, this.match.rules.tickRate);
-    this.options.onMove?.({ player: this.ids[mover], tick, state });
+  /** `see` decodes the mover's movement up to `lastTick`. It is called only if the game wants some of it. */
+  private tell(mover: number, lastTick: number, see: (tell: Tell) => void): void {
+    const wanted = (tick: number): boolean =>
+      !!this.live && tick > this.toldTicks[mover] && !this.peer.referee.isEjected(mover);
+    if (!this.options.onMove || !wanted(lastTick)) return;
+    see((tick, seen) => {
+      if (!wanted(tick)) return;
+      this.toldTicks[mover] = tick;
+      this.options.onMove!({ player: this.ids[mover], tick, ...seen } as never);
+    });
   }
 }

@@ -1,37 +1,25 @@
-// What the players of a match agree on before it: the rules, and who starts where.
+// What the players of a match agree on before it: the rules, the game, and who plays.
 import type { PeerId } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { z } from 'zod';
-import {
-  isModule,
-  kernelEntry,
-  resolveKernels,
-  sourceOf,
-  type KernelEntry,
-} from '../games/plug-ins/entries.js';
-import { loadKernels } from '../games/plug-ins/load-entries.js';
-import type { LoadedKernel } from '../games/plug-ins/load.js';
-import type { KernelId } from '../games/race/generated/race.js';
-import { KERNELS } from '../games/race/kernels/registry.js';
-import { RACE_LIMITS } from '../games/race/limits.js';
-import { RADIAN } from '../games/race/physics/fixed.js';
-import { RANGES, RangesError, trackLimits, type Limits } from '../games/race/physics/limits.js';
-import { shipAt, type Ship } from '../games/race/physics/ship.js';
-import { ZERO, type Vector } from '../games/race/physics/vector.js';
-import { parseUserValue, stateParts, withState, type State } from '../games/sampled/state.js';
-import { commonRules, MAX_PEERS, resolveSettings, SETTINGS } from '../games/settings.js';
+import { moduleOptions } from '../games/plug-ins/entries.js';
+import type { AnyKernelModule } from '../games/plug-ins/module.js';
+import type { Vector } from '../games/race/physics/vector.js';
+import type { State } from '../games/sampled/state.js';
+import { commonRules, MAX_PEERS, PODIUM, resolveSettings, SETTINGS } from '../games/settings.js';
+import { parseUserValue } from '../games/user-value.js';
 import { InputError, quoted } from '../io/input-error.js';
-import { ACCELERATION, keys, LENGTH, list, quantity, vector } from '../io/values.js';
+import { keys } from '../io/values.js';
 import { Cadence } from '../protocol/cadence.js';
 import type { Rules } from '../protocol/generated/wire.js';
-import { Schedule } from '../protocol/schedule.js';
+import { moduleGame } from './module-game.js';
+import type { OwnGame } from './own-game.js';
+import { refusal, SAMPLED_RULES, sampledGame, startOf } from './sampled-game.js';
 
 type Epochs = { first_epoch?: number; last_epoch?: number };
 
 /** In SI units. Every player must give the same. */
-export interface MatchRules {
+interface CommonRules {
   duration: number;
   /** 40 if unset. */
   tickRate?: number;
@@ -39,9 +27,26 @@ export interface MatchRules {
   epoch?: number;
   /** Updates a second. If unset, movement arrives once an epoch. */
   updateRate?: number;
-  /** As a scenario's `referees.kernels`. `thrust` and `reach` if unset. */
+  seats?: number;
+  hiddenSeats?: number;
+  sampleRate?: number;
+}
+
+/** For a game's module. */
+export interface GameRules<Options = Record<string, unknown>> extends CommonRules {
+  options?: Partial<Options>;
+  /** How many places are replayed at the end. 3 if unset. */
+  podium?: number | 'all';
+}
+
+/** For sampled movement. */
+export interface MatchRules extends CommonRules {
+  /** As a scenario's `referees.kernels`, but a module may be an object. `thrust` and `reach` if unset. */
   kernels?: readonly (
-    string | (Epochs & { kernel: string }) | (Epochs & { module: string; options?: object })
+    | string
+    | AnyKernelModule
+    | (Epochs & { kernel: string })
+    | (Epochs & { module: string | AnyKernelModule; options?: object })
   )[];
   /** The largest |acceleration − gravity|. `thrust` and `reach` need it. */
   maxAccel?: number;
@@ -49,9 +54,6 @@ export interface MatchRules {
   gravity?: Vector;
   /** The error of a position. 1 mm if unset. */
   tolerance?: number;
-  seats?: number;
-  hiddenSeats?: number;
-  sampleRate?: number;
 }
 
 export interface Player {
@@ -64,114 +66,66 @@ export interface Player {
 export interface Terms {
   /** Without the game. */
   rules: Rules;
-  kernels: KernelId[];
-  limits: Limits;
   cadence?: Cadence;
-  updateRate: number;
-  plugIns: LoadedKernel[];
+  podium: number;
   /** In the order of their ids, so that players may list each other in any. */
-  roster: { id: PeerId; start: Ship }[];
+  roster: PeerId[];
+  game: OwnGame;
 }
 
-const most = RANGES.maxAcceleration;
-const rulesShape = keys({
+const common = {
   ...SETTINGS,
   duration: z
     .number('this takes the length of the match, in seconds')
     .pipe(SETTINGS.duration as z.ZodType<number, number>),
-  kernels: list(kernelEntry, RACE_LIMITS.kernels).prefault(['thrust', 'reach']),
-  maxAccel: quantity(ACCELERATION, { min: 0.01, max: most }).optional(),
-  gravity: vector(ACCELERATION, { min: -most, max: most }).default([0, 0, 0]),
-  tolerance: quantity(LENGTH, RANGES.tolerance).default(0.001),
-});
+};
+const sampledRules = keys({ ...common, ...SAMPLED_RULES });
+const gameRules = keys({ ...common, options: moduleOptions.optional(), podium: PODIUM });
 
-/** Runs the plug-ins that the rules name. Throws an InputError. */
-export async function termsOf(given: MatchRules, players: readonly Player[]): Promise<Terms> {
+/** Runs the game, or the plug-ins that the rules name. Throws an InputError. */
+export async function termsOf(given: {
+  rules: unknown;
+  players: readonly unknown[];
+  game?: object;
+}): Promise<Terms> {
+  const { players, game } = given;
   const count = `this takes a list of 2 to ${MAX_PEERS.libp2p} players`;
   parseUserValue(
     z.array(z.unknown(), count).min(2, count).max(MAX_PEERS.libp2p, count),
     players,
     'players',
   );
-  const parsed = parseUserValue(rulesShape, given, 'rules');
+  const parsed =
+    game === undefined
+      ? parseUserValue(sampledRules, given.rules, 'rules')
+      : parseUserValue(gameRules, given.rules, 'rules');
   const settings = resolveSettings(parsed, players.length, refusal);
-  const rules = commonRules(settings);
-  const kernels = resolveKernels(parsed.kernels, {
-    playEpochs: new Schedule(rules).playEpochs,
-    surroundings: false,
-    controls: true,
-    file(i, module) {
-      if (existsSync(module)) return resolve(module);
-      throw refusal(`kernels.${i}.module`, `there is no file ${resolve(module)}`);
-    },
-    error: (problem, i) => refusal(i === undefined ? 'kernels' : `kernels.${i}`, problem),
-  });
-  const limits = limitsOf(parsed, kernels);
-  const { ids, plugIns } = await loadKernels(kernels, [limits], true);
-  const blind = ids.find(({ name, options }) => {
-    const plugIn = plugIns.find((loaded) => loaded.name === name);
-    return plugIn
-      ? plugIn.kernel(options).fields.includes('controls')
-      : name === KERNELS.replay.name;
-  });
-  if (blind) {
-    const problem = `${quoted(blind.name)} reads the controls of a ship, and your game sends none`;
-    throw refusal('kernels', problem);
-  }
   const { tickRate, updateRate } = settings;
-  return {
+  const rules = commonRules(settings);
+  const roster = rosterOf(players, game === undefined ? '{ id, start }' : '{ id }');
+  const terms = {
     rules,
-    kernels: ids,
-    limits,
     cadence: updateRate > 0 ? new Cadence(tickRate, updateRate) : undefined,
-    updateRate,
-    plugIns,
-    roster: rosterOf(players, tickRate),
+    roster: roster.map(({ id }) => id),
   };
-}
-
-function refusal(key: string, problem: string): InputError {
-  return new InputError({ source: 'rules' }, `${key}: ${problem}`);
-}
-
-function limitsOf(
-  { maxAccel, gravity, tolerance, tickRate }: z.output<typeof rulesShape>,
-  kernels: readonly KernelEntry[],
-): Limits {
-  const builtIn = kernels.find((entry) => !isModule(entry));
-  if (builtIn && maxAccel === undefined) {
-    throw refusal(
-      'maxAccel',
-      `the kernel ${quoted(sourceOf(builtIn))} needs the most that a player can accelerate, in m/s²`,
-    );
+  if ('tolerance' in parsed) {
+    const starts = players.map((player, i) => startOf(player, `players.${i}`, tickRate));
+    const inOrder = roster.map(({ listed }) => starts[listed]);
+    return { ...terms, podium: 0, game: await sampledGame(parsed, rules, inOrder) };
   }
-  try {
-    // Half a turn in a tick allows any turn: how fast a player turns is the game's affair.
-    const topSpin = Math.round(Math.PI * RADIAN);
-    return { ...trackLimits({ gravity, tickRate }, maxAccel ?? 1, tolerance), topSpin };
-  } catch (error) {
-    if (!(error instanceof RangesError)) throw error;
-    throw refusal(error.subject === 'gravity' ? 'gravity' : 'maxAccel', error.message);
-  }
+  const podium = parsed.podium === 'all' ? players.length : parsed.podium;
+  return { ...terms, podium, game: await moduleGame(game!, parsed, players.length) };
 }
 
-function rosterOf(players: readonly Player[], tickRate: number): Terms['roster'] {
-  const shape = z.object(
-    {
-      id: z.unknown(),
-      start: keys(stateParts(tickRate)).partial({ velocity: true, orientation: true }),
-    },
-    'this takes { id, start }',
-  );
+function rosterOf(players: readonly unknown[], keys: string): { id: PeerId; listed: number }[] {
+  const shape = z.object({ id: z.unknown() }, `this takes ${keys}`);
   const seen = new Set<string>();
-  const roster = players.map((player, i) => {
-    const source = `players.${i}`;
-    const { id: given, start } = parseUserValue(shape, player, source);
-    const id = ed25519Id(String(given), source);
+  const roster = players.map((player, listed) => {
+    const source = `players.${listed}`;
+    const id = ed25519Id(String(parseUserValue(shape, player, source).id), source);
     if (seen.has(id.toString())) throw new InputError({ source }, 'id: this one is listed twice');
     seen.add(id.toString());
-    const { position, velocity, orientation = [0, 0, 0, 1] } = start;
-    return { id, start: withState(shipAt(ZERO), { position, velocity, orientation }, tickRate) };
+    return { id, listed };
   });
   return roster.sort((a, b) => (a.id.toString() < b.id.toString() ? -1 : 1));
 }

@@ -24,6 +24,16 @@ export const SETTINGS = {
   sampleRate: share.default(0.5),
 };
 
+/** It is each peer's own affair, and in no charter. */
+export const PODIUM = quantityOr('all', 'a podium; give a number of places', NUMBER, {
+  min: 0,
+  max: LIMITS.peers,
+  whole: true,
+}).default(3);
+
+export const DEFAULT_CONTACT_LAG = 2;
+export const contactLag = whole(1, LIMITS.citationLag);
+
 type Key = keyof typeof SETTINGS;
 export type Settings = Record<Key, number>;
 

@@ -1,8 +1,8 @@
 // Reads the files that `verify` checks: proofs and podiums.
 import { z } from 'zod';
+import type { MatchCode } from '../embed/evidence.js';
 import { PODIUM_FORMAT, verifyPodiumFrom, type PodiumVerification } from '../embed/podium-file.js';
 import { PROOF_FORMAT, verifyProofFrom, type Verification } from '../embed/proof-file.js';
-import type { LoadedKernel } from '../games/plug-ins/load.js';
 import { readText } from '../io/files.js';
 import { InputError } from '../io/input-error.js';
 
@@ -11,7 +11,7 @@ const MAX_PROOF_BYTES = 8 * 1024 * 1024;
 /** A podium grows with its places and its match. JavaScript's longest string is twice this. */
 export const MAX_PODIUM_BYTES = 256 * 1024 * 1024;
 
-const HOW = 'with --kernel FILE';
+const HOW = { kernel: 'with --kernel FILE', game: 'with --game FILE' };
 const proofKeys = z.object({ format: z.number(), proof: z.string() });
 // A result has a podium too.
 const podiumKeys = z
@@ -35,20 +35,20 @@ export function readProofJson(source: string, maxBytes = MAX_PROOF_BYTES): unkno
   }
 }
 
-/** Throws an InputError for a file that is neither a proof nor a podium, is of a later format, or lacks its plug-in. */
-export function verifyFile(source: string, plugIns: readonly LoadedKernel[] = []): Checked {
+/** Throws an InputError for a file that is neither a proof nor a podium, is of a later format, or lacks its code. */
+export function verifyFile(source: string, code: MatchCode = {}): Checked {
   const json = readProofJson(source, MAX_PODIUM_BYTES);
   // A proof may have keys of any name, so it is tried second: it must not vouch for a podium beside it.
   const podium = podiumKeys.safeParse(json).data;
   if (podium) {
     if (typeof podium.format === 'number')
       refuseLater(source, 'podium', podium.format, PODIUM_FORMAT);
-    return { kind: 'podium', verification: verifyPodiumFrom(json, plugIns, source, HOW) };
+    return { kind: 'podium', verification: verifyPodiumFrom(json, code, source, HOW) };
   }
   const proof = proofKeys.safeParse(json).data;
   if (proof) {
     refuseLater(source, 'proof', proof.format, PROOF_FORMAT);
-    return { kind: 'proof', verification: verifyProofFrom(json, plugIns, source, HOW) };
+    return { kind: 'proof', verification: verifyProofFrom(json, code, source, HOW) };
   }
   throw new InputError(
     { source },

@@ -2,6 +2,7 @@ import { equals } from 'uint8arrays/equals';
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
 import type { Envelope } from '../protocol/envelope.js';
 import type { Fetch, Slot } from '../protocol/generated/wire.js';
+import type { Subject } from '../protocol/vote.js';
 import type { Archive } from '../referee/archive.js';
 import type { Referee } from '../referee/referee.js';
 
@@ -11,15 +12,23 @@ const MAX_ITEMS = 32;
 const CLAIMANTS_PER_ROUND = 3;
 const ASKS_PER_CLAIM = 8;
 
-/** For an envelope, for all of it but the segment, or for the page of its chain that starts with it. */
+/** For an envelope, all of it but the segment, the page of its chain that starts with it, or its snapshot. */
 export interface Request {
   from: number;
-  kind: 'envelopes' | 'votes' | 'pages';
+  kind: 'envelopes' | 'votes' | 'pages' | 'snapshots';
   slot: Slot;
+}
+
+export function snapshotRequest({ mover, epoch }: Subject): Request {
+  return { from: mover, kind: 'snapshots', slot: { author: mover, epoch, header: NO_BYTES } };
 }
 
 /** Whom to ask for a hole, in the `round`th round of asking for it. */
 export type HolderOf = (author: number, epoch: number, round: number) => number;
+
+export function emptyFetch(): Fetch {
+  return { envelopes: [], proofs: [], votes: [], pages: [], snapshots: [] };
+}
 
 /** Requests, gathered by whom they go to. */
 export class Fetches extends Map<number, Fetch> {
@@ -29,7 +38,7 @@ export class Fetches extends Map<number, Fetch> {
 
   ask<Kind extends keyof Fetch>(peer: number, kind: Kind, item: Fetch[Kind][number]): void {
     if (peer === this.self) return;
-    const fetch = this.get(peer) ?? { envelopes: [], proofs: [], votes: [], pages: [] };
+    const fetch = this.get(peer) ?? emptyFetch();
     const items: (typeof item)[] = fetch[kind];
     if (items.length < MAX_ITEMS) items.push(item);
     this.set(peer, fetch);
@@ -72,9 +81,10 @@ export class CatchUp {
 
   /** One round of requests, by whom to ask. Envelopes up to `dueEpoch` should be here by now. */
   round(dueEpoch: number): Fetches {
-    const { self } = this.referee;
+    const { self, snapshots } = this.referee;
     const fetches = new Fetches(self);
-    for (const { from, kind, slot } of this.missingSegments()) fetches.ask(from, kind, slot);
+    const requests = [...this.missingSegments(), ...snapshots.round().map(snapshotRequest)];
+    for (const { from, kind, slot } of requests) fetches.ask(from, kind, slot);
     for (const [claimant, accused] of this.proofsToAsk()) fetches.ask(claimant, 'proofs', accused);
     this.referee.archive.histories.forEach((history, author) => {
       if (history.next > dueEpoch || author === self || this.referee.isEjected(author))

@@ -85,6 +85,7 @@ export class Duties {
     const cast = this.votes.length;
     this.open = this.open.filter(({ mover, epoch }) => {
       const segment = referee.archive.get(mover, epoch)?.segment;
+      if (segment) referee.snapshots.ask(segment);
       const vote = segment && referee.answerOn(segment, 'vote');
       if (vote) this.votes.push(draftVote(referee.match, referee.self, segment.envelope, vote));
       return !vote;
@@ -100,7 +101,8 @@ export class Duties {
   report(epoch: number): Pick<Draft, 'ticket' | 'calls' | 'votes' | 'abstentions'> {
     const { match, archive } = this.referee;
     this.open = this.open.filter((duty) => {
-      const waits = duty.deadline > epoch || archive.get(duty.mover, duty.epoch)?.segment;
+      const segment = archive.get(duty.mover, duty.epoch)?.segment;
+      const waits = duty.deadline > epoch || (segment && this.referee.canJudge(segment));
       if (!waits && !this.referee.isEjected(duty.mover)) this.abstain(duty, 'segment');
       return waits;
     });

@@ -12,7 +12,7 @@ import {
 } from '../protocol/packet.js';
 import { GRACE } from '../protocol/schedule.js';
 import type { Update } from '../protocol/update.js';
-import { accusedIn, flawIn, segmentIn } from '../referee/proof.js';
+import { accusedIn, flawIn, segmentIn, UNDECIDED } from '../referee/proof.js';
 import type { Referee } from '../referee/referee.js';
 import { CatchUp, Fetches, heldEnvelopes, type HolderOf, type Request } from './catch-up.js';
 import type { Arrival, Event, Outbox, Outcome } from './machine.js';
@@ -131,6 +131,11 @@ export class Inbox {
         return this.takeProof(packet.proof, arrival);
       case 'fetch':
         return this.answer(from, packet.fetch);
+      case 'snapshot': {
+        const slot = { author: from, epoch: packet.epoch };
+        const taken = this.limiter.reads(from) && this.referee.snapshots.offer(slot, packet.state);
+        return taken ? 'news' : 'nothing';
+      }
       case 'notice':
         if (!this.limiter.serves(from, 0)) return 'nothing';
         sources.sectors?.noticed(from, packet);
@@ -237,21 +242,30 @@ export class Inbox {
       return 'nothing';
     }
     this.outbox.verified(proof.exhibits.length + proof.updates.length);
-    if (flawIn(this.match, proof)) return 'forged';
+    const flaw = flawIn(this.match, proof);
+    if (flaw === UNDECIDED) this.limiter.charge(from);
+    if (flaw) return flaw === UNDECIDED ? 'nothing' : 'forged';
     const segment = segmentIn(proof);
     if (segment) this.outbox.noteChecked([segment]);
     this.referee.convict(proof, gossip);
+    // Those who passed the segment can now be checked, though its mover answers no more.
+    if (segment?.snapshot.length) this.referee.snapshots.offer(segment.envelope, segment.snapshot);
     return 'news';
   }
 
   private answer(to: number, fetch: Fetch): Outcome {
-    const { envelopes, proofs, votes, pages } = fetch;
+    const { envelopes, proofs, votes, pages, snapshots } = fetch;
     const items = envelopes.length + proofs.length + votes.length + 2 * pages.length;
     if (!this.limiter.serves(to, items)) return 'nothing';
     const answers = [
       ...heldEnvelopes(this.referee.archive, fetch),
       ...proofs.flatMap((accused) => this.referee.standings.proofAgainst(accused) ?? []),
       ...pages.flatMap((slot) => this.parts.podium?.page(slot, to) ?? []),
+      ...snapshots.flatMap(({ epoch }) => {
+        const state = this.referee.snapshots.ownAt(epoch);
+        const given = state && this.limiter.servesSnapshot(to);
+        return given ? encodePacket({ snapshot: { epoch, state } }) : [];
+      }),
     ];
     for (const bytes of answers) this.outbox.push({ type: 'send', to, bytes });
     return 'nothing';

@@ -2,7 +2,8 @@
 // reads no clock and draws no randomness, so the same events always give the same effects.
 import type { Bytes } from '../protocol/crypto.js';
 import type { Segment } from '../protocol/envelope.js';
-import type { Vote } from '../protocol/vote.js';
+import type { Position } from '../protocol/game.js';
+import type { Judgement, Vote } from '../protocol/vote.js';
 import type { MajorityVerdict, Purpose } from '../referee/output.js';
 import type { Suspicion } from '../referee/standings.js';
 
@@ -33,7 +34,7 @@ export type Event =
   /** Its mover can play further than before. */
   | { type: 'moved' }
   /** The right vote on each segment of the request. */
-  | { type: 'checked'; request: CheckRequest; votes: Vote[] };
+  | { type: 'checked'; request: CheckRequest; votes: Judgement[] };
 
 export type Effect =
   /** By gossip to everyone, or straight `to` each of an audience. */
@@ -73,8 +74,8 @@ export type Note =
   | { what: 'checked'; samples: number }
   /** It has needed so many more signatures checked, whether or not its process already knew the answer. */
   | { what: 'verified'; signatures: number }
-  /** A server has played so many ticks of one mover, to `state` and `score`. */
-  | { what: 'simulated'; state: Bytes; samples: number; score: number }
+  /** A server has played so many ticks of one mover, to `state`, `position` and `score`. */
+  | { what: 'simulated'; state: Bytes; position: Position; samples: number; score: number }
   | { what: 'upheld'; mover: number; epoch: number }
   | { what: 'convicted'; peer: number; proof?: Bytes; majority?: MajorityVerdict }
   | { what: 'suspected'; peer: number; reason: Suspicion }

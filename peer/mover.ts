@@ -26,11 +26,15 @@ export interface PlayedEpoch {
   /** In the roster's order. */
   cited: readonly Envelope[];
   claim: Claim;
+  /** The state that it ends in, if that is too large for a segment. */
+  snapshot?: Bytes;
 }
 
 export interface MoverContext {
   /** After a restart: the last segment that it had signed, if any. */
   last?: Segment;
+  /** The snapshot that this ended in, if any. */
+  snapshot?: Bytes;
   /** The others' envelopes of an epoch that it may cite. */
   citable?: (epoch: number) => Envelope[];
   /** What an earlier life of its peer stored. */

@@ -4,12 +4,12 @@ import type { Envelope, Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
 import { openOwnEnvelope } from '../protocol/packet.js';
 import { GRACE } from '../protocol/schedule.js';
-import { isViolation, type Subject, type Vote } from '../protocol/vote.js';
+import { isViolation, type Judgement, type Subject } from '../protocol/vote.js';
 import { followedBy } from '../referee/archive.js';
 import type { RefereeOutput } from '../referee/output.js';
 import { Referee } from '../referee/referee.js';
 import { NOTHING_SAID, type Author, type DraftVote, type Written } from './author.js';
-import type { Request } from './catch-up.js';
+import { snapshotRequest, type Request } from './catch-up.js';
 import { Duties } from './duties.js';
 import { arrivalIn, Inbox } from './inbox.js';
 import { Outbox, type CheckRequest, type Effect, type Event, type Machine } from './machine.js';
@@ -228,7 +228,7 @@ export class Peer implements Machine {
     const { epoch, referee, topology, outbox } = this;
     const written = this.parts.author({
       epoch,
-      ...writeSegment(referee, this.mover, epoch, this.parts.cadence),
+      ...writeSegment(referee, this.store, this.mover, epoch, this.parts.cadence),
       ...this.duties.report(epoch),
       convicted: topology.announced,
     });
@@ -270,7 +270,7 @@ export class Peer implements Machine {
     }
   }
 
-  private judged({ purpose, segments }: CheckRequest, votes: readonly Vote[]): void {
+  private judged({ purpose, segments }: CheckRequest, votes: readonly Judgement[]): void {
     segments.forEach((segment, i) => {
       const result = { segment, vote: votes[i] };
       this.topology.judged?.(purpose, result);
@@ -344,6 +344,7 @@ export class Peer implements Machine {
   /** A segment that a hidden seat has fetched was not owed to it, so it is not shown. */
   private isShown({ author, epoch }: Envelope): boolean {
     const { archive, audits } = this.referee;
+    if (archive.withholding.has(author)) return false;
     const fetched = !archive.follows(author) && audits.find(author, epoch)?.hasCalled(this.self);
     if (fetched) return this.match.election.holdsPublicSeat(this.self, author, epoch);
     return author !== this.self;
@@ -353,6 +354,7 @@ export class Peer implements Machine {
     const { outbox, store, match, self } = this;
     return {
       check: (purpose, segments) => outbox.check(purpose, segments),
+      askForSnapshot: (subject) => this.inbox.ask([snapshotRequest(subject)]),
       received: (segment) => this.received(segment),
       shown: ({ envelope }) => {
         const { author: mover, epoch } = envelope;

@@ -1,6 +1,7 @@
 import type { Slot } from '../protocol/generated/wire.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Schedule } from '../protocol/schedule.js';
+import { SNAPSHOTS_PER_ROUND } from '../referee/snapshots.js';
 import type { Refusal } from './machine.js';
 
 /** Per link and epoch. An honest peer wastes almost none. */
@@ -11,6 +12,7 @@ export class RateLimiter {
   private readonly wasted = new Map<number, number>();
   /** Apart from waste: the requests that pile up in a stall must not shut out the news behind them. */
   private readonly served = new Map<number, number>();
+  private readonly snapshotsServed = new Map<number, number>();
   /** The epoch in which each peer was last asked for anything. */
   private readonly lastAsked = new Map<number, number>();
   /** The same for each envelope, by its epoch and author. */
@@ -35,7 +37,12 @@ export class RateLimiter {
     return add(this.served, from, 1 + items / 4) < ALLOWANCE;
   }
 
-  /** The same for small packets that are no requests, of which a link carries a few in each epoch. */
+  /** A hidden seat cannot show that it is one, so any peer gets as many as a seat may ask for. */
+  servesSnapshot(from: number): boolean {
+    return add(this.snapshotsServed, from, 1) < 2 * SNAPSHOTS_PER_ROUND;
+  }
+
+  /** As `serves`, for small packets that are no requests, of which a link carries a few in each epoch. */
   reads(from: number): boolean {
     return add(this.served, from, 1 / 8) < ALLOWANCE;
   }
@@ -69,6 +76,7 @@ export class RateLimiter {
     this.epoch = epoch;
     this.wasted.clear();
     this.served.clear();
+    this.snapshotsServed.clear();
     forgetBefore(this.lastAsked, epoch - this.schedule.retainedEpochs);
     forgetBefore(this.sought, epoch - this.schedule.atLeast(LIMITS.unchained));
   }

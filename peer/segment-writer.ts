@@ -4,12 +4,15 @@ import { Segment } from '../protocol/generated/wire.js';
 import type { Referee } from '../referee/referee.js';
 import type { Draft } from './author.js';
 import type { Mover, MoverContext, Stored } from './mover.js';
+import type { PeerStore } from './store.js';
 
 export function moverContext(referee: Referee, stored?: Stored): MoverContext {
-  const { match, self, archive } = referee;
+  const { match, self, archive, snapshots } = referee;
   const own = archive.history(self);
+  const lastEpoch = Math.min(own.next - 1, match.finalEpochOf(self));
   return {
-    last: own.get(Math.min(own.next - 1, match.finalEpochOf(self)))?.segment,
+    last: own.get(lastEpoch)?.segment,
+    snapshot: snapshots.ownAt(lastEpoch + 1),
     citable: (epoch) => referee.citable(epoch).filter(({ author }) => author !== self),
     stored,
   };
@@ -17,7 +20,8 @@ export function moverContext(referee: Referee, stored?: Stored): MoverContext {
 
 /** Plays what is left of the epoch, and makes it the next link of the peer's chain. Nothing once its play is over. */
 export function writeSegment(
-  { match, self, archive }: Referee,
+  { match, self, archive, snapshots }: Referee,
+  store: PeerStore,
   mover: Mover,
   epoch: number,
   cadence?: Cadence,
@@ -26,7 +30,11 @@ export function writeSegment(
   if (due === 0) return {};
   mover.advanceTo(firstTick + due - 1);
   const states = cadence?.among(firstTick, due).map((tick) => mover.stateAt(tick)) ?? [];
-  const { body, cited, claim } = mover.close(epoch);
+  const { body, cited, claim, snapshot } = mover.close(epoch);
+  if (snapshot) {
+    store.snapshot(epoch + 1, snapshot);
+    snapshots.keepOwn(epoch + 1, snapshot);
+  }
   const segment = Segment.encode({
     previous: archive.history(self).get(epoch - 1)?.hash,
     body,

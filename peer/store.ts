@@ -1,3 +1,4 @@
+import { encodePacket } from '../protocol/codec.js';
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
 import type { Envelope } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
@@ -19,6 +20,12 @@ export class PeerStore {
 
   signed(epoch: number, packet: Bytes): void {
     this.store(`envelope/own/${epoch}`, packet);
+  }
+
+  /** Its own, from which its segment for `epoch` starts. */
+  snapshot(epoch: number, state: Bytes): void {
+    const key = `snapshot/${epoch % this.match.schedule.retainedEpochs}`;
+    this.store(key, encodePacket({ snapshot: { epoch, state } }));
   }
 
   /** Ticks that others have been shown, and that are in no segment yet. */
@@ -49,19 +56,20 @@ export class PeerStore {
   }
 }
 
-/** Gives a new referee the envelopes and convictions of the peer's last life. */
-export function recover(stored: Stored, { match, archive, standings }: Referee): void {
+/** Gives a new referee the envelopes, snapshots and convictions of the peer's last life. */
+export function recover(stored: Stored, { match, archive, standings, snapshots }: Referee): void {
   const envelopes: Envelope[] = [];
   for (const [key, bytes] of stored) {
     const [kind, name] = key.split('/');
     // It does not know when it convicted them, so it blames nobody for citing them.
     if (kind === 'conviction')
       standings.convict(Number(name), Infinity, bytes.length > 0 ? bytes : undefined);
-    if (kind !== 'envelope') continue;
+    if (kind !== 'envelope' && kind !== 'snapshot') continue;
     const packet = openPacket(match, bytes);
     // To go on without it might mean signing its epoch a second time.
-    if (packet?.type !== 'envelope') throw new Error(`the stored ${key} is damaged`);
-    envelopes.push(packet.envelope);
+    if (packet?.type !== kind) throw new Error(`the stored ${key} is damaged`);
+    if (packet.type === 'snapshot') snapshots.keepOwn(packet.epoch, packet.state);
+    else envelopes.push(packet.envelope);
   }
   for (const envelope of envelopes.sort((a, b) => a.epoch - b.epoch))
     if (!archive.isPast(envelope.author, envelope.epoch))

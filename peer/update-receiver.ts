@@ -94,9 +94,14 @@ export class UpdateReceiver {
     this.batches.delete(this.key(mover, epoch));
     const states = segment.updateTicks.flatMap((tick) => updates.get(tick)?.state ?? []);
     if (states.length === updates.size && segment.signsUpdates(states)) return;
-    this.outbox.noteChecked([segment]);
-    const differing = [...updates.values()].find((update) => update.contradicts(segment));
-    if (differing) this.referee.convict(falseUpdate(segment.envelope, differing));
+    const { snapshots } = this.referee;
+    // Loss alone is no reason to fetch a snapshot. A seat has it anyway.
+    if (updates.size >= segment.updateTicks.length) snapshots.ask(segment);
+    snapshots.whenHere(segment, (whole) => {
+      this.outbox.noteChecked([whole]);
+      const differing = [...updates.values()].find((update) => update.contradicts(whole));
+      if (differing) this.referee.convict(falseUpdate(whole.envelope, differing));
+    });
   }
 
   /** A followed mover's updates wait for as long as its hole does, so that all that was shown gets compared. */

@@ -19,7 +19,7 @@ export type PacketKind = keyof Packet;
 
 // prettier-ignore
 export const PACKET_KINDS: readonly PacketKind[] = [
-  'envelope', 'proof', 'fetch', 'notice', 'update', 'votes', 'leaders', 'page',
+  'envelope', 'proof', 'fetch', 'notice', 'update', 'votes', 'leaders', 'page', 'snapshot',
   'testimony', 'hole', 'visit', 'company',
 ];
 const KIND_BY_TAG = new Map(PACKET_KINDS.map((kind) => [encodePacket({ [kind]: {} })[0], kind]));

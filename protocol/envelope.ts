@@ -2,7 +2,7 @@ import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
 import { Cadence } from './cadence.js';
 import { encodePacket, tryDecode } from './codec.js';
-import { HASH_BYTES, keyOf, NO_BYTES, TAG, type Bytes, type Signer } from './crypto.js';
+import { HASH_BYTES, keyOf, NO_BYTES, TAG, words, type Bytes, type Signer } from './crypto.js';
 import type { Movement } from './game.js';
 import * as wire from './generated/wire.js';
 import { LIMITS } from './limits.js';
@@ -26,6 +26,8 @@ export class Segment {
     /** The headers of the players that it says it met. */
     readonly cited: readonly Envelope[],
     readonly movement: Movement,
+    /** The state that it starts from, where that came apart from it. */
+    readonly snapshot: Bytes = NO_BYTES,
   ) {}
 
   get body(): Bytes {
@@ -52,16 +54,19 @@ export class Segment {
     return equals(hashOfUpdates(this.match, states), this.fields.updatesHash);
   }
 
-  /** Whether the updates that it signs are those that its movement gives. It may take a replay. */
+  /** False if the updates that it signs are not those that its movement gives. It may take a replay. */
   get bearsOutUpdates(): boolean {
-    return (this.updatesAreTrue ??= this.signsUpdates(
-      this.updateTicks.map((tick) => this.movement.stateAt(tick)),
-    ));
+    if (this.updatesAreTrue !== undefined) return this.updatesAreTrue;
+    const states = this.updateTicks.map((tick) => this.movement.stateAt(tick));
+    if (!states.every((state) => state !== undefined)) return true;
+    return (this.updatesAreTrue = this.signsUpdates(states));
   }
 }
 
 export function hashOfUpdates({ crypto }: Match, states: readonly Bytes[]): Bytes {
-  return states.length > 0 ? crypto.hash(TAG.updates, concat([...states])) : NO_BYTES;
+  // With their lengths, or the same bytes could be cut into other states.
+  const parts = states.flatMap((state) => [words(state.length), state]);
+  return states.length > 0 ? crypto.hash(TAG.updates, concat(parts)) : NO_BYTES;
 }
 
 function sizeOf({ payload, signature }: wire.Signed): number {
@@ -184,6 +189,17 @@ export class Envelope {
   get segment(): Segment | undefined {
     this.decodedSegment ??= { value: this.decodeSegment() };
     return this.decodedSegment.value;
+  }
+
+  /** A copy whose segment can be judged. Undefined unless that lacks just this snapshot. */
+  withSnapshot(snapshot: Bytes): Envelope | undefined {
+    const { match, segment } = this;
+    const movement = segment?.movement.withSnapshot?.(snapshot);
+    if (!movement) return undefined;
+    const copy = new Envelope(match, this.header, this.fields, this.sections);
+    const { fields, cited } = segment!;
+    copy.decodedSegment = { value: new Segment(match, copy, fields, cited, movement, snapshot) };
+    return copy;
   }
 
   /** Whether the segment section is other than what is due. */

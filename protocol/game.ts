@@ -28,10 +28,10 @@ export interface GameTerms {
 export interface Game {
   /** Set where players meet: a segment may cite the others' headers of this many epochs before. */
   readonly citationLag?: number;
-  /** The size of a player's state in an update. */
-  readonly stateBytes: number;
   /** Whether players have scores, and so the match a podium. */
   readonly scored: boolean;
+  /** Whether an update may hold these bytes as a player's state. */
+  isState(bytes: Bytes): boolean;
   /** The last tick that the mover plays. */
   lastTick(mover: number): number;
   /** Undefined unless `body` holds exactly the ticks that are due. `cited` are authentic. */
@@ -43,7 +43,7 @@ export interface Game {
 /** What a header says of the end of its segment. A false claim fails either `decode` or `judge`. */
 export type Claim = Pick<Header, 'pose' | 'score' | 'scoreTick'>;
 
-/** What judging a segment gives. */
+/** What a referee says of a segment. */
 export interface Vote {
   /** Zero for "clean". */
   firstBadTick: number;
@@ -51,19 +51,33 @@ export interface Vote {
   checksum: number;
 }
 
+/** What judging a segment gives. */
+export interface Judgement extends Vote {
+  /** Set if the game threw. That is a violation, but runtimes may differ on it, so no vote on it is held false. */
+  threw?: true;
+  /** Set if it could not be judged here, as for want of memory. The vote then reads "clean", and is not cast. */
+  undecided?: true;
+  /** Of a clean segment whose end is too large for the next one to hold: that state. */
+  snapshot?: Bytes;
+}
+
 /** What a mover did in one epoch. It stands alone, so it can be judged without its chain. */
 export interface Movement {
   readonly ticks: number;
+  /** Set if it holds only the hash of the state that it starts from. It is undecided until it has that snapshot. */
+  readonly lacksSnapshot?: boolean;
+  /** The same movement with its snapshot. Undefined unless it lacks just this one. */
+  withSnapshot?(snapshot: Bytes): Movement | undefined;
   /** Movements with the same ruleset can be judged in one batch. */
   readonly ruleset: string;
   /** Whether it goes on exactly from `before`, score and all, or from the mover's start if it is the first. */
   continues(before: Movement | undefined): boolean;
   /** The only right vote, worked out here and now. Proofs rest on this, and on no device. */
-  judge(): Vote;
+  judge(): Judgement;
   /** For a person: what is wrong at its first bad tick. */
   explain(tick: number): string;
-  /** What an update for one of its ticks must hold. It may take a replay. */
-  stateAt(tick: number): Bytes;
+  /** What an update for one of its ticks must hold. It may take a replay, and is undefined if that stops short. */
+  stateAt(tick: number): Bytes | undefined;
   /** For a person: how an update's `state` differs from `stateAt(tick)`. */
   contrast(tick: number, state: Bytes): string;
   /** Whether it should have met any of `others`, whom it does not cite. Quick where they are far away. */
@@ -71,4 +85,4 @@ export interface Movement {
 }
 
 /** Gives what `judge` would for each movement, as fast as a device can. They share a ruleset. */
-export type Judge = (movements: readonly Movement[]) => Promise<Vote[]>;
+export type Judge = (movements: readonly Movement[]) => Promise<Judgement[]>;

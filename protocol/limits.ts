@@ -10,9 +10,13 @@ export const LIMITS = {
   epochs: 100_000,
   /** The most players that one segment can cite. */
   citations: 32,
+  /** The oldest that they may be, in epochs. */
+  citationLag: 8,
   packetBytes: 512 * 1024,
   /** Under half a packet, so that any two envelopes fit in a proof. */
   envelopeBytes: 200 * 1024,
+  /** A proof has room for one, beside its segment and a referee's envelope. */
+  snapshotBytes: 220 * 1024,
   /** Envelopes and audits are kept for this many epochs or seconds, whichever is longer. */
   retention: 120,
   /** With sectors, only keepers need that much. Others keep an unchained envelope for this many epochs or seconds. */

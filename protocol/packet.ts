@@ -20,6 +20,7 @@ export type Packet =
   | { type: 'proof'; proof: Proof }
   | { type: 'update'; update: Update }
   | { type: 'fetch'; fetch: wire.Fetch }
+  | ({ type: 'snapshot' } & wire.Snapshot)
   | ({ type: 'notice' } & wire.Notice)
   | PodiumPacket
   | SectorPacket;
@@ -53,7 +54,7 @@ export function encodePage(envelopes: readonly Envelope[]): Bytes {
 function decode(match: Match, bytes: Bytes): Packet | undefined {
   const message = bytes.length <= LIMITS.packetBytes ? tryDecode(wire.Packet, bytes) : undefined;
   if (!message) return undefined;
-  const { votes, proof, fetch, notice, leaders, page } = message;
+  const { votes, proof, fetch, notice, leaders, page, snapshot } = message;
   if (message.envelope) {
     const envelope = Envelope.read(match, message.envelope, bytes);
     return envelope && { type: 'envelope', envelope };
@@ -68,6 +69,7 @@ function decode(match: Match, bytes: Bytes): Packet | undefined {
     return update && { type: 'update', update };
   }
   if (fetch) return { type: 'fetch', fetch };
+  if (snapshot) return { type: 'snapshot', ...snapshot };
   if (notice) return onRoster(match, notice.convicted) ? { type: 'notice', ...notice } : undefined;
   if (leaders) {
     const headers = readAll(leaders.headers, (header) => Envelope.read(match, { header }));
@@ -85,12 +87,14 @@ function decode(match: Match, bytes: Bytes): Packet | undefined {
 }
 
 function decodeProof(match: Match, proof: wire.Proof): Packet | undefined {
-  const { offence } = proof;
+  const { offence, snapshot } = proof;
   // Only here may a header be urgent. Anywhere else it could pass for a second envelope of its epoch.
   const accusesVoter = offence === wire.Offence.FALSE_VOTE || offence === wire.Offence.DOUBLE_VOTE;
-  const exhibits = readAll(proof.exhibits, (exhibit, i) =>
-    accusesVoter && i === 0 ? Envelope.readVotes(match, exhibit) : Envelope.read(match, exhibit),
-  );
+  const exhibits = readAll(proof.exhibits, (exhibit, i) => {
+    if (accusesVoter && i === 0) return Envelope.readVotes(match, exhibit);
+    const envelope = Envelope.read(match, exhibit);
+    return snapshot.length > 0 ? envelope?.withSnapshot(snapshot) : envelope;
+  });
   const updates = readAll(proof.updates, (update) => Update.read(match, update));
   if (!exhibits || !updates || exhibits.length + updates.length === 0) return undefined;
   return { type: 'proof', proof: { offence, exhibits, updates } };

@@ -15,9 +15,9 @@ export function encodeUpdate(update: wire.Update): Bytes {
 
 /** Undefined unless it holds a state, and names a member and a tick that the member plays. */
 export function decodeUpdate({ game, peers }: Match, bytes: Bytes): wire.Update | undefined {
-  const fits = bytes.length <= game.stateBytes + FRAMING_BYTES;
-  const update = fits ? tryDecode(wire.Update, bytes) : undefined;
-  if (update?.state.length !== game.stateBytes) return undefined;
+  const update = tryDecode(wire.Update, bytes);
+  if (!update || !game.isState(update.state) || bytes.length > update.state.length + FRAMING_BYTES)
+    return undefined;
   const { mover, tick } = update;
   return mover < peers && tick >= 1 && tick <= game.lastTick(mover) ? update : undefined;
 }
@@ -64,6 +64,7 @@ export class Update implements wire.Update {
   contradicts({ envelope, movement }: Segment): boolean {
     const { mover, tick } = this;
     const holds = envelope.author === mover && envelope.epoch === this.match.schedule.epochOf(tick);
-    return holds && !equals(movement.stateAt(tick), this.state);
+    const due = holds && movement.stateAt(tick);
+    return !!due && !equals(due, this.state);
   }
 }

@@ -1,9 +1,9 @@
 import { HASH_BYTES, keyOf, TAG, words, type Bytes, type Crypto } from './crypto.js';
-import type { Vote } from './game.js';
+import type { Judgement, Vote } from './game.js';
 import type * as wire from './generated/wire.js';
 import { LIMITS } from './limits.js';
 
-export type { Vote };
+export type { Judgement, Vote };
 
 const CHECKSUM_BYTES = 8;
 

@@ -21,6 +21,8 @@ export class Archive {
   readonly unchainedEpochs: number;
   /** The authors that are not followed, and have failed to show an old envelope. */
   readonly holed = new Set<number>();
+  /** The authors that have long owed this node a snapshot, which counts as a hole. */
+  readonly withholding = new Set<number>();
   /** The envelopes of authors that it does not follow: by epoch, and then by author. */
   private readonly unchained = new Map<number, Map<number, Envelope>>();
   /** Its own envelopes that its history has forgotten, as packets, which are far smaller. */
@@ -68,12 +70,13 @@ export class Archive {
   shown(author: number, epoch: number): Segment | undefined {
     const history = this.histories.get(author);
     const hidden = history ? epoch >= history.next : this.holed.has(author);
-    return hidden ? undefined : this.get(author, epoch)?.segment;
+    return hidden || this.withholding.has(author) ? undefined : this.get(author, epoch)?.segment;
   }
 
   /** Whether, in `epoch`, an envelope of the author's has been missing for long. */
   hasOldHole(author: number, epoch: number): boolean {
     const history = this.histories.get(author);
+    if (this.withholding.has(author)) return true;
     if (!history) return this.holed.has(author);
     return history.next < epoch - this.match.schedule.atLeast(LIMITS.oldHole);
   }

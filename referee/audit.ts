@@ -1,6 +1,6 @@
 import type { Envelope, Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
-import { isViolation, sameBallot, type Ballot, type Vote } from '../protocol/vote.js';
+import { isViolation, sameBallot, type Ballot, type Judgement } from '../protocol/vote.js';
 
 /** Of one referee's votes in one audit. Two different ones are already a lie, or show an equivocation. */
 const MOST_VOTES = 2;
@@ -23,7 +23,9 @@ export interface Question {
   fetched?: Envelope;
   /** Set once its bytes are here and have been sent to be judged. */
   segment?: Segment;
-  answer?: Vote;
+  answer?: Judgement;
+  /** Set in place of an answer, if this machine could not judge it. */
+  undecided?: boolean;
   upheld?: boolean;
   /** How many of the audit's votes have been held against the answer. */
   settled: number;

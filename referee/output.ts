@@ -1,6 +1,6 @@
 import type { Bytes } from '../protocol/crypto.js';
 import type { Segment } from '../protocol/envelope.js';
-import type { Subject, Vote } from '../protocol/vote.js';
+import type { Judgement, Subject } from '../protocol/vote.js';
 import type { Suspicion } from './standings.js';
 
 /**
@@ -29,6 +29,8 @@ export interface Grounds {
 export interface RefereeOutput {
   /** Judge these, and hand the results to `Referee.judged`. */
   check(purpose: Purpose, segments: Segment[]): void;
+  /** Ask the mover for the snapshot that its segment starts from. */
+  askForSnapshot?(subject: Subject): void;
   /** The segment is new here. It can be judged, whatever is missing before it. */
   received(segment: Segment): void;
   /** The segment lies behind no hole, and so may be shown and cited. */
@@ -46,5 +48,5 @@ export interface RefereeOutput {
 
 export interface Checked {
   segment: Segment;
-  vote: Vote;
+  vote: Judgement;
 }

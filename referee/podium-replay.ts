@@ -5,6 +5,7 @@ import { ProtocolError } from '../protocol/limits.js';
 import type { Match } from '../protocol/match.js';
 import { encodePage, openPacket } from '../protocol/packet.js';
 import { isViolation } from '../protocol/vote.js';
+import type { Checked } from './output.js';
 import { byRank, epochsOfPage, type Finish } from './podium.js';
 
 export interface ReplayedPlace {
@@ -40,47 +41,58 @@ function replayChain(
   packets: readonly Bytes[],
   refuse: (problem: string) => never,
 ): ReplayedPlace {
-  let last: Envelope | undefined;
+  let last: Checked | undefined;
   const pages = packets.map((packet, index) => {
     const page = openPacket(match, packet);
     if (page?.type !== 'page') return refuse(`page ${index + 1} of its chain is malformed`);
     const { envelopes } = page;
-    const { author } = last ?? envelopes[0];
-    const first = (last?.epoch ?? -1) + 1;
+    const [{ author, epoch: first }] = envelopes;
     for (const envelope of envelopes) {
-      const flaw = flawInNext(envelope, last);
+      const { flaw, checked } = replayNext(envelope, last);
       if (flaw) refuse(flaw);
-      last = envelope;
+      last = checked;
     }
     if (envelopes.length !== epochsOfPage(match, author, first).length)
       refuse(`page ${index + 1} of peer ${author}'s chain does not hold the epochs that are due`);
     return encodePage(envelopes);
   });
   if (!last) return refuse('its chain is empty');
-  const { author, epoch, fields } = last;
+  const { author, epoch, fields } = last.segment.envelope;
   const final = match.finalEpochOf(author);
   if (epoch < final)
     refuse(`peer ${author}'s chain stops at epoch ${epoch}, and it played to epoch ${final}`);
   return { finish: fields, pages };
 }
 
-/** Why `envelope` cannot follow `before` in a legal chain, or start one. */
-function flawInNext(envelope: Envelope, before?: Envelope): string | undefined {
+/**
+ * Judges `envelope` as the link that follows `before`, which is legal, or as a chain's first. It has a
+ * `flaw` unless it is legal too, and is `checked` if it came to a replay.
+ */
+export function replayNext(
+  envelope: Envelope,
+  before?: Checked,
+): { flaw?: string; checked?: Checked } {
   const { author, epoch } = envelope;
-  const name = `peer ${author}'s segment for epoch ${epoch}`;
+  const refuse = (problem: string, checked?: Checked): ReturnType<typeof replayNext> => ({
+    flaw: `peer ${author}'s segment for epoch ${epoch} ${problem}`,
+    checked,
+  });
   if (!envelope.authentic || !envelope.has('segment'))
-    return `${name} is not what that peer signed for this match`;
-  const due = { author: before?.author ?? author, epoch: (before?.epoch ?? -1) + 1 };
+    return refuse('is not what that peer signed for this match');
+  const last = before?.segment.envelope;
+  const due = { author: last?.author ?? author, epoch: (last?.epoch ?? -1) + 1 };
   if (author !== due.author || epoch !== due.epoch)
-    return `${name} stands where peer ${due.author}'s for epoch ${due.epoch} is due`;
-  const { segment } = envelope;
-  if (!segment) return `${name} does not hold what was due, or cites what was not signed`;
+    return refuse(`stands where peer ${due.author}'s for epoch ${due.epoch} is due`);
+  const snapshot = before?.vote.snapshot;
+  const { segment } = (snapshot && envelope.withSnapshot(snapshot)) ?? envelope;
+  if (!segment) return refuse('does not hold what was due, or cites what was not signed');
   if (!segment.continues(before?.segment))
-    return `${name} does not go on from ${before ? 'the one before' : 'its starting state'}`;
-  const vote = segment.movement.judge();
-  if (isViolation(vote))
-    return `${name} breaks the rules at tick ${vote.firstBadTick}: ${segment.movement.explain(vote.firstBadTick)}`;
-  return segment.bearsOutUpdates
-    ? undefined
-    : `${name} signs other updates than its movement gives`;
+    return refuse(`does not go on from ${before ? 'the one before' : 'its starting state'}`);
+  const checked = { segment, vote: segment.movement.judge() };
+  const { firstBadTick: tick, undecided } = checked.vote;
+  if (undecided) return refuse('cannot be replayed on this machine');
+  if (isViolation(checked.vote))
+    return refuse(`breaks the rules at tick ${tick}: ${segment.movement.explain(tick)}`, checked);
+  if (segment.bearsOutUpdates) return { checked };
+  return refuse('signs other updates than its movement gives', checked);
 }

@@ -123,13 +123,12 @@ export class Podium {
       if (envelope?.epoch === contender.claim.epoch) this.claim(envelope);
     }
     const segments = envelopes.flatMap(({ segment }): Segment | never[] => segment ?? []);
-    if (!referee.standings.isConvicted(contender.claim.author))
-      referee.output.check('podium', segments);
+    if (!referee.standings.isConvicted(contender.claim.author)) referee.check('podium', segments);
   }
 
   judged({ segment, vote }: Checked): void {
     const contender = this.contenders.get(segment.envelope.author)!;
-    if (isViolation(vote)) contender.failed = true;
+    if (isViolation(vote) || vote.undecided) contender.failed = true;
     else contender.unjudged--;
   }
 

@@ -43,8 +43,9 @@ export class ProofTally implements Tally {
 
   /** A keeper has seen none of the votes, so it first finds the segments that fail. */
   lookBackAt(mover: number, segments: Segment[]): void {
-    const { scope, output } = this.referee;
-    if (segments.length > 0 && scope.keepsChainOf(mover)) output.check('look-back', segments);
+    const { referee } = this;
+    if (segments.length > 0 && referee.scope.keepsChainOf(mover))
+      referee.check('look-back', segments);
   }
 
   private recompute(audit: Audit, question: Question): void {

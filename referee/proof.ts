@@ -1,12 +1,18 @@
 import { equals } from 'uint8arrays/equals';
 import { encodePacket } from '../protocol/codec.js';
-import { keyOf, type Bytes } from '../protocol/crypto.js';
+import { keyOf, NO_BYTES, type Bytes } from '../protocol/crypto.js';
 import type { Envelope, Section, Segment } from '../protocol/envelope.js';
 import { Offence } from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
 import type { Proof } from '../protocol/packet.js';
 import type { Update } from '../protocol/update.js';
-import { checksumFor, isViolation, sameBallot, type Ballot, type Vote } from '../protocol/vote.js';
+import {
+  checksumFor,
+  isViolation,
+  sameBallot,
+  type Ballot,
+  type Judgement,
+} from '../protocol/vote.js';
 
 export function accusedIn({ exhibits, updates }: Proof): number {
   return exhibits.at(0)?.author ?? updates[0].mover;
@@ -69,12 +75,14 @@ const NEEDED: Record<Offence, Section[][]> = {
 };
 const MOST_UPDATES: Partial<Record<Offence, number>> = { FALSE_UPDATE: 1, DOUBLE_UPDATE: 2 };
 
-export function encodeProof({ offence, exhibits, updates }: Proof): Bytes {
+export function encodeProof(proof: Proof): Bytes {
+  const { offence, exhibits, updates } = proof;
   return encodePacket({
     proof: {
       offence,
       exhibits: exhibits.map((exhibit, i) => exhibit.excerpt(...NEEDED[offence][i])),
       updates: updates.map(({ signed }) => signed),
+      snapshot: segmentIn(proof)?.snapshot ?? NO_BYTES,
     },
   });
 }
@@ -86,8 +94,12 @@ export function segmentIn({ offence, exhibits }: Proof): Segment | undefined {
   return offence === Offence.FALSE_VOTE ? exhibits[1].segment : undefined;
 }
 
+/** The flaw in a proof that may hold on another machine. */
+export const UNDECIDED = 'its segment cannot be replayed on this machine';
+
 /** Why the proof fails, or undefined if it convicts. It rests on signed bytes and the charter alone. */
-export function flawIn(match: Match, { offence, exhibits, updates }: Proof): string | undefined {
+export function flawIn(match: Match, proof: Proof): string | undefined {
+  const { offence, exhibits, updates } = proof;
   const [first, second] = exhibits;
   const startsChain = offence === Offence.BROKEN_CHAIN && exhibits.at(0)?.epoch === 0;
   const needed = startsChain ? NEEDED.BAD_SEGMENT : NEEDED[offence];
@@ -97,12 +109,14 @@ export function flawIn(match: Match, { offence, exhibits, updates }: Proof): str
     return 'an exhibit is not what its author signed for this match';
   if (!exhibits.every((exhibit, i) => needed[i].every((section) => exhibit.has(section))))
     return 'an exhibit lacks a section';
+  if (segmentIn(proof)?.movement.lacksSnapshot) return 'it lacks the snapshot of its segment';
 
   switch (offence) {
     case Offence.BAD_SEGMENT: {
-      const bad =
-        first.malformedSegment || (first.segment && isViolation(first.segment.movement.judge()));
-      return bad ? undefined : 'the segment keeps the rules';
+      if (first.malformedSegment) return undefined;
+      const judgement = first.segment?.movement.judge();
+      if (judgement?.undecided) return UNDECIDED;
+      return judgement && isViolation(judgement) ? undefined : 'the segment keeps the rules';
     }
     case Offence.BROKEN_CHAIN:
       return chainFlaw(first, exhibits.at(1));
@@ -111,8 +125,9 @@ export function flawIn(match: Match, { offence, exhibits, updates }: Proof): str
         return 'the headers are for different slots';
       return first.sameHeader(second) ? 'the headers are the same' : undefined;
     case Offence.FALSE_VOTE:
-      return falseBallot(match, first, second)
-        ? undefined
+      if (falseBallot(match, first, second)) return undefined;
+      return second.segment?.movement.judge().undecided
+        ? UNDECIDED
         : 'the referee cast no false vote on that segment';
     case Offence.DOUBLE_VOTE:
       return doubleBallot(first) ? undefined : 'the referee voted once on each segment';
@@ -142,8 +157,9 @@ export function isFalse(
   referee: number,
   ballot: Ballot,
   subject: Envelope,
-  truth: Vote,
+  truth: Judgement,
 ): boolean {
+  if (truth.threw || truth.undecided) return false;
   const checksum = checksumFor(match.crypto, match.member(referee).publicKey, subject.hash, truth);
   return ballot.firstBadTick !== truth.firstBadTick || ballot.checksum !== keyOf(checksum);
 }

@@ -20,6 +20,7 @@ import {
   faultInLink,
 } from './proof.js';
 import { scopeOf, type Scope } from './scope.js';
+import { Snapshots } from './snapshots.js';
 import { Standings, type Suspicion } from './standings.js';
 import type { Tally, TallyContext } from './tally.js';
 
@@ -35,6 +36,7 @@ export class Referee implements TallyContext {
   readonly audits: Audits;
   readonly owed = new OwedVotes(this);
   readonly missing = new MissingSegments(this, (voter) => this.suspect(voter, 'unfetchable'));
+  readonly snapshots = new Snapshots(this);
   readonly scope: Scope;
   readonly gone: Gone;
   epoch = -1;
@@ -125,8 +127,32 @@ export class Referee implements TallyContext {
     const question = this.audits.open(author, epoch)?.questionOn(key);
     if (question?.segment) return question.answer;
     if (question) question.segment = segment;
-    this.output.check(purpose, [segment]);
+    this.check(purpose, [segment]);
     return undefined;
+  }
+
+  /** Sends each segment to be judged, as soon as it has the state that it starts from. */
+  check(purpose: Purpose, segments: Segment[]): void {
+    const { snapshots, output } = this;
+    const ready = segments.filter(({ movement }) => !movement.lacksSnapshot);
+    if (ready.length > 0) output.check(purpose, ready);
+    for (const segment of segments.filter(({ movement }) => movement.lacksSnapshot)) {
+      const { author, epoch } = segment.envelope;
+      snapshots.whenHere(segment, (whole) => {
+        // A snapshot can come after its seat has abstained, and then no vote would convict.
+        const late = purpose === 'vote' && this.epoch > epoch;
+        output.check(late ? 'late' : purpose, [whole]);
+      });
+      if (purpose === 'late' && this.committee(author, epoch).includes(this.self))
+        snapshots.ask(segment);
+    }
+  }
+
+  /** Whether this peer's own vote on the segment is only a matter of time. */
+  canJudge(segment: Segment): boolean {
+    const { author, epoch, key } = segment.envelope;
+    const question = this.audits.find(author, epoch)?.findQuestion(key);
+    return !question?.undecided && !this.snapshots.lacks(segment);
   }
 
   /** For another's segment on which this peer can call no audit any more. */
@@ -137,12 +163,15 @@ export class Referee implements TallyContext {
   judged(purpose: Purpose, result: Checked): void {
     const { segment, vote } = result;
     const { envelope } = segment;
+    // A snapshot is large, and only the next link of a chain has a use for it.
+    const { snapshot, ...answer } = vote;
+    if (snapshot && purpose === 'podium') this.snapshots.endedIn(envelope, snapshot);
     if (!isViolation(vote) && !segment.bearsOutUpdates) this.convict(falseUpdate(envelope));
     this.tally.judged?.(purpose, result);
     const audit = this.audits.find(envelope.author, envelope.epoch);
     const question = audit?.findQuestion(envelope.key);
     if (!audit || !question) return;
-    Object.assign(question, { segment, answer: vote });
+    Object.assign(question, answer.undecided ? { undecided: true } : { segment, answer });
     this.tally.review?.(audit);
   }
 
@@ -193,8 +222,9 @@ export class Referee implements TallyContext {
 
   /** A peer whose chain has a hole by `dueEpoch` stays suspected. */
   wearOff(epoch: number, dueEpoch = -1): void {
+    const { histories, withholding } = this.archive;
     const late = (peer: number): boolean =>
-      (this.archive.histories.get(peer)?.next ?? Infinity) <= dueEpoch;
+      (histories.get(peer)?.next ?? Infinity) <= dueEpoch || withholding.has(peer);
     for (const peer of this.standings.wearOff(epoch, late)) this.output.cleared?.(peer);
   }
 

@@ -25,7 +25,8 @@ export interface Tally {
 export interface TallyContext extends Records {
   readonly scope: Scope;
   readonly missing: MissingSegments;
-  readonly output: Pick<RefereeOutput, 'check' | 'upheld'>;
+  readonly output: Pick<RefereeOutput, 'upheld'>;
+  check(purpose: Purpose, segments: Segment[]): void;
   answerOn(segment: Segment, purpose: Purpose): Vote | undefined;
   convict(proof: Proof): void;
   convictUnproven(peer: number, majority: MajorityVerdict): void;

@@ -27,7 +27,7 @@ export function baselineNotes({ scenario, baselines }: Result): string[] {
     notes.push(
       lie === 'acquit'
         ? 'Under the authoritative server, movement cheats work only because it allows them.'
-        : 'The authoritative server has no cheater to miss: it flies every ship itself, from the controls.',
+        : 'The authoritative server has no cheater to miss: it moves every player itself, from the inputs.',
       'Cheats on messages are not played against it.',
     );
   }

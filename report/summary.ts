@@ -32,6 +32,9 @@ function drawHeading(result: Result, colors: Colors): string {
   const { scenario, runs, backend, digest, interrupted, piloted } = result;
   const { name, peers, duration, seed, network, referees } = scenario;
   const where = network.transport === 'libp2p' ? 'real libp2p' : 'the virtual network';
+  const judged = scenario.game.module
+    ? `Referees replayed the game ${colors.bold(inert(basename(scenario.game.module)))}.`
+    : `Kernels ${referees.kernels.map(drawKernel).join(', ')} ran on the ${colors.bold(backend)} backend.`;
   const seeds = runs === 1 ? `seed ${seed}` : `${runs} seeds from ${seed}`;
   return [
     `${colors.bold(inert(name))}: ${peers} peers for ${duration} s on ${where}, ${seeds}`,
@@ -41,7 +44,7 @@ function drawHeading(result: Result, colors: Colors): string {
       (referees.budget === 'unlimited' ? '' : `, a budget of ${referees.budget} samples a second`),
     sectorsLine(scenario) ?? [],
     spreadLine(result),
-    `Kernels ${referees.kernels.map(drawKernel).join(', ')} ran on the ${colors.bold(backend)} backend. Digest ${digest.slice(0, 16)}`,
+    `${judged} Digest ${digest.slice(0, 16)}`,
     ...(interrupted ? [colors.yellow('Interrupted: the figures cover only what was played.')] : []),
     ...(piloted
       ? [

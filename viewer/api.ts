@@ -10,6 +10,9 @@ export const SERVER_HEADER = 'scrutineer-server';
 export type Point = [x: number, y: number, z: number];
 export type Standing = 'clear' | 'suspected' | 'convicted';
 
+/** A box, by its centre and its whole size, or a sphere. */
+export type Shape = { position: Point; size: Point } | { position: Point; radius: number };
+
 /** `GET /api/match`: all that never changes. */
 export interface MatchInfo {
   format: 1;
@@ -22,13 +25,15 @@ export interface MatchInfo {
   ticks: number;
   /** Verdicts go on for a few epochs after that, up to this tick. */
   end_tick: number;
-  /** The arena's size, about the origin. Null for tracks, which know no walls. */
+  /** The arena's size, about the origin. Null for tracks and modules, which have none. */
   bounds: Point | null;
   target_radius: number;
   /** Each a lap of targets. */
   courses: Point[][];
   ships: { id: string; radius: number; course: number | null; human: boolean }[];
   bodies: { kind: 'well' | 'asteroid'; radius: number }[];
+  /** Only for a game from a module, whose ships' `targets` are their scores. */
+  level?: Shape[];
 }
 
 /**

@@ -13,8 +13,9 @@ import { lengthSquared } from '../race/kernels/sphere.js';
 import { RACE_LIMITS } from '../race/limits.js';
 import { mulQ15 } from '../race/physics/fixed.js';
 import { moduleError } from './module-error.js';
-import { isCount, type KernelInput, type KernelModule, type SampleFinding } from './module.js';
-import type { Options } from './options.js';
+import { isCount } from '../module-keys.js';
+import type { KernelInput, KernelModule, SampleFinding } from './module.js';
+import type { Options } from '../options.js';
 
 export interface ModuleParts {
   file: string;

@@ -140,5 +140,5 @@ export const showsItsWork: Check = (kernel, tests) => {
   }
   const distinct = new Set(checksums.values()).size;
   if (distinct >= 0.9 * checksums.size) return undefined;
-  return `${checksums.size} different flights gave only ${distinct} different checksums, so a referee could guess one; let the evidence be something that it measures of every sample`;
+  return `${checksums.size} different flights gave only ${distinct} different checksums, so a referee could guess one; let the evidence be something that it measures of every sample, or try it on your own movement, with --flights`;
 };

@@ -7,7 +7,7 @@ import { LIMITS } from '../../protocol/limits.js';
 import { firstGap, inForce, type EpochRange } from '../race/kernel-schedule.js';
 import type { KernelName } from '../race/kernels/kernel.js';
 import { KERNEL_NAMES, KERNELS } from '../race/kernels/registry.js';
-import { withoutUndefined } from './options.js';
+import { withoutUndefined } from '../options.js';
 
 const name = choice('kernel', KERNEL_NAMES);
 const epochs = {
@@ -15,28 +15,24 @@ const epochs = {
   last_epoch: whole(0, LIMITS.epochs).optional(),
 };
 const builtIn = keys({ kernel: name, ...epochs });
-const plugIn = keys({
-  module: reading(
-    (value) => {
-      if (typeof value === 'string' && value !== '') return value;
-      throw new Misfit(`${quoted(value)} is not the path of a module`);
-    },
-    { type: 'string' },
-  ),
-  options: z
-    .record(
-      z.string(),
-      z
-        .unknown()
-        .refine(
-          (value) => value === undefined || z.json().safeParse(value).success,
-          'a number must be finite, and a function is no option',
-        ),
-      'this takes keys and values, as { radius: 100 }',
-    )
-    .default({}),
-  ...epochs,
-});
+export const modulePath = reading(
+  (value) => {
+    if (typeof value === 'string' && value !== '') return value;
+    throw new Misfit(`${quoted(value)} is not the path of a module`);
+  },
+  { type: 'string' },
+);
+export const moduleOptions = z.record(
+  z.string(),
+  z
+    .unknown()
+    .refine(
+      (value) => value === undefined || z.json().safeParse(value).success,
+      'a number must be finite, and a function is no option',
+    ),
+  'this takes keys and values, as { radius: 100 }',
+);
+const plugIn = keys({ module: modulePath, options: moduleOptions.default({}), ...epochs });
 
 export type PlugInEntry = z.output<typeof plugIn>;
 /** A bare name is a built-in kernel that is in force all match long. */

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -8,11 +7,13 @@ import { TAG, type Bytes } from '../../protocol/crypto.js';
 import type { PlugIn } from '../race/kernel-schedule.js';
 import type { Kernel } from '../race/kernels/kernel.js';
 import { adapt, type ModuleParts } from './adapt.js';
-import { moduleError } from './module-error.js';
-import { moduleShape, type KernelModule } from './module.js';
-import { withDefaults } from './options.js';
+import { importError } from './module-error.js';
+import { moduleShape, type AnyKernelModule, type KernelModule } from './module.js';
+import { junkBatches, TEST_LIMITS } from './test-batches.js';
+import { withDefaults } from '../options.js';
 
 const MAX_FILE_BYTES = 1024 * 1024;
+const HASHED_BATCHES = 50;
 const UNRESOLVABLE = ['ERR_UNSUPPORTED_RESOLVE_REQUEST', 'ERR_INVALID_URL'];
 
 /** A user's module, once it has been run and found to have the right shape. */
@@ -63,9 +64,13 @@ export class LoadedKernel implements PlugIn {
   }
 }
 
-/** Runs the plug-in module in `path`, with all the rights of this process. Throws an InputError. */
-export async function loadKernel(path: string): Promise<LoadedKernel> {
-  const file = resolve(path);
+/**
+ * Runs the plug-in module at a path, with all the rights of this process; or takes one that the program
+ * has imported itself. Throws an InputError.
+ */
+export async function loadKernel(given: string | AnyKernelModule): Promise<LoadedKernel> {
+  if (typeof given !== 'string') return kernelFrom(given);
+  const file = resolve(given);
   const code = readText(file, MAX_FILE_BYTES);
   const module = validModule(file, await defaultExportOf(file, code));
   const shader = module.wgsl && readText(resolve(dirname(file), module.wgsl), MAX_FILE_BYTES);
@@ -77,6 +82,30 @@ export async function loadKernel(path: string): Promise<LoadedKernel> {
       .digest(),
   );
   return new LoadedKernel({ file, module, shader }, hash);
+}
+
+/**
+ * An object has no file to hash. Its hash covers the text of its functions, and since they may read
+ * constants from outside it, what it finds in seeded junk. Its shader is not used.
+ */
+function kernelFrom(given: unknown): LoadedKernel {
+  const file = 'kernel';
+  const parts = { file, module: { ...validModule(file, given), wgsl: undefined } };
+  const unhashed = new LoadedKernel(parts, new Uint8Array());
+  const kernel = unhashed.kernel(unhashed.options({}));
+  const findings = TEST_LIMITS.map((limits) => {
+    try {
+      return junkBatches(kernel, limits, HASHED_BATCHES).map((batch) => kernel.judge(batch));
+    } catch {
+      // A plug-in may refuse some limits.
+      return [];
+    }
+  });
+  const text = JSON.stringify([parts.module, findings], (_, value: unknown) =>
+    typeof value === 'function' ? String(value) : value,
+  );
+  const hash = createHash('sha256').update(TAG.plugIn).update(`\0${text}`).digest();
+  return new LoadedKernel(parts, new Uint8Array(hash));
 }
 
 /** Imports the text and not the path, so that what runs is what is hashed, and no file beside it. */
@@ -94,23 +123,8 @@ async function defaultExportOf(file: string, code: string): Promise<unknown> {
         "a plug-in's hash covers this file and its shader alone, so it cannot import or locate another; bundle what it needs into it",
       );
     }
-    const line = error instanceof SyntaxError ? lineOfSyntaxError(code) : undefined;
-    if (line === undefined) throw moduleError(file, 'it threw as it was imported', error);
-    throw new InputError(
-      { source: file, line },
-      `this is not a JavaScript module: ${(error as Error).message}`,
-    );
+    throw importError(file, code, error);
   }
-}
-
-/** A failed `import` gives no line number. `node --check` does, and runs no code. */
-function lineOfSyntaxError(code: string): number | undefined {
-  const { stderr } = spawnSync(process.execPath, ['--input-type=module', '--check'], {
-    input: code,
-    encoding: 'utf8',
-  });
-  const [, line] = /^\[stdin\]:(\d+)/m.exec(stderr ?? '') ?? [];
-  return line === undefined ? undefined : Number(line);
 }
 
 function validModule(file: string, exported: unknown): KernelModule {

@@ -1,8 +1,7 @@
 // What a user's module default-exports. docs/kernels.md is its manual.
-import { types } from 'node:util';
 import { z } from 'zod';
-import { quoted } from '../../io/input-error.js';
-import { choice, keys, Misfit, reading } from '../../io/values.js';
+import { choice, keys } from '../../io/values.js';
+import { callable, expecting, isCount, isSyncFunction, moduleKeys } from '../module-keys.js';
 import { KERNEL_NAMES } from '../race/kernels/registry.js';
 import type { Limits } from '../race/physics/limits.js';
 import { FIELDS, type Field } from '../race/physics/ship.js';
@@ -44,42 +43,23 @@ export interface KernelModule<Options = Record<string, unknown>> {
   wgsl?: string;
 }
 
-function expecting(what: string, test: (value: unknown) => boolean): z.ZodType {
-  return reading((value) => {
-    if (test(value)) return value;
-    throw new Misfit(
-      `it ${typeof value === 'function' ? '' : `is ${quoted(value)}, and `}must be ${what}`,
-    );
-  });
-}
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+export type AnyKernelModule = KernelModule<any>;
 
-export function isCount(value: unknown): value is number {
-  return Number.isInteger(value) && (value as number) >= 0 && (value as number) < 2 ** 31;
-}
-
-const isFunction = (value: unknown): boolean =>
-  typeof value === 'function' && !types.isAsyncFunction(value);
-const callable = expecting('a function that is not async', isFunction);
 const FIELDS_ADVICE = `this takes a list of one or more of: ${FIELDS.join(', ')}`;
 
 export const moduleShape = keys({
-  name: expecting(
-    'up to 40 lower-case letters, digits and hyphens, starting with a letter',
-    (name) => typeof name === 'string' && /^[a-z][a-z\d-]{0,39}$/.test(name),
-  ).refine(
+  name: moduleKeys.name.refine(
     (name) => !KERNEL_NAMES.some((taken) => taken === name),
     'a built-in kernel has this name; choose another',
   ),
-  version: expecting('a whole number', isCount),
+  version: moduleKeys.version,
   fields: z.array(choice('field', FIELDS), FIELDS_ADVICE).min(1, FIELDS_ADVICE),
   history: expecting(
     'a whole number of samples, or a function that gives one',
-    (history) => isCount(history) || isFunction(history),
+    (history) => isCount(history) || isSyncFunction(history),
   ).optional(),
-  options: expecting(
-    'an object of defaults that JSON can hold',
-    (options) => z.record(z.string(), z.json()).safeParse(options).success,
-  ).optional(),
+  options: moduleKeys.options,
   settings: callable.optional(),
   judge: callable,
   explain: callable.optional(),

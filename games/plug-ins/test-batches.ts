@@ -42,15 +42,21 @@ export function flownBatches(limits: Limits, count: number): Batch[] {
   });
 }
 
-/** Flights in which one of the kernel's fields jumps, for one sample or for good. */
-export function tamperedBatches({ fields }: Kernel, limits: Limits, count: number): Batch[] {
+/** Copies of `flown`, in turn, in which one of the kernel's fields jumps, for one sample or for good. */
+export function tamperedBatches(
+  { fields }: Kernel,
+  flown: readonly Batch[],
+  count: number,
+): Batch[] {
   const random = seedrandom('tampered');
-  return flownBatches(limits, count).map((batch) => {
-    const plane = batch.planes[fields[below(random, fields.length)]];
-    const from = batch.lead + below(random, SEGMENT_SAMPLES);
+  return Array.from({ length: count }, (_, index) => {
+    const batch = flown[index % flown.length];
+    const field = fields[below(random, fields.length)];
+    const plane = batch.planes[field].slice();
+    const from = batch.lead + below(random, batch.length - batch.lead);
     const [to, by] = [random() < 0.5 ? from + 1 : batch.length, noise(random) || 1];
     for (let i = from; i < to; i++) plane[i] += by;
-    return batch;
+    return { ...batch, planes: { ...batch.planes, [field]: plane } };
   });
 }
 

@@ -3,7 +3,6 @@ import { words, type Bytes } from '../../protocol/crypto.js';
 import type { Claim } from '../../protocol/game.js';
 import { PUSH_FIELDS, type Push } from './physics/body.js';
 import { reaches } from './physics/course.js';
-import { METRE } from './physics/fixed.js';
 import type { Vector } from './physics/vector.js';
 import { readWords } from './samples.js';
 
@@ -44,11 +43,4 @@ export function scoreAfter(
 /** Whether a mover could have this score by `tick`. It reaches at most one target a tick. */
 export function possibleBy({ score, scoreTick }: Score, tick: number): boolean {
   return Number.isInteger(score) && score >= 0 && score <= scoreTick && scoreTick <= tick;
-}
-
-/** The same claim, with its pose moved along x. */
-export function displacedClaim(claim: Claim, metres: number): Claim {
-  const pose = readPose(claim)!;
-  const px = (pose.px + Math.round(metres * METRE)) | 0;
-  return { pose: writePose({ ...pose, px }), score: claim.score, scoreTick: claim.scoreTick };
 }

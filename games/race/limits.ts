@@ -3,7 +3,6 @@ export const RACE_LIMITS = {
   targets: 1000,
   kernels: 16,
   asteroids: 10_000,
-  contactLag: 8,
   /** 32-bit words, for one plug-in. */
   kernelSettings: 256,
 } as const;

@@ -13,7 +13,7 @@ import type { Limits } from './physics/limits.js';
 import { passageAt, planesOfPushes, type Passage } from './physics/scene.js';
 import { FIELDS, sameShip, type Ship } from './physics/ship.js';
 import type { Vector } from './physics/vector.js';
-import type { Recent } from './recent.js';
+import type { Recent } from '../recent.js';
 import { POSITION, readWords, writeShips } from './samples.js';
 import type { Body } from './segment.js';
 import { citablePose, type Surroundings } from './surroundings.js';

@@ -15,7 +15,7 @@ import { anywhere, inRoom, layCourse, near, type Random } from './physics/course
 import { RANGES, type Limits } from './physics/limits.js';
 import { positionOf, shipAt, type Ship } from './physics/ship.js';
 import { perAxis, type Vector } from './physics/vector.js';
-import { Recent } from './recent.js';
+import { Recent } from '../recent.js';
 import { SampledMovement } from './sampled-movement.js';
 import { SAMPLE_BYTES } from './samples.js';
 import { decodeBody, type Layout, type SampledBody } from './segment.js';
@@ -39,7 +39,6 @@ interface Course {
 }
 
 export class Race implements Game {
-  readonly stateBytes = SAMPLE_BYTES;
   readonly scored: boolean = true;
   readonly citationLag?: number;
   readonly options: Options;
@@ -80,6 +79,10 @@ export class Race implements Game {
 
   limitsOf(mover: number): Limits {
     return this.entrant(mover).limits;
+  }
+
+  isState(bytes: Bytes): boolean {
+    return bytes.length === SAMPLE_BYTES;
   }
 
   lastTick(_mover: number): number {

@@ -1,6 +1,6 @@
 // The part of a match that wells, asteroids and collisions add.
 import type { Header } from '../../protocol/generated/wire.js';
-import { within } from '../../protocol/limits.js';
+import { LIMITS, within } from '../../protocol/limits.js';
 import type { Schedule } from '../../protocol/schedule.js';
 import { boxOf, crosses, type Box } from './box.js';
 import { readPose } from './claim.js';
@@ -131,7 +131,7 @@ export class Surroundings {
 function validated(rules: wire.Surroundings): wire.Surroundings {
   const { wells, fields, restitution, lag } = rules;
   within('restitution', restitution, 0, UNIT);
-  within('contact lag', lag, 1, RACE_LIMITS.contactLag);
+  within('contact lag', lag, 1, LIMITS.citationLag);
   within('number of wells', wells.length, 0, MAX_WELLS);
   within(
     'number of asteroids',

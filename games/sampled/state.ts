@@ -1,6 +1,5 @@
 // Samples as users' code sees them: in SI units, and not in fixed point.
 import { z } from 'zod';
-import { InputError } from '../../io/input-error.js';
 import { FINE_METRE, METRE, UNIT } from '../race/physics/fixed.js';
 import { RANGES } from '../race/physics/limits.js';
 import { FIELDS, positionOf, velocityOf, type Ship } from '../race/physics/ship.js';
@@ -64,14 +63,4 @@ export function stateParts(tickRate: number): Parts {
       .tuple([part, part, part, part], advice)
       .refine((q) => Math.abs(Math.hypot(...q) ** 2 - 1) <= UNIT_SLACK, advice),
   };
-}
-
-/** A value that came from the user's code at `source`. Throws an InputError. */
-export function parseUserValue<T>(shape: z.ZodType<T>, value: unknown, source: string): T {
-  const parsed = shape.safeParse(value);
-  if (parsed.success) return parsed.data;
-  const { issues } = parsed.error;
-  // A mistyped key often explains the other complaints.
-  const { path, message } = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
-  throw new InputError({ source }, path.length > 0 ? `${path.join('.')}: ${message}` : message);
 }

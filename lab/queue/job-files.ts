@@ -3,8 +3,14 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { InputError } from '../../io/input-error.js';
-import { plugInPaths, receivedScenario, type AllowedFiles } from '../../sim/scenario/allowed.js';
-import { hashOf, readBytes, withPaths, type FileHashes } from '../../sim/scenario/files.js';
+import { receivedScenario, type AllowedFiles } from '../../sim/scenario/allowed.js';
+import {
+  hashOf,
+  plugInPaths,
+  readBytes,
+  withPaths,
+  type FileHashes,
+} from '../../sim/scenario/files.js';
 import { parseScenario } from '../../sim/scenario/load.js';
 import type { Trial } from '../sweep/trial.js';
 import { PREFIX, type QueueConnection } from './connection.js';
@@ -82,7 +88,7 @@ export class JobFileReceiver {
     const ownPaths = new Map<string, string>();
     const files: FileHashes = {};
     for (const path of plugInPaths(scenario)) {
-      const own = await ownPlugIn(path, job.files, this.allowed);
+      const own = await ownPlugIn(scenario, path, job.files, this.allowed);
       ownPaths.set(path, own.module);
       Object.assign(files, own.files);
     }

@@ -4,14 +4,15 @@ import { basename } from 'node:path';
 import { CapabilityError } from '../../backends/backend.js';
 import { quoted } from '../../io/input-error.js';
 import { checkRunnable, type AllowedFiles } from '../../sim/scenario/allowed.js';
-import { loadKernel } from '../../games/plug-ins/load.js';
-import { hashOf, readBytes, type FileHashes } from '../../sim/scenario/files.js';
+import { filesOfModule, hashOf, readBytes, type FileHashes } from '../../sim/scenario/files.js';
+import type { Scenario } from '../../sim/scenario/schema.js';
 
 /**
  * The worker's own copy of the plug-in that a job calls `path`, with the hashes of that copy and of
- * its shader. Throws a CapabilityError unless the copy is allowed, and both are the job's.
+ * its shader or imports. Throws a CapabilityError unless the copy is allowed, and both are the job's.
  */
 export async function ownPlugIn(
+  scenario: Scenario,
   path: string,
   wanted: FileHashes,
   allowed: AllowedFiles,
@@ -29,10 +30,12 @@ export async function ownPlugIn(
   checkRunnable(module);
 
   const files: FileHashes = {};
-  for (const file of (await loadKernel(module)).files) {
+  for (const file of await filesOfModule(scenario, module)) {
     files[file] = hashOf(readBytes(file));
     if (!Object.values(wanted).includes(files[file]))
-      throw refusal(`the file given to --allow has another shader; copy the sweep's to ${file}`);
+      throw refusal(
+        `the file given to --allow has another shader or import; copy the sweep's to ${file}`,
+      );
   }
   return { module, files };
 }

@@ -1,6 +1,6 @@
 import { Queue, QueueEvents } from 'bullmq';
 import { thisBuild } from '../../io/build.js';
-import { plugInPaths } from '../../sim/scenario/allowed.js';
+import { plugInPaths } from '../../sim/scenario/files.js';
 import { outcomeIn, type TrialReply, type TrialRunner } from '../sweep/trial.js';
 import { PREFIX, QueueConnection, type BuildsByRole } from './connection.js';
 import { JobFileSender, type Job } from './job-files.js';

@@ -9,7 +9,8 @@ import type { TrialReply } from './trial.js';
 
 export type GpuReply = TrialReply | { bug: unknown };
 
-export function usesGpu({ referees, physics: { backend } }: Scenario): boolean {
+export function usesGpu({ referees, physics }: Scenario): boolean {
+  const backend = physics?.backend;
   const stages = typeof backend === 'object' ? Object.values(backend) : [backend];
   return [referees.backend, ...stages].includes('gpu');
 }

@@ -227,7 +227,9 @@ export class RecordingCheck {
     if (names.length > 0) return names.map((name) => KERNELS[name]);
     throw new InputError(
       { source: path },
-      `only these kernels can judge this recording: ${footer.kernels.join(', ')}`,
+      footer.scores
+        ? "this holds the positions of a module's player, which only its game can judge; check the run's proofs with `verify`, or give limits such as --max-speed"
+        : `only these kernels can judge this recording: ${footer.kernels.join(', ')}`,
     );
   }
 

@@ -10,6 +10,9 @@
 //
 // Format 2 is for a flight among wells, asteroids or other ships. Its blocks have SCENE_SAMPLES samples,
 // and a hash each. After the fields' planes come those of the declared pushes, and then the passages.
+//
+// Format 3 is for a player of a game from a module. It is laid out as format 1, but only its positions
+// are the game's own, so it names no kernel, and its limits mean nothing but the tick rate.
 import { createHash } from 'node:crypto';
 import { extname } from 'node:path';
 import type { KernelName } from '../../games/race/kernels/kernel.js';
@@ -22,6 +25,7 @@ import { FIELDS } from '../../games/race/physics/ship.js';
 
 export const PLAIN_FORMAT = 1;
 export const SCENE_FORMAT = 2;
+export const POSITIONS_FORMAT = 3;
 export const RECORDING_EXTENSION = '.flight';
 export const MAGIC = Buffer.from('\x89FLIGHT\n', 'latin1');
 export const BLOCK_SAMPLES = 8192;
@@ -48,6 +52,8 @@ export interface Footer {
   hull?: Hull;
   /** How many each block has. */
   passages?: number[];
+  /** In format 3 only: each change of the score. */
+  scores?: [tick: number, score: number][];
 }
 
 const SIGNED = ['gravityX', 'gravityY', 'gravityZ'] as const;
@@ -64,7 +70,7 @@ export function parseFooter(bytes: Buffer, format: number): Footer | undefined {
   try {
     const footer = JSON.parse(bytes.toString()) as Footer;
     const { id, limits, kernels, samples, hashes, cheats } = footer;
-    const plain = format === PLAIN_FORMAT;
+    const plain = format !== SCENE_FORMAT;
     const sound =
       typeof id === 'string' &&
       SIGNED.every((name) => isWord(limits[name])) &&
@@ -72,7 +78,10 @@ export function parseFooter(bytes: Buffer, format: number): Footer | undefined {
       Object.keys(limits).length === SIGNED.length + UNSIGNED.length &&
       limits.tickRate >= RANGES.tickRate.min &&
       limits.tickRate <= RANGES.tickRate.max &&
-      kernels.length > 0 &&
+      (format === POSITIONS_FORMAT
+        ? kernels.length === 0 &&
+          footer.scores!.every(([tick, score]) => isSize(tick) && Number.isFinite(score))
+        : kernels.length > 0 && !footer.scores) &&
       kernels.every((name) => KERNEL_NAMES.includes(name)) &&
       isSize(samples - 1) &&
       hashes.length === Math.ceil(samples / (plain ? SPAN_SAMPLES : SCENE_SAMPLES)) &&

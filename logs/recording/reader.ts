@@ -15,7 +15,7 @@ import {
   MAGIC,
   parseFooter,
   PLAIN_FORMAT,
-  SCENE_FORMAT,
+  POSITIONS_FORMAT,
   SCENE_PLANES,
   SCENE_SAMPLES,
   SPAN_SAMPLES,
@@ -165,10 +165,10 @@ export class Recording {
       );
     }
     const format = head.readUInt32LE(MAGIC.length);
-    if (format !== PLAIN_FORMAT && format !== SCENE_FORMAT) {
+    if (format < PLAIN_FORMAT || format > POSITIONS_FORMAT) {
       throw new InputError(
         { source: this.path },
-        `this version reads recording formats ${PLAIN_FORMAT} and ${SCENE_FORMAT}, not ${format}; upgrade Scrutineer`,
+        `this version reads recording formats ${PLAIN_FORMAT} to ${POSITIONS_FORMAT}, not ${format}; upgrade Scrutineer`,
       );
     }
     const end = this.bytesAt(Math.max(0, size - END_BYTES), Math.min(size, END_BYTES));

@@ -35,12 +35,13 @@ export class RecordingWriter {
   constructor(
     readonly path: string,
     hull?: Hull,
+    format = hull ? SCENE_FORMAT : PLAIN_FORMAT,
   ) {
     this.scene = hull && { hull, log: new PassageLog(), passages: [] };
     this.planes = hull ? SCENE_PLANES : FIELDS.length;
     this.rows = new Int32Array(FIRST_SAMPLES * this.planes);
     const head = Buffer.alloc(HEAD_BYTES);
-    head.writeUInt32LE(hull ? SCENE_FORMAT : PLAIN_FORMAT, MAGIC.copy(head));
+    head.writeUInt32LE(format, MAGIC.copy(head));
     onFile(path, () => writeFileSync(path, head));
   }
 

@@ -6,6 +6,7 @@ import type { Bytes } from '../../protocol/crypto.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { contentsOfDirect, contentsOfGossip, type FrameContents } from './frame-contents.js';
 import type { Node } from './node.js';
+import { batchWindowUpdates } from './window-updates.js';
 
 const TOPIC = 'scrutineer/1';
 const DIRECT = '/scrutineer/direct/1';
@@ -60,6 +61,7 @@ export class GossipTransport {
     await node.handle(this.protocol, async (stream, { remotePeer }) => {
       const from = context.indexOf(remotePeer.toString());
       if (from === undefined) return stream.abort(new Error('not in this match'));
+      batchWindowUpdates(stream);
       for await (const frame of decode(stream, { maxDataLength: LIMITS.packetBytes })) {
         context.receive(from, new Uint8Array(frame.subarray()), false);
       }

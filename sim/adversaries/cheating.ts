@@ -6,9 +6,9 @@ import { legalControls, positionOf, sameShip, velocityOf } from '../../games/rac
 import { stepped } from '../../games/race/physics/step.js';
 import { add } from '../../games/race/physics/vector.js';
 import type { Machine } from '../../peer/machine.js';
-import type { Envelope } from '../../protocol/envelope.js';
+import type { MoverContext } from '../../peer/mover.js';
 import { behaviourOf, hides, type Cheater } from './cheats.js';
-import { cueFor, isOn, type AdversaryContext } from './context.js';
+import { cueFor, isOn, type AdversaryContext, type RaceAdversary } from './context.js';
 import { cheatName } from './custom.js';
 import { hiding, neverSelfAccusing } from './hiding.js';
 import { intercept } from './intercept.js';
@@ -19,7 +19,7 @@ import { Tamperer } from './tamperer.js';
 export function cheatingFlight(
   flight: Flight,
   cheater: Cheater,
-  adversary: AdversaryContext,
+  adversary: RaceAdversary,
   cue = cueFor(cheater, adversary),
 ): Flight {
   const { move, ready } = behaviourOf(cheater);
@@ -55,21 +55,28 @@ export function cheatingFlight(
   };
 }
 
-/** The envelopes that the cheater cites in an epoch, of those that it holds. */
-export function citedBy(
-  cheater: Cheater,
+/** `context`, in which a cheater cites only what its cheat chooses. `own` tells that of its ship, in the race. */
+export function citing(
+  context: MoverContext,
+  cheater: Cheater | undefined,
   adversary: AdversaryContext,
-  held: Envelope[],
-  outset: Outset,
-): Envelope[] {
-  const { cite } = behaviourOf(cheater);
-  const { schedule } = adversary.match;
-  const tick = schedule.firstTick(outset.epoch);
-  if (!cite || !isOn(cheater, adversary, tick)) return held;
-  const cited = cite(held, outset, adversary);
-  if (cited.length < held.length)
-    adversary.record({ kind: 'mischief', what: cheater.cheat, atMs: schedule.tickMs(tick) });
-  return cited;
+  own?: () => Partial<Outset>,
+): MoverContext {
+  const cite = cheater && behaviourOf(cheater).cite;
+  if (!cite) return context;
+  const { schedule, game } = adversary.match;
+  return {
+    ...context,
+    citable(citedEpoch) {
+      const [held, epoch] = [context.citable!(citedEpoch), citedEpoch + game.citationLag!];
+      const tick = schedule.firstTick(epoch);
+      if (!isOn(cheater, adversary, tick)) return held;
+      const cited = cite(held, { ...own?.(), epoch }, adversary);
+      if (cited.length < held.length)
+        adversary.record({ kind: 'mischief', what: cheater.cheat, atMs: schedule.tickMs(tick) });
+      return cited;
+    },
+  };
 }
 
 /** One life of the cheater's peer. The same machine, if the cheat leaves its timers alone. */

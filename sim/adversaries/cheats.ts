@@ -1,9 +1,12 @@
 // Every cheat, with its scenario keys and its code. docs/adversaries.md describes each.
 import { z } from 'zod';
+import type { GameModule } from '../../games/module/contract.js';
+import type { GameStep } from '../../games/module/engine.js';
 import type { Around } from '../../games/race/physics/around.js';
 import {
   choice,
   keys,
+  keyword,
   LENGTH,
   NUMBER,
   quantity,
@@ -14,7 +17,7 @@ import {
   variants,
 } from '../../io/values.js';
 import type { Envelope } from '../../protocol/envelope.js';
-import type { AdversaryContext } from './context.js';
+import type { AdversaryContext, RaceAdversary } from './context.js';
 import { customEdit } from './custom.js';
 import { later, type Interceptor } from './intercept.js';
 import { count, every, moment, name, toggle, type Count } from './keys.js';
@@ -35,7 +38,7 @@ interface Behaviour<Options> {
   /** While this is false, a `move` that is due waits. */
   ready?: (options: Options, around?: Around) => boolean;
   /** Chooses which of the other ships' envelopes the cheater cites. */
-  cite?: (held: Envelope[], outset: Outset, adversary: AdversaryContext) => Envelope[];
+  cite?: (held: Envelope[], outset: Partial<Outset>, adversary: AdversaryContext) => Envelope[];
   /** Changes when its peer acts. It reads that peer's own clock, and is made anew after a crash. */
   retime?: (options: Options, adversary: AdversaryContext) => Interceptor;
   /** Changes what the cheater sends. */
@@ -99,7 +102,13 @@ const CHEATS = {
   uncited: cheat(sustained, { cite: () => [], needs: 'collisions' }),
   phantom: cheat(
     { ...sustained, count: count.unwrap().default(2) },
-    { cite: withPhantom, tamper: recordingPhantoms, needs: 'collisions', sharesKey: true },
+    {
+      cite: (held, outset, adversary) =>
+        withPhantom(held, outset as Outset, adversary as RaceAdversary),
+      tamper: recordingPhantoms,
+      needs: 'collisions',
+      sharesKey: true,
+    },
   ),
   'fast-clock': cheat(
     { ...sustainedMove, factor: quantity(NUMBER, { min: 1, max: 50 }).default(2) },
@@ -185,24 +194,58 @@ export type Cheater = Entry<number>;
 
 export const CHEAT_NAMES = Object.keys(CHEATS).filter((cheat) => cheat !== 'custom');
 
+/** Those that leave a player's own movement alone, and so work in any game. */
+export const NETWORK_CHEATS = CHEAT_NAMES.filter(
+  (cheat) =>
+    cheat !== 'phantom' && !(CHEATS[cheat as CheatName].behaviour as Behaviour<never>).move,
+);
+
 export function behaviourOf({ cheat }: Cheater): Behaviour<Cheater> {
-  return CHEATS[cheat].behaviour as Behaviour<Cheater>;
+  return Object.hasOwn(CHEATS, cheat) ? (CHEATS[cheat].behaviour as Behaviour<Cheater>) : {};
+}
+
+/** In a game from a module, any other name is the game's own, even if the race has it too. */
+export function isGameCheat({ cheat }: { cheat: string }): boolean {
+  return cheat !== 'custom' && !NETWORK_CHEATS.includes(cheat);
+}
+
+/** A scenario's names have no letter case. */
+export function cheatNamed({ cheats = {} }: GameModule, name: string): GameStep | undefined {
+  return Object.entries(cheats).find(([key]) => keyword(key) === name)?.[1];
 }
 
 export function hides(cheater?: Cheater): boolean {
   return cheater !== undefined && 'hide' in cheater && cheater.hide === true;
 }
 
-// Neighbours with the same keys share a variant, which keeps the JSON Schema short.
-const groups: { names: string[]; shape: z.ZodRawShape }[] = [];
-for (const [cheat, { keys: shape }] of Object.entries(CHEATS)) {
-  const last = groups.at(-1);
-  if (last?.shape === shape) last.names.push(cheat);
-  else groups.push({ names: [cheat], shape });
+function entryAmong(shapes: [cheat: string, z.ZodRawShape][]): z.ZodType<Entry<Count>> {
+  // Neighbours with the same keys share a variant, which keeps the JSON Schema short.
+  const groups: { names: string[]; shape: z.ZodRawShape }[] = [];
+  for (const [cheat, shape] of shapes) {
+    const last = groups.at(-1);
+    if (last?.shape === shape) last.names.push(cheat);
+    else groups.push({ names: [cheat], shape });
+  }
+  const [first, ...rest] = groups.map(({ names, shape }) =>
+    keys({ cheat: z.literal(names), ...shape }),
+  );
+  return variants('cheat', [first, ...rest]) as z.ZodType as z.ZodType<Entry<Count>>;
 }
-const [first, ...rest] = groups.map(({ names, shape }) =>
-  keys({ cheat: z.literal(names), ...shape }),
-);
 
-/** Reads an entry of a scenario's `cheaters`. */
-export const cheater = variants('cheat', [first, ...rest]) as z.ZodType as z.ZodType<Entry<Count>>;
+/** Reads an entry of the race's `cheaters`. */
+export const cheater = entryAmong(Object.entries(CHEATS).map(([cheat, { keys }]) => [cheat, keys]));
+
+/** The keys of a game's own cheat. It acts on every tick, unless it has `every`. */
+export const GAME_CHEAT_KEYS = { ...sustainedMove, every: every.optional() };
+
+/** Reads an entry of `cheaters` in a game from a module, which is taken to have the cheats of these `names`. */
+export function moduleCheater(names: readonly string[]): z.ZodType<Entry<Count>> {
+  return entryAmong([
+    ...NETWORK_CHEATS.map((cheat): [string, z.ZodRawShape] => [
+      cheat,
+      CHEATS[cheat as CheatName].keys,
+    ]),
+    ['custom', sustained],
+    ...names.map((cheat): [string, z.ZodRawShape] => [cheat, GAME_CHEAT_KEYS]),
+  ]);
+}

@@ -1,10 +1,11 @@
+import type { AnyMatch } from '../../games/open.js';
 import type { RaceMatch } from '../../games/race/race.js';
 import type { Identity } from '../../protocol/crypto.js';
 import type { Misbehaviour } from '../score/truth.js';
 
 /** What an adversary knows and an honest peer does not. */
-export interface AdversaryContext {
-  match: RaceMatch;
+export interface AdversaryContext<Match extends AnyMatch = AnyMatch> {
+  match: Match;
   identity: Identity;
   /** Every cheater and corrupt referee. */
   colluders: ReadonlySet<number>;
@@ -18,6 +19,8 @@ export interface AdversaryContext {
   /** Tells the harness what was really done, by this peer unless another is named. */
   record(misbehaviour: Omit<Misbehaviour, 'peer'> & { peer?: number }): void;
 }
+
+export type RaceAdversary = AdversaryContext<RaceMatch>;
 
 /** A cheat's name and timing, as the scenario gives them. Times are in seconds. */
 export interface CheatTiming {

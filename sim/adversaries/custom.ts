@@ -1,13 +1,8 @@
 // Cheats, lies and strategies from the user's own code. That code decides what is done, but not what is recorded.
 import { METRE } from '../../games/race/physics/fixed.js';
 import { scale, type Vector } from '../../games/race/physics/vector.js';
-import {
-  parseUserValue,
-  stateOf,
-  stateParts,
-  withState,
-  type State,
-} from '../../games/sampled/state.js';
+import { stateOf, stateParts, withState, type State } from '../../games/sampled/state.js';
+import { parseUserValue } from '../../games/user-value.js';
 import { InputError, quoted } from '../../io/input-error.js';
 import { keys } from '../../io/values.js';
 import type { AdversaryContext } from './context.js';

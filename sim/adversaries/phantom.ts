@@ -19,7 +19,7 @@ import { citablePose } from '../../games/race/surroundings.js';
 import { NO_BYTES } from '../../protocol/crypto.js';
 import { Envelope, sealEnvelope } from '../../protocol/envelope.js';
 import { Header } from '../../protocol/generated/wire.js';
-import type { AdversaryContext } from './context.js';
+import type { RaceAdversary } from './context.js';
 import type { Interceptor } from './intercept.js';
 import type { Tamperer } from './tamperer.js';
 
@@ -41,7 +41,7 @@ export interface Outset {
 export function withPhantom(
   held: Envelope[],
   outset: Outset,
-  adversary: AdversaryContext,
+  adversary: RaceAdversary,
 ): Envelope[] {
   const { match, identity } = adversary;
   const accomplice = adversary.accomplice();
@@ -86,7 +86,7 @@ export function recordingPhantoms(tamperer: Tamperer): Interceptor {
 /** Flies on among no other bodies. `path` is where each tick of the epoch starts. */
 function lookAhead(
   { epoch, ship, targetsReached }: Outset,
-  { match, identity: { index } }: AdversaryContext,
+  { match, identity: { index } }: RaceAdversary,
   phantom?: Passage,
 ): { ticks: number; path: Ship[] } {
   const { game, schedule, rules } = match;
@@ -110,7 +110,7 @@ function* candidates(
   { epoch, targetsReached }: Outset,
   path: readonly Ship[],
   accomplice: number,
-  { match, identity: { index } }: AdversaryContext,
+  { match, identity: { index } }: RaceAdversary,
 ): Generator<Header> {
   const { game, rules } = match;
   const { lag } = game.surroundings!;

@@ -1,8 +1,8 @@
-import { displacedClaim } from '../../games/race/claim.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { type Envelope } from '../../protocol/envelope.js';
 import { openPacket } from '../../protocol/packet.js';
 import { isOn } from './context.js';
+import { displacedClaim } from './displace.js';
 import { envelopeIn, type Interceptor } from './intercept.js';
 import type { Tamperer } from './tamperer.js';
 

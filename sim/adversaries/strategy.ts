@@ -1,6 +1,6 @@
 // A strategy from the user's own code: it decides where each message goes, and when.
 import { z } from 'zod';
-import { parseUserValue } from '../../games/sampled/state.js';
+import { parseUserValue } from '../../games/user-value.js';
 import { InputError, quoted } from '../../io/input-error.js';
 import { keys } from '../../io/values.js';
 import type { Effect, Machine } from '../../peer/machine.js';

@@ -1,9 +1,9 @@
-import { displacedClaim } from '../../games/race/claim.js';
 import type { Effect } from '../../peer/machine.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { shuffled, type Bytes } from '../../protocol/crypto.js';
 import { sealEnvelope, type Envelope } from '../../protocol/envelope.js';
 import { cueFor, isOn, type AdversaryContext, type CheatTiming } from './context.js';
+import { displacedClaim } from './displace.js';
 import { envelopeIn, isOutgoing, type Interceptor, type Outgoing } from './intercept.js';
 import { updateIn } from './updates.js';
 

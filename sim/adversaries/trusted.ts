@@ -1,14 +1,12 @@
 // What a corrupt trusted node does: each lie wraps the honest node.
-import type { Flight } from '../../games/race/physics/flight.js';
-import { sameShip, type Ship } from '../../games/race/physics/ship.js';
+import { equals } from 'uint8arrays/equals';
 import type { Machine } from '../../peer/machine.js';
 import type { Proof } from '../../protocol/packet.js';
 import type { Schedule } from '../../protocol/schedule.js';
 import { isViolation } from '../../protocol/vote.js';
 import { accusedIn } from '../../referee/proof.js';
 import { Referee } from '../../referee/referee.js';
-import type { Physics } from '../baselines/authority.js';
-import type { Predictor } from '../baselines/predictor.js';
+import type { Physics, Prediction, Simulation } from '../baselines/simulation.js';
 
 export interface ServerAdversary {
   /** Every cheater and corrupt referee. */
@@ -47,46 +45,47 @@ export function framingServer(
   };
 }
 
-/** By tick, where a cheater says that it is. It reaches a corrupt server outside the protocol. */
-export type Claims = Map<number, Ship>;
+/** By tick, the state that a cheater says it has. It reaches a corrupt server outside the protocol. */
+export type Claims<State = unknown> = Map<number, State>;
 
-/** Records the flight in `claims`, from the client's first cheat on. */
-export function claiming(flight: Flight, claims: Claims, hasCheated: () => boolean): Flight {
+/** From the client's first cheat on, records its states in `claims`, and ignores the server's corrections. */
+export function claiming<State, Input>(
+  prediction: Prediction<State, Input>,
+  claims: Claims,
+  hasCheated: () => boolean,
+): Prediction<State, Input> {
   return {
-    advance(from, tick, around) {
-      const ship = flight.advance(from, tick, around);
-      if (hasCheated()) claims.set(tick, ship);
-      return ship;
+    ...prediction,
+    advance(from) {
+      const next = prediction.advance(from);
+      if (hasCheated()) claims.set(from.tick + 1, next.state);
+      return next;
     },
+    correct: (...news) => (hasCheated() ? undefined : prediction.correct?.(...news)),
   };
 }
 
-/** Once its claims are believed, a client ignores the server's corrections. */
-export function uncorrected(predictor: Predictor, hasCheated: () => boolean): Predictor {
-  return {
-    ...predictor,
-    correct: (...news) => (hasCheated() ? undefined : predictor.correct(...news)),
-  };
-}
-
-/** Believes a cheater's claim of where its ship is. */
-export function acquittingPhysics(
-  honest: Physics,
+/** Believes a cheater's claim of its state. */
+export function acquittingPhysics<State, Input>(
+  honest: Simulation<State, Input>,
   claimsOf: (mover: number) => Claims | undefined,
   adversary: ServerAdversary,
-): Physics {
-  return (from, controls) => {
-    const truth = honest(from, controls);
-    const claims = claimsOf(from.mover);
+): Physics<State, Input> {
+  return (from, input) => {
+    const truth = honest.step(from, input);
+    const claims = claimsOf(from.mover) as Claims<State> | undefined;
     const claim = claims?.get(from.tick + 1);
     claims?.delete(from.tick + 1);
-    if (claim && !(truth && sameShip(claim, truth))) adversary.record();
+    if (claim && !(truth && equals(honest.save(claim), honest.save(truth)))) adversary.record();
     return claim ?? truth;
   };
 }
 
-/** Calls the controls of all but the colluders illegal. */
-export function framingPhysics(honest: Physics, adversary: ServerAdversary): Physics {
-  return (from, controls) =>
-    adversary.colluders.has(from.mover) ? honest(from, controls) : void adversary.record();
+/** Calls the inputs of all but the colluders illegal. */
+export function framingPhysics<State, Input>(
+  honest: Simulation<State, Input>,
+  adversary: ServerAdversary,
+): Physics<State, Input> {
+  return (from, input) =>
+    adversary.colluders.has(from.mover) ? honest.step(from, input) : void adversary.record();
 }

@@ -1,11 +1,11 @@
-import { METRE } from '../../games/race/physics/fixed.js';
-import { readShips, writeShips } from '../../games/race/samples.js';
+import { isRace } from '../../games/open.js';
 import type { Effect } from '../../peer/machine.js';
 import { encodePacket } from '../../protocol/codec.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { openPacket } from '../../protocol/packet.js';
 import { sealUpdate, type Update } from '../../protocol/update.js';
 import { isOn, type AdversaryContext, type CheatTiming } from './context.js';
+import { alongX } from './displace.js';
 import type { Interceptor } from './intercept.js';
 
 /** The update in an outgoing packet, if it holds one. */
@@ -21,9 +21,11 @@ export function displaced(
   metres: number,
   mover = update.mover,
 ): Bytes {
-  const [ship] = readShips(update.state);
-  ship.px = (ship.px + Math.round(metres * METRE)) | 0;
-  const moved = { mover, tick: update.tick, state: writeShips([ship]) };
+  // Only a module knows what its bytes mean, so there one bit is changed.
+  const state = isRace(adversary.match)
+    ? alongX(update.state, metres)
+    : update.state.map((byte, i) => (i === 0 ? byte ^ 1 : byte));
+  const moved = { mover, tick: update.tick, state };
   return encodePacket({ update: sealUpdate(adversary.match, adversary.identity.signer, moved) });
 }
 

@@ -1,12 +1,10 @@
 // Every baseline: the architectures that the peers are compared with. docs/baselines.md describes each.
-import type { Flight } from '../../games/race/physics/flight.js';
-import type { RaceMatch } from '../../games/race/race.js';
 import type { Machine } from '../../peer/machine.js';
 import type { PeerParts } from '../../peer/peer.js';
 import { AuthoritativeClient } from './authoritative-client.js';
 import { Client } from './client.js';
-import type { Predictor } from './predictor.js';
 import { checkingServer, simulatingServer, type TrustedParts } from './servers.js';
+import type { Predicting } from './simulation.js';
 
 export interface Baseline {
   /** Its name in reports. */
@@ -16,9 +14,9 @@ export interface Baseline {
    * the server. `relay`: a star in which all that a client sends goes to the server, through any proxies.
    */
   topology: 'mesh' | 'star' | 'relay';
-  /** Set if the server flies the ships from their controls. A client then signs nothing that it could cheat in. */
+  /** Set if the server plays the players from their inputs. A client then signs nothing that it could cheat in. */
   simulates?: true;
-  client(parts: PeerParts & { match: RaceMatch; flight: Flight }, predictor?: Predictor): Machine;
+  client(parts: PeerParts, predicting: () => Predicting): Machine;
   server(parts: TrustedParts): Machine;
 }
 
@@ -39,7 +37,7 @@ const BASELINES = {
     label: 'Authoritative',
     topology: 'star',
     simulates: true,
-    client: (parts, predictor) => new AuthoritativeClient(parts, predictor),
+    client: (parts, predicting) => new AuthoritativeClient(parts, ...predicting()),
     server: simulatingServer,
   },
 } satisfies Record<string, Baseline>;

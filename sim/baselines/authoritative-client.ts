@@ -1,10 +1,3 @@
-import type { Flight } from '../../games/race/physics/flight.js';
-import type { RaceMatch } from '../../games/race/race.js';
-import {
-  decodeShipUpdate,
-  encodeShipUpdate,
-  type ShipUpdate,
-} from '../../games/race/ship-update.js';
 import { GRACE } from '../../protocol/schedule.js';
 import { Outbox, type Effect, type Event, type Machine } from '../../peer/machine.js';
 import { LINGER_ROUNDS, type PeerParts } from '../../peer/peer.js';
@@ -12,49 +5,45 @@ import type { Cadence } from '../../protocol/cadence.js';
 import { tryDecode } from '../../protocol/codec.js';
 import { NO_BYTES } from '../../protocol/crypto.js';
 import { Packet } from '../../protocol/generated/wire.js';
+import type { Match } from '../../protocol/match.js';
+import { decodeUpdate } from '../../protocol/update.js';
+import { restoreMoment, storeMoment } from './authority.js';
 import { Authoritative, PackedInputs } from './generated/messages.js';
-import { packInputs, unpackInputs, type Inputs } from './inputs.js';
-import type { Predictor } from './predictor.js';
-
-/** The most controls in one packet. The rest wait until these are confirmed. */
-const MAX_CONTROLS = 8192;
+import {
+  MAX_INPUTS,
+  type Inputs,
+  type Moment,
+  type Prediction,
+  type Shown,
+  type Simulation,
+} from './simulation.js';
 
 /** The tick after `tick` at which a client next sends. It sends whenever a peer would: at each update, and as each epoch ends. */
-export function sendingTick(match: RaceMatch, cadence: Cadence | undefined, tick: number): number {
+export function sendingTick(match: Match, cadence: Cadence | undefined, tick: number): number {
   const { schedule, rules } = match;
   const epochEnd = schedule.firstTick(schedule.epochOf(tick + 1) + 1) - 1;
   return Math.min(rules.ticks, epochEnd, cadence?.after(tick) ?? Infinity);
 }
 
-/**
- * Sends its controls, again and again until the server has confirmed them. Its pilot steers by a
- * prediction. In empty space the same physics makes that exact; elsewhere it has a `predictor`.
- */
-export class AuthoritativeClient implements Machine {
+/** Sends its inputs, again and again until the server has confirmed them. Its player steers by a prediction. */
+export class AuthoritativeClient<State, Input> implements Machine {
   private readonly outbox = new Outbox();
-  private readonly unconfirmed: Inputs;
-  private predicted: ShipUpdate;
+  private readonly unconfirmed: Inputs<Input>;
+  private predicted: Moment<State>;
   private dueTick = 0;
   private ejected: boolean;
 
   constructor(
-    private readonly parts: Pick<PeerParts, 'identity' | 'cadence' | 'stored'> & {
-      match: RaceMatch;
-      flight: Flight;
-    },
-    private readonly predictor?: Predictor,
+    private readonly parts: Pick<PeerParts, 'match' | 'identity' | 'cadence' | 'stored'>,
+    private readonly simulation: Simulation<State, Input>,
+    private readonly prediction: Prediction<State, Input>,
   ) {
-    const { match, identity, stored } = parts;
-    const inputs = stored?.get('inputs');
-    const mover = identity.index;
-    this.unconfirmed = inputs
-      ? unpackInputs(PackedInputs.decode(inputs))!
-      : { firstTick: 1, controls: [] };
-    this.predicted = decodeShipUpdate(match, stored?.get('predicted') ?? NO_BYTES) ?? {
-      mover,
-      tick: 0,
-      ship: match.game.spawn(mover),
-    };
+    const { identity, stored } = parts;
+    const packed = stored?.has('inputs') ? PackedInputs.decode(stored.get('inputs')!) : undefined;
+    this.unconfirmed = packed
+      ? { firstTick: packed.firstTick, inputs: simulation.unpack(packed.controls, Infinity)! }
+      : { firstTick: 1, inputs: [] };
+    this.predicted = restoreMoment(simulation, identity.index, stored?.get('predicted'));
     this.ejected = stored?.has('ejected') ?? false;
   }
 
@@ -70,33 +59,32 @@ export class AuthoritativeClient implements Machine {
   }
 
   private send(nowMs: number): void {
-    const { match, flight } = this.parts;
-    const { outbox, unconfirmed } = this;
-    const { tickRate, ticks } = match.rules;
+    const { outbox, unconfirmed, simulation } = this;
+    const { tickRate, ticks } = this.parts.match.rules;
     const last = Math.min(ticks, Math.max(this.dueTick, Math.floor((nowMs * tickRate) / 1000)));
     for (let tick = this.predicted.tick + 1; tick <= last; tick++) {
-      const from = this.predicted.ship;
-      const ship = flight.advance(from, tick, this.predictor?.around(from, tick));
-      this.predicted = { ...this.predicted, tick, ship };
-      unconfirmed.controls.push(this.predicted.ship.controls);
+      const { state, input } = this.prediction.advance(this.predicted);
+      this.predicted = { ...this.predicted, tick, state };
+      unconfirmed.inputs.push(input);
     }
-    if (unconfirmed.controls.length === 0) return;
-    outbox.push({ type: 'store', key: 'predicted', bytes: encodeShipUpdate(this.predicted) });
+    if (unconfirmed.inputs.length === 0) return;
     outbox.push({
       type: 'store',
-      key: 'inputs',
-      bytes: PackedInputs.encode(packInputs(unconfirmed)),
+      key: 'predicted',
+      bytes: storeMoment(simulation, this.predicted),
     });
+    outbox.push({ type: 'store', key: 'inputs', bytes: PackedInputs.encode(this.packed()) });
     this.transmit();
   }
 
+  private packed(most?: number): PackedInputs {
+    const { firstTick, inputs } = this.unconfirmed;
+    return { firstTick, controls: this.simulation.pack(inputs.slice(0, most)) };
+  }
+
   private transmit(): void {
-    const { unconfirmed } = this;
-    if (unconfirmed.controls.length === 0) return;
-    const inputs = packInputs({
-      ...unconfirmed,
-      controls: unconfirmed.controls.slice(0, MAX_CONTROLS),
-    });
+    if (this.unconfirmed.inputs.length === 0) return;
+    const inputs = this.packed(MAX_INPUTS);
     this.outbox.push({
       type: 'send',
       to: this.parts.match.peers,
@@ -112,11 +100,10 @@ export class AuthoritativeClient implements Machine {
     const flying = tick < rules.ticks;
     if (flying) this.dueTick = sendingTick(match, cadence, tick);
     const atMs = flying ? schedule.tickMs(this.dueTick) : nowMs + roundMs;
-    // Among surroundings the server waits only a round, so a lost packet needs a second chance in it.
-    if (this.predictor && atMs > nowMs + roundMs / 2)
+    if (this.prediction.hurried && atMs > nowMs + roundMs / 2)
       this.outbox.push({ type: 'timer', atMs: nowMs + roundMs / 2, alarm: 'repeat' });
     const lingers =
-      this.unconfirmed.controls.length > 0 &&
+      this.unconfirmed.inputs.length > 0 &&
       nowMs < schedule.endMs(schedule.lastEpoch + 1) + LINGER_ROUNDS * roundMs;
     this.outbox.push(flying || lingers ? { type: 'timer', atMs, alarm: 'send' } : { type: 'done' });
   }
@@ -124,11 +111,11 @@ export class AuthoritativeClient implements Machine {
   private receive({ from, bytes }: Extract<Event, { type: 'packet' }>): void {
     const { match, identity } = this.parts;
     const { outbox } = this;
-    const { state, targetsReached = 0 } = tryDecode(Authoritative, bytes) ?? {};
+    const { state, targetsReached = 0, whole } = tryDecode(Authoritative, bytes) ?? {};
     const notice = state ? undefined : tryDecode(Packet, bytes)?.notice;
-    const sighting = state && decodeShipUpdate(match, state);
+    const sighting = state && decodeUpdate(match, state);
     if (sighting) outbox.note({ what: 'sees', mover: sighting.mover, tick: sighting.tick });
-    if (sighting?.mover === identity.index) this.confirm(sighting, targetsReached);
+    if (sighting?.mover === identity.index) this.confirm({ ...sighting, targetsReached, whole });
     if (!notice) return;
     for (const peer of notice.convicted) outbox.note({ what: 'convicted', peer });
     this.ejected ||= match.rules.eject && notice.convicted.includes(identity.index);
@@ -137,13 +124,12 @@ export class AuthoritativeClient implements Machine {
     outbox.push({ type: 'send', to: from, bytes });
   }
 
-  private confirm(state: ShipUpdate, targetsReached: number): void {
+  private confirm(shown: Shown): void {
     const { unconfirmed } = this;
-    if (state.tick < unconfirmed.firstTick) return;
-    unconfirmed.controls.splice(0, state.tick + 1 - unconfirmed.firstTick);
-    // If the server flew on without this client, its state is ahead of the prediction.
-    this.predicted =
-      this.predictor?.correct(state, targetsReached, unconfirmed.controls) ?? this.predicted;
-    unconfirmed.firstTick = this.predicted.tick + 1 - unconfirmed.controls.length;
+    if (shown.tick < unconfirmed.firstTick) return;
+    unconfirmed.inputs.splice(0, shown.tick + 1 - unconfirmed.firstTick);
+    // If the server played on without this client, its state is ahead of the prediction.
+    this.predicted = this.prediction.correct?.(shown, unconfirmed.inputs) ?? this.predicted;
+    unconfirmed.firstTick = this.predicted.tick + 1 - unconfirmed.inputs.length;
   }
 }

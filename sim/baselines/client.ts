@@ -101,7 +101,7 @@ export class Client implements Machine {
     const { packet } = author({
       ...NOTHING_SAID,
       epoch,
-      ...writeSegment(this.referee, this.mover, epoch, cadence),
+      ...writeSegment(this.referee, this.store, this.mover, epoch, cadence),
       convicted: this.mesh ? standings.proven : [],
     });
     const envelope = openOwnEnvelope(match, packet);

@@ -1,6 +1,6 @@
 import { mesh, MESH_DEGREE, star, type Overlay } from '../../net/overlay.js';
 import { shuffled } from '../../protocol/crypto.js';
-import { randomFor } from '../participants/participants.js';
+import { randomFor } from '../scenario/random.js';
 import { regionsOf } from '../participants/regions.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSectors } from '../scenario/sectors.js';

@@ -1,3 +1,4 @@
+import { snapshotRequest } from '../../peer/catch-up.js';
 import { arrivalIn, Inbox } from '../../peer/inbox.js';
 import { Outbox, type Arrival, type Effect, type Event, type Machine } from '../../peer/machine.js';
 import type { Stored } from '../../peer/mover.js';
@@ -10,7 +11,7 @@ import type { Envelope, Segment } from '../../protocol/envelope.js';
 import type { Match } from '../../protocol/match.js';
 import { openPacket } from '../../protocol/packet.js';
 import type { Update } from '../../protocol/update.js';
-import { isViolation, type Vote } from '../../protocol/vote.js';
+import { isViolation, type Judgement } from '../../protocol/vote.js';
 import { badSegment, falseUpdate } from '../../referee/proof.js';
 import { Referee } from '../../referee/referee.js';
 import { Interest } from './interest.js';
@@ -39,7 +40,10 @@ export class Server implements Machine {
   private readonly notices: Notices;
   private readonly podium: ServerPodium;
   private readonly interest?: Interest;
-  private readonly judged = new WeakSet<Segment>();
+  /** The headers of the segments that it has judged. */
+  private readonly judged = new WeakSet<Envelope['header']>();
+  /** Those that lacked their snapshots as they came. */
+  private readonly unjudged: Segment[] = [];
   /** As a peer does, it takes an epoch to catch up after an outage before it calls anyone late. */
   private backlogUntilMs = -Infinity;
 
@@ -53,7 +57,7 @@ export class Server implements Machine {
     this.interest = match.sectors && new Interest(match, (ship) => this.referee.isEjected(ship));
     this.referee = new Judge(match, match.peers, {
       received: (segment) => {
-        outbox.check('vote', [segment]);
+        this.check(segment);
         updateReceiver?.compare(segment);
       },
       shown: (segment) => this.passOn(segment),
@@ -65,6 +69,7 @@ export class Server implements Machine {
       },
       suspected: (peer, reason) => outbox.note({ what: 'suspected', peer, reason }),
       cleared: (peer) => outbox.note({ what: 'cleared', peer }),
+      askForSnapshot: (subject) => this.inbox.ask([snapshotRequest(subject)]),
       // Every segment is checked as it comes, and nobody votes, so neither has anything to add.
       check: () => undefined,
       upheld: () => undefined,
@@ -94,23 +99,32 @@ export class Server implements Machine {
     return this.outbox.take().filter(({ type }) => type !== 'relay');
   }
 
-  private judge(segment: Segment, vote: Vote): void {
+  /** It replays every segment, so it has the next one's snapshot, unless it was down or the segment was bad. */
+  private check(segment: Segment): void {
+    const { snapshots } = this.referee;
+    snapshots.whenHere(segment, (whole) => this.outbox.check('vote', [whole]));
+    if (snapshots.lacks(segment)) this.unjudged.push(segment);
+  }
+
+  private judge(segment: Segment, { snapshot, ...vote }: Judgement): void {
     const { envelope } = segment;
     const { author: mover, epoch } = envelope;
+    if (vote.undecided) return this.podium.disqualify(mover);
+    if (snapshot) this.referee.snapshots.endedIn(envelope, snapshot);
     this.referee.suspectOmission(segment, this.audienceOf(mover), !!this.parts.cadence);
     this.outbox.note({ what: 'voted', mover, epoch, vote });
     if (isViolation(vote)) {
       this.outbox.note({ what: 'upheld', mover, epoch });
       this.referee.convict(badSegment(envelope));
     } else if (!segment.bearsOutUpdates) this.referee.convict(falseUpdate(envelope));
-    this.judged.add(segment);
+    this.judged.add(envelope.header);
     if (this.referee.archive.shown(mover, epoch)) this.passOn(segment);
   }
 
   /** Once the segment has been judged, and lies behind no hole. */
   private passOn(segment: Segment): void {
-    if (!this.judged.has(segment)) return;
     const { envelope } = segment;
+    if (!this.judged.has(envelope.header)) return;
     const { author: mover } = envelope;
     this.store.keepEnvelope(envelope);
     if (!this.referee.isEjected(mover)) this.relay(mover, envelope.packet);
@@ -146,6 +160,8 @@ export class Server implements Machine {
     const epoch = rounds.endingEpoch;
     if (epoch !== undefined) referee.endEpoch(epoch, false);
     this.interest?.dropEjected();
+    for (const segment of this.unjudged.splice(0))
+      if (!this.judged.has(segment.envelope.header)) referee.snapshots.ask(segment);
     const behind = rounds.behind(nowMs);
     if (behind) this.backlogUntilMs = nowMs + schedule.epochMs;
     if (epoch !== undefined && nowMs >= this.backlogUntilMs)

@@ -1,4 +1,5 @@
 // The two kinds of trusted node, each honest or corrupt.
+import { isRace, type AnyMatch } from '../../games/open.js';
 import type { Machine } from '../../peer/machine.js';
 import {
   acquittingPhysics,
@@ -10,11 +11,14 @@ import {
 } from '../adversaries/trusted.js';
 import type { Lockstep } from '../play/lockstep.js';
 import { AuthoritativeServer } from './authoritative-server.js';
-import { honestPhysics } from './authority.js';
+import { moduleSimulation } from './module-simulation.js';
+import { raceSimulation } from './race-simulation.js';
 import { Server } from './server.js';
+import type { Simulation } from './simulation.js';
 import { WorldServer, type WorldServerParts } from './world-server.js';
 
-export interface TrustedParts extends Omit<WorldServerParts, 'physics' | 'world'> {
+export interface TrustedParts extends Omit<WorldServerParts, 'simulation' | 'world'> {
+  match: AnyMatch;
   lie: 'none' | 'acquit' | 'frame';
   adversary: ServerAdversary;
   /** Given to a server that simulates, in a match with surroundings. */
@@ -30,13 +34,24 @@ export function checkingServer(parts: TrustedParts, { mesh }: { mesh: boolean })
   return lie === 'frame' ? framingServer(server, parts.match.schedule, adversary) : server;
 }
 
-/** Flies every ship itself, from its clients' controls. */
+/** Plays every player itself, from its clients' inputs. */
 export function simulatingServer(parts: TrustedParts): Machine {
-  const { match, lie, adversary, claimsOf, world } = parts;
-  let physics = honestPhysics(match);
-  if (lie === 'acquit') physics = acquittingPhysics(physics, claimsOf, adversary);
-  if (lie === 'frame') physics = framingPhysics(physics, adversary);
+  const { match, world } = parts;
+  if (!isRace(match))
+    return new AuthoritativeServer({
+      ...parts,
+      simulation: corrupt(moduleSimulation(match), parts),
+    });
+  const simulation = corrupt(raceSimulation(match), parts);
   return match.game.surroundings
-    ? new WorldServer({ ...parts, physics, world: world! })
-    : new AuthoritativeServer({ ...parts, physics });
+    ? new WorldServer({ ...parts, simulation, world: world! })
+    : new AuthoritativeServer({ ...parts, simulation });
+}
+
+function corrupt<State, Input>(
+  honest: Simulation<State, Input>,
+  { lie, claimsOf, adversary }: TrustedParts,
+): Simulation<State, Input> {
+  if (lie === 'acquit') return { ...honest, step: acquittingPhysics(honest, claimsOf, adversary) };
+  return lie === 'frame' ? { ...honest, step: framingPhysics(honest, adversary) } : honest;
 }

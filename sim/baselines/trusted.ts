@@ -1,4 +1,4 @@
-import type { RaceMatch } from '../../games/race/race.js';
+import type { AnyMatch } from '../../games/open.js';
 import type { Machine } from '../../peer/machine.js';
 import type { Stored } from '../../peer/mover.js';
 import { type ServerAdversary } from '../adversaries/trusted.js';
@@ -14,7 +14,7 @@ import { behindProxies, proxyFor } from './routes.js';
 export function assembleTrusted(
   setup: MatchSetup,
   players: readonly Player[],
-  match: RaceMatch,
+  match: AnyMatch,
   world?: Lockstep,
 ): Machine[] {
   const { participants, architecture, layout, truth } = setup;
@@ -39,8 +39,8 @@ export function assembleTrusted(
       adversary,
       world,
       claimsOf: (mover) => players[mover].claims,
-      onFlown: ({ mover, tick, ship }, around) =>
-        players[mover].flightLog?.record(ship, tick + 1, around),
+      onFlown: ({ mover, tick, state }, around) =>
+        players[mover].flightLog?.record(state, tick + 1, around),
     });
   const outage = serverOutage(participants.scenario, setup.horizonMs);
   const node = outage ? crashing(boot, [outage]) : boot();

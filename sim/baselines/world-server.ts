@@ -1,5 +1,5 @@
-import type { Around } from '../../games/race/physics/around.js';
-import { encodeShipUpdate, type ShipUpdate } from '../../games/race/ship-update.js';
+import { pushed, type Around } from '../../games/race/physics/around.js';
+import type { Ship } from '../../games/race/physics/ship.js';
 import { GRACE } from '../../protocol/schedule.js';
 import type { Effect, Event } from '../../peer/machine.js';
 import type { Cadence } from '../../protocol/cadence.js';
@@ -8,16 +8,16 @@ import type { Lockstep } from '../play/lockstep.js';
 import { sendingTick } from './authoritative-client.js';
 import { Authority, type AuthorityParts } from './authority.js';
 import { Authoritative } from './generated/messages.js';
-import type { Inputs } from './inputs.js';
+import type { Inputs, Moment } from './simulation.js';
 
 /** A client that has been silent for this long no longer holds the others up. */
 const SILENT_EPOCHS = 3;
 
-export interface WorldServerParts extends AuthorityParts {
+export interface WorldServerParts extends AuthorityParts<Ship, number> {
   world: Lockstep;
   cadence?: Cadence;
   /** Called for each tick that a ship really flies. */
-  onFlown(from: ShipUpdate, around: Around): void;
+  onFlown(from: Moment<Ship>, around: Around): void;
 }
 
 /** The alarm of a tick whose contacts the world is working out. */
@@ -29,11 +29,11 @@ class Step {
  * An authoritative server among surroundings. It flies all ships together, a tick at a time, once it has
  * every client's control or can wait no longer. No tick is flown twice.
  */
-export class WorldServer extends Authority {
+export class WorldServer extends Authority<Ship, number> {
   /** The last tick that was flown. */
   private tick: number;
   /** Each client's newest inputs. They hold all of its controls that are not yet confirmed. */
-  private readonly inputs: (Inputs | undefined)[] = [];
+  private readonly inputs: (Inputs<number> | undefined)[] = [];
   private readonly receivedMs: number[] = [];
   private bootMs = 0;
   private wakeMs = Infinity;
@@ -54,7 +54,7 @@ export class WorldServer extends Authority {
     return [...effects, ...this.outbox.take()];
   }
 
-  protected take(mover: number, inputs: Inputs, nowMs: number): void {
+  protected take(mover: number, inputs: Inputs<number>, nowMs: number): void {
     this.receivedMs[mover] = nowMs;
     if (lastTickOf(inputs) > lastTickOf(this.inputs[mover])) this.inputs[mover] = inputs;
     // These inputs are late, or the answer to them was lost.
@@ -90,7 +90,9 @@ export class WorldServer extends Authority {
 
   private begin(nowMs: number): void {
     const [step, tick] = [new Step(), this.tick + 1];
-    const ships = this.states.map(({ mover, ship }) => (this.isEjected(mover) ? undefined : ship));
+    const ships = this.states.map(({ mover, state }) =>
+      this.isEjected(mover) ? undefined : state,
+    );
     const work = async (): Promise<void> => {
       step.arounds = await this.parts.world.meet(tick, ships);
     };
@@ -103,7 +105,7 @@ export class WorldServer extends Authority {
     this.tick++;
     for (const mover of this.playing) {
       const from = this.states[mover];
-      const after = this.fly(from, this.controlsOf(from), arounds[mover]);
+      const after = this.play(from, this.controlsOf(from), pushed(from.state, arounds[mover].push));
       if (!after) continue;
       this.keep(after);
       this.parts.onFlown(from, arounds[mover]);
@@ -114,19 +116,19 @@ export class WorldServer extends Authority {
   }
 
   /** The controls for the current tick; failing that, the newest that have come. */
-  private controlsOf({ mover, ship }: ShipUpdate): number {
+  private controlsOf({ mover, state }: Moment<Ship>): number {
     const inputs = this.inputs[mover];
     const tick = Math.min(this.tick, lastTickOf(inputs));
-    return inputs?.controls[tick - inputs.firstTick] ?? ship.controls;
+    return inputs?.inputs[tick - inputs.firstTick] ?? state.controls;
   }
 
   private stateMessage(mover: number): Bytes {
     const targetsReached = this.scores[mover].score;
-    const state = encodeShipUpdate(this.states[mover]);
+    const state = this.updateOf(this.states[mover]);
     return new Uint8Array(Authoritative.encode({ state, targetsReached }));
   }
 }
 
-function lastTickOf(inputs?: Inputs): number {
-  return inputs ? inputs.firstTick + inputs.controls.length - 1 : 0;
+function lastTickOf(inputs?: Inputs<number>): number {
+  return inputs ? inputs.firstTick + inputs.inputs.length - 1 : 0;
 }

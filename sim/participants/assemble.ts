@@ -1,11 +1,9 @@
-import { RaceMover } from '../../games/race/mover.js';
-import type { RaceMatch } from '../../games/race/race.js';
+import { isRace, type AnyMatch } from '../../games/open.js';
 import { honestAuthor } from '../../peer/author.js';
 import type { Machine } from '../../peer/machine.js';
-import type { Mover, MoverContext } from '../../peer/mover.js';
-import { Peer } from '../../peer/peer.js';
 import type { Stored } from '../../peer/mover.js';
-import { cheatingFlight, cheatingMachine, citedBy, retimed } from '../adversaries/cheating.js';
+import { Peer } from '../../peer/peer.js';
+import { cheatingMachine, retimed } from '../adversaries/cheating.js';
 import { behaviourOf } from '../adversaries/cheats.js';
 import type { AdversaryContext } from '../adversaries/context.js';
 import { intercept } from '../adversaries/intercept.js';
@@ -13,21 +11,22 @@ import { Liar } from '../adversaries/liar.js';
 import { LIES } from '../adversaries/lies.js';
 import { notRelaying } from '../adversaries/relaying.js';
 import { strategicMachine } from '../adversaries/strategy.js';
-import { claiming, uncorrected, type Claims } from '../adversaries/trusted.js';
+import { claiming, type Claims } from '../adversaries/trusted.js';
 import { baselineOf } from '../baselines/architectures.js';
-import { predictorFor } from '../baselines/predictor.js';
 import { viaServer } from '../baselines/routes.js';
+import type { Predicting } from '../baselines/simulation.js';
 import { misclocked } from '../play/clock.js';
 import { crashing, spanOf } from '../play/faults.js';
 import type { Recorder } from '../play/recorder.js';
 import type { MatchSetup } from '../play/setup.js';
-import { watched, type Watcher } from '../play/watcher.js';
+import type { Watcher } from '../play/watcher.js';
 import { fliesPromptly } from '../scenario/humans.js';
 import { spreadOf } from '../scenario/transport.js';
-import { FlightLog } from '../score/flight-log.js';
-import { adversaryContextFor, ownFlight } from './flights.js';
-import { humanFlight } from './human-input.js';
+import type { FlightLog } from '../score/flight-log.js';
+import { adversaryContextFor } from './flights.js';
+import { moduleMovement } from './module-player.js';
 import { cadenceOf, podiumSizeOf, type Participant } from './participants.js';
+import { raceMovement } from './race-player.js';
 
 export interface Player {
   machine: Machine;
@@ -39,14 +38,14 @@ export interface Player {
 export function assemble(
   setup: MatchSetup,
   participant: Participant,
-  match: RaceMatch,
+  match: AnyMatch,
   { recorder, watcher }: { recorder?: Recorder; watcher?: Watcher } = {},
 ): Player {
   const { identity, cheating, lying } = participant;
   const { participants, architecture, layout, truth } = setup;
   const { scenario } = participants;
   const baseline = baselineOf(architecture);
-  const authoritative = baseline?.simulates;
+  const authoritative = baseline?.simulates ?? false;
   const clock = { nowMs: 0 };
   let hasCheated = false;
   // A peer whose clock is ahead acts before the time that its misbehaviour is stamped with.
@@ -61,26 +60,18 @@ export function assemble(
   const recording = recorder?.recording(match, identity.index);
   const adversary = adversaryContextFor(participants, participant, match, record, recording);
 
-  const humanInput = watcher?.humanInputs.get(identity.index);
-  const { flight: own, pilot } = humanInput
-    ? humanFlight(participants, participant, adversary, humanInput)
-    : ownFlight(participant, adversary, recording);
-  let flight = own;
-  // Where the server flies the ships, a client can cheat in its flight only if the server lets it.
+  // Where the server plays the inputs, a client can cheat in its movement only if the server lets it.
   const claims: Claims | undefined =
     cheating && authoritative && scenario.server.lie === 'acquit' ? new Map() : undefined;
-  if (cheating && (claims || !authoritative)) flight = cheatingFlight(flight, cheating, adversary);
-  let predictor =
-    authoritative && match.game.surroundings
-      ? predictorFor(match, identity.index, pilot!)
-      : undefined;
-  if (claims) flight = claiming(flight, claims, () => hasCheated);
-  if (claims && predictor) predictor = uncorrected(predictor, () => hasCheated);
-  if (recording) flight = recording.around(flight);
-  if (watcher) flight = watched(flight, identity.index, watcher);
-  const flightLog = pilot && new FlightLog(match.game.course(identity.index));
-  // A prediction can be wrong, so with a predictor the server writes the flight log.
-  if (flightLog && !predictor) flight = flightLog.around(flight);
+  const cheat = claims || !authoritative ? cheating : undefined;
+  const parts = { participants, participant, cheat, authoritative, recording, watcher };
+  const { moverFor, predicting, flightLog } = isRace(match)
+    ? raceMovement({ ...parts, adversary: { ...adversary, match } })
+    : moduleMovement({ ...parts, adversary: { ...adversary, match } });
+  const claimed = (): Predicting => {
+    const [simulation, prediction] = predicting();
+    return [simulation, claims ? claiming(prediction, claims, () => hasCheated) : prediction];
+  };
 
   // Under a server nobody referees, so nobody can lie.
   const liar = lying && !baseline ? new Liar(lying, adversary, LIES[lying.lie]) : undefined;
@@ -89,25 +80,10 @@ export function assemble(
   const relayed = baseline?.topology === 'relay';
   const possible = cheating && !authoritative && !(relayed && behaviourOf(cheating).needsMesh);
 
-  const moverFor = (context: MoverContext): Mover => {
-    const { citable } = context;
-    if (!cheating || !citable) return new RaceMover(match, identity.index, flight, context);
-    const mover: RaceMover = new RaceMover(match, identity.index, flight, {
-      ...context,
-      citable: (cited) =>
-        citedBy(cheating, adversary, citable(cited), {
-          epoch: cited + match.game.citationLag!,
-          ship: mover.ship,
-          targetsReached: pilot!.targetsReached,
-        }),
-    });
-    return mover;
-  };
   const honest = (stored?: Stored): Machine => {
     const parts = {
       match,
       identity,
-      flight,
       author,
       moverFor,
       cadence: cadenceOf(scenario),
@@ -115,7 +91,7 @@ export function assemble(
       relayed: spreadOf(scenario) === 'relayed',
       stored,
     };
-    if (baseline) return baseline.client(parts, predictor);
+    if (baseline) return baseline.client(parts, claimed);
     const { budget } = scenario.referees;
     const podium = podiumSizeOf(scenario);
     return new Peer({ ...parts, podium, budget: budget === 'unlimited' ? undefined : budget });

@@ -1,16 +1,17 @@
 // What a match and `generate` share: a peer's own flight, and its adversary's context.
+import type { AnyMatch } from '../../games/open.js';
 import { PilotedFlight, type Flight } from '../../games/race/physics/flight.js';
-import type { RaceMatch } from '../../games/race/race.js';
 import type { Cheater } from '../adversaries/cheats.js';
-import type { AdversaryContext } from '../adversaries/context.js';
+import type { AdversaryContext, RaceAdversary } from '../adversaries/context.js';
 import { isLenient } from '../adversaries/lies.js';
 import type { FlightRecording } from '../play/recorder.js';
-import { colludersIn, randomFor, type Participant, type Participants } from './participants.js';
+import { colludersIn, type Participant, type Participants } from './participants.js';
+import { randomFor } from '../scenario/random.js';
 
 /** The flight before any cheat of the scenario's. A track records the cheats that it came with. */
 export function ownFlight(
   { identity: { index }, route }: Participant,
-  adversary: AdversaryContext,
+  adversary: RaceAdversary,
   recording?: FlightRecording,
 ): { flight: Flight; pilot?: PilotedFlight } {
   const { match } = adversary;
@@ -47,13 +48,13 @@ export function turnCheater(
   colluderSets.get(participants)?.colluders.add(participant.identity.index);
 }
 
-export function adversaryContextFor(
+export function adversaryContextFor<Match extends AnyMatch>(
   participants: Participants,
   { identity, cheating }: Participant,
-  match: RaceMatch,
+  match: Match,
   record: AdversaryContext['record'],
   recording?: FlightRecording,
-): AdversaryContext {
+): AdversaryContext<Match> {
   if (!colluderSets.has(participants)) {
     const lenient = participants.roster.filter(({ lying }) => isLenient(lying));
     colluderSets.set(participants, {

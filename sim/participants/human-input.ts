@@ -7,7 +7,7 @@ import { positionOf, type Ship } from '../../games/race/physics/ship.js';
 import { length, scale, subtract, type Vector } from '../../games/race/physics/vector.js';
 import { cheatingFlight } from '../adversaries/cheating.js';
 import type { Cheater } from '../adversaries/cheats.js';
-import type { AdversaryContext } from '../adversaries/context.js';
+import type { AdversaryContext, RaceAdversary } from '../adversaries/context.js';
 import { turnCheater } from './flights.js';
 import type { Participant, Participants } from './participants.js';
 
@@ -40,7 +40,7 @@ export class HumanInput {
 
 class HumanFlight extends PilotedFlight {
   constructor(
-    { match, identity: { index } }: AdversaryContext,
+    { match, identity: { index } }: RaceAdversary,
     private readonly humanInput: HumanInput,
   ) {
     super(match.game.course(index), match.game.limitsOf(index));
@@ -70,7 +70,7 @@ class HumanFlight extends PilotedFlight {
 export function humanFlight(
   participants: Participants,
   participant: Participant,
-  adversary: AdversaryContext,
+  adversary: RaceAdversary,
   humanInput: HumanInput,
 ): { flight: Flight; pilot: PilotedFlight } {
   const pilot = new HumanFlight(adversary, humanInput);

@@ -1,11 +1,8 @@
 import type { Ed25519PrivateKey } from '@libp2p/interface';
-import seedrandom from 'seedrandom';
 import { judgeBatch } from '../../backends/js/js.js';
-import { openMatch } from '../../games/open.js';
-import { loadKernels } from '../../games/plug-ins/load-entries.js';
+import type { LoadedGame } from '../../games/module/loaded.js';
+import { openMatch, type AnyMatch } from '../../games/open.js';
 import type { LoadedKernel } from '../../games/plug-ins/load.js';
-import { encodeEntrant, gameIdOf } from '../../games/race/charter.js';
-import type { RaceMatch } from '../../games/race/race.js';
 import { commonRules } from '../../games/settings.js';
 import { keyFromSeed, nodeCrypto, peerIdOf } from '../../net/crypto.js';
 import { MatchCache } from '../../net/match-cache.js';
@@ -17,14 +14,13 @@ import { Lobby } from '../../protocol/lobby.js';
 import type { Cheater } from '../adversaries/cheats.js';
 import { withCode, type CustomCode } from '../adversaries/custom.js';
 import type { CorruptReferee, Fault } from '../scenario/adversaries.js';
+import { playsRace } from '../scenario/game.js';
 import { nearSeatsOf } from '../scenario/near-seats.js';
+import { randomFor } from '../scenario/random.js';
 import { settingsOf, type Scenario } from '../scenario/schema.js';
 import { hasSectors, sectorsOf } from '../scenario/sectors.js';
-import { designIn, limitsIn } from '../scenario/ships.js';
-import { hullsOf, surroundingsOf } from '../scenario/surroundings.js';
-import { haveControls } from '../scenario/tracks.js';
-import { dealRoutes } from '../tracks/deal.js';
 import type { Remarks, Route } from '../tracks/route.js';
+import { moduleEntrants, raceEntrants } from './entrants.js';
 import { gathered, regionsOf } from './regions.js';
 import { SIGNATURES } from './signatures.js';
 
@@ -57,25 +53,23 @@ export interface Participants<Who extends RosterEntry = RosterEntry> {
   charter: Bytes;
   /** The code of those that the charter names. */
   plugIns: LoadedKernel[];
+  /** Unset for the race. */
+  game?: LoadedGame;
   roster: Who[];
   /** On the files that the tracks came from. */
   remarks: Remarks;
-}
-
-/** Each purpose has its own stream, so that changing one part of a scenario leaves the rest as it was. */
-export function randomFor(seed: number, purpose: string): () => number {
-  return seedrandom.alea(`${seed}/${purpose}`);
 }
 
 export function secretFor(seed: number, purpose: string): Bytes {
   return nodeCrypto.hash(new TextEncoder().encode(`scrutineer/seed/${seed}/${purpose}`));
 }
 
-export function matchOf({ scenario, charter, plugIns }: Participants): RaceMatch {
+export function matchOf({ scenario, charter, plugIns, game }: Participants): AnyMatch {
   // Each of thousands of peers checks every proof. Proofs that are written are checked by the reference too.
   const run = hasSectors(scenario) ? judgeBatch : undefined;
   const { crypto } = SIGNATURES[scenario.network.signatures];
-  return openMatch(crypto, readCharter(crypto, charter), { plugIns, run, cache: new MatchCache() });
+  const cache = new MatchCache();
+  return openMatch(crypto, readCharter(crypto, charter), { plugIns, game, run, cache });
 }
 
 export function isHonest({ cheating, lying }: RosterEntry): boolean {
@@ -130,33 +124,18 @@ export interface Setup extends Omit<Participants, 'charter' | 'roster'> {
   routes?: readonly Route[];
 }
 
-/** Reads the tracks, and runs the plug-ins. The charter owes nothing to who will cheat. Throws an InputError. */
+/** Reads the scenario's files, and runs its code. The charter owes nothing to who will cheat. Throws an InputError. */
 export async function setUpMatch(scenario: Scenario): Promise<Setup> {
-  const { seed, peers, game, referees, tracks } = scenario;
   const remarks: Remarks = { assumptions: [], warnings: [] };
   const rules = rulesOf(scenario);
-  const routes = await dealRoutes(scenario, rules.ticks, remarks);
-  const designs = Array.from({ length: peers }, (_, index) =>
-    designIn(scenario, randomFor(seed, `ship/${index}`)),
-  );
-  const ships = designs.map(
-    (design, index) => routes?.[index].limits ?? limitsIn(scenario, design),
-  );
-  const { ids, plugIns } = await loadKernels(referees.kernels, ships, haveControls(tracks));
-  const surroundings = surroundingsOf(scenario);
-  const hulls = surroundings && hullsOf(designs);
+  const { id, data, ...entrants } = playsRace(scenario)
+    ? await raceEntrants(scenario, rules.ticks, remarks)
+    : await moduleEntrants(scenario);
   const regions = rules.nearSeats && regionsOf(scenario);
-  const entrants = ships.map((limits, index) => ({
-    limits,
-    track: routes?.[index].track,
-    hull: hulls?.[index],
-  }));
-  const entries = entrants.map((one, i) => ({ data: encodeEntrant(one), region: regions?.[i] }));
-  const scattered = game.course === 'scattered';
-  const options = { targets: game.targets, scattered, kernels: ids, surroundings };
+  const entries = data.map((one, i) => ({ data: one, region: regions?.[i] }));
   const { crypto } = SIGNATURES[scenario.network.signatures];
-  const lobby = new Lobby(crypto, { ...rules, game: gameIdOf(options, entrants) }, entries);
-  return { scenario, plugIns, remarks, routes, lobby };
+  const lobby = new Lobby(crypto, { ...rules, game: id }, entries);
+  return { scenario, remarks, lobby, ...entrants };
 }
 
 /** The protocol's rules, without the game. */
@@ -173,7 +152,7 @@ export function rulesOf(scenario: Scenario): Rules {
 
 /** Reads the roster from the lobby's charter, and draws who cheats, lies or suffers faults. */
 export function participantsIn(
-  { scenario, plugIns, remarks, routes }: Setup,
+  { scenario, plugIns, game, remarks, routes }: Setup,
   charter: Bytes,
   code: CustomCode = {},
 ): Participants {
@@ -184,7 +163,7 @@ export function participantsIn(
     faults: [],
   }));
   assignRoles(withCode(scenario, code), roster);
-  return { scenario, plugIns, remarks, charter, roster };
+  return { scenario, plugIns, game, remarks, charter, roster };
 }
 
 function assignRoles(scenario: Scenario, roster: RosterEntry[]): void {

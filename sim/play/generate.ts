@@ -34,7 +34,8 @@ export async function generate(
   const participants = await participantsOf(scenario);
   participants.remarks.assumptions.forEach((text) => options.onNote?.(text));
   participants.remarks.warnings.forEach((text) => options.onWarning?.(text));
-  const match = matchOf(participants);
+  // A scenario for flights has no module.
+  const match = matchOf(participants) as RaceMatch;
   const recorder = new Recorder(folder, '`generate`', scenario);
   const idle = new Map<string, number>();
   const recordings: Recordings = {
@@ -110,7 +111,7 @@ async function flyTogether(
   { scenario }: Participants,
 ): Promise<number> {
   const { ticks } = match.rules;
-  const world = await Lockstep.open(match, scenario.physics.backend, (text) =>
+  const world = await Lockstep.open(match, scenario.physics!.backend, (text) =>
     options.onWarning?.(text),
   );
   try {

@@ -1,4 +1,4 @@
-import type { RaceMatch } from '../../games/race/race.js';
+import type { AnyMatch } from '../../games/open.js';
 import type { NetworkSetup } from '../../net/network.js';
 import type { CustomCode } from '../adversaries/custom.js';
 import type { Architecture } from '../baselines/architectures.js';
@@ -26,5 +26,5 @@ export interface RunOptions extends CustomCode {
 /** Follows a match that is recorded, and adds to its folder once the flights are there. */
 export type ReplayWriter = (
   participants: Participants,
-  match: RaceMatch,
+  match: AnyMatch,
 ) => Pick<NetworkSetup, 'observe'> & { keep(folder: string, played: Played): void };

@@ -1,6 +1,6 @@
 import type { Backend } from '../../backends/backend.js';
 import { judgeWith } from '../../backends/judge.js';
-import type { RaceMatch } from '../../games/race/race.js';
+import type { AnyMatch } from '../../games/open.js';
 import { keyFromSeed } from '../../net/crypto.js';
 import type { Network, NetworkSetup } from '../../net/network.js';
 import { virtualNetwork } from '../../net/virtual.js';
@@ -41,7 +41,7 @@ export interface PlayOptions extends Hooks {
   world?: Lockstep;
   watcher?: Watcher;
   /** Puts one more layer around a peer's machine. */
-  wrap?(machine: Machine, peer: number, setup: MatchSetup, match: RaceMatch): Machine;
+  wrap?(machine: Machine, peer: number, setup: MatchSetup, match: AnyMatch): Machine;
 }
 
 /** Plays the match once, under one architecture, in this process. */
@@ -55,7 +55,7 @@ export async function play(
   const match = matchOf(participants);
   // GossipSub peers share no caches, so that their cost is true. Other peers share decoding and hashing.
   const apart = options.network !== undefined || usesGossipSub(scenario);
-  const ownMatch = (): RaceMatch => (apart ? matchOf(participants) : match);
+  const ownMatch = (): AnyMatch => (apart ? matchOf(participants) : match);
 
   const { world, watcher } = options;
   const setup = setupOf(participants, architecture, match);
@@ -110,7 +110,7 @@ async function networkFor(scenario: Scenario): Promise<Network> {
 /** The scorer's observations and the caller's hooks, as one observer of the nodes' notes. */
 export function observersOf(
   setup: MatchSetup,
-  match: RaceMatch,
+  match: AnyMatch,
   hooks: Hooks,
 ): { observations: Observations } & Required<Pick<NetworkSetup, 'observe' | 'progress'>> {
   const { roster } = setup.participants;

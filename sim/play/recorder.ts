@@ -1,16 +1,23 @@
 // Records what each peer flies, and files it under `clean/` or `cheat/` by the injector's record.
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
+import { isRace, type AnyMatch } from '../../games/open.js';
 import { KERNEL_NAMES, KERNELS } from '../../games/race/kernels/registry.js';
 import type { Flight } from '../../games/race/physics/flight.js';
-import type { RaceMatch } from '../../games/race/race.js';
+import type { Ship } from '../../games/race/physics/ship.js';
 import { onFile } from '../../io/files.js';
 import { Output, type OwnFiles } from '../../io/output.js';
 import { LABELS, REPLAY_FILE, type Label } from '../../logs/folder.js';
-import { MAGIC, RECORDING_EXTENSION, type Footer } from '../../logs/recording/format.js';
+import {
+  MAGIC,
+  POSITIONS_FORMAT,
+  RECORDING_EXTENSION,
+  type Footer,
+} from '../../logs/recording/format.js';
 import { RecordingWriter } from '../../logs/recording/writer.js';
 import { pathsIn } from '../scenario/files.js';
 import type { Scenario } from '../scenario/schema.js';
+import { firstShipOf, positionLimits } from './trail.js';
 
 export const FLIGHT_FILES: OwnFiles[] = LABELS.map((folder) => ({
   folder,
@@ -26,16 +33,19 @@ export interface Filed extends Record<Label, number> {
 /** One peer's recording, while it is flown. */
 export class FlightRecording {
   private readonly cheats: Footer['cheats'] = [];
+  private readonly scores: NonNullable<Footer['scores']> = [];
   private readonly writer: RecordingWriter;
   private labelledCheat = false;
 
   constructor(
     readonly path: string,
-    private readonly match: RaceMatch,
+    private readonly match: AnyMatch,
     readonly peer: number,
   ) {
-    this.writer = new RecordingWriter(path, match.game.surroundings?.hullOf(peer));
-    this.writer.add(match.game.spawn(peer));
+    this.writer = isRace(match)
+      ? new RecordingWriter(path, match.game.surroundings?.hullOf(peer))
+      : new RecordingWriter(path, undefined, POSITIONS_FORMAT);
+    this.writer.add(firstShipOf(match, peer));
   }
 
   get label(): Label {
@@ -52,6 +62,13 @@ export class FlightRecording {
     };
   }
 
+  /** A tick of a module's player. */
+  add(tick: number, ship: Ship, score: number): void {
+    if (tick !== this.writer.samples) return;
+    this.writer.add(ship);
+    if (score !== (this.scores.at(-1)?.[1] ?? 0)) this.scores.push([tick, score]);
+  }
+
   /** The tick that is being flown is a cheat. */
   cheat(): void {
     const tick = this.writer.samples;
@@ -66,15 +83,21 @@ export class FlightRecording {
   }
 
   finish(): void {
-    const limits = this.match.game.limitsOf(this.peer);
+    const { match, cheats, scores } = this;
+    const id = nameOf(this.peer);
+    if (!isRace(match)) {
+      const limits = positionLimits(match);
+      return this.writer.finish({ id, limits, kernels: [], cheats, scores });
+    }
+    const limits = match.game.limitsOf(this.peer);
     // Only a track of positions has no thrusters to turn it.
     const piloted = limits.bow > 0;
     const kernels = KERNEL_NAMES.filter((name) =>
       name === 'contact'
-        ? this.match.game.surroundings !== undefined
+        ? match.game.surroundings !== undefined
         : piloted || !KERNELS[name].fields.includes('controls'),
     );
-    this.writer.finish({ id: nameOf(this.peer), limits, kernels, cheats: this.cheats });
+    this.writer.finish({ id, limits, kernels, cheats });
   }
 }
 
@@ -91,7 +114,7 @@ export class Recorder {
     this.output = new Output(folder, { command, files }, pathsIn(scenario));
   }
 
-  recording(match: RaceMatch, peer: number): FlightRecording {
+  recording(match: AnyMatch, peer: number): FlightRecording {
     const recording = new FlightRecording(this.output.pathOf(nameOf(peer)), match, peer);
     this.open.add(recording);
     return recording;

@@ -138,9 +138,14 @@ function proofsOf({ participants, match, observations }: Played): ProofFile[] {
   return [...observations.proofs]
     .sort(([a], [b]) => a - b)
     .map(([peer, packet]) => {
-      const verification = verifyEvidence(match.charter, packet, participants.plugIns);
+      const verification = verifyEvidence(match.charter, packet, participants);
       if (verification.valid) return verification.file;
       const problem = `peer ${peer} was convicted on a proof that fails: ${verification.reason}`;
+      if (participants.game)
+        throw new InputError(
+          { source: participants.game.source },
+          `${problem}; the game does not always play the same, so try \`scrutineer doctor --game\` on it`,
+        );
       if (participants.plugIns.length === 0) throw new Error(problem);
       throw new InputError(
         { source: participants.plugIns.map(({ file }) => file).join(', ') },
@@ -159,7 +164,7 @@ function podiumFileOf(played: Played, warn: (message: string) => void): PodiumFi
     warn('the podium is too large for a file, so none is written; lower referees.podium');
     return null;
   }
-  const verification = verifyChains(played.match.charter, chains, played.participants.plugIns);
+  const verification = verifyChains(played.match.charter, chains, played.participants);
   if (verification.valid) return verification.file;
   warn(`the podium fails a second replay, so none is written: ${verification.reason}`);
   return null;

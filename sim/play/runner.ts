@@ -1,4 +1,5 @@
 import type { openBackend } from '../../backends/open.js';
+import { isRace } from '../../games/open.js';
 import type { Architecture } from '../baselines/architectures.js';
 import { baselineOf } from '../baselines/architectures.js';
 import { matchOf, participantsOf, type Participants } from '../participants/participants.js';
@@ -6,6 +7,7 @@ import type { Scenario } from '../scenario/schema.js';
 import { hasSurroundings } from '../scenario/surroundings.js';
 import { type Played } from '../score/played.js';
 import { processesFor, sharesMemory } from '../shards/split.js';
+import { openBackendFor } from './backend.js';
 import { Lockstep } from './lockstep.js';
 import type { RunOptions } from './options.js';
 import { play, type Hooks } from './play.js';
@@ -32,16 +34,18 @@ export async function openLocalRunner(
   warn: Warn,
   open: typeof openBackend,
 ): Promise<Runner> {
-  const { physics, baselines, referees } = scenario;
+  const { physics, baselines } = scenario;
   heapWarnings(scenario, options.events).forEach(warn);
   const participants = await participantsOf(scenario, options);
   const match = matchOf(participants);
   const processes = localProcesses(scenario, options, warn);
-  const backend = await open(referees.backend, warn, match.game.kernelSchedule.all);
+  const backend = await openBackendFor(scenario, match, warn, open);
   // Opened before any match, so that a backend that cannot run here is refused at once.
   const world =
-    hasSurroundings(physics) && baselines.some((name) => baselineOf(name)?.simulates)
-      ? await Lockstep.open(match, physics.backend, warn).catch(async (error: unknown) => {
+    isRace(match) &&
+    hasSurroundings(physics) &&
+    baselines.some((name) => baselineOf(name)?.simulates)
+      ? await Lockstep.open(match, physics!.backend, warn).catch(async (error: unknown) => {
           await backend.close();
           throw error;
         })

@@ -1,4 +1,4 @@
-import type { RaceMatch } from '../../games/race/race.js';
+import type { Match } from '../../protocol/match.js';
 import { Links } from '../../net/links.js';
 import { Traffic } from '../../net/traffic.js';
 import { GRACE } from '../../protocol/schedule.js';
@@ -6,7 +6,8 @@ import { LINGER_ROUNDS } from '../../peer/peer.js';
 import { baselineOf, type Architecture } from '../baselines/architectures.js';
 import { layoutOf, type Layout } from '../baselines/layout.js';
 import { authoritativeKindOf } from '../baselines/packet-kinds.js';
-import { randomFor, type Participants } from '../participants/participants.js';
+import { type Participants } from '../participants/participants.js';
+import { randomFor } from '../scenario/random.js';
 import { Truth } from '../score/truth.js';
 import { conditionsOf } from './conditions.js';
 
@@ -23,7 +24,7 @@ export interface MatchSetup {
 export function setupOf(
   participants: Participants,
   architecture: Architecture,
-  { schedule }: RaceMatch,
+  { schedule }: Match,
 ): MatchSetup {
   const endMs = schedule.endMs(schedule.lastEpoch + 1);
   return {

@@ -11,7 +11,8 @@ export interface Watcher extends Pick<NetworkSetup, 'observe'> {
   /** By peer, the inputs of the ships that people may fly. Read once `begin` is done. */
   readonly humanInputs: ReadonlyMap<number, HumanInput>;
   begin(setup: MatchSetup): Promise<void>;
-  flown(peer: number, tick: number, ship: Ship): void;
+  /** A module's player has a `score`. In the race that follows from the ship. */
+  flown(peer: number, tick: number, ship: Ship, score?: number): void;
   /** The virtual network has done all that comes before `atMs`, and waits for the answer to go on. */
   pace(atMs: number): Promise<void> | undefined;
   /** A real network keeps its own clock, which now reads `atMs`. */

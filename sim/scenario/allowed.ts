@@ -1,11 +1,12 @@
 // A scenario from another machine may run only the plug-ins that this machine's user has allowed.
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { isModule } from '../../games/plug-ins/entries.js';
 import { onFile } from '../../io/files.js';
 import { InputError } from '../../io/input-error.js';
 import { hashOf, readBytes } from './files.js';
-import { schema, type Scenario } from './schema.js';
+import { withoutRaceKeys } from './game.js';
+import { moduleIn } from './module-name.js';
+import { schemaFor, type RaceScenario, type Scenario } from './schema.js';
 
 /** The paths that were given to `--allow`, by the hashes of their contents. */
 export type AllowedFiles = ReadonlyMap<string, string>;
@@ -26,13 +27,10 @@ export function allowedFiles(paths: readonly string[]): AllowedFiles {
  * written as a bare string would otherwise be missed. Throws an InputError.
  */
 export function receivedScenario(data: unknown, source: string): Scenario {
-  const parsed = schema.safeParse(data);
+  const parsed = schemaFor(data).safeParse(data);
   if (!parsed.success) throw new InputError({ source }, parsed.error.issues[0].message);
-  return parsed.data as Scenario;
-}
-
-export function plugInPaths({ referees }: Scenario): string[] {
-  return referees.kernels.filter(isModule).map(({ module }) => module);
+  const scenario = parsed.data as RaceScenario;
+  return moduleIn(data) === undefined ? scenario : withoutRaceKeys(scenario, parsed.data.game);
 }
 
 /** A file that was allowed as data must not be run. Throws an InputError. */

@@ -9,7 +9,11 @@ export const DESCRIPTIONS: Partial<Record<string, string>> = {
   humans: 'How many of the peers people may fly, under run --watch. The computer flies till then.',
   duration: 'The time of flight. A few epochs follow, in which open audits end.',
   time_scale: 'Short for network.time_scale, which it overrides.',
-  game: 'The clock and the course.',
+  game: 'The game, its clock, and the course of the race.',
+  'game.module': "The path of a game's module, whose code is run; or race, the default, or hopper.",
+  'game.options': 'Passed to the module.',
+  'game.contact_lag':
+    "A module's players meet each other as they were this many epochs ago. By default 2.",
   'game.tick_rate': 'Samples a second.',
   'game.epoch': 'The length of a segment: a whole number of ticks.',
   'game.targets': 'How many targets make a lap.',

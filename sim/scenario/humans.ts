@@ -1,4 +1,4 @@
-import type { Scenario } from './schema.js';
+import type { RaceScenario, Scenario } from './schema.js';
 import type { ScenarioSource } from './source.js';
 
 /**
@@ -9,7 +9,7 @@ export function fliesPromptly({ humans = 0 }: Scenario): boolean {
   return humans > 0;
 }
 
-export function checkHumans(scenario: Scenario, source: ScenarioSource): void {
+export function checkHumans(scenario: RaceScenario, source: ScenarioSource): void {
   const { humans = 0, peers, cheaters, corrupt_referees, tracks, baselines, physics } = scenario;
   if (humans === 0) return;
   const refuse = (problem: string): never => {

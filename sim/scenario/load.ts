@@ -3,8 +3,9 @@ import { parse } from 'node:path';
 import { packageFile } from '../../io/package-file.js';
 import { InputError } from '../../io/input-error.js';
 import { onFile, readText } from '../../io/files.js';
+import { refuseStrayKeys } from './game.js';
 import { resolveScenario, type ScenarioUse } from './resolve.js';
-import { schema, type Scenario } from './schema.js';
+import { schemaFor, type Scenario } from './schema.js';
 import { SCENARIO_LIMITS, ScenarioSource, type Override } from './source.js';
 import { unknown } from '../../io/suggest.js';
 
@@ -44,7 +45,8 @@ export function parseScenario(
   purpose?: ScenarioUse,
 ): Loaded {
   const source = new ScenarioSource(text, file, overrides);
-  const parsed = schema.safeParse(source.data);
+  refuseStrayKeys(source.data, source);
+  const parsed = schemaFor(source.data).safeParse(source.data);
   if (parsed.success)
     return { scenario: resolveScenario(parsed.data, source, parse(file).name, purpose), source };
 

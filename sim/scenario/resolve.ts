@@ -6,14 +6,16 @@ import { commonRules, MAX_PEERS, resolveSettings, type Settings } from '../../ga
 import { quoted } from '../../io/input-error.js';
 import { Misfit } from '../../io/values.js';
 import { Schedule } from '../../protocol/schedule.js';
-import { behaviourOf, type Need } from '../adversaries/cheats.js';
+import { behaviourOf, isGameCheat, type Need } from '../adversaries/cheats.js';
 import { baselineOf } from '../baselines/architectures.js';
 import type { Count } from '../adversaries/keys.js';
 import { parseExpectation } from '../score/expect.js';
+import { checkBackend, playsRace, resolveModule, withoutRaceKeys } from './game.js';
 import { checkHumans } from './humans.js';
 import { resolveLatency } from './latency.js';
+import { moduleIn } from './module-name.js';
 import { checkColluderRegion, checkNearSeats } from './near-seats.js';
-import { settingsOf, type Parsed, type Scenario } from './schema.js';
+import { settingsOf, type Parsed, type RaceScenario, type Scenario } from './schema.js';
 import { checkSectors, hasSectors, withSectorDefaults } from './sectors.js';
 import { designIn, limitsIn } from './ships.js';
 import type { Path, ScenarioSource } from './source.js';
@@ -34,9 +36,11 @@ const SETTING_PATHS: Record<keyof Settings, Path> = {
 const UNMET: Record<Need, (scenario: Scenario, use: ScenarioUse) => string | false> = {
   controls: ({ tracks }) => !!tracks && 'a piloted ship; on tracks use teleport, speed or drift',
   surroundings: ({ physics }) =>
+    !!physics &&
     !hasSurroundings(physics) &&
     'something to fly through; set physics.collisions, or add physics.asteroids',
-  collisions: ({ physics }) => !physics.collisions && 'ships that collide; set physics.collisions',
+  collisions: ({ physics }) =>
+    physics?.collisions === false && 'ships that collide; set physics.collisions',
   updates: ({ network }) => network.update_rate === 0 && 'updates; set network.update_rate',
   sectors: (scenario, use) => use === 'match' && !hasSectors(scenario) && 'network.sectors: on',
 };
@@ -80,11 +84,14 @@ export function resolveScenario(
   );
   const kernelsAt = ['referees', 'kernels'];
   const { format, name = defaultName, time_scale = network.time_scale, ...rest } = parsed;
+  const { tick_rate, epoch, targets, course } = parsed.game;
+  const module = moduleIn(parsed);
   const { transport, spread, latency, latency_kind, ...links } = network;
-  const scenario: Scenario = {
+  const race: RaceScenario = {
     format,
     name,
     ...rest,
+    game: { tick_rate, epoch, targets, course },
     tracks,
     network: {
       transport,
@@ -99,33 +106,47 @@ export function resolveScenario(
       hidden_seats: settings.hiddenSeats,
       ...(near && { near_seats: { ...near, colluders: howMany(near.colluders, peers) } }),
       ...referees,
-      kernels: resolveKernels(referees.kernels, {
-        playEpochs: new Schedule(commonRules(settings)).playEpochs,
-        surroundings: hasSurroundings(parsed.physics),
-        controls: haveControls(tracks),
-        file: (i, module) => file([...kernelsAt, i, 'module'], module),
-        error: (problem, i) =>
-          source.error(i === undefined ? kernelsAt : [...kernelsAt, i], problem),
-      }),
+      kernels: module
+        ? []
+        : resolveKernels(referees.kernels, {
+            playEpochs: new Schedule(commonRules(settings)).playEpochs,
+            surroundings: hasSurroundings(parsed.physics),
+            controls: haveControls(tracks),
+            file: (i, module) => file([...kernelsAt, i, 'module'], module),
+            error: (problem, i) =>
+              source.error(i === undefined ? kernelsAt : [...kernelsAt, i], problem),
+          }),
     },
     cheaters: parsed.cheaters.map(counted),
     corrupt_referees: parsed.corrupt_referees.map(counted),
     baselines: [...new Set(parsed.baselines)],
   };
+  const scenario = module
+    ? withoutRaceKeys(race, { ...parsed.game, module: resolveModule(module, file) })
+    : race;
+  if (module && purpose === 'flights')
+    throw source.error(
+      ['game', 'module'],
+      "only the race can be flown apart from a match; record a module's with `run --record`",
+    );
   for (const check of [
+    checkBackend,
     checkSize,
     checkSectors,
     checkNearSeats,
     checkColluderRegion,
     checkAdversaries,
-    checkHumans,
     checkServer,
-    checkSurroundings,
-    checkRanges,
+    checkRace,
     checkExpectations,
   ])
     check(scenario, source, purpose);
   return withSectorDefaults(scenario);
+}
+
+function checkRace(scenario: Scenario, source: ScenarioSource): void {
+  if (playsRace(scenario))
+    for (const check of [checkHumans, checkSurroundings, checkRanges]) check(scenario, source);
 }
 
 function howMany(count: Count, peers: number): number {
@@ -180,6 +201,7 @@ function checkAdversaries(scenario: Scenario, source: ScenarioSource, purpose: S
       );
     if (entry.strategy_lead !== undefined && entry.strategy === undefined)
       throw source.error(['cheaters', i, 'strategy_lead'], 'this needs a "strategy"');
+    if (!playsRace(scenario) && isGameCheat(entry)) return;
     const { needs, sharesKey } = behaviourOf(entry);
     if (sharesKey && entry.count === 1)
       throw source.error(
@@ -222,7 +244,7 @@ function checkServer({ peers, tracks, baselines, server }: Scenario, source: Sce
 }
 
 /** Tries the lightest, heaviest, weakest and strongest ships, so that no seed can draw a bad one. */
-function checkRanges(scenario: Scenario, source: ScenarioSource): void {
+function checkRanges(scenario: RaceScenario, source: ScenarioSource): void {
   const paths: Record<RangesError['subject'], Path> = {
     gravity: ['physics', 'gravity'],
     bounds: ['physics', 'bounds'],

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { BACKEND_NAMES } from '../../backends/backend.js';
-import { kernelEntry } from '../../games/plug-ins/entries.js';
+import { kernelEntry, moduleOptions, modulePath } from '../../games/plug-ins/entries.js';
 import { KERNEL_NAMES } from '../../games/race/kernels/registry.js';
 import { DEFAULT_TARGETS } from '../../games/race/charter.js';
 import { RACE_LIMITS } from '../../games/race/limits.js';
 import { RANGES } from '../../games/race/physics/limits.js';
-import { SETTINGS, type Settings } from '../../games/settings.js';
+import { contactLag, PODIUM, SETTINGS, type Settings } from '../../games/settings.js';
 import { formOf } from '../../io/form.js';
 import { quoted } from '../../io/input-error.js';
 import {
@@ -39,11 +39,12 @@ import {
 import { LATENCY_KINDS, MAX_LATENCY_MS } from '../../logs/latencies.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { SECTOR_SIZES } from '../../protocol/sectors.js';
-import { cheater, type Cheater } from '../adversaries/cheats.js';
+import { cheater, isGameCheat, moduleCheater, type Cheater } from '../adversaries/cheats.js';
 import { count } from '../adversaries/keys.js';
 import { BASELINE_NAMES } from '../baselines/architectures.js';
 import { corruptReferee, fault, server, type CorruptReferee, type Fault } from './adversaries.js';
 import { worldBackend } from './backend.js';
+import { moduleIn, valueAt } from './module-name.js';
 import { surroundingKeys } from './surroundings.js';
 import { tracks } from './tracks.js';
 
@@ -75,11 +76,6 @@ const latency = reading(
 const budget = quantityOr('unlimited', 'a budget; give samples a second', RATE, {
   min: 0,
   max: 1e9,
-});
-const podium = quantityOr('all', 'a podium; give a number of places', NUMBER, {
-  min: 0,
-  max: LIMITS.peers,
-  whole: true,
 });
 
 export const MOST_PROCESSES = 64;
@@ -114,7 +110,7 @@ const nearSeats = taking({ const: 'off' }, formOf(nearTerms))
 const gravity = { min: -RANGES.maxAcceleration, max: RANGES.maxAcceleration };
 const thrust = spread(FORCE, { min: 0, max: 1e15 }).optional();
 
-export const schema = section({
+const shape = {
   format: format.default(SCENARIO_FORMAT),
   name: text.optional(),
   seed: whole(0, Number.MAX_SAFE_INTEGER).default(1),
@@ -123,10 +119,13 @@ export const schema = section({
   duration: SETTINGS.duration.default(30),
   time_scale: timeScale.optional(),
   game: section({
+    module: modulePath.optional(),
+    options: moduleOptions.optional(),
     tick_rate: SETTINGS.tickRate,
     epoch: SETTINGS.epoch,
     targets: whole(1, RACE_LIMITS.targets).default(DEFAULT_TARGETS),
     course: choice('course', ['shared', 'scattered']).default('shared'),
+    contact_lag: contactLag.optional(),
   }),
   physics: section({
     gravity: vector(ACCELERATION, gravity).default([0, 0, -9.81]),
@@ -171,7 +170,7 @@ export const schema = section({
     penalty: choice('penalty', ['eject', 'none']).default('eject'),
     kernels: list(kernelEntry, RACE_LIMITS.kernels).prefault(KERNEL_NAMES),
     budget: budget.default('unlimited'),
-    podium: podium.default(3),
+    podium: PODIUM,
     backend: choice('backend', ['auto', ...BACKEND_NAMES]).default('auto'),
   }),
   cheaters: list(cheater).prefault([]),
@@ -179,17 +178,42 @@ export const schema = section({
   baselines: list(choice('baseline', BASELINE_NAMES)).prefault([]),
   server,
   expect: list(text).prefault([]),
-});
+};
+
+export const schema = section(shape);
+
+/** The schema for this data. A game's own cheats are known only once it is run, so any name may be one. */
+export function schemaFor(data: unknown): typeof schema {
+  if (moduleIn(data) === undefined) return schema;
+  const names = [valueAt(data, ['cheaters'])]
+    .flat()
+    .map((entry) => keyword(valueAt(entry, ['cheat'])));
+  const own = names
+    .filter((cheat) => typeof cheat === 'string')
+    .filter((cheat) => isGameCheat({ cheat }));
+  return section({ ...shape, cheaters: list(moduleCheater([...new Set(own)])).prefault([]) });
+}
 
 /** Each value sound by itself, and in SI units. */
 export type Parsed = z.output<typeof schema>;
 
 /** With nothing left to work out: counts are numbers, and paths are absolute. It loads as it is. */
-export interface Scenario extends Omit<
+export type Scenario = RaceScenario | ModuleScenario;
+
+type RaceKey = 'physics' | 'ships' | 'tracks' | 'humans';
+
+export interface ModuleScenario
+  extends Omit<RaceScenario, RaceKey | 'game'>, Partial<Record<RaceKey, undefined>> {
+  /** `module` is a path, or a bundled game's name. */
+  game: Required<Omit<Parsed['game'], 'targets' | 'course'>>;
+}
+
+export interface RaceScenario extends Omit<
   Parsed,
-  'cheaters' | 'corrupt_referees' | 'network' | 'referees' | 'time_scale'
+  'game' | 'cheaters' | 'corrupt_referees' | 'network' | 'referees' | 'time_scale'
 > {
   name: string;
+  game: Omit<Parsed['game'], 'module' | 'options' | 'contact_lag'> & { module?: undefined };
   network: Omit<Parsed['network'], 'faults'> & { faults: Fault[] };
   referees: Omit<Parsed['referees'], 'near_seats'> & {
     seats: number;

@@ -5,13 +5,13 @@ import {
   type Limits,
   type ShipDesign,
 } from '../../games/race/physics/limits.js';
-import type { Scenario } from './schema.js';
+import type { RaceScenario } from './schema.js';
 import { hasSurroundings } from './surroundings.js';
 
 type Spread = number | [number, number];
 
 /** One ship. `draw` says where in each `[min, max]` it falls. */
-export function designIn({ ships }: Scenario, draw: () => number): ShipDesign {
+export function designIn({ ships }: RaceScenario, draw: () => number): ShipDesign {
   const pick = (spread: Spread): number => {
     const share = draw();
     return typeof spread === 'number' ? spread : spread[0] + share * (spread[1] - spread[0]);
@@ -25,7 +25,7 @@ export function designIn({ ships }: Scenario, draw: () => number): ShipDesign {
 }
 
 /** Throws a RangesError. */
-export function limitsIn({ game, physics, tracks }: Scenario, design: ShipDesign): Limits {
+export function limitsIn({ game, physics, tracks }: RaceScenario, design: ShipDesign): Limits {
   const world = { ...physics, tickRate: game.tick_rate };
   if (tracks) return trackLimits(world, tracks.max_accel, tracks.tolerance);
   const limits = shipLimits(world, design);

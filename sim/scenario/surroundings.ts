@@ -7,6 +7,7 @@ import { massOf, RANGES, type ShipDesign } from '../../games/race/physics/limits
 import { orbitRate, type Well } from '../../games/race/physics/sky.js';
 import { length, subtract } from '../../games/race/physics/vector.js';
 import { MAX_PULL, MAX_WELLS } from '../../games/race/physics/well.js';
+import { contactLag, DEFAULT_CONTACT_LAG } from '../../games/settings.js';
 import {
   ACCELERATION,
   keys,
@@ -50,7 +51,7 @@ const field = keys({
 export const surroundingKeys = {
   collisions: reading(readSwitch, { type: 'boolean' }).default(false),
   restitution: share.default(0.5),
-  contact_lag: whole(1, RACE_LIMITS.contactLag).default(2),
+  contact_lag: contactLag.default(DEFAULT_CONTACT_LAG),
   wells: list(well, MAX_WELLS).prefault([]),
   asteroids: list(field).prefault([]),
 };
@@ -58,8 +59,8 @@ export const surroundingKeys = {
 type Physics = z.output<z.ZodObject<typeof surroundingKeys>>;
 type Setting = { game: { tick_rate: number }; physics: Physics; tracks?: Tracks };
 
-export function hasSurroundings({ collisions, wells, asteroids }: Physics): boolean {
-  return collisions || wells.length > 0 || asteroids.length > 0;
+export function hasSurroundings(physics?: Physics): boolean {
+  return !!physics && (physics.collisions || physics.wells.length + physics.asteroids.length > 0);
 }
 
 export function surroundingsOf({ physics, game }: Setting): wire.Surroundings | undefined {

@@ -1,4 +1,4 @@
-import type { RaceMatch } from '../../games/race/race.js';
+import type { Match } from '../../protocol/match.js';
 import type { Fraction } from './fraction.js';
 import { Histogram } from './histogram.js';
 
@@ -27,7 +27,7 @@ class Arrivals {
     this.lags.set(ticks, lags);
   }
 
-  delays({ schedule }: RaceMatch): Histogram {
+  delays({ schedule }: Match): Histogram {
     const delays = new Histogram();
     for (const [ticks, lags] of this.lags) {
       for (const [lagMs, count] of lags.counts) {
@@ -47,7 +47,7 @@ export class Freshness implements Timeliness {
   private readonly own = new Arrivals();
 
   constructor(
-    private readonly match: RaceMatch,
+    private readonly match: Match,
     private readonly honest: readonly number[],
     /** The honest peers whose ticks are timed. A peer with a faulty clock is left out. */
     private readonly movers: ReadonlySet<number> = new Set(honest),

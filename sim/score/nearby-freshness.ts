@@ -1,8 +1,7 @@
-import { positionOf } from '../../games/race/physics/ship.js';
-import type { Vector } from '../../games/race/physics/vector.js';
-import type { RaceMatch } from '../../games/race/race.js';
 import { shuffled } from '../../protocol/crypto.js';
-import { randomFor } from '../participants/participants.js';
+import type { Position } from '../../protocol/game.js';
+import type { Match } from '../../protocol/match.js';
+import { randomFor } from '../scenario/random.js';
 import type { Fraction } from './fraction.js';
 import { TIMELY_EPOCHS, type Timeliness } from './freshness.js';
 import { Histogram } from './histogram.js';
@@ -18,7 +17,7 @@ export class NearbyFreshness implements Timeliness {
   /** For each holder, by `key`: each tick of the epoch that came, and when, one after the other. */
   private readonly arrivals = new Map<number, Map<number, number[]>>();
   /** By epoch: where each ship that signed it ended it. */
-  private readonly places: Map<number, Vector>[] = [];
+  private readonly places: Map<number, Position>[] = [];
   private readonly own = { part: 0, whole: 0, newest: new Map<number, number>() };
   /** By tick: when any peer was first told of it, or of a later one, of any ship. */
   private readonly firstMs: number[] = [];
@@ -26,7 +25,7 @@ export class NearbyFreshness implements Timeliness {
   private tallied?: { delays: Histogram; owed: number };
 
   constructor(
-    private readonly match: RaceMatch,
+    private readonly match: Match,
     honest: readonly number[],
     private readonly movers: ReadonlySet<number>,
   ) {
@@ -35,7 +34,7 @@ export class NearbyFreshness implements Timeliness {
     for (const lot of lots.slice(0, HOLDERS)) this.arrivals.set(honest[lot], new Map());
   }
 
-  placed(mover: number, epoch: number, position: Vector): void {
+  placed(mover: number, epoch: number, position: Position): void {
     (this.places[epoch] ??= new Map()).set(mover, position);
   }
 
@@ -83,7 +82,7 @@ export class NearbyFreshness implements Timeliness {
     const { match } = this;
     const { sight } = match.sectors!;
     const tallied = { delays: new Histogram(), owed: 0 };
-    const places = match.everyone.map((ship) => positionOf(match.game.spawn(ship)));
+    const places = match.everyone.map((ship) => match.game.positionOf(ship)!);
     for (let epoch = 0; epoch < match.schedule.playEpochs; epoch++) {
       for (const holder of this.arrivals.keys()) {
         // A peer whose track has ended is in no sector any more.

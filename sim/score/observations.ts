@@ -1,10 +1,9 @@
 import { createHash, type Hash } from 'node:crypto';
-import { positionOf } from '../../games/race/physics/ship.js';
-import type { RaceMatch } from '../../games/race/race.js';
-import { decodeShipUpdate } from '../../games/race/ship-update.js';
 import type { Note, Place } from '../../peer/machine.js';
 import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
 import { Envelope } from '../../protocol/envelope.js';
+import { Update } from '../../protocol/generated/wire.js';
+import type { Match } from '../../protocol/match.js';
 import type { Vote } from '../../protocol/vote.js';
 import type { Span } from '../play/clock.js';
 import { Freshness } from './freshness.js';
@@ -73,7 +72,7 @@ export class Observations {
   private readonly honest: boolean[];
 
   constructor(
-    private readonly match: RaceMatch,
+    private readonly match: Match,
     nodes: number,
     isHonest: (node: number) => boolean,
     private readonly keepsTime: (peer: number) => boolean,
@@ -115,7 +114,7 @@ export class Observations {
         break;
       case 'simulated':
         view.signed.update(note.state);
-        this.takeState(note.state, note.score);
+        this.takeState(note);
         view.samplesChecked += note.samples;
         break;
       case 'voted': {
@@ -198,11 +197,11 @@ export class Observations {
       this.freshness.placed(author, epoch, this.match.game.positionOf(author, fields)!);
   }
 
-  private takeState(state: Bytes, score: number): void {
-    const { mover, tick, ship } = decodeShipUpdate(this.match, state)!;
+  private takeState({ state, position, score }: Note & { what: 'simulated' }): void {
+    const { mover, tick } = Update.decode(state);
     this.scores.set(mover, score);
     if (this.freshness instanceof NearbyFreshness)
-      this.freshness.placed(mover, this.match.schedule.epochOf(tick), positionOf(ship));
+      this.freshness.placed(mover, this.match.schedule.epochOf(tick), position);
   }
 
   /** Headers hash their segments and votes, so this covers all that was signed, and every verdict. */

@@ -1,4 +1,4 @@
-import type { RaceMatch } from '../../games/race/race.js';
+import type { AnyMatch } from '../../games/open.js';
 import type { Links } from '../../net/links.js';
 import type { NetworkOutcome } from '../../net/network.js';
 import type { Participants, RosterEntry } from '../participants/participants.js';
@@ -9,7 +9,7 @@ import type { Observations } from './observations.js';
 /** A finished match: all that the scorer reads. */
 export interface Played<Who extends RosterEntry = RosterEntry> extends MatchSetup {
   participants: Participants<Who>;
-  match: RaceMatch;
+  match: AnyMatch;
   players: { flightLog?: FlightSummary }[];
   observations: Observations;
   links: Links;

@@ -1,3 +1,4 @@
+import { isRace } from '../../games/open.js';
 import { behaviourOf, hides, type Cheater } from '../adversaries/cheats.js';
 import { isLenient } from '../adversaries/lies.js';
 import { sum, type Fraction } from './fraction.js';
@@ -28,7 +29,9 @@ export function predictedDetection(
     referees.tally === 'proof' &&
     referees.penalty === 'none' &&
     // Only a replay is sure to see every cheat.
-    batches.every(({ segment }) => match.game.kernelSchedule.planAt(segment!).stepped) &&
+    batches.every(
+      ({ segment }) => !isRace(match) || match.game.kernelSchedule.planAt(segment!).stepped,
+    ) &&
     // A segment that comes late is checked at once, and has no audit to be caught by.
     !batches.some(({ peer, segment }) =>
       observations.heldLate.has(observations.segmentKey(peer, segment!)),

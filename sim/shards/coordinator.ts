@@ -74,7 +74,7 @@ export class Coordinator {
     if (odd < 0) return participants;
     throw new InputError(
       { source: this.handles[odd].machine ?? participants.scenario.name },
-      'its peers came to another charter; a track, a plug-in or its shader must differ, or have changed',
+      'its peers came to another charter; a track, a plug-in, its shader or the game must differ, or have changed',
     );
   }
 

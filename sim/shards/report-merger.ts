@@ -1,4 +1,4 @@
-import type { RaceMatch } from '../../games/race/race.js';
+import type { AnyMatch } from '../../games/open.js';
 import type { PacketCounts } from '../../net/links.js';
 import type { Note } from '../../peer/machine.js';
 import type { Bytes } from '../../protocol/crypto.js';
@@ -16,7 +16,7 @@ import type { Report } from './messages.js';
 
 /** Merges the reports of a match's shards into what one process would have seen of it. */
 export class ReportMerger {
-  private readonly match: RaceMatch;
+  private readonly match: AnyMatch;
   private readonly setup: MatchSetup;
   private readonly observers: ReturnType<typeof observersOf>;
   private readonly latest = new Map<ShardHandle, Report>();

@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import { CapabilityError, type Backend } from '../../backends/backend.js';
-import { openBackend } from '../../backends/open.js';
 import { InputError } from '../../io/input-error.js';
 import { HASH_BYTES, type Bytes } from '../../protocol/crypto.js';
 import { ProtocolError } from '../../protocol/limits.js';
@@ -14,6 +13,7 @@ import {
   type Participants,
   type Setup,
 } from '../participants/participants.js';
+import { openBackendFor } from '../play/backend.js';
 import { warmUp } from '../play/warm-up.js';
 import type { Scenario } from '../scenario/schema.js';
 import type { Answer, Order, Port, ShardMessage } from './messages.js';
@@ -126,16 +126,12 @@ export class Shard implements Port {
 
   private async seal(links: readonly Bytes[]): Promise<Bytes> {
     this.participants = participantsIn(this.setup!, this.setup!.lobby.close(links));
-    const { id, game } = matchOf(this.participants);
+    const match = matchOf(this.participants);
     const warn = (message: string): void => this.emit({ type: 'warning', message });
     if (!this.lentBackend)
-      this.ownBackend = await openBackend(
-        this.config.scenario.referees.backend,
-        warn,
-        game.kernelSchedule.all,
-      );
+      this.ownBackend = await openBackendFor(this.config.scenario, match, warn);
     await warmUp(this.config.scenario, this.closed.signal);
-    return id;
+    return match.id;
   }
 
   private readonly secretOf = (purpose: string): Bytes =>

@@ -1,13 +1,13 @@
 import type { Label } from '../../logs/folder.js';
 import { isRecording } from '../../logs/recording/format.js';
-import type { Scenario } from '../scenario/schema.js';
+import type { RaceScenario } from '../scenario/schema.js';
 import { recordedRoute } from './recorded.js';
 import type { Remarks, Route } from './route.js';
 import { writtenRoutes } from './written.js';
 
 /** A route for each peer: the scenario's tracks, dealt in turn. Undefined where pilots fly. */
 export async function dealRoutes(
-  scenario: Scenario,
+  scenario: RaceScenario,
   ticks: number,
   remarks: Remarks,
 ): Promise<Route[] | undefined> {

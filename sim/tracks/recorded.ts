@@ -6,10 +6,14 @@ import { stepped } from '../../games/race/physics/step.js';
 import { writeShips } from '../../games/race/samples.js';
 import { InputError } from '../../io/input-error.js';
 import { Recording } from '../../logs/recording/reader.js';
-import type { Scenario } from '../scenario/schema.js';
+import type { RaceScenario } from '../scenario/schema.js';
 import type { Route } from './route.js';
 
-export function recordedRoute(source: string, { game, referees }: Scenario, ticks: number): Route {
+export function recordedRoute(
+  source: string,
+  { game, referees }: RaceScenario,
+  ticks: number,
+): Route {
   const { footer, batch } = Recording.with(source, (recording) => {
     const { footer } = recording;
     if (!footer.hull)
@@ -21,6 +25,8 @@ export function recordedRoute(source: string, { game, referees }: Scenario, tick
     );
   });
   const { limits, kernels, cheats } = footer;
+  if (footer.scores)
+    throw new InputError({ source }, "this is a module's player; play its game, with game.module");
   const piloted = kernels.includes('replay');
   if (limits.tickRate !== game.tick_rate) {
     throw new InputError(

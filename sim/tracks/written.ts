@@ -6,7 +6,7 @@ import { TrackFlight } from '../../games/sampled/track-flight.js';
 import { InputError, quoted } from '../../io/input-error.js';
 import { Gauge } from '../../logs/check/gauge.js';
 import { readTracks, type ReadOptions } from '../../logs/text/read.js';
-import type { Scenario } from '../scenario/schema.js';
+import type { RaceScenario } from '../scenario/schema.js';
 import type { Remarks, Route } from './route.js';
 
 const SPACINGS_S = [0, 0.025, 0.1, 0.4];
@@ -22,7 +22,7 @@ const KEYS = {
 /** A route for each of the file's players, made only when it is asked for. */
 export async function writtenRoutes(
   source: string,
-  scenario: Scenario,
+  scenario: RaceScenario,
   ticks: number,
   remarks: Remarks,
 ): Promise<(() => Route)[]> {
@@ -75,7 +75,7 @@ export async function writtenRoutes(
 function routeOf(
   name: string,
   trajectory: Trajectory,
-  scenario: Scenario,
+  scenario: RaceScenario,
   ticks: number,
   { warnings }: Remarks,
 ): Route {
@@ -125,7 +125,7 @@ function routeOf(
 function breaksLimits(
   path: readonly Vector[],
   tick: number,
-  { tracks, game, physics }: Scenario,
+  { tracks, game, physics }: RaceScenario,
 ): boolean {
   const { max_accel: most, tolerance } = tracks!;
   if (

@@ -1,6 +1,6 @@
 // Real processes and sockets, on loopback. Only what holds at any speed is asserted.
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { multiaddr } from '@multiformats/multiaddr';
@@ -13,7 +13,7 @@ import { joinMatch } from '../../sim/hosting/join.js';
 import { PROTOCOL } from '../../sim/hosting/messages.js';
 import { createMachineNode, stopMachineNode } from '../../sim/hosting/node.js';
 import { asProcess } from '../support/cli.js';
-import { scratchFile } from '../support/files.js';
+import { scratch, scratchFile } from '../support/files.js';
 import { scenarioOf } from '../support/matches.js';
 
 const small = {
@@ -173,4 +173,49 @@ it('gives up a silent machine, and on Ctrl-C keeps what the others played', asyn
   expect(result).toMatchObject({ interrupted: true, metrics: { false_convictions: 0 } });
   expect(result.peers.filter(({ faults }) => faults.includes('crash'))).toHaveLength(3);
   expect(result.counts.audited_share[1]).toBeGreaterThan(0);
+});
+
+it("plays a game's module on machines that allow it, and on none whose build differs", async () => {
+  const gameIn = (folder, factor) => {
+    const own = mkdtempSync(join(scratch, folder));
+    copyFileSync('examples/games/kart.mjs', join(own, 'kart.mjs'));
+    writeFileSync(join(own, 'grip.mjs'), `export default ${factor};`);
+    const code = `import kart from './kart.mjs';
+      import grip from './grip.mjs';
+      export default { ...kart, position: (state) => [grip * state.x, 0, 0] };`;
+    writeFileSync(join(own, 'game.mjs'), code);
+    return join(own, 'game.mjs');
+  };
+  const [hosts, same, other] = [gameIn('host', 1), gameIn('same', 1), gameIn('other', 2)];
+  const scenario = {
+    game: { module: hosts, epoch: 0.25 },
+    cheaters: [{ cheat: 'nitro', start: 0.3 }],
+  };
+  const first = await host(scenario);
+  await expect(joinMatch(first.address)).rejects.toThrow(/needs "game.mjs".*--allow/);
+  await Promise.all([hosts, same].map((file) => joinMatch(first.address, { allow: [file] })));
+  expect((await first.run).result.metrics).toMatchObject({
+    detection_rate: 1,
+    false_convictions: 0,
+  });
+
+  const second = await host(scenario, { machines: 1 });
+  await expect(joinMatch(second.address, { allow: [other] })).rejects.toThrow(
+    /imports is not the host's/,
+  );
+  await joinMatch(second.address, { allow: [same] });
+  await second.run;
+
+  // A package is not hashed, so only the trial run tells its two versions apart.
+  const packaged = [1, 2].map((factor) => {
+    const folder = join(dirname(gameIn('packaged', 1)), 'node_modules', 'grip');
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, 'index.js'), `module.exports = ${factor};`);
+    writeFileSync(join(folder, '..', '..', 'grip.mjs'), "export { default } from 'grip';");
+    return join(folder, '..', '..', 'game.mjs');
+  });
+  const third = await host({ ...scenario, game: { module: packaged[0] } });
+  const joining = packaged.map((file) => joinMatch(third.address, { allow: [file] }));
+  const [run] = await Promise.allSettled([third.run, ...joining]);
+  expect(run.reason.message).toMatch(/another charter; .* the game must differ/);
 });

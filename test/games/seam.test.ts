@@ -42,7 +42,7 @@ class CounterMovement implements Movement {
 }
 
 const openCounter: OpenGame = ({ rules, schedule }) => ({
-  stateBytes: 1,
+  isState: (bytes) => bytes.length === 1,
   scored: true,
   lastTick: () => rules.ticks,
   decode: ({ epoch, score }, body) =>

@@ -1,4 +1,6 @@
-import { attach, verifyProof } from '../../dist/index.js';
+import { attach, loadKernel, verifyProof } from '../../dist/index.js';
+import hopper from '../../dist/games/hopper/hopper.js';
+import padded from '../games/module/padded-hopper.mjs';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { noise } from '@chainsafe/libp2p-noise';
@@ -112,6 +114,24 @@ describe.concurrent('a peer on your own node', () => {
 
     const again = await Promise.all(seats.map((options) => play(options)));
     expect(again.flatMap(({ convictions }) => convictions)).toEqual([]);
+  });
+
+  it('takes a kernel as an object, and tells one whose constant differs', async () => {
+    const limit = (most) => ({
+      name: 'step',
+      version: 1,
+      fields: ['px'],
+      judge: ({ planes: { px } }, i) => ({ bad: px[i] - px[i - 1] > most, evidence: px[i] }),
+    });
+    const seats = await table(2, { kernels: [limit(20_000)] });
+    const [game] = await Promise.all(
+      seats.map((options, i) => play(options, accelerating(i ? 10 : 1))),
+    );
+    expect(game.convictions.map(({ player }) => player)).toEqual([idOf(seats[1])]);
+    const verify = async (most) =>
+      verifyProof(game.convictions[0].proof, { kernels: [await loadKernel(limit(most))] });
+    expect((await verify(20_000)).valid).toBe(true);
+    await expect(verify(2 ** 24)).rejects.toThrow('give the very module');
   });
 
   it('only suspects a game loop that is late, or stops for good', async () => {
@@ -285,4 +305,102 @@ it('plays with 16 players on one address, and then lets GossipSub distrust it ag
   );
   expect(convictions).toEqual(seats.map(() => [idOf(seats[15])]));
   await vi.waitUntil(() => score() < -80, 60_000);
+});
+
+describe.concurrent('a game from a module', () => {
+  /** The options of players who each have their own copy of `game`. */
+  async function gameTable(count, game, rules = {}) {
+    return (await table(count)).map(({ players, ...options }) => ({
+      ...options,
+      players: players.map(({ id }) => ({ id })),
+      game: { ...game },
+      rules: { duration: 2, tickRate: 60, epoch: 0.25, sampleRate: 1, ...rules },
+    }));
+  }
+
+  /** Its bot plays to the end. `onTick(match, tick)` is called after each. */
+  async function playGame(options, onTick = undefined) {
+    const heard = { moves: [], convictions: [], states: [] };
+    const match = await attach({
+      onMove: (move) => heard.moves.push(move),
+      onConviction: (conviction) => heard.convictions.push(conviction),
+      ...options,
+    });
+    const context = { player: match.players.indexOf(idOf(options)), random: Math.random };
+    let tick = match.firstTick;
+    const loop = setInterval(() => {
+      for (; tick <= match.dueTick; tick++) {
+        heard.states[tick] = { ...match.input(tick, hopper.bot(match.state, context)) };
+        onTick?.(match, tick);
+      }
+    }, 10);
+    return { ...heard, match, ...(await match.finished.finally(() => clearInterval(loop))) };
+  }
+
+  /** Its own player is 0.1% too fast, from when the lobby is over. */
+  function playSpeeding(options) {
+    let self;
+    const { step, cheats } = options.game;
+    options.game.step = (state, input, context) =>
+      (context.player === self && context.tick > 30 ? cheats.speed : step)(state, input, context);
+    return playGame(options, ({ players }) => (self = players.indexOf(idOf(options))));
+  }
+
+  it.each([
+    ['small', hopper],
+    ['large', padded],
+  ])('with %s states convicts a cheater, and places the rest', async (size, game) => {
+    const seats = await gameTable(4, game);
+    const [cheater, ...honest] = seats;
+    const [, ...games] = await Promise.all([
+      playSpeeding(cheater),
+      ...honest.map((one) => playGame(one)),
+    ]);
+    for (const { convictions, podium, match } of games) {
+      expect(convictions.map(({ player }) => player)).toEqual([idOf(cheater)]);
+      expect(verifyProof(convictions[0].proof, { game }).valid).toBe(true);
+      expect(podium.map(({ player }) => player).sort()).toEqual(honest.map(idOf).sort());
+      expect(await match.verify(idOf(honest[1]))).toBe(120);
+      expect(await match.verify(idOf(cheater))).toBeLessThan(120);
+    }
+    const moves = games[0].moves.filter(({ player }) => player === idOf(honest[1]));
+    const end = games[1].states[120];
+    expect(moves.at(-1).position).toEqual(hopper.position(end).map((x) => expect.closeTo(x, 4)));
+    if (size === 'large') expect(moves.at(-1)).toMatchObject({ tick: 120, state: undefined });
+    else expect(moves.map(({ state }) => state)).toEqual(games[1].states.slice(1));
+    await Promise.all(seats.map(expectLeftAlone));
+  });
+
+  it('`verify` convicts what no audit saw', async () => {
+    const seats = await gameTable(2, hopper, { sampleRate: 0, podium: 0, epoch: 1, duration: 4 });
+    const verified = [];
+    const [, honest] = await Promise.all([
+      playSpeeding(seats[0]),
+      playGame(seats[1], (match, tick) => tick % 30 || verified.push(match.verify(idOf(seats[0])))),
+    ]);
+    expect(new Set(await Promise.all(verified))).toEqual(new Set([0]));
+    expect(honest.convictions.map(({ player }) => player)).toEqual([idOf(seats[0])]);
+  });
+
+  it.each([
+    [{ version: 2 }, {}, 'another game, or version of it'],
+    [{}, { unused: 1 }, 'other options for the game'],
+    [{ step: padded.cheats.speed }, {}, 'another build of the game'],
+  ])('has no match with a player that has %o', async (parts, options, error) => {
+    const seats = await gameTable(2, padded);
+    Object.assign(seats[1].game, parts);
+    seats[1].rules.options = options;
+    for (const { reason } of await Promise.allSettled(seats.map((one) => playGame(one))))
+      expect(reason).toMatchObject({ name: 'InputError', message: expect.stringContaining(error) });
+  });
+
+  it('stops a player whose state is changed outside `step`, and nobody is convicted', async () => {
+    const seats = await gameTable(3, hopper, { updateRate: 20 });
+    const [own, ...others] = await Promise.allSettled([
+      playGame(seats[0], ({ state }, tick) => tick === 40 && state.coins++),
+      ...seats.slice(1).map((one) => playGame(one)),
+    ]);
+    expect(own.reason.message).toMatch(/^game: .* differs at tick 41, in byte 15/);
+    expect(others.map(({ value }) => value.convictions)).toEqual([[], []]);
+  });
 });

@@ -13,6 +13,10 @@ const PRINTS = {
     'speed-limit: it moves at 10.0 m/s',
     'red last saw green at 24,1,0',
   ],
+  'attach-game.js': [
+    ...['red', 'green', 'blue'].map((name) => `${name} convicts gold (valid: true)`),
+    /^red's podium: (?!.*gold)\w+, \w+, \w+$/,
+  ],
   'check-samples.js': ['an honest lap needs 5.0 m/s', /^violation at 4 s: .* the limit is 6 m\/s$/],
   'run-scenario.js': [
     /^liars: [1-9]\d*, share convicted: 1$/,

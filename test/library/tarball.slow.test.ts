@@ -34,8 +34,9 @@ async function pack() {
 beforeAll(async () => {
   mkdirSync(installed, { recursive: true });
   await succeed('tar', ['-xzf', await pack(), '--strip-components=1', '-C', installed]);
-  // A TypeScript project on Node has Node's types.
-  for (const name of [...Object.keys(manifest.dependencies), '@types/node']) {
+  // A TypeScript project on Node has Node's types, and one example asks for Rapier.
+  const own = ['@types/node', '@dimforge/rapier3d-deterministic-compat'];
+  for (const name of [...Object.keys(manifest.dependencies), ...own]) {
     const link = join(project, 'node_modules', name);
     mkdirSync(dirname(link), { recursive: true });
     symlinkSync(resolve('node_modules', name), link, 'junction');
@@ -85,6 +86,35 @@ it('checks a movement file', async () => {
   expect(tracks).toMatchObject([{ id: 'figure-eight', verdict: 'clean' }]);
 });
 
+it('follows the tutorial from an empty folder to a convicted cheater and a sweep', async () => {
+  const tutorial = readFileSync(join(installed, 'docs', 'tutorial.md'), 'utf8');
+  const blocks = (language) =>
+    Array.from(
+      tutorial.matchAll(new RegExp(`\`\`\`${language}\\n(.*?)\`\`\``, 'gs')),
+      ([, text]) => text,
+    );
+  const lines = blocks('sh').flatMap((text) => text.trim().split('\n'));
+  const folder = join(project, 'tutorial');
+  mkdirSync(folder);
+  symlinkSync(join(project, 'node_modules'), join(folder, 'node_modules'), 'junction');
+  const bin = `"${process.execPath}" "${join(installed, manifest.bin.scrutineer)}"`;
+  const printed = [];
+  // The package is installed already.
+  for (const line of lines.filter((one) => /^(npx|node) /.test(one))) {
+    const command = line.replace('npx scrutineer', bin).replace(/^node/, `"${process.execPath}"`);
+    printed.push(await succeed('sh', ['-c', command], folder));
+  }
+  expect(printed).toHaveLength(7);
+  expect(printed.join('')).toMatch(/cheat: nitro.*convicted[^]*\.json: valid[^]*pass 2/);
+  expect(readdirSync(join(folder, 'rates'))).toContain('report.html');
+  // What it quotes is what was written, and what the example plays.
+  const code = ['tutorial/kart.mjs', 'node_modules/scrutineer/examples/attach-game.js']
+    .map((file) => readFileSync(join(project, file), 'utf8'))
+    .join('');
+  const squeezed = (text) => text.replace(/\s+|,\s*(?=[)}\]])/g, '').replace(/[,;]$/, '');
+  for (const quoted of blocks('js')) expect(squeezed(code)).toContain(squeezed(quoted));
+});
+
 it('has types under which its examples are sound, and a misuse is not', async () => {
   cpSync(join(installed, 'examples'), join(project, 'examples'), { recursive: true });
   // With skipLibCheck, which Yamux needs, a type that failed to resolve would be `any`, unnoticed.
@@ -109,8 +139,9 @@ it('has types under which its examples are sound, and a misuse is not', async ()
     noEmit: true,
     lib: ['ES2023'],
   };
-  const config = { compilerOptions, include: ['examples', 'misuse.ts'] };
+  const config = { compilerOptions, include: ['examples', 'tutorial', 'misuse.ts'] };
   writeFileSync(join(project, 'tsconfig.json'), JSON.stringify(config));
   const checked = await node(resolve('node_modules/typescript/bin/tsc'), '--listFiles');
-  expect(checked).toContain('examples/attach.js');
+  for (const file of ['examples/attach.js', 'examples/attach-game.js', 'tutorial/kart.mjs'])
+    expect(checked).toContain(file);
 });

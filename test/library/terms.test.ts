@@ -10,7 +10,7 @@ const players = keys.map(({ publicKey }) => ({
 }));
 const module = 'examples/kernels/speed-limit.js';
 const rulesWith = async (more) =>
-  (await termsOf({ duration: 2, maxAccel: 10, ...more }, players)).rules;
+  (await termsOf({ rules: { duration: 2, maxAccel: 10, ...more }, players })).rules;
 
 it('takes a key that is undefined for one that is left out', async () => {
   const kernels = [{ kernel: undefined, module, options: { speed: undefined } }];

@@ -2,8 +2,8 @@ import { createColors } from 'picocolors';
 import { describe, expect, it } from 'vitest';
 import { packageFile } from '../../io/package-file.js';
 import { drawComparison } from '../../report/comparison.js';
-import { packInputs, unpackInputs } from '../../sim/baselines/inputs.js';
 import { layoutOf } from '../../sim/baselines/layout.js';
+import { raceSimulation } from '../../sim/baselines/race-simulation.js';
 import { conditionsOf } from '../../sim/play/conditions.js';
 import { run, scenarioOf, stage } from '../support/matches.js';
 
@@ -92,12 +92,13 @@ it('an authoritative server flies no tick long before its time', async () => {
 });
 
 it("an authoritative server's clients pack their controls, whatever those are", () => {
-  const odd = { firstTick: 7, controls: [0, 32, -1, 63 << 24, 5] };
-  expect(unpackInputs(packInputs(odd))).toEqual(odd);
-  const steady = packInputs({ firstTick: 1, controls: Array(40).fill(32 << 24) });
-  expect(steady.controls.length).toBeLessThan(30);
-  for (const controls of [steady.controls.slice(0, -2), Uint8Array.of(31, 255, 255, 255, 15)])
-    expect(unpackInputs({ firstTick: 1, controls })).toBeUndefined();
+  const { pack, unpack } = raceSimulation({});
+  const odd = [0, 32, -1, 63 << 24, 5];
+  expect([unpack(pack(odd), 5), unpack(pack(odd), 4)]).toEqual([odd, undefined]);
+  const steady = pack(Array(40).fill(32 << 24));
+  expect(steady.length).toBeLessThan(30);
+  for (const controls of [steady.slice(0, -2), Uint8Array.of(31, 255, 255, 255, 15)])
+    expect(unpack(controls, Infinity)).toBeUndefined();
 });
 
 describe('a corrupt trusted node', () => {

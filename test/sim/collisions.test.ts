@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { verifyProof } from '../../dist/index.js';
-import { displacedClaim } from '../../games/race/claim.js';
+import { displacedClaim } from '../../sim/adversaries/displace.js';
 import { CLEAN } from '../../games/race/kernels/kernel.js';
 import { KERNELS } from '../../games/race/kernels/registry.js';
 import { RaceMover } from '../../games/race/mover.js';

@@ -1,11 +1,12 @@
 import { describe, expect, it } from 'vitest';
-import { decodeShipUpdate } from '../../dist/games/race/ship-update.js';
 import { aroundOf, bodyOf, pushed } from '../../dist/games/race/physics/around.js';
 import { touch } from '../../dist/games/race/physics/contact.js';
 import { Lap } from '../../dist/games/race/physics/flight.js';
 import { passagesAt } from '../../dist/games/race/physics/scene.js';
 import { sameShip } from '../../dist/games/race/physics/ship.js';
 import { stepped } from '../../dist/games/race/physics/step.js';
+import { readShips } from '../../dist/games/race/samples.js';
+import { decodeUpdate } from '../../dist/protocol/update.js';
 import { run, stage } from '../support/matches.js';
 
 const SKY = {
@@ -31,7 +32,8 @@ async function served(scenario) {
   const { match, notes } = played;
   const flights = match.everyone.map((mover) => [match.game.spawn(mover)]);
   for (const { state, atMs } of notes.filter(({ what }) => what === 'simulated')) {
-    const { mover, tick, ship } = decodeShipUpdate(match, state);
+    const { mover, tick, state: saved } = decodeUpdate(match, state);
+    const [ship] = readShips(saved);
     expect(tick).toBe(flights[mover].length);
     flights[mover].push({ ...ship, atMs });
   }

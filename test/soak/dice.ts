@@ -1,4 +1,4 @@
-import { randomFor } from '../../sim/participants/participants.js';
+import { randomFor } from '../../sim/scenario/random.js';
 
 /** Seeded choices. */
 export class Dice {

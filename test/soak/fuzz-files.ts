@@ -47,8 +47,9 @@ function outcomeOf(verify: () => { valid: boolean; file?: object }, original: ob
     if (valid && !isDeepStrictEqual(file, original)) throw new Error('a changed file passed');
     return valid ? 'unchanged' : 'refused';
   } catch (error) {
-    // A changed charter may name a plug-in that nobody has.
-    if (error instanceof InputError && /takes the plug-in/.test(error.message)) return 'no verdict';
+    // A changed charter may name a plug-in or a game that nobody has.
+    if (error instanceof InputError && /takes the (plug-in|game)/.test(error.message))
+      return 'no verdict';
     throw error;
   }
 }

@@ -1,10 +1,12 @@
 import { openJs } from '../../backends/js/js.js';
+import { HONEST_PLAYER, ModuleMover } from '../../games/module/mover.js';
+import { isRace } from '../../games/open.js';
 import { RaceMover } from '../../games/race/mover.js';
 import { PilotedFlight } from '../../games/race/physics/flight.js';
-import { writeShips } from '../../games/race/samples.js';
-import { decodeShipUpdate } from '../../games/race/ship-update.js';
+import { packageFile } from '../../io/package-file.js';
 import { honestAuthor } from '../../peer/author.js';
 import type { Effect, Event, Machine } from '../../peer/machine.js';
+import type { Mover, MoverContext } from '../../peer/mover.js';
 import { Peer } from '../../peer/peer.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
@@ -34,6 +36,12 @@ export const CROWDED = {
   physics: { bounds: [50, 50, 50], collisions: true, contact_lag: 1, wells: [{ radius: 5 }] },
   ships: { radius: 10 },
 };
+
+export const PADDED_HOPPER = packageFile('test', 'games', 'module', 'padded-hopper.mjs');
+
+export function inModule(module: string): object {
+  return { duration: 1.5, game: { module, epoch: 0.25, tick_rate: 60 } };
+}
 
 /** A short match, and every packet that was sent in it. */
 export async function recorded(keys: object): Promise<Played<Participant> & { packets: Bytes[] }> {
@@ -88,6 +96,8 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
     packets.push(encodePacket({ page: { envelopes: chain } }));
   }
 
+  const snapshots = packets.flatMap((bytes) => wire.Packet.decode(bytes).snapshot?.state ?? []);
+  const someSnapshot = (dice: Dice): Bytes => dice.pick([NO_BYTES, ...snapshots]);
   const offences = Object.values(wire.Offence).filter((offence) => typeof offence === 'string');
   const forge = (dice: Dice, donor: Bytes): Bytes => {
     const envelope = dice.pick(attackers);
@@ -117,6 +127,7 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
           offence: dice.pick(offences),
           exhibits: [sealed, dice.pick(envelopes)],
           updates: [],
+          snapshot: someSnapshot(dice),
         },
       },
       ...(match.sectors ? [{ testimony: sealed.header }, { visit: sealed }] : []),
@@ -125,11 +136,11 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
   };
   const updates = packets.flatMap((bytes) => wire.Packet.decode(bytes).update ?? []);
   const forgeUpdate = (dice: Dice): wire.Signed => {
-    const sighting = decodeShipUpdate(match, dice.pick(updates).payload)!;
+    const sighting = wire.Update.decode(dice.pick(updates).payload);
     return sealUpdate(match, attacker.signer, {
       mover: dice.pick([attacker.index, sighting.mover]),
       tick: dice.chance(0.8) ? sighting.tick : dice.whole(0, 2 * match.rules.ticks),
-      state: writeShips([{ ...sighting.ship, px: sighting.ship.px + dice.whole(0, 1) }]),
+      state: sighting.state.map((byte, i) => (i === 0 ? byte ^ dice.whole(0, 1) : byte)),
     });
   };
   const request = (dice: Dice): Bytes => {
@@ -144,6 +155,7 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
             envelopes: some(slot),
             votes: some(slot),
             pages: some(slot),
+            snapshots: some(slot),
             proofs: some(peer),
           },
         },
@@ -166,6 +178,7 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
             updates: dice.times(0, 2, () =>
               dice.chance(0.5) ? dice.pick(updates) : forgeUpdate(dice),
             ),
+            snapshot: someSnapshot(dice),
           },
         }),
       () => forge(dice, donor),
@@ -176,6 +189,13 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
     ])();
   };
 
+  const moverFor = (context: MoverContext): Mover => {
+    const self = victim.index;
+    if (!isRace(match))
+      return new ModuleMover(match, self, { ...HONEST_PLAYER, input: () => NO_BYTES }, context);
+    const flight = new PilotedFlight(match.game.course(self), match.game.limitsOf(self));
+    return new RaceMover(match, self, flight, context);
+  };
   let peer: Peer;
   let inputs = 0;
   let waiting: Extract<Effect, { type: 'timer' }>[] = [];
@@ -212,14 +232,10 @@ export async function wireTarget(keys: object = {}): Promise<Target> {
 
   return (dice) => {
     if (inputs++ % INPUTS_PER_PEER === 0) {
-      const flight = new PilotedFlight(
-        match.game.course(victim.index),
-        match.game.limitsOf(victim.index),
-      );
       peer = new Peer({
         match,
         identity: victim,
-        moverFor: (context) => new RaceMover(match, victim.index, flight, context),
+        moverFor,
         author: honestAuthor(match, victim),
         cadence: cadenceOf(participants.scenario),
         podium: match.peers,

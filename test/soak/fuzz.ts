@@ -1,6 +1,6 @@
 import { Dice } from './dice.js';
 import { podiumTarget, proofTarget, releasedProofTarget, scenarioTarget } from './fuzz-files.js';
-import { CROWDED, wireTarget } from './fuzz-packets.js';
+import { CROWDED, inModule, PADDED_HOPPER, wireTarget } from './fuzz-packets.js';
 
 export interface FuzzReport {
   target: string;
@@ -19,7 +19,9 @@ const SECTORED = {
 /** Shares `inputs` among the targets. A target stops at its first failure. */
 export async function* fuzz(seed: number, inputs: number): AsyncGenerator<FuzzReport> {
   const targets = [
-    { target: 'wire', share: 0.3, attempt: await wireTarget() },
+    { target: 'wire', share: 0.2, attempt: await wireTarget() },
+    { target: 'module', share: 0.05, attempt: await wireTarget(inModule('hopper')) },
+    { target: 'snapshots', share: 0.05, attempt: await wireTarget(inModule(PADDED_HOPPER)) },
     { target: 'collisions', share: 0.15, attempt: await wireTarget(CROWDED) },
     { target: 'sectors', share: 0.15, attempt: await wireTarget(SECTORED) },
     { target: 'proof', share: 0.15, attempt: await proofTarget() },

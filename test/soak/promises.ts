@@ -212,6 +212,7 @@ class Court {
   /** Any other kernel lets some cheats through, and a chain with those is legal. */
   private forbidsEveryCheat(epoch: number): boolean {
     const { referees, physics } = this.evidence.participants.scenario;
+    if (!physics) return true;
     const inForce = referees.kernels.flatMap((entry) => {
       if (typeof entry === 'string') return entry;
       const { first_epoch: first = 0, last_epoch: last = Infinity } = entry;

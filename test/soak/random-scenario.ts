@@ -1,11 +1,18 @@
 import { KERNEL_NAMES } from '../../games/race/kernels/registry.js';
 import { packageFile } from '../../io/package-file.js';
-import { behaviourOf, CHEAT_NAMES, type Cheater } from '../../sim/adversaries/cheats.js';
+import {
+  behaviourOf,
+  CHEAT_NAMES,
+  hides,
+  isGameCheat,
+  type Cheater,
+} from '../../sim/adversaries/cheats.js';
 import { LIE_NAMES } from '../../sim/adversaries/lies.js';
 import { FAULT_NAMES } from '../../sim/scenario/adversaries.js';
 import { parseScenario } from '../../sim/scenario/load.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
 import { Dice } from './dice.js';
+import { PADDED_HOPPER } from './fuzz-packets.js';
 
 const SPEED_ZONE = packageFile('scenarios', 'kernels', 'speed-zone.js');
 /** One seed in this many has sectors. */
@@ -196,4 +203,29 @@ function randomFault(dice: Dice, peers: number, duration: number): object {
     ...(fault === 'clock-skew' && { offset: dice.between(-8, 8) }),
     ...(fault === 'clock-drift' && { factor: dice.between(0.5, 2) }),
   };
+}
+
+/** The seed's scenario, played in hopper: with small states or with snapshots. */
+export function randomModuleScenario(seed: number, sectors?: boolean): Scenario {
+  const dice = new Dice(seed, 'soak/module');
+  const { game, referees, cheaters, ...race } = randomScenario(seed, sectors);
+  const scenario = {
+    ...race,
+    ...{ physics: undefined, ships: undefined },
+    game: {
+      module: dice.pick(['hopper', PADDED_HOPPER]),
+      epoch: game.epoch,
+      tick_rate: game.tick_rate,
+      contact_lag: dice.whole(1, 3),
+    },
+    referees: { ...referees, kernels: [], backend: 'js' },
+    cheaters: cheaters.map((cheater) => {
+      if (!isGameCheat(cheater)) return cheater;
+      const { count, start, stop, when, lie, strategy, strategy_lead } = cheater;
+      const kept = { count, start, stop, when, lie, strategy, strategy_lead, hide: hides(cheater) };
+      // Each of these leaves a mark on the state. One that is undone within an epoch would be legal.
+      return { ...kept, cheat: dice.pick(['speed', 'phantom-coin', 'no-cooldown']) };
+    }),
+  };
+  return parseScenario(JSON.stringify(scenario), scenario.name).scenario;
 }

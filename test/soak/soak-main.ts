@@ -2,13 +2,14 @@ import { program } from 'commander';
 import { stringify } from 'yaml';
 import { openBackend } from '../../backends/open.js';
 import { wholeNumber } from './flags.js';
-import { randomScenario } from './random-scenario.js';
+import { randomModuleScenario, randomScenario } from './random-scenario.js';
 import { soakOnce } from './soak.js';
 
 const {
   seed: first,
   runs,
   sectors,
+  module,
   show,
 } = program
   .name('npm run soak --')
@@ -16,16 +17,19 @@ const {
   .option('--seed <n>', 'the first seed', wholeNumber, 1)
   .option('--runs <n>', 'how many seeds', wholeNumber, 200)
   .option('--sectors', 'turn sectors on in every run, and not only in some')
+  .option('--module', 'play a game from a module, and not the race')
   .option('--show', "print the first seed's scenario, and stop")
   .parse()
-  .opts<{ seed: number; runs: number; sectors?: boolean; show?: boolean }>();
+  .opts<{ seed: number; runs: number; sectors?: boolean; module?: boolean; show?: boolean }>();
+
+const scenarioOf = module ? randomModuleScenario : randomScenario;
 
 async function soak(): Promise<void> {
   const backend = await openBackend('simd', console.error);
   const struck = new Map<string, number>();
   let [failed, convictions] = [0, 0];
   for (let seed = first; seed < first + runs; seed++) {
-    const trial = await soakOnce(randomScenario(seed, sectors), backend).catch((error: Error) => ({
+    const trial = await soakOnce(scenarioOf(seed, sectors), backend).catch((error: Error) => ({
       breaches: [`${error.stack}`],
       struck: [],
       convictions: 0,
@@ -36,7 +40,7 @@ async function soak(): Promise<void> {
     if (trial.breaches.length === 0) continue;
     failed++;
     console.log(
-      `seed ${seed}: ${trial.breaches.join('; ')}\n  repeat it: npm run soak -- --seed ${seed} --runs 1${sectors ? ' --sectors' : ''}`,
+      `seed ${seed}: ${trial.breaches.join('; ')}\n  repeat it: npm run soak -- --seed ${seed} --runs 1${sectors ? ' --sectors' : ''}${module ? ' --module' : ''}`,
     );
   }
   const coverage = [...struck].sort().map(([what, times]) => `${what} ${times}`);
@@ -45,5 +49,5 @@ async function soak(): Promise<void> {
   process.exitCode = failed > 0 ? 1 : 0;
 }
 
-if (show) console.log(stringify(randomScenario(first, sectors), { aliasDuplicateObjects: false }));
+if (show) console.log(stringify(scenarioOf(first, sectors), { aliasDuplicateObjects: false }));
 else await soak();

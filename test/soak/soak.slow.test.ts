@@ -13,7 +13,7 @@ import { Referee } from '../../referee/referee.js';
 import { scenarioOf } from '../support/matches.js';
 import { fuzz } from './fuzz.js';
 import { isCalm } from './promises.js';
-import { randomScenario } from './random-scenario.js';
+import { randomModuleScenario, randomScenario } from './random-scenario.js';
 import { REPLAY_EVERY, soakOnce } from './soak.js';
 
 const backend = await openBackend('simd', console.warn);
@@ -40,6 +40,16 @@ it('a slice of the soak breaks no promise', async () => {
     'custom:erratic',
   ];
   expect([...struck]).toEqual(expect.arrayContaining([...thinking, 'relayed', 'sectors', 'calm']));
+});
+
+it('a slice of it in a game from a module breaks none either', async () => {
+  let convictions = 0;
+  for (const seed of seeds(30)) {
+    const trial = await soakOnce(randomModuleScenario(seed), backend);
+    expect(trial.breaches, `npm run soak -- --module --seed ${seed} --runs 1`).toEqual([]);
+    convictions += trial.convictions;
+  }
+  expect(convictions).toBeGreaterThan(15);
 });
 
 it.each([
@@ -195,6 +205,8 @@ describe('fuzzing', () => {
     const { wire, scenario } = all;
     expect(Object.keys(all)).toEqual([
       'wire',
+      'module',
+      'snapshots',
       'collisions',
       'sectors',
       'proof',

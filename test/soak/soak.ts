@@ -41,13 +41,13 @@ export async function soakOnce(scenario: Scenario, backend: Backend): Promise<So
   const verify = (proof: Bytes): number | undefined => {
     const key = Buffer.from(proof).toString('latin1');
     if (!verified.has(key)) {
-      const verification = verifyEvidence(played.match.charter, proof, participants.plugIns);
+      const verification = verifyEvidence(played.match.charter, proof, participants);
       verified.set(key, verification.valid ? verification.file.peer : undefined);
     }
     return verified.get(key);
   };
   const replay = (chains: Bytes[][]): Place[] | undefined => {
-    const verification = verifyChains(played.match.charter, chains, participants.plugIns);
+    const verification = verifyChains(played.match.charter, chains, participants);
     return verification.valid ? verification.file.podium : undefined;
   };
   const found = breaches({ ...played, notes, verify, replay });

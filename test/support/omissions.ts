@@ -11,7 +11,7 @@ export default class Omissions {
     if (!projects.some(({ name }) => name === 'slow')) {
       const chosen = (await Promise.all(projects.map(filesOf))).flat();
       const all = await filesOf(this.vitest.getRootProject());
-      const leftOut = all.filter((file) => !chosen.includes(file));
+      const leftOut = all.filter((file) => file.startsWith('test') && !chosen.includes(file));
       this.list('Left out, for `npm run test:all`', leftOut.sort());
     }
     // A test that a filter passed over has no note.

@@ -110,6 +110,39 @@ function blockOf(ships, live = false) {
 }
 
 describe('the viewer in Chromium', () => {
+  test("draws a module's level, and explains its verdict", async (context) => {
+    const out = join(scratch, 'hopper');
+    const set = [
+      'seed=3',
+      'duration=4',
+      'cheaters=[{cheat: speed, start: 0.5}]',
+      'referees.sample_rate=1',
+    ];
+    await scrutineer([
+      'run',
+      'hopper',
+      ...set.flatMap((one) => ['--set', one]),
+      '--record',
+      '--out',
+      out,
+    ]);
+    const source = new ReplaySource(out);
+    const cheater = source.truth().peers.findIndex(({ role }) => role === 'cheater');
+    const page = await open(context, source);
+    await scrubTo(page, 10);
+    const { calls } = await page.evaluate(() => window.drawn);
+    const bare = Object.create(source, { info: { value: { ...source.info, level: [] } } });
+    const without = await open(context, bare);
+    await scrubTo(without, 10);
+    // Boxes, their edges and spheres, in place of one floor.
+    expect(calls - (await without.evaluate(() => window.drawn)).calls).toBe(2);
+
+    await scrubTo(page, source.explain(cheater).tick);
+    await page.click(`#verdicts [data-peer="${cheater}"] button`);
+    await page.waitForSelector('figcaption');
+    expect(await page.innerText('p.detail')).toMatch(/ends the epoch [\d.]+ mm from where/);
+  });
+
   test('replays a run, scrubs to a conviction and explains it', async (context) => {
     const scenario = {
       peers: 6,

@@ -10,16 +10,19 @@ type LiveShipState = ShipState & { behind: boolean };
 /** Every ship at one tick. */
 export class Snapshot {
   private readonly words: Int32Array;
+  /** The same memory, since a module's score need not be whole. */
+  private readonly floats: Float32Array;
 
   constructor(
     readonly tick: number,
     states: readonly LiveShipState[],
   ) {
     this.words = new Int32Array(SHIP_WORDS * states.length);
+    this.floats = new Float32Array(this.words.buffer);
     let at = 0;
     for (const { ship, targets, flying, behind } of states) {
       for (const field of FIELDS) this.words[at++] = ship[field];
-      this.words[at++] = targets;
+      this.floats[at++] = targets;
       this.words[at++] = Number(flying);
       this.words[at++] = Number(behind);
     }
@@ -33,8 +36,8 @@ export class Snapshot {
     const ship = {} as Ship;
     let at = SHIP_WORDS * peer;
     for (const field of FIELDS) ship[field] = this.words[at++];
-    const [targets, flying, behind] = this.words.subarray(at, at + 3);
-    return { ship, targets, flying: flying === 1, behind: behind === 1 };
+    const [flying, behind] = this.words.subarray(at + 1, at + 3);
+    return { ship, targets: this.floats[at], flying: flying === 1, behind: behind === 1 };
   }
 }
 

@@ -62,8 +62,8 @@ export class LiveServer implements Watcher {
     this.source.history.observe(node, note, atMs);
   }
 
-  flown(peer: number, tick: number, ship: Ship): void {
-    this.source.aligner.flown(peer, tick, ship);
+  flown(peer: number, tick: number, ship: Ship, score?: number): void {
+    this.source.aligner.flown(peer, tick, ship, score);
   }
 
   pace(atMs: number): Promise<void> | undefined {

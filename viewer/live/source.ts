@@ -1,6 +1,7 @@
+import { isRace, type AnyMatch } from '../../games/open.js';
 import { batchOf } from '../../games/race/kernels/kernel.js';
-import type { RaceMatch } from '../../games/race/race.js';
 import type { MatchSetup } from '../../sim/play/setup.js';
+import { positionLimits } from '../../sim/play/trail.js';
 import { fliesPromptly } from '../../sim/scenario/humans.js';
 import type {
   Explanation,
@@ -15,7 +16,7 @@ import type {
 import type { MatchSource } from '../source.js';
 import { standingsAt } from '../standings.js';
 import { Explainer } from '../story/explain.js';
-import { frameFloats, motionOf, putShip, putTickAndBodies } from '../story/frame.js';
+import { frameFloats, motionOf, putShip, putTickAndBodies, skyOf } from '../story/frame.js';
 import { MatchHistory } from '../story/history.js';
 import { infoOf, misbehavioursOf, truthOf } from '../story/match-info.js';
 import { FrameBuffer, type Snapshot } from './frame-buffer.js';
@@ -44,14 +45,15 @@ export class LiveSource implements MatchSource {
 
   constructor(
     private readonly setup: MatchSetup,
-    private readonly match: RaceMatch,
+    private readonly match: AnyMatch,
   ) {
     const { participants } = setup;
     this.info = infoOf(participants, match, true);
     this.history = new MatchHistory(participants, match);
     this.explainer = new Explainer(this.history, (peer, first, to) => {
       const flight = this.frameBuffer.flight(peer, first, to);
-      return flight && batchOf(match.game.limitsOf(peer), flight);
+      const limits = isRace(match) ? match.game.limitsOf(peer) : positionLimits(match);
+      return flight && batchOf(limits, flight);
     });
     const { convictions } = this.history;
     this.aligner = new TickAligner(match, (peer) => match.rules.eject && convictions.has(peer));
@@ -152,7 +154,7 @@ export class LiveSource implements MatchSource {
   }
 
   private fill(frame: Float32Array, snapshot: Snapshot): void {
-    putTickAndBodies(frame, snapshot.tick, this.match.peers, this.match.game.surroundings?.sky);
+    putTickAndBodies(frame, snapshot.tick, this.match.peers, skyOf(this.match));
     for (let peer = 0; peer < this.match.peers; peer++)
       putShip(frame, peer, snapshot.shipState(peer));
   }

@@ -1,7 +1,8 @@
 // Peers fly their ticks at different times, most often an epoch at once. This lines them up again.
+import { isRace, type AnyMatch } from '../../games/open.js';
 import { Lap } from '../../games/race/physics/flight.js';
 import type { Ship } from '../../games/race/physics/ship.js';
-import type { RaceMatch } from '../../games/race/race.js';
+import { firstShipOf } from '../../sim/play/trail.js';
 import { Snapshot } from './frame-buffer.js';
 
 interface ShipQueue {
@@ -9,28 +10,30 @@ interface ShipQueue {
   ship: Ship;
   tick: number;
   /** The later samples, which are not shown yet. */
-  waiting: Ship[];
+  waiting: { ship: Ship; score?: number }[];
+  /** The race's score follows from the lap. */
   lap?: Lap;
+  score?: number;
 }
 
 export class TickAligner {
   private readonly queues: ShipQueue[];
 
   constructor(
-    private readonly match: RaceMatch,
+    private readonly match: AnyMatch,
     private readonly isEjected: (peer: number) => boolean,
   ) {
     this.queues = match.everyone.map((peer) => ({
-      ship: match.game.spawn(peer),
+      ship: firstShipOf(match, peer),
       tick: 0,
       waiting: [],
-      lap: match.game.scored ? new Lap(match.game.course(peer)) : undefined,
+      lap: isRace(match) && match.game.scored ? new Lap(match.game.course(peer)) : undefined,
     }));
   }
 
-  flown(peer: number, tick: number, ship: Ship): void {
+  flown(peer: number, tick: number, ship: Ship, score?: number): void {
     const queue = this.queues[peer];
-    if (tick === queue.tick + queue.waiting.length + 1) queue.waiting.push(ship);
+    if (tick === queue.tick + queue.waiting.length + 1) queue.waiting.push({ ship, score });
   }
 
   /** Whether a ship that has kept up so far has yet to fly `tick`. */
@@ -44,14 +47,15 @@ export class TickAligner {
   /** Call this in order of tick. A ship that is behind stays where it was last. */
   snapshot(tick: number): Snapshot {
     const states = this.queues.map((queue, peer) => {
-      for (const ship of queue.waiting.splice(0, tick - queue.tick)) {
+      for (const { ship, score } of queue.waiting.splice(0, tick - queue.tick)) {
         queue.lap?.pass(queue.ship);
-        queue.ship = ship;
+        [queue.ship, queue.score] = [ship, score];
         queue.tick++;
       }
       const behind = queue.tick < tick;
       const flying = !behind || this.mustFly(peer, tick);
-      return { ship: queue.ship, targets: queue.lap?.targetsReached ?? 0, flying, behind };
+      const targets = queue.lap?.targetsReached ?? queue.score ?? 0;
+      return { ship: queue.ship, targets, flying, behind };
     });
     return new Snapshot(tick, states);
   }

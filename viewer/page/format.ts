@@ -1,5 +1,5 @@
 const OFFENCES: Partial<Record<string, string>> = {
-  'bad-segment': 'Broke the rules of flight',
+  'bad-segment': 'Broke the rules of the game',
   'broken-chain': 'Jumped between segments',
   equivocation: 'Signed two stories',
   'false-update': 'Sent a false update',

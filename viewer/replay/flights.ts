@@ -5,16 +5,21 @@ import type { Ship } from '../../games/race/physics/ship.js';
 import { SAMPLE_BYTES } from '../../games/race/samples.js';
 import { flightFile } from '../../sim/play/recorder.js';
 import { LABELS } from '../../logs/folder.js';
-import { hashOf, SPAN_SAMPLES } from '../../logs/recording/format.js';
+import { hashOf, SPAN_SAMPLES, type Footer } from '../../logs/recording/format.js';
 import { Recording } from '../../logs/recording/reader.js';
 import { damaged } from './format.js';
 
 const CACHE_BYTES = 64 * 1024 * 1024;
 const CACHED_SPANS = Math.floor(CACHE_BYTES / (SPAN_SAMPLES * SAMPLE_BYTES));
 
+interface Identity extends Pick<Footer, 'scores'> {
+  lastTick: number;
+  hash: string;
+}
+
 /** The recorded flights of one match, read a span at a time. It keeps no file open. */
 export class Flights {
-  readonly files: { path: string; lastTick: number; hash: string }[];
+  readonly files: ({ path: string } & Identity)[];
   private readonly spans = new Map<number, Batch>();
 
   constructor(folder: string, peers: number) {
@@ -49,6 +54,6 @@ export class Flights {
   }
 }
 
-function identify({ footer }: Recording): { lastTick: number; hash: string } {
-  return { lastTick: footer.samples - 1, hash: hashOf(Buffer.from(footer.hashes.join())) };
+function identify({ footer: { samples, hashes, scores } }: Recording): Identity {
+  return { lastTick: samples - 1, hash: hashOf(Buffer.from(hashes.join())), scores };
 }

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { readText } from '../../io/files.js';
 import { InputError } from '../../io/input-error.js';
+import { level } from '../story/level.js';
 
 /** Format 1 differs in its charter, which is that of a proof of format 1. */
 export const REPLAY_FORMAT = 2;
@@ -26,6 +27,7 @@ const match = z.object({
     z.object({ id: z.string(), radius: z.number(), course: whole.nullable(), human: z.boolean() }),
   ),
   bodies: z.array(z.object({ kind: z.enum(['well', 'asteroid']), radius: z.number() })),
+  level: level.optional(),
 });
 
 const mark = z.discriminatedUnion('kind', [

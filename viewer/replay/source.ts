@@ -17,13 +17,14 @@ import {
   motionOf,
   putShip,
   putTickAndBodies,
+  skyOf,
   type ShipState,
 } from '../story/frame.js';
 import { standingsAt } from '../standings.js';
 import { Flights } from './flights.js';
 import { damaged, readReplay, type Replay } from './format.js';
 import { readCharter } from '../../protocol/charter.js';
-import { openMatch } from '../../games/open.js';
+import { namesModule, openMatch } from '../../games/open.js';
 
 /** A run that was recorded. Any method may throw an InputError, since flights are read as they are needed. */
 export class ReplaySource implements MatchSource {
@@ -129,9 +130,12 @@ export class ReplaySource implements MatchSource {
   }
 
   private shipState(peer: number, tick: number): ShipState {
+    const { scores } = this.flights.files[peer];
     return {
       ship: this.flights.shipAt(peer, tick),
-      targets: this.replay.flights[peer].arrivals.findLastIndex((arrival) => arrival <= tick) + 1,
+      targets: scores
+        ? (scores.findLast(([changed]) => changed <= tick)?.[1] ?? 0)
+        : this.replay.flights[peer].arrivals.findLastIndex((arrival) => arrival <= tick) + 1,
       flying: tick <= this.flights.files[peer].lastTick,
     };
   }
@@ -166,9 +170,12 @@ function isOtherRun(resultFile: string, { scenario_hash: own }: Replay): boolean
   }
 }
 
-function replayed(charter: Bytes): ReplayedMatch {
-  const { id, peers, rules, game } = openMatch(nodeCrypto, readCharter(nodeCrypto, charter));
-  return { id, peers, eject: rules.eject, sky: game.surroundings?.sky };
+/** A module is not opened, since a replay runs no code. */
+function replayed(bytes: Bytes): ReplayedMatch {
+  const charter = readCharter(nodeCrypto, bytes);
+  const { id, peers, rules } = charter;
+  const match = namesModule(rules.game!) ? undefined : openMatch(nodeCrypto, charter);
+  return { id, peers, eject: rules.eject, sky: match && skyOf(match) };
 }
 
 function matchIn(

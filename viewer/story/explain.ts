@@ -1,11 +1,6 @@
 // Why a peer was convicted: from the proof, or where a majority decided, from its count.
 import { verifyEvidence, type ProofFile } from '../../embed/proof-file.js';
-import { NO_SCORE } from '../../games/race/claim.js';
-import { sampleAt, type Batch } from '../../games/race/kernels/kernel.js';
-import { raceMovementIn, type RaceMovement } from '../../games/race/movement.js';
-import { FIELDS } from '../../games/race/physics/ship.js';
-import { encodeBody } from '../../games/race/segment.js';
-import { SteppedMovement } from '../../games/race/stepped-movement.js';
+import { isRace } from '../../games/open.js';
 import { openPacket, type Proof } from '../../protocol/packet.js';
 import { isViolation, sameVote, type Vote } from '../../protocol/vote.js';
 import { chargeIn } from '../../referee/describe.js';
@@ -13,20 +8,26 @@ import type { MajorityVerdict } from '../../referee/output.js';
 import { segmentIn } from '../../referee/proof.js';
 import type { Explanation, VerdictSummary } from '../api.js';
 import type { AuditRecord, Conviction, MatchHistory } from './history.js';
-import { pathsOfSamples, pathsOfStepped, type Paths } from './paths.js';
-
-/** What a peer flew from tick `first` up to `to`, if that is still known. Its scene may not be. */
-export type ReadFlight = (peer: number, first: number, to: number) => Batch | undefined;
+import { ModuleTracer } from './module-tracer.js';
+import type { Paths } from './paths.js';
+import { RaceTracer } from './race-tracer.js';
+import type { ReadFlight, Tracer } from './tracer.js';
 
 type ExplainedSegment = NonNullable<Explanation['segment']>;
 
 export class Explainer {
   private readonly summaries = new WeakMap<Conviction, VerdictSummary>();
+  private readonly tracer: Tracer;
 
   constructor(
     private readonly history: MatchHistory,
-    private readonly readFlight: ReadFlight,
-  ) {}
+    readFlight: ReadFlight,
+  ) {
+    const { match } = history;
+    this.tracer = isRace(match)
+      ? new RaceTracer(match, readFlight, (mover, epoch) => history.headerOf(mover, epoch))
+      : new ModuleTracer(match, readFlight);
+  }
 
   verdicts(): VerdictSummary[] {
     return Array.from(this.history.convictions.values(), (one) => this.summary(one));
@@ -46,7 +47,7 @@ export class Explainer {
   proof(peer: number): ProofFile | undefined {
     const { participants, match, convictions } = this.history;
     const packet = convictions.get(peer)?.proof;
-    const verification = packet && verifyEvidence(match.charter, packet, participants.plugIns);
+    const verification = packet && verifyEvidence(match.charter, packet, participants);
     return verification?.valid ? verification.file : undefined;
   }
 
@@ -71,71 +72,23 @@ export class Explainer {
     const segment = segmentIn(proof);
     if (!segment) return null;
     const { author, epoch } = segment.envelope;
-    const movement = raceMovementIn(segment);
-    const truth = movement.judge();
+    const truth = segment.movement.judge();
     return this.explainSegment(
       this.history.audit(author, epoch),
-      this.pathsOf(movement, truth),
+      this.tracer.ofSegment(segment, truth),
       truth,
     );
-  }
-
-  private pathsOf(movement: RaceMovement, truth: Vote): Paths {
-    const { header, firstTick, lastTick, baseTick, batch } = movement;
-    if (movement instanceof SteppedMovement)
-      return pathsOfStepped(movement, this.readFlight(header.author, firstTick - 1, lastTick + 1));
-    const from = isViolation(truth) ? truth.firstBadTick - baseTick : undefined;
-    const { claimed, lawful } = pathsOfSamples(batch, from);
-    // A sampled segment may carry no controls to fly by.
-    const { fields } = this.history.match.game.kernelSchedule.planAt(header.epoch);
-    if (fields.length === FIELDS.length) return { claimed, lawful };
-    const flown = this.readFlight(header.author, baseTick, lastTick + 1);
-    return {
-      claimed,
-      lawful: flown ? this.pathsOfFlight(flown, header.epoch, truth).lawful : null,
-    };
-  }
-
-  /** From the harness's own record, which starts with the epoch's lead-in. */
-  private pathsOfFlight(flown: Batch, epoch: number, truth: Vote): Paths {
-    const { game, schedule } = this.history.match;
-    const lead = game.leadLength(epoch);
-    const { stepped } = game.kernelSchedule.planAt(epoch);
-    const judged =
-      stepped || !isViolation(truth) ? 0 : truth.firstBadTick - schedule.firstTick(epoch);
-    const paths = pathsOfSamples({ ...flown, lead }, lead + judged);
-    if (game.surroundings && !flown.limits.scene) return { claimed: paths.claimed, lawful: null };
-    return { ...paths, strays: stepped ? paths.strays : undefined };
   }
 
   /** A majority's verdict comes with no signed segment, so the harness's own record is used. */
   private segmentFromMajority(majority: MajorityVerdict): ExplainedSegment | null {
     const audit = this.history.audit(majority.mover, majority.epoch);
-    const { participants, match } = this.history;
-    const { mover, epoch, votes } = audit;
-    const [first, lead] = [match.schedule.firstTick(epoch), match.game.leadLength(epoch)];
-    const flown = this.readFlight(mover, first - lead, first + match.ticksDueIn(mover, epoch));
-    if (!flown) return null;
-    const truth =
-      votes.find(({ peer }) => !participants.roster[peer].lying)?.vote ??
-      this.recomputeVote(flown, mover, epoch);
-    if (!truth) return null;
-    const paths = this.pathsOfFlight(flown, epoch, truth);
-    return withCount(this.explainSegment(audit, paths, truth), majority);
-  }
-
-  /**
-   * The true vote, for a committee with no honest referee: it writes the segment again, and judges
-   * that. It gives up among bodies, since a record holds no citations, and a live one no pushes.
-   */
-  private recomputeVote({ planes, length }: Batch, mover: number, epoch: number): Vote | undefined {
-    const { history } = this;
-    const { game } = history.match;
-    const [header, before] = [epoch, epoch - 1].map((one) => history.headerOf(mover, one));
-    if (game.surroundings || !header) return undefined;
-    const samples = Array.from({ length }, (_, i) => sampleAt(planes, i));
-    const body = encodeBody(game.layoutOf(mover, epoch), samples, before ?? NO_SCORE);
-    return game.decode(header, body, [])?.judge();
+    const { roster } = this.history.participants;
+    const honest = audit.votes.find(({ peer }) => !roster[peer].lying)?.vote;
+    const traced = this.tracer.ofRecord(audit, honest);
+    return traced
+      ? withCount(this.explainSegment(audit, traced.paths, traced.truth), majority)
+      : null;
   }
 
   private explainSegment(audit: AuditRecord, paths: Paths, truth: Vote): ExplainedSegment {

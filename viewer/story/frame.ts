@@ -1,4 +1,5 @@
 // Writes frames and states for the API, converting the physics' integers to metres.
+import { isRace, type AnyMatch } from '../../games/open.js';
 import { FINE_METRE, METRE, UNIT } from '../../games/race/physics/fixed.js';
 import { passageAt } from '../../games/race/physics/scene.js';
 import {
@@ -44,6 +45,10 @@ export function putShip(frame: Float32Array, peer: number, state: ShipState): vo
     open(MAIN), open(UP) - open(DOWN), open(LEFT) - open(RIGHT),
     state.targets, Number(state.flying),
   ], 1 + peer * SHIP_FLOATS.length);
+}
+
+export function skyOf(match: AnyMatch): Sky | undefined {
+  return isRace(match) ? match.game.surroundings?.sky : undefined;
 }
 
 /** Writes everything in a frame but its ships. */

@@ -4,7 +4,7 @@ import type { Note } from '../../peer/machine.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { Header } from '../../protocol/generated/wire.js';
 import { isViolation, sameVote, type Vote } from '../../protocol/vote.js';
-import type { RaceMatch } from '../../games/race/race.js';
+import type { AnyMatch } from '../../games/open.js';
 import type { Grounds } from '../../referee/output.js';
 import { isHonest, type Participants } from '../../sim/participants/participants.js';
 import type { Mark } from '../api.js';
@@ -40,7 +40,7 @@ export class MatchHistory {
 
   constructor(
     readonly participants: Participants,
-    readonly match: RaceMatch,
+    readonly match: AnyMatch,
   ) {
     this.suspicions = new Suspicions(
       match,

@@ -1,4 +1,4 @@
-import type { RaceMatch } from '../../games/race/race.js';
+import type { Match } from '../../protocol/match.js';
 import type { Mark } from '../api.js';
 
 type Suspicion = Extract<Mark, { kind: 'suspicion' }>;
@@ -15,7 +15,7 @@ export class Suspicions {
   private readonly honest: number;
 
   constructor(
-    private readonly match: RaceMatch,
+    private readonly match: Match,
     private readonly isHonest: (peer: number) => boolean,
     private readonly onMark: (mark: Suspicion) => void,
   ) {

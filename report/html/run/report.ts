@@ -74,10 +74,13 @@ function drawLead(result: Result): Content {
   const { referees } = scenario;
   const network = scenario.network.transport === 'libp2p' ? 'real libp2p' : 'the virtual network';
   const kernels = referees.kernels.map((entry) => basename(sourceOf(entry)));
+  const judged = scenario.game.module
+    ? `Referees replayed the game ${basename(scenario.game.module)}.`
+    : `The kernels (${kernels.join(', ')}) ran on the ${backend} backend.`;
   const sectors = sectorsLine(scenario);
   const unplayed = scenario.baselines.filter((baseline) => !(baseline in baselines));
   return [
-    markup`<p>${scenario.peers} peers for ${scenario.duration} s on ${network}, ${seedsOf(result)}. Each mover has ${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden, with a sample rate of ${percent(referees.sample_rate)} and the ${referees.tally} tally.${sectors && ` ${sectors}`} ${spreadLine(result)} The kernels (${kernels.join(', ')}) ran on the ${backend} backend.${scenario.network.signatures === 'modelled' && ' Signatures were modelled.'}</p>\n`,
+    markup`<p>${scenario.peers} peers for ${scenario.duration} s on ${network}, ${seedsOf(result)}. Each mover has ${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden, with a sample rate of ${percent(referees.sample_rate)} and the ${referees.tally} tally.${sectors && ` ${sectors}`} ${spreadLine(result)} ${judged}${scenario.network.signatures === 'modelled' && ' Signatures were modelled.'}</p>\n`,
     result.interrupted &&
       notice('failure', 'Interrupted.', [
         runs > 1

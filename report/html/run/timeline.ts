@@ -120,7 +120,7 @@ export function drawTimeline(
     gallery.figure(
       'timeline',
       (width) => pictureOf(lanes, endS, source, width),
-      'Read each row from left to right: what the peer really did is on top, and the audits and votes on its segments are below. The shaded stretch runs from its first offence to its conviction by every honest peer, or to the edge if that never came. Only audits of a segment that held a cheat or drew a “violation” are drawn, a vote of “violation” opens an audit with no call, and marks that would overlap are drawn once. A referee can be convicted for its own vote, with no audit of its flight: under the majority tally, merely for being outvoted.',
+      'Read each row from left to right: what the peer really did is on top, and the audits and votes on its segments are below. The shaded stretch runs from its first offence to its conviction by every honest peer, or to the edge if that never came. Only audits of a segment that held a cheat or drew a “violation” are drawn, a vote of “violation” opens an audit with no call, and marks that would overlap are drawn once. A referee can be convicted for its own vote, with no audit of its movement: under the majority tally, merely for being outvoted.',
     ),
     cramped &&
       gallery.figure(

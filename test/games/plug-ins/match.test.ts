@@ -182,7 +182,7 @@ describe('a proof', async () => {
   ];
   const { participants, match, fly, vote } = await table({ referees: { kernels } });
   const verify = (proof, plugIns = participants.plugIns) =>
-    verifyEvidence(match.charter, encodeProof(proof), plugIns);
+    verifyEvidence(match.charter, encodeProof(proof), { plugIns });
   const leap = (ship, tick) => (tick === 41 ? { px: ship.px + 10 * 65536 } : {});
   const { file } = verify(badSegment(fly(0, 2, leap)[1]));
 
@@ -219,7 +219,7 @@ describe('a proof', async () => {
   it('is void under other options', () => {
     const charter = charterWith(match, ([, plugIn]) => (plugIn.options = '{"most":0}'));
     const honest = encodeProof(badSegment(fly(0, 2)[1]));
-    expect(verifyEvidence(charter, honest, participants.plugIns).reason).toMatch(
+    expect(verifyEvidence(charter, honest, participants).reason).toMatch(
       /not what its author signed for this match/,
     );
   });

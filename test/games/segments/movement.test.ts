@@ -3,7 +3,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { openJs } from '../../../backends/js/js.js';
 import { judgeWith } from '../../../backends/judge.js';
-import { displacedClaim, writePose } from '../../../games/race/claim.js';
+import { writePose } from '../../../games/race/claim.js';
+import { displacedClaim } from '../../../sim/adversaries/displace.js';
 import { emptyFinding, mix } from '../../../games/race/kernels/kernel.js';
 import { RaceMover } from '../../../games/race/mover.js';
 import { FINE_METRE, METRE } from '../../../games/race/physics/fixed.js';
@@ -133,7 +134,7 @@ describe.each(MATCHES)('an honest flight, %s,', (_, match) => {
         const vote = one.judge();
         expect(other.judge()).toEqual(vote);
         if (vote.firstBadTick > 0) expect(one.explain(vote.firstBadTick)).toMatch(/^\w+: \w/);
-        expect(one.stateAt(one.lastTick)).toHaveLength(match.game.stateBytes);
+        expect(match.game.isState(one.stateAt(one.lastTick))).toBe(true);
         one.continues(flown[epoch - 1]?.movement);
         one.passesThrough([headerOf(1, Math.max(0, epoch - 2), claim)]);
       }),

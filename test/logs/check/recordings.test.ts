@@ -119,7 +119,7 @@ describe('check', () => {
       (bytes) => Buffer.concat([bytes.subarray(0, 50), bytes.subarray(102)]),
       /not the size/,
     ],
-    ['a later format', (bytes) => bytes.fill(3, 8, 9), /reads recording formats 1 and 2, not 3/],
+    ['a later format', (bytes) => bytes.fill(4, 8, 9), /reads recording formats 1 to 3, not 4/],
     ['nothing in it', () => '', /not a recording/],
   ])('reports a recording with %s, and judges the rest', async (name, damage, message) => {
     const folder = copyOf(name);

@@ -68,6 +68,12 @@ it.each([
   expect(() => parseScenario(text, 's.yaml')).toThrow(/s\.yaml:1:/);
 });
 
+it("passes a module's own cheats beside those that are built in", () => {
+  const cheaters = [{ cheat: 'nitro' }, { cheat: 'delay', delay: '1 s' }];
+  expect(errorsIn({ game: { module: 'kart.mjs' }, cheaters })).toEqual([]);
+  expect(errorsIn({ game: { module: 'race' }, cheaters })).not.toEqual([]);
+});
+
 it('describes every key and says what it takes, and describes no other', () => {
   const keys = keysOf(schema);
   const isTyped = (form) => ['type', 'enum', 'const', 'anyOf'].some((word) => word in form);

@@ -6,7 +6,7 @@ import { peerName } from '../format.js';
 
 const PAGE_ROWS = 50;
 
-/** Ships by the targets that they have reached, with the convicted last. */
+/** Ships by their scores, with the convicted last. */
 export class Leaderboard {
   private readonly list = byId('leaders');
   private readonly more = byId('more-leaders');
@@ -68,7 +68,7 @@ export class Leaderboard {
         piloted && html('span', { class: 'tag' }, 'human'),
         role && html('span', { class: 'tag truth' }, role),
       ),
-      html('b', { title: 'Targets reached' }, `${targets}`),
+      html('b', { title: 'Score' }, `${Number(targets.toPrecision(6))}`),
     );
     return row.element;
   }

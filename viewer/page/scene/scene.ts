@@ -13,6 +13,7 @@ import type { MatchInfo } from '../../api.js';
 import { FIELD, Frames, shipAt } from '../frames.js';
 import { floor, sky, walls } from './arena.js';
 import { Bodies } from './bodies.js';
+import { level } from './level.js';
 import { SegmentPaths, type Segment } from './segment-paths.js';
 import { CameraRig } from './camera-rig.js';
 import { Ships, type ShipStyles } from './ships.js';
@@ -137,8 +138,9 @@ export class MatchScene {
     };
 
     if (!this.arena) {
-      const { bounds } = this.info;
-      this.arena = bounds ? walls(bounds) : floor(this.subject);
+      const { bounds, level: shapes = [] } = this.info;
+      if (shapes.length > 0) this.arena = level(shapes);
+      else this.arena = bounds ? walls(bounds) : floor(this.subject);
       this.scene.add(this.arena);
     }
     this.sky.position.copy(camera.position);

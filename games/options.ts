@@ -1,5 +1,5 @@
-import { InputError, quoted } from '../../io/input-error.js';
-import { unknown } from '../../io/suggest.js';
+import { InputError, quoted } from '../io/input-error.js';
+import { unknown } from '../io/suggest.js';
 
 export type Options = Record<string, unknown>;
 
