@@ -1,4 +1,4 @@
-# The whole job in one run. Sixteen real libp2p peers race; three cheat, and five referees lie.
+# The whole job in one run. Sixteen real libp2p peers race; three cheat, and five referees are told to lie.
 # Only half of all segments are audited, yet every cheater and every liar is convicted, and nobody
 # else. The same race is then run past a central server, to show what doing without one costs.
 name: demo

@@ -1,6 +1,6 @@
 # Near seats at their worst. Five cheaters cover for each other, and all live among the eight peers
 # of one region. A bound of 12% lets that region be a pool by itself, so segments reach their
-# referees in 3 ms, and about one in nine of the cheaters' committees is wholly theirs.
+# referees in 2 ms, and about one in nine of the cheaters' committees is wholly theirs.
 name: near-seats
 peers: 32
 duration: 10 s

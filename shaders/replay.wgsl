@@ -1,5 +1,4 @@
-// games/race/kernels/replay.ts on the GPU. On an H200 and 5.76 million samples, it is 1.6 times as
-// fast as one thread of `simd`, copies included (docs/performance.md has the measurement).
+// games/race/kernels/replay.ts on the GPU. docs/performance.md measures it against `simd`.
 
 const REPLAY_SCENE = 11;
 

@@ -1,5 +1,4 @@
-// games/race/kernels/thrust.ts on the GPU. On an H200 and 5.76 million samples, it is over twice as
-// fast as one thread of `simd`, copies included (docs/performance.md has the measurement).
+// games/race/kernels/thrust.ts on the GPU. docs/performance.md measures it against `simd`.
 
 const STRIDES = 3;
 const FIRST_STRIDE = 3;
