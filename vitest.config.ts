@@ -33,17 +33,22 @@ const SLOW = [
   'test/world/gpu.test.ts',
 ];
 
+/** A project that extends this file reads it again without the mode, so each is given the plug-in. */
+const project = (mode: string) => ({
+  extends: true as const,
+  plugins: mode === 'built' ? [built] : [],
+});
+
 const workers = (least: number): number => Math.max(least, Math.min(8, availableParallelism() - 1));
 
 export default defineConfig(({ mode }) => ({
-  plugins: mode === 'built' ? [built] : [],
   test: {
     // Node loads the build itself. The runner would turn each use of an import into a getter's call.
     server: { deps: { external: [/\/dist\/.*\.js$/] } },
     projects: [
       // Quick files share processes, so that the build is loaded and optimised once in each.
       {
-        extends: true,
+        ...project(mode),
         test: {
           name: 'quick',
           include: ['test/**/*.test.ts'],
@@ -54,7 +59,7 @@ export default defineConfig(({ mode }) => ({
       },
       // Slow files mostly wait on a clock or a socket, so even two cores have room for three.
       {
-        extends: true,
+        ...project(mode),
         test: { name: 'slow', include: SLOW, maxWorkers: workers(3), sequence: { groupOrder: 1 } },
       },
     ],
