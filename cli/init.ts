@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, extname, join } from 'node:path';
 import { Command, Option } from 'commander';
 import { parse } from 'yaml';
+import { isModuleName, NAME_RULE } from '../games/module-keys.js';
 import { packageFile } from '../io/package-file.js';
 import { asJson } from '../report/files.js';
 import { inert } from '../report/terminal.js';
@@ -111,12 +112,8 @@ function scenarioFor(name: string): string {
 /** The example's three files, under the scenario's own name. */
 function gameStarter(scenario: string): Record<string, string> {
   const stem = basename(scenario, extname(scenario));
-  if (!/^[a-z][a-z\d-]{0,39}$/.test(stem)) {
-    throw new InputError(
-      { source: scenario },
-      'this also names the game, so use up to 40 lower-case letters, digits and hyphens, starting with a letter',
-    );
-  }
+  if (!isModuleName(stem))
+    throw new InputError({ source: scenario }, `this also names the game, so use ${NAME_RULE}`);
   const copy = (extension: string): string =>
     readFileSync(packageFile('examples', 'games', EXAMPLE + extension), 'utf8')
       .replaceAll(`${EXAMPLE}.yaml`, basename(scenario))

@@ -45,12 +45,15 @@ export const base64Bytes = z
   .refine(({ text, decoded }) => base64(decoded) === text)
   .transform(({ decoded }) => decoded);
 
+export function expectSame(key: string, stated: unknown, shown: string | number): void {
+  if (stated !== shown)
+    throw new ProtocolError(`its "${key}" is not what its evidence shows, which is ${shown}`);
+}
+
 /** Checked before the game is opened, so that a damaged charter is not taken for another game's. */
 export function charterOfMatch(excerpt: Bytes, statedId: unknown): Charter {
   const charter = readExcerpt(nodeCrypto, excerpt);
-  const id = Buffer.from(charter.id).toString('hex');
-  if (id !== statedId)
-    throw new ProtocolError(`its "match" is not what its evidence shows, which is ${id}`);
+  expectSame('match', statedId, Buffer.from(charter.id).toString('hex'));
   return charter;
 }
 

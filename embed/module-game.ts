@@ -1,6 +1,6 @@
 // A game's module under `attach`.
 import { GAME_LIMITS, type Point } from '../games/module/contract.js';
-import { inMetres, readPose } from '../games/module/encoding.js';
+import { positionIn } from '../games/module/encoding.js';
 import type { GameState } from '../games/module/engine.js';
 import { moduleIdOf, type ModuleMatch } from '../games/module/game.js';
 import { LoadedGame } from '../games/module/loaded.js';
@@ -70,7 +70,7 @@ class ModulePlayer implements OwnPlayer {
   seeUpdate(tick: number, shown: Bytes, tell: Tell): void {
     const saved = this.match.game.engine.states.savedIn(shown);
     if (saved) this.seeState(tick, saved, tell);
-    else tell(tick, { state: undefined, position: inMetres(readPose(shown)!.position) });
+    else tell(tick, { state: undefined, position: positionIn(shown) });
   }
 
   seeSegment(segment: Segment, everyTick: boolean, tell: Tell): void {

@@ -14,6 +14,7 @@ import {
   base64Bytes,
   charterOfMatch,
   codeIn,
+  expectSame,
   PADDED,
   refusing,
   type HowToGive,
@@ -139,9 +140,4 @@ function verifyFile(json: unknown, code: MatchCode): PodiumVerification {
     );
   }
   return verification;
-}
-
-function expectSame(key: string, stated: string | number, shown: string | number): void {
-  if (stated !== shown)
-    throw new ProtocolError(`its "${key}" is not what its evidence shows, which is ${shown}`);
 }

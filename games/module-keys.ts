@@ -22,11 +22,14 @@ export function isSyncFunction(value: unknown): boolean {
 
 export const callable = expecting('a function that is not async', isSyncFunction);
 
+export const NAME_RULE = 'up to 40 lower-case letters, digits and hyphens, starting with a letter';
+
+export function isModuleName(name: unknown): boolean {
+  return typeof name === 'string' && /^[a-z][a-z\d-]{0,39}$/.test(name);
+}
+
 export const moduleKeys = {
-  name: expecting(
-    'up to 40 lower-case letters, digits and hyphens, starting with a letter',
-    (name) => typeof name === 'string' && /^[a-z][a-z\d-]{0,39}$/.test(name),
-  ),
+  name: expecting(NAME_RULE, isModuleName),
   version: expecting('a whole number', isCount),
   options: expecting(
     'an object of defaults that JSON can hold',

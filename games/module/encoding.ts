@@ -3,7 +3,7 @@ import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
 import { words, type Bytes } from '../../protocol/crypto.js';
 import { UNITS_PER_METRE, type Position } from '../../protocol/game.js';
-import { GAME_LIMITS, type Point } from './contract.js';
+import { GAME_LIMITS, type Other, type Point } from './contract.js';
 
 export const POSITION_BYTES = 12;
 const LONGEST_RUN = 255;
@@ -30,6 +30,17 @@ export function readPose(pose: Bytes): { position: Position; own: Bytes } | unde
   const view = new DataView(pose.buffer, pose.byteOffset);
   const [x, y, z] = [0, 4, 8].map((offset) => view.getInt32(offset, true));
   return { position: [x, y, z], own };
+}
+
+/** Of a pose that is known to be sound. */
+export function positionIn(pose: Bytes): Point {
+  return inMetres(readPose(pose)!.position);
+}
+
+/** The player as others meet it. Undefined if its pose is malformed. */
+export function otherFrom(player: number, tick: number, pose: Bytes): Other | undefined {
+  const read = readPose(pose);
+  return read && { player, tick, position: inMetres(read.position), pose: read.own };
 }
 
 export function packInputs(inputs: readonly Bytes[]): Bytes {

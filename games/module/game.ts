@@ -10,7 +10,7 @@ import type { Match } from '../../protocol/match.js';
 import { Recent } from '../recent.js';
 import { CheckedEngine } from './checked-engine.js';
 import type { Other } from './contract.js';
-import { inMetres, inUnits, packInputs, readPose, unpackInputs } from './encoding.js';
+import { inUnits, otherFrom, packInputs, readPose, unpackInputs } from './encoding.js';
 import type { GameState } from './engine.js';
 import { Body, Options } from './generated/module.js';
 import type { LoadedGame } from './loaded.js';
@@ -134,9 +134,7 @@ export class ModuleGame implements Game {
 
   /** A header's author as the game sees it. Undefined if its pose is malformed. */
   otherIn({ author, epoch, pose }: Header): Other | undefined {
-    const read = readPose(pose);
-    const tick = this.terms.schedule.endTick(epoch);
-    return read && { player: author, tick, position: inMetres(read.position), pose: read.own };
+    return otherFrom(author, this.terms.schedule.endTick(epoch), pose);
   }
 
   private outsetOf(mover: number): { state: Bytes; position: Position } {

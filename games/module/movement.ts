@@ -6,7 +6,7 @@ import type { Header } from '../../protocol/generated/wire.js';
 import type { Recent } from '../recent.js';
 import type { CheckedEngine } from './checked-engine.js';
 import type { Other, Point } from './contract.js';
-import { inMetres, readPose, unpackInputs } from './encoding.js';
+import { positionIn, unpackInputs } from './encoding.js';
 import { isExhaustion } from './engine.js';
 import type { Body } from './generated/module.js';
 import { firstDifference } from './playthrough.js';
@@ -62,7 +62,7 @@ export class ModuleMovement implements Movement {
 
   /** Where its header says that it ends. */
   get claimedPosition(): Point {
-    return inMetres(readPose(this.parts.header.pose)!.position);
+    return positionIn(this.parts.header.pose);
   }
 
   /** Each tick, as far as a replay goes. */
@@ -112,7 +112,7 @@ export class ModuleMovement implements Movement {
     const by = `by ${(tick / game.engine.tickRate).toFixed(2)} s`;
     if ('thrown' in replayed)
       return `its segment makes the game throw at tick ${replayed.tick}: ${remark(reasonOf(replayed.thrown))}`;
-    const legal = inMetres(readPose(replayed.claim.pose)!.position);
+    const legal = positionIn(replayed.claim.pose);
     const metres = Math.hypot(...legal.map((value, axis) => value - this.claimedPosition[axis]));
     const differences = [
       metres > 0 && `it ends the epoch ${spellMetres(metres)} from where they take it`,

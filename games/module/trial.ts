@@ -2,7 +2,7 @@
 import { InputError } from '../../io/input-error.js';
 import { draws, purposeTag, words, type Bytes, type Crypto } from '../../protocol/crypto.js';
 import { GAME_LIMITS, type Other } from './contract.js';
-import { inMetres, readPose } from './encoding.js';
+import { otherFrom } from './encoding.js';
 import type { Engine } from './engine.js';
 import { Playthrough } from './playthrough.js';
 import { checkStretch, noticeCalls, RANDOM, type Stretch } from './self-check.js';
@@ -80,8 +80,7 @@ export function* playTrial(
       const stretch = playStretch(engine, one, others, size.ticks, length);
       const { state, tick, score } = one.playthrough;
       const pose = engine.attempt(`after tick ${tick}`, () => engine.pose(state));
-      const { position, own } = readPose(pose)!;
-      poses.push({ player, tick, position: inMetres(position), pose: own });
+      poses.push(otherFrom(player, tick, pose)!);
       yield [stretch, new TextEncoder().encode(`${pose.join()} ${score}`)];
     }
   }

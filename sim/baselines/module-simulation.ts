@@ -1,12 +1,6 @@
 // A game from a module under an authoritative server. A state is its saved bytes.
 import type { Other, Point } from '../../games/module/contract.js';
-import {
-  inMetres,
-  inUnits,
-  packInputs,
-  readPose,
-  unpackInputs,
-} from '../../games/module/encoding.js';
+import { inUnits, otherFrom, packInputs, unpackInputs } from '../../games/module/encoding.js';
 import type { Engine, GameState } from '../../games/module/engine.js';
 import type { ModuleMatch } from '../../games/module/game.js';
 import type { Player } from '../../games/module/mover.js';
@@ -61,15 +55,9 @@ export function moduleSimulation(match: ModuleMatch): Simulation<Bytes, Bytes> {
       const [{ score, pose }, tick] = [read(to), last + 1];
       const epoch = schedule.epochOf(tick);
       if (citationLag < Infinity && tick === schedule.endTick(epoch)) {
-        const { position, own } = readPose(pose)!;
-        const others = [
-          ...(poses.get(epoch) ?? []),
-          { player: mover, tick, position: inMetres(position), pose: own },
-        ];
-        poses.set(
-          epoch,
-          others.sort((a, b) => a.player - b.player),
-        );
+        const others = [...(poses.get(epoch) ?? []), otherFrom(mover, tick, pose)!];
+        others.sort((a, b) => a.player - b.player);
+        poses.set(epoch, others);
         poses.delete(epoch - schedule.retainedEpochs);
       }
       return score === before.score ? before : { score, scoreTick: tick };
