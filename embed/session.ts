@@ -1,6 +1,5 @@
 import type { PeerId } from '@libp2p/interface';
 import { openJs } from '../backends/js/js.js';
-import { judgeWith } from '../backends/judge.js';
 import { isRace, type AnyMatch } from '../games/open.js';
 import { InputError, quoted } from '../io/input-error.js';
 import { Driver } from '../net/driver.js';
@@ -181,7 +180,7 @@ export class Session {
       {
         machines: [{ handle: (event, nowMs) => (this.live ? peer.handle(event, nowMs) : []) }],
         // One referee's audits are a few hundred samples a second, too few to repay a faster one.
-        judge: judgeWith(openJs()),
+        judge: this.match.game.judgeOn(openJs()),
         observe: (_, note) => this.live && this.observe(note),
       },
       {

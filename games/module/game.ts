@@ -3,10 +3,11 @@ import { equals } from 'uint8arrays/equals';
 import { InputError } from '../../io/input-error.js';
 import { tryDecode } from '../../protocol/codec.js';
 import { draws, purposeTag, words, type Bytes, type Crypto } from '../../protocol/crypto.js';
-import type { Game, GameTerms, Position } from '../../protocol/game.js';
+import type { GameTerms, Judge, Position } from '../../protocol/game.js';
 import type { GameId, Header } from '../../protocol/generated/wire.js';
 import { LIMITS, ProtocolError, within } from '../../protocol/limits.js';
 import type { Match } from '../../protocol/match.js';
+import type { JudgedGame } from '../device.js';
 import { Recent } from '../recent.js';
 import { CheckedEngine } from './checked-engine.js';
 import type { Other } from './contract.js';
@@ -14,7 +15,7 @@ import { inUnits, otherFrom, packInputs, readPose, unpackInputs } from './encodi
 import type { GameState } from './engine.js';
 import { Body, Options } from './generated/module.js';
 import type { LoadedGame } from './loaded.js';
-import { ModuleMovement } from './movement.js';
+import { judgeModule, ModuleMovement } from './movement.js';
 import { CHECKPOINT_BYTES, checkpointTicks } from './replay.js';
 
 const SPAWN_TAG = purposeTag('spawn');
@@ -41,7 +42,7 @@ export function moduleIdOf(
   return { name, version, fingerprint, options: new Uint8Array(options) };
 }
 
-export class ModuleGame implements Game {
+export class ModuleGame implements JudgedGame {
   readonly scored: boolean;
   readonly citationLag?: number;
   readonly crypto: Crypto;
@@ -73,6 +74,10 @@ export class ModuleGame implements Game {
     this.crypto = crypto;
     this.scored = game.module.score !== undefined;
     this.citationLag = meeting && options.contactLag;
+  }
+
+  judgeOn(): Judge {
+    return judgeModule;
   }
 
   isState(bytes: Bytes): boolean {

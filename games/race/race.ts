@@ -1,13 +1,15 @@
 // The space race, as the protocol's Game.
 import { draws, purposeTag, words, type Bytes } from '../../protocol/crypto.js';
-import type { Game, GameTerms } from '../../protocol/game.js';
+import type { GameTerms, Judge } from '../../protocol/game.js';
 import type { Header } from '../../protocol/generated/wire.js';
 import { within } from '../../protocol/limits.js';
 import type { Match } from '../../protocol/match.js';
+import type { Device, JudgedGame } from '../device.js';
 import { readEntrant, readOptions, type Entrant } from './charter.js';
 import { checkpointTicks } from './checkpoint.js';
 import { possibleBy, readPose, sameScore, scoreAfter } from './claim.js';
 import type { Options } from './generated/race.js';
+import { judgeRace } from './judge.js';
 import { KernelSchedule, type PlugIn } from './kernel-schedule.js';
 import type { Batch, Finding, Kernel } from './kernels/kernel.js';
 import type { RaceMovement } from './movement.js';
@@ -38,7 +40,7 @@ interface Course {
   targets: Vector[];
 }
 
-export class Race implements Game {
+export class Race implements JudgedGame {
   readonly scored: boolean = true;
   readonly citationLag?: number;
   readonly options: Options;
@@ -67,6 +69,14 @@ export class Race implements Game {
     this.surroundings =
       surroundings && new Surroundings(surroundings, (i) => this.entrant(i), schedule, sky);
     this.citationLag = surroundings?.collisions ? surroundings.lag : undefined;
+  }
+
+  get kernels(): Kernel[] {
+    return this.kernelSchedule.all;
+  }
+
+  judgeOn(device: Device): Judge {
+    return judgeRace(device);
   }
 
   /** Throws a ProtocolError if the charter leaves the member out, or its data is malformed. */

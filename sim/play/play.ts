@@ -1,5 +1,4 @@
 import type { Backend } from '../../backends/backend.js';
-import { judgeWith } from '../../backends/judge.js';
 import type { AnyMatch } from '../../games/open.js';
 import { keyFromSeed } from '../../net/crypto.js';
 import type { Network, NetworkSetup } from '../../net/network.js';
@@ -78,7 +77,7 @@ export async function play(
     keys,
     overlay: setup.layout.overlay,
     links,
-    judge: judgeWith(options.backend),
+    judge: match.game.judgeOn(options.backend),
     signal: options.signal,
     timeScale: scenario.network.time_scale,
     ...(watcher ? watchedBy(watcher, scenario, { observe, progress }) : { observe, progress }),

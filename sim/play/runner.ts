@@ -39,7 +39,7 @@ export async function openLocalRunner(
   const participants = await participantsOf(scenario, options);
   const match = matchOf(participants);
   const processes = localProcesses(scenario, options, warn);
-  const backend = await openBackendFor(scenario, match, warn, open);
+  const backend = await openBackendFor(scenario, match.game, warn, open);
   // Opened before any match, so that a backend that cannot run here is refused at once.
   const world =
     isRace(match) &&

@@ -1,6 +1,6 @@
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import type { Backend } from '../../backends/backend.js';
-import { judgeWith } from '../../backends/judge.js';
+import type { JudgedGame } from '../../games/device.js';
 import { keyFromSeed } from '../../net/crypto.js';
 import { endpointOf, isLoopback } from '../../net/libp2p/address.js';
 import { Cluster, REMOTE_MACHINE } from '../../net/libp2p/cluster.js';
@@ -43,6 +43,7 @@ export class ShardRun {
   private constructor(
     private readonly parts: ShardRunParts,
     private readonly setup: MatchSetup,
+    game: JudgedGame,
     private readonly players: readonly Player[],
     machines: Machine[],
     keys: ReadonlyMap<number, Ed25519PrivateKey>,
@@ -55,7 +56,7 @@ export class ShardRun {
         machines,
         overlay: setup.layout.overlay,
         links: this.links,
-        judge: judgeWith(backend),
+        judge: game.judgeOn(backend),
         signal,
         timeScale: participants.scenario.network.time_scale,
         observe: (node, note, atMs) => void this.notes.push([node, chains.pack(note), atMs]),
@@ -81,7 +82,7 @@ export class ShardRun {
       if (trusted) keys.set(node, await keyFromSeed(secretOf(`key/server/${node - match.peers}`)));
       else machines.push(REMOTE_MACHINE);
     }
-    return new ShardRun(parts, setup, players, machines, keys);
+    return new ShardRun(parts, setup, match.game, players, machines, keys);
   }
 
   /** The charter says who each peer is. The addresses say only where. Throws a ProtocolError. */

@@ -129,7 +129,7 @@ export class Shard implements Port {
     const match = matchOf(this.participants);
     const warn = (message: string): void => this.emit({ type: 'warning', message });
     if (!this.lentBackend)
-      this.ownBackend = await openBackendFor(this.config.scenario, match, warn);
+      this.ownBackend = await openBackendFor(this.config.scenario, match.game, warn);
     await warmUp(this.config.scenario, this.closed.signal);
     return match.id;
   }

@@ -13,7 +13,7 @@ import { encodePacket } from '../../protocol/codec.js';
 import { secretFor } from '../../sim/participants/participants.js';
 import { totalOf } from '../support/matches.js';
 import { table } from '../support/table.js';
-import { judgeWith } from '../../backends/judge.js';
+import { judgeRace } from '../../games/race/judge.js';
 
 const NODES = 7;
 const nodes = [...Array(NODES).keys()];
@@ -57,7 +57,7 @@ describe.each([
       keys,
       overlay,
       links,
-      judge: judgeWith(backend),
+      judge: judgeRace(backend),
       signal,
       observe() {},
     });

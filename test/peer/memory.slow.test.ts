@@ -11,7 +11,7 @@ import { matchOf, participantsOf } from '../../sim/participants/participants.js'
 import { randomFor } from '../../sim/scenario/random.js';
 import { conditionsOf } from '../../sim/play/conditions.js';
 import { scenarioOf } from '../support/matches.js';
-import { judgeWith } from '../../backends/judge.js';
+import { judgeRace } from '../../games/race/judge.js';
 
 describe("memory is flat, but for each mover's own chain,", () => {
   setFlagsFromString('--expose-gc');
@@ -36,7 +36,7 @@ describe("memory is flat, but for each mover's own chain,", () => {
       ),
       overlay: mesh(4, randomFor(1, 'mesh')),
       links: new Links(4, conditionsOf(participants, Infinity), randomFor(1, 'links')),
-      judge: judgeWith(await openBackend('simd', console.warn)),
+      judge: judgeRace(await openBackend('simd', console.warn)),
       observe(node, { what, epoch }) {
         if (what === 'dropped') counts.dropped++;
         if (node !== 0 || what !== 'signed' || !epochs.includes(epoch)) return;

@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { openJs } from '../../../backends/js/js.js';
-import { judgeWith } from '../../../backends/judge.js';
+import { judgeRace } from '../../../games/race/judge.js';
 import { writePose } from '../../../games/race/claim.js';
 import { displacedClaim } from '../../../sim/adversaries/displace.js';
 import { emptyFinding, mix } from '../../../games/race/kernels/kernel.js';
@@ -88,7 +88,7 @@ describe.each(MATCHES)('an honest flight, %s,', (_, match) => {
   const flown = fly(match, log.around(pilotIn(match)));
 
   it('is clean, joins up, and has the states that its updates held', async () => {
-    const judge = judgeWith(openJs());
+    const judge = judgeRace(openJs());
     for (const [epoch, { movement, states }] of flown.entries()) {
       expect(movement.judge().firstBadTick).toBe(0);
       expect(await judge([movement])).toEqual([movement.judge()]);

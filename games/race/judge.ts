@@ -1,0 +1,19 @@
+import type { Judge } from '../../protocol/game.js';
+import type { Device } from '../device.js';
+import { voteFrom, type RaceMovement } from './movement.js';
+import { SteppedMovement } from './stepped-movement.js';
+
+/** Judges the race's movements, and sampled ones, on `device`. */
+export function judgeRace(device: Device): Judge {
+  return async (given) => {
+    const movements = given as readonly RaceMovement[];
+    const { kernels } = movements[0];
+    const batches = kernels.length > 0 ? movements.map(({ batch }) => batch) : undefined;
+    const findings = batches && (await device.judge(kernels, batches));
+    const stepped = movements.filter((movement) => movement instanceof SteppedMovement);
+    if (stepped.length === 0)
+      return movements.map(({ baseTick }, i) => voteFrom(baseTick, findings![i]));
+    const replayed = await device.replay(stepped.map(({ inputs }) => inputs));
+    return stepped.map((movement, i) => movement.voteFrom(replayed[i], findings?.[i] ?? []));
+  };
+}
