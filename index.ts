@@ -10,13 +10,14 @@ import type {
   AttachOptions,
   GameAttachment,
   GameAttachOptions,
+  JoinOptions,
 } from './embed/options.js';
 import {
   checkGameFile,
   type CheckGameOptions,
   type GameReport,
 } from './games/plug-ins/check-game.js';
-import { nodeCrypto } from './net/crypto.js';
+import { systemCrypto } from './net/crypto.js';
 import { loadScenario as load } from './sim/scenario/load.js';
 import { overridesOf, scenarioFrom } from './sim/scenario/object.js';
 import type { Scenario } from './sim/scenario/schema.js';
@@ -41,7 +42,8 @@ export type { RunOptions } from './sim/play/options.js';
 export type { State } from './games/sampled/state.js';
 export { InputError } from './io/input-error.js';
 export type { Attachment, AttachOptions, CheckOptions, CheckResult, Scenario };
-export type { GameAttachment, GameAttachOptions, GameReport };
+export type { GameAttachment, GameAttachOptions, GameReport, JoinOptions };
+export type { Store } from './embed/store.js';
 
 /**
  * Reads a scenario: a file, a bundled one by name, or an object with a file's keys. `set` changes
@@ -57,7 +59,7 @@ export function loadScenario(from: string | object, set: Record<string, unknown>
  * player has called it with the same players, game and rules. Throws an InputError.
  */
 export function attach<GameState, Options>(
-  options: GameAttachOptions<GameState, Options>,
+  options: GameAttachOptions<GameState, Options> | JoinOptions<GameState, Options>,
 ): Promise<GameAttachment<GameState>>;
 export function attach(options: AttachOptions): Promise<Attachment>;
 export async function attach(options: AnyAttachOptions): Promise<AnyAttachment> {
@@ -67,7 +69,7 @@ export async function attach(options: AnyAttachOptions): Promise<AnyAttachment> 
 
 /** Tries whether honest referees would agree on the game in `file`, as `doctor --game` does. Throws an InputError. */
 export function checkGame(file: string, options?: CheckGameOptions): Promise<GameReport> {
-  return checkGameFile(nodeCrypto, file, options);
+  return checkGameFile(systemCrypto, file, options);
 }
 
 /**

@@ -8,7 +8,7 @@ import { checkKernelOn } from '../backends/compliance.js';
 import type { Options } from '../games/options.js';
 import { checkGameFile } from '../games/plug-ins/check-game.js';
 import { SETTINGS } from '../games/settings.js';
-import { nodeCrypto } from '../net/crypto.js';
+import { systemCrypto } from '../net/crypto.js';
 import { InputError } from '../io/input-error.js';
 import type { Context } from './context.js';
 import { EXIT } from './exit.js';
@@ -64,7 +64,7 @@ export async function action(
   if (flights !== undefined && kernel === undefined)
     throw new InputError({ source: '--flights' }, 'these are for a plug-in; name it with --kernel');
   if (game !== undefined) {
-    const report = await checkGameFile(nodeCrypto, game, { options, tickRate });
+    const report = await checkGameFile(systemCrypto, game, { options, tickRate });
     await terminal.print(json ? asJson(report) : `${drawGameReport(report, colors)}\n`);
     return report.passed ? EXIT.fine : EXIT.failed;
   }

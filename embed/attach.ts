@@ -1,87 +1,86 @@
-import { randomBytes } from 'node:crypto';
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import { z } from 'zod';
-import { signerFor } from '../net/crypto.js';
-import { LobbyRounds, RoundsError } from '../net/libp2p/lobby-rounds.js';
-import { HASH_BYTES } from '../protocol/crypto.js';
-import { keys, quantity, TIME } from '../io/values.js';
 import { parseUserValue } from '../games/user-value.js';
 import { InputError } from '../io/input-error.js';
-import { Negotiation } from './lobby.js';
-import type { AnyAttachment, AnyAttachOptions, AttachOptions, CommonOptions } from './options.js';
-import { exemptAddressesOf } from './scoring.js';
-import { Session } from './session.js';
+import { keys, quantity, TIME } from '../io/values.js';
+import { signerFor } from '../net/crypto.js';
+import { HASH_BYTES } from '../protocol/crypto.js';
+import { attachmentOf } from './attachment.js';
+import { found } from './found.js';
+import { join } from './join.js';
+import type { AnyAttachment, AnyAttachOptions, CommonOptions } from './options.js';
+import type { Store } from './store.js';
 import { termsOf } from './terms.js';
 
 const checkedLater = z.unknown().optional();
 const callback = z
   .custom((value) => typeof value === 'function', 'this takes a function')
   .optional();
+const store = z.custom<Partial<Store> | null>(
+  (given) =>
+    (['entries', 'set', 'delete'] as const).every(
+      (method) => typeof (given as Partial<Store> | null)?.[method] === 'function',
+    ),
+  'this takes a store, which has `entries`, `set` and `delete`; await the function that opens it',
+);
 const optionsShape = keys({
   node: checkedLater,
   privateKey: checkedLater,
   players: checkedLater,
   game: checkedLater,
   rules: checkedLater,
+  join: checkedLater,
+  store: store.optional(),
   lobbyTimeout: checkedLater,
   signal: checkedLater,
   onMove: callback,
+  onRoster: callback,
   onSuspicion: callback,
   onConviction: callback,
-} satisfies Record<keyof AttachOptions | 'game', z.ZodType>);
+});
 const lobbyTimeout = quantity(TIME, { min: 0.001, max: 3600 }).default(30);
 
 export async function attach(options: AnyAttachOptions): Promise<AnyAttachment> {
-  parseUserValue(optionsShape, options, 'attach');
-  const { node, signal } = options;
+  checkKeys(parseUserValue(optionsShape, options, 'attach'));
+  const { signal } = options;
   signal?.throwIfAborted();
-  const key = checkNode(options);
+  const signer = signerFor(checkNode(options));
   const timeoutMs = 1000 * parseUserValue(lobbyTimeout, options.lobbyTimeout, 'lobbyTimeout');
-  const terms = await termsOf(options);
-  const ids = terms.roster;
-  const index = ids.findIndex((id) => id.equals(node.peerId));
-  if (index < 0)
-    throw new InputError({ source: 'players' }, `list this node too: ${node.peerId.toString()}`);
-  // A new secret makes a new match id, so nothing that this key signed before can count against it.
-  const secret = new Uint8Array(randomBytes(HASH_BYTES));
-  const identity = { index, signer: signerFor(key), secret };
+  // A new secret makes a new match id or admission, so nothing that this key signed before can count against it.
+  const player = { signer, secret: crypto.getRandomValues(new Uint8Array(HASH_BYTES)) };
+  const terms = options.join ? undefined : await termsOf(options);
 
   const deadline = new AbortController();
   const giveUp = (): void => deadline.abort();
   const timer = setTimeout(giveUp, timeoutMs);
   signal?.addEventListener('abort', giveUp);
-  const rounds = new LobbyRounds(node, ids.toSpliced(index, 1), deadline.signal);
-  // Before the first round, so that no player's subscription reaches a node that ignores it.
-  const endExemption = exemptAddressesOf(ids.map(String), node.services.pubsub);
-  let session: Session | undefined;
   try {
     signal?.throwIfAborted();
-    await rounds.open();
-    let originMs: number;
-    try {
-      const negotiation = new Negotiation(rounds, terms, identity);
-      await negotiation.compareTerms(node.services.pubsub.globalSignaturePolicy);
-      const match = await negotiation.writeCharter();
-      session = new Session(options, terms, match, identity);
-      await session.listen();
-      await rounds.until('has no GossipSub link to', ({ id }) => session!.gossipsWith(id));
-      session.connect();
-      await negotiation.confirm(match);
-      originMs = performance.now();
-    } finally {
-      await rounds.close();
-    }
-    signal?.throwIfAborted();
-    return session.start(originMs, endExemption);
+    const { session, originMs } = await (options.join
+      ? join(options, player, deadline.signal)
+      : found(options, terms!, player, deadline.signal));
+    if (!signal?.aborted) return attachmentOf(session, session.play(originMs));
+    await session.close();
+    throw signal.reason;
   } catch (error) {
-    endExemption();
-    await session?.leave();
     signal?.throwIfAborted();
-    throw error instanceof RoundsError ? new InputError({ source: 'lobby' }, error.message) : error;
+    throw error;
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener('abort', giveUp);
   }
+}
+
+function checkKeys(given: z.output<typeof optionsShape>): void {
+  const refuse = (key: string, problem: string): never => {
+    throw new InputError({ source: 'attach' }, `${key}: ${problem}`);
+  };
+  for (const key of ['join', 'store'] as const)
+    if (given[key] !== undefined && given.game === undefined)
+      refuse(key, 'only a match with a `game` can be joined, or come back to');
+  for (const key of ['players', 'rules'] as const)
+    if (given[key] !== undefined && given.join !== undefined)
+      refuse(key, 'leave it out, since a player that joins is told it');
 }
 
 /** Types cannot say all of this, and a program in JavaScript has none. */

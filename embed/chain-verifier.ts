@@ -6,6 +6,7 @@ import type { Envelope } from '../protocol/envelope.js';
 import { openPacket } from '../protocol/packet.js';
 import { GRACE } from '../protocol/schedule.js';
 import type { Checked } from '../referee/output.js';
+import { pageOf } from '../referee/podium.js';
 import { replayNext } from '../referee/podium-replay.js';
 import type { Referee } from '../referee/referee.js';
 
@@ -53,9 +54,9 @@ export class ChainVerifier {
   }
 
   private async replay(mover: number, progress: Progress): Promise<number> {
-    const { match } = this.referee;
-    let next = (progress.last?.segment.envelope.epoch ?? -1) + 1;
-    for (; next <= match.finalEpochOf(mover); next++) {
+    const { match, roster } = this.referee;
+    let next = progress.last ? progress.last.segment.envelope.epoch + 1 : match.firstEpochOf(mover);
+    for (; next <= match.finalEpochOf(mover) && next <= roster.lastPlayedBy(mover); next++) {
       const envelope = await this.envelopeOf(mover, next);
       if (!envelope) break;
       const { flaw, checked } = replayNext(envelope, progress.last);
@@ -72,10 +73,10 @@ export class ChainVerifier {
     return Math.min(match.lastTickOf(mover), match.schedule.endTick(next - 1));
   }
 
-  /** One that this peer has held and forgotten is asked of its mover. */
+  /** One that this peer has forgotten, or that came before its time, is asked of its mover. */
   private async envelopeOf(mover: number, epoch: number): Promise<Envelope | undefined> {
     const { archive, match } = this.referee;
-    const { pageEpochs, epochMs } = match.schedule;
+    const { epochMs } = match.schedule;
     const held = archive.get(mover, epoch);
     if (held ?? !archive.isPast(mover, epoch)) return held;
     const fetched = (): Envelope | undefined =>
@@ -85,7 +86,8 @@ export class ChainVerifier {
           (one) =>
             one.author === mover && one.epoch === epoch && one.has('segment') && one.authentic,
         );
-    const slot = { author: mover, epoch: epoch - (epoch % pageEpochs), header: NO_BYTES };
+    const first = pageOf(match, { firstEpoch: match.firstEpochOf(mover) }, epoch);
+    const slot = { author: mover, epoch: first, header: NO_BYTES };
     const request = encodePacket({ fetch: { ...emptyFetch(), pages: [slot] } });
     for (let asked = 0; asked < ASKS && !fetched(); asked++) {
       this.pages.set(mover, []);

@@ -6,7 +6,7 @@ import { LoadedGame } from '../games/module/loaded.js';
 import type { LoadedKernel } from '../games/plug-ins/load.js';
 import { MissingPlugInError } from '../games/race/kernel-schedule.js';
 import { InputError, quoted } from '../io/input-error.js';
-import { nodeCrypto } from '../net/crypto.js';
+import { systemCrypto } from '../net/crypto.js';
 import { readExcerpt, type Charter } from '../protocol/charter.js';
 import type { Bytes } from '../protocol/crypto.js';
 import { ProtocolError } from '../protocol/limits.js';
@@ -52,7 +52,7 @@ export function expectSame(key: string, stated: unknown, shown: string | number)
 
 /** Checked before the game is opened, so that a damaged charter is not taken for another game's. */
 export function charterOfMatch(excerpt: Bytes, statedId: unknown): Charter {
-  const charter = readExcerpt(nodeCrypto, excerpt);
+  const charter = readExcerpt(systemCrypto, excerpt);
   expectSame('match', statedId, Buffer.from(charter.id).toString('hex'));
   return charter;
 }

@@ -2,7 +2,7 @@
 import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
 import { openMatch, type AnyMatch } from '../games/open.js';
-import { nodeCrypto, peerIdOf } from '../net/crypto.js';
+import { systemCrypto, peerIdOf } from '../net/crypto.js';
 import { RoundsError, type LobbyRounds } from '../net/libp2p/lobby-rounds.js';
 import { MatchCache } from '../net/match-cache.js';
 import { readCharter } from '../protocol/charter.js';
@@ -17,34 +17,40 @@ export class Negotiation {
     private readonly identity: Identity,
   ) {}
 
-  /** Different terms would give different match ids anyway; this round says which term differs. */
-  async compareTerms(signaturePolicy: string): Promise<void> {
-    const { rules, cadence, podium, roster, game } = this.terms;
+  /**
+   * Different terms would give different match ids anyway; this round says which term differs. It gives
+   * the admitter's place: the roster's first, if none is named and the players list each other in different orders.
+   */
+  async compareTerms(signaturePolicy: string): Promise<number> {
+    const { rules, admitter, cadence, podium, roster, game } = this.terms;
     // The game's come last, since one that is played by other rules differs too.
     const parts = [
       ...Object.entries({
         'other players or starts': roster.map(String),
-        'other rules': [rules, cadence?.perSecond, podium],
+        'other rules': [rules, cadence?.perSecond, podium, admitter.named && admitter.place],
         "other settings for GossipSub's globalSignaturePolicy": signaturePolicy,
         'another kind of game': Object.keys(game.compared),
       }),
       ...Object.entries(game.compared),
     ];
     const hashes = parts.map(([, part]) =>
-      nodeCrypto.hash(new TextEncoder().encode(JSON.stringify(part))),
+      systemCrypto.hash(new TextEncoder().encode(JSON.stringify(part))),
     );
-    (await this.exchange(concat(hashes))).forEach((theirs, peer) => {
+    const answers = await this.exchange(concat([...hashes, Uint8Array.of(admitter.place)]));
+    answers.forEach((theirs, peer) => {
       const odd = hashes.findIndex(
         (hash, i) => !equals(hash, theirs.subarray(i * HASH_BYTES, (i + 1) * HASH_BYTES)),
       );
       if (odd >= 0) throw this.fault(peer, `it has ${parts[odd][0]} than this node`);
     });
+    return answers.every((theirs) => theirs.at(-1) === admitter.place) ? admitter.place : 0;
   }
 
-  async writeCharter(): Promise<AnyMatch> {
+  async writeCharter(admitterPlace: number): Promise<{ match: AnyMatch; charter: Bytes }> {
     const { rules, roster, game } = this.terms;
     const entries = game.data.map((data) => ({ data }));
-    const lobby = new Lobby(nodeCrypto, { ...rules, game: game.id }, entries);
+    const admitter = new Uint8Array(roster[admitterPlace].publicKey!.raw);
+    const lobby = new Lobby(systemCrypto, { ...rules, admitter, game: game.id }, entries);
     let charter: Bytes;
     try {
       const [link] = lobby.lock(await this.exchange(lobby.apply(this.identity)));
@@ -52,7 +58,7 @@ export class Negotiation {
     } catch (error) {
       throw error instanceof LobbyError ? this.fault(error.peer, error.message) : error;
     }
-    const match = openMatch(nodeCrypto, readCharter(nodeCrypto, charter), {
+    const match = openMatch(systemCrypto, readCharter(systemCrypto, charter), {
       ...game.code,
       cache: new MatchCache(),
     });
@@ -60,7 +66,7 @@ export class Negotiation {
       if (id.toString() !== peerIdOf(match.member(peer).publicKey))
         throw this.fault(peer, 'it applied with another key than its own');
     });
-    return match;
+    return { match, charter };
   }
 
   /** Each player sends this once it is ready, so all clocks start within a trip of each other. */

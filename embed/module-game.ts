@@ -1,18 +1,32 @@
 // A game's module under `attach`.
+import { z } from 'zod';
 import { GAME_LIMITS, type Point } from '../games/module/contract.js';
 import { positionIn } from '../games/module/encoding.js';
-import type { GameState } from '../games/module/engine.js';
+import type { GameState, GameStep } from '../games/module/engine.js';
 import { moduleIdOf, type ModuleMatch } from '../games/module/game.js';
 import { LoadedGame } from '../games/module/loaded.js';
 import type { ModuleMovement } from '../games/module/movement.js';
-import { HONEST_PLAYER, ModuleMover } from '../games/module/mover.js';
+import { ModuleMover, type Player } from '../games/module/mover.js';
 import { DEFAULT_CONTACT_LAG } from '../games/settings.js';
+import { parseUserValue } from '../games/user-value.js';
 import { InputError } from '../io/input-error.js';
-import { nodeCrypto } from '../net/crypto.js';
+import { unknown } from '../io/suggest.js';
+import { keys } from '../io/values.js';
+import { systemCrypto } from '../net/crypto.js';
 import type { MoverContext } from '../peer/mover.js';
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
 import type { Segment } from '../protocol/envelope.js';
-import type { OwnGame, OwnPlayer, Tell } from './own-game.js';
+import type { OwnGame, OwnPlayer, PlayedGame, Tell } from './own-game.js';
+
+const inputOptions = keys({ cheat: z.string('this takes a name').optional() });
+
+/** Throws an InputError. */
+export async function loadModule(
+  given: object,
+): Promise<PlayedGame & { code: { game: LoadedGame } }> {
+  const game = await LoadedGame.of(given, 'game').ready();
+  return { code: { game }, join: (match, self) => new ModulePlayer(match as ModuleMatch, self) };
+}
 
 /** Loads the game, and runs its trial. Throws an InputError. */
 export async function moduleGame(
@@ -20,31 +34,40 @@ export async function moduleGame(
   { options, tickRate }: { options?: object; tickRate: number },
   players: number,
 ): Promise<OwnGame> {
-  const game = await LoadedGame.of(given, 'game').ready();
-  const id = moduleIdOf(nodeCrypto, game, { options, tickRate, contactLag: DEFAULT_CONTACT_LAG });
+  const played = await loadModule(given);
+  const { game } = played.code;
+  const id = moduleIdOf(systemCrypto, game, { options, tickRate, contactLag: DEFAULT_CONTACT_LAG });
   return {
+    ...played,
     id,
     data: Array<Bytes>(players).fill(NO_BYTES),
-    code: { game },
     compared: {
       'another game, or version of it,': [id.name, id.version],
       'other options for the game': [...id.options],
       'another build of the game, which plays otherwise,': [...id.fingerprint],
     },
-    join: (match, self) => new ModulePlayer(match as ModuleMatch, self),
   };
 }
 
 class ModulePlayer implements OwnPlayer {
+  readonly handedBy = 'input';
   private mover!: ModuleMover;
+  /** Plays the tick in hand, in place of `step`. */
+  private cheat?: GameStep;
+  private readonly cheatedIn = new Set<number>();
 
   constructor(
     private readonly match: ModuleMatch,
     private readonly self: number,
   ) {}
 
-  readonly moverFor = (context: MoverContext): ModuleMover =>
-    (this.mover = new ModuleMover(this.match, this.self, HONEST_PLAYER, context));
+  readonly moverFor = (context: MoverContext): ModuleMover => {
+    const player: Player = {
+      advance: (playthrough, input) => playthrough.advance(input, this.cheat),
+      vouchesFor: (epoch) => !this.cheatedIn.delete(epoch),
+    };
+    return (this.mover = new ModuleMover(this.match, this.self, player, context));
+  };
 
   get lastTick(): number {
     return this.mover.steppedTick;
@@ -58,13 +81,22 @@ class ModulePlayer implements OwnPlayer {
     return this.match.game.engine.reloading;
   }
 
-  accept(input: unknown, source: string): () => void {
-    if (input instanceof Uint8Array && input.length <= GAME_LIMITS.input)
-      return () => this.mover.play(new Uint8Array(input));
-    throw new InputError(
-      { source },
-      `an input is a Uint8Array of up to ${GAME_LIMITS.input} bytes`,
-    );
+  accept(input: unknown, source: string, options?: unknown): () => void {
+    const refuse = (problem: string): never => {
+      throw new InputError({ source }, problem);
+    };
+    if (!(input instanceof Uint8Array) || input.length > GAME_LIMITS.input)
+      return refuse(`an input is a Uint8Array of up to ${GAME_LIMITS.input} bytes`);
+    const name =
+      options === undefined ? undefined : parseUserValue(inputOptions, options, source).cheat;
+    const { cheats = {} } = this.match.game.engine.module;
+    if (name !== undefined && !Object.hasOwn(cheats, name))
+      refuse(unknown('cheat', name, Object.keys(cheats)));
+    return () => {
+      this.cheat = name === undefined ? undefined : cheats[name];
+      if (this.cheat) this.cheatedIn.add(this.match.schedule.epochOf(this.lastTick + 1));
+      this.mover.play(new Uint8Array(input));
+    };
   }
 
   seeUpdate(tick: number, shown: Bytes, tell: Tell): void {

@@ -5,6 +5,7 @@ import type { GameModule, Point } from '../games/module/contract.js';
 import type { State } from '../games/sampled/state.js';
 import type { Standing, Suspicion } from '../referee/standings.js';
 import type { ProofFile } from './proof-file.js';
+import type { Store } from './store.js';
 import type { GameRules, MatchRules, Player } from './terms.js';
 
 export interface CommonOptions {
@@ -16,18 +17,18 @@ export interface CommonOptions {
   lobbyTimeout?: number;
   /** Leaves the lobby or the match. */
   signal?: AbortSignal;
+  /** Another player has been admitted or is back, has left, or has been silent for 15 s. */
+  onRoster?(news: { player: string; change: 'joined' | 'left' | 'absent' }): void;
   /** It may be the network's fault, and it wears off. */
   onSuspicion?(suspicion: { player: string; reason: Suspicion }): void;
   /** Once for each player that is convicted, which may be this one. */
   onConviction?(conviction: { player: string; proof: ProofFile }): void;
 }
 
-/** For a game's module. */
-export interface GameAttachOptions<GameState, Options> extends CommonOptions {
+interface GameOptions<GameState, Options> extends CommonOptions {
   game: GameModule<GameState, Options>;
-  /** Everyone, this node included, in any order. */
-  players: readonly Pick<Player, 'id'>[];
-  rules: GameRules<NoInfer<Options>>;
+  /** Keeps what this player signs. Without one it cannot come back. */
+  store?: Store;
   /**
    * Another player's signed movement, which no referee may have judged yet. Its ticks only go up. A large
    * `state` is undefined. Any other is freed when this returns.
@@ -35,8 +36,24 @@ export interface GameAttachOptions<GameState, Options> extends CommonOptions {
   onMove?(move: { player: string; tick: number; position: Point; state?: GameState }): void;
 }
 
+/** For those who begin a match of a game's module. */
+export interface GameAttachOptions<GameState, Options> extends GameOptions<GameState, Options> {
+  /** Everyone who is there at the start, this node included. */
+  players: readonly Pick<Player, 'id'>[];
+  rules?: GameRules<NoInfer<Options>>;
+  join?: undefined;
+}
+
+/** For a player that has been admitted, or that comes back. */
+export interface JoinOptions<GameState, Options> extends GameOptions<GameState, Options> {
+  /** `match` is its id, and `via` any player of it that the node can dial. */
+  join: { match: string; via: PeerId | string };
+}
+
 /** For sampled movement. */
 export interface AttachOptions extends CommonOptions {
+  join?: undefined;
+  store?: undefined;
   /** Everyone, this node included, in any order. */
   players: readonly Player[];
   rules: MatchRules;
@@ -48,23 +65,39 @@ export interface AttachOptions extends CommonOptions {
 interface CommonAttachment {
   /** The match id, as the `match` of its proofs has it. */
   readonly id: string;
-  /** The ids of the players. A game's `player` is a place in this list. */
+  /** The ids of all who have had a place. A game's `player` is a place in this list. */
   readonly players: readonly string[];
-  /** The first tick that this player plays. */
+  /** Those of them who are here now, and are not convicted. */
+  readonly playing: readonly string[];
+  readonly admitter: string;
+  /** The first tick that this player is to hand over. */
   readonly firstTick: number;
+  /** The last. It is Infinity until a match with no duration is ended. */
+  readonly lastTick: number;
   /** The last tick that is due by the match's clock. */
   readonly dueTick: number;
   /** In this node's eyes, now. */
   standingOf(player: PeerId | string): Standing;
   /** Replays the player's chain, and gives the last tick to which it is whole and legal. */
   verify(player: PeerId | string): Promise<number>;
+  /** Stops this player, finishes its audits, and settles with `finished`. It takes no place on the podium. */
+  leave(): Promise<void>;
+  /** Ends the match for all, and settles with `finished`. It is for the admitter, or once that has gone, for most of the rest. */
+  end(): Promise<void>;
+}
+
+export interface InputOptions {
+  /** One of the game's `cheats`, to play in place of `step`. It is for seeing that cheaters are caught. */
+  cheat?: string;
 }
 
 export interface GameAttachment<GameState> extends CommonAttachment {
   /** This player's, after its last input. Only `step` may change it. */
   readonly state: GameState;
   /** Steps this player, and gives its state. Call it for every tick, in order. Throws an InputError. */
-  input(tick: number, input: Uint8Array): GameState;
+  input(tick: number, input: Uint8Array, options?: InputOptions): GameState;
+  /** For the admitter: lets that node join, once. */
+  admit(player: PeerId | string): Promise<void>;
   /** Settles once the peer has left the node. It rejects with whatever the game or a callback threw. */
   readonly finished: Promise<{ interrupted: boolean; podium: { player: string; score: number }[] }>;
 }
@@ -76,5 +109,7 @@ export interface Attachment extends CommonAttachment {
   readonly finished: Promise<{ interrupted: boolean }>;
 }
 
-export type AnyAttachOptions = AttachOptions | GameAttachOptions<unknown, Record<string, unknown>>;
+export type AnyFoundOptions = AttachOptions | GameAttachOptions<unknown, Record<string, unknown>>;
+export type AnyJoinOptions = JoinOptions<unknown, Record<string, unknown>>;
+export type AnyAttachOptions = AnyFoundOptions | AnyJoinOptions;
 export type AnyAttachment = Attachment | GameAttachment<unknown>;

@@ -6,20 +6,26 @@ import type { Segment } from '../protocol/envelope.js';
 import type { GameId } from '../protocol/generated/wire.js';
 import type { MatchCode } from './evidence.js';
 
-export interface OwnGame {
+export interface PlayedGame {
+  code: MatchCode;
+  join(match: AnyMatch, self: number): OwnPlayer;
+}
+
+/** With what its founders put into the charter. */
+export interface OwnGame extends PlayedGame {
   id: GameId;
   /** Each member's, in the roster's order. */
   data: Bytes[];
-  code: MatchCode;
   /** What the lobby compares, each under the words for a player that has another. */
   compared: Record<string, unknown>;
-  join(match: AnyMatch, self: number): OwnPlayer;
 }
 
 /** Takes another player's movement at one tick, as `onMove` is given it. */
 export type Tell = (tick: number, seen: object) => void;
 
 export interface OwnPlayer {
+  /** The method by which the game loop hands over a tick. */
+  readonly handedBy: 'input' | 'move';
   moverFor: PeerParts['moverFor'];
   /** The last tick that the game loop has handed over. */
   readonly lastTick: number;
@@ -31,7 +37,7 @@ export interface OwnPlayer {
    * Checks what the game loop gives for the next tick, and throws an InputError that names `source`.
    * Returns what plays the tick.
    */
-  accept(given: unknown, source: string): () => void;
+  accept(given: unknown, source: string, options?: unknown): () => void;
   seeUpdate(tick: number, state: Bytes, tell: Tell): void;
   /** `everyTick` is set where no updates show the ticks before its last. */
   seeSegment(segment: Segment, everyTick: boolean, tell: Tell): void;

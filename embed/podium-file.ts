@@ -1,10 +1,13 @@
 // podium.json: who won, with each place's whole chain, so that anyone can replay it offline.
 import { z } from 'zod';
 import { openMatch } from '../games/open.js';
-import { nodeCrypto, peerIdOf } from '../net/crypto.js';
+import { systemCrypto, peerIdOf } from '../net/crypto.js';
 import type { Place } from '../peer/machine.js';
 import { watchMembers, type Charter } from '../protocol/charter.js';
+import { tryDecode } from '../protocol/codec.js';
 import type { Bytes } from '../protocol/crypto.js';
+import { admissionsOf } from '../protocol/envelope.js';
+import { Signed } from '../protocol/generated/wire.js';
 import { ProtocolError } from '../protocol/limits.js';
 import { replayPodium } from '../referee/podium-replay.js';
 import {
@@ -34,8 +37,8 @@ export interface PodiumFile {
   match: string;
   /** The rules, and the members that the chains need. In base64, like each page. */
   charter: string;
-  /** For each place: the peer's id, and its signed segments, as packets of kind `page`. */
-  chains: { id: string; pages: string[] }[];
+  /** For each place: the peer's id, its admission if it joined late, and its signed segments, as packets of kind `page`. */
+  chains: { id: string; admission?: string; pages: string[] }[];
 }
 
 export type PodiumVerification = Verified<PodiumFile>;
@@ -61,7 +64,9 @@ const podiumFile = z.object({
   podium: listOf(z.object({ peer: z.number(), score: z.number() })),
   match: z.string(),
   charter: base64Bytes,
-  chains: listOf(z.object({ id: z.string(), pages: listOf(base64Bytes) })),
+  chains: listOf(
+    z.object({ id: z.string(), admission: base64Bytes.optional(), pages: listOf(base64Bytes) }),
+  ),
 });
 
 /**
@@ -72,20 +77,28 @@ export function verifyChains(
   charter: Charter,
   chains: readonly (readonly Bytes[])[],
   code: MatchCode = {},
+  /** Of any that joined late. */
+  admissions: readonly Signed[] = [],
 ): PodiumVerification {
   return refusing(() => {
     const { watched, asked } = watchMembers(charter);
-    const match = openMatch(nodeCrypto, watched, code);
+    const match = openMatch(systemCrypto, watched, code);
+    for (const signed of admissions) {
+      const member = match.readAdmission(signed);
+      if (!member || !match.enrol(member)) throw new ProtocolError('an admission is not sound');
+    }
     const places = replayPodium(match, chains);
     const file: PodiumFile = {
       format: PODIUM_FORMAT,
       podium: places.map(({ finish }) => ({ peer: finish.author, score: finish.score })),
       match: Buffer.from(match.id).toString('hex'),
       charter: base64(charter.excerpt(asked)),
-      chains: places.map(({ finish, pages }) => ({
-        id: peerIdOf(match.member(finish.author).publicKey),
-        pages: pages.map(base64),
-      })),
+      chains: places.map(({ finish, pages }) => {
+        const member = match.member(finish.author);
+        const [signed] = admissionsOf([{ member }]);
+        const admitted = signed && { admission: base64(Signed.encode(signed)) };
+        return { id: peerIdOf(member.publicKey), ...admitted, pages: pages.map(base64) };
+      }),
     };
     return { valid: true, file };
   });
@@ -118,7 +131,11 @@ function verifyFile(json: unknown, code: MatchCode): PodiumVerification {
     throw new ProtocolError(key ? `its "${key}" is missing or malformed` : 'it is not a podium');
   }
   const chains = stated.chains.map(({ pages }) => pages);
-  const verification = verifyChains(charterOfMatch(stated.charter, stated.match), chains, code);
+  const admissions = stated.chains.flatMap(({ admission }) =>
+    admission ? (tryDecode(Signed, admission) ?? []) : [],
+  );
+  const charter = charterOfMatch(stated.charter, stated.match);
+  const verification = verifyChains(charter, chains, code, admissions);
   if (!verification.valid) return verification;
 
   const { file } = verification;
@@ -131,6 +148,9 @@ function verifyFile(json: unknown, code: MatchCode): PodiumVerification {
     expectSame(`podium.${place}.peer`, stated.podium[place].peer, peer);
     expectSame(`podium.${place}.score`, stated.podium[place].score, score);
     expectSame(`chains.${place}.id`, stated.chains[place].id, file.chains[place].id);
+    const { admission } = stated.chains[place];
+    if ((admission && base64(admission)) !== file.chains[place].admission)
+      throw new ProtocolError(PADDED);
     if (chains[place].some((page, i) => base64(page) !== file.chains[place].pages[i]))
       throw new ProtocolError(PADDED);
   });

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { openMatch } from '../games/open.js';
-import { nodeCrypto, peerIdOf } from '../net/crypto.js';
+import { systemCrypto, peerIdOf } from '../net/crypto.js';
 import { watchMembers, type Charter } from '../protocol/charter.js';
 import type { Bytes } from '../protocol/crypto.js';
 import { ProtocolError } from '../protocol/limits.js';
 import { openPacket } from '../protocol/packet.js';
 import { chargeIn, type Charge } from '../referee/describe.js';
-import { accusedIn, encodeProof, flawIn } from '../referee/proof.js';
+import { accusedIn, encodeProof, flawIn, memberIn } from '../referee/proof.js';
 import {
   AS_OPTIONS,
   askingForCode,
@@ -53,7 +53,7 @@ export function verifyEvidence(
 ): Verification {
   return refusing(() => {
     const { watched, asked } = watchMembers(charter);
-    const match = openMatch(nodeCrypto, watched, code);
+    const match = openMatch(systemCrypto, watched, code);
     const opened = openPacket(match, packet);
     if (opened?.type !== 'proof') throw new ProtocolError('its evidence is malformed');
     const { proof } = opened;
@@ -61,7 +61,7 @@ export function verifyEvidence(
     if (flaw) throw new ProtocolError(flaw);
     if (base64(encodeProof(proof)) !== base64(packet)) throw new ProtocolError(PADDED);
     const peer = accusedIn(proof);
-    const summary = summaryOf(peer, match.member(peer).publicKey, match.id, chargeIn(match, proof));
+    const summary = summaryOf(peer, memberIn(proof).publicKey, match.id, chargeIn(match, proof));
     const shown = { charter: base64(charter.excerpt(asked)), proof: base64(packet) };
     return { valid: true, file: { format: PROOF_FORMAT, ...summary, ...shown } };
   });

@@ -157,6 +157,7 @@ function sampledPlayer(match: RaceMatch, self: number): OwnPlayer {
   const see = (tick: number, ship: Ship, tell: Tell): void =>
     tell(tick, { state: stateOf(ship, tickRate) });
   return {
+    handedBy: 'move',
     moverFor: (context) => new RaceMover(match, self, flight, context),
     get lastTick() {
       return flight.readyTick;

@@ -1,20 +1,28 @@
 import type { PeerId } from '@libp2p/interface';
-import { openJs } from '../backends/js/js.js';
-import { isRace, type AnyMatch } from '../games/open.js';
+import { toString } from 'uint8arrays/to-string';
+import type { AnyMatch } from '../games/open.js';
 import { InputError, quoted } from '../io/input-error.js';
 import { Driver } from '../net/driver.js';
 import { GossipTransport } from '../net/libp2p/gossip-transport.js';
 import { WallClock } from '../net/libp2p/wall-clock.js';
 import { honestAuthor } from '../peer/author.js';
-import { GRACE } from '../protocol/schedule.js';
 import type { Event, Note, Place } from '../peer/machine.js';
 import { LINGER_ROUNDS, Peer } from '../peer/peer.js';
+import type { Admitted } from '../protocol/admission.js';
+import type { Cadence } from '../protocol/cadence.js';
 import type { Bytes, Identity } from '../protocol/crypto.js';
+import { endlessTicks, GRACE } from '../protocol/schedule.js';
 import { ChainVerifier } from './chain-verifier.js';
-import type { AnyAttachment, AnyAttachOptions } from './options.js';
-import type { OwnPlayer, Tell } from './own-game.js';
+import { openDevice } from './device.js';
+import { answerJoiners } from './join-channel.js';
+import type { AnyAttachOptions } from './options.js';
+import type { OwnPlayer, PlayedGame } from './own-game.js';
+import { Players } from './players.js';
 import { verifyEvidence } from './proof-file.js';
-import type { Terms } from './terms.js';
+import { Reception } from './reception.js';
+import { exemptAddressesOf } from './scoring.js';
+import { Sightings } from './sightings.js';
+import type { MatchStore } from './store.js';
 
 type Ending = { interrupted: boolean } | { error: unknown };
 
@@ -24,61 +32,116 @@ type Ending = { interrupted: boolean } | { error: unknown };
  */
 const QUIET_LOOKS = 16;
 
+export interface SessionParts {
+  options: AnyAttachOptions;
+  match: AnyMatch;
+  /** As it was encoded. */
+  charter: Bytes;
+  identity: Identity;
+  game: PlayedGame;
+  cadence?: Cadence;
+  podium: number;
+  store: MatchStore;
+  /** For a player that joins: those who are said to be playing. */
+  contacts?: readonly number[];
+}
+
 /** Drives one honest peer on the user's node, whose player the user's game loop plays. */
 export class Session {
-  private readonly ids: string[];
-  private readonly player: OwnPlayer;
-  private readonly peer: Peer;
+  readonly id: string;
+  readonly player: OwnPlayer;
+  readonly peer: Peer;
+  readonly players: Players;
+  readonly verifier: ChainVerifier;
+  readonly reception: Reception;
   private readonly transport: GossipTransport;
-  private readonly verifier: ChainVerifier;
-  /** For each player, the last tick that the game has been told of. */
-  private readonly toldTicks: number[];
+  private readonly sightings: Sightings;
+  /** Each takes something of this session's off the node. */
+  private readonly removals: (() => unknown)[] = [];
   private places: readonly Place[] = [];
   private quietLooks = 0;
   private looking = false;
+  private clock?: WallClock;
   /** Set only while the match is on. */
   private live?: { clock: WallClock; driver: Driver; end(ending: Ending): void };
 
-  constructor(
-    private readonly options: AnyAttachOptions,
-    private readonly terms: Terms,
-    private readonly match: AnyMatch,
-    private readonly identity: Identity,
-  ) {
-    const { roster, cadence, podium, game } = terms;
+  constructor(private readonly parts: SessionParts) {
+    const { options, match, charter, identity, game, cadence, podium, store, contacts } = parts;
+    const { node } = options;
+    this.id = toString(match.id, 'base16');
+    const player = (this.player = game.join(match, identity.index));
     const author = honestAuthor(match, identity);
-    this.ids = roster.map(String);
-    this.toldTicks = roster.map(() => 0);
-    this.player = game.join(match, identity.index);
-    this.peer = new Peer({
-      match,
-      identity,
-      moverFor: this.player.moverFor,
-      author,
-      cadence,
-      podium,
-    });
-    this.verifier = new ChainVerifier(this.peer.referee, {
+    const [{ moverFor }, { stored }] = [player, store];
+    const peer = new Peer({ match, identity, moverFor, author, cadence, podium, stored, contacts });
+    const { referee } = (this.peer = peer);
+    // A player that joins was told of those who came after it, or while it was away.
+    for (const place of match.everyone.slice(referee.roster.size))
+      referee.admit(match.member(place) as Admitted);
+    const players = (this.players = new Players(referee));
+    this.verifier = new ChainVerifier(referee, {
       send: (to, bytes) => {
         if (this.live) void this.transport.send(to, bytes);
         return !!this.live;
       },
       dispatch: (event) => void this.dispatch(event),
     });
-    this.transport = new GossipTransport(options.node, {
+    this.transport = new GossipTransport(node, {
       channel: this.id,
-      indexOf: (id) => (this.ids.includes(id) ? this.ids.indexOf(id) : undefined),
-      addressOf: (index) => roster[index],
+      indexOf: (id) => players.placeOf(id),
+      addressOf: (index) => players.ids[index],
       receive: (from, bytes, gossip) => {
         if (!gossip) this.verifier.hear(from, bytes);
         return this.dispatch({ type: 'packet', from, bytes, gossip });
       },
     });
+    this.reception = new Reception({
+      node,
+      matchId: this.id,
+      peer,
+      players,
+      terms: { charter, updateRate: cadence?.perSecond ?? 0, podium },
+      nowMs: () => this.live?.clock.nowMs(),
+      admit: (application) => (this.dispatch({ type: 'admit', application }), store.flushed()),
+    });
+    this.sightings = new Sightings({
+      referee,
+      player,
+      updates: !!cadence,
+      isShown: (mover) =>
+        !!this.live && !!options.onMove && players.isCurrent(mover) && !players.isConvicted(mover),
+      onMove: (mover, tick, seen) =>
+        options.onMove!({ player: players.idOf(mover), tick, ...seen } as never),
+    });
+  }
+
+  /** The last tick that this player plays. Infinity until a match with no duration is ended. */
+  get lastTick(): number {
+    const { roster, self, match } = this.peer.referee;
+    const tick = roster.lastTickOf(self);
+    return tick < endlessTicks(match.rules) ? tick : Infinity;
+  }
+
+  get dueTick(): number {
+    const due = Math.floor((this.clock!.nowMs() * this.parts.match.rules.tickRate) / 1000);
+    return Math.min(this.lastTick, due);
+  }
+
+  get podium(): { player: string; score: number }[] {
+    const { players } = this;
+    return this.places
+      .filter(({ peer }) => !players.isConvicted(peer))
+      .map(({ peer, score }) => ({ player: players.idOf(peer), score }));
   }
 
   async listen(): Promise<void> {
-    await this.transport.listen();
-    this.transport.subscribe();
+    const { node } = this.parts.options;
+    const { reception, transport, players, removals } = this;
+    removals.push(exemptAddressesOf(() => players.ids, node.services.pubsub));
+    removals.push(() => transport.close());
+    await transport.listen();
+    transport.subscribe();
+    if (this.player.handedBy === 'input')
+      removals.push(await answerJoiners(node, this.id, (...asked) => reception.answer(...asked)));
   }
 
   gossipsWith(id: PeerId): boolean {
@@ -87,64 +150,24 @@ export class Session {
 
   /** Opens a stream to each of the others, who must be listening, so that the first envelope need not wait. */
   connect(): void {
-    for (const other of this.ids.keys())
-      if (other !== this.identity.index) this.transport.streamTo(other).catch(() => undefined);
+    const { referee } = this.peer;
+    for (const other of referee.playingBesides(referee.self))
+      this.transport.streamTo(other).catch(() => undefined);
   }
 
-  leave(): Promise<void> {
-    return this.transport.close();
+  /** With `forget`, its store is emptied, since there is nothing to come back to. */
+  async close(forget = false): Promise<void> {
+    await this.parts.store.flushed();
+    for (const remove of this.removals.splice(0).reverse()) await remove();
+    await this.parts.store.close(forget);
   }
 
-  /** `originMs` is when the match began, by `performance.now`. `onEnd` is called once it has left. */
-  start(originMs: number, onEnd: () => void): AnyAttachment {
-    const clock = new WallClock((error) => this.live?.end({ error }), originMs);
-    const { player, ids } = this;
-    const { tickRate, ticks } = this.match.rules;
-    const ended = this.play(clock).finally(onEnd);
-    const attachment = {
-      id: this.id,
-      players: [...ids],
-      firstTick: 1,
-      get dueTick() {
-        return Math.min(ticks, Math.floor((clock.nowMs() * tickRate) / 1000));
-      },
-      get state() {
-        return player.state;
-      },
-      standingOf: (id: unknown) => this.peer.referee.standings.of(this.indexOf(id, 'standingOf')),
-      verify: async (id: unknown) => this.verifier.verify(this.indexOf(id, 'verify')),
-    };
-    if (isRace(this.match)) {
-      const move = (tick: number, state: unknown): void => this.take('move', tick, state);
-      return Object.assign(attachment, { move, finished: ended });
-    }
-    return Object.assign(attachment, {
-      input: (tick: number, input: unknown) => (this.take('input', tick, input), player.state),
-      finished: ended.then((ending) => ({
-        ...ending,
-        podium: this.places.map(({ peer, score }) => ({ player: ids[peer], score })),
-      })),
-    });
-  }
-
-  private indexOf(player: unknown, source: string): number {
-    const index = this.ids.indexOf(String(player));
-    if (index >= 0) return index;
-    throw new InputError({ source }, `${quoted(player)} is not in this match`);
-  }
-
-  private get id(): string {
-    return Buffer.from(this.match.id).toString('hex');
-  }
-
-  private get ejected(): boolean {
-    return this.peer.referee.isEjected(this.identity.index);
-  }
-
-  private async play(clock: WallClock): Promise<{ interrupted: boolean }> {
-    const { node, signal } = this.options;
-    const { schedule } = this.match;
-    const driver = this.newDriver(clock);
+  /** `originMs` is when the match began, by `performance.now`. It settles once this session has left the node. */
+  async play(originMs: number): Promise<{ interrupted: boolean }> {
+    const { node, signal } = this.parts.options;
+    const clock = (this.clock = new WallClock((error) => this.live?.end({ error }), originMs));
+    const device = openDevice();
+    const driver = this.newDriver(clock, device);
     const interrupt = (): void => this.live?.end({ interrupted: true });
     const ended = new Promise<Ending>((resolve) => {
       const end = (ending: Ending): void => {
@@ -154,46 +177,21 @@ export class Session {
       };
       this.live = { clock, driver, end };
     });
-    // By then the others have stopped asking, so a game that hands over no more is given up on.
-    const giveUp = (tickBefore?: number): void => {
-      const { lastTick } = this.player;
-      if (this.peer.waiting && lastTick === tickBefore) interrupt();
-      else clock.schedule(clock.nowMs() + schedule.epochMs, () => giveUp(lastTick));
-    };
-    const lingerMs = LINGER_ROUNDS * GRACE * schedule.epochMs;
-    clock.schedule(schedule.endMs(schedule.lastEpoch) + lingerMs, () => giveUp());
     signal?.addEventListener('abort', interrupt);
     node.addEventListener('stop', interrupt);
+    this.watchGameLoop();
     this.dispatch({ type: 'start' });
 
     const ending = await ended;
     signal?.removeEventListener('abort', interrupt);
     node.removeEventListener('stop', interrupt);
-    await this.leave();
+    await this.close('interrupted' in ending && !ending.interrupted);
+    await device.close();
     if ('error' in ending) throw ending.error;
     return ending;
   }
 
-  private newDriver(clock: WallClock): Driver {
-    const { transport, peer } = this;
-    return new Driver(
-      {
-        machines: [{ handle: (event, nowMs) => (this.live ? peer.handle(event, nowMs) : []) }],
-        // One referee's audits are a few hundred samples a second, too few to repay a faster one.
-        judge: this.match.game.judgeOn(openJs()),
-        observe: (_, note) => this.live && this.observe(note),
-      },
-      {
-        nowMs: () => clock.nowMs(),
-        schedule: (atMs, task) => clock.schedule(atMs, task),
-        // GossipSub may find nobody to send to. That is a lost packet, which the others will fetch.
-        publish: (_, bytes) => void transport.publish(bytes).catch(() => undefined),
-        send: (_, to, bytes) => void transport.send(to, bytes),
-      },
-    );
-  }
-
-  private dispatch(event: Event): boolean {
+  dispatch(event: Event): boolean {
     try {
       return this.live?.driver.dispatch(0, event) ?? false;
     } catch (error) {
@@ -203,18 +201,18 @@ export class Session {
     }
   }
 
-  /** The game loop's next tick, which it hands over by the method `name`. */
-  private take(name: string, tick: number, given: unknown): void {
-    const { lastTick } = this.player;
-    if (!this.live || this.ejected || lastTick === this.match.rules.ticks) return;
-    const source = `${name}, at tick ${quoted(tick)}`;
+  /** The game loop's next tick. Throws an InputError. */
+  take(tick: number, given: unknown, options?: unknown): void {
+    const { lastTick, handedBy } = this.player;
+    if (!this.live || this.ejected || lastTick >= this.lastTick) return;
+    const source = `${handedBy}, at tick ${quoted(tick)}`;
     if (tick !== lastTick + 1) {
       throw new InputError(
         { source },
         `the next tick is ${lastTick + 1}; hand over every tick in order, however late, since a skipped one would look like a jump`,
       );
     }
-    const play = this.player.accept(given, source);
+    const play = this.player.accept(given, source, options);
     try {
       play();
     } catch (error) {
@@ -222,6 +220,44 @@ export class Session {
       return this.live.end({ error });
     }
     this.resume();
+  }
+
+  private get ejected(): boolean {
+    return this.peer.referee.isEjected(this.parts.identity.index);
+  }
+
+  /** Once the others have stopped asking, a game that hands over no more ticks is given up on. */
+  private watchGameLoop(tickBefore?: number): void {
+    const { clock } = this.live!;
+    const { match, roster, self } = this.peer.referee;
+    const { epochMs } = match.schedule;
+    const overMs = match.schedule.endMs(roster.lastEpochOf(self) + LINGER_ROUNDS * GRACE);
+    const tick = clock.nowMs() < overMs ? undefined : this.player.lastTick;
+    if (this.peer.waiting && tick !== undefined && tick === tickBefore)
+      return this.live!.end({ interrupted: true });
+    clock.schedule(clock.nowMs() + epochMs, () => this.live && this.watchGameLoop(tick));
+  }
+
+  private newDriver(clock: WallClock, device: ReturnType<typeof openDevice>): Driver {
+    const { transport, peer } = this;
+    const { match, store } = this.parts;
+    return new Driver(
+      {
+        machines: [{ handle: (event, nowMs) => (this.live ? peer.handle(event, nowMs) : []) }],
+        judge: match.game.judgeOn(device),
+        observe: (_, note) => this.live && this.observe(note),
+      },
+      {
+        nowMs: () => clock.nowMs(),
+        schedule: (atMs, task) => clock.schedule(atMs, task),
+        store: (key, bytes) =>
+          void store.set(key, bytes).catch((error: unknown) => this.live?.end({ error })),
+        // GossipSub may find nobody to send to. That is a lost packet, which the others will fetch.
+        publish: (_, bytes) =>
+          store.afterWrites(() => void transport.publish(bytes).catch(() => undefined)),
+        send: (_, to, bytes) => store.afterWrites(() => void transport.send(to, bytes)),
+      },
+    );
   }
 
   /** On a later turn, so that no callback runs within the game's own call. */
@@ -232,45 +268,43 @@ export class Session {
   }
 
   private observe(note: Note): void {
+    const { players } = this;
+    const { options, identity } = this.parts;
     switch (note.what) {
       case 'sees':
-        return this.tell(note.mover, note.tick, (tell) =>
-          this.player.seeUpdate(note.tick, note.state!, tell),
-        );
-      case 'holds': {
-        const segment = this.peer.referee.archive.shown(note.mover, note.epoch);
-        const lastTick = Math.min(this.match.rules.ticks, this.match.schedule.endTick(note.epoch));
-        return (
-          segment &&
-          this.tell(note.mover, lastTick, (tell) =>
-            this.player.seeSegment(segment, !this.terms.cadence, tell),
-          )
-        );
-      }
+      case 'holds':
+        return this.sightings.observe(note);
       case 'podium':
         return void (this.places = note.places);
       case 'suspected':
-        return this.options.onSuspicion?.({ player: this.ids[note.peer], reason: note.reason });
+        if (players.isCurrent(note.peer))
+          options.onSuspicion?.({ player: players.idOf(note.peer), reason: note.reason });
+        return;
+      case 'roster':
+        if (note.peer !== identity.index && players.isCurrent(note.peer))
+          options.onRoster?.({ player: players.idOf(note.peer), change: note.change });
+        return;
       case 'convicted':
         this.quietLooks = 0;
         if (this.ejected) this.resume();
-        return this.report(note.peer, note.proof!);
+        return this.report(note.proof!);
       case 'finished':
         return this.looking ? undefined : this.leaveWhenQuiet();
       default:
     }
   }
 
-  private report(peer: number, proof: Bytes): void {
+  private report(proof: Bytes): void {
+    const { options, match, game } = this.parts;
     const { reloading } = this.player;
     if (reloading)
       return void reloading
-        .then(() => this.live && this.report(peer, proof))
+        .then(() => this.live && this.report(proof))
         .catch((error: unknown) => this.live?.end({ error }));
-    const verification = verifyEvidence(this.match.charter, proof, this.terms.game.code);
+    const verification = verifyEvidence(match.charter, proof, game.code);
     if (!verification.valid)
       throw new Error(`a player was convicted on a proof that fails: ${verification.reason}`);
-    this.options.onConviction?.({ player: this.ids[peer], proof: verification.file });
+    options.onConviction?.({ player: verification.file.convicts, proof: verification.file });
   }
 
   /** Segments that came late may still be with the judge, and the others need any proof that comes of them. */
@@ -280,19 +314,7 @@ export class Session {
     this.looking = true;
     this.quietLooks = this.peer.finished && driver.idle ? this.quietLooks + 1 : 0;
     if (this.quietLooks > QUIET_LOOKS) return this.live.end({ interrupted: false });
-    const waitMs = (GRACE * this.match.schedule.epochMs) / QUIET_LOOKS;
+    const waitMs = (GRACE * this.parts.match.schedule.epochMs) / QUIET_LOOKS;
     clock.schedule(clock.nowMs() + waitMs, () => this.leaveWhenQuiet());
-  }
-
-  /** `see` decodes the mover's movement up to `lastTick`. It is called only if the game wants some of it. */
-  private tell(mover: number, lastTick: number, see: (tell: Tell) => void): void {
-    const wanted = (tick: number): boolean =>
-      !!this.live && tick > this.toldTicks[mover] && !this.peer.referee.isEjected(mover);
-    if (!this.options.onMove || !wanted(lastTick)) return;
-    see((tick, seen) => {
-      if (!wanted(tick)) return;
-      this.toldTicks[mover] = tick;
-      this.options.onMove!({ player: this.ids[mover], tick, ...seen } as never);
-    });
   }
 }

@@ -12,6 +12,7 @@ import { InputError, quoted } from '../io/input-error.js';
 import { keys } from '../io/values.js';
 import { Cadence } from '../protocol/cadence.js';
 import type { Rules } from '../protocol/generated/wire.js';
+import { endlessTicks } from '../protocol/schedule.js';
 import { moduleGame } from './module-game.js';
 import type { OwnGame } from './own-game.js';
 import { refusal, SAMPLED_RULES, sampledGame, startOf } from './sampled-game.js';
@@ -20,7 +21,10 @@ type Epochs = { first_epoch?: number; last_epoch?: number };
 
 /** In SI units. Every player must give the same. */
 interface CommonRules {
-  duration: number;
+  /** If unset, the match lasts until it is ended. */
+  duration?: number;
+  /** Who may admit players, and end the match. The first of `players` if unset. */
+  admitter?: PeerId | string;
   /** 40 if unset. */
   tickRate?: number;
   /** 1 s if unset. */
@@ -64,8 +68,10 @@ export interface Player {
 }
 
 export interface Terms {
-  /** Without the game. */
+  /** Without the game and the admitter. */
   rules: Rules;
+  /** A place in `roster`. Unless it was `named`, it is whoever this node listed first. */
+  admitter: { place: number; named: boolean };
   cadence?: Cadence;
   podium: number;
   /** In the order of their ids, so that players may list each other in any. */
@@ -77,34 +83,41 @@ const common = {
   ...SETTINGS,
   duration: z
     .number('this takes the length of the match, in seconds')
-    .pipe(SETTINGS.duration as z.ZodType<number, number>),
+    .pipe(SETTINGS.duration as z.ZodType<number, number>)
+    .optional(),
+  admitter: z.unknown().optional(),
 };
 const sampledRules = keys({ ...common, ...SAMPLED_RULES });
 const gameRules = keys({ ...common, options: moduleOptions.optional(), podium: PODIUM });
 
 /** Runs the game, or the plug-ins that the rules name. Throws an InputError. */
 export async function termsOf(given: {
-  rules: unknown;
+  rules?: unknown;
   players: readonly unknown[];
   game?: object;
 }): Promise<Terms> {
   const { players, game } = given;
-  const count = `this takes a list of 2 to ${MAX_PEERS.libp2p} players`;
+  // With a game, others can join.
+  const least = game === undefined ? 2 : 1;
+  const count = `this takes a list of ${least} to ${MAX_PEERS.libp2p} players`;
   parseUserValue(
-    z.array(z.unknown(), count).min(2, count).max(MAX_PEERS.libp2p, count),
+    z.array(z.unknown(), count).min(least, count).max(MAX_PEERS.libp2p, count),
     players,
     'players',
   );
   const parsed =
     game === undefined
       ? parseUserValue(sampledRules, given.rules, 'rules')
-      : parseUserValue(gameRules, given.rules, 'rules');
-  const settings = resolveSettings(parsed, players.length, refusal);
+      : parseUserValue(gameRules, given.rules ?? {}, 'rules');
+  const most = game === undefined ? players.length : MAX_PEERS.libp2p;
+  const settings = resolveSettings({ ...parsed, duration: parsed.duration ?? 0 }, most, refusal);
   const { tickRate, updateRate } = settings;
   const rules = commonRules(settings);
+  rules.ticks ||= endlessTicks(rules);
   const roster = rosterOf(players, game === undefined ? '{ id, start }' : '{ id }');
   const terms = {
     rules,
+    admitter: admitterIn(roster, parsed.admitter),
     cadence: updateRate > 0 ? new Cadence(tickRate, updateRate) : undefined,
     roster: roster.map(({ id }) => id),
   };
@@ -113,8 +126,17 @@ export async function termsOf(given: {
     const inOrder = roster.map(({ listed }) => starts[listed]);
     return { ...terms, podium: 0, game: await sampledGame(parsed, rules, inOrder) };
   }
-  const podium = parsed.podium === 'all' ? players.length : parsed.podium;
+  const podium = parsed.podium === 'all' ? most : parsed.podium;
   return { ...terms, podium, game: await moduleGame(game!, parsed, players.length) };
+}
+
+function admitterIn(roster: ReturnType<typeof rosterOf>, named: unknown): Terms['admitter'] {
+  if (named === undefined)
+    return { place: roster.findIndex(({ listed }) => listed === 0), named: false };
+  const admitter = ed25519Id(String(named as PeerId), 'rules', 'admitter');
+  const place = roster.findIndex(({ id }) => id.equals(admitter));
+  if (place < 0) throw refusal('admitter', 'it must be one of `players`');
+  return { place, named: true };
 }
 
 function rosterOf(players: readonly unknown[], keys: string): { id: PeerId; listed: number }[] {
@@ -130,7 +152,8 @@ function rosterOf(players: readonly unknown[], keys: string): { id: PeerId; list
   return roster.sort((a, b) => (a.id.toString() < b.id.toString() ? -1 : 1));
 }
 
-function ed25519Id(text: string, source: string): PeerId {
+/** Throws an InputError. */
+export function ed25519Id(text: string, source: string, key = 'id'): PeerId {
   try {
     const id = peerIdFromString(text);
     if (id.type === 'Ed25519') return id;
@@ -139,6 +162,6 @@ function ed25519Id(text: string, source: string): PeerId {
   }
   throw new InputError(
     { source },
-    `id: ${quoted(text)} is not the peer id of an Ed25519 key, which starts with 12D3KooW`,
+    `${key}: ${quoted(text)} is not the peer id of an Ed25519 key, which starts with 12D3KooW`,
   );
 }

@@ -1,5 +1,6 @@
 // The settings that a scenario and `attach` both take: their ranges, defaults and checks.
 import { NUMBER, quantity, quantityOr, RATE, share, TIME, whole } from '../io/values.js';
+import { NO_BYTES } from '../protocol/crypto.js';
 import type { Rules } from '../protocol/generated/wire.js';
 import { LIMITS } from '../protocol/limits.js';
 import { RANGES } from './race/physics/limits.js';
@@ -94,5 +95,6 @@ export function commonRules(settings: Settings): Rules {
     sampleRate,
     majority: false,
     eject: true,
+    admitter: NO_BYTES,
   };
 }

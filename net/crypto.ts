@@ -32,7 +32,7 @@ function sha256(...parts: Uint8Array[]): Bytes {
  * Signatures go by libsodium's rule. Node's own Ed25519 accepts small-order points in some versions
  * and not in others, and peers that differ on a signature differ on a proof.
  */
-export const nodeCrypto: Crypto = {
+export const systemCrypto: Crypto = {
   hash: sha256,
   verify: (publicKey, message, signature) =>
     // The binding throws at a short key or signature, and ignores the tail of a long signature.

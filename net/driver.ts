@@ -9,6 +9,8 @@ export interface DriverIo {
   schedule(atMs: number, task: EventTask): void;
   publish(node: number, bytes: Bytes): void;
   send(node: number, to: number, bytes: Bytes): void;
+  /** Whatever is sent after this must wait until it is safe. In the laboratory, what restarts a node holds its store. */
+  store?(key: string, bytes: Bytes): void;
 }
 
 interface QueuedCheck {
@@ -68,7 +70,7 @@ export class Driver {
           this.running.delete(node);
           break;
         case 'store':
-          // Only a node that can be restarted has a store, and the wrapper that restarts it holds the store.
+          io.store?.(effect.key, effect.bytes);
           break;
       }
     }

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Bytes } from '../protocol/crypto.js';
-import { nodeCrypto } from './crypto.js';
+import { systemCrypto } from './crypto.js';
 import { DeliveryBatch, type Deliver } from './delivery-batch.js';
 import { Driver, type DriverIo } from './driver.js';
 import { EventQueue, type EventTask } from './event-queue.js';
@@ -96,7 +96,7 @@ class VirtualNetwork implements DriverIo {
       if (publishedMs > this.clockMs - SEEN_MS) break;
       this.messages.delete(id);
     }
-    const id = Buffer.from(nodeCrypto.hash(bytes)).toString('latin1');
+    const id = Buffer.from(systemCrypto.hash(bytes)).toString('latin1');
     const message = this.messages.get(id) ?? { publishedMs: this.clockMs, dueMs: [] };
     this.messages.set(id, message);
     if (message.dueMs[node] === SEEN) return;

@@ -21,11 +21,13 @@ export interface Draft {
   urgent?: boolean;
   segment?: Bytes;
   claim?: Claim;
+  retired?: boolean;
   ticket?: Bytes;
   calls: number[];
   votes: DraftVote[];
   abstentions: Subject[];
   convicted: number[];
+  admissions?: number;
 }
 
 export const NOTHING_SAID = { calls: [], votes: [], abstentions: [], convicted: [] };
@@ -45,7 +47,7 @@ export function draftVote(match: Match, referee: number, subject: Envelope, vote
 }
 
 export function honestAuthor(match: Match, { index, signer }: Identity): Author {
-  return ({ epoch, urgent, segment = NO_BYTES, claim, votes, abstentions, ...said }) => {
+  return ({ epoch, urgent, segment = NO_BYTES, claim, retired, votes, abstentions, ...said }) => {
     const refereeing = wire.Refereeing.encode({
       ...said,
       ballots: votes.map(({ subject, vote, checksum }) => ({
@@ -57,7 +59,7 @@ export function honestAuthor(match: Match, { index, signer }: Identity): Author 
       })),
       abstentions: abstentions.map((one) => ({ mover: one.mover, age: epoch - one.epoch })),
     });
-    const header = { author: index, epoch, urgent, ...claim };
+    const header = { author: index, epoch, urgent, retired, ...claim };
     const envelope = sealEnvelope(match, signer, header, { segment, refereeing });
     return { packet: encodePacket(urgent ? { votes: envelope } : { envelope }), votes };
   };

@@ -3,7 +3,6 @@ import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
 import type { Envelope } from '../protocol/envelope.js';
 import type { Fetch, Slot } from '../protocol/generated/wire.js';
 import type { Subject } from '../protocol/vote.js';
-import type { Archive } from '../referee/archive.js';
 import type { Referee } from '../referee/referee.js';
 
 /** Of each kind, in one request. */
@@ -27,7 +26,7 @@ export function snapshotRequest({ mover, epoch }: Subject): Request {
 export type HolderOf = (author: number, epoch: number, round: number) => number;
 
 export function emptyFetch(): Fetch {
-  return { envelopes: [], proofs: [], votes: [], pages: [], snapshots: [] };
+  return { envelopes: [], proofs: [], votes: [], pages: [], snapshots: [], admissions: [] };
 }
 
 /** Requests, gathered by whom they go to. */
@@ -53,7 +52,8 @@ export class CatchUp {
   private readonly lastClaimed = new Map<number, number>();
   /** For each author with a hole: where it is, and how often it has been asked for. */
   private readonly holes = new Map<number, { epoch: number; rounds: number }>();
-  private readonly neighbours: number[] = [];
+  private neighbours: number[] = [];
+  private tries = 0;
 
   constructor(
     private readonly referee: Referee,
@@ -81,14 +81,17 @@ export class CatchUp {
 
   /** One round of requests, by whom to ask. Envelopes up to `dueEpoch` should be here by now. */
   round(dueEpoch: number): Fetches {
-    const { self, snapshots } = this.referee;
+    const { self, roster, snapshots } = this.referee;
     const fetches = new Fetches(self);
     const requests = [...this.missingSegments(), ...snapshots.round().map(snapshotRequest)];
     for (const { from, kind, slot } of requests) fetches.ask(from, kind, slot);
+    this.neighbours = this.neighbours.filter((peer) => roster.isPresent(peer, dueEpoch));
     for (const [claimant, accused] of this.proofsToAsk()) fetches.ask(claimant, 'proofs', accused);
     this.referee.archive.histories.forEach((history, author) => {
-      if (history.next > dueEpoch || author === self || this.referee.isEjected(author))
+      const last = this.referee.owedBy(author, dueEpoch);
+      if (history.next > last || author === self || this.referee.isEjected(author))
         return void this.holes.delete(author);
+      if (roster.isAbsent(author)) return this.askAfter(author, dueEpoch, fetches);
       const known = this.holes.get(author);
       // One hole after another shows that the neighbours are no use, so their turn is skipped.
       const first = known && this.neighbours.length > 0 ? 1 : 0;
@@ -97,7 +100,7 @@ export class CatchUp {
       const source =
         this.holderOf?.(author, history.next, rounds) ??
         this.sourceFor(author, history.next, rounds);
-      for (const epoch of history.missing(dueEpoch, MAX_ITEMS)) {
+      for (const epoch of history.missing(last, MAX_ITEMS)) {
         fetches.ask(source, 'envelopes', { author, epoch, header: NO_BYTES });
         history.lastAsked = epoch;
       }
@@ -109,6 +112,14 @@ export class CatchUp {
   missingSegments(newOnly = false): Request[] {
     const requests = [...this.referee.missing.requests(newOnly)];
     return requests.map(([from, slot]) => ({ from, kind: 'envelopes', slot }));
+  }
+
+  /** Another peer may have heard an absent member lately, or have its farewell. */
+  private askAfter(author: number, epoch: number, fetches: Fetches): void {
+    const { roster } = this.referee;
+    if (!roster.isTried(author, epoch) || epoch >= roster.endEpoch) return;
+    const source = roster.otherAt(this.tries++, epoch);
+    fetches.ask(source, 'envelopes', { author, epoch, header: NO_BYTES });
   }
 
   private *proofsToAsk(): Generator<[claimant: number, accused: number]> {
@@ -131,24 +142,27 @@ export class CatchUp {
    */
   private sourceFor(author: number, epoch: number, rounds: number): number {
     const { neighbours } = this;
-    const { self, match } = this.referee;
+    const { roster } = this.referee;
     const relayed = neighbours.length > 0;
     if (relayed && rounds % 2 === 0)
       return neighbours[(author + epoch + rounds / 2) % neighbours.length];
     const turn = relayed ? rounds >> 1 : rounds;
     if (turn % 2 === 0) return author;
-    return (self + 1 + ((author + epoch + (turn >> 1)) % (match.peers - 1))) % match.peers;
+    return roster.otherAt(author + epoch + (turn >> 1), this.referee.epoch);
   }
 }
 
-/** The envelopes that a request asks for, as packets, where they are held. */
-export function heldEnvelopes(archive: Archive, { envelopes, votes }: Fetch): Bytes[] {
+/** The envelopes that a request asks for, as packets, where they are held. For a leaver's that are not, its farewell. */
+export function heldEnvelopes({ archive, roster }: Referee, { envelopes, votes }: Fetch): Bytes[] {
   const held = ({ author, epoch, header }: Slot): Envelope[] => {
     const found = archive.get(author, epoch);
     return found && (header.length === 0 || equals(header, found.hash)) ? [found] : [];
   };
+  const farewells = envelopes.flatMap(({ author, epoch }) =>
+    archive.get(author, epoch) ? [] : (roster.farewellOf(author) ?? []),
+  );
   return [
-    ...envelopes.flatMap(held).map(({ packet }) => packet),
+    ...[...envelopes.flatMap(held), ...new Set(farewells)].map(({ packet }) => packet),
     ...votes
       .flatMap(held)
       .flatMap((envelope) => (envelope.has('refereeing') ? envelope.votes : [])),

@@ -1,6 +1,6 @@
 import type { Bytes } from '../protocol/crypto.js';
 import { LIMITS } from '../protocol/limits.js';
-import { TicketChain } from '../protocol/tickets.js';
+import { chainedEpochs, TicketChain } from '../protocol/tickets.js';
 import { isViolation, type Subject } from '../protocol/vote.js';
 import type { Referee } from '../referee/referee.js';
 import { draftVote, type Draft, type DraftVote } from './author.js';
@@ -39,16 +39,16 @@ export class Duties {
     private readonly samplesPerS = Infinity,
   ) {
     const { match } = referee;
-    this.tickets = new TicketChain(match.crypto, secret, match.schedule.playEpochs);
+    this.tickets = new TicketChain(match.crypto, secret, chainedEpochs(match.rules));
   }
 
   /** As `epoch` ends: tosses the coin of each seat. Its own audits have the first claim on the budget. */
   draw(epoch: number): void {
-    const { match, self, gone } = this.referee;
-    if (!match.schedule.inPlay(epoch)) return;
+    const { match, self, roster } = this.referee;
+    if (epoch > roster.endEpoch || !roster.sits(self, epoch)) return;
     const sitting = this.sitting(epoch);
     const drawn = match.election
-      .calls(self, epoch, this.tickets.ticket(epoch), gone)
+      .calls(self, epoch, this.tickets.ticket(epoch), this.referee.goneIn(epoch))
       .filter((mover) => match.ticksDueIn(mover, epoch) > 0);
     // A call is out with the next envelope, and a hidden seat may ask for the segment only then.
     sitting.calls = this.decide(sitting, epoch, drawn, epoch + 2);
@@ -99,11 +99,12 @@ export class Duties {
 
   /** What the envelope of `epoch` says of this peer's seats. */
   report(epoch: number): Pick<Draft, 'ticket' | 'calls' | 'votes' | 'abstentions'> {
-    const { match, archive } = this.referee;
+    const { match, archive, roster } = this.referee;
     this.open = this.open.filter((duty) => {
       const segment = archive.get(duty.mover, duty.epoch)?.segment;
       const waits = duty.deadline > epoch || (segment && this.referee.canJudge(segment));
-      if (!waits && !this.referee.isEjected(duty.mover)) this.abstain(duty, 'segment');
+      const due = duty.epoch <= roster.lastPlayedBy(duty.mover);
+      if (!waits && !this.referee.isEjected(duty.mover)) this.abstain(duty, due && 'segment');
       return waits;
     });
     const oldest = epoch - LIMITS.voteAge;
@@ -111,7 +112,9 @@ export class Duties {
     // An abstention on this very epoch would tell its mover of a coin that is still secret.
     const abstentions = this.abstentions.filter((one) => one.epoch >= oldest && one.epoch < epoch);
     this.abstentions = this.abstentions.filter((one) => one.epoch >= epoch);
-    const calls = this.sittings.get(epoch - 1)?.calls ?? [];
+    const calls = (this.sittings.get(epoch - 1)?.calls ?? []).filter(
+      (mover) => epoch - 1 <= roster.lastPlayedBy(mover),
+    );
     for (const held of this.sittings.keys()) if (held <= oldest) this.sittings.delete(held);
     const proves = match.rules.majority && calls.length > 0;
     return {
@@ -142,8 +145,9 @@ export class Duties {
     return undecided.filter((mover) => afforded.has(mover));
   }
 
-  private abstain({ mover, epoch }: Subject, lacking: 'budget' | 'segment'): void {
+  /** Nothing is `lacking` where the mover has retired, though a caller that has not heard so expects an answer. */
+  private abstain({ mover, epoch }: Subject, lacking: 'budget' | 'segment' | false): void {
     this.abstentions.push({ mover, epoch });
-    this.outbox.note({ what: 'abstained', mover, epoch, lacking });
+    if (lacking) this.outbox.note({ what: 'abstained', mover, epoch, lacking });
   }
 }

@@ -1,7 +1,7 @@
 import { encodePacket } from '../protocol/codec.js';
 import type { Bytes } from '../protocol/crypto.js';
 import type { Envelope } from '../protocol/envelope.js';
-import type { Fetch, Notice, Slot } from '../protocol/generated/wire.js';
+import type { Fetch, Notice, Signed, Slot } from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
 import {
   openPacket,
@@ -12,11 +12,12 @@ import {
 } from '../protocol/packet.js';
 import { GRACE } from '../protocol/schedule.js';
 import type { Update } from '../protocol/update.js';
-import { accusedIn, flawIn, segmentIn, UNDECIDED } from '../referee/proof.js';
+import { accusedIn, flawIn, memberIn, segmentIn, UNDECIDED } from '../referee/proof.js';
 import type { Referee } from '../referee/referee.js';
 import { CatchUp, Fetches, heldEnvelopes, type HolderOf, type Request } from './catch-up.js';
 import type { Arrival, Event, Outbox, Outcome } from './machine.js';
 import { ALLOWANCE, RateLimiter } from './rate-limiter.js';
+import { admissionsFrom, RosterSync } from './roster-sync.js';
 import type { UpdateReceiver } from './update-receiver.js';
 
 /** Where a node's envelopes come from. */
@@ -46,11 +47,14 @@ export interface InboxParts {
   /** Without one, updates are no part of the match. */
   updateReceiver?: UpdateReceiver;
   podium?: Extension<PodiumPacket> & { page(slot: Slot, asker: number): Bytes | undefined };
+  /** Without one, nothing can end the match early. */
+  ending?: { take(motions: readonly Signed[]): Outcome; readonly packet?: Bytes };
 }
 
 /** Everything that a peer hears: it vets each packet for the referee, and asks for what is missing. */
 export class Inbox {
   private readonly match: Match;
+  private readonly rosterSync: RosterSync;
   private readonly limiter: RateLimiter;
   private readonly catchUp: CatchUp;
   /** By author: the epoch of its last envelope that was relayed before it was due. */
@@ -68,6 +72,7 @@ export class Inbox {
       referee.suspect(from, 'junk');
     });
     this.catchUp = new CatchUp(referee, parts.sources.holderOf);
+    this.rosterSync = new RosterSync(referee, outbox);
   }
 
   /** True if the packet was news. */
@@ -90,9 +95,11 @@ export class Inbox {
     const { sources, podium, updateReceiver } = this.parts;
     // 1e-6 stops rounding from putting a timer's own moment in the previous epoch.
     const overdue = Math.floor(nowMs / this.match.schedule.epochMs - GRACE + 1e-6) - 1;
-    const dueEpoch = Math.min(sources.lastEpoch, overdue);
+    const { roster, self } = this.referee;
+    const dueEpoch = Math.min(sources.lastEpoch, roster.lastEpochOf(self), overdue);
     updateReceiver?.round(overdue);
     const fetches = this.catchUp.round(dueEpoch);
+    this.rosterSync.round(fetches);
     const rounds = [sources.sectors?.round(dueEpoch), podium?.round(dueEpoch)];
     this.ask(
       rounds.flatMap((round) => round?.requests ?? []),
@@ -114,6 +121,13 @@ export class Inbox {
     const { from, bytes } = arrival;
     const { sources, podium, updateReceiver } = this.parts;
     const { schedule } = this.match;
+    const newest = this.match.open ? newestMemberIn(packet) : -1;
+    if (newest >= this.referee.roster.size) {
+      // The sender may know of an admission that has yet to come here.
+      this.rosterSync.heard(from, newest + 1);
+      this.limiter.charge(from, 1 / 16);
+      return 'nothing';
+    }
     switch (packet.type) {
       case 'envelope':
         return this.takeEnvelope(packet.envelope, arrival, nowMs);
@@ -140,6 +154,11 @@ export class Inbox {
         if (!this.limiter.serves(from, 0)) return 'nothing';
         sources.sectors?.noticed(from, packet);
         return this.catchUp.heard(from, packet.convicted) ? 'news' : 'nothing';
+      case 'roster': {
+        if (!this.limiter.reads(from)) return 'nothing';
+        const outcome = this.rosterSync.take(packet.admissions, from);
+        return (outcome === 'nothing' && this.parts.ending?.take(packet.motions)) || outcome;
+      }
       case 'leaders':
       case 'page':
         if (!podium) return 'malformed';
@@ -192,7 +211,8 @@ export class Inbox {
     const asked = limiter.hasAsked(from);
     const held = archive.get(author, epoch);
     const known = held ? held.sameHeader(envelope) : archive.isPast(author, epoch);
-    if (known && (held || referee.missing.size === 0)) {
+    const isFarewell = envelope.fields.retired && !referee.roster.farewellOf(author);
+    if (known && !isFarewell && (held || referee.missing.size === 0)) {
       if (!pushed && !asked) return 'replayed';
       // A fetch can overtake gossip, so this is no offence, but neither is it free.
       if (gossip) limiter.charge(from, 1 / this.match.peers);
@@ -214,7 +234,9 @@ export class Inbox {
     this.outbox.verified();
     if (!envelope.authentic) return 'forged';
     if (gossip) this.catchUp.met(from);
-    this.catchUp.heard(author, envelope.refereeing?.convicted ?? []);
+    const { convicted = [], admissions = 0 } = envelope.refereeing ?? {};
+    this.catchUp.heard(author, convicted);
+    this.rosterSync.heard(author, this.match.founders + admissions);
     this.parts.sources.sectors?.took(envelope);
     if (referee.receive(envelope)) return 'news';
     limiter.charge(from, 1 / ALLOWANCE);
@@ -241,6 +263,11 @@ export class Inbox {
       if (gossip) this.limiter.charge(from, 1 / this.match.peers);
       return 'nothing';
     }
+    // It may hold, against another player to whom the admitter has given the same place.
+    if (!this.referee.roster.recognises(accusedIn(proof), memberIn(proof))) {
+      this.limiter.charge(from);
+      return 'nothing';
+    }
     this.outbox.verified(proof.exhibits.length + proof.updates.length);
     const flaw = flawIn(this.match, proof);
     if (flaw === UNDECIDED) this.limiter.charge(from);
@@ -254,11 +281,13 @@ export class Inbox {
   }
 
   private answer(to: number, fetch: Fetch): Outcome {
-    const { envelopes, proofs, votes, pages, snapshots } = fetch;
-    const items = envelopes.length + proofs.length + votes.length + 2 * pages.length;
+    const { envelopes, proofs, votes, pages, snapshots, admissions } = fetch;
+    const items =
+      envelopes.length + proofs.length + votes.length + 2 * (pages.length + admissions.length);
     if (!this.limiter.serves(to, items)) return 'nothing';
     const answers = [
-      ...heldEnvelopes(this.referee.archive, fetch),
+      ...admissions.flatMap((first) => admissionsFrom(this.referee, first) ?? []),
+      ...heldEnvelopes(this.referee, fetch),
       ...proofs.flatMap((accused) => this.referee.standings.proofAgainst(accused) ?? []),
       ...pages.flatMap((slot) => this.parts.podium?.page(slot, to) ?? []),
       ...snapshots.flatMap(({ epoch }) => {
@@ -267,8 +296,30 @@ export class Inbox {
         return given ? encodePacket({ snapshot: { epoch, state } }) : [];
       }),
     ];
+    // Whoever asks for more than the match has has missed its end.
+    const { roster } = this.referee;
+    const motions =
+      envelopes.some(({ epoch }) => epoch > roster.endEpoch) && this.parts.ending?.packet;
+    if (motions) answers.push(motions);
     for (const bytes of answers) this.outbox.push({ type: 'send', to, bytes });
     return 'nothing';
+  }
+}
+
+/** The highest place that has signed anything that the packet needs checked, or −1. */
+function newestMemberIn(packet: Packet): number {
+  switch (packet.type) {
+    case 'envelope':
+    case 'votes':
+      return packet.envelope.author;
+    case 'update':
+      return packet.update.mover;
+    case 'proof':
+      return accusedIn(packet.proof);
+    case 'leaders':
+      return Math.max(-1, ...packet.headers.map(({ author }) => author));
+    default:
+      return -1;
   }
 }
 

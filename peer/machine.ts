@@ -3,6 +3,7 @@
 import type { Bytes } from '../protocol/crypto.js';
 import type { Segment } from '../protocol/envelope.js';
 import type { Position } from '../protocol/game.js';
+import type { Signed } from '../protocol/generated/wire.js';
 import type { Judgement, Vote } from '../protocol/vote.js';
 import type { MajorityVerdict, Purpose } from '../referee/output.js';
 import type { Suspicion } from '../referee/standings.js';
@@ -33,6 +34,10 @@ export type Event =
   | ({ type: 'packet' } & Arrival)
   /** Its mover can play further than before. */
   | { type: 'moved' }
+  /** In an open match: its player stops, or wants the match to end. */
+  | { type: 'leave' | 'end' }
+  /** For the admitter: gives a place to an authentic application. */
+  | { type: 'admit'; application: Signed }
   /** The right vote on each segment of the request. */
   | { type: 'checked'; request: CheckRequest; votes: Judgement[] };
 
@@ -81,6 +86,10 @@ export type Note =
   | { what: 'suspected'; peer: number; reason: Suspicion }
   /** Its suspicion has worn off. */
   | { what: 'cleared'; peer: number }
+  /** A member has been admitted, or is heard after an absence; has retired before the end; or has long been silent. */
+  | { what: 'roster'; peer: number; change: 'joined' | 'left' | 'absent' }
+  /** Play ends early, with this epoch. */
+  | { what: 'ending'; epoch: number }
   /** Its podium so far, the best first, with the pages of each place's chain. */
   | { what: 'podium'; places: Place[]; chains?: Bytes[][] }
   | { what: 'dropped'; from: number; reason: Refusal }

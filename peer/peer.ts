@@ -11,8 +11,10 @@ import { Referee } from '../referee/referee.js';
 import { NOTHING_SAID, type Author, type DraftVote, type Written } from './author.js';
 import { snapshotRequest, type Request } from './catch-up.js';
 import { Duties } from './duties.js';
+import { Ending } from './ending.js';
 import { arrivalIn, Inbox } from './inbox.js';
 import { Outbox, type CheckRequest, type Effect, type Event, type Machine } from './machine.js';
+import { admit, arrive, recoverMotions, rosterOutput } from './membership.js';
 import type { Mover, MoverContext, Stored } from './mover.js';
 import { PodiumSync } from './podium-sync.js';
 import { SectorTopology } from './sectors/topology.js';
@@ -45,11 +47,15 @@ export interface PeerParts {
   prompt?: boolean;
   /** What an earlier life of this peer stored. */
   stored?: Stored;
+  /** For a newcomer: the earlier members that are said to be present. */
+  contacts?: readonly number[];
 }
 
 /** An honest peer: it signs its own player's movement, and referees the others. */
 export class Peer implements Machine {
   readonly referee: Referee;
+  /** Set in an open match. */
+  readonly ending?: Ending;
   /** Set once it lacks nothing, or has stopped asking. News unsets it. */
   finished = false;
   private readonly match: Match;
@@ -64,7 +70,7 @@ export class Peer implements Machine {
   private readonly updateSender?: UpdateSender;
   private readonly updateReceiver?: UpdateReceiver;
   /** The epoch whose envelope is next. */
-  private epoch = 0;
+  private epoch: number;
   private nowMs = 0;
   private dueTick = 0;
   /** Alarms that wait for the mover to play their ticks. Signing late is legal; an invented tick might not be. */
@@ -99,13 +105,21 @@ export class Peer implements Machine {
     }));
     const podium = new PodiumSync(referee, outbox, parts.podium ?? 0, topology, ask);
     this.podiumSync = podium;
-    this.inbox = new Inbox(referee, outbox, { sources: topology.sources, updateReceiver, podium });
+    const ending = (this.ending = match.open
+      ? new Ending(referee, outbox, identity.signer)
+      : undefined);
+    const { sources } = topology;
+    this.inbox = new Inbox(referee, outbox, { sources, updateReceiver, podium, ending });
     this.duties = new Duties(referee, outbox, identity.secret, parts.budget);
-    if (stored) this.restore(stored);
+    if (stored) recover(stored, referee);
+    this.epoch = referee.archive.history(self).next;
+    referee.endEpoch(this.epoch - 1, false);
     const mover = (this.mover = parts.moverFor(moverContext(referee, stored)));
     const audience = (): number[] => topology.audience;
+    const { roster } = referee;
     this.updateSender =
-      cadence && new UpdateSender({ match, identity, cadence, mover, store, outbox, audience });
+      cadence &&
+      new UpdateSender({ match, roster, identity, cadence, mover, store, outbox, audience });
   }
 
   /** Whether it waits for its mover. */
@@ -122,7 +136,13 @@ export class Peer implements Machine {
     } else if (event.type === 'start') this.start();
     else if (event.type === 'timer') this.onAlarm(event.alarm as Alarm);
     else if (event.type === 'checked') this.judged(event.request, event.votes);
-    else for (const alarm of this.postponed.splice(0)) this.onAlarm(alarm);
+    else if (event.type === 'admit')
+      admit(this.referee, this.outbox, this.parts.identity, event.application, nowMs);
+    else if (event.type === 'end') this.ending!.want(this.proposedEnd);
+    else if (event.type === 'leave') this.referee.roster.retire(this.self, this.epoch);
+    // Its play may have been cut short, so that it waits for no more ticks.
+    if (event.type === 'moved' || (this.waiting && this.match.open))
+      for (const alarm of this.postponed.splice(0)) this.onAlarm(alarm);
 
     if (!this.duties.idle && !this.ejected)
       for (const vote of this.duties.advance()) this.accuse(vote);
@@ -137,15 +157,24 @@ export class Peer implements Machine {
     return this.referee.isEjected(this.self);
   }
 
+  /** The epoch of its last envelope. */
+  private get lastEpoch(): number {
+    return this.referee.roster.lastEpochOf(this.self);
+  }
+
+  private get proposedEnd(): number {
+    return this.match.schedule.nextOpenEpoch(this.nowMs) - 1;
+  }
+
   private start(): void {
+    const { referee, ending, parts } = this;
+    arrive(referee, this.outbox, parts.contacts);
+    if (parts.stored && ending) recoverMotions(parts.stored, referee, ending);
     this.awaitNextEpoch();
     this.updateSender?.start();
     if (this.parts.prompt) this.awaitNextTick();
     if (this.epoch === 0) this.topology.start?.(this.nowMs);
-    this.referee.archive.histories.forEach((history, author) => {
-      const final = history.get(this.match.finalEpochOf(author));
-      if (final) this.podiumSync.offer(final, this.nowMs);
-    });
+    this.podiumSync.restart(this.nowMs);
   }
 
   private onAlarm(alarm: Alarm): void {
@@ -154,7 +183,7 @@ export class Peer implements Machine {
       return void this.postponed.push(alarm);
     switch (alarm) {
       case 'epoch':
-        return this.endEpoch();
+        return this.epoch > this.lastEpoch ? this.linger() : this.endEpoch();
       case 'update':
         return ejected ? undefined : this.updateSender?.send(nowMs);
       case 'tick':
@@ -172,9 +201,9 @@ export class Peer implements Machine {
   }
 
   private tickNeededBy(alarm: Alarm): number {
-    const { schedule, rules } = this.match;
-    if (alarm === 'epoch') return Math.min(rules.ticks, schedule.endTick(this.epoch));
-    if (alarm === 'update') return this.updateSender!.dueTick;
+    const lastTick = this.referee.roster.lastTickOf(this.self);
+    if (alarm === 'epoch') return Math.min(lastTick, this.match.schedule.endTick(this.epoch));
+    if (alarm === 'update') return Math.min(lastTick, this.updateSender!.dueTick);
     return alarm === 'tick' ? this.dueTick : 0;
   }
 
@@ -184,7 +213,7 @@ export class Peer implements Machine {
 
   private awaitNextTick(): void {
     this.dueTick = this.mover.playedTick + 1;
-    if (this.dueTick <= this.match.lastTickOf(this.self))
+    if (this.dueTick <= this.referee.roster.lastTickOf(this.self))
       this.setTimer('tick', this.match.schedule.tickMs(this.dueTick));
   }
 
@@ -198,7 +227,7 @@ export class Peer implements Machine {
 
   private awaitNextEpoch(): void {
     const { schedule } = this.match;
-    if (this.epoch <= schedule.lastEpoch) this.setTimer('epoch', schedule.endMs(this.epoch));
+    if (this.epoch <= this.lastEpoch) this.setTimer('epoch', schedule.endMs(this.epoch));
     else this.setTimer('linger', schedule.endMs(this.epoch));
   }
 
@@ -212,8 +241,12 @@ export class Peer implements Machine {
     referee.endEpoch(epoch, punctual);
     const overdue = epoch - topology.patience;
     // After play an envelope gets an epoch longer: it holds no movement, and suspicion would outlast the match.
-    if (punctual) referee.suspectHoles(overdue < schedule.playEpochs ? overdue : overdue - 1);
-    this.store.anchor(epoch, referee.archive);
+    if (punctual) {
+      referee.suspectHoles(overdue <= referee.roster.endEpoch ? overdue : overdue - 1);
+      referee.markAbsent();
+      this.ending?.endEpoch(this.proposedEnd);
+    }
+    this.store.anchor(epoch, referee);
     topology.endEpoch?.(epoch, nowMs);
     // A peer that is several epochs behind asks, and draws, only once it has caught up with its own.
     const current = nowMs < schedule.endMs(epoch + 1);
@@ -231,10 +264,11 @@ export class Peer implements Machine {
       ...writeSegment(referee, this.store, this.mover, epoch, this.parts.cadence),
       ...this.duties.report(epoch),
       convicted: topology.announced,
+      admissions: referee.roster.size - this.match.founders,
     });
     this.store.signed(epoch, written.packet);
     const envelope = openOwnEnvelope(this.match, written.packet);
-    const samples = this.match.ticksDueIn(this.self, epoch);
+    const samples = envelope.fields.retired ? 0 : this.match.ticksDueIn(this.self, epoch);
     outbox.note({ what: 'signed', epoch, header: envelope.header.payload, samples });
     for (const mover of envelope.refereeing!.calls)
       outbox.note({ what: 'called', mover, epoch: epoch - 1 });
@@ -292,8 +326,8 @@ export class Peer implements Machine {
   // ---- After the last envelope ----
 
   private linger(): void {
-    const { referee, nowMs } = this;
-    const { epochMs, lastEpoch } = this.match.schedule;
+    const { referee, nowMs, lastEpoch } = this;
+    const { epochMs } = this.match.schedule;
     const missing = this.inbox.fetchMissing(nowMs);
     if (missing && (this.podiumSync.pulling || this.lingered++ < LINGER_ROUNDS))
       return this.setTimer('linger', nowMs + GRACE * epochMs);
@@ -315,12 +349,6 @@ export class Peer implements Machine {
   }
 
   // ---- Its referee ----
-
-  private restore(stored: Stored): void {
-    recover(stored, this.referee);
-    this.epoch = this.referee.archive.history(this.self).next;
-    this.referee.endEpoch(this.epoch - 1, false);
-  }
 
   private received(segment: Segment): void {
     const { envelope } = segment;
@@ -351,8 +379,13 @@ export class Peer implements Machine {
   }
 
   private refereeOutput(): RefereeOutput {
-    const { outbox, store, match, self } = this;
+    const { outbox, store, self } = this;
     return {
+      ...rosterOutput(() => this.referee, store, outbox),
+      ending: () => {
+        outbox.note({ what: 'ending', epoch: this.referee.roster.endEpoch });
+        this.podiumSync.restart(this.nowMs);
+      },
       check: (purpose, segments) => outbox.check(purpose, segments),
       askForSnapshot: (subject) => this.inbox.ask([snapshotRequest(subject)]),
       received: (segment) => this.received(segment),
@@ -367,7 +400,7 @@ export class Peer implements Machine {
         outbox.note({ what: 'convicted', peer, proof, majority });
         if (!proof || peer === self) return;
         if (!relayed) outbox.push({ type: 'publish', bytes: proof });
-        if (this.epoch > match.schedule.lastEpoch) this.topology.convictedLate?.(peer);
+        if (this.epoch > this.lastEpoch) this.topology.convictedLate?.(peer);
       },
       suspected: (peer, reason) => outbox.note({ what: 'suspected', peer, reason }),
       cleared: (peer) => outbox.note({ what: 'cleared', peer }),

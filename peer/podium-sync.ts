@@ -32,7 +32,7 @@ interface Pull {
 
 /** When play has ended: spreads the best final headers, and pulls their chains. Its timers' alarm is `podium`. */
 export class PodiumSync {
-  readonly podium: Podium;
+  podium: Podium;
   private readonly pulls = new Map<Contender, Pull>();
   /** Those that have had a place. */
   private readonly placed = new Set<Contender>();
@@ -54,10 +54,21 @@ export class PodiumSync {
     this.podium = new Podium(referee, this.size);
   }
 
-  /** Call it with each envelope that is new here, or restored. */
+  /** Begins with the final headers that are here already: after a restart, or when the end has been moved. */
+  restart(nowMs: number): void {
+    const { archive, roster } = this.referee;
+    this.podium = new Podium(this.referee, this.size);
+    this.pulls.clear();
+    this.notePlaces();
+    for (const author of archive.histories.keys()) {
+      const final = archive.get(author, roster.finalEpochOf(author));
+      if (final) this.offer(final, nowMs);
+    }
+  }
+
+  /** Call it with each envelope that is new here. */
   offer(envelope: Envelope, nowMs: number): void {
-    const { match } = this.referee;
-    if (this.size === 0 || envelope.epoch !== match.finalEpochOf(envelope.author)) return;
+    if (this.size === 0 || !this.isFinal(envelope)) return;
     this.podium.claim(envelope);
     this.gather(nowMs);
   }
@@ -98,7 +109,7 @@ export class PodiumSync {
   round(dueEpoch: number): { requests: Request[]; unsettled: boolean } {
     const open = this.podium.leaders.filter(({ legal }) => !legal);
     // A peer whose clock was set back may be past its last envelope before any chain is due.
-    if (dueEpoch < this.referee.match.schedule.playEpochs - 1)
+    if (dueEpoch < this.referee.roster.endEpoch)
       return { requests: [], unsettled: open.length > 0 };
     const requests = open.flatMap((contender) => this.pull(contender));
     this.tell();
@@ -107,7 +118,7 @@ export class PodiumSync {
 
   /** A partner that asks too soon is sent the page when it comes. Otherwise most would end up asking the mover. */
   page({ author, epoch: first }: Slot, asker: number): Bytes | undefined {
-    if (author >= this.referee.match.peers) return undefined;
+    if (author >= this.referee.roster.size) return undefined;
     const contender = this.podium.find(author);
     const page = contender?.pages.get(first) ?? this.heldPage(author, first);
     if (!page && contender?.allPages.includes(first) && this.topology.partners.includes(asker)) {
@@ -147,7 +158,7 @@ export class PodiumSync {
   /** A chain that came late may have come to this peer alone, when the others have stopped asking. */
   private retell(places: readonly Contender[]): void {
     const { referee, topology } = this;
-    const over = referee.epoch >= referee.match.schedule.lastEpoch;
+    const over = referee.epoch >= referee.roster.lastEpochOf(referee.self);
     const late = places.filter((one) => (over || one.passedOver) && !this.placed.has(one));
     for (const place of places) this.placed.add(place);
     if (late.length > 0)
@@ -168,19 +179,21 @@ export class PodiumSync {
 
   /** The mover alone is sure to have its chain, so it is asked every other round. But a thousand peers cannot all start there. */
   private holderOf(author: number, tellers: readonly number[], round: number): number {
-    const { match, self } = this.referee;
+    const { roster, epoch } = this.referee;
     if (tellers.length > 0 && round < TELLER_ROUNDS) return tellers[round % tellers.length];
     if ((round + Number(tellers.length > 0)) % 2 === 0) return author;
     const turn = round >> 1;
-    return (
-      tellers.at(turn % tellers.length) ?? (self + 1 + (turn % (match.peers - 1))) % match.peers
-    );
+    return tellers.at(turn % tellers.length) ?? roster.otherAt(turn, epoch);
   }
 
   /** A mover may pad its segments until their page fits in no packet. Nobody else could read that page. */
   private heldPage(author: number, first: number): Page | undefined {
-    const { archive, match } = this.referee;
-    const envelopes = epochsOfPage(match, author, first).map((epoch) => archive.get(author, epoch));
+    const { archive, match, roster, self } = this.referee;
+    // A mover gives its own chain as far as that goes, so that it can be replayed in mid-match.
+    const signed = author === self ? archive.history(self).next - 1 : Infinity;
+    const last = Math.min(roster.finalEpochOf(author), signed);
+    const chain = { firstEpoch: match.firstEpochOf(author), epoch: last };
+    const envelopes = epochsOfPage(match, chain, first).map((epoch) => archive.get(author, epoch));
     const whole = envelopes.length > 0 && envelopes.every((envelope) => envelope !== undefined);
     if (!whole) return undefined;
     const packet = encodePage(envelopes);
@@ -191,8 +204,9 @@ export class PodiumSync {
     const { match } = this.referee;
     let outcome: Outcome = 'nothing';
     for (const header of headers) {
-      if (header.epoch !== match.finalEpochOf(header.author)) return 'malformed';
-      const early = match.schedule.isEarly(header.epoch, nowMs);
+      if (!match.open && !this.isFinal(header)) return 'malformed';
+      // In an open match the sender may know of an end that this peer has yet to hear of.
+      const early = !this.isFinal(header) || match.schedule.isEarly(header.epoch, nowMs);
       if (early) this.hasty.add(from);
       if (this.size === 0 || early) continue;
       if (!this.podium.find(header.author)?.claim.sameHeader(header)) {
@@ -215,11 +229,11 @@ export class PodiumSync {
     const contender = this.podium.find(author);
     const pull = contender && this.pulls.get(contender);
     if (!pull || contender.pages.has(first)) return 'nothing';
-    const epochs = epochsOfPage(this.referee.match, author, first);
+    const epochs = epochsOfPage(this.referee.match, contender.claim.fields, first);
     const isWhole =
       envelopes.length === epochs.length &&
       envelopes.every((one, i) => one.author === author && one.epoch === epochs[i]);
-    if (!isWhole) return 'malformed';
+    if (!isWhole) return this.referee.match.open ? 'nothing' : 'malformed';
     this.outbox.verified(envelopes.length);
     if (!envelopes.every((one) => one.authentic && one.has('segment'))) return 'forged';
     pull.rounds = 0;
@@ -228,6 +242,10 @@ export class PodiumSync {
     const to = [...(pull.askers.get(first) ?? [])].filter((asker) => asker !== from);
     if (to.length > 0) this.outbox.push({ type: 'publish', bytes: packet, to });
     return 'news';
+  }
+
+  private isFinal({ author, epoch, fields }: Envelope): boolean {
+    return epoch === this.referee.roster.finalEpochOf(author) && !fields.retired;
   }
 
   private pullOf(contender: Contender): Pull {

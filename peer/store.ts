@@ -1,9 +1,9 @@
+import type { Admitted } from '../protocol/admission.js';
 import { encodePacket } from '../protocol/codec.js';
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
 import type { Envelope } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
 import { openPacket } from '../protocol/packet.js';
-import type { Archive } from '../referee/archive.js';
 import type { Referee } from '../referee/referee.js';
 import type { Outbox } from './machine.js';
 import type { Stored } from './mover.js';
@@ -33,18 +33,26 @@ export class PeerStore {
     for (const [key, bytes] of unsigned) this.store(key, bytes);
   }
 
-  anchor(epoch: number, { histories }: Archive): void {
+  anchor(epoch: number, { archive, roster }: Referee): void {
     if (epoch % ANCHOR_EPOCHS !== ANCHOR_EPOCHS - 1) return;
-    histories.forEach((history, author) => {
+    archive.histories.forEach((history, author) => {
       // The podium needs the final segment, so the envelopes after it are fetched again instead.
-      const last = history.get(Math.min(history.next - 1, this.match.finalEpochOf(author)));
-      if (last) this.store(`envelope/${author}`, last.packet);
+      const last = history.get(Math.min(history.next - 1, roster.finalEpochOf(author)));
+      if (last && !roster.isAbsent(author)) this.store(`envelope/${author}`, last.packet);
     });
   }
 
   /** For a node that others fetch from, and so must keep more than anchors. */
   keepEnvelope({ author, epoch, packet }: Envelope): void {
     this.store(`envelope/${author}/${epoch % this.match.schedule.retainedEpochs}`, packet);
+  }
+
+  admitted({ index, signed }: Admitted): void {
+    this.store(`admission/${index}`, encodePacket({ roster: { admissions: [signed] } }));
+  }
+
+  retired({ author, packet }: Envelope): void {
+    this.store(`farewell/${author}`, packet);
   }
 
   convicted(peer: number, proof = NO_BYTES): void {
@@ -56,20 +64,29 @@ export class PeerStore {
   }
 }
 
-/** Gives a new referee the envelopes, snapshots and convictions of the peer's last life. */
-export function recover(stored: Stored, { match, archive, standings, snapshots }: Referee): void {
+/** Gives a new referee the roster, envelopes, snapshots and convictions of the peer's last life. */
+export function recover(stored: Stored, referee: Referee): void {
+  const { match, roster, archive, standings, snapshots } = referee;
+  for (let key; stored.has((key = `admission/${roster.size}`));) {
+    const packet = openPacket(match, stored.get(key)!);
+    const member = packet?.type === 'roster' && match.readAdmission(packet.admissions[0]);
+    if (!member || !roster.admit(member)) throw new Error(`the stored ${key} is damaged`);
+    archive.follow(member.index);
+  }
   const envelopes: Envelope[] = [];
   for (const [key, bytes] of stored) {
     const [kind, name] = key.split('/');
     // It does not know when it convicted them, so it blames nobody for citing them.
     if (kind === 'conviction')
       standings.convict(Number(name), Infinity, bytes.length > 0 ? bytes : undefined);
-    if (kind !== 'envelope' && kind !== 'snapshot') continue;
+    if (kind !== 'envelope' && kind !== 'snapshot' && kind !== 'farewell') continue;
     const packet = openPacket(match, bytes);
     // To go on without it might mean signing its epoch a second time.
-    if (packet?.type !== kind) throw new Error(`the stored ${key} is damaged`);
+    if (packet?.type !== (kind === 'farewell' ? 'envelope' : kind))
+      throw new Error(`the stored ${key} is damaged`);
     if (packet.type === 'snapshot') snapshots.keepOwn(packet.epoch, packet.state);
-    else envelopes.push(packet.envelope);
+    else if (packet.envelope.fields.retired) roster.takeFarewell(packet.envelope);
+    if (packet.type === 'envelope' && kind === 'envelope') envelopes.push(packet.envelope);
   }
   for (const envelope of envelopes.sort((a, b) => a.epoch - b.epoch))
     if (!archive.isPast(envelope.author, envelope.epoch))

@@ -44,7 +44,10 @@ export class UpdateReceiver {
     const segment = archive.get(mover, epoch)?.segment;
     const key = this.key(mover, epoch);
     const held = this.batches.get(key)?.updates.get(tick);
-    const awaited = !archive.isPast(mover, epoch) && !this.hasExpired(mover, epoch);
+    const awaited =
+      epoch >= match.firstEpochOf(mover) &&
+      !archive.isPast(mover, epoch) &&
+      !this.hasExpired(mover, epoch);
     const wanted = segment ?? (awaited && !archive.hasOldHole(mover, epoch));
     if (!wanted || referee.isEjected(mover) || (held && equals(held.state, update.state)))
       return 'nothing';
@@ -106,13 +109,14 @@ export class UpdateReceiver {
 
   /** A followed mover's updates wait for as long as its hole does, so that all that was shown gets compared. */
   private hasExpired(mover: number, epoch: number): boolean {
-    const { archive, match } = this.referee;
+    const { archive, match, roster } = this.referee;
+    if (epoch > roster.lastPlayedBy(mover) || roster.hasLeft(mover, this.overdue)) return true;
     return (
       !archive.follows(mover) && epoch < this.overdue - match.schedule.atLeast(LIMITS.updatesKept)
     );
   }
 
   private key(mover: number, epoch: number): number {
-    return epoch * this.referee.match.peers + mover;
+    return epoch * this.referee.match.capacity + mover;
   }
 }

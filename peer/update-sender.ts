@@ -3,12 +3,14 @@ import { encodePacket } from '../protocol/codec.js';
 import type { Identity } from '../protocol/crypto.js';
 import type { Match } from '../protocol/match.js';
 import { sealUpdate } from '../protocol/update.js';
+import type { Roster } from '../referee/roster.js';
 import type { Outbox } from './machine.js';
 import type { Mover } from './mover.js';
 import type { PeerStore } from './store.js';
 
 export interface UpdateSenderParts {
   match: Match;
+  roster: Roster;
   identity: Identity;
   cadence: Cadence;
   mover: Mover;
@@ -30,11 +32,11 @@ export class UpdateSender {
 
   /** A peer that was held up sends only its newest update: the others are of no more use. */
   send(nowMs: number): void {
-    const { match, identity, cadence, mover, store, outbox } = this.parts;
+    const { match, roster, identity, cadence, mover, store, outbox } = this.parts;
     const playedMs = Math.min(nowMs, match.schedule.tickMs(mover.readyTick));
     const tick = Math.max(this.dueTick, cadence.latestAt(playedMs));
     // Otherwise its play is over, or a segment has already told of a later tick.
-    if (tick <= match.lastTickOf(identity.index) && tick >= mover.playedTick) {
+    if (tick <= roster.lastTickOf(identity.index) && tick >= mover.playedTick) {
       mover.advanceTo(tick);
       const update = { mover: identity.index, tick, state: mover.stateAt(tick) };
       const bytes = encodePacket({ update: sealUpdate(match, identity.signer, update) });
@@ -46,9 +48,9 @@ export class UpdateSender {
   }
 
   private awaitTickAfter(tick: number): void {
-    const { match, identity, cadence, outbox } = this.parts;
+    const { match, roster, identity, cadence, outbox } = this.parts;
     this.dueTick = cadence.after(tick);
-    if (this.dueTick > match.lastTickOf(identity.index)) return;
+    if (this.dueTick > roster.lastTickOf(identity.index)) return;
     outbox.push({ type: 'timer', atMs: match.schedule.tickMs(this.dueTick), alarm: 'update' });
   }
 }

@@ -29,9 +29,14 @@ export class WholeTopology implements Topology {
     return this.parts.referee.standings.proven;
   }
 
-  publish({ packet }: Envelope): void {
-    const { outbox, relayed } = this.parts;
-    outbox.push({ type: 'publish', bytes: packet, to: relayed ? undefined : this.audience });
+  publish({ packet, epoch }: Envelope): void {
+    const { outbox, relayed, referee } = this.parts;
+    const { roster } = referee;
+    if (relayed) return outbox.push({ type: 'publish', bytes: packet });
+    const tried = (peer: number): boolean =>
+      roster.isTried(peer, epoch) && !referee.isEjected(peer);
+    const to = [...this.audience, ...roster.members.filter(tried)];
+    outbox.push({ type: 'publish', bytes: packet, to });
   }
 
   reached(): boolean {

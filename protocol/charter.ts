@@ -5,6 +5,7 @@ import { TAG, words, type Bytes, type Crypto } from './crypto.js';
 import * as wire from './generated/wire.js';
 import { LIMITS, ProtocolError, within } from './limits.js';
 import { MerkleTree, rootFrom } from './merkle.js';
+import { endlessTicks, isOpen } from './schedule.js';
 
 /** Versions 1 to 6 are those of release 0.1.0, whose proofs have a reader of their own. */
 const VERSION = 7;
@@ -12,6 +13,7 @@ const VERSION = 7;
 export interface Member extends wire.Member {
   /** The hash of its place on the roster. Its signatures cover this. */
   admission: Bytes;
+  firstEpoch: number;
 }
 
 export interface Charter {
@@ -36,7 +38,7 @@ export function encodeCharter(rules: wire.Rules, members: readonly wire.Member[]
 /** Throws a ProtocolError. */
 export function readCharter(crypto: Crypto, bytes: Bytes): Charter {
   const { rules, members: encoded } = readVersioned(wire.Charter, bytes);
-  within('number of peers', encoded.length, 2, LIMITS.peers);
+  within('number of peers', encoded.length, 1, LIMITS.peers);
   const members = encoded.map((member, index) => readMember(crypto, index, member));
   const leaves = members.map(({ admission }) => admission);
   const tree = new MerkleTree(crypto, leaves);
@@ -52,7 +54,7 @@ export function readCharter(crypto: Crypto, bytes: Bytes): Charter {
 export function readExcerpt(crypto: Crypto, bytes: Bytes): Charter {
   const excerpt = readVersioned(wire.CharterExcerpt, bytes);
   const { peers, root } = excerpt;
-  within('number of peers', peers, 2, LIMITS.peers);
+  within('number of peers', peers, 1, LIMITS.peers);
   const held = new Map<number, [Member, wire.Membership]>();
   for (const membership of excerpt.members) {
     const { index, path } = membership;
@@ -113,7 +115,7 @@ function readVersioned<T extends { version: number }>(
 function readMember(crypto: Crypto, index: number, bytes: Bytes): Member {
   const member = tryDecode(wire.Member, bytes);
   if (!member) throw new ProtocolError(`the charter's member ${index} is malformed`);
-  return { ...member, admission: crypto.hash(TAG.admission, words(index), bytes) };
+  return { ...member, admission: crypto.hash(TAG.admission, words(index), bytes), firstEpoch: 0 };
 }
 
 function readRules(bytes: Bytes, peers: number): wire.Rules {
@@ -121,13 +123,19 @@ function readRules(bytes: Bytes, peers: number): wire.Rules {
   if (!rules?.game) throw new ProtocolError("the charter's rules are malformed");
   within('tick rate', rules.tickRate, 1, LIMITS.epochTicks);
   within('epoch, in ticks,', rules.epochTicks, 1, LIMITS.epochTicks);
-  within('duration, in ticks,', rules.ticks, 1, LIMITS.epochs * rules.epochTicks);
-  within('number of seats', rules.seats, 1, Math.min(peers - 1, LIMITS.seats));
+  const open = isOpen(rules);
+  const mostTicks = open ? endlessTicks(rules) : LIMITS.epochs * rules.epochTicks;
+  within('duration, in ticks,', rules.ticks, 1, mostTicks);
+  within('number of seats', rules.seats, 1, Math.min(open ? Infinity : peers - 1, LIMITS.seats));
   within('number of hidden seats', rules.hiddenSeats, 0, LIMITS.hiddenSeats);
   within('sample rate', rules.sampleRate, 0, 1);
   if (rules.sectors && rules.majority)
     throw new ProtocolError(
       "the charter has sectors, across which a majority's word cannot travel",
+    );
+  if (open && (rules.majority || rules.nearSeats || rules.sectors))
+    throw new ProtocolError(
+      'the charter has an admitter, and a majority, near seats and sectors each need a fixed roster',
     );
   return rules;
 }

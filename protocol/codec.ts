@@ -1,9 +1,12 @@
 import type { Bytes } from './crypto.js';
 import { Packet } from './generated/wire.js';
 
-export function encodePacket(packet: Parameters<typeof Packet.encode>[0]): Bytes {
+/** Any field of a message may be left out. */
+type PacketFields = { [Kind in keyof Packet]?: Partial<Packet[Kind]> };
+
+export function encodePacket(packet: PacketFields): Bytes {
   // Its own buffer: the encoder's result may be a view that pins a far larger one.
-  return new Uint8Array(Packet.encode(packet));
+  return new Uint8Array(Packet.encode(packet as Packet));
 }
 
 /** Untrusted bytes as a message, or undefined if they are not one. */
@@ -20,7 +23,7 @@ export type PacketKind = keyof Packet;
 // prettier-ignore
 export const PACKET_KINDS: readonly PacketKind[] = [
   'envelope', 'proof', 'fetch', 'notice', 'update', 'votes', 'leaders', 'page', 'snapshot',
-  'testimony', 'hole', 'visit', 'company',
+  'roster', 'testimony', 'hole', 'visit', 'company',
 ];
 const KIND_BY_TAG = new Map(PACKET_KINDS.map((kind) => [encodePacket({ [kind]: {} })[0], kind]));
 

@@ -19,7 +19,7 @@ interface Ring {
   seats: (readonly number[])[];
 }
 
-/** The peers that one referee knows to be gone. Others may know better or worse. */
+/** The peers of one epoch's ring that one referee knows to be gone. Others may know better or worse. */
 export interface Gone {
   readonly size: number;
   has(peer: number): boolean;
@@ -40,10 +40,12 @@ export class Election {
   constructor(
     private readonly crypto: Crypto,
     private readonly matchId: Bytes,
-    private readonly peers: number,
+    private readonly founders: number,
     private readonly seating: Seating,
     /** Each peer's pool, which must be larger than a committee. */
-    readonly pools: readonly number[] = new Array<number>(peers).fill(0),
+    readonly pools: readonly number[] = new Array<number>(founders).fill(0),
+    /** In an open match, which has one pool: how many members have begun by an epoch. */
+    private readonly sizeIn?: (epoch: number) => number,
   ) {
     this.mostCalls = seating.seats + Math.ceil(2 * seating.hiddenSeats) + 6;
     for (const pool of pools) (this.spans[pool] ??= { start: 0, size: 0 }).size++;
@@ -57,15 +59,15 @@ export class Election {
   /** The next peers after the mover. With nobody `gone` this is the plain draw, on which all agree. */
   publicSeats(mover: number, epoch: number, gone = NOBODY): readonly number[] {
     const plain = (this.ring(epoch).seats[mover] ??= this.walk(epoch, mover, 1, NOBODY).peers);
-    const hasGaps = gone.size > 0 && plain.some((seat) => gone.has(seat));
+    const hasGaps = gone !== NOBODY && plain.some((seat) => gone.has(seat));
     return hasGaps ? this.walk(epoch, mover, 1, gone).peers : plain;
   }
 
   /** In the plain draw. */
   holdsPublicSeat(referee: number, mover: number, epoch: number): boolean {
-    if (this.pools[referee] !== this.pools[mover]) return false;
+    if (!this.sizeIn && this.pools[referee] !== this.pools[mover]) return false;
     const { place } = this.ring(epoch);
-    const { size } = this.spanOf(mover);
+    const { size } = this.spanOf(mover, epoch);
     const after = (place[referee] - place[mover] + size) % size;
     return after >= 1 && after <= this.seating.seats;
   }
@@ -78,18 +80,19 @@ export class Election {
   /** The movers for which the ticket gives `referee` a hidden seat: a draw per seat, not per mover. */
   hiddenMovers(referee: number, epoch: number, ticket: Bytes, gone = NOBODY): number[] {
     const random = draws(this.crypto, TAG.hiddenSeats, this.matchId, words(epoch), ticket);
-    const { hiddenSeat } = this.oddsWithout(gone);
+    const { hiddenSeat } = this.oddsWithout(gone, epoch);
+    const { order } = this.ring(epoch);
     const movers: number[] = [];
-    const { start, size } = this.spanOf(referee);
+    const { start, size } = this.spanOf(referee, epoch);
     let behind = this.walk(epoch, referee, -1, gone).steps;
     while (movers.length < 2 * LIMITS.hiddenSeats) {
-      behind += 1 + geometricSkip(hiddenSeat, random(), this.peers);
-      if (behind >= this.peers) break;
+      behind += 1 + geometricSkip(hiddenSeat, random(), order.length);
+      if (behind >= order.length) break;
       // Once round its own pool, and then through all the others.
       const mover =
         behind < size
           ? this.along(epoch, referee, -behind)
-          : this.ring(epoch).order[(start + behind) % this.peers];
+          : order[(start + behind) % order.length];
       if (!gone.has(mover)) movers.push(mover);
     }
     return movers;
@@ -98,7 +101,7 @@ export class Election {
   /** The movers for which `referee` holds a seat of either kind, and its coin fires. */
   calls(referee: number, epoch: number, ticket: Bytes, gone = NOBODY): number[] {
     const random = draws(this.crypto, TAG.coin, this.matchId, words(epoch), ticket);
-    const { coin } = this.oddsWithout(gone);
+    const { coin } = this.oddsWithout(gone, epoch);
     const seats = [
       ...this.publicMovers(referee, epoch, gone),
       ...this.hiddenMovers(referee, epoch, ticket, gone),
@@ -107,8 +110,8 @@ export class Election {
   }
 
   /** The odds of a match among those who are left, so that as many segments are audited as ever. */
-  private oddsWithout(gone: Gone): Odds {
-    const left = this.peers - gone.size;
+  private oddsWithout(gone: Gone, epoch: number): Odds {
+    const left = this.ring(epoch).order.length - gone.size;
     const { seats, hiddenSeats, sampleRate } = this.seating;
     if (!this.odds.has(left))
       this.odds.set(
@@ -127,38 +130,56 @@ export class Election {
   ): { peers: number[]; steps: number } {
     const peers: number[] = [];
     let steps = 0;
-    while (peers.length < this.seating.seats && steps < this.spanOf(peer).size - 1) {
+    const { size } = this.spanOf(peer, epoch);
+    while (peers.length < this.seating.seats && steps < size - 1) {
       const next = this.along(epoch, peer, direction * ++steps);
       if (!gone.has(next)) peers.push(next);
     }
     return { peers, steps };
   }
 
-  private spanOf(peer: number): Span {
-    return this.spans[this.pools[peer]];
+  private spanOf(peer: number, epoch: number): Span {
+    return this.sizeIn ? { start: 0, size: this.sizeIn(epoch) } : this.spans[this.pools[peer]];
   }
 
   private along(epoch: number, peer: number, steps: number): number {
     const { order, place } = this.ring(epoch);
-    const { start, size } = this.spanOf(peer);
+    const { start, size } = this.spanOf(peer, epoch);
     return order[start + ((place[peer] - start + steps + size) % size)];
   }
 
   private ring(epoch: number): Ring {
     const cached = this.rings.get(epoch);
-    if (cached) return cached;
+    const size = this.sizeIn?.(epoch) ?? this.founders;
+    if (cached?.order.length === size) return cached;
     const random = draws(this.crypto, TAG.publicSeats, this.matchId, words(epoch));
-    const order = new Array<number>(this.peers);
-    const place = new Array<number>(this.peers);
+    const order = new Array<number>(size);
+    const place = new Array<number>(size);
     const next = this.spans.map(({ start }) => start);
-    for (const peer of shuffled(this.peers, random)) {
-      place[peer] = next[this.pools[peer]]++;
+    for (const peer of withNewcomers(shuffled(this.founders, random), size, random)) {
+      place[peer] = next[this.pools[peer] ?? 0]++;
       order[place[peer]] = peer;
     }
     const [oldest] = this.rings.keys();
     if (this.rings.size === CACHED_RINGS) this.rings.delete(oldest);
-    const ring = { order, place, seats: new Array<number[]>(this.peers) };
+    const ring = { order, place, seats: new Array<number[]>(size) };
     this.rings.set(epoch, ring);
     return ring;
   }
+}
+
+/**
+ * Puts each newcomer after a member that is drawn from those before it. Every ring is then as likely as
+ * any other, and a peer that lacks the latest admissions has the rest in the same order.
+ */
+function withNewcomers(founders: number[], size: number, random: () => number): number[] {
+  if (size === founders.length) return founders;
+  const after = new Array<number>(size);
+  founders.forEach((peer, i) => (after[peer] = founders[(i + 1) % founders.length]));
+  for (let peer = founders.length; peer < size; peer++) {
+    const before = Math.floor(random() * peer);
+    [after[peer], after[before]] = [after[before], peer];
+  }
+  let peer = founders.at(-1)!;
+  return Array.from(after, () => (peer = after[peer]));
 }

@@ -1,6 +1,8 @@
 import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
+import type { Admitted } from './admission.js';
 import { Cadence } from './cadence.js';
+import type { Member } from './charter.js';
 import { encodePacket, tryDecode } from './codec.js';
 import { HASH_BYTES, keyOf, NO_BYTES, TAG, words, type Bytes, type Signer } from './crypto.js';
 import type { Movement } from './game.js';
@@ -77,8 +79,26 @@ function hashOfSection({ crypto }: Match, section: Section, bytes: Bytes): Bytes
   return bytes.length > 0 ? crypto.hash(TAG[section], bytes) : NO_BYTES;
 }
 
-function signedBytes(match: Match, author: number, header: Bytes): Bytes {
-  return concat([TAG.header, match.id, match.member(author).admission, header]);
+function signedBytes(match: Match, { admission }: Member, header: Bytes): Bytes {
+  return concat([TAG.header, match.id, admission, header]);
+}
+
+/** What a segment or a proof must carry, so that it reads the same whichever admissions its reader has. */
+export function admissionsOf(signers: readonly { member?: Member }[]): wire.Signed[] {
+  const admitted = signers.flatMap(({ member }) =>
+    member && 'signed' in member ? (member as Admitted) : [],
+  );
+  const byIndex = new Map(admitted.map((member) => [member.index, member.signed]));
+  return [...byIndex].sort(([a], [b]) => a - b).map(([, signed]) => signed);
+}
+
+/** The members that those admissions give. Undefined if one is not authentic. */
+export function readAdmissions(
+  match: Match,
+  admissions: readonly wire.Signed[],
+): Admitted[] | undefined {
+  const members = admissions.map((signed) => match.readAdmission(signed));
+  return members.every((member) => member !== undefined) ? members : undefined;
 }
 
 export function sealEnvelope(
@@ -87,12 +107,14 @@ export function sealEnvelope(
   fields: Pick<wire.Header, 'author' | 'epoch'> & Partial<wire.Header>,
   { segment, refereeing }: Record<Section, Bytes>,
 ): wire.Envelope {
+  const member = match.member(fields.author);
   const payload = wire.Header.encode({
+    firstEpoch: member.firstEpoch,
     ...fields,
     segmentHash: hashOfSection(match, 'segment', segment),
     refereeingHash: hashOfSection(match, 'refereeing', refereeing),
   });
-  const signature = signer.sign(signedBytes(match, fields.author, payload));
+  const signature = signer.sign(signedBytes(match, member, payload));
   return { header: { payload, signature }, segment, refereeing };
 }
 
@@ -116,11 +138,13 @@ export class Envelope {
     readonly header: wire.Signed,
     readonly fields: wire.Header,
     private readonly sections: Record<Section, Bytes>,
+    /** Set where it is quoted with its author's admission. */
+    private readonly admitted?: Admitted,
   ) {
     ({ author: this.author, epoch: this.epoch } = fields);
   }
 
-  /** A link of its author's chain. Undefined unless the header names a member and an epoch of this match. */
+  /** A link of its author's chain. Undefined unless the header names a place and an epoch of this match. */
   static read(
     match: Match,
     parts: Partial<wire.Envelope>,
@@ -145,10 +169,28 @@ export class Envelope {
     if (!header || header.payload.length > LIMITS.headerBytes) return undefined;
     if (segment.length + refereeing.length > LIMITS.envelopeBytes) return undefined;
     const fields = tryDecode(wire.Header, header.payload);
-    if (!fields || fields.author >= match.peers || fields.epoch > match.schedule.lastEpoch)
+    if (!fields || fields.author >= match.capacity || fields.epoch > match.schedule.lastEpoch)
       return undefined;
-    if (!Number.isFinite(fields.score)) return undefined;
+    if (!Number.isFinite(fields.score) || fields.epoch < fields.firstEpoch) return undefined;
+    if (fields.retired && !match.open) return undefined;
     return new Envelope(match, header, fields, { segment, refereeing });
+  }
+
+  /** Its author. Undefined while a newcomer's admission is not here. */
+  get member(): Member | undefined {
+    return this.admitted ?? this.match.find(this.author);
+  }
+
+  get startsChain(): boolean {
+    return this.epoch === this.fields.firstEpoch;
+  }
+
+  /** As it reads under the admissions that it is quoted with. Undefined if its author needs one, and has none. */
+  under(members: readonly Admitted[]): Envelope | undefined {
+    const { match, author } = this;
+    if (author < match.founders) return this;
+    const admitted = members.find(({ index }) => index === author);
+    return admitted && new Envelope(match, this.header, this.fields, this.sections, admitted);
   }
 
   /** What it may take on the wire without padding. */
@@ -169,8 +211,10 @@ export class Envelope {
 
   /** Signed by its author, with no section other than the one that it signed. */
   get authentic(): boolean {
+    const { member } = this;
+    if (member?.firstEpoch !== this.fields.firstEpoch) return false;
     return (this.isAuthentic ??=
-      this.signatureHolds() &&
+      this.signatureHolds(member) &&
       SECTIONS.every((section) => this.sections[section].length === 0 || this.has(section)));
   }
 
@@ -196,7 +240,7 @@ export class Envelope {
     const { match, segment } = this;
     const movement = segment?.movement.withSnapshot?.(snapshot);
     if (!movement) return undefined;
-    const copy = new Envelope(match, this.header, this.fields, this.sections);
+    const copy = new Envelope(match, this.header, this.fields, this.sections, this.admitted);
     const { fields, cited } = segment!;
     copy.decodedSegment = { value: new Segment(match, copy, fields, cited, movement, snapshot) };
     return copy;
@@ -204,8 +248,7 @@ export class Envelope {
 
   /** Whether the segment section is other than what is due. */
   get malformedSegment(): boolean {
-    if (this.match.ticksDueIn(this.author, this.epoch) > 0) return !this.segment;
-    return this.sections.segment.length > 0;
+    return this.owesSegment ? !this.segment : this.sections.segment.length > 0;
   }
 
   /** Undefined if it has been left out, or is malformed. */
@@ -213,7 +256,7 @@ export class Envelope {
     if (!this.decodedRefereeing) {
       const message =
         this.has('refereeing') && tryDecode(wire.Refereeing, this.sections.refereeing);
-      const value = message ? readRefereeing(this.match.peers, this.epoch, message) : undefined;
+      const value = message ? readRefereeing(this.match.capacity, this.epoch, message) : undefined;
       this.decodedRefereeing = { value };
     }
     return this.decodedRefereeing.value;
@@ -242,24 +285,32 @@ export class Envelope {
     return match.cache.testimony(author, epoch, header, () => encodePacket({ testimony: header }));
   }
 
-  private signatureHolds(): boolean {
+  /** By its header and the charter alone. */
+  private get owesSegment(): boolean {
+    const { match, author, epoch } = this;
+    return !this.fields.retired && match.schedule.ticksIn(epoch, match.lastTickOf(author)) > 0;
+  }
+
+  private signatureHolds(member: Member): boolean {
     const { match, author, header } = this;
-    const { publicKey } = match.member(author);
-    return match.cache.verified(author, header, () =>
-      match.crypto.verify(publicKey, signedBytes(match, author, header.payload), header.signature),
-    );
+    const message = (): Bytes => signedBytes(match, member, header.payload);
+    const verify = (): boolean =>
+      match.crypto.verify(member.publicKey, message(), header.signature);
+    // The cache knows an author by its place, which an admitter may have given twice.
+    return member === match.find(author) ? match.cache.verified(author, header, verify) : verify();
   }
 
   private decodeSegment(): Segment | undefined {
     const { match } = this;
-    if (match.ticksDueIn(this.author, this.epoch) === 0) return undefined;
+    if (!this.owesSegment) return undefined;
     const fields = tryDecode(wire.Segment, this.sections.segment);
     if (!fields || fields.updateRate > match.rules.tickRate) return undefined;
     // Padding could make a page of its chain too large to send.
-    const framed = fields.citations.reduce((sum, one) => sum + sizeOf(one) + FRAMING_BYTES, 0);
+    const quoted = [...fields.citations, ...fields.admissions];
+    const framed = quoted.reduce((sum, one) => sum + sizeOf(one) + FRAMING_BYTES, 0);
     const mostBytes = 2 * HASH_BYTES + fields.body.length + framed + FRAMING_BYTES;
     if (this.sections.segment.length > mostBytes) return undefined;
-    const cited = this.readCitations(fields.citations);
+    const cited = this.readCitations(fields);
     if (!cited) return undefined;
     const headers = cited.map((other) => other.fields);
     const movement = match.game.decode(this.fields, fields.body, headers);
@@ -267,16 +318,20 @@ export class Envelope {
   }
 
   /** Undefined unless each is another player's, signed, of the right epoch, and in the roster's order. */
-  private readCitations(headers: readonly wire.Signed[]): Envelope[] | undefined {
+  private readCitations({ citations, admissions }: wire.Segment): Envelope[] | undefined {
     const { citationLag = NaN } = this.match.game;
+    const members = admissions.length <= citations.length && readAdmissions(this.match, admissions);
+    if (!members) return undefined;
     const cited: Envelope[] = [];
-    for (const header of headers) {
-      const other = Envelope.read(this.match, { header });
+    for (const header of citations) {
+      const other = Envelope.read(this.match, { header })?.under(members);
       if (!other || other.author === this.author || other.epoch !== this.epoch - citationLag)
         return undefined;
       if (other.author <= (cited.at(-1)?.author ?? -1) || !other.authentic) return undefined;
+      // No segment has to bear out a retired header's pose.
+      if (other.fields.retired) return undefined;
       cited.push(other);
     }
-    return cited;
+    return admissionsOf(cited).length === admissions.length ? cited : undefined;
   }
 }

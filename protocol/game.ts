@@ -16,7 +16,6 @@ export interface GameTerms {
   id: Bytes;
   rules: Rules;
   schedule: Schedule;
-  peers: number;
   /**
    * A member's data. Ask only when it is needed: a proof holds just the members that judging it asks
    * for. For any other this throws a ProtocolError, which the game must let pass.

@@ -13,8 +13,7 @@ import {
 } from './crypto.js';
 import { Application, Signed, type Member, type Rules } from './generated/wire.js';
 import { ProtocolError } from './limits.js';
-import { Schedule } from './schedule.js';
-import { hashLink, TicketChain } from './tickets.js';
+import { chainedEpochs, hashLink, TicketChain } from './tickets.js';
 
 /** What the host says of a peer: its region, and whatever its game needs. */
 export type Entry = Omit<Member, 'publicKey' | 'link'>;
@@ -56,7 +55,7 @@ export class Lobby {
   /** Returns the application to show the others. */
   apply({ index, signer, secret }: Identity): Bytes {
     if (this.roster) throw new ProtocolError('the roster is locked');
-    const chain = new TicketChain(this.crypto, secret, new Schedule(this.rules).playEpochs);
+    const chain = new TicketChain(this.crypto, secret, chainedEpochs(this.rules));
     const payload = Application.encode({ publicKey: signer.publicKey, tip: chain.tip });
     const signature = signer.sign(concat([TAG.application, payload]));
     const application = Signed.encode({ payload, signature });

@@ -1,6 +1,6 @@
 import { encodePacket, tryDecode } from './codec.js';
 import type { Bytes } from './crypto.js';
-import { Envelope } from './envelope.js';
+import { Envelope, readAdmissions } from './envelope.js';
 import * as wire from './generated/wire.js';
 import { LIMITS } from './limits.js';
 import type { Match } from './match.js';
@@ -22,6 +22,7 @@ export type Packet =
   | { type: 'fetch'; fetch: wire.Fetch }
   | ({ type: 'snapshot' } & wire.Snapshot)
   | ({ type: 'notice' } & wire.Notice)
+  | ({ type: 'roster' } & wire.Roster)
   | PodiumPacket
   | SectorPacket;
 
@@ -54,7 +55,7 @@ export function encodePage(envelopes: readonly Envelope[]): Bytes {
 function decode(match: Match, bytes: Bytes): Packet | undefined {
   const message = bytes.length <= LIMITS.packetBytes ? tryDecode(wire.Packet, bytes) : undefined;
   if (!message) return undefined;
-  const { votes, proof, fetch, notice, leaders, page, snapshot } = message;
+  const { votes, proof, fetch, notice, leaders, page, snapshot, roster } = message;
   if (message.envelope) {
     const envelope = Envelope.read(match, message.envelope, bytes);
     return envelope && { type: 'envelope', envelope };
@@ -70,6 +71,7 @@ function decode(match: Match, bytes: Bytes): Packet | undefined {
   }
   if (fetch) return { type: 'fetch', fetch };
   if (snapshot) return { type: 'snapshot', ...snapshot };
+  if (roster) return match.open ? { type: 'roster', ...roster } : undefined;
   if (notice) return onRoster(match, notice.convicted) ? { type: 'notice', ...notice } : undefined;
   if (leaders) {
     const headers = readAll(leaders.headers, (header) => Envelope.read(match, { header }));
@@ -88,14 +90,16 @@ function decode(match: Match, bytes: Bytes): Packet | undefined {
 
 function decodeProof(match: Match, proof: wire.Proof): Packet | undefined {
   const { offence, snapshot } = proof;
+  const members = readAdmissions(match, proof.admissions);
+  if (!members) return undefined;
   // Only here may a header be urgent. Anywhere else it could pass for a second envelope of its epoch.
   const accusesVoter = offence === wire.Offence.FALSE_VOTE || offence === wire.Offence.DOUBLE_VOTE;
   const exhibits = readAll(proof.exhibits, (exhibit, i) => {
-    if (accusesVoter && i === 0) return Envelope.readVotes(match, exhibit);
-    const envelope = Envelope.read(match, exhibit);
+    if (accusesVoter && i === 0) return Envelope.readVotes(match, exhibit)?.under(members);
+    const envelope = Envelope.read(match, exhibit)?.under(members);
     return snapshot.length > 0 ? envelope?.withSnapshot(snapshot) : envelope;
   });
-  const updates = readAll(proof.updates, (update) => Update.read(match, update));
+  const updates = readAll(proof.updates, (update) => Update.read(match, update)?.under(members));
   if (!exhibits || !updates || exhibits.length + updates.length === 0) return undefined;
   return { type: 'proof', proof: { offence, exhibits, updates } };
 }
@@ -123,5 +127,5 @@ function readAll<From, To>(
 }
 
 function onRoster(match: Match, peers: readonly number[]): boolean {
-  return peers.every((peer) => peer < match.peers);
+  return peers.every((peer) => peer < match.capacity);
 }

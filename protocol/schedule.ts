@@ -5,9 +5,19 @@ import { LIMITS } from './limits.js';
 export const GRACE = 0.5;
 
 /** After play, one epoch for the last calls, one for their answers, and one to compare convictions. */
-const SETTLING_EPOCHS = 3;
+export const SETTLING_EPOCHS = 3;
 /** A page of a chain holds at most so many epochs and ticks, so that it fits in a packet. */
 const PAGE = { epochs: 32, ticks: 2048 };
+
+/** Whether players may join and leave, and end the match early. */
+export function isOpen({ admitter }: Pick<Rules, 'admitter'>): boolean {
+  return admitter.length > 0;
+}
+
+/** The `ticks` of an open match with no duration: whole epochs, and few enough for a signed 32-bit word. */
+export function endlessTicks({ epochTicks }: Pick<Rules, 'epochTicks'>): number {
+  return Math.floor(2 ** 30 / epochTicks) * epochTicks;
+}
 
 /**
  * When each step happens. As epoch e ends, a peer's envelope carries segment e, its calls for e − 1,
@@ -15,7 +25,7 @@ const PAGE = { epochs: 32, ticks: 2048 };
  */
 export class Schedule {
   readonly epochMs: number;
-  /** The epochs that carry segments. */
+  /** The epochs that carry segments, unless the match is ended early. */
   readonly playEpochs: number;
   readonly lastEpoch: number;
   readonly retainedEpochs: number;
@@ -64,6 +74,11 @@ export class Schedule {
 
   epochOf(tick: number): number {
     return Math.floor((tick - 1) / this.rules.epochTicks);
+  }
+
+  /** The epoch from which a decision of now can hold. A second at least is left for all to hear of it. */
+  nextOpenEpoch(nowMs: number): number {
+    return Math.floor(nowMs / this.epochMs) + 1 + this.atLeast(1);
   }
 
   inPlay(epoch: number): boolean {

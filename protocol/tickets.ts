@@ -1,8 +1,15 @@
 import { equals } from 'uint8arrays/equals';
-import { HASH_BYTES, TAG, type Bytes, type Crypto } from './crypto.js';
+import { HASH_BYTES, TAG, words, type Bytes, type Crypto } from './crypto.js';
+import type { Rules } from './generated/wire.js';
+import { isOpen, Schedule } from './schedule.js';
 
 export function hashLink(crypto: Crypto, link: Bytes): Bytes {
   return crypto.hash(TAG.link, link);
+}
+
+/** How many tickets a chain holds. Only a majority has them shown, so an open match needs none in advance. */
+export function chainedEpochs(rules: Rules): number {
+  return isOpen(rules) ? 0 : new Schedule(rules).playEpochs;
 }
 
 /**
@@ -13,7 +20,11 @@ export class TicketChain {
   /** End to end, from the tip. As separate arrays, a long match's would take seven times the memory. */
   private readonly links: Bytes;
 
-  constructor(crypto: Crypto, secret: Bytes, epochs: number) {
+  constructor(
+    private readonly crypto: Crypto,
+    private readonly secret: Bytes,
+    private readonly epochs: number,
+  ) {
     this.links = new Uint8Array((epochs + 2) * HASH_BYTES);
     let link = secret;
     for (let i = epochs + 1; i >= 0; i--)
@@ -29,7 +40,8 @@ export class TicketChain {
   }
 
   ticket(epoch: number): Bytes {
-    return this.link(epoch + 2);
+    if (epoch < this.epochs) return this.link(epoch + 2);
+    return this.crypto.hash(TAG.ticket, this.secret, words(epoch));
   }
 
   private link(index: number): Bytes {

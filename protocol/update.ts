@@ -1,5 +1,7 @@
 import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
+import type { Admitted } from './admission.js';
+import type { Member } from './charter.js';
 import { tryDecode } from './codec.js';
 import { TAG, type Bytes, type Signer } from './crypto.js';
 import type { Segment } from './envelope.js';
@@ -13,22 +15,23 @@ export function encodeUpdate(update: wire.Update): Bytes {
   return new Uint8Array(wire.Update.encode(update));
 }
 
-/** Undefined unless it holds a state, and names a member and a tick that the member plays. */
-export function decodeUpdate({ game, peers }: Match, bytes: Bytes): wire.Update | undefined {
+/** Undefined unless it holds a state, and names a place and a tick that may be played. */
+export function decodeUpdate({ game, capacity }: Match, bytes: Bytes): wire.Update | undefined {
   const update = tryDecode(wire.Update, bytes);
   if (!update || !game.isState(update.state) || bytes.length > update.state.length + FRAMING_BYTES)
     return undefined;
   const { mover, tick } = update;
-  return mover < peers && tick >= 1 && tick <= game.lastTick(mover) ? update : undefined;
+  return mover < capacity && tick >= 1 && tick <= game.lastTick(mover) ? update : undefined;
 }
 
-function signedBytes(match: Match, mover: number, payload: Bytes): Bytes {
-  return concat([TAG.update, match.id, match.member(mover).admission, payload]);
+function signedBytes(match: Match, { admission }: Member, payload: Bytes): Bytes {
+  return concat([TAG.update, match.id, admission, payload]);
 }
 
 export function sealUpdate(match: Match, signer: Signer, update: wire.Update): wire.Signed {
   const payload = encodeUpdate(update);
-  return { payload, signature: signer.sign(signedBytes(match, update.mover, payload)) };
+  const message = signedBytes(match, match.member(update.mover), payload);
+  return { payload, signature: signer.sign(message) };
 }
 
 /** A mover's state at one tick, signed ahead of the segment that will hold it. */
@@ -42,6 +45,8 @@ export class Update implements wire.Update {
     private readonly match: Match,
     readonly signed: wire.Signed,
     fields: wire.Update,
+    /** Set where it is quoted with its mover's admission. */
+    private readonly admitted?: Admitted,
   ) {
     ({ mover: this.mover, tick: this.tick, state: this.state } = fields);
   }
@@ -51,11 +56,24 @@ export class Update implements wire.Update {
     return fields && new Update(match, signed, fields);
   }
 
+  /** Its mover. Undefined while a newcomer's admission is not here. */
+  get member(): Member | undefined {
+    return this.admitted ?? this.match.find(this.mover);
+  }
+
+  /** As `Envelope.under`. */
+  under(members: readonly Admitted[]): Update | undefined {
+    if (this.mover < this.match.founders) return this;
+    const admitted = members.find(({ index }) => index === this.mover);
+    return admitted && new Update(this.match, this.signed, this, admitted);
+  }
+
   get authentic(): boolean {
-    const { match, signed } = this;
+    const { match, member, signed } = this;
+    if (!member) return false;
     return (this.signatureHolds ??= match.crypto.verify(
-      match.member(this.mover).publicKey,
-      signedBytes(match, this.mover, signed.payload),
+      member.publicKey,
+      signedBytes(match, member, signed.payload),
       signed.signature,
     ));
   }

@@ -22,7 +22,7 @@ export interface Ballot extends Subject {
   checksum: string;
 }
 
-/** What a peer says of others under one header. Each mover is on the roster. */
+/** What a peer says of others under one header. Each mover has a place that the roster may have. */
 export interface Refereeing {
   ticket: Bytes;
   /** Of the epoch before the header's. */
@@ -30,6 +30,7 @@ export interface Refereeing {
   ballots: Ballot[];
   abstentions: Subject[];
   convicted: number[];
+  admissions: number;
 }
 
 export function isViolation({ firstBadTick }: Pick<Vote, 'firstBadTick'>): boolean {
@@ -55,7 +56,7 @@ export function readRefereeing(
   epoch: number,
   message: wire.Refereeing,
 ): Refereeing | undefined {
-  const { ticket, calls, convicted } = message;
+  const { ticket, calls, convicted, admissions } = message;
   const named = [...message.ballots, ...message.abstentions];
   const sound =
     [...calls, ...convicted].every((peer) => peer < peers) &&
@@ -73,5 +74,5 @@ export function readRefereeing(
     checksum: keyOf(checksum),
   }));
   const abstentions = message.abstentions.map(({ mover, age }) => ({ mover, epoch: epoch - age }));
-  return { ticket, calls, ballots, abstentions, convicted };
+  return { ticket, calls, ballots, abstentions, convicted, admissions };
 }

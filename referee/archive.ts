@@ -5,9 +5,9 @@ import type { Match } from '../protocol/match.js';
 import { openOwnEnvelope } from '../protocol/packet.js';
 import { History } from './history.js';
 
-/** The authors whose chains a peer holds. */
-export function followedBy(match: Match, self: number): number[] {
-  return match.sectors ? [self, ...match.sectors.keptBy(self)] : match.everyone;
+/** The authors whose chains a peer holds, unless it holds everyone's. */
+export function followedBy({ sectors }: Match, self: number): number[] | undefined {
+  return sectors && [self, ...sectors.keptBy(self)];
 }
 
 /**
@@ -16,7 +16,7 @@ export function followedBy(match: Match, self: number): number[] {
  */
 export class Archive {
   /** By author, in the roster's order. */
-  readonly histories: ReadonlyMap<number, History>;
+  readonly histories = new Map<number, History>();
   /** How long an envelope is kept whose author is not followed. */
   readonly unchainedEpochs: number;
   /** The authors that are not followed, and have failed to show an old envelope. */
@@ -34,18 +34,23 @@ export class Archive {
     followed: readonly number[],
   ) {
     const { schedule, game } = match;
-    const keep = ({ epoch, packet }: Envelope): void => void (this.ownPast[epoch] = packet.slice());
-    this.histories = new Map(
-      followed
-        .toSorted((a, b) => a - b)
-        .map((author) => [
-          author,
-          new History(schedule.retainedEpochs, author === self ? keep : undefined),
-        ]),
-    );
+    for (const author of followed.toSorted((a, b) => a - b)) this.follow(author);
     this.unchainedEpochs = Math.max(
       schedule.atLeast(LIMITS.unchained),
       (game.citationLag ?? 0) + 1,
+    );
+  }
+
+  /** A newcomer takes each chain up where its own begins. Only the podium needs what came before. */
+  follow(author: number): void {
+    const { match, self } = this;
+    const since = match.find(self) ? match.firstEpochOf(self) - 1 : 0;
+    const first = Math.max(since, match.firstEpochOf(author));
+    const keep = ({ epoch, packet }: Envelope): void => void (this.ownPast[epoch] = packet.slice());
+    const { retainedEpochs } = match.schedule;
+    this.histories.set(
+      author,
+      new History(retainedEpochs, first, author === self ? keep : undefined),
     );
   }
 

@@ -34,12 +34,16 @@ export function chargeIn(match: Match, proof: Proof): Charge {
     }
     case Offence.BROKEN_CHAIN:
       return charge(
-        first.epoch === 0
+        first.startsChain
           ? 'its first segment does not start from its starting state'
           : `its segment for epoch ${first.epoch} does not go on from the one it signed for epoch ${second.epoch}`,
       );
     case Offence.EQUIVOCATION:
-      return charge(`it signed two different envelopes for epoch ${first.epoch}`);
+      return charge(
+        first.epoch === second.epoch
+          ? `it signed two different envelopes for epoch ${first.epoch}`
+          : `it retired in epoch ${Math.min(first.epoch, second.epoch)}, and played on`,
+      );
     case Offence.DOUBLE_VOTE: {
       const { mover, epoch } = doubleBallot(first)!;
       return charge(

@@ -3,9 +3,9 @@ import type { Envelope } from '../protocol/envelope.js';
 /** One author's envelopes, in whatever order they come. */
 export class History {
   /** The first epoch that is missing. Anything later lies behind that hole. */
-  next = 0;
+  next: number;
   /** The last epoch that has come. */
-  newest = -1;
+  newest: number;
   /** The last epoch that has been asked for. A hole past it is not yet its author's fault. */
   lastAsked = -1;
   private readonly envelopes = new Map<number, Envelope>();
@@ -13,9 +13,13 @@ export class History {
   /** It keeps `retained` epochs before a hole, as many after it, and as many of the newest. */
   constructor(
     private readonly retained: number,
+    /** The epoch from which it follows the chain. */
+    first = 0,
     /** Told of each envelope of the whole chain, in order, as it is forgotten. */
     private readonly forgotten?: (envelope: Envelope) => void,
-  ) {}
+  ) {
+    [this.next, this.newest] = [first, first - 1];
+  }
 
   get(epoch: number): Envelope | undefined {
     return this.envelopes.get(epoch);
@@ -59,6 +63,12 @@ export class History {
   restore(envelope: Envelope): void {
     this.next = Math.max(this.next, envelope.epoch);
     this.add(envelope);
+  }
+
+  /** Keeps only the envelope that the next must go on from. */
+  trim(): void {
+    for (const epoch of this.envelopes.keys())
+      if (epoch !== this.next - 1) this.envelopes.delete(epoch);
   }
 
   private isInGap(epoch: number): boolean {

@@ -1,5 +1,6 @@
+import type { Admitted } from '../protocol/admission.js';
 import type { Bytes } from '../protocol/crypto.js';
-import type { Segment } from '../protocol/envelope.js';
+import type { Envelope, Segment } from '../protocol/envelope.js';
 import type { Judgement, Subject } from '../protocol/vote.js';
 import type { Suspicion } from './standings.js';
 
@@ -42,6 +43,14 @@ export interface RefereeOutput {
   /** `relayed` is set where gossip is carrying the proof already. */
   convicted(peer: number, grounds: Grounds, relayed: boolean): void;
   suspected(peer: number, reason: Suspicion): void;
+  /** The roster has a new member. */
+  admitted?(member: Admitted): void;
+  /** This is the earliest envelope that is known in which its author has retired. */
+  retired?(farewell: Envelope): void;
+  /** A member has been silent for so long that it is taken to have gone; or it is heard after that. */
+  absent?(peer: number, absent: boolean): void;
+  /** Play ends sooner than was known. */
+  ending?(): void;
   /** A suspicion has worn off. */
   cleared?(peer: number): void;
 }

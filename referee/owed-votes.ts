@@ -16,8 +16,10 @@ export class OwedVotes {
 
   constructor(private readonly records: Records) {}
 
-  hear({ author, epoch }: Envelope): void {
-    const now = this.records.epoch;
+  hear({ author, epoch, refereeing }: Envelope): void {
+    const { epoch: now, roster, match } = this.records;
+    // A peer that knows of other members may have drawn other seats.
+    if (refereeing!.admissions !== roster.size - match.founders) return;
     if (epoch < now - LAST_AGE || this.hasHeard(author, epoch)) return;
     const authors = this.heard.get(epoch) ?? new Map<number, boolean>();
     this.heard.set(epoch, authors.set(author, epoch >= now));

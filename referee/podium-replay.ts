@@ -46,13 +46,14 @@ function replayChain(
     const page = openPacket(match, packet);
     if (page?.type !== 'page') return refuse(`page ${index + 1} of its chain is malformed`);
     const { envelopes } = page;
-    const [{ author, epoch: first }] = envelopes;
+    const [{ author, epoch: first, fields }] = envelopes;
     for (const envelope of envelopes) {
       const { flaw, checked } = replayNext(envelope, last);
       if (flaw) refuse(flaw);
       last = checked;
     }
-    if (envelopes.length !== epochsOfPage(match, author, first).length)
+    const chain = { firstEpoch: fields.firstEpoch, epoch: match.finalEpochOf(author) };
+    if (envelopes.length !== epochsOfPage(match, chain, first).length)
       refuse(`page ${index + 1} of peer ${author}'s chain does not hold the epochs that are due`);
     return encodePage(envelopes);
   });
@@ -80,7 +81,9 @@ export function replayNext(
   if (!envelope.authentic || !envelope.has('segment'))
     return refuse('is not what that peer signed for this match');
   const last = before?.segment.envelope;
-  const due = { author: last?.author ?? author, epoch: (last?.epoch ?? -1) + 1 };
+  const due = last
+    ? { author: last.author, epoch: last.epoch + 1 }
+    : { author, epoch: envelope.fields.firstEpoch };
   if (author !== due.author || epoch !== due.epoch)
     return refuse(`stands where peer ${due.author}'s for epoch ${due.epoch} is due`);
   const snapshot = before?.vote.snapshot;

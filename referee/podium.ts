@@ -15,11 +15,23 @@ export function byRank(a: Finish, b: Finish): number {
   return b.score - a.score || a.scoreTick - b.scoreTick || a.author - b.author;
 }
 
-/** The epochs of the mover's page that starts at `first`. None if no page starts there. */
-export function epochsOfPage(match: Match, mover: number, first: number): number[] {
-  const { pageEpochs } = match.schedule;
-  const length = Math.min(pageEpochs, match.finalEpochOf(mover) + 1 - first);
-  return first % pageEpochs === 0 && length > 0 ? Array.from({ length }, (_, i) => first + i) : [];
+/** The epochs of a mover's chain, by its last header. */
+export type Chain = Pick<Envelope['fields'], 'firstEpoch' | 'epoch'>;
+
+/** The epochs of the chain's page that starts at `first`. None if no page starts there. */
+export function epochsOfPage({ schedule }: Match, chain: Chain, first: number): number[] {
+  const length = Math.min(schedule.pageEpochs, chain.epoch + 1 - first);
+  const starts = first >= chain.firstEpoch && first === pageOf({ schedule }, chain, first);
+  return starts && length > 0 ? Array.from({ length }, (_, i) => first + i) : [];
+}
+
+/** The first epoch of the page that holds `epoch`. */
+export function pageOf(
+  { schedule }: Pick<Match, 'schedule'>,
+  { firstEpoch }: Pick<Chain, 'firstEpoch'>,
+  epoch: number,
+): number {
+  return epoch - ((epoch - firstEpoch) % schedule.pageEpochs);
 }
 
 export interface Page {
@@ -31,8 +43,8 @@ export interface Page {
 export class Contender {
   /** By first epoch. */
   readonly pages = new Map<number, Page>();
-  /** How many segments have yet to be found clean. */
-  unjudged: number;
+  /** The epochs whose segments have been found clean. */
+  readonly clean = new Set<number>();
   failed = false;
   /** Set once its chain is overdue. Should that still come, it is placed. */
   passedOver = false;
@@ -41,19 +53,21 @@ export class Contender {
     private readonly match: Match,
     /** Its final header. */
     readonly claim: Envelope,
-  ) {
-    this.unjudged = claim.epoch + 1;
+  ) {}
+
+  get epochs(): number {
+    return this.claim.epoch + 1 - this.claim.fields.firstEpoch;
   }
 
   get legal(): boolean {
-    return this.unjudged === 0 && !this.failed;
+    return this.clean.size === this.epochs && !this.failed;
   }
 
   /** The first epoch of each page. */
   get allPages(): number[] {
     const { pageEpochs } = this.match.schedule;
-    const length = Math.ceil((this.claim.epoch + 1) / pageEpochs);
-    return Array.from({ length }, (_, page) => page * pageEpochs);
+    const length = Math.ceil(this.epochs / pageEpochs);
+    return Array.from({ length }, (_, page) => this.claim.fields.firstEpoch + page * pageEpochs);
   }
 
   get lackingPages(): number[] {
@@ -61,8 +75,8 @@ export class Contender {
   }
 
   get(epoch: number): Envelope | undefined {
-    const offset = epoch % this.match.schedule.pageEpochs;
-    return this.pages.get(epoch - offset)?.envelopes[offset];
+    const first = pageOf(this.match, this.claim.fields, epoch);
+    return this.pages.get(first)?.envelopes[epoch - first];
   }
 }
 
@@ -123,13 +137,16 @@ export class Podium {
       if (envelope?.epoch === contender.claim.epoch) this.claim(envelope);
     }
     const segments = envelopes.flatMap(({ segment }): Segment | never[] => segment ?? []);
+    if (segments.length < envelopes.length) contender.failed = true;
     if (!referee.standings.isConvicted(contender.claim.author)) referee.check('podium', segments);
   }
 
-  judged({ segment, vote }: Checked): void {
-    const contender = this.contenders.get(segment.envelope.author)!;
+  judged({ segment: { envelope }, vote }: Checked): void {
+    const contender = this.contenders.get(envelope.author);
+    // It may have been sent to be judged for a later end.
+    if (!contender?.get(envelope.epoch)?.sameHeader(envelope)) return;
     if (isViolation(vote) || vote.undecided) contender.failed = true;
-    else contender.unjudged--;
+    else contender.clean.add(envelope.epoch);
   }
 
   private get ranking(): Contender[] {

@@ -75,7 +75,7 @@ export class ProofTally implements Tally {
       }
       if (isViolation(answer)) referee.convict(badSegment(segment.envelope));
       if (envelope.author === referee.self) continue;
-      if (isFalse(referee.match, envelope.author, ballot, segment.envelope, answer))
+      if (isFalse(referee.match, envelope, ballot, segment.envelope, answer))
         referee.convict(falseVote(envelope, segment.envelope));
     }
   }

@@ -1,7 +1,8 @@
 import { equals } from 'uint8arrays/equals';
+import type { Member } from '../protocol/charter.js';
 import { encodePacket } from '../protocol/codec.js';
 import { keyOf, NO_BYTES, type Bytes } from '../protocol/crypto.js';
-import type { Envelope, Section, Segment } from '../protocol/envelope.js';
+import { admissionsOf, type Envelope, type Section, type Segment } from '../protocol/envelope.js';
 import { Offence } from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
 import type { Proof } from '../protocol/packet.js';
@@ -16,6 +17,11 @@ import {
 
 export function accusedIn({ exhibits, updates }: Proof): number {
   return exhibits.at(0)?.author ?? updates[0].mover;
+}
+
+/** The accused, under the admission that the proof holds. */
+export function memberIn({ exhibits, updates }: Proof): Member {
+  return (exhibits.at(0) ?? updates[0]).member!;
 }
 
 function proofOf(offence: Offence, exhibits: Envelope[], updates: Update[] = []): Proof {
@@ -34,6 +40,13 @@ export function brokenChain(envelope: Envelope, before?: Envelope): Proof {
 
 export function equivocation(a: Envelope, b: Envelope): Proof {
   return proofOf(Offence.EQUIVOCATION, a.key < b.key ? [a, b] : [b, a]);
+}
+
+/** Whether the two headers of one author cannot both be honest. */
+export function conflict(a: Envelope, b: Envelope): boolean {
+  if (a.epoch === b.epoch) return !a.sameHeader(b);
+  const [earlier, later] = a.epoch < b.epoch ? [a, b] : [b, a];
+  return earlier.fields.retired && !later.fields.retired;
 }
 
 export function doubleUpdate(a: Update, b: Update): Proof {
@@ -56,8 +69,8 @@ export function falseUpdate(envelope: Envelope, update?: Update): Proof {
 /** What can be held against an envelope and the one `before` it, with nothing judged. */
 export function faultInLink(envelope: Envelope, before?: Envelope): Proof | undefined {
   if (envelope.malformedSegment) return badSegment(envelope);
-  const { segment, epoch } = envelope;
-  const comparable = segment && (epoch === 0 || before?.segment);
+  const { segment, startsChain } = envelope;
+  const comparable = segment && (startsChain || before?.segment);
   return comparable && !segment.continues(before?.segment)
     ? brokenChain(envelope, before)
     : undefined;
@@ -83,6 +96,7 @@ export function encodeProof(proof: Proof): Bytes {
       exhibits: exhibits.map((exhibit, i) => exhibit.excerpt(...NEEDED[offence][i])),
       updates: updates.map(({ signed }) => signed),
       snapshot: segmentIn(proof)?.snapshot ?? NO_BYTES,
+      admissions: admissionsOf([...exhibits, ...updates]),
     },
   });
 }
@@ -101,7 +115,7 @@ export const UNDECIDED = 'its segment cannot be replayed on this machine';
 export function flawIn(match: Match, proof: Proof): string | undefined {
   const { offence, exhibits, updates } = proof;
   const [first, second] = exhibits;
-  const startsChain = offence === Offence.BROKEN_CHAIN && exhibits.at(0)?.epoch === 0;
+  const startsChain = offence === Offence.BROKEN_CHAIN && exhibits.at(0)?.startsChain;
   const needed = startsChain ? NEEDED.BAD_SEGMENT : NEEDED[offence];
   if (exhibits.length !== needed.length || updates.length > (MOST_UPDATES[offence] ?? 0))
     return 'it has the wrong number of exhibits';
@@ -121,9 +135,10 @@ export function flawIn(match: Match, proof: Proof): string | undefined {
     case Offence.BROKEN_CHAIN:
       return chainFlaw(first, exhibits.at(1));
     case Offence.EQUIVOCATION:
-      if (first.author !== second.author || first.epoch !== second.epoch)
-        return 'the headers are for different slots';
-      return first.sameHeader(second) ? 'the headers are the same' : undefined;
+      if (first.sameHeader(second)) return 'the headers are the same';
+      return first.author === second.author && conflict(first, second)
+        ? undefined
+        : 'the headers are for different slots';
     case Offence.FALSE_VOTE:
       if (falseBallot(match, first, second)) return undefined;
       return second.segment?.movement.judge().undecided
@@ -154,13 +169,13 @@ function chainFlaw(envelope: Envelope, before?: Envelope): string | undefined {
 /** Whether the referee's ballot on `subject` differs from the `truth`. It takes one hash. */
 export function isFalse(
   match: Match,
-  referee: number,
+  referee: Envelope,
   ballot: Ballot,
   subject: Envelope,
   truth: Judgement,
 ): boolean {
   if (truth.threw || truth.undecided) return false;
-  const checksum = checksumFor(match.crypto, match.member(referee).publicKey, subject.hash, truth);
+  const checksum = checksumFor(match.crypto, referee.member!.publicKey, subject.hash, truth);
   return ballot.firstBadTick !== truth.firstBadTick || ballot.checksum !== keyOf(checksum);
 }
 
@@ -169,7 +184,7 @@ export function falseBallot(match: Match, referee: Envelope, mover: Envelope): B
   const ballots = referee.refereeing?.ballots.filter(({ header }) => header === mover.key) ?? [];
   if (ballots.length === 0 || !mover.segment) return undefined;
   const truth = mover.segment.movement.judge();
-  return ballots.find((ballot) => isFalse(match, referee.author, ballot, mover, truth));
+  return ballots.find((ballot) => isFalse(match, referee, ballot, mover, truth));
 }
 
 /** A ballot that differs from an earlier one on the same segment, under one header. */

@@ -1,3 +1,4 @@
+import type { Admitted } from '../protocol/admission.js';
 import type { Gone } from '../protocol/election.js';
 import type { Envelope, Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
@@ -12,6 +13,7 @@ import { OwedVotes } from './owed-votes.js';
 import { ProofTally } from './proof-tally.js';
 import {
   accusedIn,
+  conflict,
   doubleBallot,
   doubleVote,
   encodeProof,
@@ -19,6 +21,7 @@ import {
   falseUpdate,
   faultInLink,
 } from './proof.js';
+import { Roster } from './roster.js';
 import { scopeOf, type Scope } from './scope.js';
 import { Snapshots } from './snapshots.js';
 import { Standings, type Suspicion } from './standings.js';
@@ -26,20 +29,24 @@ import type { Tally, TallyContext } from './tally.js';
 
 /** An author of which nothing has come for this many epochs or seconds is taken to be gone. */
 const SILENCE = 3;
+/** In an open match, one that is silent for this many is sent and asked for little, until it is heard again. */
+const ABSENCE = 15;
 /** By this many epochs or seconds after a conviction, every honest peer has stopped citing the convict. */
 const NEWS = 4;
 
 /** One peer's judgement of all the others, from the envelopes that reach it. */
 export class Referee implements TallyContext {
   readonly standings = new Standings();
+  readonly roster: Roster;
   readonly archive: Archive;
   readonly audits: Audits;
   readonly owed = new OwedVotes(this);
   readonly missing = new MissingSegments(this, (voter) => this.suspect(voter, 'unfetchable'));
   readonly snapshots = new Snapshots(this);
   readonly scope: Scope;
-  readonly gone: Gone;
   epoch = -1;
+  /** The silent and the ejected. */
+  private readonly gone: Gone;
   private readonly tally: Tally;
   /** The followed authors that were silent as the last epoch ended. */
   private readonly silent = new Set<number>();
@@ -48,10 +55,11 @@ export class Referee implements TallyContext {
     readonly match: Match,
     readonly self: number,
     readonly output: RefereeOutput,
-    /** The authors whose chains it holds. */
-    followed: readonly number[] = match.everyone,
+    /** The authors whose chains it holds. All members', if unset. */
+    followed?: readonly number[],
   ) {
-    this.archive = new Archive(match, self, followed);
+    this.roster = new Roster(match, self);
+    this.archive = new Archive(match, self, followed ?? this.roster.members);
     this.audits = new Audits(match);
     this.scope = scopeOf(this);
     this.tally = match.rules.majority ? new MajorityTally(this) : new ProofTally(this);
@@ -69,6 +77,7 @@ export class Referee implements TallyContext {
     const { author, epoch, segment } = envelope;
     const { archive } = this;
     this.compare(envelope);
+    if (this.match.open) this.notePresence(envelope);
     // An ejected mover's segment is still evidence against those who voted on it.
     const wanted = !this.isEjected(author) || this.audits.find(author, epoch);
     const shown = wanted ? archive.add(envelope) : undefined;
@@ -117,6 +126,61 @@ export class Referee implements TallyContext {
     this.archive.histories.forEach(({ newest }, peer) => {
       if (newest < recent && !this.isEjected(peer)) this.silent.add(peer);
     });
+  }
+
+  // ---- The roster ----
+
+  /** Takes an authentic admission. False unless it is the next. */
+  admit(member: Admitted): boolean {
+    if (!this.roster.admit(member)) return false;
+    this.archive.follow(member.index);
+    this.output.admitted?.(member);
+    return true;
+  }
+
+  endAt(epoch: number): void {
+    this.roster.endEpoch = epoch;
+    this.output.ending?.();
+  }
+
+  /** Those of the epoch's ring whose seats others take. */
+  goneIn(epoch: number): Gone {
+    const { match, roster, gone } = this;
+    if (!match.open) return gone;
+    const has = (peer: number): boolean => gone.has(peer) || !roster.sits(peer, epoch);
+    return {
+      has,
+      get size() {
+        return match.everyone.slice(0, match.membersBy(epoch)).filter(has).length;
+      },
+    };
+  }
+
+  /** Sets aside those who have long been silent. Only a punctual peer can tell who has. */
+  markAbsent(): void {
+    const { roster, epoch } = this;
+    if (!this.match.open) return;
+    this.archive.histories.forEach((history, peer) => {
+      if (peer === this.self || history.newest >= this.lastAbsentEpoch) return;
+      history.trim();
+      if (roster.isAbsent(peer)) return;
+      roster.markAbsent(peer, epoch);
+      this.output.absent?.(peer, true);
+    });
+  }
+
+  private get lastAbsentEpoch(): number {
+    return this.epoch - this.match.schedule.atLeast(ABSENCE);
+  }
+
+  private notePresence(envelope: Envelope): void {
+    const { author, epoch, fields } = envelope;
+    if (fields.retired && this.roster.takeFarewell(envelope)) {
+      for (const held of this.archive.history(author).all) this.compare(held);
+      this.output.retired?.(envelope);
+    }
+    if (epoch >= this.lastAbsentEpoch && this.roster.markPresent(author))
+      this.output.absent?.(author, false);
   }
 
   // ---- Judging ----
@@ -176,7 +240,7 @@ export class Referee implements TallyContext {
   }
 
   committee(mover: number, epoch: number): readonly number[] {
-    return this.match.election.publicSeats(mover, epoch, this.gone);
+    return this.match.election.publicSeats(mover, epoch, this.goneIn(epoch));
   }
 
   /** The envelopes of `epoch` that a segment may cite: behind no hole, and not by an ejected mover. */
@@ -192,9 +256,12 @@ export class Referee implements TallyContext {
     return this.match.rules.eject && this.standings.isConvicted(peer);
   }
 
-  /** Every other peer that has not been ejected. */
+  /** Every other peer that is present, and has not been ejected. */
   playingBesides(peer: number): number[] {
-    return this.match.everyone.filter((other) => other !== peer && !this.isEjected(other));
+    const { roster, epoch } = this;
+    return roster.members.filter(
+      (other) => other !== peer && roster.isPresent(other, epoch) && !this.isEjected(other),
+    );
   }
 
   /** `proof`, if there is one, must have no flaw. `relayed` is set where gossip is carrying it already. */
@@ -209,10 +276,12 @@ export class Referee implements TallyContext {
     if (!this.standings.isConvicted(peer)) this.recordConviction(peer, { majority }, false);
   }
 
-  /** Convicts the author of an authentic `header`, if another is held for its epoch. */
+  /** Convicts the author of an authentic `header`, if one is held that conflicts with it. */
   compare(header: Envelope): void {
-    const held = this.archive.get(header.author, header.epoch);
-    if (held && !held.sameHeader(header)) this.convict(equivocation(held, header));
+    const { author, epoch } = header;
+    const [held, farewell] = [this.archive.get(author, epoch), this.roster.farewellOf(author)];
+    if (held && conflict(held, header)) this.convict(equivocation(held, header));
+    if (farewell && conflict(farewell, header)) this.convict(equivocation(farewell, header));
   }
 
   suspect(peer: number, reason: Suspicion): void {
@@ -224,14 +293,21 @@ export class Referee implements TallyContext {
   wearOff(epoch: number, dueEpoch = -1): void {
     const { histories, withholding } = this.archive;
     const late = (peer: number): boolean =>
-      (histories.get(peer)?.next ?? Infinity) <= dueEpoch || withholding.has(peer);
+      (histories.get(peer)?.next ?? Infinity) <= this.owedBy(peer, dueEpoch) ||
+      withholding.has(peer);
     for (const peer of this.standings.wearOff(epoch, late)) this.output.cleared?.(peer);
   }
 
   suspectHoles(dueEpoch: number): void {
     this.archive.histories.forEach((history, peer) => {
-      if (history.next <= Math.min(dueEpoch, history.lastAsked)) this.suspect(peer, 'late');
+      if (history.next <= Math.min(this.owedBy(peer, dueEpoch), history.lastAsked))
+        this.suspect(peer, 'late');
     });
+  }
+
+  /** The last epoch, up to `dueEpoch`, for which the peer owes this one an envelope. */
+  owedBy(peer: number, dueEpoch: number): number {
+    return Math.min(dueEpoch, this.roster.lastOwedBy(peer, this.epoch));
   }
 
   /**
@@ -268,6 +344,7 @@ export class Referee implements TallyContext {
     const { author, epoch } = segment.envelope;
     const longAgo = epoch - this.match.schedule.atLeast(NEWS);
     for (const cited of segment.cited) {
+      if (!this.roster.recognises(cited.author, cited.member)) continue;
       // A citation may show what an accomplice signed for this mover alone.
       this.compare(cited);
       if (this.isEjected(cited.author) && this.standings.convictedIn(cited.author) < longAgo)
@@ -283,7 +360,7 @@ export class Referee implements TallyContext {
   }
 
   private auditOf(speaker: number, mover: number, epoch: number): Audit | undefined {
-    if (speaker === mover) return undefined;
+    if (speaker === mover || mover >= this.roster.size) return undefined;
     return speaker === this.self
       ? this.audits.open(mover, epoch)
       : this.scope.auditOf(mover, epoch);

@@ -3,12 +3,14 @@
 import type { Match } from '../protocol/match.js';
 import type { Archive } from './archive.js';
 import type { Audit, Audits } from './audit.js';
+import type { Roster } from './roster.js';
 import type { Standings } from './standings.js';
 
 /** What a referee knows. */
 export interface Records {
   readonly match: Match;
   readonly self: number;
+  readonly roster: Roster;
   readonly archive: Archive;
   readonly audits: Audits;
   readonly standings: Standings;

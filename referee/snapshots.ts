@@ -103,7 +103,8 @@ export class Snapshots {
       // A mover forgets its own after that long, and its clock may be ahead.
       const oldest = referee.epoch - (here ? LIMITS.voteAge : retainedEpochs - LIMITS.voteAge);
       if (one.since < oldest) awaited.delete(key);
-      if (epoch < oldest && !here) one.rounds = undefined;
+      const forgiven = epoch < oldest || referee.roster.hasLeft(mover, referee.epoch);
+      if (forgiven && !here) one.rounds = undefined;
       if (here || one.rounds === undefined || referee.isEjected(mover)) continue;
       // A backlog is this node's own, so only a round in which it asks counts against the mover.
       if (owed.filter((other) => other.mover === mover).length === SNAPSHOTS_PER_ROUND) continue;
@@ -132,6 +133,6 @@ export class Snapshots {
   }
 
   private keyOf({ author, epoch }: Pick<Envelope, 'author' | 'epoch'>): number {
-    return epoch * this.referee.match.peers + author;
+    return epoch * this.referee.match.capacity + author;
   }
 }

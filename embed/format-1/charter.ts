@@ -7,7 +7,7 @@ import { METRE, UNIT } from '../../games/race/physics/fixed.js';
 import { RANGES } from '../../games/race/physics/limits.js';
 import { FIELDS } from '../../games/race/physics/ship.js';
 import { MAX_PULL, MAX_WELLS } from '../../games/race/physics/well.js';
-import { nodeCrypto } from '../../net/crypto.js';
+import { systemCrypto } from '../../net/crypto.js';
 import { purposeTag, type Bytes } from '../../protocol/crypto.js';
 import { ProtocolError } from '../../protocol/limits.js';
 import * as wire from './generated/messages.js';
@@ -55,7 +55,7 @@ export function readCharter(charter: Bytes, plugIns: readonly LoadedKernel[]): M
   const revealLag = rules.sampleRate === 1 && !rules.sectors ? 2 : 3;
   checkKernels(rules.kernels, playEpochs);
   return {
-    id: nodeCrypto.hash(purposeTag('match'), charter),
+    id: systemCrypto.hash(purposeTag('match'), charter),
     rules,
     members,
     kernelsAt: (epoch) =>

@@ -1,5 +1,5 @@
 // The signed parts of a proof of format 1.
-import { nodeCrypto } from '../../net/crypto.js';
+import { systemCrypto } from '../../net/crypto.js';
 import { purposeTag, type Bytes } from '../../protocol/crypto.js';
 import { lastTickOf, SAMPLE_BYTES, tryDecode, type Match } from './charter.js';
 import * as wire from './generated/messages.js';
@@ -34,7 +34,7 @@ export function signedBy(
   { payload, signature }: wire.Signed,
 ): boolean {
   const message = new Uint8Array(Buffer.concat([purposeTag(purpose), match.id, payload]));
-  return nodeCrypto.verify(match.members[author].publicKey, message, signature);
+  return systemCrypto.verify(match.members[author].publicKey, message, signature);
 }
 
 /** Undefined unless it names a member and an epoch of the match. Its signature is not checked. */
@@ -55,7 +55,7 @@ export function readExhibit(match: Match, envelope: wire.Envelope): Exhibit | un
 }
 
 export function holds(exhibit: Exhibit, section: Section): boolean {
-  return same(nodeCrypto.hash(purposeTag(section), exhibit[section]), exhibit[`${section}Hash`]);
+  return same(systemCrypto.hash(purposeTag(section), exhibit[section]), exhibit[`${section}Hash`]);
 }
 
 /** Undefined if no segment is due, or it is malformed. */

@@ -9,7 +9,7 @@ import type { Passage } from '../../games/race/physics/scene.js';
 import { FIELDS, shipAt, type Ship } from '../../games/race/physics/ship.js';
 import { Sky } from '../../games/race/physics/sky.js';
 import { perAxis, ZERO, type Vector } from '../../games/race/physics/vector.js';
-import { nodeCrypto } from '../../net/crypto.js';
+import { systemCrypto } from '../../net/crypto.js';
 import { draws, purposeTag, words, type Bytes } from '../../protocol/crypto.js';
 import { firstTickOf, type Match } from './charter.js';
 import type { Header } from './generated/messages.js';
@@ -32,7 +32,7 @@ export function poseAt({ planes }: Batch, i: number): Push {
 }
 
 function randomFor({ id }: Match, ...purpose: number[]): () => number {
-  return draws(nodeCrypto, purposeTag('course'), id, words(...purpose));
+  return draws(systemCrypto, purposeTag('course'), id, words(...purpose));
 }
 
 function roomOf({ members }: Match): Vector {

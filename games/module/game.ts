@@ -113,7 +113,8 @@ export class ModuleGame implements JudgedGame {
       cited,
     });
     // Anyone can make the first snapshot.
-    const spawned = header.epoch === 0 && movement.lacksSnapshot && !this.engine.reloading;
+    const first = header.epoch === header.firstEpoch;
+    const spawned = first && movement.lacksSnapshot && !this.engine.reloading;
     return (spawned && movement.withSnapshot(this.spawnOf(header.author))) || movement;
   }
 

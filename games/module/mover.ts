@@ -60,7 +60,7 @@ export class ModuleMover implements Mover {
     const { game } = match;
     const { engine } = game;
     const before = (last?.movement as ModuleMovement | undefined)?.parts;
-    const tick = before ? before.firstTick + before.ticks - 1 : 0;
+    const tick = before ? before.firstTick + before.ticks - 1 : match.startTickOf(self);
     const outset = { player: self, tick, scoreTick: before?.header.scoreTick ?? 0 };
     this.playedTick = tick;
     this.citable = citable;
@@ -150,7 +150,8 @@ export class ModuleMover implements Mover {
   private check(epoch: number, unsigned: Unsigned, { body, cited, claim }: PlayedEpoch): void {
     const { game } = this.match;
     checkStretch(game.engine, unsigned);
-    const header = Header.decode(Header.encode({ author: this.self, epoch, ...claim }));
+    const fields = { author: this.self, epoch, firstEpoch: this.match.firstEpochOf(this.self) };
+    const header = Header.decode(Header.encode({ ...fields, ...claim }));
     const movement = game.decode(
       header,
       body,

@@ -15,7 +15,7 @@ import { carried, encodeBody } from './segment.js';
 /** A peer's own ship. With its last signed segment and what was `unsigned`, it goes on after a restart. */
 export class RaceMover implements Mover {
   /** The last tick that is in a segment, the score then, and that segment's samples. */
-  private signedTick = 0;
+  private signedTick: number;
   private score: Score = NO_SCORE;
   private signed: Ship[];
   private ahead: Ship[] = [];
@@ -33,7 +33,7 @@ export class RaceMover implements Mover {
       this.signedTick = lastTick;
       this.score = { score: header.score, scoreTick: header.scoreTick };
       this.signed = samples.with(-1, { ...body.end, push: samples.at(-1)!.push });
-    } else this.signed = [game.spawn(self)];
+    } else [this.signedTick, this.signed] = [match.startTickOf(self), [game.spawn(self)]];
     this.neighbourhood =
       game.surroundings && new Neighbourhood(match, game.surroundings, self, citable);
     if (stored) this.restore(stored);
@@ -77,7 +77,7 @@ export class RaceMover implements Mover {
 
   close(epoch: number): PlayedEpoch {
     const { game } = this.match;
-    const layout = game.layoutOf(this.self, epoch);
+    const layout = game.layoutOf(this.self, epoch, this.match.firstEpochOf(this.self));
     const { lead, ticks } = layout;
     this.advanceTo(this.signedTick + ticks);
     const samples = [...this.signed.slice(-lead), ...this.ahead.splice(0, ticks)];

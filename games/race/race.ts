@@ -99,12 +99,12 @@ export class Race implements JudgedGame {
     return this.terms.rules.ticks;
   }
 
-  layoutOf(mover: number, epoch: number): Layout {
+  layoutOf(mover: number, epoch: number, firstEpoch = 0): Layout {
     const { schedule, rules } = this.terms;
     const { stepped, fields } = this.kernelSchedule.planAt(epoch);
     return {
       ticks: schedule.ticksIn(epoch, this.lastTick(mover)),
-      lead: this.leadLength(epoch),
+      lead: this.leadLength(epoch, firstEpoch),
       pushed: this.surroundings !== undefined,
       checkpointTicks: stepped ? checkpointTicks(rules.tickRate) : undefined,
       fields,
@@ -112,13 +112,14 @@ export class Race implements JudgedGame {
   }
 
   /** How many earlier samples a segment repeats, so that it can be judged alone. */
-  leadLength(epoch: number): number {
-    return Math.min(this.kernelSchedule.historyAt(epoch), this.terms.schedule.firstTick(epoch));
+  leadLength(epoch: number, firstEpoch = 0): number {
+    const flown = this.terms.schedule.firstTick(epoch - firstEpoch);
+    return Math.min(this.kernelSchedule.historyAt(epoch), flown);
   }
 
   decode(header: Header, bytes: Bytes, cited: readonly Header[]): RaceMovement | undefined {
     const { author, epoch } = header;
-    const [layout, pose] = [this.layoutOf(author, epoch), readPose(header)];
+    const [layout, pose] = [this.layoutOf(author, epoch, header.firstEpoch), readPose(header)];
     const firstTick = this.terms.schedule.firstTick(epoch);
     if (!pose || layout.ticks === 0) return undefined;
     if (!possibleBy(header, this.scored ? firstTick + layout.ticks - 1 : 0)) return undefined;

@@ -3,7 +3,7 @@ import { noise, pureJsCrypto, type ICryptoInterface } from '@chainsafe/libp2p-no
 import type { MessageStream } from '@libp2p/interface';
 import { randomBytes } from 'node:crypto';
 import sodium from 'sodium-native';
-import { nodeCrypto } from '../crypto.js';
+import { systemCrypto } from '../crypto.js';
 
 const TAG_BYTES = sodium.crypto_aead_chacha20poly1305_ietf_ABYTES;
 
@@ -16,7 +16,7 @@ function keyPairOf(privateKey: Uint8Array): ReturnType<ICryptoInterface['generat
 /** With Noise's default, Node parses each key from DER, which is nearly half of a connection's cost. */
 const sodiumCrypto: ICryptoInterface = {
   ...pureJsCrypto,
-  hashSHA256: (data) => nodeCrypto.hash(data.subarray()),
+  hashSHA256: (data) => systemCrypto.hash(data.subarray()),
   generateX25519KeyPair: () => keyPairOf(randomBytes(sodium.crypto_scalarmult_SCALARBYTES)),
   generateX25519KeyPairFromSeed: keyPairOf,
   generateX25519SharedKey(privateKey, publicKey) {

@@ -4,7 +4,7 @@ import { identify } from '@libp2p/identify';
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import { createLibp2p, type Libp2p } from 'libp2p';
 import { LIMITS } from '../../protocol/limits.js';
-import { nodeCrypto } from '../crypto.js';
+import { systemCrypto } from '../crypto.js';
 import { MESH_DEGREE } from '../overlay.js';
 import { LIBP2P_TIMEOUT_MS, nodeOptions } from './node-options.js';
 
@@ -23,7 +23,7 @@ export async function createNode(
       pubsub: gossipsub({
         // Envelopes are signed already, and the peer vets each before it is relayed.
         globalSignaturePolicy: StrictNoSign,
-        msgIdFn: ({ data }) => nodeCrypto.hash(data),
+        msgIdFn: ({ data }) => systemCrypto.hash(data),
         D: MESH_DEGREE,
         Dlo: MESH_DEGREE,
         Dhi: 2 * MESH_DEGREE,

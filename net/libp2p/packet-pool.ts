@@ -1,5 +1,5 @@
 import { keyOf, type Bytes } from '../../protocol/crypto.js';
-import { nodeCrypto } from '../crypto.js';
+import { systemCrypto } from '../crypto.js';
 
 /** Packets nearly always differ within this prefix, and comparing it costs far less than hashing. */
 const PREFIX_BYTES = 96;
@@ -40,5 +40,5 @@ export class PacketPool {
 
 /** Longer than a prefix, so that the two kinds of key cannot collide. */
 function hashKey(packet: Buffer): string {
-  return keyOf(nodeCrypto.hash(packet)).padEnd(PREFIX_BYTES + 1);
+  return keyOf(systemCrypto.hash(packet)).padEnd(PREFIX_BYTES + 1);
 }

@@ -66,7 +66,17 @@ export class Client implements Machine {
     const audience = (): number[] => this.audience;
     this.mover = mover;
     this.updateSender =
-      cadence && new UpdateSender({ match, identity, cadence, mover, store, outbox, audience });
+      cadence &&
+      new UpdateSender({
+        match,
+        roster: referee.roster,
+        identity,
+        cadence,
+        mover,
+        store,
+        outbox,
+        audience,
+      });
   }
 
   handle(event: Event, nowMs: number): Effect[] {
@@ -105,7 +115,7 @@ export class Client implements Machine {
       convicted: this.mesh ? standings.proven : [],
     });
     const envelope = openOwnEnvelope(match, packet);
-    this.store.anchor(epoch, archive);
+    this.store.anchor(epoch, this.referee);
     this.store.signed(epoch, packet);
     archive.add(envelope);
     const to = this.mesh && !relayed ? this.audience : undefined;

@@ -1,6 +1,6 @@
 // The address that a host prints: where it listens, its key, and a secret that admits whoever has it.
 import { randomBytes, timingSafeEqual } from 'node:crypto';
-import { nodeCrypto } from '../../net/crypto.js';
+import { systemCrypto } from '../../net/crypto.js';
 import { endpointOf } from '../../net/libp2p/address.js';
 import { InputError } from '../../io/input-error.js';
 
@@ -11,7 +11,7 @@ export function newInvitation(): string {
 }
 
 export function sameInvitation(given: string, own: string): boolean {
-  const hash = (text: string): Uint8Array => nodeCrypto.hash(Buffer.from(text));
+  const hash = (text: string): Uint8Array => systemCrypto.hash(Buffer.from(text));
   return timingSafeEqual(hash(given), hash(own));
 }
 

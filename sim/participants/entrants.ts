@@ -8,7 +8,7 @@ import { encodeEntrant, gameIdOf } from '../../games/race/charter.js';
 import { InputError, quoted } from '../../io/input-error.js';
 import { unknown } from '../../io/suggest.js';
 import { keyword } from '../../io/values.js';
-import { nodeCrypto } from '../../net/crypto.js';
+import { systemCrypto } from '../../net/crypto.js';
 import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
 import type { GameId } from '../../protocol/generated/wire.js';
 import { cheatNamed, isGameCheat, NETWORK_CHEATS } from '../adversaries/cheats.js';
@@ -61,7 +61,7 @@ export async function moduleEntrants(scenario: ModuleScenario): Promise<Entrants
   const { module, options, tick_rate: tickRate, contact_lag: contactLag } = scenario.game;
   const game = await loadGame(module);
   checkCheats(scenario, game);
-  const id = moduleIdOf(nodeCrypto, game, { options, tickRate, contactLag });
+  const id = moduleIdOf(systemCrypto, game, { options, tickRate, contactLag });
   return { id, data: Array<Bytes>(scenario.peers).fill(NO_BYTES), plugIns: [], game };
 }
 

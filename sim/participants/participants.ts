@@ -4,7 +4,7 @@ import type { LoadedGame } from '../../games/module/loaded.js';
 import { openMatch, type AnyMatch } from '../../games/open.js';
 import type { LoadedKernel } from '../../games/plug-ins/load.js';
 import { commonRules } from '../../games/settings.js';
-import { keyFromSeed, nodeCrypto, peerIdOf } from '../../net/crypto.js';
+import { keyFromSeed, systemCrypto, peerIdOf } from '../../net/crypto.js';
 import { MatchCache } from '../../net/match-cache.js';
 import { Cadence } from '../../protocol/cadence.js';
 import { readCharter } from '../../protocol/charter.js';
@@ -61,7 +61,7 @@ export interface Participants<Who extends RosterEntry = RosterEntry> {
 }
 
 export function secretFor(seed: number, purpose: string): Bytes {
-  return nodeCrypto.hash(new TextEncoder().encode(`scrutineer/seed/${seed}/${purpose}`));
+  return systemCrypto.hash(new TextEncoder().encode(`scrutineer/seed/${seed}/${purpose}`));
 }
 
 export function matchOf({ scenario, charter, plugIns, game }: Participants): AnyMatch {

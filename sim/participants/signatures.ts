@@ -1,6 +1,6 @@
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import { equals } from 'uint8arrays/equals';
-import { nodeCrypto, signerFor } from '../../net/crypto.js';
+import { systemCrypto, signerFor } from '../../net/crypto.js';
 import type { Bytes, Crypto, Signer } from '../../protocol/crypto.js';
 import type { Scenario } from '../scenario/schema.js';
 
@@ -14,15 +14,15 @@ export interface Signatures {
 /** As long as a signature, and bound to its key and message. Anyone could make it: no adversary tries. */
 function standIn(publicKey: Bytes, message: Bytes): Bytes {
   const bytes = new Uint8Array(SIGNATURE_BYTES);
-  bytes.set(nodeCrypto.hash(publicKey, message));
+  bytes.set(systemCrypto.hash(publicKey, message));
   return bytes;
 }
 
 export const SIGNATURES: Record<Scenario['network']['signatures'], Signatures> = {
-  real: { crypto: nodeCrypto, signerFor },
+  real: { crypto: systemCrypto, signerFor },
   modelled: {
     crypto: {
-      ...nodeCrypto,
+      ...systemCrypto,
       verify: (publicKey, message, signature) => equals(signature, standIn(publicKey, message)),
     },
     signerFor(key) {

@@ -4,6 +4,7 @@ import { verifyEvidence, type ProofFile } from '../../embed/proof-file.js';
 import { sourceOf } from '../../games/plug-ins/entries.js';
 import { InputError } from '../../io/input-error.js';
 import { MAX_PODIUM_BYTES } from '../../logs/proofs.js';
+import { admissionsOf } from '../../protocol/envelope.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSurroundings } from '../scenario/surroundings.js';
 import { EventLog, type LoggedEvent } from '../score/events.js';
@@ -164,7 +165,9 @@ function podiumFileOf(played: Played, warn: (message: string) => void): PodiumFi
     warn('the podium is too large for a file, so none is written; lower referees.podium');
     return null;
   }
-  const verification = verifyChains(played.match.charter, chains, played.participants);
+  const { match, participants } = played;
+  const admissions = admissionsOf(match.everyone.map((peer) => ({ member: match.member(peer) })));
+  const verification = verifyChains(match.charter, chains, participants, admissions);
   if (verification.valid) return verification.file;
   warn(`the podium fails a second replay, so none is written: ${verification.reason}`);
   return null;

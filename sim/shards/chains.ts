@@ -1,7 +1,7 @@
 // Every peer's podium note holds the same few chains, which are large. So a shard sends each chain
 // once, and its notes name them by their order. A message holds one page, since a long match's whole
 // chain could hold up a slow link until the other end took it for dead.
-import { nodeCrypto } from '../../net/crypto.js';
+import { systemCrypto } from '../../net/crypto.js';
 import type { Note } from '../../peer/machine.js';
 import { keyOf, type Bytes } from '../../protocol/crypto.js';
 
@@ -24,7 +24,7 @@ export class ChainSender {
 
   private numberOf(pages: Bytes[]): number {
     // Each segment holds the hash of the one before, so the last page stands for them all.
-    const key = keyOf(nodeCrypto.hash(...pages.slice(-1)));
+    const key = keyOf(systemCrypto.hash(...pages.slice(-1)));
     if (!this.numbers.has(key)) {
       for (const page of pages) this.send(this.numbers.size, page);
       this.numbers.set(key, this.numbers.size);

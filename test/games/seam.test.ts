@@ -1,6 +1,6 @@
 // A whole game in one file, with nothing from games/: a counter that may rise by at most 1 a tick.
 import { expect, test } from 'vitest';
-import { keyFromSeed, nodeCrypto, signerFor } from '../../net/crypto.js';
+import { keyFromSeed, systemCrypto, signerFor } from '../../net/crypto.js';
 import { Links } from '../../net/links.js';
 import { allEdges } from '../../net/overlay.js';
 import { virtualNetwork } from '../../net/virtual.js';
@@ -91,22 +91,22 @@ async function play(countAt: (peer: number, tick: number) => number, sampleRate 
       game: { name: 'counter' },
     }),
   );
-  const secrets = [0, 1, 2, 3, 4].map((peer) => nodeCrypto.hash(words(peer)));
-  const keys = await Promise.all(secrets.map((secret) => keyFromSeed(nodeCrypto.hash(secret))));
+  const secrets = [0, 1, 2, 3, 4].map((peer) => systemCrypto.hash(words(peer)));
+  const keys = await Promise.all(secrets.map((secret) => keyFromSeed(systemCrypto.hash(secret))));
   const identities = keys.map((key, index) => ({
     index,
     signer: signerFor(key),
     secret: secrets[index],
   }));
   const lobby = new Lobby(
-    nodeCrypto,
+    systemCrypto,
     rules,
     identities.map(() => ({ data: NO_BYTES })),
   );
   const charter = lobby.close(lobby.lock(identities.map((identity) => lobby.apply(identity))));
 
   const machines = identities.map((identity, index) => {
-    const match = new Match(nodeCrypto, readCharter(nodeCrypto, charter), openCounter);
+    const match = new Match(systemCrypto, readCharter(systemCrypto, charter), openCounter);
     return new Peer({
       match,
       identity,

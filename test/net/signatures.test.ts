@@ -1,7 +1,7 @@
 // Signatures that satisfy Ed25519's equation, and on which implementations disagree.
 import { createHash } from 'node:crypto';
 import { expect, it } from 'vitest';
-import { keyFromSeed, nodeCrypto, signerFor } from '../../net/crypto.js';
+import { keyFromSeed, systemCrypto, signerFor } from '../../net/crypto.js';
 import { badSegment, encodeProof } from '../../referee/proof.js';
 import { secretFor } from '../../sim/participants/participants.js';
 import { verifyEvidence, verifyProof } from '../../embed/proof-file.js';
@@ -42,7 +42,7 @@ it.each([
   ['a key with a byte more', false, Uint8Array.of(...key.bytes, 0), sound],
   ['no key', false, new Uint8Array(0), sound],
 ])('takes %s as valid: %s', (_, valid, publicKey, signature) => {
-  expect(nodeCrypto.verify(publicKey, message, signature)).toBe(valid);
+  expect(systemCrypto.verify(publicKey, message, signature)).toBe(valid);
 });
 
 it('refuses a proof file whose segment is signed with an R of small order', async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import { nodeCrypto } from '../../net/crypto.js';
+import { systemCrypto } from '../../net/crypto.js';
 import { honestAuthor } from '../../peer/author.js';
 import { ALLOWANCE } from '../../peer/rate-limiter.js';
 import { Peer } from '../../peer/peer.js';
@@ -89,7 +89,7 @@ describe('a peer', async () => {
   it('spends a bounded number of signature checks on one link in an epoch, and hears the others', () => {
     const { hear } = listener();
     const { header, segment, refereeing } = Packet.decode(flown[0].packet).envelope;
-    const verify = vi.spyOn(nodeCrypto, 'verify');
+    const verify = vi.spyOn(systemCrypto, 'verify');
     for (let i = 0; i < 1000; i++) {
       hear(
         encodePacket({

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { nodeCrypto } from '../../net/crypto.js';
+import { systemCrypto } from '../../net/crypto.js';
 import { Election } from '../../protocol/election.js';
 import { secretFor } from '../../sim/participants/participants.js';
 import { catchChance } from '../../sim/score/theory.js';
@@ -9,7 +9,7 @@ const roster = [...Array(PEERS).keys()];
 const epochs = [...Array(300).keys()];
 const ticket = (peer, epoch) => secretFor(peer, `ticket/${epoch}`);
 const electionWith = (seating) =>
-  new Election(nodeCrypto, secretFor(1, 'match'), PEERS, {
+  new Election(systemCrypto, secretFor(1, 'match'), PEERS, {
     seats: 5,
     hiddenSeats: 2,
     sampleRate: 1,

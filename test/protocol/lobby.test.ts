@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { keyFromSeed, nodeCrypto, signerFor } from '../../net/crypto.js';
+import { keyFromSeed, systemCrypto, signerFor } from '../../net/crypto.js';
 import { encodeCharter, readCharter, readExcerpt } from '../../protocol/charter.js';
 import { Charter, CharterExcerpt } from '../../protocol/generated/wire.js';
 import { Lobby } from '../../protocol/lobby.js';
@@ -16,7 +16,7 @@ const applicants = await Promise.all(
     secret: secretFor(index, 'chain'),
   })),
 );
-const newLobby = () => new Lobby(nodeCrypto, match.rules, entries);
+const newLobby = () => new Lobby(systemCrypto, match.rules, entries);
 const applicationOf = (applicant) => newLobby().apply(applicant);
 const applications = applicants.map(applicationOf);
 const blames = (peer, problem) =>
@@ -29,7 +29,7 @@ it('gives every process the same charter, whichever peers it runs', () => {
   const [first, ...others] = lobbies.map((lobby) => lobby.close(links));
   expect(others).toEqual([first, first]);
   const keys = applicants.map(
-    ({ index }) => readCharter(nodeCrypto, first).member(index).publicKey,
+    ({ index }) => readCharter(systemCrypto, first).member(index).publicKey,
   );
   expect(keys).toEqual(applicants.map(({ signer }) => signer.publicKey));
 });
@@ -74,7 +74,7 @@ it.each([
     match.rules,
     match.everyone.map((i) => match.member(i)),
   ]);
-  const id = () => readCharter(nodeCrypto, encodeCharter(rules, members)).id;
+  const id = () => readCharter(systemCrypto, encodeCharter(rules, members)).id;
   expect(id()).toEqual(match.id);
   change(rules, members);
   expect(id()).not.toEqual(match.id);
@@ -82,26 +82,26 @@ it.each([
 
 it('refuses a charter of another version by name', () => {
   const later = Charter.encode({ ...Charter.decode(participants.charter), version: 8 });
-  expect(() => readCharter(nodeCrypto, later)).toThrow(/has version 8; .* plays by version 7/);
+  expect(() => readCharter(systemCrypto, later)).toThrow(/has version 8; .* plays by version 7/);
 });
 
 it.each([2, 3, 5, 8, 13])('an excerpt of %i members proves each at its own place only', (peers) => {
   const members = Array.from({ length: peers }, (_, i) => ({ publicKey: secretFor(i, 'key') }));
-  const charter = readCharter(nodeCrypto, encodeCharter(match.rules, members));
+  const charter = readCharter(systemCrypto, encodeCharter(match.rules, members));
   for (const index of members.keys()) {
     const other = (index + 1) % peers;
-    const excerpt = readExcerpt(nodeCrypto, charter.excerpt([index]));
+    const excerpt = readExcerpt(systemCrypto, charter.excerpt([index]));
     expect([excerpt.id, excerpt.member(index)]).toEqual([charter.id, charter.member(index)]);
     expect(() => excerpt.member(other)).toThrow(/is needed, and is left out/);
     const moved = CharterExcerpt.decode(charter.excerpt([index]));
     moved.members[0].index = other;
-    expect(() => readExcerpt(nodeCrypto, CharterExcerpt.encode(moved))).toThrow(/not on the/);
+    expect(() => readExcerpt(systemCrypto, CharterExcerpt.encode(moved))).toThrow(/not on the/);
   }
 });
 
 it('accepts each ticket for its own epoch only, in any order', () => {
-  const [chain, other] = applicants.map(({ secret }) => new TicketChain(nodeCrypto, secret, 20));
-  const checker = new TicketChecker(nodeCrypto, chain.firstLink);
+  const [chain, other] = applicants.map(({ secret }) => new TicketChain(systemCrypto, secret, 20));
+  const checker = new TicketChecker(systemCrypto, chain.firstLink);
   for (const epoch of [0, 7, 3, 19, 18]) {
     expect(checker.accepts(epoch, other.ticket(epoch))).toBe(false);
     expect(checker.accepts(epoch + 1, chain.ticket(epoch))).toBe(false);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { nodeCrypto } from '../../net/crypto.js';
+import { systemCrypto } from '../../net/crypto.js';
 import { Election } from '../../protocol/election.js';
 import { encodeCharter, readCharter } from '../../protocol/charter.js';
 import { openMatch } from '../../games/open.js';
@@ -28,7 +28,7 @@ const ticket = (peer, epoch) => secretFor(peer, `ticket/${epoch}`);
 function electionOf(sizes, near, seating = {}) {
   const rules = { seats: 3, hiddenSeats: 2, sampleRate: 1, ...seating };
   const pools = poolsOf({ ...rules, nearSeats: { ...near, regions } }, living(sizes));
-  return new Election(nodeCrypto, secretFor(1, 'match'), pools.length, rules, pools);
+  return new Election(systemCrypto, secretFor(1, 'match'), pools.length, rules, pools);
 }
 
 describe('pools', () => {
@@ -192,8 +192,8 @@ describe('a match', () => {
     const match = matchOf(await participantsOf(scenarioOf(scenarioWith(regional))));
     const [rules, members] = [match.rules, match.everyone.map((peer) => match.member(peer))];
     spoil({ rules, members });
-    const charter = readCharter(nodeCrypto, encodeCharter(rules, members));
-    expect(() => openMatch(nodeCrypto, charter).election).toThrow(message);
+    const charter = readCharter(systemCrypto, encodeCharter(rules, members));
+    expect(() => openMatch(systemCrypto, charter).election).toThrow(message);
   });
 
   it.each([

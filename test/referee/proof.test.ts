@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { encodeEntrant } from '../../games/race/charter.js';
-import { nodeCrypto } from '../../net/crypto.js';
+import { systemCrypto } from '../../net/crypto.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { readCharter } from '../../protocol/charter.js';
 import { Charter, CharterExcerpt, Member, Offence } from '../../protocol/generated/wire.js';
@@ -134,7 +134,7 @@ it('refuses an honest segment, with the rules of its match or with harsher ones'
   const harsher = Charter.decode(participants.charter);
   const limits = { ...match.game.limitsOf(0), engine: match.game.limitsOf(0).engine >> 1 };
   harsher.members[0] = Member.encode({ ...match.member(0), data: encodeEntrant({ limits }) });
-  const charter = readCharter(nodeCrypto, Charter.encode(harsher));
+  const charter = readCharter(systemCrypto, Charter.encode(harsher));
   expect(verify(badSegment(honest[1]), charter).reason).toMatch(
     /not what its author signed for this match/,
   );
@@ -170,5 +170,7 @@ it('signs with real Ed25519, as libp2p checks it', async () => {
   const { key, identity } = participants.roster[0];
   const message = Uint8Array.of(1, 2, 3);
   expect(await key.publicKey.verify(message, identity.signer.sign(message))).toBe(true);
-  expect(nodeCrypto.verify(identity.signer.publicKey, message, await key.sign(message))).toBe(true);
+  expect(systemCrypto.verify(identity.signer.publicKey, message, await key.sign(message))).toBe(
+    true,
+  );
 });

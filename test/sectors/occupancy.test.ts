@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { nodeCrypto } from '../../net/crypto.js';
+import { systemCrypto } from '../../net/crypto.js';
 import { Occupancy } from '../../peer/sectors/occupancy.js';
 import { METRE } from '../../games/race/physics/fixed.js';
 import { Sectors } from '../../protocol/sectors.js';
 
 const sectorsOf = (peers, size = 400) =>
-  new Sectors(nodeCrypto, new Uint8Array(32), peers, {
+  new Sectors(systemCrypto, new Uint8Array(32), peers, {
     size: size * METRE,
     witnesses: 4,
     keepers: 5,

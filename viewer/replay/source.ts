@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { nodeCrypto } from '../../net/crypto.js';
+import { systemCrypto } from '../../net/crypto.js';
 import { ProtocolError } from '../../protocol/limits.js';
 import { replayedFormat1, type ReplayedMatch } from '../../embed/format-1/replay.js';
 import type { Bytes } from '../../protocol/crypto.js';
@@ -172,9 +172,9 @@ function isOtherRun(resultFile: string, { scenario_hash: own }: Replay): boolean
 
 /** A module is not opened, since a replay runs no code. */
 function replayed(bytes: Bytes): ReplayedMatch {
-  const charter = readCharter(nodeCrypto, bytes);
+  const charter = readCharter(systemCrypto, bytes);
   const { id, peers, rules } = charter;
-  const match = namesModule(rules.game!) ? undefined : openMatch(nodeCrypto, charter);
+  const match = namesModule(rules.game!) ? undefined : openMatch(systemCrypto, charter);
   return { id, peers, eject: rules.eject, sky: match && skyOf(match) };
 }
 

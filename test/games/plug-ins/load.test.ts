@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { InputError, loadKernel } from '../../../dist/index.js';
 import { readOptions } from '../../../games/race/charter.js';
-import { nodeCrypto } from '../../../net/crypto.js';
+import { systemCrypto } from '../../../net/crypto.js';
 import { readCharter } from '../../../protocol/charter.js';
 import { participantsOf } from '../../../sim/participants/participants.js';
 import { parseScenario } from '../../../sim/scenario/load.js';
@@ -154,7 +154,7 @@ describe('the charter', () => {
 
   it('holds what a plug-in reads, so that a segment can be read without its code', async () => {
     const module = plugInFile({ fields: "['px', 'vy']", history: '7' });
-    const { rules } = readCharter(nodeCrypto, await charterOf(module));
+    const { rules } = readCharter(systemCrypto, await charterOf(module));
     const [{ fields, history }] = readOptions(rules.game.options).kernels;
     expect([fields, history]).toEqual([0b10001, 7]);
   });

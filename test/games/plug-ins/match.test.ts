@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { InputError, loadKernel, runScenario, verifyProof } from '../../../dist/index.js';
-import { nodeCrypto } from '../../../net/crypto.js';
+import { systemCrypto } from '../../../net/crypto.js';
 import { Options } from '../../../games/race/generated/race.js';
 import { encodeCharter, readCharter } from '../../../protocol/charter.js';
 import { openMatch } from '../../../games/open.js';
@@ -20,7 +20,7 @@ function charterWith(match, edit) {
   edit(options.kernels);
   const game = { ...rules.game, options: Options.encode(options) };
   const members = match.everyone.map((peer) => match.member(peer));
-  return readCharter(nodeCrypto, encodeCharter({ ...rules, game }, members));
+  return readCharter(systemCrypto, encodeCharter({ ...rules, game }, members));
 }
 
 describe('the speed-limit zone', () => {
@@ -170,7 +170,7 @@ describe('a change of kernels', () => {
   it('a charter with an epoch that no kernel judges is refused', async () => {
     const { match } = await table({ referees: { kernels } });
     const charter = charterWith(match, ([thrust]) => (thrust.lastEpoch = 2));
-    expect(() => openMatch(nodeCrypto, charter)).toThrow(/no kernel for epoch 6/);
+    expect(() => openMatch(systemCrypto, charter)).toThrow(/no kernel for epoch 6/);
   });
 });
 

@@ -13,7 +13,7 @@ import { PilotedFlight, type Flight } from '../../../games/race/physics/flight.j
 import { shipLimits } from '../../../games/race/physics/limits.js';
 import type { Vector } from '../../../games/race/physics/vector.js';
 import type { RaceMatch } from '../../../games/race/race.js';
-import { nodeCrypto } from '../../../net/crypto.js';
+import { systemCrypto } from '../../../net/crypto.js';
 import type { MoverContext } from '../../../peer/mover.js';
 import { encodeCharter, readCharter } from '../../../protocol/charter.js';
 import { NO_BYTES, words, type Bytes } from '../../../protocol/crypto.js';
@@ -75,7 +75,9 @@ export function raceOf({
     link: words(seed),
     data: encodeEntrant(entrant),
   }));
-  return openMatch(nodeCrypto, readCharter(nodeCrypto, encodeCharter(rules, members)), { plugIns });
+  return openMatch(systemCrypto, readCharter(systemCrypto, encodeCharter(rules, members)), {
+    plugIns,
+  });
 }
 
 export function headerOf(author: number, epoch: number, claim: Partial<Claim>): Header {

@@ -1,0 +1,64 @@
+import { indexIn, type Admitted } from '../protocol/admission.js';
+import { encodePacket } from '../protocol/codec.js';
+import type { Bytes } from '../protocol/crypto.js';
+import type { Signed } from '../protocol/generated/wire.js';
+import type { Referee } from '../referee/referee.js';
+import type { Fetches } from './catch-up.js';
+import type { Outbox, Outcome } from './machine.js';
+
+const ADMISSIONS_PER_PACKET = 64;
+const SOURCES_PER_ROUND = 2;
+
+/** Takes admissions in the roster's order, and asks for those that others are seen to have. */
+export class RosterSync {
+  /** Those that have known of more members than this node since the last round, and of how many. */
+  private readonly ahead = new Map<number, number>();
+  private rounds = 0;
+
+  constructor(
+    private readonly referee: Referee,
+    private readonly outbox: Outbox,
+  ) {}
+
+  heard(peer: number, members: number): void {
+    if (members > this.referee.roster.size) this.ahead.set(peer, members);
+  }
+
+  /** A second admission for one place is ignored: peers that differ on it can convict nobody by it. */
+  take(admissions: readonly Signed[], from: number): Outcome {
+    const { referee } = this;
+    let outcome: Outcome = 'nothing';
+    for (const signed of admissions) {
+      const index = indexIn(signed);
+      if (index === undefined) return 'malformed';
+      if (index > referee.roster.size) this.heard(from, index + 1);
+      if (index !== referee.roster.size) continue;
+      this.outbox.verified(2);
+      const member = referee.match.readAdmission(signed);
+      if (!member) return 'forged';
+      if (referee.admit(member)) outcome = 'news';
+    }
+    return outcome;
+  }
+
+  /** Sources take turns, so those that only claim to know more cannot starve it. */
+  round(fetches: Fetches): void {
+    const { size } = this.referee.roster;
+    const sources = [...this.ahead].flatMap(([peer, members]) => (members > size ? peer : []));
+    for (let asked = 0; asked < Math.min(SOURCES_PER_ROUND, sources.length); asked++)
+      fetches.ask(sources[this.rounds++ % sources.length], 'admissions', size);
+    this.ahead.clear();
+  }
+}
+
+/** The admissions from place `first` on, as a packet. Undefined if there are none. */
+export function admissionsFrom(
+  { match, roster }: Referee,
+  first: number,
+  most = ADMISSIONS_PER_PACKET,
+): Bytes | undefined {
+  const admissions: Signed[] = [];
+  for (let i = Math.max(first, match.founders); i < roster.size && admissions.length < most; i++)
+    admissions.push((match.member(i) as Admitted).signed);
+  return admissions.length > 0 ? encodePacket({ roster: { admissions } }) : undefined;
+}
