@@ -58,6 +58,9 @@ export async function join(
     const charter = readCharter(systemCrypto, first.charter);
     if (toString(charter.id, 'base16') !== matchId)
       throw new ProtocolError("its charter is another match's");
+    // A bundled game would otherwise stand in for the one that was given.
+    const wanted = charter.rules.game!;
+    if (wanted.name !== game.code.game.module.name) throw new MissingGameError(wanted);
     const match = openMatch(systemCrypto, charter, { ...game.code, cache: new MatchCache() });
     within('update rate', first.updateRate, 0, match.rules.tickRate);
     const { secret, admission } = store.player ?? { ...newcomer, admission: NO_BYTES };

@@ -8,6 +8,8 @@ import type { Referee } from '../referee/referee.js';
 import type { Outbox, Outcome } from './machine.js';
 
 const MOTIONS_PER_PACKET = 256;
+/** Of one member. An honest one signs another only when it follows the rest to a sooner end. */
+const MOST_MOTIONS = 8;
 
 export class Ending {
   /** Set once this peer's player wants the match to end. */
@@ -16,6 +18,8 @@ export class Ending {
   readonly admitter?: number;
   /** By member: its motion for the earliest epoch. */
   private readonly motions = new Map<number, Motion>();
+  /** By member: how many have been taken. */
+  private readonly taken = new Map<number, number>();
 
   constructor(
     private readonly referee: Referee,
@@ -47,21 +51,27 @@ export class Ending {
     return motions.length > 0 ? encodePacket({ roster: { motions } }) : undefined;
   }
 
+  /** Only a motion that moves the end is news. Others could keep a match from finishing. */
   take(motions: readonly Signed[]): Outcome {
     const { match, roster } = this.referee;
-    let outcome: Outcome = 'nothing';
     for (const signed of motions) {
       const motion = readMotion(signed);
       if (!motion) return 'malformed';
-      if (motion.member >= roster.size || !this.isEarliest(motion)) continue;
+      const taken = this.taken.get(motion.member) ?? 0;
+      if (motion.member >= roster.size || taken === MOST_MOTIONS || !this.isEarliest(motion))
+        continue;
       this.outbox.verified();
-      // A newcomer's may be under an admission that this peer does not have.
-      if (isAuthentic(match, motion)) this.motions.set(motion.member, motion);
-      else return motion.member < match.founders ? 'forged' : outcome;
-      outcome = 'news';
+      if (!isAuthentic(match, motion)) {
+        // A newcomer's may be under an admission that this peer does not have.
+        if (motion.member < match.founders) return 'forged';
+        break;
+      }
+      this.motions.set(motion.member, motion);
+      this.taken.set(motion.member, taken + 1);
     }
-    if (outcome === 'news') this.decide();
-    return outcome;
+    if (motions.length === 0 || !this.decide()) return 'nothing';
+    this.tell();
+    return 'news';
   }
 
   /** This peer's player wants play to end with `epoch`, or as soon after as it may. */
@@ -75,21 +85,26 @@ export class Ending {
     const { referee } = this;
     if (this.wanted && (referee.self === this.admitter || this.admitterIsGone)) this.move(soonest);
     this.decide();
-    if (!this.isDecided && !this.motions.has(referee.self)) return;
+    if (this.isDecided || this.motions.has(referee.self)) this.tell();
+  }
+
+  private tell(): void {
+    const { referee } = this;
     const to = referee.playingBesides(referee.self);
     this.outbox.push({ type: 'publish', bytes: this.packet!, to });
   }
 
-  /** The end only ever comes sooner, so peers that heard of the motions in another order come to one. */
-  private decide(): void {
+  /** The end only ever comes sooner, so peers that heard of the motions in another order come to one. True if it has. */
+  private decide(): boolean {
     const { referee, admitter } = this;
     const byAdmitter = this.motions.get(admitter ?? NaN)?.epoch ?? Infinity;
     const epoch = Math.min(byAdmitter, this.byMajority);
-    if (epoch >= referee.roster.endEpoch) return;
+    if (epoch >= referee.roster.endEpoch) return false;
     // Its own motion lets those follow who count more players than it does.
     if (epoch < byAdmitter) this.move(epoch);
     this.outbox.push({ type: 'store', key: 'motions', bytes: this.packet! });
     referee.endAt(epoch);
+    return true;
   }
 
   /** The first epoch by which most of those who still play want it ended. */

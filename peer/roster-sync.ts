@@ -36,7 +36,8 @@ export class RosterSync {
       this.outbox.verified(2);
       const member = referee.match.readAdmission(signed);
       if (!member) return 'forged';
-      if (referee.admit(member)) outcome = 'news';
+      if (!referee.admit(member)) break;
+      outcome = 'news';
     }
     return outcome;
   }

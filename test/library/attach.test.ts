@@ -3,44 +3,15 @@ import hopper from '../../dist/games/hopper/hopper.js';
 import padded from '../games/module/padded-hopper.mjs';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { noise } from '@chainsafe/libp2p-noise';
-import { yamux } from '@chainsafe/libp2p-yamux';
-import { generateKeyPair } from '@libp2p/crypto/keys';
-import { gossipsub } from '@libp2p/gossipsub';
-import { identify } from '@libp2p/identify';
-import { tcp } from '@libp2p/tcp';
-import { createLibp2p } from 'libp2p';
-import { afterAll, describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
+import { connectedPlayers, createPlayer, expectLeftAlone, idOf, ours } from './nodes.js';
 
 const RATE = 20;
 const RULES = { duration: 1, tickRate: RATE, epoch: 0.25, sampleRate: 1, maxAccel: 10 };
-const nodes = [];
-/** How many listeners each node's GossipSub had at first. */
-const listeners = new Map();
-afterAll(() => Promise.all(nodes.map((node) => node.stop())));
-
-async function createPlayer(services = { identify: identify(), pubsub: gossipsub() }) {
-  const privateKey = await generateKeyPair('Ed25519');
-  const node = await createLibp2p({
-    privateKey,
-    addresses: { listen: ['/ip4/127.0.0.1/tcp/0'] },
-    transports: [tcp()],
-    connectionEncrypters: [noise()],
-    streamMuxers: [yamux()],
-    services,
-  });
-  nodes.push(node);
-  listeners.set(node, node.services.pubsub?.listenerCount('gossipsub:graft'));
-  return { node, privateKey };
-}
 
 /** The options of `count` connected players. */
 async function table(count, rules = {}) {
-  const all = await Promise.all(Array.from({ length: count }, () => createPlayer()));
-  for (const [i, { node }] of all.entries())
-    for (const other of all.slice(0, i))
-      // A node admits five connections a second from one address.
-      await vi.waitFor(() => node.dial(other.node.getMultiaddrs()), 60_000);
+  const all = await connectedPlayers(count);
   const players = all.map(({ node }) => ({ id: node.peerId, start: { position: [500, -7, 0] } }));
   return all.map((own, i) => ({
     ...own,
@@ -76,19 +47,6 @@ async function play(options, stateAt = accelerating(10), mayMove = () => true) {
       match.move(++tick, stateAt(tick));
   }, 10);
   return { ...heard, match, ...(await match.finished.finally(() => clearInterval(loop))) };
-}
-
-const idOf = ({ node }) => node.peerId.toString();
-const ours = (names) => names.filter((name) => name.includes('scrutineer'));
-
-async function expectLeftAlone({ node }) {
-  const { pubsub } = node.services;
-  expect(node.status).toBe('started');
-  const names = [node.getProtocols(), pubsub.getTopics(), [...pubsub.topicValidators.keys()]];
-  expect(ours(names.flat())).toEqual([]);
-  expect(pubsub.listenerCount('gossipsub:graft')).toBe(listeners.get(node));
-  const streams = () => node.getConnections().flatMap((connection) => connection.streams);
-  await vi.waitFor(() => expect(ours(streams().map((s) => s.protocol))).toEqual([]), 60_000);
 }
 
 describe.concurrent('a peer on your own node', () => {

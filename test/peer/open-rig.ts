@@ -59,6 +59,7 @@ export async function openTable({
     for (const signed of admissions) match.enrol(match.readAdmission(signed));
     return match;
   };
+  const packets = new Set();
   const blank = newMatch();
   const applicationOf = (node) => sealApplication(blank, identityOf(node));
   const nodeOfKey = new Map(signers.map(({ publicKey }, node) => [keyOf(publicKey), node]));
@@ -116,6 +117,7 @@ export async function openTable({
       const { peer } = this;
       return peer.handle(event, nowMs).map((effect) => {
         if (effect.type === 'store') this.stored.set(effect.key, effect.bytes);
+        if (effect.type === 'send' || effect.type === 'publish') packets.add(effect.bytes);
         if (effect.type === 'note') this.notes.push({ ...effect.note, s: nowMs / 1000 });
         if (effect.type === 'timer') return { ...effect, alarm: { peer, inner: effect.alarm } };
         if (effect.type === 'check') return { ...effect, request: { ...effect.request, peer } };
@@ -163,7 +165,7 @@ export async function openTable({
     },
   };
 
-  async function play(script, { until = 600, conditions = {}, watch = undefined } = {}) {
+  async function play(script, { until = 600, conditions = {} } = {}) {
     const steps = script.flatMap(([s, node, action]) => {
       const admit = (admitter, nowMs) =>
         admitter.tell({ type: 'admit', application: applicationOf(node) }, nowMs);
@@ -201,7 +203,7 @@ export async function openTable({
       overlay: { edges: allEdges(count), gossip: true },
       links,
       judge: judgeModule,
-      observe: watch ?? (() => undefined),
+      observe: () => undefined,
       signal: stop.signal,
     });
     return { links, timedOut: stop.signal.aborted };
@@ -211,5 +213,5 @@ export async function openTable({
   const admission = (node, index, firstEpoch) =>
     sealAdmission(blank, signers[0], { index, firstEpoch, application: applicationOf(node) });
 
-  return { nodes, play, charter, newMatch, admission, identityOf };
+  return { nodes, packets, play, charter, newMatch, admission, identityOf };
 }

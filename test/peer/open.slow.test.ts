@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { verifyEvidence } from '../../embed/proof-file.js';
 import { honestAuthor, NOTHING_SAID } from '../../peer/author.js';
 import { encodePacket } from '../../protocol/codec.js';
+import { Segment } from '../../protocol/generated/wire.js';
 import { sealMotion } from '../../protocol/motion.js';
 import { openOwnEnvelope, openPacket } from '../../protocol/packet.js';
 import { encodeProof, equivocation, flawIn } from '../../referee/proof.js';
@@ -221,29 +222,35 @@ describe('a dishonest admitter', () => {
   });
 
   it('cannot pass one holder of a place off as the other, nor make a citation of either fail', async () => {
-    const { nodes, play, admission, newMatch } = await openTable({ nodes: 6 });
+    const { nodes, play, admission, newMatch, identityOf } = await openTable({ nodes: 6 });
     const [one, other] = [admission(4, 4, 2), admission(5, 4, 2)];
     const script = [
-      [0.1, 0, sending(rosterOf(one), 1, 2, 3)],
       [0.2, 4, arriving(4, [one], [0, 1, 2, 3])],
       [0.2, 5, arriving(4, [other], [])],
-      [115, 0, 'end'],
     ];
-    await play(script);
-    const chainOf = ({ referee }) => referee.archive.history(referee.self).all;
-    const citing = nodes
-      .slice(0, 4)
-      .flatMap(chainOf)
-      .filter(({ segment }) => segment?.fields.admissions.length);
-    expect(citing.length).toBeGreaterThan(0);
-    for (const match of [newMatch(), newMatch([other])])
-      for (const { packet } of citing) {
-        const { segment } = openPacket(match, packet.slice()).envelope;
-        expect(segment.movement.judge().firstBadTick).toBe(0);
-      }
+    await play(script, { until: 9 });
+    const signedBy = ({ referee }, epoch) => referee.archive.get(referee.self, epoch);
+    const [a, b] = [signedBy(nodes[4], 5), signedBy(nodes[5], 5)];
 
-    const [a, b] = [nodes[4], nodes[5]].map((node) => chainOf(node).at(5));
+    const { segment, fields } = signedBy(nodes[1], 7);
+    const citing = (admissions) =>
+      honestAuthor(
+        newMatch(),
+        identityOf(1),
+      )({
+        ...NOTHING_SAID,
+        epoch: 7,
+        claim: { pose: fields.pose, score: fields.score, scoreTick: fields.scoreTick },
+        segment: Segment.encode({ ...segment.fields, citations: [a.header], admissions }),
+      }).packet;
+    for (const known of [[], [one], [other]]) {
+      const isSound = (admissions) =>
+        !openPacket(newMatch(known), citing(admissions)).envelope.malformedSegment;
+      expect([[one], [], [other], [one, one]].map(isSound)).toEqual([true, false, false, false]);
+    }
+
     const match = newMatch([one]);
+    expect(openPacket(match, a.packet.slice()).envelope.authentic).toBe(true);
     for (const admissions of [[one], [other], [one, other], [other, one]]) {
       const exhibits = [a, b].map((envelope) => envelope.excerpt());
       const bytes = encodePacket({ proof: { offence: 'EQUIVOCATION', exhibits, admissions } });
