@@ -1,3 +1,5 @@
+import { builtinModules } from 'node:module';
+
 // A folder may import only from the folders before it.
 const layers = [
   'protocol',
@@ -34,6 +36,16 @@ export default {
       to: { dependencyTypes: ['core'] },
     },
     {
+      // A `#name` is followed to its file for a browser.
+      name: 'the-peer-entry-imports-nothing-from-node',
+      severity: 'error',
+      from: { path: '^embed/index\\.ts$' },
+      to: {
+        path: `^(node:.*|${builtinModules.join('|')}|node_modules/(sodium-native|webgpu)/.*)$`,
+        reachable: true,
+      },
+    },
+    {
       name: 'pages-know-only-the-api',
       severity: 'error',
       from: { path: '^viewer/page/' },
@@ -49,6 +61,9 @@ export default {
   ],
   options: {
     tsPreCompilationDeps: true,
+    enhancedResolveOptions: {
+      conditionNames: ['scrutineer-source', 'browser', 'import', 'default'],
+    },
     doNotFollow: 'node_modules',
     exclude: '^(dist|node_modules|\\.gl|\\.build)/',
   },

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -15,6 +15,18 @@ const built = {
     const file = join(root, 'dist', relative(root, resolve(dirname(importer), id)));
     return file.endsWith('.js') && existsSync(file) ? file : undefined;
   },
+};
+
+const { imports } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+
+/** Elsewhere a `#name` must be a source file too, or its classes would be loaded twice. */
+const source = {
+  name: 'source',
+  enforce: 'pre' as const,
+  resolveId: (id: string, importer = ''): string | undefined =>
+    id in imports && importer.endsWith('.ts')
+      ? join(root, imports[id]['scrutineer-source'].default)
+      : undefined,
 };
 
 /** What `npm test` leaves to `npm run test:all`. Every other test file is in the quick set. */
@@ -36,7 +48,7 @@ const SLOW = [
 /** A project that extends this file reads it again without the mode, so each is given the plug-in. */
 const project = (mode: string) => ({
   extends: true as const,
-  plugins: mode === 'built' ? [built] : [],
+  plugins: mode === 'built' ? [built] : [source],
 });
 
 const workers = (least: number): number => Math.max(least, Math.min(8, availableParallelism() - 1));

@@ -1,9 +1,11 @@
 // What proof files and podium files have in common.
+import { fromBase64, toBase64 } from '@exodus/bytes/base64.js';
+import { toHex } from '@exodus/bytes/hex.js';
 import { z } from 'zod';
 import { MissingGameError } from '../games/module/game.js';
 import type { AnyGameModule } from '../games/module/contract.js';
 import { LoadedGame } from '../games/module/loaded.js';
-import type { LoadedKernel } from '../games/plug-ins/load.js';
+import type { LoadedKernel } from '../games/plug-ins/loaded.js';
 import { MissingPlugInError } from '../games/race/kernel-schedule.js';
 import { InputError, quoted } from '../io/input-error.js';
 import { systemCrypto } from '../net/crypto.js';
@@ -36,14 +38,17 @@ export function codeIn({ kernels, game }: VerifyOptions): MatchCode {
 
 export const PADDED = 'its evidence holds bytes that prove nothing';
 
-export const base64 = (bytes: Bytes): string => Buffer.from(bytes).toString('base64');
+export const base64 = (bytes: Bytes): string => toBase64(bytes);
 
 // Spare bits in the last character could differ unnoticed, so only the canonical spelling passes.
-export const base64Bytes = z
-  .string()
-  .transform((text) => ({ text, decoded: new Uint8Array(Buffer.from(text, 'base64')) }))
-  .refine(({ text, decoded }) => base64(decoded) === text)
-  .transform(({ decoded }) => decoded);
+export const base64Bytes = z.string().transform((text, context) => {
+  try {
+    return new Uint8Array(fromBase64(text, { padding: true }));
+  } catch {
+    context.addIssue('this is not base64');
+    return z.NEVER;
+  }
+});
 
 export function expectSame(key: string, stated: unknown, shown: string | number): void {
   if (stated !== shown)
@@ -53,7 +58,7 @@ export function expectSame(key: string, stated: unknown, shown: string | number)
 /** Checked before the game is opened, so that a damaged charter is not taken for another game's. */
 export function charterOfMatch(excerpt: Bytes, statedId: unknown): Charter {
   const charter = readExcerpt(systemCrypto, excerpt);
-  expectSame('match', statedId, Buffer.from(charter.id).toString('hex'));
+  expectSame('match', statedId, toHex(charter.id));
   return charter;
 }
 
@@ -99,5 +104,5 @@ export function askingForCode<T>(
 }
 
 function spell({ name, version, hash }: Pick<LoadedKernel, 'name' | 'version' | 'hash'>): string {
-  return `${quoted(name)}, version ${version}, hash ${Buffer.from(hash.subarray(0, 8)).toString('hex')}`;
+  return `${quoted(name)}, version ${version}, hash ${toHex(hash.subarray(0, 8))}`;
 }

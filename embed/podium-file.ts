@@ -1,4 +1,5 @@
 // podium.json: who won, with each place's whole chain, so that anyone can replay it offline.
+import { toHex } from '@exodus/bytes/hex.js';
 import { z } from 'zod';
 import { openMatch } from '../games/open.js';
 import { systemCrypto, peerIdOf } from '../net/crypto.js';
@@ -91,7 +92,7 @@ export function verifyChains(
     const file: PodiumFile = {
       format: PODIUM_FORMAT,
       podium: places.map(({ finish }) => ({ peer: finish.author, score: finish.score })),
-      match: Buffer.from(match.id).toString('hex'),
+      match: toHex(match.id),
       charter: base64(charter.excerpt(asked)),
       chains: places.map(({ finish, pages }) => {
         const member = match.member(finish.author);

@@ -1,3 +1,4 @@
+import { toHex } from '@exodus/bytes/hex.js';
 import { z } from 'zod';
 import { openMatch } from '../games/open.js';
 import { systemCrypto, peerIdOf } from '../net/crypto.js';
@@ -76,7 +77,7 @@ function summaryOf(
   return {
     convicts: peerIdOf(publicKey),
     peer,
-    match: Buffer.from(matchId).toString('hex'),
+    match: toHex(matchId),
     ...charge,
   };
 }

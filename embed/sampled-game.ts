@@ -1,7 +1,6 @@
 // Sampled movement under `attach`: the game hands over positions, and kernels judge them.
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { z } from 'zod';
+import { kernelFile, loadKernel } from '#kernels';
 import {
   isModule,
   kernelEntry,
@@ -73,15 +72,16 @@ export async function sampledGame(
     playEpochs: new Schedule(rules).playEpochs,
     surroundings: false,
     controls: true,
-    file(i, module) {
-      if (objects.has(module)) return module;
-      if (existsSync(module)) return resolve(module);
-      throw refusal(`kernels.${i}.module`, `there is no file ${resolve(module)}`);
-    },
+    file: (i, module) =>
+      objects.has(module)
+        ? module
+        : kernelFile(module, (problem) => refusal(`kernels.${i}.module`, problem)),
     error: (problem, i) => refusal(i === undefined ? 'kernels' : `kernels.${i}`, problem),
   });
   const limits = limitsOf(given, rules.tickRate, entries);
-  const { ids: kernels, plugIns } = await loadKernels(entries, [limits], true, objects);
+  const { ids: kernels, plugIns } = await loadKernels(entries, [limits], true, (module) =>
+    loadKernel(objects.get(module) ?? module),
+  );
   const blind = kernels.find(({ name, options }) => {
     const plugIn = plugIns.find((loaded) => loaded.name === name);
     return plugIn

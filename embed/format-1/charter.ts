@@ -1,7 +1,7 @@
 // A charter of versions 1 to 6, and the bounds that release 0.1.0 set on it.
 import { checkKernels, inForce, kernelAt } from '../../games/race/kernel-schedule.js';
 import type { Kernel } from '../../games/race/kernels/kernel.js';
-import type { LoadedKernel } from '../../games/plug-ins/load.js';
+import type { LoadedKernel } from '../../games/plug-ins/loaded.js';
 import { MAX_MASS, MAX_RADIUS } from '../../games/race/physics/body.js';
 import { METRE, UNIT } from '../../games/race/physics/fixed.js';
 import { RANGES } from '../../games/race/physics/limits.js';

@@ -1,4 +1,6 @@
 // The signed parts of a proof of format 1.
+import { concat } from 'uint8arrays/concat';
+import { equals } from 'uint8arrays/equals';
 import { systemCrypto } from '../../net/crypto.js';
 import { purposeTag, type Bytes } from '../../protocol/crypto.js';
 import { lastTickOf, SAMPLE_BYTES, tryDecode, type Match } from './charter.js';
@@ -24,7 +26,7 @@ export interface Refereeing {
 }
 
 export function same(a: Uint8Array, b: Uint8Array): boolean {
-  return Buffer.compare(a, b) === 0;
+  return equals(a, b);
 }
 
 export function signedBy(
@@ -33,7 +35,7 @@ export function signedBy(
   purpose: 'header' | 'update',
   { payload, signature }: wire.Signed,
 ): boolean {
-  const message = new Uint8Array(Buffer.concat([purposeTag(purpose), match.id, payload]));
+  const message = new Uint8Array(concat([purposeTag(purpose), match.id, payload]));
   return systemCrypto.verify(match.members[author].publicKey, message, signature);
 }
 

@@ -1,4 +1,5 @@
 // A segment of format 1: every field of every sample, after a lead-in of positions.
+import { equals } from 'uint8arrays/equals';
 import { allocatePlanes, CLEAN, type Batch } from '../../games/race/kernels/kernel.js';
 import { strideTicks } from '../../games/race/kernels/thrust.js';
 import { PUSH_FIELDS, samePush } from '../../games/race/physics/body.js';
@@ -76,7 +77,7 @@ export function startsAtSpawn(match: Match, { header, previous, batch }: Movemen
 /** Whether it names `before`, and its lead-in is how `before` ends. */
 export function continues({ previous, batch }: Movement, before: Movement): boolean {
   const tail = before.batch.length - batch.lead;
-  if (tail < 0 || Buffer.compare(previous, before.header.segmentHash) !== 0) return false;
+  if (tail < 0 || !equals(previous, before.header.segmentHash)) return false;
   const [own, earlier] = [batch.limits.scene, before.batch.limits.scene];
   for (let i = 0; i < batch.lead; i++) {
     const fields = i < batch.lead - 1 ? POSITION : FIELDS;

@@ -1,6 +1,6 @@
 // Verifies the proofs of release 0.1.0. They are signed, so they cannot be migrated, and this folder
 // must go on giving that release's verdicts. Nothing outside it knows their messages.
-import type { LoadedKernel } from '../../games/plug-ins/load.js';
+import type { LoadedKernel } from '../../games/plug-ins/loaded.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { ProtocolError } from '../../protocol/limits.js';
 import { firstTickOf, readCharter, tryDecode, type Match } from './charter.js';

@@ -1,5 +1,4 @@
-import { inspect } from 'node:util';
-import type { InputError } from '../../io/input-error.js';
+import { quoted, type InputError } from '../../io/input-error.js';
 import {
   CLEAN,
   emptyFinding,
@@ -12,7 +11,6 @@ import {
 import { lengthSquared } from '../race/kernels/sphere.js';
 import { RACE_LIMITS } from '../race/limits.js';
 import { mulQ15 } from '../race/physics/fixed.js';
-import { moduleError } from './module-error.js';
 import { isCount } from '../module-keys.js';
 import type { KernelInput, KernelModule, SampleFinding } from './module.js';
 import type { Options } from '../options.js';
@@ -21,13 +19,16 @@ export interface ModuleParts {
   file: string;
   module: KernelModule;
   shader?: string;
+  /** What the module threw, as an error at its place. */
+  blame: (doing: string, thrown: unknown) => InputError;
 }
 
 const PEAKS = 3;
+const SHOWN_LETTERS = 100;
 
 /** A user's module as a Kernel. Whatever it throws, or gives that it may not, is an InputError. */
 export function adapt(
-  { file, module, shader }: ModuleParts,
+  { module, shader, blame }: ModuleParts,
   name: string,
   options: Options,
   judgeFailed: (error: InputError) => void,
@@ -36,7 +37,7 @@ export function adapt(
     try {
       return call();
     } catch (error) {
-      const failure = moduleError(file, `${method}() failed`, error);
+      const failure = blame(`${method}() failed`, error);
       if (method === 'judge') judgeFailed(failure);
       throw failure;
     }
@@ -121,6 +122,17 @@ function requireWord(what: string, value: unknown): void {
     throw new Error(`${what} is ${shown(value)}, and must be a signed 32-bit integer`);
 }
 
-function shown(value: unknown): string {
-  return inspect(value, { depth: 1, breakLength: Infinity, compact: true }).slice(0, 100);
+/** As source code would have it, to two levels. JSON would hide `undefined` and `NaN`. */
+function shown(value: unknown, levels = 2): string {
+  if (typeof value === 'string') return quoted(value);
+  if (typeof value === 'bigint') return `${value}n`;
+  if (value instanceof Promise) return 'a promise';
+  if (typeof value !== 'object' || value === null) return String(value).slice(0, SHOWN_LETTERS);
+  if (levels === 0) return '...';
+  const isList = Array.isArray(value);
+  const items = Object.entries(value)
+    .slice(0, SHOWN_LETTERS)
+    .map(([key, item]) => (isList ? '' : `${key}: `) + shown(item, levels - 1))
+    .join(', ');
+  return (isList ? `[${items}]` : `{ ${items} }`).slice(0, SHOWN_LETTERS);
 }

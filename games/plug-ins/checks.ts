@@ -1,10 +1,10 @@
 // What a plug-in's reference must do for honest referees to agree. Each check returns a description
 // of the problem, or undefined.
-import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../io/input-error.js';
 import {
   CLEAN,
   emptyFinding,
+  sameFinding,
   type Batch,
   type Finding,
   type Kernel,
@@ -49,7 +49,7 @@ export function firstDifference(
   actual: readonly Finding[],
   describe: (expected: string, actual: string) => string,
 ): string | undefined {
-  const at = tests.findIndex((_, i) => !isDeepStrictEqual(expected[i], actual[i]));
+  const at = tests.findIndex((_, i) => !sameFinding(expected[i], actual[i]));
   if (at < 0) return undefined;
   return `on ${tests[at].label}, ${describe(JSON.stringify(expected[at]), JSON.stringify(actual[at]))}`;
 }

@@ -7,8 +7,7 @@ import type { Limits } from '../race/physics/limits.js';
 import { maskOf } from '../race/samples.js';
 import { canBeCut, checkFit, isDeterministic, readsWhatItDeclares } from './checks.js';
 import { isModule, sourceOf, termOf, type KernelEntry } from './entries.js';
-import { loadKernel, type LoadedKernel } from './load.js';
-import type { AnyKernelModule } from './module.js';
+import type { LoadedKernel } from './loaded.js';
 import { junkBatches } from './test-batches.js';
 
 const PREFLIGHT_BATCHES = 20;
@@ -24,8 +23,7 @@ export async function loadKernels(
   entries: readonly KernelEntry[],
   movers: readonly Limits[],
   haveControls: boolean,
-  /** The modules that were given as objects, by the names that stand for them in the entries. */
-  objects: ReadonlyMap<string, AnyKernelModule> = new Map(),
+  load: (module: string) => Promise<LoadedKernel>,
 ): Promise<LoadedKernels> {
   const loaded: LoadedKernels = { ids: [], plugIns: [] };
   for (const entry of entries) {
@@ -34,7 +32,7 @@ export async function loadKernels(
       loaded.ids.push({ name, version, hash: NO_BYTES, options: '', ...termOf(entry) });
       continue;
     }
-    const plugIn = await loadOnce(objects.get(entry.module) ?? entry.module, loaded.plugIns);
+    const plugIn = keepOnce(await load(entry.module), loaded.plugIns);
     const options = plugIn.options(entry.options);
     const kernel = plugIn.kernel(options);
     preflight(kernel, plugIn.file, movers, haveControls);
@@ -46,11 +44,7 @@ export async function loadKernels(
   return loaded;
 }
 
-async function loadOnce(
-  module: string | AnyKernelModule,
-  loaded: LoadedKernel[],
-): Promise<LoadedKernel> {
-  const plugIn = await loadKernel(module);
+function keepOnce(plugIn: LoadedKernel, loaded: LoadedKernel[]): LoadedKernel {
   const namesake = loaded.find(({ name }) => name === plugIn.name);
   if (!namesake) loaded.push(plugIn);
   else if (keyOf(namesake.hash) !== keyOf(plugIn.hash)) {

@@ -10,7 +10,7 @@ import { endpointOf, LOOPBACK, tcpAddress } from './address.js';
 import { Flood } from './flood.js';
 import { nodeOptions, PARALLEL_DIALS } from './node-options.js';
 import { StreamTransport, WATCH_MS, type Destination } from './stream-transport.js';
-import { machineMs } from './wall-clock.js';
+import { machineMs } from './machine-time.js';
 
 const POLL_MS = 50;
 /** A frame that waits this long for a dial, in match time, is dropped: the peer has asked another by then. */

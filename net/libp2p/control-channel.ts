@@ -4,7 +4,7 @@ import { decode, encode } from 'it-length-prefixed';
 import { z } from 'zod';
 import { ClockOffset } from './clock-offset.js';
 import { fromJson, toJson } from './json.js';
-import { machineMs } from './wall-clock.js';
+import { machineMs } from './machine-time.js';
 
 const MAX_FRAME_BYTES = 64 * 1024 * 1024;
 const HEARTBEAT_MS = 500;

@@ -1,11 +1,10 @@
-import { setMaxListeners } from 'node:events';
-import { TopicValidatorResult, type MeshPeer } from '@libp2p/gossipsub';
-import type { Connection, DialTarget, PeerId, Stream } from '@libp2p/interface';
+import { TopicValidatorResult, type GossipSub, type MeshPeer } from '@libp2p/gossipsub';
+import type { Connection, DialTarget, Libp2p, PeerId, Stream } from '@libp2p/interface';
 import { decode, encode } from 'it-length-prefixed';
+import { setMaxListeners } from 'main-event';
 import type { Bytes } from '../../protocol/crypto.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { contentsOfDirect, contentsOfGossip, type FrameContents } from './frame-contents.js';
-import type { Node } from './node.js';
 import { batchWindowUpdates } from './window-updates.js';
 
 const TOPIC = 'scrutineer/1';
@@ -33,7 +32,7 @@ export class GossipTransport {
   private readonly protocol: string;
 
   constructor(
-    private readonly node: Node,
+    private readonly node: Libp2p<{ pubsub: GossipSub }>,
     private readonly context: GossipContext,
   ) {
     const suffix = context.channel ? `/${context.channel}` : '';

@@ -1,7 +1,6 @@
-import { setMaxListeners } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Libp2p, PeerId, Stream } from '@libp2p/interface';
 import { decode, encode } from 'it-length-prefixed';
+import { setMaxListeners } from 'main-event';
 import { reasonOf } from '../../io/reason.js';
 import type { Bytes } from '../../protocol/crypto.js';
 
@@ -27,6 +26,7 @@ interface Partner {
   trouble?: string;
 }
 
+const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 const reached = ({ outbound }: Partner): boolean => outbound?.writeStatus === 'writable';
 const present = ({ inbound, left }: Partner): boolean => inbound !== undefined && !left;
 
@@ -104,7 +104,7 @@ export class LobbyRounds {
       } catch (error) {
         partner.trouble = reasonOf(error);
       }
-      await sleep(REDIAL_MS, undefined, { ref: false });
+      await sleep(REDIAL_MS);
     }
   }
 

@@ -1,15 +1,10 @@
 import { EventQueue, type EventTask } from '../event-queue.js';
 
-/** The same in every process of one machine, unlike `performance.now`. */
-export function machineMs(): number {
-  return Number(process.hrtime.bigint()) / 1e6;
-}
-
 /** An event queue that runs in real time, and records its worst lag. Its times are the match's. */
 export class WallClock {
   worstLagMs = 0;
   private readonly events = new EventQueue();
-  private timer?: NodeJS.Timeout;
+  private timer?: ReturnType<typeof setTimeout>;
   private stopped = false;
 
   constructor(

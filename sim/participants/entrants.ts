@@ -3,7 +3,8 @@ import { moduleIdOf } from '../../games/module/game.js';
 import type { LoadedGame } from '../../games/module/loaded.js';
 import { loadKernels } from '../../games/plug-ins/load-entries.js';
 import { loadGame } from '../../games/plug-ins/load-game.js';
-import type { LoadedKernel } from '../../games/plug-ins/load.js';
+import { loadKernel } from '../../games/plug-ins/load.js';
+import type { LoadedKernel } from '../../games/plug-ins/loaded.js';
 import { encodeEntrant, gameIdOf } from '../../games/race/charter.js';
 import { InputError, quoted } from '../../io/input-error.js';
 import { unknown } from '../../io/suggest.js';
@@ -43,7 +44,12 @@ export async function raceEntrants(
   const ships = designs.map(
     (design, index) => routes?.[index].limits ?? limitsIn(scenario, design),
   );
-  const { ids, plugIns } = await loadKernels(referees.kernels, ships, haveControls(tracks));
+  const { ids, plugIns } = await loadKernels(
+    referees.kernels,
+    ships,
+    haveControls(tracks),
+    loadKernel,
+  );
   const surroundings = surroundingsOf(scenario);
   const hulls = surroundings && hullsOf(designs);
   const entrants = ships.map((limits, index) => ({

@@ -2,7 +2,7 @@ import type { Ed25519PrivateKey } from '@libp2p/interface';
 import { judgeBatch } from '../../backends/js/js.js';
 import type { LoadedGame } from '../../games/module/loaded.js';
 import { openMatch, type AnyMatch } from '../../games/open.js';
-import type { LoadedKernel } from '../../games/plug-ins/load.js';
+import type { LoadedKernel } from '../../games/plug-ins/loaded.js';
 import { commonRules } from '../../games/settings.js';
 import { keyFromSeed, systemCrypto, peerIdOf } from '../../net/crypto.js';
 import { MatchCache } from '../../net/match-cache.js';

@@ -1,6 +1,6 @@
 // The warnings of a run: what a reader must know that its figures do not show.
 import type { ProofFile } from '../../embed/proof-file.js';
-import type { LoadedKernel } from '../../games/plug-ins/load.js';
+import type { LoadedKernel } from '../../games/plug-ins/loaded.js';
 import { PLUG_IN_FAILS } from '../../games/race/kernels/fail-closed.js';
 import { matchName } from '../baselines/architectures.js';
 import { isHonest } from '../participants/participants.js';

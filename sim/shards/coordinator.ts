@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { equals } from 'uint8arrays/equals';
 import { InputError } from '../../io/input-error.js';
-import { machineMs } from '../../net/libp2p/wall-clock.js';
+import { machineMs } from '../../net/libp2p/machine-time.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { matchName, type Architecture } from '../baselines/architectures.js';
 import { matchOf, type Participants } from '../participants/participants.js';

@@ -54,6 +54,14 @@ export interface Kernel {
   explain(batch: Batch, index: number): string;
 }
 
+export function sameFinding(a: Finding, b: Finding): boolean {
+  return (
+    a.firstBad === b.firstBad &&
+    a.checksum === b.checksum &&
+    a.peaks.every((peak, p) => peak === b.peaks[p])
+  );
+}
+
 export function emptyFinding(): Finding {
   return { firstBad: CLEAN, peaks: [0, 0, 0], checksum: 0 };
 }
