@@ -70,8 +70,8 @@ export function attachmentOf(
 
 async function mayEnd({ peer, reception }: Session): Promise<void> {
   const { schedule } = peer.referee.match;
-  for (let waited = 0; !reception.isAdmitter && !peer.ending!.admitterIsGone; waited++) {
-    if (peer.finished || peer.ending!.isDecided) return;
+  for (let waited = 0; !reception.isAdmitter && !peer.membership!.ending.admitterIsGone; waited++) {
+    if (peer.finished || peer.membership!.ending.isDecided) return;
     if (waited === schedule.atLeast(ADMITTER_PATIENCE)) {
       const admitter = reception.admitter.toString();
       const problem = `only the admitter, ${admitter}, ends the match, for as long as it plays`;

@@ -33,12 +33,12 @@ export class Reception {
   constructor(private readonly parts: ReceptionParts) {}
 
   get isAdmitter(): boolean {
-    const { ending, referee } = this.parts.peer;
-    return ending!.admitter === referee.self;
+    const { membership, referee } = this.parts.peer;
+    return membership!.ending.admitter === referee.self;
   }
 
   get admitter(): PeerId {
-    return this.parts.players.ids[this.parts.peer.ending!.admitter!];
+    return this.parts.players.ids[this.parts.peer.membership!.ending.admitter!];
   }
 
   /** Why `id` cannot have a place now, if it cannot. */

@@ -48,7 +48,7 @@ export class Duties {
     if (epoch > roster.endEpoch || !roster.sits(self, epoch)) return;
     const sitting = this.sitting(epoch);
     const drawn = match.election
-      .calls(self, epoch, this.tickets.ticket(epoch), this.referee.goneIn(epoch))
+      .calls(self, epoch, this.tickets.ticket(epoch), this.referee.presence.goneIn(epoch))
       .filter((mover) => match.ticksDueIn(mover, epoch) > 0);
     // A call is out with the next envelope, and a hidden seat may ask for the segment only then.
     sitting.calls = this.decide(sitting, epoch, drawn, epoch + 2);

@@ -34,7 +34,7 @@ export class Ending {
 
   get admitterIsGone(): boolean {
     const { admitter, referee } = this;
-    return admitter === undefined || referee.goneIn(referee.epoch + 1).has(admitter);
+    return admitter === undefined || referee.presence.goneIn(referee.epoch + 1).has(admitter);
   }
 
   get isDecided(): boolean {
@@ -74,15 +74,15 @@ export class Ending {
     return 'news';
   }
 
-  /** This peer's player wants play to end with `epoch`, or as soon after as it may. */
-  want(epoch: number): void {
+  /** This peer's player wants play to end as soon as all can hear of it. */
+  want(nowMs: number): void {
     this.wanted = true;
-    this.endEpoch(epoch);
+    this.endEpoch(nowMs);
   }
 
-  /** Call it as each epoch ends, with the soonest end that all could hear of. */
-  endEpoch(soonest: number): void {
+  endEpoch(nowMs: number): void {
     const { referee } = this;
+    const soonest = referee.match.schedule.nextOpenEpoch(nowMs) - 1;
     if (this.wanted && (referee.self === this.admitter || this.admitterIsGone)) this.move(soonest);
     this.decide();
     if (this.isDecided || this.motions.has(referee.self)) this.tell();

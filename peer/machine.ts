@@ -28,16 +28,16 @@ export interface Arrival {
   redelivered?: boolean;
 }
 
+/** What its player wants of an open match: to stop, to end it, or as the admitter to give an applicant a place. */
+export type Order = { type: 'leave' | 'end' } | { type: 'admit'; application: Signed };
+
 export type Event =
   | { type: 'start' }
   | { type: 'timer'; alarm: unknown }
   | ({ type: 'packet' } & Arrival)
   /** Its mover can play further than before. */
   | { type: 'moved' }
-  /** In an open match: its player stops, or wants the match to end. */
-  | { type: 'leave' | 'end' }
-  /** For the admitter: gives a place to an authentic application. */
-  | { type: 'admit'; application: Signed }
+  | Order
   /** The right vote on each segment of the request. */
   | { type: 'checked'; request: CheckRequest; votes: Judgement[] };
 

@@ -1,15 +1,58 @@
 // A peer's own part in an open match: arriving, admitting others, leaving, and ending it.
 import { sealAdmission } from '../protocol/admission.js';
-import type { Identity } from '../protocol/crypto.js';
+import type { Signer } from '../protocol/crypto.js';
 import type { Signed } from '../protocol/generated/wire.js';
 import { openPacket } from '../protocol/packet.js';
 import type { RefereeOutput } from '../referee/output.js';
 import type { Referee } from '../referee/referee.js';
-import type { Ending } from './ending.js';
-import type { Outbox } from './machine.js';
+import { Ending } from './ending.js';
+import type { Order, Outbox } from './machine.js';
 import type { Stored } from './mover.js';
 import { admissionsFrom } from './roster-sync.js';
 import type { PeerStore } from './store.js';
+
+export class Membership {
+  readonly ending: Ending;
+
+  constructor(
+    private readonly referee: Referee,
+    private readonly outbox: Outbox,
+    private readonly signer: Signer,
+  ) {
+    this.ending = new Ending(referee, outbox, signer);
+  }
+
+  start({ stored, contacts }: { stored?: Stored; contacts?: readonly number[] }): void {
+    const { referee } = this;
+    arrive(referee, this.outbox, contacts);
+    const packet = stored?.has('motions') && openPacket(referee.match, stored.get('motions')!);
+    if (packet && packet.type === 'roster') this.ending.take(packet.motions);
+  }
+
+  obey(order: Order, nowMs: number): void {
+    const { roster, archive, self } = this.referee;
+    if (order.type === 'admit') this.admit(order.application, nowMs);
+    else if (order.type === 'end') this.ending.want(nowMs);
+    else roster.retire(self, archive.history(self).next);
+  }
+
+  /** Call it as each epoch ends on time. */
+  endEpoch(nowMs: number): void {
+    this.referee.presence.markAbsent();
+    this.ending.endEpoch(nowMs);
+  }
+
+  /** The admission is stored before anyone is told, so that no place is given twice. */
+  private admit(application: Signed, nowMs: number): void {
+    const { referee } = this;
+    const { match, roster } = referee;
+    const index = roster.size;
+    const firstEpoch = Math.max(match.schedule.nextOpenEpoch(nowMs), match.firstEpochOf(index - 1));
+    const signed = sealAdmission(match, this.signer, { index, firstEpoch, application });
+    const member = firstEpoch <= roster.endEpoch && match.readAdmission(signed);
+    if (member && referee.admit(member)) announce(referee, this.outbox, index);
+  }
+}
 
 /** Stores and notes each change to the roster. */
 export function rosterOutput(
@@ -47,27 +90,6 @@ export function arrive(referee: Referee, outbox: Outbox, contacts: readonly numb
     if (unheard && !contacts.includes(peer)) roster.markAbsent(peer, -Infinity);
   }
   announce(referee, outbox, self);
-}
-
-/** For the admitter. The admission is stored before anyone is told, so that no place is given twice. */
-export function admit(
-  referee: Referee,
-  outbox: Outbox,
-  { signer }: Identity,
-  application: Signed,
-  nowMs: number,
-): void {
-  const { match, roster } = referee;
-  const index = roster.size;
-  const firstEpoch = Math.max(match.schedule.nextOpenEpoch(nowMs), match.firstEpochOf(index - 1));
-  const signed = sealAdmission(match, signer, { index, firstEpoch, application });
-  const member = firstEpoch <= roster.endEpoch && match.readAdmission(signed);
-  if (member && referee.admit(member)) announce(referee, outbox, index);
-}
-
-export function recoverMotions(stored: Stored, { match }: Referee, ending: Ending): void {
-  const packet = stored.has('motions') ? openPacket(match, stored.get('motions')!) : undefined;
-  if (packet?.type === 'roster') ending.take(packet.motions);
 }
 
 function announce(referee: Referee, outbox: Outbox, member: number): void {

@@ -11,10 +11,9 @@ import { Referee } from '../referee/referee.js';
 import { NOTHING_SAID, type Author, type DraftVote, type Written } from './author.js';
 import { snapshotRequest, type Request } from './catch-up.js';
 import { Duties } from './duties.js';
-import { Ending } from './ending.js';
 import { arrivalIn, Inbox } from './inbox.js';
 import { Outbox, type CheckRequest, type Effect, type Event, type Machine } from './machine.js';
-import { admit, arrive, recoverMotions, rosterOutput } from './membership.js';
+import { Membership, rosterOutput } from './membership.js';
 import type { Mover, MoverContext, Stored } from './mover.js';
 import { PodiumSync } from './podium-sync.js';
 import { SectorTopology } from './sectors/topology.js';
@@ -55,7 +54,7 @@ export interface PeerParts {
 export class Peer implements Machine {
   readonly referee: Referee;
   /** Set in an open match. */
-  readonly ending?: Ending;
+  readonly membership?: Membership;
   /** Set once it lacks nothing, or has stopped asking. News unsets it. */
   finished = false;
   private readonly match: Match;
@@ -105,10 +104,8 @@ export class Peer implements Machine {
     }));
     const podium = new PodiumSync(referee, outbox, parts.podium ?? 0, topology, ask);
     this.podiumSync = podium;
-    const ending = (this.ending = match.open
-      ? new Ending(referee, outbox, identity.signer)
-      : undefined);
-    const { sources } = topology;
+    if (match.open) this.membership = new Membership(referee, outbox, identity.signer);
+    const [{ sources }, ending] = [topology, this.membership?.ending];
     this.inbox = new Inbox(referee, outbox, { sources, updateReceiver, podium, ending });
     this.duties = new Duties(referee, outbox, identity.secret, parts.budget);
     if (stored) recover(stored, referee);
@@ -136,10 +133,7 @@ export class Peer implements Machine {
     } else if (event.type === 'start') this.start();
     else if (event.type === 'timer') this.onAlarm(event.alarm as Alarm);
     else if (event.type === 'checked') this.judged(event.request, event.votes);
-    else if (event.type === 'admit')
-      admit(this.referee, this.outbox, this.parts.identity, event.application, nowMs);
-    else if (event.type === 'end') this.ending!.want(this.proposedEnd);
-    else if (event.type === 'leave') this.referee.roster.retire(this.self, this.epoch);
+    else if (event.type !== 'moved' && event.type !== 'packet') this.membership!.obey(event, nowMs);
     // Its play may have been cut short, so that it waits for no more ticks.
     if (event.type === 'moved' || (this.waiting && this.match.open))
       for (const alarm of this.postponed.splice(0)) this.onAlarm(alarm);
@@ -162,14 +156,8 @@ export class Peer implements Machine {
     return this.referee.roster.lastEpochOf(this.self);
   }
 
-  private get proposedEnd(): number {
-    return this.match.schedule.nextOpenEpoch(this.nowMs) - 1;
-  }
-
   private start(): void {
-    const { referee, ending, parts } = this;
-    arrive(referee, this.outbox, parts.contacts);
-    if (parts.stored && ending) recoverMotions(parts.stored, referee, ending);
+    this.membership?.start(this.parts);
     this.awaitNextEpoch();
     this.updateSender?.start();
     if (this.parts.prompt) this.awaitNextTick();
@@ -241,11 +229,8 @@ export class Peer implements Machine {
     referee.endEpoch(epoch, punctual);
     const overdue = epoch - topology.patience;
     // After play an envelope gets an epoch longer: it holds no movement, and suspicion would outlast the match.
-    if (punctual) {
-      referee.suspectHoles(overdue <= referee.roster.endEpoch ? overdue : overdue - 1);
-      referee.markAbsent();
-      this.ending?.endEpoch(this.proposedEnd);
-    }
+    if (punctual) referee.suspectHoles(overdue <= referee.roster.endEpoch ? overdue : overdue - 1);
+    if (punctual) this.membership?.endEpoch(nowMs);
     this.store.anchor(epoch, referee);
     topology.endEpoch?.(epoch, nowMs);
     // A peer that is several epochs behind asks, and draws, only once it has caught up with its own.

@@ -1,5 +1,4 @@
 import type { Admitted } from '../protocol/admission.js';
-import type { Gone } from '../protocol/election.js';
 import type { Envelope, Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
 import type { Proof } from '../protocol/packet.js';
@@ -10,6 +9,7 @@ import { MajorityTally } from './majority-tally.js';
 import { MissingSegments } from './missing-segments.js';
 import type { Checked, Grounds, MajorityVerdict, Purpose, RefereeOutput } from './output.js';
 import { OwedVotes } from './owed-votes.js';
+import { Presence } from './presence.js';
 import { ProofTally } from './proof-tally.js';
 import {
   accusedIn,
@@ -27,10 +27,6 @@ import { Snapshots } from './snapshots.js';
 import { Standings, type Suspicion } from './standings.js';
 import type { Tally, TallyContext } from './tally.js';
 
-/** An author of which nothing has come for this many epochs or seconds is taken to be gone. */
-const SILENCE = 3;
-/** In an open match, one that is silent for this many is sent and asked for little, until it is heard again. */
-const ABSENCE = 15;
 /** By this many epochs or seconds after a conviction, every honest peer has stopped citing the convict. */
 const NEWS = 4;
 
@@ -43,13 +39,10 @@ export class Referee implements TallyContext {
   readonly owed = new OwedVotes(this);
   readonly missing = new MissingSegments(this, (voter) => this.suspect(voter, 'unfetchable'));
   readonly snapshots = new Snapshots(this);
+  readonly presence: Presence;
   readonly scope: Scope;
   epoch = -1;
-  /** The silent and the ejected. */
-  private readonly gone: Gone;
   private readonly tally: Tally;
-  /** The followed authors that were silent as the last epoch ended. */
-  private readonly silent = new Set<number>();
 
   constructor(
     readonly match: Match,
@@ -61,15 +54,9 @@ export class Referee implements TallyContext {
     this.roster = new Roster(match, self);
     this.archive = new Archive(match, self, followed ?? this.roster.members);
     this.audits = new Audits(match);
+    this.presence = new Presence(this);
     this.scope = scopeOf(this);
     this.tally = match.rules.majority ? new MajorityTally(this) : new ProofTally(this);
-    const { silent, standings } = this;
-    this.gone = {
-      has: (peer) => silent.has(peer) || this.isEjected(peer),
-      get size() {
-        return silent.size + (match.rules.eject ? standings.convictions : 0);
-      },
-    };
   }
 
   /** Takes an authentic envelope that has its segment. True if it is new, and so may be relayed. */
@@ -77,7 +64,7 @@ export class Referee implements TallyContext {
     const { author, epoch, segment } = envelope;
     const { archive } = this;
     this.compare(envelope);
-    if (this.match.open) this.notePresence(envelope);
+    if (this.match.open) this.presence.hear(envelope);
     // An ejected mover's segment is still evidence against those who voted on it.
     const wanted = !this.isEjected(author) || this.audits.find(author, epoch);
     const shown = wanted ? archive.add(envelope) : undefined;
@@ -121,11 +108,7 @@ export class Referee implements TallyContext {
     for (const peer of this.owed.defaulters(epoch)) if (punctual) this.suspect(peer, 'no-vote');
     this.audits.forgetBefore(epoch - schedule.retainedEpochs);
     this.scope.forgetRecent();
-    this.silent.clear();
-    const recent = epoch - 1 - schedule.atLeast(SILENCE);
-    this.archive.histories.forEach(({ newest }, peer) => {
-      if (newest < recent && !this.isEjected(peer)) this.silent.add(peer);
-    });
+    this.presence.endEpoch();
   }
 
   // ---- The roster ----
@@ -141,46 +124,6 @@ export class Referee implements TallyContext {
   endAt(epoch: number): void {
     this.roster.endEpoch = epoch;
     this.output.ending?.();
-  }
-
-  /** Those of the epoch's ring whose seats others take. */
-  goneIn(epoch: number): Gone {
-    const { match, roster, gone } = this;
-    if (!match.open) return gone;
-    const has = (peer: number): boolean => gone.has(peer) || !roster.sits(peer, epoch);
-    return {
-      has,
-      get size() {
-        return match.everyone.slice(0, match.membersBy(epoch)).filter(has).length;
-      },
-    };
-  }
-
-  /** Sets aside those who have long been silent. Only a punctual peer can tell who has. */
-  markAbsent(): void {
-    const { roster, epoch } = this;
-    if (!this.match.open) return;
-    this.archive.histories.forEach((history, peer) => {
-      if (peer === this.self || history.newest >= this.lastAbsentEpoch) return;
-      history.trim();
-      if (roster.isAbsent(peer)) return;
-      roster.markAbsent(peer, epoch);
-      this.output.absent?.(peer, true);
-    });
-  }
-
-  private get lastAbsentEpoch(): number {
-    return this.epoch - this.match.schedule.atLeast(ABSENCE);
-  }
-
-  private notePresence(envelope: Envelope): void {
-    const { author, epoch, fields } = envelope;
-    if (fields.retired && this.roster.takeFarewell(envelope)) {
-      for (const held of this.archive.history(author).all) this.compare(held);
-      this.output.retired?.(envelope);
-    }
-    if (epoch >= this.lastAbsentEpoch && this.roster.markPresent(author))
-      this.output.absent?.(author, false);
   }
 
   // ---- Judging ----
@@ -240,7 +183,7 @@ export class Referee implements TallyContext {
   }
 
   committee(mover: number, epoch: number): readonly number[] {
-    return this.match.election.publicSeats(mover, epoch, this.goneIn(epoch));
+    return this.match.election.publicSeats(mover, epoch, this.presence.goneIn(epoch));
   }
 
   /** The envelopes of `epoch` that a segment may cite: behind no hole, and not by an ejected mover. */
@@ -324,6 +267,8 @@ export class Referee implements TallyContext {
     const { citationLag } = this.match.game;
     // An envelope that need not have come is not owed. With updates, an epoch is begun one epoch sooner.
     if (citationLag === undefined || citationLag < transitEpochs + Number(updates)) return;
+    // A newcomer was not yet sent them.
+    if (envelope.epoch - citationLag < envelope.fields.firstEpoch) return;
     const known = [envelope, ...cited].map(({ author }) => author);
     const uncited = this.citable(envelope.epoch - citationLag, senders)
       .filter(({ author }) => !known.includes(author))
@@ -333,7 +278,7 @@ export class Referee implements TallyContext {
 
   private recordConviction(peer: number, grounds: Grounds, relayed: boolean): void {
     this.standings.convict(peer, this.epoch, grounds.proof);
-    if (this.isEjected(peer)) this.silent.delete(peer);
+    if (this.isEjected(peer)) this.presence.silent.delete(peer);
     this.output.convicted(peer, grounds, relayed);
     this.tally.convicted?.(peer);
   }
@@ -352,7 +297,7 @@ export class Referee implements TallyContext {
     }
     if (this.standings.isConvicted(author)) this.tally.lookBackAt?.(author, [segment]);
     // This peer's calls are out, or its seats have passed over the mover.
-    const unaudited = epoch < this.epoch || this.silent.has(author);
+    const unaudited = epoch < this.epoch || this.presence.silent.has(author);
     if (unaudited && author !== this.self) this.judgeLate(segment);
     const audit = this.audits.find(author, epoch);
     for (const vote of audit?.votes ?? []) this.holdAgainstSegment(audit!, vote);

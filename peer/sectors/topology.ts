@@ -182,7 +182,7 @@ export class SectorTopology implements Topology {
     this.surveyed = epoch;
     const { referee, match } = this;
     const seated = match.schedule.inPlay(epoch)
-      ? match.election.publicMovers(this.self, epoch, referee.goneIn(epoch))
+      ? match.election.publicMovers(this.self, epoch, referee.presence.goneIn(epoch))
       : [];
     for (const mover of seated) this.want(mover, epoch, [[mover], [this.keeperOf(mover)]]);
     const seen = new Set([...this.company, ...(this.parts.updateReceiver?.awaiting(epoch) ?? [])]);

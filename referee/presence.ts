@@ -1,0 +1,81 @@
+// Who has fallen silent, in one referee's eyes, and so whose seats others take.
+import type { Gone } from '../protocol/election.js';
+import type { Envelope } from '../protocol/envelope.js';
+import type { RefereeOutput } from './output.js';
+import type { Records } from './scope.js';
+
+/** An author of which nothing has come for this many epochs or seconds is taken to be gone. */
+const SILENCE = 3;
+/** In an open match, one that is silent for this many is sent and asked for little, until it is heard again. */
+const ABSENCE = 15;
+
+interface PresenceContext extends Records {
+  readonly output: Pick<RefereeOutput, 'absent' | 'retired'>;
+  compare(header: Envelope): void;
+}
+
+export class Presence {
+  /** The followed authors that were silent as the last epoch ended, and are not ejected. */
+  readonly silent = new Set<number>();
+  /** Those, and the ejected. */
+  private readonly gone: Gone;
+
+  constructor(private readonly referee: PresenceContext) {
+    const { silent } = this;
+    this.gone = {
+      has: (peer) => silent.has(peer) || referee.isEjected(peer),
+      get size() {
+        return silent.size + (referee.match.rules.eject ? referee.standings.convictions : 0);
+      },
+    };
+  }
+
+  goneIn(epoch: number): Gone {
+    const { match, roster } = this.referee;
+    if (!match.open) return this.gone;
+    const has = (peer: number): boolean => this.gone.has(peer) || !roster.sits(peer, epoch);
+    return {
+      has,
+      get size() {
+        return match.everyone.slice(0, match.membersBy(epoch)).filter(has).length;
+      },
+    };
+  }
+
+  endEpoch(): void {
+    const { referee, silent } = this;
+    const recent = referee.epoch - 1 - referee.match.schedule.atLeast(SILENCE);
+    silent.clear();
+    referee.archive.histories.forEach(({ newest }, peer) => {
+      if (newest < recent && !referee.isEjected(peer)) silent.add(peer);
+    });
+  }
+
+  /** In an open match: sets aside those who have long been silent. Only a punctual peer can tell who has. */
+  markAbsent(): void {
+    const { archive, roster, output, self, epoch } = this.referee;
+    archive.histories.forEach((history, peer) => {
+      if (peer === self || history.newest >= this.oldestRecent) return;
+      history.trim();
+      if (roster.isAbsent(peer)) return;
+      roster.markAbsent(peer, epoch);
+      output.absent?.(peer, true);
+    });
+  }
+
+  /** In an open match: takes each authentic envelope. */
+  hear(envelope: Envelope): void {
+    const { referee } = this;
+    const { archive, roster, output } = referee;
+    const { author, epoch, fields } = envelope;
+    if (fields.retired && roster.takeFarewell(envelope)) {
+      for (const held of archive.history(author).all) referee.compare(held);
+      output.retired?.(envelope);
+    }
+    if (epoch >= this.oldestRecent && roster.markPresent(author)) output.absent?.(author, false);
+  }
+
+  private get oldestRecent(): number {
+    return this.referee.epoch - this.referee.match.schedule.atLeast(ABSENCE);
+  }
+}
