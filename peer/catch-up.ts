@@ -116,8 +116,8 @@ export class CatchUp {
 
   /** Another peer may have heard an absent member lately, or have its farewell. */
   private askAfter(author: number, epoch: number, fetches: Fetches): void {
-    const { roster } = this.referee;
-    if (!roster.isTried(author, epoch) || epoch >= roster.endEpoch) return;
+    const { match, roster } = this.referee;
+    if (match.sectors || !roster.isTried(author, epoch) || epoch >= roster.endEpoch) return;
     const source = roster.otherAt(this.tries++, epoch);
     fetches.ask(source, 'envelopes', { author, epoch, header: NO_BYTES });
   }

@@ -56,7 +56,7 @@ export class Ending {
     const { match, roster } = this.referee;
     for (const signed of motions) {
       const motion = readMotion(signed);
-      if (!motion) return 'malformed';
+      if (!motion || motion.absent !== undefined) return 'malformed';
       const taken = this.taken.get(motion.member) ?? 0;
       if (motion.member >= roster.size || taken === MOST_MOTIONS || !this.isEarliest(motion))
         continue;

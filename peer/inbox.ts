@@ -20,6 +20,11 @@ import { ALLOWANCE, RateLimiter } from './rate-limiter.js';
 import { admissionsFrom, RosterSync } from './roster-sync.js';
 import type { UpdateReceiver } from './update-receiver.js';
 
+const GOSSIPED: Record<'whole' | 'sectors', Packet['type'][]> = {
+  whole: ['proof', 'envelope'],
+  sectors: ['proof', 'roster', 'departure'],
+};
+
 /** Where a node's envelopes come from. */
 export interface Sources {
   /** The last epoch for which they are due. */
@@ -80,8 +85,8 @@ export class Inbox {
     const { from, bytes, gossip } = arrival;
     if (!this.limiter.admits(from, nowMs)) return false;
     const packet = openPacket(this.match, bytes);
-    const mayBeGossip =
-      packet?.type === 'proof' || (packet?.type === 'envelope' && !this.match.sectors);
+    const gossiped = GOSSIPED[this.match.sectors ? 'sectors' : 'whole'];
+    const mayBeGossip = packet && gossiped.includes(packet.type);
     const outcome =
       packet && (mayBeGossip || !gossip) ? this.take(packet, arrival, nowMs) : 'malformed';
     if (outcome === 'news' && gossip) this.outbox.push({ type: 'relay' });
@@ -221,7 +226,7 @@ export class Inbox {
         ? this.takeVotes(envelope, arrival, nowMs)
         : 'nothing';
     }
-    if (!archive.follows(author) && !limiter.hasAskedFor(envelope)) {
+    if (!archive.follows(author) && !limiter.hasAskedFor(envelope) && !isFarewell) {
       if (!pushed) return asked ? 'nothing' : 'replayed';
       // Envelopes of unfollowed authors expire early, so a resend must not count as new.
       if (epoch < referee.epoch - archive.unchainedEpochs) return 'nothing';
@@ -254,6 +259,7 @@ export class Inbox {
     if (early) return early;
     this.outbox.verified();
     if (!votes.authentic || !votes.has('refereeing')) return 'forged';
+    this.rosterSync.heard(votes.author, this.match.founders + (votes.refereeing?.admissions ?? 0));
     this.referee.receiveVotes(votes);
     return 'nothing';
   }
@@ -316,6 +322,15 @@ function newestMemberIn(packet: Packet): number {
       return packet.update.mover;
     case 'proof':
       return accusedIn(packet.proof);
+    case 'testimony':
+    case 'visit':
+      return packet.header?.author ?? -1;
+    case 'departure':
+      return Math.max(
+        packet.header?.author ?? -1,
+        packet.report?.member ?? -1,
+        packet.report?.absent ?? -1,
+      );
     case 'leaders':
       return Math.max(-1, ...packet.headers.map(({ author }) => author));
     default:

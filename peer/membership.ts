@@ -85,14 +85,18 @@ export function rosterOutput(
 export function arrive(referee: Referee, outbox: Outbox, contacts: readonly number[] = []): void {
   const { match, self, roster, archive } = referee;
   if (self < match.founders) return;
+  const present = new Set(contacts);
   for (let peer = 0; peer < self; peer++) {
-    const unheard = archive.history(peer).all.length === 0;
-    if (unheard && !contacts.includes(peer)) roster.markAbsent(peer, -Infinity);
+    const heard = archive.histories.get(peer)?.all.length;
+    if (!heard && !present.has(peer)) roster.markAbsent(peer, -Infinity);
   }
   announce(referee, outbox, self);
 }
 
 function announce(referee: Referee, outbox: Outbox, member: number): void {
-  const to = referee.playingBesides(referee.self).filter((peer) => peer !== member);
+  const { match, self } = referee;
+  const to = match.sectors
+    ? undefined
+    : referee.playingBesides(self).filter((peer) => peer !== member);
   outbox.push({ type: 'publish', bytes: admissionsFrom(referee, member, 1)!, to });
 }

@@ -161,7 +161,7 @@ export class Peer implements Machine {
     this.awaitNextEpoch();
     this.updateSender?.start();
     if (this.parts.prompt) this.awaitNextTick();
-    if (this.epoch === 0) this.topology.start?.(this.nowMs);
+    if (this.epoch === this.match.firstEpochOf(this.self)) this.topology.start?.(this.nowMs);
     this.podiumSync.restart(this.nowMs);
   }
 

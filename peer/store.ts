@@ -71,11 +71,12 @@ export function recover(stored: Stored, referee: Referee): void {
     const packet = openPacket(match, stored.get(key)!);
     const member = packet?.type === 'roster' && match.readAdmission(packet.admissions[0]);
     if (!member || !roster.admit(member)) throw new Error(`the stored ${key} is damaged`);
-    archive.follow(member.index);
+    if (!match.sectors) archive.follow(member.index);
   }
   const envelopes: Envelope[] = [];
   for (const [key, bytes] of stored) {
     const [kind, name] = key.split('/');
+    if (kind === 'absent' && bytes.length > 0) roster.markAbsent(Number(name), -Infinity);
     // It does not know when it convicted them, so it blames nobody for citing them.
     if (kind === 'conviction')
       standings.convict(Number(name), Infinity, bytes.length > 0 ? bytes : undefined);
@@ -89,6 +90,6 @@ export function recover(stored: Stored, referee: Referee): void {
     if (packet.type === 'envelope' && kind === 'envelope') envelopes.push(packet.envelope);
   }
   for (const envelope of envelopes.sort((a, b) => a.epoch - b.epoch))
-    if (!archive.isPast(envelope.author, envelope.epoch))
+    if (archive.follows(envelope.author) && !archive.isPast(envelope.author, envelope.epoch))
       archive.history(envelope.author).restore(envelope);
 }

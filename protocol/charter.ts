@@ -133,9 +133,9 @@ function readRules(bytes: Bytes, peers: number): wire.Rules {
     throw new ProtocolError(
       "the charter has sectors, across which a majority's word cannot travel",
     );
-  if (open && (rules.majority || rules.nearSeats || rules.sectors))
+  if (open && (rules.majority || rules.nearSeats))
     throw new ProtocolError(
-      'the charter has an admitter, and a majority, near seats and sectors each need a fixed roster',
+      'the charter has an admitter, and a majority and near seats each need a fixed roster',
     );
   return rules;
 }

@@ -23,7 +23,7 @@ export type PacketKind = keyof Packet;
 // prettier-ignore
 export const PACKET_KINDS: readonly PacketKind[] = [
   'envelope', 'proof', 'fetch', 'notice', 'update', 'votes', 'leaders', 'page', 'snapshot',
-  'roster', 'testimony', 'hole', 'visit', 'company',
+  'roster', 'testimony', 'hole', 'visit', 'company', 'departure',
 ];
 const KIND_BY_TAG = new Map(PACKET_KINDS.map((kind) => [encodePacket({ [kind]: {} })[0], kind]));
 

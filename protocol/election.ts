@@ -1,6 +1,7 @@
 import { draws, shuffled, TAG, words, type Bytes, type Crypto } from './crypto.js';
 import { LIMITS } from './limits.js';
 import { geometricSkip, oddsFor, type Odds, type Seating } from './odds.js';
+import { Ring } from './rings.js';
 
 /** Peers that share an election may be many epochs apart, and a shuffle takes a step for each peer. */
 const CACHED_RINGS = 32;
@@ -12,7 +13,7 @@ interface Span {
 }
 
 /** One epoch's shuffle, pool after pool. A mover's public referees follow it in its pool. */
-interface Ring {
+interface Shuffle {
   order: number[];
   place: number[];
   /** By mover, once asked for. */
@@ -33,7 +34,7 @@ export class Election {
   readonly mostCalls: number;
   /** By how many peers are left. */
   private readonly odds = new Map<number, Odds>();
-  private readonly rings = new Map<number, Ring>();
+  private readonly rings = new Map<number, Shuffle>();
   /** By pool. */
   private readonly spans: Span[] = [];
 
@@ -148,7 +149,7 @@ export class Election {
     return order[start + ((place[peer] - start + steps + size) % size)];
   }
 
-  private ring(epoch: number): Ring {
+  private ring(epoch: number): Shuffle {
     const cached = this.rings.get(epoch);
     const size = this.sizeIn?.(epoch) ?? this.founders;
     if (cached?.order.length === size) return cached;
@@ -168,18 +169,7 @@ export class Election {
   }
 }
 
-/**
- * Puts each newcomer after a member that is drawn from those before it. Every ring is then as likely as
- * any other, and a peer that lacks the latest admissions has the rest in the same order.
- */
 function withNewcomers(founders: number[], size: number, random: () => number): number[] {
   if (size === founders.length) return founders;
-  const after = new Array<number>(size);
-  founders.forEach((peer, i) => (after[peer] = founders[(i + 1) % founders.length]));
-  for (let peer = founders.length; peer < size; peer++) {
-    const before = Math.floor(random() * peer);
-    [after[peer], after[before]] = [after[before], peer];
-  }
-  let peer = founders.at(-1)!;
-  return Array.from(after, () => (peer = after[peer]));
+  return [founders[0], ...new Ring(founders, random).growTo(size).from(founders[0], 1)];
 }

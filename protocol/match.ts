@@ -48,7 +48,8 @@ export class Match<G extends Game = Game> {
     // The founders' data is dealt again to newcomers, so that no verdict depends on what an admitter says.
     const dataOf = (member: number): Bytes => charter.member(member % peers).data;
     this.game = openGame({ crypto, id, rules, schedule, dataOf });
-    this.sectors = rules.sectors && new Sectors(crypto, id, peers, rules.sectors);
+    const size = this.open ? (): number => this.peers : undefined;
+    this.sectors = rules.sectors && new Sectors(crypto, id, peers, rules.sectors, size);
   }
 
   /** Every place that is taken. */

@@ -1,12 +1,12 @@
-// A member's signed word that play should end with some epoch. No proof depends on one.
+// A member's signed word that play should end with some epoch, or that another member is absent. No proof depends on one.
 import { concat } from 'uint8arrays/concat';
 import { tryDecode } from './codec.js';
 import { TAG, type Bytes, type Signer } from './crypto.js';
 import * as wire from './generated/wire.js';
 import type { Match } from './match.js';
 
-/** Two numbers, with their tags. Motions are passed on, so padding must not swell them. */
-const MOST_BYTES = 12;
+/** Three numbers, with their tags. Motions are passed on, so padding must not swell them. */
+const MOST_BYTES = 16;
 
 export interface Motion extends wire.Motion {
   signed: wire.Signed;

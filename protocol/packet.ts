@@ -4,6 +4,7 @@ import { Envelope, readAdmissions } from './envelope.js';
 import * as wire from './generated/wire.js';
 import { LIMITS } from './limits.js';
 import type { Match } from './match.js';
+import { readMotion, type Motion } from './motion.js';
 import { Update } from './update.js';
 
 /** The accused signed the first exhibit, or else the first update. */
@@ -33,7 +34,14 @@ export type SectorPacket =
   | { type: 'testimony'; header: Envelope }
   | { type: 'hole'; hole: wire.Slot }
   | { type: 'visit'; header?: Envelope }
-  | { type: 'company'; company: wire.Company };
+  | { type: 'company'; company: wire.Company }
+  | ({ type: 'departure' } & Departure);
+
+/** It has one of these at least. A report names who is `absent`. */
+export interface Departure {
+  report?: Motion;
+  header?: Envelope;
+}
 
 /** Undefined if the bytes are too many, or malformed. */
 export function openPacket(match: Match, bytes: Bytes): Packet | undefined {
@@ -105,7 +113,8 @@ function decodeProof(match: Match, proof: wire.Proof): Packet | undefined {
 }
 
 function decodeForSectors(match: Match, message: wire.Packet): SectorPacket | undefined {
-  const { testimony, hole, visit, company } = message;
+  const { testimony, hole, visit, company, departure } = message;
+  if (departure) return match.open ? decodeDeparture(match, departure) : undefined;
   if (hole) return onRoster(match, [hole.author]) ? { type: 'hole', hole } : undefined;
   if (company) {
     const sound =
@@ -115,6 +124,13 @@ function decodeForSectors(match: Match, message: wire.Packet): SectorPacket | un
   if (visit && !visit.header) return { type: 'visit' };
   const header = Envelope.read(match, { header: visit?.header ?? testimony });
   return header && { type: visit ? 'visit' : 'testimony', header };
+}
+
+function decodeDeparture(match: Match, given: wire.Departure): SectorPacket | undefined {
+  const report = given.report && readMotion(given.report);
+  const header = Envelope.read(match, { header: given.header });
+  const sound = (!given.report || report?.absent !== undefined) && (!given.header || header);
+  return sound && (report ?? header) ? { type: 'departure', report, header } : undefined;
 }
 
 /** Undefined if any of them cannot be read. */

@@ -5,9 +5,9 @@ import type { Match } from '../protocol/match.js';
 import { openOwnEnvelope } from '../protocol/packet.js';
 import { History } from './history.js';
 
-/** The authors whose chains a peer holds, unless it holds everyone's. */
-export function followedBy({ sectors }: Match, self: number): number[] | undefined {
-  return sectors && [self, ...sectors.keptBy(self)];
+/** The authors whose chains a peer holds, unless it holds everyone's. In an open match they are taken on as it goes. */
+export function followedBy({ sectors, open }: Match, self: number): number[] | undefined {
+  return sectors && [self, ...(open ? [] : sectors.keptBy(self))];
 }
 
 /**
@@ -42,16 +42,31 @@ export class Archive {
   }
 
   /** A newcomer takes each chain up where its own begins. Only the podium needs what came before. */
-  follow(author: number): void {
+  follow(author: number, from = 0): void {
     const { match, self } = this;
     const since = match.find(self) ? match.firstEpochOf(self) - 1 : 0;
-    const first = Math.max(since, match.firstEpochOf(author));
+    const first = Math.max(from, since, match.firstEpochOf(author));
     const keep = ({ epoch, packet }: Envelope): void => void (this.ownPast[epoch] = packet.slice());
     const { retainedEpochs } = match.schedule;
     this.histories.set(
       author,
       new History(retainedEpochs, first, author === self ? keep : undefined),
     );
+  }
+
+  /** For a keeper in an open match: from `epoch` on it holds these authors' chains, and no other but its own. */
+  keep(authors: readonly number[], epoch: number): void {
+    for (const [author, history] of this.histories) {
+      if (author === this.self || authors.includes(author)) continue;
+      this.histories.delete(author);
+      for (const held of history.all)
+        if (held.epoch >= epoch - this.unchainedEpochs) this.add(held);
+    }
+    for (const author of authors.filter((one) => !this.follows(one))) {
+      const held = this.get(author, epoch);
+      this.follow(author, epoch);
+      if (held) this.add(held);
+    }
   }
 
   follows(author: number): boolean {
@@ -67,8 +82,7 @@ export class Archive {
     // A copy, since a cache may keep what it decodes with the bytes.
     const past = author === this.self && this.ownPast[epoch];
     if (past) return openOwnEnvelope(this.match, past.slice());
-    const history = this.histories.get(author);
-    return history ? history.get(epoch) : this.unchained.get(epoch)?.get(author);
+    return this.histories.get(author)?.get(epoch) ?? this.unchained.get(epoch)?.get(author);
   }
 
   /** The segment, unless it lies behind a hole. */
@@ -94,7 +108,7 @@ export class Archive {
   /** All whose envelope for `epoch` may be here, in the roster's order. */
   authorsIn(epoch: number): number[] {
     const authors = [...this.histories.keys(), ...(this.unchained.get(epoch)?.keys() ?? [])];
-    return authors.sort((a, b) => a - b);
+    return [...new Set(authors)].sort((a, b) => a - b);
   }
 
   /** Returns the envelopes that can now be shown. Undefined if it is not new, or is not kept. */

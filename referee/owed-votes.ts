@@ -35,9 +35,11 @@ export class OwedVotes {
 
   /** Who owes this peer an answer in the audit, and has given none. */
   debtorsIn(audit: Audit): number[] {
-    const { match, self } = this.records;
+    const { match, self, roster, epoch } = this.records;
     if (audit.calls.length === 0 || this.records.isEjected(audit.mover)) return [];
-    const seats = match.election.publicSeats(audit.mover, audit.epoch);
+    const seats = match.election
+      .publicSeats(audit.mover, audit.epoch)
+      .filter((seat) => roster.isPresent(seat, epoch));
     const callers = seats.includes(self) ? audit.calls.map(({ author }) => author) : [];
     const owing = new Set([...(audit.hasCalled(self) ? seats : []), ...callers]);
     return [...owing].filter(

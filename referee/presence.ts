@@ -53,15 +53,34 @@ export class Presence {
 
   /** In an open match: sets aside those who have long been silent. Only a punctual peer can tell who has. */
   markAbsent(): void {
-    const { archive, roster, output, self, epoch } = this.referee;
+    const { match, archive, roster, self } = this.referee;
+    const expected = [...archive.histories.keys()].filter((peer) => !roster.isAbsent(peer));
+    // With sectors all take a keeper's word, so one that hears few takes itself to be cut off.
+    if (
+      match.sectors &&
+      2 * expected.filter((peer) => this.silent.has(peer)).length > expected.length
+    )
+      return;
     archive.histories.forEach((history, peer) => {
-      if (peer === self || history.newest >= this.oldestRecent) return;
+      if (peer === self || this.isRecent(history.newest)) return;
       history.trim();
-      if (roster.isAbsent(peer)) return;
-      roster.markAbsent(peer, epoch);
-      output.absent?.(peer, true);
+      if (!roster.isAbsent(peer)) this.setAside(peer);
     });
   }
+
+  setAside(peer: number): void {
+    const { roster, output, epoch } = this.referee;
+    roster.markAbsent(peer, epoch);
+    output.absent?.(peer, true);
+  }
+
+  /** Whether the member can keep others' chains and sectors, as the current epoch ends. */
+  readonly serves = (peer: number): boolean => {
+    const { referee } = this;
+    const { match, roster, epoch } = referee;
+    const begun = match.firstEpochOf(peer) <= Math.max(0, epoch);
+    return begun && roster.isPresent(peer, epoch) && !referee.isEjected(peer);
+  };
 
   /** In an open match: takes each authentic envelope. */
   hear(envelope: Envelope): void {
@@ -69,13 +88,14 @@ export class Presence {
     const { archive, roster, output } = referee;
     const { author, epoch, fields } = envelope;
     if (fields.retired && roster.takeFarewell(envelope)) {
-      for (const held of archive.history(author).all) referee.compare(held);
+      for (const held of archive.histories.get(author)?.all ?? []) referee.compare(held);
       output.retired?.(envelope);
     }
-    if (epoch >= this.oldestRecent && roster.markPresent(author)) output.absent?.(author, false);
+    if (this.isRecent(epoch) && roster.markPresent(author)) output.absent?.(author, false);
   }
 
-  private get oldestRecent(): number {
-    return this.referee.epoch - this.referee.match.schedule.atLeast(ABSENCE);
+  /** Whether an envelope of this epoch shows that its author is present. */
+  isRecent(epoch: number): boolean {
+    return epoch >= this.referee.epoch - this.referee.match.schedule.atLeast(ABSENCE);
   }
 }

@@ -116,7 +116,7 @@ export class Referee implements TallyContext {
   /** Takes an authentic admission. False unless it is the next. */
   admit(member: Admitted): boolean {
     if (!this.roster.admit(member)) return false;
-    this.archive.follow(member.index);
+    if (!this.match.sectors) this.archive.follow(member.index);
     this.output.admitted?.(member);
     return true;
   }

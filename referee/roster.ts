@@ -113,6 +113,10 @@ export class Roster {
     return this.absent.has(member);
   }
 
+  absentSince(member: number): number | undefined {
+    return this.absent.get(member);
+  }
+
   /** One that is absent since −Infinity has never been met, and is not tried. */
   markAbsent(member: number, since: number): void {
     this.absent.set(member, since);
@@ -129,7 +133,9 @@ export class Roster {
 
   /** Whether it takes seats on the segments of `epoch`. Nobody hears of a retirement in time for its first epoch. */
   sits(member: number, epoch: number): boolean {
-    return this.isPresent(member, epoch) && epoch <= (this.retiredIn.get(member) ?? Infinity);
+    const plays =
+      epoch >= this.match.firstEpochOf(member) && epoch <= (this.retiredIn.get(member) ?? Infinity);
+    return plays && this.isPresent(member, epoch);
   }
 
   /** Whether an absent member is tried in this epoch. Two peers that were long cut off must find each other again. */

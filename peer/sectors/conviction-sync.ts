@@ -14,7 +14,7 @@ export class ConvictionSync {
   constructor(
     private readonly referee: Referee,
     private readonly outbox: Outbox,
-    private readonly partners: readonly number[],
+    private readonly partners: () => readonly number[],
   ) {}
 
   compareWith(peers: readonly number[]): void {
@@ -25,7 +25,7 @@ export class ConvictionSync {
 
   heard(from: number, { convicted, answer }: Notice): void {
     const said = this.current();
-    if (this.partners.includes(from) && covers(convicted, said.proven)) this.upToDate.add(from);
+    if (this.partners().includes(from) && covers(convicted, said.proven)) this.upToDate.add(from);
     if (answer) return;
     said.answering ??= encodePacket({ notice: { convicted: said.proven, answer: true } });
     this.outbox.push({ type: 'send', to: from, bytes: said.answering });
@@ -34,7 +34,7 @@ export class ConvictionSync {
   /** Tells each partner that may lack a proof. False if there is none. */
   notifyLagging(): boolean {
     if (this.current().proven.length === 0) return false;
-    const behind = this.partners.filter(
+    const behind = this.partners().filter(
       (peer) => !this.upToDate.has(peer) && !this.referee.standings.isConvicted(peer),
     );
     if (behind.length > 0) this.compareWith(behind);

@@ -2,7 +2,7 @@ import { encodePacket } from '../../protocol/codec.js';
 import type { Envelope } from '../../protocol/envelope.js';
 import type { Company } from '../../protocol/generated/wire.js';
 import type { Match } from '../../protocol/match.js';
-import type { Sectors } from '../../protocol/sectors.js';
+import type { Sectors, Serves } from '../../protocol/sectors.js';
 import type { Outbox } from '../machine.js';
 import { Occupancy } from './occupancy.js';
 
@@ -11,8 +11,6 @@ const RENEWAL = 5;
 const LEASE = 3 * RENEWAL + 1;
 /** The share of an epoch for which a steward gathers visits, so that each peer is answered once. */
 const GATHERING = 0.1;
-/** The epoch that ends as the match starts. */
-const START = -1;
 
 /**
  * How a peer learns who is near. It visits the stewards of the sectors that it is in, and they name
@@ -20,7 +18,7 @@ const START = -1;
  */
 export class Directory {
   private readonly sectors: Sectors;
-  private epoch = START;
+  private epoch: number;
   /** For each sector that this peer is in: what each steward last said, and in which epoch. */
   private readonly told = new Map<number, Map<number, { peers: number[]; epoch: number }>>();
   private known?: number[];
@@ -33,8 +31,10 @@ export class Directory {
     private readonly match: Match,
     private readonly self: number,
     private readonly outbox: Outbox,
-    private readonly isEjected: (peer: number) => boolean,
+    private readonly isOut: (peer: number) => boolean,
+    private readonly serves: Serves,
   ) {
+    this.epoch = this.epochOf(self);
     this.sectors = match.sectors!;
     this.occupancy = new Occupancy(this.sectors.witnesses, (peer, sector) =>
       this.owe(peer, sector),
@@ -49,23 +49,23 @@ export class Directory {
         for (const list of lists.values()) for (const peer of list.peers) peers.add(peer);
       this.known = [...peers];
     }
-    return this.known.filter((peer) => peer !== this.self && !this.isEjected(peer));
+    return this.known.filter((peer) => peer !== this.self && !this.isOut(peer));
   }
 
   /** This peer is where `header` leaves it, or at its start. */
   announcePosition(header: Envelope | undefined, nowMs: number): void {
-    const { told, sectors, self } = this;
-    const epoch = header?.epoch ?? START;
+    const { told, self } = this;
+    const epoch = this.epochOf(self, header);
     const around = this.around(self, header);
     const left = [...told.keys()].filter((sector) => !around.includes(sector));
     const renews = (epoch + self) % RENEWAL === 0;
-    const visited = [...left, ...around.filter((sector) => renews || !told.has(sector))];
+    const visited = [...left, ...around.filter((sector) => renews || this.isNewIn(sector))];
     if (left.length > 0) this.known = undefined;
     for (const sector of left) told.delete(sector);
     for (const sector of around) if (!told.has(sector)) told.set(sector, new Map());
     if (visited.length === 0) return;
 
-    const stewards = new Set(visited.flatMap((sector) => sectors.stewardsOf(sector)));
+    const stewards = new Set(visited.flatMap((sector) => this.stewardsOf(sector)));
     if (stewards.delete(self)) this.visited(self, header, nowMs);
     const bytes = encodePacket({ visit: { header: header?.header } });
     this.outbox.push({ type: 'publish', bytes, to: [...stewards] });
@@ -74,9 +74,9 @@ export class Directory {
   /** As a steward. The place is the signed header's, so a peer cannot claim another without a proof. */
   visited(peer: number, header: Envelope | undefined, nowMs: number): void {
     const own = this.around(peer, header).filter((sector) =>
-      this.sectors.stewardsOf(sector).includes(this.self),
+      this.stewardsOf(sector).includes(this.self),
     );
-    this.occupancy.place(peer, header?.epoch ?? START, own);
+    this.occupancy.place(peer, this.epochOf(peer, header), own);
     for (const sector of own) this.owe(peer, sector);
     this.gather(nowMs);
   }
@@ -85,7 +85,7 @@ export class Directory {
   heard(steward: number, { sector, peers }: Company): boolean {
     const lists = this.told.get(sector);
     if (!lists) return true;
-    if (!this.sectors.stewardsOf(sector).includes(steward)) return false;
+    if (!this.stewardsOf(sector).includes(steward)) return false;
     const before = lists.get(steward)?.peers;
     if (before?.length !== peers.length || peers.some((peer, i) => peer !== before[i]))
       this.known = undefined;
@@ -116,8 +116,23 @@ export class Directory {
         this.known = undefined;
       }
     }
-    this.occupancy.clear((peer, seen) => seen < epoch - LEASE || this.isEjected(peer));
+    this.occupancy.clear((peer, seen) => seen < epoch - LEASE || this.isOut(peer));
     this.gather(nowMs);
+  }
+
+  /** Without a header: the epoch that ends as the peer starts. */
+  private epochOf(peer: number, header?: Envelope): number {
+    return header?.epoch ?? this.match.firstEpochOf(peer) - 1;
+  }
+
+  /** In an open match, that includes a sector with a steward that is new to it. */
+  private isNewIn(sector: number): boolean {
+    const lists = this.told.get(sector);
+    return !lists || (this.match.open && this.stewardsOf(sector).some((one) => !lists.has(one)));
+  }
+
+  private stewardsOf(sector: number): readonly number[] {
+    return this.sectors.stewardsOf(sector, this.serves);
   }
 
   private around(peer: number, header?: Envelope): number[] {

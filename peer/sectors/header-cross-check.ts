@@ -51,6 +51,6 @@ export class HeaderCrossCheck {
   }
 
   private key({ author, epoch }: Pick<Envelope, 'author' | 'epoch'>): number {
-    return epoch * this.referee.match.peers + author;
+    return epoch * this.referee.match.capacity + author;
   }
 }

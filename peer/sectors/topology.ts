@@ -11,9 +11,10 @@ import { ANSWER_AGES, LAST_AGE } from '../../referee/owed-votes.js';
 import type { Referee } from '../../referee/referee.js';
 import type { Request } from '../catch-up.js';
 import type { Sources } from '../inbox.js';
-import type { Outcome } from '../machine.js';
+import type { Outcome, Refusal } from '../machine.js';
 import { colleaguesOf, type Topology, type TopologyParts } from '../topology.js';
 import { ConvictionSync } from './conviction-sync.js';
+import { Departures } from './departures.js';
 import { Directory } from './directory.js';
 import { FetchQueue } from './fetch-queue.js';
 import { HeaderCrossCheck } from './header-cross-check.js';
@@ -27,7 +28,7 @@ export class SectorTopology implements Topology {
   /** Convictions are compared by notices instead. */
   readonly announced = [];
   /** Its keepers. */
-  readonly partners: number[];
+  partners: number[];
   readonly sources: Sources;
   private readonly match: Match;
   private readonly referee: Referee;
@@ -37,6 +38,9 @@ export class SectorTopology implements Topology {
   private readonly convictionSync: ConvictionSync;
   private readonly crossCheck: HeaderCrossCheck;
   private readonly holeWatch: HoleWatch;
+  /** Set in an open match. */
+  private readonly departures?: Departures;
+  private keepersAndKept: number[];
   private readonly fetchQueue = new FetchQueue();
   /** Secret, so that no mover knows which of its keepers a witness will tell. */
   private readonly lot: () => number;
@@ -49,16 +53,20 @@ export class SectorTopology implements Topology {
 
   constructor(private readonly parts: TopologyParts) {
     const { referee, outbox } = parts;
-    const { index, secret } = parts.identity;
+    const { index, secret, signer } = parts.identity;
     const { match } = referee;
     [this.match, this.referee, this.self] = [match, referee, index];
     const holderOf = this.holderOf.bind(this);
     this.sources = { lastEpoch: match.schedule.lastEpoch, holderOf, sectors: this };
     this.sectors = match.sectors!;
-    this.partners = this.sectors.keepersOf(index);
-    const keepersAndKept = new Set([...this.partners, ...this.sectors.keptBy(index)]);
-    this.directory = new Directory(match, index, outbox, (peer) => referee.isEjected(peer));
-    this.convictionSync = new ConvictionSync(referee, outbox, [...keepersAndKept]);
+    this.partners = this.keepersOf(index);
+    this.keepersAndKept = [...new Set([...this.partners, ...this.sectors.keptBy(index)])];
+    const isOut = (peer: number): boolean =>
+      referee.isEjected(peer) || !referee.roster.isPresent(peer, referee.epoch);
+    this.directory = new Directory(match, index, outbox, isOut, referee.presence.serves);
+    this.convictionSync = new ConvictionSync(referee, outbox, () => this.keepersAndKept);
+    if (match.open)
+      this.departures = new Departures(referee, outbox, signer, (peer) => this.keepersOf(peer));
     this.crossCheck = new HeaderCrossCheck(referee, outbox);
     this.holeWatch = new HoleWatch(referee.archive);
     this.lot = draws(match.crypto, TAG.testimony, match.id, words(index), secret);
@@ -77,7 +85,22 @@ export class SectorTopology implements Topology {
   }
 
   endEpoch(epoch: number, nowMs: number): void {
+    this.departures?.endEpoch(epoch);
+    if (this.match.open) this.followRoster(epoch);
     this.directory.endEpoch(epoch, nowMs);
+  }
+
+  /** An absent mover's keepers go on holding its chain, so that it cannot come back without what it has missed. */
+  private followRoster(epoch: number): void {
+    const { referee, self } = this;
+    const { roster, presence, archive } = referee;
+    const kept = this.sectors
+      .keptBy(self, presence.serves)
+      .filter((peer) => peer < roster.size && this.match.firstEpochOf(peer) <= epoch)
+      .filter((peer) => !roster.hasLeft(peer, epoch));
+    archive.keep(kept, epoch);
+    this.partners = this.keepersOf(self);
+    this.keepersAndKept = [...new Set([...this.partners, ...kept.filter(presence.serves)])];
   }
 
   onAlarm(): void {
@@ -96,17 +119,26 @@ export class SectorTopology implements Topology {
       const bytes = encodePacket({ envelope: envelope.excerpt('segment') });
       this.send(bytes, others([...seats, ...this.company]));
     }
-    this.send(envelope.packet, keepers);
+    this.send(envelope.packet, [...keepers, ...this.triedIn(epoch)]);
+    this.departures?.signed(envelope);
     this.send(envelope.votes, others(colleaguesOf(referee, envelope)));
-    if (this.match.ticksDueIn(self, epoch + 1) > 0)
+    if (this.match.ticksDueIn(self, epoch + 1) > 0 && epoch < referee.roster.lastPlayedBy(self))
       this.directory.announcePosition(envelope, nowMs);
     this.convictionSync.compareWith(seats.slice(-1));
     for (const mover of envelope.refereeing!.calls) this.fetchCalled(mover, epoch - 1);
   }
 
+  /** The absent members that would be its keepers. One that hears it after a long partition tells the rest. */
+  private triedIn(epoch: number): number[] {
+    const { roster, presence } = this.referee;
+    if (!this.match.open) return [];
+    const passed = this.sectors.towardsKeepers(this.self, presence.serves);
+    return passed.filter((peer) => roster.isTried(peer, epoch));
+  }
+
   private fetchCalled(mover: number, epoch: number): void {
     const held = this.referee.archive.get(mover, epoch);
-    const keepers = this.sectors.keepersOf(mover);
+    const keepers = this.keepersOf(mover);
     if (held) return this.send(held.testimony, keepers);
     // Only now that the call is out, for asking would have given the seat away.
     const slot = { author: mover, epoch, header: NO_BYTES };
@@ -118,7 +150,7 @@ export class SectorTopology implements Topology {
   received({ envelope }: Segment): void {
     const { author, epoch } = envelope;
     if (this.referee.audits.find(author, epoch)?.hasCalled(this.self))
-      return this.send(envelope.testimony, this.sectors.keepersOf(author));
+      return this.send(envelope.testimony, this.keepersOf(author));
     if (this.referee.archive.follows(author)) return;
     const seated = this.match.election.holdsPublicSeat(this.self, author, epoch);
     if (!seated || this.company.includes(author)) this.tellKeeper(envelope);
@@ -144,11 +176,13 @@ export class SectorTopology implements Topology {
   take(packet: SectorPacket, from: number, nowMs: number): Outcome {
     switch (packet.type) {
       case 'company':
-        return this.directory.heard(from, packet.company) ? 'nothing' : 'forged';
+        return this.directory.heard(from, packet.company) ? 'nothing' : this.outOfTurn('forged');
       case 'testimony':
         return this.takeTestimony(from, packet.header, nowMs);
       case 'hole':
         return this.takeHole(from, packet.hole);
+      case 'departure':
+        return this.departures!.take(packet, nowMs);
       case 'visit':
         return this.takeVisit(from, packet.header, nowMs);
     }
@@ -157,6 +191,7 @@ export class SectorTopology implements Topology {
   took(envelope: Envelope): void {
     this.crossCheck.compare(envelope);
     this.holeWatch.filled(envelope);
+    this.departures?.took(envelope);
   }
 
   noticed(from: number, notice: Notice): void {
@@ -173,7 +208,7 @@ export class SectorTopology implements Topology {
   round(dueEpoch: number): { requests: Request[]; unsettled: boolean } {
     if (dueEpoch > this.surveyed && !this.referee.isEjected(this.self)) this.survey(dueEpoch);
     const unsettled =
-      dueEpoch >= this.match.schedule.playEpochs && this.convictionSync.notifyLagging();
+      dueEpoch > this.referee.roster.endEpoch && this.convictionSync.notifyLagging();
     const requests = [...this.fetchQueue.round(dueEpoch), ...this.holeWatch.round(this.company)];
     return { requests, unsettled };
   }
@@ -181,9 +216,10 @@ export class SectorTopology implements Topology {
   private survey(epoch: number): void {
     this.surveyed = epoch;
     const { referee, match } = this;
-    const seated = match.schedule.inPlay(epoch)
-      ? match.election.publicMovers(this.self, epoch, referee.presence.goneIn(epoch))
-      : [];
+    const seated =
+      epoch <= referee.roster.endEpoch && referee.roster.sits(this.self, epoch)
+        ? match.election.publicMovers(this.self, epoch, referee.presence.goneIn(epoch))
+        : [];
     for (const mover of seated) this.want(mover, epoch, [[mover], [this.keeperOf(mover)]]);
     const seen = new Set([...this.company, ...(this.parts.updateReceiver?.awaiting(epoch) ?? [])]);
     for (const mover of seen)
@@ -216,7 +252,9 @@ export class SectorTopology implements Topology {
   private want(author: number, epoch: number, sources: number[][]): void {
     const { referee } = this;
     const done = (): boolean =>
-      referee.isEjected(author) || referee.archive.get(author, epoch) !== undefined;
+      referee.isEjected(author) ||
+      epoch > referee.roster.lastPlayedBy(author) ||
+      referee.archive.get(author, epoch) !== undefined;
     if (this.match.ticksDueIn(author, epoch) > 0)
       this.fetchQueue.add({ kind: 'envelopes', author, epoch, sources, done });
   }
@@ -225,7 +263,7 @@ export class SectorTopology implements Topology {
   private takeTestimony(witness: number, header: Envelope, nowMs: number): Outcome {
     const { archive } = this.referee;
     const { author, epoch } = header;
-    if (!archive.follows(author)) return 'malformed';
+    if (!archive.follows(author)) return this.outOfTurn('malformed');
     if (archive.hasOldHole(author, epoch) && !this.referee.isEjected(author)) {
       const hole = { author, epoch: archive.history(author).next, header: NO_BYTES };
       this.send(encodePacket({ hole }), [witness]);
@@ -236,7 +274,8 @@ export class SectorTopology implements Topology {
   /** As a witness. No honest keeper names an epoch that the mover could not have signed yet. */
   private takeHole(keeper: number, hole: Slot): Outcome {
     const { referee } = this;
-    if (!this.sectors.keepersOf(hole.author).includes(keeper)) return 'forged';
+    if (hole.author >= referee.roster.size || !this.keepersOf(hole.author).includes(keeper))
+      return this.outOfTurn('forged');
     const signed = hole.epoch < referee.epoch && this.match.ticksDueIn(hole.author, hole.epoch) > 0;
     if (signed) this.parts.ask(this.holeWatch.told(keeper, hole));
     return 'nothing';
@@ -249,7 +288,7 @@ export class SectorTopology implements Topology {
       if (header.author !== peer || !header.authentic) return 'forged';
       this.tellKeeper(header, nowMs);
     }
-    this.directory.visited(peer, header, nowMs);
+    if (peer < this.referee.roster.size) this.directory.visited(peer, header, nowMs);
     return 'nothing';
   }
 
@@ -259,8 +298,17 @@ export class SectorTopology implements Topology {
     else this.send(header.testimony, [this.keeperOf(author)]);
   }
 
+  /** For a packet that mistakes its sender's role or this peer's. In an open match, honest peers can differ on those. */
+  private outOfTurn(refusal: Refusal): Outcome {
+    return this.match.open ? 'nothing' : refusal;
+  }
+
+  private keepersOf(mover: number): number[] {
+    return this.sectors.keepersOf(mover, this.referee.presence.serves);
+  }
+
   private keeperOf(mover: number): number {
-    return this.sectors.keeperOf(mover, this.lot());
+    return this.sectors.keeperOf(mover, this.lot(), this.referee.presence.serves);
   }
 
   private send(bytes: Bytes, peers: readonly number[]): void {

@@ -31,6 +31,7 @@ export async function openTable({
   sampleRate = 1,
   updateRate = 0,
   podium = 3,
+  keepers = undefined,
 } = {}) {
   const secrets = Array.from({ length: count }, (_, i) => systemCrypto.hash(words(seed, i)));
   const keys = await Promise.all(secrets.map((secret) => keyFromSeed(systemCrypto.hash(secret))));
@@ -43,6 +44,7 @@ export async function openTable({
     hiddenSeats: 1,
     sampleRate,
     eject: true,
+    sectors: keepers && { size: 250 * 65_536, witnesses: 4, keepers },
     admitter: signers[0].publicKey,
     game: moduleIdOf(systemCrypto, hopper, { tickRate: TICK_RATE, contactLag: 2 }),
   };
@@ -200,7 +202,7 @@ export async function openTable({
     await virtualNetwork({
       machines,
       keys,
-      overlay: { edges: allEdges(count), gossip: true },
+      overlay: { edges: allEdges(count), gossip: true, batched: !!keepers },
       links,
       judge: judgeModule,
       observe: () => undefined,
