@@ -90,6 +90,11 @@ export async function action(context: Context, file: string, flags: Flags): Prom
 async function checkHostable({ scenario, source }: Loaded): Promise<void> {
   if (scenario.network.transport === 'virtual')
     throw source.error(['network', 'transport'], 'a hosted match is played on libp2p');
+  if (scenario.churn)
+    throw source.error(
+      ['churn'],
+      'the machines of a hosted match keep their keys, so no newcomer can be admitted in advance; set this to off, or use `scrutineer run`',
+    );
   const { sharesMemory } = await import('../sim/shards/split.js');
   if (!scenario.baselines.some((baseline) => sharesMemory(scenario, baseline))) return;
   throw source.error(

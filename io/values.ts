@@ -26,6 +26,10 @@ export const DENSITY: Dimension = {
   units: { 'kg/m³': 1, 'kg/m3': 1, 'kg/m^3': 1, 'g/cm3': 1e3 },
 };
 export const RATE: Dimension = { name: 'a rate', units: { Hz: 1, '/s': 1 } };
+export const FREQUENCY: Dimension = {
+  name: 'a rate',
+  units: { '/s': 1, '/min': 1 / 60, '/h': 1 / 3600 },
+};
 export const SHARE: Dimension = { name: 'a share', units: { '': 1, '%': 0.01 } };
 export const NUMBER: Dimension = { name: 'a number', units: { '': 1 } };
 

@@ -21,6 +21,8 @@ export interface Conditions {
   duplicates: number;
   reordering: number;
   outages: readonly Outage[];
+  /** Nothing reaches a node that has yet to join, or has gone. Unset, all are there throughout. */
+  isOnline?(node: number, atMs: number): boolean;
 }
 
 /** What happened to the packets, so that a run can show that its faults took effect. */
@@ -64,7 +66,7 @@ export class Links {
       if (conditions.jitterMs > 0) delayMs += this.random() * conditions.jitterMs;
       if (this.happens('reordered', conditions.reordering)) delayMs += this.random() * REORDER_MS;
       const atMs = this.throughOutages(from, to, nowMs, nowMs + delayMs);
-      if (atMs === Infinity) packets.cut++;
+      if (atMs === Infinity || conditions.isOnline?.(to, atMs) === false) packets.cut++;
       else arrivals = arrivals === NEVER ? [atMs] : [...arrivals, atMs];
     }
     return arrivals;

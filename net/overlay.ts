@@ -10,7 +10,13 @@ export interface Overlay {
   direct?: boolean;
   /** Whether the virtual network delivers direct packets in one batch a millisecond. */
   batched?: boolean;
+  /** Where nodes come and go: those that are there at the start. Any other dials as it needs to. */
+  founders?: readonly number[];
+  /** Where nodes come and go: a node's neighbours for gossip. `edges` has only those at the start. */
+  neighboursAt?: Neighbours;
 }
+
+export type Neighbours = (node: number, atMs: number) => readonly number[];
 
 export const MESH_DEGREE = 4;
 
@@ -25,6 +31,27 @@ export function mesh(nodes: number, random: () => number): Overlay {
     });
   }
   return { edges: [...edges.values()], gossip: true };
+}
+
+/** The rings of `mesh`, each closed at every moment over the nodes that are in it then. */
+export function changingMesh(
+  nodes: number,
+  random: () => number,
+  isIn: (node: number, atMs: number) => boolean,
+): Neighbours {
+  const rings = Array.from({ length: MESH_DEGREE / 2 }, () => shuffled(nodes, random));
+  return (node, atMs) => {
+    const neighbours = new Set<number>();
+    for (const order of rings) {
+      const place = order.indexOf(node);
+      for (const step of [1, nodes - 1]) {
+        let next = (place + step) % nodes;
+        while (next !== place && !isIn(order[next], atMs)) next = (next + step) % nodes;
+        if (next !== place) neighbours.add(order[next]);
+      }
+    }
+    return [...neighbours];
+  };
 }
 
 /** Nodes 0 to clients − 1, each connected to the node after them all. */
@@ -48,4 +75,9 @@ export function neighboursIn({ edges }: Overlay, nodes: number): number[][] {
     neighbours[b].push(a);
   }
   return neighbours;
+}
+
+export function gossipNeighbours(overlay: Overlay, nodes: number): Neighbours {
+  const fixed = neighboursIn(overlay, nodes);
+  return overlay.neighboursAt ?? ((node) => fixed[node]);
 }

@@ -5,7 +5,7 @@ import { DeliveryBatch, type Deliver } from './delivery-batch.js';
 import { Driver, type DriverIo } from './driver.js';
 import { EventQueue, type EventTask } from './event-queue.js';
 import type { Network, NetworkOutcome, NetworkSetup } from './network.js';
-import { neighboursIn } from './overlay.js';
+import { gossipNeighbours, type Neighbours } from './overlay.js';
 
 /** As long as GossipSub remembers a message. */
 const SEEN_MS = 120_000;
@@ -27,7 +27,7 @@ const SEEN = -1;
 class VirtualNetwork implements DriverIo {
   private readonly events = new EventQueue();
   private readonly driver: Driver;
-  private readonly neighbours: number[][];
+  private readonly neighbours: Neighbours;
   private readonly messages = new Map<string, GossipMessage>();
   private readonly batches = new Map<number, DeliveryBatch>();
   /** Tasks and packets since the event loop's last turn. */
@@ -36,7 +36,7 @@ class VirtualNetwork implements DriverIo {
 
   constructor(private readonly setup: NetworkSetup) {
     this.driver = new Driver(setup, this);
-    this.neighbours = neighboursIn(setup.overlay, setup.machines.length);
+    this.neighbours = gossipNeighbours(setup.overlay, setup.machines.length);
   }
 
   async run(): Promise<NetworkOutcome> {
@@ -114,7 +114,7 @@ class VirtualNetwork implements DriverIo {
   }
 
   private forward(message: GossipMessage, bytes: Bytes, from: number, source?: number): void {
-    for (const to of this.neighbours[from]) {
+    for (const to of this.neighbours(from, this.clockMs)) {
       if (to === source) continue;
       const arrivals = this.carry(from, to, bytes);
       for (const atMs of arrivals) {

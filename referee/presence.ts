@@ -7,7 +7,7 @@ import type { Records } from './scope.js';
 /** An author of which nothing has come for this many epochs or seconds is taken to be gone. */
 const SILENCE = 3;
 /** In an open match, one that is silent for this many is sent and asked for little, until it is heard again. */
-const ABSENCE = 15;
+export const ABSENCE = 15;
 
 interface PresenceContext extends Records {
   readonly output: Pick<RefereeOutput, 'absent' | 'retired'>;

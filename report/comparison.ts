@@ -35,6 +35,11 @@ function targets({ cheater_targets: theirs, honest_targets: fair }: Metrics): st
 
 const ROWS: Row[] = [
   {
+    label: 'Peers that joined / left',
+    cell: (m) => (m.joined || m.left ? `${count(m.joined)} / ${count(m.left)}` : NONE),
+    optional: true,
+  },
+  {
     label: 'Cheaters convicted',
     rate: 'detection_rate',
     cell: (m) => outOf(m.detection_rate, m.cheaters),

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import type { Colors } from 'picocolors/types.js';
 import { isModule, sourceOf, termOf, type KernelEntry } from '../games/plug-ins/entries.js';
 import type { PeerResult, Result } from '../sim/score/result.js';
+import { churnLine, comingsAndGoings, merelyVanished } from './churn.js';
 import { drawComparison } from './comparison.js';
 import { percent, plural, seconds } from './figures.js';
 import { LIAR_COLUMNS, liarCells } from './liars.js';
@@ -42,6 +43,7 @@ function drawHeading(result: Result, colors: Colors): string {
       (referees.near_seats ? 'seated by region, ' : '') +
       `${percent(referees.sample_rate)} sampled, ${referees.tally} tally` +
       (referees.budget === 'unlimited' ? '' : `, a budget of ${referees.budget} samples a second`),
+    churnLine(scenario) ?? [],
     sectorsLine(scenario) ?? [],
     spreadLine(result),
     `${judged} Digest ${digest.slice(0, 16)}`,
@@ -102,9 +104,11 @@ function drawPeers({ peers, scenario }: Result, colors: Colors): string {
     ['honest', 'cheater', 'corrupt-referee'].indexOf(peer.role);
   const notable = [...peers.entries()]
     .filter(([, peer]) => peer.role !== 'honest' || peer.standing !== 'clear')
+    .filter(([, peer]) => !merelyVanished(peer))
     .sort(([, a], [, b]) => rank(a) - rank(b));
-  const rest = peers.length - notable.length;
-  if (notable.length === 0) return `All ${rest} peers were honest, and ended clear.`;
+  const vanished = peers.filter(merelyVanished).length;
+  const rest = peers.length - notable.length - vanished;
+  if (rest === peers.length) return `All ${rest} peers were honest, and ended clear.`;
 
   // The injector does not know whether a pilot kept a plug-in's rule.
   const blameless = scenario.referees.kernels.some(isModule) ? 'kept the physics' : 'broke no rule';
@@ -118,14 +122,17 @@ function drawPeers({ peers, scenario }: Result, colors: Colors): string {
   for (const [index, peer] of notable.slice(0, MAX_ROWS))
     table.push([
       index,
-      drawPart(peer),
+      [drawPart(peer), ...comingsAndGoings(peer)].join('\n'),
       drawMisbehaviour(peer, blameless),
       drawVerdict(peer, colors),
     ]);
   return [
-    table.toString(),
+    ...(notable.length > 0 ? [table.toString()] : []),
     ...(notable.length > MAX_ROWS
       ? [`${notable.length - MAX_ROWS} more are left out here; --json lists every peer.`]
+      : []),
+    ...(vanished > 0
+      ? [`${plural(vanished, 'honest peer')} left without a word, which is ground for suspicion.`]
       : []),
     ...(rest > 0
       ? [

@@ -106,9 +106,12 @@ export class Cluster {
   /** Dials its share of the overlay. It stops at the first node that it cannot reach, and says why. */
   async connect(): Promise<string | undefined> {
     const { overlay, machines, signal } = this.setup;
+    const nodes = overlay.founders ?? [...machines.keys()];
     // Dialling costs more than accepting, so the two nodes of a pair take turns.
     const pairs = overlay.direct
-      ? allEdges(machines.length).map(([a, b]) => ((a + b) % 2 === 0 ? [a, b] : [b, a]))
+      ? allEdges(nodes.length).map(([a, b]) =>
+          ((a + b) % 2 === 0 ? [a, b] : [b, a]).map((i) => nodes[i]),
+        )
       : overlay.edges;
     const dials = pairs.filter(([a, b]) => this.transports.has(a) && this.destinations.has(b));
     let problem: string | undefined;

@@ -1,7 +1,7 @@
 import type { Bytes } from '../../protocol/crypto.js';
 import { Driver } from '../driver.js';
 import type { NetworkSetup } from '../network.js';
-import { neighboursIn } from '../overlay.js';
+import { gossipNeighbours, type Neighbours } from '../overlay.js';
 import {
   BUNDLE_HEADER_BYTES,
   decodeBundle,
@@ -43,7 +43,7 @@ interface Outgoing {
 
 /** Runs machines on the wall clock. Gossip floods the mesh as on the virtual network, but in bundles. */
 export class Flood {
-  private readonly neighbours: number[][];
+  private readonly neighbours: Neighbours;
   private readonly gossipPackets = new PacketPool(SEEN_MS);
   private readonly directPackets = new PacketPool(DIRECT_KEPT_MS);
   private readonly driver: Driver;
@@ -61,7 +61,7 @@ export class Flood {
     private readonly setup: Omit<NetworkSetup, 'keys'>,
     private readonly sendFrame: SendFrame,
   ) {
-    this.neighbours = neighboursIn(setup.overlay, setup.machines.length);
+    this.neighbours = gossipNeighbours(setup.overlay, setup.machines.length);
     this.driver = new Driver(setup, {
       nowMs: () => this.nowMs,
       schedule: (atMs, task) => this.clock!.schedule(atMs, task),
@@ -153,7 +153,8 @@ export class Flood {
   }
 
   private forward(from: number, bytes: Bytes, source?: number): void {
-    for (const to of this.neighbours[from]) if (to !== source) this.carry(from, to, bytes, true);
+    for (const to of this.neighbours(from, this.nowMs))
+      if (to !== source) this.carry(from, to, bytes, true);
   }
 
   /** Adds the scenario's delay and loss to each packet, on each hop. */
@@ -184,7 +185,7 @@ export class Flood {
 
   /** A link's packets of one turn of the event loop go in one frame. */
   private pack(from: number, to: number, packet: BundledPacket, size: number): void {
-    const link = from * this.neighbours.length + to;
+    const link = from * this.setup.machines.length + to;
     let bundle = this.outgoing.get(link);
     if (bundle && bundle.size + size <= MAX_BUNDLE_BYTES) {
       bundle.packets.push(packet);

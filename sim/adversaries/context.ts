@@ -15,6 +15,10 @@ export interface AdversaryContext<Match extends AnyMatch = AnyMatch> {
   cheatedIn: ReadonlySet<number>;
   /** The first peer of its own entry of `cheaters`, whose key it shares. Both must run in one process. */
   accomplice(): Identity;
+  /** Its own public seats. */
+  committee(epoch: number): readonly number[];
+  /** Those of `peers` that have joined, and have not gone. */
+  online(peers: readonly number[]): readonly number[];
   random(): number;
   /** Tells the harness what was really done, by this peer unless another is named. */
   record(misbehaviour: Omit<Misbehaviour, 'peer'> & { peer?: number }): void;
@@ -41,13 +45,11 @@ export function isOn(
   adversary: AdversaryContext,
   tick: number,
 ): boolean {
-  const { match, identity, lenient } = adversary;
+  const { match, lenient } = adversary;
   const { tickRate } = match.rules;
   if (tick < Math.round(start * tickRate) || tick >= Math.round(stop * tickRate)) return false;
   if (when === 'always') return true;
-  return match.election
-    .publicSeats(identity.index, match.schedule.epochOf(tick))
-    .every((seat) => lenient.has(seat));
+  return adversary.committee(match.schedule.epochOf(tick)).every((seat) => lenient.has(seat));
 }
 
 /** A sudden cheat that is due while it must wait for a friendly committee acts as soon as it can. */

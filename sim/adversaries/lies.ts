@@ -117,7 +117,7 @@ function rush(liar: Liar): LieBehaviour {
     const { sectors, election, everyone } = match;
     const all = sectors
       ? [...election.publicSeats(mover, epoch), ...sectors.keepersOf(mover)]
-      : everyone;
+      : liar.adversary.online(everyone);
     return [...new Set(all)].filter((peer) => peer !== identity.index);
   };
   return {

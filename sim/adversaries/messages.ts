@@ -12,12 +12,12 @@ const FLOOD_BURSTS = 10;
 
 /** The true segment for its public referees and any keepers, and another for everyone else. */
 export function equivocate(tamperer: Tamperer): Interceptor {
-  const { election, sectors } = tamperer.adversary.match;
+  const { sectors } = tamperer.adversary.match;
   const keepers = sectors?.keepersOf(tamperer.self) ?? [];
   let forkedEpoch = -1;
   return tamperer.onCue((envelope, effect) => {
     const audience = tamperer.audienceOf(effect);
-    const seats = [...keepers, ...election.publicSeats(tamperer.self, envelope.epoch)];
+    const seats = [...keepers, ...tamperer.adversary.committee(envelope.epoch)];
     const deceived = audience.filter((peer) => !seats.includes(peer));
     if (deceived.length > 0) forkedEpoch = envelope.epoch;
     if (tamperer.isLastPacket(effect)) {
@@ -62,7 +62,8 @@ export function suppress(
 }
 
 export function blind(tamperer: Tamperer, { victims }: { victims: number }): Interceptor {
-  const blinded = new Set(tamperer.others.slice(0, Math.ceil(victims * tamperer.others.length)));
+  const { members } = tamperer;
+  const blinded = new Set(members.slice(0, Math.ceil(victims * members.length)));
   return tamperer.whileOn((effect) =>
     tamperer
       .audienceOf(effect)
@@ -73,13 +74,15 @@ export function blind(tamperer: Tamperer, { victims }: { victims: number }): Int
 
 /** With each envelope, a segment in another's name, and an update if the match has them. */
 export function spoof(tamperer: Tamperer): Interceptor {
-  const [victim] = tamperer.others;
   let update: Update | undefined;
-  const spoofing = tamperer.onCue((envelope, effect) => [
-    effect,
-    ...tamperer.sendMischief(envelope, tamperer.forged(envelope, victim)),
-    ...(update ? tamperer.toTargets(displaced(tamperer.adversary, update, 1, victim)) : []),
-  ]);
+  const spoofing = tamperer.onCue((envelope, effect) => {
+    const [victim] = tamperer.others;
+    return [
+      effect,
+      ...tamperer.sendMischief(envelope, tamperer.forged(envelope, victim)),
+      ...(update ? tamperer.toTargets(displaced(tamperer.adversary, update, 1, victim)) : []),
+    ];
+  });
   return {
     rewrite: (effect, nowMs, cause) => {
       update = updateIn(tamperer.adversary, effect) ?? update;
@@ -111,10 +114,10 @@ export function flood(
   nowMs: number,
 ): Effect[] {
   const { epochMs } = tamperer.adversary.match.schedule;
-  const repeat = envelope.packet;
+  const [repeat, targets] = [envelope.packet, tamperer.others.slice(0, TARGETS)];
   const packet = (i: number): Effect => {
     const junk = words(...Array.from({ length: 16 }, () => tamperer.adversary.random() * 2 ** 32));
-    const to = tamperer.others[Math.floor(i / 3) % Math.min(TARGETS, tamperer.others.length)];
+    const to = targets[Math.floor(i / 3) % targets.length];
     return i % 3 === 0
       ? { type: 'publish', bytes: junk }
       : { type: 'send', to, bytes: i % 3 === 1 ? junk : repeat };

@@ -13,17 +13,22 @@ export const TARGETS = 3;
 /** The tools that cheats on messages are written with. */
 export class Tamperer {
   readonly self: number;
-  /** The other peers, the honest ones first. */
-  readonly others: number[];
+  /** All others who ever play, the honest ones first. */
+  readonly members: number[];
 
   constructor(
     readonly cheater: CheatTiming,
     readonly adversary: AdversaryContext,
   ) {
     this.self = adversary.identity.index;
-    this.others = shuffled(adversary.match.peers, () => adversary.random())
+    this.members = shuffled(adversary.match.peers, () => adversary.random())
       .filter((peer) => peer !== this.self)
       .sort((a, b) => Number(adversary.colluders.has(a)) - Number(adversary.colluders.has(b)));
+  }
+
+  /** Those of them that are online. */
+  get others(): readonly number[] {
+    return this.adversary.online(this.members);
   }
 
   /** Sends `bytes` to the targets, and records that against the epoch of `occasion`. */

@@ -32,33 +32,41 @@ export class AuthoritativeClient<State, Input> implements Machine {
   private predicted: Moment<State>;
   private dueTick = 0;
   private ejected: boolean;
+  private leaving = false;
 
   constructor(
     private readonly parts: Pick<PeerParts, 'match' | 'identity' | 'cadence' | 'stored'>,
     private readonly simulation: Simulation<State, Input>,
     private readonly prediction: Prediction<State, Input>,
   ) {
-    const { identity, stored } = parts;
+    const { match, identity, stored } = parts;
     const packed = stored?.has('inputs') ? PackedInputs.decode(stored.get('inputs')!) : undefined;
     this.unconfirmed = packed
       ? { firstTick: packed.firstTick, inputs: simulation.unpack(packed.controls, Infinity)! }
-      : { firstTick: 1, inputs: [] };
-    this.predicted = restoreMoment(simulation, identity.index, stored?.get('predicted'));
+      : { firstTick: match.startTickOf(identity.index) + 1, inputs: [] };
+    this.predicted = restoreMoment(simulation, match, identity.index, stored?.get('predicted'));
     this.ejected = stored?.has('ejected') ?? false;
   }
 
   handle(event: Event, nowMs: number): Effect[] {
     if (event.type === 'packet') this.receive(event);
     else if (this.ejected) this.outbox.push({ type: 'done' });
-    else if (event.type === 'timer' && event.alarm === 'repeat') this.transmit();
+    else if (event.type === 'leave') {
+      this.leaving = true;
+      this.transmit();
+    } else if (event.type === 'timer' && event.alarm === 'repeat') this.transmit();
     else {
+      const { match, identity } = this.parts;
       if (event.type === 'timer') this.send(nowMs);
+      // A newcomer asks to be served from now on.
+      else if (identity.index >= match.founders) this.transmit(true);
       this.wait(nowMs);
     }
     return this.outbox.take();
   }
 
   private send(nowMs: number): void {
+    if (this.leaving) return this.transmit();
     const { outbox, unconfirmed, simulation } = this;
     const { tickRate, ticks } = this.parts.match.rules;
     const last = Math.min(ticks, Math.max(this.dueTick, Math.floor((nowMs * tickRate) / 1000)));
@@ -82,13 +90,14 @@ export class AuthoritativeClient<State, Input> implements Machine {
     return { firstTick, controls: this.simulation.pack(inputs.slice(0, most)) };
   }
 
-  private transmit(): void {
-    if (this.unconfirmed.inputs.length === 0) return;
+  /** A leaver repeats its farewell until it goes offline. */
+  private transmit(evenIfEmpty = this.leaving): void {
+    if (this.unconfirmed.inputs.length === 0 && !evenIfEmpty) return;
     const inputs = this.packed(MAX_INPUTS);
     this.outbox.push({
       type: 'send',
       to: this.parts.match.peers,
-      bytes: new Uint8Array(Authoritative.encode({ inputs })),
+      bytes: new Uint8Array(Authoritative.encode({ inputs, leaving: this.leaving || undefined })),
     });
   }
 
@@ -97,13 +106,13 @@ export class AuthoritativeClient<State, Input> implements Machine {
     const { schedule, rules } = match;
     const { tick } = this.predicted;
     const roundMs = GRACE * schedule.epochMs;
-    const flying = tick < rules.ticks;
+    const flying = tick < rules.ticks && !this.leaving;
     if (flying) this.dueTick = sendingTick(match, cadence, tick);
     const atMs = flying ? schedule.tickMs(this.dueTick) : nowMs + roundMs;
     if (this.prediction.hurried && atMs > nowMs + roundMs / 2)
       this.outbox.push({ type: 'timer', atMs: nowMs + roundMs / 2, alarm: 'repeat' });
     const lingers =
-      this.unconfirmed.inputs.length > 0 &&
+      (this.unconfirmed.inputs.length > 0 || this.leaving) &&
       nowMs < schedule.endMs(schedule.lastEpoch + 1) + LINGER_ROUNDS * roundMs;
     this.outbox.push(flying || lingers ? { type: 'timer', atMs, alarm: 'send' } : { type: 'done' });
   }

@@ -8,7 +8,7 @@ export class AuthoritativeServer<State, Input> extends Authority<State, Input> {
   protected take(mover: number, inputs: Inputs<Input>, nowMs: number): void {
     const before = this.states[mover];
     const after = this.advance(before, inputs, nowMs);
-    if (after.tick === 0) return;
+    if (after.tick === this.match.startTickOf(mover)) return;
     const [state, whole] = [this.updateOf(after), this.simulation.correction?.(after)];
     const bytes = new Uint8Array(Authoritative.encode({ state }));
     const own = whole ? new Uint8Array(Authoritative.encode({ state, whole })) : bytes;

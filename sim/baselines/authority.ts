@@ -5,6 +5,7 @@ import { NO_BYTES, type Bytes } from '../../protocol/crypto.js';
 import { Packet, Update } from '../../protocol/generated/wire.js';
 import type { Match } from '../../protocol/match.js';
 import { encodeUpdate } from '../../protocol/update.js';
+import { Attendance } from './attendance.js';
 import { Authoritative, StoredScore } from './generated/messages.js';
 import { Interest } from './interest.js';
 import { Notices } from './notices.js';
@@ -30,10 +31,11 @@ export function storeMoment<State>(
 /** Where the mover starts, if nothing was `stored`. */
 export function restoreMoment<State>(
   simulation: Simulation<State, unknown>,
+  match: Match,
   mover: number,
   stored?: Bytes,
 ): Moment<State> {
-  if (!stored) return { mover, tick: 0, state: simulation.spawn(mover) };
+  if (!stored) return { mover, tick: match.startTickOf(mover), state: simulation.spawn(mover) };
   const { tick, state } = Update.decode(stored);
   return { mover, tick, state: simulation.restore(state) };
 }
@@ -45,6 +47,7 @@ export abstract class Authority<State, Input> implements Machine {
   protected readonly states: Moment<State>[];
   protected readonly scores: Score[];
   protected readonly simulation: Simulation<State, Input>;
+  private readonly attendance: Attendance;
   private readonly podium: ServerPodium;
   private readonly rounds: RoundTimer;
   private readonly notices: Notices;
@@ -55,11 +58,12 @@ export abstract class Authority<State, Input> implements Machine {
     [this.match, this.simulation] = [match, simulation];
     const clients = match.everyone;
     this.rounds = new RoundTimer(match.schedule, this.outbox);
+    this.attendance = new Attendance(match, this.outbox, stored);
     this.notices = new Notices(match.peers, this.outbox);
     this.interest = match.sectors && new Interest(match, (ship) => this.isEjected(ship));
     this.convicted = new Set(clients.filter((client) => stored.has(`conviction/${client}`)));
     this.states = clients.map((mover) =>
-      restoreMoment(simulation, mover, stored.get(`state/${mover}`)),
+      restoreMoment(simulation, match, mover, stored.get(`state/${mover}`)),
     );
     this.scores = clients.map((mover) =>
       StoredScore.decode(stored.get(`score/${mover}`) ?? NO_BYTES),
@@ -75,16 +79,18 @@ export abstract class Authority<State, Input> implements Machine {
   handle(event: Event, nowMs: number): Effect[] {
     if (event.type === 'packet') {
       const { from } = event;
-      const packed = tryDecode(Authoritative, event.bytes)?.inputs;
+      const { inputs: packed, leaving = false } = tryDecode(Authoritative, event.bytes) ?? {};
       const inputs = packed && this.simulation.unpack(packed.controls, MAX_INPUTS);
       const notice = inputs ? undefined : tryDecode(Packet, event.bytes)?.notice;
+      if (inputs) this.attendance.hear(from, nowMs, leaving);
       if (notice) this.notices.acknowledge(from, notice.convicted);
       else if (!inputs) this.outbox.note({ what: 'dropped', from, reason: 'malformed' });
       else if (!this.isEjected(from))
         this.take(from, { firstTick: packed.firstTick, inputs }, nowMs);
     } else {
       this.interest?.dropEjected();
-      this.rounds.next(this.rounds.behind(nowMs) || this.notices.send([...this.convicted]));
+      this.attendance.dropSilent(nowMs);
+      this.rounds.next(this.rounds.behind(nowMs) || this.sendNotices());
     }
     return this.outbox.take();
   }
@@ -136,7 +142,7 @@ export abstract class Authority<State, Input> implements Machine {
   }
 
   protected get playing(): number[] {
-    return [...this.states.keys()].filter((client) => !this.isEjected(client));
+    return this.attendance.present.filter((client) => !this.isEjected(client));
   }
 
   protected isEjected(client: number): boolean {
@@ -160,6 +166,10 @@ export abstract class Authority<State, Input> implements Machine {
     this.outbox.push({ type: 'store', key: `conviction/${peer}`, bytes: NO_BYTES });
     this.outbox.note({ what: 'convicted', peer });
     this.podium.disqualify(peer);
-    this.notices.send([...this.convicted]);
+    this.sendNotices();
+  }
+
+  private sendNotices(): boolean {
+    return this.notices.send([...this.convicted], this.attendance.present);
   }
 }

@@ -1,8 +1,10 @@
 import { NOTHING_SAID } from '../../peer/author.js';
 import { arrivalIn, Inbox } from '../../peer/inbox.js';
 import { Outbox, type Arrival, type Effect, type Event, type Machine } from '../../peer/machine.js';
+import { arrive, rosterOutput } from '../../peer/membership.js';
 import type { Mover } from '../../peer/mover.js';
 import type { PeerParts } from '../../peer/peer.js';
+import { admissionsFrom } from '../../peer/roster-sync.js';
 import { moverContext, writeSegment } from '../../peer/segment-writer.js';
 import { PeerStore, recover } from '../../peer/store.js';
 import { UpdateReceiver } from '../../peer/update-receiver.js';
@@ -32,11 +34,12 @@ export class Client implements Machine {
     const { outbox } = this;
     const ignore = (): void => undefined;
     this.store = new PeerStore(match, outbox);
-    this.rounds = new RoundTimer(match.schedule, outbox);
+    this.rounds = new RoundTimer(match.schedule, outbox, match.firstEpochOf(self));
     this.referee = new Referee(
       match,
       self,
       {
+        ...rosterOutput(() => this.referee, this.store, outbox),
         received: (segment) => updateReceiver?.compare(segment),
         shown: ({ envelope }) =>
           outbox.note({ what: 'holds', mover: envelope.author, epoch: envelope.epoch }),
@@ -81,11 +84,26 @@ export class Client implements Machine {
 
   handle(event: Event, nowMs: number): Effect[] {
     const arrival = arrivalIn(event);
+    if (event.type === 'start') this.arrive();
     if (arrival) this.receive(arrival, nowMs);
+    else if (event.type === 'leave') this.leave();
     else if (event.type !== 'timer' || event.alarm !== 'update') this.keepTime(nowMs);
     else if (!this.referee.isEjected(this.parts.identity.index)) this.updateSender?.send(nowMs);
     if (event.type === 'start') this.updateSender?.start();
     return this.outbox.take();
+  }
+
+  private arrive(): void {
+    const { match, identity, contacts } = this.parts;
+    arrive(this.referee, this.outbox, contacts);
+    if (!this.mesh || identity.index < match.founders) return;
+    const bytes = admissionsFrom(this.referee, identity.index, 1)!;
+    this.outbox.push({ type: 'send', to: match.peers, bytes });
+  }
+
+  private leave(): void {
+    const { roster, archive, self } = this.referee;
+    roster.retire(self, archive.history(self).next);
   }
 
   private get audience(): number[] {
@@ -99,32 +117,40 @@ export class Client implements Machine {
     if (referee.isEjected(identity.index)) return this.outbox.push({ type: 'done' });
     const epoch = rounds.endingEpoch;
     if (epoch !== undefined) referee.endEpoch(epoch, false);
-    if (epoch === referee.archive.history(identity.index).next && match.schedule.inPlay(epoch))
-      this.sign(epoch);
+    const next = referee.archive.history(identity.index).next;
+    // It has no audits to finish, so one envelope is all its farewell.
+    const signs = match.schedule.inPlay(next) && !referee.roster.farewellOf(identity.index);
+    if (epoch === next && signs) this.sign(epoch);
+    if (match.open && epoch !== undefined && !rounds.behind(nowMs)) referee.presence.markAbsent();
     const caughtUp = !rounds.behind(nowMs) && !this.inbox.fetchMissing(nowMs);
     rounds.next(!caughtUp);
   }
 
   private sign(epoch: number): void {
     const { match, identity, author, cadence, relayed } = this.parts;
-    const { archive, standings } = this.referee;
+    const { archive, standings, roster } = this.referee;
     const { packet } = author({
       ...NOTHING_SAID,
       epoch,
       ...writeSegment(this.referee, this.store, this.mover, epoch, cadence),
       convicted: this.mesh ? standings.proven : [],
+      admissions: this.mesh ? roster.size - match.founders : 0,
     });
     const envelope = openOwnEnvelope(match, packet);
     this.store.anchor(epoch, this.referee);
     this.store.signed(epoch, packet);
     archive.add(envelope);
-    const to = this.mesh && !relayed ? this.audience : undefined;
+    if (envelope.fields.retired) roster.takeFarewell(envelope);
+    const tried = roster.members.filter(
+      (peer) => roster.isTried(peer, epoch) && !this.referee.isEjected(peer),
+    );
+    const to = this.mesh && !relayed ? [...this.audience, ...tried] : undefined;
     this.outbox.push({ type: 'publish', bytes: packet, to });
     this.outbox.note({
       what: 'signed',
       epoch,
       header: envelope.header.payload,
-      samples: match.ticksDueIn(identity.index, epoch),
+      samples: envelope.fields.retired ? 0 : match.ticksDueIn(identity.index, epoch),
     });
   }
 

@@ -17,12 +17,10 @@ export class Notices {
     this.acknowledged[client] = Math.max(this.acknowledged[client], convicted.length);
   }
 
-  /** Tells each client that has yet to acknowledge every conviction. False if there is none. */
-  send(convicted: number[]): boolean {
+  /** Tells each of `clients` that has yet to acknowledge every conviction. False if there is none. */
+  send(convicted: number[], clients: readonly number[]): boolean {
     const bytes = encodePacket({ notice: { convicted } });
-    const behind = [...this.acknowledged.keys()].filter(
-      (client) => this.acknowledged[client] < convicted.length,
-    );
+    const behind = clients.filter((client) => this.acknowledged[client] < convicted.length);
     for (const to of behind) this.outbox.push({ type: 'send', to, bytes });
     return behind.length > 0;
   }

@@ -5,12 +5,15 @@ import type { Schedule } from '../../protocol/schedule.js';
 
 /** A server's or client's timer. It fires twice an epoch, and for as long, as a peer's would. */
 export class RoundTimer {
-  private round = 0;
+  private round: number;
 
   constructor(
     private readonly schedule: Schedule,
     private readonly outbox: Outbox,
-  ) {}
+    firstEpoch = 0,
+  ) {
+    this.round = firstEpoch / GRACE;
+  }
 
   /** The epoch that ends with this round, if one does. */
   get endingEpoch(): number | undefined {

@@ -2,6 +2,7 @@ import { snapshotRequest } from '../../peer/catch-up.js';
 import { arrivalIn, Inbox } from '../../peer/inbox.js';
 import { Outbox, type Arrival, type Effect, type Event, type Machine } from '../../peer/machine.js';
 import type { Stored } from '../../peer/mover.js';
+import { admissionsFrom } from '../../peer/roster-sync.js';
 import { PeerStore, recover } from '../../peer/store.js';
 import { UpdateReceiver } from '../../peer/update-receiver.js';
 import type { Cadence } from '../../protocol/cadence.js';
@@ -61,11 +62,19 @@ export class Server implements Machine {
         updateReceiver?.compare(segment);
       },
       shown: (segment) => this.passOn(segment),
+      admitted: (member) => {
+        this.store.admitted(member);
+        this.relay(member.index, admissionsFrom(this.referee, member.index, 1)!);
+      },
+      retired: (farewell) => {
+        this.store.retired(farewell);
+        this.relay(farewell.author, farewell.packet);
+      },
       convicted: (peer, { proof }) => {
         this.store.convicted(peer, proof);
         outbox.note({ what: 'convicted', peer });
         this.podium.disqualify(peer);
-        this.notices.send(this.referee.standings.proven);
+        this.sendNotices();
       },
       suspected: (peer, reason) => outbox.note({ what: 'suspected', peer, reason }),
       cleared: (peer) => outbox.note({ what: 'cleared', peer }),
@@ -135,7 +144,13 @@ export class Server implements Machine {
   private advance({ author: mover, epoch, fields }: Envelope): void {
     const { match } = this.parts;
     this.interest?.place(mover, epoch, match.game.positionOf(mover, fields));
-    if (epoch === match.finalEpochOf(mover)) this.podium.enter(fields);
+    if (epoch === match.finalEpochOf(mover) && !fields.retired) this.podium.enter(fields);
+  }
+
+  private sendNotices(): boolean {
+    const { roster, standings, epoch } = this.referee;
+    const present = roster.members.filter((client) => roster.isPresent(client, epoch));
+    return this.notices.send(standings.proven, present);
   }
 
   private relay(mover: number, bytes: Bytes): void {
@@ -164,10 +179,12 @@ export class Server implements Machine {
       if (!this.judged.has(segment.envelope.header)) referee.snapshots.ask(segment);
     const behind = rounds.behind(nowMs);
     if (behind) this.backlogUntilMs = nowMs + schedule.epochMs;
-    if (epoch !== undefined && nowMs >= this.backlogUntilMs)
+    if (epoch !== undefined && nowMs >= this.backlogUntilMs) {
       referee.suspectHoles(Math.min(epoch, schedule.playEpochs) - 1);
+      if (referee.match.open) referee.presence.markAbsent();
+    }
     const missing = behind || this.inbox.fetchMissing(nowMs);
-    const unacknowledged = !behind && this.notices.send(referee.standings.proven);
+    const unacknowledged = !behind && this.sendNotices();
     const { suspected } = referee.standings;
     // Suspicions get as long to wear off as they would among peers.
     const suspecting = suspected.length > 0 && nowMs < schedule.endMs(schedule.lastEpoch + 1);

@@ -23,6 +23,8 @@ export interface WorldServerParts extends AuthorityParts<Ship, number> {
 /** The alarm of a tick whose contacts the world is working out. */
 class Step {
   arounds: Around[] = [];
+
+  constructor(readonly movers: readonly number[]) {}
 }
 
 /**
@@ -41,7 +43,8 @@ export class WorldServer extends Authority<Ship, number> {
 
   constructor(private readonly parts: WorldServerParts) {
     super(parts);
-    this.tick = Math.max(...this.states.map(({ tick }) => tick));
+    const flown = this.states.filter(({ mover, tick }) => tick > this.match.startTickOf(mover));
+    this.tick = Math.max(0, ...flown.map(({ tick }) => tick));
   }
 
   override handle(event: Event, nowMs: number): Effect[] {
@@ -62,6 +65,11 @@ export class WorldServer extends Authority<Ship, number> {
       this.outbox.push({ type: 'send', to: mover, bytes: this.stateMessage(mover) });
   }
 
+  /** The clients whose ships are in the next tick. */
+  private get flying(): number[] {
+    return this.playing.filter((client) => this.match.startTickOf(client) <= this.tick);
+  }
+
   private scheduleTick(nowMs: number): void {
     const atMs = this.nextTickMs();
     if (atMs <= nowMs) return this.begin(nowMs);
@@ -80,19 +88,20 @@ export class WorldServer extends Authority<Ship, number> {
     // What was sent while it was down comes again within an epoch.
     const dueMs = Math.max(sentMs, bootMs + schedule.epochMs);
     let awaitedMs = 0;
-    for (const client of playing) {
+    for (const client of this.flying) {
       if (lastTickOf(this.inputs[client]) > this.tick) continue;
-      const silentMs = (this.receivedMs[client] ?? bootMs) + SILENT_EPOCHS * schedule.epochMs;
+      const startMs = schedule.tickMs(match.startTickOf(client));
+      const heardMs = Math.max(startMs, this.receivedMs[client] ?? bootMs);
+      const silentMs = heardMs + SILENT_EPOCHS * schedule.epochMs;
       awaitedMs = Math.max(awaitedMs, silentMs);
     }
     return Math.max(sentMs, Math.min(awaitedMs, dueMs + GRACE * schedule.epochMs));
   }
 
   private begin(nowMs: number): void {
-    const [step, tick] = [new Step(), this.tick + 1];
-    const ships = this.states.map(({ mover, state }) =>
-      this.isEjected(mover) ? undefined : state,
-    );
+    const [step, tick] = [new Step(this.flying), this.tick + 1];
+    const ships = Array<Ship | undefined>(this.states.length).fill(undefined);
+    for (const mover of step.movers) ships[mover] = this.states[mover].state;
     const work = async (): Promise<void> => {
       step.arounds = await this.parts.world.meet(tick, ships);
     };
@@ -100,11 +109,12 @@ export class WorldServer extends Authority<Ship, number> {
     this.outbox.push({ type: 'timer', atMs: nowMs, alarm: step, work });
   }
 
-  private finish({ arounds }: Step, nowMs: number): void {
+  private finish({ movers, arounds }: Step, nowMs: number): void {
     this.stepping = false;
     this.tick++;
-    for (const mover of this.playing) {
-      const from = this.states[mover];
+    for (const mover of movers) {
+      // The ship of a client that was given up goes on from where it stopped.
+      const from = (this.states[mover] = { ...this.states[mover], tick: this.tick - 1 });
       const after = this.play(from, this.controlsOf(from), pushed(from.state, arounds[mover].push));
       if (!after) continue;
       this.keep(after);
@@ -112,7 +122,8 @@ export class WorldServer extends Authority<Ship, number> {
     }
     // Of ticks that are flown in one go, only the last is sent.
     if (this.nextTickMs() > nowMs)
-      for (const mover of this.playing) this.broadcast(mover, this.stateMessage(mover));
+      for (const mover of movers)
+        if (!this.isEjected(mover)) this.broadcast(mover, this.stateMessage(mover));
   }
 
   /** The controls for the current tick; failing that, the newest that have come. */

@@ -19,11 +19,13 @@ import { misclocked } from '../play/clock.js';
 import { crashing, spanOf } from '../play/faults.js';
 import type { Recorder } from '../play/recorder.js';
 import type { MatchSetup } from '../play/setup.js';
+import { leaving, visiting } from '../play/visit.js';
 import type { Watcher } from '../play/watcher.js';
 import { fliesPromptly } from '../scenario/humans.js';
 import { spreadOf } from '../scenario/transport.js';
 import type { FlightLog } from '../score/flight-log.js';
 import { adversaryContextFor } from './flights.js';
+import { contactsOf } from './matchmaker.js';
 import { moduleMovement } from './module-player.js';
 import { cadenceOf, podiumSizeOf, type Participant } from './participants.js';
 import { raceMovement } from './race-player.js';
@@ -41,7 +43,7 @@ export function assemble(
   match: AnyMatch,
   { recorder, watcher }: { recorder?: Recorder; watcher?: Watcher } = {},
 ): Player {
-  const { identity, cheating, lying } = participant;
+  const { identity, cheating, lying, stay } = participant;
   const { participants, architecture, layout, truth } = setup;
   const { scenario } = participants;
   const baseline = baselineOf(architecture);
@@ -58,7 +60,7 @@ export function assemble(
     });
   };
   const recording = recorder?.recording(match, identity.index);
-  const adversary = adversaryContextFor(participants, participant, match, record, recording);
+  const adversary = adversaryContextFor(participants, participant, match, record, recording, clock);
 
   // Where the server plays the inputs, a client can cheat in its movement only if the server lets it.
   const claims: Claims | undefined =
@@ -90,6 +92,8 @@ export function assemble(
       prompt: fliesPromptly(scenario),
       relayed: spreadOf(scenario) === 'relayed',
       stored,
+      contacts:
+        scenario.churn && contactsOf(participants.roster, match, identity.index, clock.nowMs),
     };
     if (baseline) return baseline.client(parts, claimed);
     const { budget } = scenario.referees;
@@ -97,15 +101,17 @@ export function assemble(
     return new Peer({ ...parts, podium, budget: budget === 'unlimited' ? undefined : budget });
   };
   const boot = (stored?: Stored): Machine => {
-    let machine = honest(stored);
+    let machine = leaving(honest(stored), stay);
     if (liar) machine = liar.machine(machine);
     if (liar?.lying.relay === false) machine = intercept(machine, notRelaying(liar));
     return possible ? retimed(machine, cheating, adversary) : machine;
   };
-  let machine = withFaults(boot, participant, setup.horizonMs);
-  if (possible) machine = cheatingMachine(machine, cheating, adversary, !baseline);
-  if (cheating && !authoritative) machine = strategicMachine(machine, cheating, adversary);
-  if (relayed) machine = viaServer(machine, match.peers, layout.gateways![identity.index]);
+  const machine = visiting(() => {
+    let machine = withFaults(boot, participant, setup.horizonMs);
+    if (possible) machine = cheatingMachine(machine, cheating, adversary, !baseline);
+    if (cheating && !authoritative) machine = strategicMachine(machine, cheating, adversary);
+    return relayed ? viaServer(machine, match.peers, layout.gateways![identity.index]) : machine;
+  }, stay);
   return {
     machine: { handle: (event, nowMs) => machine.handle(event, (clock.nowMs = nowMs)) },
     flightLog,

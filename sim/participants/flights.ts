@@ -7,6 +7,8 @@ import { isLenient } from '../adversaries/lies.js';
 import type { FlightRecording } from '../play/recorder.js';
 import { colludersIn, type Participant, type Participants } from './participants.js';
 import { randomFor } from '../scenario/random.js';
+import { isOnline } from '../scenario/stays.js';
+import { committeeOf } from './matchmaker.js';
 
 /** The flight before any cheat of the scenario's. A track records the cheats that it came with. */
 export function ownFlight(
@@ -54,6 +56,7 @@ export function adversaryContextFor<Match extends AnyMatch>(
   match: Match,
   record: AdversaryContext['record'],
   recording?: FlightRecording,
+  clock = { nowMs: 0 },
 ): AdversaryContext<Match> {
   if (!colluderSets.has(participants)) {
     const lenient = participants.roster.filter(({ lying }) => isLenient(lying));
@@ -67,6 +70,11 @@ export function adversaryContextFor<Match extends AnyMatch>(
     match,
     identity,
     cheatedIn,
+    committee: (epoch) => committeeOf(participants.roster, match, identity.index, epoch),
+    online: (peers) =>
+      match.open
+        ? peers.filter((peer) => isOnline(participants.roster[peer].stay, clock.nowMs))
+        : peers,
     accomplice: () =>
       (participants.roster.find((one) => one.cheating === cheating) as Participant).identity,
     ...colluderSets.get(participants)!,

@@ -8,35 +8,33 @@ import { keyFromSeed, systemCrypto, peerIdOf } from '../../net/crypto.js';
 import { MatchCache } from '../../net/match-cache.js';
 import { Cadence } from '../../protocol/cadence.js';
 import { readCharter } from '../../protocol/charter.js';
-import { shuffled, type Bytes, type Identity } from '../../protocol/crypto.js';
-import { Charter, Member, type Rules } from '../../protocol/generated/wire.js';
+import type { Bytes, Identity, Signer } from '../../protocol/crypto.js';
+import { Charter, Member, type Rules, type Signed } from '../../protocol/generated/wire.js';
+import { LIMITS } from '../../protocol/limits.js';
 import { Lobby } from '../../protocol/lobby.js';
-import type { Cheater } from '../adversaries/cheats.js';
 import { withCode, type CustomCode } from '../adversaries/custom.js';
-import type { CorruptReferee, Fault } from '../scenario/adversaries.js';
 import { playsRace } from '../scenario/game.js';
 import { nearSeatsOf } from '../scenario/near-seats.js';
-import { randomFor } from '../scenario/random.js';
 import { settingsOf, type Scenario } from '../scenario/schema.js';
 import { hasSectors, sectorsOf } from '../scenario/sectors.js';
+import { staysOf } from '../scenario/stays.js';
 import type { Remarks, Route } from '../tracks/route.js';
 import { moduleEntrants, raceEntrants } from './entrants.js';
-import { gathered, regionsOf } from './regions.js';
+import { admissionFor } from './matchmaker.js';
+import { regionsOf } from './regions.js';
+import { assignRoles, isHonest, type Role } from './roles.js';
 import { SIGNATURES } from './signatures.js';
 
-export type Lying = Omit<CorruptReferee, 'count'>;
+export { isHonest };
 
 /** One peer, as the harness knows it wherever it runs. */
-export interface RosterEntry {
+export interface RosterEntry extends Role {
   id: string;
   identity: Pick<Identity, 'index'>;
   /** Set if it flies a recorded track. */
   route?: Route;
-  cheating?: Cheater;
-  lying?: Lying;
-  /** Set if a person may fly it. */
-  human?: true;
-  faults: Fault[];
+  /** Set for a newcomer. */
+  admission?: Signed;
 }
 
 /** What only the process that runs a peer knows of it. */
@@ -64,16 +62,15 @@ export function secretFor(seed: number, purpose: string): Bytes {
   return systemCrypto.hash(new TextEncoder().encode(`scrutineer/seed/${seed}/${purpose}`));
 }
 
-export function matchOf({ scenario, charter, plugIns, game }: Participants): AnyMatch {
+/** Every newcomer is enrolled, so `peers` counts all who ever play. A peer's own roster learns of them by packets. */
+export function matchOf({ scenario, charter, plugIns, game, roster }: Participants): AnyMatch {
   // Each of thousands of peers checks every proof. Proofs that are written are checked by the reference too.
   const run = hasSectors(scenario) ? judgeBatch : undefined;
   const { crypto } = SIGNATURES[scenario.network.signatures];
   const cache = new MatchCache();
-  return openMatch(crypto, readCharter(crypto, charter), { plugIns, game, run, cache });
-}
-
-export function isHonest({ cheating, lying }: RosterEntry): boolean {
-  return !cheating && !lying;
+  const match = openMatch(crypto, readCharter(crypto, charter), { plugIns, game, run, cache });
+  for (const { admission } of roster) if (admission) match.enrol(match.readAdmission(admission)!);
+  return match;
 }
 
 /** The cadence is no part of the charter, so a seed flies the same race at any update rate. */
@@ -82,8 +79,9 @@ export function cadenceOf({ game, network }: Scenario): Cadence | undefined {
 }
 
 /** Nor is the podium, so a seed flies the same race with one or without. */
-export function podiumSizeOf({ referees, peers }: Scenario): number {
-  return referees.podium === 'all' ? peers : referees.podium;
+export function podiumSizeOf({ referees, peers, churn }: Scenario): number {
+  if (referees.podium !== 'all') return referees.podium;
+  return churn ? LIMITS.peers : peers;
 }
 
 export function colludersIn({ roster }: Participants): Set<number> {
@@ -104,6 +102,7 @@ export async function participantsOf(
     );
   const links = lobby.lock(credentials.map(({ identity }) => lobby.apply(identity)));
   const participants = participantsIn(setup, lobby.close(links), code);
+  credentials.push(...setup.newcomers);
   const roster = participants.roster.map((entry, index) => ({ ...entry, ...credentials[index] }));
   return { ...participants, roster };
 }
@@ -122,6 +121,9 @@ export async function credentialsOf(
 export interface Setup extends Omit<Participants, 'charter' | 'roster'> {
   lobby: Lobby;
   routes?: readonly Route[];
+  /** Under churn: the admitter, and those whom it admits. Their secrets follow from the seed. */
+  matchmaker?: Signer;
+  newcomers: Credentials[];
 }
 
 /** Reads the scenario's files, and runs its code. The charter owes nothing to who will cheat. Throws an InputError. */
@@ -133,9 +135,15 @@ export async function setUpMatch(scenario: Scenario): Promise<Setup> {
     : await moduleEntrants(scenario);
   const regions = rules.nearSeats && regionsOf(scenario);
   const entries = data.map((one, i) => ({ data: one, region: regions?.[i] }));
-  const { crypto } = SIGNATURES[scenario.network.signatures];
-  const lobby = new Lobby(crypto, { ...rules, game: id }, entries);
-  return { scenario, remarks, lobby, ...entrants };
+  const { crypto, signerFor } = SIGNATURES[scenario.network.signatures];
+  const secretOf = (purpose: string): Bytes => secretFor(scenario.seed, purpose);
+  const matchmaker = scenario.churn && signerFor(await keyFromSeed(secretOf('key/matchmaker')));
+  const newcomers: Credentials[] = [];
+  for (const index of [...staysOf(scenario).keys()].slice(scenario.peers))
+    newcomers.push(await credentialsOf(scenario, index, secretOf));
+  const admitter = matchmaker?.publicKey ?? rules.admitter;
+  const lobby = new Lobby(crypto, { ...rules, admitter, game: id }, entries);
+  return { scenario, remarks, lobby, matchmaker, newcomers, ...entrants };
 }
 
 /** The protocol's rules, without the game. */
@@ -152,46 +160,32 @@ export function rulesOf(scenario: Scenario): Rules {
 
 /** Reads the roster from the lobby's charter, and draws who cheats, lies or suffers faults. */
 export function participantsIn(
-  { scenario, plugIns, game, remarks, routes }: Setup,
+  { scenario, plugIns, game, remarks, routes, matchmaker, newcomers }: Setup,
   charter: Bytes,
   code: CustomCode = {},
 ): Participants {
+  const stays = staysOf(scenario);
   const roster = Charter.decode(charter).members.map((member, index): RosterEntry => ({
     id: peerIdOf(Member.decode(member).publicKey),
     identity: { index },
     route: routes?.[index],
+    stay: stays[index],
     faults: [],
   }));
+  const { crypto } = SIGNATURES[scenario.network.signatures];
+  const terms = matchmaker && { crypto, charter: readCharter(crypto, charter) };
+  for (const { identity } of newcomers) {
+    const { index, signer } = identity;
+    const stay = stays[index];
+    const admission = admissionFor(terms!, matchmaker!, identity, stay);
+    roster.push({
+      id: peerIdOf(signer.publicKey),
+      identity: { index },
+      admission,
+      stay,
+      faults: [],
+    });
+  }
   assignRoles(withCode(scenario, code), roster);
   return { scenario, plugIns, game, remarks, charter, roster };
-}
-
-function assignRoles(scenario: Scenario, roster: RosterEntry[]): void {
-  const { seed, cheaters, corrupt_referees, network } = scenario;
-  const dishonest = [...cheaters, ...corrupt_referees].reduce((sum, { count }) => sum + count, 0);
-  const lots = shuffled(roster.length, randomFor(seed, 'parts'));
-  const order = gathered(scenario, lots, dishonest).map((index) => roster[index]);
-  const free = [...order];
-  for (const entry of cheaters) {
-    for (const participant of free.splice(0, entry.count)) {
-      participant.cheating = entry;
-      participant.lying = entry.lie && { lie: entry.lie, start: 0 };
-    }
-  }
-  for (const entry of corrupt_referees)
-    for (const participant of free.splice(0, entry.count)) participant.lying = entry;
-  for (const participant of free.slice(free.length - (scenario.humans ?? 0)))
-    participant.human = true;
-
-  // Faults strike honest peers first, and each fault goes on from where the last left off.
-  let struck = 0;
-  for (const fault of network.faults) {
-    const queue = [
-      ...free.slice(struck % free.length),
-      ...free.slice(0, struck % free.length),
-      ...order.slice(0, -free.length),
-    ];
-    for (const participant of queue.slice(0, fault.count)) participant.faults.push(fault);
-    struck += fault.count;
-  }
 }

@@ -2,11 +2,13 @@ import { poolsOf } from '../../protocol/pools.js';
 import { latencyTable } from '../scenario/latency.js';
 import { nearSeatsOf, regionNamed } from '../scenario/near-seats.js';
 import type { Scenario } from '../scenario/schema.js';
+import { staysOf } from '../scenario/stays.js';
 
-/** Peers are dealt to the regions in turn. */
-export function regionsOf({ peers, network }: Scenario): number[] {
+/** Peers are dealt to the regions in turn. A newcomer has the region of the founder whose part it takes. */
+export function regionsOf(scenario: Scenario): number[] {
+  const { peers, network } = scenario;
   const regions = latencyTable(network)?.ms.length ?? 1;
-  return Array.from({ length: peers }, (_, peer) => peer % regions);
+  return staysOf(scenario).map((_, peer) => (peer % peers) % regions);
 }
 
 /**

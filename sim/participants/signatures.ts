@@ -8,7 +8,7 @@ const SIGNATURE_BYTES = 64;
 
 export interface Signatures {
   crypto: Crypto;
-  signerFor(key: Ed25519PrivateKey): Signer;
+  signerFor: (key: Ed25519PrivateKey) => Signer;
 }
 
 /** As long as a signature, and bound to its key and message. Anyone could make it: no adversary tries. */

@@ -2,6 +2,7 @@ import type { Conditions, Outage } from '../../net/links.js';
 import type { Participants } from '../participants/participants.js';
 import { regionsOf } from '../participants/regions.js';
 import { latencyTable } from '../scenario/latency.js';
+import { isOnline } from '../scenario/stays.js';
 import { serverOutage, spanOf } from './faults.js';
 
 /** The scenario's network. `served` has the clients of each node past the peers, a server first. */
@@ -24,7 +25,12 @@ export function conditionsOf(
     typeof latency === 'number'
       ? () => 1000 * latency
       : byRegion(latencyTable(scenario.network)!.ms, regionsOf(scenario), served);
-  return { latencyMs, jitterMs: 1000 * jitter, loss, duplicates, reordering, outages };
+  const conditions = { latencyMs, jitterMs: 1000 * jitter, loss, duplicates, reordering, outages };
+  if (!scenario.churn) return conditions;
+  return {
+    ...conditions,
+    isOnline: (node, atMs) => node >= roster.length || isOnline(roster[node].stay, atMs),
+  };
 }
 
 /** A server or a proxy gets the region that is nearest to all its clients. */

@@ -5,6 +5,7 @@ import { InputError } from '../../io/input-error.js';
 import { Schedule } from '../../protocol/schedule.js';
 import { podiumSizeOf, rulesOf } from '../participants/participants.js';
 import type { Scenario } from '../scenario/schema.js';
+import { mostOnline, staysOf } from '../scenario/stays.js';
 import { usesGossipSub } from '../scenario/transport.js';
 import { sum } from '../score/fraction.js';
 
@@ -26,6 +27,8 @@ const BYTES = {
   /** What the scorer keeps of a segment to the end, and what its mover needs besides the packet. */
   segment: 1000,
   conviction: 300,
+  /** Under churn: what each peer keeps of a member that has gone, and what the process does. */
+  member: { noted: 4000, own: 40_000 },
   /** An event, or a recorded misbehaviour. */
   entry: 300,
 };
@@ -43,7 +46,10 @@ export function heapLimitMib(): number {
 export function heapFor(scenario: Scenario, keepsEvents = false): number {
   const rules = rulesOf(scenario);
   const { playEpochs, lastEpoch, retainedEpochs, pageEpochs } = new Schedule(rules);
-  const { peers, cheaters, corrupt_referees: liars } = scenario;
+  const { cheaters, corrupt_referees: liars } = scenario;
+  // A peer that has left is freed, and each newcomer takes a founder's part.
+  const stays = staysOf(scenario);
+  const [peers, members] = [mostOnline(stays), stays.length];
   const total = (entries: { count: number }[]): number => sum(entries, ({ count }) => count);
   const votes = rules.sampleRate * (rules.seats + rules.hiddenSeats);
   const sizeOf = ({ envelope, tick, vote }: typeof BYTES.packet, cast = votes): number =>
@@ -64,15 +70,16 @@ export function heapFor(scenario: Scenario, keepsEvents = false): number {
 
   // An acquitter is convicted only along with a cheater, about two for each.
   const convicts = 3 * total(cheaters) + total(liars.filter(({ lie }) => lie !== 'acquit'));
-  const verdicts = Math.min(peers, convicts);
-  const misbehaviours = (playEpochs * (total(cheaters) + votes * total(liars))) / peers;
+  const verdicts = Math.min(members, (convicts * members) / scenario.peers);
+  const misbehaviours = (playEpochs * (total(cheaters) + votes * total(liars))) / scenario.peers;
   // Each vote may have a call before it.
   const events = keepsEvents ? 2 * votes * playEpochs + verdicts + misbehaviours : 0;
   const record =
     BYTES.segment * playEpochs +
     BYTES.conviction * verdicts +
     BYTES.entry * (misbehaviours + events);
-  return Math.ceil((peers * (history + ownChain + podium + record)) / MIB);
+  const departed = scenario.churn ? members * (BYTES.member.noted + BYTES.member.own / peers) : 0;
+  return Math.ceil((peers * (history + ownChain + podium + record + departed)) / MIB);
 }
 
 /** How many copies of the largest scenario the machine can play at once. */

@@ -50,7 +50,7 @@ export async function play(
   options: PlayOptions,
 ): Promise<Played<Participant>> {
   const { scenario, roster } = participants;
-  const { seed, peers } = scenario;
+  const [{ seed }, peers] = [scenario, roster.length];
   const match = matchOf(participants);
   // GossipSub peers share no caches, so that their cost is true. Other peers share decoding and hashing.
   const apart = options.network !== undefined || usesGossipSub(scenario);
@@ -120,6 +120,7 @@ export function observersOf(
     // A person may turn cheater at any time, and what had been counted could not be taken back.
     (node) => node < roster.length && isHonest(roster[node]) && !roster[node].human,
     (peer) => !roster[peer].faults.some(({ fault }) => fault.startsWith('clock-')),
+    roster.map(({ stay }) => stay),
   );
   const expectedMs = schedule.endMs(
     setup.architecture === 'peers' ? schedule.lastEpoch + 1 : schedule.playEpochs,

@@ -10,6 +10,7 @@ import { behaviourOf, isGameCheat, type Need } from '../adversaries/cheats.js';
 import { baselineOf } from '../baselines/architectures.js';
 import type { Count } from '../adversaries/keys.js';
 import { parseExpectation } from '../score/expect.js';
+import { checkChurn } from './churn.js';
 import { checkBackend, playsRace, resolveModule, withoutRaceKeys } from './game.js';
 import { checkHumans } from './humans.js';
 import { resolveLatency } from './latency.js';
@@ -131,6 +132,7 @@ export function resolveScenario(
     );
   for (const check of [
     checkBackend,
+    checkChurn,
     checkSize,
     checkSectors,
     checkNearSeats,

@@ -5,7 +5,7 @@ import { KERNEL_NAMES } from '../../games/race/kernels/registry.js';
 import { DEFAULT_TARGETS } from '../../games/race/charter.js';
 import { RACE_LIMITS } from '../../games/race/limits.js';
 import { RANGES } from '../../games/race/physics/limits.js';
-import { contactLag, PODIUM, SETTINGS, type Settings } from '../../games/settings.js';
+import { contactLag, MAX_SECONDS, PODIUM, SETTINGS, type Settings } from '../../games/settings.js';
 import { formOf } from '../../io/form.js';
 import { quoted } from '../../io/input-error.js';
 import {
@@ -13,6 +13,7 @@ import {
   choice,
   DENSITY,
   FORCE,
+  FREQUENCY,
   keys,
   keyword,
   LENGTH,
@@ -101,11 +102,22 @@ const timeScale = reading(
 
 const nearTerms = keys({ colluders: count.unwrap().prefault('10%'), bound: share.default(0.01) });
 
+const churnTerms = keys({
+  joins: quantity(FREQUENCY, { min: 0, max: 100 }).default(0),
+  stay: quantityOr('forever', 'a stay; give a time', TIME, {
+    min: 0.1,
+    max: MAX_SECONDS,
+  }).default('forever'),
+  abrupt: share.default(0),
+});
+
 /** `off` is there so that a sweep can compare, and leaves no trace in the resolved scenario. */
-const nearSeats = taking({ const: 'off' }, formOf(nearTerms))
-  .transform((value) => (keyword(value) === 'off' ? undefined : (value ?? undefined)))
-  .pipe(nearTerms.optional())
-  .optional();
+function orOff<Terms>(terms: z.ZodType<Terms>): z.ZodOptional<z.ZodType<Terms | undefined>> {
+  return taking({ const: 'off' }, formOf(terms))
+    .transform((value): unknown => (keyword(value) === 'off' ? undefined : (value ?? undefined)))
+    .pipe(terms.optional())
+    .optional();
+}
 
 const gravity = { min: -RANGES.maxAcceleration, max: RANGES.maxAcceleration };
 const thrust = spread(FORCE, { min: 0, max: 1e15 }).optional();
@@ -117,6 +129,7 @@ const shape = {
   peers: whole(2, LIMITS.peers).default(16),
   humans: whole(0, MOST_HUMANS).optional(),
   duration: SETTINGS.duration.default(30),
+  churn: orOff(churnTerms),
   time_scale: timeScale.optional(),
   game: section({
     module: modulePath.optional(),
@@ -163,7 +176,7 @@ const shape = {
   referees: section({
     seats: SETTINGS.seats,
     hidden_seats: SETTINGS.hiddenSeats,
-    near_seats: nearSeats,
+    near_seats: orOff(nearTerms),
     keepers: whole(1, LIMITS.keepers).optional(),
     sample_rate: SETTINGS.sampleRate,
     tally: choice('tally', ['proof', 'majority']).default('proof'),

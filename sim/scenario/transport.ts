@@ -9,8 +9,9 @@ export const MOST_DIRECT_NODES = 32;
 /** How an envelope reaches the other peers: straight from its author, or by gossip. */
 export type Spread = 'direct' | 'relayed';
 
-export function usesGossipSub({ network, peers }: Scenario): boolean {
-  return network.transport === 'libp2p' && peers <= MOST_GOSSIPSUB_PEERS;
+/** Under churn the mesh must follow who is online, and GossipSub keeps its own. */
+export function usesGossipSub({ network, peers, churn }: Scenario): boolean {
+  return network.transport === 'libp2p' && peers <= MOST_GOSSIPSUB_PEERS && !churn;
 }
 
 export function spreadOf(scenario: Scenario): Spread {

@@ -1,3 +1,4 @@
+import { committeeOf } from '../participants/matchmaker.js';
 import type { Fraction } from './fraction.js';
 import type { Played } from './played.js';
 
@@ -12,10 +13,10 @@ export function corruptCommittees({
   // Epochs are the outer loop, since the election caches only a few.
   for (let epoch = 0; epoch < match.schedule.playEpochs; epoch++) {
     for (const mover of cheaters) {
-      if (epoch > observations.views[mover].lastSignedEpoch || match.ticksDueIn(mover, epoch) === 0)
+      if (epoch > observations.views[mover].lastPlayedEpoch || match.ticksDueIn(mover, epoch) === 0)
         continue;
       corrupt.whole++;
-      if (match.election.publicSeats(mover, epoch).every((seat) => roster[seat].lying))
+      if (committeeOf(roster, match, mover, epoch).every((seat) => roster[seat].lying))
         corrupt.part++;
     }
   }

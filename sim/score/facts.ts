@@ -1,6 +1,7 @@
 // Compares what the nodes concluded with what the injector recorded. It calls no referee's code.
 import { hides } from '../adversaries/cheats.js';
-import { isHonest } from '../participants/participants.js';
+import { isHonest, type RosterEntry } from '../participants/participants.js';
+import { onlineMs } from '../scenario/stays.js';
 import { shareOf, sum, type Fraction } from './fraction.js';
 import { gainsOf, type Gains } from './gains.js';
 import { Histogram } from './histogram.js';
@@ -17,6 +18,7 @@ export interface Facts extends Played {
   liars: Verdict[];
   /** The peers that misbehaved, but only in ways that cannot be proved. */
   mischievous: Verdict[];
+  /** Those that did nothing wrong. One that vanished owes the others its envelopes, and is not among them. */
   blameless: Verdict[];
   /** 1 if the trusted node lied. It counts as a liar, though nobody can convict it. */
   trustedLiars: number;
@@ -29,6 +31,8 @@ export interface Facts extends Played {
   gains: Gains;
   /** The time of flight. The votes that follow the last segment belong to it. */
   seconds: number;
+  /** How many peers were online in that time, on average. */
+  meanPeers: number;
 }
 
 export function factsOf(played: Played): Facts {
@@ -42,6 +46,8 @@ export function factsOf(played: Played): Facts {
     what === UNREPORTED ? verdicts[peer] : [],
   );
   const flightMs = match.schedule.tickMs(match.rules.ticks);
+  const playedMs = played.interrupted ? Math.min(flightMs, outcome.elapsedMs) : flightMs;
+  const shareOnline = ({ stay }: RosterEntry): number => onlineMs([stay], 0, playedMs) / playedMs;
   return {
     ...played,
     panel,
@@ -49,17 +55,20 @@ export function factsOf(played: Played): Facts {
     cheaters: verdicts.filter(({ cheatedMs }) => cheatedMs !== undefined),
     liars: verdicts.filter(({ liedMs }) => liedMs !== undefined),
     mischievous: unprovable.filter((one) => one.mischiefMs !== undefined && !unknown.includes(one)),
-    blameless: unprovable.filter(({ mischiefMs }) => mischiefMs === undefined),
+    blameless: unprovable.filter(
+      ({ mischiefMs, vanished }) => mischiefMs === undefined && !vanished,
+    ),
     trustedLiars: Number(truth.firstMs('lie').has(match.peers)),
     witnessed: architecture === 'peers' || participants.scenario.server.lie === 'none',
-    // With updates, a peer can be ejected from an epoch that it has begun to fly, and never sign it.
+    // With updates, a peer can be ejected from, or leave in, an epoch that it has begun to fly, and never sign it.
     batches: truth.misbehaviours.filter(
       ({ peer, segment }) =>
-        segment !== undefined && segment <= observations.views[peer].lastSignedEpoch,
+        segment !== undefined && segment <= observations.views[peer].lastPlayedEpoch,
     ),
     shed: sum(panel.honest, (view) => view.shed),
     gains: gainsOf(played, verdicts),
-    seconds: (played.interrupted ? Math.min(flightMs, outcome.elapsedMs) : flightMs) / 1000,
+    seconds: playedMs / 1000,
+    meanPeers: playedMs > 0 ? sum(participants.roster, shareOnline) : match.founders,
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Match } from '../../protocol/match.js';
+import { WHOLE_STAY, type Stay } from '../scenario/stays.js';
 import type { Fraction } from './fraction.js';
 import { Histogram } from './histogram.js';
 
@@ -51,14 +52,16 @@ export class Freshness implements Timeliness {
     private readonly honest: readonly number[],
     /** The honest peers whose ticks are timed. A peer with a faulty clock is left out. */
     private readonly movers: ReadonlySet<number> = new Set(honest),
+    private readonly stays: readonly Stay[] = [],
   ) {
     this.newest = new Uint32Array(match.peers ** 2);
   }
 
   /** A tick that was already held, as after a crash, does not count again. */
-  holdsTick(holder: number, mover: number, tick: number, atMs: number): void {
+  holdsTick(holder: number, mover: number, held: number, atMs: number): void {
     const pair = holder * this.match.peers + mover;
-    const ticks = tick - this.newest[pair];
+    const tick = Math.min(held, this.lastOwed(holder, mover));
+    const ticks = tick - Math.max(this.newest[pair], this.lastUnowed(holder, mover));
     if (ticks <= 0 || !this.movers.has(mover)) return;
     this.newest[pair] = tick;
     (holder === mover ? this.own : this.others).add(ticks, atMs - this.match.schedule.tickMs(tick));
@@ -67,9 +70,10 @@ export class Freshness implements Timeliness {
   closeAt(atMs: number, playing: (peer: number) => boolean, confirmed: boolean): void {
     const peers = this.honest.filter(playing);
     for (const holder of peers) {
+      const untilMs = Math.min(atMs, this.stayOf(holder).offlineMs);
       for (const mover of peers) {
         if (confirmed || holder !== mover)
-          this.holdsTick(holder, mover, this.match.lastTickOf(mover), atMs);
+          this.holdsTick(holder, mover, this.match.lastTickOf(mover), untilMs);
       }
     }
   }
@@ -84,7 +88,10 @@ export class Freshness implements Timeliness {
     // An outage makes all of an epoch's ticks late together.
     const part = this.updateDelays.countUpTo(deadlineMs);
     const timely = { part, whole: 0, trials: match.schedule.playEpochs };
-    for (const mover of this.movers) timely.whole += match.lastTickOf(mover) * (honest.length - 1);
+    for (const mover of this.movers) {
+      for (const holder of honest.filter((peer) => peer !== mover))
+        timely.whole += Math.max(0, this.lastOwed(holder, mover) - this.lastUnowed(holder, mover));
+    }
     return timely;
   }
 
@@ -95,5 +102,24 @@ export class Freshness implements Timeliness {
       delay.whole += count;
     }
     return delay;
+  }
+
+  /** Ticks are owed from when both play. */
+  private lastUnowed(holder: number, mover: number): number {
+    const firstEpoch = Math.max(this.stayOf(holder).firstEpoch, this.stayOf(mover).firstEpoch);
+    return this.match.schedule.endTick(firstEpoch - 1);
+  }
+
+  /** They are owed for each epoch that the mover finishes, if the holder stays until they would be late. */
+  private lastOwed(holder: number, mover: number): number {
+    const epoch = Math.min(
+      this.stayOf(mover).lastEpoch,
+      this.stayOf(holder).lastEpoch - TIMELY_EPOCHS,
+    );
+    return Math.min(this.match.lastTickOf(mover), this.match.schedule.endTick(epoch));
+  }
+
+  private stayOf(peer: number): Stay {
+    return this.stays.at(peer) ?? WHOLE_STAY;
   }
 }

@@ -11,14 +11,16 @@ function targetsBetween({ arrivals }: FlightSummary, firstTick: number, lastTick
 
 export type Gains = Record<'cheaters' | 'cheaterTargets' | 'honestTargets', number>;
 
-/** Each cheater from its first cheat to its conviction, beside the honest peers over the same ticks. */
+/** Each cheater from its first cheat to its conviction, beside the honest peers over the same ticks of their own stays. */
 export function gainsOf(
   { participants, players, match }: Played,
   verdicts: readonly Verdict[],
 ): Gains {
   const tickAt = (ms: number): number => Math.floor((ms * match.rules.tickRate) / 1000 + 1e-6);
   const honest = players.flatMap(({ flightLog }, peer) =>
-    flightLog && isHonest(participants.roster[peer]) ? [flightLog] : [],
+    flightLog && isHonest(participants.roster[peer])
+      ? [{ flightLog, startTick: match.startTickOf(peer) }]
+      : [],
   );
   let [cheaters, cheaterTargets, honestTargets] = [0, 0, 0];
   verdicts.forEach(({ cheatedMs, mischiefMs, convictedMs = Infinity }, peer) => {
@@ -28,13 +30,21 @@ export function gainsOf(
       participants.roster[peer].cheating?.cheat === 'phantom' ? mischiefMs : cheatedMs;
     if (!flightLog || sinceMs === undefined) return;
     const [first, last] = [tickAt(sinceMs), Math.min(tickAt(convictedMs), flightLog.lastTick)];
-    // An honest peer that was ejected, or crashed for good, would make the honest look slow.
-    const rivals = honest.filter(({ lastTick }) => lastTick >= last);
+    // Everyone starts from rest, so a newcomer is not held against those who are in full flight.
+    const aligned = honest.map(({ flightLog: rival, startTick }) => ({
+      rival,
+      shift: startTick - match.startTickOf(peer),
+    }));
+    // An honest peer that was ejected, left, or crashed for good, would make the honest look slow.
+    const rivals = aligned.filter(({ rival, shift }) => rival.lastTick >= last + shift);
     if (last < first || rivals.length === 0) return;
     cheaters++;
     cheaterTargets += targetsBetween(flightLog, first, last);
     honestTargets +=
-      rivals.reduce((sum, rival) => sum + targetsBetween(rival, first, last), 0) / rivals.length;
+      rivals.reduce(
+        (sum, { rival, shift }) => sum + targetsBetween(rival, first + shift, last + shift),
+        0,
+      ) / rivals.length;
   });
   return { cheaters, cheaterTargets, honestTargets };
 }

@@ -32,8 +32,8 @@ function peersOnly(measure: Measure): Measure {
   return (facts) => (facts.architecture === 'peers' ? measure(facts) : null);
 }
 
-function bytesPerPeer({ links, match }: Facts): ByKind {
-  return byKind((kind) => links.traffic.byKind[kind] / match.peers);
+function bytesPerPeer({ links, meanPeers }: Facts): ByKind {
+  return byKind((kind) => links.traffic.byKind[kind] / meanPeers);
 }
 
 export const METRICS = {
@@ -211,9 +211,9 @@ export const METRICS = {
   bytes_per_peer_per_s: {
     kind: 'mean',
     label: 'Traffic per peer',
-    meaning: 'Sent plus received, duplicates included: the mean over the peers.',
-    measure: ({ links, match: { peers }, seconds }) => ({
-      part: sum(links.traffic.byNode.slice(0, peers), (bytes) => bytes) / peers,
+    meaning: 'Sent plus received, duplicates included: the mean over the peers that are online.',
+    measure: ({ links, match: { peers }, meanPeers, seconds }) => ({
+      part: sum(links.traffic.byNode.slice(0, peers), (bytes) => bytes) / meanPeers,
       whole: seconds,
     }),
   },
@@ -309,6 +309,20 @@ export const METRICS = {
     meaning:
       'Of all the time that honest peers spent looking at each other, the share in suspicion.',
     measure: (facts) => (facts.witnessed ? honestTimeSuspected(facts) : null),
+  },
+  joined: {
+    kind: 'count',
+    label: 'Peers that joined',
+    meaning: 'Newcomers that were admitted in mid-match.',
+    measure: ({ participants: { roster }, match, seconds }) =>
+      roster.slice(match.founders).filter(({ stay }) => stay.joinMs < 1000 * seconds).length,
+  },
+  left: {
+    kind: 'count',
+    label: 'Peers that left',
+    meaning: 'Peers that left in mid-match, properly or abruptly.',
+    measure: ({ participants: { roster }, seconds }) =>
+      roster.filter(({ stay }) => stay.leaveMs < 1000 * seconds).length,
   },
 } satisfies Record<string, Metric>;
 

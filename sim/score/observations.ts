@@ -6,6 +6,7 @@ import { Update } from '../../protocol/generated/wire.js';
 import type { Match } from '../../protocol/match.js';
 import type { Vote } from '../../protocol/vote.js';
 import type { Span } from '../play/clock.js';
+import type { Stay } from '../scenario/stays.js';
 import { Freshness } from './freshness.js';
 import { NearbyFreshness } from './nearby-freshness.js';
 
@@ -29,6 +30,8 @@ export class View {
   readonly upheld = new Set<number>();
   readonly signed: Hash = createHash('sha256');
   lastSignedEpoch = -1;
+  /** The last epoch for which it signed a segment. */
+  lastPlayedEpoch = -1;
   dropped = 0;
   samplesChecked = 0;
   signaturesChecked = 0;
@@ -76,12 +79,15 @@ export class Observations {
     nodes: number,
     isHonest: (node: number) => boolean,
     private readonly keepsTime: (peer: number) => boolean,
+    stays?: readonly Stay[],
   ) {
     this.honest = Array.from({ length: nodes }, (_, node) => isHonest(node));
     this.views = Array.from({ length: nodes }, () => new View());
     const honest = match.everyone.filter(isHonest);
-    const Gauge = match.sectors ? NearbyFreshness : Freshness;
-    this.freshness = new Gauge(match, honest, new Set(honest.filter(keepsTime)));
+    const movers = new Set(honest.filter(keepsTime));
+    this.freshness = match.sectors
+      ? new NearbyFreshness(match, honest, movers)
+      : new Freshness(match, honest, movers, stays);
   }
 
   segmentKey(mover: number, epoch: number): number {
@@ -94,7 +100,9 @@ export class Observations {
       case 'signed':
         view.signed.update(note.header);
         view.lastSignedEpoch = note.epoch;
-        if (note.samples > 0) this.takeSegment(note.header);
+        if (note.samples === 0) break;
+        view.lastPlayedEpoch = note.epoch;
+        this.takeSegment(note.header);
         break;
       case 'holds':
         // With sectors, a liar that withheld its call fetches the segment only for the dispute.
@@ -162,6 +170,8 @@ export class Observations {
         view.suspectedAtEnd = note.suspected;
         break;
       case 'called':
+      case 'roster':
+      case 'ending':
         break;
     }
   }

@@ -26,6 +26,8 @@ export function predictedDetection(
     architecture === 'peers' &&
     !interrupted &&
     !disturbed &&
+    // Under churn the colluders' share changes, and a seat that has vanished is not replaced at once.
+    !match.open &&
     referees.tally === 'proof' &&
     referees.penalty === 'none' &&
     // Only a replay is sure to see every cheat.

@@ -38,6 +38,10 @@ export interface PeerResult {
   targets_reached: number | null;
   /** The last that it signed, true or not. Null where the game has no score. */
   score: number | null;
+  /** These three are there under churn. Each is null for a peer that did not do so in mid-match. */
+  joined_at_s?: number | null;
+  left_at_s?: number | null;
+  left?: 'properly' | 'abruptly' | null;
 }
 
 /** One machine that joined a hosted match. */
@@ -101,9 +105,12 @@ export function resultOf(played: Played): { result: MatchResult; measures: Measu
 
 function peerResult(played: Played, peer: number, verdict: Verdict): PeerResult {
   const { participants, players, match, observations } = played;
-  const { id, cheating, lying, faults } = participants.roster[peer];
+  const { id, cheating, lying, faults, stay } = participants.roster[peer];
   const seconds = (ms?: number): number | null => (ms === undefined ? null : Math.round(ms) / 1000);
   const cheat = cheating ? cheatName(cheating) : verdict.cheatedMs === undefined ? null : 'track';
+  const until = (ms: number): number | undefined =>
+    ms > 0 && ms <= played.outcome.elapsedMs ? ms : undefined;
+  const how = stay.abrupt ? 'abruptly' : 'properly';
   return {
     id,
     role: cheat ? 'cheater' : lying ? 'corrupt-referee' : 'honest',
@@ -120,5 +127,10 @@ function peerResult(played: Played, peer: number, verdict: Verdict): PeerResult 
     ever_suspected: verdict.everSuspected,
     targets_reached: players[peer].flightLog?.targetsReached ?? null,
     score: match.game.scored ? (observations.scores.get(peer) ?? 0) : null,
+    ...(match.open && {
+      joined_at_s: seconds(until(stay.joinMs)),
+      left_at_s: seconds(until(stay.leaveMs)),
+      left: until(stay.leaveMs) === undefined ? null : how,
+    }),
   };
 }

@@ -2,6 +2,7 @@
 import { isHonest } from '../participants/participants.js';
 import type { Span } from '../play/clock.js';
 import { serverOutage, spanOf } from '../play/faults.js';
+import { onlineMs, vanishesMs, WHOLE_STAY, type Stay } from '../scenario/stays.js';
 import type { Facts } from './facts.js';
 import { sum, type Fraction } from './fraction.js';
 import type { Played } from './played.js';
@@ -52,18 +53,32 @@ export function honestTimeSuspected(facts: Facts): Fraction {
     (peer) => isHonest(participants.roster[peer]) && verdicts[peer].cheatedMs === undefined,
   );
   const everyHonest = new Set(honest);
+  const stayOf = (node: number): Stay => participants.roster.at(node)?.stay ?? WHOLE_STAY;
   const isPeers = architecture === 'peers';
 
   let [suspectedMs, watchedMs] = [0, 0];
   for (const node of isPeers ? honest : [match.peers]) {
     const kept = isPeers ? sectors?.keptBy(node) : undefined;
     const watched = kept ? new Set(kept.filter((peer) => everyHonest.has(peer))) : everyHonest;
-    const upMs = lastMs - sum(outagesOf(facts, node), lengthOf);
-    watchedMs += upMs * (watched.size - Number(watched.has(node)));
-    suspectedMs += sum(
-      suspicionsOf(facts, node).filter(({ peer }) => watched.has(peer)),
-      lengthOf,
-    );
+    const [own, outages] = [stayOf(node), outagesOf(facts, node)];
+    const togetherMs = (peer: number, { startMs, endMs }: Span): number =>
+      onlineMs([own, stayOf(peer)], startMs, Math.min(endMs, lastMs));
+    const upMs = lastMs - sum(outages, lengthOf);
+    const others = [...watched].filter((peer) => peer !== node);
+    const seenMs = (peer: number): number =>
+      togetherMs(peer, { startMs: 0, endMs: lastMs }) -
+      sum(outages, (outage) => togetherMs(peer, outage));
+    watchedMs += match.open ? sum(others, seenMs) : upMs * others.length;
+
+    // Suspicion of one that has vanished is right. That of one that left properly is not, so its time is watched too.
+    const suspicions = suspicionsOf(facts, node)
+      .filter(({ peer }) => watched.has(peer))
+      .map((one) => ({
+        ...one,
+        endMs: Math.min(one.endMs, own.offlineMs, vanishesMs(stayOf(one.peer))),
+      }));
+    suspectedMs += sum(suspicions, lengthOf);
+    watchedMs += sum(suspicions, (one) => lengthOf(one) - togetherMs(one.peer, one));
   }
   return { part: suspectedMs / 1000, whole: watchedMs / 1000, trials: schedule.playEpochs };
 }

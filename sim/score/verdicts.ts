@@ -2,6 +2,7 @@ import type { Standing } from '../../referee/standings.js';
 import { isHonest } from '../participants/participants.js';
 import { strikesForGood } from '../play/faults.js';
 import type { Fault } from '../scenario/adversaries.js';
+import { onlineMs, vanishesMs } from '../scenario/stays.js';
 import { sum, type Fraction } from './fraction.js';
 import type { View } from './observations.js';
 import type { Played } from './played.js';
@@ -17,45 +18,62 @@ export interface Verdict {
   convictedBy: number;
   /** Whether one of them did so before it had broken any rule. */
   falselyConvicted: boolean;
-  /** When the last of the judges convicted it, if all did. */
+  /** If all the judges convicted it: when the last did, of the honest peers that were playing as the first did. */
   convictedMs?: number;
+  /** Before it vanished, if it did. */
   everSuspected: boolean;
   suspectedByMost: boolean;
+  /** It left without a word. */
+  vanished: boolean;
 }
 
 export interface Panel {
   /** The nodes that were told neither to cheat nor to lie. A trusted server is one, unless it is corrupt. */
   honest: View[];
-  /** The honest peers that have not crashed for good. */
+  /** The honest peers that are there at the end, and have not crashed for good. */
   running: View[];
   /** Those of them that are online at the end; all of them, if none is. */
   judges: View[];
+  /** The honest peers that would be judges, had they not left. */
+  leavers: View[];
 }
 
-export function panelOf({ participants, observations, horizonMs }: Played): Panel {
+function endOf({ interrupted, outcome }: Played): number {
+  return interrupted ? outcome.elapsedMs : Number.MAX_VALUE;
+}
+
+export function panelOf(played: Played): Panel {
+  const { participants, observations, horizonMs } = played;
   const { views } = observations;
-  const honestWithout = (...endless: Fault['fault'][]): View[] => {
+  const endMs = endOf(played);
+  const [joined, left] = [
+    participants.roster.filter(({ stay }) => stay.joinMs <= endMs),
+    participants.roster.filter(({ stay }) => stay.leaveMs <= endMs),
+  ];
+  const staying = joined.filter(({ stay }) => stay.leaveMs > endMs);
+  const honestWithout = (among: typeof joined, ...endless: Fault['fault'][]): View[] => {
     const lasts = (fault: Fault): boolean =>
       endless.includes(fault.fault) && strikesForGood(fault, horizonMs);
-    return participants.roster
+    return among
       .filter((participant) => isHonest(participant) && !participant.faults.some(lasts))
       .map(({ identity }) => views[identity.index]);
   };
-  const running = honestWithout('crash');
-  const online = honestWithout('crash', 'stall', 'partition');
+  const running = honestWithout(staying, 'crash');
+  const online = honestWithout(staying, 'crash', 'stall', 'partition');
   return {
     honest: [
-      ...honestWithout(),
+      ...honestWithout(joined),
       ...(participants.scenario.server.lie === 'none'
         ? views.slice(participants.roster.length)
         : []),
     ],
     running,
     judges: online.length > 0 ? online : running,
+    leavers: honestWithout(left, 'crash', 'stall', 'partition'),
   };
 }
 
-export function verdictsOf(played: Played, { honest, judges }: Panel): Verdict[] {
+export function verdictsOf(played: Played, { honest, judges, leavers }: Panel): Verdict[] {
   const { participants, truth, observations, match } = played;
   const { views } = observations;
   const [cheated, lied, mischief] = (['cheat', 'lie', 'mischief'] as const).map((kind) =>
@@ -64,13 +82,34 @@ export function verdictsOf(played: Played, { honest, judges }: Panel): Verdict[]
   const server = views.at(participants.roster.length);
   const [byJudges, byHonest] = [convictionsBy(judges), convictionsBy(honest)];
   const byPeers = convictionsBy(honest.filter((view) => view !== server));
-  const everSuspected = new Set(honest.flatMap((view) => view.suspicions.map(({ peer }) => peer)));
+  const stays = new Map(participants.roster.map(({ stay }, peer) => [views[peer], stay]));
+  const goneMs = (peer: number): number =>
+    peer < match.peers ? vanishesMs(stays.get(views[peer])!) : Infinity;
+  const everSuspected = new Set(
+    honest.flatMap(({ suspicions }) =>
+      suspicions.flatMap(({ peer, startMs }) => (startMs < goneMs(peer) ? peer : [])),
+    ),
+  );
   const isJudge = new Set(judges);
   /** Clients suspect nobody; that is the server's job. With sectors, only keepers watch a peer throughout. */
   const watchersOf = (peer: number): View[] => {
     if (server) return [server];
     const keepers = match.sectors?.keepersOf(peer).map((keeper) => views[keeper]);
-    return (keepers ?? judges).filter((view) => isJudge.has(view) && view !== views[peer]);
+    const met = (view: View): boolean =>
+      !match.open || onlineMs([stays.get(view)!, stays.get(views[peer])!], 0, Infinity) > 0;
+    return (keepers ?? judges).filter(
+      (view) => isJudge.has(view) && view !== views[peer] && met(view),
+    );
+  };
+  /** A newcomer cannot convict before it joins, nor a leaver after it has gone. */
+  const convictionMs = (peer: number): number => {
+    if (!match.open) return byJudges.get(peer)!.lastMs;
+    const { firstMs } = byPeers.get(peer)!;
+    const times = [...judges, ...leavers].flatMap((view) => {
+      const { startMs, leaveMs } = stays.get(view)!;
+      return startMs > firstMs ? [] : Math.min(view.convictedMs.get(peer) ?? Infinity, leaveMs);
+    });
+    return Math.max(firstMs, ...times);
   };
 
   return participants.roster.map((_, peer) => {
@@ -93,9 +132,10 @@ export function verdictsOf(played: Played, { honest, judges }: Panel): Verdict[]
           : 'clear',
       convictedBy,
       falselyConvicted: (byHonest.get(peer)?.firstMs ?? Infinity) < offendedMs,
-      convictedMs: convicted ? byJudges.get(peer)!.lastMs : undefined,
+      convictedMs: convicted ? convictionMs(peer) : undefined,
       everSuspected: everSuspected.has(peer),
       suspectedByMost,
+      vanished: goneMs(peer) <= endOf(played),
     };
   });
 }

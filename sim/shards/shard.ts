@@ -118,10 +118,15 @@ export class Shard implements Port {
     // A second lobby could be locked by someone who had seen the first one's links.
     if (this.setup) throw new ProtocolError('the lobby is held only once');
     const { scenario } = this.config;
-    const { lobby } = (this.setup = await setUpMatch(scenario));
+    const { lobby, newcomers } = (this.setup = await setUpMatch(scenario));
     for (const peer of peers)
       this.credentials.push(await credentialsOf(scenario, peer, this.secretOf));
-    return this.credentials.map(({ identity }) => lobby.apply(identity));
+    const applications = this.credentials.map(({ identity }) => lobby.apply(identity));
+    // A newcomer runs beside the founder whose part it takes.
+    this.credentials.push(
+      ...newcomers.filter(({ identity }) => peers.includes(identity.index % scenario.peers)),
+    );
+    return applications;
   }
 
   private async seal(links: readonly Bytes[]): Promise<Bytes> {

@@ -12,6 +12,7 @@ const CHEAPER = {
   arcade: { duration: 3 },
   architectures: MODELLED,
   armada: { ...MODELLED, peers: 50, duration: 25, 'network.sectors': 'on' },
+  churn: { ...MODELLED, 'game.tick_rate': 10 },
   committee: MODELLED,
   theory: MODELLED,
 };

@@ -6,6 +6,7 @@ import type { Bytes } from '../../protocol/crypto.js';
 import { Header } from '../../protocol/generated/wire.js';
 import type { Subject } from '../../protocol/vote.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
+import type { Stay } from '../../sim/scenario/stays.js';
 import type { Played } from '../../sim/score/played.js';
 
 export type Noted = Note & { node: number; atMs: number };
@@ -27,11 +28,14 @@ export function breaches(evidence: Evidence): string[] {
     ...court.slotsSignedTwice(),
     ...court.votesWithoutWork(),
     ...court.disagreements(),
+    ...court.convictionsLost(),
+    ...court.newcomersUntold(),
     ...court.alarmsIgnored(),
     ...court.placesStolen(),
     ...court.placesUnproved(),
     ...court.placesDenied(),
     ...court.punctualSuspected(),
+    ...court.leaversSuspected(),
   ];
 }
 
@@ -41,10 +45,14 @@ export function isCalm({ network, game }: Scenario): boolean {
   return loss === 0 && reordering === 0 && Number(latency) + jitter < game.epoch / 2;
 }
 
+/** In a calm match, a conviction is announced, asked for and sent within so many epochs. */
+const NEWS_EPOCHS = 3;
+
 class Court {
   private readonly honest: number[];
   /** The peers whose faults were all over by the end of the flight. */
   private readonly connected: number[];
+  /** The honest ones among them that are there at the end. */
   private readonly judges: number[];
   /** The honest peers that no fault strikes. */
   private readonly sound: number[];
@@ -59,7 +67,9 @@ class Court {
           fault.startsWith('clock') || start + duration <= scenario.duration + 0.01,
       ),
     );
-    this.judges = this.honest.filter((peer) => this.connected.includes(peer));
+    this.judges = this.honest.filter(
+      (peer) => this.connected.includes(peer) && this.stayOf(peer).leaveMs === Infinity,
+    );
     this.sound = this.honest.filter((peer) => roster[peer].faults.length === 0);
   }
 
@@ -115,6 +125,38 @@ class Court {
       if (odd === undefined) continue;
       yield `peer ${judge} ends with ${list(judge)} convicted, and peer ${odd} with ${list(odd)}`;
       return;
+    }
+  }
+
+  /** A conviction outlives the peer that reached it, if that peer stayed long enough to be asked for the proof. */
+  *convictionsLost(): Generator<string> {
+    if (!this.isCalmChurn) return;
+    const { schedule } = this.evidence.match;
+    for (const { node, peer, atMs } of this.notes('convicted', this.sound)) {
+      if (this.stayOf(node).leaveMs < atMs + NEWS_EPOCHS * schedule.epochMs) continue;
+      const judge = this.judges.find((one) => !this.convictedBy(one).includes(peer));
+      const heard = this.sound.some(
+        (one) => this.judges.includes(one) && this.stayOf(one).startMs <= atMs,
+      );
+      if (heard && judge !== undefined)
+        yield `peer ${node} convicted peer ${peer}, and peer ${judge} never learnt of it`;
+    }
+  }
+
+  /** A newcomer soon knows of the convictions from before its time, whether or not it stays to the end. */
+  *newcomersUntold(): Generator<string> {
+    if (!this.isCalmChurn) return;
+    const { epochMs } = this.evidence.match.schedule;
+    for (const newcomer of this.sound) {
+      const { joinMs, startMs, leaveMs } = this.stayOf(newcomer);
+      const dueMs = startMs + NEWS_EPOCHS * epochMs;
+      if (leaveMs < dueMs) continue;
+      const tellers = this.sound.filter((peer) => this.stayOf(peer).leaveMs >= dueMs);
+      const known = this.notes('convicted', [newcomer]).filter(({ atMs }) => atMs <= dueMs);
+      for (const { peer, atMs } of this.notes('convicted', tellers)) {
+        if (atMs < joinMs && !known.some((note) => note.peer === peer))
+          yield `newcomer ${newcomer} did not soon learn that peer ${peer} was convicted`;
+      }
     }
   }
 
@@ -184,6 +226,7 @@ class Court {
     const finishes = this.notes('signed', match.everyone)
       .filter(({ node, epoch }) => epoch === match.finalEpochOf(node))
       .map(({ header }) => Header.decode(header))
+      .filter(({ retired }) => !retired)
       .sort((a, b) => b.score - a.score || a.scoreTick - b.scoreTick || a.author - b.author)
       .map(({ author }) => author);
     for (const judge of this.judges) {
@@ -197,16 +240,41 @@ class Court {
     }
   }
 
-  /** Nobody can cast suspicion on a punctual honest peer. */
+  /** Nobody can cast suspicion on a punctual honest peer, though it has left. One that has vanished is not punctual. */
   *punctualSuspected(): Generator<string> {
     const { sound } = this;
     const { scenario } = this.evidence.participants;
     for (const { node, peer, reason, atMs } of this.notes('suspected', sound)) {
       // No loss or delay makes a packet early, or junk.
       const excused = !isCalm(scenario) && reason !== 'early' && reason !== 'junk';
-      if (sound.includes(peer) && !excused)
+      if (!sound.includes(peer) || excused) continue;
+      const { abrupt, leaveMs } = this.stayOf(peer);
+      if (!(abrupt && atMs > leaveMs && reason === 'late'))
         yield `peer ${node} suspected punctual peer ${peer} as ${reason}, at ${Math.round(atMs)} ms`;
     }
+  }
+
+  /** On any network: a peer that has had a leaver's farewell holds nothing against it at the end. */
+  *leaversSuspected(): Generator<string> {
+    const { match } = this.evidence;
+    const lastMs = match.schedule.endMs(match.schedule.playEpochs - 1 - NEWS_EPOCHS);
+    for (const judge of this.judges.filter((peer) => this.sound.includes(peer))) {
+      const told = this.notes('roster', [judge]).filter(
+        ({ change, atMs }) => change === 'left' && atMs < lastMs,
+      );
+      for (const peer of this.notes('finished', [judge]).at(-1)?.suspected ?? []) {
+        if (this.sound.includes(peer) && told.some((note) => note.peer === peer))
+          yield `peer ${judge} still suspects peer ${peer}, which left properly`;
+      }
+    }
+  }
+
+  private get isCalmChurn(): boolean {
+    return this.evidence.match.open && isCalm(this.evidence.participants.scenario);
+  }
+
+  private stayOf(peer: number): Stay {
+    return this.evidence.participants.roster[peer].stay;
   }
 
   /** Any other kernel lets some cheats through, and a chain with those is legal. */

@@ -17,6 +17,8 @@ import { PADDED_HOPPER } from './fuzz-packets.js';
 const SPEED_ZONE = packageFile('scenarios', 'kernels', 'speed-zone.js');
 /** One seed in this many has sectors. */
 const SECTORS_EVERY = 5;
+/** As many others have churn. */
+const CHURN_EVERY = 5;
 const CHEATS_OF_CONTACT = ['fake-bounce', 'ghost', 'uncited'];
 const behaviour = (cheat: string): ReturnType<typeof behaviourOf> =>
   behaviourOf({ cheat } as Cheater);
@@ -26,8 +28,12 @@ const PLAIN_CHEATS = CHEAT_NAMES.filter(
     (behaviour(cheat).needs ?? 'controls') === 'controls' && !CHEATS_OF_CONTACT.includes(cheat),
 );
 
-/** A small, hostile match: any cheats, lies and faults, under any rules with the proof tally. Unless told, the seed decides on `sectors`. */
-export function randomScenario(seed: number, sectors?: boolean): Scenario {
+/** A small, hostile match: any cheats, lies and faults, under any rules with the proof tally. Unless told, the seed decides on `sectors` and `churn`, which cannot go together. */
+export function randomScenario(
+  seed: number,
+  sectors?: boolean,
+  churn = !sectors && seed % CHURN_EVERY === 4,
+): Scenario {
   const dice = new Dice(seed, 'soak');
   const peers = dice.whole(3, 12);
   const epoch = dice.pick([0.2, 0.5, 1]);
@@ -121,13 +127,13 @@ export function randomScenario(seed: number, sectors?: boolean): Scenario {
     ]);
     for (const cheater of scenario.cheaters)
       if (crowd.chance(0.5)) cheater.cheat = crowd.pick(CHEATS_OF_CONTACT);
-    if (cheaters >= 2 && crowd.chance(0.4)) {
+    if (!churn && cheaters >= 2 && crowd.chance(0.4)) {
       scenario.cheaters.pop();
       Object.assign(scenario.cheaters[0], { cheat: 'phantom', count: 2 });
     }
   }
   const apart = new Dice(seed, 'soak/sectored');
-  if (sectors ?? seed % SECTORS_EVERY === 1) {
+  if (!churn && (sectors ?? seed % SECTORS_EVERY === 1)) {
     // With so few keepers and witnesses, even a dozen peers are mostly strangers.
     const sizes = { sector_size: apart.pick([64, 100, 400]), witnesses: apart.pick([2, 4, 8]) };
     Object.assign(scenario.network, { sectors: 'on', spread: 'auto', ...sizes });
@@ -144,7 +150,21 @@ export function randomScenario(seed: number, sectors?: boolean): Scenario {
     const lead = cunning.chance(0.5) ? epoch * cunning.between(0, 3) : 0;
     Object.assign(cheater, { strategy: 'erratic', strategy_lead: lead });
   }
+  if (churn) Object.assign(scenario, randomChurn(new Dice(seed, 'soak/churn'), peers, duration));
   return parseScenario(JSON.stringify(scenario), scenario.name).scenario;
+}
+
+/** From a trickle to a roster that is replaced twice over. Some matches go on until those who vanished are given up. */
+function randomChurn(dice: Dice, peers: number, flight: number): object {
+  const duration = dice.chance(0.2) ? flight + dice.between(15, 25) : flight;
+  return {
+    duration,
+    churn: {
+      joins: (peers * dice.between(0, 2)) / duration,
+      stay: dice.chance(0.1) ? 'forever' : duration * dice.between(0.3, 2),
+      abrupt: dice.pick([0, 0.5, 0.5, 1]),
+    },
+  };
 }
 
 /** Tight enough that most ships hit something. */
@@ -206,9 +226,9 @@ function randomFault(dice: Dice, peers: number, duration: number): object {
 }
 
 /** The seed's scenario, played in hopper: with small states or with snapshots. */
-export function randomModuleScenario(seed: number, sectors?: boolean): Scenario {
+export function randomModuleScenario(seed: number, sectors?: boolean, churn?: boolean): Scenario {
   const dice = new Dice(seed, 'soak/module');
-  const { game, referees, cheaters, ...race } = randomScenario(seed, sectors);
+  const { game, referees, cheaters, ...race } = randomScenario(seed, sectors, churn);
   const scenario = {
     ...race,
     ...{ physics: undefined, ships: undefined },

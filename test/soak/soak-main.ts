@@ -1,4 +1,4 @@
-import { program } from 'commander';
+import { Option, program } from 'commander';
 import { stringify } from 'yaml';
 import { openBackend } from '../../backends/open.js';
 import { wholeNumber } from './flags.js';
@@ -9,6 +9,7 @@ const {
   seed: first,
   runs,
   sectors,
+  churn,
   module,
   show,
 } = program
@@ -17,10 +18,23 @@ const {
   .option('--seed <n>', 'the first seed', wholeNumber, 1)
   .option('--runs <n>', 'how many seeds', wholeNumber, 200)
   .option('--sectors', 'turn sectors on in every run, and not only in some')
+  .addOption(
+    new Option(
+      '--churn',
+      'have players join and leave in every run, and not only in some',
+    ).conflicts('sectors'),
+  )
   .option('--module', 'play a game from a module, and not the race')
   .option('--show', "print the first seed's scenario, and stop")
   .parse()
-  .opts<{ seed: number; runs: number; sectors?: boolean; module?: boolean; show?: boolean }>();
+  .opts<{
+    seed: number;
+    runs: number;
+    sectors?: boolean;
+    churn?: boolean;
+    module?: boolean;
+    show?: boolean;
+  }>();
 
 const scenarioOf = module ? randomModuleScenario : randomScenario;
 
@@ -29,18 +43,20 @@ async function soak(): Promise<void> {
   const struck = new Map<string, number>();
   let [failed, convictions] = [0, 0];
   for (let seed = first; seed < first + runs; seed++) {
-    const trial = await soakOnce(scenarioOf(seed, sectors), backend).catch((error: Error) => ({
-      breaches: [`${error.stack}`],
-      struck: [],
-      convictions: 0,
-    }));
+    const trial = await soakOnce(scenarioOf(seed, sectors, churn), backend).catch(
+      (error: Error) => ({
+        breaches: [`${error.stack}`],
+        struck: [],
+        convictions: 0,
+      }),
+    );
     convictions += trial.convictions;
     for (const what of trial.struck) struck.set(what, (struck.get(what) ?? 0) + 1);
     if (process.stderr.isTTY) process.stderr.write(`${seed - first + 1} of ${runs}\r`);
     if (trial.breaches.length === 0) continue;
     failed++;
     console.log(
-      `seed ${seed}: ${trial.breaches.join('; ')}\n  repeat it: npm run soak -- --seed ${seed} --runs 1${sectors ? ' --sectors' : ''}${module ? ' --module' : ''}`,
+      `seed ${seed}: ${trial.breaches.join('; ')}\n  repeat it: npm run soak -- --seed ${seed} --runs 1${sectors ? ' --sectors' : ''}${churn ? ' --churn' : ''}${module ? ' --module' : ''}`,
     );
   }
   const coverage = [...struck].sort().map(([what, times]) => `${what} ${times}`);
@@ -49,5 +65,6 @@ async function soak(): Promise<void> {
   process.exitCode = failed > 0 ? 1 : 0;
 }
 
-if (show) console.log(stringify(scenarioOf(first, sectors), { aliasDuplicateObjects: false }));
+if (show)
+  console.log(stringify(scenarioOf(first, sectors, churn), { aliasDuplicateObjects: false }));
 else await soak();

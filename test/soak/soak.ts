@@ -14,7 +14,16 @@ import { breaches, isCalm, type Noted } from './promises.js';
 
 /** One seed in this many is played a second time, on the reference backend. */
 export const REPLAY_EVERY = 9;
-const READ = ['signed', 'voted', 'abstained', 'convicted', 'suspected', 'podium'];
+const READ = [
+  'signed',
+  'voted',
+  'abstained',
+  'convicted',
+  'suspected',
+  'podium',
+  'roster',
+  'finished',
+];
 
 export interface SoakRun {
   breaches: string[];
@@ -46,8 +55,9 @@ export async function soakOnce(scenario: Scenario, backend: Backend): Promise<So
     }
     return verified.get(key);
   };
+  const admissions = participants.roster.flatMap(({ admission }) => admission ?? []);
   const replay = (chains: Bytes[][]): Place[] | undefined => {
-    const verification = verifyChains(played.match.charter, chains, participants);
+    const verification = verifyChains(played.match.charter, chains, participants, admissions);
     return verification.valid ? verification.file.podium : undefined;
   };
   const found = breaches({ ...played, notes, verify, replay });
@@ -73,6 +83,10 @@ export async function soakOnce(scenario: Scenario, backend: Backend): Promise<So
       ...(scenario.referees.podium !== 0 ? ['podium'] : []),
       ...(isCalm(scenario) ? ['calm'] : []),
       ...(played.match.sectors ? ['sectors'] : []),
+      ...participants.roster.flatMap(({ stay: { joinMs, leaveMs, abrupt } }) => [
+        ...(joinMs > 0 ? ['joining'] : []),
+        ...(leaveMs < Infinity ? [abrupt ? 'vanishing' : 'leaving'] : []),
+      ]),
       ...(participants.plugIns.length > 0 ? ['plug-in'] : []),
     ]),
     convictions: played.observations.proofs.size,

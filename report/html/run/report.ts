@@ -3,6 +3,7 @@ import { sourceOf } from '../../../games/plug-ins/entries.js';
 import { architectureLabel } from '../../../sim/baselines/architectures.js';
 import type { Run } from '../../../sim/play/run.js';
 import type { Result } from '../../../sim/score/result.js';
+import { churnLine } from '../../churn.js';
 import { percent, plural } from '../../figures.js';
 import { sectorsLine } from '../../sectors.js';
 import { spreadLine } from '../../spread.js';
@@ -77,10 +78,10 @@ function drawLead(result: Result): Content {
   const judged = scenario.game.module
     ? `Referees replayed the game ${basename(scenario.game.module)}.`
     : `The kernels (${kernels.join(', ')}) ran on the ${backend} backend.`;
-  const sectors = sectorsLine(scenario);
+  const [sectors, churn] = [sectorsLine(scenario), churnLine(scenario)];
   const unplayed = scenario.baselines.filter((baseline) => !(baseline in baselines));
   return [
-    markup`<p>${scenario.peers} peers for ${scenario.duration} s on ${network}, ${seedsOf(result)}. Each mover has ${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden, with a sample rate of ${percent(referees.sample_rate)} and the ${referees.tally} tally.${sectors && ` ${sectors}`} ${spreadLine(result)} ${judged}${scenario.network.signatures === 'modelled' && ' Signatures were modelled.'}</p>\n`,
+    markup`<p>${scenario.peers} peers for ${scenario.duration} s on ${network}, ${seedsOf(result)}. Each mover has ${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden, with a sample rate of ${percent(referees.sample_rate)} and the ${referees.tally} tally.${churn && ` ${churn}`}${sectors && ` ${sectors}`} ${spreadLine(result)} ${judged}${scenario.network.signatures === 'modelled' && ' Signatures were modelled.'}</p>\n`,
     result.interrupted &&
       notice('failure', 'Interrupted.', [
         runs > 1

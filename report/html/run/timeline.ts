@@ -1,4 +1,5 @@
 import * as Plot from '@observablehq/plot';
+import { merelyVanished } from '../../churn.js';
 import { NONE, seconds } from '../../figures.js';
 import type { Gallery } from '../figure.js';
 import { markup, type Content } from '../markup.js';
@@ -84,6 +85,7 @@ export function drawTimeline(
   gallery: Gallery,
 ): Content {
   const lanes = peers
+    .filter((peer) => !merelyVanished(peer))
     .toSorted(byInterest)
     .map((peer): Lane => ({
       ...histories[peer.index],
@@ -92,7 +94,7 @@ export function drawTimeline(
     }))
     .filter(({ peer, startS }) => startS !== null || peer.standing !== 'clear');
   if (lanes.length === 0)
-    return markup`<p>No peer broke a rule, and every peer ended clear, so there is no timeline to draw.</p>`;
+    return markup`<p>No peer broke a rule, and every peer that stayed ended clear, so there is no timeline to draw.</p>`;
   const table = drawTable({
     name: 'timeline',
     head: ['Peer', ...STEPS.map(([, title]) => title)],
@@ -120,7 +122,7 @@ export function drawTimeline(
     gallery.figure(
       'timeline',
       (width) => pictureOf(lanes, endS, source, width),
-      'Read each row from left to right: what the peer really did is on top, and the audits and votes on its segments are below. The shaded stretch runs from its first offence to its conviction by every honest peer, or to the edge if that never came. Only audits of a segment that held a cheat or drew a “violation” are drawn, a vote of “violation” opens an audit with no call, and marks that would overlap are drawn once. A referee can be convicted for its own vote, with no audit of its movement: under the majority tally, merely for being outvoted.',
+      'Read each row from left to right: what the peer really did is on top, and the audits and votes on its segments are below. The shaded stretch runs from its first offence to its conviction by every honest peer, or if that never came, to its leaving or the edge. Only audits of a segment that held a cheat or drew a “violation” are drawn, a vote of “violation” opens an audit with no call, and marks that would overlap are drawn once. A referee can be convicted for its own vote, with no audit of its movement: under the majority tally, merely for being outvoted.',
     ),
     cramped &&
       gallery.figure(
@@ -164,7 +166,7 @@ function pictureOf(all: readonly Lane[], endS: number, source: string, width: nu
     }),
   })).filter(({ data }) => data.length > 0);
   const spans = lanes.flatMap(({ peer, startS }, y) => {
-    const end = peer.convicted_at_s ?? to;
+    const end = peer.convicted_at_s ?? Math.min(to, peer.left_at_s ?? to);
     return offenceOf(peer) === null || startS! > end ? [] : { y, x1: startS, x2: end };
   });
   const plot = {

@@ -2,6 +2,7 @@ import { isModule } from '../../../games/plug-ins/entries.js';
 import type { BaselineName } from '../../../sim/baselines/architectures.js';
 import { architectureLabel } from '../../../sim/baselines/architectures.js';
 import type { MatchResult, PeerResult, Result } from '../../../sim/score/result.js';
+import { comingsAndGoings, merelyVanished } from '../../churn.js';
 import { seconds } from '../../figures.js';
 import type { Cell } from '../../sheet.js';
 import { markup, type Content, type Markup } from '../markup.js';
@@ -20,9 +21,21 @@ export function drawVerdicts(result: Result, peers: readonly IndexedPeer[]): Con
 }
 
 function drawTally({ peers, scenario }: Result, blameless: string): Markup {
-  const truths = ['Cheated', 'Lied, but did not cheat', 'Misbehaved, unprovably', blameless];
+  const truths = [
+    'Cheated',
+    'Lied, but did not cheat',
+    'Misbehaved, unprovably',
+    'Left without a word',
+    blameless,
+  ];
   const truthOf = (peer: PeerResult): number =>
-    [peer.cheated_at_s, peer.lied_at_s, peer.misbehaved_at_s, 0].findIndex((at) => at !== null);
+    [
+      peer.cheated_at_s,
+      peer.lied_at_s,
+      peer.misbehaved_at_s,
+      peer.left === 'abruptly' ? 0 : null,
+      0,
+    ].findIndex((at) => at !== null);
   const groups = truths
     .map((truth, t) => ({ truth, members: peers.filter((peer) => truthOf(peer) === t) }))
     .filter(({ members }) => members.length > 0)
@@ -60,13 +73,21 @@ function drawPeers(result: Result, peers: readonly IndexedPeer[], blameless: str
     peer.standing === 'clear' &&
     peer.faults.length === 0 &&
     !peer.falsely_convicted;
+  const vanished = peers.filter(({ index }) =>
+    matches.every((match) => merelyVanished(match.peers[index])),
+  );
   const notable = peers
+    .filter((peer) => !vanished.includes(peer))
     .filter(({ index }) => !matches.every((match) => plain(match.peers[index])))
     .sort(byInterest);
-  const rest = peers.length - notable.length;
+  const rest = peers.length - notable.length - vanished.length;
   const fields = Object.keys(result.peers[0]) as (keyof PeerResult)[];
   const cell = (value: PeerResult[keyof PeerResult]): Cell =>
-    typeof value === 'boolean' ? String(value) : Array.isArray(value) ? value.join(' ') : value;
+    typeof value === 'boolean'
+      ? String(value)
+      : Array.isArray(value)
+        ? value.join(' ')
+        : (value ?? null);
   return drawTable({
     name: 'peers',
     head: [
@@ -78,10 +99,22 @@ function drawPeers(result: Result, peers: readonly IndexedPeer[], blameless: str
     labels: Infinity,
     rows: [
       ...notable.map((peer) => [
-        markup`#${peer.index}<small>${[cheatOrLieOf(peer), ...peer.faults].join(', ')}</small>`,
+        markup`#${peer.index}<small>${[cheatOrLieOf(peer), ...peer.faults, ...comingsAndGoings(peer)].join(', ')}</small>`,
         drawMisbehaviour(peer, blameless),
         ...matches.map((match) => drawVerdict(match.peers[peer.index])),
       ]),
+      ...(vanished.length > 0
+        ? [
+            [
+              markup`${several(vanished.length, 'peer')}<small>honest</small>`,
+              'Left without a word',
+              ...matches.map(({ peers: all }) => {
+                const suspected = vanished.filter(({ index }) => all[index].standing !== 'clear');
+                return `${suspected.length} suspected`;
+              }),
+            ],
+          ]
+        : []),
       ...(rest > 0
         ? [
             [
