@@ -243,9 +243,16 @@ export class Referee implements TallyContext {
 
   suspectHoles(dueEpoch: number): void {
     this.archive.histories.forEach((history, peer) => {
-      if (history.next <= Math.min(this.owedBy(peer, dueEpoch), history.lastAsked))
-        this.suspect(peer, 'late');
+      const late = history.next <= Math.min(this.owedBy(peer, dueEpoch), history.lastAsked);
+      if (late && !this.mayHaveLeftUnseen(peer)) this.suspect(peer, 'late');
     });
+  }
+
+  /** A newcomer has only its welcome's word that an earlier member plays, until an envelope of that member's comes. */
+  private mayHaveLeftUnseen(peer: number): boolean {
+    const { match, self, archive } = this;
+    const isNewcomer = self >= match.founders && match.find(self) !== undefined;
+    return isNewcomer && peer < self && archive.history(peer).all.length === 0;
   }
 
   /** The last epoch, up to `dueEpoch`, for which the peer owes this one an envelope. */

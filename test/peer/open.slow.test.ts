@@ -61,6 +61,18 @@ describe('a match with no duration', () => {
 });
 
 describe('a newcomer', () => {
+  it('does not suspect a contact that had left properly, and never knew of it', async () => {
+    const { nodes, play } = await openTable({ nodes: 5 });
+    await play([
+      [2.5, 3, 'leave'],
+      [5.2, 3, 'vanish'],
+      [5.5, 4, 'join'],
+      [12, 0, 'end'],
+    ]);
+    expect(nodes[4].welcome.contacts).toContain(3);
+    expect(nodes[4].about('suspected')).toEqual([]);
+  });
+
   it('referees, is refereed, learns of earlier convictions, and can be placed', async () => {
     const { nodes, play, charter } = await openTable({ nodes: 7, updateRate: 10, podium: 9 });
     await play([
