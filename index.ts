@@ -12,6 +12,7 @@ import { overridesOf, scenarioFrom } from './sim/scenario/object.js';
 import type { Scenario } from './sim/scenario/schema.js';
 
 export * from './embed/index.js';
+export { fileStore } from './embed/stores/file.js';
 export { CapabilityError } from './backends/backend.js';
 export type { Judgement } from './logs/check/result.js';
 export type { CheckLimits } from './logs/check/rules.js';

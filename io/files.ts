@@ -20,10 +20,14 @@ export function onFile<T>(path: string, operation: () => T): T {
   try {
     return operation();
   } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    if (code === undefined) throw error;
-    throw new InputError({ source: path }, REASONS[code] ?? message);
+    throw fileError(path, error);
   }
+}
+
+/** What a file operation threw, as a message about `path` if it is the system's. */
+export function fileError(path: string, error: unknown): unknown {
+  const { code, message } = error as NodeJS.ErrnoException;
+  return code === undefined ? error : new InputError({ source: path }, REASONS[code] ?? message);
 }
 
 /** A file in UTF-8, or in UTF-16 if its byte order mark says so. Every line ending becomes `\n`. */
