@@ -5,21 +5,22 @@ import { Replay, type Inputs, type Unclaimed } from '../games/race/kernels/input
 import { allocatePlanes, type Batch } from '../games/race/kernels/kernel.js';
 import { anywhere, courseRoom, layCourse } from '../games/race/physics/course.js';
 import { PilotedFlight } from '../games/race/physics/flight.js';
-import { shipLimits, wallsOf, type WorldRules } from '../games/race/physics/limits.js';
+import {
+  DEFAULT_SHIP,
+  DEFAULT_WORLD,
+  shipLimits,
+  wallsOf,
+  type WorldRules,
+} from '../games/race/physics/limits.js';
 import { FIELDS, shipAt } from '../games/race/physics/ship.js';
 
-const WORLD: WorldRules = {
-  tickRate: 40,
-  gravity: [0, 0, -9.81],
-  bounds: [2000, 2000, 1000],
-  drag: 0,
-};
+const WORLD: WorldRules = { ...DEFAULT_WORLD, tickRate: 40 };
 const TARGETS = 10;
 
 /** One ship's spawn, and the `ticks` samples in which the pilot laps a course from it. */
 export function flyShip(seed: number, ticks: number, changes: Partial<WorldRules> = {}): Batch {
   const random = seedrandom(`fleet ${seed}`);
-  const limits = shipLimits({ ...WORLD, ...changes }, { radius: 2, density: 100 });
+  const limits = shipLimits({ ...WORLD, ...changes }, DEFAULT_SHIP);
   const room = courseRoom(wallsOf(limits));
   const spawn = anywhere(room, random);
   const flight = new PilotedFlight(layCourse(spawn, TARGETS, room, random), limits);

@@ -120,10 +120,11 @@ function write(
   if (!('planes' in batch)) return batch.decode(index, from, to, words, at);
   const plane = planeOf(batch, FIELDS[index]);
   if (to - from < SHORT_RUN) for (let i = from; i < to; i++) words[at++] = plane[i];
+  else if (words.buffer instanceof ArrayBuffer) words.set(plane.subarray(from, to), at);
   else copyBytes(plane, from * WORD_BYTES, (to - from) * WORD_BYTES, words, at);
 }
 
-/** `set` takes three times as long where the target is shared memory. `fill` is always a memcpy. */
+/** Into the shared memory of `simd`, in Node, where `set` takes three times as long. `fill` is a memcpy. */
 function copyBytes(
   source: Int32Array,
   offset: number,

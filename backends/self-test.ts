@@ -1,9 +1,9 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Box } from '../games/race/box.js';
 import { NO_SCORE } from '../games/race/claim.js';
 import { judgeInputs, type Inputs } from '../games/race/kernels/inputs.js';
 import {
   allocatePlanes,
+  sameFinding,
   sampleAt,
   type Batch,
   type Finding,
@@ -21,6 +21,8 @@ import { claimedTruly, flyShip } from './honest-flights.js';
 /** More ticks than a workgroup has lanes, and not a multiple of four. */
 const TICKS = 301;
 
+/** How many of the trial batches come before the first with a scene. */
+const PLAIN_TRIALS = 3;
 const SCENE_TICKS = 41;
 const ANYWHERE: Box = [0, 1, 2].map(() => [-(2 ** 31), 2 ** 31 - 1]);
 
@@ -115,8 +117,13 @@ export async function selfTested(
   const trials = (batches ??= trialBatches());
   try {
     const findings = await backend.judge(kernels, trials);
+    // A GPU has a smaller shader for calls with no scene.
+    const plain = await backend.judge(kernels, trials.slice(0, PLAIN_TRIALS));
     const wrong = kernels.find((kernel, k) =>
-      referenceOf(kernel, trials).some((due, b) => !isDeepStrictEqual(findings[b][k], due)),
+      referenceOf(kernel, trials).some(
+        (due, b) =>
+          !sameFinding(due, findings[b][k]) || (b < PLAIN_TRIALS && !sameFinding(due, plain[b][k])),
+      ),
     );
     if (wrong)
       throw new Error(`its ${wrong.name} kernel differs from the reference in the self-test`);
@@ -124,7 +131,8 @@ export async function selfTested(
       const segments = trialSegments(trials);
       replays = { segments, due: segments.map(judgeInputs) };
     }
-    if (!isDeepStrictEqual(await backend.replay(replays.segments), replays.due))
+    const replayed = await backend.replay(replays.segments);
+    if (replays.due.some((due, i) => !sameFinding(due, replayed[i])))
       throw new Error('its replay of stepped segments differs from the reference in the self-test');
     return backend;
   } catch (error) {

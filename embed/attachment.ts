@@ -34,6 +34,9 @@ export function attachmentOf(
     get lastTick() {
       return session.lastTick;
     },
+    get backend() {
+      return session.device!.inUse;
+    },
     get state() {
       return player.state;
     },

@@ -10,13 +10,16 @@ import type {
   GameAttachment,
   GameAttachOptions,
   JoinOptions,
+  RaceOptions,
 } from './options.js';
+import type { RaceState } from './race-game.js';
 
 export { loadKernel } from '#kernels';
 export type { GameModule as Game, Other, Shape } from '../games/module/contract.js';
 export type { KernelModule } from '../games/plug-ins/module.js';
 export type { State } from '../games/sampled/state.js';
 export { InputError } from '../io/input-error.js';
+export type { BackendInUse } from './device.js';
 export { verifyPodium, type PodiumFile, type PodiumVerification } from './podium-file.js';
 export { verifyProof, type ProofFile, type Verification } from './proof-file.js';
 export type { Store } from './store.js';
@@ -24,6 +27,7 @@ export { indexedDbStore } from './stores/indexed-db.js';
 export type { LockedStore } from './stores/locked.js';
 export type { GameRules, MatchRules, Player } from './terms.js';
 export type { Attachment, AttachOptions, GameAttachment, GameAttachOptions, JoinOptions };
+export type { RaceOptions, RaceState };
 export { ready };
 
 /**
@@ -33,6 +37,7 @@ export { ready };
 export function attach<GameState, Options>(
   options: GameAttachOptions<GameState, Options> | JoinOptions<GameState, Options>,
 ): Promise<GameAttachment<GameState>>;
+export function attach(options: RaceOptions): Promise<GameAttachment<RaceState>>;
 export function attach(options: AttachOptions): Promise<Attachment>;
 export async function attach(options: AnyAttachOptions): Promise<AnyAttachment> {
   await ready;

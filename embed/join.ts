@@ -24,6 +24,7 @@ import { askToJoin, type Answer } from './join-channel.js';
 import { loadModule } from './module-game.js';
 import type { AnyJoinOptions } from './options.js';
 import { idOfKey } from './players.js';
+import { RACE } from './race-game.js';
 import { Session } from './session.js';
 import { MatchStore } from './store.js';
 import { ed25519Id } from './terms.js';
@@ -48,7 +49,7 @@ export async function join(
 ): Promise<{ session: Session; originMs: number }> {
   const given = parseUserValue(joinShape, options.join, 'join');
   const [matchId, via] = [given.match.toLowerCase(), ed25519Id(String(given.via), 'join', 'via')];
-  const game = await loadModule(options.game);
+  const game = options.game === 'race' ? RACE : await loadModule(options.game);
   const ask = (application?: Bytes): Promise<Answer> =>
     answerOf(via, askToJoin(options.node, { peer: via, matchId, application }, { signal }));
   const store = await MatchStore.open(options.store, matchId);
@@ -58,9 +59,7 @@ export async function join(
     const charter = readCharter(systemCrypto, first.charter);
     if (toString(charter.id, 'base16') !== matchId)
       throw new ProtocolError("its charter is another match's");
-    // A bundled game would otherwise stand in for the one that was given.
-    const wanted = charter.rules.game!;
-    if (wanted.name !== game.code.game.module.name) throw new MissingGameError(wanted);
+    if (!game.isIn(charter)) throw new MissingGameError(charter.rules.game!);
     const match = openMatch(systemCrypto, charter, { ...game.code, cache: new MatchCache() });
     within('update rate', first.updateRate, 0, match.rules.tickRate);
     const { secret, admission } = store.player ?? { ...newcomer, admission: NO_BYTES };

@@ -7,6 +7,7 @@ import { moduleIdOf, type ModuleMatch } from '../games/module/game.js';
 import { LoadedGame } from '../games/module/loaded.js';
 import type { ModuleMovement } from '../games/module/movement.js';
 import { ModuleMover, type Player } from '../games/module/mover.js';
+import { namesModule } from '../games/open.js';
 import { DEFAULT_CONTACT_LAG } from '../games/settings.js';
 import { parseUserValue } from '../games/user-value.js';
 import { InputError } from '../io/input-error.js';
@@ -16,16 +17,25 @@ import { systemCrypto } from '../net/crypto.js';
 import type { MoverContext } from '../peer/mover.js';
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
 import type { Segment } from '../protocol/envelope.js';
-import type { OwnGame, OwnPlayer, PlayedGame, Tell } from './own-game.js';
+import type { JoinableGame, OwnGame, OwnPlayer, Tell } from './own-game.js';
 
 const inputOptions = keys({ cheat: z.string('this takes a name').optional() });
 
 /** Throws an InputError. */
 export async function loadModule(
   given: object,
-): Promise<PlayedGame & { code: { game: LoadedGame } }> {
+): Promise<JoinableGame & { code: { game: LoadedGame } }> {
+  if (typeof given === 'string') {
+    const problem = "this takes 'race', or the default export of a game's module";
+    throw new InputError({ source: 'game' }, problem);
+  }
   const game = await LoadedGame.of(given, 'game').ready();
-  return { code: { game }, join: (match, self) => new ModulePlayer(match as ModuleMatch, self) };
+  return {
+    code: { game },
+    // A bundled game would otherwise stand in for the one that was given.
+    isIn: ({ rules }) => namesModule(rules.game!) && rules.game!.name === game.module.name,
+    join: (match, self) => new ModulePlayer(match as ModuleMatch, self),
+  };
 }
 
 /** Loads the game, and runs its trial. Throws an InputError. */

@@ -4,6 +4,7 @@ import type { Libp2p, PeerId, PrivateKey } from '@libp2p/interface';
 import type { GameModule, Point } from '../games/module/contract.js';
 import type { State } from '../games/sampled/state.js';
 import type { Standing, Suspicion } from '../referee/standings.js';
+import type { BackendInUse } from './device.js';
 import type { ProofFile } from './proof-file.js';
 import type { Store } from './store.js';
 import type { GameRules, MatchRules, Player } from './terms.js';
@@ -50,6 +51,21 @@ export interface JoinOptions<GameState, Options> extends GameOptions<GameState, 
   join: { match: string; via: PeerId | string };
 }
 
+/** For the space race, to begin a match or to join one. */
+export type RaceOptions = CommonOptions & {
+  game: 'race';
+  store?: Store;
+  /** Another player's signed movement, which no referee may have judged yet. Its ticks only go up. */
+  onMove?(move: { player: string; tick: number; position: Point; state: State }): void;
+} & (
+    | {
+        players: readonly Pick<Player, 'id'>[];
+        rules?: Omit<GameRules, 'options'>;
+        join?: undefined;
+      }
+    | Pick<JoinOptions<unknown, unknown>, 'join'>
+  );
+
 /** For sampled movement. */
 export interface AttachOptions extends CommonOptions {
   join?: undefined;
@@ -76,6 +92,8 @@ interface CommonAttachment {
   readonly lastTick: number;
   /** The last tick that is due by the match's clock. */
   readonly dueTick: number;
+  /** What judges this node's audits now. */
+  readonly backend: BackendInUse;
   /** In this node's eyes, now. */
   standingOf(player: PeerId | string): Standing;
   /** Replays the player's chain, and gives the last tick to which it is whole and legal. */
@@ -109,7 +127,11 @@ export interface Attachment extends CommonAttachment {
   readonly finished: Promise<{ interrupted: boolean }>;
 }
 
-export type AnyFoundOptions = AttachOptions | GameAttachOptions<unknown, Record<string, unknown>>;
-export type AnyJoinOptions = JoinOptions<unknown, Record<string, unknown>>;
+export type AnyFoundOptions =
+  | AttachOptions
+  | GameAttachOptions<unknown, Record<string, unknown>>
+  | Extract<RaceOptions, { players: unknown }>;
+export type AnyJoinOptions =
+  JoinOptions<unknown, Record<string, unknown>> | Extract<RaceOptions, { join: object }>;
 export type AnyAttachOptions = AnyFoundOptions | AnyJoinOptions;
 export type AnyAttachment = Attachment | GameAttachment<unknown>;

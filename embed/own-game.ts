@@ -1,6 +1,7 @@
-// What differs between the two ways to play under `attach`: a game's module, and sampled movement.
+// What differs between the ways to play under `attach`: a game's module, the race, and sampled movement.
 import type { AnyMatch } from '../games/open.js';
 import type { PeerParts } from '../peer/peer.js';
+import type { Charter } from '../protocol/charter.js';
 import type { Bytes } from '../protocol/crypto.js';
 import type { Segment } from '../protocol/envelope.js';
 import type { GameId } from '../protocol/generated/wire.js';
@@ -9,6 +10,11 @@ import type { MatchCode } from './evidence.js';
 export interface PlayedGame {
   code: MatchCode;
   join(match: AnyMatch, self: number): OwnPlayer;
+}
+
+export interface JoinableGame extends PlayedGame {
+  /** Whether the match that a player asks to join is of this game. */
+  isIn(charter: Charter): boolean;
 }
 
 /** With what its founders put into the charter. */
@@ -29,7 +35,7 @@ export interface OwnPlayer {
   moverFor: PeerParts['moverFor'];
   /** The last tick that the game loop has handed over. */
   readonly lastTick: number;
-  /** A module's state at that tick. */
+  /** A module's or the race's state at that tick. */
   readonly state?: unknown;
   /** Set while a module is being loaded again, and can judge nothing. */
   readonly reloading?: Promise<void>;

@@ -1,5 +1,6 @@
 import type { PeerId } from '@libp2p/interface';
 import { toString } from 'uint8arrays/to-string';
+import { openDevice } from '#device';
 import type { AnyMatch } from '../games/open.js';
 import { InputError, quoted } from '../io/input-error.js';
 import { Driver } from '../net/driver.js';
@@ -13,7 +14,7 @@ import type { Cadence } from '../protocol/cadence.js';
 import type { Bytes, Identity } from '../protocol/crypto.js';
 import { endlessTicks, GRACE } from '../protocol/schedule.js';
 import { ChainVerifier } from './chain-verifier.js';
-import { openDevice } from './device.js';
+import type { PeerDevice } from './device.js';
 import { answerJoiners } from './join-channel.js';
 import type { AnyAttachOptions } from './options.js';
 import type { OwnPlayer, PlayedGame } from './own-game.js';
@@ -54,6 +55,8 @@ export class Session {
   readonly players: Players;
   readonly verifier: ChainVerifier;
   readonly reception: Reception;
+  /** Set once it plays. */
+  device?: PeerDevice;
   private readonly transport: GossipTransport;
   private readonly sightings: Sightings;
   /** Each takes something of this session's off the node. */
@@ -166,7 +169,7 @@ export class Session {
   async play(originMs: number): Promise<{ interrupted: boolean }> {
     const { node, signal } = this.parts.options;
     const clock = (this.clock = new WallClock((error) => this.live?.end({ error }), originMs));
-    const device = openDevice();
+    const device = (this.device = openDevice(this.parts.match.game.kernels));
     const driver = this.newDriver(clock, device);
     const interrupt = (): void => this.live?.end({ interrupted: true });
     const ended = new Promise<Ending>((resolve) => {
@@ -238,7 +241,7 @@ export class Session {
     clock.schedule(clock.nowMs() + epochMs, () => this.live && this.watchGameLoop(tick));
   }
 
-  private newDriver(clock: WallClock, device: ReturnType<typeof openDevice>): Driver {
+  private newDriver(clock: WallClock, device: PeerDevice): Driver {
     const { transport, peer } = this;
     const { match, store } = this.parts;
     return new Driver(

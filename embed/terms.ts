@@ -15,6 +15,7 @@ import type { Rules } from '../protocol/generated/wire.js';
 import { endlessTicks } from '../protocol/schedule.js';
 import { moduleGame } from './module-game.js';
 import type { OwnGame } from './own-game.js';
+import { raceGame } from './race-game.js';
 import { refusal, SAMPLED_RULES, sampledGame, startOf } from './sampled-game.js';
 
 type Epochs = { first_epoch?: number; last_epoch?: number };
@@ -88,13 +89,14 @@ const common = {
   admitter: z.unknown().optional(),
 };
 const sampledRules = keys({ ...common, ...SAMPLED_RULES });
+const raceRules = keys({ ...common, podium: PODIUM });
 const gameRules = keys({ ...common, options: moduleOptions.optional(), podium: PODIUM });
 
 /** Runs the game, or the plug-ins that the rules name. Throws an InputError. */
 export async function termsOf(given: {
   rules?: unknown;
   players: readonly unknown[];
-  game?: object;
+  game?: object | 'race';
 }): Promise<Terms> {
   const { players, game } = given;
   // With a game, others can join.
@@ -108,7 +110,7 @@ export async function termsOf(given: {
   const parsed =
     game === undefined
       ? parseUserValue(sampledRules, given.rules, 'rules')
-      : parseUserValue(gameRules, given.rules ?? {}, 'rules');
+      : parseUserValue(game === 'race' ? raceRules : gameRules, given.rules ?? {}, 'rules');
   const most = game === undefined ? players.length : MAX_PEERS.libp2p;
   const settings = resolveSettings({ ...parsed, duration: parsed.duration ?? 0 }, most, refusal);
   const { tickRate, updateRate } = settings;
@@ -127,13 +129,15 @@ export async function termsOf(given: {
     return { ...terms, podium: 0, game: await sampledGame(parsed, rules, inOrder) };
   }
   const podium = parsed.podium === 'all' ? most : parsed.podium;
+  if (game === 'race') return { ...terms, podium, game: raceGame(tickRate, players.length) };
   return { ...terms, podium, game: await moduleGame(game!, parsed, players.length) };
 }
 
 function admitterIn(roster: ReturnType<typeof rosterOf>, named: unknown): Terms['admitter'] {
+  const text = String(named);
   if (named === undefined)
     return { place: roster.findIndex(({ listed }) => listed === 0), named: false };
-  const admitter = ed25519Id(String(named as PeerId), 'rules', 'admitter');
+  const admitter = ed25519Id(text, 'rules', 'admitter');
   const place = roster.findIndex(({ id }) => id.equals(admitter));
   if (place < 0) throw refusal('admitter', 'it must be one of `players`');
   return { place, named: true };

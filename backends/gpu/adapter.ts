@@ -21,8 +21,3 @@ export async function findAdapter(): Promise<GPUAdapter> {
   }
   return adapter;
 }
-
-export function describeAdapter({ info }: GPUAdapter): string {
-  const name = [info.device, info.description].filter(Boolean).join(', ') || info.vendor;
-  return info.isFallbackAdapter ? `${name} (software adapter)` : name;
-}

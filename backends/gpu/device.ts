@@ -1,6 +1,4 @@
-import { CapabilityError } from '../backend.js';
-import { findAdapter } from './adapter.js';
-import { probeAdapter } from './probe.js';
+import { requestAdapter } from '#webgpu';
 
 export interface OpenedDevice {
   adapter: GPUAdapter;
@@ -9,9 +7,7 @@ export interface OpenedDevice {
 
 /** Throws a CapabilityError if there is no adapter. */
 export async function openDevice(hardwareOnly = false): Promise<OpenedDevice> {
-  const { software } = await probeAdapter();
-  if (software && hardwareOnly) throw new CapabilityError('the only WebGPU adapter is software');
-  const adapter = await findAdapter();
+  const adapter = await requestAdapter(hardwareOnly);
   const { limits } = adapter;
   const device = await adapter.requestDevice({
     requiredLimits: {
@@ -22,4 +18,13 @@ export async function openDevice(hardwareOnly = false): Promise<OpenedDevice> {
     },
   });
   return { adapter, device };
+}
+
+export function describeAdapter({ info }: GPUAdapter): string {
+  // A browser withholds the first two.
+  const name =
+    [info.device, info.description].filter(Boolean).join(', ') ||
+    `${info.vendor} ${info.architecture}`.trim() ||
+    'a GPU';
+  return info.isFallbackAdapter ? `${name} (software adapter)` : name;
 }

@@ -7,8 +7,7 @@ import type { Capacity } from '../chunk.js';
 import { tableWords, WORD_BYTES } from '../layout.js';
 import { Pool } from '../pool.js';
 import { judgeOn, replayOn, type Device, type StagingOptions } from '../staging.js';
-import { describeAdapter } from './adapter.js';
-import { openDevice } from './device.js';
+import { describeAdapter, openDevice } from './device.js';
 import { Pipelines } from './pipelines.js';
 import { mostWords, GpuStagingBuffer } from './staging.js';
 

@@ -1,8 +1,7 @@
-import { readFile } from 'node:fs/promises';
+import { readShaders } from '#webgpu';
 import type { Kernel } from '../../games/race/kernels/kernel.js';
 import { BUILT_IN } from '../../games/race/kernels/registry.js';
 import type { Chunk } from '../chunk.js';
-import { packageFile } from '../../io/package-file.js';
 import { reasonOf } from '../../io/reason.js';
 import { checked } from './checked.js';
 import { COMPUTE_STAGE } from './flags.js';
@@ -17,11 +16,6 @@ const STEPPED = ['stepped', 'neighbours', 'touch'];
 
 /** The files of the built-in kernels, or a plug-in. */
 type ShaderSource = string[] | Kernel;
-
-export async function readShaders(names: string[]): Promise<string> {
-  const files = names.map((name) => readFile(packageFile('shaders', `${name}.wgsl`), 'utf8'));
-  return (await Promise.all(files)).join('\n');
-}
 
 /** The built-in kernels share a pipeline, and each plug-in that has a shader has its own. */
 export class Pipelines {

@@ -1,10 +1,10 @@
+import { idleWait } from '#webgpu';
 import type { Chunk } from '../chunk.js';
 import { pack, planeWords, reportWords, tableWords, WORD_BYTES } from '../layout.js';
 import { packReplays, type ReplayChunk } from '../replays.js';
 import type { StagingBuffer } from '../staging.js';
 import { checked } from './checked.js';
 import { MAP, USAGE } from './flags.js';
-import { idleWait } from './idle-wait.js';
 import type { Pipelines } from './pipelines.js';
 
 /** In words. */

@@ -45,7 +45,6 @@ export async function indexedDbStore(name: string): Promise<LockedStore> {
   });
 
   let closed = false;
-  // eslint-disable-next-line @typescript-eslint/require-await
   const table: UseStore = async (mode: string, use) => {
     if (closed) throw refusal(`${quoted(name)} is closed`);
     // By default a write is reported as done before it is on the disk.

@@ -46,6 +46,7 @@ export class ModuleGame implements JudgedGame {
   readonly scored: boolean;
   readonly citationLag?: number;
   readonly crypto: Crypto;
+  readonly kernels = undefined;
   readonly engine: CheckedEngine;
   readonly recent = new Recent();
   /** Kept, so that a game which is being loaded again is not asked. */

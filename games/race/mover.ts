@@ -48,6 +48,13 @@ export class RaceMover implements Mover {
     return this.at(this.playedTick);
   }
 
+  /** How many targets it has reached by `playedTick`. */
+  get targetsReached(): number {
+    const path = [this.signed.at(-1)!, ...this.ahead].slice(0, -1);
+    const course = this.match.game.course(this.self);
+    return scoreAfter(this.score, course, path, this.signedTick + 1).score;
+  }
+
   get readyTick(): number {
     return this.flight.readyTick ?? Infinity;
   }

@@ -4,7 +4,7 @@ import { kernelEntry, moduleOptions, modulePath } from '../../games/plug-ins/ent
 import { KERNEL_NAMES } from '../../games/race/kernels/registry.js';
 import { DEFAULT_TARGETS } from '../../games/race/charter.js';
 import { RACE_LIMITS } from '../../games/race/limits.js';
-import { RANGES } from '../../games/race/physics/limits.js';
+import { DEFAULT_SHIP, DEFAULT_WORLD, RANGES } from '../../games/race/physics/limits.js';
 import { contactLag, MAX_SECONDS, PODIUM, SETTINGS, type Settings } from '../../games/settings.js';
 import { formOf } from '../../io/form.js';
 import { quoted } from '../../io/input-error.js';
@@ -141,15 +141,15 @@ const shape = {
     contact_lag: contactLag.optional(),
   }),
   physics: section({
-    gravity: vector(ACCELERATION, gravity).default([0, 0, -9.81]),
-    bounds: vector(LENGTH, RANGES.bounds).default([2000, 2000, 1000]),
-    drag: quantity(RATE, RANGES.drag).default(0),
+    gravity: vector(ACCELERATION, gravity).default(DEFAULT_WORLD.gravity),
+    bounds: vector(LENGTH, RANGES.bounds).default(DEFAULT_WORLD.bounds),
+    drag: quantity(RATE, RANGES.drag).default(DEFAULT_WORLD.drag),
     ...surroundingKeys,
     backend: worldBackend.optional(),
   }),
   ships: section({
-    radius: spread(LENGTH, { min: 0.01, max: 1000 }).default(2),
-    density: spread(DENSITY, { min: 0.001, max: 1e6 }).default(100),
+    radius: spread(LENGTH, { min: 0.01, max: 1000 }).default(DEFAULT_SHIP.radius),
+    density: spread(DENSITY, { min: 0.001, max: 1e6 }).default(DEFAULT_SHIP.density),
     engine_thrust: thrust,
     bow_thrust: thrust,
   }),

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import seedrandom from 'seedrandom';
 import {
@@ -204,7 +203,7 @@ export function climb(name, ceiling) {
     fields: ['pz', 'vx'],
     history: () => 5,
     words: () => Int32Array.of(ceiling),
-    wgsl: ceiling === 0 ? undefined : readFileSync('test/backends/climb.wgsl', 'utf8'),
+    wgsl: ceiling === 0 ? undefined : CLIMB_SHADER,
     judge({ planes: { pz, vx }, lead, length }) {
       const finding = emptyFinding();
       for (let i = lead; i < length; i++) {
@@ -233,3 +232,9 @@ export function segments(count) {
   const limits = limitsFor();
   return Array.from({ length: count }, (_, seed) => junk(limits, 72, 32, seed));
 }
+
+const CLIMB_SHADER = `fn judge(i: i32) -> Finding {
+  let rise = field(2, i) - field(2, max(0, i - 5));
+  return Finding(rise > setting(0), vec3(rise, 0, 0), mixed(rise ^ field(3, i - 1), i));
+}
+`;

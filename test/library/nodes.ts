@@ -7,6 +7,7 @@ import { generateKeyPair } from '@libp2p/crypto/keys';
 import { gossipsub } from '@libp2p/gossipsub';
 import { identify } from '@libp2p/identify';
 import { tcp } from '@libp2p/tcp';
+import { webSockets } from '@libp2p/websockets';
 import { createLibp2p } from 'libp2p';
 import { afterAll, expect, vi } from 'vitest';
 
@@ -18,12 +19,15 @@ afterAll(() => Promise.all(nodes.map((node) => node.stop())));
 export async function createPlayer(
   services = { identify: identify(), pubsub: gossipsub() },
   key = undefined,
+  { forPages = false } = {},
 ) {
   const privateKey = key ?? (await generateKeyPair('Ed25519'));
   const node = await createLibp2p({
     privateKey,
-    addresses: { listen: ['/ip4/127.0.0.1/tcp/0'] },
-    transports: [tcp()],
+    addresses: {
+      listen: ['/ip4/127.0.0.1/tcp/0', ...(forPages ? ['/ip4/127.0.0.1/tcp/0/ws'] : [])],
+    },
+    transports: [tcp(), ...(forPages ? [webSockets()] : [])],
     connectionEncrypters: [noise()],
     streamMuxers: [yamux()],
     services,

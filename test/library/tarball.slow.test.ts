@@ -1,6 +1,8 @@
 // The package as `npm pack` makes it, in an empty project that has only what it declares.
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { build } from 'esbuild';
 import { beforeAll, expect, it } from 'vitest';
 import { scratch } from '../support/files.js';
 import { startView } from '../support/viewing.js';
@@ -80,6 +82,23 @@ it('replays a recording, with every file that its pages name', async () => {
   }
 });
 
+it.each([undefined, 'esm'])('bundles scrutineer/peer for a page, in format %s', async (format) => {
+  const contents = "import * as peer from 'scrutineer/peer'; globalThis.peer = peer;";
+  const stdin = { contents, resolveDir: project };
+  const built = await build({ stdin, format, bundle: true, minify: true, write: false });
+  expect(built.warnings).toEqual([]);
+  // The parts of libp2p that it imports are counted too.
+  expect(gzipSync(built.outputFiles[0].contents).length).toBeLessThan(600_000);
+});
+
+it('gives Node scrutineer/peer, all of which is in scrutineer too', async () => {
+  const program = `const [peer, all] = [await import('scrutineer/peer'), await import('scrutineer')];
+    console.log(Object.keys(peer).filter((name) => peer[name] === all[name]).join(' '));`;
+  expect(await node('--input-type=module', '-e', program)).toBe(
+    'InputError attach indexedDbStore loadKernel ready verifyPodium verifyProof\n',
+  );
+});
+
 it('checks a movement file', async () => {
   const file = join(installed, 'scenarios', 'data', 'figure-eight.txt');
   const { tracks } = await scrutineer('check', file, '--max-accel', '30');
@@ -121,7 +140,11 @@ it('has types under which its examples are sound, and a misuse is not', async ()
   writeFileSync(
     join(project, 'misuse.ts'),
     `import { loadScenario, runScenario, type AttachOptions, type Lie } from 'scrutineer';
+    import { attach, type RaceOptions } from 'scrutineer/peer';
     const { result } = await runScenario(loadScenario('demo'));
+    const race = await attach({} as RaceOptions);
+    // @ts-expect-error
+    race.state.score = race.backend.name;
     // @ts-expect-error
     result.metrics.detection;
     // @ts-expect-error

@@ -2,7 +2,7 @@
 import { checked } from '../../gpu/checked.js';
 import { openDevice, type OpenedDevice } from '../../gpu/device.js';
 import { COMPUTE_STAGE } from '../../gpu/flags.js';
-import { readShaders } from '../../gpu/pipelines.js';
+import { readShaders } from '../../gpu/webgpu-node.js';
 
 const FILES = ['world/state', 'world/grid', 'world/all-pairs', 'world/resolve', 'touch', 'fixed'];
 /** In the order of their bindings. */

@@ -45,6 +45,13 @@ export interface ShipDesign {
   bowThrust?: number;
 }
 
+export const DEFAULT_WORLD = {
+  gravity: [0, 0, -9.81],
+  bounds: [2000, 2000, 1000],
+  drag: 0,
+} satisfies Omit<WorldRules, 'tickRate'>;
+export const DEFAULT_SHIP: ShipDesign = { radius: 2, density: 100 };
+
 /** Within these, no legal flight overflows, and no illegal one wraps round to look legal. */
 export const RANGES = {
   tickRate: { min: 10, max: 240 },
