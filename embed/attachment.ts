@@ -1,6 +1,7 @@
 // The object that `attach` gives to the game.
 import { InputError, quoted } from '../io/input-error.js';
 import type { AnyAttachment } from './options.js';
+import { CLOSED } from './reception.js';
 import type { Session } from './session.js';
 import { ed25519Id } from './terms.js';
 
@@ -18,9 +19,12 @@ export function attachmentOf(
     if (place !== undefined) return place;
     throw new InputError({ source }, `${quoted(id)} is not in this match`);
   };
+  const mustBeOpen = (source: string): void => {
+    if (!reception.admitter) throw new InputError({ source }, CLOSED);
+  };
   const common = {
     id: session.id,
-    admitter: reception.admitter.toString(),
+    admitter: reception.admitter?.toString(),
     firstTick: player.lastTick + 1,
     get players() {
       return players.ids.map(String);
@@ -43,10 +47,12 @@ export function attachmentOf(
     standingOf: (id: unknown) => players.standingOf(placeOf(id, 'standingOf')),
     verify: async (id: unknown) => session.verifier.verify(placeOf(id, 'verify')),
     async leave() {
+      mustBeOpen('leave');
       session.dispatch({ type: 'leave' });
       await ended;
     },
     async end() {
+      mustBeOpen('end');
       await mayEnd(session);
       session.dispatch({ type: 'end' });
       await ended;
@@ -71,12 +77,13 @@ export function attachmentOf(
   });
 }
 
-async function mayEnd({ peer, reception }: Session): Promise<void> {
+async function mayEnd(session: Session): Promise<void> {
+  const { peer, reception } = session;
   const { schedule } = peer.referee.match;
   for (let waited = 0; !reception.isAdmitter && !peer.membership!.ending.admitterIsGone; waited++) {
-    if (peer.finished || peer.membership!.ending.isDecided) return;
+    if (!session.isLive || peer.membership!.ending.isDecided) return;
     if (waited === schedule.atLeast(ADMITTER_PATIENCE)) {
-      const admitter = reception.admitter.toString();
+      const admitter = reception.admitter!.toString();
       const problem = `only the admitter, ${admitter}, ends the match, for as long as it plays`;
       throw new InputError({ source: 'end' }, problem);
     }

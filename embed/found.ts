@@ -18,7 +18,7 @@ export async function found(
   signal: AbortSignal,
 ): Promise<{ session: Session; originMs: number }> {
   const { node } = options;
-  const { roster: ids, game, cadence, podium } = terms;
+  const { roster: ids, game } = terms;
   const index = ids.findIndex((id) => id.equals(node.peerId));
   if (index < 0)
     throw new InputError({ source: 'players' }, `list this node too: ${node.peerId.toString()}`);
@@ -36,7 +36,7 @@ export async function found(
       const { match, charter } = await negotiation.writeCharter(admitter);
       store = await MatchStore.open(options.store, toString(match.id, 'base16'));
       await store.keepPlayer({ secret: player.secret, admission: match.member(index).admission });
-      session = new Session({ options, match, charter, identity, game, cadence, podium, store });
+      session = new Session({ options, match, charter, identity, game, store });
       await session.listen();
       await rounds.until('has no GossipSub link to', ({ id }) => session!.gossipsWith(id));
       session.connect();

@@ -12,13 +12,13 @@ import { reasonOf } from '../io/reason.js';
 import { keys } from '../io/values.js';
 import { systemCrypto } from '../net/crypto.js';
 import { MatchCache } from '../net/match-cache.js';
+import { storedMembers } from '../peer/store.js';
 import { linkOf, sealApplication } from '../protocol/admission.js';
-import { Cadence } from '../protocol/cadence.js';
 import { readCharter } from '../protocol/charter.js';
 import { tryDecode } from '../protocol/codec.js';
 import { NO_BYTES, type Bytes, type Identity } from '../protocol/crypto.js';
 import { Signed } from '../protocol/generated/wire.js';
-import { ProtocolError, within } from '../protocol/limits.js';
+import { ProtocolError } from '../protocol/limits.js';
 import type { Welcome } from './generated/join.js';
 import { askToJoin, type Answer } from './join-channel.js';
 import { loadModule } from './module-game.js';
@@ -61,13 +61,13 @@ export async function join(
       throw new ProtocolError("its charter is another match's");
     if (!game.isIn(charter)) throw new MissingGameError(charter.rules.game!);
     const match = openMatch(systemCrypto, charter, { ...game.code, cache: new MatchCache() });
-    within('update rate', first.updateRate, 0, match.rules.tickRate);
     const { secret, admission } = store.player ?? { ...newcomer, admission: NO_BYTES };
     let welcome = first;
     if (admission.length === 0) {
       await store.keepPlayer({ secret, admission });
       ({ welcome } = await ask(Signed.encode(sealApplication(match, { ...newcomer, secret }))));
     }
+    for (const member of storedMembers(store.stored, match)) match.enrol(member);
     enrolAll(match, welcome);
     const index = placeIn(match, newcomer.signer.publicKey, { secret, admission });
     await store.keepPlayer({ secret, admission: match.member(index).admission });
@@ -78,8 +78,6 @@ export async function join(
       charter: first.charter,
       identity: { ...newcomer, index, secret },
       game,
-      cadence: first.updateRate ? new Cadence(match.rules.tickRate, first.updateRate) : undefined,
-      podium: first.podium,
       store,
       contacts: welcome.contacts.map(({ member }) => member),
     });
@@ -110,8 +108,9 @@ async function answerOf(via: PeerId, asking: Promise<Answer>): Promise<Answer> {
   return answer;
 }
 
+/** Those past the ones that it has. */
 function enrolAll(match: AnyMatch, { admissions }: Welcome): void {
-  for (const bytes of admissions) {
+  for (const bytes of admissions.slice(match.peers - match.founders)) {
     const signed = tryDecode(Signed, bytes);
     const member = signed && match.readAdmission(signed);
     const isNext =

@@ -6,7 +6,7 @@ import { systemCrypto, peerIdOf } from '../net/crypto.js';
 import { RoundsError, type LobbyRounds } from '../net/libp2p/lobby-rounds.js';
 import { MatchCache } from '../net/match-cache.js';
 import { readCharter } from '../protocol/charter.js';
-import { HASH_BYTES, type Bytes, type Identity } from '../protocol/crypto.js';
+import { HASH_BYTES, NO_BYTES, type Bytes, type Identity } from '../protocol/crypto.js';
 import { Lobby, LobbyError } from '../protocol/lobby.js';
 import type { Terms } from './terms.js';
 
@@ -19,15 +19,15 @@ export class Negotiation {
 
   /**
    * Different terms would give different match ids anyway; this round says which term differs. It gives
-   * the admitter's place: the roster's first, if none is named and the players list each other in different orders.
+   * the admitter's place. Unless one is named, that is the one that most players list first.
    */
-  async compareTerms(signaturePolicy: string): Promise<number> {
-    const { rules, admitter, cadence, podium, roster, game } = this.terms;
+  async compareTerms(signaturePolicy: string): Promise<number | undefined> {
+    const { rules, admitter, roster, game } = this.terms;
     // The game's come last, since one that is played by other rules differs too.
     const parts = [
       ...Object.entries({
         'other players or starts': roster.map(String),
-        'other rules': [rules, cadence?.perSecond, podium, admitter.named && admitter.place],
+        'other rules': [rules, admitter?.named && admitter.place],
         "other settings for GossipSub's globalSignaturePolicy": signaturePolicy,
         'another kind of game': Object.keys(game.compared),
       }),
@@ -36,20 +36,25 @@ export class Negotiation {
     const hashes = parts.map(([, part]) =>
       systemCrypto.hash(new TextEncoder().encode(JSON.stringify(part))),
     );
-    const answers = await this.exchange(concat([...hashes, Uint8Array.of(admitter.place)]));
+    const answers = await this.exchange(concat([...hashes, Uint8Array.of(admitter?.place ?? 0)]));
     answers.forEach((theirs, peer) => {
       const odd = hashes.findIndex(
         (hash, i) => !equals(hash, theirs.subarray(i * HASH_BYTES, (i + 1) * HASH_BYTES)),
       );
       if (odd >= 0) throw this.fault(peer, `it has ${parts[odd][0]} than this node`);
     });
-    return answers.every((theirs) => theirs.at(-1) === admitter.place) ? admitter.place : 0;
+    if (!admitter || admitter.named) return admitter?.place;
+    const votes = roster.map(
+      (_, place) => answers.filter((theirs) => theirs.at(-1) === place).length,
+    );
+    return votes.indexOf(Math.max(...votes));
   }
 
-  async writeCharter(admitterPlace: number): Promise<{ match: AnyMatch; charter: Bytes }> {
+  async writeCharter(admitterPlace?: number): Promise<{ match: AnyMatch; charter: Bytes }> {
     const { rules, roster, game } = this.terms;
     const entries = game.data.map((data) => ({ data }));
-    const admitter = new Uint8Array(roster[admitterPlace].publicKey!.raw);
+    const admitter =
+      admitterPlace === undefined ? NO_BYTES : new Uint8Array(roster[admitterPlace].publicKey!.raw);
     const lobby = new Lobby(systemCrypto, { ...rules, admitter, game: game.id }, entries);
     let charter: Bytes;
     try {

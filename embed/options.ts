@@ -85,7 +85,8 @@ interface CommonAttachment {
   readonly players: readonly string[];
   /** Those of them who are here now, and are not convicted. */
   readonly playing: readonly string[];
-  readonly admitter: string;
+  /** Undefined if the match has none. */
+  readonly admitter: string | undefined;
   /** The first tick that this player is to hand over. */
   readonly firstTick: number;
   /** The last. It is Infinity until a match with no duration is ended. */

@@ -13,13 +13,15 @@ import { askToJoin } from './join-channel.js';
 import { idOfKey, type Players } from './players.js';
 
 const MOST_ADDRESSES = 16;
+export const CLOSED =
+  'this match has no `rules.admitter`, so nobody joins it, leaves it or ends it early';
 
 export interface ReceptionParts {
   node: Libp2p;
   matchId: string;
   peer: Peer;
   players: Players;
-  terms: Pick<Welcome, 'charter' | 'updateRate' | 'podium'>;
+  charter: Bytes;
   /** Undefined unless the match is on. */
   nowMs(): number | undefined;
   /** Settles once the admission, if the peer has made one, is stored. */
@@ -34,15 +36,18 @@ export class Reception {
 
   get isAdmitter(): boolean {
     const { membership, referee } = this.parts.peer;
-    return membership!.ending.admitter === referee.self;
+    return membership?.ending.admitter === referee.self;
   }
 
-  get admitter(): PeerId {
-    return this.parts.players.ids[this.parts.peer.membership!.ending.admitter!];
+  /** Undefined unless the match is open. */
+  get admitter(): PeerId | undefined {
+    const { peer, players } = this.parts;
+    return peer.membership && players.ids[peer.membership.ending.admitter!];
   }
 
   /** Why `id` cannot have a place now, if it cannot. */
   invite(id: string): string | undefined {
+    if (!this.admitter) return CLOSED;
     if (!this.isAdmitter) return `only the admitter, ${this.admitter.toString()}, admits players`;
     const obstacle = this.obstacleTo(id);
     if (!obstacle) this.invited.add(id);
@@ -52,6 +57,7 @@ export class Reception {
   async answer(from: PeerId, request: JoinRequest, signal: AbortSignal): Promise<Partial<Welcome>> {
     const { node, matchId, peer, players } = this.parts;
     if (request.application.length === 0) return this.welcome(from);
+    if (!this.admitter) return { refusal: CLOSED };
     const signed = tryDecode(Signed, request.application);
     const application = signed && readApplication(peer.referee.match, signed);
     if (!application) return { refusal: 'the application is not signed for this match' };
@@ -102,7 +108,7 @@ export class Reception {
   }
 
   private async welcome(to: PeerId): Promise<Partial<Welcome>> {
-    const { peer, players, terms } = this.parts;
+    const { peer, players, charter } = this.parts;
     const { match, roster } = peer.referee;
     const isMember = players.placeOf(to.toString()) !== undefined;
     const playing = isMember ? players.playing : [];
@@ -112,7 +118,7 @@ export class Reception {
       .map((member) => Signed.encode((match.member(member) as Admitted).signed));
     const nowMs = this.parts.nowMs();
     if (nowMs === undefined) return { refusal: 'the match is not being played' };
-    return { ...terms, admissions, contacts, nowMs };
+    return { charter, admissions, contacts, nowMs };
   }
 
   private async contactOf(member: number): Promise<Contact> {

@@ -10,7 +10,7 @@ import { honestAuthor } from '../peer/author.js';
 import type { Event, Note, Place } from '../peer/machine.js';
 import { LINGER_ROUNDS, Peer } from '../peer/peer.js';
 import type { Admitted } from '../protocol/admission.js';
-import type { Cadence } from '../protocol/cadence.js';
+import { Cadence } from '../protocol/cadence.js';
 import type { Bytes, Identity } from '../protocol/crypto.js';
 import { endlessTicks, GRACE } from '../protocol/schedule.js';
 import { ChainVerifier } from './chain-verifier.js';
@@ -40,8 +40,6 @@ export interface SessionParts {
   charter: Bytes;
   identity: Identity;
   game: PlayedGame;
-  cadence?: Cadence;
-  podium: number;
   store: MatchStore;
   /** For a player that joins: those who are said to be playing. */
   contacts?: readonly number[];
@@ -69,7 +67,9 @@ export class Session {
   private live?: { clock: WallClock; driver: Driver; end(ending: Ending): void };
 
   constructor(private readonly parts: SessionParts) {
-    const { options, match, charter, identity, game, cadence, podium, store, contacts } = parts;
+    const { options, match, charter, identity, game, store, contacts } = parts;
+    const { tickRate, updateRate, podium } = match.rules;
+    const cadence = updateRate > 0 ? new Cadence(tickRate, updateRate) : undefined;
     const { node } = options;
     this.id = toString(match.id, 'base16');
     const player = (this.player = game.join(match, identity.index));
@@ -102,7 +102,7 @@ export class Session {
       matchId: this.id,
       peer,
       players,
-      terms: { charter, updateRate: cadence?.perSecond ?? 0, podium },
+      charter,
       nowMs: () => this.live?.clock.nowMs(),
       admit: (application) => (this.dispatch({ type: 'admit', application }), store.flushed()),
     });
@@ -130,10 +130,11 @@ export class Session {
   }
 
   get podium(): { player: string; score: number }[] {
-    const { players } = this;
-    return this.places
-      .filter(({ peer }) => !players.isConvicted(peer))
-      .map(({ peer, score }) => ({ player: players.idOf(peer), score }));
+    return this.places.map(({ peer, score }) => ({ player: this.players.idOf(peer), score }));
+  }
+
+  get isLive(): boolean {
+    return this.live !== undefined;
   }
 
   async listen(): Promise<void> {
@@ -229,16 +230,22 @@ export class Session {
     return this.peer.referee.isEjected(this.parts.identity.index);
   }
 
-  /** Once the others have stopped asking, a game that hands over no more ticks is given up on. */
-  private watchGameLoop(tickBefore?: number): void {
+  /**
+   * Looks each epoch for a game that hands over no more ticks. An admitter that has stopped it and called `end`
+   * ends the match where it stopped. Any other is given up on, once the others have stopped asking.
+   */
+  private watchGameLoop(stalledAt?: number): void {
     const { clock } = this.live!;
-    const { match, roster, self } = this.peer.referee;
-    const { epochMs } = match.schedule;
-    const overMs = match.schedule.endMs(roster.lastEpochOf(self) + LINGER_ROUNDS * GRACE);
-    const tick = clock.nowMs() < overMs ? undefined : this.player.lastTick;
-    if (this.peer.waiting && tick !== undefined && tick === tickBefore)
-      return this.live!.end({ interrupted: true });
-    clock.schedule(clock.nowMs() + epochMs, () => this.live && this.watchGameLoop(tick));
+    const { match, roster, self, epoch } = this.peer.referee;
+    const { schedule } = match;
+    const tick = this.peer.waiting ? this.player.lastTick : undefined;
+    if (tick !== undefined && tick === stalledAt) {
+      if (clock.nowMs() > schedule.endMs(roster.lastEpochOf(self) + LINGER_ROUNDS * GRACE))
+        return this.live!.end({ interrupted: true });
+      if (this.reception.isAdmitter && this.peer.membership!.ending.isDecided && epoch >= 0)
+        this.dispatch({ type: 'end', epoch });
+    }
+    clock.schedule(clock.nowMs() + schedule.epochMs, () => this.live && this.watchGameLoop(tick));
   }
 
   private newDriver(clock: WallClock, device: PeerDevice): Driver {

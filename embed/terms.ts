@@ -10,7 +10,6 @@ import { commonRules, MAX_PEERS, PODIUM, resolveSettings, SETTINGS } from '../ga
 import { parseUserValue } from '../games/user-value.js';
 import { InputError, quoted } from '../io/input-error.js';
 import { keys } from '../io/values.js';
-import { Cadence } from '../protocol/cadence.js';
 import type { Rules } from '../protocol/generated/wire.js';
 import { endlessTicks } from '../protocol/schedule.js';
 import { moduleGame } from './module-game.js';
@@ -24,8 +23,11 @@ type Epochs = { first_epoch?: number; last_epoch?: number };
 interface CommonRules {
   /** If unset, the match lasts until it is ended. */
   duration?: number;
-  /** Who may admit players, and end the match. The first of `players` if unset. */
-  admitter?: PeerId | string;
+  /**
+   * Who may admit players, and end the match. With null nobody joins, leaves or ends it early. If unset it is
+   * the first of `players`; or null, for sampled movement with a duration.
+   */
+  admitter?: PeerId | string | null;
   /** 40 if unset. */
   tickRate?: number;
   /** 1 s if unset. */
@@ -71,10 +73,8 @@ export interface Player {
 export interface Terms {
   /** Without the game and the admitter. */
   rules: Rules;
-  /** A place in `roster`. Unless it was `named`, it is whoever this node listed first. */
-  admitter: { place: number; named: boolean };
-  cadence?: Cadence;
-  podium: number;
+  /** A place in `roster`. Unless it was `named`, it is whoever this node listed first. Unset if the match is not open. */
+  admitter?: { place: number; named: boolean };
   /** In the order of their ids, so that players may list each other in any. */
   roster: PeerId[];
   game: OwnGame;
@@ -111,26 +111,29 @@ export async function termsOf(given: {
     game === undefined
       ? parseUserValue(sampledRules, given.rules, 'rules')
       : parseUserValue(game === 'race' ? raceRules : gameRules, given.rules ?? {}, 'rules');
-  const most = game === undefined ? players.length : MAX_PEERS.libp2p;
+  const fixed = game === undefined && parsed.duration !== undefined;
+  const { admitter = fixed ? null : undefined } = parsed;
+  if (admitter === null && parsed.duration === undefined)
+    throw refusal('admitter', 'with none, nobody could end the match, so give a `duration`');
+  const most = game === undefined || admitter === null ? players.length : MAX_PEERS.libp2p;
   const settings = resolveSettings({ ...parsed, duration: parsed.duration ?? 0 }, most, refusal);
   const { tickRate, updateRate } = settings;
-  const rules = commonRules(settings);
+  const rules = { ...commonRules(settings), updateRate };
   rules.ticks ||= endlessTicks(rules);
   const roster = rosterOf(players, game === undefined ? '{ id, start }' : '{ id }');
   const terms = {
     rules,
-    admitter: admitterIn(roster, parsed.admitter),
-    cadence: updateRate > 0 ? new Cadence(tickRate, updateRate) : undefined,
+    admitter: admitter === null ? undefined : admitterIn(roster, admitter),
     roster: roster.map(({ id }) => id),
   };
   if ('tolerance' in parsed) {
     const starts = players.map((player, i) => startOf(player, `players.${i}`, tickRate));
     const inOrder = roster.map(({ listed }) => starts[listed]);
-    return { ...terms, podium: 0, game: await sampledGame(parsed, rules, inOrder) };
+    return { ...terms, game: await sampledGame(parsed, rules, inOrder) };
   }
-  const podium = parsed.podium === 'all' ? most : parsed.podium;
-  if (game === 'race') return { ...terms, podium, game: raceGame(tickRate, players.length) };
-  return { ...terms, podium, game: await moduleGame(game!, parsed, players.length) };
+  rules.podium = parsed.podium === 'all' ? most : parsed.podium;
+  if (game === 'race') return { ...terms, game: raceGame(tickRate, players.length) };
+  return { ...terms, game: await moduleGame(game!, parsed, players.length) };
 }
 
 function admitterIn(roster: ReturnType<typeof rosterOf>, named: unknown): Terms['admitter'] {

@@ -96,5 +96,7 @@ export function commonRules(settings: Settings): Rules {
     majority: false,
     eject: true,
     admitter: NO_BYTES,
+    updateRate: 0,
+    podium: 0,
   };
 }

@@ -8,8 +8,6 @@ import type { Referee } from '../referee/referee.js';
 import type { Outbox, Outcome } from './machine.js';
 
 const MOTIONS_PER_PACKET = 256;
-/** Of one member. An honest one signs another only when it follows the rest to a sooner end. */
-const MOST_MOTIONS = 8;
 
 export class Ending {
   /** Set once this peer's player wants the match to end. */
@@ -18,8 +16,6 @@ export class Ending {
   readonly admitter?: number;
   /** By member: its motion for the earliest epoch. */
   private readonly motions = new Map<number, Motion>();
-  /** By member: how many have been taken. */
-  private readonly taken = new Map<number, number>();
 
   constructor(
     private readonly referee: Referee,
@@ -34,7 +30,9 @@ export class Ending {
 
   get admitterIsGone(): boolean {
     const { admitter, referee } = this;
-    return admitter === undefined || referee.presence.goneIn(referee.epoch + 1).has(admitter);
+    if (admitter === undefined) return true;
+    // One that has retired at its own end has the last word.
+    return !this.motions.has(admitter) && referee.presence.goneIn(referee.epoch + 1).has(admitter);
   }
 
   get isDecided(): boolean {
@@ -54,12 +52,13 @@ export class Ending {
   /** Only a motion that moves the end is news. Others could keep a match from finishing. */
   take(motions: readonly Signed[]): Outcome {
     const { match, roster } = this.referee;
+    const named = new Set<number>();
     for (const signed of motions) {
       const motion = readMotion(signed);
       if (!motion || motion.absent !== undefined) return 'malformed';
-      const taken = this.taken.get(motion.member) ?? 0;
-      if (motion.member >= roster.size || taken === MOST_MOTIONS || !this.isEarliest(motion))
-        continue;
+      if (named.has(motion.member)) return 'malformed';
+      named.add(motion.member);
+      if (motion.member >= roster.size || !this.isEarliest(motion)) continue;
       this.outbox.verified();
       if (!isAuthentic(match, motion)) {
         // A newcomer's may be under an admission that this peer does not have.
@@ -67,16 +66,16 @@ export class Ending {
         break;
       }
       this.motions.set(motion.member, motion);
-      this.taken.set(motion.member, taken + 1);
     }
     if (motions.length === 0 || !this.decide()) return 'nothing';
     this.tell();
     return 'news';
   }
 
-  /** This peer's player wants play to end as soon as all can hear of it. */
-  want(nowMs: number): void {
+  /** This peer's player wants play to end as soon as all can hear of it. The admitter's may name an `epoch`. */
+  want(nowMs: number, epoch?: number): void {
     this.wanted = true;
+    if (epoch !== undefined && this.referee.self === this.admitter) this.move(epoch);
     this.endEpoch(nowMs);
   }
 
@@ -85,7 +84,7 @@ export class Ending {
     const soonest = referee.match.schedule.nextOpenEpoch(nowMs) - 1;
     if (this.wanted && (referee.self === this.admitter || this.admitterIsGone)) this.move(soonest);
     this.decide();
-    if (this.isDecided || this.motions.has(referee.self)) this.tell();
+    if (this.isDecided || this.movedBy(referee.self) < Infinity) this.tell();
   }
 
   private tell(): void {
@@ -109,17 +108,32 @@ export class Ending {
 
   /** The first epoch by which most of those who still play want it ended. */
   private get byMajority(): number {
-    const { referee, motions, admitter } = this;
+    const { referee, admitter } = this;
     const { roster } = referee;
-    if (motions.size === 0 || !this.admitterIsGone) return Infinity;
+    if (this.motions.size === 0 || !this.admitterIsGone) return Infinity;
     const epochs = roster.members
       .filter((peer) => peer !== admitter && !referee.isEjected(peer) && !roster.isAbsent(peer))
-      .map((peer) => ({ peer, epoch: motions.get(peer)?.epoch ?? Infinity }))
+      .map((peer) => ({ peer, epoch: this.movedBy(peer) }))
       // One that has stopped counts if it stopped for its own motion.
       .filter(({ peer, epoch }) => !roster.isLeaver(peer) || epoch <= roster.lastPlayedBy(peer))
       .map(({ epoch }) => epoch)
       .sort((a, b) => a - b);
     return epochs.at(epochs.length >> 1) ?? Infinity;
+  }
+
+  /** The epoch of the member's motion that counts, or Infinity. */
+  private movedBy(member: number): number {
+    const motion = this.motions.get(member);
+    return motion && this.counts(motion) ? motion.epoch : Infinity;
+  }
+
+  /** Nobody else can end the match in an epoch after which the admitter still played. */
+  private counts({ member, epoch }: Omit<Motion, 'signed'>): boolean {
+    const { admitter } = this;
+    if (member === admitter || admitter === undefined) return true;
+    const { archive, roster } = this.referee;
+    const heard = archive.histories.get(admitter)?.newest ?? 0;
+    return epoch >= Math.min(heard, roster.lastPlayedBy(admitter));
   }
 
   private move(epoch: number): void {
@@ -128,7 +142,7 @@ export class Ending {
       this.motions.set(member, sealMotion(match, this.signer, { member, epoch }));
   }
 
-  private isEarliest({ member, epoch }: Omit<Motion, 'signed'>): boolean {
-    return epoch < (this.motions.get(member)?.epoch ?? Infinity);
+  private isEarliest(motion: Omit<Motion, 'signed'>): boolean {
+    return this.counts(motion) && motion.epoch < this.movedBy(motion.member);
   }
 }

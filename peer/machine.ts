@@ -29,7 +29,8 @@ export interface Arrival {
 }
 
 /** What its player wants of an open match: to stop, to end it, or as the admitter to give an applicant a place. */
-export type Order = { type: 'leave' | 'end' } | { type: 'admit'; application: Signed };
+export type Order =
+  { type: 'leave' } | { type: 'end'; epoch?: number } | { type: 'admit'; application: Signed };
 
 export type Event =
   | { type: 'start' }

@@ -8,8 +8,8 @@ import type { Referee } from '../referee/referee.js';
 import { Ending } from './ending.js';
 import type { Order, Outbox } from './machine.js';
 import type { Stored } from './mover.js';
-import { admissionsFrom } from './roster-sync.js';
-import type { PeerStore } from './store.js';
+import { ADMISSIONS_PER_PACKET, admissionsFrom } from './roster-sync.js';
+import { admissionsKey, type PeerStore } from './store.js';
 
 export class Membership {
   readonly ending: Ending;
@@ -24,6 +24,7 @@ export class Membership {
 
   start({ stored, contacts }: { stored?: Stored; contacts?: readonly number[] }): void {
     const { referee } = this;
+    this.storeRoster();
     arrive(referee, this.outbox, contacts);
     const packet = stored?.has('motions') && openPacket(referee.match, stored.get('motions')!);
     if (packet && packet.type === 'roster') this.ending.take(packet.motions);
@@ -32,7 +33,7 @@ export class Membership {
   obey(order: Order, nowMs: number): void {
     const { roster, archive, self } = this.referee;
     if (order.type === 'admit') this.admit(order.application, nowMs);
-    else if (order.type === 'end') this.ending.want(nowMs);
+    else if (order.type === 'end') this.ending.want(nowMs, order.epoch);
     else roster.retire(self, archive.history(self).next);
   }
 
@@ -40,6 +41,23 @@ export class Membership {
   endEpoch(nowMs: number): void {
     this.referee.presence.markAbsent();
     this.ending.endEpoch(nowMs);
+  }
+
+  /** What a newcomer stores of others holds only under these, so it must not be told them anew. */
+  private storeRoster(): void {
+    const { referee, outbox } = this;
+    for (
+      let first = referee.match.founders;
+      first <= referee.self;
+      first += ADMISSIONS_PER_PACKET
+    ) {
+      const most = Math.min(ADMISSIONS_PER_PACKET, referee.self + 1 - first);
+      outbox.push({
+        type: 'store',
+        key: admissionsKey(first),
+        bytes: admissionsFrom(referee, first, most)!,
+      });
+    }
   }
 
   /** The admission is stored before anyone is told, so that no place is given twice. */

@@ -6,7 +6,7 @@ import type { Referee } from '../referee/referee.js';
 import type { Fetches } from './catch-up.js';
 import type { Outbox, Outcome } from './machine.js';
 
-const ADMISSIONS_PER_PACKET = 64;
+export const ADMISSIONS_PER_PACKET = 64;
 const SOURCES_PER_ROUND = 2;
 
 /** Takes admissions in the roster's order, and asks for those that others are seen to have. */

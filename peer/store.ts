@@ -1,7 +1,7 @@
 import type { Admitted } from '../protocol/admission.js';
 import { encodePacket } from '../protocol/codec.js';
 import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
-import type { Envelope } from '../protocol/envelope.js';
+import { readAdmissions, type Envelope } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
 import { openPacket } from '../protocol/packet.js';
 import type { Referee } from '../referee/referee.js';
@@ -48,7 +48,7 @@ export class PeerStore {
   }
 
   admitted({ index, signed }: Admitted): void {
-    this.store(`admission/${index}`, encodePacket({ roster: { admissions: [signed] } }));
+    this.store(admissionsKey(index), encodePacket({ roster: { admissions: [signed] } }));
   }
 
   retired({ author, packet }: Envelope): void {
@@ -64,14 +64,30 @@ export class PeerStore {
   }
 }
 
+export function admissionsKey(first: number): string {
+  return `admissions/${first}`;
+}
+
+/** Those that were admitted, in the roster's order. Throws if one is damaged. */
+export function storedMembers(stored: Stored, match: Match): Admitted[] {
+  const members: Admitted[] = [];
+  for (let key; stored.has((key = admissionsKey(match.founders + members.length)));) {
+    const packet = openPacket(match, stored.get(key)!);
+    const read = packet?.type === 'roster' && readAdmissions(match, packet.admissions);
+    if (!read || read.length === 0) throw new Error(`the stored ${key} are damaged`);
+    members.push(...read);
+  }
+  return members;
+}
+
 /** Gives a new referee the roster, envelopes, snapshots and convictions of the peer's last life. */
 export function recover(stored: Stored, referee: Referee): void {
   const { match, roster, archive, standings, snapshots } = referee;
-  for (let key; stored.has((key = `admission/${roster.size}`));) {
-    const packet = openPacket(match, stored.get(key)!);
-    const member = packet?.type === 'roster' && match.readAdmission(packet.admissions[0]);
-    if (!member || !roster.admit(member)) throw new Error(`the stored ${key} is damaged`);
-    if (!match.sectors) archive.follow(member.index);
+  for (const member of storedMembers(stored, match)) {
+    const known = member.index < roster.size;
+    if (!(known ? match.enrol(member) : roster.admit(member)))
+      throw new Error(`the stored admission of member ${member.index} is not the match's`);
+    if (!known && !match.sectors) archive.follow(member.index);
   }
   const envelopes: Envelope[] = [];
   for (const [key, bytes] of stored) {

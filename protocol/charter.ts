@@ -128,6 +128,7 @@ function readRules(bytes: Bytes, peers: number): wire.Rules {
   within('duration, in ticks,', rules.ticks, 1, mostTicks);
   within('number of seats', rules.seats, 1, Math.min(open ? Infinity : peers - 1, LIMITS.seats));
   within('number of hidden seats', rules.hiddenSeats, 0, LIMITS.hiddenSeats);
+  within('update rate', rules.updateRate, 0, rules.tickRate);
   within('sample rate', rules.sampleRate, 0, 1);
   if (rules.sectors && rules.majority)
     throw new ProtocolError(

@@ -1,5 +1,5 @@
 // Who has won. A place counts only once its whole chain has been replayed and found legal.
-import type { Bytes } from '../protocol/crypto.js';
+import { keyOf, type Bytes } from '../protocol/crypto.js';
 import type { Envelope, Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
 import { isViolation } from '../protocol/vote.js';
@@ -150,9 +150,19 @@ export class Podium {
   }
 
   private get ranking(): Contender[] {
-    const { standings } = this.referee;
-    return [...this.contenders.values()]
+    const { match, standings } = this.referee;
+    const ranking = [...this.contenders.values()]
       .filter(({ claim, failed }) => !failed && !standings.isConvicted(claim.author))
       .sort((a, b) => byRank(a.claim.fields, b.claim.fields));
+    if (match.peers === match.founders) return ranking;
+    // A key that was admitted twice takes one place at most, and none if it was convicted in either.
+    const keyAt = (peer: number): string => keyOf(match.member(peer).publicKey);
+    const barred = new Set(standings.proven.map(keyAt));
+    return ranking.filter(({ claim, legal }) => {
+      const key = keyAt(claim.author);
+      if (barred.has(key)) return false;
+      if (legal) barred.add(key);
+      return true;
+    });
   }
 }

@@ -293,14 +293,15 @@ export class Referee implements TallyContext {
   // ---- What an envelope holds ----
 
   private takeSegment(segment: Segment): void {
-    const { author, epoch } = segment.envelope;
+    const { author, epoch, fields } = segment.envelope;
     const longAgo = epoch - this.match.schedule.atLeast(NEWS);
     for (const cited of segment.cited) {
       if (!this.roster.recognises(cited.author, cited.member)) continue;
       // A citation may show what an accomplice signed for this mover alone.
       this.compare(cited);
-      if (this.isEjected(cited.author) && this.standings.convictedIn(cited.author) < longAgo)
-        this.suspect(author, 'phantom');
+      // A newcomer has as long to hear of earlier convictions.
+      const since = Math.max(this.standings.convictedIn(cited.author), fields.firstEpoch);
+      if (this.isEjected(cited.author) && since < longAgo) this.suspect(author, 'phantom');
     }
     if (this.standings.isConvicted(author)) this.tally.lookBackAt?.(author, [segment]);
     // This peer's calls are out, or its seats have passed over the mover.

@@ -11,13 +11,15 @@ import { webSockets } from '@libp2p/websockets';
 import { createLibp2p } from 'libp2p';
 import { afterAll, expect, vi } from 'vitest';
 
+/** libp2p's own time-outs would take a busy machine for a dead one. */
+const PATIENCE_MS = 120_000;
 const nodes = [];
 /** How many listeners each node's GossipSub had at first. */
 const listeners = new Map();
 afterAll(() => Promise.all(nodes.map((node) => node.stop())));
 
 export async function createPlayer(
-  services = { identify: identify(), pubsub: gossipsub() },
+  services = { identify: identify({ timeout: PATIENCE_MS }), pubsub: gossipsub() },
   key = undefined,
   { forPages = false } = {},
 ) {
@@ -31,6 +33,7 @@ export async function createPlayer(
     connectionEncrypters: [noise()],
     streamMuxers: [yamux()],
     services,
+    connectionMonitor: { enabled: false },
   });
   nodes.push(node);
   listeners.set(node, node.services.pubsub?.listenerCount('gossipsub:graft'));

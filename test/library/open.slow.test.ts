@@ -29,7 +29,7 @@ async function play(seat, options) {
   }, 10);
   const finished = match.finished.finally(() => clearInterval(loop));
   finished.catch(() => undefined);
-  return Object.assign(player, { match, finished });
+  return Object.assign(player, { match, finished, stop: () => clearInterval(loop) });
 }
 
 async function begin(count, optionsOf = () => ({})) {
@@ -193,7 +193,36 @@ describe.concurrent('an open match', () => {
     expect(placed(endings[0])).toEqual(idsOf(rest));
   });
 
-  it('has the admitter that the rules name, or the first on the roster if the lists differ', async () => {
+  it('ends with a podium though every game loop was stopped first', async () => {
+    const players = await begin(3);
+    await until(() => players[0].match.dueTick > 3 * RULES.tickRate);
+    // The admitter first, so that the others have played every tick that it has.
+    players[0].stop();
+    const { dueTick } = players[0].match;
+    await until(() => players.every(({ match }) => match.dueTick > dueTick + 2));
+    await sleep(50);
+    for (const { stop } of players) stop();
+    await players[0].match.end();
+    for (const { finished } of players) expect(placed(await finished)).toEqual(idsOf(players));
+  });
+
+  it('with no admitter is joined, left and ended by nobody', async () => {
+    const rules = { ...RULES, admitter: null };
+    const seats = await connectedPlayers(1);
+    const players = [{ id: idOf(seats[0]) }];
+    await expect(play(seats[0], { players, rules })).rejects.toThrow('so give a `duration`');
+    const stop = new AbortController();
+    const [one] = await begin(2, () => ({
+      rules: { ...rules, duration: 600 },
+      signal: stop.signal,
+    }));
+    const { id, join } = await joining(one);
+    for (const call of [() => one.match.admit(id), one.match.leave, one.match.end, join])
+      await expect(call()).rejects.toThrow('has no `rules.admitter`');
+    stop.abort();
+  });
+
+  it('has the admitter that the rules name, or else the one that most list first', async () => {
     const seats = await connectedPlayers(3);
     const ids = seats.map(idOf);
     const admitters = async (optionsOf) => {
@@ -211,6 +240,7 @@ describe.concurrent('an open match', () => {
     expect(await admitters((i) => ({ players: from(i), rules: { admitter: last } }))).toEqual([
       last,
     ]);
-    expect(await admitters((i) => ({ players: from(i) }))).toEqual([ids.toSorted()[0]]);
+    const dissenting = (i) => ({ players: from(ids.indexOf(i ? last : ids.toSorted()[0])) });
+    expect(await admitters(dissenting)).toEqual([last]);
   });
 });

@@ -76,13 +76,14 @@ export async function openTable({
     welcome = { admissions: [], contacts: [] };
 
     constructor(readonly id) {
+      this.key = id;
       this.index = id < founders ? id : undefined;
     }
 
     boot(nowMs) {
       const { id, index, stored, welcome } = this;
       const match = newMatch(welcome.admissions);
-      const [identity, random] = [identityOf(id, index), seedrandom(`${seed}/${id}`)];
+      const [identity, random] = [identityOf(this.key, index), seedrandom(`${seed}/${id}`)];
       const { engine } = match.game;
       const player = {
         input: (state, tick) => engine.bot(state, index, tick, random),
@@ -186,7 +187,7 @@ export async function openTable({
         if (event.alarm?.act) return event.alarm.act(node, nowMs) ?? [];
         if (!node.peer || node.down) return [];
         if (event.type === 'packet') {
-          const from = node.placeOf(event.from);
+          const from = node.placeOf(nodes[event.from].key);
           return from === undefined ? [] : node.tell({ ...event, from }, nowMs);
         }
         if ((event.alarm ?? event.request).peer !== node.peer) return [];

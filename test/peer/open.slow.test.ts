@@ -60,6 +60,37 @@ describe('a match with no duration', () => {
   });
 });
 
+describe('the others’ motions', () => {
+  const moving =
+    ({ newMatch, identityOf }, member, epoch, ...to) =>
+    () => {
+      const { signed } = sealMotion(newMatch(), identityOf(member).signer, { member, epoch });
+      return [{ type: 'publish', bytes: encodePacket({ roster: { motions: [signed] } }), to }];
+    };
+
+  it.each([
+    ['has ended the match', [10.5, 0, 'end'], [11]],
+    ['has vanished', [10.5, 0, 'vanish'], []],
+  ])('cannot end the match in the past when the admitter %s', async (_, step, ends) => {
+    const table = await openTable({ founders: 4 });
+    const rewinding = [2, 3].map((node) => [15.2, node, moving(table, node, 3, 1)]);
+    await table.play([step, ...rewinding], { until: 22 });
+    expect(table.nodes[1].said('ending').map(({ epoch }) => epoch)).toEqual(ends);
+  });
+
+  it('lapse once the admitter is back', async () => {
+    const { nodes, play } = await openTable({ founders: 4 });
+    const script = [
+      [10, 1, 'end'],
+      [17, 2, 'leave'],
+      [17, 3, 'leave'],
+      [24.5, 0, 'end'],
+    ];
+    await play(script, { conditions: cut(0, 5, 12) });
+    expect(nodes[1].said('ending').map(({ epoch }) => epoch)).toEqual([25]);
+  });
+});
+
 describe('a newcomer', () => {
   it('does not suspect a contact that had left properly, and never knew of it', async () => {
     const { nodes, play } = await openTable({ nodes: 5 });
@@ -281,6 +312,30 @@ describe('a dishonest admitter', () => {
     expect(nodes[2].referee.roster.size).toBe(7);
     expect(nodes.flatMap((node) => node.about('convicted'))).toEqual([]);
     expectOnePodium(nodes);
+  });
+
+  it('cannot give a player that comes back another roster than the one that it stored', async () => {
+    const { nodes, play, admission } = await openTable({ nodes: 7 });
+    const script = [
+      [0.2, 4, 'join'],
+      [0.4, 5, 'join'],
+    ];
+    await play(script, { until: 4 });
+    nodes[5].welcome.admissions[0] = admission(6, 4, 2);
+    expect(() => nodes[5].boot(4000)).toThrow('the stored admission of member 4');
+  });
+
+  it('gives a key with two places one on the podium', async () => {
+    const { nodes, play, admission } = await openTable({ founders: 2, nodes: 3, podium: 4 });
+    const again = admission(1, 2, 2);
+    // The third machine holds the second's key.
+    const twin = (node, nowMs) => ((node.key = 1), arriving(2, [again], [0])(node, nowMs));
+    await play([
+      [0.2, 2, twin],
+      [8, 0, 'end'],
+    ]);
+    expect(nodes[0].referee.archive.get(2, 9).segment).toBeDefined();
+    expect(nodes[0].podium).toHaveLength(2);
   });
 
   it('that backdates the end, or gives two, gets nobody convicted, and all settle on the sooner', async () => {
