@@ -27,6 +27,12 @@ export default defineConfig(
     rules: { 'no-undef': 'off' },
   },
   {
+    // A page has none of these. `npm run layers` sees only imports.
+    files: ['embed/**/*.ts', 'net/crypto.ts', '**/*-browser.ts'],
+    ignores: ['embed/stores/file.ts', '**/*-node.ts'],
+    rules: { 'no-restricted-globals': ['error', 'Buffer', 'process', 'setImmediate'] },
+  },
+  {
     // A seed reproduces a run only if the core draws on no clock and no hidden randomness.
     files: ['{protocol,referee,peer,games/race,games/hopper}/**/*.ts'],
     rules: {

@@ -36,6 +36,15 @@ function standIn(spoil = () => {}) {
 }
 
 describe('a wrong GPU', () => {
+  it('is never used if only its shader for calls with no scene is wrong', async () => {
+    const [right, wrong] = [standIn(), standIn((finding) => (finding.checksum ^= 1))];
+    const judge = (kernels, all) =>
+      (all.some(({ limits }) => limits.scene) ? right : wrong).judge(kernels, all);
+    const { guarded, warn } = await guard(async () => ({ ...right, judge }));
+    expect(await guarded.judge(ALL_KERNELS, batches)).toEqual(expected);
+    expect(warn).toHaveBeenCalledExactlyOnceWith(expect.stringMatching(/self-test.*on simd/));
+  });
+
   it.each([
     ['passes everything', (finding) => (finding.firstBad = -1)],
     ['fails everything', (finding) => (finding.firstBad = Math.max(1, finding.firstBad))],
