@@ -94,12 +94,16 @@ describe('the others’ motions', () => {
 describe('a newcomer', () => {
   it('does not suspect a contact that had left properly, and never knew of it', async () => {
     const { nodes, play } = await openTable({ nodes: 5 });
-    await play([
-      [2.5, 3, 'leave'],
-      [5.2, 3, 'vanish'],
-      [5.5, 4, 'join'],
-      [12, 0, 'end'],
-    ]);
+    await play(
+      [
+        [2.5, 3, 'leave'],
+        [5.2, 3, 'vanish'],
+        [5.5, 4, 'join'],
+        [12, 0, 'end'],
+      ],
+      // Its first request for the farewell is lost.
+      { conditions: cut(4, 8.4, 8.7) },
+    );
     expect(nodes[4].welcome.contacts).toContain(3);
     expect(nodes[4].about('suspected')).toEqual([]);
   });
