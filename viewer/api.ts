@@ -30,7 +30,16 @@ export interface MatchInfo {
   target_radius: number;
   /** Each a lap of targets. */
   courses: Point[][];
-  ships: { id: string; radius: number; course: number | null; human: boolean }[];
+  ships: {
+    id: string;
+    radius: number;
+    course: number | null;
+    human: boolean;
+    /** For one that joins in mid-match: the tick at which it spawns. */
+    first_tick?: number;
+    /** For one that leaves in mid-match: the tick at which it does. */
+    last_tick?: number;
+  }[];
   bodies: { kind: 'well' | 'asteroid'; radius: number }[];
   /** Only for a game from a module, whose ships' `targets` are their scores. */
   level?: Shape[];
@@ -40,7 +49,7 @@ export interface MatchInfo {
  * `GET /api/frames?from=TICK&count=N&step=TICKS` gives `count` frames as little-endian 32-bit floats,
  * or fewer where there are no more yet. A frame is its tick, these for each ship, and then x, y and z
  * for each body. `main` is from 0 to 1, and `pitch` (up) and `yaw` (left) from −1 to 1. `flying` is 0
- * once a ship has stopped for good.
+ * before a ship has joined, and once it has stopped for good.
  */
 // prettier-ignore
 export const SHIP_FLOATS = [

@@ -30,7 +30,7 @@ export interface Filed extends Record<Label, number> {
   folder: string;
 }
 
-/** One peer's recording, while it is flown. */
+/** One peer's recording, while it is flown. It counts ticks from the peer's own spawn. */
 export class FlightRecording {
   private readonly cheats: Footer['cheats'] = [];
   private readonly scores: NonNullable<Footer['scores']> = [];
@@ -52,11 +52,15 @@ export class FlightRecording {
     return this.cheats.length > 0 || this.labelledCheat ? 'cheat' : 'clean';
   }
 
+  private get nextTick(): number {
+    return this.match.startTickOf(this.peer) + this.writer.samples;
+  }
+
   around(flight: Flight): Flight {
     return {
       advance: (from, tick, around) => {
         const ship = flight.advance(from, tick, around);
-        if (tick === this.writer.samples) this.writer.add(ship, around);
+        if (tick === this.nextTick) this.writer.add(ship, around);
         return ship;
       },
     };
@@ -64,9 +68,9 @@ export class FlightRecording {
 
   /** A tick of a module's player. */
   add(tick: number, ship: Ship, score: number): void {
-    if (tick !== this.writer.samples) return;
+    if (tick !== this.nextTick) return;
+    if (score !== (this.scores.at(-1)?.[1] ?? 0)) this.scores.push([this.writer.samples, score]);
     this.writer.add(ship);
-    if (score !== (this.scores.at(-1)?.[1] ?? 0)) this.scores.push([tick, score]);
   }
 
   /** The tick that is being flown is a cheat. */

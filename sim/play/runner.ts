@@ -1,6 +1,5 @@
 import type { openBackend } from '../../backends/open.js';
 import { isRace } from '../../games/open.js';
-import { InputError } from '../../io/input-error.js';
 import type { Architecture } from '../baselines/architectures.js';
 import { baselineOf } from '../baselines/architectures.js';
 import { matchOf, participantsOf, type Participants } from '../participants/participants.js';
@@ -36,11 +35,6 @@ export async function openLocalRunner(
   open: typeof openBackend,
 ): Promise<Runner> {
   const { physics, baselines } = scenario;
-  if (scenario.churn && (options.record !== undefined || options.watcher))
-    throw new InputError(
-      { source: scenario.name },
-      'churn: a recording and the viewer need every flight from the start; set churn to off',
-    );
   heapWarnings(scenario, options.events).forEach(warn);
   const participants = await participantsOf(scenario, options);
   const match = matchOf(participants);

@@ -79,6 +79,11 @@ export function onlineMs(stays: readonly Stay[], fromMs: number, toMs: number): 
   return Math.max(0, Math.min(toMs, ...stays.map(({ offlineMs }) => offlineMs)) - startMs);
 }
 
+/** Of the match's first `ms`. */
+export function shareOnline(stay: Stay, ms: number): number {
+  return ms > 0 ? onlineMs([stay], 0, ms) / ms : Number(isOnline(stay, 0));
+}
+
 export function mostOnline(stays: readonly Stay[]): number {
   const moments = [...new Set(stays.map(({ joinMs }) => joinMs))];
   return Math.max(...moments.map((atMs) => stays.filter((stay) => isOnline(stay, atMs)).length));

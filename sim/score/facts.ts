@@ -1,7 +1,7 @@
 // Compares what the nodes concluded with what the injector recorded. It calls no referee's code.
 import { hides } from '../adversaries/cheats.js';
-import { isHonest, type RosterEntry } from '../participants/participants.js';
-import { onlineMs } from '../scenario/stays.js';
+import { isHonest } from '../participants/participants.js';
+import { shareOnline } from '../scenario/stays.js';
 import { shareOf, sum, type Fraction } from './fraction.js';
 import { gainsOf, type Gains } from './gains.js';
 import { Histogram } from './histogram.js';
@@ -47,7 +47,6 @@ export function factsOf(played: Played): Facts {
   );
   const flightMs = match.schedule.tickMs(match.rules.ticks);
   const playedMs = played.interrupted ? Math.min(flightMs, outcome.elapsedMs) : flightMs;
-  const shareOnline = ({ stay }: RosterEntry): number => onlineMs([stay], 0, playedMs) / playedMs;
   return {
     ...played,
     panel,
@@ -68,7 +67,7 @@ export function factsOf(played: Played): Facts {
     shed: sum(panel.honest, (view) => view.shed),
     gains: gainsOf(played, verdicts),
     seconds: playedMs / 1000,
-    meanPeers: playedMs > 0 ? sum(participants.roster, shareOnline) : match.founders,
+    meanPeers: sum(participants.roster, ({ stay }) => shareOnline(stay, playedMs)),
   };
 }
 

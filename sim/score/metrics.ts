@@ -2,6 +2,7 @@
 import { byKind, type ByKind } from '../../net/traffic.js';
 import { LOBBY_BYTES } from '../../protocol/lobby.js';
 import { baselineOf } from '../baselines/architectures.js';
+import { busiest } from './busiest.js';
 import { corruptCommittees } from './committees.js';
 import { caughtBatches, detectionDelays, honestContacts, type Facts } from './facts.js';
 import { shareOf, sum, type Fraction } from './fraction.js';
@@ -221,16 +222,17 @@ export const METRICS = {
     kind: 'mean',
     label: 'Traffic at the busiest node',
     meaning: 'Sent plus received by the busiest node. A server counts.',
-    measure: ({ links, seconds }) => ({ part: Math.max(...links.traffic.byNode), whole: seconds }),
+    measure: (facts) => busiest(facts, facts.links.traffic.byNode),
   },
   busiest_node_samples_per_s: {
     kind: 'mean',
     label: 'Samples checked a second, busiest node',
     meaning: 'The work of the node that checks most. A server counts.',
-    measure: ({ observations, seconds }) => ({
-      part: Math.max(...observations.views.map((view) => view.samplesChecked)),
-      whole: seconds,
-    }),
+    measure: (facts) =>
+      busiest(
+        facts,
+        facts.observations.views.map((view) => view.samplesChecked),
+      ),
   },
   contacts: {
     kind: 'count',
@@ -242,10 +244,11 @@ export const METRICS = {
     kind: 'mean',
     label: 'Signatures checked a second, busiest node',
     meaning: 'What that node would check on a machine of its own. A server counts.',
-    measure: ({ observations, seconds }) => ({
-      part: Math.max(...observations.views.map((view) => view.signaturesChecked)),
-      whole: seconds,
-    }),
+    measure: (facts) =>
+      busiest(
+        facts,
+        facts.observations.views.map((view) => view.signaturesChecked),
+      ),
   },
   proof_bytes_per_peer_per_s: {
     kind: 'mean',

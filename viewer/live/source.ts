@@ -15,6 +15,7 @@ import type {
 } from '../api.js';
 import type { MatchSource } from '../source.js';
 import { standingsAt } from '../standings.js';
+import { presenceAt } from '../stays.js';
 import { Explainer } from '../story/explain.js';
 import { frameFloats, motionOf, putShip, putTickAndBodies, skyOf } from '../story/frame.js';
 import { MatchHistory } from '../story/history.js';
@@ -56,7 +57,12 @@ export class LiveSource implements MatchSource {
       return flight && batchOf(limits, flight);
     });
     const { convictions } = this.history;
-    this.aligner = new TickAligner(match, (peer) => match.rules.eject && convictions.has(peer));
+    this.aligner = new TickAligner(
+      match,
+      (peer, tick) =>
+        (match.rules.eject && convictions.has(peer)) ||
+        presenceAt(this.info.ships[peer], tick) === 'left',
+    );
     this.frameBuffer = new FrameBuffer(this.aligner.snapshot(0));
     this.pilotSeats = new PilotSeats(
       participants.roster.flatMap(({ human }, peer) => (human ? peer : [])),

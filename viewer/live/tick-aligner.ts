@@ -21,11 +21,12 @@ export class TickAligner {
 
   constructor(
     private readonly match: AnyMatch,
-    private readonly isEjected: (peer: number) => boolean,
+    /** Whether the peer has been ejected, or has left before the tick. */
+    private readonly isOut: (peer: number, tick: number) => boolean,
   ) {
     this.queues = match.everyone.map((peer) => ({
       ship: firstShipOf(match, peer),
-      tick: 0,
+      tick: match.startTickOf(peer),
       waiting: [],
       lap: isRace(match) && match.game.scored ? new Lap(match.game.course(peer)) : undefined,
     }));
@@ -53,7 +54,7 @@ export class TickAligner {
         queue.tick++;
       }
       const behind = queue.tick < tick;
-      const flying = !behind || this.mustFly(peer, tick);
+      const flying = behind ? this.mustFly(peer, tick) : tick >= this.match.startTickOf(peer);
       const targets = queue.lap?.targetsReached ?? queue.score ?? 0;
       return { ship: queue.ship, targets, flying, behind };
     });
@@ -61,6 +62,6 @@ export class TickAligner {
   }
 
   private mustFly(peer: number, tick: number): boolean {
-    return tick <= this.match.lastTickOf(peer) && !this.isEjected(peer);
+    return tick <= this.match.lastTickOf(peer) && !this.isOut(peer, tick);
   }
 }

@@ -7,6 +7,7 @@ import { flightFile } from '../../sim/play/recorder.js';
 import { LABELS } from '../../logs/folder.js';
 import { hashOf, SPAN_SAMPLES, type Footer } from '../../logs/recording/format.js';
 import { Recording } from '../../logs/recording/reader.js';
+import type { MatchInfo } from '../api.js';
 import { damaged } from './format.js';
 
 const CACHE_BYTES = 64 * 1024 * 1024;
@@ -19,32 +20,37 @@ interface Identity extends Pick<Footer, 'scores'> {
 
 /** The recorded flights of one match, read a span at a time. It keeps no file open. */
 export class Flights {
-  readonly files: ({ path: string } & Identity)[];
+  readonly files: ({ path: string; firstTick: number } & Identity)[];
   private readonly spans = new Map<number, Batch>();
 
-  constructor(folder: string, peers: number) {
-    this.files = Array.from({ length: peers }, (_, peer) => {
+  constructor(folder: string, ships: MatchInfo['ships']) {
+    this.files = ships.map(({ first_tick: firstTick = 0 }, peer) => {
       const path = LABELS.map((label) => join(folder, label, flightFile(peer))).find(existsSync);
       if (!path) throw damaged(folder, `${flightFile(peer)} is missing`);
-      return Recording.with(path, (recording) => ({ path, ...identify(recording) }));
+      return Recording.with(path, (recording) => ({
+        path,
+        firstTick,
+        ...identify(recording, firstTick),
+      }));
     });
   }
 
-  /** The samples `first` up to `to`. */
+  /** The ticks `first` up to `to`. */
   read(peer: number, first: number, to: number): Batch {
-    const { path, hash } = this.files[peer];
+    const { path, hash, firstTick } = this.files[peer];
     return Recording.with(path, (recording) => {
-      if (identify(recording).hash === hash) return recording.read(first, to);
+      if (identify(recording, firstTick).hash === hash)
+        return recording.read(first - firstTick, to - firstTick);
       throw damaged(path, 'it has been replaced since it was opened');
     });
   }
 
-  /** Past its last tick, a ship stays where it stopped. */
+  /** Before its first tick a ship is where it will spawn, and past its last it stays where it stopped. */
   shipAt(peer: number, wanted: number): Ship {
     const { spans, files } = this;
-    const { lastTick } = files[peer];
-    const tick = Math.min(wanted, lastTick);
-    const first = tick - (tick % SPAN_SAMPLES);
+    const { firstTick, lastTick } = files[peer];
+    const tick = Math.max(firstTick, Math.min(wanted, lastTick));
+    const first = tick - ((tick - firstTick) % SPAN_SAMPLES);
     const key = first * files.length + peer;
     if (!spans.has(key)) {
       if (spans.size === CACHED_SPANS) spans.delete(spans.keys().next().value!);
@@ -54,6 +60,10 @@ export class Flights {
   }
 }
 
-function identify({ footer: { samples, hashes, scores } }: Recording): Identity {
-  return { lastTick: samples - 1, hash: hashOf(Buffer.from(hashes.join())), scores };
+function identify({ footer: { samples, hashes, scores } }: Recording, firstTick: number): Identity {
+  return {
+    lastTick: firstTick + samples - 1,
+    hash: hashOf(Buffer.from(hashes.join())),
+    scores: scores?.map(([sample, score]) => [firstTick + sample, score]),
+  };
 }

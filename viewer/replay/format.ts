@@ -24,7 +24,14 @@ const match = z.object({
   target_radius: z.number(),
   courses: z.array(z.array(point)),
   ships: z.array(
-    z.object({ id: z.string(), radius: z.number(), course: whole.nullable(), human: z.boolean() }),
+    z.object({
+      id: z.string(),
+      radius: z.number(),
+      course: whole.nullable(),
+      human: z.boolean(),
+      first_tick: whole.optional(),
+      last_tick: whole.optional(),
+    }),
   ),
   bodies: z.array(z.object({ kind: z.enum(['well', 'asteroid']), radius: z.number() })),
   level: level.optional(),

@@ -45,7 +45,7 @@ export class ReplaySource implements MatchSource {
     this.info = this.replay.match;
     this.newestTick = this.info.end_tick;
     this.match = matchIn(this.replay, file);
-    this.flights = new Flights(recording, this.match.peers);
+    this.flights = new Flights(recording, this.info.ships);
     const stray = this.flights.files.find(
       ({ hash }, peer) => hash !== this.replay.flights[peer].hash,
     );
@@ -130,13 +130,13 @@ export class ReplaySource implements MatchSource {
   }
 
   private shipState(peer: number, tick: number): ShipState {
-    const { scores } = this.flights.files[peer];
+    const { scores, firstTick, lastTick } = this.flights.files[peer];
     return {
       ship: this.flights.shipAt(peer, tick),
       targets: scores
         ? (scores.findLast(([changed]) => changed <= tick)?.[1] ?? 0)
         : this.replay.flights[peer].arrivals.findLastIndex((arrival) => arrival <= tick) + 1,
-      flying: tick <= this.flights.files[peer].lastTick,
+      flying: tick >= firstTick && tick <= lastTick,
     };
   }
 }
@@ -185,7 +185,9 @@ function matchIn(
   try {
     const bytes = new Uint8Array(Buffer.from(charter, 'base64'));
     const match = format === 1 ? replayedFormat1(bytes) : replayed(bytes);
-    if (match.peers === ships.length && (match.sky?.bodies ?? 0) === bodies.length) return match;
+    const founders = ships.filter(({ first_tick }) => first_tick === undefined).length;
+    if (match.peers === founders && (match.sky?.bodies ?? 0) === bodies.length)
+      return { ...match, peers: ships.length };
   } catch (error) {
     throw error instanceof ProtocolError ? damaged(file, error.message) : error;
   }

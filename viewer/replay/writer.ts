@@ -18,12 +18,14 @@ export const writeReplay: ReplayWriter = (participants, match) => {
     observe: (node, note, atMs) => history.observe(node, note, atMs),
     keep(folder, played) {
       const { players, truth, interrupted } = played;
-      const flights = new Flights(folder, match.peers);
+      const info = infoOf(participants, match, false);
+      const flights = new Flights(folder, info.ships);
       const explainer = new Explainer(history, (peer, first, to) =>
         to <= flights.files[peer].lastTick + 1 ? flights.read(peer, first, to) : undefined,
       );
-      const info = infoOf(participants, match, false);
-      const ticks = flights.files.reduce((most, { lastTick }) => Math.max(most, lastTick), 0);
+      const ticks = flights.files
+        .filter(({ firstTick, lastTick }) => lastTick > firstTick)
+        .reduce((most, { lastTick }) => Math.max(most, lastTick), 0);
       const endTick = Math.max(ticks, history.newestTick, interrupted ? 0 : info.end_tick);
       history.advanceTo(endTick);
       const replay: Replay = {

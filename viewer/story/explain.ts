@@ -6,6 +6,7 @@ import { isViolation, sameVote, type Vote } from '../../protocol/vote.js';
 import { chargeIn } from '../../referee/describe.js';
 import type { MajorityVerdict } from '../../referee/output.js';
 import { segmentIn } from '../../referee/proof.js';
+import { committeeOf } from '../../sim/participants/matchmaker.js';
 import type { Explanation, VerdictSummary } from '../api.js';
 import type { AuditRecord, Conviction, MatchHistory } from './history.js';
 import { ModuleTracer } from './module-tracer.js';
@@ -111,7 +112,7 @@ export class Explainer {
     truth: Vote,
   ): ExplainedSegment['committee'] {
     const { participants, match } = this.history;
-    const seats = match.election.publicSeats(mover, epoch);
+    const seats = committeeOf(participants.roster, match, mover, epoch);
     // A mover that signed two segments for the epoch may have shown an honest referee the other
     // one.
     const signedTwo = ['equivocate', 'undo'].includes(

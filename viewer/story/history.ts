@@ -46,6 +46,7 @@ export class MatchHistory {
       match,
       (peer) => isHonest(participants.roster[peer]),
       (mark) => this.mark(mark),
+      participants.roster.map(({ stay }) => stay),
     );
   }
 

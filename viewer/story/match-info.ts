@@ -9,6 +9,7 @@ import { type Participants } from '../../sim/participants/participants.js';
 import { randomFor } from '../../sim/scenario/random.js';
 import type { RaceScenario } from '../../sim/scenario/schema.js';
 import { designIn } from '../../sim/scenario/ships.js';
+import type { Stay } from '../../sim/scenario/stays.js';
 import type { Misbehaviour } from '../../sim/score/truth.js';
 import type { MatchInfo, Truth } from '../api.js';
 import { inMetres } from './frame.js';
@@ -38,9 +39,22 @@ export function infoOf(participants: Participants, match: AnyMatch, live: boolea
     bounds: null,
     target_radius: 0,
     courses: [],
-    ships: roster.map(({ id }) => ({ id, radius: PLAYER_RADIUS_M, course: null, human: false })),
+    ships: roster.map(({ id, stay }) => ({
+      id,
+      radius: PLAYER_RADIUS_M,
+      course: null,
+      human: false,
+      ...ticksOf(match, stay),
+    })),
     bodies: [],
     level: levelOf(match.game.engine),
+  };
+}
+
+function ticksOf(match: Match, { startMs, leaveMs }: Stay): Partial<MatchInfo['ships'][number]> {
+  return {
+    ...(startMs > 0 && { first_tick: tickAt(match, startMs) }),
+    ...(leaveMs < Infinity && { last_tick: tickAt(match, leaveMs) }),
   };
 }
 
@@ -55,11 +69,12 @@ function raceInfoOf(
     bounds: onTracks ? null : [...scenario.physics.bounds],
     target_radius: TARGET_RADIUS / METRE,
     courses: Array.from({ length: courses }, (_, peer) => match.game.course(peer).map(inMetres)),
-    ships: participants.roster.map(({ id, human }, peer) => ({
+    ships: participants.roster.map(({ id, human, stay }, peer) => ({
       id,
-      radius: designIn(scenario, randomFor(scenario.seed, `ship/${peer}`)).radius,
+      radius: designIn(scenario, randomFor(scenario.seed, `ship/${peer % match.founders}`)).radius,
       course: onTracks ? null : peer % courses,
       human: Boolean(human),
+      ...ticksOf(match, stay),
     })),
     bodies: (match.game.surroundings?.sky.legAt(1) ?? []).map(({ pull, radius }) => ({
       kind: pull === 0 ? 'asteroid' : 'well',

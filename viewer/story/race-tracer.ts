@@ -31,7 +31,9 @@ export class RaceTracer implements Tracer {
     const flown = this.readFlight(header.author, baseTick, lastTick + 1);
     return {
       claimed,
-      lawful: flown ? this.pathsOfFlight(flown, header.epoch, truth).lawful : null,
+      lawful: flown
+        ? this.pathsOfFlight(flown, { mover: header.author, epoch: header.epoch }, truth).lawful
+        : null,
     };
   }
 
@@ -40,13 +42,13 @@ export class RaceTracer implements Tracer {
     const [first, lead] = [match.schedule.firstTick(epoch), match.game.leadLength(epoch)];
     const flown = this.readFlight(mover, first - lead, first + match.ticksDueIn(mover, epoch));
     const truth = flown && (honest ?? this.recomputeVote(flown, mover, epoch));
-    return truth && { paths: this.pathsOfFlight(flown, epoch, truth), truth };
+    return truth && { paths: this.pathsOfFlight(flown, { mover, epoch }, truth), truth };
   }
 
   /** From the harness's own record, which starts with the epoch's lead-in. */
-  private pathsOfFlight(flown: Batch, epoch: number, truth: Vote): Paths {
+  private pathsOfFlight(flown: Batch, { mover, epoch }: Subject, truth: Vote): Paths {
     const { game, schedule } = this.match;
-    const lead = game.leadLength(epoch);
+    const lead = game.leadLength(epoch, this.match.firstEpochOf(mover));
     const { stepped } = game.kernelSchedule.planAt(epoch);
     const judged =
       stepped || !isViolation(truth) ? 0 : truth.firstBadTick - schedule.firstTick(epoch);

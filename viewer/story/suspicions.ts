@@ -1,4 +1,5 @@
 import type { Match } from '../../protocol/match.js';
+import { isOnline, type Stay } from '../../sim/scenario/stays.js';
 import type { Mark } from '../api.js';
 
 type Suspicion = Extract<Mark, { kind: 'suspicion' }>;
@@ -18,6 +19,7 @@ export class Suspicions {
     private readonly match: Match,
     private readonly isHonest: (peer: number) => boolean,
     private readonly onMark: (mark: Suspicion) => void,
+    private readonly stays: readonly Stay[],
   ) {
     this.honest = match.everyone.filter(isHonest).length;
   }
@@ -27,7 +29,7 @@ export class Suspicions {
     if (keepers && !keepers.includes(watcher)) return;
     const suspecting = this.suspecting.get(peer) ?? new Set();
     this.suspecting.set(peer, suspecting.add(watcher));
-    if (this.open.has(peer) || !this.isSuspectedByMost(peer)) return;
+    if (this.open.has(peer) || !this.isSuspectedByMost(peer, tick)) return;
     const mark: Suspicion = {
       kind: 'suspicion',
       tick,
@@ -41,7 +43,7 @@ export class Suspicions {
 
   drop(watcher: number, peer: number, tick: number): void {
     const mark = this.open.get(peer);
-    if (!this.suspecting.get(peer)?.delete(watcher) || !mark || this.isSuspectedByMost(peer))
+    if (!this.suspecting.get(peer)?.delete(watcher) || !mark || this.isSuspectedByMost(peer, tick))
       return;
     mark.until_tick = tick;
     this.open.delete(peer);
@@ -69,11 +71,28 @@ export class Suspicions {
     return Math.ceil((Math.floor(tick / epochTicks) + 1.5) * epochTicks);
   }
 
-  private isSuspectedByMost(peer: number): boolean {
+  private isSuspectedByMost(peer: number, tick: number): boolean {
+    if (this.match.open)
+      return this.isSuspectedByMostOnline(peer, this.match.schedule.tickMs(tick));
     const keepers = this.match.sectors?.keepersOf(peer);
     const watchers =
       keepers?.filter((keeper) => keeper !== peer && this.isHonest(keeper)).length ??
       this.honest - Number(this.isHonest(peer));
     return 2 * this.suspecting.get(peer)!.size > watchers;
+  }
+
+  /** Under churn, its watchers are those who are online now, and came before it went. */
+  private isSuspectedByMostOnline(peer: number, atMs: number): boolean {
+    const { stays } = this;
+    const watchers = this.match.everyone.filter(
+      (one) =>
+        one !== peer &&
+        this.isHonest(one) &&
+        isOnline(stays[one], atMs) &&
+        stays[one].joinMs < stays[peer].offlineMs,
+    );
+    return (
+      2 * watchers.filter((one) => this.suspecting.get(peer)!.has(one)).length > watchers.length
+    );
   }
 }

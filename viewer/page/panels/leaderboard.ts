@@ -1,4 +1,5 @@
 import type { Standing } from '../../api.js';
+import { presenceAt } from '../../stays.js';
 import { button, byId, html, icon, write } from '../dom.js';
 import { FIELD, shipAt } from '../frames.js';
 import type { Story } from '../story.js';
@@ -6,7 +7,7 @@ import { peerName } from '../format.js';
 
 const PAGE_ROWS = 50;
 
-/** Ships by their scores, with the convicted last. */
+/** Ships by their scores, with the convicted and those who have left last. */
 export class Leaderboard {
   private readonly list = byId('leaders');
   private readonly more = byId('more-leaders');
@@ -22,18 +23,26 @@ export class Leaderboard {
 
   show(pose: Float32Array, standings: Standing[], followed: number | null): void {
     const targets = (peer: number) => pose[shipAt(peer) + FIELD.targets];
-    const out = (peer: number) => Number(standings[peer] === 'convicted');
-    const order = standings
-      .map((_, peer) => peer)
+    const presence = (peer: number) => presenceAt(this.story.info.ships[peer], pose[0]);
+    const left = (peer: number) => presence(peer) === 'left';
+    const out = (peer: number) => (left(peer) ? 2 : Number(standings[peer] === 'convicted'));
+    const joined = [...standings.keys()].filter((peer) => presence(peer) !== 'coming');
+    const order = joined
       .sort((a, b) => out(a) - out(b) || targets(b) - targets(a))
       .slice(0, this.length);
-    this.more.hidden = order.length === standings.length;
-    write(this.more, `Show more of ${standings.length.toLocaleString('en')}`);
+    this.more.hidden = order.length === joined.length;
+    write(this.more, `Show more of ${joined.length.toLocaleString('en')}`);
 
     let rank = 0;
     const elements = order.map((peer, place) => {
       if (place === 0 || targets(peer) !== targets(order[place - 1])) rank = place + 1;
-      const row = this.row(peer, standings[peer], out(peer) ? '–' : `${rank}`, targets(peer));
+      const row = this.row(
+        peer,
+        standings[peer],
+        out(peer) ? '–' : `${rank}`,
+        targets(peer),
+        left(peer),
+      );
       row.firstElementChild!.ariaPressed = `${peer === followed}`;
       return row;
     });
@@ -43,7 +52,13 @@ export class Leaderboard {
     if (this.list.contains(focused)) focused.focus({ preventScroll: true });
   }
 
-  private row(peer: number, standing: Standing, rank: string, targets: number): HTMLElement {
+  private row(
+    peer: number,
+    standing: Standing,
+    rank: string,
+    targets: number,
+    left: boolean,
+  ): HTMLElement {
     const [role, piloted] = [this.story.role(peer), this.story.piloted.has(peer)];
     const row = this.rows.get(peer) ?? {
       element: html(
@@ -54,7 +69,7 @@ export class Leaderboard {
       content: '',
     };
     this.rows.set(peer, row);
-    const content = [standing, rank, targets, role, piloted].join();
+    const content = [standing, rank, targets, role, piloted, left].join();
     if (content === row.content) return row.element;
     row.content = content;
     row.element.firstElementChild!.replaceChildren(
@@ -65,6 +80,7 @@ export class Leaderboard {
         'span',
         { class: 'notes' },
         standing !== 'clear' && html('span', { class: standing }, standing),
+        left && html('span', { class: 'tag' }, 'left'),
         piloted && html('span', { class: 'tag' }, 'human'),
         role && html('span', { class: 'tag truth' }, role),
       ),

@@ -11,6 +11,7 @@ import {
   type Camera,
 } from 'three';
 import type { MatchInfo, Standing } from '../../api.js';
+import { presenceAt } from '../../stays.js';
 import { FIELD, shipAt } from '../frames.js';
 import { Instances } from './instances.js';
 import { COLOUR } from './palette.js';
@@ -94,6 +95,7 @@ export class Ships extends Group {
       // Whatever comes between the camera and a followed ship shrinks away.
       if (focus.ship !== null && ship !== focus.ship)
         pixels *= MathUtils.smoothstep(distance / focus.range, 0.6, 1.05);
+      if (ship !== focus.ship && presenceAt(this.info.ships[ship], pose[0]) !== 'here') pixels = 0;
       this.pixels[ship] = pixels;
       if (pixels < 1) return;
 

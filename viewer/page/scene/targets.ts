@@ -1,5 +1,6 @@
 import { Color, Group, Quaternion, SphereGeometry, Vector3 } from 'three';
 import type { MatchInfo } from '../../api.js';
+import { presenceAt } from '../../stays.js';
 import { FIELD, shipAt } from '../frames.js';
 import { Instances } from './instances.js';
 import { bubble } from './materials.js';
@@ -30,17 +31,18 @@ export class Targets extends Group {
     const { courses, ships, target_radius } = this.info;
     const courseOf = (ship: number) => courses[ships[ship].course ?? -1] ?? [];
     const nextOf = (ship: number) => pose[shipAt(ship) + FIELD.targets] % courseOf(ship).length;
+    const present = [...ships.keys()].filter((ship) => presenceAt(ships[ship], pose[0]) === 'here');
     this.bubbles.begin();
     this.legs.begin();
 
     if (followed === null && courses.length > 1) {
-      ships.forEach((_, ship) => {
+      present.forEach((ship) => {
         const target = courseOf(ship)[nextOf(ship)];
         if (target) this.bubbles.put(here.fromArray(target), UNTURNED, target_radius, DIM);
       });
       return;
     }
-    const wanted = new Set(followed === null ? ships.map((_, i) => nextOf(i)) : [nextOf(followed)]);
+    const wanted = new Set(followed === null ? present.map(nextOf) : [nextOf(followed)]);
     courseOf(followed ?? 0).forEach((target, i) => {
       here.fromArray(target);
       this.bubbles.put(here, UNTURNED, target_radius, wanted.has(i) ? COLOUR.target : DIM);

@@ -1,5 +1,6 @@
 import { Color, Vector3 } from 'three';
 import type { MatchInfo, Standing } from '../../api.js';
+import { presenceAt } from '../../stays.js';
 import { shipAt, type Frames } from '../frames.js';
 import { COLOUR } from './palette.js';
 import { Strokes } from './strokes.js';
@@ -14,7 +15,7 @@ export class Trails extends Strokes {
   private readonly ticks: number;
   private readonly spacing: number;
 
-  constructor(info: MatchInfo) {
+  constructor(private readonly info: MatchInfo) {
     const ships = info.ships.length;
     const pieces = Math.max(4, Math.min(60, Math.floor(6000 / ships)));
     super(ships * (pieces + 1), { linewidth: ships > 100 ? 1.2 : 2 });
@@ -41,6 +42,7 @@ export class Trails extends Strokes {
       if (older[0] === newer[0]) continue;
       const [fromLight, toLight] = [light(newer), light(older)];
       for (let ship = 0; ship < standings.length; ship++) {
+        if (presenceAt(this.info.ships[ship], now) !== 'here') continue;
         this.put(
           from.fromArray(newer, shipAt(ship)),
           to.fromArray(older, shipAt(ship)),
