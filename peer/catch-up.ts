@@ -3,6 +3,7 @@ import { NO_BYTES, type Bytes } from '../protocol/crypto.js';
 import type { Envelope } from '../protocol/envelope.js';
 import type { Fetch, Slot } from '../protocol/generated/wire.js';
 import type { Subject } from '../protocol/vote.js';
+import type { History } from '../referee/history.js';
 import type { Referee } from '../referee/referee.js';
 
 /** Of each kind, in one request. */
@@ -87,7 +88,7 @@ export class CatchUp {
     for (const { from, kind, slot } of requests) fetches.ask(from, kind, slot);
     this.neighbours = this.neighbours.filter((peer) => roster.isPresent(peer, dueEpoch));
     for (const [claimant, accused] of this.proofsToAsk()) fetches.ask(claimant, 'proofs', accused);
-    this.referee.archive.histories.forEach((history, author) => {
+    this.historiesToMend().forEach((history, author) => {
       const last = this.referee.owedBy(author, dueEpoch);
       if (history.next > last || author === self || this.referee.isEjected(author))
         return void this.holes.delete(author);
@@ -106,6 +107,13 @@ export class CatchUp {
       }
     });
     return fetches;
+  }
+
+  /** A request holds only so much, and the long holes of those who have vanished must not crowd out the rest. */
+  private historiesToMend(): ReadonlyMap<number, History> {
+    const { match, archive } = this.referee;
+    if (!match.open) return archive.histories;
+    return new Map([...archive.histories].sort(([, a], [, b]) => b.newest - a.newest));
   }
 
   /** For the segments that votes name. With `newOnly`, those that have not been asked for yet. */

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { verifyEvidence } from '../../embed/proof-file.js';
 import { honestAuthor, NOTHING_SAID } from '../../peer/author.js';
+import { CatchUp } from '../../peer/catch-up.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { Segment } from '../../protocol/generated/wire.js';
 import { sealMotion } from '../../protocol/motion.js';
@@ -89,6 +90,18 @@ describe('the others’ motions', () => {
     await play(script, { conditions: cut(0, 5, 12) });
     expect(nodes[1].said('ending').map(({ epoch }) => epoch)).toEqual([25]);
   });
+});
+
+it("asks for a player's one missing envelope before the many of those who have vanished", async () => {
+  const { nodes, play } = await openTable({ founders: 5 });
+  await play(
+    [1, 2, 3].map((node) => [1.5, node, 'vanish']),
+    { until: 14.7 },
+  );
+  const { referee } = nodes[0];
+  const { envelopes } = new CatchUp(referee, () => 4).round(14).get(4);
+  expect(envelopes).toHaveLength(32);
+  expect(envelopes.map(({ author }) => author)).toContain(4);
 });
 
 describe('a newcomer', () => {
