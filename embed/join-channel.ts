@@ -14,6 +14,8 @@ export interface Answer {
   welcome: Welcome;
   /** When it was written, by `performance.now`, if the way back took as long as the way there. */
   writtenMs: number;
+  /** There and back. `writtenMs` may be out by half of it. */
+  tripMs: number;
 }
 
 export async function askToJoin(
@@ -27,7 +29,8 @@ export async function askToJoin(
     const askedMs = performance.now();
     stream.send(encode.single(JoinRequest.encode({ application })));
     const welcome = Welcome.decode(await firstFrame(stream, MOST_BYTES.welcome));
-    return { welcome, writtenMs: (askedMs + performance.now()) / 2 };
+    const tripMs = performance.now() - askedMs;
+    return { welcome, writtenMs: askedMs + tripMs / 2, tripMs };
   });
 }
 

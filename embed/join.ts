@@ -32,6 +32,8 @@ import { ed25519Id } from './terms.js';
 /** A refusal is another player's text. */
 const LONGEST_REFUSAL = 400;
 
+const CLOCK = { goodTripMs: 100, mostAsks: 5 };
+
 const joinShape = keys({
   match: z
     .string('this takes the id of the match')
@@ -55,7 +57,7 @@ export async function join(
   const store = await MatchStore.open(options.store, matchId);
   let session: Session | undefined;
   try {
-    const { welcome: first, writtenMs } = await ask();
+    const { welcome: first, writtenMs } = await promptestOf(ask);
     const charter = readCharter(systemCrypto, first.charter);
     if (toString(charter.id, 'base16') !== matchId)
       throw new ProtocolError("its charter is another match's");
@@ -92,6 +94,16 @@ export async function join(
     }
     throw error instanceof ProtocolError ? refusal(`${via.toString()}: ${error.message}`) : error;
   }
+}
+
+/** One slow answer would set this player's clock wrong for the whole match, and have it suspected. */
+async function promptestOf(ask: () => Promise<Answer>): Promise<Answer> {
+  let best = await ask();
+  for (let asks = 1; asks < CLOCK.mostAsks && best.tripMs > CLOCK.goodTripMs; asks++) {
+    const next = await ask();
+    if (next.tripMs < best.tripMs) best = next;
+  }
+  return best;
 }
 
 async function answerOf(via: PeerId, asking: Promise<Answer>): Promise<Answer> {
