@@ -83,7 +83,7 @@ export class Session {
     const players = (this.players = new Players(referee));
     this.verifier = new ChainVerifier(referee, {
       send: (to, bytes) => {
-        if (this.live) void this.transport.send(to, bytes);
+        if (this.live) this.transport.send(to, bytes);
         return !!this.live;
       },
       dispatch: (event) => void this.dispatch(event),
@@ -124,7 +124,9 @@ export class Session {
     return tick < endlessTicks(match.rules) ? tick : Infinity;
   }
 
+  /** The game loop asks for it all the time, so this also keeps a throttled tab's peer punctual. */
   get dueTick(): number {
+    this.clock!.catchUp();
     const due = Math.floor((this.clock!.nowMs() * this.parts.match.rules.tickRate) / 1000);
     return Math.min(this.lastTick, due);
   }
@@ -148,7 +150,10 @@ export class Session {
       removals.push(await answerJoiners(node, this.id, (...asked) => reception.answer(...asked)));
   }
 
+  /** GossipSub may not run through a relay. A player that is reached only so is sent its gossip directly. */
   gossipsWith(id: PeerId): boolean {
+    const connections = this.parts.options.node.getConnections(id);
+    if (connections.some(({ limits }) => limits)) return true;
     return this.transport.subscribers.some((subscriber) => subscriber.equals(id));
   }
 
@@ -264,8 +269,11 @@ export class Session {
           void store.set(key, bytes).catch((error: unknown) => this.live?.end({ error })),
         // GossipSub may find nobody to send to. That is a lost packet, which the others will fetch.
         publish: (_, bytes) =>
-          store.afterWrites(() => void transport.publish(bytes).catch(() => undefined)),
-        send: (_, to, bytes) => store.afterWrites(() => void transport.send(to, bytes)),
+          store.afterWrites(() => {
+            transport.publish(bytes).catch(() => undefined);
+            for (const to of transport.beyondGossip) transport.send(to, bytes);
+          }),
+        send: (_, to, bytes) => store.afterWrites(() => transport.send(to, bytes)),
       },
     );
   }

@@ -1,10 +1,10 @@
 import { TopicValidatorResult, type GossipSub, type MeshPeer } from '@libp2p/gossipsub';
-import type { Connection, DialTarget, Libp2p, PeerId, Stream } from '@libp2p/interface';
-import { decode, encode } from 'it-length-prefixed';
-import { setMaxListeners } from 'main-event';
+import type { Connection, DialTarget, Libp2p, PeerId } from '@libp2p/interface';
+import { decode } from 'it-length-prefixed';
 import type { Bytes } from '../../protocol/crypto.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { contentsOfDirect, contentsOfGossip, type FrameContents } from './frame-contents.js';
+import { Outlet } from './outlet.js';
 import { batchWindowUpdates } from './window-updates.js';
 
 const TOPIC = 'scrutineer/1';
@@ -26,8 +26,8 @@ export interface GossipContext {
 export class GossipTransport {
   /** The nodes in its gossip mesh. */
   readonly mesh = new Set<number>();
-  private readonly direct = new Map<number, Promise<Stream>>();
-  private readonly closed = new AbortController();
+  private readonly outlets = new Map<number, Outlet>();
+  private closed = false;
   private readonly topic: string;
   private readonly protocol: string;
 
@@ -38,8 +38,6 @@ export class GossipTransport {
     const suffix = context.channel ? `/${context.channel}` : '';
     this.topic = TOPIC + suffix;
     this.protocol = DIRECT + suffix;
-    // Each dial in progress listens to it.
-    setMaxListeners(Infinity, this.closed.signal);
   }
 
   get subscribers(): PeerId[] {
@@ -50,6 +48,7 @@ export class GossipTransport {
     const { node, context } = this;
     const { pubsub } = node.services;
     if (context.shape) node.addEventListener('connection:open', this.shapeStreams);
+    node.addEventListener('connection:open', this.noteConnection);
     pubsub.addEventListener('gossipsub:graft', this.noteGraft);
     pubsub.topicValidators.set(this.topic, (peerId, { data }) => {
       const from = context.indexOf(peerId.toString());
@@ -57,26 +56,34 @@ export class GossipTransport {
         ? TopicValidatorResult.Accept
         : TopicValidatorResult.Ignore;
     });
-    await node.handle(this.protocol, async (stream, { remotePeer }) => {
-      const from = context.indexOf(remotePeer.toString());
-      if (from === undefined) return stream.abort(new Error('not in this match'));
-      batchWindowUpdates(stream);
-      for await (const frame of decode(stream, { maxDataLength: LIMITS.packetBytes })) {
-        context.receive(from, new Uint8Array(frame.subarray()), false);
-      }
-    });
+    await node.handle(
+      this.protocol,
+      async (stream, connection) => {
+        const id = connection.remotePeer.toString();
+        const first = context.indexOf(id);
+        if (first === undefined) return stream.abort(new Error('not in this match'));
+        this.outletTo(first)?.heardOn(connection);
+        batchWindowUpdates(stream);
+        for await (const frame of decode(stream, { maxDataLength: LIMITS.packetBytes }))
+          context.receive(context.indexOf(id)!, new Uint8Array(frame.subarray()), false);
+        await stream.close();
+      },
+      { runOnLimitedConnection: true },
+    );
   }
 
   /** Removes its handlers and streams. The node keeps running, with its connections. */
   async close(): Promise<void> {
     const { node } = this;
     const { pubsub } = node.services;
-    this.closed.abort();
+    this.closed = true;
     node.removeEventListener('connection:open', this.shapeStreams);
+    node.removeEventListener('connection:open', this.noteConnection);
     pubsub.removeEventListener('gossipsub:graft', this.noteGraft);
     if (node.status === 'started') pubsub.unsubscribe(this.topic);
     pubsub.topicValidators.delete(this.topic);
-    await Promise.allSettled([node.unhandle(this.protocol), ...this.direct.values()]);
+    const closing = [...this.outlets.values()].map((outlet) => outlet.close());
+    await Promise.allSettled([node.unhandle(this.protocol), ...closing]);
     for (const stream of node.getConnections().flatMap(({ streams }) => streams))
       if (stream.protocol === this.protocol) stream.abort(new Error('left the match'));
   }
@@ -93,25 +100,48 @@ export class GossipTransport {
     await this.node.services.pubsub.publish(this.topic, bytes);
   }
 
-  /** A packet that cannot be sent is lost, like any other. The next one dials again. */
-  async send(to: number, bytes: Bytes): Promise<void> {
-    await this.streamTo(to)
-      .then((stream) => stream.send(encode.single(bytes)))
-      .catch(() => undefined);
+  /**
+   * The connected nodes of the match that gossip may miss. GossipSub keeps to the first connection that
+   * it had, even once that has died or been replaced, and by default it takes no relayed one.
+   */
+  get beyondGossip(): number[] {
+    const { node, context, subscribers } = this;
+    const { protocols } = node.services.pubsub;
+    return node.getPeers().flatMap((peer) => {
+      const index = context.indexOf(peer.toString());
+      if (index === undefined) return [];
+      const linked = this.outletTo(index)?.connection?.streams.some(
+        ({ direction, protocol }) => direction === 'outbound' && protocols.includes(protocol),
+      );
+      return linked && subscribers.some((one) => one.equals(peer)) ? [] : index;
+    });
   }
 
-  /** One long-lived stream for each node, because opening one costs more than many packets. */
-  streamTo(to: number): Promise<Stream> {
-    const open = this.direct.get(to);
-    if (open) return open;
-    const { signal } = this.closed;
-    const opening = this.node.dialProtocol(this.context.addressOf(to), this.protocol, { signal });
-    this.direct.set(to, opening);
-    // Forgotten as it closes, so that no packet is spent on finding that out.
-    const forget = (): void => void (this.direct.get(to) === opening && this.direct.delete(to));
-    opening.then((stream) => stream.addEventListener('close', forget), forget);
-    return opening;
+  /** A packet that cannot be sent is lost, like any other. A later one dials again. */
+  send(to: number, bytes: Bytes): void {
+    this.outletTo(to)?.send(bytes);
   }
+
+  /** Opens the stream to that node, so that the first packet need not wait. */
+  async streamTo(to: number): Promise<void> {
+    await this.outletTo(to)?.opened();
+  }
+
+  private outletTo(index: number): Outlet | undefined {
+    const { node, context, outlets } = this;
+    if (this.closed) return undefined;
+    if (outlets.has(index)) return outlets.get(index);
+    const outlet = new Outlet(node, this.protocol, () => context.addressOf(index));
+    outlets.set(index, outlet);
+    for (const connection of node.getConnections())
+      if (context.indexOf(connection.remotePeer.toString()) === index) outlet.notice(connection);
+    return outlet;
+  }
+
+  private readonly noteConnection = ({ detail: connection }: CustomEvent<Connection>): void => {
+    const index = this.context.indexOf(connection.remotePeer.toString());
+    if (index !== undefined) this.outlets.get(index)?.notice(connection);
+  };
 
   private readonly noteGraft = ({ detail }: CustomEvent<MeshPeer>): void => {
     const index = this.context.indexOf(detail.peerId);

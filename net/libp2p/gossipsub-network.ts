@@ -106,7 +106,7 @@ class Libp2pNetwork {
       nowMs: () => clock.nowMs(),
       schedule: (atMs, task) => clock.schedule(atMs, task),
       publish: (node, bytes) => void this.transports[node].publish(bytes).catch(this.fail),
-      send: (node, to, bytes) => void this.transports[node].send(to, bytes),
+      send: (node, to, bytes) => this.transports[node].send(to, bytes),
     });
     this.live = { clock, driver };
     const loopBefore = performance.eventLoopUtilization();

@@ -10,6 +10,7 @@ const MAX_FRAME_BYTES = 1024;
 const MAX_UNREAD = 2;
 const POLL_MS = 10;
 const REDIAL_MS = 200;
+const RELAYED_TOO = { runOnLimitedConnection: true };
 
 /** The others did not do their part. The message says who, and how. */
 export class RoundsError extends Error {
@@ -52,7 +53,11 @@ export class LobbyRounds {
   async open(): Promise<void> {
     if (this.node.getProtocols().includes(PROTOCOL))
       throw new RoundsError('this node is in another lobby; wait until that has ended');
-    await this.node.handle(PROTOCOL, (stream, { remotePeer }) => this.read(stream, remotePeer));
+    await this.node.handle(
+      PROTOCOL,
+      (stream, { remotePeer }) => this.read(stream, remotePeer),
+      RELAYED_TOO,
+    );
     for (const partner of this.partners) void this.reach(partner);
   }
 
@@ -99,7 +104,10 @@ export class LobbyRounds {
     while (!signal.aborted && !this.spoken) {
       try {
         if (!reached(partner))
-          partner.outbound = await this.node.dialProtocol(partner.id, PROTOCOL, { signal });
+          partner.outbound = await this.node.dialProtocol(partner.id, PROTOCOL, {
+            signal,
+            ...RELAYED_TOO,
+          });
         partner.trouble = undefined;
       } catch (error) {
         partner.trouble = reasonOf(error);

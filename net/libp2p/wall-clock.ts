@@ -1,5 +1,8 @@
 import { EventQueue, type EventTask } from '../event-queue.js';
 
+/** A timer that is not throttled rings within this. */
+const OVERDUE_MS = 4;
+
 /** An event queue that runs in real time, and records its worst lag. Its times are the match's. */
 export class WallClock {
   worstLagMs = 0;
@@ -26,6 +29,12 @@ export class WallClock {
     const sooner = atMs < this.events.nextMs;
     this.events.add(atMs, task);
     if (sooner) this.arm();
+  }
+
+  /** Runs what is overdue, once the caller has returned. A hidden tab's timers ring only once a second. */
+  catchUp(): void {
+    if (this.nowMs() - this.events.nextMs > OVERDUE_MS)
+      queueMicrotask(() => this.stopped || this.runDue());
   }
 
   stop(): void {
