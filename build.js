@@ -19,13 +19,19 @@ const PAGES = [
 ]
   .map((file) => `"viewer/page/${file}"`)
   .join(' ');
+const GAME = ['index.html', 'icon.svg', 'style.css', 'main.ts', 'ticker.ts']
+  .map((file) => `examples/hopper-web/${file}`)
+  .join(' ');
+const BUNDLE =
+  '--entry-names=[name] --loader:.html=copy --loader:.svg=copy --bundle --format=esm --target=es2022 --minify --legal-comments=eof --log-level=warning';
 
 const STEPS = {
   'the wire format': 'npm run --silent build:wire',
   'the shaders': 'node backends/gpu/embed-shaders.js',
   'the kernels': `asc ${ASSEMBLY}/index.ts --outFile ${DRAFT}/kernels.wasm --enable simd,threads ${SHARED_MEMORY} ${ASC}`,
   'the world': `asc ${ASSEMBLY}/world/index.ts --outFile ${DRAFT}/world.wasm --enable simd ${ASC}`,
-  'the pages': `esbuild ${PAGES} --outdir=${DRAFT}/viewer/public --entry-names=[name] --loader:.html=copy --loader:.svg=copy --bundle --format=esm --target=es2022 --minify --legal-comments=eof --log-level=warning`,
+  'the pages': `esbuild ${PAGES} --outdir=${DRAFT}/viewer/public ${BUNDLE}`,
+  'the game': `esbuild ${GAME} --outdir=${DRAFT}/hopper-web --conditions=scrutineer-source ${BUNDLE}`,
   'the TypeScript': `tsc --noCheck --outDir ${DRAFT}`,
 };
 

@@ -30,6 +30,8 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   check: () => import('./check.js'),
   export: () => import('./export.js'),
   view: () => import('./view.js'),
+  play: () => import('./play.js'),
+  relay: () => import('./relay.js'),
   bench: () => import('./bench.js'),
   doctor: () => import('./doctor.js'),
 };

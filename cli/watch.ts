@@ -1,9 +1,8 @@
 // `run --watch`: what the terminal says of it, and how long the server stays.
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import QRCode from 'qrcode';
-import { colorsFor } from '../report/terminal.js';
 import { LiveServer } from '../viewer/live/live-server.js';
+import { isLocal, ONLY_HERE, qrCodeOf } from './phones.js';
 import type { ServingFlags } from './serving.js';
 import type { Terminal } from './terminal.js';
 
@@ -41,12 +40,6 @@ async function announce(terminal: Terminal, url: string, token?: string): Promis
   terminal.say(`Watch at ${url}`);
   if (token === undefined) return;
   const link = new URL(`/pilot#${token}`, url).href;
-  const code = colorsFor(terminal.stderr).isColorSupported
-    ? await QRCode.toString(link, { type: 'terminal', small: true })
-    : await QRCode.toString(link, { type: 'utf8', margin: 2 });
-  terminal.say(`Fly at ${link}\n${code}`);
-  if (/^(127\.|\[::1\])/.test(new URL(url).hostname))
-    terminal.say(
-      'Only this machine can open that. For phones on its network, add --listen 0.0.0.0',
-    );
+  terminal.say(`Fly at ${link}\n${await qrCodeOf(link, terminal)}`);
+  if (isLocal(url)) terminal.say(ONLY_HERE);
 }

@@ -42,8 +42,8 @@ function start(player: number): Pick<Hopper, 'x' | 'y' | 'z' | 'vz'> {
 }
 
 const positionOf = ({ x, y, z }: Hopper): Point => [x / METRE, y / METRE, z / METRE];
-const isDashing = ({ cooldown }: Hopper): boolean => cooldown > DASH.cooldown - DASH.ticks;
-const nextCoin = ({ coins }: Hopper, player: number): Point =>
+export const isDashing = ({ cooldown }: Hopper): boolean => cooldown > DASH.cooldown - DASH.ticks;
+export const nextCoin = ({ coins }: Hopper, player: number): Point =>
   COINS[(coins + player) % COINS.length];
 const isNear = (state: Hopper, point: Point, metres: number): boolean =>
   positionOf(state).every((value, axis) => Math.abs(value - point[axis]) < metres);

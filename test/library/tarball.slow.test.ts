@@ -162,7 +162,12 @@ it('has types under which its examples are sound, and a misuse is not', async ()
     noEmit: true,
     lib: ['ES2023'],
   };
-  const config = { compilerOptions, include: ['examples', 'tutorial', 'misuse.ts'] };
+  // The page has its own settings, and needs WebRTC, which the package does not install.
+  const config = {
+    compilerOptions,
+    include: ['examples', 'tutorial', 'misuse.ts'],
+    exclude: ['examples/hopper-web'],
+  };
   writeFileSync(join(project, 'tsconfig.json'), JSON.stringify(config));
   const checked = await node(resolve('node_modules/typescript/bin/tsc'), '--listFiles');
   for (const file of ['examples/attach.js', 'examples/attach-game.js', 'tutorial/kart.mjs'])

@@ -13,3 +13,11 @@ export const SOFTWARE_WEBGL = [
   '--enable-unsafe-swiftshader',
   '--disable-quic',
 ];
+
+/** Flags with which its pages reach each other by WebRTC on loopback. They also need `WEBRTC_PERMISSIONS`. */
+export const LOOPBACK_WEBRTC = [
+  '--allow-loopback-in-peer-connection',
+  '--disable-features=WebRtcHideLocalIpsWithMdns',
+];
+/** Without them a page is offered only the interface of the default route. */
+export const WEBRTC_PERMISSIONS = ['camera', 'microphone'];

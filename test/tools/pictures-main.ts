@@ -1,14 +1,15 @@
-// Makes the README's two pictures, from one run of the demo.
+// Makes the README's pictures: two from one run of the demo, and one of the game. With `game`, only that.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { chromium, type Browser } from 'playwright-core';
+import { chromium, type Browser, type Page } from 'playwright-core';
 import { packageFile } from '../../io/package-file.js';
 import { ReplaySource } from '../../viewer/replay/source.js';
+import { serveGame } from '../../viewer/server/game.js';
 import { serve } from '../../viewer/server/serve.js';
-import { CHROMIUM, SOFTWARE_WEBGL } from './chromium.js';
+import { CHROMIUM, LOOPBACK_WEBRTC, SOFTWARE_WEBGL, WEBRTC_PERMISSIONS } from './chromium.js';
 
 const RUN = ['run', 'demo', '--set', 'network.transport=virtual', '--record'];
 const SHARP = { deviceScaleFactor: 1.5, reducedMotion: 'reduce' } as const;
@@ -52,16 +53,59 @@ async function pictureReport(browser: Browser, folder: string): Promise<void> {
   });
 }
 
+/** The host's view, just after a second tab has cheated. */
+async function pictureGame(browser: Browser): Promise<void> {
+  const serving = await serveGame({ port: 0 }, 4);
+  const openTab = async (): Promise<Page> => {
+    const viewport = { width: 1200, height: 620 };
+    const page = await browser.newPage({ ...SHARP, viewport, permissions: WEBRTC_PERMISSIONS });
+    page.setDefaultTimeout(0);
+    // Frames wait until they are wanted, since drawing them without a GPU would starve the peers.
+    await page.addInitScript('requestAnimationFrame = (draw) => (globalThis.draw = draw)');
+    await page.goto(serving.url);
+    await page.waitForSelector('#players .me');
+    return page;
+  };
+  try {
+    const [host, cheater] = [await openTab(), await openTab()];
+    await cheater.waitForSelector('#players .coins:text-is("7")');
+    await cheater.keyboard.press('KeyD', { delay: 100 });
+    await host.keyboard.press('KeyW', { delay: 300 });
+    await cheater.keyboard.press('KeyC');
+    await host.evaluate(`new Promise((resolve) => {
+      const drawing = setInterval(() => {
+        draw(performance.now());
+        if (document.querySelector('#convicted li')) resolve(clearInterval(drawing));
+      }, 40);
+    })`);
+    await host.screenshot({ path: packageFile('docs', 'images', 'game.png') });
+    await Promise.all([host.close(), cheater.close()]);
+  } finally {
+    await serving.close();
+  }
+}
+
 if (!CHROMIUM) {
   console.error('The pictures need chromium on the PATH.');
   process.exit(2);
 }
 const folder = mkdtempSync(join(tmpdir(), 'scrutineer-'));
-const browser = await chromium.launch({ executablePath: CHROMIUM, args: SOFTWARE_WEBGL });
+const browser = await chromium.launch({
+  executablePath: CHROMIUM,
+  args: [...SOFTWARE_WEBGL, ...LOOPBACK_WEBRTC],
+});
 try {
-  execFileSync(process.execPath, [packageFile('dist', 'cli', 'main.js'), ...RUN, '--out', folder]);
-  await pictureViewer(browser, folder);
-  await pictureReport(browser, folder);
+  await pictureGame(browser);
+  if (process.argv[2] !== 'game') {
+    execFileSync(process.execPath, [
+      packageFile('dist', 'cli', 'main.js'),
+      ...RUN,
+      '--out',
+      folder,
+    ]);
+    await pictureViewer(browser, folder);
+    await pictureReport(browser, folder);
+  }
 } finally {
   await browser.close();
   rmSync(folder, { recursive: true });
