@@ -87,7 +87,7 @@ export function recover(stored: Stored, referee: Referee): void {
     const known = member.index < roster.size;
     if (!(known ? match.enrol(member) : roster.admit(member)))
       throw new Error(`the stored admission of member ${member.index} is not the match's`);
-    if (!known && !match.sectors) archive.follow(member.index);
+    if (!known) archive.admitted(member.index);
   }
   const envelopes: Envelope[] = [];
   for (const [key, bytes] of stored) {

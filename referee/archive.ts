@@ -32,6 +32,8 @@ export class Archive {
     private readonly match: Match,
     private readonly self: number,
     followed: readonly number[],
+    /** Whether it follows each member that is admitted. */
+    private readonly followsAll = false,
   ) {
     const { schedule, game } = match;
     for (const author of followed.toSorted((a, b) => a - b)) this.follow(author);
@@ -41,8 +43,12 @@ export class Archive {
     );
   }
 
+  admitted(member: number): void {
+    if (this.followsAll) this.follow(member);
+  }
+
   /** A newcomer takes each chain up where its own begins. Only the podium needs what came before. */
-  follow(author: number, from = 0): void {
+  private follow(author: number, from = 0): void {
     const { match, self } = this;
     const since = match.find(self) ? match.firstEpochOf(self) - 1 : 0;
     const first = Math.max(from, since, match.firstEpochOf(author));

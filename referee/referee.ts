@@ -52,7 +52,7 @@ export class Referee implements TallyContext {
     followed?: readonly number[],
   ) {
     this.roster = new Roster(match, self);
-    this.archive = new Archive(match, self, followed ?? this.roster.members);
+    this.archive = new Archive(match, self, followed ?? this.roster.members, !followed);
     this.audits = new Audits(match);
     this.presence = new Presence(this);
     this.scope = scopeOf(this);
@@ -116,7 +116,7 @@ export class Referee implements TallyContext {
   /** Takes an authentic admission. False unless it is the next. */
   admit(member: Admitted): boolean {
     if (!this.roster.admit(member)) return false;
-    if (!this.match.sectors) this.archive.follow(member.index);
+    this.archive.admitted(member.index);
     this.output.admitted?.(member);
     return true;
   }

@@ -1,6 +1,7 @@
 import type { AnyMatch } from '../../games/open.js';
 import type { RaceMatch } from '../../games/race/race.js';
 import type { Identity } from '../../protocol/crypto.js';
+import type { Serves } from '../../protocol/sectors.js';
 import type { Misbehaviour } from '../score/truth.js';
 
 /** What an adversary knows and an honest peer does not. */
@@ -19,6 +20,8 @@ export interface AdversaryContext<Match extends AnyMatch = AnyMatch> {
   committee(epoch: number): readonly number[];
   /** Those of `peers` that have joined, and have not gone. */
   online(peers: readonly number[]): readonly number[];
+  /** With sectors: whether a member now keeps chains and sectors. */
+  serves: Serves;
   random(): number;
   /** Tells the harness what was really done, by this peer unless another is named. */
   record(misbehaviour: Omit<Misbehaviour, 'peer'> & { peer?: number }): void;

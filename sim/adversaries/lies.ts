@@ -116,7 +116,7 @@ function rush(liar: Liar): LieBehaviour {
   const followersOf = (mover: number, epoch: number): number[] => {
     const { sectors, election, everyone } = match;
     const all = sectors
-      ? [...election.publicSeats(mover, epoch), ...sectors.keepersOf(mover)]
+      ? [...election.publicSeats(mover, epoch), ...sectors.keepersOf(mover, liar.adversary.serves)]
       : liar.adversary.online(everyone);
     return [...new Set(all)].filter((peer) => peer !== identity.index);
   };

@@ -12,12 +12,10 @@ const FLOOD_BURSTS = 10;
 
 /** The true segment for its public referees and any keepers, and another for everyone else. */
 export function equivocate(tamperer: Tamperer): Interceptor {
-  const { sectors } = tamperer.adversary.match;
-  const keepers = sectors?.keepersOf(tamperer.self) ?? [];
   let forkedEpoch = -1;
   return tamperer.onCue((envelope, effect) => {
     const audience = tamperer.audienceOf(effect);
-    const seats = [...keepers, ...tamperer.adversary.committee(envelope.epoch)];
+    const seats = [...(tamperer.keepers ?? []), ...tamperer.adversary.committee(envelope.epoch)];
     const deceived = audience.filter((peer) => !seats.includes(peer));
     if (deceived.length > 0) forkedEpoch = envelope.epoch;
     if (tamperer.isLastPacket(effect)) {

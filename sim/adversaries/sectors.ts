@@ -29,7 +29,9 @@ export function falseSectors(tamperer: Tamperer, { distance }: { distance: numbe
         ...fields,
         ...displacedClaim(fields, metres),
       })!;
-      const stewards = sectors.around(place).flatMap((one) => sectors.stewardsOf(one));
+      const stewards = sectors
+        .around(place)
+        .flatMap((one) => sectors.stewardsOf(one, adversary.serves));
       const to = [...new Set([...effect.to!, ...stewards])].filter(
         (peer) => peer !== identity.index,
       );

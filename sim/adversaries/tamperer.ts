@@ -86,9 +86,16 @@ export class Tamperer {
     };
   }
 
+  /** Undefined without sectors. */
+  get keepers(): number[] | undefined {
+    const { match, serves } = this.adversary;
+    return match.sectors?.keepersOf(this.self, serves);
+  }
+
   isLastPacket(effect: Outgoing): boolean {
-    const keepers = this.adversary.match.sectors?.keepersOf(this.self);
-    return !keepers || effect.type === 'send' || (effect.to?.includes(keepers[0]) ?? true);
+    const { keepers } = this;
+    if (!keepers || effect.type === 'send') return true;
+    return effect.to?.some((peer) => keepers.includes(peer)) ?? true;
   }
 
   /** Acts on the peer's own updates and envelopes, published or fetched, for as long as the cheat is on. */

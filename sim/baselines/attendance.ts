@@ -20,6 +20,10 @@ export class Attendance {
     );
   }
 
+  has(client: number): boolean {
+    return !this.match.open || this.present.includes(client);
+  }
+
   hear(client: number, nowMs: number, leaving: boolean): void {
     if (!this.match.open) return;
     if (leaving) this.left.add(client);

@@ -60,7 +60,8 @@ export abstract class Authority<State, Input> implements Machine {
     this.rounds = new RoundTimer(match.schedule, this.outbox);
     this.attendance = new Attendance(match, this.outbox, stored);
     this.notices = new Notices(match.peers, this.outbox);
-    this.interest = match.sectors && new Interest(match, (ship) => this.isEjected(ship));
+    const isOut = (ship: number): boolean => this.isEjected(ship) || !this.attendance.has(ship);
+    this.interest = match.sectors && new Interest(match, isOut);
     this.convicted = new Set(clients.filter((client) => stored.has(`conviction/${client}`)));
     this.states = clients.map((mover) =>
       restoreMoment(simulation, match, mover, stored.get(`state/${mover}`)),
@@ -71,7 +72,7 @@ export abstract class Authority<State, Input> implements Machine {
     this.podium = new ServerPodium(podium, this.outbox);
     for (const client of this.convicted) this.podium.disqualify(client);
     for (const mover of clients) {
-      this.place(mover);
+      if (this.attendance.has(mover)) this.place(mover);
       this.enterIfFinished(mover);
     }
   }
@@ -83,12 +84,13 @@ export abstract class Authority<State, Input> implements Machine {
       const inputs = packed && this.simulation.unpack(packed.controls, MAX_INPUTS);
       const notice = inputs ? undefined : tryDecode(Packet, event.bytes)?.notice;
       if (inputs) this.attendance.hear(from, nowMs, leaving);
+      if (inputs && this.match.open) this.place(from);
       if (notice) this.notices.acknowledge(from, notice.convicted);
       else if (!inputs) this.outbox.note({ what: 'dropped', from, reason: 'malformed' });
       else if (!this.isEjected(from))
         this.take(from, { firstTick: packed.firstTick, inputs }, nowMs);
     } else {
-      this.interest?.dropEjected();
+      this.interest?.dropGone();
       this.attendance.dropSilent(nowMs);
       this.rounds.next(this.rounds.behind(nowMs) || this.sendNotices());
     }

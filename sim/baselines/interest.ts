@@ -8,10 +8,16 @@ export class Interest {
 
   constructor(
     private readonly match: Match,
-    private readonly isEjected: (ship: number) => boolean,
+    /** Whether the ship has been ejected, or is not in the match now. */
+    private readonly isOut: (ship: number) => boolean,
   ) {
     this.occupancy = new Occupancy(match.sectors!.witnesses);
-    for (const ship of match.everyone) this.place(ship, -1, match.game.positionOf(ship));
+    for (let ship = 0; ship < match.founders; ship++) this.spawn(ship);
+  }
+
+  spawn(ship: number): void {
+    const { match } = this;
+    this.place(ship, match.firstEpochOf(ship) - 1, match.game.positionOf(ship));
   }
 
   place(ship: number, epoch: number, position?: Position): void {
@@ -19,10 +25,10 @@ export class Interest {
   }
 
   audienceOf(ship: number): number[] {
-    return this.occupancy.companyOf(ship).filter((other) => !this.isEjected(other));
+    return this.occupancy.companyOf(ship).filter((other) => !this.isOut(other));
   }
 
-  dropEjected(): void {
-    this.occupancy.clear(this.isEjected);
+  dropGone(): void {
+    this.occupancy.clear(this.isOut);
   }
 }

@@ -55,7 +55,9 @@ export class Server implements Machine {
     this.rounds = new RoundTimer(match.schedule, outbox);
     this.notices = new Notices(match.peers, outbox);
     this.podium = new ServerPodium(parts.podium, outbox);
-    this.interest = match.sectors && new Interest(match, (ship) => this.referee.isEjected(ship));
+    const isOut = (ship: number): boolean =>
+      this.referee.isEjected(ship) || !this.referee.roster.isPresent(ship, this.referee.epoch);
+    this.interest = match.sectors && new Interest(match, isOut);
     this.referee = new Judge(match, match.peers, {
       received: (segment) => {
         this.check(segment);
@@ -64,7 +66,10 @@ export class Server implements Machine {
       shown: (segment) => this.passOn(segment),
       admitted: (member) => {
         this.store.admitted(member);
-        this.relay(member.index, admissionsFrom(this.referee, member.index, 1)!);
+        this.interest?.spawn(member.index);
+        // Any client may come to be near it.
+        const bytes = admissionsFrom(this.referee, member.index, 1)!;
+        this.relay(member.index, bytes, this.referee.playingBesides(member.index));
       },
       retired: (farewell) => {
         this.store.retired(farewell);
@@ -153,9 +158,10 @@ export class Server implements Machine {
     return this.notices.send(standings.proven, present);
   }
 
-  private relay(mover: number, bytes: Bytes): void {
+  private relay(mover: number, bytes: Bytes, audience?: number[]): void {
     if (!this.parts.mesh)
-      for (const to of this.audienceOf(mover)) this.outbox.push({ type: 'send', to, bytes });
+      for (const to of audience ?? this.audienceOf(mover))
+        this.outbox.push({ type: 'send', to, bytes });
   }
 
   private audienceOf(mover: number): number[] {
@@ -174,7 +180,7 @@ export class Server implements Machine {
     const { schedule } = this.parts.match;
     const epoch = rounds.endingEpoch;
     if (epoch !== undefined) referee.endEpoch(epoch, false);
-    this.interest?.dropEjected();
+    this.interest?.dropGone();
     for (const segment of this.unjudged.splice(0))
       if (!this.judged.has(segment.envelope.header)) referee.snapshots.ask(segment);
     const behind = rounds.behind(nowMs);

@@ -8,7 +8,7 @@ import type { FlightRecording } from '../play/recorder.js';
 import { colludersIn, type Participant, type Participants } from './participants.js';
 import { randomFor } from '../scenario/random.js';
 import { isOnline } from '../scenario/stays.js';
-import { committeeOf } from './matchmaker.js';
+import { committeeOf, servingIn } from './matchmaker.js';
 
 /** The flight before any cheat of the scenario's. A track records the cheats that it came with. */
 export function ownFlight(
@@ -75,6 +75,10 @@ export function adversaryContextFor<Match extends AnyMatch>(
       match.open
         ? peers.filter((peer) => isOnline(participants.roster[peer].stay, clock.nowMs))
         : peers,
+    serves(peer) {
+      const ended = Math.floor(clock.nowMs / match.schedule.epochMs + 1e-6) - 1;
+      return servingIn(participants.roster, match, ended)(peer);
+    },
     accomplice: () =>
       (participants.roster.find((one) => one.cheating === cheating) as Participant).identity,
     ...colluderSets.get(participants)!,

@@ -3,6 +3,7 @@ import type { ProofFile } from '../../embed/proof-file.js';
 import type { LoadedKernel } from '../../games/plug-ins/loaded.js';
 import { PLUG_IN_FAILS } from '../../games/race/kernels/fail-closed.js';
 import { matchName } from '../baselines/architectures.js';
+import { lastKeepersOf } from '../participants/matchmaker.js';
 import { isHonest } from '../participants/participants.js';
 import type { Scenario } from '../scenario/schema.js';
 import { TIME_SCALES } from '../scenario/schema.js';
@@ -58,10 +59,11 @@ export function spreadWarnings({ participants: { scenario }, layout }: Played): 
 }
 
 /** Warns of cheaters that drew no honest keeper. */
-export function sectorWarnings({ match: { sectors }, participants: { roster } }: Played): string[] {
+export function sectorWarnings({ match, participants: { roster } }: Played): string[] {
   const unkept = roster.filter(
     ({ cheating, identity }) =>
-      cheating && sectors?.keepersOf(identity.index).every((keeper) => !isHonest(roster[keeper])),
+      cheating &&
+      lastKeepersOf(roster, match, identity.index)?.every((keeper) => !isHonest(roster[keeper])),
   );
   if (unkept.length === 0) return [];
   return [

@@ -38,22 +38,14 @@ export function checkChurn(scenario: Scenario, source: ScenarioSource, purpose: 
         `${quoted(entry.cheat)} needs an accomplice that stays with its friends; use another cheat`,
       );
   });
-  checkSectorless(scenario, source);
+  if (!hasSectors(scenario)) checkSectorless(scenario, source);
   checkMembers(scenario, source);
 }
 
-/** Sectors need a fixed roster, so under churn everyone hears everyone. */
+/** `sectors: auto` goes by those who are there at the start. */
 function checkSectorless(scenario: Scenario, source: ScenarioSource): void {
-  const { peers, duration, network } = scenario;
+  const { peers, duration } = scenario;
   const { joins, stay } = scenario.churn!;
-  const most = `under churn everyone hears everyone, which at most ${MAX_UNSECTORED} peers can`;
-  if (peers > MAX_UNSECTORED)
-    throw source.error(['peers'], `${most}; use fewer peers, or leave out churn`);
-  if (hasSectors(scenario))
-    throw source.error(
-      ['network', 'sectors'],
-      `keepers and stewards are drawn from a fixed roster; use off in place of ${network.sectors}, or leave out churn`,
-    );
   const atEnd =
     stay === 'forever'
       ? peers + joins * duration
@@ -61,7 +53,7 @@ function checkSectorless(scenario: Scenario, source: ScenarioSource): void {
   if (Math.round(atEnd) > MAX_UNSECTORED)
     throw source.error(
       ['churn', 'joins'],
-      `about ${Math.round(atEnd)} would be playing at the end, and ${most}; use fewer joins, or a shorter stay`,
+      `about ${Math.round(atEnd)} would be playing at the end, and at most ${MAX_UNSECTORED} can all hear each other; use fewer joins, a shorter stay, or network.sectors: on`,
     );
 }
 

@@ -2,6 +2,7 @@ import { shuffled } from '../../protocol/crypto.js';
 import type { Position } from '../../protocol/game.js';
 import type { Match } from '../../protocol/match.js';
 import { randomFor } from '../scenario/random.js';
+import { WHOLE_STAY, type Stay } from '../scenario/stays.js';
 import type { Fraction } from './fraction.js';
 import { TIMELY_EPOCHS, type Timeliness } from './freshness.js';
 import { Histogram } from './histogram.js';
@@ -28,6 +29,7 @@ export class NearbyFreshness implements Timeliness {
     private readonly match: Match,
     honest: readonly number[],
     private readonly movers: ReadonlySet<number>,
+    private readonly stays: readonly Stay[] = [],
   ) {
     // Sampled at random, since regions and tracks are dealt in the roster's order.
     const lots = shuffled(honest.length, randomFor(0, `holders/${match.id.join()}`));
@@ -67,9 +69,13 @@ export class NearbyFreshness implements Timeliness {
     return { part: this.own.part, whole: this.own.whole };
   }
 
-  private confirmed(mover: number, tick: number, atMs: number): void {
-    const { own } = this;
-    const newest = own.newest.get(mover) ?? 0;
+  private confirmed(mover: number, shown: number, atMs: number): void {
+    const { own, match } = this;
+    const newest = own.newest.get(mover) ?? match.startTickOf(mover);
+    const tick = Math.min(
+      shown,
+      match.schedule.endTick(this.stayOf(mover).lastEpoch - TIMELY_EPOCHS),
+    );
     if (tick <= newest || !this.movers.has(mover)) return;
     own.newest.set(mover, tick);
     own.whole += tick - newest;
@@ -87,11 +93,13 @@ export class NearbyFreshness implements Timeliness {
       for (const holder of this.arrivals.keys()) {
         // A peer whose track has ended is in no sector any more.
         if (match.ticksDueIn(holder, epoch) === 0) continue;
+        // One that leaves is owed only what would be late before it goes.
+        if (epoch > this.stayOf(holder).lastEpoch - TIMELY_EPOCHS) continue;
         const [x, y, z] = places[holder];
         for (const mover of this.movers) {
           const at = places[mover];
           const away = Math.max(Math.abs(at[0] - x), Math.abs(at[1] - y), Math.abs(at[2] - z));
-          if (away > sight || mover === holder) continue;
+          if (away > sight || mover === holder || epoch > this.stayOf(mover).lastEpoch) continue;
           tallied.owed += match.ticksDueIn(mover, epoch);
           this.time(holder, mover, epoch, tallied.delays);
         }
@@ -125,6 +133,10 @@ export class NearbyFreshness implements Timeliness {
     const { schedule } = this.match;
     const atMs = this.firstMs.at(tick) ?? this.closed!.atMs;
     return atMs - schedule.tickMs(tick) > TIMELY_EPOCHS * schedule.epochMs ? atMs : Infinity;
+  }
+
+  private stayOf(peer: number): Stay {
+    return this.stays.at(peer) ?? WHOLE_STAY;
   }
 
   private key(mover: number, epoch: number): number {

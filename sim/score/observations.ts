@@ -86,7 +86,7 @@ export class Observations {
     const honest = match.everyone.filter(isHonest);
     const movers = new Set(honest.filter(keepsTime));
     this.freshness = match.sectors
-      ? new NearbyFreshness(match, honest, movers)
+      ? new NearbyFreshness(match, honest, movers, stays)
       : new Freshness(match, honest, movers, stays);
   }
 

@@ -1,4 +1,5 @@
 // For how long honest peers were under suspicion.
+import { servingIn } from '../participants/matchmaker.js';
 import { isHonest } from '../participants/participants.js';
 import type { Span } from '../play/clock.js';
 import { serverOutage, spanOf } from '../play/faults.js';
@@ -56,6 +57,8 @@ export function honestTimeSuspected(facts: Facts): Fraction {
   const stayOf = (node: number): Stay => participants.roster.at(node)?.stay ?? WHOLE_STAY;
   const isPeers = architecture === 'peers';
 
+  if (isPeers && sectors && match.open) return timeSuspectedByKeepers(facts, everyHonest, lastMs);
+
   let [suspectedMs, watchedMs] = [0, 0];
   for (const node of isPeers ? honest : [match.peers]) {
     const kept = isPeers ? sectors?.keptBy(node) : undefined;
@@ -79,6 +82,44 @@ export function honestTimeSuspected(facts: Facts): Fraction {
       }));
     suspectedMs += sum(suspicions, lengthOf);
     watchedMs += sum(suspicions, (one) => lengthOf(one) - togetherMs(one.peer, one));
+  }
+  return { part: suspectedMs / 1000, whole: watchedMs / 1000, trials: schedule.playEpochs };
+}
+
+/** Under churn a peer's keepers change, so each epoch is counted by those that it had then. */
+function timeSuspectedByKeepers(
+  facts: Facts,
+  honest: ReadonlySet<number>,
+  lastMs: number,
+): Fraction {
+  const {
+    match,
+    participants: { roster },
+  } = facts;
+  const { schedule } = match;
+  const watchers = roster.map((_, node) => ({
+    outages: outagesOf(facts, node),
+    suspicions: suspicionsOf(facts, node),
+  }));
+  let [suspectedMs, watchedMs] = [0, 0];
+  for (let epoch = 0; schedule.endMs(epoch - 1) < lastMs; epoch++) {
+    const serves = servingIn(roster, match, epoch - 1);
+    const [fromMs, toMs] = [schedule.endMs(epoch - 1), Math.min(lastMs, schedule.endMs(epoch))];
+    for (const peer of [...honest].filter(serves)) {
+      for (const keeper of match
+        .sectors!.keepersOf(peer, serves)
+        .filter((one) => honest.has(one))) {
+        const stays = [roster[peer].stay, roster[keeper].stay];
+        const togetherMs = ({ startMs, endMs }: Span): number =>
+          onlineMs(stays, Math.max(fromMs, startMs), Math.min(toMs, endMs));
+        const { outages, suspicions } = watchers[keeper];
+        watchedMs += onlineMs(stays, fromMs, toMs) - sum(outages, togetherMs);
+        suspectedMs += sum(
+          suspicions.filter((one) => one.peer === peer),
+          togetherMs,
+        );
+      }
+    }
   }
   return { part: suspectedMs / 1000, whole: watchedMs / 1000, trials: schedule.playEpochs };
 }

@@ -1,4 +1,5 @@
 import type { Standing } from '../../referee/standings.js';
+import { lastKeepersOf } from '../participants/matchmaker.js';
 import { isHonest } from '../participants/participants.js';
 import { strikesForGood } from '../play/faults.js';
 import type { Fault } from '../scenario/adversaries.js';
@@ -94,7 +95,7 @@ export function verdictsOf(played: Played, { honest, judges, leavers }: Panel): 
   /** Clients suspect nobody; that is the server's job. With sectors, only keepers watch a peer throughout. */
   const watchersOf = (peer: number): View[] => {
     if (server) return [server];
-    const keepers = match.sectors?.keepersOf(peer).map((keeper) => views[keeper]);
+    const keepers = lastKeepersOf(participants.roster, match, peer)?.map((keeper) => views[keeper]);
     const met = (view: View): boolean =>
       !match.open || onlineMs([stays.get(view)!, stays.get(views[peer])!], 0, Infinity) > 0;
     return (keepers ?? judges).filter(

@@ -5,6 +5,7 @@ import type { Note, Place } from '../../peer/machine.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { Header } from '../../protocol/generated/wire.js';
 import type { Subject } from '../../protocol/vote.js';
+import { lastKeepersOf } from '../../sim/participants/matchmaker.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
 import type { Stay } from '../../sim/scenario/stays.js';
 import type { Played } from '../../sim/score/played.js';
@@ -118,7 +119,7 @@ class Court {
     const list = (judge: number): string => `[${this.convictedBy(judge).join(', ')}]`;
     for (const judge of this.judges) {
       // With sectors, agreement is promised only as far as honest keepers link the peers.
-      const linked = this.evidence.match.sectors?.keepersOf(judge) ?? this.judges;
+      const linked = this.keepersOf(judge) ?? this.judges;
       const odd = linked.find(
         (other) => this.judges.includes(other) && list(other) !== list(judge),
       );
@@ -299,8 +300,12 @@ class Court {
     if (this.evidence.participants.scenario.network.loss > 0) return [judge];
     const linked = new Set([judge]);
     for (const peer of linked)
-      for (const kept of sectors.keptBy(peer)) if (this.judges.includes(kept)) linked.add(kept);
+      for (const kept of this.judges) if (this.keepersOf(kept)!.includes(peer)) linked.add(kept);
     return [...linked];
+  }
+
+  private keepersOf(peer: number): number[] | undefined {
+    return lastKeepersOf(this.evidence.participants.roster, this.evidence.match, peer);
   }
 
   private convictedBy(judge: number): number[] {

@@ -28,11 +28,11 @@ const PLAIN_CHEATS = CHEAT_NAMES.filter(
     (behaviour(cheat).needs ?? 'controls') === 'controls' && !CHEATS_OF_CONTACT.includes(cheat),
 );
 
-/** A small, hostile match: any cheats, lies and faults, under any rules with the proof tally. Unless told, the seed decides on `sectors` and `churn`, which cannot go together. */
+/** A small, hostile match: any cheats, lies and faults, under any rules with the proof tally. Unless told, the seed decides on `sectors` and `churn`. */
 export function randomScenario(
   seed: number,
   sectors?: boolean,
-  churn = !sectors && seed % CHURN_EVERY === 4,
+  churn = seed % CHURN_EVERY === 4,
 ): Scenario {
   const dice = new Dice(seed, 'soak');
   const peers = dice.whole(3, 12);
@@ -133,7 +133,7 @@ export function randomScenario(
     }
   }
   const apart = new Dice(seed, 'soak/sectored');
-  if (!churn && (sectors ?? seed % SECTORS_EVERY === 1)) {
+  if (sectors ?? (seed % SECTORS_EVERY === 1 || seed % (SECTORS_EVERY * CHURN_EVERY) === 4)) {
     // With so few keepers and witnesses, even a dozen peers are mostly strangers.
     const sizes = { sector_size: apart.pick([64, 100, 400]), witnesses: apart.pick([2, 4, 8]) };
     Object.assign(scenario.network, { sectors: 'on', spread: 'auto', ...sizes });

@@ -1,4 +1,4 @@
-import { Option, program } from 'commander';
+import { program } from 'commander';
 import { stringify } from 'yaml';
 import { openBackend } from '../../backends/open.js';
 import { wholeNumber } from './flags.js';
@@ -18,12 +18,7 @@ const {
   .option('--seed <n>', 'the first seed', wholeNumber, 1)
   .option('--runs <n>', 'how many seeds', wholeNumber, 200)
   .option('--sectors', 'turn sectors on in every run, and not only in some')
-  .addOption(
-    new Option(
-      '--churn',
-      'have players join and leave in every run, and not only in some',
-    ).conflicts('sectors'),
-  )
+  .option('--churn', 'have players join and leave in every run, and not only in some')
   .option('--module', 'play a game from a module, and not the race')
   .option('--show', "print the first seed's scenario, and stop")
   .parse()

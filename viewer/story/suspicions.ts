@@ -1,4 +1,5 @@
 import type { Match } from '../../protocol/match.js';
+import { servingIn } from '../../sim/participants/matchmaker.js';
 import { isOnline, type Stay } from '../../sim/scenario/stays.js';
 import type { Mark } from '../api.js';
 
@@ -14,6 +15,7 @@ export class Suspicions {
   private readonly open = new Map<number, Suspicion>();
   /** How many honest peers there are. */
   private readonly honest: number;
+  private readonly roster: { stay: Stay }[];
 
   constructor(
     private readonly match: Match,
@@ -22,10 +24,11 @@ export class Suspicions {
     private readonly stays: readonly Stay[],
   ) {
     this.honest = match.everyone.filter(isHonest).length;
+    this.roster = stays.map((stay) => ({ stay }));
   }
 
   raise(watcher: number, peer: number, reason: string, tick: number): void {
-    const keepers = this.match.sectors?.keepersOf(peer).filter(this.isHonest);
+    const keepers = this.keepersOf(peer, tick)?.filter(this.isHonest);
     if (keepers && !keepers.includes(watcher)) return;
     const suspecting = this.suspecting.get(peer) ?? new Set();
     this.suspecting.set(peer, suspecting.add(watcher));
@@ -72,19 +75,25 @@ export class Suspicions {
   }
 
   private isSuspectedByMost(peer: number, tick: number): boolean {
+    const keepers = this.keepersOf(peer, tick);
     if (this.match.open)
-      return this.isSuspectedByMostOnline(peer, this.match.schedule.tickMs(tick));
-    const keepers = this.match.sectors?.keepersOf(peer);
+      return this.isSuspectedByMostOnline(peer, this.match.schedule.tickMs(tick), keepers);
     const watchers =
       keepers?.filter((keeper) => keeper !== peer && this.isHonest(keeper)).length ??
       this.honest - Number(this.isHonest(peer));
     return 2 * this.suspecting.get(peer)!.size > watchers;
   }
 
+  private keepersOf(peer: number, tick: number): number[] | undefined {
+    const { match } = this;
+    const ended = match.schedule.epochOf(tick + 1) - 1;
+    return match.sectors?.keepersOf(peer, servingIn(this.roster, match, ended));
+  }
+
   /** Under churn, its watchers are those who are online now, and came before it went. */
-  private isSuspectedByMostOnline(peer: number, atMs: number): boolean {
+  private isSuspectedByMostOnline(peer: number, atMs: number, keepers?: number[]): boolean {
     const { stays } = this;
-    const watchers = this.match.everyone.filter(
+    const watchers = (keepers ?? this.match.everyone).filter(
       (one) =>
         one !== peer &&
         this.isHonest(one) &&
