@@ -242,6 +242,8 @@ export class Referee implements TallyContext {
   }
 
   suspectHoles(dueEpoch: number): void {
+    // A newcomer begins to ask only as its first epoch ends, so the one before has had too little time.
+    if (dueEpoch < (this.match.find(this.self)?.firstEpoch ?? 0)) return;
     this.archive.histories.forEach((history, peer) => {
       const late = history.next <= Math.min(this.owedBy(peer, dueEpoch), history.lastAsked);
       if (late && !this.mayHaveLeftUnseen(peer)) this.suspect(peer, 'late');

@@ -7,6 +7,7 @@ import { Segment } from '../../protocol/generated/wire.js';
 import { sealMotion } from '../../protocol/motion.js';
 import { openOwnEnvelope, openPacket } from '../../protocol/packet.js';
 import { encodeProof, equivocation, flawIn } from '../../referee/proof.js';
+import { run } from '../support/matches.js';
 import { openTable } from './open-rig.js';
 
 const each = (nodes, read) => nodes.map(read);
@@ -105,6 +106,18 @@ it("asks for a player's one missing envelope before the many of those who have v
 });
 
 describe('a newcomer', () => {
+  it('asks the author in time, where gossip has lost the envelope before its own first', async () => {
+    const { metrics } = await run({
+      seed: 41,
+      peers: 12,
+      duration: 8.098,
+      churn: { joins: 2.445, stay: 4.43, abrupt: 1 },
+      game: { tick_rate: 10, epoch: 0.5 },
+      network: { latency: 0.136, spread: 'relayed' },
+    });
+    expect(metrics).toMatchObject({ joined: 16, honest_suspected_share: 0 });
+  });
+
   it('does not suspect a contact that had left properly, and never knew of it', async () => {
     const { nodes, play } = await openTable({ nodes: 5 });
     await play(
