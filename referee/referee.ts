@@ -172,7 +172,9 @@ export class Referee implements TallyContext {
     const { envelope } = segment;
     // A snapshot is large, and only the next link of a chain has a use for it.
     const { snapshot, ...answer } = vote;
-    if (snapshot && purpose === 'podium') this.snapshots.endedIn(envelope, snapshot);
+    const endsPage =
+      (envelope.epoch + 1 - envelope.fields.firstEpoch) % this.match.schedule.pageEpochs === 0;
+    if (snapshot && purpose === 'podium') this.snapshots.endedIn(envelope, snapshot, endsPage);
     if (!isViolation(vote) && !segment.bearsOutUpdates) this.convict(falseUpdate(envelope));
     this.tally.judged?.(purpose, result);
     const audit = this.audits.find(envelope.author, envelope.epoch);

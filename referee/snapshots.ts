@@ -86,10 +86,13 @@ export class Snapshots {
     return true;
   }
 
-  /** The segment was replayed and found clean, so the next one needs nothing from its mover. */
-  endedIn({ author, epoch }: Envelope, snapshot: Bytes): void {
+  /**
+   * The segment was replayed and found clean, so the next one needs nothing from its mover. With `keep`,
+   * it is held for a replay that has yet to ask, though another check takes it first.
+   */
+  endedIn({ author, epoch }: Envelope, snapshot: Bytes, keep = false): void {
     const next = { author, epoch: epoch + 1 };
-    if (!this.offer(next, snapshot)) this.replayed.set(this.keyOf(next), snapshot);
+    if (!this.offer(next, snapshot) || keep) this.replayed.set(this.keyOf(next), snapshot);
   }
 
   /** What to ask for again. Call it twice an epoch. */

@@ -7,6 +7,7 @@ import { encodePacket } from '../../protocol/codec.js';
 import { Segment } from '../../protocol/generated/wire.js';
 import { openPacket } from '../../protocol/packet.js';
 import { isOutgoing, later } from '../../sim/adversaries/intercept.js';
+import { PADDED_HOPPER } from '../soak/fuzz-packets.js';
 import { convicted, stage } from '../support/matches.js';
 import { ownSegment, scripted, tampering } from '../support/tampering.js';
 
@@ -138,4 +139,21 @@ it('with sectors, a chain passes from peer to peer, past those that serve nothin
   );
   expect(podiums(played, 0).map(({ length }) => length)).toEqual([1]);
   expect(served).toBeLessThan(15);
+});
+
+it('places a chain of large states, though a late check took the state that its second page starts from', async () => {
+  const [LATE, LOST] = [32, 38];
+  const played = await stage(
+    scenarioWith({
+      peers: 4,
+      duration: 8,
+      game: { module: PADDED_HOPPER, tick_rate: 10, epoch: 0.2 },
+      referees: { seats: 1, hidden_seats: 0, podium: 'all' },
+    }),
+    tampering((effect, self) => {
+      const epoch = ownSegment(effect, self)?.epoch;
+      return epoch === LOST || (epoch === LATE && self.nowMs < 7000) ? [] : [effect];
+    }, isRogue),
+  );
+  expect(podiums(played).map((places) => places.length)).toEqual([4]);
 });
