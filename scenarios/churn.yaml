@@ -13,6 +13,7 @@ expect:
   - left >= 40
   - false_convictions == 0
   - false_suspicions == 0
+  - cheaters > 4 # so newcomers are among them
   - detection_rate == 1
   - verdict_agreement == 1
   - audited_share >= 48%

@@ -3,13 +3,10 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { describe, expect, it } from 'vitest';
 import { openBackend } from '../../backends/open.js';
-import { Links } from '../../net/links.js';
-import { mesh } from '../../net/overlay.js';
 import { virtualNetwork } from '../../net/virtual.js';
 import { assemble } from '../../sim/participants/assemble.js';
 import { matchOf, participantsOf } from '../../sim/participants/participants.js';
-import { randomFor } from '../../sim/scenario/random.js';
-import { conditionsOf } from '../../sim/play/conditions.js';
+import { linksOf, setupOf } from '../../sim/play/setup.js';
 import { scenarioOf } from '../support/matches.js';
 import { judgeRace } from '../../games/race/judge.js';
 
@@ -23,19 +20,14 @@ describe("memory is flat, but for each mover's own chain,", () => {
       scenarioOf({ peers: 4, game: { tick_rate: 10 }, ...scenario }),
     );
     const match = matchOf(participants);
-    const stage = {
-      participants,
-      architecture: 'peers',
-      truth: { record() {} },
-      horizonMs: Infinity,
-    };
+    const stage = { ...setupOf(participants, 'peers', match), truth: { record() {} } };
     const [readings, counts] = [[], { dropped: 0 }];
     await virtualNetwork({
       machines: participants.roster.map(
         (participant) => assemble(stage, participant, match).machine,
       ),
-      overlay: mesh(4, randomFor(1, 'mesh')),
-      links: new Links(4, conditionsOf(participants, Infinity), randomFor(1, 'links')),
+      overlay: stage.layout.overlay,
+      links: linksOf(stage),
       judge: judgeRace(await openBackend('simd', console.warn)),
       observe(node, { what, epoch }) {
         if (what === 'dropped') counts.dropped++;
@@ -45,7 +37,7 @@ describe("memory is flat, but for each mover's own chain,", () => {
         readings.push(process.memoryUsage().heapUsed + process.memoryUsage().arrayBuffers);
       },
     });
-    return { readings, ...counts };
+    return { readings, ...counts, roster: participants.roster };
   }
 
   it('over a long match', async () => {
@@ -58,6 +50,23 @@ describe("memory is flat, but for each mover's own chain,", () => {
     const perEnvelope = (late - early) / (4 * 900);
     expect(perEnvelope).toBeLessThan(900);
     expect(perEnvelope).toBeLessThan((early - empty) / (4 * 120) / 10);
+  });
+
+  it('under churn, but for a little for each member that has gone', async () => {
+    const { readings, roster } = await memoryAt([149, 449], {
+      duration: 450,
+      churn: { joins: '30/min', stay: '6 s', abrupt: '50%' },
+      network: { signatures: 'modelled' },
+      referees: { sample_rate: 0.5, podium: 0 },
+    });
+    const [early, late] = readings;
+    const [before, after] = [150_000, 450_000].map(
+      (atMs) => roster.filter(({ stay }) => stay.offlineMs < atMs).length,
+    );
+    const perMember = (late - early) / (after - before);
+    expect(after - before).toBeGreaterThan(100);
+    // Its last envelope and its farewell. With all six epochs of its stay, it would take half as much again as this.
+    expect(perMember).toBeLessThan(25_000);
   });
 
   it('under a flood', async () => {

@@ -1,5 +1,6 @@
 import { describe, expect, it, vi } from 'vitest';
 import { openBackend } from '../../backends/open.js';
+import { CatchUp } from '../../peer/catch-up.js';
 import { Duties } from '../../peer/duties.js';
 import { Inbox } from '../../peer/inbox.js';
 import { Peer } from '../../peer/peer.js';
@@ -10,6 +11,7 @@ import { Podium } from '../../referee/podium.js';
 import { ProofTally } from '../../referee/proof-tally.js';
 import { badSegment } from '../../referee/proof.js';
 import { Referee } from '../../referee/referee.js';
+import { Roster } from '../../referee/roster.js';
 import { scenarioOf } from '../support/matches.js';
 import { fuzz } from './fuzz.js';
 import { isCalm } from './promises.js';
@@ -39,7 +41,17 @@ it('a slice of the soak breaks no promise', async () => {
     'phantom',
     'custom:erratic',
   ];
-  expect([...struck]).toEqual(expect.arrayContaining([...thinking, 'relayed', 'sectors', 'calm']));
+  expect([...struck]).toEqual(
+    expect.arrayContaining([
+      ...thinking,
+      'relayed',
+      'sectors',
+      'calm',
+      'joining',
+      'leaving',
+      'vanishing',
+    ]),
+  );
 });
 
 it('a slice of it in a game from a module breaks none either', async () => {
@@ -157,6 +169,24 @@ describe('the checker notices a planted bug:', () => {
       cheaters: [{ cheat: 'teleport', every: 'once' }],
     });
     await expectFound([/ends with \[.*\] convicted/], { among: [cutOff] });
+  });
+
+  const changing = scenarioOf({
+    peers: 6,
+    duration: 14,
+    game: { tick_rate: 10 },
+    churn: { joins: '30/min', stay: 12 },
+    cheaters: [{ cheat: 'teleport', start: 0.5 }],
+  });
+
+  it('a newcomer that never asks for earlier convictions', async () => {
+    vi.spyOn(CatchUp.prototype, 'heard').mockReturnValue(false);
+    await expectFound([/did not soon learn/, /never learnt of it/], { among: [changing] });
+  });
+
+  it('a leaver that is still held to owe envelopes', async () => {
+    vi.spyOn(Roster.prototype, 'lastOwedBy').mockReturnValue(Infinity);
+    await expectFound([/suspected punctual peer/, /which left properly/], { among: [changing] });
   });
 
   it('a place for a chain that nobody replayed', async () => {
