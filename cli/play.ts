@@ -8,8 +8,8 @@ import { wholeNumber } from './flags.js';
 import { isLocal, ONLY_HERE, qrCodeOf } from './phones.js';
 import { listenOption, portOption, type ServingFlags } from './serving.js';
 
-/** They all run on the main thread of the host's tab. */
-const MOST_BOTS = 7;
+/** They all run on the main thread of the host's tab, and the work grows with their square. */
+const MOST_BOTS = 5;
 
 interface Flags extends ServingFlags {
   bots: number;

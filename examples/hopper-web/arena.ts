@@ -169,16 +169,16 @@ export class Arena {
     this.stroke('#d99a16', 0.08 * metre, face(0.3));
   }
 
-  /** An arrow at the player's feet, since its coin may be off the screen. */
+  /** An arrow beside the player, since its coin may be off the screen. */
   private drawPointer([x, y, z]: Point, coin: Point): void {
-    if (Math.hypot(coin[0] - x, coin[1] - y) < 3) return;
+    if (Math.hypot(coin[0] - x, coin[1] - y) < 4.5) return;
     const bearing = Math.atan2(coin[1] - y, coin[0] - x);
     const at = (turn: number, reach: number): Point => [
       x + reach * Math.cos(bearing + turn),
       y + reach * Math.sin(bearing + turn),
       z,
     ];
-    this.fill(GOLD, () => this.trace(at(0, 2.3), at(0.2, 1.65), at(0, 1.8), at(-0.2, 1.65)));
+    this.fill(GOLD, () => this.trace(at(0, 3.6), at(0.13, 2.9), at(0, 3.05), at(-0.13, 2.9)));
   }
 
   private drawHopper({ id, name, colour, isMe, standing, state }: Row): void {

@@ -70,10 +70,10 @@ export async function createNode(
     connectionMonitor: { enabled: false },
     services: { identify: identify(), pubsub: gossipsub({ runOnLimitedConnection: true }) },
   });
-  // Where WebRTC has failed, one side tries it again now and then.
+  // Where WebRTC has failed, it is tried again now and then.
   const upgrading = setInterval(() => {
     for (const id of node.getPeers().map(String))
-      if (linkTo(node, id) === 'relayed' && node.peerId.toString() < id)
+      if (linkTo(node, id) === 'relayed')
         node.dial(addressesOf(id, relay)[0]).catch(() => undefined);
   }, UPGRADE_MS);
   node.addEventListener('stop', () => clearInterval(upgrading));

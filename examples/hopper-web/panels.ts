@@ -82,11 +82,8 @@ export class Panels {
     const items = rows
       .sort((a, b) => coinsOf(b) - coinsOf(a))
       .map((row) => {
-        const link = row.isMe
-          ? 'you'
-          : row.silent
-            ? 'silent'
-            : (linkTo(me.node, row.id) ?? 'silent');
+        const heard = row.silent ? undefined : linkTo(me.node, row.id);
+        const link = row.isMe ? 'you' : (heard ?? (row.state ? 'silent' : 'joining'));
         const role = row.id === match.admitter ? 'host' : roster.isBot(row.id) ? 'bot' : '';
         const item = make(
           'li',

@@ -70,5 +70,5 @@ it('play serves the page and the relay on one port, and to no other site', async
 });
 
 it('play refuses more bots than a tab can run', async () => {
-  expect((await scrutineer(['play', '--bots', '8'])).stderr).toContain('from 0 to 7');
+  expect((await scrutineer(['play', '--bots', '6'])).stderr).toContain('from 0 to 5');
 });

@@ -1,6 +1,6 @@
 // The game of `scrutineer play`, in Chromium. Each step waits for what the last must bring about.
 import '../../dist/index.js';
-import './web-socket.js';
+import '../tools/web-socket.js';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { generateKeyPair } from '@libp2p/crypto/keys';
 import { chromium } from 'playwright-core';
@@ -153,6 +153,11 @@ it('has a bot that gives way to a duplicated tab, and goes on when its host is c
   expect(await copy.page.isVisible('#end')).toBe(false);
 
   await host.page.tap('#cheat');
+  await host.page.waitForSelector('dialog:has-text("You were caught")');
+  // A reload does not clear it.
+  await copy.page.waitForSelector('#convicted li');
+  await host.page.reload();
+  await host.page.waitForSelector('dialog:has-text("You were caught")');
   await copy.page.tap('button:text("Vote to end")');
   await host.page.tap('dialog .again');
   await copy.page.waitForSelector('dialog:has-text("You win")');

@@ -1,6 +1,6 @@
 // A match whose nodes can reach each other only through the relay.
 import { attach } from '../../dist/index.js';
-import './web-socket.js';
+import '../tools/web-socket.js';
 import { noise } from '@chainsafe/libp2p-noise';
 import { yamux } from '@chainsafe/libp2p-yamux';
 import { circuitRelayTransport } from '@libp2p/circuit-relay-v2';

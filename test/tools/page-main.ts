@@ -1,15 +1,17 @@
 // What refereeing takes of a page's main thread, in the game of `scrutineer play` with eight players.
-// One tab is measured. The host and six bots are in another, which has its own process.
+// One is a tab, and the others are in this process.
 import { SourceMap, type SourceMapPayload } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from 'esbuild';
 import { chromium, type Browser, type CDPSession, type Page } from 'playwright-core';
+import { RULES } from '../../examples/hopper-web/player.js';
 import { packageFile } from '../../io/package-file.js';
 import { serveGame } from '../../viewer/server/game.js';
 import { CHROMIUM, LOOPBACK_WEBRTC, WEBRTC_PERMISSIONS } from './chromium.js';
+import { startNodePlayers } from './node-players.js';
 
 const PLAYERS = 8;
-const UPDATES_PER_S = 20;
+const LEAST_SHOWN = 0.95;
 const WARM_UP_MS = 10_000;
 const MEASURED_MS = 20_000;
 
@@ -88,10 +90,10 @@ if (!CHROMIUM) {
   process.exit(2);
 }
 const { code, map } = await bundle();
-const serving = await serveGame({ port: 0 }, PLAYERS - 1);
+const serving = await serveGame({ port: 0 }, 0);
+const stopPlayers = await startNodePlayers(serving.url, PLAYERS - 1);
 const browser = await chromium.launch({ executablePath: CHROMIUM, args: LOOPBACK_WEBRTC });
 try {
-  await openTab(browser, serving.url, code);
   const page = await openTab(browser, serving.url, code);
   const direct = page.locator('#players li', { hasText: 'direct' });
   await direct.nth(PLAYERS - 2).waitFor();
@@ -109,7 +111,7 @@ try {
   const line = (name: string, share: number): void =>
     console.log(`${percent((share * cpuS) / wallS)}  ${name}`);
   const refereeing = [...shares].filter(([part]) => part.startsWith('refereeing'));
-  const shown = moves / (wallS * (PLAYERS - 1) * UPDATES_PER_S);
+  const shown = moves / (wallS * (PLAYERS - 1) * RULES.updateRate);
   console.log(
     `${1 + (await direct.count())} players over WebRTC; the tab was shown ${percent(shown).trim()} of their updates. Of its main thread:`,
   );
@@ -119,7 +121,16 @@ try {
   );
   for (const [part, share] of shares) line(part.replace('refereeing:', ' '), share);
   line('in all', 1);
+  if (shown < LEAST_SHOWN) {
+    console.error(
+      'The players did not keep up, so these figures are too low. Use an idle machine.',
+    );
+    process.exitCode = 1;
+  }
 } finally {
   await browser.close();
+  await stopPlayers();
   await serving.close();
 }
+// WebRTC's threads would keep the process alive.
+process.exit();

@@ -55,7 +55,7 @@ async function pictureReport(browser: Browser, folder: string): Promise<void> {
 
 /** The host's view, just after a second tab has cheated. */
 async function pictureGame(browser: Browser): Promise<void> {
-  const serving = await serveGame({ port: 0 }, 4);
+  const serving = await serveGame({ port: 0 }, 3);
   const openTab = async (): Promise<Page> => {
     const viewport = { width: 1200, height: 620 };
     const page = await browser.newPage({ ...SHARP, viewport, permissions: WEBRTC_PERMISSIONS });
@@ -69,14 +69,13 @@ async function pictureGame(browser: Browser): Promise<void> {
   try {
     const [host, cheater] = [await openTab(), await openTab()];
     await cheater.waitForSelector('#players .coins:text-is("7")');
-    await cheater.keyboard.press('KeyD', { delay: 100 });
-    await host.keyboard.press('KeyW', { delay: 300 });
-    await cheater.keyboard.press('KeyC');
+    await host.waitForSelector('#players:not(:has(.suspected))');
+    await Promise.all([cheater.keyboard.press('KeyC'), cheater.keyboard.down('KeyD')]);
     await host.evaluate(`new Promise((resolve) => {
       const drawing = setInterval(() => {
         draw(performance.now());
         if (document.querySelector('#convicted li')) resolve(clearInterval(drawing));
-      }, 40);
+      }, 60);
     })`);
     await host.screenshot({ path: packageFile('docs', 'images', 'game.png') });
     await Promise.all([host.close(), cheater.close()]);
