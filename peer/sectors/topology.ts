@@ -20,6 +20,9 @@ import { FetchQueue } from './fetch-queue.js';
 import { HeaderCrossCheck } from './header-cross-check.js';
 import { HoleWatch } from './hole-watch.js';
 
+/** Some of a newcomer's contacts have vanished, and some may cover for a convict. */
+const FIRST_SOURCES = 16;
+
 /** With sectors, all that a peer sends goes to a few chosen peers. This chooses them. */
 export class SectorTopology implements Topology {
   readonly patience = 1;
@@ -82,6 +85,14 @@ export class SectorTopology implements Topology {
 
   start(nowMs: number): void {
     this.directory.announcePosition(undefined, nowMs);
+    if (this.self >= this.match.founders) this.askForConvictions();
+  }
+
+  /** No envelope announces them, so a newcomer asks a few of its contacts, spread over the roster. */
+  private askForConvictions(): void {
+    const contacts = this.referee.playingBesides(this.self);
+    const step = Math.ceil(contacts.length / FIRST_SOURCES);
+    this.convictionSync.compareWith(contacts.filter((_, i) => i % step === this.self % step));
   }
 
   endEpoch(epoch: number, nowMs: number): void {

@@ -113,3 +113,13 @@ it('a member that comes back after it was reported must show what it missed', as
   expect(nodes[0].said('roster')).toMatchObject([{ change: 'absent' }, { change: 'joined' }]);
   expect(nodes[0].about('convicted')).toEqual([7]);
 });
+
+it('a newcomer asks for earlier convictions as it arrives', async () => {
+  const { nodes, play } = await openTable({ founders: 8, nodes: 9, keepers: 3, duration: 12 });
+  await play([
+    [1, 3, 'cheat'],
+    [5.3, 8, 'join'],
+  ]);
+  // Its first envelope, and so its first round of requests, is at 8 s.
+  expect(nodes[8].said('convicted').map(({ peer, s }) => [peer, s < 8.2])).toEqual([[3, true]]);
+});
