@@ -189,6 +189,10 @@ export class Session {
     signal?.addEventListener('abort', interrupt);
     node.addEventListener('stop', interrupt);
     this.watchGameLoop();
+    // A player that comes back has these from its store, and its program has forgotten them.
+    const { standings } = this.peer.referee;
+    for (const convict of standings.proven)
+      clock.schedule(0, () => void (this.live && this.report(standings.proofAgainst(convict)!)));
     this.dispatch({ type: 'start' });
 
     const ending = await ended;

@@ -33,7 +33,7 @@ export class Player {
 
   /** False once it is convicted, or the end is decided. */
   get isPlaying(): boolean {
-    return this.match?.lastTick === Infinity && !this.proofs.has(this.id);
+    return this.match?.lastTick === Infinity && this.match.standingOf(this.id) !== 'convicted';
   }
 
   /** Begins a match alone, as its admitter. */
