@@ -24,7 +24,14 @@ export async function askToJoin(
   { signal }: Required<AbortOptions>,
 ): Promise<Answer> {
   const options = { signal, runOnLimitedConnection: true };
-  const stream = await node.dialProtocol(peer, protocolOf(matchId), options);
+  // libp2p would dial again if it had only a relayed connection. An older one may be a reloaded page's.
+  const newest = node
+    .getConnections(peer)
+    .filter(({ status }) => status === 'open')
+    .sort((a, b) => a.timeline.open - b.timeline.open)
+    .at(-1);
+  const connection = newest ?? (await node.dial(peer, options));
+  const stream = await connection.newStream(protocolOf(matchId), options);
   return using(stream, signal, async () => {
     const askedMs = performance.now();
     stream.send(encode.single(JoinRequest.encode({ application })));

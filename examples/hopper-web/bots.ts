@@ -1,6 +1,6 @@
 // Bots fill the empty places. Each is a peer with its own key and node, in the host's tab.
 import { generateKeyPair } from '@libp2p/crypto/keys';
-import { addressesOf, createNode, type Directory } from './network.js';
+import { addressOf, createNode, type Directory } from './network.js';
 import { Player } from './player.js';
 
 const CHECK_MS = 500;
@@ -50,7 +50,7 @@ export class Bots {
       await bot.node.stop();
     };
     try {
-      await bot.node.dial(addressesOf(host.id, directory.relay));
+      await bot.node.dial(addressOf(host.id, directory.relay));
       await host.match!.admit(bot.id);
       (await bot.join(host.match!.id, host.id)).finished.finally(remove).catch(console.warn);
     } catch (error) {

@@ -1,7 +1,7 @@
 // Matchmaking. A newcomer asks everyone at the relay what they play, and the host of a match admits
 // whoever asks. If nobody hosts one, the newcomer with the lowest id begins one.
 import { lpStream } from '@libp2p/utils';
-import { addressesOf, readDirectory, type Node } from './network.js';
+import { addressOf, readDirectory, type Node } from './network.js';
 import type { Match, Player } from './player.js';
 
 const PROTOCOL = '/hopper-web/lobby/1';
@@ -86,7 +86,7 @@ export class Lobby {
 
 async function ask(node: Node, id: string, relay: string): Promise<Answer> {
   const options = { signal: AbortSignal.timeout(ANSWER_MS), runOnLimitedConnection: true };
-  const stream = await node.dialProtocol(addressesOf(id, relay), PROTOCOL, options);
+  const stream = await node.dialProtocol(addressOf(id, relay), PROTOCOL, options);
   try {
     const bytes = await lpStream(stream, { maxDataLength: 256 }).read(options);
     return { ...(JSON.parse(new TextDecoder().decode(bytes.subarray())) as Answer), id };

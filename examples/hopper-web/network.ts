@@ -10,7 +10,9 @@ import { webSockets } from '@libp2p/websockets';
 import { multiaddr, type Multiaddr } from '@multiformats/multiaddr';
 import { createLibp2p } from 'libp2p';
 
-const UPGRADE_MS = 5000;
+const UPGRADE_MS = 1000;
+/** The node that dialled tries first, so that most pairs make only one connection. */
+const HEAD_START_MS = 5000;
 
 export type Node = Libp2p<{ pubsub: GossipSub }>;
 
@@ -34,8 +36,8 @@ export async function readDirectory(site: string): Promise<Directory> {
   return { ...directory, relay: `${host}/tcp/${socket}/p2p/${directory.relay}` };
 }
 
-export function addressesOf(id: string, relay: string): Multiaddr[] {
-  return ['/webrtc', ''].map((way) => multiaddr(`${relay}/p2p-circuit${way}/p2p/${id}`));
+export function addressOf(id: string, relay: string, way: '' | '/webrtc' = ''): Multiaddr {
+  return multiaddr(`${relay}/p2p-circuit${way}/p2p/${id}`);
 }
 
 export async function createNode(
@@ -63,18 +65,21 @@ export async function createNode(
     connectionManager: {
       // Everyone comes from the relay's address, and libp2p lets in five a second from one.
       inboundConnectionThreshold: 100,
-      // How long WebRTC is tried, before the relay is used.
+      // How long one try of WebRTC may take.
       addressDialTimeout: 10_000,
     },
     // Its pings would cut off a frozen tab. WebRTC notices a dead one by itself.
     connectionMonitor: { enabled: false },
     services: { identify: identify(), pubsub: gossipsub({ runOnLimitedConnection: true }) },
   });
-  // Where WebRTC has failed, it is tried again now and then.
+  // Nodes meet through the relay, which is prompt. They then try WebRTC until it works.
   const upgrading = setInterval(() => {
-    for (const id of node.getPeers().map(String))
-      if (linkTo(node, id) === 'relayed')
-        node.dial(addressesOf(id, relay)[0]).catch(() => undefined);
+    for (const { remotePeer, direction, timeline } of node.getConnections()) {
+      const id = remotePeer.toString();
+      const isDue = direction === 'outbound' || Date.now() - timeline.open > HEAD_START_MS;
+      if (isDue && linkTo(node, id) === 'relayed')
+        node.dial(addressOf(id, relay, '/webrtc')).catch(() => undefined);
+    }
   }, UPGRADE_MS);
   node.addEventListener('stop', () => clearInterval(upgrading));
   return node;
