@@ -110,7 +110,8 @@ export class Ending {
   private get byMajority(): number {
     const { referee, admitter } = this;
     const { roster } = referee;
-    if (this.motions.size === 0 || !this.admitterIsGone) return Infinity;
+    // With sectors a few keepers could have most of the roster taken for absent.
+    if (this.motions.size === 0 || referee.match.sectors || !this.admitterIsGone) return Infinity;
     const epochs = roster.members
       .filter((peer) => peer !== admitter && !referee.isEjected(peer) && !roster.isAbsent(peer))
       .map((peer) => ({ peer, epoch: this.movedBy(peer) }))

@@ -86,9 +86,10 @@ export class Inbox {
     if (!this.limiter.admits(from, nowMs)) return false;
     const packet = openPacket(this.match, bytes);
     const gossiped = GOSSIPED[this.match.sectors ? 'sectors' : 'whole'];
-    const mayBeGossip = packet && gossiped.includes(packet.type);
-    const outcome =
-      packet && (mayBeGossip || !gossip) ? this.take(packet, arrival, nowMs) : 'malformed';
+    // A departure that was sent to one peer alone would be refuted by nobody.
+    const cameRightWay =
+      packet && (gossip ? gossiped.includes(packet.type) : packet.type !== 'departure');
+    const outcome = cameRightWay ? this.take(packet, arrival, nowMs) : 'malformed';
     if (outcome === 'news' && gossip) this.outbox.push({ type: 'relay' });
     if (outcome !== 'news' && outcome !== 'nothing') this.limiter.refuse(from, outcome);
     if (this.referee.missing.size > 0) this.ask(this.catchUp.missingSegments(true));

@@ -36,14 +36,19 @@ export class Sectors {
   ) {
     within('sector size, in metres,', size / UNITS_PER_METRE, SECTOR_SIZES.min, SECTOR_SIZES.max);
     within('number of witnesses', witnesses, 2, LIMITS.witnesses);
-    within('number of keepers', keepers, 1, Math.min(peers - 1, LIMITS.keepers));
+    within(
+      'number of keepers',
+      keepers,
+      1,
+      Math.min(members ? Infinity : peers - 1, LIMITS.keepers),
+    );
     if (witnesses % 2 !== 0) throw new ProtocolError("the charter's number of witnesses is odd");
     [this.size, this.witnesses] = [size, witnesses];
     const random = draws(crypto, TAG.keepers, matchId);
-    this.offsets = distinct(keepers, peers - 1, random).map((offset) => offset + 1);
+    this.offsets = members ? [] : distinct(keepers, peers - 1, random).map((offset) => offset + 1);
     this.keeperRings =
       members &&
-      this.offsets.map((_, ring) => {
+      Array.from({ length: keepers }, (_, ring) => {
         const lots = draws(crypto, TAG.keepers, matchId, words(ring));
         return new Ring(shuffled(peers, lots), lots);
       });
@@ -61,7 +66,7 @@ export class Sectors {
 
   /** The one that a `lot` in [0, 1) falls on. The mover itself, if it has none. */
   keeperOf(mover: number, lot: number, serves = ALL): number {
-    const which = Math.floor(lot * this.offsets.length);
+    const which = Math.floor(lot * (this.keeperRings ?? this.offsets).length);
     if (this.members) return this.rings[which].from(mover, 1, serves).find(serves) ?? mover;
     return (mover + this.offsets[which]) % this.peers;
   }

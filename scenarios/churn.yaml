@@ -5,8 +5,8 @@ duration: 10 min
 churn: { joins: 6.4/min, stay: 5 min, abrupt: 50% }
 network: { transport: virtual, latency: 40 ms, jitter: 20 ms }
 cheaters:
-  - { count: 2, cheat: thrust-boost, start: 10 s }
-  - { count: 2, cheat: drift, start: 10 s }
+  - { count: 2, cheat: thrust-boost, start: 10.5 s }
+  - { count: 2, cheat: drift, start: 10.5 s }
 baselines: [central]
 expect:
   - joined >= 40

@@ -24,7 +24,9 @@ export function parseVariation(flag: string, key: string, text: string): Variati
   }
   const labels = contents.items.flatMap((item) => {
     const label = list.slice(item.range?.[0], item.range?.[1]).trim();
-    return /^[-+]?\.?\d[^/\\]*?\.\.[-+\s]*\.?\d/.test(label) ? expand(label, refuse) : label;
+    return /^[-+]?\.?\d[^/\\]*?(\/(s|min|h)\s*)?\.\.[-+\s]*\.?\d/.test(label)
+      ? expand(label, refuse)
+      : label;
   });
   const repeated = labels.find((label, i) => labels.indexOf(label) !== i);
   if (repeated !== undefined) throw refuse(`${quoted(repeated)} is there twice`);

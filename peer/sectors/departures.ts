@@ -5,21 +5,23 @@ import { NO_BYTES, type Signer } from '../../protocol/crypto.js';
 import type { Envelope } from '../../protocol/envelope.js';
 import { isAuthentic, sealMotion, type Motion } from '../../protocol/motion.js';
 import type { Departure } from '../../protocol/packet.js';
+import { ABSENCE } from '../../referee/presence.js';
 import type { Referee } from '../../referee/referee.js';
 import type { Outbox, Outcome } from '../machine.js';
 
 export class Departures {
   /** By absent member: the report that made it so. */
   private readonly reports = new Map<number, Motion>();
-  /** By keeper and member. A keeper is believed once of each, which bounds the gossip that a liar can cause. */
-  private readonly believed = new Set<number>();
-  private readonly refuted = new Set<number>();
+  /**
+   * By keeper and member: the first epoch for which a report is believed again. The wait doubles with each
+   * refutation, which bounds the gossip that a liar can cause.
+   */
+  private readonly refuted = new Map<number, { untilEpoch: number; wait: number }>();
 
   constructor(
     private readonly referee: Referee,
     private readonly outbox: Outbox,
     private readonly signer: Signer,
-    private readonly keepersOf: (member: number) => readonly number[],
   ) {}
 
   /** Reports those whom this peer has just found absent. */
@@ -67,8 +69,7 @@ export class Departures {
     const { match, roster, archive, presence, epoch } = this.referee;
     const absent = report.absent!;
     const credible = presence.isRecent(report.epoch) && this.isByKeeper(report);
-    if (!credible || !roster.isPresent(absent, epoch) || this.believed.has(this.keyOf(report)))
-      return 'nothing';
+    if (!credible || !roster.isPresent(absent, epoch) || this.isRefuted(report)) return 'nothing';
     this.outbox.verified();
     if (!isAuthentic(match, report)) return 'forged';
     const history = archive.histories.get(absent);
@@ -87,17 +88,25 @@ export class Departures {
   private refutes(header: Envelope, report: Motion): boolean {
     const { roster, presence } = this.referee;
     if (header.author !== report.absent || !presence.isRecent(header.epoch)) return false;
-    if (this.refuted.has(this.keyOf(report))) return false;
+    if (this.isRefuted(report)) return false;
     return roster.isAbsent(header.author) || this.isByKeeper(report);
   }
 
+  /** One that has only just stood in for an absent keeper cannot know, or each lie would make room for the next. */
   private isByKeeper({ member, absent }: Motion): boolean {
-    return this.keepersOf(absent!).includes(member);
+    const { match, roster, presence, epoch } = this.referee;
+    const lately = epoch - match.schedule.atLeast(ABSENCE) / 2;
+    const served = (peer: number): boolean =>
+      presence.serves(peer) || (roster.absentSince(peer) ?? -Infinity) > lately;
+    return match.sectors!.keepersOf(absent!, served).includes(member);
+  }
+
+  private isRefuted(report: Motion): boolean {
+    return report.epoch < (this.refuted.get(this.keyOf(report))?.untilEpoch ?? 0);
   }
 
   private believe(report: Motion): void {
     this.reports.set(report.absent!, report);
-    this.believed.add(this.keyOf(report));
     this.store(report.absent!, true);
   }
 
@@ -108,8 +117,9 @@ export class Departures {
 
   private forget(report: Motion): void {
     if (this.reports.delete(report.absent!)) this.store(report.absent!, false);
-    this.believed.add(this.keyOf(report));
-    this.refuted.add(this.keyOf(report));
+    const before = this.refuted.get(this.keyOf(report));
+    const wait = before ? 2 * before.wait : this.referee.match.schedule.atLeast(ABSENCE);
+    this.refuted.set(this.keyOf(report), { untilEpoch: report.epoch + wait, wait });
   }
 
   private publish(report?: Motion, envelope?: Envelope): void {

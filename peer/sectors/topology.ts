@@ -68,8 +68,7 @@ export class SectorTopology implements Topology {
       referee.isEjected(peer) || !referee.roster.isPresent(peer, referee.epoch);
     this.directory = new Directory(match, index, outbox, isOut, referee.presence.serves);
     this.convictionSync = new ConvictionSync(referee, outbox, () => this.keepersAndKept);
-    if (match.open)
-      this.departures = new Departures(referee, outbox, signer, (peer) => this.keepersOf(peer));
+    if (match.open) this.departures = new Departures(referee, outbox, signer);
     this.crossCheck = new HeaderCrossCheck(referee, outbox);
     this.holeWatch = new HoleWatch(referee.archive);
     this.lot = draws(match.crypto, TAG.testimony, match.id, words(index), secret);

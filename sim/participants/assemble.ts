@@ -93,7 +93,8 @@ export function assemble(
       relayed: spreadOf(scenario) === 'relayed',
       stored,
       contacts:
-        scenario.churn && contactsOf(participants.roster, match, identity.index, clock.nowMs),
+        scenario.churn &&
+        contactsOf(participants.roster, match, identity.index, participant.stay.joinMs),
     };
     if (baseline) return baseline.client(parts, claimed);
     const { budget } = scenario.referees;

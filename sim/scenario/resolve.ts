@@ -5,6 +5,7 @@ import { RangesError } from '../../games/race/physics/limits.js';
 import { commonRules, MAX_PEERS, resolveSettings, type Settings } from '../../games/settings.js';
 import { quoted } from '../../io/input-error.js';
 import { Misfit } from '../../io/values.js';
+import { LIMITS } from '../../protocol/limits.js';
 import { Schedule } from '../../protocol/schedule.js';
 import { behaviourOf, isGameCheat, type Need } from '../adversaries/cheats.js';
 import { baselineOf } from '../baselines/architectures.js';
@@ -79,7 +80,8 @@ export function resolveScenario(
   const { seats, hidden_seats: hiddenSeats, near_seats: near, ...referees } = parsed.referees;
   const settings = resolveSettings(
     { ...settingsOf(parsed), seats, hiddenSeats },
-    peers,
+    // Seats that the founders are too few for are taken as players join.
+    parsed.churn?.joins ? LIMITS.peers : peers,
     (key, problem) => source.error(SETTING_PATHS[key], problem),
     (key) => SETTING_PATHS[key].join('.'),
   );

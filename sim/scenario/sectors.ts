@@ -9,7 +9,7 @@ import type { ScenarioSource } from './source.js';
 export const MAX_UNSECTORED = 256;
 const DEFAULTS = { size: 250, witnesses: 8, keepers: 12 };
 
-type SectorKeys = Pick<Parsed, 'peers'> & {
+type SectorKeys = Pick<Parsed, 'peers' | 'churn'> & {
   network: Pick<Parsed['network'], 'sectors' | 'sector_size' | 'witnesses'>;
   referees: Pick<Parsed['referees'], 'keepers'>;
 };
@@ -19,11 +19,11 @@ export function hasSectors({ peers, network: { sectors } }: Omit<SectorKeys, 're
 }
 
 /** The three settings as the scenario spells them, with the defaults filled in. */
-export function sectorSettings({ peers, network, referees }: SectorKeys): typeof DEFAULTS {
+export function sectorSettings({ peers, churn, network, referees }: SectorKeys): typeof DEFAULTS {
   return {
     size: network.sector_size ?? DEFAULTS.size,
     witnesses: network.witnesses ?? DEFAULTS.witnesses,
-    keepers: referees.keepers ?? Math.min(DEFAULTS.keepers, peers - 1),
+    keepers: referees.keepers ?? Math.min(DEFAULTS.keepers, churn?.joins ? Infinity : peers - 1),
   };
 }
 
@@ -55,7 +55,7 @@ export function checkSectors(scenario: Scenario, source: ScenarioSource, purpose
       `in a crowd a ship hears as many before it on the roster as after it, so use ${witnesses - 1} or ${witnesses + 1}`,
     );
   }
-  if (keepers >= peers) {
+  if (keepers >= peers && !scenario.churn?.joins) {
     throw source.error(
       ['referees', 'keepers'],
       `nobody is its own keeper, so with ${peers} peers use at most ${peers - 1}`,

@@ -2,17 +2,18 @@ import { shareOnline } from '../scenario/stays.js';
 import type { Facts } from './facts.js';
 import type { Fraction } from './fraction.js';
 
-/**
- * The highest rate of any node while it is online. One that is there for under half the match is left
- * out, since what joining and the podium cost would be spread over its few seconds.
- */
+/** What joining and the podium cost would be spread over too little time in a shorter stay. */
+const LEAST_EPOCHS = 20;
+
+/** The highest rate of any node while it is online, of those that are for that long, or for half the match. */
 export function busiest(
-  { participants: { roster }, seconds }: Facts,
+  { participants: { roster }, match, seconds }: Facts,
   byNode: readonly number[],
 ): Fraction {
+  const least = Math.min(0.5, (LEAST_EPOCHS * match.schedule.epochMs) / (1000 * seconds));
   const scaled = byNode.map((total, node) => {
     const share = node < roster.length ? shareOnline(roster[node].stay, 1000 * seconds) : 1;
-    return share < 0.5 ? 0 : total / share;
+    return share < least ? 0 : total / share;
   });
   return { part: Math.max(...scaled), whole: seconds };
 }

@@ -52,7 +52,7 @@ it('keepers, stewards and seats follow a roster of which every founder but two g
   expect(Math.abs(audited - 0.5)).toBeLessThan(0.074);
 });
 
-it('a keeper that reports a present member is refuted, and is not believed again', async () => {
+it('a keeper that reports a present member is refuted, and is not soon believed again', async () => {
   const { nodes, play, newMatch, identityOf } = await openTable({
     founders: 12,
     keepers: 4,
@@ -95,6 +95,49 @@ it.each([[[3]], [range(0, 4)], [range(0, 7)]])(
     expect(new Set(nodes.map(({ podium }) => JSON.stringify(podium))).size).toBe(1);
   },
 );
+
+it('a member that was reported truly, and came back, is reported again when it goes for good', async () => {
+  const { nodes, play } = await openTable({
+    founders: 8,
+    keepers: 2,
+    duration: 46,
+    podium: 0,
+    sampleRate: 0,
+  });
+  await play([
+    [2.5, 7, 'vanish'],
+    [22, 7, 'return'],
+    [28, 7, 'vanish'],
+  ]);
+  expect(nodes.slice(0, 7).map(absentFor)).toEqual(Array(7).fill([7]));
+});
+
+it('a liar’s reports reach no further than the members that it keeps, and no motions end the match', async () => {
+  const { nodes, play, newMatch, identityOf } = await openTable({
+    founders: 10,
+    keepers: 2,
+    duration: 8,
+    podium: 0,
+  });
+  const match = newMatch();
+  const motion = (member, fields) =>
+    sealMotion(match, identityOf(member).signer, { member, ...fields }).signed;
+  const reports = range(0, 8).map((absent) =>
+    encodePacket({ departure: { report: motion(9, { epoch: 3, absent }) } }),
+  );
+  const motions = encodePacket({
+    roster: { motions: range(2, 10).map((member) => motion(member, { epoch: 1 })) },
+  });
+  const lying = (node, nowMs) =>
+    [...reports, ...reports, ...reports, motions].flatMap((bytes) =>
+      node.tell({ type: 'packet', from: 9, bytes, gossip: true }, nowMs),
+    );
+  await play([[4.5, 1, lying]], { until: 6 });
+  const absent = nodes[1].about('roster');
+  expect(absent.length).toBeGreaterThan(0);
+  expect(match.sectors.keptBy(9)).toEqual(expect.arrayContaining(absent));
+  expect(nodes[1].said('ending')).toEqual([]);
+});
 
 it('a member that comes back after it was reported must show what it missed', async () => {
   const { nodes, play } = await openTable({
