@@ -110,7 +110,8 @@ it('is played by three tabs and Node over WebRTC, through a reload, the loss of 
   await late.page.click('#cheat');
   await late.page.waitForSelector('dialog:has-text("You were caught")');
   await eventually(() => expect(node.proofs.has(late.id)).toBe(true));
-  await guest.page.waitForSelector('#convicted li:has-text("moved against the rules")');
+  // Its updates give it away too, and either proof may be the first.
+  expect(await guest.page.textContent('#convicted li')).toMatch(/against the rules|signed another/);
   const [download] = await Promise.all([
     host.page.waitForEvent('download'),
     host.page.click('#convicted .proof'),
