@@ -56,7 +56,10 @@ export class MissingSegments {
       const slot = { author: audit.mover, epoch: audit.epoch, header: bytesOf(question.header) };
       const votes = audit.votes.filter(({ ballot }) => ballot.header === question.header);
       for (const { envelope } of newOnly ? votes.slice(0, 1) : votes) {
-        if (audit.epoch >= this.records.epoch - HELD_EPOCHS) owing.add(envelope.author);
+        const { epoch, roster } = this.records;
+        // A leaver may be offline already: the farewell that is held need not be its first.
+        const owes = audit.epoch >= epoch - HELD_EPOCHS && !roster.isLeaver(envelope.author);
+        if (owes) owing.add(envelope.author);
         yield [envelope.author, slot];
       }
     }

@@ -1,5 +1,7 @@
 // Matches in which no honest peer owes another anything that it does not give.
 import { expect, it } from 'vitest';
+import { keyOf } from '../../protocol/crypto.js';
+import { MissingSegments } from '../../referee/missing-segments.js';
 import { stage } from '../support/matches.js';
 import { scripted } from '../support/tampering.js';
 
@@ -60,4 +62,16 @@ it('accusations of segments that were never signed call no audit, and fall on th
   expect(new Set(suspicions(played).map(({ peer, reason }) => `${peer} ${reason}`))).toEqual(
     new Set(['0 unfetchable']),
   );
+});
+
+it('a voter that had left when it was asked for a segment is not blamed for its silence', () => {
+  const [STAYER, LEAVER] = [1, 2];
+  const blamed = [];
+  const records = { epoch: 6, roster: { isLeaver: (peer) => peer === LEAVER } };
+  const missing = new MissingSegments(records, (voter) => blamed.push(voter));
+  const header = keyOf(Uint8Array.of(7));
+  const votes = [STAYER, LEAVER].map((author) => ({ envelope: { author }, ballot: { header } }));
+  missing.add({ mover: 0, epoch: 3, votes }, { header });
+  while (missing.size > 0) Array.from(missing.requests());
+  expect(blamed).toEqual([STAYER]);
 });
