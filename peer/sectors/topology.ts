@@ -25,7 +25,7 @@ const FIRST_SOURCES = 16;
 
 /** With sectors, all that a peer sends goes to a few chosen peers. This chooses them. */
 export class SectorTopology implements Topology {
-  readonly patience = 1;
+  readonly patience: number;
   /** Its partners are to hear of a conviction, however late it comes. */
   readonly wakesOnConviction = true;
   /** Convictions are compared by notices instead. */
@@ -59,6 +59,8 @@ export class SectorTopology implements Topology {
     const { index, secret, signer } = parts.identity;
     const { match } = referee;
     [this.match, this.referee, this.self] = [match, referee, index];
+    // In an open match a mover may not count this peer among its keepers, so it must first be asked.
+    this.patience = match.open ? 2 : 1;
     const holderOf = this.holderOf.bind(this);
     this.sources = { lastEpoch: match.schedule.lastEpoch, holderOf, sectors: this };
     this.sectors = match.sectors!;

@@ -73,6 +73,13 @@ it.each([
   expect((await soakOnce(randomScenario(seed), backend)).breaches).toEqual([]);
 });
 
+it.each([
+  [746, 'a mover and its keeper differ on who keeps it'],
+  [812, 'a newcomer asks a leaver for a segment that it voted on'],
+])('seed %i with churn, in which %s, breaks no promise', async (seed) => {
+  expect((await soakOnce(randomScenario(seed, undefined, true), backend)).breaches).toEqual([]);
+});
+
 it('a peer whose fast clock ended its match early, and that loses a proof, still agrees', async () => {
   const scenario = scenarioOf({
     peers: 8,
