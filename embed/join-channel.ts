@@ -20,7 +20,7 @@ export interface Answer {
 
 export async function askToJoin(
   node: Libp2p,
-  { peer, matchId, application }: { peer: PeerId; matchId: string; application?: Bytes },
+  { peer, matchId, ...request }: { peer: PeerId; matchId: string } & Partial<JoinRequest>,
   { signal }: Required<AbortOptions>,
 ): Promise<Answer> {
   const options = { signal, runOnLimitedConnection: true };
@@ -34,7 +34,7 @@ export async function askToJoin(
   const stream = await connection.newStream(protocolOf(matchId), options);
   return using(stream, signal, async () => {
     const askedMs = performance.now();
-    stream.send(encode.single(JoinRequest.encode({ application })));
+    stream.send(encode.single(JoinRequest.encode(request)));
     const welcome = Welcome.decode(await firstFrame(stream, MOST_BYTES.welcome));
     const tripMs = performance.now() - askedMs;
     return { welcome, writtenMs: askedMs + tripMs / 2, tripMs };

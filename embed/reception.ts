@@ -56,6 +56,7 @@ export class Reception {
 
   async answer(from: PeerId, request: JoinRequest, signal: AbortSignal): Promise<Partial<Welcome>> {
     const { node, matchId, peer, players } = this.parts;
+    if (request.clockOnly) return this.time();
     if (request.application.length === 0) return this.welcome(from);
     if (!this.admitter) return { refusal: CLOSED };
     const signed = tryDecode(Signed, request.application);
@@ -116,9 +117,13 @@ export class Reception {
     const admissions = roster.members
       .slice(match.founders)
       .map((member) => Signed.encode((match.member(member) as Admitted).signed));
+    const time = this.time();
+    return time.refusal ? time : { charter, admissions, contacts, ...time };
+  }
+
+  private time(): Partial<Welcome> {
     const nowMs = this.parts.nowMs();
-    if (nowMs === undefined) return { refusal: 'the match is not being played' };
-    return { charter, admissions, contacts, nowMs };
+    return nowMs === undefined ? { refusal: 'the match is not being played' } : { nowMs };
   }
 
   private async contactOf(member: number): Promise<Contact> {

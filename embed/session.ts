@@ -14,6 +14,7 @@ import { Cadence } from '../protocol/cadence.js';
 import type { Bytes, Identity } from '../protocol/crypto.js';
 import { endlessTicks, GRACE } from '../protocol/schedule.js';
 import { ChainVerifier } from './chain-verifier.js';
+import { followClock } from './clock-sync.js';
 import type { PeerDevice } from './device.js';
 import { answerJoiners } from './join-channel.js';
 import type { AnyAttachOptions } from './options.js';
@@ -146,7 +147,7 @@ export class Session {
     removals.push(() => transport.close());
     await transport.listen();
     transport.subscribe();
-    if (this.player.handedBy === 'input')
+    if (this.player.handedBy === 'input' || reception.isAdmitter)
       removals.push(await answerJoiners(node, this.id, (...asked) => reception.answer(...asked)));
   }
 
@@ -188,6 +189,9 @@ export class Session {
     });
     signal?.addEventListener('abort', interrupt);
     node.addEventListener('stop', interrupt);
+    const { admitter, isAdmitter } = this.reception;
+    if (admitter && !isAdmitter)
+      this.removals.push(followClock(clock, { node, matchId: this.id, admitter }));
     this.watchGameLoop();
     // A player that comes back has these from its store, and its program has forgotten them.
     const { standings } = this.peer.referee;

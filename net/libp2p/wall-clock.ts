@@ -12,7 +12,7 @@ export class WallClock {
 
   constructor(
     private readonly fail: (error: unknown) => void,
-    private readonly originMs = performance.now(),
+    private originMs = performance.now(),
     /** Match seconds in a real one. */
     private readonly scale = 1,
   ) {}
@@ -35,6 +35,12 @@ export class WallClock {
   catchUp(): void {
     if (this.nowMs() - this.events.nextMs > OVERDUE_MS)
       queueMicrotask(() => this.stopped || this.runDue());
+  }
+
+  /** Sets it ahead, or back. */
+  shift(ms: number): void {
+    this.originMs -= ms / this.scale;
+    this.arm();
   }
 
   stop(): void {

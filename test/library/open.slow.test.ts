@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, vi } from 'vitest';
 import hopper from '../../dist/games/hopper/hopper.js';
 import { attach, verifyProof } from '../../dist/index.js';
+import { WallClock } from '../../dist/net/libp2p/wall-clock.js';
 import { connectedPlayers, createPlayer, dial, expectLeftAlone, idOf } from './nodes.js';
 
 const RULES = { tickRate: 40, epoch: 0.5, updateRate: 10, sampleRate: 1, podium: 'all' };
@@ -204,6 +205,22 @@ describe.concurrent('an open match', () => {
     for (const { stop } of players) stop();
     await players[0].match.end();
     for (const { finished } of players) expect(placed(await finished)).toEqual(idsOf(players));
+  });
+
+  it('sets right a clock that has run ahead, and one that has stood still', async () => {
+    const players = await begin(3);
+    const [admitter, ahead, behind] = players;
+    const asked = vi.spyOn(WallClock.prototype, 'catchUp');
+    for (const { match } of [ahead, behind]) expect(match.dueTick).toBeLessThan(Infinity);
+    asked.mock.contexts.forEach((clock, i) => clock.shift(i ? -5000 : 900));
+    asked.mockRestore();
+    const apart = ({ match }) => Math.abs(match.dueTick - admitter.match.dueTick) / RULES.tickRate;
+    expect(apart(behind)).toBeGreaterThan(4);
+    await until(() => apart(ahead) < 0.2 && apart(behind) < 0.2);
+    for (const one of [ahead, behind]) await seenAfresh(admitter, one);
+    await admitter.match.end();
+    for (const { finished } of players) expect(placed(await finished)).toEqual(idsOf(players));
+    expect(players.flatMap(convicts)).toEqual([]);
   });
 
   it('with no admitter is joined, left and ended by nobody', async () => {
