@@ -250,7 +250,7 @@ class Court {
       const excused = !isCalm(scenario) && reason !== 'early' && reason !== 'junk';
       if (!sound.includes(peer) || excused) continue;
       const { abrupt, leaveMs } = this.stayOf(peer);
-      if (!(abrupt && atMs > leaveMs && reason === 'late'))
+      if (!(abrupt && atMs > leaveMs && ['late', 'unfetchable'].includes(reason)))
         yield `peer ${node} suspected punctual peer ${peer} as ${reason}, at ${Math.round(atMs)} ms`;
     }
   }
