@@ -49,7 +49,7 @@ export default {
       name: 'pages-know-only-the-api',
       severity: 'error',
       from: { path: '^viewer/page/' },
-      to: { pathNot: '^(viewer/page/|viewer/(api|standings)\\.ts$|three/addons/)' },
+      to: { pathNot: '^(viewer/page/|viewer/(api|standings|stays)\\.ts$|three/addons/)' },
     },
     {
       name: 'only-pages-import-pages',

@@ -3,7 +3,7 @@ import { encodePacket } from '../protocol/codec.js';
 import type { Bytes } from '../protocol/crypto.js';
 import type { Signed } from '../protocol/generated/wire.js';
 import type { Referee } from '../referee/referee.js';
-import type { Fetches } from './catch-up.js';
+import { emptyFetch, type Fetches } from './catch-up.js';
 import type { Outbox, Outcome } from './machine.js';
 
 export const ADMISSIONS_PER_PACKET = 64;
@@ -14,6 +14,8 @@ export class RosterSync {
   /** Those that have known of more members than this node since the last round, and of how many. */
   private readonly ahead = new Map<number, number>();
   private rounds = 0;
+  /** The place that was last asked for outside a round. */
+  private hurriedFor?: number;
 
   constructor(
     private readonly referee: Referee,
@@ -31,7 +33,7 @@ export class RosterSync {
     for (const signed of admissions) {
       const index = indexIn(signed);
       if (index === undefined) return 'malformed';
-      if (index > referee.roster.size) this.heard(from, index + 1);
+      if (index > referee.roster.size) this.overtaken(from, index + 1);
       if (index !== referee.roster.size) continue;
       this.outbox.verified(2);
       const member = referee.match.readAdmission(signed);
@@ -40,6 +42,16 @@ export class RosterSync {
       outcome = 'news';
     }
     return outcome;
+  }
+
+  /** An admission has come before an earlier one. Its member is owed envelopes soon, and a newcomer has no rounds yet. */
+  private overtaken(peer: number, members: number): void {
+    const { size } = this.referee.roster;
+    this.heard(peer, members);
+    if (this.hurriedFor === size) return;
+    this.hurriedFor = size;
+    const bytes = encodePacket({ fetch: { ...emptyFetch(), admissions: [size] } });
+    this.outbox.push({ type: 'send', to: peer, bytes });
   }
 
   /** Sources take turns, so those that only claim to know more cannot starve it. */

@@ -164,20 +164,20 @@ describe.concurrent('an open match', () => {
 
   it('sends nothing that is not stored, and stops when its store fails', async () => {
     const store = new Map();
-    let held;
+    const disk = {};
     const slow = {
       entries: () => store.entries(),
       delete: (key) => store.delete(key),
-      set: async (key, bytes) => (await held?.promise, store.set(key, bytes)),
+      set: async (key, bytes) => (await disk.held?.promise, store.set(key, bytes)),
     };
     const [watcher, writer] = await begin(2, (i) => (i ? { store: slow } : {}));
     await seenAfresh(watcher, writer);
-    held = Promise.withResolvers();
+    disk.held = Promise.withResolvers();
     const heldAt = writer.match.dueTick;
     await until(() => watcher.match.standingOf(writer.id) === 'suspected');
     await sleep(100);
     expect(watcher.seen.get(writer.id)).toBeLessThanOrEqual(heldAt);
-    held.reject(new Error('disk full'));
+    disk.held.reject(new Error('disk full'));
     await expect(writer.finished).rejects.toThrow('store: it cannot be written: disk full');
     await watcher.match.end();
   });

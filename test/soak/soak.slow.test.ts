@@ -76,6 +76,7 @@ it.each([
 it.each([
   [746, 'a mover and its keeper differ on who keeps it'],
   [812, 'a newcomer asks a leaver for a segment that it voted on'],
+  [952, 'admissions come to a newcomer out of order'],
 ])('seed %i with churn, in which %s, breaks no promise', async (seed) => {
   expect((await soakOnce(randomScenario(seed, undefined, true), backend)).breaches).toEqual([]);
 });
