@@ -189,9 +189,10 @@ export class Session {
     });
     signal?.addEventListener('abort', interrupt);
     node.addEventListener('stop', interrupt);
-    const { admitter, isAdmitter } = this.reception;
-    if (admitter && !isAdmitter)
-      this.removals.push(followClock(clock, { node, matchId: this.id, admitter }));
+    const { admitter } = this.reception;
+    const playing = (): PeerId[] => this.players.playing.map((place) => this.players.ids[place]);
+    if (admitter)
+      this.removals.push(followClock(clock, { node, matchId: this.id, admitter, playing }));
     this.watchGameLoop();
     // A player that comes back has these from its store, and its program has forgotten them.
     const { standings } = this.peer.referee;

@@ -7,8 +7,10 @@ import type { Match, Player } from './player.js';
 const PROTOCOL = '/hopper-web/lobby/1';
 const ANSWER_MS = 15_000;
 const RETRY_MS = 500;
-/** One who cannot be asked may be the host, so it is asked again before a second match is begun. */
+/** One who cannot be asked may be the host, so it is asked again before another match is entered. */
 const RETRIES = 2;
+/** How long to wait for another to begin a match. */
+const PATIENCE_MS = 60_000;
 
 interface Answer {
   id: string;
@@ -30,8 +32,7 @@ export class Lobby {
 
   /** `earlier` is the id of a match to come back to, if anyone still plays it. */
   async enter(earlier?: string): Promise<Match> {
-    const { player } = this;
-    await player.node.handle(
+    await this.player.node.handle(
       PROTOCOL,
       async (stream, { remotePeer }) => {
         // The asker closes first, so that the answer is not lost with the stream.
@@ -44,6 +45,13 @@ export class Lobby {
       },
       { runOnLimitedConnection: true },
     );
+    // Others wait for one that is looking, so one that has failed must not seem to be.
+    return this.look(earlier).finally(() => (this.doing = 'nothing'));
+  }
+
+  private async look(earlier?: string): Promise<Match> {
+    const { player } = this;
+    const patientUntil = performance.now() + PATIENCE_MS;
     for (let round = 0; ; round++) {
       this.outranked = false;
       const { peers, relay } = await readDirectory(this.site);
@@ -52,20 +60,16 @@ export class Lobby {
         .map((id) => ask(player.node, id, relay).catch(failure(id)));
       const isWanted = ({ match, admitted }: Answer) => (earlier ? match === earlier : admitted);
       const answers = await gather(asking, isWanted);
-      const found = answers.find(isWanted) ?? answers.find(({ admitted }) => admitted);
-      const mustWait = answers.some(
-        ({ doing, id }) =>
-          doing === 'founding' ||
-          (doing === 'looking' && id < player.id) ||
-          (doing === 'unknown' && round < RETRIES),
-      );
-      if (found || !(mustWait || this.outranked)) {
+      const inDoubt = round < RETRIES && answers.some(({ doing }) => doing === 'unknown');
+      const found = answers.find(isWanted) ?? answers.find(({ admitted }) => admitted && !inDoubt);
+      const anotherBegins =
+        this.outranked ||
+        answers.some(
+          ({ doing, id }) => doing === 'founding' || (doing === 'looking' && id < player.id),
+        );
+      if (found || !(inDoubt || (anotherBegins && performance.now() < patientUntil))) {
         this.doing = found ? 'nothing' : 'founding';
-        try {
-          return await (found ? player.join(found.match!, found.id) : player.found());
-        } finally {
-          this.doing = 'nothing';
-        }
+        return found ? player.join(found.match!, found.id) : player.found();
       }
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }

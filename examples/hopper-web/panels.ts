@@ -14,6 +14,8 @@ const OFFENCES: Record<string, string | undefined> = {
   'false-vote': 'lied as a referee',
 };
 
+const SUSPECTED = 'Its moves are late or missing. That proves nothing, and ends when they come.';
+
 export function element<T extends HTMLElement>(id: string): T {
   return document.getElementById(id) as T;
 }
@@ -24,8 +26,8 @@ function make(tag: string, className: string, ...children: (string | Node)[]): H
   return made;
 }
 
-function named({ name, colour }: Row): HTMLElement {
-  const made = make('b', 'name', name);
+function named({ name, colour, isMe }: Row): HTMLElement {
+  const made = make('b', 'name', isMe ? `${name} (you)` : name);
   made.style.color = colour;
   return made;
 }
@@ -44,6 +46,9 @@ function showDialog(title: string, ...content: Node[]): void {
 export function showFailure(error: unknown): void {
   const reason = error instanceof Error ? error.message : String(error);
   showDialog('This tab cannot play', make('p', 'detail', reason));
+  // A reload keeps the player, and its coins.
+  Object.assign(element('retry'), { hidden: false, onclick: () => location.reload() });
+  element('anew').textContent = 'Play as someone new';
 }
 
 export class Panels {
@@ -80,10 +85,10 @@ export class Panels {
 
     const coinsOf = ({ state }: Row): number => state?.coins ?? 0;
     const items = rows
-      .sort((a, b) => coinsOf(b) - coinsOf(a))
+      .sort((a, b) => Number(a.silent) - Number(b.silent) || coinsOf(b) - coinsOf(a))
       .map((row) => {
         const heard = row.silent ? undefined : linkTo(me.node, row.id);
-        const link = row.isMe ? 'you' : (heard ?? (row.state ? 'silent' : 'joining'));
+        const link = row.isMe ? '' : (heard ?? (row.state ? 'silent' : 'connecting'));
         const role = row.id === match.admitter ? 'host' : roster.isBot(row.id) ? 'bot' : '';
         const item = make(
           'li',
@@ -94,6 +99,7 @@ export class Panels {
           make('span', 'coins', String(coinsOf(row))),
         );
         item.dataset.player = row.id;
+        if (row.standing === 'suspected') item.title = SUSPECTED;
         return item;
       });
     const shown = items.map(({ outerHTML }) => outerHTML).join('');
@@ -148,6 +154,7 @@ export class Panels {
     const file = new Blob([JSON.stringify(proof, null, 2)], { type: 'application/json' });
     const link = Object.assign(make('a', 'proof', 'Download the proof'), {
       href: URL.createObjectURL(file),
+      title: 'Anyone can check it, with `scrutineer verify`',
       download: `proof-${proof.peer}.json`,
     });
     const item = make(

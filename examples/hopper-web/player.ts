@@ -7,13 +7,15 @@ import type { Node } from './network.js';
 /** There is no duration, so a match lasts until it is ended. Every second of every player is audited. */
 export const RULES = { tickRate: 60, updateRate: 20, sampleRate: 1 };
 const CHEAT_TICKS = 24;
+/** After a long stall the rest wait for the next call, so that the page still answers. */
+const MOST_TICKS_AT_ONCE = 10 * RULES.tickRate;
 
 export type Match = GameAttachment<Hopper>;
 
 export class Player {
   readonly id: string;
   match?: Match;
-  /** The others, as they last signed themselves. */
+  /** The others, as they last signed themselves. A game with `free` would have to copy each state. */
   readonly seen = new Map<string, { tick: number; state: Hopper }>();
   /** By the id of the convicted. */
   readonly proofs = new Map<string, ProofFile>();
@@ -50,7 +52,8 @@ export class Player {
   advance(): void {
     const { match } = this;
     if (!match) return;
-    for (const due = match.dueTick; this.tick <= due; this.tick++) {
+    const last = Math.min(match.dueTick, this.tick + MOST_TICKS_AT_ONCE);
+    for (; this.tick <= last; this.tick++) {
       const input = this.steer(this.tick);
       if (this.cheatTicks === 0) match.input(this.tick, input);
       else {

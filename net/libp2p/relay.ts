@@ -5,6 +5,7 @@ import { yamux } from '@chainsafe/libp2p-yamux';
 import { circuitRelayServer } from '@libp2p/circuit-relay-v2';
 import { identify } from '@libp2p/identify';
 import { webSockets } from '@libp2p/websockets';
+import type { Multiaddr } from '@multiformats/multiaddr';
 import { createLibp2p } from 'libp2p';
 import { listenError } from '../../io/listen-error.js';
 import { LOOPBACK, tcpAddress } from './address.js';
@@ -12,6 +13,8 @@ import { LIBP2P_TIMEOUT_MS } from './node-options.js';
 
 /** libp2p's own are 15 reservations, and 128 KiB or two minutes for each relayed connection. */
 export const RELAY_LIMITS = { connections: 512, reservations: 4096, gibibytes: 1, hours: 12 };
+
+const portOf = (address: Multiaddr): number => Number(address.getComponents()[1].value);
 
 export interface Relay {
   id: string;
@@ -23,8 +26,12 @@ export interface Relay {
   close(): Promise<void>;
 }
 
-/** Throws an InputError if it cannot listen there. */
-export async function startRelay(ip = LOOPBACK, port = 0): Promise<Relay> {
+/** `takes` says from which ports it may be dialled. Throws an InputError if it cannot listen there. */
+export async function startRelay(
+  ip = LOOPBACK,
+  port = 0,
+  takes: (port: number) => boolean = () => true,
+): Promise<Relay> {
   const { connections, reservations, gibibytes, hours } = RELAY_LIMITS;
   const node = await createLibp2p({
     start: false,
@@ -32,6 +39,7 @@ export async function startRelay(ip = LOOPBACK, port = 0): Promise<Relay> {
     transports: [webSockets()],
     connectionEncrypters: [noise()],
     streamMuxers: [yamux()],
+    connectionGater: { denyInboundConnection: ({ remoteAddr }) => !takes(portOf(remoteAddr)) },
     // A frozen tab answers no ping, and should find its connections as it left them.
     connectionMonitor: {
       pingInterval: LIBP2P_TIMEOUT_MS / 2,
@@ -65,7 +73,7 @@ export async function startRelay(ip = LOOPBACK, port = 0): Promise<Relay> {
   return {
     id: node.peerId.toString(),
     addresses: addresses.map(String),
-    port: Number(addresses[0].getComponents()[1].value),
+    port: portOf(addresses[0]),
     reachable: () =>
       node
         .getPeers()

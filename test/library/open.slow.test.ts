@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, vi } from 'vitest';
 import hopper from '../../dist/games/hopper/hopper.js';
+import { Reception } from '../../dist/embed/reception.js';
 import { attach, verifyProof } from '../../dist/index.js';
 import { WallClock } from '../../dist/net/libp2p/wall-clock.js';
 import { connectedPlayers, createPlayer, dial, expectLeftAlone, idOf } from './nodes.js';
@@ -55,6 +56,14 @@ async function seenAfresh(watcher, mover) {
   await until(
     () => watcher.seen.get(mover.id) > now && watcher.match.standingOf(mover.id) === 'clear',
   );
+}
+
+function clockOf({ match }) {
+  const asked = vi.spyOn(WallClock.prototype, 'catchUp');
+  void match.dueTick;
+  const [clock] = asked.mock.contexts;
+  asked.mockRestore();
+  return clock;
 }
 
 const convicts = ({ convictions }) => convictions.map(({ player }) => player);
@@ -207,20 +216,35 @@ describe.concurrent('an open match', () => {
     for (const { finished } of players) expect(placed(await finished)).toEqual(idsOf(players));
   });
 
-  it('sets right a clock that has run ahead, and one that has stood still', async () => {
+  it('sets right a clock that has run ahead, and any that has stood still', async () => {
     const players = await begin(3);
     const [admitter, ahead, behind] = players;
-    const asked = vi.spyOn(WallClock.prototype, 'catchUp');
-    for (const { match } of [ahead, behind]) expect(match.dueTick).toBeLessThan(Infinity);
-    asked.mock.contexts.forEach((clock, i) => clock.shift(i ? -5000 : 900));
-    asked.mockRestore();
-    const apart = ({ match }) => Math.abs(match.dueTick - admitter.match.dueTick) / RULES.tickRate;
-    expect(apart(behind)).toBeGreaterThan(4);
-    await until(() => apart(ahead) < 0.2 && apart(behind) < 0.2);
+    const apart = (one) => Math.abs(clockOf(one).nowMs() - clockOf(admitter).nowMs());
+    clockOf(ahead).shift(900);
+    clockOf(behind).shift(-5000);
+    expect(apart(behind)).toBeGreaterThan(4000);
+    await until(() => apart(ahead) < 200 && apart(behind) < 200);
+    clockOf(admitter).shift(-5000);
+    await until(() => apart(ahead) < 200 && apart(behind) < 200);
     for (const one of [ahead, behind]) await seenAfresh(admitter, one);
+    await seenAfresh(ahead, admitter);
     await admitter.match.end();
     for (const { finished } of players) expect(placed(await finished)).toEqual(idsOf(players));
     expect(players.flatMap(convicts)).toEqual([]);
+  });
+
+  it('follows an admitter that claims an hour has passed by only seconds', async () => {
+    const players = await begin(2);
+    const [admitter, follower] = players;
+    const shift = vi.spyOn(clockOf(follower), 'shift');
+    const { time } = Reception.prototype;
+    vi.spyOn(Reception.prototype, 'time').mockImplementation(function () {
+      const told = time.call(this);
+      return this.parts.node === admitter.node ? { nowMs: told.nowMs + 3_600_000 } : told;
+    });
+    await until(() => shift.mock.calls.some(([ms]) => ms >= 2000));
+    expect(Math.max(...shift.mock.calls.flat())).toBeLessThan(2500);
+    await Promise.all(players.map(({ node }) => node.stop()));
   });
 
   it('with no admitter is joined, left and ended by nobody', async () => {

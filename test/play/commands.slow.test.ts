@@ -61,6 +61,9 @@ it('play serves the page and the relay on one port, and to no other site', async
   const origin = 'http://elsewhere.example';
   expect((await fetch(`${url}lobby.json`, { headers: { origin } })).status).toBe(403);
   expect(await statusOfSocket(url, { origin })).toBe(403);
+  const proxied = `https://${new URL(url).host}`;
+  expect(await statusOfSocket(url, { origin: proxied })).toBe(101);
+  expect(await statusOfSocket(url, { origin: 'https://127.0.0.1' })).toBe(403);
   expect(await statusOfSocket(`${url}other`)).toBe(404);
   const open = new WebSocket(url);
   await once(open, 'open');

@@ -8,6 +8,7 @@ import { generateKeyPair } from '@libp2p/crypto/keys';
 import { gossipsub } from '@libp2p/gossipsub';
 import { identify } from '@libp2p/identify';
 import { webSockets } from '@libp2p/websockets';
+import { multiaddr } from '@multiformats/multiaddr';
 import { createLibp2p } from 'libp2p';
 import { it, vi } from 'vitest';
 import hopper from '../../dist/games/hopper/hopper.js';
@@ -73,3 +74,18 @@ it.concurrent.for([{}, { runOnLimitedConnection: true }])(
     }
   },
 );
+
+it('is refused from a port that the relay does not take', async ({ expect, onTestFinished }) => {
+  let takes = false;
+  const relay = await startRelay(undefined, 0, () => takes);
+  const dialer = await createLibp2p({
+    transports: [webSockets()],
+    connectionEncrypters: [noise()],
+    streamMuxers: [yamux()],
+  });
+  onTestFinished(() => Promise.all([dialer.stop(), relay.close()]));
+  const address = multiaddr(relay.addresses[0]);
+  await expect(dialer.dial(address)).rejects.toThrow();
+  takes = true;
+  expect(String((await dialer.dial(address)).remotePeer)).toBe(relay.id);
+});

@@ -14,7 +14,9 @@ const POLICY = `${SAFE_HEADERS['content-security-policy']}; script-src 'self' 'w
 
 /** Throws an InputError if it cannot listen there. */
 export async function serveGame(place: Place, bots: number): Promise<Serving> {
-  const relay = await startRelay();
+  // The relay takes only what has come through the page's own port, which is guarded.
+  const forwarded = new Set<number>();
+  const relay = await startRelay(LOOPBACK, 0, (port) => forwarded.has(port));
   const site: Site = {
     headers: { 'content-security-policy': POLICY },
     advice: 'the game is at /',
@@ -22,9 +24,15 @@ export async function serveGame(place: Place, bots: number): Promise<Serving> {
       app.get('/lobby.json', (c) => c.json({ relay: relay.id, peers: relay.reachable(), bots }));
       app.use(serveStatic({ root: packageFile('dist', 'hopper-web') }));
     },
-    // Behind the page's own port, the relay is guarded too, and one tunnel carries both.
     socketPath: '/',
-    upgrade: (request, socket, head) => forward(request, socket, head, relay.port),
+    upgrade(request, socket, head) {
+      const onward = connect({ host: LOOPBACK, port: relay.port, noDelay: true }, () => {
+        const port = onward.localPort!;
+        forwarded.add(port);
+        onward.on('close', () => forwarded.delete(port));
+      });
+      forward(request, socket, head, onward);
+    },
   };
   try {
     const serving = await serveSite(site, place);
@@ -38,9 +46,8 @@ export async function serveGame(place: Place, bots: number): Promise<Serving> {
   }
 }
 
-function forward({ headers }: IncomingMessage, socket: Duplex, head: Buffer, port: number): void {
+function forward({ headers }: IncomingMessage, socket: Duplex, head: Buffer, onward: Duplex): void {
   const lines = Object.entries(headers).map(([name, value]) => `${name}: ${String(value)}\r\n`);
-  const onward = connect({ host: LOOPBACK, port, noDelay: true });
   onward.write(`GET / HTTP/1.1\r\n${lines.join('')}\r\n`, 'latin1');
   onward.write(head);
   pipeline(socket, onward, socket, () => undefined);

@@ -29,7 +29,9 @@ export function checkHostAndOrigin({ headers, url = '' }: IncomingMessage, liste
     (!LOOPBACK_NAMES.includes(listening) && isIP(name) !== 0);
   if (!own || !known)
     throw new HttpError(403, 'wrong-host', 'use the address that the command printed');
-  if ((origin !== undefined && origin !== own.origin) || isEmbeddedElsewhere(headers))
+  // A proxy may put HTTPS in front.
+  const ownOrigins = [undefined, own.origin, new URL(`https://${host}`).origin];
+  if (!ownOrigins.includes(origin) || isEmbeddedElsewhere(headers))
     throw new HttpError(403, 'wrong-origin', 'pages from other sites may not use this server');
   if (!url.startsWith('/')) throw new HttpError(400, 'bad-request', 'a path starts with /');
   return new URL(own.origin + url);
