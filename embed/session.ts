@@ -58,7 +58,7 @@ export class Session {
   device?: PeerDevice;
   private readonly transport: GossipTransport;
   private readonly sightings: Sightings;
-  /** Each takes something of this session's off the node. */
+  /** Each takes one of the match's handlers or timers off the node. */
   private readonly removals: (() => unknown)[] = [];
   private places: readonly Place[] = [];
   private quietLooks = 0;
@@ -172,7 +172,7 @@ export class Session {
     await this.parts.store.close(forget);
   }
 
-  /** `originMs` is when the match began, by `performance.now`. It settles once this session has left the node. */
+  /** `originMs` is when the match began, by `performance.now`. It settles once the match has left the node. */
   async play(originMs: number): Promise<{ interrupted: boolean }> {
     const { node, signal } = this.parts.options;
     const clock = (this.clock = new WallClock((error) => this.live?.end({ error }), originMs));
