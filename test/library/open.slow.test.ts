@@ -236,14 +236,17 @@ describe.concurrent('an open match', () => {
   it('follows an admitter that claims an hour has passed by only seconds', async () => {
     const players = await begin(2);
     const [admitter, follower] = players;
-    const shift = vi.spyOn(clockOf(follower), 'shift');
+    // Spies would be restored when a concurrent test begins.
+    const shifts = [];
+    clockOf(follower).shift = (ms) => shifts.push(ms);
     const { time } = Reception.prototype;
-    vi.spyOn(Reception.prototype, 'time').mockImplementation(function () {
+    Reception.prototype.time = function () {
       const told = time.call(this);
       return this.parts.node === admitter.node ? { nowMs: told.nowMs + 3_600_000 } : told;
-    });
-    await until(() => shift.mock.calls.some(([ms]) => ms >= 2000));
-    expect(Math.max(...shift.mock.calls.flat())).toBeLessThan(2500);
+    };
+    await until(() => shifts.some((ms) => ms >= 2000));
+    Reception.prototype.time = time;
+    expect(shifts.find((ms) => ms >= 2000)).toBeLessThan(2500);
     await Promise.all(players.map(({ node }) => node.stop()));
   });
 
