@@ -96,7 +96,7 @@ export async function join(
   }
 }
 
-/** One slow answer would set this player's clock wrong for the whole match, and have it suspected. */
+/** One slow answer would start this player's clock wrong, and have it suspected until it is corrected. */
 async function promptestOf(ask: () => Promise<Answer>): Promise<Answer> {
   let best = await ask();
   for (let asks = 1; asks < CLOCK.mostAsks && best.tripMs > CLOCK.goodTripMs; asks++) {
