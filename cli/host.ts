@@ -99,6 +99,6 @@ async function checkHostable({ scenario, source }: Loaded): Promise<void> {
   if (!scenario.baselines.some((baseline) => sharesMemory(scenario, baseline))) return;
   throw source.error(
     ['baselines'],
-    'an authoritative server that acquits, or that steps collisions, wells or asteroids, needs its clients in its own process; leave it out, or use `scrutineer run`',
+    'an authoritative server that acquits needs its clients in its own process, and so does a baseline that steps collisions, wells or asteroids; leave it out, or use `scrutineer run`',
   );
 }

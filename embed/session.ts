@@ -3,7 +3,7 @@ import { toString } from 'uint8arrays/to-string';
 import { openDevice } from '#device';
 import type { AnyMatch } from '../games/open.js';
 import { InputError, quoted } from '../io/input-error.js';
-import { Driver } from '../net/driver.js';
+import { Driver, type Vetted } from '../net/driver.js';
 import { GossipTransport } from '../net/libp2p/gossip-transport.js';
 import { WallClock } from '../net/libp2p/wall-clock.js';
 import { honestAuthor } from '../peer/author.js';
@@ -87,15 +87,15 @@ export class Session {
         if (this.live) this.transport.send(to, bytes);
         return !!this.live;
       },
-      dispatch: (event) => void this.dispatch(event),
+      dispatch: (event) => this.dispatch(event),
     });
     this.transport = new GossipTransport(node, {
       channel: this.id,
       indexOf: (id) => players.placeOf(id),
       addressOf: (index) => players.ids[index],
-      receive: (from, bytes, gossip) => {
-        if (!gossip) this.verifier.hear(from, bytes);
-        return this.dispatch({ type: 'packet', from, bytes, gossip });
+      receive: (arrival, vetted) => {
+        if (!arrival.gossip) this.verifier.hear(arrival.from, arrival.bytes);
+        this.dispatch({ type: 'packet', ...arrival }, vetted);
       },
     });
     this.reception = new Reception({
@@ -209,13 +209,13 @@ export class Session {
     return ending;
   }
 
-  dispatch(event: Event): boolean {
+  dispatch(event: Event, vetted?: Vetted): void {
     try {
-      return this.live?.driver.dispatch(0, event) ?? false;
+      if (this.live) this.live.driver.dispatch(0, event, vetted);
+      else vetted?.(false);
     } catch (error) {
       // libp2p would swallow it.
       this.live?.end({ error });
-      return false;
     }
   }
 
@@ -290,8 +290,7 @@ export class Session {
   /** On a later turn, so that no callback runs within the game's own call. */
   private resume(): void {
     const clock = this.live?.clock;
-    if (this.peer.waiting)
-      clock?.schedule(clock.nowMs(), () => void this.dispatch({ type: 'moved' }));
+    if (this.peer.waiting) clock?.schedule(clock.nowMs(), () => this.dispatch({ type: 'moved' }));
   }
 
   private observe(note: Note): void {

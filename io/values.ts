@@ -30,6 +30,18 @@ export const FREQUENCY: Dimension = {
   name: 'a rate',
   units: { '/s': 1, '/min': 1 / 60, '/h': 1 / 3600 },
 };
+export const BIT_RATE: Dimension = {
+  name: 'a bandwidth',
+  units: {
+    'bit/s': 1,
+    'kbit/s': 1e3,
+    'Mbit/s': 1e6,
+    'Gbit/s': 1e9,
+    kbps: 1e3,
+    Mbps: 1e6,
+    Gbps: 1e9,
+  },
+};
 export const SHARE: Dimension = { name: 'a share', units: { '': 1, '%': 0.01 } };
 export const NUMBER: Dimension = { name: 'a number', units: { '': 1 } };
 
@@ -55,11 +67,12 @@ export function splitUnit(text: string): [number | undefined, string] {
   return [parseWritten(digits, '.') ?? parseWritten(digits, ','), unit];
 }
 
-/** In any case, except that mN must not pass for MN. */
+/** In any case, except that mN must not pass for MN, nor MBps for Mbps. */
 function symbolOf(unit: string, symbols: readonly string[]): string | undefined {
   const loose = unit.toLowerCase().replace('μ', 'u');
+  if (loose.endsWith('bps') && unit.includes('B')) return undefined;
   return symbols.find((symbol) =>
-    symbol.startsWith('M') ? symbol === unit : symbol.toLowerCase() === loose,
+    symbol === 'MN' ? symbol === unit : symbol.toLowerCase() === loose,
   );
 }
 

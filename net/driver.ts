@@ -1,7 +1,8 @@
-import type { CheckRequest, Effect, Event } from '../peer/machine.js';
+import { samplesIn, type CheckRequest, type Effect, type Event } from '../peer/machine.js';
 import type { Bytes } from '../protocol/crypto.js';
 import type { EventTask } from './event-queue.js';
 import type { NetworkSetup } from './network.js';
+import { Processors } from './processors.js';
 
 /** The clock and the transport, which each network supplies. */
 export interface DriverIo {
@@ -16,20 +17,27 @@ export interface DriverIo {
 interface QueuedCheck {
   node: number;
   request: CheckRequest;
+  /** The soonest that the node may have the answer. */
+  dueMs: number;
 }
+
+/** Told whether the machine wants the event's gossip relayed, once it has made up its mind. */
+export type Vetted = (relay: boolean) => void;
 
 /** Hands events to the machines and carries out their effects. */
 export class Driver {
   private readonly running: Set<number>;
+  private readonly processors?: Processors;
   private queuedChecks: QueuedCheck[] = [];
   private pendingChecks = 0;
   private pendingWork = 0;
 
   constructor(
-    private readonly setup: Pick<NetworkSetup, 'machines' | 'judge' | 'observe'>,
+    private readonly setup: Pick<NetworkSetup, 'machines' | 'judge' | 'checkCost' | 'observe'>,
     private readonly io: DriverIo,
   ) {
     this.running = new Set(setup.machines.keys());
+    this.processors = setup.checkCost && new Processors(setup.checkCost);
   }
 
   get idle(): boolean {
@@ -40,12 +48,19 @@ export class Driver {
     this.setup.machines.forEach((_, node) => this.dispatch(node, { type: 'start' }));
   }
 
-  /** True if the machine wants the event's gossip relayed. */
-  dispatch(node: number, event: Event): boolean {
+  dispatch(node: number, event: Event, vetted?: Vetted): void {
     const { setup, io } = this;
     const nowMs = io.nowMs();
+    const effects = setup.machines[node].handle(event, nowMs);
+    const readyMs = this.processors?.readyMs(node, effects, nowMs) ?? nowMs;
+    if (readyMs <= nowMs || effects.length === 0) this.carryOut(node, effects, nowMs, vetted);
+    else io.schedule(readyMs, () => this.carryOut(node, effects, io.nowMs(), vetted));
+  }
+
+  private carryOut(node: number, effects: Effect[], nowMs: number, vetted?: Vetted): void {
+    const { setup, io } = this;
     let relay = false;
-    for (const effect of setup.machines[node].handle(event, nowMs)) {
+    for (const effect of effects) {
       switch (effect.type) {
         case 'publish':
           if (effect.to) for (const to of effect.to) io.send(node, to, effect.bytes);
@@ -61,7 +76,7 @@ export class Driver {
           io.schedule(Math.max(nowMs, effect.atMs), () => this.fireTimer(node, effect));
           break;
         case 'check':
-          this.queueCheck({ node, request: effect.request }, nowMs);
+          this.queueCheck(node, effect.request, nowMs);
           break;
         case 'note':
           setup.observe(node, effect.note, nowMs);
@@ -74,14 +89,14 @@ export class Driver {
           break;
       }
     }
-    return relay;
+    vetted?.(relay);
   }
 
   private fireTimer(
     node: number,
     { alarm, work }: Effect & { type: 'timer' },
   ): void | Promise<void> {
-    if (!work) return void this.dispatch(node, { type: 'timer', alarm });
+    if (!work) return this.dispatch(node, { type: 'timer', alarm });
     this.pendingWork++;
     return work().then(() => {
       this.pendingWork--;
@@ -90,9 +105,10 @@ export class Driver {
   }
 
   /** One referee's audit is small, so the checks of one millisecond are judged as one batch. */
-  private queueCheck(queued: QueuedCheck, nowMs: number): void {
+  private queueCheck(node: number, request: CheckRequest, nowMs: number): void {
+    const dueMs = this.processors?.checkedMs(node, samplesIn(request.segments), nowMs) ?? nowMs;
     this.pendingChecks++;
-    if (this.queuedChecks.push(queued) === 1)
+    if (this.queuedChecks.push({ node, request, dueMs }) === 1)
       this.io.schedule(Math.floor(nowMs) + 1, () => this.check());
   }
 
@@ -109,15 +125,17 @@ export class Driver {
       const movements = group.flatMap(({ request }) =>
         request.segments.map(({ movement }) => movement),
       );
-      const votes = await this.setup.judge(movements);
+      const nodes = group.flatMap(({ node, request }) => request.segments.map(() => node));
+      const all = await this.setup.judge(movements, nodes);
       let taken = 0;
-      for (const { node, request } of group) {
-        this.pendingChecks--;
-        this.dispatch(node, {
-          type: 'checked',
-          request,
-          votes: votes.slice(taken, (taken += request.segments.length)),
-        });
+      for (const { node, request, dueMs } of group) {
+        const votes = all.slice(taken, (taken += request.segments.length));
+        const answer = (): void => {
+          this.pendingChecks--;
+          this.dispatch(node, { type: 'checked', request, votes });
+        };
+        if (dueMs > this.io.nowMs()) this.io.schedule(dueMs, answer);
+        else answer();
       }
     }
   }

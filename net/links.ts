@@ -1,4 +1,7 @@
-import { Traffic } from './traffic.js';
+import { moverOfUpdate } from '../protocol/update.js';
+import { LinkQueue, type Schedule, type Transfer } from './link-queue.js';
+import { Traffic, type Direction } from './traffic.js';
+import { wireBytes } from './wire-cost.js';
 
 /** The longest that a reordered packet is held back. */
 const REORDER_MS = 2000;
@@ -12,26 +15,41 @@ export interface Outage {
   endMs: number;
 }
 
-export interface Conditions {
-  latencyMs(from: number, to: number): number;
+/** A node's own link: bits a second each way, and how long a packet may wait for it. */
+export type Access = Record<Direction | 'queueMs', number>;
+
+/** The way between the links of two nodes. */
+export interface Path {
   /** Each packet takes up to this much longer, uniformly. */
   jitterMs: number;
-  /** Shares of all packets. */
+  /** A share of all packets. */
   loss: number;
+  /** How many are lost in a row, on average. Never fewer than chance alone gives. */
+  lossBurst: number;
+}
+
+export interface Conditions {
+  latencyMs(from: number, to: number): number;
+  pathOf(from: number, to: number): Path;
+  /** Unset, no link has a limit. */
+  accessOf?(node: number): Access;
+  /** Shares of all packets. */
   duplicates: number;
   reordering: number;
   outages: readonly Outage[];
+  /** What leaves after this is no part of the upload, which could otherwise exceed the bandwidth. */
+  playMs?: number;
   /** Nothing reaches a node that has yet to join, or has gone. Unset, all are there throughout. */
   isOnline?(node: number, atMs: number): boolean;
 }
 
-/** What happened to the packets, so that a run can show that its faults took effect. */
+/** What happened to the packets, so that a run can show that its faults took effect. `shed` are the updates among `overflowed`. */
 export type PacketCounts = Record<
-  'sent' | 'lost' | 'duplicated' | 'reordered' | 'held' | 'cut',
+  'sent' | 'lost' | 'duplicated' | 'reordered' | 'held' | 'cut' | 'overflowed' | 'shed',
   number
 >;
 
-/** The conditions between every two nodes, and the traffic that they carry. Both networks use it. */
+/** A packet's way: its sender's uplink, the path, and its receiver's downlink. Both networks use it. */
 export class Links {
   readonly packets: PacketCounts = {
     sent: 0,
@@ -40,21 +58,94 @@ export class Links {
     reordered: 0,
     held: 0,
     cut: 0,
+    overflowed: 0,
+    shed: 0,
   };
+  /** By node. A link with no limit has none. */
+  private readonly queues: Record<Direction, (LinkQueue | undefined)[]> = { up: [], down: [] };
+  /** For each sender and receiver whose losses come in bursts: whether the last packet was lost. */
+  private readonly lastLost = new Map<number, boolean>();
+  /** One packet crosses many links, and is read once. */
+  private readonly movers = new WeakMap<Uint8Array, number | undefined>();
+  private schedule?: Schedule;
 
   constructor(
-    nodes: number,
+    private readonly nodes: number,
     private readonly conditions: Conditions,
     private readonly random: () => number,
-    /** Each network counts its own bytes here, since only it knows what a frame holds and whether it came. */
+    /** Each network counts the bytes of its packets here, since only it knows what a frame holds. */
     readonly traffic = new Traffic(nodes),
+    /** Whose movement a packet shows, if a newer one makes it needless. */
+    private readonly moverOf = moverOfUpdate,
   ) {}
 
-  /** When a packet sent now arrives: never, once or twice. */
-  carry(from: number, to: number, nowMs: number): readonly number[] {
+  /** Whether any link has a limit. */
+  get limited(): boolean {
+    return this.traffic.byNode.some((_, node) => {
+      const { up = Infinity, down = Infinity } = this.conditions.accessOf?.(node) ?? {};
+      return Math.min(up, down) < Infinity;
+    });
+  }
+
+  /** A network calls this before its first packet. */
+  start(schedule: Schedule): void {
+    this.schedule = schedule;
+    for (const direction of ['up', 'down'] as const) {
+      this.queues[direction] = Array.from({ length: this.nodes }, (_, node) => {
+        const access = this.conditions.accessOf?.(node);
+        if (!access || access[direction] === Infinity) return undefined;
+        return new LinkQueue(access[direction], access.queueMs, schedule, ({ flow }) => {
+          this.packets.overflowed++;
+          if (flow !== undefined) this.packets.shed++;
+          this.traffic.overflowed[direction][node]++;
+        });
+      });
+    }
+  }
+
+  /** Unless its uplink drops the packet, tells `left` when it reaches the far downlink: never, once or twice. */
+  send(
+    from: number,
+    to: number,
+    packet: Uint8Array,
+    nowMs: number,
+    left: (arrivals: readonly number[]) => void,
+  ): void {
+    this.packets.sent++;
+    const uplink = this.queues.up[from];
+    if (!uplink) return left(this.cross(from, to, packet, nowMs));
+    uplink.offer(
+      this.transferOf(packet, to, (atMs) => left(this.cross(from, to, packet, atMs))),
+      nowMs,
+    );
+  }
+
+  /** For a packet that reaches the downlink at `atMs`. Unless that drops it, tells `arrived` when the node has it. */
+  receive(
+    from: number,
+    to: number,
+    packet: Uint8Array,
+    atMs: number,
+    arrived: (atMs: number) => void,
+  ): void {
+    const downlink = this.queues.down[to];
+    if (!downlink) return arrived(atMs);
+    this.schedule!(atMs, () => downlink.offer(this.transferOf(packet, from, arrived), atMs));
+  }
+
+  private transferOf(packet: Uint8Array, farEnd: number, crossed: Transfer['crossed']): Transfer {
+    if (!this.movers.has(packet)) this.movers.set(packet, this.moverOf(packet));
+    const mover = this.movers.get(packet);
+    const flow = mover === undefined ? undefined : mover * this.nodes + farEnd;
+    return { bytes: wireBytes(packet.length), flow, crossed };
+  }
+
+  private cross(from: number, to: number, packet: Uint8Array, leftMs: number): readonly number[] {
     const { conditions, packets } = this;
-    packets.sent++;
-    if (this.happens('lost', conditions.loss)) return NEVER;
+    const path = conditions.pathOf(from, to);
+    if (leftMs <= (conditions.playMs ?? Infinity))
+      this.traffic.uploaded[from] += wireBytes(packet.length);
+    if (this.isLost(from * this.nodes + to, path)) return NEVER;
 
     let arrivals = NEVER;
     for (
@@ -63,13 +154,24 @@ export class Links {
       copies--
     ) {
       let delayMs = conditions.latencyMs(from, to);
-      if (conditions.jitterMs > 0) delayMs += this.random() * conditions.jitterMs;
+      if (path.jitterMs > 0) delayMs += this.random() * path.jitterMs;
       if (this.happens('reordered', conditions.reordering)) delayMs += this.random() * REORDER_MS;
-      const atMs = this.throughOutages(from, to, nowMs, nowMs + delayMs);
+      const atMs = this.throughOutages(from, to, leftMs, leftMs + delayMs);
       if (atMs === Infinity || conditions.isOnline?.(to, atMs) === false) packets.cut++;
       else arrivals = arrivals === NEVER ? [atMs] : [...arrivals, atMs];
     }
     return arrivals;
+  }
+
+  /** Gilbert's model: a loss makes the next one likelier, and a delivery less likely. */
+  private isLost(pair: number, { loss, lossBurst }: Path): boolean {
+    const again = 1 - 1 / lossBurst;
+    if (again <= loss || loss === 0) return this.happens('lost', loss);
+    const last = this.lastLost.get(pair);
+    const afresh = (loss * (1 - again)) / (1 - loss);
+    const lost = this.happens('lost', last === undefined ? loss : last ? again : afresh);
+    this.lastLost.set(pair, lost);
+    return lost;
   }
 
   private happens(fate: keyof PacketCounts, share: number): boolean {

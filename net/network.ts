@@ -1,8 +1,9 @@
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import type { Machine, Note } from '../peer/machine.js';
-import type { Judge } from '../protocol/game.js';
+import type { Judge, Movement } from '../protocol/game.js';
 import type { Links } from './links.js';
 import type { Overlay } from './overlay.js';
+import type { CheckCost } from './processors.js';
 
 /** What either network needs to run some machines. Nodes are known by their index. */
 export interface NetworkSetup {
@@ -10,7 +11,10 @@ export interface NetworkSetup {
   keys: readonly Ed25519PrivateKey[];
   overlay: Overlay;
   links: Links;
-  judge: Judge;
+  /** `nodes` says who asks about each movement. */
+  judge(movements: Movement[], nodes: readonly number[]): ReturnType<Judge>;
+  /** Unset, a check takes no time beyond what it really does. */
+  checkCost?: CheckCost;
   observe(node: number, note: Note, atMs: number): void;
   progress?(atMs: number): void;
   /** The virtual network awaits this before its clock moves on to `atMs`. */

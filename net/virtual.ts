@@ -41,6 +41,7 @@ class VirtualNetwork implements DriverIo {
 
   async run(): Promise<NetworkOutcome> {
     const { events, setup } = this;
+    setup.links.start((atMs, task) => this.schedule(atMs, task));
     this.driver.start();
     for (let next = events.take(); next && !setup.signal?.aborted; next = events.take()) {
       if (setup.pace && next.atMs > this.clockMs) {
@@ -68,10 +69,10 @@ class VirtualNetwork implements DriverIo {
   }
 
   send(from: number, to: number, bytes: Bytes): void {
-    for (const atMs of this.carry(from, to, bytes)) {
+    this.carry(from, to, bytes, (atMs) => {
       if (this.setup.overlay.batched) this.batchAt(Math.ceil(atMs)).add(from, to, bytes);
       else this.schedule(atMs, () => this.deliver(from, to, bytes));
-    }
+    });
   }
 
   private readonly deliver: Deliver = (from, to, bytes) => {
@@ -104,32 +105,37 @@ class VirtualNetwork implements DriverIo {
     this.forward(message, bytes, node);
   }
 
-  private carry(from: number, to: number, bytes: Bytes): readonly number[] {
+  private carry(from: number, to: number, bytes: Bytes, arrives: (atMs: number) => void): void {
     const { links } = this.setup;
-    const arrivals = links.carry(from, to, this.clockMs);
     const kind = links.traffic.kindOf(bytes);
-    links.traffic.add(from, kind, bytes.length);
-    links.traffic.add(to, kind, bytes.length * arrivals.length);
-    return arrivals;
+    links.send(from, to, bytes, this.clockMs, (arrivals) => {
+      links.traffic.add(from, kind, bytes.length);
+      for (const reachedMs of arrivals) {
+        links.receive(from, to, bytes, reachedMs, (atMs) => {
+          links.traffic.add(to, kind, bytes.length);
+          arrives(atMs);
+        });
+      }
+    });
   }
 
   private forward(message: GossipMessage, bytes: Bytes, from: number, source?: number): void {
     for (const to of this.neighbours(from, this.clockMs)) {
       if (to === source) continue;
-      const arrivals = this.carry(from, to, bytes);
-      for (const atMs of arrivals) {
-        if (atMs >= (message.dueMs[to] ?? Infinity)) continue;
+      this.carry(from, to, bytes, (atMs) => {
+        if (atMs >= (message.dueMs[to] ?? Infinity)) return;
         message.dueMs[to] = atMs;
         this.schedule(atMs, () => this.receiveGossip(message, bytes, to, from));
-      }
+      });
     }
   }
 
   private receiveGossip(message: GossipMessage, bytes: Bytes, node: number, from: number): void {
     if (message.dueMs[node] === SEEN) return;
     message.dueMs[node] = SEEN;
-    if (this.driver.dispatch(node, { type: 'packet', from, bytes, gossip: true }))
-      this.forward(message, bytes, node, from);
+    this.driver.dispatch(node, { type: 'packet', from, bytes, gossip: true }, (relay) => {
+      if (relay) this.forward(message, bytes, node, from);
+    });
   }
 }
 

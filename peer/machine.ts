@@ -77,9 +77,12 @@ export type Note =
   | { what: 'voted'; mover: number; epoch: number; vote: Vote }
   /** It casts no vote that a seat asks of it. */
   | { what: 'abstained'; mover: number; epoch: number; lacking: 'budget' | 'segment' }
-  | { what: 'checked'; samples: number }
+  /** `inline` is set where it did the work itself, and sent its driver no `check`. */
+  | { what: 'checked'; samples: number; inline?: true; podium?: true }
   /** It has needed so many more signatures checked, whether or not its process already knew the answer. */
   | { what: 'verified'; signatures: number }
+  /** In lockstep: another's checksum of the world differs from its own. */
+  | { what: 'desync' }
   /** A server has played so many ticks of one mover, to `state`, `position` and `score`. */
   | { what: 'simulated'; state: Bytes; position: Position; samples: number; score: number }
   | { what: 'upheld'; mover: number; epoch: number }
@@ -95,6 +98,10 @@ export type Note =
   | { what: 'podium'; places: Place[]; chains?: Bytes[][] }
   | { what: 'dropped'; from: number; reason: Refusal }
   | { what: 'finished'; suspected: number[] };
+
+export function samplesIn(segments: readonly Segment[]): number {
+  return segments.reduce((sum, { movement }) => sum + movement.ticks, 0);
+}
 
 /** Collects the effects of the event in hand. */
 export class Outbox {
@@ -116,14 +123,17 @@ export class Outbox {
       const request = { purpose, segments: segments.filter((_, i) => rulesets[i] === ruleset) };
       this.push({ type: 'check', request });
     }
-    this.noteChecked(segments);
+    const samples = samplesIn(segments);
+    this.note(
+      purpose === 'podium'
+        ? { what: 'checked', samples, podium: true }
+        : { what: 'checked', samples },
+    );
   }
 
+  /** It has replayed these on the spot. */
   noteChecked(segments: readonly Segment[]): void {
-    this.note({
-      what: 'checked',
-      samples: segments.reduce((sum, { movement }) => sum + movement.ticks, 0),
-    });
+    this.note({ what: 'checked', samples: samplesIn(segments), inline: true });
   }
 
   /** Counts signature checks. `noteVerified` reports the total, since there are too many to note each. */

@@ -1,12 +1,12 @@
 import type { Cadence } from '../protocol/cadence.js';
 import { NO_BYTES, type Identity } from '../protocol/crypto.js';
-import type { Envelope, Segment } from '../protocol/envelope.js';
+import type { Segment } from '../protocol/envelope.js';
 import type { Match } from '../protocol/match.js';
 import { openOwnEnvelope } from '../protocol/packet.js';
 import { GRACE } from '../protocol/schedule.js';
 import { isViolation, type Judgement, type Subject } from '../protocol/vote.js';
 import { followedBy } from '../referee/archive.js';
-import type { RefereeOutput } from '../referee/output.js';
+import type { Purpose, RefereeOutput } from '../referee/output.js';
 import { Referee } from '../referee/referee.js';
 import { NOTHING_SAID, type Author, type DraftVote, type Written } from './author.js';
 import { snapshotRequest, type Request } from './catch-up.js';
@@ -19,7 +19,7 @@ import { PodiumSync } from './podium-sync.js';
 import { SectorTopology } from './sectors/topology.js';
 import { moverContext, writeSegment } from './segment-writer.js';
 import { PeerStore, recover } from './store.js';
-import { colleaguesOf, type Topology } from './topology.js';
+import { colleaguesOf, isShown, type Topology } from './topology.js';
 import { UpdateReceiver } from './update-receiver.js';
 import { UpdateSender } from './update-sender.js';
 import { WholeTopology } from './whole-topology.js';
@@ -59,7 +59,7 @@ export class Peer implements Machine {
   finished = false;
   private readonly match: Match;
   private readonly self: number;
-  private readonly outbox = new Outbox();
+  protected readonly outbox = new Outbox();
   private readonly store: PeerStore;
   private readonly topology: Topology;
   private readonly inbox: Inbox;
@@ -237,7 +237,7 @@ export class Peer implements Machine {
     const current = nowMs < schedule.endMs(epoch + 1);
     if (current) this.inbox.fetchMissing(nowMs);
     if (!this.ejected) this.sign();
-    if (current && !this.ejected) this.duties.draw(epoch);
+    if (current && !this.ejected) this.draw(epoch);
     this.epoch++;
     this.awaitNextEpoch();
   }
@@ -264,6 +264,14 @@ export class Peer implements Machine {
   }
 
   // ---- Votes ----
+
+  protected draw(epoch: number): void {
+    this.duties.draw(epoch);
+  }
+
+  protected check(purpose: Purpose, segments: Segment[]): void {
+    this.outbox.check(purpose, segments);
+  }
 
   /** Bad news travels at once. */
   private accuse(vote: DraftVote): void {
@@ -296,7 +304,10 @@ export class Peer implements Machine {
       this.referee.judged(purpose, result);
       if (purpose === 'podium') this.podiumSync.podium.judged(result);
     });
-    if (purpose === 'podium') this.podiumSync.notePlaces();
+    if (purpose !== 'podium') return;
+    this.podiumSync.notePlaces();
+    // A slow replay may fail a leader when this peer has stopped asking, and the next one's chain is then needed.
+    if (this.finished && this.podiumSync.pulling) this.stayAwake();
   }
 
   /** A public seat that lacks the segment of a called audit asks the caller for it. */
@@ -335,7 +346,7 @@ export class Peer implements Machine {
 
   // ---- Its referee ----
 
-  private received(segment: Segment): void {
+  protected received(segment: Segment): void {
     const { envelope } = segment;
     this.podiumSync.offer(envelope, this.nowMs);
     if (envelope.author === this.self) return;
@@ -354,15 +365,6 @@ export class Peer implements Machine {
       );
   }
 
-  /** A segment that a hidden seat has fetched was not owed to it, so it is not shown. */
-  private isShown({ author, epoch }: Envelope): boolean {
-    const { archive, audits } = this.referee;
-    if (archive.withholding.has(author)) return false;
-    const fetched = !archive.follows(author) && audits.find(author, epoch)?.hasCalled(this.self);
-    if (fetched) return this.match.election.holdsPublicSeat(this.self, author, epoch);
-    return author !== this.self;
-  }
-
   private refereeOutput(): RefereeOutput {
     const { outbox, store, self } = this;
     return {
@@ -371,12 +373,12 @@ export class Peer implements Machine {
         outbox.note({ what: 'ending', epoch: this.referee.roster.endEpoch });
         this.podiumSync.restart(this.nowMs);
       },
-      check: (purpose, segments) => outbox.check(purpose, segments),
+      check: (purpose, segments) => this.check(purpose, segments),
       askForSnapshot: (subject) => this.inbox.ask([snapshotRequest(subject)]),
       received: (segment) => this.received(segment),
       shown: ({ envelope }) => {
         const { author: mover, epoch } = envelope;
-        if (this.isShown(envelope)) outbox.note({ what: 'holds', mover, epoch });
+        if (isShown(this.referee, envelope)) outbox.note({ what: 'holds', mover, epoch });
       },
       called: (audit, caller) => this.called(audit, caller),
       upheld: (mover, epoch) => outbox.note({ what: 'upheld', mover, epoch }),

@@ -64,3 +64,11 @@ export function colleaguesOf(referee: Referee, { epoch, refereeing }: Envelope):
   ]);
   return [...new Set(colleagues)].filter((peer) => peer !== referee.self);
 }
+
+/** A segment that a hidden seat has fetched was not owed to it, so it is not shown. */
+export function isShown(referee: Referee, { author, epoch }: Envelope): boolean {
+  const { archive, audits, match, self } = referee;
+  if (archive.withholding.has(author)) return false;
+  const fetched = !archive.follows(author) && audits.find(author, epoch)?.hasCalled(self);
+  return fetched ? match.election.holdsPublicSeat(self, author, epoch) : author !== self;
+}

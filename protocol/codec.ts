@@ -10,7 +10,10 @@ export function encodePacket(packet: PacketFields): Bytes {
 }
 
 /** Untrusted bytes as a message, or undefined if they are not one. */
-export function tryDecode<T>(type: { decode(bytes: Bytes): T }, bytes: Bytes): T | undefined {
+export function tryDecode<T>(
+  type: { decode(bytes: Uint8Array): T },
+  bytes: Uint8Array,
+): T | undefined {
   try {
     return type.decode(bytes);
   } catch {

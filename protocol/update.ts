@@ -2,7 +2,7 @@ import { concat } from 'uint8arrays/concat';
 import { equals } from 'uint8arrays/equals';
 import type { Admitted } from './admission.js';
 import type { Member } from './charter.js';
-import { tryDecode } from './codec.js';
+import { kindOf, tryDecode } from './codec.js';
 import { TAG, type Bytes, type Signer } from './crypto.js';
 import type { Segment } from './envelope.js';
 import * as wire from './generated/wire.js';
@@ -22,6 +22,12 @@ export function decodeUpdate({ game, capacity }: Match, bytes: Bytes): wire.Upda
     return undefined;
   const { mover, tick } = update;
   return mover < capacity && tick >= 1 && tick <= game.lastTick(mover) ? update : undefined;
+}
+
+/** Whose update a packet is, if it is one. Nothing is checked. */
+export function moverOfUpdate(packet: Uint8Array): number | undefined {
+  const signed = kindOf(packet) === 'update' && tryDecode(wire.Packet, packet)?.update;
+  return signed ? tryDecode(wire.Update, signed.payload)?.mover : undefined;
 }
 
 function signedBytes(match: Match, { admission }: Member, payload: Bytes): Bytes {

@@ -1,3 +1,4 @@
+import { hasServer } from '../sim/baselines/architectures.js';
 import type { Result } from '../sim/score/result.js';
 
 const LIES = {
@@ -12,6 +13,9 @@ export function baselineNotes({ scenario, baselines }: Result): string[] {
   if (Object.keys(baselines).length === 0) return notes;
   if (baselines.central && proxies > 0)
     notes.push(`The central server is behind ${proxies === 1 ? 'a proxy' : `${proxies} proxies`}.`);
+  const { check_time: checkTime } = scenario.referees;
+  if (checkTime > 0 && scenario.baselines.some(hasServer))
+    notes.push(`A peer checks on one core, and a trusted node on ${scenario.server.cores}.`);
   if (lie !== 'none')
     notes.push(
       `Each baseline's trusted node is corrupt: ${LIES[lie]}. It counts as a lying referee.`,
@@ -31,5 +35,9 @@ export function baselineNotes({ scenario, baselines }: Result): string[] {
       'Cheats on messages are not played against it.',
     );
   }
+  if (baselines.lockstep && scenario.cheaters.some(({ count }) => count > 0))
+    notes.push(
+      'In lockstep a cheat changes only the cheater’s own copy of the world. Checksums show that, and not whose copy is wrong, so nobody is convicted or placed.',
+    );
   return notes;
 }

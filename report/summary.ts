@@ -7,6 +7,7 @@ import { churnLine, comingsAndGoings, merelyVanished } from './churn.js';
 import { drawComparison } from './comparison.js';
 import { percent, plural, seconds } from './figures.js';
 import { LIAR_COLUMNS, liarCells } from './liars.js';
+import { linksLine } from './links.js';
 import { podiumLines } from './podium.js';
 import { sectorsLine } from './sectors.js';
 import { spreadLine } from './spread.js';
@@ -43,6 +44,7 @@ function drawHeading(result: Result, colors: Colors): string {
       (referees.near_seats ? 'seated by region, ' : '') +
       `${percent(referees.sample_rate)} sampled, ${referees.tally} tally` +
       (referees.budget === 'unlimited' ? '' : `, a budget of ${referees.budget} samples a second`),
+    linksLine(scenario) ?? [],
     churnLine(scenario) ?? [],
     sectorsLine(scenario) ?? [],
     spreadLine(result),
@@ -144,9 +146,13 @@ function drawPeers({ peers, scenario }: Result, colors: Colors): string {
   ].join('\n');
 }
 
-function drawPart({ cheat, lie, faults }: PeerResult): string {
+function drawPart({ cheat, lie, faults, link }: PeerResult): string {
   const parts = [...(cheat ? [`cheat: ${cheat}`] : []), ...(lie ? [`lie: ${lie}`] : [])];
-  return [...(parts.length > 0 ? parts : ['honest']), ...faults].join(', ');
+  return [
+    ...(parts.length > 0 ? parts : ['honest']),
+    ...faults,
+    ...(link === null ? [] : [`link ${link}`]),
+  ].join(', ');
 }
 
 function drawMisbehaviour(peer: PeerResult, blameless: string): string {

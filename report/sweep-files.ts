@@ -1,5 +1,5 @@
 import { METRIC_NAMES } from '../sim/score/metrics.js';
-import { pool, type Figures } from '../sim/score/pool.js';
+import { figuresOfRun, type Figures } from '../sim/score/pool.js';
 import type { Sweep } from '../lab/sweep/result.js';
 import type { Outcome } from '../lab/sweep/trial.js';
 import type { Output, OutputKind } from '../io/output.js';
@@ -19,7 +19,7 @@ export class RunRows {
   add(point: number, seed: number, { matches }: Outcome): void {
     const figures = matches.map(({ architecture, measures }): [string, Figures] => [
       architecture,
-      pool([measures]),
+      figuresOfRun(measures),
     ]);
     this.rows.push({ point, seed, digest: matches[0].digest, figures });
   }
@@ -40,7 +40,7 @@ export class RunRows {
   }
 }
 
-const PLOT_NAMES = [...METRIC_NAMES, 'rates', 'costs'].join('|');
+const PLOT_NAMES = [...METRIC_NAMES, 'rates', 'costs', 'convictions', 'winners'].join('|');
 const TABLE_HEAD = /^(\| )?scenario\b.*\bdetection_rate\b.*\bdigest( \|)?\n/;
 
 /** Every file of a sweep but the journal, which is only appended to. */

@@ -1,7 +1,7 @@
 import type { Sweep, SweepPoint } from '../lab/sweep/result.js';
 import type { BaselineName } from '../sim/baselines/architectures.js';
 import { METRIC_NAMES, METRICS, type RateName } from '../sim/score/metrics.js';
-import type { Figures } from '../sim/score/pool.js';
+import { isEstimate, type Figures } from '../sim/score/pool.js';
 import type { Cell, Sheet } from './sheet.js';
 
 export type Column = [name: string, cell: (figures: Figures) => Cell];
@@ -11,14 +11,18 @@ export const METRIC_COLUMNS = METRIC_NAMES.map((name): Column => [
   ({ metrics }) => metrics[name],
 ]);
 
-/** After each rate come the ends of its interval, and its counts. */
+/** After each metric but a count come the ends of its interval, and after a rate its counts too. */
 const POOLED_COLUMNS = METRIC_NAMES.flatMap((name, m): Column[] => {
-  if (METRICS[name].kind !== 'rate') return [METRIC_COLUMNS[m]];
+  if (!isEstimate(name)) return [METRIC_COLUMNS[m]];
+  const ranged: Column[] = [
+    METRIC_COLUMNS[m],
+    [`${name}_low`, ({ intervals }) => intervals[name]?.[0] ?? null],
+    [`${name}_high`, ({ intervals }) => intervals[name]?.[1] ?? null],
+  ];
+  if (METRICS[name].kind !== 'rate') return ranged;
   const rate = name as RateName;
   return [
-    METRIC_COLUMNS[m],
-    [`${name}_low`, ({ intervals }) => intervals[rate]?.[0] ?? null],
-    [`${name}_high`, ({ intervals }) => intervals[rate]?.[1] ?? null],
+    ...ranged,
     [`${name}_count`, ({ counts }) => counts[rate]?.[0] ?? null],
     [`${name}_of`, ({ counts }) => counts[rate]?.[1] ?? null],
   ];

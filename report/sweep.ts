@@ -10,7 +10,9 @@ import {
   percent,
   plural,
   rateWithInterval,
+  range,
   seconds,
+  timeToConvict,
   traffic,
 } from './figures.js';
 import { baselinesIn } from './sweep-sheet.js';
@@ -35,6 +37,16 @@ const SEGMENT_COLUMNS: Column[] = [
 ];
 
 const STOLEN_COLUMN: Column = ['places stolen', ({ metrics }) => count(metrics.stolen_places)];
+
+const LINK_COLUMNS: Column[] = [
+  ['update delay, 95%', ({ metrics }) => seconds(metrics.update_delay_p95_s)],
+  ['dropped at links', ({ metrics }) => percent(metrics.overflow_share)],
+];
+
+function medianTime({ metrics, intervals: { detection_p50_s: interval } }: Figures): string {
+  const median = timeToConvict(metrics.detection_p50_s, metrics.cheaters);
+  return interval ? `${median} (${range(interval, seconds)})` : median;
+}
 
 export function drawSweep(sweep: Sweep, colors: Colors): string {
   const { scenario, points, runs } = sweep;
@@ -72,13 +84,15 @@ function drawPoints(sweep: Sweep, colors: Colors): string {
   const perSegment =
     sweep.scenario.referees.penalty === 'none' && !keys.includes('referees.penalty');
   const stolen = rows.some(({ figures }) => figures.metrics.stolen_places);
+  const limited = rows.some(({ figures }) => figures.metrics.overflow_share !== null);
   const columns = (
     [
       ['cheaters convicted', rate('detection_rate')],
       ...(perSegment ? SEGMENT_COLUMNS : []),
       ['innocents convicted', ({ metrics }) => count(metrics.false_convictions)],
       ...(stolen ? [STOLEN_COLUMN] : []),
-      ['median time', ({ metrics }) => seconds(metrics.detection_p50_s)],
+      ['median time', medianTime],
+      ...(limited ? LINK_COLUMNS : []),
       ['busiest node', ({ metrics }) => traffic(metrics.busiest_node_bytes_per_s)],
     ] satisfies Column[]
   ).filter(([, cell]) => rows.some(({ figures }) => cell(figures) !== NONE));

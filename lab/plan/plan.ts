@@ -124,7 +124,9 @@ async function simulate(
 
   const bySeed: Fraction[] = [];
   const finished = (trial: Trial, { matches: [{ measures }] }: Outcome): void => {
-    const inTime = measures.delays.detection.filter(([ms]) => ms <= 1000 * question.within_s);
+    const inTime = measures.delays.detection.events.filter(
+      ([ms]) => ms <= 1000 * question.within_s,
+    );
     const part = inTime.reduce((sum, [, count]) => sum + count, 0);
     bySeed[trial.scenario.seed] = { part, whole: measures.counts.cheaters };
     options.onProgress?.(Object.keys(bySeed).length, runs);

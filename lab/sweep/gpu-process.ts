@@ -4,15 +4,16 @@ import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { packageFile } from '../../io/package-file.js';
 import { heapLimitMib } from '../../sim/play/footprint.js';
+import { backendsIn } from '../../sim/scenario/backend.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
 import type { TrialReply } from './trial.js';
 
 export type GpuReply = TrialReply | { bug: unknown };
 
-export function usesGpu({ referees, physics }: Scenario): boolean {
-  const backend = physics?.backend;
+export function usesGpu(scenario: Scenario): boolean {
+  const backend = scenario.physics?.backend;
   const stages = typeof backend === 'object' ? Object.values(backend) : [backend];
-  return [referees.backend, ...stages].includes('gpu');
+  return [...backendsIn(scenario), ...stages].includes('gpu');
 }
 
 /** A child process that plays trials, and exits with the thread that started it. */

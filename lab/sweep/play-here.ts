@@ -1,26 +1,22 @@
-import type { Backend } from '../../backends/backend.js';
+import type { Backend, BackendChoice } from '../../backends/backend.js';
 import { openBackend } from '../../backends/open.js';
 import { InputError } from '../../io/input-error.js';
 import { runAndMeasure } from '../../sim/play/run.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
 import { outcomeOf, replyOf, type TrialReply } from './trial.js';
 
-let kept: { choice: string; backend: Backend; warnings: string[] } | undefined;
+const kept = new Map<BackendChoice, { backend: Backend; warnings: string[] }>();
 
 /** Opening a backend costs as much as a short match, so a CPU one stays open from trial to trial. */
 const openOrReuse: typeof openBackend = async (choice, warn, kernels) => {
   if (choice === 'gpu' || kernels?.some(({ wgsl }) => wgsl))
     return openBackend(choice, warn, kernels);
-  if (kept?.choice !== choice) {
-    await kept?.backend.close();
+  if (!kept.has(choice)) {
     const warnings: string[] = [];
-    kept = {
-      choice,
-      warnings,
-      backend: await openBackend(choice, (warning) => warnings.push(warning)),
-    };
+    const backend = await openBackend(choice, (warning) => warnings.push(warning));
+    kept.set(choice, { backend, warnings });
   }
-  const { backend, warnings } = kept;
+  const { backend, warnings } = kept.get(choice)!;
   warnings.forEach(warn);
   return {
     get name() {

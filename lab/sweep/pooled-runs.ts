@@ -3,32 +3,55 @@ import { hashOf } from '../../sim/scenario/files.js';
 import { Histogram } from '../../sim/score/histogram.js';
 import type { Measures } from '../../sim/score/metrics.js';
 import { pool } from '../../sim/score/pool.js';
+import type { Observed } from '../../sim/score/survival.js';
 import type { Pooled } from './result.js';
 import type { Outcome } from './trial.js';
 
 export type PooledComparison = Pooled & { baselines: Partial<Record<BaselineName, Pooled>> };
 
-/** One architecture's runs. Delays are whole numbers, so they can be added up in any order. */
-class ArchitectureRuns {
-  readonly runs = new Map<number, { digest: string; measures: Measures }>();
-  private readonly delays = { detection: new Histogram(), update: new Histogram() };
+/** Delays are kept for so many groups of seeds, and not for each. Their intervals then rest on how the groups differ. */
+const GROUPS = 64;
 
-  add(seed: number, digest: string, { delays, ...rest }: Measures): void {
-    for (const kind of ['detection', 'update'] as const) {
-      for (const [ms, count] of delays[kind]) this.delays[kind].add(ms, count);
-    }
-    this.runs.set(seed, { digest, measures: { ...rest, delays: { detection: [], update: [] } } });
+/** Times are whole numbers, so they can be added up in any order. */
+class ObservedSum {
+  private readonly times = { events: new Histogram(), censored: new Histogram() };
+
+  add(observed: Observed): void {
+    for (const kind of ['events', 'censored'] as const)
+      for (const [ms, count] of observed[kind]) this.times[kind].add(ms, count);
+  }
+
+  get total(): Observed {
+    return { events: [...this.times.events.counts], censored: [...this.times.censored.counts] };
+  }
+}
+
+class ArchitectureRuns {
+  readonly runs = new Map<number, { digest: string; measures: Omit<Measures, 'delays'> }>();
+  private readonly groups: Record<keyof Measures['delays'], ObservedSum>[] = [];
+
+  add(seed: number, digest: string, { delays, ...measures }: Measures): void {
+    const group = (this.groups[seed % GROUPS] ??= {
+      detection: new ObservedSum(),
+      update: new ObservedSum(),
+    });
+    group.detection.add(delays.detection);
+    group.update.add(delays.update);
+    this.runs.set(seed, { digest, measures });
   }
 
   get pooled(): Pooled {
     const runs = [...this.runs].sort(([a], [b]) => a - b).map(([, run]) => run);
-    const delays = {
-      detection: [...this.delays.detection.counts],
-      update: [...this.delays.update.counts],
-    };
+    const delays = Object.values(this.groups).map(({ detection, update }) => ({
+      detection: detection.total,
+      update: update.total,
+    }));
     return {
       digest: runs.length === 1 ? runs[0].digest : hashOf(runs.map(({ digest }) => digest).join()),
-      ...pool(runs.map(({ measures }, i) => (i === 0 ? { ...measures, delays } : measures))),
+      ...pool(
+        runs.map(({ measures }) => measures),
+        delays,
+      ),
     };
   }
 }

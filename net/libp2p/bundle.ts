@@ -28,11 +28,6 @@ export function sizeOf(packets: readonly BundledPacket[]): number {
   );
 }
 
-/** The size of the length that goes before a frame on its stream: a varint, of 7 bits a byte. */
-export function prefixBytes(frame: Uint8Array): number {
-  return Math.ceil((32 - Math.clz32(frame.length)) / 7);
-}
-
 export function encodeBundle({ sentMs, packets }: Bundle): Uint8Array {
   const frame = Buffer.allocUnsafe(sizeOf(packets));
   let at = frame.writeDoubleLE(sentMs);

@@ -2,13 +2,13 @@ import type { Bytes } from '../../protocol/crypto.js';
 import { Driver } from '../driver.js';
 import type { NetworkSetup } from '../network.js';
 import { gossipNeighbours, type Neighbours } from '../overlay.js';
+import { prefixBytes } from '../wire-cost.js';
 import {
   BUNDLE_HEADER_BYTES,
   decodeBundle,
   encodeBundle,
   MAX_BUNDLE_BYTES,
   PACKET_HEADER_BYTES,
-  prefixBytes,
   sizeOf,
   type BundledPacket,
 } from './bundle.js';
@@ -88,6 +88,7 @@ export class Flood {
   /** `originMs` is by `performance.now`. */
   start(originMs: number): void {
     this.clock = new WallClock(this.fail, originMs, this.setup.timeScale);
+    this.setup.links.start((atMs, task) => this.clock!.schedule(atMs, task));
     this.clock.schedule(0, () => {
       const { early } = this;
       this.early = undefined;
@@ -108,16 +109,21 @@ export class Flood {
       const { nowMs } = this;
       this.lastActivityMs = performance.now();
       // Counted as it arrives, since the real network can lose it too.
-      this.setup.links.traffic.add(node, 'framing', BUNDLE_HEADER_BYTES + prefixBytes(frame));
-      for (const { bytes } of packets) this.count(node, bytes);
+      this.setup.links.traffic.add(
+        node,
+        'framing',
+        BUNDLE_HEADER_BYTES + prefixBytes(frame.length),
+      );
       // Where the sender's clock is ahead, a conviction could otherwise be dated before its offence.
       const arrivedMs = Math.max(nowMs, Math.min(sentMs, nowMs + MAX_CLOCK_SKEW_MS));
       for (const { bytes, gossip, dueMs } of packets) {
         const pooled = (gossip ? this.gossipPackets : this.directPackets).of(bytes, nowMs);
-        if (gossip && pooled.seenBy.has(node)) continue;
-        const atMs = arrivedMs + (dueMs - sentMs);
-        if (atMs <= nowMs) this.deliver(node, from, pooled, gossip);
-        else this.clock!.schedule(atMs, () => this.deliver(node, from, pooled, gossip));
+        this.setup.links.receive(from, node, pooled.bytes, arrivedMs + (dueMs - sentMs), (atMs) => {
+          this.count(node, pooled.bytes);
+          if (gossip && pooled.seenBy.has(node)) return;
+          if (atMs <= this.nowMs) this.deliver(node, from, pooled, gossip);
+          else this.clock!.schedule(atMs, () => this.deliver(node, from, pooled, gossip));
+        });
       }
     };
     if (this.early) return void this.early.push(unpack);
@@ -141,8 +147,9 @@ export class Flood {
   ): void {
     if (gossip && seenBy.has(node)) return;
     if (gossip) seenBy.add(node);
-    const relay = this.driver.dispatch(node, { type: 'packet', from, bytes, gossip });
-    if (gossip && relay) this.forward(node, bytes, from);
+    this.driver.dispatch(node, { type: 'packet', from, bytes, gossip }, (relay) => {
+      if (gossip && relay) this.forward(node, bytes, from);
+    });
   }
 
   private publish(node: number, bytes: Bytes): void {
@@ -157,24 +164,25 @@ export class Flood {
       if (to !== source) this.carry(from, to, bytes, true);
   }
 
-  /** Adds the scenario's delay and loss to each packet, on each hop. */
+  /** The sender's process plays its uplink and the path. The receiver's plays its downlink. */
   private carry(from: number, to: number, bytes: Bytes, gossip: boolean): void {
-    const { links } = this.setup;
+    this.setup.links.send(from, to, bytes, this.nowMs, (arrivals) => {
+      this.count(from, bytes);
+      for (const dueMs of arrivals) this.packWhenDue(from, to, { bytes, gossip, dueMs });
+    });
+  }
+
+  private packWhenDue(from: number, to: number, packet: BundledPacket): void {
     const { nowMs } = this;
-    const size = PACKET_HEADER_BYTES + bytes.length;
-    const arrivals = links.carry(from, to, nowMs);
-    this.count(from, bytes);
+    const size = PACKET_HEADER_BYTES + packet.bytes.length;
     // Gossip waits for its slot, unless frames are about to be sent anyway.
-    const waits = gossip && this.outgoing.size === 0;
+    const waits = packet.gossip && this.outgoing.size === 0;
     const soonestMs = waits
       ? Math.ceil(Math.max(nowMs, this.backoffUntilMs) / SLOT_MS) * SLOT_MS
       : nowMs;
-    for (const dueMs of arrivals) {
-      const packet = { bytes, gossip, dueMs };
-      const atMs = Math.max(soonestMs, Math.floor(dueMs / SLOT_MS) * SLOT_MS);
-      if (atMs <= nowMs) this.pack(from, to, packet, size);
-      else this.clock!.schedule(atMs, () => this.pack(from, to, packet, size));
-    }
+    const atMs = Math.max(soonestMs, Math.floor(packet.dueMs / SLOT_MS) * SLOT_MS);
+    if (atMs <= nowMs) this.pack(from, to, packet, size);
+    else this.clock!.schedule(atMs, () => this.pack(from, to, packet, size));
   }
 
   private count(node: number, packet: Uint8Array): void {
@@ -208,7 +216,7 @@ export class Flood {
   private async dispatch({ from, to, packets }: Outgoing): Promise<void> {
     const { links } = this.setup;
     const frame = encodeBundle({ sentMs: this.nowMs, packets });
-    links.traffic.add(from, 'framing', BUNDLE_HEADER_BYTES + prefixBytes(frame));
+    links.traffic.add(from, 'framing', BUNDLE_HEADER_BYTES + prefixBytes(frame.length));
     this.framesSending++;
     const sent = await this.sendFrame(from, to, frame);
     this.framesSending--;

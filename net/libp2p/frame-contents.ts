@@ -3,6 +3,8 @@ import { RPC } from '@libp2p/gossipsub/message';
 import { decode } from 'it-length-prefixed';
 
 export interface FrameContents {
+  /** All of it but the length that goes before it. */
+  body: Uint8Array;
   packets: Uint8Array[];
   /** GossipSub's subscriptions and control messages. */
   controlBytes: number;
@@ -11,25 +13,28 @@ export interface FrameContents {
 }
 
 export function contentsOfDirect(frame: Uint8Array): FrameContents {
-  return contentsOf(frame, bodiesIn(frame), 0);
+  const body = bodyOf(frame);
+  return contentsOf(frame, body, [body], 0);
 }
 
 export function contentsOfGossip(frame: Uint8Array): FrameContents {
-  const packets: Uint8Array[] = [];
-  let controlBytes = 0;
-  for (const body of bodiesIn(frame)) {
-    const { messages, ...control } = RPC.decode(body);
-    for (const { data } of messages) if (data) packets.push(data);
-    controlBytes += RPC.encode(control).length;
-  }
-  return contentsOf(frame, packets, controlBytes);
+  const body = bodyOf(frame);
+  const { messages, ...control } = RPC.decode(body);
+  const packets = messages.flatMap(({ data }) => (data ? [data] : []));
+  return contentsOf(frame, body, packets, RPC.encode(control).length);
 }
 
-function bodiesIn(frame: Uint8Array): Uint8Array[] {
-  return Array.from(decode([frame], { maxDataLength: frame.length }), (body) => body.subarray());
+function bodyOf(frame: Uint8Array): Uint8Array {
+  const [body] = decode([frame], { maxDataLength: frame.length });
+  return body.subarray();
 }
 
-function contentsOf(frame: Uint8Array, packets: Uint8Array[], controlBytes: number): FrameContents {
+function contentsOf(
+  frame: Uint8Array,
+  body: Uint8Array,
+  packets: Uint8Array[],
+  controlBytes: number,
+): FrameContents {
   const packetBytes = packets.reduce((sum, { length }) => sum + length, 0);
-  return { packets, controlBytes, framingBytes: frame.length - packetBytes - controlBytes };
+  return { body, packets, controlBytes, framingBytes: frame.length - packetBytes - controlBytes };
 }

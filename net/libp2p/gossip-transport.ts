@@ -1,8 +1,10 @@
 import { TopicValidatorResult, type GossipSub, type MeshPeer } from '@libp2p/gossipsub';
 import type { Connection, DialTarget, Libp2p, PeerId } from '@libp2p/interface';
 import { decode } from 'it-length-prefixed';
+import type { Arrival } from '../../peer/machine.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { LIMITS } from '../../protocol/limits.js';
+import type { Vetted } from '../driver.js';
 import { contentsOfDirect, contentsOfGossip, type FrameContents } from './frame-contents.js';
 import { Outlet } from './outlet.js';
 import { batchWindowUpdates } from './window-updates.js';
@@ -16,8 +18,8 @@ export interface GossipContext {
   /** Undefined for a peer outside the match, whose packets are ignored. */
   indexOf(peerId: string): number | undefined;
   addressOf(index: number): DialTarget;
-  /** True if gossip is to be relayed. */
-  receive(from: number, bytes: Bytes, gossip: boolean): boolean;
+  /** Gossip comes with `vetted`, and is relayed only if that says so. */
+  receive(arrival: Arrival, vetted?: Vetted): void;
   /** Calls `write` when a frame to that node is due on the wire: never, once or twice. */
   shape?(to: number, frame: FrameContents, write: () => void): void;
 }
@@ -50,11 +52,14 @@ export class GossipTransport {
     if (context.shape) node.addEventListener('connection:open', this.shapeStreams);
     node.addEventListener('connection:open', this.noteConnection);
     pubsub.addEventListener('gossipsub:graft', this.noteGraft);
-    pubsub.topicValidators.set(this.topic, (peerId, { data }) => {
+    pubsub.topicValidators.set(this.topic, async (peerId, { data }) => {
       const from = context.indexOf(peerId.toString());
-      return from !== undefined && context.receive(from, new Uint8Array(data), true)
-        ? TopicValidatorResult.Accept
-        : TopicValidatorResult.Ignore;
+      const relay =
+        from !== undefined &&
+        (await new Promise<boolean>((vetted) =>
+          context.receive({ from, bytes: new Uint8Array(data), gossip: true }, vetted),
+        ));
+      return relay ? TopicValidatorResult.Accept : TopicValidatorResult.Ignore;
     });
     await node.handle(
       this.protocol,
@@ -64,8 +69,10 @@ export class GossipTransport {
         if (first === undefined) return stream.abort(new Error('not in this match'));
         this.outletTo(first)?.heardOn(connection);
         batchWindowUpdates(stream);
-        for await (const frame of decode(stream, { maxDataLength: LIMITS.packetBytes }))
-          context.receive(context.indexOf(id)!, new Uint8Array(frame.subarray()), false);
+        for await (const frame of decode(stream, { maxDataLength: LIMITS.packetBytes })) {
+          const bytes = new Uint8Array(frame.subarray());
+          context.receive({ from: context.indexOf(id)!, bytes, gossip: false });
+        }
         await stream.close();
       },
       { runOnLimitedConnection: true },

@@ -1,7 +1,7 @@
 import { peerIdFromPrivateKey } from '@libp2p/peer-id';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Bytes } from '../../protocol/crypto.js';
-import { Driver } from '../driver.js';
+import type { Arrival } from '../../peer/machine.js';
+import { Driver, type Vetted } from '../driver.js';
 import type { Network, NetworkOutcome, NetworkSetup } from '../network.js';
 import { allEdges, neighboursIn, type Overlay } from '../overlay.js';
 import type { FrameContents } from './frame-contents.js';
@@ -67,7 +67,7 @@ class Libp2pNetwork {
       const transport = new GossipTransport(node, {
         indexOf: (peerId) => this.indices.get(peerId),
         addressOf: (other) => this.nodes[other].getMultiaddrs(),
-        receive: (from, bytes, gossip) => this.receive(index, from, bytes, gossip),
+        receive: (arrival, vetted) => this.receive(index, arrival, vetted),
         shape: (to, frame, write) => this.shape(index, to, frame, write),
       });
       this.transports.push(transport);
@@ -109,6 +109,7 @@ class Libp2pNetwork {
       send: (node, to, bytes) => this.transports[node].send(to, bytes),
     });
     this.live = { clock, driver };
+    this.setup.links.start((atMs, task) => clock.schedule(atMs, task));
     const loopBefore = performance.eventLoopUtilization();
     driver.start();
     while (!this.stopping && this.quietPolls < QUIET_POLLS) {
@@ -120,27 +121,31 @@ class Libp2pNetwork {
     return { elapsedMs: clock.nowMs(), load: { worstLagMs: clock.worstLagMs, busyShare } };
   }
 
-  private receive(node: number, from: number, bytes: Bytes, gossip: boolean): boolean {
+  private receive(node: number, arrival: Arrival, vetted?: Vetted): void {
     this.quietPolls = 0;
     try {
-      return this.live?.driver.dispatch(node, { type: 'packet', from, bytes, gossip }) ?? false;
+      if (this.live) this.live.driver.dispatch(node, { type: 'packet', ...arrival }, vetted);
+      else vetted?.(false);
     } catch (error) {
       // libp2p would swallow it, and the run would go on to report wrong figures.
       this.fail(error);
-      return false;
     }
   }
 
   private shape(from: number, to: number, frame: FrameContents, write: () => void): void {
     if (!this.live) return write();
     const { clock } = this.live;
-    const nowMs = clock.nowMs();
-    this.count(from, frame);
-    for (const atMs of this.setup.links.carry(from, to, nowMs)) {
-      this.count(to, frame);
-      if (atMs <= nowMs) write();
-      else clock.schedule(atMs, write);
-    }
+    const { links } = this.setup;
+    links.send(from, to, frame.body, clock.nowMs(), (arrivals) => {
+      this.count(from, frame);
+      for (const reachedMs of arrivals) {
+        links.receive(from, to, frame.body, reachedMs, (atMs) => {
+          this.count(to, frame);
+          if (atMs <= clock.nowMs()) write();
+          else clock.schedule(atMs, write);
+        });
+      }
+    });
   }
 
   private count(node: number, { packets, controlBytes, framingBytes }: FrameContents): void {

@@ -1,10 +1,11 @@
 // The way to one other node: a long-lived stream, because opening one costs more than many packets.
 import type { Connection, DialTarget, Libp2p, PeerId, Stream } from '@libp2p/interface';
 import { encode } from 'it-length-prefixed';
+import { kindOf } from '../../protocol/codec.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { LIMITS } from '../../protocol/limits.js';
 
-/** What may wait for a stream to open, and for a node to read. The rest is lost, and fetched if it is missed. */
+/** What may wait for a stream to open, and for a node to read. The rest is lost, updates first, and fetched if it is missed. */
 const MOST_WAITING = { packets: 256, bytes: 2 * LIMITS.packetBytes };
 const MOST_UNREAD_BYTES = 16 * LIMITS.packetBytes;
 /** After a failure the next dial waits, twice as long each time. */
@@ -50,11 +51,15 @@ export class Outlet {
   send(bytes: Bytes): void {
     if (this.unsettled) this.moveToBest();
     const stream = this.open?.stream;
+    // Where the link is backed up, an update would come stale, and keep an envelope waiting.
+    if (stream?.writableNeedsDrain && isUpdate(bytes)) return;
     if (stream?.writeStatus === 'writable') return write(stream, bytes);
     this.waiting.push(bytes);
     this.waitingBytes += bytes.length;
-    while (this.waiting.length > MOST_WAITING.packets || this.waitingBytes > MOST_WAITING.bytes)
-      this.waitingBytes -= this.waiting.shift()!.length;
+    while (this.waiting.length > MOST_WAITING.packets || this.waitingBytes > MOST_WAITING.bytes) {
+      const [lost] = this.waiting.splice(Math.max(0, this.waiting.findIndex(isUpdate)), 1);
+      this.waitingBytes -= lost.length;
+    }
     if (performance.now() >= this.retryAtMs) this.connect();
   }
 
@@ -137,6 +142,10 @@ export class Outlet {
     this.waitingBytes = 0;
     return this.waiting.splice(0);
   }
+}
+
+function isUpdate(packet: Bytes): boolean {
+  return kindOf(packet) === 'update';
 }
 
 function write(stream: Stream, bytes: Bytes): void {

@@ -6,6 +6,7 @@ import type { Scenario } from '../../sim/scenario/schema.js';
 import { METRIC_NAMES, RATE_NAMES, type MetricName } from '../../sim/score/metrics.js';
 import type { Figures } from '../../sim/score/pool.js';
 import { count, intervalNote, percent } from '../figures.js';
+import { CONVICTIONS_CAPTION, convictionsOf } from './convictions.js';
 import type { Gallery } from './figure.js';
 import { drawLiars } from './liars.js';
 import { markup, type Content, type Markup } from './markup.js';
@@ -19,7 +20,6 @@ import {
   formatOf,
   labelOf,
   metricValueOf,
-  NOTHING,
   THEORY,
   VALUE_COLUMNS,
 } from './metrics.js';
@@ -81,12 +81,14 @@ export function comparisonSection(
     figures,
   }));
   const ejects = scenario.referees.penalty === 'eject';
+  const convictions = convictionsOf([{ series: sides }], source);
   const pooling = compared.runs > 1 && `, summed over ${several(compared.runs, 'run')}`;
   return {
     id: 'figures',
     title: sides.length > 1 ? 'Peers beside the baselines' : 'Figures',
     body: [
       drawRates(sides, source, ejects, gallery),
+      convictions && gallery.figure('convictions', () => convictions, CONVICTIONS_CAPTION),
       sides.length > 1 && drawCosts(sides, source, gallery),
       drawTable({
         name: 'metrics',
@@ -218,7 +220,7 @@ function drawRates(
     };
   });
   const keys = keysOf(sides, 'dot');
-  const ranged = sides.some(({ figures }) => Object.values(figures.intervals).some(Boolean));
+  const ranged = sides.some(({ figures }) => RATE_NAMES.some((name) => figures.intervals[name]));
   if (ranged) keys.push({ label: '95% interval', glyph: 'band', color: GREY });
   if (theory !== null)
     keys.push({ label: `theory, ${percent(theory)}`, glyph: 'dashes', color: INK });
@@ -260,8 +262,8 @@ function drawCosts(sides: readonly Side[], source: string, gallery: Gallery): Co
           Plot.text(rows, {
             x: ({ value }: (typeof rows)[number]) => value ?? 0,
             y: 'label',
-            text: ({ value }: (typeof rows)[number]) =>
-              value === null ? NOTHING : formatOf(name)(value),
+            text: ({ value, absence }: (typeof rows)[number]) =>
+              value === null ? absence : formatOf(name)(value),
             textAnchor: 'start',
             dx: 6,
           }),
@@ -275,6 +277,6 @@ function drawCosts(sides: readonly Side[], source: string, gallery: Gallery): Co
   return gallery.figure(
     'costs',
     () => picture,
-    'Shorter is better. Each panel has its own scale, which starts at zero. Cheaters that escape are not in the time to conviction.',
+    'Shorter is better. Each panel has its own scale, which starts at zero.',
   );
 }

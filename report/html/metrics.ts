@@ -1,9 +1,9 @@
 import type { Architecture } from '../../sim/baselines/architectures.js';
 import { ARCHITECTURES } from '../../sim/baselines/architectures.js';
-import type { Interval } from '../../sim/score/interval.js';
 import { METRICS, type Metric, type MetricName, type RateName } from '../../sim/score/metrics.js';
-import type { Figures } from '../../sim/score/pool.js';
-import { count, figure, percent, traffic } from '../figures.js';
+import { isEstimate, type Figures } from '../../sim/score/pool.js';
+import type { OpenInterval } from '../../sim/score/survival.js';
+import { count, figure, NOT_REACHED, percent, traffic } from '../figures.js';
 import { PALETTE } from '../svg.js';
 import { markup, type Markup } from './markup.js';
 
@@ -35,18 +35,24 @@ export function formatOf(name: MetricName): (value: number) => string {
   return (value) => (Number.isInteger(value) || value >= 1000 ? count(value) : figure(value));
 }
 
-/** One metric of one architecture. Only a rate has counts and an interval. */
+/** One metric of one architecture. Only a rate has counts. */
 export interface MetricValue {
   value: number | null;
-  interval: Interval | null;
+  /** What is said where there is no value. */
+  absence: string;
+  interval: OpenInterval | null;
   counts: [part: number, whole: number] | null;
 }
 
 export function metricValueOf(figures: Figures | undefined, name: MetricName): MetricValue {
   const value = figures?.metrics[name] ?? null;
-  return figures && isRate(name)
-    ? { value, interval: figures.intervals[name], counts: figures.counts[name] }
-    : { value, interval: null, counts: null };
+  const escaped = name.startsWith('detection_p') && !!figures?.metrics.cheaters;
+  return {
+    value,
+    absence: name === THEORY ? 'does not apply' : escaped ? NOT_REACHED : NOTHING,
+    interval: figures && isEstimate(name) ? figures.intervals[name] : null,
+    counts: figures && isRate(name) ? figures.counts[name] : null,
+  };
 }
 
 export const VALUE_COLUMNS = ['value', 'low', 'high', 'count', 'of'];
@@ -56,21 +62,20 @@ export function cellsOf({ value, interval, counts }: MetricValue): (number | nul
 }
 
 function supportOf(name: MetricName, { interval, counts }: MetricValue): string[] {
-  if (!counts || !isRate(name)) return [];
-  return [
-    `${counts.map(count).join(' of ')} ${METRICS[name].trial}${counts[1] === 1 ? '' : 's'}`,
-    ...(interval ? [`[${interval.map(percent).join(', ')}]`] : []),
-  ];
+  const ends = interval?.map((end) => (end === null ? '∞' : formatOf(name)(end)));
+  const ranged = ends ? [`[${ends.join(', ')}]`] : [];
+  if (!counts || !isRate(name)) return ranged;
+  const trials = `${METRICS[name].trial}${counts[1] === 1 ? '' : 's'}`;
+  return [`${counts.map(count).join(' of ')} ${trials}`, ...ranged];
 }
 
 export function describe(name: MetricName, reading: MetricValue): string {
-  if (reading.value === null) return NOTHING;
+  if (reading.value === null) return reading.absence;
   return [formatOf(name)(reading.value), ...supportOf(name, reading)].join(' · ');
 }
 
 export function drawMetricValue(name: MetricName, reading: MetricValue): Markup {
-  if (reading.value === null)
-    return markup`<span class="none">${name === THEORY ? 'does not apply' : NOTHING}</span>`;
+  if (reading.value === null) return markup`<span class="none">${reading.absence}</span>`;
   const support = supportOf(name, reading).map(
     (part) => markup` <span class="whole">${part}</span>`,
   );

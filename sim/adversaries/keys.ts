@@ -17,6 +17,11 @@ import { LIMITS } from '../../protocol/limits.js';
 /** A number of peers, or a share of them. */
 export type Count = number | { share: number };
 
+/** An entry whose count has been worked out. */
+export type Counted<Entry> = Entry extends { count: Count }
+  ? Omit<Entry, 'count'> & { count: number }
+  : never;
+
 export const count = reading(
   (value): Count => {
     const isShare =

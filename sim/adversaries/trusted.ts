@@ -6,7 +6,7 @@ import type { Schedule } from '../../protocol/schedule.js';
 import { isViolation } from '../../protocol/vote.js';
 import { accusedIn } from '../../referee/proof.js';
 import { Referee } from '../../referee/referee.js';
-import type { Physics, Prediction, Simulation } from '../baselines/simulation.js';
+import type { Moment, Physics, Prediction, Simulation } from '../baselines/simulation.js';
 
 export interface ServerAdversary {
   /** Every cheater and corrupt referee. */
@@ -63,6 +63,17 @@ export function claiming<State, Input>(
     },
     correct: (...news) => (hasCheated() ? undefined : prediction.correct?.(...news)),
   };
+}
+
+/** In lockstep, a cheater's own copy of the world has it where it claims to be. Nobody else's does. */
+export function selfDeceiving<State, Input>(
+  honest: Simulation<State, Input>,
+  self: number,
+  claims: Claims,
+): Simulation<State, Input> {
+  const claimOf = ({ mover, tick }: Moment<State>): State | undefined =>
+    mover === self ? (claims as Claims<State>).get(tick + 1) : undefined;
+  return { ...honest, step: (from, input) => claimOf(from) ?? honest.step(from, input) };
 }
 
 /** Believes a cheater's claim of its state. */

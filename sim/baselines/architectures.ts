@@ -2,7 +2,9 @@
 import type { Machine } from '../../peer/machine.js';
 import type { PeerParts } from '../../peer/peer.js';
 import { AuthoritativeClient } from './authoritative-client.js';
+import { CheckingPeer } from './checking-peer.js';
 import { Client } from './client.js';
+import { LockstepPeer } from './lockstep-peer.js';
 import { checkingServer, simulatingServer, type TrustedParts } from './servers.js';
 import type { Predicting } from './simulation.js';
 
@@ -10,14 +12,15 @@ export interface Baseline {
   /** Its name in reports. */
   label: string;
   /**
-   * `mesh`: the peers' own mesh, with the trusted node added. `star`: each client is connected only to
-   * the server. `relay`: a star in which all that a client sends goes to the server, through any proxies.
+   * `mesh`: the peers' own mesh, with any trusted node added. `direct`: every pair, and no gossip. `star`: each
+   * client is connected only to the server. `relay`: a star in which all that a client sends goes to the
+   * server, through any proxies.
    */
-  topology: 'mesh' | 'star' | 'relay';
-  /** Set if the server plays the players from their inputs. A client then signs nothing that it could cheat in. */
+  topology: 'mesh' | 'direct' | 'star' | 'relay';
+  /** Set if the players are played from their inputs. A client then signs nothing that it could cheat in. */
   simulates?: true;
   client(parts: PeerParts, predicting: () => Predicting): Machine;
-  server(parts: TrustedParts): Machine;
+  server?(parts: TrustedParts): Machine;
 }
 
 const BASELINES = {
@@ -37,8 +40,19 @@ const BASELINES = {
     label: 'Authoritative',
     topology: 'star',
     simulates: true,
-    client: (parts, predicting) => new AuthoritativeClient(parts, ...predicting()),
+    client: (parts, predicting) => new AuthoritativeClient(parts, predicting()),
     server: simulatingServer,
+  },
+  everyone: {
+    label: 'Everyone checks',
+    topology: 'mesh',
+    client: (parts) => new CheckingPeer(parts),
+  },
+  lockstep: {
+    label: 'Lockstep',
+    topology: 'direct',
+    simulates: true,
+    client: (parts, predicting) => new LockstepPeer(parts, predicting()),
   },
 } satisfies Record<string, Baseline>;
 
@@ -50,6 +64,15 @@ export const ARCHITECTURES: Architecture[] = ['peers', ...BASELINE_NAMES];
 
 export function baselineOf(architecture: Architecture): Baseline | undefined {
   return architecture === 'peers' ? undefined : BASELINES[architecture];
+}
+
+export function hasServer(architecture: Architecture): boolean {
+  return baselineOf(architecture)?.server !== undefined;
+}
+
+/** Whether every peer plays every player. */
+export function isLockstep(architecture: Architecture): boolean {
+  return !!baselineOf(architecture)?.simulates && !hasServer(architecture);
 }
 
 export function architectureLabel(architecture: Architecture): string {

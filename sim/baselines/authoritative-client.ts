@@ -13,6 +13,7 @@ import {
   MAX_INPUTS,
   type Inputs,
   type Moment,
+  type Predicting,
   type Prediction,
   type Shown,
   type Simulation,
@@ -28,6 +29,8 @@ export function sendingTick(match: Match, cadence: Cadence | undefined, tick: nu
 /** Sends its inputs, again and again until the server has confirmed them. Its player steers by a prediction. */
 export class AuthoritativeClient<State, Input> implements Machine {
   private readonly outbox = new Outbox();
+  private readonly simulation: Simulation<State, Input>;
+  private readonly prediction: Prediction<State, Input>;
   private readonly unconfirmed: Inputs<Input>;
   private predicted: Moment<State>;
   private dueTick = 0;
@@ -36,9 +39,9 @@ export class AuthoritativeClient<State, Input> implements Machine {
 
   constructor(
     private readonly parts: Pick<PeerParts, 'match' | 'identity' | 'cadence' | 'stored'>,
-    private readonly simulation: Simulation<State, Input>,
-    private readonly prediction: Prediction<State, Input>,
+    { simulation, prediction }: Predicting<State, Input>,
   ) {
+    [this.simulation, this.prediction] = [simulation, prediction];
     const { match, identity, stored } = parts;
     const packed = stored?.has('inputs') ? PackedInputs.decode(stored.get('inputs')!) : undefined;
     this.unconfirmed = packed

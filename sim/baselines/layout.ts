@@ -7,7 +7,7 @@ import { hasSectors } from '../scenario/sectors.js';
 import { isOnline, staysOf, type Stay } from '../scenario/stays.js';
 import { spreadOf, type Spread } from '../scenario/transport.js';
 import type { Architecture } from './architectures.js';
-import { baselineOf } from './architectures.js';
+import { baselineOf, hasServer } from './architectures.js';
 
 /** A neighbour that vanishes is replaced after this long: one heartbeat of GossipSub's. */
 const REPAIR_MS = 1000;
@@ -28,11 +28,13 @@ export function layoutOf(scenario: Scenario, architecture: Architecture): Layout
   const stays = staysOf(scenario);
   const [peers, everyone] = [stays.length, [...stays.keys()]];
   const topology = baselineOf(architecture)?.topology ?? 'mesh';
+  if (topology === 'direct')
+    return { overlay: { edges: [], gossip: false, direct: true }, served: [], spread: 'direct' };
   if (topology === 'mesh') {
     const batched = hasSectors(scenario);
     const spread = spreadOf(scenario);
     const direct = spread === 'direct' || network.update_rate > 0;
-    const listened = architecture !== 'peers';
+    const listened = hasServer(architecture);
     const heard = listened ? shuffled(peers, randomFor(seed, 'mesh/referee')) : [];
     const random = randomFor(seed, 'mesh');
     const overlay = scenario.churn ? meshOver(stays, random, heard) : mesh(peers, random);

@@ -9,7 +9,7 @@ import {
   type Claims,
   type ServerAdversary,
 } from '../adversaries/trusted.js';
-import type { Lockstep } from '../play/lockstep.js';
+import type { WorldStepper } from '../play/world-stepper.js';
 import { AuthoritativeServer } from './authoritative-server.js';
 import { moduleSimulation } from './module-simulation.js';
 import { raceSimulation } from './race-simulation.js';
@@ -22,7 +22,7 @@ export interface TrustedParts extends Omit<WorldServerParts, 'simulation' | 'wor
   lie: 'none' | 'acquit' | 'frame';
   adversary: ServerAdversary;
   /** Given to a server that simulates, in a match with surroundings. */
-  world?: Lockstep;
+  world?: WorldStepper;
   claimsOf: (mover: number) => Claims | undefined;
 }
 

@@ -1,4 +1,4 @@
-// What an authoritative server and its clients need of a game.
+// What an authoritative server, its clients, and peers in lockstep need of a game.
 import type { Bytes } from '../../protocol/crypto.js';
 import type { Position } from '../../protocol/game.js';
 import type { Finish } from '../../referee/podium.js';
@@ -60,7 +60,9 @@ export interface Prediction<State, Input> {
 }
 
 /** What a client of some game needs. */
-export type Predicting<State = unknown, Input = unknown> = [
-  Simulation<State, Input>,
-  Prediction<State, Input>,
-];
+export interface Predicting<State = unknown, Input = unknown> {
+  simulation: Simulation<State, Input>;
+  prediction: Prediction<State, Input>;
+  /** Where players push each other within a tick: the state from which each then plays it. */
+  meet?(this: void, tick: number, states: readonly State[]): Promise<State[]>;
+}

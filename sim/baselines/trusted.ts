@@ -5,7 +5,7 @@ import { type ServerAdversary } from '../adversaries/trusted.js';
 import type { Player } from '../participants/assemble.js';
 import { cadenceOf, colludersIn, podiumSizeOf } from '../participants/participants.js';
 import { crashing, serverOutage } from '../play/faults.js';
-import type { Lockstep } from '../play/lockstep.js';
+import type { WorldStepper } from '../play/world-stepper.js';
 import type { MatchSetup } from '../play/setup.js';
 import { baselineOf } from './architectures.js';
 import { behindProxies, proxyFor } from './routes.js';
@@ -15,7 +15,7 @@ export function assembleTrusted(
   setup: MatchSetup,
   players: readonly Player[],
   match: AnyMatch,
-  world?: Lockstep,
+  world?: WorldStepper,
 ): Machine[] {
   const { participants, architecture, layout, truth } = setup;
   const { lie } = participants.scenario.server;
@@ -30,7 +30,7 @@ export function assembleTrusted(
   };
 
   const boot = (stored?: Stored): Machine =>
-    baselineOf(architecture)!.server({
+    baselineOf(architecture)!.server!({
       match,
       cadence: cadenceOf(participants.scenario),
       podium: match.game.scored ? podiumSizeOf(participants.scenario) : 0,

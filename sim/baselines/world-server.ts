@@ -4,7 +4,7 @@ import { GRACE } from '../../protocol/schedule.js';
 import type { Effect, Event } from '../../peer/machine.js';
 import type { Cadence } from '../../protocol/cadence.js';
 import type { Bytes } from '../../protocol/crypto.js';
-import type { Lockstep } from '../play/lockstep.js';
+import type { WorldStepper } from '../play/world-stepper.js';
 import { sendingTick } from './authoritative-client.js';
 import { Authority, type AuthorityParts } from './authority.js';
 import { Authoritative } from './generated/messages.js';
@@ -14,7 +14,7 @@ import type { Inputs, Moment } from './simulation.js';
 const SILENT_EPOCHS = 3;
 
 export interface WorldServerParts extends AuthorityParts<Ship, number> {
-  world: Lockstep;
+  world: WorldStepper;
   cadence?: Cadence;
   /** Called for each tick that a ship really flies. */
   onFlown(from: Moment<Ship>, around: Around): void;

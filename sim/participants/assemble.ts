@@ -11,8 +11,8 @@ import { Liar } from '../adversaries/liar.js';
 import { LIES } from '../adversaries/lies.js';
 import { notRelaying } from '../adversaries/relaying.js';
 import { strategicMachine } from '../adversaries/strategy.js';
-import { claiming, type Claims } from '../adversaries/trusted.js';
-import { baselineOf } from '../baselines/architectures.js';
+import { claiming, selfDeceiving, type Claims } from '../adversaries/trusted.js';
+import { baselineOf, hasServer, isLockstep } from '../baselines/architectures.js';
 import { viaServer } from '../baselines/routes.js';
 import type { Predicting } from '../baselines/simulation.js';
 import { misclocked } from '../play/clock.js';
@@ -21,6 +21,7 @@ import type { Recorder } from '../play/recorder.js';
 import type { MatchSetup } from '../play/setup.js';
 import { leaving, visiting } from '../play/visit.js';
 import type { Watcher } from '../play/watcher.js';
+import type { WorldStepper } from '../play/world-stepper.js';
 import { fliesPromptly } from '../scenario/humans.js';
 import { spreadOf } from '../scenario/transport.js';
 import type { FlightLog } from '../score/flight-log.js';
@@ -41,7 +42,11 @@ export function assemble(
   setup: MatchSetup,
   participant: Participant,
   match: AnyMatch,
-  { recorder, watcher }: { recorder?: Recorder; watcher?: Watcher } = {},
+  {
+    recorder,
+    watcher,
+    world,
+  }: { recorder?: Recorder; watcher?: Watcher; world?: WorldStepper } = {},
 ): Player {
   const { identity, cheating, lying, stay } = participant;
   const { participants, architecture, layout, truth } = setup;
@@ -63,19 +68,24 @@ export function assemble(
   const adversary = adversaryContextFor(participants, participant, match, record, recording, clock);
 
   // Where the server plays the inputs, a client can cheat in its movement only if the server lets it.
-  const claims: Claims | undefined =
-    cheating && authoritative && scenario.server.lie === 'acquit' ? new Map() : undefined;
+  // In lockstep it can, but only in its own copy of the world.
+  const lockstep = isLockstep(architecture);
+  const believed = lockstep || (authoritative && scenario.server.lie === 'acquit');
+  const claims: Claims | undefined = cheating && believed ? new Map() : undefined;
   const cheat = claims || !authoritative ? cheating : undefined;
-  const parts = { participants, participant, cheat, authoritative, recording, watcher };
+  const parts = { participants, participant, cheat, authoritative, recording, watcher, world };
   const { moverFor, predicting, flightLog } = isRace(match)
     ? raceMovement({ ...parts, adversary: { ...adversary, match } })
     : moduleMovement({ ...parts, adversary: { ...adversary, match } });
   const claimed = (): Predicting => {
-    const [simulation, prediction] = predicting();
-    return [simulation, claims ? claiming(prediction, claims, () => hasCheated) : prediction];
+    const honest = predicting();
+    if (!claims) return honest;
+    const prediction = claiming(honest.prediction, claims, () => hasCheated);
+    const simulation = selfDeceiving(honest.simulation, identity.index, claims);
+    return { ...honest, prediction, ...(lockstep && { simulation }) };
   };
 
-  // Under a server nobody referees, so nobody can lie.
+  // Under a baseline nobody votes, so nobody can lie.
   const liar = lying && !baseline ? new Liar(lying, adversary, LIES[lying.lie]) : undefined;
   const author = liar?.author(honestAuthor(match, identity)) ?? honestAuthor(match, identity);
 
@@ -91,6 +101,7 @@ export function assemble(
       cadence: cadenceOf(scenario),
       prompt: fliesPromptly(scenario),
       relayed: spreadOf(scenario) === 'relayed',
+      podium: podiumSizeOf(scenario),
       stored,
       contacts:
         scenario.churn &&
@@ -98,8 +109,7 @@ export function assemble(
     };
     if (baseline) return baseline.client(parts, claimed);
     const { budget } = scenario.referees;
-    const podium = podiumSizeOf(scenario);
-    return new Peer({ ...parts, podium, budget: budget === 'unlimited' ? undefined : budget });
+    return new Peer({ ...parts, budget: budget === 'unlimited' ? undefined : budget });
   };
   const boot = (stored?: Stored): Machine => {
     let machine = leaving(honest(stored), stay);
@@ -109,7 +119,7 @@ export function assemble(
   };
   const machine = visiting(() => {
     let machine = withFaults(boot, participant, setup.horizonMs);
-    if (possible) machine = cheatingMachine(machine, cheating, adversary, !baseline);
+    if (possible) machine = cheatingMachine(machine, cheating, adversary, !hasServer(architecture));
     if (cheating && !authoritative) machine = strategicMachine(machine, cheating, adversary);
     return relayed ? viaServer(machine, match.peers, layout.gateways![identity.index]) : machine;
   }, stay);

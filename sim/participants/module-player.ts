@@ -29,7 +29,10 @@ export function moduleMovement(parts: OwnMovementParts<ModuleMatch>): OwnMovemen
   if (parts.recording ?? parts.watcher) player = followed(player, parts);
   return {
     moverFor: (context) => new ModuleMover(match, self, player, citing(context, cheat, adversary)),
-    predicting: () => [moduleSimulation(match), modulePrediction(match, player)],
+    predicting: () => ({
+      simulation: moduleSimulation(match),
+      prediction: modulePrediction(match, player),
+    }),
   };
 }
 

@@ -1,16 +1,20 @@
 // A player of the race: its pilot, track or person, and the cheat that may change its flight.
 import { RaceMover } from '../../games/race/mover.js';
+import { pushed } from '../../games/race/physics/around.js';
+import type { Ship } from '../../games/race/physics/ship.js';
 import type { RaceMatch } from '../../games/race/race.js';
 import { cheatingFlight, citing } from '../adversaries/cheating.js';
 import { racePrediction, raceSimulation } from '../baselines/race-simulation.js';
+import type { Predicting } from '../baselines/simulation.js';
 import { watched } from '../play/watcher.js';
+import type { WorldStepper } from '../play/world-stepper.js';
 import { FlightLog } from '../score/flight-log.js';
 import { ownFlight } from './flights.js';
 import { humanFlight } from './human-input.js';
 import type { OwnMovement, OwnMovementParts } from './own-movement.js';
 
 export function raceMovement(parts: OwnMovementParts<RaceMatch>): OwnMovement {
-  const { participants, participant, adversary, cheat, recording, watcher } = parts;
+  const { participants, participant, adversary, cheat, recording, watcher, world } = parts;
   const { match } = adversary;
   const self = participant.identity.index;
   const humanInput = watcher?.humanInputs.get(self);
@@ -21,7 +25,7 @@ export function raceMovement(parts: OwnMovementParts<RaceMatch>): OwnMovement {
   if (recording) flight = recording.around(flight);
   if (watcher) flight = watched(flight, self, watcher);
   const flightLog = pilot && new FlightLog(match.game.course(self));
-  // Among surroundings a prediction can be wrong, so there the server writes the flight log.
+  // Among surroundings a prediction can be wrong, so the flight log is of what was really flown.
   if (flightLog && !(parts.authoritative && match.game.surroundings))
     flight = flightLog.around(flight);
   return {
@@ -36,6 +40,19 @@ export function raceMovement(parts: OwnMovementParts<RaceMatch>): OwnMovement {
       );
       return mover;
     },
-    predicting: () => [raceSimulation(match), racePrediction(match, self, flight, pilot!)],
+    predicting: () => ({
+      simulation: raceSimulation(match),
+      prediction: racePrediction(match, self, flight, pilot!),
+      meet: world && meetingIn(world, self, flightLog!),
+    }),
+  };
+}
+
+function meetingIn(world: WorldStepper, self: number, log: FlightLog): Predicting<Ship>['meet'] {
+  return async (tick, ships) => {
+    const arounds = await world.meet(tick, ships);
+    // After a crash, it plays earlier ticks again.
+    if (tick > log.lastTick) log.record(ships[self], tick, arounds[self]);
+    return ships.map((ship, mover) => pushed(ship, arounds[mover].push));
   };
 }

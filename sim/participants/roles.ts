@@ -1,4 +1,4 @@
-// Who cheats, lies or suffers faults.
+// Who cheats, lies, suffers faults or has which link.
 import { shuffled } from '../../protocol/crypto.js';
 import type { Cheater } from '../adversaries/cheats.js';
 import type { CorruptReferee, Fault } from '../scenario/adversaries.js';
@@ -16,6 +16,8 @@ export interface Role {
   /** Set if a person may fly it. */
   human?: true;
   faults: Fault[];
+  /** Its entry of `network.links`, if it has one. */
+  link?: number;
 }
 
 export function isHonest({ cheating, lying }: Role): boolean {
@@ -38,10 +40,15 @@ export function assignRoles(scenario: Scenario, roster: readonly Role[]): void {
     for (const participant of free.splice(0, entry.count)) participant.lying = entry;
   for (const participant of free.slice(free.length - (scenario.humans ?? 0)))
     participant.human = true;
+  const linked = [...free, ...lots.slice(0, dishonest).map((index) => roster[index])];
+  scenario.network.links.forEach(({ count }, link) => {
+    for (const participant of linked.splice(0, count)) participant.link = link;
+  });
 
   // Newcomers take the founders' parts in turn, so that each part keeps its share of the match.
   for (let index = peers; index < roster.length; index++) {
-    const [newcomer, { cheating, lying }] = [roster[index], roster[index % peers]];
+    const [newcomer, { cheating, lying, link }] = [roster[index], roster[index % peers]];
+    newcomer.link = link;
     newcomer.cheating = cheating && postponed(cheating, newcomer.stay);
     newcomer.lying = lying && postponed(lying, newcomer.stay);
   }

@@ -7,13 +7,13 @@ import { cheatingFlight } from '../adversaries/cheating.js';
 import { adversaryContextFor, ownFlight } from '../participants/flights.js';
 import { matchOf, participantsOf, type Participants } from '../participants/participants.js';
 import type { Scenario } from '../scenario/schema.js';
-import { Lockstep } from './lockstep.js';
+import { WorldStepper } from './world-stepper.js';
 import type { RunOptions } from './options.js';
 import { Recorder, type Filed, type FlightRecording } from './recorder.js';
 
 /** How often the event loop gets a turn, so that Ctrl-C is handled. */
 const YIELD_SAMPLES = 1 << 14;
-/** The same, in lockstep, where a tick's cost follows the bodies. */
+/** The same, in one world, where a tick's cost follows the bodies. */
 const YIELD_MS = 50;
 
 export interface GenerateOptions extends Pick<RunOptions, 'signal' | 'onWarning' | 'onNote'> {
@@ -111,7 +111,7 @@ async function flyTogether(
   { scenario }: Participants,
 ): Promise<number> {
   const { ticks } = match.rules;
-  const world = await Lockstep.open(match, scenario.physics!.backend, (text) =>
+  const world = await WorldStepper.open(match, scenario.physics!.backend, (text) =>
     options.onWarning?.(text),
   );
   try {

@@ -4,7 +4,12 @@ import { keyFromSeed } from '../../net/crypto.js';
 import type { Network, NetworkSetup } from '../../net/network.js';
 import { virtualNetwork } from '../../net/virtual.js';
 import type { Machine } from '../../peer/machine.js';
-import { baselineOf, type Architecture } from '../baselines/architectures.js';
+import {
+  baselineOf,
+  hasServer,
+  isLockstep,
+  type Architecture,
+} from '../baselines/architectures.js';
 import { assembleTrusted } from '../baselines/trusted.js';
 import { assemble } from '../participants/assemble.js';
 import {
@@ -20,10 +25,11 @@ import { usesGossipSub } from '../scenario/transport.js';
 import { Observations } from '../score/observations.js';
 import type { Played } from '../score/played.js';
 import { podiumOf } from '../score/podiums.js';
+import { judgeOn } from './backends.js';
 import { serverOutage, strikesForGood } from './faults.js';
-import type { Lockstep } from './lockstep.js';
+import type { WorldStepper } from './world-stepper.js';
 import type { Recorder } from './recorder.js';
-import { linksOf, nodesOn, setupOf, type MatchSetup } from './setup.js';
+import { checkCostOf, linksOf, nodesOn, setupOf, type MatchSetup } from './setup.js';
 import { watchedBy, type Watcher } from './watcher.js';
 
 export interface Hooks extends Partial<Pick<NetworkSetup, 'observe' | 'signal'>> {
@@ -32,12 +38,13 @@ export interface Hooks extends Partial<Pick<NetworkSetup, 'observe' | 'signal'>>
 }
 
 export interface PlayOptions extends Hooks {
-  backend: Backend;
+  /** They are dealt to the peers in turn. */
+  backends: readonly Backend[];
   /** Replaces the scenario's network. The peers then share no caches. */
   network?: Network;
   recorder?: Recorder;
-  /** An authoritative server needs one, in a match with surroundings. */
-  world?: Lockstep;
+  /** A baseline that simulates needs one, in a match with surroundings. */
+  world?: WorldStepper;
   watcher?: Watcher;
   /** Puts one more layer around a peer's machine. */
   wrap?(machine: Machine, peer: number, setup: MatchSetup, match: AnyMatch): Machine;
@@ -64,8 +71,7 @@ export async function play(
     ({ machine }, peer) => options.wrap?.(machine, peer, setup, match) ?? machine,
   );
   const keys = roster.map(({ key }) => key);
-  if (architecture !== 'peers')
-    machines.push(...assembleTrusted(setup, players, ownMatch(), world));
+  if (hasServer(architecture)) machines.push(...assembleTrusted(setup, players, ownMatch(), world));
   for (let node = peers; node < machines.length; node++)
     keys.push(await keyFromSeed(secretFor(seed, `key/server/${node - peers}`)));
 
@@ -77,7 +83,8 @@ export async function play(
     keys,
     overlay: setup.layout.overlay,
     links,
-    judge: match.game.judgeOn(options.backend),
+    judge: judgeOn(options.backends, match.game, peers),
+    checkCost: checkCostOf(setup, match),
     signal: options.signal,
     timeScale: scenario.network.time_scale,
     ...(watcher ? watchedBy(watcher, scenario, { observe, progress }) : { observe, progress }),
@@ -123,7 +130,7 @@ export function observersOf(
     roster.map(({ stay }) => stay),
   );
   const expectedMs = schedule.endMs(
-    setup.architecture === 'peers' ? schedule.lastEpoch + 1 : schedule.playEpochs,
+    hasServer(setup.architecture) ? schedule.playEpochs : schedule.lastEpoch + 1,
   );
   return {
     observations,
@@ -135,17 +142,20 @@ export function observersOf(
   };
 }
 
-/** Counts the ticks that a crashed server never delivered. Otherwise a crash would improve its delays. */
+/** Counts the ticks that a crashed server, a stalled lockstep or a full link never delivered. Otherwise failing would improve the delays. */
 export function countUndelivered<Who extends RosterEntry>(
   played: Played<Who>,
   serverLost = false,
 ): Played<Who> {
   const { participants, architecture, layout, horizonMs, match, observations } = played;
-  const died = serverLost || serverOutage(participants.scenario, horizonMs);
-  if (!layout.gateways || !died || played.interrupted) return played;
+  const died = layout.gateways && (serverLost || serverOutage(participants.scenario, horizonMs));
+  // A shed update's ticks come with their segment.
+  const { overflowed, shed } = played.links.packets;
+  const stalled = isLockstep(architecture) || (overflowed > shed && !match.sectors);
+  if (!(died || stalled) || played.interrupted) return played;
   // The server is not charged with the ticks of clients that were ejected or never came back.
   const playing = (peer: number): boolean =>
-    !(match.rules.eject && observations.views[match.peers].convictedMs.has(peer)) &&
+    !(match.rules.eject && observations.views.at(match.peers)?.convictedMs.has(peer)) &&
     !participants.roster[peer].faults.some(
       (fault) => strikesForGood(fault, horizonMs) && !fault.fault.startsWith('clock-'),
     );

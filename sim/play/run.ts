@@ -19,6 +19,7 @@ import { openLocalRunner, type Runner } from './runner.js';
 import {
   convictedPilots,
   failedPlugIns,
+  linkWarnings,
   sectorWarnings,
   slownessOf,
   spreadWarnings,
@@ -77,6 +78,7 @@ export async function runAt(
   const matches = await playAll(runner, options, log).finally(() => runner.close());
 
   matches.flatMap(slownessOf).forEach(warn);
+  matches.flatMap(linkWarnings).forEach(warn);
   const [main, ...others] = matches;
   spreadWarnings(main).forEach(warn);
   sectorWarnings(main).forEach(warn);

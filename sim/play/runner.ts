@@ -7,8 +7,8 @@ import type { Scenario } from '../scenario/schema.js';
 import { hasSurroundings } from '../scenario/surroundings.js';
 import { type Played } from '../score/played.js';
 import { processesFor, sharesMemory } from '../shards/split.js';
-import { openBackendFor } from './backend.js';
-import { Lockstep } from './lockstep.js';
+import { backendNames, closeBackends, openBackends } from './backends.js';
+import { WorldStepper } from './world-stepper.js';
 import type { RunOptions } from './options.js';
 import { play, type Hooks } from './play.js';
 import { Recorder } from './recorder.js';
@@ -39,14 +39,14 @@ export async function openLocalRunner(
   const participants = await participantsOf(scenario, options);
   const match = matchOf(participants);
   const processes = localProcesses(scenario, options, warn);
-  const backend = await openBackendFor(scenario, match.game, warn, open);
+  const backends = await openBackends(scenario, match.game, warn, open);
   // Opened before any match, so that a backend that cannot run here is refused at once.
   const world =
     isRace(match) &&
     hasSurroundings(physics) &&
     baselines.some((name) => baselineOf(name)?.simulates)
-      ? await Lockstep.open(match, physics!.backend, warn).catch(async (error: unknown) => {
-          await backend.close();
+      ? await WorldStepper.open(match, physics!.backend, warn).catch(async (error: unknown) => {
+          await closeBackends(backends);
           throw error;
         })
       : undefined;
@@ -55,7 +55,7 @@ export async function openLocalRunner(
       ? new (await import('../shards/process-pool.js')).ProcessPool(
           participants,
           processes,
-          backend,
+          backends,
           warn,
         )
       : undefined;
@@ -64,7 +64,7 @@ export async function openLocalRunner(
     participants,
     processes,
     get backend() {
-      return pool?.backend || backend.name;
+      return pool?.backend || backendNames(backends);
     },
     async play(architecture, hooks) {
       if (pool && !sharesMemory(scenario, architecture)) return pool.play(architecture, hooks);
@@ -84,7 +84,7 @@ export async function openLocalRunner(
         const played = await play(participants, architecture, {
           ...hooks,
           observe,
-          backend,
+          backends,
           recorder,
           world,
           watcher,
@@ -103,7 +103,7 @@ export async function openLocalRunner(
     async close() {
       await pool?.close();
       await world?.close();
-      await backend.close();
+      await closeBackends(backends);
     },
   };
 }

@@ -1,11 +1,17 @@
 import type { Match } from '../../protocol/match.js';
 import { Links } from '../../net/links.js';
+import type { CheckCost } from '../../net/processors.js';
 import { Traffic } from '../../net/traffic.js';
 import { GRACE } from '../../protocol/schedule.js';
 import { LINGER_ROUNDS } from '../../peer/peer.js';
-import { baselineOf, type Architecture } from '../baselines/architectures.js';
+import {
+  baselineOf,
+  hasServer,
+  isLockstep,
+  type Architecture,
+} from '../baselines/architectures.js';
 import { layoutOf, type Layout } from '../baselines/layout.js';
-import { authoritativeKindOf } from '../baselines/packet-kinds.js';
+import { moverOfBaselinePacket, moverOfTurn, simulatedKindOf } from '../baselines/packet-kinds.js';
 import { type Participants } from '../participants/participants.js';
 import { randomFor } from '../scenario/random.js';
 import { Truth } from '../score/truth.js';
@@ -43,11 +49,26 @@ export function nodesOn({ participants, layout }: MatchSetup): number {
 /** `purpose` names the random stream of the network's delays and losses. */
 export function linksOf(setup: MatchSetup, purpose = 'links'): Links {
   const { participants, architecture, horizonMs, layout } = setup;
-  const otherKindOf = baselineOf(architecture)?.simulates && authoritativeKindOf;
+  const otherKindOf = baselineOf(architecture)?.simulates && simulatedKindOf;
   return new Links(
     nodesOn(setup),
     conditionsOf(participants, horizonMs, layout.served),
     randomFor(participants.scenario.seed, purpose),
     new Traffic(nodesOn(setup), participants.roster.length, otherKindOf),
+    isLockstep(architecture)
+      ? moverOfTurn
+      : hasServer(architecture)
+        ? moverOfBaselinePacket
+        : undefined,
   );
+}
+
+export function checkCostOf({ participants }: MatchSetup, { rules }: Match): CheckCost | undefined {
+  const { scenario, roster } = participants;
+  if (scenario.referees.check_time === 0) return undefined;
+  return {
+    segmentMs: 1000 * scenario.referees.check_time,
+    segmentSamples: rules.epochTicks,
+    coresOf: (node) => (node < roster.length ? 1 : scenario.server.cores),
+  };
 }

@@ -25,5 +25,5 @@ export async function warmUp({ peers, network }: Scenario, signal?: AbortSignal)
     parseScenario(JSON.stringify(SMALL_MATCH), 'rehearsal').scenario,
   );
   const backend = await openCpu(() => undefined);
-  await play(participants, 'peers', { backend, signal }).finally(() => backend.close());
+  await play(participants, 'peers', { backends: [backend], signal }).finally(() => backend.close());
 }

@@ -7,6 +7,7 @@ import { lastKeepersOf } from '../participants/matchmaker.js';
 import { isHonest } from '../participants/participants.js';
 import type { Scenario } from '../scenario/schema.js';
 import { TIME_SCALES } from '../scenario/schema.js';
+import { fullLinksOf } from '../score/full-links.js';
 import type { Played } from '../score/played.js';
 import type { MatchResult } from '../score/result.js';
 import { heapFlagsFor } from './footprint.js';
@@ -42,6 +43,36 @@ export function slownessOf({
       'Lateness convicts nobody, but delays, traffic, suspicions and audit rates now reflect the machine. ' +
       `Try --set time_scale=${scale}, which plays ${Number((1 / scale).toPrecision(2))} times slower than real time, ` +
       'or use fewer peers, a longer epoch, or network.transport: virtual.',
+  ];
+}
+
+const MOST_NAMED = 8;
+
+/** Whose links were full, and what that cost. */
+export function linkWarnings(played: Played): string[] {
+  const { match, architecture, links } = played;
+  const full = fullLinksOf(played);
+  const whose = (['up', 'down'] as const).flatMap((direction) => {
+    const nodes = full.filter((link) => link.direction === direction).map(({ node }) => node);
+    const peers = nodes.filter((node) => typeof node === 'number');
+    const more = peers.length > MOST_NAMED ? ` and ${peers.length - MOST_NAMED} more` : '';
+    const named = `peer${peers.length > 1 ? 's' : ''} ${peers.slice(0, MOST_NAMED).join(', ')}${more}`;
+    return [
+      peers.length > 0 && (peers.length === match.peers ? 'every peer' : named),
+      nodes.includes('server') && 'the server',
+      nodes.includes('proxy') && 'a proxy',
+    ].flatMap((owner) => (owner ? `the ${direction}link of ${owner}` : []));
+  });
+  if (whose.length === 0) return [];
+  const { overflowed, shed } = links.packets;
+  const lost =
+    shed === overflowed
+      ? 'only updates'
+      : shed > 0
+        ? 'updates first, and then other packets too'
+        : 'packets';
+  return [
+    `a link was full in the ${matchName(architecture)}, and dropped ${lost}: ${whose.join('; ')}`,
   ];
 }
 

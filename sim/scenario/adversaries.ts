@@ -1,10 +1,12 @@
 // The entries of `corrupt_referees` and `network.faults`, and the `server` section.
 import { z } from 'zod';
 import { choice, keys, NUMBER, quantity, section, TIME, variants, whole } from '../../io/values.js';
-import { count, moment, name, toggle, type Count } from '../adversaries/keys.js';
+import { count, moment, name, toggle, type Counted } from '../adversaries/keys.js';
 import { LIE_NAMES } from '../adversaries/lies.js';
+import { bandwidth } from './links.js';
 
 const MAX_PROXIES = 64;
+const MAX_CORES = 1024;
 
 export const corruptReferee = keys({
   count,
@@ -25,6 +27,8 @@ export const server = section({
   proxies: whole(0, MAX_PROXIES).default(0),
   lie: choice('lie', ['none', 'acquit', 'frame']).default('none'),
   crash: keys(span).optional(),
+  bandwidth,
+  cores: whole(1, MAX_CORES).default(1),
 });
 
 export const fault = variants('fault', [
@@ -42,11 +46,6 @@ export const fault = variants('fault', [
 ]);
 
 export const FAULT_NAMES = fault.options.flatMap(({ shape }) => [...shape.fault.values]);
-
-/** An entry whose count has been worked out. */
-type Counted<Entry> = Entry extends { count: Count }
-  ? Omit<Entry, 'count'> & { count: number }
-  : never;
 
 export type CorruptReferee = Counted<z.output<typeof corruptReferee>>;
 export type Fault = Counted<z.output<typeof fault>>;

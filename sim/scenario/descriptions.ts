@@ -1,4 +1,8 @@
 const COUNT = 'How many peers: a number, or a share such as 25%.';
+const UP = 'What a node can send, as in 5 Mbit/s; or unlimited.';
+const DOWN = 'What a node can receive, as in 50 Mbit/s; or unlimited.';
+const QUEUE = 'A packet that would wait longer than this for a link is dropped.';
+const BURST = 'How many packets between two nodes are lost in a row, on average.';
 
 /** What an editor says of each key, by its path less any list index. */
 export const DESCRIPTIONS: Partial<Record<string, string>> = {
@@ -73,6 +77,22 @@ export const DESCRIPTIONS: Partial<Record<string, string>> = {
   'network.colluder_region': 'A region of the table, from which cheaters and liars are cast first.',
   'network.jitter': 'Each packet takes up to this much longer.',
   'network.loss': 'The share of packets lost on each hop.',
+  'network.loss_burst': BURST,
+  'network.bandwidth': "Each peer's link, headers included. By default, unlimited.",
+  'network.bandwidth.up': UP,
+  'network.bandwidth.down': DOWN,
+  'network.queue': QUEUE,
+  'network.links':
+    'Classes of peers whose links differ from the rest. They are dealt to honest peers first.',
+  'network.links.count': COUNT,
+  'network.links.bandwidth': 'Their links, headers included.',
+  'network.links.bandwidth.up': UP,
+  'network.links.bandwidth.down': DOWN,
+  'network.links.queue': QUEUE,
+  'network.links.latency': 'One way. Between two peers, the greater counts.',
+  'network.links.jitter': 'Each packet takes up to this much longer.',
+  'network.links.loss': 'The share of packets lost. Between two peers, the greater counts.',
+  'network.links.loss_burst': BURST,
   'network.duplicates': 'The share of packets delivered twice.',
   'network.reordering': 'The share of packets held back by up to 2 s.',
   'network.update_rate': 'Updates a second, up to the tick rate.',
@@ -108,7 +128,8 @@ export const DESCRIPTIONS: Partial<Record<string, string>> = {
   'referees.kernels.last_epoch': 'The last epoch in which it is in force.',
   'referees.budget': 'Samples a second that each referee judges. It sheds the rest.',
   'referees.podium': 'How many places have their whole chains replayed at the end.',
-  'referees.backend': 'What runs the kernels.',
+  'referees.backend': 'What runs the kernels. A list is dealt to the peers in turn.',
+  'referees.check_time': 'The time that judging one segment takes a node, a server too.',
   cheaters: 'Peers that cheat as movers.',
   'cheaters.cheat': 'What they do.',
   'cheaters.name': "For a custom cheat: the name of the program's function.",
@@ -145,5 +166,9 @@ export const DESCRIPTIONS: Partial<Record<string, string>> = {
   'server.crash': 'When the trusted node is down.',
   'server.crash.start': 'When it goes down.',
   'server.crash.duration': 'How long it stays down.',
+  'server.bandwidth': 'The link of the trusted node, and of each proxy. By default, unlimited.',
+  'server.bandwidth.up': UP,
+  'server.bandwidth.down': DOWN,
+  'server.cores': 'How many segments the trusted node can judge at once. A peer judges one.',
   expect: 'Comparisons, such as detection_rate >= 99%. If one fails, the exit code is 1.',
 };

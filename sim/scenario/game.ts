@@ -2,6 +2,7 @@
 import { BUNDLED_GAMES } from '../../games/bundled.js';
 import { DEFAULT_CONTACT_LAG } from '../../games/settings.js';
 import { keyword } from '../../io/values.js';
+import { backendsIn } from './backend.js';
 import type { Diagnostics, Path } from './draft.js';
 import { moduleIn, RACE, valueAt } from './module-name.js';
 import type { ModuleScenario, Parsed, RaceScenario, Scenario } from './schema.js';
@@ -65,8 +66,8 @@ export function resolveModule(
 }
 
 export function checkBackend(scenario: Scenario, source: Diagnostics): void {
-  const { backend } = scenario.referees;
-  if (playsRace(scenario) || backend === 'auto' || backend === 'js') return;
+  const backend = backendsIn(scenario).find((name) => name !== 'auto' && name !== 'js');
+  if (playsRace(scenario) || !backend) return;
   throw source.error(
     ['referees', 'backend'],
     `only the race has kernels for ${backend}; a module is judged by its own step, so use auto`,

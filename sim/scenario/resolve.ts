@@ -8,9 +8,9 @@ import { Misfit } from '../../io/values.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { Schedule } from '../../protocol/schedule.js';
 import { behaviourOf, isGameCheat, type Need } from '../adversaries/cheats.js';
-import { baselineOf } from '../baselines/architectures.js';
 import type { Count } from '../adversaries/keys.js';
 import { parseExpectation } from '../score/expect.js';
+import { checkBaselines } from './baselines.js';
 import { checkChurn } from './churn.js';
 import { checkBackend, playsRace, resolveModule, withoutRaceKeys } from './game.js';
 import { checkHumans } from './humans.js';
@@ -89,7 +89,7 @@ export function resolveScenario(
   const { format, name = defaultName, time_scale = network.time_scale, ...rest } = parsed;
   const { tick_rate, epoch, targets, course } = parsed.game;
   const module = moduleIn(parsed);
-  const { transport, spread, latency, latency_kind, ...links } = network;
+  const { transport, spread, latency, latency_kind, ...conditions } = network;
   const race: RaceScenario = {
     format,
     name,
@@ -100,7 +100,8 @@ export function resolveScenario(
       transport,
       spread,
       ...resolveLatency({ latency, latency_kind }, source, table),
-      ...links,
+      ...conditions,
+      links: network.links.map(counted),
       time_scale,
       faults: network.faults.map(counted),
     },
@@ -140,7 +141,8 @@ export function resolveScenario(
     checkNearSeats,
     checkColluderRegion,
     checkAdversaries,
-    checkServer,
+    checkLinks,
+    checkBaselines,
     checkRace,
     checkExpectations,
   ])
@@ -224,27 +226,15 @@ function checkAdversaries(scenario: Scenario, source: ScenarioSource, purpose: S
   });
 }
 
-function checkServer({ peers, tracks, baselines, server }: Scenario, source: ScenarioSource): void {
-  if (tracks && baselines.some((name) => baselineOf(name)?.simulates)) {
-    throw source.error(
-      ['baselines'],
-      'an authoritative server flies ships from their controls, and tracks have none; use central or trusted-referee',
-    );
-  }
-  if (server.proxies > 0 && !baselines.some((name) => baselineOf(name)?.topology === 'relay')) {
-    throw source.error(
-      ['server', 'proxies'],
-      'proxies stand in front of the central server; add central to baselines',
-    );
-  }
-  if (server.proxies > peers)
-    throw source.error(['server', 'proxies'], `each proxy needs a client, so use at most ${peers}`);
-  if (baselines.length === 0 && (server.lie !== 'none' || server.crash)) {
-    throw source.error(
-      ['server', server.crash ? 'crash' : 'lie'],
-      'only a baseline has a trusted node; add one to baselines',
-    );
-  }
+function checkLinks({ peers, network: { links } }: Scenario, source: ScenarioSource): void {
+  let dealt = 0;
+  links.forEach(({ count }, i) => {
+    if ((dealt += count) > peers)
+      throw source.error(
+        ['network', 'links', i, 'count'],
+        `this makes ${dealt} links for ${peers} peers; each peer has one`,
+      );
+  });
 }
 
 /** Tries the lightest, heaviest, weakest and strongest ships, so that no seed can draw a bad one. */

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { BACKEND_NAMES } from '../../backends/backend.js';
 import { kernelEntry, moduleOptions, modulePath } from '../../games/plug-ins/entries.js';
 import { KERNEL_NAMES } from '../../games/race/kernels/registry.js';
 import { DEFAULT_TARGETS } from '../../games/race/charter.js';
@@ -37,20 +36,31 @@ import {
   vector,
   whole,
 } from '../../io/values.js';
-import { LATENCY_KINDS, MAX_LATENCY_MS } from '../../logs/latencies.js';
+import { LATENCY_KINDS } from '../../logs/latencies.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { SECTOR_SIZES } from '../../protocol/sectors.js';
 import { cheater, isGameCheat, moduleCheater, type Cheater } from '../adversaries/cheats.js';
 import { count } from '../adversaries/keys.js';
 import { BASELINE_NAMES } from '../baselines/architectures.js';
 import { corruptReferee, fault, server, type CorruptReferee, type Fault } from './adversaries.js';
-import { worldBackend } from './backend.js';
+import { refereeBackends, worldBackend } from './backend.js';
+import {
+  bandwidth,
+  DEFAULT_QUEUE_S,
+  DELAYS,
+  linkClass,
+  lossBurst,
+  queue,
+  type LinkClass,
+} from './links.js';
 import { moduleIn, valueAt } from './module-name.js';
 import { surroundingKeys } from './surroundings.js';
 import { tracks } from './tracks.js';
 
 export const SCENARIO_FORMAT = 1;
 const MOST_HUMANS = 32;
+const MOST_LINK_CLASSES = 64;
+export const CHECK_TIMES = { min: 0, max: 10 };
 
 const format = reading(
   (value) => {
@@ -60,17 +70,15 @@ const format = reading(
   { const: SCENARIO_FORMAT },
 );
 
-const delay = { min: 0, max: MAX_LATENCY_MS / 1000 };
-
 /** A time, or else the path of a table. */
 const latency = reading(
   (value) => {
     const isPath =
       typeof value === 'string' &&
       (/[/\\]|\.[a-z]+$/i.test(value) || splitUnit(value)[0] === undefined);
-    return isPath ? value : readQuantity(value, TIME, delay);
+    return isPath ? value : readQuantity(value, TIME, DELAYS);
   },
-  quantityForm(TIME, delay),
+  quantityForm(TIME, DELAYS),
   { type: 'string', pattern: '^\\D|[/\\\\]|\\.[A-Za-z]+$' },
 );
 
@@ -160,10 +168,14 @@ const shape = {
     latency: latency.default(0),
     latency_kind: choice('kind of latency', LATENCY_KINDS).optional(),
     colluder_region: text.optional(),
-    jitter: quantity(TIME, delay).default(0),
+    jitter: quantity(TIME, DELAYS).default(0),
     loss: share.default(0),
+    loss_burst: lossBurst.default(1),
     duplicates: share.default(0),
     reordering: share.default(0),
+    bandwidth,
+    queue: queue.default(DEFAULT_QUEUE_S),
+    links: list(linkClass, MOST_LINK_CLASSES).prefault([]),
     update_rate: SETTINGS.updateRate,
     sectors: choice('setting', ['auto', 'on', 'off']).default('auto'),
     sector_size: quantity(LENGTH, SECTOR_SIZES).optional(),
@@ -184,7 +196,8 @@ const shape = {
     kernels: list(kernelEntry, RACE_LIMITS.kernels).prefault(KERNEL_NAMES),
     budget: budget.default('unlimited'),
     podium: PODIUM,
-    backend: choice('backend', ['auto', ...BACKEND_NAMES]).default('auto'),
+    backend: refereeBackends.default('auto'),
+    check_time: quantity(TIME, CHECK_TIMES).default(0),
   }),
   cheaters: list(cheater).prefault([]),
   corrupt_referees: list(corruptReferee).prefault([]),
@@ -227,7 +240,7 @@ export interface RaceScenario extends Omit<
 > {
   name: string;
   game: Omit<Parsed['game'], 'module' | 'options' | 'contact_lag'> & { module?: undefined };
-  network: Omit<Parsed['network'], 'faults'> & { faults: Fault[] };
+  network: Omit<Parsed['network'], 'faults' | 'links'> & { faults: Fault[]; links: LinkClass[] };
   referees: Omit<Parsed['referees'], 'near_seats'> & {
     seats: number;
     hidden_seats: number;

@@ -1,7 +1,6 @@
 // The keys that decide who hears whom in a large match.
 import { METRE } from '../../games/race/physics/fixed.js';
 import type { Sectors } from '../../protocol/generated/wire.js';
-import { baselineOf } from '../baselines/architectures.js';
 import type { Parsed, Scenario } from './schema.js';
 import type { ScenarioSource } from './source.js';
 
@@ -47,7 +46,7 @@ export function withSectorDefaults(scenario: Scenario): Scenario {
 }
 
 export function checkSectors(scenario: Scenario, source: ScenarioSource, purpose: string): void {
-  const { peers, network, referees, baselines } = scenario;
+  const { peers, network, referees } = scenario;
   const { witnesses, keepers } = sectorSettings(scenario);
   if (witnesses % 2 !== 0) {
     throw source.error(
@@ -74,12 +73,6 @@ export function checkSectors(scenario: Scenario, source: ScenarioSource, purpose
     throw source.error(
       ['referees', 'tally'],
       `with sectors only a committee sees its votes, and a majority has no proof to show the rest; use proof, or ${way}`,
-    );
-  }
-  if (baselines.some((name) => baselineOf(name)?.topology === 'mesh')) {
-    throw source.error(
-      ['baselines'],
-      `a trusted referee listens in a match where all hear each other, and with sectors they do not; use central, or ${way}`,
     );
   }
 }

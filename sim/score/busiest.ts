@@ -17,3 +17,15 @@ export function busiest(
   });
   return { part: Math.max(...scaled), whole: seconds };
 }
+
+/** Null where checks take no time. */
+export function checkLoad(facts: Facts): Fraction | null {
+  const { participants, observations, match } = facts;
+  const { referees, server } = participants.scenario;
+  if (referees.check_time === 0) return null;
+  const seconds = observations.views.map(({ samplesInPlay: { main, checker } }, node) => {
+    const cores = node < match.peers ? 1 : server.cores;
+    return (referees.check_time * Math.max(main, checker)) / match.rules.epochTicks / cores;
+  });
+  return busiest(facts, seconds);
+}

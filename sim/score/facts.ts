@@ -1,11 +1,13 @@
 // Compares what the nodes concluded with what the injector recorded. It calls no referee's code.
 import { hides } from '../adversaries/cheats.js';
+import { hasServer, isLockstep } from '../baselines/architectures.js';
 import { isHonest } from '../participants/participants.js';
 import { shareOnline } from '../scenario/stays.js';
 import { shareOf, sum, type Fraction } from './fraction.js';
 import { gainsOf, type Gains } from './gains.js';
 import { Histogram } from './histogram.js';
 import type { Played } from './played.js';
+import { NEVER_MS, type Observed } from './survival.js';
 import { UNREPORTED, type Misbehaviour } from './truth.js';
 import { panelOf, verdictsOf, type Panel, type Verdict } from './verdicts.js';
 
@@ -22,7 +24,7 @@ export interface Facts extends Played {
   blameless: Verdict[];
   /** 1 if the trusted node lied. It counts as a liar, though nobody can convict it. */
   trustedLiars: number;
-  /** False under a corrupt trusted node, whose audits and suspicions mean nothing. */
+  /** False under a corrupt trusted node, whose audits and suspicions mean nothing; and in lockstep, which has neither. */
   witnessed: boolean;
   /** One for each signed segment that holds a movement cheat. */
   batches: Misbehaviour[];
@@ -58,14 +60,17 @@ export function factsOf(played: Played): Facts {
       ({ mischiefMs, vanished }) => mischiefMs === undefined && !vanished,
     ),
     trustedLiars: Number(truth.firstMs('lie').has(match.peers)),
-    witnessed: architecture === 'peers' || participants.scenario.server.lie === 'none',
+    witnessed: hasServer(architecture)
+      ? participants.scenario.server.lie === 'none'
+      : !isLockstep(architecture),
     // With updates, a peer can be ejected from, or leave in, an epoch that it has begun to fly, and never sign it.
     batches: truth.misbehaviours.filter(
       ({ peer, segment }) =>
         segment !== undefined && segment <= observations.views[peer].lastPlayedEpoch,
     ),
     shed: sum(panel.honest, (view) => view.shed),
-    gains: gainsOf(played, verdicts),
+    // In lockstep a cheater gains only in its own copy of the world.
+    gains: gainsOf(played, isLockstep(architecture) ? [] : verdicts),
     seconds: playedMs / 1000,
     meanPeers: sum(participants.roster, ({ stay }) => shareOnline(stay, playedMs)),
   };
@@ -83,7 +88,7 @@ export function caughtBatches({
 }: Facts): Fraction {
   // With sectors only a committee sees its audit, and its one honest referee may be a cheater.
   const referees =
-    match.sectors && architecture === 'peers'
+    match.sectors && !hasServer(architecture)
       ? observations.views.filter((_, peer) => !participants.roster[peer].lying)
       : panel.honest;
   const upheld = new Set(referees.flatMap((view) => [...view.upheld]));
@@ -99,13 +104,17 @@ export function honestContacts({ participants, players }: Facts): number {
   return sum(honest, ({ flightLog }) => flightLog?.contacts ?? 0);
 }
 
-/** From each convicted cheater's first cheat to its conviction. */
-export function detectionDelays({ cheaters }: Facts): Histogram {
-  const delays = new Histogram();
+/**
+ * From each cheater's first cheat to its conviction. One that outlasts the match is never convicted, so
+ * only an interruption censors it: otherwise the curve would credit it with the others' later convictions.
+ */
+export function timesToConvict({ cheaters, outcome, interrupted }: Facts): Observed {
+  const [events, censored] = [new Histogram(), new Histogram()];
   for (const { cheatedMs, convictedMs } of cheaters) {
+    if (convictedMs === undefined)
+      censored.add(interrupted ? Math.max(0, outcome.elapsedMs - cheatedMs!) : NEVER_MS);
     // A peer that was convicted as a liar before it ever cheated says nothing of detection.
-    if (convictedMs !== undefined && convictedMs >= cheatedMs!)
-      delays.add(convictedMs - cheatedMs!);
+    else if (convictedMs >= cheatedMs!) events.add(convictedMs - cheatedMs!);
   }
-  return delays;
+  return { events: [...events.counts], censored: [...censored.counts] };
 }

@@ -17,8 +17,42 @@ export function intervalOf(runs: readonly Fraction[], confidence = 0.95): Interv
   if (counted.length === 0) return null;
   const share = sum(counted, ({ part }) => part) / sum(counted, ({ whole }) => whole);
   const quantile = (1 + confidence) / 2;
-  const z = jStat.normal.inv(quantile, 0, 1);
+  const z = quantileOf(quantile);
   return wilson(share, effectiveTrials(counted, share, z, quantile), z);
+}
+
+/** The 95% interval of a ratio of sums that cannot be negative. Null with fewer than two runs. */
+export function meanIntervalOf(runs: readonly Fraction[]): Interval | null {
+  const counted = runs.filter(({ whole }) => whole > 0);
+  if (counted.length < 2) return null;
+  const mean = sum(runs, ({ part }) => part) / sum(runs, ({ whole }) => whole);
+  const margin = marginOf(
+    runs.filter(({ part, whole }) => part + whole > 0),
+    mean,
+    0.975,
+  );
+  return [Math.max(0, mean - margin), mean + margin];
+}
+
+/** The standard error of a ratio of sums, from the spread between runs, times Student's t for how few they are. */
+function marginOf(runs: readonly Fraction[], ratio: number, quantile: number): number {
+  const residuals = sum(runs, (run) => (run.part - ratio * run.whole) ** 2);
+  const deviation = Math.sqrt((runs.length / (runs.length - 1)) * residuals);
+  return (quantileOf(quantile, runs.length - 1) * deviation) / sum(runs, (run) => run.whole);
+}
+
+/** A curve asks for the same one at each of its steps. */
+const quantiles = new Map<string, number>();
+
+/** Of Student's t; or without `freedom`, of the normal distribution. */
+function quantileOf(quantile: number, freedom?: number): number {
+  const key = `${quantile}/${freedom}`;
+  if (!quantiles.has(key))
+    quantiles.set(
+      key,
+      freedom ? jStat.studentt.inv(quantile, freedom) : jStat.normal.inv(quantile, 0, 1),
+    );
+  return quantiles.get(key)!;
 }
 
 function effectiveTrials(
@@ -33,12 +67,8 @@ function effectiveTrials(
   if (share === 0 || share === 1)
     return Math.min(trials / runs.length, MOST_UNSEEN) + runs.length - 1;
 
-  // The variance of a ratio of sums, from the spread between runs, and Student's t for how few they are.
   const whole = sum(runs, (run) => run.whole);
-  const residuals = sum(runs, (run) => (run.part - share * run.whole) ** 2);
-  const variance = ((runs.length / (runs.length - 1)) * residuals) / whole ** 2;
-  const t = jStat.studentt.inv(quantile, runs.length - 1);
-  const worth = (share * (1 - share)) / (variance * (t / z) ** 2);
+  const worth = (share * (1 - share)) / (marginOf(runs, share, quantile) / z) ** 2;
   // However closely a run's trials go together, it is worth about one.
   const least = whole ** 2 / sum(runs, (run) => run.whole ** 2);
   return Math.min(trials, Math.max(worth, least));

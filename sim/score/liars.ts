@@ -14,7 +14,7 @@ export interface LiarCounts {
   suspected: number;
 }
 
-/** None under a server, where nobody referees. */
+/** None under a baseline, where nobody votes. */
 export function liarsByKind({ architecture, participants, truth, verdicts }: Facts): LiarCounts[] {
   if (architecture !== 'peers') return [];
   const deeds = new Set(truth.misbehaviours.map(({ peer, what }) => `${peer}/${what}`));

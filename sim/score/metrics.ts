@@ -1,14 +1,15 @@
 // Every metric: its wording in reports, how a match is measured, and how runs pool. docs/metrics.md defines each.
 import { byKind, type ByKind } from '../../net/traffic.js';
 import { LOBBY_BYTES } from '../../protocol/lobby.js';
-import { baselineOf } from '../baselines/architectures.js';
-import { busiest } from './busiest.js';
+import { baselineOf, isLockstep } from '../baselines/architectures.js';
+import { busiest, checkLoad } from './busiest.js';
 import { corruptCommittees } from './committees.js';
-import { caughtBatches, detectionDelays, honestContacts, type Facts } from './facts.js';
+import { caughtBatches, honestContacts, timesToConvict, type Facts } from './facts.js';
 import { shareOf, sum, type Fraction } from './fraction.js';
 import { liarsByKind, type LiarCounts } from './liars.js';
 import { podiumAgreement, stolenPlaces } from './podiums.js';
 import { predictedDetection } from './prediction.js';
+import type { Observed } from './survival.js';
 import { honestTimeSuspected } from './suspicions.js';
 import { agreement, convictsOf, type Verdict } from './verdicts.js';
 
@@ -17,7 +18,7 @@ type Measure = (facts: Facts) => Fraction | null;
 
 /**
  * Over runs, a `count` is summed, and a `mean` is a ratio of sums. A `rate` is a mean that is a share
- * of trials, and `trial` says what one is. A `percentile` is of all runs' delays together.
+ * of trials, and `trial` says what one is. A `percentile` is of all runs' delays together, by Kaplan–Meier.
  */
 export type Metric = { label: string; meaning?: string } & (
   | { kind: 'count'; measure: (facts: Facts) => number | null }
@@ -150,14 +151,15 @@ export const METRICS = {
     kind: 'percentile',
     label: 'Cheat to conviction, median',
     meaning:
-      'From a cheater’s first cheat until the last honest peer convicts it. Cheaters that escape are not in it.',
+      'The time from its first cheat by which half of all cheaters had been convicted by every honest peer. There is none if too many escaped.',
     of: 'detection',
     percent: 50,
   },
   detection_p95_s: {
     kind: 'percentile',
     label: 'Cheat to conviction, 95th percentile',
-    meaning: 'Of the cheaters that were convicted, 95% were convicted within this time.',
+    meaning:
+      'The time by which 95% of all cheaters had been convicted. There is none if too many escaped.',
     of: 'detection',
     percent: 95,
   },
@@ -205,14 +207,15 @@ export const METRICS = {
     kind: 'mean',
     label: 'Input delay, mean',
     meaning:
-      'From a client’s control until it holds the authoritative server’s state for that tick.',
+      'From a player’s control until it holds that tick’s final state: an authoritative server’s, or its own in lockstep.',
     measure: ({ architecture, observations }) =>
       baselineOf(architecture)?.simulates ? observations.freshness.inputDelay : null,
   },
   bytes_per_peer_per_s: {
     kind: 'mean',
     label: 'Traffic per peer',
-    meaning: 'Sent plus received, duplicates included: the mean over the peers that are online.',
+    meaning:
+      'Sent plus received, with duplicates and without headers: the mean over the peers that are online.',
     measure: ({ links, match: { peers }, meanPeers, seconds }) => ({
       part: sum(links.traffic.byNode.slice(0, peers), (bytes) => bytes) / meanPeers,
       whole: seconds,
@@ -303,7 +306,7 @@ export const METRICS = {
     trial: 'pair',
     label: 'Honest pairs agreeing on the podium',
     meaning: 'The share of pairs of honest peers that ended with the same podium.',
-    measure: peersOnly(podiumAgreement),
+    measure: podiumAgreement,
   },
   honest_suspected_share: {
     kind: 'rate',
@@ -327,6 +330,52 @@ export const METRICS = {
     measure: ({ participants: { roster }, seconds }) =>
       roster.filter(({ stay }) => stay.leaveMs < 1000 * seconds).length,
   },
+  upload_bytes_per_peer_per_s: {
+    kind: 'mean',
+    label: 'Upload per peer, with headers',
+    meaning:
+      'What crosses a peer’s uplink during play, with the headers of IP, TCP, Noise and Yamux.',
+    measure: ({ links, match: { peers }, meanPeers, seconds }) => ({
+      part: sum(links.traffic.uploaded.slice(0, peers), (bytes) => bytes) / meanPeers,
+      whole: seconds,
+    }),
+  },
+  busiest_node_upload_bytes_per_s: {
+    kind: 'mean',
+    label: 'Upload at the busiest node, with headers',
+    meaning: 'What crosses the busiest uplink. A server counts.',
+    measure: (facts) => busiest(facts, facts.links.traffic.uploaded),
+  },
+  overflow_share: {
+    kind: 'rate',
+    trial: 'packet',
+    label: 'Packets dropped at a full link',
+    meaning: 'Of the packets that nodes wanted sent, the share that a link had no room for.',
+    measure: ({ links: { packets, limited }, match }) =>
+      limited
+        ? {
+            part: Math.min(packets.overflowed, packets.sent),
+            whole: packets.sent,
+            // A full link drops many together.
+            trials: match.peers * match.schedule.playEpochs,
+          }
+        : null,
+  },
+  busiest_node_check_share: {
+    kind: 'mean',
+    label: 'Time spent checking, busiest node',
+    meaning:
+      'What checks ask of a node’s cores during play, by `check_time`. Above 100%, they pile up.',
+    measure: checkLoad,
+  },
+  desync_share: {
+    kind: 'rate',
+    trial: 'peer',
+    label: 'Honest peers that saw a desync',
+    meaning: 'In lockstep: the share of the honest peers whose checksum differed from another’s.',
+    measure: ({ architecture, panel }) =>
+      isLockstep(architecture) ? shareOf(panel.running, ({ desynced }) => desynced) : null,
+  },
 } satisfies Record<string, Metric>;
 
 export type MetricName = keyof typeof METRICS;
@@ -339,6 +388,8 @@ type Named<Kind> = {
   [Name in MetricName]: (typeof METRICS)[Name] extends { kind: Kind } ? Name : never;
 }[MetricName];
 export type RateName = Named<'rate'>;
+export type MeanName = Named<'mean'>;
+export type PercentileName = Named<'percentile'>;
 export const RATE_NAMES = METRIC_NAMES.filter(
   (name): name is RateName => METRICS[name].kind === 'rate',
 );
@@ -349,8 +400,7 @@ export interface Measures {
   counts: { [Name in Named<'count'>]: ReturnType<(typeof METRICS)[Name]['measure']> };
   fractions: Record<Named<'rate' | 'mean'>, Fraction | null>;
   liars: LiarCounts[];
-  /** How often each delay was seen, in ms. */
-  delays: Record<'detection' | 'update', [ms: number, count: number][]>;
+  delays: Record<'detection' | 'update', Observed>;
   /** The `part` of `bytes_per_peer_per_s`, by kind of packet. */
   traffic: ByKind;
 }
@@ -362,8 +412,8 @@ export function measuresOf(facts: Facts): Measures {
     if (metric.kind === 'count') counts[name] = metric.measure(facts);
     else if (metric.kind !== 'percentile') fractions[name] = metric.measure(facts);
   }
-  const detection = [...detectionDelays(facts).counts];
-  const update = [...facts.observations.freshness.updateDelays.counts];
+  const detection = timesToConvict(facts);
+  const update = { events: [...facts.observations.freshness.updateDelays.counts], censored: [] };
   return {
     counts: counts as Measures['counts'],
     fractions,

@@ -32,8 +32,12 @@ export class View {
   lastSignedEpoch = -1;
   /** The last epoch for which it signed a segment. */
   lastPlayedEpoch = -1;
+  /** In lockstep: whether it saw that two worlds differed. */
+  desynced = false;
   dropped = 0;
   samplesChecked = 0;
+  /** Of those, the ones that play gave its main thread, and its checker. The podium's come after. */
+  readonly samplesInPlay = { main: 0, checker: 0 };
   signaturesChecked = 0;
   /** How many of the votes that its seats asked of it were worked out, and how many shed. */
   judged = 0;
@@ -124,6 +128,7 @@ export class Observations {
         view.signed.update(note.state);
         this.takeState(note);
         view.samplesChecked += note.samples;
+        view.samplesInPlay.main += note.samples;
         break;
       case 'voted': {
         view.judged++;
@@ -141,6 +146,7 @@ export class Observations {
         break;
       case 'checked':
         view.samplesChecked += note.samples;
+        if (!note.podium) view.samplesInPlay[note.inline ? 'main' : 'checker'] += note.samples;
         break;
       case 'verified':
         view.signaturesChecked += note.signatures;
@@ -162,6 +168,9 @@ export class Observations {
         break;
       case 'podium':
         view.podium = note;
+        break;
+      case 'desync':
+        view.desynced = true;
         break;
       case 'dropped':
         view.dropped++;

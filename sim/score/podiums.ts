@@ -1,4 +1,5 @@
 // Who won, in the eyes of those who settle it.
+import { hasServer, isLockstep } from '../baselines/architectures.js';
 import { podiumSizeOf } from '../participants/participants.js';
 import type { Facts } from './facts.js';
 import type { Fraction } from './fraction.js';
@@ -17,7 +18,7 @@ function keyOf({ podium }: View): string {
 
 /** Under a server, clients take its word, whether it is honest or not. */
 function serverOr(peers: View[], { architecture, observations, match }: Played): View[] {
-  return architecture === 'peers' ? peers : [observations.views[match.peers]];
+  return hasServer(architecture) ? [observations.views[match.peers]] : peers;
 }
 
 /** The podium that most of the judges have. Of several, the first to reach that many. */
@@ -51,5 +52,8 @@ function movesItsShip({ segment, kind, what }: Misbehaviour): boolean {
 }
 
 export function podiumAgreement(facts: Facts): Fraction | null {
-  return hasPodium(facts) ? agreement(facts.panel, keyOf) : null;
+  const settled = !isLockstep(facts.architecture) || podiumOf(facts).places.length > 0;
+  return hasPodium(facts) && !hasServer(facts.architecture) && settled
+    ? agreement(facts.panel, keyOf)
+    : null;
 }

@@ -1,29 +1,60 @@
 import { byKind, type ByKind } from '../../net/traffic.js';
 import type { Fraction } from './fraction.js';
 import { sum } from './fraction.js';
-import { Histogram } from './histogram.js';
-import { intervalOf, type Interval } from './interval.js';
+import { intervalOf, meanIntervalOf, type Interval } from './interval.js';
 import { addLiars, type LiarCounts } from './liars.js';
-import type { Measures, MetricName, Metrics, RateName } from './metrics.js';
+import type {
+  MeanName,
+  Measures,
+  MetricName,
+  Metrics,
+  PercentileName,
+  RateName,
+} from './metrics.js';
 import { METRIC_NAMES, METRICS, RATE_NAMES } from './metrics.js';
+import {
+  curveOf,
+  percentileInterval,
+  percentileOf,
+  thinned,
+  type OpenInterval,
+  type Step,
+} from './survival.js';
 
 /** The figures of one architecture, over one run or many. */
 export interface Figures {
   metrics: Metrics;
   liars_by_kind: LiarCounts[];
-  /** 95%, for each rate of which the runs can tell one. */
-  intervals: Record<RateName, Interval | null>;
+  /** 95%, for each metric but a count, where the runs can tell one. */
+  intervals: Record<RateName | MeanName, Interval | null> &
+    Record<PercentileName, OpenInterval | null>;
+  /** The share of the cheaters convicted by each time since their first cheats, to the percent. */
+  time_to_convict: Step[];
   /** What each rate is made of: so many, of so many. */
   counts: Record<RateName, [part: number, whole: number] | null>;
   /** `bytes_per_peer_per_s` by kind of packet, and null where that is. */
   traffic: ByKind | null;
 }
 
+/** The metrics that have intervals. */
+export const ESTIMATE_NAMES = METRIC_NAMES.filter(isEstimate);
+
+export function isEstimate(name: MetricName): name is keyof Figures['intervals'] {
+  return METRICS[name].kind !== 'count';
+}
+
 /** A run has few such trials, so even at 100% it is worth saying how many might have escaped. */
 const FEW_TRIALS = ['cheater', 'liar', 'peer'];
 
-/** Floating-point sums depend on order, so the runs must come in order of seed. */
-export function pool(runs: readonly Measures[]): Figures {
+export function figuresOfRun(measures: Measures): Figures {
+  return pool([measures], [measures.delays]);
+}
+
+/** Floating-point sums depend on order, so the runs must come in order of seed. `delays` are by run, or by group of runs. */
+export function pool(
+  runs: readonly Omit<Measures, 'delays'>[],
+  delays: readonly Measures['delays'][],
+): Figures {
   const fractionsOf = (name: keyof Measures['fractions']): Fraction[] => {
     const fractions = runs.map((run) => run.fractions[name]);
     return fractions.includes(null) ? [] : (fractions as Fraction[]);
@@ -33,17 +64,14 @@ export function pool(runs: readonly Measures[]): Figures {
     const whole = sum(fractions, (run) => run.whole);
     return whole === 0 ? null : [sum(fractions, (run) => run.part), whole];
   };
-  const delays = { detection: new Histogram(), update: new Histogram() };
-  for (const run of runs) {
-    for (const kind of ['detection', 'update'] as const) {
-      for (const [ms, count] of run.delays[kind]) delays[kind].add(ms, count);
-    }
-  }
+  const curves = recordOf(['detection', 'update'], (kind) =>
+    curveOf(delays.map((one) => one[kind])),
+  );
 
   function valueOf(name: MetricName): number | null {
     const metric = METRICS[name];
     if (runs.length === 0) return null;
-    if (metric.kind === 'percentile') return delays[metric.of].percentile(metric.percent);
+    if (metric.kind === 'percentile') return percentileOf(curves[metric.of], metric.percent);
     if (metric.kind === 'count') {
       const counts = runs.map((run) => run.counts[name as keyof Measures['counts']]);
       return counts.every((count) => count !== null) ? sum(counts, (count) => count) : null;
@@ -52,13 +80,28 @@ export function pool(runs: readonly Measures[]): Figures {
     return fraction && fraction[0] / fraction[1];
   }
 
+  function intervalFor(name: keyof Figures['intervals']): OpenInterval | null {
+    const metric = METRICS[name];
+    if (metric.kind === 'percentile') {
+      const curve = curves[metric.of];
+      const interval = percentileInterval(curve, metric.percent);
+      // Ticks are so many that the slowest bounds any percentile.
+      return interval && metric.of === 'update'
+        ? [interval[0], interval[1] ?? curve.at(-1)!.t_s]
+        : interval;
+    }
+    const fractions = fractionsOf(name as RateName | MeanName);
+    if (metric.kind === 'rate')
+      return informs(name as RateName, fractions) ? intervalOf(fractions) : null;
+    return name === 'predicted_batch_detection_rate' ? null : meanIntervalOf(fractions);
+  }
+
   const seconds = sums('bytes_per_peer_per_s')?.[1];
   return {
     metrics: recordOf(METRIC_NAMES, valueOf),
     liars_by_kind: addLiars(runs.flatMap((run) => run.liars)),
-    intervals: recordOf(RATE_NAMES, (name) =>
-      informs(name, fractionsOf(name)) ? intervalOf(fractionsOf(name)) : null,
-    ),
+    intervals: recordOf(ESTIMATE_NAMES, intervalFor) as Figures['intervals'],
+    time_to_convict: thinned(curves.detection),
     counts: recordOf(RATE_NAMES, sums),
     traffic: seconds ? byKind((kind) => sum(runs, (run) => run.traffic[kind]) / seconds) : null,
   };

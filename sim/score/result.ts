@@ -7,11 +7,12 @@ import type { Scenario } from '../scenario/schema.js';
 import type { Spread } from '../scenario/transport.js';
 import type { ExpectationResult } from './expect.js';
 import { factsOf } from './facts.js';
+import { fullLinksOf, type FullLink } from './full-links.js';
 import type { Measures } from './metrics.js';
 import { measuresOf } from './metrics.js';
 import type { Played } from './played.js';
 import { podiumOf } from './podiums.js';
-import { pool, type Figures } from './pool.js';
+import { figuresOfRun, type Figures } from './pool.js';
 import { type Verdict } from './verdicts.js';
 
 export const RESULT_FORMAT = 1;
@@ -24,6 +25,8 @@ export interface PeerResult {
   cheat: string | null;
   lie: string | null;
   faults: string[];
+  /** Its entry of `network.links`, if it has one. */
+  link: number | null;
   /** When it first really did so. */
   cheated_at_s: number | null;
   lied_at_s: number | null;
@@ -66,12 +69,13 @@ export interface MatchResult extends Figures {
   podium: Place[];
   peers: PeerResult[];
   packets: PacketCounts;
+  full_links: FullLink[];
 }
 
 export interface Result extends MatchResult {
   format: typeof RESULT_FORMAT;
   scenario: Scenario;
-  /** How many seeds the figures pool, from the scenario's on. `podium`, `peers` and `packets` are the first's. */
+  /** How many seeds the figures pool, from the scenario's on. `podium`, `peers`, `packets` and `full_links` are the first's. */
   runs: number;
   /** The backend that really ran. */
   backend: string;
@@ -95,17 +99,18 @@ export function resultOf(played: Played): { result: MatchResult; measures: Measu
   const result = {
     digest: played.observations.digest,
     spread: played.layout.spread ?? null,
-    ...pool([measures]),
+    ...figuresOfRun(measures),
     podium: podiumOf(played).places,
     peers: facts.verdicts.map((verdict, peer) => peerResult(played, peer, verdict)),
     packets: played.links.packets,
+    full_links: fullLinksOf(played),
   };
   return { result, measures };
 }
 
 function peerResult(played: Played, peer: number, verdict: Verdict): PeerResult {
   const { participants, players, match, observations } = played;
-  const { id, cheating, lying, faults, stay } = participants.roster[peer];
+  const { id, cheating, lying, faults, link, stay } = participants.roster[peer];
   const seconds = (ms?: number): number | null => (ms === undefined ? null : Math.round(ms) / 1000);
   const cheat = cheating ? cheatName(cheating) : verdict.cheatedMs === undefined ? null : 'track';
   const until = (ms: number): number | undefined =>
@@ -118,6 +123,7 @@ function peerResult(played: Played, peer: number, verdict: Verdict): PeerResult 
     cheat,
     lie: lying ? lieName(lying) : null,
     faults: faults.map(({ fault }) => fault),
+    link: link ?? null,
     cheated_at_s: seconds(verdict.cheatedMs),
     lied_at_s: seconds(verdict.liedMs),
     misbehaved_at_s: seconds(verdict.mischiefMs),

@@ -1,4 +1,5 @@
 // For how long honest peers were under suspicion.
+import { hasServer } from '../baselines/architectures.js';
 import { servingIn } from '../participants/matchmaker.js';
 import { isHonest } from '../participants/participants.js';
 import type { Span } from '../play/clock.js';
@@ -55,7 +56,7 @@ export function honestTimeSuspected(facts: Facts): Fraction {
   );
   const everyHonest = new Set(honest);
   const stayOf = (node: number): Stay => participants.roster.at(node)?.stay ?? WHOLE_STAY;
-  const isPeers = architecture === 'peers';
+  const isPeers = !hasServer(architecture);
 
   if (isPeers && sectors && match.open) return timeSuspectedByKeepers(facts, everyHonest, lastMs);
 

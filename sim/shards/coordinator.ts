@@ -3,7 +3,7 @@ import { equals } from 'uint8arrays/equals';
 import { InputError } from '../../io/input-error.js';
 import { machineMs } from '../../net/libp2p/machine-time.js';
 import type { Bytes } from '../../protocol/crypto.js';
-import { matchName, type Architecture } from '../baselines/architectures.js';
+import { hasServer, matchName, type Architecture } from '../baselines/architectures.js';
 import { matchOf, type Participants } from '../participants/participants.js';
 import type { Hooks } from '../play/play.js';
 import type { Played } from '../score/played.js';
@@ -84,7 +84,7 @@ export class Coordinator {
     hooks: Hooks,
   ): Promise<Played> {
     const { signal } = hooks;
-    const server = architecture === 'peers' ? undefined : this.present.at(0);
+    const server = hasServer(architecture) ? this.present.at(0) : undefined;
     const merger = new ReportMerger(participants, architecture, this.handles, hooks, server);
     await this.connect(architecture, server, signal);
     if (!signal?.aborted && !this.broken) {

@@ -64,6 +64,8 @@ const report = z.object({
   traffic: z.object({
     byNode: z.array(z.number()),
     byKind: z.record(z.enum(TRAFFIC_KINDS), z.number()),
+    uploaded: z.array(z.number()),
+    overflowed: z.object({ up: z.array(z.number()), down: z.array(z.number()) }),
   }),
   packets: z.record(z.string(), z.number()),
   logs: z.array(

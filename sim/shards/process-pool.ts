@@ -27,7 +27,7 @@ export class ProcessPool {
   constructor(
     private readonly participants: Participants,
     processes: number,
-    backend: Backend,
+    backends: readonly Backend[],
     warn: (message: string) => void,
   ) {
     const { scenario } = participants;
@@ -39,7 +39,7 @@ export class ProcessPool {
       processes,
       config,
       (shard, message) => handles[shard].receive(message),
-      backend,
+      backends,
     );
     this.coordinator = new Coordinator(handles, TIMING, warn);
   }

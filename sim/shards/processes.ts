@@ -5,16 +5,16 @@ import { heapLimitMib } from '../play/footprint.js';
 import type { Port, ShardMessage } from './messages.js';
 import { Shard, type ShardConfig } from './shard.js';
 
-/** The first shard runs in this process, with `backend` if one is given, and each other in a new one. */
+/** The first shard runs in this process, with `backends` if they are given, and each other in a new one. */
 export function openShards(
   count: number,
   config: ShardConfig,
   receive: (shard: number, message: ShardMessage) => void,
-  backend?: Backend,
+  backends?: readonly Backend[],
 ): Port[] {
   return Array.from({ length: count }, (_, shard) => {
     const emit = (message: ShardMessage): void => receive(shard, message);
-    return shard === 0 ? new Shard(config, emit, backend) : forkShard(config, emit);
+    return shard === 0 ? new Shard(config, emit, backends) : forkShard(config, emit);
   });
 }
 

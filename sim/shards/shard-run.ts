@@ -1,6 +1,6 @@
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import type { Backend } from '../../backends/backend.js';
-import type { JudgedGame } from '../../games/device.js';
+import type { AnyMatch } from '../../games/open.js';
 import { keyFromSeed } from '../../net/crypto.js';
 import { endpointOf, isLoopback } from '../../net/libp2p/address.js';
 import { Cluster, REMOTE_MACHINE } from '../../net/libp2p/cluster.js';
@@ -12,7 +12,8 @@ import { type Architecture } from '../baselines/architectures.js';
 import { assembleTrusted } from '../baselines/trusted.js';
 import { assemble, type Player } from '../participants/assemble.js';
 import { matchOf, type Participant, type Participants } from '../participants/participants.js';
-import { linksOf, nodesOn, setupOf, type MatchSetup } from '../play/setup.js';
+import { backendNames, judgeOn } from '../play/backends.js';
+import { checkCostOf, linksOf, nodesOn, setupOf, type MatchSetup } from '../play/setup.js';
 import { ChainSender } from './chains.js';
 import type { Report, ShardMessage } from './messages.js';
 
@@ -26,7 +27,7 @@ export interface ShardRunParts {
   /** Whether this process runs a baseline's server and proxies too. */
   trusted: boolean;
   ip: string;
-  backend: Backend;
+  backends: readonly Backend[];
   signal: AbortSignal;
   secretOf: (purpose: string) => Bytes;
   emit: (message: ShardMessage) => void;
@@ -43,12 +44,12 @@ export class ShardRun {
   private constructor(
     private readonly parts: ShardRunParts,
     private readonly setup: MatchSetup,
-    game: JudgedGame,
+    match: AnyMatch,
     private readonly players: readonly Player[],
     machines: Machine[],
     keys: ReadonlyMap<number, Ed25519PrivateKey>,
   ) {
-    const { participants, roster, backend, signal, ip, emit } = parts;
+    const { participants, roster, backends, signal, ip, emit } = parts;
     const chains = new ChainSender((chain, page) => emit({ type: 'page', chain, page }));
     this.links = linksOf(setup, `links/${roster[0].identity.index}`);
     this.cluster = new Cluster(
@@ -56,7 +57,8 @@ export class ShardRun {
         machines,
         overlay: setup.layout.overlay,
         links: this.links,
-        judge: game.judgeOn(backend),
+        judge: judgeOn(backends, match.game, match.peers),
+        checkCost: checkCostOf(setup, match),
         signal,
         timeScale: participants.scenario.network.time_scale,
         observe: (node, note, atMs) => void this.notes.push([node, chains.pack(note), atMs]),
@@ -82,7 +84,7 @@ export class ShardRun {
       if (trusted) keys.set(node, await keyFromSeed(secretOf(`key/server/${node - match.peers}`)));
       else machines.push(REMOTE_MACHINE);
     }
-    return new ShardRun(parts, setup, match.game, players, machines, keys);
+    return new ShardRun(parts, setup, match, players, machines, keys);
   }
 
   /** The charter says who each peer is. The addresses say only where. Throws a ProtocolError. */
@@ -125,8 +127,8 @@ export class ShardRun {
       misbehaviours,
       ...cluster.outcome,
       quiet: cluster.quiet,
-      backend: this.parts.backend.name,
-      traffic: { byNode: [...links.traffic.byNode], byKind: { ...links.traffic.byKind } },
+      backend: backendNames(this.parts.backends),
+      traffic: links.traffic.totals,
       packets: { ...links.packets },
       logs: this.players.flatMap(({ flightLog }, peer): Report['logs'] => {
         if (!flightLog) return [];

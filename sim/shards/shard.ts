@@ -13,7 +13,7 @@ import {
   type Participants,
   type Setup,
 } from '../participants/participants.js';
-import { openBackendFor } from '../play/backend.js';
+import { closeBackends, openBackends } from '../play/backends.js';
 import { warmUp } from '../play/warm-up.js';
 import type { Scenario } from '../scenario/schema.js';
 import type { Answer, Order, Port, ShardMessage } from './messages.js';
@@ -37,14 +37,14 @@ export class Shard implements Port {
   private working: Promise<void> = Promise.resolve();
   private setup?: Setup;
   private participants?: Participants;
-  private ownBackend?: Backend;
+  private ownBackends: Backend[] = [];
   private run?: ShardRun;
 
   constructor(
     private readonly config: ShardConfig,
     private readonly emit: (message: ShardMessage) => void,
-    /** Without this, the shard opens its own backend. */
-    private readonly lentBackend?: Backend,
+    /** Without this, the shard opens its own. */
+    private readonly lentBackends?: readonly Backend[],
   ) {}
 
   submit(order: Order): void {
@@ -65,7 +65,7 @@ export class Shard implements Port {
     await this.run?.close();
     await this.working;
     await this.run?.close();
-    await this.ownBackend?.close();
+    await closeBackends(this.ownBackends);
   }
 
   private async execute(order: Order): Promise<Answer> {
@@ -89,7 +89,7 @@ export class Shard implements Port {
           participants,
           roster,
           ip: this.config.ip,
-          backend: this.lentBackend ?? this.ownBackend!,
+          backends: this.lentBackends ?? this.ownBackends,
           secretOf: this.secretOf,
           emit: this.emit,
           signal: this.closed.signal,
@@ -133,8 +133,8 @@ export class Shard implements Port {
     this.participants = participantsIn(this.setup!, this.setup!.lobby.close(links));
     const match = matchOf(this.participants);
     const warn = (message: string): void => this.emit({ type: 'warning', message });
-    if (!this.lentBackend)
-      this.ownBackend = await openBackendFor(this.config.scenario, match.game, warn);
+    if (!this.lentBackends)
+      this.ownBackends = await openBackends(this.config.scenario, match.game, warn);
     await warmUp(this.config.scenario, this.closed.signal);
     return match.id;
   }

@@ -1,7 +1,7 @@
 // How the peers are divided among processes.
 import { availableParallelism } from 'node:os';
 import type { Architecture } from '../baselines/architectures.js';
-import { baselineOf } from '../baselines/architectures.js';
+import { baselineOf, hasServer } from '../baselines/architectures.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSurroundings } from '../scenario/surroundings.js';
 import { MOST_GOSSIPSUB_PEERS } from '../scenario/transport.js';
@@ -20,8 +20,8 @@ export function divide(first: number, count: number, runs: number): number[][] {
   );
 }
 
-/** Whether the server reads its clients' claims, or writes their flight logs, outside the protocol. */
+/** Whether the server reads its clients' claims, or a world is stepped, outside the protocol. */
 export function sharesMemory({ server, physics }: Scenario, architecture: Architecture): boolean {
   if (!baselineOf(architecture)?.simulates) return false;
-  return server.lie === 'acquit' || hasSurroundings(physics);
+  return (hasServer(architecture) && server.lie === 'acquit') || hasSurroundings(physics);
 }

@@ -26,7 +26,7 @@ const scenario = scenarioOf({
 async function playOn(name) {
   const backend = await openAlone(name);
   const replay = vi.spyOn(backend, 'replay');
-  const played = await play(await participantsOf(scenario), 'peers', { backend });
+  const played = await play(await participantsOf(scenario), 'peers', { backends: [backend] });
   await backend.close();
   const cited = replay.mock.calls
     .flatMap(([segments]) => segments)

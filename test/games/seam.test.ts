@@ -1,7 +1,7 @@
 // A whole game in one file, with nothing from games/: a counter that may rise by at most 1 a tick.
 import { expect, test } from 'vitest';
 import { keyFromSeed, systemCrypto, signerFor } from '../../net/crypto.js';
-import { Links } from '../../net/links.js';
+import { linksAmong } from '../support/links.js';
 import { allEdges } from '../../net/overlay.js';
 import { virtualNetwork } from '../../net/virtual.js';
 import { honestAuthor } from '../../peer/author.js';
@@ -116,13 +116,12 @@ async function play(countAt: (peer: number, tick: number) => number, sampleRate 
       moverFor: () => new CounterMover(match, (tick) => countAt(index, tick)),
     });
   });
-  const faultless = { jitterMs: 0, loss: 0, duplicates: 0, reordering: 0, outages: [] };
   const views = keys.map(() => ({ convicted: [] as object[], suspected: [-1], winner: -1 }));
   await virtualNetwork({
     machines,
     keys,
     overlay: { edges: allEdges(keys.length), gossip: true },
-    links: new Links(keys.length, { ...faultless, latencyMs: () => 20 }, () => 0),
+    links: linksAmong(keys.length, { latencyMs: () => 20 }),
     judge: (movements) => Promise.resolve(movements.map((movement) => movement.judge())),
     observe(node, note) {
       if (note.what === 'podium') views[node].winner = note.places[0].peer;

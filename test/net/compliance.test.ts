@@ -6,11 +6,11 @@ import { keyFromSeed } from '../../net/crypto.js';
 import { BUNDLE_HEADER_BYTES, PACKET_HEADER_BYTES } from '../../net/libp2p/bundle.js';
 import { bundledNetwork } from '../../net/libp2p/cluster.js';
 import { libp2pNetwork } from '../../net/libp2p/gossipsub-network.js';
-import { Links } from '../../net/links.js';
 import { mesh, star } from '../../net/overlay.js';
 import { virtualNetwork } from '../../net/virtual.js';
 import { encodePacket } from '../../protocol/codec.js';
 import { secretFor } from '../../sim/participants/participants.js';
+import { linksAmong } from '../support/links.js';
 import { totalOf } from '../support/matches.js';
 import { table } from '../support/table.js';
 import { judgeRace } from '../../games/race/judge.js';
@@ -43,15 +43,7 @@ describe.each([
         return script(node, event);
       },
     }));
-    const perfect = {
-      latencyMs: () => 0,
-      jitterMs: 0,
-      loss: 0,
-      duplicates: 0,
-      reordering: 0,
-      outages: [],
-    };
-    const links = new Links(NODES, { ...perfect, ...conditions }, seedrandom('links'));
+    const links = linksAmong(NODES, conditions);
     await network({
       machines,
       keys,

@@ -2,6 +2,7 @@
 import { expect, it, vi } from 'vitest';
 import { GossipTransport } from '../../dist/net/libp2p/gossip-transport.js';
 import { WallClock } from '../../dist/net/libp2p/wall-clock.js';
+import { encodePacket } from '../../dist/protocol/codec.js';
 import { connectedPlayers, createPlayer, dial } from '../library/nodes.js';
 
 const until = (condition) => vi.waitUntil(condition, { timeout: 120_000, interval: 5 });
@@ -11,7 +12,7 @@ async function transportOf({ node }, other) {
   const transport = new GossipTransport(node, {
     indexOf: (id) => (other.node.peerId.equals(id) ? 1 : undefined),
     addressOf: () => other.node.peerId,
-    receive: (_, bytes) => received.push(bytes[0]) > 0,
+    receive: ({ bytes }) => received.push(bytes[0]),
   });
   await transport.listen();
   transport.subscribe();
@@ -55,6 +56,22 @@ it('dials a vanished node once at a time, and keeps only the last packets for it
   other.send(0);
   await until(() => other.received.includes(3));
   expect(other.received).toEqual([...Array(255).fill(2), 3]);
+});
+
+it('gives up updates first, of what waits for a node', async () => {
+  const [sender, absent] = [await createPlayer(), await createPlayer()];
+  const [own, other] = [await transportOf(sender, absent), await transportOf(absent, sender)];
+  const update = encodePacket({
+    update: { payload: Uint8Array.of(1), signature: Uint8Array.of(1) },
+  });
+  own.send(1);
+  for (let i = 0; i < 1000; i++) own.transport.send(1, update);
+  own.send(3);
+  await expect(own.transport.streamTo(1)).rejects.toThrow('no valid addresses');
+  await dial(absent, sender);
+  other.send(0);
+  await until(() => other.received.includes(3));
+  expect(other.received).toEqual([1, ...Array(254).fill(update[0]), 3]);
 });
 
 it('runs what is overdue when it is asked to, though no timer rings', async () => {

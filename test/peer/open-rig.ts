@@ -6,7 +6,7 @@ import { judgeModule } from '../../games/module/movement.js';
 import { ModuleMover } from '../../games/module/mover.js';
 import { openMatch } from '../../games/open.js';
 import { keyFromSeed, signerFor, systemCrypto } from '../../net/crypto.js';
-import { Links } from '../../net/links.js';
+import { linksAmong } from '../support/links.js';
 import { MatchCache } from '../../net/match-cache.js';
 import { allEdges } from '../../net/overlay.js';
 import { virtualNetwork } from '../../net/virtual.js';
@@ -194,12 +194,7 @@ export async function openTable({
         return node.tell(event.alarm ? { ...event, alarm: event.alarm.inner } : event, nowMs);
       },
     }));
-    const faultless = { jitterMs: 0, loss: 0, duplicates: 0, reordering: 0, outages: [] };
-    const links = new Links(
-      count,
-      { ...faultless, latencyMs: () => 30, ...conditions },
-      seedrandom(`links/${seed}`),
-    );
+    const links = linksAmong(count, { latencyMs: () => 30, ...conditions }, `links/${seed}`);
     await virtualNetwork({
       machines,
       keys,

@@ -36,9 +36,8 @@ function pointOf({ caught = 50, theory = null, wronged = 0, runs = 2 }) {
   for (const one of [peers, central]) {
     for (const name of Object.keys(one.fractions))
       if (!name.includes('detection')) one.fractions[name] = null;
-    one.delays = { detection: [], update: [] };
   }
-  const pooled = (one) => ({ ...pool(Array(runs).fill(one)), digest: '' });
+  const pooled = (one) => ({ ...pool(Array(runs).fill(one), []), digest: '' });
   return { ...pooled(peers), runs, baselines: { central: pooled(central) }, expectations: [] };
 }
 

@@ -7,9 +7,8 @@ it('counts a tick once, though a peer fetches its segment again after a crash', 
   const freshness = new Freshness(matchOf(await participantsOf(scenarioOf())), [0, 1]);
   freshness.holdsTick(0, 1, 40, 1040);
   freshness.holdsTick(0, 1, 40, 9000);
-  expect([freshness.updateDelays.percentile(1), freshness.updateDelays.percentile(100)]).toEqual([
-    0.04, 1.015,
-  ]);
+  const delays = [...freshness.updateDelays.counts.keys()];
+  expect([Math.min(...delays), Math.max(...delays)]).toEqual([40, 1015]);
 });
 
 const served = async (changes) => {

@@ -49,15 +49,13 @@ it.each([
   ['detection_rate', 'that never missed', alike(18, 3, 3), near(1 - 0.1611, 1)],
   ['audited_share', 'in ten runs', alike(10, 5, 10), near(0.4038, 0.5962)],
 ])('gives %s %s an interval only if that informs', (name, _, fractions, interval) => {
-  const delays = { detection: [], update: [] };
   const none = Object.fromEntries(METRIC_NAMES.map((metric) => [metric, null]));
   const runs = fractions.map((one) => ({
     counts: {},
     liars: [],
-    delays,
     fractions: { ...none, [name]: one },
   }));
-  expect(pool(runs).intervals[name]).toEqual(interval);
+  expect(pool(runs, []).intervals[name]).toEqual(interval);
 });
 
 /** How often the interval holds the true rate, if a run takes its rate from `rates` by lot. */

@@ -77,6 +77,32 @@ it.each(['direct', 'relayed'])(
   },
 );
 
+it.each([
+  ['450 kbit/s', 0],
+  ['250 kbit/s', 0.15],
+])('agrees with the virtual network at 16 peers, on uplinks of %s', async (up, leastDropped) => {
+  const network = {
+    latency: '20 ms',
+    jitter: '5 ms',
+    update_rate: 10,
+    bandwidth: { up, down: '3 Mbit/s' },
+  };
+  const scenario = { peers: 16, duration: 4, network, referees: { sample_rate: 0.5 } };
+  // Update delays are a small part of an epoch, so the clock must be kept more closely.
+  const [virtual, real] = [await run(scenario), await runInTime(scenario, 0.025)];
+  for (const name of [
+    'bytes_per_peer_per_s',
+    'upload_bytes_per_peer_per_s',
+    'update_delay_p50_s',
+    'update_delay_p95_s',
+  ])
+    expect(Math.abs(real.metrics[name] / virtual.metrics[name] - 1), name).toBeLessThan(0.25);
+  for (const { metrics } of [virtual, real]) {
+    expect(metrics.overflow_share).toBeGreaterThanOrEqual(leastDropped);
+    expect(metrics.false_convictions).toBe(0);
+  }
+});
+
 it('runs every baseline, with updates and proxies', async () => {
   const { baselines } = await run({
     peers: 3,
@@ -84,12 +110,14 @@ it('runs every baseline, with updates and proxies', async () => {
     game: { epoch: 0.2 },
     network: { transport: 'libp2p', latency: 0, update_rate: 10 },
     cheaters: [{ cheat: 'teleport', start: 0.1 }],
-    baselines: ['central', 'trusted-referee', 'authoritative'],
-    server: { proxies: 2 },
+    baselines: ['central', 'trusted-referee', 'authoritative', 'everyone', 'lockstep'],
+    referees: { check_time: '5 ms' },
+    server: { proxies: 2, bandwidth: { up: '10 Mbit/s' } },
   });
-  for (const name of ['central', 'trusted-referee'])
+  for (const name of ['central', 'trusted-referee', 'everyone'])
     expect(baselines[name].metrics).toMatchObject({ detection_rate: 1, false_convictions: 0 });
   expect(baselines.authoritative.metrics.input_delay_mean_s).toBeGreaterThan(0);
+  expect(baselines.lockstep.metrics).toMatchObject({ desync_share: 1, detection_rate: 0 });
 });
 
 it('runs a server that steps collisions, wells and asteroids', async () => {

@@ -1,6 +1,5 @@
 // Each figure, in a match simple enough to work it out by hand.
 import { describe, expect, it } from 'vitest';
-import { Histogram } from '../../sim/score/histogram.js';
 import { run } from '../support/matches.js';
 
 it('gives null, not 0 or 1, where there is nothing to count', async () => {
@@ -99,12 +98,6 @@ it('sees when honest peers end in disagreement', async () => {
     detection_rate: 1,
     false_convictions: 0,
   });
-});
-
-it('takes percentiles by nearest rank', () => {
-  const histogram = new Histogram();
-  for (let second = 20; second >= 1; second--) histogram.add(1000 * second);
-  expect([50, 95, 100].map((percent) => histogram.percentile(percent))).toEqual([10, 19, 20]);
 });
 
 it('predicts nothing where segments come too late to be called', async () => {

@@ -69,7 +69,7 @@ describe('the podium', () => {
     const scenario = scenarioOf({ peers: 3, duration: 2, referees: { podium: 0 } });
     const { run: played, measures } = await runAndMeasure(scenario);
     expect(played.result.podium).toEqual([]);
-    for (const { metrics } of [played.result, pool([...measures, ...measures])])
+    for (const { metrics } of [played.result, pool([...measures, ...measures], [])])
       expect(metrics).toMatchObject({ stolen_places: null, podium_agreement: null });
   });
 });

@@ -62,7 +62,7 @@ export async function recorded(keys: object): Promise<Played<Participant> & { pa
       },
     });
   const played = await play(await participantsOf(scenario), 'peers', {
-    backend: openJs(),
+    backends: [openJs()],
     wrap: tap,
   });
   return { ...played, packets: [...packets] };

@@ -12,7 +12,7 @@ import type { Played } from '../../sim/score/played.js';
 
 export type Noted = Note & { node: number; atMs: number };
 
-export interface Evidence extends Pick<Played, 'participants' | 'truth' | 'match'> {
+export interface Evidence extends Pick<Played, 'participants' | 'truth' | 'match' | 'links'> {
   notes: readonly Noted[];
   /** Whom a proof convicts, as `scrutineer verify` sees it. */
   verify(proof: Bytes): number | undefined;
@@ -41,9 +41,22 @@ export function breaches(evidence: Evidence): string[] {
 }
 
 /** Whether every packet comes within half an epoch, but for those that a fault strikes. */
-export function isCalm({ network, game }: Scenario): boolean {
-  const { loss, reordering, latency, jitter } = network;
-  return loss === 0 && reordering === 0 && Number(latency) + jitter < game.epoch / 2;
+export function isCalm(scenario: Scenario): boolean {
+  const { network, game, referees } = scenario;
+  const { reordering, latency, jitter } = network;
+  return (
+    isLossless(scenario) &&
+    referees.check_time === 0 &&
+    reordering === 0 &&
+    Number(latency) + jitter < game.epoch / 2
+  );
+}
+
+function isLossless({ network }: Scenario): boolean {
+  return [network, ...network.links].every(
+    ({ loss, bandwidth = {} }) =>
+      !loss && Object.values(bandwidth).every((rate) => rate === 'unlimited'),
+  );
 }
 
 /** In a calm match, a conviction is announced, asked for and sent within so many epochs. */
@@ -222,7 +235,9 @@ class Court {
 
   /** Nor can anyone keep an honest peer from the place that it has earned. */
   *placesDenied(): Generator<string> {
-    const { match, participants } = this.evidence;
+    const { match, participants, links } = this.evidence;
+    // A link with no room even for envelopes may never have room for a chain.
+    if (links.packets.overflowed > links.packets.shed) return;
     const { podium } = participants.scenario.referees;
     const finishes = this.notes('signed', match.everyone)
       .filter(({ node, epoch }) => epoch === match.finalEpochOf(node))
@@ -297,7 +312,7 @@ class Court {
   private linkedTo(judge: number): number[] {
     const { sectors } = this.evidence.match;
     if (!sectors) return this.judges;
-    if (this.evidence.participants.scenario.network.loss > 0) return [judge];
+    if (!isLossless(this.evidence.participants.scenario)) return [judge];
     const linked = new Set([judge]);
     for (const peer of linked)
       for (const kept of this.judges) if (this.keepersOf(kept)!.includes(peer)) linked.add(kept);

@@ -150,8 +150,27 @@ export function randomScenario(
     const lead = cunning.chance(0.5) ? epoch * cunning.between(0, 3) : 0;
     Object.assign(cheater, { strategy: 'erratic', strategy_lead: lead });
   }
+  const equipment = new Dice(seed, 'soak/links');
+  if (equipment.chance(0.25)) Object.assign(scenario.network, randomLinks(equipment, peers));
+  if (equipment.chance(0.15))
+    Object.assign(referees, { check_time: epoch * equipment.pick([0.01, 0.1, 0.5, 2]) });
   if (churn) Object.assign(scenario, randomChurn(new Dice(seed, 'soak/churn'), peers, duration));
   return parseScenario(JSON.stringify(scenario), scenario.name).scenario;
+}
+
+/** From ample to far too narrow for the envelopes alone. */
+function randomLinks(dice: Dice, peers: number): object {
+  const rate = (): string => `${Math.round(peers * 10 ** dice.between(0.3, 2.5))} kbit/s`;
+  const link = (): object => ({
+    bandwidth: {
+      ...(dice.chance(0.8) && { up: rate() }),
+      ...(dice.chance(0.5) && { down: rate() }),
+    },
+    queue: dice.pick([0.05, 0.25, 2]),
+    loss_burst: dice.pick([1, 1, 4, 20]),
+  });
+  const slow = (): object => ({ ...link(), count: 1, loss: dice.pick([0, 0.1]) });
+  return { ...(dice.chance(0.6) && link()), links: dice.times(0, 2, slow) };
 }
 
 /** From a trickle to a roster that is replaced twice over. Some matches go on until those who vanished are given up. */

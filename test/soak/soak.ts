@@ -40,7 +40,7 @@ export async function soakOnce(scenario: Scenario, backend: Backend): Promise<So
   const participants = await participantsOf(scenario, { strategies });
   const notes: Noted[] = [];
   const played = await play(participants, 'peers', {
-    backend,
+    backends: [backend],
     observe(node, note, atMs) {
       if (READ.includes(note.what)) notes.push({ ...note, node, atMs });
     },
@@ -62,7 +62,7 @@ export async function soakOnce(scenario: Scenario, backend: Backend): Promise<So
   };
   const found = breaches({ ...played, notes, verify, replay });
   if (scenario.seed % REPLAY_EVERY === 0) {
-    const again = await play(participants, 'peers', { backend: openJs() });
+    const again = await play(participants, 'peers', { backends: [openJs()] });
     if (again.observations.digest !== played.observations.digest)
       found.push('the same seed on js gave another digest');
   }
@@ -81,6 +81,9 @@ export async function soakOnce(scenario: Scenario, backend: Backend): Promise<So
       ...(scenario.network.update_rate > 0 ? ['updates'] : []),
       ...(scenario.network.spread === 'relayed' ? ['relayed'] : []),
       ...(scenario.referees.podium !== 0 ? ['podium'] : []),
+      ...(played.links.packets.shed > 0 ? ['shed-updates'] : []),
+      ...(played.links.packets.overflowed > played.links.packets.shed ? ['full-link'] : []),
+      ...(scenario.referees.check_time > 0 ? ['check-time'] : []),
       ...(isCalm(scenario) ? ['calm'] : []),
       ...(played.match.sectors ? ['sectors'] : []),
       ...participants.roster.flatMap(({ stay: { joinMs, leaveMs, abrupt } }) => [

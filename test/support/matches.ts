@@ -1,8 +1,9 @@
 import { openBackend } from '../../backends/open.js';
 // The built library, as the test runner's way with imports makes a match far slower.
 import { runScenario } from '../../dist/index.js';
+import { baselineOf } from '../../sim/baselines/architectures.js';
 import { participantsOf, matchOf } from '../../sim/participants/participants.js';
-import { Lockstep } from '../../sim/play/lockstep.js';
+import { WorldStepper } from '../../sim/play/world-stepper.js';
 import { play } from '../../sim/play/play.js';
 import { resultOf } from '../../sim/score/result.js';
 
@@ -40,9 +41,14 @@ export async function stage(scenario, wrap = undefined, architecture = 'peers') 
   const notes = [];
   const observe = (node, note, atMs) => notes.push({ node, atMs, ...note });
   const participants = await participantsOf(scenarioOf(scenario));
-  const match = architecture === 'authoritative' ? matchOf(participants) : undefined;
-  const world = match?.game.surroundings && (await Lockstep.open(match));
-  const played = await play(participants, architecture, { backend, wrap, observe, world });
+  const match = baselineOf(architecture)?.simulates ? matchOf(participants) : undefined;
+  const world = match?.game.surroundings && (await WorldStepper.open(match));
+  const played = await play(participants, architecture, {
+    backends: [backend],
+    wrap,
+    observe,
+    world,
+  });
   await world?.close();
   return { ...played, ...resultOf(played).result, notes };
 }

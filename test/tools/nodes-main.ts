@@ -39,14 +39,15 @@ async function underDefaults(scenario: Scenario, signal: AbortSignal): Promise<R
   // It gets a rehearsal too, of a size that it can hold.
   const rehearsal = parseScenario('{ peers: 8, duration: 2, game: { epoch: 0.25 } }', 'rehearsal');
   await play(await participantsOf(rehearsal.scenario), 'peers', {
-    backend,
+    backends: [backend],
     network: defaultGossipSub,
   });
   const runner = {
     participants,
     backend: backend.name,
     processes: 1,
-    play: () => play(participants, 'peers', { backend, signal, network: defaultGossipSub }),
+    play: () =>
+      play(participants, 'peers', { backends: [backend], signal, network: defaultGossipSub }),
     close: () => backend.close(),
   };
   return (await runAt(() => Promise.resolve(runner), {})).run;

@@ -5,6 +5,7 @@ import type { Run } from '../../../sim/play/run.js';
 import type { Result } from '../../../sim/score/result.js';
 import { churnLine } from '../../churn.js';
 import { percent, plural } from '../../figures.js';
+import { linksLine } from '../../links.js';
 import { sectorsLine } from '../../sectors.js';
 import { spreadLine } from '../../spread.js';
 import { comparisonSection, drawHeadlines } from '../comparison.js';
@@ -78,10 +79,10 @@ function drawLead(result: Result): Content {
   const judged = scenario.game.module
     ? `Referees replayed the game ${basename(scenario.game.module)}.`
     : `The kernels (${kernels.join(', ')}) ran on the ${backend} backend.`;
-  const [sectors, churn] = [sectorsLine(scenario), churnLine(scenario)];
+  const conditions = [linksLine, churnLine, sectorsLine].flatMap((line) => line(scenario) ?? []);
   const unplayed = scenario.baselines.filter((baseline) => !(baseline in baselines));
   return [
-    markup`<p>${scenario.peers} peers for ${scenario.duration} s on ${network}, ${seedsOf(result)}. Each mover has ${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden, with a sample rate of ${percent(referees.sample_rate)} and the ${referees.tally} tally.${churn && ` ${churn}`}${sectors && ` ${sectors}`} ${spreadLine(result)} ${judged}${scenario.network.signatures === 'modelled' && ' Signatures were modelled.'}</p>\n`,
+    markup`<p>${scenario.peers} peers for ${scenario.duration} s on ${network}, ${seedsOf(result)}. Each mover has ${plural(referees.seats, 'public seat')} and ${referees.hidden_seats} hidden, with a sample rate of ${percent(referees.sample_rate)} and the ${referees.tally} tally. ${[...conditions, spreadLine(result)].join(' ')} ${judged}${scenario.network.signatures === 'modelled' && ' Signatures were modelled.'}</p>\n`,
     result.interrupted &&
       notice('failure', 'Interrupted.', [
         runs > 1

@@ -13,7 +13,7 @@ import { describeSetting, figuresOf, Sampler, type KeyValues } from './grid.js';
 import type { Quantity } from './quantity.js';
 import { bandRuler, numberRuler } from './scales.js';
 
-const MAX = { panels: 12, categories: 40, numbers: 250, dots: 40, samples: 3000 };
+const MAX = { panels: 12, categories: 40, numbers: 250, dots: 40, samples: 3000, headroom: 1.25 };
 
 interface Series {
   label: string;
@@ -79,6 +79,14 @@ export function curvesOf(quantity: Quantity, source: string): Picture {
   const range: [number, number] = isRate(name)
     ? [0, 1]
     : [Math.min(0, ...known), Math.max(0, ...known) || 1];
+  if (!isRate(name)) {
+    // A few runs can give a very wide interval, which must not flatten the curves.
+    const highs = samples.map(({ high }) => high).filter(Number.isFinite);
+    range[1] = Math.min(MAX.headroom * range[1], Math.max(range[1], ...highs));
+    if (samples.some(({ high }) => high > range[1]))
+      sampler.notes.push('Some intervals go on above the plot.');
+    for (const sample of samples) sample.high = Math.min(sample.high, range[1]);
+  }
 
   const keys = plans[0].series.map(({ label, color }): LegendKey => ({
     label,
@@ -89,7 +97,10 @@ export function curvesOf(quantity: Quantity, source: string): Picture {
     keys.push({ label: '95% interval', glyph: axis.numbers ? 'band' : 'whisker', color: GREY });
   if (samples.some(({ theory }) => Number.isFinite(theory)))
     keys.push({ label: 'theory', glyph: 'dashes', color: GREY });
-  if (known.length < samples.length) sampler.notes.push('A gap is a point with nothing to count.');
+  if (known.length < samples.length)
+    sampler.notes.push(
+      `A gap is a point with nothing to count${name.startsWith('detection_p') ? ', or too many escapes' : ''}.`,
+    );
   const hidden = curves.some(
     (panel) =>
       new Set(panel.map((curve) => curve.samples.map(({ y }) => y).join())).size < panel.length,
@@ -129,7 +140,7 @@ function samplesOf(
       x: axis.numbers?.[i] ?? i,
       y: reading.value ?? NaN,
       low,
-      high,
+      high: high ?? Infinity,
       theory,
       tip: legible(tip),
     };

@@ -24,10 +24,10 @@ export class PlotGrid {
     return this.points.get(this.address(setting));
   }
 
-  /** Every combination of the keys after the first two. With no such key there is one, and it is empty. */
-  get facets(): KeyValues[] {
+  /** Every combination of the keys after the first `skipped`. With no such key there is one, and it is empty. */
+  settingsAfter(skipped: number): KeyValues[] {
     return this.axes
-      .slice(2)
+      .slice(skipped)
       .reduce<KeyValues[]>(
         (settings, { key, labels }) =>
           settings.flatMap((setting) => labels.map((label) => ({ ...setting, [key]: label }))),
@@ -85,6 +85,6 @@ export class Sampler {
 
   facets(grid: PlotGrid, room: number): KeyValues[] {
     const keys = grid.axes.slice(2).map(({ key }) => key);
-    return this.some(grid.facets, room, `settings of ${keys.join(' and ')}`);
+    return this.some(grid.settingsAfter(2), room, `settings of ${keys.join(' and ')}`);
   }
 }

@@ -1,7 +1,9 @@
 import { METRIC_NAMES, type MetricName } from '../../../sim/score/metrics.js';
+import { isEstimate } from '../../../sim/score/pool.js';
 import type { Sweep } from '../../../lab/sweep/result.js';
 import { count, intervalNote } from '../../figures.js';
 import { comparisonSection, drawHeadlines } from '../comparison.js';
+import { CONVICTIONS_CAPTION } from '../convictions.js';
 import { drawExpectations } from '../expectations.js';
 import { Gallery } from '../figure.js';
 import { markup, type Content } from '../markup.js';
@@ -17,11 +19,13 @@ import {
 import { reproduceSection, drawPage, drawWarnings, notice, type PageSection } from '../page.js';
 import { MAX_ROWS } from '../table.js';
 import { fitted, several } from '../text.js';
+import { sweepConvictions } from './convictions.js';
 import { curvesOf } from './curves.js';
 import { PlotGrid, describeSetting } from './grid.js';
 import { heatOf } from './heat.js';
 import { Quantity } from './quantity.js';
 import { drawMetricTable, drawPointsTable } from './tables.js';
+import { winnersOf } from './winners.js';
 
 const TOPICS: [id: string, title: string, metrics: MetricName[]][] = [
   [
@@ -120,11 +124,18 @@ function figureSections(grid: PlotGrid, gallery: Gallery): PageSection[] {
   const list = (lead: string, some: Quantity[]): Content =>
     some.length > 0 &&
     markup`<p class="none">${lead}: ${some.map(({ name }) => labelOf(name)).join('; ')}.</p>`;
+  const convictions = sweepConvictions(grid, source);
   return [
+    ...(grid.architectures.length > 1 ? [winnersSection(grid, source, gallery)] : []),
     ...TOPICS.map(([id, title, names]) => ({
       id,
       title,
-      body: names.map((name) => drawQuantity(new Quantity(grid, name), source, gallery, true)),
+      body: [
+        names.map((name) => drawQuantity(new Quantity(grid, name), source, gallery, true)),
+        id === 'detection' &&
+          convictions &&
+          gallery.figure('convictions', () => convictions, CONVICTIONS_CAPTION),
+      ],
     })),
     {
       id: 'more',
@@ -141,6 +152,13 @@ function figureSections(grid: PlotGrid, gallery: Gallery): PageSection[] {
       ],
     },
   ];
+}
+
+function winnersSection(grid: PlotGrid, source: string, gallery: Gallery): PageSection {
+  const caption =
+    'Each cell names the winners, and has a dot for each architecture that holds. Point at a cell to see why the others do not. The rule knows nothing of what a server costs, and a cell does not show how sure it is.';
+  const body = gallery.figure('winners', () => winnersOf(grid, source), caption);
+  return { id: 'winners', title: 'Architectures', body };
 }
 
 function drawQuantity(
@@ -175,9 +193,7 @@ function captionOf({ grid, name, isLoweredByEjection }: Quantity): string {
   const { sweep } = grid;
   return [
     meaningOf(name),
-    isRate(name)
-      ? intervalNote(sweep.runs)
-      : 'Each point pools its runs; only rates have an interval.',
+    isEstimate(name) && intervalNote(sweep.runs),
     name === 'batch_detection_rate' &&
       (sweep.points.some(({ metrics }) => metrics[THEORY] !== null)
         ? 'Hollow diamonds are the closed form, drawn only where its assumptions hold; it should mostly lie within the interval.'

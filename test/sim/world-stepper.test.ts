@@ -3,7 +3,7 @@ import { aroundOf } from '../../dist/games/race/physics/around.js';
 import { PilotedFlight } from '../../dist/games/race/physics/flight.js';
 import { passagesAt } from '../../dist/games/race/physics/scene.js';
 import { participantsOf, matchOf } from '../../dist/sim/participants/participants.js';
-import { Lockstep } from '../../dist/sim/play/lockstep.js';
+import { WorldStepper } from '../../dist/sim/play/world-stepper.js';
 import { scenarioOf } from '../support/matches.js';
 
 const physics = {
@@ -17,7 +17,7 @@ it('gives each ship the neighbours from which its push follows, through legs, ju
   const scenario = scenarioOf({ peers: 24, physics, ships: { radius: [2, 4] } });
   const match = matchOf(await participantsOf(scenario));
   const { sky } = match.game.surroundings;
-  const world = await Lockstep.open(match);
+  const world = await WorldStepper.open(match);
   const pilots = match.everyone.map(
     (i) => new PilotedFlight(match.game.course(i), match.game.limitsOf(i)),
   );

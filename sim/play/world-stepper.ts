@@ -19,7 +19,7 @@ import { InputError } from '../../io/input-error.js';
 const GONE: Body = { ...noPush(), px: -(2 ** 31), radius: 0, mass: IMMOVABLE };
 
 /** The world's bodies are numbered as the match's are: the sky's, and then the ships. */
-export class Lockstep {
+export class WorldStepper {
   /** The tick for which the world's sky is in place. */
   private skyTick = 0;
   private working: Promise<unknown> = Promise.resolve();
@@ -35,7 +35,7 @@ export class Lockstep {
     match: RaceMatch,
     choice: WorldChoice = 'auto',
     warn: (message: string) => void = () => undefined,
-  ): Promise<Lockstep> {
+  ): Promise<WorldStepper> {
     const surroundings = match.game.surroundings!;
     const { sky, collisions } = surroundings;
     const [limits, hull] = [match.game.limitsOf(0), surroundings.hullOf(0)];
@@ -52,7 +52,7 @@ export class Lockstep {
       if (!(error instanceof CapabilityError)) throw error;
       throw new InputError({ source: 'physics.backend' }, error.message);
     });
-    return new Lockstep(world, surroundings, SIGHT_S * limits.tickRate);
+    return new WorldStepper(world, surroundings, SIGHT_S * limits.tickRate);
   }
 
   /** What each ship meets in `tick`, from where it starts it. Calls are served in turn. */
