@@ -3,8 +3,19 @@ import { LIMITS } from '../protocol/limits.js';
 import { asJson } from '../report/files.js';
 import { drawPlan } from '../report/plan.js';
 import { RunsProgress } from '../report/runs-progress.js';
-import { plan, TICK_RATE } from '../lab/plan/plan.js';
-import { Misfit, readQuantity, SHARE, TIME, type Dimension, type Range } from '../io/values.js';
+import { TICK_RATE } from '../lab/plan/capacity.js';
+import { plan } from '../lab/plan/plan.js';
+import { BIT_RATES } from '../sim/scenario/links.js';
+import { CHECK_TIMES } from '../sim/scenario/schema.js';
+import {
+  BIT_RATE,
+  Misfit,
+  readQuantity,
+  SHARE,
+  TIME,
+  type Dimension,
+  type Range,
+} from '../io/values.js';
 import { InputError } from '../io/input-error.js';
 import type { Context } from './context.js';
 import { EXIT } from './exit.js';
@@ -16,6 +27,10 @@ interface Flags {
   chance: number;
   within: number;
   epoch: number;
+  up?: number;
+  down?: number;
+  updateRate: number;
+  checkTime: number;
   runs?: number;
   workers?: number;
   json?: boolean;
@@ -33,7 +48,7 @@ function quantity(dimension: Dimension, range: Range): (text: string) => number 
 
 export function command(): Command {
   return new Command('plan')
-    .description('the cheapest seats and sample rate that catch a cheater in time')
+    .description('the cheapest referees that catch a cheater in time, and how many players fit')
     .option('--peers <n>', 'how many peers play', wholeNumber(2, LIMITS.peers), 16)
     .option(
       '--colluders <share>',
@@ -54,6 +69,15 @@ export function command(): Command {
       10,
     )
     .option('--epoch <time>', 'the length of an epoch', quantity(TIME, { min: 0.05, max: 25 }), 1)
+    .option('--up <rate>', 'each peer’s uplink, as in 5Mbit/s', quantity(BIT_RATE, BIT_RATES))
+    .option('--down <rate>', 'each peer’s downlink', quantity(BIT_RATE, BIT_RATES))
+    .option('--update-rate <n>', 'updates a second, on that link', wholeNumber(0, TICK_RATE), 20)
+    .option(
+      '--check-time <time>',
+      'how long a peer takes to judge a segment, as in 10ms',
+      quantity(TIME, CHECK_TIMES),
+      0,
+    )
     .addOption(
       runsOption('how many matches confirm it; 0 for none (default: a few seconds’ worth)', 0),
     )
@@ -79,7 +103,9 @@ export async function action(
     );
   }
   const progress = new RunsProgress(terminal.stderr);
-  const question = { peers, colluders, chance, within_s: within, epoch_s: epoch };
+  const { up = null, down = null, updateRate: update_rate, checkTime: check_time_s } = flags;
+  const goal = { peers, colluders, chance, within_s: within, epoch_s: epoch };
+  const question = { ...goal, up, down, update_rate, check_time_s };
   const signal = interruption();
   const planned = await plan(question, {
     runs,
@@ -89,5 +115,7 @@ export async function action(
   }).finally(() => progress.clear());
   await terminal.print(json ? asJson(planned) : `${drawPlan(planned, terminal.colors)}\n`);
   if (signal.aborted) return EXIT.interrupted;
-  return planned.feasible && planned.simulation?.confirmed !== false ? EXIT.fine : EXIT.failed;
+  const { feasible, capacity, simulation } = planned;
+  const refuted = [simulation, capacity.simulation].some((one) => one?.confirmed === false);
+  return feasible && capacity.holds && !refuted ? EXIT.fine : EXIT.failed;
 }

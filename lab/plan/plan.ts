@@ -3,24 +3,27 @@ import type { Scenario } from '../../sim/scenario/schema.js';
 import { MAX_UNSECTORED } from '../../sim/scenario/sectors.js';
 import type { Fraction } from '../../sim/score/fraction.js';
 import { intervalOf, type Interval } from '../../sim/score/interval.js';
+import { figuresOfRun } from '../../sim/score/pool.js';
 import { playAll } from '../sweep/play-all.js';
 import { seedsOf } from '../sweep/seeds.js';
 import type { Outcome, Trial, TrialRunner } from '../sweep/trial.js';
+import { capacityOf, holds, slowdownS, TICK_RATE, type Capacity, type Load } from './capacity.js';
 import { cheapest, worstChance, type RatedSeating } from './cheapest.js';
 
-export const TICK_RATE = 40;
 const SHORTEST_MATCH_S = 0.1;
 /** The simulation aims at this many cheaters, and takes about this many deliveries at most. */
 const EFFORT = { cheaters: 400, deliveries: 1_000_000 };
 /** The simulation wrongly rejects a correct prediction at most once in a thousand times. */
 const CONFIDENCE = 0.999;
+/** The match that tries the link and the processor. */
+const LOAD_EPOCHS = 4;
+/** A link that is nearly full sheds an update now and then, behind the envelopes. */
+export const MOST_DROPPED = 0.01;
 
-export interface PlanQuestion {
-  peers: number;
+export interface PlanQuestion extends Load {
   colluders: number;
   chance: number;
   within_s: number;
-  epoch_s: number;
 }
 
 export interface Plan {
@@ -35,6 +38,19 @@ export interface Plan {
     segments: number;
     votes_per_segment: number;
     samples_per_peer_per_s: number;
+  };
+  capacity: Capacity & {
+    /** Whether the peers fit both. */
+    holds: boolean;
+    /** How much of the time allowed goes on waiting for them. */
+    slowdown_s: number;
+    /** A match of honest peers with that link and check time. Null if none was played. */
+    simulation: {
+      scenario: Scenario;
+      upload_bytes_per_peer_per_s: number;
+      /** Whether its links dropped hardly a packet, and nobody was suspected. */
+      confirmed: boolean;
+    } | null;
   };
   /** Null if no simulation was played. */
   simulation: {
@@ -57,7 +73,9 @@ export interface PlanOptions {
 }
 
 export async function plan(question: PlanQuestion, options: PlanOptions): Promise<Plan> {
-  const choice = cheapest({ ...question, withinEpochs: question.within_s / question.epoch_s });
+  const { choice, slowdown_s } = choose(question);
+  const capacity = capacityOf(question, choice.votes);
+  const fits = holds(capacity, question.peers);
   const feasible = worstChance(choice) >= question.chance;
   const referees = {
     seats: choice.seats,
@@ -80,10 +98,65 @@ export async function plan(question: PlanQuestion, options: PlanOptions): Promis
       votes_per_segment: choice.votes,
       samples_per_peer_per_s: choice.votes * TICK_RATE,
     },
+    capacity: {
+      ...capacity,
+      holds: fits,
+      slowdown_s,
+      simulation:
+        playable && fits && (capacity.link ?? capacity.checks)
+          ? await simulateLoad(question, referees, capacity, options)
+          : null,
+    },
     simulation: playable
       ? await simulate(question, choice, scenarioFor(question, referees, choice), options)
       : null,
   };
+}
+
+/** More votes mean more waiting, which leaves time for fewer audits, which need more votes. */
+function choose(question: PlanQuestion): { choice: RatedSeating; slowdown_s: number } {
+  for (let slowdown_s = 0; ;) {
+    const withinEpochs = (question.within_s - slowdown_s) / question.epoch_s;
+    const choice = cheapest({ ...question, withinEpochs });
+    const needed = slowdownS(question, choice.votes);
+    if (needed <= slowdown_s || choice.segments === 0) return { choice, slowdown_s };
+    slowdown_s = needed;
+  }
+}
+
+async function simulateLoad(
+  { peers, epoch_s, up, down, update_rate, check_time_s }: PlanQuestion,
+  referees: Plan['referees'],
+  { link }: Capacity,
+  options: PlanOptions,
+): Promise<Plan['capacity']['simulation']> {
+  const deliveries = peers ** 2 * LOAD_EPOCHS * (1 + update_rate * epoch_s);
+  if (options.runs === 0 || (!options.runs && deliveries > EFFORT.deliveries)) return null;
+  const rate = (bits: number | null): string => (bits === null ? 'unlimited' : `${bits} bit/s`);
+  const scenario = scenarioOf({
+    peers,
+    duration: Math.max(LOAD_EPOCHS * epoch_s, SHORTEST_MATCH_S),
+    game: { epoch: epoch_s, tick_rate: TICK_RATE },
+    network: {
+      transport: 'virtual',
+      update_rate,
+      queue: link?.queue_s,
+      bandwidth: { up: rate(up), down: rate(down) },
+    },
+    referees: { ...referees, check_time: check_time_s, podium: 0 },
+  });
+  let found: Plan['capacity']['simulation'] = null;
+  const finished = (_: Trial, { matches: [{ measures }] }: Outcome): void => {
+    const { metrics } = figuresOfRun(measures);
+    found = {
+      scenario,
+      upload_bytes_per_peer_per_s: metrics.upload_bytes_per_peer_per_s!,
+      confirmed: (metrics.overflow_share ?? 0) < MOST_DROPPED && !metrics.honest_suspected_share,
+    };
+  };
+  const trials = seedsOf({ scenario, files: {} }, 0, 1);
+  await playAll(await options.openRunner(1), trials, finished, options.signal);
+  return found;
 }
 
 /**
@@ -95,8 +168,7 @@ function scenarioFor(
   referees: Plan['referees'],
   { segments }: RatedSeating,
 ): Scenario {
-  const scenario = {
-    name: 'plan',
+  return scenarioOf({
     peers,
     duration: segments * epoch_s,
     game: { epoch: epoch_s, tick_rate: TICK_RATE },
@@ -104,8 +176,11 @@ function scenarioFor(
     referees: { ...referees, penalty: 'none', podium: 0 },
     cheaters: [{ count: peers - colluders - 1, cheat: 'drift', start: 0 }],
     corrupt_referees: [{ count: colluders, lie: 'acquit' }],
-  };
-  return parseScenario(JSON.stringify(scenario), 'the plan’s simulation').scenario;
+  });
+}
+
+function scenarioOf(keys: object): Scenario {
+  return parseScenario(JSON.stringify({ name: 'plan', ...keys }), 'the plan’s simulation').scenario;
 }
 
 async function simulate(

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { capacityOf } from '../../lab/plan/capacity.js';
 import { cheapest, rateSeating, segmentsWithin, worstChance } from '../../lab/plan/cheapest.js';
 import { scrutineer } from '../support/cli.js';
 import { run } from '../support/matches.js';
@@ -105,6 +106,91 @@ it('confirms a plan by simulation', async () => {
 });
 
 it.each([
+  [20, 700_000],
+  [0, 400_000],
+])(
+  'at %i updates a second, fits about as many on %i bit/s as a match does',
+  async (update_rate, up) => {
+    const load = { peers: 2, epoch_s: 1, up, down: null, update_rate, check_time_s: 0 };
+    const { players } = capacityOf(load, 3.5).link;
+    const among = async (peers) => {
+      const { queue_s: queue } = capacityOf({ ...load, peers: players }, 3.5).link;
+      const network = {
+        update_rate,
+        queue,
+        bandwidth: { up: `${up} bit/s` },
+        signatures: 'modelled',
+      };
+      return (
+        await run({ peers, duration: 12, network, referees: { sample_rate: 0.5, podium: 0 } })
+      ).metrics;
+    };
+    const [fitting, more] = [await among(players), await among(Math.ceil(1.3 * players))];
+    expect(fitting).toMatchObject({ overflow_share: 0, honest_suspected_share: 0 });
+    expect(more.overflow_share).toBeGreaterThan(0);
+    const { share } = capacityOf({ ...load, peers: players }, 3.5).link;
+    // The first envelopes of a match hold no votes yet.
+    const ratio = (8 * fitting.upload_bytes_per_peer_per_s) / up / share;
+    expect([ratio > 0.75, ratio < 1]).toEqual([true, true]);
+  },
+);
+
+it('takes the time of checks out of the time allowed, and plays a match with them', async () => {
+  const planned = async (...flags) =>
+    JSON.parse(
+      (await scrutineer(['plan', '--peers', '8', '--runs', '1', '--json', ...flags])).stdout,
+    );
+  const [free, slow] = [await planned(), await planned('--check-time', '200ms', '--up', '1Mbps')];
+  expect(free.capacity).toMatchObject({
+    link: null,
+    checks: null,
+    slowdown_s: 0,
+    simulation: null,
+  });
+  expect(slow.predicted.segments).toBeLessThan(free.predicted.segments);
+  expect(slow.capacity).toMatchObject({
+    holds: true,
+    checks: { share: 0.2 * slow.predicted.votes_per_segment, players_if_everyone_checks: 5 },
+    simulation: { confirmed: true, scenario: { referees: { check_time: 0.2 } } },
+  });
+});
+
+it.each([
+  [
+    ['--peers', '64', '--up', '1Mbit/s', '--runs', '0'],
+    1,
+    'network: { update_rate: 5, queue: 0.4 s }',
+  ],
+  [['--peers', '200', '--up', '1Mbit/s', '--runs', '0'], 1, 'network: { sectors: on }'],
+  [['--peers', '64', '--up', '5Mbit/s', '--runs', '0'], 0, '64 take 5'],
+  [['--check-time', '800ms', '--within', '12s', '--runs', '0'], 1, 'which is too much'],
+  [['--check-time', '2s', '--runs', '0'], 1, 'takes all of that time'],
+  [['--peers', '1000', '--up', '5Mbit/s', '--runs', '0'], 0, 'Run a scenario'],
+  [
+    ['--peers', '12', '--up', '300kbit/s', '--update-rate', '10', '--runs', '1'],
+    0,
+    'A match agrees',
+  ],
+  [['--up', '1kbit/s', '--runs', '0'], 1, 'holds no match'],
+  [
+    [
+      '--peers',
+      '20',
+      '--up',
+      '40kbit/s',
+      '--epoch',
+      '25',
+      '--within',
+      '200',
+      '--update-rate',
+      '0',
+      '--runs',
+      '1',
+    ],
+    1,
+    'do not fit',
+  ],
+  [['--up', '5MB/s'], 2, '--up'],
   [['--within', '1s'], 1, 'Allow 1.5 s'],
   [['--peers', '1000', '--within', '2s'], 1, 'Allow 2.5 s'],
   [['--peers', '1000', '--colluders', '99.5%', '--within', '4s'], 1, 'The surest is'],
