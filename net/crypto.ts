@@ -1,11 +1,11 @@
-import { generateKeyPairFromSeed, publicKeyFromRaw } from '@libp2p/crypto/keys';
+import { privateKeyFromRaw, publicKeyFromRaw } from '@libp2p/crypto/keys';
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import { peerIdFromPublicKey } from '@libp2p/peer-id';
-import { sha256, sign, verify } from '#primitives';
+import { keyPair, ready, sha256, sign, verify } from '#primitives';
 import type { Bytes, Crypto, Signer } from '../protocol/crypto.js';
 
 const KEY_BYTES = 32;
-const SIGNATURE_BYTES = 64;
+export const SIGNATURE_BYTES = 64;
 
 /**
  * Signatures go by libsodium's rule. Node's own Ed25519 accepts small-order points in some versions
@@ -21,8 +21,9 @@ export const systemCrypto: Crypto = {
 };
 
 /** A libp2p identity. The same key secures a peer's connections and signs its envelopes. */
-export function keyFromSeed(seed: Bytes): Promise<Ed25519PrivateKey> {
-  return generateKeyPairFromSeed('Ed25519', seed);
+export async function keyFromSeed(seed: Bytes): Promise<Ed25519PrivateKey> {
+  await ready;
+  return privateKeyFromRaw(keyPair(seed)) as Ed25519PrivateKey;
 }
 
 /** Signs synchronously, as the core needs. libp2p's own key may return a promise. */

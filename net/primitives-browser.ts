@@ -23,6 +23,10 @@ export function sha256(...parts: Uint8Array[]): Bytes {
   return hash.digest();
 }
 
+export function keyPair(seed: Bytes): Bytes {
+  return library().crypto_sign_seed_keypair(seed).privateKey as Bytes;
+}
+
 export function sign(secretKey: Uint8Array, message: Bytes): Bytes {
   return library().crypto_sign_detached(message, secretKey) as Bytes;
 }

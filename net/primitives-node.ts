@@ -29,6 +29,17 @@ export function sha256(...parts: Uint8Array[]): Bytes {
   return digest;
 }
 
+/** The secret key, which ends in the public one. */
+export function keyPair(seed: Bytes): Bytes {
+  const secretKey = new Uint8Array(sodium.crypto_sign_SECRETKEYBYTES);
+  sodium.crypto_sign_seed_keypair(
+    new Uint8Array(sodium.crypto_sign_PUBLICKEYBYTES),
+    secretKey,
+    seed,
+  );
+  return secretKey;
+}
+
 export function sign(secretKey: Uint8Array, message: Bytes): Bytes {
   const signature = new Uint8Array(sodium.crypto_sign_BYTES);
   sodium.crypto_sign_detached(signature, message, secretKey);

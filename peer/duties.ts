@@ -31,6 +31,7 @@ export class Duties {
   private votes: DraftVote[] = [];
   private abstentions: Subject[] = [];
   private readonly tickets: TicketChain;
+  private awake = false;
 
   constructor(
     private readonly referee: Referee,
@@ -61,7 +62,7 @@ export class Duties {
   called({ mover, epoch }: Subject): boolean {
     const { referee } = this;
     if (epoch <= referee.epoch - LIMITS.voteAge) return false;
-    if (!referee.committee(mover, epoch).includes(referee.self)) return false;
+    if (!referee.sitsOn(mover, epoch)) return false;
     const { decided, requested } = this.sitting(epoch);
     if (decided.has(mover) || requested.has(mover)) return false;
     requested.add(mover);
@@ -81,20 +82,32 @@ export class Duties {
 
   /** Has each segment judged that has come, and casts each vote that is known. Returns those of "violation". */
   advance(): DraftVote[] {
-    const { referee } = this;
-    const cast = this.votes.length;
-    this.open = this.open.filter(({ mover, epoch }) => {
-      const segment = referee.archive.get(mover, epoch)?.segment;
+    const { referee, open } = this;
+    const violations: DraftVote[] = [];
+    this.awake = false;
+    let waiting = 0;
+    for (const duty of open) {
+      const segment = referee.archive.get(duty.mover, duty.epoch)?.segment;
       if (segment) referee.snapshots.ask(segment);
       const vote = segment && referee.answerOn(segment, 'vote');
-      if (vote) this.votes.push(draftVote(referee.match, referee.self, segment.envelope, vote));
-      return !vote;
-    });
-    return this.votes.slice(cast).filter(({ vote }) => isViolation(vote));
+      if (!vote) open[waiting++] = duty;
+      else {
+        this.votes.push(draftVote(referee.match, referee.self, segment.envelope, vote));
+        if (isViolation(vote)) violations.push(this.votes.at(-1)!);
+      }
+    }
+    if (waiting < open.length) open.length = waiting;
+    return violations;
   }
 
+  /** A segment or an answer has come, or time has passed. Most packets bring none of those. */
+  wake(): void {
+    this.awake = true;
+  }
+
+  /** Whether `advance` would do nothing. */
   get idle(): boolean {
-    return this.open.length === 0;
+    return this.open.length === 0 || !this.awake;
   }
 
   /** What the envelope of `epoch` says of this peer's seats. */
@@ -139,6 +152,7 @@ export class Duties {
     const afforded = sitting.budget.afford(undecided);
     for (const mover of undecided) {
       sitting.decided.add(mover);
+      this.wake();
       if (afforded.has(mover)) this.open.push({ mover, epoch, deadline });
       else this.abstain({ mover, epoch }, 'budget');
     }

@@ -105,7 +105,7 @@ export function arrive(referee: Referee, outbox: Outbox, contacts: readonly numb
   if (self < match.founders) return;
   const present = new Set(contacts);
   for (let peer = 0; peer < self; peer++) {
-    const heard = archive.histories.get(peer)?.all.length;
+    const heard = archive.histories.get(peer)?.size;
     if (!heard && !present.has(peer)) roster.markAbsent(peer, -Infinity);
   }
   announce(referee, outbox, self);

@@ -128,6 +128,7 @@ export class Peer implements Machine {
     const { convictions } = this.referee.standings;
     const arrival = arrivalIn(event);
     this.nowMs = nowMs;
+    if (!arrival) this.duties.wake();
     if (arrival) {
       if (this.inbox.receive(arrival, nowMs)) this.stayAwake();
     } else if (event.type === 'start') this.start();
@@ -348,6 +349,7 @@ export class Peer implements Machine {
 
   protected received(segment: Segment): void {
     const { envelope } = segment;
+    this.duties.wake();
     this.podiumSync.offer(envelope, this.nowMs);
     if (envelope.author === this.self) return;
     // A peer that is catching up skips its draws, so the clock says what is late, and not its own epoch.

@@ -75,7 +75,7 @@ export function readAdmission(context: Context, signed: Signed): Admitted | unde
   const message = concat([TAG.admitting, charter.id, signed.payload]);
   const application =
     index >= charter.peers &&
-    index < LIMITS.peers &&
+    index < LIMITS.members &&
     crypto.verify(charter.rules.admitter, message, signed.signature) &&
     readApplication(context, admission.application);
   if (!application) return undefined;

@@ -7,14 +7,17 @@ import type { Signed } from './generated/wire.js';
  */
 export interface Cache {
   decoded<T>(packet: Bytes, decode: () => T): T;
-  verified(author: number, header: Signed, verify: () => boolean): boolean;
-  testimony(author: number, epoch: number, header: Signed, encode: () => Bytes): Bytes;
+  /** Among so many `peers`. `read` is given the same bytes, or a copy. */
+  header<T extends { signed: Signed }>(
+    signed: Signed,
+    peers: number,
+    read: (signed: Signed) => T | undefined,
+  ): T | undefined;
   proof(proof: object, encode: () => Bytes): Bytes;
 }
 
 export const NO_CACHE: Cache = {
   decoded: (_packet, decode) => decode(),
-  verified: (_author, _header, verify) => verify(),
-  testimony: (_author, _epoch, _header, encode) => encode(),
+  header: (signed, _peers, read) => read(signed),
   proof: (_proof, encode) => encode(),
 };

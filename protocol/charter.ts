@@ -124,6 +124,7 @@ function readRules(bytes: Bytes, peers: number): wire.Rules {
   within('tick rate', rules.tickRate, 1, LIMITS.epochTicks);
   within('epoch, in ticks,', rules.epochTicks, 1, LIMITS.epochTicks);
   const open = isOpen(rules);
+  if (open) within('number of founders', peers, 1, LIMITS.members);
   const mostTicks = open ? endlessTicks(rules) : LIMITS.epochs * rules.epochTicks;
   within('duration, in ticks,', rules.ticks, 1, mostTicks);
   within('number of seats', rules.seats, 1, Math.min(open ? Infinity : peers - 1, LIMITS.seats));

@@ -61,6 +61,14 @@ export function keyOf(bytes: Bytes): string {
   return String.fromCharCode.apply(null, bytes as unknown as number[]);
 }
 
+/** For what each peer compares of each envelope. `equals` of uint8arrays asks for the length at every byte. */
+export function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
+  const { length } = a;
+  if (length !== b.length) return false;
+  for (let i = 0; i < length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}
+
 export function bytesOf(key: string): Bytes {
   return Uint8Array.from(key, (letter) => letter.charCodeAt(0));
 }

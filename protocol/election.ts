@@ -66,11 +66,20 @@ export class Election {
 
   /** In the plain draw. */
   holdsPublicSeat(referee: number, mover: number, epoch: number): boolean {
+    return this.sitsOn(referee, mover, epoch, NOBODY);
+  }
+
+  /** Whether `publicSeats` has the referee. Mostly it is too far from the mover for anyone to need looking up. */
+  sitsOn(referee: number, mover: number, epoch: number, gone: Gone): boolean {
     if (!this.sizeIn && this.pools[referee] !== this.pools[mover]) return false;
     const { place } = this.ring(epoch);
     const { size } = this.spanOf(mover, epoch);
     const after = (place[referee] - place[mover] + size) % size;
-    return after >= 1 && after <= this.seating.seats;
+    if (!(after >= 1) || (!this.sizeIn && after > this.seating.seats + gone.size)) return false;
+    let nearer = 0;
+    for (let steps = 1; steps < after && nearer < this.seating.seats; steps++)
+      if (!gone.has(this.along(epoch, referee, -steps))) nearer++;
+    return nearer < this.seating.seats && !gone.has(referee);
   }
 
   /** The movers for which `referee` holds a public seat. */

@@ -1,12 +1,12 @@
 import { concat } from 'uint8arrays/concat';
-import { equals } from 'uint8arrays/equals';
 import type { Admitted } from './admission.js';
 import { Cadence } from './cadence.js';
 import type { Member } from './charter.js';
 import { encodePacket, tryDecode } from './codec.js';
-import { HASH_BYTES, keyOf, NO_BYTES, TAG, words, type Bytes, type Signer } from './crypto.js';
+import { HASH_BYTES, NO_BYTES, sameBytes, TAG, words, type Bytes, type Signer } from './crypto.js';
 import type { Movement } from './game.js';
 import * as wire from './generated/wire.js';
+import { Header, signedBytes } from './header.js';
 import { LIMITS } from './limits.js';
 import type { Match } from './match.js';
 import { readRefereeing, type Refereeing } from './vote.js';
@@ -17,9 +17,15 @@ const SECTIONS: readonly Section[] = ['segment', 'refereeing'];
 /** The most that tags and lengths add to an envelope, a segment or a citation. A longer one is padded. */
 const FRAMING_BYTES = 20;
 
+type SegmentParts = [fields: wire.Segment, cited: Envelope[], movement: Movement];
+
 /** One mover's epoch, as a link of its chain. */
 export class Segment {
   private updatesAreTrue?: boolean;
+  private ticksOfUpdates?: number[];
+  /** What it has been found to go on from, and to sign. Each peer that shares it asks the same. */
+  private continuesFrom?: Bytes;
+  private signedStates?: readonly Bytes[];
 
   constructor(
     private readonly match: Match,
@@ -39,21 +45,33 @@ export class Segment {
   /** Whether it goes on exactly from `before`, or from the mover's start if it is the first. */
   continues(before: Segment | undefined): boolean {
     const previous = before?.envelope.hash ?? NO_BYTES;
-    return equals(this.fields.previous, previous) && this.movement.continues(before?.movement);
+    if (previous === this.continuesFrom) return true;
+    if (!sameBytes(this.fields.previous, previous) || !this.movement.continues(before?.movement))
+      return false;
+    this.continuesFrom = previous;
+    return true;
   }
 
   /** The ticks that its hash of updates covers. */
-  get updateTicks(): number[] {
+  get updateTicks(): readonly number[] {
     const { rules, schedule } = this.match;
     const { updateRate } = this.fields;
     if (updateRate === 0) return [];
     const firstTick = schedule.firstTick(this.envelope.epoch);
-    return new Cadence(rules.tickRate, updateRate).among(firstTick, this.movement.ticks);
+    return (this.ticksOfUpdates ??= new Cadence(rules.tickRate, updateRate).among(
+      firstTick,
+      this.movement.ticks,
+    ));
   }
 
   /** Whether it signs these as the states of its updates. */
   signsUpdates(states: readonly Bytes[]): boolean {
-    return equals(hashOfUpdates(this.match, states), this.fields.updatesHash);
+    const { signedStates } = this;
+    if (signedStates?.length === states.length && states.every((one, i) => one === signedStates[i]))
+      return true;
+    const signs = sameBytes(hashOfUpdates(this.match, states), this.fields.updatesHash);
+    if (signs) this.signedStates = states;
+    return signs;
   }
 
   /** False if the updates that it signs are not those that its movement gives. It may take a replay. */
@@ -77,10 +95,6 @@ function sizeOf({ payload, signature }: wire.Signed): number {
 
 function hashOfSection({ crypto }: Match, section: Section, bytes: Bytes): Bytes {
   return bytes.length > 0 ? crypto.hash(TAG[section], bytes) : NO_BYTES;
-}
-
-function signedBytes(match: Match, { admission }: Member, header: Bytes): Bytes {
-  return concat([TAG.header, match.id, admission, header]);
 }
 
 /** What a segment or a proof must carry, so that it reads the same whichever admissions its reader has. */
@@ -125,23 +139,26 @@ export function sealEnvelope(
 export class Envelope {
   readonly author: number;
   readonly epoch: number;
-  private knownHash?: Bytes;
-  private knownKey?: string;
+  readonly header: wire.Signed;
+  readonly fields: wire.Header;
   private encoded?: Bytes;
+  private copied?: Bytes;
   private isAuthentic?: boolean;
-  private readonly holds: Partial<Record<Section, boolean>> = {};
-  private decodedSegment?: { value?: Segment };
-  private decodedRefereeing?: { value?: Refereeing };
+  private holdsSegment?: boolean;
+  private holdsRefereeing?: boolean;
+  /** Null once they are known to be absent or malformed. */
+  private decodedSegment?: Segment | null;
+  private decodedRefereeing?: Refereeing | null;
 
   private constructor(
     private readonly match: Match,
-    readonly header: wire.Signed,
-    readonly fields: wire.Header,
+    private readonly shared: Header<SegmentParts>,
     private readonly sections: Record<Section, Bytes>,
     /** Set where it is quoted with its author's admission. */
     private readonly admitted?: Admitted,
   ) {
-    ({ author: this.author, epoch: this.epoch } = fields);
+    ({ signed: this.header, fields: this.fields } = shared);
+    ({ author: this.author, epoch: this.epoch } = shared.fields);
   }
 
   /** A link of its author's chain. Undefined unless the header names a place and an epoch of this match. */
@@ -166,14 +183,9 @@ export class Envelope {
     match: Match,
     { header, segment = NO_BYTES, refereeing = NO_BYTES }: Partial<wire.Envelope>,
   ): Envelope | undefined {
-    if (!header || header.payload.length > LIMITS.headerBytes) return undefined;
-    if (segment.length + refereeing.length > LIMITS.envelopeBytes) return undefined;
-    const fields = tryDecode(wire.Header, header.payload);
-    if (!fields || fields.author >= match.capacity || fields.epoch > match.schedule.lastEpoch)
-      return undefined;
-    if (!Number.isFinite(fields.score) || fields.epoch < fields.firstEpoch) return undefined;
-    if (fields.retired && !match.open) return undefined;
-    return new Envelope(match, header, fields, { segment, refereeing });
+    if (!header || segment.length + refereeing.length > LIMITS.envelopeBytes) return undefined;
+    const shared = Header.read<SegmentParts>(match, header);
+    return shared && new Envelope(match, shared, { segment, refereeing });
   }
 
   /** Its author. Undefined while a newcomer's admission is not here. */
@@ -190,7 +202,7 @@ export class Envelope {
     const { match, author } = this;
     if (author < match.founders) return this;
     const admitted = members.find(({ index }) => index === author);
-    return admitted && new Envelope(match, this.header, this.fields, this.sections, admitted);
+    return admitted && new Envelope(match, this.shared, this.sections, admitted);
   }
 
   /** What it may take on the wire without padding. */
@@ -201,38 +213,49 @@ export class Envelope {
 
   /** Of its header. Votes and the next segment name it by this. */
   get hash(): Bytes {
-    return (this.knownHash ??= this.match.crypto.hash(TAG.subject, this.header.payload));
+    return this.shared.hash;
   }
 
   /** That hash, as a string. */
   get key(): string {
-    return (this.knownKey ??= keyOf(this.hash));
+    return this.shared.key;
   }
 
   /** Signed by its author, with no section other than the one that it signed. */
   get authentic(): boolean {
+    if (this.isAuthentic !== undefined) return this.isAuthentic;
     const { member } = this;
     if (member?.firstEpoch !== this.fields.firstEpoch) return false;
-    return (this.isAuthentic ??=
-      this.signatureHolds(member) &&
+    return (this.isAuthentic =
+      this.shared.isSignedBy(member) &&
       SECTIONS.every((section) => this.sections[section].length === 0 || this.has(section)));
   }
 
   has(section: Section): boolean {
-    return (this.holds[section] ??= equals(
-      hashOfSection(this.match, section, this.sections[section]),
-      this.fields[`${section}Hash`],
-    ));
+    const { match, sections, fields } = this;
+    return section === 'segment'
+      ? (this.holdsSegment ??= sameBytes(
+          hashOfSection(match, section, sections.segment),
+          fields.segmentHash,
+        ))
+      : (this.holdsRefereeing ??= sameBytes(
+          hashOfSection(match, section, sections.refereeing),
+          fields.refereeingHash,
+        ));
   }
 
   sameHeader(other: Envelope): boolean {
-    return this === other || equals(this.header.payload, other.header.payload);
+    return this.shared === other.shared || sameBytes(this.header.payload, other.header.payload);
   }
 
   /** Undefined if none is due, or it is malformed. */
   get segment(): Segment | undefined {
-    this.decodedSegment ??= { value: this.decodeSegment() };
-    return this.decodedSegment.value;
+    if (this.decodedSegment === undefined) {
+      const signed = this.sections.segment.length > 0 && this.has('segment');
+      const parts = signed ? (this.shared.segment ??= this.decodeSegment()) : this.decodeSegment();
+      this.decodedSegment = parts ? new Segment(this.match, this, ...parts) : null;
+    }
+    return this.decodedSegment ?? undefined;
   }
 
   /** A copy whose segment can be judged. Undefined unless that lacks just this snapshot. */
@@ -240,9 +263,9 @@ export class Envelope {
     const { match, segment } = this;
     const movement = segment?.movement.withSnapshot?.(snapshot);
     if (!movement) return undefined;
-    const copy = new Envelope(match, this.header, this.fields, this.sections, this.admitted);
+    const copy = new Envelope(match, this.shared, this.sections, this.admitted);
     const { fields, cited } = segment!;
-    copy.decodedSegment = { value: new Segment(match, copy, fields, cited, movement, snapshot) };
+    copy.decodedSegment = new Segment(match, copy, fields, cited, movement, snapshot);
     return copy;
   }
 
@@ -253,13 +276,12 @@ export class Envelope {
 
   /** Undefined if it has been left out, or is malformed. */
   get refereeing(): Refereeing | undefined {
-    if (!this.decodedRefereeing) {
-      const message =
-        this.has('refereeing') && tryDecode(wire.Refereeing, this.sections.refereeing);
-      const value = message ? readRefereeing(this.match.capacity, this.epoch, message) : undefined;
-      this.decodedRefereeing = { value };
-    }
-    return this.decodedRefereeing.value;
+    if (this.decodedRefereeing === undefined)
+      this.decodedRefereeing =
+        (this.has('refereeing')
+          ? (this.shared.refereeing ??= this.decodeRefereeing())
+          : undefined) ?? null;
+    return this.decodedRefereeing ?? undefined;
   }
 
   /** For the wire, with only the named sections. */
@@ -274,6 +296,11 @@ export class Envelope {
     return (this.encoded ??= encodePacket({ envelope: this.excerpt(...SECTIONS) }));
   }
 
+  /** A copy of that packet, on which no cache has left what it decoded. It is a seventh of the size. */
+  get bare(): Bytes {
+    return (this.copied ??= this.packet.slice());
+  }
+
   /** All but the segment, as a packet. */
   get votes(): Bytes {
     return encodePacket({ votes: this.excerpt('refereeing') });
@@ -281,8 +308,7 @@ export class Envelope {
 
   /** With sectors: the header alone, as a packet. */
   get testimony(): Bytes {
-    const { match, author, epoch, header } = this;
-    return match.cache.testimony(author, epoch, header, () => encodePacket({ testimony: header }));
+    return this.shared.testimony;
   }
 
   /** By its header and the charter alone. */
@@ -291,16 +317,12 @@ export class Envelope {
     return !this.fields.retired && match.schedule.ticksIn(epoch, match.lastTickOf(author)) > 0;
   }
 
-  private signatureHolds(member: Member): boolean {
-    const { match, author, header } = this;
-    const message = (): Bytes => signedBytes(match, member, header.payload);
-    const verify = (): boolean =>
-      match.crypto.verify(member.publicKey, message(), header.signature);
-    // The cache knows an author by its place, which an admitter may have given twice.
-    return member === match.find(author) ? match.cache.verified(author, header, verify) : verify();
+  private decodeRefereeing(): Refereeing | undefined {
+    const message = tryDecode(wire.Refereeing, this.sections.refereeing);
+    return message && readRefereeing(this.match.capacity, this.epoch, message);
   }
 
-  private decodeSegment(): Segment | undefined {
+  private decodeSegment(): SegmentParts | undefined {
     const { match } = this;
     if (!this.owesSegment) return undefined;
     const fields = tryDecode(wire.Segment, this.sections.segment);
@@ -314,7 +336,7 @@ export class Envelope {
     if (!cited) return undefined;
     const headers = cited.map((other) => other.fields);
     const movement = match.game.decode(this.fields, fields.body, headers);
-    return movement && new Segment(match, this, fields, cited, movement);
+    return movement && [fields, cited, movement];
   }
 
   /** Undefined unless each is another player's, signed, of the right epoch, and in the roster's order. */

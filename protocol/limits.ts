@@ -1,6 +1,8 @@
 /** The protocol's bounds. docs/limits.md explains each. */
 export const LIMITS = {
-  peers: 16_384,
+  peers: 100_000,
+  /** Of an open match, over its whole life. A newcomer's welcome holds every admission. */
+  members: 16_384,
   seats: 128,
   hiddenSeats: 64,
   regions: 128,

@@ -43,7 +43,7 @@ export class Match<G extends Game = Game> {
     const { id, rules, peers } = charter;
     [this.id, this.rules, this.founders, this.peers] = [id, rules, peers, peers];
     this.open = isOpen(rules);
-    this.capacity = this.open ? LIMITS.peers : peers;
+    this.capacity = this.open ? LIMITS.members : peers;
     const schedule = (this.schedule = new Schedule(rules));
     // The founders' data is dealt again to newcomers, so that no verdict depends on what an admitter says.
     const dataOf = (member: number): Bytes => charter.member(member % peers).data;

@@ -20,6 +20,8 @@ export interface Ballot extends Subject {
   firstBadTick: number;
   /** As a key. */
   checksum: string;
+  /** Once a colleague has hashed it: the vote's own checksum that gives this one, under that key. */
+  hashedFrom?: { checksum: number; referee: Bytes };
 }
 
 /** What a peer says of others under one header. Each mover has a place that the roster may have. */
@@ -28,6 +30,8 @@ export interface Refereeing {
   /** Of the epoch before the header's. */
   calls: number[];
   ballots: Ballot[];
+  /** A ballot that differs from an earlier one on the same segment. */
+  doubleBallot?: Ballot;
   abstentions: Subject[];
   convicted: number[];
   admissions: number;
@@ -72,7 +76,10 @@ export function readRefereeing(
     header: keyOf(subject),
     firstBadTick,
     checksum: keyOf(checksum),
+    hashedFrom: undefined,
   }));
   const abstentions = message.abstentions.map(({ mover, age }) => ({ mover, epoch: epoch - age }));
-  return { ticket, calls, ballots, abstentions, convicted, admissions };
+  const first = new Map(ballots.toReversed().map((ballot) => [ballot.header, ballot]));
+  const doubleBallot = ballots.find((ballot) => !sameBallot(ballot, first.get(ballot.header)!));
+  return { ticket, calls, ballots, doubleBallot, abstentions, convicted, admissions };
 }

@@ -52,12 +52,9 @@ export class Archive {
     const { match, self } = this;
     const since = match.find(self) ? match.firstEpochOf(self) - 1 : 0;
     const first = Math.max(from, since, match.firstEpochOf(author));
-    const keep = ({ epoch, packet }: Envelope): void => void (this.ownPast[epoch] = packet.slice());
-    const { retainedEpochs } = match.schedule;
-    this.histories.set(
-      author,
-      new History(retainedEpochs, first, author === self ? keep : undefined),
-    );
+    const keep = (epoch: number, packet: Bytes): void =>
+      void (this.ownPast[epoch] = packet.slice());
+    this.histories.set(author, new History(match, first, author === self ? keep : undefined));
   }
 
   /** For a keeper in an open match: from `epoch` on it holds these authors' chains, and no other but its own. */

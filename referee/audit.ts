@@ -7,6 +7,7 @@ const MOST_VOTES = 2;
 
 /** A signed vote. From a seat or not, it convicts its referee if it is false. */
 export interface CastVote {
+  author: number;
   /** The referee's header that signs it. */
   envelope: Envelope;
   ballot: Ballot;
@@ -53,11 +54,11 @@ export class Audit {
   }
 
   hasAnswered(referee: number): boolean {
-    return this.abstainers.includes(referee) || this.votesOf(referee).length > 0;
+    return this.votes.some(({ author }) => author === referee) || this.abstainers.includes(referee);
   }
 
   votesOf(referee: number): CastVote[] {
-    return this.votes.filter(({ envelope }) => envelope.author === referee);
+    return this.votes.filter(({ author }) => author === referee);
   }
 
   call(envelope: Envelope): void {
@@ -73,7 +74,7 @@ export class Audit {
     const earlier = this.votesOf(envelope.author);
     if (earlier.length >= MOST_VOTES || earlier.some((vote) => sameBallot(vote.ballot, ballot)))
       return false;
-    this.votes = [...this.votes, { envelope, ballot }];
+    this.votes = [...this.votes, { author: envelope.author, envelope, ballot }];
     if (isViolation(ballot)) this.questionOn(ballot.header).disputed = true;
     return true;
   }

@@ -2,7 +2,7 @@ import { Offence } from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
 import type { Proof } from '../protocol/packet.js';
 import { isViolation, type Vote } from '../protocol/vote.js';
-import { doubleBallot, falseBallot } from './proof.js';
+import { falseBallot } from './proof.js';
 
 /** What a proof shows, for a person. */
 export interface Charge {
@@ -45,7 +45,7 @@ export function chargeIn(match: Match, proof: Proof): Charge {
           : `it retired in epoch ${Math.min(first.epoch, second.epoch)}, and played on`,
       );
     case Offence.DOUBLE_VOTE: {
-      const { mover, epoch } = doubleBallot(first)!;
+      const { mover, epoch } = first.refereeing!.doubleBallot!;
       return charge(
         `it signed two different votes on epoch ${epoch} of peer ${mover}`,
         schedule.firstTick(epoch),

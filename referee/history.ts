@@ -1,4 +1,10 @@
+import type { Bytes } from '../protocol/crypto.js';
 import type { Envelope } from '../protocol/envelope.js';
+import type { Match } from '../protocol/match.js';
+import { openOwnEnvelope } from '../protocol/packet.js';
+
+/** An older envelope is seldom read, so it is kept as its packet. */
+export const DECODED_EPOCHS = 7;
 
 /** One author's envelopes, in whatever order they come. */
 export class History {
@@ -8,25 +14,32 @@ export class History {
   newest: number;
   /** The last epoch that has been asked for. A hole past it is not yet its author's fault. */
   lastAsked = -1;
-  private readonly envelopes = new Map<number, Envelope>();
+  private readonly envelopes = new Map<number, Envelope | Bytes>();
+  private readonly retained: number;
 
-  /** It keeps `retained` epochs before a hole, as many after it, and as many of the newest. */
+  /** It keeps the retained epochs before a hole, as many after it, and as many of the newest. */
   constructor(
-    private readonly retained: number,
+    private readonly match: Match,
     /** The epoch from which it follows the chain. */
     first = 0,
     /** Told of each envelope of the whole chain, in order, as it is forgotten. */
-    private readonly forgotten?: (envelope: Envelope) => void,
+    private readonly forgotten?: (epoch: number, packet: Bytes) => void,
   ) {
+    this.retained = match.schedule.retainedEpochs;
     [this.next, this.newest] = [first, first - 1];
   }
 
   get(epoch: number): Envelope | undefined {
-    return this.envelopes.get(epoch);
+    const held = this.envelopes.get(epoch);
+    return held instanceof Uint8Array ? openOwnEnvelope(this.match, held) : held;
   }
 
   get all(): Envelope[] {
-    return [...this.envelopes.values()];
+    return Array.from(this.envelopes.keys(), (epoch) => this.get(epoch)!);
+  }
+
+  get size(): number {
+    return this.envelopes.size;
   }
 
   /** Whether an envelope for `epoch` would be new, and kept. */
@@ -50,9 +63,11 @@ export class History {
     this.newest = Math.max(this.newest, envelope.epoch);
     const joined: Envelope[] = [];
     while (envelopes.has(this.next)) {
-      joined.push(envelopes.get(this.next)!);
-      const old = envelopes.get(this.next++ - retained);
-      if (old && envelopes.delete(old.epoch)) this.forgotten?.(old);
+      joined.push(this.get(this.next)!);
+      this.pack(this.next - DECODED_EPOCHS);
+      const expired = this.next++ - retained;
+      const packet = this.pack(expired);
+      if (packet && envelopes.delete(expired)) this.forgotten?.(expired, packet);
     }
     if (envelopes.size > 4 * retained)
       for (const epoch of envelopes.keys()) if (this.isInGap(epoch)) envelopes.delete(epoch);
@@ -69,6 +84,13 @@ export class History {
   trim(): void {
     for (const epoch of this.envelopes.keys())
       if (epoch !== this.next - 1) this.envelopes.delete(epoch);
+  }
+
+  private pack(epoch: number): Bytes | undefined {
+    const held = this.envelopes.get(epoch);
+    if (!held || held instanceof Uint8Array) return held;
+    this.envelopes.set(epoch, held.bare);
+    return held.bare;
   }
 
   private isInGap(epoch: number): boolean {

@@ -37,14 +37,17 @@ export class OwedVotes {
   debtorsIn(audit: Audit): number[] {
     const { match, self, roster, epoch } = this.records;
     if (audit.calls.length === 0 || this.records.isEjected(audit.mover)) return [];
-    const seats = match.election
-      .publicSeats(audit.mover, audit.epoch)
-      .filter((seat) => roster.isPresent(seat, epoch));
-    const callers = seats.includes(self) ? audit.calls.map(({ author }) => author) : [];
-    const owing = new Set([...(audit.hasCalled(self) ? seats : []), ...callers]);
-    return [...owing].filter(
-      (peer) => peer !== self && !audit.hasAnswered(peer) && !this.records.isEjected(peer),
-    );
+    const seats = match.election.publicSeats(audit.mover, audit.epoch);
+    const debtors: number[] = [];
+    const expect = (peer: number): void => {
+      const settled = peer === self || audit.hasAnswered(peer) || this.records.isEjected(peer);
+      if (!settled && !debtors.includes(peer)) debtors.push(peer);
+    };
+    if (audit.hasCalled(self))
+      for (const seat of seats) if (roster.isPresent(seat, epoch)) expect(seat);
+    if (seats.includes(self) && roster.isPresent(self, epoch))
+      for (const { author } of audit.calls) expect(author);
+    return debtors;
   }
 
   /**

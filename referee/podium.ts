@@ -83,6 +83,7 @@ export class Contender {
 /** One peer's podium. */
 export class Podium {
   private readonly contenders = new Map<number, Contender>();
+  private readonly byRank: Contender[] = [];
 
   constructor(
     private readonly referee: Referee,
@@ -97,8 +98,14 @@ export class Podium {
   /** Takes an authentic header of its author's final epoch. */
   claim(header: Envelope): Contender {
     const { referee, contenders } = this;
-    const contender = contenders.get(header.author) ?? new Contender(referee.match, header);
-    contenders.set(header.author, contender);
+    let contender = contenders.get(header.author);
+    if (!contender) {
+      contenders.set(header.author, (contender = new Contender(referee.match, header)));
+      const better = this.byRank.findLastIndex(
+        ({ claim }) => byRank(claim.fields, header.fields) < 0,
+      );
+      this.byRank.splice(better + 1, 0, contender);
+    }
     if (!contender.claim.sameHeader(header)) referee.convict(equivocation(contender.claim, header));
     referee.compare(header);
     return contender;
@@ -106,7 +113,7 @@ export class Podium {
 
   /** The best whose chains have been found legal. */
   get places(): Contender[] {
-    return this.ranking.filter(({ legal }) => legal).slice(0, this.size);
+    return this.ranked(this.byRank.filter(({ legal }) => legal)).slice(0, this.size);
   }
 
   /**
@@ -150,10 +157,15 @@ export class Podium {
   }
 
   private get ranking(): Contender[] {
+    return this.ranked(this.byRank);
+  }
+
+  /** Those of `contenders` that are still in the running. */
+  private ranked(contenders: readonly Contender[]): Contender[] {
     const { match, standings } = this.referee;
-    const ranking = [...this.contenders.values()]
-      .filter(({ claim, failed }) => !failed && !standings.isConvicted(claim.author))
-      .sort((a, b) => byRank(a.claim.fields, b.claim.fields));
+    const ranking = contenders.filter(
+      ({ claim, failed }) => !failed && !standings.isConvicted(claim.author),
+    );
     if (match.peers === match.founders) return ranking;
     // A key that was admitted twice takes one place at most, and none if it was convicted in either.
     const keyAt = (peer: number): string => keyOf(match.member(peer).publicKey);

@@ -7,13 +7,7 @@ import { Offence } from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
 import type { Proof } from '../protocol/packet.js';
 import type { Update } from '../protocol/update.js';
-import {
-  checksumFor,
-  isViolation,
-  sameBallot,
-  type Ballot,
-  type Judgement,
-} from '../protocol/vote.js';
+import { checksumFor, isViolation, type Ballot, type Judgement } from '../protocol/vote.js';
 
 export function accusedIn({ exhibits, updates }: Proof): number {
   return exhibits.at(0)?.author ?? updates[0].mover;
@@ -145,7 +139,7 @@ export function flawIn(match: Match, proof: Proof): string | undefined {
         ? UNDECIDED
         : 'the referee cast no false vote on that segment';
     case Offence.DOUBLE_VOTE:
-      return doubleBallot(first) ? undefined : 'the referee voted once on each segment';
+      return first.refereeing?.doubleBallot ? undefined : 'the referee voted once on each segment';
     case Offence.FALSE_UPDATE: {
       const [{ segment }, update] = [first, updates.at(0)];
       const differs = segment && (update ? update.contradicts(segment) : !segment.bearsOutUpdates);
@@ -175,8 +169,13 @@ export function isFalse(
   truth: Judgement,
 ): boolean {
   if (truth.threw || truth.undecided) return false;
-  const checksum = checksumFor(match.crypto, referee.member!.publicKey, subject.hash, truth);
-  return ballot.firstBadTick !== truth.firstBadTick || ballot.checksum !== keyOf(checksum);
+  if (ballot.firstBadTick !== truth.firstBadTick) return true;
+  const [{ publicKey }, { hashedFrom }] = [referee.member!, ballot];
+  if (hashedFrom?.checksum === truth.checksum && hashedFrom.referee === publicKey) return false;
+  if (ballot.checksum !== keyOf(checksumFor(match.crypto, publicKey, subject.hash, truth)))
+    return true;
+  ballot.hashedFrom = { checksum: truth.checksum, referee: publicKey };
+  return false;
 }
 
 /** The referee's ballot on the mover's segment, if recomputing gives another vote. */
@@ -185,14 +184,4 @@ export function falseBallot(match: Match, referee: Envelope, mover: Envelope): B
   if (ballots.length === 0 || !mover.segment) return undefined;
   const truth = mover.segment.movement.judge();
   return ballots.find((ballot) => isFalse(match, referee, ballot, mover, truth));
-}
-
-/** A ballot that differs from an earlier one on the same segment, under one header. */
-export function doubleBallot({ refereeing }: Envelope): Ballot | undefined {
-  const earlier = new Map<string, Ballot>();
-  return refereeing?.ballots.find((ballot) => {
-    const other = earlier.get(ballot.header) ?? ballot;
-    earlier.set(ballot.header, other);
-    return !sameBallot(ballot, other);
-  });
 }

@@ -14,7 +14,6 @@ import { ProofTally } from './proof-tally.js';
 import {
   accusedIn,
   conflict,
-  doubleBallot,
   doubleVote,
   encodeProof,
   equivocation,
@@ -88,10 +87,11 @@ export class Referee implements TallyContext {
     if (!envelope.fields.urgent) {
       this.compare(envelope);
       this.owed.hear(envelope);
-      for (const mover of said.calls.slice(0, this.match.election.mostCalls))
-        this.recordCall(envelope, this.auditOf(author, mover, epoch - 1));
+      const calls = Math.min(said.calls.length, this.match.election.mostCalls);
+      for (let i = 0; i < calls; i++)
+        this.recordCall(envelope, this.auditOf(author, said.calls[i], epoch - 1));
     }
-    if (said.ballots.length > 1 && doubleBallot(envelope)) this.convict(doubleVote(envelope));
+    if (said.doubleBallot) this.convict(doubleVote(envelope));
     for (const one of said.abstentions) this.auditOf(author, one.mover, one.epoch)?.abstain(author);
     for (const ballot of said.ballots) this.recordBallot(envelope, ballot);
   }
@@ -150,8 +150,7 @@ export class Referee implements TallyContext {
         const late = purpose === 'vote' && this.epoch > epoch;
         output.check(late ? 'late' : purpose, [whole]);
       });
-      if (purpose === 'late' && this.committee(author, epoch).includes(this.self))
-        snapshots.ask(segment);
+      if (purpose === 'late' && this.sitsOn(author, epoch)) snapshots.ask(segment);
     }
   }
 
@@ -193,6 +192,11 @@ export class Referee implements TallyContext {
     return among.flatMap((mover) =>
       this.isEjected(mover) ? [] : (this.archive.shown(mover, epoch)?.envelope ?? []),
     );
+  }
+
+  /** Whether this peer is on that committee. */
+  sitsOn(mover: number, epoch: number): boolean {
+    return this.match.election.sitsOn(this.self, mover, epoch, this.presence.goneIn(epoch));
   }
 
   // ---- Standings ----
@@ -256,7 +260,7 @@ export class Referee implements TallyContext {
   private mayHaveLeftUnseen(peer: number): boolean {
     const { match, self, archive } = this;
     const isNewcomer = self >= match.founders && match.find(self) !== undefined;
-    return isNewcomer && peer < self && archive.history(peer).all.length === 0;
+    return isNewcomer && peer < self && archive.history(peer).size === 0;
   }
 
   /** The last epoch, up to `dueEpoch`, for which the peer owes this one an envelope. */
@@ -332,7 +336,7 @@ export class Referee implements TallyContext {
     const { author } = envelope;
     const audit = this.auditOf(author, ballot.mover, ballot.epoch);
     if (!audit?.vote(envelope, ballot)) return;
-    this.holdAgainstSegment(audit, { envelope, ballot });
+    this.holdAgainstSegment(audit, audit.votes.at(-1)!);
     this.tally.review?.(audit);
   }
 
@@ -340,7 +344,7 @@ export class Referee implements TallyContext {
    * A vote on another header than the one that is held shows an equivocation, or an invented vote.
    * So "violation" calls the audit only once its header is here, when it is sure to convict someone.
    */
-  private holdAgainstSegment(audit: Audit, { envelope: { author }, ballot }: CastVote): void {
+  private holdAgainstSegment(audit: Audit, { author, ballot }: CastVote): void {
     const held = this.archive.get(audit.mover, audit.epoch);
     if (!held) return;
     if (held.key !== ballot.header) this.missing.add(audit, audit.questionOn(ballot.header));

@@ -19,6 +19,7 @@ export interface Records {
   isEjected(peer: number): boolean;
   /** The mover's public seats, past those that this peer knows to be gone. */
   committee(mover: number, epoch: number): readonly number[];
+  sitsOn(mover: number, epoch: number): boolean;
 }
 
 export interface Scope {
@@ -47,10 +48,12 @@ function sectorScope(records: Records): Scope {
   const keepsChainOf = (mover: number): boolean => mover !== self && archive.follows(mover);
   return {
     auditOf(mover, epoch) {
+      const known = audits.find(mover, epoch);
+      if (known) return known;
       const recent = epoch >= Math.max(0, records.epoch - archive.unchainedEpochs);
-      const sits = recent && records.committee(mover, epoch).includes(self);
-      const looksBack = keepsChainOf(mover) && standings.isConvicted(mover);
-      return sits || looksBack ? audits.open(mover, epoch) : audits.find(mover, epoch);
+      const sits = recent && records.sitsOn(mover, epoch);
+      const looksBack = !sits && keepsChainOf(mover) && standings.isConvicted(mover);
+      return sits || looksBack ? audits.open(mover, epoch) : undefined;
     },
     keepsChainOf,
     forgetRecent() {

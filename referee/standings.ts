@@ -13,6 +13,7 @@ export class Standings {
   /** For each convicted peer: the last epoch that had ended, and the proof as a packet. A majority's verdict has none. */
   private readonly convicts = new Map<number, { epoch: number; proof?: Bytes }>();
   private readonly suspectedUntil = new Map<number, number>();
+  private provenInOrder: number[] = [];
 
   of(peer: number): Standing {
     if (this.isConvicted(peer)) return 'convicted';
@@ -35,10 +36,9 @@ export class Standings {
     return this.convicts.size;
   }
 
+  /** In order. It is replaced, and never changed. */
   get proven(): number[] {
-    return [...this.convicts.keys()]
-      .filter((peer) => this.proofAgainst(peer))
-      .sort((a, b) => a - b);
+    return this.provenInOrder;
   }
 
   get suspected(): number[] {
@@ -46,6 +46,13 @@ export class Standings {
   }
 
   convict(peer: number, epoch: number, proof?: Bytes): void {
+    const { proven } = this;
+    if (proof && !this.proofAgainst(peer))
+      this.provenInOrder = proven.toSpliced(
+        proven.findLastIndex((other) => other < peer) + 1,
+        0,
+        peer,
+      );
     this.convicts.set(peer, { epoch, proof });
     this.suspectedUntil.delete(peer);
   }

@@ -1,10 +1,8 @@
 import type { Ed25519PrivateKey } from '@libp2p/interface';
 import { equals } from 'uint8arrays/equals';
-import { systemCrypto, signerFor } from '../../net/crypto.js';
+import { SIGNATURE_BYTES, systemCrypto, signerFor } from '../../net/crypto.js';
 import type { Bytes, Crypto, Signer } from '../../protocol/crypto.js';
 import type { Scenario } from '../scenario/schema.js';
-
-const SIGNATURE_BYTES = 64;
 
 export interface Signatures {
   crypto: Crypto;

@@ -100,7 +100,7 @@ it.each([
   [changed('maximum_radius', 1), ':15:18: object.maximum_radius: this is less than minimum_radius'],
   [changed('max_engine_thrust', '40,000'), 'could mark decimals or thousands'],
   [changed('max_engine_thrust', 4e7), ':17:21: object.max_engine_thrust: the engine would give'],
-  [changed('local_clients', 20_000), ':3:17: simulator.local_clients:'],
+  [changed('local_clients', 200_000), ':3:17: simulator.local_clients:'],
 ])('refuses case %#', (text, message) => expect(() => load(text)).toThrow(message));
 
 describe('--set', () => {
