@@ -1,5 +1,6 @@
 import { samplesIn, type CheckRequest, type Effect, type Event } from '../peer/machine.js';
 import type { Bytes } from '../protocol/crypto.js';
+import type { Judgement, Movement } from '../protocol/game.js';
 import type { EventTask } from './event-queue.js';
 import type { NetworkSetup } from './network.js';
 import { Processors } from './processors.js';
@@ -17,8 +18,8 @@ export interface DriverIo {
 interface QueuedCheck {
   node: number;
   request: CheckRequest;
-  /** The soonest that the node may have the answer. */
-  dueMs: number;
+  judging?: Promise<void>;
+  votes?: Judgement[];
 }
 
 /** Told whether the machine wants the event's gossip relayed, once it has made up its mind. */
@@ -28,7 +29,7 @@ export type Vetted = (relay: boolean) => void;
 export class Driver {
   private readonly running: Set<number>;
   private readonly processors?: Processors;
-  private queuedChecks: QueuedCheck[] = [];
+  private readonly queuedChecks: QueuedCheck[] = [];
   private pendingChecks = 0;
   private pendingWork = 0;
 
@@ -104,39 +105,47 @@ export class Driver {
     });
   }
 
-  /** One referee's audit is small, so the checks of one millisecond are judged as one batch. */
+  /** One referee's audit is small, so all that have been asked for when the first is due are judged as one batch. */
   private queueCheck(node: number, request: CheckRequest, nowMs: number): void {
-    const dueMs = this.processors?.checkedMs(node, samplesIn(request.segments), nowMs) ?? nowMs;
+    const checkedMs = this.processors?.checkedMs(node, samplesIn(request.segments), nowMs) ?? 0;
+    const check: QueuedCheck = { node, request };
+    const answer = (): void => {
+      this.pendingChecks--;
+      this.dispatch(node, { type: 'checked', request, votes: check.votes! });
+    };
     this.pendingChecks++;
-    if (this.queuedChecks.push({ node, request, dueMs }) === 1)
-      this.io.schedule(Math.floor(nowMs) + 1, () => this.check());
+    this.queuedChecks.push(check);
+    this.io.schedule(Math.max(checkedMs, Math.floor(nowMs) + 1), () => {
+      if (check.votes) return answer();
+      if (!check.judging) {
+        const batch = this.queuedChecks.splice(0);
+        const judging = this.judge(batch);
+        for (const one of batch) one.judging = judging;
+      }
+      return check.judging!.then(answer);
+    });
   }
 
-  private async check(): Promise<void> {
+  private async judge(checks: readonly QueuedCheck[]): Promise<void> {
     const byRuleset = new Map<string, QueuedCheck[]>();
-    for (const queued of this.queuedChecks) {
-      const { ruleset } = queued.request.segments[0].movement;
-      if (!byRuleset.get(ruleset)?.push(queued)) byRuleset.set(ruleset, [queued]);
+    for (const check of checks) {
+      const { ruleset } = check.request.segments[0].movement;
+      if (!byRuleset.get(ruleset)?.push(check)) byRuleset.set(ruleset, [check]);
     }
-    this.queuedChecks = [];
-
     for (const group of byRuleset.values()) {
       // Five referees of one segment judge it five times: no peer gets another's result.
-      const movements = group.flatMap(({ request }) =>
-        request.segments.map(({ movement }) => movement),
-      );
-      const nodes = group.flatMap(({ node, request }) => request.segments.map(() => node));
-      const all = await this.setup.judge(movements, nodes);
-      let taken = 0;
-      for (const { node, request, dueMs } of group) {
-        const votes = all.slice(taken, (taken += request.segments.length));
-        const answer = (): void => {
-          this.pendingChecks--;
-          this.dispatch(node, { type: 'checked', request, votes });
-        };
-        if (dueMs > this.io.nowMs()) this.io.schedule(dueMs, answer);
-        else answer();
+      const movements: Movement[] = [];
+      const nodes: number[] = [];
+      for (const { node, request } of group) {
+        for (const { movement } of request.segments) {
+          movements.push(movement);
+          nodes.push(node);
+        }
       }
+      const votes = await this.setup.judge(movements, nodes);
+      let taken = 0;
+      for (const check of group)
+        check.votes = votes.slice(taken, (taken += check.request.segments.length));
     }
   }
 }

@@ -67,12 +67,14 @@ export class Links {
   private readonly lastLost = new Map<number, boolean>();
   /** One packet crosses many links, and is read once. */
   private readonly movers = new WeakMap<Uint8Array, number | undefined>();
+  private readonly randoms = new Map<number, () => number>();
   private schedule?: Schedule;
 
   constructor(
     private readonly nodes: number,
     private readonly conditions: Conditions,
-    private readonly random: () => number,
+    /** Each sender has its own luck, so that none depends on when the others send. */
+    private readonly randomFor: (sender: number) => () => number,
     /** Each network counts the bytes of its packets here, since only it knows what a frame holds. */
     readonly traffic = new Traffic(nodes),
     /** Whose movement a packet shows, if a newer one makes it needless. */
@@ -145,17 +147,18 @@ export class Links {
     const path = conditions.pathOf(from, to);
     if (leftMs <= (conditions.playMs ?? Infinity))
       this.traffic.uploaded[from] += wireBytes(packet.length);
-    if (this.isLost(from * this.nodes + to, path)) return NEVER;
+    if (this.isLost(from, to, path)) return NEVER;
 
     let arrivals = NEVER;
     for (
-      let copies = this.happens('duplicated', conditions.duplicates) ? 2 : 1;
+      let copies = this.happens(from, 'duplicated', conditions.duplicates) ? 2 : 1;
       copies > 0;
       copies--
     ) {
       let delayMs = conditions.latencyMs(from, to);
-      if (path.jitterMs > 0) delayMs += this.random() * path.jitterMs;
-      if (this.happens('reordered', conditions.reordering)) delayMs += this.random() * REORDER_MS;
+      if (path.jitterMs > 0) delayMs += this.random(from) * path.jitterMs;
+      if (this.happens(from, 'reordered', conditions.reordering))
+        delayMs += this.random(from) * REORDER_MS;
       const atMs = this.throughOutages(from, to, leftMs, leftMs + delayMs);
       if (atMs === Infinity || conditions.isOnline?.(to, atMs) === false) packets.cut++;
       else arrivals = arrivals === NEVER ? [atMs] : [...arrivals, atMs];
@@ -164,18 +167,24 @@ export class Links {
   }
 
   /** Gilbert's model: a loss makes the next one likelier, and a delivery less likely. */
-  private isLost(pair: number, { loss, lossBurst }: Path): boolean {
+  private isLost(from: number, to: number, { loss, lossBurst }: Path): boolean {
     const again = 1 - 1 / lossBurst;
-    if (again <= loss || loss === 0) return this.happens('lost', loss);
+    if (again <= loss || loss === 0) return this.happens(from, 'lost', loss);
+    const pair = from * this.nodes + to;
     const last = this.lastLost.get(pair);
     const afresh = (loss * (1 - again)) / (1 - loss);
-    const lost = this.happens('lost', last === undefined ? loss : last ? again : afresh);
+    const lost = this.happens(from, 'lost', last === undefined ? loss : last ? again : afresh);
     this.lastLost.set(pair, lost);
     return lost;
   }
 
-  private happens(fate: keyof PacketCounts, share: number): boolean {
-    const happened = share > 0 && this.random() < share;
+  private random(sender: number): number {
+    if (!this.randoms.has(sender)) this.randoms.set(sender, this.randomFor(sender));
+    return this.randoms.get(sender)!();
+  }
+
+  private happens(sender: number, fate: keyof PacketCounts, share: number): boolean {
+    const happened = share > 0 && this.random(sender) < share;
     if (happened) this.packets[fate]++;
     return happened;
   }

@@ -8,7 +8,7 @@ export interface Overlay {
   gossip: boolean;
   /** Whether every other pair will talk too, and so should be connected before the clock starts. */
   direct?: boolean;
-  /** Whether the virtual network delivers direct packets in one batch a millisecond. */
+  /** Whether the virtual network delivers on whole milliseconds, so that a node takes many packets together. */
   batched?: boolean;
   /** Where nodes come and go: those that are there at the start. Any other dials as it needs to. */
   founders?: readonly number[];

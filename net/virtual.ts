@@ -1,63 +1,115 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Bytes } from '../protocol/crypto.js';
+import { keyOf, type Bytes } from '../protocol/crypto.js';
 import { systemCrypto } from './crypto.js';
-import { DeliveryBatch, type Deliver } from './delivery-batch.js';
 import { Driver, type DriverIo } from './driver.js';
-import { EventQueue, type EventTask } from './event-queue.js';
-import type { Network, NetworkOutcome, NetworkSetup } from './network.js';
+import { EventCalendar, type Dated } from './event-calendar.js';
+import type { EventTask } from './event-queue.js';
+import type { NetworkOutcome, NetworkSetup } from './network.js';
 import { gossipNeighbours, type Neighbours } from './overlay.js';
 
 /** As long as GossipSub remembers a message. */
 const SEEN_MS = 120_000;
-/** The event loop gets a turn after this many tasks, for Ctrl-C and the progress bar. */
-const TASKS_PER_TURN = 2000;
+/** The event loop gets a turn after this many events, for Ctrl-C and the progress bar. */
+const EVENTS_PER_TURN = 2000;
 
-interface GossipMessage {
-  publishedMs: number;
-  /**
-   * Per node: SEEN, or when the earliest copy in flight arrives, so that later copies need no event.
-   * Sparse, so that junk which nobody relays takes no memory for every node.
-   */
-  dueMs: (number | undefined)[];
+/** A packet that reaches `node`'s downlink at `atMs`. */
+export interface Delivery extends Dated {
+  bytes: Bytes;
+  gossip: boolean;
+  task?: undefined;
 }
 
-const SEEN = -1;
+interface Task extends Dated {
+  bytes?: undefined;
+  gossip: false;
+  task: EventTask;
+}
+
+/** The other threads, for a network that runs only some of the nodes. */
+export interface OtherThreads {
+  isHere(node: number): boolean;
+  /** For a node that is not. */
+  post(delivery: Delivery): void;
+  /**
+   * Waits for the others to finish their windows too, and hands `take` what they have posted. Returns
+   * the end of the next window, before which nothing more can come; or undefined if the match is over.
+   */
+  nextWindow(soonestMs: number, take: (delivery: Delivery) => void): number | undefined;
+}
+
+interface GossipMessage {
+  /** All get this copy, so that it is decoded once. */
+  bytes: Bytes;
+  /** By node. */
+  seenMs: Map<number, number>;
+  lastSeenMs: number;
+}
+
+type VirtualSetup = Omit<NetworkSetup, 'keys'>;
 
 /** A discrete-event network. Gossip floods the mesh, and every duplicate counts as traffic. */
 class VirtualNetwork implements DriverIo {
-  private readonly events = new EventQueue();
+  private readonly events = new EventCalendar<Delivery | Task>();
   private readonly driver: Driver;
   private readonly neighbours: Neighbours;
+  /** By hash. */
   private readonly messages = new Map<string, GossipMessage>();
-  private readonly batches = new Map<number, DeliveryBatch>();
-  /** Tasks and packets since the event loop's last turn. */
-  private worked = 0;
+  private readonly hashes = new WeakMap<Bytes, string>();
+  private eventsInTurn = 0;
   private clockMs = 0;
+  /** Of the event in hand. */
+  private node = 0;
+  private hops = 0;
 
-  constructor(private readonly setup: NetworkSetup) {
+  constructor(
+    private readonly setup: VirtualSetup,
+    private readonly others?: OtherThreads,
+  ) {
     this.driver = new Driver(setup, this);
     this.neighbours = gossipNeighbours(setup.overlay, setup.machines.length);
   }
 
   async run(): Promise<NetworkOutcome> {
-    const { events, setup } = this;
+    const { events, setup, others } = this;
     setup.links.start((atMs, task) => this.schedule(atMs, task));
-    this.driver.start();
-    for (let next = events.take(); next && !setup.signal?.aborted; next = events.take()) {
-      if (setup.pace && next.atMs > this.clockMs) {
+    for (const node of setup.machines.keys()) {
+      if (others && !others.isHere(node)) continue;
+      const task = (): void => this.driver.dispatch(node, { type: 'start' });
+      events.add({
+        atMs: 0,
+        hops: 0,
+        node,
+        from: -1,
+        order: 0,
+        bytes: undefined,
+        gossip: false,
+        task,
+      });
+    }
+    if (!others) await this.playUntil(Infinity);
+    for (let endMs; (endMs = others?.nextWindow(events.soonestMs, (one) => events.add(one)));)
+      await this.playUntil(endMs);
+    return { elapsedMs: this.clockMs };
+  }
+
+  private async playUntil(endMs: number): Promise<void> {
+    const { events, setup } = this;
+    for (let event; !setup.signal?.aborted && (event = events.takeBefore(endMs));) {
+      if (setup.pace && event.atMs > this.clockMs) {
         setup.progress?.(this.clockMs);
-        await setup.pace(next.atMs);
+        await setup.pace(event.atMs);
         if (setup.signal?.aborted) break;
       }
-      this.clockMs = next.atMs;
-      const working = next.task();
+      this.clockMs = event.atMs;
+      this.node = event.node;
+      this.hops = event.hops;
+      const working = event.task ? event.task() : this.reachDownlink(event);
       if (working) await working;
-      if (++this.worked < TASKS_PER_TURN) continue;
-      this.worked = 0;
+      if (++this.eventsInTurn < EVENTS_PER_TURN) continue;
+      this.eventsInTurn = 0;
       setup.progress?.(this.clockMs);
       await setImmediate();
     }
-    return { elapsedMs: this.clockMs };
   }
 
   nowMs(): number {
@@ -65,78 +117,85 @@ class VirtualNetwork implements DriverIo {
   }
 
   schedule(atMs: number, task: EventTask): void {
-    this.events.add(atMs, task);
-  }
-
-  send(from: number, to: number, bytes: Bytes): void {
-    this.carry(from, to, bytes, (atMs) => {
-      if (this.setup.overlay.batched) this.batchAt(Math.ceil(atMs)).add(from, to, bytes);
-      else this.schedule(atMs, () => this.deliver(from, to, bytes));
+    const { node } = this;
+    const hops = atMs > this.clockMs ? 0 : this.hops;
+    this.events.add({
+      atMs,
+      hops,
+      node,
+      from: node,
+      order: 0,
+      bytes: undefined,
+      gossip: false,
+      task,
     });
   }
 
-  private readonly deliver: Deliver = (from, to, bytes) => {
-    this.worked++;
-    this.driver.dispatch(to, { type: 'packet', from, bytes, gossip: false });
-  };
-
-  private batchAt(atMs: number): DeliveryBatch {
-    const open = this.batches.get(atMs);
-    if (open) return open;
-    const batch = new DeliveryBatch();
-    this.batches.set(atMs, batch);
-    this.schedule(atMs, () => {
-      this.batches.delete(atMs);
-      batch.deliverAll(this.deliver);
-    });
-    return batch;
-  }
-
-  publish(node: number, bytes: Bytes): void {
-    for (const [id, { publishedMs }] of this.messages) {
-      if (publishedMs > this.clockMs - SEEN_MS) break;
-      this.messages.delete(id);
-    }
-    const id = Buffer.from(systemCrypto.hash(bytes)).toString('latin1');
-    const message = this.messages.get(id) ?? { publishedMs: this.clockMs, dueMs: [] };
-    this.messages.set(id, message);
-    if (message.dueMs[node] === SEEN) return;
-    message.dueMs[node] = SEEN;
-    this.forward(message, bytes, node);
-  }
-
-  private carry(from: number, to: number, bytes: Bytes, arrives: (atMs: number) => void): void {
-    const { links } = this.setup;
-    const kind = links.traffic.kindOf(bytes);
-    links.send(from, to, bytes, this.clockMs, (arrivals) => {
-      links.traffic.add(from, kind, bytes.length);
+  send(from: number, node: number, bytes: Bytes, gossip = false): void {
+    const { links, overlay } = this.setup;
+    links.send(from, node, bytes, this.clockMs, (arrivals) => {
+      links.traffic.add(from, links.traffic.kindOf(bytes), bytes.length);
       for (const reachedMs of arrivals) {
-        links.receive(from, to, bytes, reachedMs, (atMs) => {
-          links.traffic.add(to, kind, bytes.length);
-          arrives(atMs);
-        });
+        const atMs = overlay.batched ? Math.ceil(reachedMs) : reachedMs;
+        const hops = atMs > this.clockMs ? 0 : this.hops + 1;
+        const delivery = { atMs, hops, node, from, order: 0, bytes, gossip, task: undefined };
+        if (this.others?.isHere(node) === false) this.others.post(delivery);
+        else this.events.add(delivery);
       }
     });
   }
 
-  private forward(message: GossipMessage, bytes: Bytes, from: number, source?: number): void {
-    for (const to of this.neighbours(from, this.clockMs)) {
-      if (to === source) continue;
-      this.carry(from, to, bytes, (atMs) => {
-        if (atMs >= (message.dueMs[to] ?? Infinity)) return;
-        message.dueMs[to] = atMs;
-        this.schedule(atMs, () => this.receiveGossip(message, bytes, to, from));
-      });
-    }
+  publish(node: number, bytes: Bytes): void {
+    const news = this.see(node, bytes);
+    if (news) this.forward(node, news);
   }
 
-  private receiveGossip(message: GossipMessage, bytes: Bytes, node: number, from: number): void {
-    if (message.dueMs[node] === SEEN) return;
-    message.dueMs[node] = SEEN;
-    this.driver.dispatch(node, { type: 'packet', from, bytes, gossip: true }, (relay) => {
-      if (relay) this.forward(message, bytes, node, from);
+  private reachDownlink(delivery: Delivery): void {
+    const { from, node, bytes, atMs } = delivery;
+    this.setup.links.receive(from, node, bytes, atMs, (arrivedMs) => {
+      if (arrivedMs > this.clockMs) this.schedule(arrivedMs, () => this.deliver(delivery));
+      else this.deliver(delivery);
     });
+  }
+
+  private deliver({ from, node, bytes, gossip }: Delivery): void {
+    const { traffic } = this.setup.links;
+    traffic.add(node, traffic.kindOf(bytes), bytes.length);
+    if (!gossip) return this.driver.dispatch(node, { type: 'packet', from, bytes, gossip });
+    const news = this.see(node, bytes);
+    if (!news) return;
+    this.driver.dispatch(node, { type: 'packet', from, bytes: news, gossip }, (relay) => {
+      if (relay) this.forward(node, news, from);
+    });
+  }
+
+  private forward(from: number, bytes: Bytes, source?: number): void {
+    for (const to of this.neighbours(from, this.clockMs))
+      if (to !== source) this.send(from, to, bytes, true);
+  }
+
+  /** The message, unless the node has seen it lately. */
+  private see(node: number, bytes: Bytes): Bytes | undefined {
+    const { clockMs, messages, hashes } = this;
+    let hash = hashes.get(bytes);
+    if (!hash) hashes.set(bytes, (hash = keyOf(systemCrypto.hash(bytes))));
+    let message = messages.get(hash);
+    if (!message) {
+      for (const [old, { lastSeenMs }] of messages) {
+        if (lastSeenMs > clockMs - SEEN_MS) break;
+        messages.delete(old);
+      }
+      messages.set(hash, (message = { bytes, seenMs: new Map(), lastSeenMs: clockMs }));
+    }
+    if ((message.seenMs.get(node) ?? -Infinity) > clockMs - SEEN_MS) return undefined;
+    message.seenMs.set(node, (message.lastSeenMs = clockMs));
+    return message.bytes;
   }
 }
 
-export const virtualNetwork: Network = (setup) => new VirtualNetwork(setup).run();
+export function virtualNetwork(
+  setup: VirtualSetup,
+  others?: OtherThreads,
+): Promise<NetworkOutcome> {
+  return new VirtualNetwork(setup, others).run();
+}

@@ -6,6 +6,7 @@ import type { LoadedKernel } from '../../games/plug-ins/loaded.js';
 import { commonRules } from '../../games/settings.js';
 import { keyFromSeed, systemCrypto, peerIdOf } from '../../net/crypto.js';
 import { MatchCache } from '../../net/match-cache.js';
+import { sharingSignatures } from '../../net/shared-signatures.js';
 import { Cadence } from '../../protocol/cadence.js';
 import { readCharter } from '../../protocol/charter.js';
 import type { Bytes, Identity, Signer } from '../../protocol/crypto.js';
@@ -63,10 +64,15 @@ export function secretFor(seed: number, purpose: string): Bytes {
 }
 
 /** Every newcomer is enrolled, so `peers` counts all who ever play. A peer's own roster learns of them by packets. */
-export function matchOf({ scenario, charter, plugIns, game, roster }: Participants): AnyMatch {
+export function matchOf(
+  { scenario, charter, plugIns, game, roster }: Participants,
+  /** Where threads play it between them: their `signatureMemory`. */
+  signatures?: SharedArrayBuffer,
+): AnyMatch {
   // Each of thousands of peers checks every proof. Proofs that are written are checked by the reference too.
   const run = hasSectors(scenario) ? judgeBatch : undefined;
-  const { crypto } = SIGNATURES[scenario.network.signatures];
+  const own = SIGNATURES[scenario.network.signatures].crypto;
+  const crypto = signatures ? sharingSignatures(own, signatures) : own;
   const cache = new MatchCache();
   const match = openMatch(crypto, readCharter(crypto, charter), { plugIns, game, run, cache });
   for (const { admission } of roster) if (admission) match.enrol(match.readAdmission(admission)!);
@@ -81,7 +87,7 @@ export function cadenceOf({ game, network }: Scenario): Cadence | undefined {
 /** Nor is the podium, so a seed flies the same race with one or without. */
 export function podiumSizeOf({ referees, peers, churn }: Scenario): number {
   if (referees.podium !== 'all') return referees.podium;
-  return churn ? LIMITS.peers : peers;
+  return churn ? LIMITS.members : peers;
 }
 
 export function colludersIn({ roster }: Participants): Set<number> {
@@ -166,7 +172,10 @@ export function participantsIn(
 ): Participants {
   const stays = staysOf(scenario);
   const roster = Charter.decode(charter).members.map((member, index): RosterEntry => ({
-    id: peerIdOf(Member.decode(member).publicKey),
+    // When it is asked for, which in a thread is never.
+    get id() {
+      return peerIdOf(Member.decode(member).publicKey);
+    },
     identity: { index },
     route: routes?.[index],
     stay: stays[index],

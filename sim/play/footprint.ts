@@ -3,6 +3,7 @@ import { totalmem } from 'node:os';
 import { getHeapStatistics } from 'node:v8';
 import { InputError } from '../../io/input-error.js';
 import { Schedule } from '../../protocol/schedule.js';
+import { DECODED_EPOCHS } from '../../referee/history.js';
 import { podiumSizeOf, rulesOf } from '../participants/participants.js';
 import type { Scenario } from '../scenario/schema.js';
 import { mostOnline, staysOf } from '../scenario/stays.js';
@@ -18,10 +19,14 @@ const BYTES = {
   packet: { envelope: 250, tick: 3, vote: 60 },
   /** The same once it is decoded, which the peers of one process share. */
   decoded: { envelope: 9000, tick: 7, vote: 1500 },
+  /** With sectors, an older one is only its packet, which its keepers share. */
+  kept: { envelope: 2000, tick: 3, vote: 60 },
   /** Without sectors: what each other peer notes of a retained envelope. */
   noted: { envelope: 100, tick: 0, vote: 260 },
   /** With sectors, and the default seats and keepers. */
-  sectors: 280_000,
+  sectors: 240_000,
+  /** What each thread knows of every member: its key, its place in each shuffle, and its links. */
+  known: 5000,
   /** A claim to a place on the podium, and each page of its chain. */
   place: { claim: 2000, page: 200 },
   /** What the scorer keeps of a segment to the end, and what its mover needs besides the packet. */
@@ -32,6 +37,7 @@ const BYTES = {
   /** An event, or a recorded misbehaviour. */
   entry: 300,
 };
+const ROOM_SHARED = 0.75;
 const MIB = 2 ** 20;
 
 function memoryMib(): number {
@@ -42,8 +48,8 @@ export function heapLimitMib(): number {
   return Math.floor(getHeapStatistics().heap_size_limit / MIB);
 }
 
-/** In MiB. */
-export function heapFor(scenario: Scenario, keepsEvents = false): number {
+/** In MiB. Over several `threads`, it is the sum of theirs. */
+export function heapFor(scenario: Scenario, keepsEvents = false, threads = 1): number {
   const rules = rulesOf(scenario);
   const { playEpochs, lastEpoch, retainedEpochs, pageEpochs } = new Schedule(rules);
   const { cheaters, corrupt_referees: liars } = scenario;
@@ -55,9 +61,16 @@ export function heapFor(scenario: Scenario, keepsEvents = false): number {
   const sizeOf = ({ envelope, tick, vote }: typeof BYTES.packet, cast = votes): number =>
     envelope + tick * rules.epochTicks + vote * cast;
   const retained = Math.min(lastEpoch, retainedEpochs);
-  const decodings = usesGossipSub(scenario) ? peers : 1;
+  const decodings = usesGossipSub(scenario) ? peers : threads;
+  const decoded = rules.sectors ? Math.min(retained, DECODED_EPOCHS) : retained;
+  const envelopes = decoded * sizeOf(BYTES.decoded) + (retained - decoded) * sizeOf(BYTES.kept);
+  // With sectors, a thread holds an envelope only if one of its keepers is there.
+  const holders = rules.sectors
+    ? decodings * (1 - (1 - 1 / decodings) ** rules.sectors.keepers)
+    : decodings;
   const history =
-    retained * decodings * sizeOf(BYTES.decoded) +
+    holders * envelopes +
+    (threads - 1) * BYTES.known +
     (rules.sectors ? BYTES.sectors : retained * peers * sizeOf(BYTES.noted));
   const ownChain = (lastEpoch - retained) * sizeOf(BYTES.packet);
 
@@ -86,6 +99,13 @@ export function heapFor(scenario: Scenario, keepsEvents = false): number {
 export function matchesThatFit(scenarios: readonly Scenario[]): number {
   const most = scenarios.reduce((mib, scenario) => Math.max(mib, heapFor(scenario)), 0);
   return Math.max(1, Math.floor(memoryMib() / most));
+}
+
+/** The most of `threads` among which the machine can hold the match. */
+export function threadsThatFit(scenario: Scenario, threads: number): number {
+  // The estimate leaves the collector as much again as is in use, and the threads do not all need that at once.
+  while (threads > 1 && ROOM_SHARED * heapFor(scenario, false, threads) > memoryMib()) threads--;
+  return threads;
 }
 
 /** Node's flags for a process that can hold any of the matches. None if this one can, and an InputError if none can. */

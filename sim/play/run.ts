@@ -115,7 +115,9 @@ export async function runAt(
     timing: {
       wall_s: Math.round(performance.now() - startedMs) / 1000,
       clock_lag_s: lags.length > 0 ? Math.round(Math.max(...lags)) / 1000 : null,
-      ...(scenario.network.transport === 'libp2p' && { processes: runner.processes }),
+      ...(scenario.network.transport === 'libp2p'
+        ? { processes: runner.processes }
+        : { threads: runner.threads }),
     },
   };
   const run = { result, proofs, podium, events: log?.with(main) ?? [] };

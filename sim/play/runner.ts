@@ -1,13 +1,18 @@
+import { isMainThread } from 'node:worker_threads';
 import type { openBackend } from '../../backends/open.js';
 import { isRace } from '../../games/open.js';
 import type { Architecture } from '../baselines/architectures.js';
-import { baselineOf } from '../baselines/architectures.js';
+import { baselineOf, matchName } from '../baselines/architectures.js';
 import { matchOf, participantsOf, type Participants } from '../participants/participants.js';
+import { backendsIn } from '../scenario/backend.js';
 import type { Scenario } from '../scenario/schema.js';
 import { hasSurroundings } from '../scenario/surroundings.js';
 import { type Played } from '../score/played.js';
 import { processesFor, sharesMemory } from '../shards/split.js';
+import { leastLatencyMs, threadsFor } from '../threads/count.js';
+import { ThreadPool } from '../threads/thread-pool.js';
 import { backendNames, closeBackends, openBackends } from './backends.js';
+import { threadsThatFit } from './footprint.js';
 import { WorldStepper } from './world-stepper.js';
 import type { RunOptions } from './options.js';
 import { play, type Hooks } from './play.js';
@@ -21,13 +26,14 @@ export interface Runner {
   /** The name of the backend that has run the kernels so far. */
   readonly backend: string;
   readonly processes: number;
+  readonly threads?: number;
   play(architecture: Architecture, hooks: Hooks): Promise<Played>;
   close(): Promise<void>;
 }
 
 type Warn = (message: string) => void;
 
-/** Plays on this machine: in this process, and in as many others as the match is spread over. */
+/** Plays on this machine: in this process, and in as many other processes or threads as the match is spread over. */
 export async function openLocalRunner(
   scenario: Scenario,
   options: RunOptions,
@@ -39,6 +45,7 @@ export async function openLocalRunner(
   const participants = await participantsOf(scenario, options);
   const match = matchOf(participants);
   const processes = localProcesses(scenario, options, warn);
+  const threads = localThreads(scenario, options, warn);
   const backends = await openBackends(scenario, match.game, warn, open);
   // Opened before any match, so that a backend that cannot run here is refused at once.
   const world =
@@ -58,16 +65,21 @@ export async function openLocalRunner(
           backends,
           warn,
         )
-      : undefined;
+      : threads > 1
+        ? new ThreadPool(participants, threads, warn)
+        : undefined;
 
   return {
     participants,
     processes,
+    threads,
     get backend() {
       return pool?.backend || backendNames(backends);
     },
     async play(architecture, hooks) {
       if (pool && !sharesMemory(scenario, architecture)) return pool.play(architecture, hooks);
+      if (threads > 1 && scenario.network.threads !== 'auto')
+        warn(`one thread plays the ${matchName(architecture)}, since it shares one world`);
       if (architecture === 'peers') await warmUp(scenario, hooks.signal);
       const { record } = options;
       const recorder =
@@ -108,19 +120,38 @@ export async function openLocalRunner(
   };
 }
 
-function localProcesses(scenario: Scenario, { record, watcher }: RunOptions, warn: Warn): number {
-  const { network, peers, cheaters, corrupt_referees } = scenario;
-  if (network.transport === 'virtual') return 1;
-  const processes = processesFor(peers, network.processes);
-  const custom = [...cheaters, ...corrupt_referees].some(
+/** What keeps all the peers of a match in this thread, if anything does. */
+function needOfOneThread(scenario: Scenario, { record, watcher }: RunOptions): string | undefined {
+  const custom = [...scenario.cheaters, ...scenario.corrupt_referees].some(
     (entry) => ('name' in entry && entry.name) || ('strategy' in entry && entry.strategy),
   );
-  if (processes === 1 || (!custom && record === undefined && !watcher)) return processes;
-  const need = custom
-    ? 'custom cheats, lies and strategies need'
-    : watcher
-      ? 'watching needs'
-      : 'recording needs';
-  if (network.processes !== 'auto') warn(`one process plays, since ${need} it`);
-  return 1;
+  if (custom) return 'custom cheats, lies and strategies need';
+  if (watcher) return 'watching needs';
+  return record === undefined ? undefined : 'recording needs';
+}
+
+function localProcesses(scenario: Scenario, options: RunOptions, warn: Warn): number {
+  const { network, peers } = scenario;
+  if (network.transport === 'virtual') return 1;
+  const processes = processesFor(peers, network.processes);
+  const need = processes > 1 && needOfOneThread(scenario, options);
+  if (need && network.processes !== 'auto') warn(`one process plays, since ${need} it`);
+  return need ? 1 : processes;
+}
+
+function localThreads(scenario: Scenario, options: RunOptions, warn: Warn): number {
+  const { network } = scenario;
+  if (network.transport !== 'virtual' || (network.threads === 'auto' && !isMainThread)) return 1;
+  const threads = threadsFor(scenario);
+  if (threads === 1) return 1;
+  const need =
+    needOfOneThread(scenario, options) ??
+    (backendsIn(scenario).includes('gpu') ? 'the gpu backend needs' : undefined) ??
+    (leastLatencyMs(scenario) === 0 ? 'a latency of 0 needs' : undefined);
+  if (need && network.threads !== 'auto') warn(`one thread plays, since ${need} it`);
+  if (need) return 1;
+  const fitting = threadsThatFit(scenario, threads);
+  if (fitting < threads && network.threads !== 'auto')
+    warn(`the machine's memory holds this match on ${fitting} of the ${threads} threads`);
+  return fitting;
 }

@@ -46,14 +46,13 @@ export function nodesOn({ participants, layout }: MatchSetup): number {
   return participants.roster.length + layout.served.length;
 }
 
-/** `purpose` names the random stream of the network's delays and losses. */
-export function linksOf(setup: MatchSetup, purpose = 'links'): Links {
+export function linksOf(setup: MatchSetup): Links {
   const { participants, architecture, horizonMs, layout } = setup;
   const otherKindOf = baselineOf(architecture)?.simulates && simulatedKindOf;
   return new Links(
     nodesOn(setup),
     conditionsOf(participants, horizonMs, layout.served),
-    randomFor(participants.scenario.seed, purpose),
+    (sender) => randomFor(participants.scenario.seed, `links/${sender}`),
     new Traffic(nodesOn(setup), participants.roster.length, otherKindOf),
     isLockstep(architecture)
       ? moverOfTurn

@@ -100,6 +100,7 @@ export const DESCRIPTIONS: Partial<Record<string, string>> = {
   'network.sector_size': "A sector's side. Ships within half of it share one. By default 250 m.",
   'network.witnesses': 'The most ships of one sector that hear a mover. By default 8.',
   'network.signatures': 'Modelled signatures are faster, and need the virtual network.',
+  'network.threads': 'How many threads play on the virtual network. It changes no result.',
   'network.processes': 'How many processes run the libp2p peers. With auto, by size and cores.',
   'network.time_scale':
     "The speed of a libp2p match's clock: 1 is real time, and 0.25 is four times slower.",

@@ -81,7 +81,7 @@ export function resolveScenario(
   const settings = resolveSettings(
     { ...settingsOf(parsed), seats, hiddenSeats },
     // Seats that the founders are too few for are taken as players join.
-    parsed.churn?.joins ? LIMITS.peers : peers,
+    parsed.churn?.joins ? LIMITS.members : peers,
     (key, problem) => source.error(SETTING_PATHS[key], problem),
     (key) => SETTING_PATHS[key].join('.'),
   );

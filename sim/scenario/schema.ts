@@ -93,6 +93,11 @@ const processes = quantityOr('auto', 'a number of processes; give one', NUMBER, 
   max: MOST_PROCESSES,
   whole: true,
 });
+const threads = quantityOr('auto', 'a number of threads; give one', NUMBER, {
+  min: 1,
+  max: 64,
+  whole: true,
+});
 
 export const TIME_SCALES = { min: 0.001, max: 1 };
 const timeScale = reading(
@@ -182,6 +187,7 @@ const shape = {
     witnesses: whole(2, LIMITS.witnesses).optional(),
     signatures: choice('kind of signature', ['real', 'modelled']).default('real'),
     processes: processes.default('auto'),
+    threads: threads.default('auto'),
     time_scale: timeScale.default(1),
     faults: list(fault).prefault([]),
   }),

@@ -83,7 +83,8 @@ export function surroundingsOf({ physics, game }: Setting): wire.Surroundings | 
 /** Masses are whole numbers in a charter, in a unit that suits the fleet. */
 export function hullsOf(designs: readonly ShipDesign[]): wire.Hull[] {
   const masses = designs.map(({ radius, density }) => massOf(radius, density));
-  const unit = Math.max(Math.min(...masses) / LIGHTEST, Math.max(...masses) / MAX_MASS);
+  const sorted = Float64Array.from(masses).sort();
+  const unit = Math.max(sorted[0] / LIGHTEST, sorted.at(-1)! / MAX_MASS);
   return designs.map(({ radius }, i) => ({
     radius: onGrid(radius),
     mass: Math.max(1, Math.round(masses[i] / unit)),

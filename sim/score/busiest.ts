@@ -15,7 +15,7 @@ export function busiest(
     const share = node < roster.length ? shareOnline(roster[node].stay, 1000 * seconds) : 1;
     return share < least ? 0 : total / share;
   });
-  return { part: Math.max(...scaled), whole: seconds };
+  return { part: scaled.reduce((most, one) => Math.max(most, one)), whole: seconds };
 }
 
 /** Null where checks take no time. */

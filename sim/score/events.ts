@@ -59,7 +59,9 @@ export class EventLog {
           reason: 'crash',
         })),
     );
-    const truth = played.truth.misbehaviours.map(({ kind, peer, what, atMs, segment }) => ({
+    // By peer, since threads record them apart.
+    const misbehaviours = played.truth.misbehaviours.toSorted((a, b) => a.peer - b.peer);
+    const truth = misbehaviours.map(({ kind, peer, what, atMs, segment }) => ({
       t_s: seconds(atMs),
       event: kind,
       peer,

@@ -87,7 +87,7 @@ export interface Result extends MatchResult {
   piloted?: number[];
   warnings: string[];
   /** `processes` is there on libp2p. */
-  timing: { wall_s: number; clock_lag_s: number | null; processes?: number };
+  timing: { wall_s: number; clock_lag_s: number | null; processes?: number; threads?: number };
   /** Of a hosted match. */
   machines?: MachineResult[];
 }

@@ -1,5 +1,5 @@
-import { InputError } from '../../io/input-error.js';
 import type { Bytes } from '../../protocol/crypto.js';
+import { errorOf } from './failure.js';
 import type { Answer, Order, Report, ShardMessage } from './messages.js';
 
 /** The coordinator's end of one shard. */
@@ -45,10 +45,6 @@ export class ShardHandle {
     else if (message.type === 'ended') this.lose(message.why);
     else if (message.type === 'warning') this.warn(where + message.message);
     else if (message.type !== 'failure') this.answer = message;
-    else if (!message.place) this.failure ??= new Error(where + message.problem);
-    else {
-      const place = { ...message.place, source: where + message.place.source };
-      this.failure ??= new InputError(place, message.problem);
-    }
+    else this.failure ??= errorOf(message, where);
   }
 }

@@ -1,18 +1,18 @@
 import type { AnyMatch } from '../../games/open.js';
-import type { PacketCounts } from '../../net/links.js';
 import type { Note } from '../../peer/machine.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import { matchName, type Architecture } from '../baselines/architectures.js';
 import { isHonest, matchOf, type Participants } from '../participants/participants.js';
 import type { Hooks } from '../play/play.js';
 import { countUndelivered, observersOf } from '../play/play.js';
-import { linksOf, nodesOn, setupOf, type MatchSetup } from '../play/setup.js';
+import { nodesOn, setupOf, type MatchSetup } from '../play/setup.js';
 import type { Fault } from '../scenario/adversaries.js';
 import type { Played } from '../score/played.js';
 import { UNREPORTED } from '../score/truth.js';
 import { unpack } from './chains.js';
 import type { ShardHandle } from './handle.js';
 import type { Report } from './messages.js';
+import { addTotals } from './totals.js';
 
 /** Merges the reports of a match's shards into what one process would have seen of it. */
 export class ReportMerger {
@@ -76,14 +76,6 @@ export class ReportMerger {
     const { setup, match } = this;
     this.observeUntil(Infinity);
     const reports = [...this.latest.values()];
-    const links = linksOf(setup);
-    const players: Played['players'] = setup.participants.roster.map(() => ({}));
-    for (const { traffic, packets, logs } of reports) {
-      links.traffic.merge(traffic);
-      for (const fate of Object.keys(links.packets) as (keyof PacketCounts)[])
-        links.packets[fate] += packets[fate];
-      for (const [peer, flightLog] of logs) players[peer] = { flightLog };
-    }
     const most = (of: (report: Report) => number): number => Math.max(0, ...reports.map(of));
     const losses = this.handles.filter((handle) => handle.lost && !this.latest.get(handle)?.quiet);
     const load = {
@@ -102,9 +94,8 @@ export class ReportMerger {
       ...setup,
       participants,
       match,
-      players,
+      ...addTotals(setup, reports),
       observations,
-      links,
       outcome,
       interrupted,
     };

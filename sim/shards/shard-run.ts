@@ -16,6 +16,7 @@ import { backendNames, judgeOn } from '../play/backends.js';
 import { checkCostOf, linksOf, nodesOn, setupOf, type MatchSetup } from '../play/setup.js';
 import { ChainSender } from './chains.js';
 import type { Report, ShardMessage } from './messages.js';
+import { totalsOf } from './totals.js';
 
 const REPORT_MS = 100;
 
@@ -49,9 +50,9 @@ export class ShardRun {
     machines: Machine[],
     keys: ReadonlyMap<number, Ed25519PrivateKey>,
   ) {
-    const { participants, roster, backends, signal, ip, emit } = parts;
+    const { participants, backends, signal, ip, emit } = parts;
     const chains = new ChainSender((chain, page) => emit({ type: 'page', chain, page }));
-    this.links = linksOf(setup, `links/${roster[0].identity.index}`);
+    this.links = linksOf(setup);
     this.cluster = new Cluster(
       {
         machines,
@@ -128,13 +129,7 @@ export class ShardRun {
       ...cluster.outcome,
       quiet: cluster.quiet,
       backend: backendNames(this.parts.backends),
-      traffic: links.traffic.totals,
-      packets: { ...links.packets },
-      logs: this.players.flatMap(({ flightLog }, peer): Report['logs'] => {
-        if (!flightLog) return [];
-        const { lastTick, contacts, targetsReached, arrivals } = flightLog;
-        return [[peer, { lastTick, contacts, targetsReached, arrivals }]];
-      }),
+      ...totalsOf(links, this.players),
     };
   }
 

@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { CapabilityError, type Backend } from '../../backends/backend.js';
-import { InputError } from '../../io/input-error.js';
+import type { Backend } from '../../backends/backend.js';
 import { HASH_BYTES, type Bytes } from '../../protocol/crypto.js';
 import { ProtocolError } from '../../protocol/limits.js';
 import {
@@ -16,6 +15,7 @@ import {
 import { closeBackends, openBackends } from '../play/backends.js';
 import { warmUp } from '../play/warm-up.js';
 import type { Scenario } from '../scenario/schema.js';
+import { failureOf } from './failure.js';
 import type { Answer, Order, Port, ShardMessage } from './messages.js';
 import { ShardRun } from './shard-run.js';
 
@@ -148,15 +148,4 @@ export class Shard implements Port {
     this.closed.abort();
     this.emit(failureOf(error));
   };
-}
-
-/** Errors are sent as plain data, since their classes do not survive between processes. */
-function failureOf(error: unknown): ShardMessage {
-  const type = 'failure';
-  if (error instanceof InputError) return { type, problem: error.problem, place: error.place };
-  if (error instanceof CapabilityError)
-    return { type, problem: error.message, place: { source: 'referees.backend' } };
-  if (error instanceof ProtocolError)
-    return { type, problem: error.message, place: { source: 'lobby' } };
-  return { type, problem: error instanceof Error ? (error.stack ?? error.message) : String(error) };
 }

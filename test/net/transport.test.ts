@@ -64,10 +64,12 @@ it('gives up updates first, of what waits for a node', async () => {
   const update = encodePacket({
     update: { payload: Uint8Array.of(1), signature: Uint8Array.of(1) },
   });
+  const now = vi.spyOn(performance, 'now').mockReturnValue(performance.now());
+  await expect(own.transport.streamTo(1)).rejects.toThrow('no valid addresses');
   own.send(1);
   for (let i = 0; i < 1000; i++) own.transport.send(1, update);
   own.send(3);
-  await expect(own.transport.streamTo(1)).rejects.toThrow('no valid addresses');
+  now.mockRestore();
   await dial(absent, sender);
   other.send(0);
   await until(() => other.received.includes(3));

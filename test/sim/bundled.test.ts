@@ -8,7 +8,7 @@ const virtual = { 'network.transport': 'virtual' };
 const MODELLED = { 'network.signatures': 'modelled' };
 
 describe('one seed', () => {
-  const DIGEST = 'f33d41c1ce11d9bcfc4d17dce711a77fcbb2d67916f859001b64f64dc8bb2912';
+  const DIGEST = '8ed7af5b956b564b113d25fc8b914b4af139accd9d71b3f672b02724fe148895';
 
   it.for(['js', 'simd', 'gpu'])('gives one digest on %s', async (backend, context) => {
     needs(context, backend !== 'gpu' || (await hasGpu()), 'a WebGPU adapter');

@@ -9,11 +9,15 @@ import { participantsOf } from '../../sim/participants/participants.js';
 import { play } from '../../sim/play/play.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
 import type { Misbehaviour } from '../../sim/score/truth.js';
+import { leastLatencyMs } from '../../sim/threads/count.js';
+import { ThreadPool } from '../../sim/threads/thread-pool.js';
 import { erratic } from './erratic.js';
 import { breaches, isCalm, type Noted } from './promises.js';
 
 /** One seed in this many is played a second time, on the reference backend. */
 export const REPLAY_EVERY = 9;
+/** And one in this many on threads, unless it has a strategy, which is a closure. */
+const THREADS_EVERY = 13;
 const READ = [
   'signed',
   'voted',
@@ -34,6 +38,9 @@ export interface SoakRun {
 
 const startsLate = (entry: string | { first_epoch?: number }): boolean =>
   typeof entry !== 'string' && (entry.first_epoch ?? 0) > 0;
+
+const canSplit = (scenario: Scenario): boolean =>
+  leastLatencyMs(scenario) > 0 && !scenario.cheaters.some(({ strategy }) => strategy);
 
 export async function soakOnce(scenario: Scenario, backend: Backend): Promise<SoakRun> {
   const strategies = { erratic: erratic(scenario) };
@@ -65,6 +72,12 @@ export async function soakOnce(scenario: Scenario, backend: Backend): Promise<So
     const again = await play(participants, 'peers', { backends: [openJs()] });
     if (again.observations.digest !== played.observations.digest)
       found.push('the same seed on js gave another digest');
+  }
+  if (scenario.seed % THREADS_EVERY === 0 && canSplit(scenario)) {
+    const pool = new ThreadPool(participants, 2 + (scenario.seed % 3), () => undefined);
+    const again = await pool.play('peers', {}).finally(() => pool.close());
+    if (again.observations.digest !== played.observations.digest)
+      found.push('the same seed on threads gave another digest');
   }
   const isHiding = ({ kind, peer, what }: Misbehaviour): boolean => {
     const { cheating } = participants.roster[peer];

@@ -15,5 +15,7 @@ export function linksAmong(nodes: number, given: Given = {}, seed = 'links'): Li
     reordering: 0,
     outages: [],
   };
-  return new Links(nodes, { ...perfect, ...conditions }, seedrandom(seed));
+  return new Links(nodes, { ...perfect, ...conditions }, (sender) =>
+    seedrandom(`${seed}/${sender}`),
+  );
 }

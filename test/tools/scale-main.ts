@@ -1,10 +1,9 @@
 // Plays one match at several sizes, each in a process of its own, and prints what it cost the nodes and us.
 import { execFileSync } from 'node:child_process';
 import { program } from 'commander';
-import { openBackend } from '../../backends/open.js';
 import { heapFlagsFor } from '../../sim/play/footprint.js';
 import type { Metrics } from '../../sim/score/metrics.js';
-import { runAndMeasure } from '../../sim/play/run.js';
+import { runScenario } from '../../sim/play/run.js';
 import { loadScenario } from '../../sim/scenario/load.js';
 import type { Scenario } from '../../sim/scenario/schema.js';
 
@@ -54,25 +53,11 @@ function scenarioFor(size: string): Scenario {
 }
 
 async function measure(scenario: Scenario): Promise<void> {
-  let kernelsMs = 0;
-  const timing =
-    <Call extends unknown[], Findings>(judge: (...call: Call) => Promise<Findings>) =>
-    (...call: Call): Promise<Findings> => {
-      const startedMs = performance.now();
-      return judge(...call).finally(() => (kernelsMs += performance.now() - startedMs));
-    };
-  const timed: typeof openBackend = async (...choice) => {
-    const backend = await openBackend(...choice);
-    backend.judge = timing(backend.judge.bind(backend));
-    backend.replay = timing(backend.replay.bind(backend));
-    return backend;
-  };
   const cost = (): object => {
     const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
     return {
       wall_s: Math.round(performance.now() / 100) / 10,
       cpu_s: Math.round((userCPUTime + systemCPUTime) / 1e5) / 10,
-      kernels_s: Math.round(kernelsMs) / 1000,
       peak_mb: Math.round(maxRSS / 1024),
     };
   };
@@ -80,7 +65,7 @@ async function measure(scenario: Scenario): Promise<void> {
   const onProgress = (architecture: string): void => {
     if (architecture !== 'peers') beforeBaselines ??= cost();
   };
-  const { result } = (await runAndMeasure(scenario, { onProgress }, timed)).run;
+  const { result } = await runScenario(scenario, { onProgress });
   const shown = ({ metrics }: { metrics: Metrics }): object =>
     Object.fromEntries(SHOWN.map((name) => [name, metrics[name]]));
   const baselines = Object.entries(result.baselines).map(([name, its]) => [name, shown(its)]);
@@ -88,6 +73,7 @@ async function measure(scenario: Scenario): Promise<void> {
     JSON.stringify({
       size: scenario.peers,
       backend: result.backend,
+      threads: result.timing.threads,
       digest: result.digest,
       ...(beforeBaselines ?? cost()),
       peers: shown(result),
