@@ -1,6 +1,6 @@
 // The fastest backend depends on the machine, the kernels and the shape of a call. All backends
 // give the same bits, so the autotuner can time real calls on each without changing any result.
-import type { Inputs } from '../games/race/kernels/inputs.js';
+import type { PackedSegments } from '../games/race/packed.js';
 import type { Finding, Kernel } from '../games/race/kernels/kernel.js';
 import { judgedIn, type Samples } from '../games/race/kernels/encoded-batch.js';
 import type { Backend } from './backend.js';
@@ -70,9 +70,9 @@ export class Autotuner implements Backend {
     return this.route(shape, (backend) => backend.judge(kernels, batches));
   }
 
-  replay(segments: readonly Inputs[]): Promise<Finding[]> {
-    const samples = segments.reduce((sum, { controls }) => sum + controls.length, 0);
-    const shape = { names: [REPLAY_FROM_INPUTS], samples, batches: segments.length };
+  replay(segments: PackedSegments): Promise<Int32Array> {
+    const { ticks, starts } = segments;
+    const shape = { names: [REPLAY_FROM_INPUTS], samples: ticks, batches: starts.length };
     return this.route(shape, (backend) => backend.replay(segments));
   }
 

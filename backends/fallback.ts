@@ -1,4 +1,4 @@
-import type { Inputs } from '../games/race/kernels/inputs.js';
+import type { PackedSegments } from '../games/race/packed.js';
 import type { Finding, Kernel } from '../games/race/kernels/kernel.js';
 import type { Samples } from '../games/race/kernels/encoded-batch.js';
 import { CapabilityError, type Backend } from './backend.js';
@@ -60,7 +60,7 @@ export class Fallback implements Backend {
     return this.calls.track(this.attempt((backend) => backend.judge(kernels, batches)));
   }
 
-  replay(segments: readonly Inputs[]): Promise<Finding[]> {
+  replay(segments: PackedSegments): Promise<Int32Array> {
     return this.calls.track(this.attempt((backend) => backend.replay(segments)));
   }
 

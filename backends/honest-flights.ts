@@ -1,8 +1,9 @@
 // Honest flights, for the self-test and the benchmark.
 import seedrandom from 'seedrandom';
-import { checkpointOf, checkpointTicks, type Checkpoint } from '../games/race/checkpoint.js';
-import { Replay, type Inputs, type Unclaimed } from '../games/race/kernels/inputs.js';
+import { writePose } from '../games/race/claim.js';
+import { Replay, type Unclaimed } from '../games/race/kernels/inputs.js';
 import { allocatePlanes, type Batch } from '../games/race/kernels/kernel.js';
+import { layoutOf, type WireSegment } from '../games/race/packed.js';
 import { anywhere, courseRoom, layCourse } from '../games/race/physics/course.js';
 import { PilotedFlight } from '../games/race/physics/flight.js';
 import {
@@ -12,7 +13,8 @@ import {
   wallsOf,
   type WorldRules,
 } from '../games/race/physics/limits.js';
-import { FIELDS, shipAt } from '../games/race/physics/ship.js';
+import { copyOf, FIELDS, shipAt, type Ship } from '../games/race/physics/ship.js';
+import { encodeBody } from '../games/race/segment.js';
 
 const WORLD: WorldRules = { ...DEFAULT_WORLD, tickRate: 40 };
 const TARGETS = 10;
@@ -31,13 +33,12 @@ export function flyShip(seed: number, ticks: number, changes: Partial<WorldRules
   return { limits, length: ticks + 1, lead: 1, planes };
 }
 
-/** A stepped segment that claims just what its controls give. */
-export function claimedTruly(flight: Unclaimed): Inputs {
-  const [replay, every] = [new Replay(flight), checkpointTicks(flight.limits.tickRate)];
-  const checkpoints: Checkpoint[] = [];
-  for (let i = 1; i <= flight.controls.length; i++) {
-    replay.advance();
-    if (i % every === 0 && i < flight.controls.length) checkpoints.push(checkpointOf(replay.ship));
-  }
-  return { ...flight, checkpoints, end: replay.ship, score: replay.score };
+/** A stepped segment that claims just what its controls give. `earlier` samples lead in to its start. */
+export function claimedTruly(flight: Unclaimed, earlier: readonly Ship[] = []): WireSegment {
+  const { limits, firstTick, course, vicinity, start, scoreBefore, controls } = flight;
+  const replay = new Replay(flight);
+  const flown = Array.from(controls, () => (replay.advance(), copyOf(replay.ship)));
+  const rules = { limits, firstTick, course, vicinity, ticks: flown.length, lead: earlier.length + 1 };
+  const body = encodeBody(layoutOf(rules), [...earlier, start, ...flown], scoreBefore);
+  return { ...rules, claim: { pose: writePose(replay.ship), ...replay.score }, body };
 }

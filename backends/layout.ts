@@ -118,22 +118,24 @@ function write(
   at: number,
 ): void {
   if (!('planes' in batch)) return batch.decode(index, from, to, words, at);
-  const plane = planeOf(batch, FIELDS[index]);
-  if (to - from < SHORT_RUN) for (let i = from; i < to; i++) words[at++] = plane[i];
-  else if (words.buffer instanceof ArrayBuffer) words.set(plane.subarray(from, to), at);
-  else copyBytes(plane, from * WORD_BYTES, (to - from) * WORD_BYTES, words, at);
+  copyWords(planeOf(batch, FIELDS[index]), from, to, words, at);
 }
 
-/** Into the shared memory of `simd`, in Node, where `set` takes three times as long. `fill` is a memcpy. */
-function copyBytes(
+export function copyWords(
   source: Int32Array,
-  offset: number,
-  bytes: number,
+  from: number,
+  to: number,
   words: Int32Array,
   at: number,
 ): void {
-  const target = Buffer.from(words.buffer, words.byteOffset + at * WORD_BYTES, bytes);
-  target.fill(new Uint8Array(source.buffer, source.byteOffset + offset, bytes));
+  if (to - from < SHORT_RUN) for (let i = from; i < to; i++) words[at++] = source[i];
+  else if (words.buffer instanceof ArrayBuffer) words.set(source.subarray(from, to), at);
+  else {
+    // Into the shared memory of `simd`, in Node, `set` takes three times as long. `fill` is a memcpy.
+    const bytes = (to - from) * WORD_BYTES;
+    const target = Buffer.from(words.buffer, words.byteOffset + at * WORD_BYTES, bytes);
+    target.fill(new Uint8Array(source.buffer, source.byteOffset + from * WORD_BYTES, bytes));
+  }
 }
 
 /** Merges a chunk's reports into the findings of its call: `findings[batch][slot]`. */
@@ -152,7 +154,7 @@ export function gather(
 }
 
 /** Throws unless the report carries the stamp. */
-export function findingIn(reports: Int32Array, index: number, stamp: number): Finding {
+function findingIn(reports: Int32Array, index: number, stamp: number): Finding {
   const at = index * REPORT_WORDS;
   if (reports[at + 5] !== stamp) throw new Error('a kernel did not run');
   return {

@@ -1,6 +1,5 @@
 import type { Box } from '../games/race/box.js';
 import { NO_SCORE } from '../games/race/claim.js';
-import { judgeInputs, type Inputs } from '../games/race/kernels/inputs.js';
 import {
   allocatePlanes,
   sameFinding,
@@ -10,6 +9,7 @@ import {
   type Kernel,
 } from '../games/race/kernels/kernel.js';
 import { KERNELS } from '../games/race/kernels/registry.js';
+import { packSegments, verdictOn, type PackedSegments, type WireSegment } from '../games/race/packed.js';
 import { IMMOVABLE } from '../games/race/physics/body.js';
 import { FINE_METRE, METRE, UNIT } from '../games/race/physics/fixed.js';
 import { CITED, pushOn } from '../games/race/physics/push.js';
@@ -69,7 +69,7 @@ function trialBatches(): Batch[] {
 }
 
 /** The batch's controls as a stepped segment, past two targets, with the claims that they give. */
-function steppedFrom({ limits: { scene, ...limits }, planes, length }: Batch): Inputs {
+function steppedFrom({ limits: { scene, ...limits }, planes, length, lead }: Batch): WireSegment {
   const start = sampleAt(planes, 0);
   const vicinity = scene && {
     ...scene,
@@ -79,22 +79,25 @@ function steppedFrom({ limits: { scene, ...limits }, planes, length }: Batch): I
   const course = [0, length - 1].map((i) => positionOf(sampleAt(planes, i)));
   const controls = planes.controls.slice(1, length);
   const scoreBefore = NO_SCORE;
-  return claimedTruly({ limits, firstTick: 1, start, scoreBefore, controls, course, vicinity });
+  const flight = { limits, firstTick: 1, start, scoreBefore, controls, course, vicinity };
+  return claimedTruly(flight, Array.from({ length: lead - 1 }, (_, i) => sampleAt(planes, i)));
 }
 
-/** Each trial batch truly claimed, and then with a false checkpoint, end and score. */
-function trialSegments(trials: readonly Batch[]): Inputs[] {
-  return trials
-    .map(steppedFrom)
-    .flatMap((one) => [
+/** Each trial batch truly claimed, and then with a false checkpoint, end and score, and cut short. */
+function trialSegments(trials: readonly Batch[]): WireSegment[] {
+  return trials.map(steppedFrom).flatMap((one) => {
+    const { body, claim } = one;
+    return [
       one,
-      { ...one, checkpoints: one.checkpoints.with(2, { ...one.checkpoints[2], digest: 1 }) },
-      { ...one, end: { ...one.end, yawSpin: one.end.yawSpin ^ 1 } },
-      { ...one, score: { ...one.score, score: one.score.score + 1 } },
-    ]);
+      { ...one, body: body.with(-3, body.at(-3)! ^ 1) },
+      { ...one, claim: { ...claim, pose: claim.pose.with(20, claim.pose[20] ^ 1) } },
+      { ...one, claim: { ...claim, score: claim.score + 1 } },
+      { ...one, body: body.subarray(0, -1) },
+    ];
+  });
 }
 
-let replays: { segments: Inputs[]; due: Finding[] } | undefined;
+let replays: { segments: PackedSegments; due: number[] } | undefined;
 let batches: Batch[] | undefined;
 const references = new WeakMap<Kernel, Finding[]>();
 
@@ -129,10 +132,10 @@ export async function selfTested(
       throw new Error(`its ${wrong.name} kernel differs from the reference in the self-test`);
     if (!replays) {
       const segments = trialSegments(trials);
-      replays = { segments, due: segments.map(judgeInputs) };
+      replays = { segments: packSegments(segments), due: segments.flatMap(verdictOn) };
     }
     const replayed = await backend.replay(replays.segments);
-    if (replays.due.some((due, i) => !sameFinding(due, replayed[i])))
+    if (replays.due.some((due, i) => due !== replayed[i]))
       throw new Error('its replay of stepped segments differs from the reference in the self-test');
     return backend;
   } catch (error) {

@@ -1,13 +1,17 @@
 // The path that every call to `simd` and `gpu` takes: a chunk is decoded straight into memory that
 // the device judges from, while earlier chunks are being judged.
-import type { Inputs } from '../games/race/kernels/inputs.js';
 import { emptyFinding, type Finding, type Kernel } from '../games/race/kernels/kernel.js';
 import type { Samples } from '../games/race/kernels/encoded-batch.js';
+import { STRAYED, VERDICT_WORDS, verdictOn, type PackedSegments } from '../games/race/packed.js';
+import type { Records } from '../games/records.js';
 import { chunksOf, type Capacity, type Chunk } from './chunk.js';
 import { judgeInJs } from './js/js.js';
-import { freshStamp, gather } from './layout.js';
+import { gather } from './layout.js';
 import type { Pool } from './pool.js';
-import { gatherReplays, replayChunksOf, type ReplayChunk } from './replays.js';
+import { gatherRecords, recordChunksOf, type RecordChunk } from './record-chunk.js';
+
+/** The reports are valid only until it returns. */
+export type ReadReports = (reports: Int32Array) => void;
 
 /** Memory for one chunk. */
 export interface StagingBuffer {
@@ -17,8 +21,8 @@ export interface StagingBuffer {
   fill(chunk: Chunk): number;
   /** The reports are valid until the staging buffer is used again. */
   judge(chunk: Chunk): Int32Array | Promise<Int32Array>;
-  /** Packs and judges stepped segments. The reports are valid for as long. */
-  replay(chunk: ReplayChunk, stamp: number): Promise<Int32Array>;
+  /** Copies stepped segments in, and judges them. */
+  replay(chunk: RecordChunk, read: ReadReports): Promise<void>;
 }
 
 export interface StagingOptions {
@@ -50,16 +54,33 @@ export async function judgeOn<T extends StagingBuffer>(
 }
 
 export async function replayOn<T extends StagingBuffer>(
-  { stagingBuffers, capacity }: Device<T>,
-  segments: readonly Inputs[],
-): Promise<Finding[]> {
-  const runs = replayChunksOf(segments, capacity).map((chunk) =>
-    stagingBuffers.use(async (staging) => {
-      const stamp = freshStamp();
-      return gatherReplays(chunk, await staging.replay(chunk, stamp), stamp);
-    }),
+  device: Device<T>,
+  packed: PackedSegments,
+): Promise<Int32Array> {
+  const verdicts = await runRecords(device, packed, VERDICT_WORDS, (staging, chunk, read) =>
+    staging.replay(chunk, read),
   );
-  return (await everyOne(runs)).flat();
+  // A device knows only the bodies round a segment's box, so a ship that leaves it is replayed here.
+  for (let at = 0; packed.surrounded && at < verdicts.length; at += VERDICT_WORDS)
+    if (verdicts[at] === STRAYED) verdicts.set(verdictOn(packed.segments[at / VERDICT_WORDS]), at);
+  return verdicts;
+}
+
+/** Gives the `width` words that `run` reports on each record. */
+export async function runRecords<T extends StagingBuffer>(
+  { stagingBuffers, capacity }: Device<T>,
+  records: Records,
+  width: number,
+  run: (staging: T, chunk: RecordChunk, read: ReadReports) => Promise<void>,
+): Promise<Int32Array> {
+  const results = new Int32Array(width * records.starts.length);
+  const runs = recordChunksOf(records, width, capacity).map((chunk) =>
+    stagingBuffers.use((staging) =>
+      run(staging, chunk, (reports) => gatherRecords(chunk, reports, results)),
+    ),
+  );
+  await everyOne(runs);
+  return results;
 }
 
 /** Waits for every chunk even after a failure, so that the device is not closed while one runs. */

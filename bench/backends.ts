@@ -33,6 +33,10 @@ export class OpenBackends {
     execArgv: [],
   });
 
+  get resident(): GpuBackend | undefined {
+    return this.opened.find(({ resident }) => resident)?.resident;
+  }
+
   async open(health: readonly BackendHealth[]): Promise<void> {
     const works = (name: string): boolean =>
       health.some(({ backend, available }) => backend === name && available);

@@ -6,16 +6,19 @@ import { step } from '../games/race/physics/step.js';
 import { timeLaunches, type LaunchTiming } from './launches.js';
 import { OpenBackends } from './backends.js';
 import { CLIENT_TICKS, CLIENTS, Workload, FULL_LOAD } from './workload.js';
-import { timeBaselines, type Baselines } from './native.js';
+import { timeReplayBaselines, timeThrustBaselines, type Baselines } from './native.js';
 import { ratiosOf, type Ratio } from './ratios.js';
-import { timeJob, type KernelTiming } from './sizes.js';
+import { SEGMENT_TICKS, SegmentWorkload } from './segments.js';
+import { timeJob, timeSteppedJob, type KernelTiming } from './sizes.js';
+import type { Stage } from './stepped.js';
 import { timeAll, timed, type Timing } from './timing.js';
 import { timeWorlds, type WorldBench, type WorldOptions } from './worlds.js';
 
 const MILLION = 1_000_000;
 
 export interface BenchOptions extends WorldOptions {
-  only?: 'kernels' | 'worlds';
+  /** `kernels` includes `stepped`. */
+  only?: 'kernels' | 'stepped' | 'worlds';
   sizes: readonly number[];
   /** Whether to time launches of many sizes. Unless set, that is done on a hardware GPU. */
   launches?: boolean;
@@ -32,13 +35,15 @@ export interface BenchResult {
   results: KernelTiming[];
   /** All three kernels in one call. */
   fused: KernelTiming[];
+  /** Stepped segments through the game's own judge: one segment, and `samples` ticks of them. */
+  audits: KernelTiming[];
   baselines: Baselines;
   launches: LaunchTiming[];
   ratios: Ratio[];
   /** The most that the process had held by the end of each size. */
   memory: { samples: number; peak_bytes: number }[];
   physics: (Timing & { steps_per_s: number }) | null;
-  /** Null if only the kernels were asked for. */
+  /** Null if only another part was asked for. */
   world: WorldBench | null;
   interrupted: boolean;
 }
@@ -55,18 +60,25 @@ export async function bench(options: BenchOptions): Promise<BenchResult> {
     backends: await surveyBackends(),
     results: [],
     fused: [],
+    audits: [],
     baselines: { results: [], bus_bytes_per_s: null, missing: [] },
     launches: [],
     ratios: [],
     memory: [],
     physics: null,
-    world: options.only === 'kernels' ? null : { results: [], left_out: [] },
+    world: (options.only ?? 'worlds') === 'worlds' ? { results: [], left_out: [] } : null,
     interrupted: false,
   };
   try {
     if (options.only !== 'worlds') {
       const backends = new OpenBackends();
-      await measure(backends, { ...options, sizes }, result).finally(() => backends.close());
+      try {
+        await backends.open(result.backends);
+        if (options.only !== 'stepped') await timeSamples(backends, { ...options, sizes }, result);
+        await timeStepped(backends, { ...options, sizes }, result);
+      } finally {
+        await backends.close();
+      }
     }
     if (result.world) await timeWorlds(result.world, result.backends, options);
   } catch (error) {
@@ -77,7 +89,29 @@ export async function bench(options: BenchOptions): Promise<BenchResult> {
   return { ...result, ratios: ratiosOf(result.results, result.baselines, samples, jsSamples) };
 }
 
-async function measure(
+async function timeStepped(
+  backends: OpenBackends,
+  { sizes, signal, progress }: BenchOptions,
+  result: BenchResult,
+): Promise<void> {
+  const workload = new SegmentWorkload();
+  const segmentsIn = (ticks: number): number => Math.ceil(Math.min(ticks, FULL_LOAD) / SEGMENT_TICKS);
+  const time = (stage: Stage, segments: number): Promise<KernelTiming[]> => {
+    progress(`timing ${stage} on ${segments.toLocaleString('en-US')} segments`);
+    const load = workload.load(segments * SEGMENT_TICKS);
+    return timeSteppedJob(backends, { workload, stage, load }, signal);
+  };
+  for (const segments of new Set(sizes.map(segmentsIn)))
+    result.results.push(...(await time('stepped', segments)));
+  progress('building and timing the baselines');
+  const most = segmentsIn(result.samples);
+  await timeReplayBaselines(result.baselines, workload.load(most * SEGMENT_TICKS), signal);
+  for (const segments of new Set([most, 1]))
+    for (const stage of ['audit', 'decode+audit'] as const)
+      result.audits.push(...(await time(stage, segments)));
+}
+
+async function timeSamples(
   backends: OpenBackends,
   options: BenchOptions,
   result: BenchResult,
@@ -87,7 +121,6 @@ async function measure(
   // Not `contact`: these flights have no scene, and it would have nothing to do.
   const kernels = [KERNELS.thrust, KERNELS.reach, KERNELS.replay];
   const clients = Math.min(CLIENTS, Math.ceil(result.samples / CLIENT_TICKS));
-  await backends.open(result.backends);
 
   for (const samples of options.sizes) {
     const load = workload.load(samples);
@@ -98,7 +131,7 @@ async function measure(
       );
       if (samples !== result.samples || kernel !== KERNELS.thrust) continue;
       options.progress('building and timing the baselines');
-      result.baselines = await timeBaselines(workload, clients, signal);
+      await timeThrustBaselines(result.baselines, workload, clients, signal);
     }
     if (samples === result.samples) {
       options.progress('timing the kernels fused');
@@ -107,7 +140,7 @@ async function measure(
     result.memory.push({ samples, peak_bytes: 1024 * process.resourceUsage().maxRSS });
   }
 
-  const gpu = backends.opened.find(({ backend }) => backend === 'gpu')?.resident;
+  const gpu = backends.resident;
   if (gpu && (options.launches ?? !gpu.software)) {
     options.progress('timing launches');
     const simd = backends.opened.find(({ backend }) => backend === 'simd')?.streaming;

@@ -1,15 +1,11 @@
 // Myrseth's check in CUDA: a block for each client, and a thread for each three samples. A whole
 // load goes in one copy and one launch, which is the fastest that this design can be.
-#include <string.h>
-
-#include "harness.h"
+#include "positions.h"
 
 enum { THREADS = 512 };
 
 static Position *devicePositions;
 static int *deviceVerdicts;
-
-static void succeed(cudaError_t error) { require(error == cudaSuccess, cudaGetErrorString(error)); }
 
 __global__ void judge(const Position *positions, int samples, float gravity, float limit, int *verdicts) {
   const Position *flight = positions + (size_t)blockIdx.x * samples;
@@ -40,8 +36,8 @@ int main(int argc, char **argv) {
   succeed(cudaMallocHost(&pinned.positions, bytesOf(pinned)));
   memcpy(pinned.positions, pageable.positions, bytesOf(pinned));
 
-  measure("cuda-pageable", check, pageable, verdicts);
-  measure("cuda-pinned", check, pinned, verdicts);
-  measure("bus", upload, pinned, verdicts);
+  measure("cuda-pageable", check, pageable, verdicts, pageable.clients);
+  measure("cuda-pinned", check, pinned, verdicts, pinned.clients);
+  measure("bus", upload, pinned, verdicts, pinned.clients);
   return 0;
 }

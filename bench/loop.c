@@ -1,6 +1,6 @@
 // Myrseth's check on one CPU thread: floats, one position after another, a verdict for each client.
 // There is no square root and no early exit, so the compiler can use vectors.
-#include "harness.h"
+#include "positions.h"
 
 static inline int cheats(const Position *flight, int stride, Load load) {
   int bad = 0;
@@ -26,7 +26,7 @@ int main(int argc, char **argv) {
   const Load load = readLoad(argc, argv);
   int *verdicts = malloc(sizeof(int) * load.clients);
   require(verdicts != NULL, "there is no memory for the verdicts");
-  measure("c", checkOneStride, load, verdicts);
-  measure("c-three-strides", checkThreeStrides, load, verdicts);
+  measure("c", checkOneStride, load, verdicts, load.clients);
+  measure("c-three-strides", checkThreeStrides, load, verdicts, load.clients);
   return 0;
 }

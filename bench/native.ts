@@ -1,4 +1,4 @@
-// Builds and runs loop.c and blocks.cu, where there is a compiler for them.
+// Builds and runs the baselines in C and CUDA, where there is a compiler for them.
 import { execFile } from 'node:child_process';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -8,14 +8,18 @@ import { packageFile } from '../io/package-file.js';
 import { reasonOf } from '../io/reason.js';
 import { CLEAN, type Batch } from '../games/race/kernels/kernel.js';
 import { KERNELS } from '../games/race/kernels/registry.js';
+import { VERDICT_WORDS } from '../games/race/packed.js';
 import { FINE_METRE, METRE } from '../games/race/physics/fixed.js';
+import type { SegmentLoad } from './segments.js';
 import { CLIENT_TICKS, FLIGHTS, type Workload } from './workload.js';
 import { summarise, type Call, type Timing } from './timing.js';
 
-const PROGRAMS = [
-  { source: 'loop.c', compiler: 'cc', flags: ['-O3', '-march=native'] },
-  { source: 'blocks.cu', compiler: 'nvcc', flags: ['-O3'] },
-];
+const COMPILERS = {
+  c: { compiler: 'cc', flags: ['-O3', '-march=native'] },
+  cu: { compiler: 'nvcc', flags: ['-O3'] },
+};
+/** Room for every verdict of the largest load, as text. */
+const MOST_OUTPUT_BYTES = 1 << 26;
 /** 1 km from the origin, rounding a position to a float can add 1% to an acceleration. */
 const MARGIN = 1.05;
 const POSITION_BYTES = 12;
@@ -23,7 +27,7 @@ const POSITION_BYTES = 12;
 export interface BaselineTiming extends Timing {
   name: string;
   samples: number;
-  /** The clients on which its verdict is not that of `thrust`. */
+  /** The clients on which its verdict is not that of `thrust`, or the segments on which it is not the reference's. */
   disagreements: number;
 }
 
@@ -41,11 +45,20 @@ interface Line {
   verdicts: number[];
 }
 
-export async function timeBaselines(
+interface Programs {
+  sources: string[];
+  /** The file that is their first argument. */
+  input: Uint8Array[];
+  args: number[];
+}
+
+/** Adds Myrseth's method on positions. */
+export async function timeThrustBaselines(
+  baselines: Baselines,
   workload: Workload,
   clients: number,
   signal?: AbortSignal,
-): Promise<Baselines> {
+): Promise<void> {
   const samples = clients * CLIENT_TICKS;
   const load = workload.load(samples);
   const flights = load.slice(0, FLIGHTS);
@@ -53,43 +66,74 @@ export async function timeBaselines(
   const cheats = load.map(
     (batch, b) => workload.reference(KERNELS.thrust, batch, b).firstBad !== CLEAN,
   );
-  const baselines: Baselines = { results: [], bus_bytes_per_s: null, missing: [] };
-
-  function record({ name, calls, warmUps, verdicts }: Line): void {
-    const timing = summarise(calls[0], calls.slice(warmUps));
-    if (name === 'bus') {
-      baselines.bus_bytes_per_s = (clients * length * POSITION_BYTES) / (timing.median_ms / 1000);
-      return;
-    }
+  const rule = [limits.gravityZ / FINE_METRE, (MARGIN * limits.engine) / FINE_METRE];
+  const programs = {
+    sources: ['loop.c', 'blocks.cu'],
+    input: flights.map(asFloats),
+    args: [flights.length, clients, length, ...rule],
+  };
+  for (const { name, timing, verdicts } of await runAll(programs, baselines.missing, signal)) {
     const disagreements = cheats.filter((cheat, b) => cheat !== Boolean(verdicts[b])).length;
-    baselines.results.push({ name, samples, ...timing, disagreements });
+    if (name !== 'bus') baselines.results.push({ name, samples, ...timing, disagreements });
+    else baselines.bus_bytes_per_s = (clients * length * POSITION_BYTES) / (timing.median_ms / 1000);
   }
+}
 
+/** Adds our own replay, on the bytes that the backends are given. */
+export async function timeReplayBaselines(
+  baselines: Baselines,
+  { packed, ticks: samples, verdicts: due }: SegmentLoad,
+  signal?: AbortSignal,
+): Promise<void> {
+  const { starts, words, pages } = packed;
+  const used = words.subarray(0, pages.at(-1)!.word);
+  const programs = {
+    sources: ['replay.c', 'replay.cu'],
+    input: [starts, used].map((one) => new Uint8Array(one.buffer, one.byteOffset, one.byteLength)),
+    args: [starts.length, used.length],
+  };
+  for (const { name, timing, verdicts } of await runAll(programs, baselines.missing, signal)) {
+    const differs = (at: number): boolean => verdicts[at] !== due[at];
+    const wrong = starts.filter((_, i) => differs(VERDICT_WORDS * i) || differs(VERDICT_WORDS * i + 1));
+    baselines.results.push({ name, samples, ...timing, disagreements: wrong.length });
+  }
+}
+
+/** A program that cannot be built or run is added to `missing`. */
+async function runAll(
+  { sources, input, args }: Programs,
+  missing: Baselines['missing'],
+  signal?: AbortSignal,
+): Promise<{ name: string; timing: Timing; verdicts: number[] }[]> {
+  const lines: Line[] = [];
   const folder = await mkdtemp(join(tmpdir(), 'scrutineer-bench-'));
   try {
-    const [input, program] = [join(folder, 'flights'), join(folder, 'baseline')];
-    await writeFile(input, flights.map(asFloats));
-    const rule = [limits.gravityZ / FINE_METRE, (MARGIN * limits.engine) / FINE_METRE];
-    const args = [input, flights.length, clients, length, ...rule].map(String);
-    for (const { source, compiler, flags } of PROGRAMS) {
+    const [file, program] = [join(folder, 'input'), join(folder, 'baseline')];
+    await writeFile(file, input);
+    for (const source of sources) {
+      const { compiler, flags } = source.endsWith('.cu') ? COMPILERS.cu : COMPILERS.c;
       try {
         await run(compiler, [...flags, packageFile('bench', source), '-o', program], signal);
-        const lines = (await run(program, args, signal)).trim().split('\n');
-        for (const line of lines) record(JSON.parse(line) as Line);
+        const output = await run(program, [file, ...args.map(String)], signal);
+        for (const line of output.trim().split('\n')) lines.push(JSON.parse(line) as Line);
       } catch (error) {
         signal?.throwIfAborted();
-        baselines.missing.push({ source, reason: reasonOf(error) });
+        missing.push({ source, reason: reasonOf(error) });
       }
     }
-    return baselines;
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+  return lines.map(({ name, calls, warmUps, verdicts }) => ({
+    name,
+    timing: summarise(calls[0], calls.slice(warmUps)),
+    verdicts,
+  }));
 }
 
 async function run(file: string, args: string[], signal?: AbortSignal): Promise<string> {
   try {
-    return (await promisify(execFile)(file, args, { signal })).stdout;
+    return (await promisify(execFile)(file, args, { signal, maxBuffer: MOST_OUTPUT_BYTES })).stdout;
   } catch (cause) {
     const { code, stderr } = cause as { code?: unknown; stderr?: string };
     throw new Error(

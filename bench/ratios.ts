@@ -68,6 +68,13 @@ export function ratiosOf(
     row('replay', 'simd'),
     (a, b) => a.cpu_ms / b.cpu_ms,
   );
+  const [gpu, simd] = [row('stepped', 'gpu'), row('stepped', 'simd')];
+  speed('simd stepped, over js', simd, row('stepped', 'js'));
+  speed('simd stepped, over the same in C', simd, baseline('c-stepped'));
+  speed('threaded simd stepped, over one thread', row('stepped', 'simd', samples, true), simd);
+  speed('gpu stepped, over js', gpu, row('stepped', 'js'));
+  speed('gpu stepped, over the same in CUDA from pageable memory', gpu, baseline('cuda-stepped-pageable'));
+  speed('gpu stepped, over thrust in CUDA from pageable memory', gpu, baseline('cuda-pageable'));
   return [...ratios, ...worstAuto(results), ...worstGrowth(results, samples)];
 }
 

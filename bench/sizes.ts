@@ -1,13 +1,18 @@
-import type { BackendChoice } from '../backends/backend.js';
+import type { Backend, BackendChoice } from '../backends/backend.js';
 import { chunksOf } from '../backends/chunk.js';
 import type { GpuBackend } from '../backends/gpu/gpu.js';
 import { bytesMoved } from '../backends/gpu/staging.js';
+import { WORD_BYTES } from '../backends/layout.js';
+import { recordChunksOf } from '../backends/record-chunk.js';
 import { judgedIn } from '../games/race/kernels/encoded-batch.js';
 import type { KernelName } from '../games/race/kernels/kernel.js';
+import { VERDICT_WORDS } from '../games/race/packed.js';
 import { contenderOf, type BenchJob } from './contender.js';
 import type { OpenBackends } from './backends.js';
+import type { JsTask } from './js-worker.js';
+import { steppedContender, type SteppedJob } from './stepped.js';
 import { FULL_LOAD } from './workload.js';
-import { timeAll, timed, type Timing } from './timing.js';
+import { timeAll, timed, type Contender, type Timing } from './timing.js';
 
 /** A software GPU would take minutes over more samples than this. */
 const MOST_ON_SOFTWARE = 1_000_000;
@@ -15,7 +20,7 @@ const RERUNS = 20;
 /** A GPU that has had little to do lowers its clock, and is given this long to raise it. */
 export const CLOCK_RISE_MS = 700;
 
-/** The time from samples in the caller's own arrays to findings in host memory. */
+/** The time from samples or wire bytes in the caller's own arrays to findings in host memory. */
 export interface KernelTiming extends Timing {
   kernel: string;
   backend: BackendChoice;
@@ -35,33 +40,64 @@ export async function timeJob(
   signal?: AbortSignal,
 ): Promise<KernelTiming[]> {
   const samples = judgedIn(job.load);
-  const names = job.kernels.map(({ name }) => name as KernelName);
+  const kernels = job.kernels.map(({ name }) => name as KernelName);
+  const contender = (backend: Backend): Contender => contenderOf(backend, job);
+  const rows = await timeEach(backends, { kernels, samples }, contender, signal);
+  const [row, gpu] = [rows.find(({ backend }) => backend === 'gpu'), backends.resident];
+  if (row && gpu && samples <= FULL_LOAD) {
+    const chunks = [...chunksOf(job.kernels, job.load, gpu.capacity)];
+    row.bytes_moved = chunks.reduce((sum, chunk) => sum + bytesMoved(chunk), 0);
+    await contender(gpu).call();
+    if (chunks.length === 1)
+      row.resident_ms = await residentMs(gpu, samples >= 1e6 ? CLOCK_RISE_MS : 0);
+  }
+  return rows;
+}
+
+export async function timeSteppedJob(
+  backends: OpenBackends,
+  job: SteppedJob,
+  signal?: AbortSignal,
+): Promise<KernelTiming[]> {
+  const { stage, load } = job;
+  const contender = (backend: Backend): Contender => steppedContender(backend, job);
+  const rows = await timeEach(backends, { stage, samples: load.ticks }, contender, signal);
+  const [row, gpu] = [rows.find(({ backend }) => backend === 'gpu'), backends.resident];
+  if (row && gpu && stage === 'stepped') {
+    const chunks = recordChunksOf(load.packed, VERDICT_WORDS, gpu.capacity);
+    row.bytes_moved = WORD_BYTES * chunks.reduce((sum, one) => sum + one.words + one.reportWords, 0);
+    await contender(gpu).call();
+    if (chunks.length === 1)
+      row.resident_ms = await residentMs(gpu, load.ticks >= 1e6 ? CLOCK_RISE_MS : 0);
+  }
+  return rows;
+}
+
+async function timeEach(
+  backends: OpenBackends,
+  task: JsTask,
+  contender: (backend: Backend) => Contender,
+  signal?: AbortSignal,
+): Promise<KernelTiming[]> {
+  const { samples } = task;
   const opened = backends.opened.filter(
     ({ resident }) => !resident?.software || samples <= MOST_ON_SOFTWARE,
   );
-  const [js, ...timings] = await timeAll(
+  const timings = await timeAll(
     [
-      { call: () => backends.js.run({ kernels: names, samples }) },
-      ...opened.map(({ streaming, cold }) => ({ ...contenderOf(streaming, job), cold })),
+      { call: () => backends.js.run(task) },
+      ...opened.map(({ streaming, cold }) => ({ ...contender(streaming), cold })),
     ],
     signal,
   );
-
-  const kernel = names.join('+');
-  const rows: KernelTiming[] = [{ kernel, backend: 'js', threads: 1, samples, ...js }];
-  for (const [e, one] of opened.entries()) {
-    const { backend, threads, resident: gpu } = one;
-    const row: KernelTiming = { kernel, backend, threads, samples, ...timings[e] };
-    if (gpu && samples <= FULL_LOAD) {
-      const chunks = [...chunksOf(job.kernels, job.load, gpu.capacity)];
-      row.bytes_moved = chunks.reduce((sum, chunk) => sum + bytesMoved(chunk), 0);
-      await contenderOf(gpu, job).call();
-      if (chunks.length === 1)
-        row.resident_ms = await residentMs(gpu, samples >= 1e6 ? CLOCK_RISE_MS : 0);
-    }
-    rows.push(row);
-  }
-  return rows;
+  const kernel = 'stage' in task ? task.stage : task.kernels.join('+');
+  return [{ backend: 'js' as const, threads: 1 }, ...opened].map(({ backend, threads }, i) => ({
+    kernel,
+    backend,
+    threads,
+    samples,
+    ...timings[i],
+  }));
 }
 
 /** Many launches in one submit, so that the round trip hardly counts. */

@@ -18,7 +18,7 @@ export const MOST_SAMPLES = 100_000_000;
 /** Flying is slow, so clients are copies of this many flights. */
 export const FLIGHTS = 40;
 const CHEATS_ONE_IN = 20;
-const TELEPORT = { tick: 600, distance: 0.3 * METRE };
+export const TELEPORT = { tick: 600, distance: 0.3 * METRE };
 
 export class Workload {
   private readonly clients: Batch[] = [];
@@ -63,9 +63,13 @@ export class Workload {
   }
 }
 
+export function cheats(flight: number): boolean {
+  return flight % CHEATS_ONE_IN === 1;
+}
+
 function fly(index: number): Batch {
   const flight = flyShip(index, CLIENT_TICKS);
-  if (index % CHEATS_ONE_IN === 1) {
+  if (cheats(index)) {
     for (let i = TELEPORT.tick; i < flight.length; i++) flight.planes.px[i] += TELEPORT.distance;
   }
   return flight;

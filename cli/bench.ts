@@ -19,7 +19,7 @@ const BENCH_OUTPUT: OutputKind = {
 interface Flags {
   samples: number[];
   bodies?: number[];
-  only?: 'kernels' | 'worlds';
+  only?: 'kernels' | 'stepped' | 'worlds';
   launches?: boolean;
   out?: string;
   json?: boolean;
@@ -49,7 +49,7 @@ export function command(): Command {
       'how many bodies the worlds have (default: 200,1500,1e5,1e6)',
       (list) => parseSizes(list, MAX_BODIES, '1500'),
     )
-    .addOption(new Option('--only <part>', 'time one part alone').choices(['kernels', 'worlds']))
+    .addOption(new Option('--only <part>', 'time one part alone').choices(['kernels', 'stepped', 'worlds']))
     .option('--launches', 'time launches by batch and workgroup size, even on a software GPU')
     .option('--no-launches', 'leave the launches out')
     .option('--out <dir>', 'write bench.json and the plots there')

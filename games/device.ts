@@ -1,8 +1,8 @@
 // How a game judges many movements at once. Any game may use a device, and none has to.
 import type { Game, Judge } from '../protocol/game.js';
 import type { Samples } from './race/kernels/encoded-batch.js';
-import type { Inputs } from './race/kernels/inputs.js';
 import type { Finding, Kernel } from './race/kernels/kernel.js';
+import type { PackedSegments } from './race/packed.js';
 
 /** Gives the reference's findings, bit for bit, on any input. */
 export interface Device {
@@ -11,8 +11,8 @@ export interface Device {
    * change until the call settles.
    */
   judge(kernels: readonly Kernel[], batches: readonly Samples[]): Promise<Finding[][]>;
-  /** `replay` on stepped segments: a finding for each. */
-  replay(segments: readonly Inputs[]): Promise<Finding[]>;
+  /** `replay` on stepped segments, from their wire bytes: a verdict's words for each. */
+  replay(segments: PackedSegments): Promise<Int32Array>;
 }
 
 export interface JudgedGame extends Game {

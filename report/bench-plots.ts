@@ -1,10 +1,16 @@
 import * as Plot from '@observablehq/plot';
 import type { BenchResult } from '../bench/bench.js';
-import { baselineLabel, labelOf } from './bench.js';
+import { labelOf } from './bench.js';
 import { heading, PALETTE, svgOf } from './svg.js';
 
 const FRAME = { width: 960, height: 440, marginTop: 84, marginLeft: 56, marginBottom: 44 };
 const HEADING_LEFT = 48;
+const PLOTTED_BASELINES: Record<string, { kernel: string; series: string }> = {
+  c: { kernel: 'thrust', series: 'C loop' },
+  'cuda-pageable': { kernel: 'thrust', series: 'CUDA, pageable' },
+  'c-stepped': { kernel: 'stepped', series: 'C loop' },
+  'cuda-stepped-pageable': { kernel: 'stepped', series: 'CUDA, pageable' },
+};
 
 /** The SVG of each plot, by file name. */
 export function plotsOf(result: BenchResult): Record<string, string> {
@@ -25,10 +31,9 @@ function speedPlot({ results, baselines }: BenchResult): string {
       rate: rate(row.samples, row.median_ms),
     }));
   const others = baselines.results
-    .filter(({ name }) => name === 'c' || name === 'cuda-pageable')
+    .filter(({ name }) => name in PLOTTED_BASELINES)
     .map(({ name, samples, median_ms }) => ({
-      kernel: 'thrust',
-      series: baselineLabel(name),
+      ...PLOTTED_BASELINES[name],
       samples,
       rate: rate(samples, median_ms),
     }));

@@ -12,18 +12,21 @@ const BASELINE_LABELS: Record<string, string> = {
   'c-three-strides': 'C loop, three strides',
   'cuda-pageable': 'CUDA, pageable',
   'cuda-pinned': 'CUDA, pinned',
+  'c-stepped': 'C stepped',
+  'cuda-stepped-pageable': 'CUDA stepped, pageable',
+  'cuda-stepped-pinned': 'CUDA stepped, pinned',
 };
 
 export function labelOf({ backend, threads }: KernelTiming): string {
   return backend === 'simd' && threads > 1 ? `simd ×${threads}` : backend;
 }
 
-export function baselineLabel(name: string): string {
+function baselineLabel(name: string): string {
   return BASELINE_LABELS[name] ?? name;
 }
 
 export function drawBench(result: BenchResult, colors: Colors): string {
-  const sections = [drawSizes, drawDetail, drawLaunches, drawRatios, drawWorlds, drawNotes];
+  const sections = [drawSizes, drawAudits, drawDetail, drawLaunches, drawRatios, drawWorlds, drawNotes];
   return sections
     .map((draw) => draw(result, colors))
     .filter((section) => section !== '')
@@ -39,22 +42,32 @@ function distinct<T>(values: readonly T[]): T[] {
 }
 
 function drawSizes({ results }: BenchResult, colors: Colors): string {
-  const sizes = distinct(results.map(({ samples }) => samples));
-  if (sizes.length < 2) return '';
-  const labels = distinct(results.map(labelOf));
-  const rows = distinct(results.map(({ kernel }) => kernel)).flatMap((kernel) =>
-    sizes.map((samples, s) => {
-      const row = results.filter((r) => r.kernel === kernel && r.samples === samples);
+  if (distinct(results.map(({ samples }) => samples)).length < 2) return '';
+  const title = "Median ms from samples or wire bytes in the caller's arrays to findings in host memory";
+  return `${title}\n${drawMedians(['kernel', 'samples'], results, colors)}`;
+}
+
+function drawAudits({ audits }: BenchResult, colors: Colors): string {
+  if (audits.length === 0) return '';
+  const title = 'Median ms from separate segments to votes, as in a match';
+  return `${title}\n${drawMedians(['stage', 'ticks'], audits, colors)}`;
+}
+
+function drawMedians(head: string[], timings: readonly KernelTiming[], colors: Colors): string {
+  const labels = distinct(timings.map(labelOf));
+  const rows = distinct(timings.map(({ kernel }) => kernel)).flatMap((kernel) => {
+    const own = timings.filter((r) => r.kernel === kernel);
+    return distinct(own.map(({ samples }) => samples)).map((samples, s) => {
+      const row = own.filter((r) => r.samples === samples);
       const best = Math.min(...row.filter((r) => r.backend !== 'auto').map((r) => r.median_ms));
       const cells = labels.map((label) => {
         const ms = row.find((r) => labelOf(r) === label)?.median_ms;
         return ms === best ? colors.green(figure(ms)) : optional(ms);
       });
       return [s === 0 ? kernel : '', count(samples), ...cells];
-    }),
-  );
-  const title = "Median ms from samples in the caller's arrays to findings in host memory";
-  return `${title}\n${drawTable(['kernel', 'samples', ...labels], rows, colors)}`;
+    });
+  });
+  return drawTable([...head, ...labels], rows, colors);
 }
 
 function drawDetail({ samples, results, fused, baselines }: BenchResult, colors: Colors): string {
@@ -131,7 +144,7 @@ function drawNotes(result: BenchResult, colors: Colors): string {
   for (const { name, disagreements } of baselines.results) {
     if (disagreements > 0)
       notes.push(
-        colors.yellow(`${baselineLabel(name)} gave another verdict on ${disagreements} clients.`),
+        colors.yellow(`${baselineLabel(name)} gave ${disagreements} other verdicts.`),
       );
   }
   if (memory.length > 0) {

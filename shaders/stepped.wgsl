@@ -1,33 +1,42 @@
-// games/race/kernels/inputs.ts. Each tick needs the one before, so a lane takes a whole segment.
+// `verdictOn` of games/race/packed.ts. Each tick needs the one before, so a lane takes a whole segment.
 
-override LANES: i32;
+const RESULT_WORDS = 2;
+const CLEAN = -1;
+const MALFORMED = 0;
+const STRAYED = -2;
 
-// The table, and a record's words, as backends/replays.ts writes them.
-const RECORD_COUNT = 1;
-const RECORDS = 2;
-const FIRST_TICK = 11;
-const TICKS = 12;
-const CHECKPOINT_TICKS = 13;
-const TARGETS = 14;
-const START = 15;
-const END = 29;
-const END_CONTROLS = 43;
-const CHECKPOINTS = 44;
-const VICINITY = 45;
-const BOX_LOW = 50;
-const BOX_HIGH = 53;
-const CONTROLS = 56;
-// From START or END.
-const SCORE = 12;
-const SCORE_TICK = 13;
+// In a record.
+const FIRST_TICK = 1;
+const BODY_BYTES = 2;
+const SCORE = 3;
+const POSE = 5;
+const BODY = 11;
+
+// In its setting.
+const TICKS = 11;
+const CHECKPOINT_TICKS = 12;
+const LEAD = 13;
+const COURSE = 14;
+const TARGETS = 15;
+const VICINITY = 16;
+const BOX_LOW = 21;
+const BOX_HIGH = 24;
+const FIRST_PASSAGE = 27;
 
 const TARGET_RADIUS = 8 << 16;
 const COARSE_BITS = 10u;
 const DIGEST_BITS = 16u;
 
-fn stateAt(at: i32) -> Ship {
-  let spin = vec2(setting(at + 10), setting(at + 11));
-  return Ship(setting3(at), setting3(at + 3), vec4(setting3(at + 7), setting(at + 6)), spin);
+/** Where the next checkpoint's values are in the body, and what those before it add up to. */
+struct Checkpoints {
+  bits: vec4u,
+  widths: vec4u,
+  coarse: vec3i,
+  step: vec3i,
+}
+
+fn wordsAt(at: i32) -> vec3i {
+  return vec3(chunk[at], chunk[at + 1], chunk[at + 2]);
 }
 
 fn sameShip(a: Ship, b: Ship) -> bool {
@@ -52,63 +61,121 @@ fn digestOfThree(digest: i32, v: vec3i) -> i32 {
   return mixed(mixed(mixed(digest, v.x), v.y), v.z);
 }
 
-fn atCheckpoint(ship: Ship, at: i32) -> bool {
-  let moving = digestOfThree(digestOfThree(0, ship.position), ship.velocity);
-  let digest = digestOfThree(digestOfThree(moving, ship.q.wxy), vec3(ship.q.z, ship.spin));
-  let near = all((ship.position >> vec3(COARSE_BITS)) == setting3(at));
-  return near & (i32(u32(digest) >> (32 - DIGEST_BITS)) == setting(at + 3));
+fn readControls(last: i32) -> i32 {
+  var controls = 0;
+  for (var thruster = MAIN; thruster <= RIGHT; thruster++) {
+    let shift = thruster * THROTTLE_BITS;
+    controls |= (((last >> shift) + readSmall()) & select(63, 255, thruster == RIGHT)) << shift;
+  }
+  return controls;
 }
 
-fn judgeRecord() -> Report {
-  let ticks = setting(TICKS);
+/** A replay needs none of it. */
+fn skipLeadIn(ships: i32) {
+  for (var axis = 0; ships > 0 && axis < 3; axis++) {
+    skipList(u32(ships));
+  }
+  for (var i = 0; setting(VICINITY) >= 0 && i < ships; i++) {
+    for (var halves = 2 * readBits(1); halves > 0; halves--) {
+      skipList(3);
+    }
+  }
+}
+
+/** They come after the controls, which this reads to their end. */
+fn findCheckpoints(start: Ship) -> Checkpoints {
+  for (var i = 0; i < 5 * setting(TICKS); i++) {
+    readSmall();
+  }
   let every = setting(CHECKPOINT_TICKS);
-  let checkpoints = CONTROLS + ticks;
-  let course = checkpoints + 4 * setting(CHECKPOINTS);
+  let count = u32((setting(TICKS) - 1) / every);
+  let coasting = (start.velocity >> vec3(FINE_BITS)) * every;
+  let shift = vec3(COARSE_BITS);
+  var found = Checkpoints(vec4u(), vec4(DIGEST_BITS), start.position >> shift, coasting >> shift);
+  for (var i = 0; count > 0 && i < 4; i++) {
+    if i < 3 {
+      found.widths[i] = readWidth();
+    }
+    found.bits[i] = bit;
+    bit += count * found.widths[i];
+  }
+  return found;
+}
+
+fn atCheckpoint(ship: Ship, next: ptr<function, Checkpoints>) -> bool {
+  let resume = bit;
+  var read = vec4u();
+  for (var i = 0; i < 4; i++) {
+    bit = (*next).bits[i];
+    read[i] = readBits((*next).widths[i]);
+  }
+  bit = resume;
+  (*next).bits += (*next).widths;
+  (*next).step += vec3(unzigzag(read.x), unzigzag(read.y), unzigzag(read.z));
+  (*next).coarse += (*next).step;
+
+  let moving = digestOfThree(digestOfThree(0, ship.position), ship.velocity);
+  let digest = digestOfThree(digestOfThree(moving, ship.q.wxy), vec3(ship.q.z, ship.spin));
+  let near = all((ship.position >> vec3(COARSE_BITS)) == (*next).coarse);
+  return near & (u32(digest) >> (32 - DIGEST_BITS) == read.w);
+}
+
+fn verdictOn(record: i32) -> vec2i {
+  piece.settings = record + chunk[record];
+  body = record + BODY;
+  var ship = Ship(readList(3).xyz, readList(3).xyz, readList(4).yzwx, readList(2).xy);
+  var controls = readControls(0);
+  // With the tick at which it last changed.
+  var score = readList(2).xy;
+  let q = ship.q + readList(4).yzwx;
+  let end = Ship(wordsAt(record + POSE), wordsAt(record + POSE + 3), q, ship.spin + readList(2).xy);
+  skipLeadIn(setting(LEAD) - 1);
+  let firstControls = bit;
+  var checkpoints = findCheckpoints(ship);
+  let left = 8 * u32(chunk[record + BODY_BYTES]) - bit;
+  let firstTick = chunk[record + FIRST_TICK];
+  let possible = (0 <= score.x) & (score.x <= score.y) & (score.y < firstTick);
+  if malformed || left >= 8 || readBits(left) != 0 || !possible {
+    return vec2(MALFORMED, 0);
+  }
+
+  bit = firstControls;
+  let ticks = setting(TICKS);
   let targets = setting(TARGETS);
-  var ship = stateAt(START);
   let legalStart = !illegal(ship.position, ship.velocity, ship.q);
-  var reached = 0;
-  var scoreTick = setting(START + SCORE_TICK);
-  var report = Report(-1, array(0, 0, 0), 0, chunk[STAMP]);
-  for (var i = 1; i <= ticks && report.firstBad < 0; i++) {
-    let tick = setting(FIRST_TICK) + i - 1;
-    if targets > 0 && reaches(ship.position, setting3(course + 3 * (reached % targets))) {
-      reached++;
-      scoreTick = tick;
+  var checksum = 0;
+  for (var i = 1; i <= ticks; i++) {
+    let tick = firstTick + i - 1;
+    if targets > 0 && reaches(ship.position, setting3(setting(COURSE) + 3 * (score.x % targets))) {
+      score = vec2(score.x + 1, tick);
     }
     if setting(VICINITY) >= 0 {
       if any((ship.position < setting3(BOX_LOW)) | (ship.position > setting3(BOX_HIGH))) {
-        report.peaks[0] = 1;
-        break;
+        return vec2(STRAYED, 0);
       }
-      let push = pushOn(ship.position, ship.velocity, tick, VICINITY, course + 3 * targets).push;
+      let push = pushOn(ship.position, ship.velocity, tick, VICINITY, FIRST_PASSAGE).push;
       ship.position += push.position;
       ship.velocity += push.velocity;
     }
-    let controls = setting(CONTROLS + i - 1);
+    controls = readControls(controls);
     let evidence = stepShip(&ship, controls);
-    report.checksum += mixed(evidence ^ folded(ship.position), i);
+    checksum += mixed(evidence ^ folded(ship.position), i);
 
     var good = legalStart & legalControls(controls);
     if i == ticks {
-      let score = setting(START + SCORE) + reached;
-      good &= sameShip(ship, stateAt(END)) & (controls == setting(END_CONTROLS));
-      good &= (score == setting(END + SCORE)) & (scoreTick == setting(END + SCORE_TICK));
-    } else if i % every == 0 {
-      good &= atCheckpoint(ship, checkpoints + 4 * (i / every - 1));
+      good &= sameShip(ship, end) & all(score == wordsAt(record + SCORE).xy);
+    } else if i % setting(CHECKPOINT_TICKS) == 0 {
+      good &= atCheckpoint(ship, &checkpoints);
     }
     if !good {
-      report.firstBad = i;
+      return vec2(i, checksum);
     }
   }
-  return report;
+  return vec2(CLEAN, checksum);
 }
 
-@compute @workgroup_size(LANES)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-  let record = i32(id.x);
-  if record < chunk[RECORD_COUNT] {
-    piece.settings = chunk[RECORDS + record];
-    reports[record] = judgeRecord();
-  }
+fn runRecord(record: i32, report: i32) {
+  let verdict = verdictOn(record);
+  results[report] = verdict.x;
+  results[report + 1] = verdict.y;
 }

@@ -1,4 +1,4 @@
-import type { Inputs } from '../../games/race/kernels/inputs.js';
+import type { PackedSegments } from '../../games/race/packed.js';
 import type { Finding, Kernel } from '../../games/race/kernels/kernel.js';
 import { batchFrom, type Samples } from '../../games/race/kernels/encoded-batch.js';
 import type { Backend } from '../backend.js';
@@ -64,7 +64,7 @@ export class GpuBackend implements Backend {
     return findings;
   }
 
-  replay(segments: readonly Inputs[]): Promise<Finding[]> {
+  replay(segments: PackedSegments): Promise<Int32Array> {
     return this.call(() => replayOn(this.current, segments));
   }
 

@@ -12,7 +12,7 @@ const SHARED = ['piece', 'fixed', 'ship', 'limits', 'step', 'sphere', 'legal'];
 const BUILT_IN_FILES = ['main', 'built-in', 'thrust', 'reach', 'replay', 'pushed', 'gap'];
 const WITH_SCENES = [...BUILT_IN_FILES, 'scene', 'contact', 'neighbours', 'touch'];
 const WITHOUT_SCENES = [...BUILT_IN_FILES, 'no-scene'];
-const STEPPED = ['stepped', 'neighbours', 'touch'];
+const STEPPED = ['stepped', 'records', 'bits', 'neighbours', 'touch'];
 
 /** The files of the built-in kernels, or a plug-in. */
 type ShaderSource = string[] | Kernel;

@@ -1,8 +1,8 @@
 import { idleWait } from '#webgpu';
 import type { Chunk } from '../chunk.js';
 import { pack, planeWords, reportWords, tableWords, WORD_BYTES } from '../layout.js';
-import { packReplays, type ReplayChunk } from '../replays.js';
-import type { StagingBuffer } from '../staging.js';
+import { copyRecords, type RecordChunk } from '../record-chunk.js';
+import type { ReadReports, StagingBuffer } from '../staging.js';
 import { checked } from './checked.js';
 import { MAP, USAGE } from './flags.js';
 import type { Pipelines } from './pipelines.js';
@@ -64,16 +64,15 @@ export class GpuStagingBuffer implements StagingBuffer {
   }
 
   judge(chunk: Chunk): Promise<Int32Array> {
-    return this.submit(sizesOf(chunk), chunk.pieces.length);
+    return this.submit(sizesOf(chunk), chunk.pieces.length, (reports) => reports.slice());
   }
 
-  async replay(chunk: ReplayChunk, stamp: number): Promise<Int32Array> {
-    const { length } = chunk.segments;
-    const sizes = { chunk: chunk.words, reports: reportWords(1, length) };
+  async replay(chunk: RecordChunk, read: ReadReports): Promise<void> {
+    const sizes = { chunk: chunk.words, reports: chunk.reportWords };
     this.passes = new Set([await this.pipelines.stepped()]);
     await this.reserve(sizes);
-    this.write(sizes, (words) => packReplays(chunk, words, stamp));
-    return this.submit(sizes, Math.ceil(length / this.pipelines.lanes));
+    this.write(sizes, (words) => copyRecords(chunk, words, 0));
+    await this.submit(sizes, Math.ceil(chunk.count / this.pipelines.lanes), read);
   }
 
   /** Runs the kernels again, `times` over, on the chunk that the GPU still holds. */
@@ -112,7 +111,7 @@ export class GpuStagingBuffer implements StagingBuffer {
     }
   }
 
-  private async submit(sizes: Sizes, workgroups: number): Promise<Int32Array> {
+  private async submit<T>(sizes: Sizes, workgroups: number, read: (reports: Int32Array) => T): Promise<T> {
     const { staging, readback, ...buffers } = this.buffers!;
     const reportBytes = sizes.reports * WORD_BYTES;
     try {
@@ -132,10 +131,10 @@ export class GpuStagingBuffer implements StagingBuffer {
         ['validation'],
       );
       await idleWait(mapped);
-      const reports = new Int32Array(readback.getMappedRange(0, reportBytes)).slice();
+      const result = read(new Int32Array(readback.getMappedRange(0, reportBytes)));
       readback.unmap();
       this.resident = workgroups;
-      return reports;
+      return result;
     } catch (error) {
       // Which of the buffers are still mapped is unknown.
       this.discard();

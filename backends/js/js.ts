@@ -5,13 +5,13 @@ import {
   type Finding,
   type Kernel,
 } from '../../games/race/kernels/kernel.js';
-import { judgeInputs } from '../../games/race/kernels/inputs.js';
 import { KERNELS } from '../../games/race/kernels/registry.js';
 import { batchFrom, planeOf, type Samples } from '../../games/race/kernels/encoded-batch.js';
 import type { Backend } from '../backend.js';
 import { merge } from '../findings.js';
 import { fastReach } from './reach.js';
 import { fastReplay } from './replay.js';
+import { replayInJs } from './stepped.js';
 import { fastThrust } from './thrust.js';
 import { CHECKSUM, type Totals } from './totals.js';
 
@@ -58,7 +58,7 @@ export function openJs(): Backend {
     device: 'one CPU thread',
     judge: (kernels, batches) =>
       new Promise((resolve) => resolve(batches.map((batch) => judgeInJs(kernels, batch)))),
-    replay: (segments) => new Promise((resolve) => resolve(segments.map(judgeInputs))),
+    replay: (segments) => new Promise((resolve) => resolve(replayInJs(segments))),
     close: () => Promise.resolve(),
   };
 }

@@ -9,6 +9,9 @@ const MOST_PAGES = 1 << 16;
 /** What assembly/index.ts exports. Addresses are in words. */
 export interface Assembly {
   spacing(): number;
+  /** How many words at the start of memory hold the planes, and what `prepare` writes. */
+  fixedWords(): number;
+  prepare(): void;
   judge(table: number, reports: number, pieces: number, cursor: number): void;
   replay(table: number, reports: number, records: number, cursor: number): void;
 }

@@ -1,14 +1,13 @@
 import type { Finding, Kernel } from '../../games/race/kernels/kernel.js';
 import { BUILT_IN } from '../../games/race/kernels/registry.js';
 import type { Samples } from '../../games/race/kernels/encoded-batch.js';
-import { FIELDS } from '../../games/race/physics/ship.js';
 import type { Backend } from '../backend.js';
 import { Calls } from '../calls.js';
 import type { Capacity } from '../chunk.js';
 import { judgeInJs } from '../js/js.js';
 import { pack, reportWords, tableWords, WORD_BYTES } from '../layout.js';
 import { Pool } from '../pool.js';
-import { packReplays } from '../replays.js';
+import { copyRecords } from '../record-chunk.js';
 import {
   judgeOn,
   replayOn,
@@ -25,11 +24,11 @@ const ONE_THREAD = { stagingBuffers: 1, stagingBytes: 1 << 17 };
 const THREADED = { stagingBuffers: 8, stagingBytes: 1 << 21 };
 
 const MOST_PIECES = 1 << 14;
-/** Room for a staging buffer's table, and as much for its reports. */
+/** Room for a staging buffer's table, and as much for its reports and scratch space. */
 const TABLE_WORDS = 1 << 20;
 const CACHE_LINE_WORDS = 16;
 /** A word of a stepped segment stands for about this many words of samples. */
-const REPLAY_WEIGHT = 4;
+const REPLAY_WEIGHT = 16;
 
 export interface SimdOptions extends StagingOptions {
   /** More than one means that many worker threads. */
@@ -61,8 +60,9 @@ export async function openSimd({ threads = 1, ...options }: SimdOptions = {}): P
   const assembly = instantiate(compiled);
   const spacing = assembly.spacing();
   // The tables come last, so a vector that overhangs the last plane still reads valid memory.
-  const tables = FIELDS.length * spacing;
+  const tables = assembly.fixedWords();
   const words = reserve(compiled, tables + stagingBuffers * 2 * TABLE_WORDS);
+  assembly.prepare();
   const workers = threads > 1 ? await startThreads(compiled, threads) : undefined;
 
   // The staging buffers lie side by side in every plane.
@@ -75,6 +75,8 @@ export async function openSimd({ threads = 1, ...options }: SimdOptions = {}): P
     const codeOf = (kernel: Kernel): number => BUILT_IN.indexOf(kernel);
     const run = async (entry: Task[0], count: number, size: number): Promise<void> => {
       const task: Task = [entry, table, reports, count, cursor];
+      // The next word counts the threads that have come, and so gives each its own scratch space.
+      words[cursor + 1] = 0;
       Atomics.store(words, cursor, 0);
       if (workers) await workers.run(task, size);
       else runTask(assembly, task);
@@ -91,11 +93,11 @@ export async function openSimd({ threads = 1, ...options }: SimdOptions = {}): P
         await run('judge', pieces.length, planes * samples);
         return words.subarray(reports, reports + reportWords(kernels.length, pieces.length));
       },
-      async replay(chunk, stamp) {
-        const { length } = chunk.segments;
-        packReplays(chunk, words.subarray(table, cursor), stamp);
-        await run('replay', length, REPLAY_WEIGHT * chunk.words);
-        return words.subarray(reports, reports + reportWords(1, length));
+      async replay(chunk, read) {
+        if (chunk.words > TABLE_WORDS) throw new RangeError('a segment is too large');
+        copyRecords(chunk, words, table);
+        await run('replay', chunk.count, REPLAY_WEIGHT * chunk.words);
+        read(words.subarray(reports, reports + chunk.reportWords));
       },
     };
   };
@@ -108,13 +110,16 @@ export async function openSimd({ threads = 1, ...options }: SimdOptions = {}): P
   };
 
   // Stepped segments lie wholly in a staging buffer's table.
-  const inTable = { ...capacity, words: Math.min(capacity.words, TABLE_WORDS) };
+  const inTable = {
+    ...device,
+    capacity: { ...capacity, words: Math.min(capacity.words, TABLE_WORDS) },
+  };
   const calls = new Calls();
   return {
     name: 'simd',
     device: threads > 1 ? `${threads} CPU threads` : 'one CPU thread',
     judge: (kernels, batches) => calls.track(judgeAnySize(device, kernels, batches)),
-    replay: (segments) => calls.track(replayOn({ ...device, capacity: inTable }, segments)),
+    replay: (segments) => calls.track(replayOn(inTable, segments)),
     close: () => calls.settled().then(() => workers?.close()),
   };
 }

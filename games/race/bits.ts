@@ -1,15 +1,17 @@
 // Whole numbers, packed as bits from the lowest up. Signed ones are 32 bits wide, and wrap.
 import type { Bytes } from '../../protocol/crypto.js';
 
-const WIDTH_BITS = 6;
+export const WIDTH_BITS = 6;
 /** `small` takes values below 2^this in size. */
-const SMALL_BITS = 9;
+export const SMALL_BITS = 9;
+/** Four bytes hold this many, from any bit of the first. */
+const PEEKED_BITS = 25;
 
 function zigzag(value: number): number {
   return ((value << 1) ^ (value >> 31)) >>> 0;
 }
 
-function unzigzag(code: number): number {
+export function unzigzag(code: number): number {
   return (code >>> 1) ^ -(code & 1);
 }
 
@@ -65,29 +67,36 @@ export class BitReader {
   }
 
   read(width: number): number {
-    let value = 0;
-    for (let done = 0; done < width;) {
-      const used = this.at & 7;
-      const taken = Math.min(8 - used, width - done);
-      value |= (((this.bytes[this.at >> 3] ?? 0) >> used) & ((1 << taken) - 1)) << done;
-      done += taken;
-      this.at += taken;
-    }
+    if (width > PEEKED_BITS) return this.read(16) | (this.read(width - 16) << 16);
+    const value = this.peek() & ((1 << width) - 1);
+    this.at += width;
     return value;
   }
 
   list(count: number): number[] {
-    const values: number[] = [];
+    const values = new Array<number>(count);
     const width = count > 0 ? this.atMost(this.read(WIDTH_BITS), 32) : 0;
-    while (values.length < count) values.push(unzigzag(this.read(width)));
+    for (let i = 0; i < count; i++) values[i] = unzigzag(this.read(width));
     return values;
   }
 
   small(): number {
-    let zeros = 0;
-    while (zeros <= SMALL_BITS && this.read(1) === 0) zeros++;
-    const width = this.atMost(zeros, SMALL_BITS);
-    return unzigzag(((1 << width) | this.read(width)) - 1);
+    const next = this.peek();
+    const capped = next | (2 << SMALL_BITS);
+    const width = this.atMost(31 - Math.clz32(capped & -capped), SMALL_BITS);
+    this.at += 2 * width + 1;
+    return unzigzag(((1 << width) | ((next >>> (width + 1)) & ((1 << width) - 1))) - 1);
+  }
+
+  /** At least the next PEEKED_BITS. Past the end they are zeros. */
+  private peek(): number {
+    const { bytes, at } = this;
+    const first = at >> 3;
+    let word = 0;
+    if (first + 3 < bytes.length)
+      word = bytes[first] | (bytes[first + 1] << 8) | (bytes[first + 2] << 16) | (bytes[first + 3] << 24);
+    else for (let i = first; i < bytes.length; i++) word |= bytes[i] << (8 * (i - first));
+    return word >> (at & 7);
   }
 
   private atMost(value: number, most: number): number {

@@ -11,7 +11,7 @@ export type Pose = Push;
 export type Score = Omit<Claim, 'pose'>;
 
 export const NO_SCORE: Score = { score: 0, scoreTick: 0 };
-const POSE_BYTES = 4 * PUSH_FIELDS.length;
+export const POSE_BYTES = 4 * PUSH_FIELDS.length;
 
 export function writePose({ px, py, pz, vx, vy, vz }: Pose): Bytes {
   return words(px, py, pz, vx, vy, vz);

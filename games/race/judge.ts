@@ -1,6 +1,7 @@
 import type { Judge } from '../../protocol/game.js';
 import type { Device } from '../device.js';
 import { voteFrom, type RaceMovement } from './movement.js';
+import { packSegments, VERDICT_WORDS } from './packed.js';
 import { SteppedMovement } from './stepped-movement.js';
 
 /** Judges the race's movements, and sampled ones, on `device`. */
@@ -13,7 +14,10 @@ export function judgeRace(device: Device): Judge {
     const stepped = movements.filter((movement) => movement instanceof SteppedMovement);
     if (stepped.length === 0)
       return movements.map(({ baseTick }, i) => voteFrom(baseTick, findings![i]));
-    const replayed = await device.replay(stepped.map(({ inputs }) => inputs));
-    return stepped.map((movement, i) => movement.voteFrom(replayed[i], findings?.[i] ?? []));
+    const verdicts = await device.replay(packSegments(stepped.map(({ wire }) => wire)));
+    return stepped.map((movement, i) => {
+      const at = VERDICT_WORDS * i;
+      return movement.voteFrom(verdicts[at], verdicts[at + 1], findings?.[i] ?? []);
+    });
   };
 }

@@ -15,7 +15,7 @@ import { FIELDS, sameShip, type Ship } from './physics/ship.js';
 import type { Vector } from './physics/vector.js';
 import type { Recent } from '../recent.js';
 import { POSITION, readWords, writeShips } from './samples.js';
-import type { Body } from './segment.js';
+import type { Body, Layout } from './segment.js';
 import { citablePose, type Surroundings } from './surroundings.js';
 
 /** What a movement needs of its race. */
@@ -25,6 +25,7 @@ export interface MovementRules {
   /** Holds samples, which take ten times the memory of the bytes that they come from. */
   readonly recent: Recent;
   limitsOf(mover: number): Limits;
+  layoutOf(mover: number, epoch: number, firstEpoch: number): Layout;
   spawn(mover: number): Ship;
   /** Empty where there is no score. */
   course(mover: number): readonly Vector[];
@@ -169,10 +170,14 @@ export function raceMovementIn({ movement }: Pick<Segment, 'movement'>): RaceMov
 }
 
 /** The only right vote, from the finding of each kernel in force. `baseTick` is that of index 0. */
-export function voteFrom(baseTick: number, findings: readonly Finding[]): Vote {
-  const bad = findings.map(({ firstBad }) => firstBad).filter((index) => index !== CLEAN);
-  return {
-    firstBadTick: bad.length > 0 ? baseTick + Math.min(...bad) : 0,
-    checksum: findings.reduce((sum, { checksum }) => (Math.imul(sum, 31) + checksum) >>> 0, 0),
-  };
+export function voteFrom(
+  baseTick: number,
+  findings: readonly Pick<Finding, 'firstBad' | 'checksum'>[],
+): Vote {
+  let [first, sum] = [CLEAN, 0];
+  for (const { firstBad, checksum } of findings) {
+    if (firstBad !== CLEAN && (first === CLEAN || firstBad < first)) first = firstBad;
+    sum = (Math.imul(sum, 31) + checksum) >>> 0;
+  }
+  return { firstBadTick: first === CLEAN ? 0 : baseTick + first, checksum: sum };
 }

@@ -129,7 +129,7 @@ export class Race implements JudgedGame {
 
     const phantoms = cited.map((other) => this.surroundings!.phantom(other, author));
     const parts = { race: this, header, firstTick, ticks: layout.ticks, phantoms };
-    if ('controls' in body) return new SteppedMovement(parts, body);
+    if ('controls' in body) return new SteppedMovement(parts, body, bytes);
     const path = [body.leadIn.at(-1)!, ...body.samples.slice(0, -1)];
     const earned = scoreAfter(body.scoreBefore, this.course(author), path, firstTick);
     if (!sameScore(earned, header)) return undefined;

@@ -34,7 +34,7 @@ export interface Body {
 }
 
 export interface SteppedBody extends Body {
-  controls: Int32Array;
+  controls: number[];
   checkpoints: Checkpoint[];
 }
 
@@ -83,19 +83,15 @@ export function decodeBody(
 ): SteppedBody | SampledBody | undefined {
   const bits = new BitReader(bytes);
   const { ticks, lead, checkpointTicks, fields } = layout;
-  const [start, end] = [blankShip(), Object.assign(blankShip(), pose)];
-  for (const group of [POSITION, VELOCITY, ...ATTITUDE])
-    bits.list(group.length).forEach((value, i) => (start[group[i]] = value));
-  start.controls = readControls(bits, 0, 1)[0];
+  const start = readStart(bits);
   const [score, scoreTick] = bits.list(2);
-  for (const group of ATTITUDE)
-    bits.list(group.length).forEach((turn, i) => (end[group[i]] = (start[group[i]] + turn) | 0));
-  const leadIn = [...readPositions(bits, start, -1, lead - 1).reverse(), start];
+  const end = readEnd(bits, start, pose);
+  const leadIn = lead > 1 ? [...readPositions(bits, start, -1, lead - 1).reverse(), start] : [start];
   if (layout.pushed) readPushes(bits, leadIn.slice(1));
 
   const everyTick = checkpointTicks !== undefined || fields.includes('controls');
   const controls = readControls(bits, start.controls, everyTick ? ticks : 1);
-  end.controls = controls.at(-1)!;
+  end.controls = controls[controls.length - 1];
   const scoreBefore = { score, scoreTick };
   if (checkpointTicks) {
     const checkpoints = readCheckpoints(bits, start, checkpointTicks, ticks - 1);
@@ -105,6 +101,29 @@ export function decodeBody(
   if (everyTick) samples.forEach((ship, i) => (ship.controls = controls[i]));
   if (layout.pushed) readPushes(bits, samples);
   return bits.complete ? { leadIn, scoreBefore, end, samples } : undefined;
+}
+
+/** Spelled out, as a loop over names is several times slower. */
+function readStart(bits: BitReader): Ship {
+  const [px, py, pz] = bits.list(3);
+  const [vx, vy, vz] = bits.list(3);
+  const [qw, qx, qy, qz] = bits.list(4);
+  const [pitchSpin, yawSpin] = bits.list(2);
+  const controls = nextControls(bits, 0);
+  return { px, py, pz, vx, vy, vz, qw, qx, qy, qz, pitchSpin, yawSpin, controls };
+}
+
+/** Its controls come later. */
+function readEnd(bits: BitReader, start: Ship, { px, py, pz, vx, vy, vz }: Pose): Ship {
+  const [w, x, y, z] = bits.list(4);
+  const [pitch, yaw] = bits.list(2);
+  // prettier-ignore
+  return {
+    px, py, pz, vx, vy, vz,
+    qw: (start.qw + w) | 0, qx: (start.qx + x) | 0, qy: (start.qy + y) | 0, qz: (start.qz + z) | 0,
+    pitchSpin: (start.pitchSpin + pitch) | 0, yawSpin: (start.yawSpin + yaw) | 0,
+    controls: 0,
+  };
 }
 
 /** `ship`, with every other field zero. */
@@ -125,15 +144,19 @@ export function writeControls(bits: BitWriter, last: number, all: readonly numbe
   }
 }
 
-export function readControls(bits: BitReader, last: number, count: number): Int32Array {
-  const all = new Int32Array(count);
-  for (let i = 0; i < count; last = all[i++]) {
-    for (let thruster = 0; thruster < THROTTLE_MASKS.length; thruster++) {
-      const shift = thruster * THROTTLE_BITS;
-      all[i] |= (((last >> shift) + bits.small()) & THROTTLE_MASKS[thruster]) << shift;
-    }
-  }
+export function readControls(bits: BitReader, last: number, count: number): number[] {
+  const all = new Array<number>(count);
+  for (let i = 0; i < count; i++) all[i] = last = nextControls(bits, last);
   return all;
+}
+
+function nextControls(bits: BitReader, last: number): number {
+  let controls = 0;
+  for (let thruster = 0; thruster < THROTTLE_MASKS.length; thruster++) {
+    const shift = thruster * THROTTLE_BITS;
+    controls |= (((last >> shift) + bits.small()) & THROTTLE_MASKS[thruster]) << shift;
+  }
+  return controls;
 }
 
 /** A smooth series, as its second differences. It goes on from `last`, whose step was `step`. */

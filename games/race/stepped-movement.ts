@@ -1,3 +1,4 @@
+import type { Bytes } from '../../protocol/crypto.js';
 import type { Vote } from '../../protocol/game.js';
 import type { Box } from './box.js';
 import { checkpointOf, checkpointTicks, COARSE_BITS, positionAt } from './checkpoint.js';
@@ -7,6 +8,7 @@ import { CLEAN, type Finding } from './kernels/kernel.js';
 import { illegality } from './kernels/legal.js';
 import { inUnits } from './kernels/replay.js';
 import { RaceMovement, voteFrom, type MovementParts } from './movement.js';
+import { inputsOf, verdictOn, type WireSegment } from './packed.js';
 import { stride } from './physics/contact.js';
 import { METRE } from './physics/fixed.js';
 import {
@@ -18,36 +20,43 @@ import {
   type Ship,
 } from './physics/ship.js';
 import { length, subtract, type Vector } from './physics/vector.js';
-import type { SteppedBody } from './segment.js';
+import { decodeBody, type Body, type SteppedBody } from './segment.js';
 
 /** A distance from a checkpoint is given only if it is well above the checkpoint's rounding. */
 const MEASURABLE = 4 << COARSE_BITS;
 
 /** A segment that gives its controls. Its samples are whatever a replay of those gives. */
 export class SteppedMovement extends RaceMovement {
+  /** Without its controls and checkpoints, which take five times the memory of their bytes. */
+  readonly body: Body;
+
   constructor(
     parts: MovementParts,
-    readonly body: SteppedBody,
+    { leadIn, scoreBefore, end }: Body,
+    private readonly bytes: Bytes,
   ) {
     super(parts);
+    this.body = { leadIn, scoreBefore, end };
   }
 
-  get inputs(): Inputs {
-    const { race, header, firstTick, ticks, start } = this;
+  /** As a device takes it. */
+  get wire(): WireSegment {
+    const { race, header, firstTick, ticks } = this;
     const { author } = header;
-    const { scoreBefore, controls, checkpoints, end } = this.body;
     return {
       limits: race.limitsOf(author),
       firstTick,
-      start,
-      scoreBefore,
-      controls,
+      ticks,
+      lead: this.body.leadIn.length,
       course: race.course(author),
       vicinity: race.surroundings?.vicinityOf(author, this.phantoms, this.bounds, firstTick, ticks),
-      checkpoints,
-      end,
-      score: header,
+      claim: header,
+      body: this.bytes,
     };
+  }
+
+  private get inputs(): Inputs {
+    return inputsOf(this.wire)!;
   }
 
   get flown(): readonly Ship[] {
@@ -62,8 +71,10 @@ export class SteppedMovement extends RaceMovement {
 
   /** Where the mover says that it was: at its start, at each checkpoint, and at its end. */
   get waypoints(): { tick: number; position: Vector }[] {
-    const { checkpoints, end } = this.body;
-    const every = checkpointTicks(this.race.limitsOf(this.header.author).tickRate);
+    const { race, header } = this;
+    const layout = race.layoutOf(header.author, header.epoch, header.firstEpoch);
+    const { checkpoints, end } = decodeBody(layout, this.bytes, this.body.end) as SteppedBody;
+    const every = layout.checkpointTicks!;
     const positions = [positionOf(this.start), ...checkpoints.map(positionAt), positionOf(end)];
     return positions.map((position, i) => ({
       tick: Math.min(this.firstTick - 1 + i * every, this.lastTick),
@@ -86,14 +97,14 @@ export class SteppedMovement extends RaceMovement {
   }
 
   judge(): Vote {
-    return this.voteFrom(judgeInputs(this.inputs), this.findings());
+    const [firstBad, checksum] = verdictOn(this.wire);
+    return this.voteFrom(firstBad, checksum, this.findings());
   }
 
   /** From what the replay found, and what `kernels` found in `batch`. */
-  voteFrom(replayed: Finding, findings: readonly Finding[]): Vote {
-    const skipped = replayed.firstBad === CLEAN ? 0 : this.body.leadIn.length - 1;
-    const inBatch = { ...replayed, firstBad: replayed.firstBad + skipped };
-    return voteFrom(this.baseTick, [inBatch, ...findings]);
+  voteFrom(firstBad: number, checksum: number, findings: readonly Finding[]): Vote {
+    const skipped = firstBad === CLEAN ? 0 : this.body.leadIn.length - 1;
+    return voteFrom(this.baseTick, [{ firstBad: firstBad + skipped, checksum }, ...findings]);
   }
 
   explain(tick: number): string {

@@ -3,9 +3,9 @@ import fc from 'fast-check';
 import { PIECE_SAMPLES } from '../../backends/chunk.js';
 import { claimedTruly, flyShip } from '../../backends/honest-flights.js';
 import { failClosed } from '../../games/race/kernels/fail-closed.js';
-import { judgeInputs } from '../../games/race/kernels/inputs.js';
 import { batchOf, CLEAN, sampleAt } from '../../games/race/kernels/kernel.js';
 import { KERNELS } from '../../games/race/kernels/registry.js';
+import { MALFORMED, packSegments, verdictOn } from '../../games/race/packed.js';
 import { TARGET_RADIUS } from '../../games/race/physics/course.js';
 import { METRE } from '../../games/race/physics/fixed.js';
 import { FIELDS } from '../../games/race/physics/ship.js';
@@ -233,10 +233,11 @@ export function complianceCases({ describe, it, expect }, opened, name, share) {
 
   describe('on stepped segments', () => {
     async function replays(segments) {
-      const findings = await opened.backend.replay(segments);
-      expect(findings).toEqual(segments.map(judgeInputs));
+      const verdicts = await opened.backend.replay(packSegments(segments));
+      const due = segments.map(verdictOn);
+      expect([...verdicts]).toEqual(due.flat());
       expect(opened.backend.name).toBe(name);
-      return findings;
+      return due.map(([firstBad]) => ({ firstBad }));
     }
 
     it('finds every honest one clean', async () => {
@@ -251,12 +252,46 @@ export function complianceCases({ describe, it, expect }, opened, name, share) {
     it.each([
       ['false claims', stepped.falseSegment],
       ['junk', stepped.junkSegment],
+      ['garbled bytes', stepped.garbledSegment],
       ['ships that leave their box', stepped.strayingSegment],
     ])('matches the reference on %s', async (_, segment) => {
       await fc.assert(
         fc.asyncProperty(callOf(segment), async (segments) => void (await replays(segments))),
         draws(40),
       );
+    });
+
+    it('matches the reference whichever bit of a body is changed', async () => {
+      const one = stepped.segmentOf(flyShip(2, 40), 3);
+      const changed = Array.from({ length: 8 * one.body.length }, (_, bit) => ({
+        ...one,
+        body: stepped.flipped(one.body, bit),
+      }));
+      const ticks = (await replays(changed)).map(({ firstBad }) => firstBad);
+      for (const tick of [MALFORMED, 1, 10, 20, 30, 40]) expect(ticks).toContain(tick);
+    });
+
+    it('keeps apart segments of one length that differ in all else', async () => {
+      const sameLength = (batch) => ({ ...batch, length: Math.min(batch.length, batch.lead + 7) });
+      const batch = fc
+        .oneof(some.legalBatch, some.tamperedBatch, some.steppedBatch, some.sceneBatch)
+        .filter(({ lead, length }) => length > lead)
+        .map(sameLength)
+        .map((one) => ({ ...one, limits: { ...one.limits, tickRate: 12 } }));
+      await fc.assert(
+        fc.asyncProperty(fc.array(batch, { minLength: 9, maxLength: 9 }), async (batches) => {
+          await replays(batches.map((one, seed) => stepped.segmentOf(one, seed)));
+        }),
+        draws(20),
+      );
+    });
+
+    it('takes the longest segment, with the most checkpoints and the wildest controls', async () => {
+      const flight = flyShip(7, 1024, { tickRate: 10 });
+      const wild = flight.planes.controls.map((_, i) => (i & 1) * 0x20820820);
+      const batches = [flight, { ...flight, planes: { ...flight.planes, controls: wild } }];
+      const findings = await replays([0, 1, 1, 0, 1].map((i) => stepped.segmentOf(batches[i], i)));
+      expect(findings).toEqual(Array(5).fill({ firstBad: CLEAN }));
     });
 
     it('draws the edge of a target where the reference does', async () => {
@@ -270,14 +305,14 @@ export function complianceCases({ describe, it, expect }, opened, name, share) {
         const course = [[start.px + x, start.py + y, start.pz - z]];
         return claimedTruly({ ...flight, scoreBefore, course });
       });
-      expect(segments.map(({ score }) => score.score)).toEqual(segments.map((_, i) => 1 - (i & 1)));
+      expect(segments.map(({ claim }) => claim.score)).toEqual(segments.map((_, i) => 1 - (i & 1)));
       for (const { firstBad } of await replays(segments)) expect(firstBad).toBe(CLEAN);
     });
 
     it('takes none, and more than its staging buffers hold, in order', async () => {
       await replays([]);
       const kinds = Array.from({ length: 7 }, (_, seed) => stepped.segmentOf(flyShip(seed, 40), 1));
-      await replays(Array.from({ length: name === 'gpu' ? 400 : 5000 }, (_, i) => kinds[i % 7]));
+      await replays(Array.from({ length: name === 'gpu' ? 1500 : 5000 }, (_, i) => kinds[i % 7]));
     });
   });
 

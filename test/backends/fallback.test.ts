@@ -6,7 +6,7 @@ import { selfTested } from '../../backends/self-test.js';
 import { flyShip } from '../../backends/honest-flights.js';
 import { openJs } from '../../backends/js/js.js';
 import { openSimd } from '../../backends/simd/simd.js';
-import { judgeInputs } from '../../games/race/kernels/inputs.js';
+import { packSegments, verdictOn } from '../../games/race/packed.js';
 import { needs } from '../support/needs.js';
 import { ALL_KERNELS, reference, segments } from './batches.js';
 import { hasGpu } from './has-gpu.js';
@@ -17,7 +17,7 @@ const batches = segments(3);
 const expected = reference(ALL_KERNELS, batches);
 const judge = (backend) => backend.judge(ALL_KERNELS, batches);
 const stepped = [1, 2, 3].map((seed) => segmentOf(flyShip(seed, 40), seed));
-const inEmptySpace = (segment) => judgeInputs({ ...segment, vicinity: undefined });
+const inEmptySpace = (segment) => verdictOn({ ...segment, vicinity: segment.vicinity && { ...segment.vicinity, passages: [] } });
 
 async function guard(openIt) {
   const warn = vi.fn();
@@ -61,18 +61,15 @@ describe('a wrong GPU', () => {
   });
 
   it.each([
-    ['passes everything', (finding) => (finding.firstBad = -1)],
-    ['names the tick before', (finding) => finding.firstBad > 1 && finding.firstBad--],
-    ['is one bit out in a checksum', (finding) => (finding.checksum ^= 1)],
-    ['ignores bodies', (finding, one) => Object.assign(finding, inEmptySpace(one))],
+    ['passes everything', ([, checksum]) => [-1, checksum]],
+    ['names the tick before', ([tick, checksum]) => [tick > 1 ? tick - 1 : tick, checksum]],
+    ['is one bit out in a checksum', ([tick, checksum]) => [tick, checksum ^ 1]],
+    ['passes a malformed body', ([tick, checksum]) => [tick || -1, checksum]],
+    ['ignores bodies', (_, one) => inEmptySpace(one)],
   ])('is never used if its replay of stepped segments %s', async (_, spoil) => {
-    const replay = async (all) => {
-      const findings = all.map(judgeInputs);
-      findings.forEach((finding, i) => spoil(finding, all[i]));
-      return findings;
-    };
+    const replay = async ({ segments }) => segments.flatMap((one) => spoil(verdictOn(one), one));
     const { guarded, warn } = await guard(async () => ({ ...standIn(), replay }));
-    expect(await guarded.replay(stepped)).toEqual(stepped.map(judgeInputs));
+    expect([...(await guarded.replay(packSegments(stepped)))]).toEqual(stepped.flatMap(verdictOn));
     expect(guarded.name).toBe('simd');
     expect(warn).toHaveBeenCalledExactlyOnceWith(expect.stringMatching(/stepped.*self-test/));
   });

@@ -29,7 +29,7 @@ async function playOn(name) {
   const played = await play(await participantsOf(scenario), 'peers', { backends: [backend] });
   await backend.close();
   const cited = replay.mock.calls
-    .flatMap(([segments]) => segments)
+    .flatMap(([{ segments }]) => segments)
     .filter(({ vicinity }) => vicinity.passages.some(({ crowd }) => crowd === CITED));
   expect(cited.length).toBeGreaterThan(0);
   return resultOf(played).result;

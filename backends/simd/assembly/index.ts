@@ -1,10 +1,12 @@
-// Threads share one memory, so this module writes nothing to it but the reports.
+// Threads share one memory, so this module has no data of its own in it. The host says where to write.
 import { judgeContact } from './contact';
 import { clearFinding, REPORT_WORDS, writeReport } from './finding';
-import { codeOf, openPiece, openRecord, slotsOf, SPACING, stampOf, to, WORD_BYTES } from './piece';
+import { codeOf, openPiece, slotsOf, SPACING, stampOf, to, WORD_BYTES } from './piece';
 import { judgeReach } from './reach';
 import { judgeReplay } from './replay';
-import { judgeRecord } from './stepped';
+import { CODE_BITS, CODES, writeCodes } from './stepped/bits';
+import { SCRATCH_BYTES } from './stepped/memory';
+import { replayGroup } from './stepped/replay';
 import { judgeThrust } from './thrust';
 
 /** A kernel's code is its place in games/race/kernels/registry.ts. */
@@ -17,8 +19,22 @@ const BLOCK = 128;
 /** Twice as many for `thrust`, which does less to each. */
 const THRUST_BLOCK = 256;
 
+/** A thread takes this many stepped segments at a time. */
+const RECORDS_TAKEN = 32;
+/** Scratch space starts this many words after the reports, and there is room for this many threads. */
+const SCRATCH = 1 << 16,
+  MOST_THREADS = 48;
+
 export function spacing(): i32 {
   return SPACING;
+}
+
+export function fixedWords(): i32 {
+  return (CODES + (2 << CODE_BITS)) / WORD_BYTES;
+}
+
+export function prepare(): void {
+  writeCodes();
 }
 
 /** Threads share a chunk by taking each piece from one counter. */
@@ -48,8 +64,12 @@ export function judge(table: i32, reports: i32, pieces: i32, cursor: i32): void 
 
 /** Replays the chunk's stepped segments. */
 export function replay(table: i32, reports: i32, records: i32, cursor: i32): void {
-  for (let record = take(cursor); record < records; record = take(cursor)) {
-    openRecord(table, record);
-    judgeRecord(reports + record * REPORT_WORDS, stampOf(table));
+  const thread = take(cursor + 1);
+  if (thread >= MOST_THREADS) return;
+  const scratch = (reports + SCRATCH) * WORD_BYTES + thread * SCRATCH_BYTES;
+  for (let first = RECORDS_TAKEN * take(cursor); first < records; first = RECORDS_TAKEN * take(cursor)) {
+    const end = min(first + RECORDS_TAKEN, records);
+    while (first < end)
+      first += replayGroup(table * WORD_BYTES, reports * WORD_BYTES, first, end, scratch);
   }
 }

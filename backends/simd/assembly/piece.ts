@@ -43,9 +43,9 @@ export function openPiece(table: i32, piece: i32, slot: i32): i32 {
   return word(header + 2);
 }
 
-/** Makes a record of backends/replays.ts the kernel's words. */
-export function openRecord(table: i32, record: i32): void {
-  settings = (table + word(table + 2 + record)) * WORD_BYTES;
+/** Makes the words at this address the kernel's. */
+export function openSettings(at: usize): void {
+  settings = at;
 }
 
 /** Samples i to i + 3. Those past the end of the piece are junk, which `before` masks. */

@@ -33,7 +33,7 @@ export interface Unclaimed {
   start: Ship;
   scoreBefore: Score;
   /** One for each tick. */
-  controls: Int32Array;
+  controls: ArrayLike<number>;
   /** Empty where there is no score. */
   course: readonly Vector[];
   /** Set among surroundings. */

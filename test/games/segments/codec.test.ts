@@ -74,7 +74,7 @@ describe('a body', () => {
           end: carried(end, FIELDS),
           ...(checkpointTicks
             ? {
-                controls: Int32Array.from(flown, ({ controls }) => controls),
+                controls: flown.map(({ controls }) => controls),
                 checkpoints: flown
                   .slice(0, -1)
                   .filter((_, i) => (i + 1) % checkpointTicks === 0)
