@@ -1,6 +1,7 @@
 // The library. Everything exported here stays as it is in later releases, so it is kept small.
 import { checkPaths, type CheckOptions } from './logs/check/files.js';
 import type { CheckResult } from './logs/check/result.js';
+import { openGpu } from './backends/gpu/gpu.js';
 import {
   checkGameFile,
   type CheckGameOptions,
@@ -37,7 +38,7 @@ export function loadScenario(from: string | object, set: Record<string, unknown>
 
 /** Tries whether honest referees would agree on the game in `file`, as `doctor --game` does. Throws an InputError. */
 export function checkGame(file: string, options?: CheckGameOptions): Promise<GameReport> {
-  return checkGameFile(systemCrypto, file, options);
+  return checkGameFile(systemCrypto, openGpu, file, options);
 }
 
 /**

@@ -1,3 +1,5 @@
+import type { Program } from '../games/device.js';
+import type { Records } from '../games/records.js';
 import type { PackedSegments } from '../games/race/packed.js';
 import type { Finding, Kernel } from '../games/race/kernels/kernel.js';
 import type { Samples } from '../games/race/kernels/encoded-batch.js';
@@ -62,6 +64,10 @@ export class Fallback implements Backend {
 
   replay(segments: PackedSegments): Promise<Int32Array> {
     return this.calls.track(this.attempt((backend) => backend.replay(segments)));
+  }
+
+  run(program: Program, records: Records, width: number): Promise<Int32Array | undefined> {
+    return this.calls.track(this.attempt(async (backend) => backend.run?.(program, records, width)));
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import type { ShaderTest } from '../games/device.js';
 import type { Kernel } from '../games/race/kernels/kernel.js';
 import { CapabilityError, type Backend, type BackendChoice, type BackendName } from './backend.js';
 import { Fallback } from './fallback.js';
@@ -7,7 +8,7 @@ import { SAFE_FOR_GPU } from './gpu/probe.js';
 import { openJs } from './js/js.js';
 import { Autotuner, type Alternative } from './autotuner.js';
 import { reasonOf } from '../io/reason.js';
-import { selfTested } from './self-test.js';
+import { selfTested, tested } from './self-test.js';
 import { openSimd } from './simd/simd.js';
 
 const START_MS = { threads: 200, gpu: 2000 };
@@ -43,6 +44,14 @@ export async function openBackend(
     case 'auto':
       return openAuto(warn, kernels);
   }
+}
+
+/** For a game with a shader of its own, whose `step` takes over if that fails. Throws a CapabilityError. */
+export async function openGameGpu(test: ShaderTest, warn: Warn): Promise<Backend> {
+  const open = async (): Promise<Backend> => tested(await openGpu(), test);
+  const gpu = new Fallback({ what: 'the GPU', open, spare: openJs(), warn });
+  await gpu.start();
+  return gpu;
 }
 
 export async function openAuto(warn: Warn, kernels: readonly Kernel[] = []): Promise<Autotuner> {

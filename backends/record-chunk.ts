@@ -1,13 +1,14 @@
 // Cuts records into chunks of whole pages. shaders/records.wgsl and simd/assembly/stepped/replay.ts
 // are the other side.
 //
-//   chunk:   stamp, the number of records, what to add to a start, their starts, and then the pages
-//   reports: for each record, its result's words and then the stamp
+//   chunk:   stamp, the number of records, what to add to a start, the width of a result, the
+//            starts, and then the pages
+//   reports: a result for each record, and then the stamp, which is written with the last
 import type { Page, Records } from '../games/records.js';
 import type { Capacity } from './chunk.js';
 import { copyWords, freshStamp } from './layout.js';
 
-const PREAMBLE_WORDS = 3;
+const PREAMBLE_WORDS = 4;
 
 /** The records that go to a device together. */
 export interface RecordChunk {
@@ -31,13 +32,14 @@ function wordsBetween(from: Page, to: Page): number {
 export function recordChunksOf(records: Records, width: number, capacity: Capacity): RecordChunk[] {
   const { pages } = records;
   const fits = (from: Page, to: Page): boolean =>
-    to.record - from.record <= capacity.pieces && wordsBetween(from, to) <= capacity.words;
+    to.record - from.record <= Math.min(capacity.pieces, capacity.words / width) &&
+    wordsBetween(from, to) <= capacity.words;
   const chunks: RecordChunk[] = [];
   for (let first = 0, end = 1; end < pages.length; first = end++) {
     while (end + 1 < pages.length && fits(pages[first], pages[end + 1])) end++;
     const [from, to] = [pages[first], pages[end]];
     const [count, words] = [to.record - from.record, wordsBetween(from, to)];
-    const reportWords = count * (width + 1);
+    const reportWords = count * width + 1;
     chunks.push({ records, from, to, count, words, width, reportWords, stamp: freshStamp() });
   }
   return chunks;
@@ -48,16 +50,14 @@ export function copyRecords(chunk: RecordChunk, words: Int32Array, at: number): 
   words[at] = chunk.stamp;
   words[at + 1] = count;
   words[at + 2] = PREAMBLE_WORDS + count - from.word;
+  words[at + 3] = chunk.width;
   copyWords(records.starts, from.record, to.record, words, at + PREAMBLE_WORDS);
   copyWords(records.words, from.word, to.word, words, at + PREAMBLE_WORDS + count);
 }
 
-/** Throws unless every report carries the stamp. */
+/** Throws unless the reports carry the stamp. */
 export function gatherRecords(chunk: RecordChunk, reports: Int32Array, results: Int32Array): void {
-  const { width, stamp, reportWords } = chunk;
-  let into = width * chunk.from.record;
-  for (let at = 0; at < reportWords;) {
-    for (let i = 0; i < width; i++) results[into++] = reports[at++];
-    if (reports[at++] !== stamp) throw new Error('a kernel did not run');
-  }
+  const { width, from, stamp, reportWords } = chunk;
+  if (reports[reportWords - 1] !== stamp) throw new Error('a kernel did not run');
+  copyWords(reports, 0, reportWords - 1, results, width * from.record);
 }

@@ -112,13 +112,10 @@ function referenceOf(kernel: Kernel, trials: readonly Batch[]): Finding[] {
 }
 
 /** Returns `backend` if it gives the reference's findings. Otherwise closes it, and throws. */
-export async function selfTested(
-  backend: Backend,
-  others: readonly Kernel[] = [],
-): Promise<Backend> {
+export function selfTested(backend: Backend, others: readonly Kernel[] = []): Promise<Backend> {
   const kernels = [...new Set([...Object.values(KERNELS), ...others])];
   const trials = (batches ??= trialBatches());
-  try {
+  return tested(backend, async () => {
     const findings = await backend.judge(kernels, trials);
     // A GPU has a smaller shader for calls with no scene.
     const plain = await backend.judge(kernels, trials.slice(0, PLAIN_TRIALS));
@@ -137,6 +134,13 @@ export async function selfTested(
     const replayed = await backend.replay(replays.segments);
     if (replays.due.some((due, i) => due !== replayed[i]))
       throw new Error('its replay of stepped segments differs from the reference in the self-test');
+  });
+}
+
+/** Returns `backend` if it passes. Otherwise closes it, and throws. */
+export async function tested(backend: Backend, test: (backend: Backend) => Promise<void>): Promise<Backend> {
+  try {
+    await test(backend);
     return backend;
   } catch (error) {
     await backend.close();

@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { parse } from 'yaml';
 import { diagnose } from '../backends/diagnose.js';
+import { openGpu } from '../backends/gpu/gpu.js';
 import { drawCompliance, drawGameReport } from '../report/compliance.js';
 import { drawDiagnosis } from '../report/doctor.js';
 import { asJson } from '../report/files.js';
@@ -64,7 +65,7 @@ export async function action(
   if (flights !== undefined && kernel === undefined)
     throw new InputError({ source: '--flights' }, 'these are for a plug-in; name it with --kernel');
   if (game !== undefined) {
-    const report = await checkGameFile(systemCrypto, game, { options, tickRate });
+    const report = await checkGameFile(systemCrypto, openGpu, game, { options, tickRate });
     await terminal.print(json ? asJson(report) : `${drawGameReport(report, colors)}\n`);
     return report.passed ? EXIT.fine : EXIT.failed;
   }

@@ -7,9 +7,10 @@ override LANES: i32;
 fn main(@builtin(global_invocation_id) id: vec3u) {
   let index = i32(id.x);
   if index < chunk[1] {
-    let report = index * (RESULT_WORDS + 1);
-    runRecord(chunk[2] + chunk[3 + index], report);
-    results[report + RESULT_WORDS] = chunk[0];
+    runRecord(chunk[2] + chunk[4 + index], index * chunk[3]);
+  }
+  if index == chunk[1] - 1 {
+    results[chunk[1] * chunk[3]] = chunk[0];
   }
 }
 

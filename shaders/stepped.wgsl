@@ -1,6 +1,5 @@
 // `verdictOn` of games/race/packed.ts. Each tick needs the one before, so a lane takes a whole segment.
 
-const RESULT_WORDS = 2;
 const CLEAN = -1;
 const MALFORMED = 0;
 const STRAYED = -2;

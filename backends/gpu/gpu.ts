@@ -1,3 +1,5 @@
+import type { Program } from '../../games/device.js';
+import type { Records } from '../../games/records.js';
 import type { PackedSegments } from '../../games/race/packed.js';
 import type { Finding, Kernel } from '../../games/race/kernels/kernel.js';
 import { batchFrom, type Samples } from '../../games/race/kernels/encoded-batch.js';
@@ -6,7 +8,7 @@ import { Calls } from '../calls.js';
 import type { Capacity } from '../chunk.js';
 import { tableWords, WORD_BYTES } from '../layout.js';
 import { Pool } from '../pool.js';
-import { judgeOn, replayOn, type Device, type StagingOptions } from '../staging.js';
+import { judgeOn, replayOn, runRecords, type Device, type StagingOptions } from '../staging.js';
 import { describeAdapter, openDevice } from './device.js';
 import { Pipelines } from './pipelines.js';
 import { mostWords, GpuStagingBuffer } from './staging.js';
@@ -66,6 +68,12 @@ export class GpuBackend implements Backend {
 
   replay(segments: PackedSegments): Promise<Int32Array> {
     return this.call(() => replayOn(this.current, segments));
+  }
+
+  run(program: Program, records: Records, width: number): Promise<Int32Array> {
+    return this.call(() =>
+      runRecords(this.current, records, width, (staging, chunk, read) => staging.replay(chunk, read, program)),
+    );
   }
 
   /** Runs the last chunk again without uploading it, to time the kernels alone. */

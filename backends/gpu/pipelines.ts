@@ -1,4 +1,5 @@
 import { readShaders } from '#webgpu';
+import type { Program } from '../../games/device.js';
 import type { Kernel } from '../../games/race/kernels/kernel.js';
 import { BUILT_IN } from '../../games/race/kernels/registry.js';
 import type { Chunk } from '../chunk.js';
@@ -12,10 +13,12 @@ const SHARED = ['piece', 'fixed', 'ship', 'limits', 'step', 'sphere', 'legal'];
 const BUILT_IN_FILES = ['main', 'built-in', 'thrust', 'reach', 'replay', 'pushed', 'gap'];
 const WITH_SCENES = [...BUILT_IN_FILES, 'scene', 'contact', 'neighbours', 'touch'];
 const WITHOUT_SCENES = [...BUILT_IN_FILES, 'no-scene'];
-const STEPPED = ['stepped', 'records', 'bits', 'neighbours', 'touch'];
+const STEPPED = ['stepped', 'records', 'bits', 'neighbours', 'touch', ...SHARED];
+/** A game gets none of the race's names. */
+const GAME = ['game', 'records'];
 
-/** The files of the built-in kernels, or a plug-in. */
-type ShaderSource = string[] | Kernel;
+/** The files of the built-in kernels, a plug-in, or a game's own. */
+type ShaderSource = string[] | Kernel | Program;
 
 /** The built-in kernels share a pipeline, and each plug-in that has a shader has its own. */
 export class Pipelines {
@@ -55,8 +58,8 @@ export class Pipelines {
   }
 
   /** The pipeline that replays stepped segments. */
-  stepped(): Promise<GPUComputePipeline> {
-    return this.of(STEPPED);
+  stepped(program?: Program): Promise<GPUComputePipeline> {
+    return this.of(program ?? STEPPED);
   }
 
   private of(source: ShaderSource): Promise<GPUComputePipeline> {
@@ -67,9 +70,13 @@ export class Pipelines {
   private async compileFor(source: ShaderSource): Promise<GPUComputePipeline> {
     if (source === STEPPED) return this.compile('', source);
     if (Array.isArray(source))
-      return this.compile('', source, { FIRST_CODE: 0, LAST_CODE: BUILT_IN.length - 1 });
-    const codes = { FIRST_CODE: this.codeOf(source), LAST_CODE: this.codeOf(source) };
-    return this.compile(source.wgsl!, ['main', 'plug-in'], codes).catch((error: unknown) => {
+      return this.compile('', [...source, ...SHARED], { FIRST_CODE: 0, LAST_CODE: BUILT_IN.length - 1 });
+    const code = 'judge' in source ? this.codeOf(source) : undefined;
+    const compiling =
+      code === undefined
+        ? this.compile(source.wgsl!, GAME)
+        : this.compile(source.wgsl!, ['main', 'plug-in', ...SHARED], { FIRST_CODE: code, LAST_CODE: code });
+    return compiling.catch((error: unknown) => {
       throw new Error(`the shader of ${source.name} does not compile: ${reasonOf(error)}`);
     });
   }
@@ -81,7 +88,7 @@ export class Pipelines {
     codes: Record<string, number> = {},
   ): Promise<GPUComputePipeline> {
     const { device } = this;
-    const code = `${own}\n${await readShaders([...files, ...SHARED])}`;
+    const code = `${own}\n${await readShaders(files)}`;
     const constants = { LANES: this.lanes, ...codes };
     return checked(device, () =>
       device.createComputePipeline({

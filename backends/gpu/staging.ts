@@ -1,4 +1,5 @@
 import { idleWait } from '#webgpu';
+import type { Program } from '../../games/device.js';
 import type { Chunk } from '../chunk.js';
 import { pack, planeWords, reportWords, tableWords, WORD_BYTES } from '../layout.js';
 import { copyRecords, type RecordChunk } from '../record-chunk.js';
@@ -67,9 +68,10 @@ export class GpuStagingBuffer implements StagingBuffer {
     return this.submit(sizesOf(chunk), chunk.pieces.length, (reports) => reports.slice());
   }
 
-  async replay(chunk: RecordChunk, read: ReadReports): Promise<void> {
+  /** With the race's shader, unless it is given a game's own. */
+  async replay(chunk: RecordChunk, read: ReadReports, program?: Program): Promise<void> {
     const sizes = { chunk: chunk.words, reports: chunk.reportWords };
-    this.passes = new Set([await this.pipelines.stepped()]);
+    this.passes = new Set([await this.pipelines.stepped(program)]);
     await this.reserve(sizes);
     this.write(sizes, (words) => copyRecords(chunk, words, 0));
     await this.submit(sizes, Math.ceil(chunk.count / this.pipelines.lanes), read);

@@ -1,9 +1,12 @@
 // A small platformer. Lengths are whole tenths of a millimetre, and speeds are per tick, meant for 60 a second.
 import type { GameModule, Other, Point, StepContext } from '../module/contract.js';
+import { hopperShader } from './shader.js';
 
 const METRE = 10_000;
 const [RUN, JUMP, GRAVITY, STAIR, SHOVE] = [1000, 1800, 70, 3000, 1500];
 const DASH = { factor: 3, ticks: 10, cooldown: 90 };
+/** In metres. */
+const COIN_REACH = 0.6;
 /** The bits of the one byte of input. */
 export const KEYS = { west: 1, east: 2, south: 4, north: 8, jump: 16, dash: 32 };
 
@@ -72,8 +75,27 @@ function step(
   state.z += state.vz -= GRAVITY;
   if (state.z <= ground) [state.z, state.vz] = [ground, 0];
   if (state.z < -5 * METRE) Object.assign(state, start(player));
-  if (isNear(state, nextCoin(state, player), 0.6)) state.coins++;
+  if (isNear(state, nextCoin(state, player), COIN_REACH)) state.coins++;
   return state;
+}
+
+/** The edge is found with the floats of `isNear`, which a shader does not have. */
+function takenWithin(metres: number): [least: number, most: number] {
+  const edge = (way: number): number => {
+    const place = Math.round((metres + way * COIN_REACH) * METRE);
+    return Math.abs(place / METRE - metres) < COIN_REACH ? place : place - way;
+  };
+  return [edge(-1), edge(1)];
+}
+
+function wgsl(): string {
+  const prefixed = (prefix: string, values: Record<string, number>): Record<string, number> =>
+    Object.fromEntries(Object.entries(values).map(([name, value]) => [prefix + name.toUpperCase(), value]));
+  return hopperShader({
+    constants: { METRE, RUN, JUMP, GRAVITY, STAIR, SHOVE, ...prefixed('DASH_', DASH), ...prefixed('KEY_', KEYS) },
+    blocks: BLOCKS.map((block) => block.map((metres) => metres * METRE)),
+    coins: COINS.map((coin) => coin.map(takenWithin)),
+  });
 }
 
 const hopper: GameModule<Hopper, Record<string, never>> = {
@@ -81,6 +103,7 @@ const hopper: GameModule<Hopper, Record<string, never>> = {
   version: 1,
   spawn: ({ player }) => ({ ...start(player), cooldown: 0, coins: 0 }),
   step: (state, input, context) => step(state, input, context),
+  wgsl,
   save({ x, y, z, vz, cooldown, coins }) {
     const view = new DataView(new ArrayBuffer(17));
     [x, y, z].forEach((value, axis) => view.setInt32(4 * axis, value));

@@ -1,7 +1,10 @@
 import type { Bytes, Crypto } from '../../protocol/crypto.js';
+import type { Claim } from '../../protocol/game.js';
 import { Engine, type GameState } from './engine.js';
 import type { LoadedGame } from './loaded.js';
+import { Playthrough } from './playthrough.js';
 import { checkStretch, type Stretch } from './self-check.js';
+import { GameShader } from './shader.js';
 import { largeStates, SMALL_STATES, type States } from './states.js';
 import { fingerprintOf } from './trial.js';
 
@@ -16,6 +19,7 @@ export class CheckedEngine extends Engine {
   /** Set while it is being loaded again, and for good if that did not mend it. */
   reloading?: Promise<void>;
   private readonly sample: Stretch;
+  private knownShader?: GameShader;
 
   private constructor(crypto: Crypto, game: LoadedGame, json: string, tickRate: number) {
     super(game, json, tickRate);
@@ -31,6 +35,26 @@ export class CheckedEngine extends Engine {
     const engine = new CheckedEngine(crypto, game, json, tickRate);
     engines.set(game, engine);
     return engine;
+  }
+
+  /** Undefined unless it has `wgsl`, and states that travel whole. Throws an InputError. */
+  get shader(): GameShader | undefined {
+    if (this.module.wgsl === undefined || this.states.large) return undefined;
+    return (this.knownShader ??= new GameShader(this, this.sample.start.length));
+  }
+
+  /** What a header would claim of a saved state. Undefined if the game refuses it. */
+  claimOf(saved: Bytes): Omit<Claim, 'scoreTick'> | undefined {
+    let playthrough: Playthrough | undefined;
+    try {
+      playthrough = Playthrough.from(this, saved, this.sample);
+      return { pose: this.pose(playthrough.state), score: playthrough.score };
+    } catch {
+      this.recover();
+      return undefined;
+    } finally {
+      playthrough?.end();
+    }
   }
 
   override save(state: GameState): Bytes {

@@ -75,6 +75,8 @@ export interface GameModule<State = unknown, Options = Record<string, unknown>> 
   step(state: State, input: Uint8Array, context: StepContext<Options>): State;
   save(state: State): Uint8Array;
   restore(bytes: Uint8Array): State;
+  /** `step` as a shader, where `save` always gives as many bytes. Only the backend `gpu` runs it. */
+  wgsl?: string | ((context: { options: Options; tickRate: number }) => string);
   /** Makes states travel as their hashes. They do anyway if one of the trial run's is past 512 bytes. */
   largeStates?: boolean;
   /** Called on a state that is needed no more. */

@@ -1,13 +1,16 @@
 // `doctor --game`: tries whether honest referees would agree on a game.
 import { equals } from 'uint8arrays/equals';
 import { InputError } from '../../io/input-error.js';
+import { reasonOf } from '../../io/reason.js';
 import { draws, purposeTag, type Bytes, type Crypto } from '../../protocol/crypto.js';
+import type { Device } from '../device.js';
 import { CheckedEngine } from './checked-engine.js';
-import { GAME_LIMITS } from './contract.js';
 import { Engine, isExhaustion } from './engine.js';
+import { Junk } from './junk.js';
 import type { LoadedGame } from './loaded.js';
 import { replay, type Script } from './replay.js';
 import { checkStretch, RANDOM, type Spied, type Stretch } from './self-check.js';
+import { compareShader } from './shader-check.js';
 import { playTrial } from './trial.js';
 
 const JUNK_TAG = purposeTag('junk');
@@ -15,6 +18,7 @@ const PLAYED = { players: 4, stretches: 30, ticks: 60 };
 const TIMER = 'performance.now';
 const HARMLESS = `it calls ${TIMER}, and plays the same whatever that says`;
 const JUNK = { scripts: 300, ticks: 8 };
+const SHADER_JUNK = { scripts: 900, ticks: 8 };
 
 // prettier-ignore
 const INEXACT = [
@@ -56,6 +60,8 @@ export interface Diagnosis {
   /** Unset if the trial run fails. */
   fingerprint?: Bytes;
   checks: GameCheck[];
+  /** The check of its shader. Unset if an earlier check has failed, on which that rests. */
+  tryShader?: (device: Device) => Promise<GameCheck>;
 }
 
 /** `called` gets the name of each forbidden function, whenever it is called. */
@@ -70,9 +76,9 @@ export function diagnoseGame(
   let skewMs = 0;
   Reflect.set(performance, 'now', () => timer.call(performance) + (skewMs += 1 + (skewMs % 997)));
   try {
-    const { plays, rest, fingerprint } = playAndReplay(crypto, game, chosen);
+    const { plays, rest, fingerprint, tryShader } = playAndReplay(crypto, game, chosen);
     if (fingerprint && called.delete(TIMER)) called.add(HARMLESS);
-    return { fingerprint, checks: [plays, ...forbiddenCalls(called), ...rest] };
+    return { fingerprint, tryShader, checks: [plays, ...forbiddenCalls(called), ...rest] };
   } finally {
     Reflect.set(performance, 'now', timer);
   }
@@ -92,7 +98,7 @@ function playAndReplay(
   crypto: Crypto,
   game: LoadedGame,
   { json, tickRate }: { json: string; tickRate: number },
-): { plays: GameCheck; rest: GameCheck[]; fingerprint?: Bytes } {
+): { plays: GameCheck; rest: GameCheck[] } & Omit<Diagnosis, 'checks'> {
   const engine = new Engine(game, json, tickRate);
   const stretches: Stretch[] = [];
   const plays = outcomeOf('plays', () => {
@@ -101,6 +107,7 @@ function playAndReplay(
   });
   const rest: GameCheck[] = [];
   let checked: CheckedEngine | undefined;
+  const junk = (): Junk => new Junk(stretches, draws(crypto, JUNK_TAG));
   const later: Record<string, () => string> = {
     restore() {
       for (const stretch of stretches)
@@ -119,7 +126,7 @@ function playAndReplay(
         );
       return `every ${PLAYED.ticks} ticks, played again in another order, give the same bytes; a state ${travels}`;
     },
-    junk: () => tryJunk(checked!, stretches, draws(crypto, JUNK_TAG)),
+    junk: () => tryJunk(checked!, junk().scripts(JUNK.scripts, JUNK.ticks)),
   };
   // Each rests on the one before, and would only fail for the same cause.
   let failed = plays.outcome === 'failed' ? plays : undefined;
@@ -129,7 +136,31 @@ function playAndReplay(
     if (result.outcome === 'failed') failed = result;
     rest.push(result);
   }
-  return { plays, rest, fingerprint: checked?.fingerprint };
+  const tryShader = (device: Device): Promise<GameCheck> =>
+    shaderCheck(checked!, device, stretches, junk());
+  return { plays, rest, fingerprint: checked?.fingerprint, tryShader: failed ? undefined : tryShader };
+}
+
+async function shaderCheck(
+  engine: CheckedEngine,
+  device: Device,
+  stretches: readonly Stretch[],
+  junk: Junk,
+): Promise<GameCheck> {
+  try {
+    const lengths = new Set(stretches.flatMap(({ saved }) => saved.map(({ length }) => length)));
+    if (!engine.shader || lengths.size > 1)
+      throw new Error('a shader needs states that travel whole, and that all take as many bytes');
+    const honest = await compareShader(engine, device, stretches);
+    if (honest === 0) throw new Error('the shader declines every stretch of honest play');
+    const scripts = junk.scripts(SHADER_JUNK.scripts, SHADER_JUNK.ticks).map((one) => junk.farther(engine, one));
+    const hostile = await compareShader(engine, device, scripts);
+    const shares = `${honest} of ${stretches.length} honest stretches and ${hostile} of ${scripts.length} of junk`;
+    const detail = `it plays ${shares} as step does, and leaves the rest to step`;
+    return { check: 'shader', outcome: 'passed', detail };
+  } catch (error) {
+    return { check: 'shader', outcome: 'failed', detail: reasonOf(error) };
+  }
 }
 
 function outcomeOf(check: string, run: () => string): GameCheck {
@@ -171,18 +202,7 @@ function checkWithoutSaving(engine: Engine, stretch: Stretch): void {
 }
 
 /** A cheater can sign any state and inputs. The game may throw on them, but must do the same every time. */
-function tryJunk(engine: CheckedEngine, stretches: Stretch[], random: () => number): string {
-  const below = (limit: number): number => Math.floor(random() * limit);
-  const scripts = Array.from({ length: JUNK.scripts }, (_, i): Script => {
-    const stretch = stretches[below(stretches.length)];
-    const start = stretch.start.slice();
-    for (let changes = i % 3; changes > 0; changes--) start[below(start.length)] = below(256);
-    const length = i % 2 ? (stretch.inputs.at(0)?.length ?? 1) : below(GAME_LIMITS.input + 1);
-    const inputs = Array.from({ length: JUNK.ticks }, () =>
-      Uint8Array.from({ length }, () => below(256)),
-    );
-    return { ...stretch, start, inputs };
-  });
+function tryJunk(engine: CheckedEngine, scripts: readonly Script[]): string {
   const refuse = (problem: string): never => {
     throw new InputError({ source: engine.game.source }, problem);
   };

@@ -7,16 +7,19 @@ import type { GameTerms, Judge, Position } from '../../protocol/game.js';
 import type { GameId, Header } from '../../protocol/generated/wire.js';
 import { LIMITS, ProtocolError, within } from '../../protocol/limits.js';
 import type { Match } from '../../protocol/match.js';
-import type { JudgedGame } from '../device.js';
+import type { Device, JudgedGame, ShaderTest } from '../device.js';
 import { Recent } from '../recent.js';
 import { CheckedEngine } from './checked-engine.js';
 import type { Other } from './contract.js';
 import { inUnits, otherFrom, packInputs, readPose, unpackInputs } from './encoding.js';
 import type { GameState } from './engine.js';
 import { Body, Options } from './generated/module.js';
+import { judgeModule } from './judge.js';
 import type { LoadedGame } from './loaded.js';
-import { judgeModule, ModuleMovement } from './movement.js';
+import { ModuleMovement } from './movement.js';
 import { CHECKPOINT_BYTES, checkpointTicks } from './replay.js';
+import { compareShader } from './shader-check.js';
+import { FINGERPRINTED, playTrial } from './trial.js';
 
 const SPAWN_TAG = purposeTag('spawn');
 
@@ -77,8 +80,17 @@ export class ModuleGame implements JudgedGame {
     this.citationLag = meeting && options.contactLag;
   }
 
-  judgeOn(): Judge {
-    return judgeModule;
+  get testShader(): ShaderTest | undefined {
+    const { crypto, engine } = this;
+    if (!engine.shader) return undefined;
+    return async (device) => {
+      const stretches = [...playTrial(crypto, engine, FINGERPRINTED)].map(([stretch]) => stretch);
+      await compareShader(engine, device, stretches);
+    };
+  }
+
+  judgeOn(device: Device): Judge {
+    return judgeModule(this.engine, device);
   }
 
   isState(bytes: Bytes): boolean {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { InputError } from '../../io/input-error.js';
 import { reasonOf } from '../../io/reason.js';
-import { callable, moduleKeys } from '../module-keys.js';
+import { callable, expecting, isSyncFunction, moduleKeys } from '../module-keys.js';
 import { withDefaults } from '../options.js';
 import { parseUserValue } from '../user-value.js';
 import type { GameModule } from './contract.js';
@@ -14,6 +14,10 @@ const shape = z.looseObject(
     step: callable,
     save: callable,
     restore: callable,
+    wgsl: expecting(
+      'WGSL, or a function that gives it',
+      (wgsl) => typeof wgsl === 'string' || isSyncFunction(wgsl),
+    ).optional(),
     largeStates: z.boolean('it must be true or false').optional(),
     free: callable.optional(),
     position: callable,

@@ -1,7 +1,7 @@
 import { equals } from 'uint8arrays/equals';
 import { reasonOf } from '../../io/reason.js';
 import type { Bytes, Crypto } from '../../protocol/crypto.js';
-import type { Claim, Judge, Judgement, Movement } from '../../protocol/game.js';
+import type { Claim, Judgement, Movement, Vote } from '../../protocol/game.js';
 import type { Header } from '../../protocol/generated/wire.js';
 import type { Recent } from '../recent.js';
 import type { CheckedEngine } from './checked-engine.js';
@@ -11,6 +11,7 @@ import { isExhaustion } from './engine.js';
 import type { Body } from './generated/module.js';
 import { firstDifference } from './playthrough.js';
 import { CHECKPOINT_BYTES, checkpointTicks, replay, type Replayed } from './replay.js';
+import type { PackedScript, Shaded } from './shader.js';
 import { hashOfState } from './states.js';
 
 const UNDECIDED: Judgement = { firstBadTick: 0, checksum: 0, undecided: true };
@@ -79,6 +80,14 @@ export class ModuleMovement implements Movement {
     });
   }
 
+  /** For a shader, in a game whose states travel whole. */
+  get script(): PackedScript {
+    const { header, firstTick, ticks, body, cited } = this.parts;
+    const { start, inputs, scoreTick } = body;
+    const outset = { player: header.author, tick: firstTick - 1, scoreTick };
+    return { ...outset, ticks, start, inputs, others: cited };
+  }
+
   withSnapshot(snapshot: Bytes): ModuleMovement | undefined {
     const { game, body } = this.parts;
     const { states } = game.engine;
@@ -104,6 +113,17 @@ export class ModuleMovement implements Movement {
     if (first.firstBadTick === 0) return first;
     const { firstBadTick, checksum } = this.judgeOnce();
     return firstBadTick === first.firstBadTick && checksum === first.checksum ? first : UNDECIDED;
+  }
+
+  /** The clean vote, if the states that a shader gave bear out all that the segment claims. */
+  passedBy({ saved, scoreTick }: Shaded): Vote | undefined {
+    const { game, header, ticks, body } = this.parts;
+    if (!equals(saved.get(ticks)!, body.end)) return undefined;
+    const { vote, note } = this.tally();
+    for (const [played, state] of saved) note(played, () => state);
+    if (vote.firstBadTick > 0 || !game.engine.claimOf(body.start)) return undefined;
+    const claim = game.engine.claimOf(body.end);
+    return claim && sameClaim({ ...claim, scoreTick }, header) ? vote : undefined;
   }
 
   explain(tick: number): string {
@@ -153,22 +173,29 @@ export class ModuleMovement implements Movement {
     return met;
   }
 
+  /** `note` is told of the ticks in order, and adds those that count to the vote. */
+  private tally(): { vote: Vote; note: (played: number, save: () => Bytes) => void } {
+    const { game, firstTick, ticks, body } = this.parts;
+    const marked = checkpointTicks(ticks, game.engine.tickRate);
+    const vote = { firstBadTick: 0, checksum: 0 };
+    const note = (played: number, save: () => Bytes): void => {
+      const at = CHECKPOINT_BYTES * marked.indexOf(played);
+      // The middle has no checkpoint to betray its state, even in the shortest epoch that has one.
+      if (at < 0 && played !== ticks >> 1) return;
+      const digest = hashOfState(game.crypto, save());
+      for (const byte of digest) vote.checksum = (Math.imul(vote.checksum, 31) + byte) >>> 0;
+      const claimed = body.checkpoints.subarray(at, at + CHECKPOINT_BYTES);
+      if (at >= 0 && !equals(claimed, digest.subarray(0, CHECKPOINT_BYTES)))
+        vote.firstBadTick ||= firstTick + played - 1;
+    };
+    return { vote, note };
+  }
+
   private judgeOnce(): Judgement {
     const { game, header, firstTick, ticks, body } = this.parts;
     const { states } = game.engine;
-    const marked = checkpointTicks(ticks, game.engine.tickRate);
-    // The middle has no checkpoint to betray its state, even in the shortest epoch that has one.
-    const summed = new Set([...marked, ticks >> 1]);
-    const vote = { firstBadTick: 0, checksum: 0 };
-    const replayed = this.replay((playthrough, played) => {
-      if (!summed.has(played)) return;
-      const digest = hashOfState(game.crypto, playthrough.save());
-      for (const byte of digest) vote.checksum = (Math.imul(vote.checksum, 31) + byte) >>> 0;
-      const at = CHECKPOINT_BYTES * marked.indexOf(played);
-      const claimed = body.checkpoints.subarray(at, at + CHECKPOINT_BYTES);
-      if (at >= 0 && !equals(claimed, digest.subarray(0, CHECKPOINT_BYTES)))
-        vote.firstBadTick ||= playthrough.tick;
-    });
+    const { vote, note } = this.tally();
+    const replayed = this.replay((playthrough, played) => note(played, () => playthrough.save()));
     if ('thrown' in replayed)
       return replayed.doubtful || isExhaustion(replayed.thrown)
         ? UNDECIDED
@@ -210,17 +237,6 @@ export class ModuleMovement implements Movement {
     }
   }
 }
-
-/** Judges a module's movements, on this thread. It waits for a game that is being loaded again. */
-export const judgeModule: Judge = async (movements) => {
-  const judgements: Judgement[] = [];
-  for (const movement of movements as readonly ModuleMovement[]) {
-    const { engine } = movement.parts.game;
-    while (engine.reloading) await engine.reloading;
-    judgements.push(movement.judge());
-  }
-  return judgements;
-};
 
 function sameClaim(a: Claim, b: Claim): boolean {
   return equals(a.pose, b.pose) && a.score === b.score && a.scoreTick === b.scoreTick;

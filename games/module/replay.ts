@@ -8,9 +8,13 @@ import { Playthrough, type Outset } from './playthrough.js';
 /** The first of a state's hash. The rest is on no wire, and goes into a vote's checksum. */
 export const CHECKPOINT_BYTES = 2;
 
+export function checkpointGap(tickRate: number): number {
+  return Math.ceil(tickRate / 4);
+}
+
 /** The ticks of a segment that have a checkpoint, counted from 1. Its last has its end instead. */
 export function checkpointTicks(ticks: number, tickRate: number): number[] {
-  const gap = Math.ceil(tickRate / 4);
+  const gap = checkpointGap(tickRate);
   return Array.from({ length: Math.floor((ticks - 1) / gap) }, (_, i) => (i + 1) * gap);
 }
 

@@ -18,7 +18,7 @@ export interface TrialSize {
   ticks: number;
 }
 
-const FINGERPRINTED: TrialSize = { players: 3, stretches: 10, ticks: 30 };
+export const FINGERPRINTED: TrialSize = { players: 3, stretches: 10, ticks: 30 };
 
 export interface Trial {
   fingerprint: Bytes;

@@ -1,7 +1,8 @@
 // The backends of a match. Several are dealt to its peers in turn.
 import type { Backend, BackendChoice } from '../../backends/backend.js';
-import { openBackend } from '../../backends/open.js';
-import type { JudgedGame } from '../../games/device.js';
+import { openBackend, openGameGpu } from '../../backends/open.js';
+import type { JudgedGame, ShaderTest } from '../../games/device.js';
+import { InputError } from '../../io/input-error.js';
 import type { NetworkSetup } from '../../net/network.js';
 import type { Judgement } from '../../protocol/vote.js';
 import { backendsIn } from '../scenario/backend.js';
@@ -10,19 +11,32 @@ import type { Scenario } from '../scenario/schema.js';
 /** One for each entry of `referees.backend`. Entries that are alike share theirs. */
 export async function openBackends(
   scenario: Scenario,
-  { kernels }: JudgedGame,
+  game: JudgedGame,
   warn: (message: string) => void,
   open = openBackend,
 ): Promise<Backend[]> {
-  const choices: BackendChoice[] = kernels ? backendsIn(scenario) : ['js'];
+  const { kernels } = game;
+  // A game's own shader runs only where it is asked for by name, since a wrong one gives a false vote.
+  const choices = backendsIn(scenario).map((choice) => (kernels || choice === 'gpu' ? choice : 'js'));
   const opened = new Map<BackendChoice, Backend>();
   try {
-    for (const choice of new Set(choices)) opened.set(choice, await open(choice, warn, kernels));
+    for (const choice of new Set(choices)) {
+      const ownShader = !kernels && choice === 'gpu';
+      opened.set(choice, await (ownShader ? openGameGpu(shaderTestOf(game), warn) : open(choice, warn, kernels)));
+    }
   } catch (error) {
     await closeBackends([...opened.values()]);
     throw error;
   }
   return choices.map((choice) => opened.get(choice)!);
+}
+
+function shaderTestOf({ testShader }: JudgedGame): ShaderTest {
+  if (testShader) return testShader;
+  throw new InputError(
+    { source: 'referees.backend' },
+    'gpu needs a game with wgsl, and with states that travel whole; use auto',
+  );
 }
 
 export async function closeBackends(backends: readonly Backend[]): Promise<void> {

@@ -66,11 +66,10 @@ export function resolveModule(
 }
 
 export function checkBackend(scenario: Scenario, source: Diagnostics): void {
-  const backend = backendsIn(scenario).find((name) => name !== 'auto' && name !== 'js');
-  if (playsRace(scenario) || !backend) return;
+  if (playsRace(scenario) || !backendsIn(scenario).includes('simd')) return;
   throw source.error(
     ['referees', 'backend'],
-    `only the race has kernels for ${backend}; a module is judged by its own step, so use auto`,
+    'only the race has kernels for simd; a module is judged by its own step or shader, so use auto',
   );
 }
 

@@ -16,7 +16,7 @@ describe('a scenario with a module', () => {
     ['humans: 1', /humans: only the race/],
     ['tracks: { files: [a.csv] }', /tracks: only the race/],
     ['referees: { kernels: [thrust] }', /referees.kernels: only the race/],
-    ['referees: { backend: gpu }', /referees.backend: only the race has kernels for gpu/],
+    ['referees: { backend: simd }', /referees.backend: only the race has kernels for simd/],
     ['cheaters: [{ cheat: speed, factor: 2 }]', /unknown key "factor"/],
     ['cheaters: [{ cheat: teleport }]', /cheaters.0.cheat: unknown cheat "teleport".*air-jump/],
     ['cheaters: [{ cheat: air-jmp }]', /did you mean "air-jump"/],

@@ -4,7 +4,7 @@ import { clearFinding, REPORT_WORDS, writeReport } from './finding';
 import { codeOf, openPiece, slotsOf, SPACING, stampOf, to, WORD_BYTES } from './piece';
 import { judgeReach } from './reach';
 import { judgeReplay } from './replay';
-import { CODE_BITS, CODES, writeCodes } from './stepped/bits';
+import { RUNS_END, writeRuns } from './stepped/bits';
 import { SCRATCH_BYTES } from './stepped/memory';
 import { replayGroup } from './stepped/replay';
 import { judgeThrust } from './thrust';
@@ -30,11 +30,11 @@ export function spacing(): i32 {
 }
 
 export function fixedWords(): i32 {
-  return (CODES + (2 << CODE_BITS)) / WORD_BYTES;
+  return RUNS_END / WORD_BYTES;
 }
 
 export function prepare(): void {
-  writeCodes();
+  writeRuns();
 }
 
 /** Threads share a chunk by taking each piece from one counter. */

@@ -5,27 +5,30 @@ const WIDTH_BITS = 6;
 const SMALL_BITS = 9;
 
 /**
- * For each value of the next 13 bits, the code that they start with: its length, and in the high
- * byte its value. That covers every change between two legal throttles. It lies after the planes.
+ * For each value of the next RUN_BITS, the run of whole codes that they start with: a byte for each of
+ * up to six values, one for their length in bits, and one for how many they are. It lies after the planes.
  */
-export const CODES = 13 * SPACING * WORD_BYTES;
-export const CODE_BITS = 13;
-/** The length of a longer code. Five of these still sum to one byte. */
-export const TOO_LONG = 51;
+const RUNS = 13 * SPACING * WORD_BYTES;
+const RUN_BITS = 11;
+const RUN_BYTES = 8;
+const MOST_IN_RUN = 6;
+const LENGTH = RUNS + 6,
+  COUNT = RUNS + 7;
+export const RUNS_END = RUNS + (RUN_BYTES << RUN_BITS);
 
 let body: usize = 0;
 export let bit = 0;
 export let malformed = false;
 
-export function openBits(at: usize, from: i32): void {
+export function openBits(at: usize): void {
   body = at;
-  bit = from;
+  bit = 0;
   malformed = false;
 }
 
 /** At least 57 bits. */
-export function peekAt(at: usize, from: i32): u64 {
-  return load<u64>(at + (from >> 3)) >> (from & 7);
+function peekAt(at: usize, from: i32): u64 {
+  return load<u64>(at + (from >>> 3)) >> <u32>(from & 7);
 }
 
 export function read(width: i32): i32 {
@@ -34,7 +37,7 @@ export function read(width: i32): i32 {
   return <i32>value;
 }
 
-function unzigzag(code: i32): i32 {
+export function unzigzag(code: i32): i32 {
   return (code >>> 1) ^ -(code & 1);
 }
 
@@ -45,17 +48,25 @@ function readWidth(): i32 {
   return 0;
 }
 
-/** Puts the values `spacing` bytes apart. */
+/** Puts the values `spacing` bytes apart. They are left for `unzigzagAt`, which takes four lanes at once. */
 export function readList(into: usize, count: i32, spacing: i32): void {
   if (count == 0) return;
+  const at = body;
   const width = readWidth();
-  const mask = (<u64>1 << width) - 1;
-  let from = bit;
-  for (const at = body, end = into + count * spacing; into < end; into += spacing) {
-    store<i32>(into, unzigzag(<i32>(peekAt(at, from) & mask)));
-    from += width;
-  }
-  bit = from;
+  const from = bit;
+  const mask = <i32>((<u64>1 << width) - 1);
+  bit = from + count * width;
+  // Most lists have two to four values, and a loop would cost as much as they do.
+  store<i32>(into, <i32>peekAt(at, from) & mask);
+  if (count > 1) store<i32>(into + spacing, <i32>peekAt(at, from + width) & mask);
+  if (count > 2) store<i32>(into + 2 * spacing, <i32>peekAt(at, from + 2 * width) & mask);
+  if (count > 3) store<i32>(into + 3 * spacing, <i32>peekAt(at, from + 3 * width) & mask);
+  for (let i = 4; i < count; i++) store<i32>(into + i * spacing, <i32>peekAt(at, from + i * width) & mask);
+}
+
+export function unzigzagAt(at: usize): v128 {
+  const codes = v128.load(at);
+  return v128.xor(i32x4.shr_u(codes, 1), i32x4.shr_s(i32x4.shl(codes, 31), 31));
 }
 
 export function skipList(count: i32): void {
@@ -67,7 +78,7 @@ function valueOf(next: i32, zeros: i32): i32 {
   return unzigzag((((next >> (zeros + 1)) & ((1 << zeros) - 1)) | (1 << zeros)) - 1);
 }
 
-export function readSmall(): i32 {
+function readSmall(): i32 {
   const next = <i32>peekAt(body, bit);
   const zeros = min(ctz(next), SMALL_BITS);
   if (zeros != ctz(next)) malformed = true;
@@ -75,10 +86,50 @@ export function readSmall(): i32 {
   return valueOf(next, zeros);
 }
 
-export function writeCodes(): void {
-  for (let next = 0; next < 1 << CODE_BITS; next++) {
-    const length = 2 * ctz(next) + 1;
-    const code = length > CODE_BITS ? TOO_LONG : length | (valueOf(next, ctz(next)) << 8);
-    store<u16>(2 * next, code, CODES);
+function runOf(next: u64): usize {
+  return (<usize>next << 3) & ((RUN_BYTES << RUN_BITS) - RUN_BYTES);
+}
+
+/** Each value as one byte. It writes junk into the seven bytes after them. */
+export function readSmalls(into: usize, count: i32): void {
+  const end = into + count;
+  const at = body;
+  let from = bit;
+  while (into < end) {
+    let next = peekAt(at, from);
+    let run = runOf(next);
+    const room = end - into;
+    if (load<u8>(run, COUNT) == 0 || room < load<u8>(run, COUNT)) {
+      bit = from;
+      store<u8>(into++, readSmall());
+      from = bit;
+      continue;
+    }
+    // Five runs fit in what was read. A code that is too long for the table holds up those after it.
+    for (let i = 0; i < 5; i++) {
+      v128.store64_lane(into, v128.load64_zero(run, RUNS), 0);
+      into += load<u8>(run, COUNT);
+      from += load<u8>(run, LENGTH);
+      if (i == 0 && room < 5 * MOST_IN_RUN) break;
+      next >>= load<u8>(run, LENGTH);
+      run = runOf(next);
+    }
+  }
+  bit = from;
+}
+
+export function writeRuns(): void {
+  for (let bits = 0; bits < 1 << RUN_BITS; bits++) {
+    const run = runOf(bits);
+    let length = 0;
+    let count = 0;
+    for (; count < MOST_IN_RUN; count++) {
+      const zeros = ctz(bits >> length);
+      if (length + 2 * zeros + 1 > RUN_BITS) break;
+      store<u8>(run + count, valueOf(bits >> length, zeros), RUNS);
+      length += 2 * zeros + 1;
+    }
+    store<u8>(run, length, LENGTH);
+    store<u8>(run, count, COUNT);
   }
 }

@@ -1,12 +1,12 @@
 // `Replay.advance` of games/race/kernels/inputs.ts, for four segments at once.
 import { mixed } from '../finding';
-import { add, clamp, FINE_BITS, mul, mulQ15, roundShift, shr, square, sub, widest, xor3 } from '../fixed';
+import { add, clamp, FINE_BITS, mul, mulQ15, or3, roundShift, shr, square, sub, widest, xor3 } from '../fixed';
 import { BOW, DRAG, ENGINE, GRAVITY, TOP_SPIN, WALL } from '../limits';
 import { VECTOR_BYTES, WORD_BYTES } from '../piece';
 import { evidence, excessOf, normalised } from '../step';
-import { CHANGE_BYTES, CHANGES, CHECKSUM, COURSE, DYNAMICS, FIRST_TICK, JUDGED } from './memory';
+import { CHANGES, CHANGES_BYTES, THRUSTERS, CHECKSUM, COURSE, DYNAMICS, FIRST_TICK, JUDGED } from './memory';
 import { MOST_THROTTLE, OPEN, ORIENTATION, POSITION, PUSH, RECORD, SCORE, SCORE_TICK } from './memory';
-import { settingOf, SIGHT, SPIN, TARGET, TARGETS, THROTTLES, vectorAt, VELOCITY, wordAt } from './memory';
+import { settingOf, SIGHT, SPIN, spread, TARGET, TARGETS, THROTTLES, vectorAt, VELOCITY, wordAt } from './memory';
 
 const TARGET_RADIUS = 8 << 16;
 const X = 0,
@@ -21,11 +21,9 @@ export function dynamic(scratch: usize, index: i32): v128 {
 export function aim(lane: usize): void {
   const setting = settingOf(wordAt(lane, RECORD));
   const targets = wordAt(setting, TARGETS);
+  const next = targets > 0 ? <u32>wordAt(lane, SCORE) % targets : 0;
+  spread(lane + TARGET, setting + (wordAt(setting, COURSE) + 3 * next) * WORD_BYTES);
   store<i32>(lane + SIGHT, targets > 0 ? TARGET_RADIUS + 1 : 0);
-  if (targets == 0) return;
-  const target = setting + (wordAt(setting, COURSE) + 3 * (<u32>wordAt(lane, SCORE) % targets)) * WORD_BYTES;
-  for (let axis = 0; axis < 3; axis++)
-    store<i32>(lane + TARGET + axis * VECTOR_BYTES, wordAt(target, axis * WORD_BYTES));
 }
 
 function wayOn(scratch: usize, axis: i32): v128 {
@@ -50,22 +48,33 @@ function score(scratch: usize, i: i32): void {
   }
 }
 
-/** Returns the new position. */
+/** As if there were no wall. Returns the new position. */
 function move(scratch: usize, axis: i32, kick: v128, drags: bool): v128 {
-  const at = scratch + axis * VECTOR_BYTES;
+  const at = scratch + axis;
   const before = vectorAt(at, VELOCITY);
   let velocity = add(add(before, dynamic(at, GRAVITY)), kick);
   if (drags) velocity = sub(velocity, shr(mulQ15(before, dynamic(scratch, DRAG)), 3));
-  let position = add(vectorAt(at, POSITION), roundShift(velocity, FINE_BITS));
-  const wall = dynamic(at, WALL);
-  const atWall = i32x4.ge_u(i32x4.abs(position), wall);
-  if (v128.any_true(atWall)) {
-    position = clamp(position, wall);
-    velocity = v128.bitselect(i32x4.neg(shr(velocity, 1)), velocity, atWall);
-  }
+  const position = add(vectorAt(at, POSITION), roundShift(velocity, FINE_BITS));
   v128.store(at + POSITION, position);
   v128.store(at + VELOCITY, velocity);
   return position;
+}
+
+function atWall(at: usize, position: v128): v128 {
+  return i32x4.ge_u(i32x4.abs(position), dynamic(at, WALL));
+}
+
+/** Returns the positions, folded for the checksum. */
+function bounce(scratch: usize): v128 {
+  let folded = i32x4.splat(0);
+  for (let at = scratch; at < scratch + VELOCITY; at += VECTOR_BYTES) {
+    const position = clamp(vectorAt(at, POSITION), dynamic(at, WALL));
+    const velocity = vectorAt(at, VELOCITY);
+    v128.store(at + POSITION, position);
+    v128.store(at + VELOCITY, v128.bitselect(i32x4.neg(shr(velocity, 1)), velocity, atWall(at, position)));
+    folded = v128.xor(folded, position);
+  }
+  return folded;
 }
 
 /** Returns the half angle. */
@@ -74,6 +83,18 @@ function spinUp(scratch: usize, axis: i32, throttle: v128): v128 {
   const spin = clamp(add(vectorAt(scratch, SPIN + axis), push), dynamic(scratch, TOP_SPIN));
   v128.store(scratch + SPIN + axis, spin);
   return roundShift(spin, 8);
+}
+
+/** Tick 0 is the start. */
+export function changeThrottles(scratch: usize, i: i32): void {
+  const at = scratch + i * THRUSTERS;
+  const first = v128.load64_lane(at, v128.load64_zero(at, CHANGES), 1, CHANGES + CHANGES_BYTES);
+  const third = v128.load64_zero(at, CHANGES + 2 * CHANGES_BYTES);
+  const last = v128.load64_lane(at, third, 1, CHANGES + 3 * CHANGES_BYTES);
+  const four = i32x4.shuffle(first, last, 0, 2, 4, 6);
+  const fifth = i32x4.shuffle(first, last, 1, 3, 5, 7);
+  v128.store(scratch + THROTTLES, i8x16.add(vectorAt(scratch, THROTTLES), four));
+  v128.store(scratch + THROTTLES + Y, i8x16.add(vectorAt(scratch, THROTTLES + Y), fifth));
 }
 
 function byteOf(bytes: v128, index: i32): v128 {
@@ -86,14 +107,9 @@ export function flyTick(scratch: usize, i: i32, drags: bool, pushed: bool): void
   for (let at = scratch; pushed && at < scratch + ORIENTATION; at += VECTOR_BYTES)
     v128.store(at, add(v128.load(at), vectorAt(at, PUSH)));
 
-  const change = scratch + i * CHANGE_BYTES;
-  const four = i8x16.add(vectorAt(scratch, THROTTLES), vectorAt(change, CHANGES));
-  const fifth = v128.and(
-    add(vectorAt(scratch, THROTTLES + Y), vectorAt(change, CHANGES + Y)),
-    i32x4.splat(255),
-  );
-  v128.store(scratch + THROTTLES, four);
-  v128.store(scratch + THROTTLES + Y, fifth);
+  changeThrottles(scratch, i);
+  const four = vectorAt(scratch, THROTTLES);
+  const fifth = v128.and(vectorAt(scratch, THROTTLES + Y), i32x4.splat(255));
   const main = byteOf(four, 0);
   const up = byteOf(four, 1);
   const down = byteOf(four, 2);
@@ -126,9 +142,11 @@ export function flyTick(scratch: usize, i: i32, drags: bool, pushed: bool): void
   const noseY = shr(add(mul(qx, qy), mul(qw, qz)), 14);
   const noseZ = shr(sub(mul(qx, qz), mul(qw, qy)), 14);
   const worked = v128.xor(evidence(noseX, noseY, noseZ), norm);
-  const px = move(scratch, 0, mulQ15(thrust, noseX), drags);
-  const py = move(scratch, 1, mulQ15(thrust, noseY), drags);
-  const pz = move(scratch, 2, mulQ15(thrust, noseZ), drags);
-  const sum = mixed(v128.xor(worked, xor3(px, py, pz)), i32x4.splat(i));
+  const px = move(scratch, X, mulQ15(thrust, noseX), drags);
+  const py = move(scratch, Y, mulQ15(thrust, noseY), drags);
+  const pz = move(scratch, Z, mulQ15(thrust, noseZ), drags);
+  const walled = or3(atWall(scratch + X, px), atWall(scratch + Y, py), atWall(scratch + Z, pz));
+  const folded = v128.any_true(v128.and(walled, open)) ? bounce(scratch) : xor3(px, py, pz);
+  const sum = mixed(v128.xor(worked, folded), i32x4.splat(i));
   v128.store(scratch + CHECKSUM, add(vectorAt(scratch, CHECKSUM), v128.and(sum, open)));
 }

@@ -6,17 +6,18 @@ import { DRAG, TOP_SPEED, WALL } from '../limits';
 import { findPush, kicks, shoves } from '../neighbours';
 import { LANES, openSettings, settingsFrom, VECTOR_BYTES, WORD_BYTES } from '../piece';
 import { anyNegative, xOf, yOf, zOf } from '../vector';
-import { aim, dynamic, flyTick } from './fly';
-import { CHANGES, CHECKPOINT_BYTES, CHECKPOINT_TICKS, CHECKPOINTS, CHECKSUM, END } from './memory';
+import { aim, changeThrottles, dynamic, flyTick } from './fly';
+import { CHANGES, CHANGES_BYTES, CHECKPOINT_BYTES, CHECKPOINT_TICKS, CHECKPOINTS, CHECKSUM, END } from './memory';
 import { FIRST_TICK, JUDGED, MOST_THROTTLE, OPEN, ORIENTATION, PASSAGES, POSITION } from './memory';
 import { PUSH, RECORD, SCORE, settingOf, THROTTLES, TICKS, vectorAt, VELOCITY, wordAt } from './memory';
-import { addUp, COARSE_BITS, DIGEST_BITS, unpackControls, unpackHead, unpackTail } from './unpack';
+import { addUp, COARSE_BITS, DIGEST_BITS, unpack } from './unpack';
 
 /** In a chunk, as backends/record-chunk.ts writes it. */
 const STAMP = 0,
+  COUNT = WORD_BYTES,
   ORIGIN = 2 * WORD_BYTES,
-  STARTS = 3 * WORD_BYTES;
-const REPORT_BYTES = 3 * WORD_BYTES;
+  STARTS = 4 * WORD_BYTES;
+const REPORT_BYTES = 2 * WORD_BYTES;
 
 /** Among a setting's words. */
 const VICINITY = PASSAGES / WORD_BYTES,
@@ -132,16 +133,16 @@ export function replayGroup(chunk: usize, reports: usize, first: i32, end: i32, 
   for (; lanes < min(LANES, end - first); lanes++) {
     const record = recordOf(chunk, first + lanes);
     if (!inStep(setting, settingOf(record))) break;
-    unpackHead(scratch + lanes * WORD_BYTES, record);
-  }
-  unpackControls(scratch, lanes, ticks);
-  for (let lane = scratch; lane < scratch + lanes * WORD_BYTES; lane += WORD_BYTES) {
-    unpackTail(lane, checkpoints);
+    const lane = scratch + lanes * WORD_BYTES;
+    const changes = scratch + CHANGES + lanes * CHANGES_BYTES;
+    store<i32>(lane + RECORD, <i32>record);
+    store<i32>(lane + OPEN, -i32(unpack(lane, changes, record, checkpoints)));
     aim(lane);
   }
   addUp(scratch, checkpoints, every);
-  v128.store(scratch + THROTTLES, vectorAt(scratch, CHANGES));
-  v128.store(scratch + THROTTLES + VECTOR_BYTES, vectorAt(scratch, CHANGES + VECTOR_BYTES));
+  v128.store(scratch + THROTTLES, zero);
+  v128.store(scratch + THROTTLES + VECTOR_BYTES, zero);
+  changeThrottles(scratch, 0);
   v128.store(scratch + MOST_THROTTLE, v128.or(illegalStart(scratch), i32x4.splat(32)));
   // A malformed lane is never open, so these stay as its verdict.
   v128.store(scratch + JUDGED, zero);
@@ -153,7 +154,8 @@ export function replayGroup(chunk: usize, reports: usize, first: i32, end: i32, 
     const report = reports + (first + i) * REPORT_BYTES;
     store<i32>(report, wordAt(lane, OPEN) != 0 ? CLEAN : wordAt(lane, JUDGED));
     store<i32>(report, wordAt(lane, CHECKSUM), WORD_BYTES);
-    store<i32>(report, wordAt(chunk, STAMP), 2 * WORD_BYTES);
   }
+  const next = first + lanes;
+  if (next == wordAt(chunk, COUNT)) store<i32>(reports + next * REPORT_BYTES, wordAt(chunk, STAMP));
   return lanes;
 }
