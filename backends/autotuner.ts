@@ -29,7 +29,7 @@ export interface Alternative {
 }
 
 export class Autotuner implements Backend {
-  /** Whether the last large call was a trial, and not yet sent to the fastest backend. */
+  /** Whether the last call was a trial, and not yet sent to the fastest backend. */
   exploring = false;
   private readonly started: Backend[];
   private readonly used = new Set<Backend>();
@@ -83,6 +83,7 @@ export class Autotuner implements Backend {
 
   private route<T>(shape: Shape, call: (backend: Backend) => Promise<T>): Promise<T> {
     if (shape.samples >= MIN_TUNED_SAMPLES) return this.timed(shape, call);
+    this.exploring = false;
     this.used.add(this.base);
     return call(this.base);
   }

@@ -40,6 +40,8 @@ export interface Capacity {
   words: number;
   columns: number;
   pieces: number;
+  /** Of stepped segments. */
+  records: number;
 }
 
 export function planesFor(kernels: readonly Kernel[]): number {

@@ -67,7 +67,9 @@ export class Fallback implements Backend {
   }
 
   run(program: Program, records: Records, width: number): Promise<Int32Array | undefined> {
-    return this.calls.track(this.attempt(async (backend) => backend.run?.(program, records, width)));
+    return this.calls.track(
+      this.attempt(async (backend) => backend.run?.(program, records, width)),
+    );
   }
 
   async close(): Promise<void> {

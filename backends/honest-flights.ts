@@ -38,7 +38,14 @@ export function claimedTruly(flight: Unclaimed, earlier: readonly Ship[] = []): 
   const { limits, firstTick, course, vicinity, start, scoreBefore, controls } = flight;
   const replay = new Replay(flight);
   const flown = Array.from(controls, () => (replay.advance(), copyOf(replay.ship)));
-  const rules = { limits, firstTick, course, vicinity, ticks: flown.length, lead: earlier.length + 1 };
+  const rules = {
+    limits,
+    firstTick,
+    course,
+    vicinity,
+    ticks: flown.length,
+    lead: earlier.length + 1,
+  };
   const body = encodeBody(layoutOf(rules), [...earlier, start, ...flown], scoreBefore);
   return { ...rules, claim: { pose: writePose(replay.ship), ...replay.score }, body };
 }

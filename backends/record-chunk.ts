@@ -32,7 +32,7 @@ function wordsBetween(from: Page, to: Page): number {
 export function recordChunksOf(records: Records, width: number, capacity: Capacity): RecordChunk[] {
   const { pages } = records;
   const fits = (from: Page, to: Page): boolean =>
-    to.record - from.record <= Math.min(capacity.pieces, capacity.words / width) &&
+    to.record - from.record <= Math.min(capacity.records, capacity.words / width) &&
     wordsBetween(from, to) <= capacity.words;
   const chunks: RecordChunk[] = [];
   for (let first = 0, end = 1; end < pages.length; first = end++) {

@@ -9,7 +9,12 @@ import {
   type Kernel,
 } from '../games/race/kernels/kernel.js';
 import { KERNELS } from '../games/race/kernels/registry.js';
-import { packSegments, verdictOn, type PackedSegments, type WireSegment } from '../games/race/packed.js';
+import {
+  packSegments,
+  verdictOn,
+  type PackedSegments,
+  type WireSegment,
+} from '../games/race/packed.js';
 import { IMMOVABLE } from '../games/race/physics/body.js';
 import { FINE_METRE, METRE, UNIT } from '../games/race/physics/fixed.js';
 import { CITED, pushOn } from '../games/race/physics/push.js';
@@ -80,7 +85,10 @@ function steppedFrom({ limits: { scene, ...limits }, planes, length, lead }: Bat
   const controls = planes.controls.slice(1, length);
   const scoreBefore = NO_SCORE;
   const flight = { limits, firstTick: 1, start, scoreBefore, controls, course, vicinity };
-  return claimedTruly(flight, Array.from({ length: lead - 1 }, (_, i) => sampleAt(planes, i)));
+  return claimedTruly(
+    flight,
+    Array.from({ length: lead - 1 }, (_, i) => sampleAt(planes, i)),
+  );
 }
 
 /** Each trial batch truly claimed, and then with a false checkpoint, end and score, and cut short. */
@@ -138,7 +146,10 @@ export function selfTested(backend: Backend, others: readonly Kernel[] = []): Pr
 }
 
 /** Returns `backend` if it passes. Otherwise closes it, and throws. */
-export async function tested(backend: Backend, test: (backend: Backend) => Promise<void>): Promise<Backend> {
+export async function tested(
+  backend: Backend,
+  test: (backend: Backend) => Promise<void>,
+): Promise<Backend> {
   try {
     await test(backend);
     return backend;

@@ -3,22 +3,25 @@ import { surveyBackends, type BackendHealth } from '../backends/diagnose.js';
 import { sampleAt, type Batch } from '../games/race/kernels/kernel.js';
 import { KERNELS } from '../games/race/kernels/registry.js';
 import { step } from '../games/race/physics/step.js';
+import { HOPPER_TICKS } from './hopper.js';
 import { timeLaunches, type LaunchTiming } from './launches.js';
 import { OpenBackends } from './backends.js';
-import { CLIENT_TICKS, CLIENTS, Workload, FULL_LOAD } from './workload.js';
+import { CLIENT_TICKS, CLIENTS, Workload, FULL_LOAD, type PARTS } from './workload.js';
 import { timeReplayBaselines, timeThrustBaselines, type Baselines } from './native.js';
 import { ratiosOf, type Ratio } from './ratios.js';
-import { SEGMENT_TICKS, SegmentWorkload } from './segments.js';
-import { timeJob, timeSteppedJob, type KernelTiming } from './sizes.js';
+import { raceLoad, SEGMENT_TICKS } from './segments.js';
+import { timeJob, timeStage, type KernelTiming } from './sizes.js';
 import type { Stage } from './stepped.js';
 import { timeAll, timed, type Timing } from './timing.js';
 import { timeWorlds, type WorldBench, type WorldOptions } from './worlds.js';
 
 const MILLION = 1_000_000;
+/** About as many segments as a large match judges in an epoch. */
+const EPOCH_AUDITS = 2000;
 
 export interface BenchOptions extends WorldOptions {
-  /** `kernels` includes `stepped`. */
-  only?: 'kernels' | 'stepped' | 'worlds';
+  /** `kernels` includes `stepped`. Matches are timed by lab/, so with those nothing is timed here. */
+  only?: (typeof PARTS)[number];
   sizes: readonly number[];
   /** Whether to time launches of many sizes. Unless set, that is done on a hardware GPU. */
   launches?: boolean;
@@ -35,7 +38,7 @@ export interface BenchResult {
   results: KernelTiming[];
   /** All three kernels in one call. */
   fused: KernelTiming[];
-  /** Stepped segments through the game's own judge: one segment, and `samples` ticks of them. */
+  /** Stepped segments through their game's own judge, by stage: one, an epoch's worth, and `samples` ticks. */
   audits: KernelTiming[];
   baselines: Baselines;
   launches: LaunchTiming[];
@@ -70,7 +73,7 @@ export async function bench(options: BenchOptions): Promise<BenchResult> {
     interrupted: false,
   };
   try {
-    if (options.only !== 'worlds') {
+    if (options.only !== 'worlds' && options.only !== 'matches') {
       const backends = new OpenBackends();
       try {
         await backends.open(result.backends);
@@ -91,24 +94,34 @@ export async function bench(options: BenchOptions): Promise<BenchResult> {
 
 async function timeStepped(
   backends: OpenBackends,
-  { sizes, signal, progress }: BenchOptions,
+  options: BenchOptions,
   result: BenchResult,
 ): Promise<void> {
-  const workload = new SegmentWorkload();
-  const segmentsIn = (ticks: number): number => Math.ceil(Math.min(ticks, FULL_LOAD) / SEGMENT_TICKS);
-  const time = (stage: Stage, segments: number): Promise<KernelTiming[]> => {
-    progress(`timing ${stage} on ${segments.toLocaleString('en-US')} segments`);
-    const load = workload.load(segments * SEGMENT_TICKS);
-    return timeSteppedJob(backends, { workload, stage, load }, signal);
+  const { sizes, signal } = options;
+  const whole = (ticks: number, each: number, most: number): number =>
+    each * Math.ceil(Math.min(ticks, most) / each);
+  const inRace = (ticks: number): number => whole(ticks, SEGMENT_TICKS, FULL_LOAD);
+  const time = async (rows: KernelTiming[], stage: Stage, all: number[]): Promise<void> => {
+    for (const ticks of new Set(all)) {
+      options.progress(`timing ${stage} on ${ticks.toLocaleString('en-US')} ticks`);
+      rows.push(...(await timeStage(backends, stage, ticks, signal)));
+    }
   };
-  for (const segments of new Set(sizes.map(segmentsIn)))
-    result.results.push(...(await time('stepped', segments)));
-  progress('building and timing the baselines');
-  const most = segmentsIn(result.samples);
-  await timeReplayBaselines(result.baselines, workload.load(most * SEGMENT_TICKS), signal);
-  for (const segments of new Set([most, 1]))
-    for (const stage of ['audit', 'decode+audit'] as const)
-      result.audits.push(...(await time(stage, segments)));
+  const { samples, results, audits } = result;
+  await time(results, 'stepped', sizes.map(inRace));
+  options.progress('building and timing the baselines');
+  await timeReplayBaselines(result.baselines, raceLoad(inRace(samples)), signal);
+  const ticks = [
+    SEGMENT_TICKS,
+    whole(samples, SEGMENT_TICKS, EPOCH_AUDITS * SEGMENT_TICKS),
+    inRace(samples),
+  ];
+  await time(audits, 'audit', ticks);
+  await time(audits, 'decode+audit', ticks);
+  await time(audits, 'hopper', [
+    HOPPER_TICKS,
+    whole(samples, HOPPER_TICKS, EPOCH_AUDITS * HOPPER_TICKS),
+  ]);
 }
 
 async function timeSamples(

@@ -4,7 +4,6 @@ import { openJs } from '../backends/js/js.js';
 import type { KernelName } from '../games/race/kernels/kernel.js';
 import { KERNELS } from '../games/race/kernels/registry.js';
 import { contenderOf } from './contender.js';
-import { SegmentWorkload } from './segments.js';
 import { steppedContender, type Stage } from './stepped.js';
 import { Workload } from './workload.js';
 import type { Call } from './timing.js';
@@ -12,12 +11,10 @@ import type { Call } from './timing.js';
 export type JsTask = { samples: number } & ({ kernels: KernelName[] } | { stage: Stage });
 
 const workload = new Workload();
-const segments = new SegmentWorkload();
 const js = openJs();
 
 export default function call({ samples, ...task }: JsTask): Promise<Call> {
-  if ('stage' in task)
-    return steppedContender(js, { ...task, workload: segments, load: segments.load(samples) }).call();
+  if ('stage' in task) return steppedContender(js, task.stage, samples).call();
   const kernels = task.kernels.map((name) => KERNELS[name]);
   return contenderOf(js, { workload, load: workload.load(samples), kernels }).call();
 }

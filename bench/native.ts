@@ -10,7 +10,7 @@ import { CLEAN, type Batch } from '../games/race/kernels/kernel.js';
 import { KERNELS } from '../games/race/kernels/registry.js';
 import { VERDICT_WORDS } from '../games/race/packed.js';
 import { FINE_METRE, METRE } from '../games/race/physics/fixed.js';
-import type { SegmentLoad } from './segments.js';
+import type { RaceLoad } from './segments.js';
 import { CLIENT_TICKS, FLIGHTS, type Workload } from './workload.js';
 import { summarise, type Call, type Timing } from './timing.js';
 
@@ -75,14 +75,15 @@ export async function timeThrustBaselines(
   for (const { name, timing, verdicts } of await runAll(programs, baselines.missing, signal)) {
     const disagreements = cheats.filter((cheat, b) => cheat !== Boolean(verdicts[b])).length;
     if (name !== 'bus') baselines.results.push({ name, samples, ...timing, disagreements });
-    else baselines.bus_bytes_per_s = (clients * length * POSITION_BYTES) / (timing.median_ms / 1000);
+    else
+      baselines.bus_bytes_per_s = (clients * length * POSITION_BYTES) / (timing.median_ms / 1000);
   }
 }
 
 /** Adds our own replay, on the bytes that the backends are given. */
 export async function timeReplayBaselines(
   baselines: Baselines,
-  { packed, ticks: samples, verdicts: due }: SegmentLoad,
+  { packed, ticks: samples, verdicts: due }: RaceLoad,
   signal?: AbortSignal,
 ): Promise<void> {
   const { starts, words, pages } = packed;
@@ -94,7 +95,9 @@ export async function timeReplayBaselines(
   };
   for (const { name, timing, verdicts } of await runAll(programs, baselines.missing, signal)) {
     const differs = (at: number): boolean => verdicts[at] !== due[at];
-    const wrong = starts.filter((_, i) => differs(VERDICT_WORDS * i) || differs(VERDICT_WORDS * i + 1));
+    const wrong = starts.filter(
+      (_, i) => differs(VERDICT_WORDS * i) || differs(VERDICT_WORDS * i + 1),
+    );
     baselines.results.push({ name, samples, ...timing, disagreements: wrong.length });
   }
 }

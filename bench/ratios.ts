@@ -73,7 +73,11 @@ export function ratiosOf(
   speed('simd stepped, over the same in C', simd, baseline('c-stepped'));
   speed('threaded simd stepped, over one thread', row('stepped', 'simd', samples, true), simd);
   speed('gpu stepped, over js', gpu, row('stepped', 'js'));
-  speed('gpu stepped, over the same in CUDA from pageable memory', gpu, baseline('cuda-stepped-pageable'));
+  speed(
+    'gpu stepped, over the same in CUDA from pageable memory',
+    gpu,
+    baseline('cuda-stepped-pageable'),
+  );
   speed('gpu stepped, over thrust in CUDA from pageable memory', gpu, baseline('cuda-pageable'));
   return [...ratios, ...worstAuto(results), ...worstGrowth(results, samples)];
 }

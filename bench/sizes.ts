@@ -10,7 +10,8 @@ import { VERDICT_WORDS } from '../games/race/packed.js';
 import { contenderOf, type BenchJob } from './contender.js';
 import type { OpenBackends } from './backends.js';
 import type { JsTask } from './js-worker.js';
-import { steppedContender, type SteppedJob } from './stepped.js';
+import { raceLoad } from './segments.js';
+import { steppedContender, type Stage } from './stepped.js';
 import { FULL_LOAD } from './workload.js';
 import { timeAll, timed, type Contender, type Timing } from './timing.js';
 
@@ -54,21 +55,22 @@ export async function timeJob(
   return rows;
 }
 
-export async function timeSteppedJob(
+export async function timeStage(
   backends: OpenBackends,
-  job: SteppedJob,
+  stage: Stage,
+  ticks: number,
   signal?: AbortSignal,
 ): Promise<KernelTiming[]> {
-  const { stage, load } = job;
-  const contender = (backend: Backend): Contender => steppedContender(backend, job);
-  const rows = await timeEach(backends, { stage, samples: load.ticks }, contender, signal);
+  const contender = (backend: Backend): Contender => steppedContender(backend, stage, ticks);
+  const rows = await timeEach(backends, { stage, samples: ticks }, contender, signal);
   const [row, gpu] = [rows.find(({ backend }) => backend === 'gpu'), backends.resident];
   if (row && gpu && stage === 'stepped') {
-    const chunks = recordChunksOf(load.packed, VERDICT_WORDS, gpu.capacity);
-    row.bytes_moved = WORD_BYTES * chunks.reduce((sum, one) => sum + one.words + one.reportWords, 0);
+    const chunks = recordChunksOf(raceLoad(ticks).packed, VERDICT_WORDS, gpu.capacity);
+    row.bytes_moved =
+      WORD_BYTES * chunks.reduce((sum, one) => sum + one.words + one.reportWords, 0);
     await contender(gpu).call();
     if (chunks.length === 1)
-      row.resident_ms = await residentMs(gpu, load.ticks >= 1e6 ? CLOCK_RISE_MS : 0);
+      row.resident_ms = await residentMs(gpu, ticks >= 1e6 ? CLOCK_RISE_MS : 0);
   }
   return rows;
 }
@@ -80,8 +82,10 @@ async function timeEach(
   signal?: AbortSignal,
 ): Promise<KernelTiming[]> {
   const { samples } = task;
-  const opened = backends.opened.filter(
-    ({ resident }) => !resident?.software || samples <= MOST_ON_SOFTWARE,
+  const kernel = 'stage' in task ? task.stage : task.kernels.join('+');
+  const opened = backends.opened.filter(({ resident }) =>
+    // A module runs on `js` or on `gpu`.
+    resident ? !resident.software || samples <= MOST_ON_SOFTWARE : kernel !== 'hopper',
   );
   const timings = await timeAll(
     [
@@ -90,7 +94,6 @@ async function timeEach(
     ],
     signal,
   );
-  const kernel = 'stage' in task ? task.stage : task.kernels.join('+');
   return [{ backend: 'js' as const, threads: 1 }, ...opened].map(({ backend, threads }, i) => ({
     kernel,
     backend,

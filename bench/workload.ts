@@ -9,6 +9,7 @@ import {
 import { METRE } from '../games/race/physics/fixed.js';
 import { FIELDS } from '../games/race/physics/ship.js';
 
+export const PARTS = ['kernels', 'stepped', 'worlds', 'matches'] as const;
 export const CLIENT_TICKS = 4800;
 /** 300 MB, so the samples do not fit in the CPU's cache. Further clients reuse this memory. */
 export const CLIENTS = 1200;

@@ -2,6 +2,8 @@ import type { Colors } from 'picocolors/types.js';
 import type { BenchResult } from '../bench/bench.js';
 import type { KernelTiming } from '../bench/sizes.js';
 import type { Timing } from '../bench/timing.js';
+import type { MatchTiming } from '../lab/time-matches.js';
+import { drawMatches } from './bench-matches.js';
 import { drawWorlds } from './bench-worlds.js';
 import { count, figure, NONE } from './figures.js';
 import { drawTable } from './table.js';
@@ -25,10 +27,26 @@ function baselineLabel(name: string): string {
   return BASELINE_LABELS[name] ?? name;
 }
 
-export function drawBench(result: BenchResult, colors: Colors): string {
-  const sections = [drawSizes, drawAudits, drawDetail, drawLaunches, drawRatios, drawWorlds, drawNotes];
-  return sections
-    .map((draw) => draw(result, colors))
+/** Everything in bench.json. */
+export interface Benchmarks extends BenchResult {
+  /** Null unless they were asked for. */
+  matches: MatchTiming[] | null;
+}
+
+export function drawBench(result: Benchmarks, colors: Colors): string {
+  const sections = [
+    drawSizes,
+    drawAudits,
+    drawDetail,
+    drawLaunches,
+    drawRatios,
+    drawWorlds,
+    drawNotes,
+  ];
+  return [
+    drawMatches(result.matches ?? [], colors),
+    ...sections.map((draw) => draw(result, colors)),
+  ]
     .filter((section) => section !== '')
     .join('\n\n');
 }
@@ -43,7 +61,8 @@ function distinct<T>(values: readonly T[]): T[] {
 
 function drawSizes({ results }: BenchResult, colors: Colors): string {
   if (distinct(results.map(({ samples }) => samples)).length < 2) return '';
-  const title = "Median ms from samples or wire bytes in the caller's arrays to findings in host memory";
+  const title =
+    "Median ms from samples or wire bytes in the caller's arrays to findings in host memory";
   return `${title}\n${drawMedians(['kernel', 'samples'], results, colors)}`;
 }
 
@@ -143,9 +162,7 @@ function drawNotes(result: BenchResult, colors: Colors): string {
     notes.push("Every call to every backend gave the reference's findings.");
   for (const { name, disagreements } of baselines.results) {
     if (disagreements > 0)
-      notes.push(
-        colors.yellow(`${baselineLabel(name)} gave ${disagreements} other verdicts.`),
-      );
+      notes.push(colors.yellow(`${baselineLabel(name)} gave ${disagreements} other verdicts.`));
   }
   if (memory.length > 0) {
     const peaks = memory

@@ -13,8 +13,8 @@ import { describeAdapter, openDevice } from './device.js';
 import { Pipelines } from './pipelines.js';
 import { mostWords, GpuStagingBuffer } from './staging.js';
 
-/** One staging buffer is filled while the other is on the GPU. */
-const DEFAULTS = { stagingBuffers: 2, stagingBytes: 1 << 22 };
+/** One staging buffer is filled while the other is on the GPU. They are large, as each submit costs as much as copying a few megabytes. */
+const DEFAULTS = { stagingBuffers: 2, stagingBytes: 1 << 24 };
 /** A software adapter pays for every lane, even one with no sample. */
 const LANES = { hardware: 128, software: 16 };
 
@@ -72,7 +72,9 @@ export class GpuBackend implements Backend {
 
   run(program: Program, records: Records, width: number): Promise<Int32Array> {
     return this.call(() =>
-      runRecords(this.current, records, width, (staging, chunk, read) => staging.replay(chunk, read, program)),
+      runRecords(this.current, records, width, (staging, chunk, read) =>
+        staging.replay(chunk, read, program),
+      ),
     );
   }
 
@@ -113,7 +115,12 @@ function deviceOf(device: GPUDevice, lanes: number, options: GpuOptions): Device
     stagingBuffers: new Pool(
       Array.from({ length: stagingBuffers }, () => new GpuStagingBuffer(device, pipelines)),
     ),
-    capacity: { words: Math.min(stagingBytes / WORD_BYTES, room), columns: Infinity, pieces },
+    capacity: {
+      words: Math.min(stagingBytes / WORD_BYTES, room),
+      columns: Infinity,
+      pieces,
+      records: pieces * pipelines.lanes,
+    },
     runs: (kernel) => pipelines.runs(kernel),
   };
 }

@@ -70,12 +70,18 @@ export class Pipelines {
   private async compileFor(source: ShaderSource): Promise<GPUComputePipeline> {
     if (source === STEPPED) return this.compile('', source);
     if (Array.isArray(source))
-      return this.compile('', [...source, ...SHARED], { FIRST_CODE: 0, LAST_CODE: BUILT_IN.length - 1 });
+      return this.compile('', [...source, ...SHARED], {
+        FIRST_CODE: 0,
+        LAST_CODE: BUILT_IN.length - 1,
+      });
     const code = 'judge' in source ? this.codeOf(source) : undefined;
     const compiling =
       code === undefined
         ? this.compile(source.wgsl!, GAME)
-        : this.compile(source.wgsl!, ['main', 'plug-in', ...SHARED], { FIRST_CODE: code, LAST_CODE: code });
+        : this.compile(source.wgsl!, ['main', 'plug-in', ...SHARED], {
+            FIRST_CODE: code,
+            LAST_CODE: code,
+          });
     return compiling.catch((error: unknown) => {
       throw new Error(`the shader of ${source.name} does not compile: ${reasonOf(error)}`);
     });

@@ -113,7 +113,11 @@ export class GpuStagingBuffer implements StagingBuffer {
     }
   }
 
-  private async submit<T>(sizes: Sizes, workgroups: number, read: (reports: Int32Array) => T): Promise<T> {
+  private async submit<T>(
+    sizes: Sizes,
+    workgroups: number,
+    read: (reports: Int32Array) => T,
+  ): Promise<T> {
     const { staging, readback, ...buffers } = this.buffers!;
     const reportBytes = sizes.reports * WORD_BYTES;
     try {

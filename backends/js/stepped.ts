@@ -50,18 +50,32 @@ function peek(words: Int32Array, body: number, bit: number): number {
 const NOWHERE = 1 << 24;
 
 /** Each of these returns the bit after what it has read. */
-function readList(words: Int32Array, body: number, bit: number, into: Int32Array, at: number, count: number): number {
+function readList(
+  words: Int32Array,
+  body: number,
+  bit: number,
+  into: Int32Array,
+  at: number,
+  count: number,
+): number {
   if (count === 0) return bit;
   const width = peek(words, body, bit) & ((1 << WIDTH_BITS) - 1);
   if (width > 32) return NOWHERE;
   const mask = width === 32 ? -1 : ~(-1 << width);
   bit += WIDTH_BITS;
-  for (let i = 0; i < count; i++, bit += width) into[at + i] = unzigzag(peek(words, body, bit) & mask);
+  for (let i = 0; i < count; i++, bit += width)
+    into[at + i] = unzigzag(peek(words, body, bit) & mask);
   return bit;
 }
 
 /** A throttle is kept in 8 bits, of which all but the last thruster's have 6. */
-function readThrottles(words: Int32Array, body: number, bit: number, from: number, to: number): number {
+function readThrottles(
+  words: Int32Array,
+  body: number,
+  bit: number,
+  from: number,
+  to: number,
+): number {
   for (let i = THRUSTERS * from; i < THRUSTERS * to; i++) {
     const next = peek(words, body, bit);
     const zeros = 31 - clz32(next & -next);
@@ -102,7 +116,9 @@ function unpack(words: Int32Array, record: number, setting: number): boolean {
   const left = 8 * words[record + RECORD.bodyBytes] - bit;
   if (left < 0 || left >= 8 || (peek(words, body, bit) & ((1 << left) - 1)) !== 0) return false;
   const scoreTick = state[SCORE + 1];
-  return state[SCORE] >= 0 && state[SCORE] <= scoreTick && scoreTick < words[record + RECORD.firstTick];
+  return (
+    state[SCORE] >= 0 && state[SCORE] <= scoreTick && scoreTick < words[record + RECORD.firstTick]
+  );
 }
 
 function legalStart(words: Int32Array, setting: number): boolean {

@@ -67,7 +67,12 @@ export async function openSimd({ threads = 1, ...options }: SimdOptions = {}): P
 
   // The staging buffers lie side by side in every plane.
   const columns = CACHE_LINE_WORDS * Math.floor(spacing / stagingBuffers / CACHE_LINE_WORDS);
-  const capacity: Capacity = { words: stagingBytes / WORD_BYTES, columns, pieces: MOST_PIECES };
+  const capacity: Capacity = {
+    words: stagingBytes / WORD_BYTES,
+    columns,
+    pieces: MOST_PIECES,
+    records: MOST_PIECES,
+  };
   const stagingAt = (index: number): StagingBuffer => {
     const table = tables + index * 2 * TABLE_WORDS;
     const cursor = table + TABLE_WORDS;

@@ -90,9 +90,20 @@ function takenWithin(metres: number): [least: number, most: number] {
 
 function wgsl(): string {
   const prefixed = (prefix: string, values: Record<string, number>): Record<string, number> =>
-    Object.fromEntries(Object.entries(values).map(([name, value]) => [prefix + name.toUpperCase(), value]));
+    Object.fromEntries(
+      Object.entries(values).map(([name, value]) => [prefix + name.toUpperCase(), value]),
+    );
   return hopperShader({
-    constants: { METRE, RUN, JUMP, GRAVITY, STAIR, SHOVE, ...prefixed('DASH_', DASH), ...prefixed('KEY_', KEYS) },
+    constants: {
+      METRE,
+      RUN,
+      JUMP,
+      GRAVITY,
+      STAIR,
+      SHOVE,
+      ...prefixed('DASH_', DASH),
+      ...prefixed('KEY_', KEYS),
+    },
     blocks: BLOCKS.map((block) => block.map((metres) => metres * METRE)),
     coins: COINS.map((coin) => coin.map(takenWithin)),
   });

@@ -138,7 +138,12 @@ function playAndReplay(
   }
   const tryShader = (device: Device): Promise<GameCheck> =>
     shaderCheck(checked!, device, stretches, junk());
-  return { plays, rest, fingerprint: checked?.fingerprint, tryShader: failed ? undefined : tryShader };
+  return {
+    plays,
+    rest,
+    fingerprint: checked?.fingerprint,
+    tryShader: failed ? undefined : tryShader,
+  };
 }
 
 async function shaderCheck(
@@ -153,7 +158,9 @@ async function shaderCheck(
       throw new Error('a shader needs states that travel whole, and that all take as many bytes');
     const honest = await compareShader(engine, device, stretches);
     if (honest === 0) throw new Error('the shader declines every stretch of honest play');
-    const scripts = junk.scripts(SHADER_JUNK.scripts, SHADER_JUNK.ticks).map((one) => junk.farther(engine, one));
+    const scripts = junk
+      .scripts(SHADER_JUNK.scripts, SHADER_JUNK.ticks)
+      .map((one) => junk.farther(engine, one));
     const hostile = await compareShader(engine, device, scripts);
     const shares = `${honest} of ${stretches.length} honest stretches and ${hostile} of ${scripts.length} of junk`;
     const detail = `it plays ${shares} as step does, and leaves the rest to step`;

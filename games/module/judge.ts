@@ -13,7 +13,8 @@ export function judgeModule(engine: CheckedEngine, device: Device): Judge {
   return async (given) => {
     const movements = given as readonly ModuleMovement[];
     const scripts = shader && movements.map(({ script }) => script);
-    const shadedAt = scripts && (await shader.play(device, scripts, checkpointGap(engine.tickRate)));
+    const shadedAt =
+      scripts && (await shader.play(device, scripts, checkpointGap(engine.tickRate)));
     const judgements: Judgement[] = [];
     for (const [i, movement] of movements.entries()) {
       const shaded = engine.reloading ? undefined : shadedAt?.(i);

@@ -20,7 +20,8 @@ export class Junk {
       const start = stretch.start.slice();
       for (let changes = i % 3; changes > 0; changes--)
         start[this.below(start.length)] = this.below(256);
-      const length = i % 2 ? (stretch.inputs.at(0)?.length ?? 1) : this.below(GAME_LIMITS.input + 1);
+      const length =
+        i % 2 ? (stretch.inputs.at(0)?.length ?? 1) : this.below(GAME_LIMITS.input + 1);
       const inputs = Array.from({ length: ticks }, () => this.bytes(length));
       return { ...stretch, start, inputs };
     });
@@ -28,7 +29,9 @@ export class Junk {
 
   /** It holds each input for a while, and so gets far. Where players meet, it cites made-up ones. */
   farther(engine: Engine, script: Script): Script {
-    const inputs = script.inputs.flatMap((input) => Array.from({ length: 1 + this.below(16) }, () => input));
+    const inputs = script.inputs.flatMap((input) =>
+      Array.from({ length: 1 + this.below(16) }, () => input),
+    );
     if (!engine.module.meeting) return { ...script, inputs };
     const { player, tick } = script;
     const { start } = this.stretches.find((one) => one.player === player && one.tick === tick)!;
@@ -36,7 +39,10 @@ export class Junk {
     const others = Array.from({ length: this.below(4) }, (_, i): Other => {
       const spread = this.pick([1, 2 * UNITS_PER_METRE, 8 * UNITS_PER_METRE, 2 ** 32]);
       const [x, y, z] = near.map((place) => (place + this.below(spread) - spread / 2) | 0);
-      const pose = this.pick([...script.others.map((other) => other.pose), this.bytes(this.below(GAME_LIMITS.pose + 1))]);
+      const pose = this.pick([
+        ...script.others.map((other) => other.pose),
+        this.bytes(this.below(GAME_LIMITS.pose + 1)),
+      ]);
       const small = pose.map(() => this.below(2));
       const position = inMetres([x, y, z]);
       return { player: player + 1 + i, tick, position, pose: this.pick([pose, small]) };

@@ -49,7 +49,9 @@ export class GameShader {
     const added = [
       `const STATE_WORDS = ${this.stateWords};`,
       module.score ? '' : 'fn score(state: State) -> i32 { return 0; }',
-      meeting ? '' : 'fn touches(state: State, other: Other, at: Context) -> bool { return false; }',
+      meeting
+        ? ''
+        : 'fn touches(state: State, other: Other, at: Context) -> bool { return false; }',
     ];
     this.program = { name, wgsl: [own, ...added].join('\n') };
   }

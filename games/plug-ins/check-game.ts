@@ -36,7 +36,12 @@ export async function checkGameFile(
   file: string,
   { options, tickRate = 60 }: CheckGameOptions = {},
 ): Promise<GameReport> {
-  const { game, fingerprint, checks, tryShader } = await diagnoseFile(crypto, file, options, tickRate);
+  const { game, fingerprint, checks, tryShader } = await diagnoseFile(
+    crypto,
+    file,
+    options,
+    tickRate,
+  );
   const { name, version, wgsl } = game.module;
   if (wgsl !== undefined) checks.push(await checkShader(openGpu, tryShader));
   return {
@@ -50,7 +55,10 @@ export async function checkGameFile(
   };
 }
 
-async function checkShader(openGpu: OpenGpu, tryShader: Diagnosis['tryShader']): Promise<GameCheck> {
+async function checkShader(
+  openGpu: OpenGpu,
+  tryShader: Diagnosis['tryShader'],
+): Promise<GameCheck> {
   const skipped = (detail: string): GameCheck => ({ check: 'shader', outcome: 'skipped', detail });
   if (!tryShader) return skipped('it needs "junk" to pass');
   const gpu = await openGpu().catch(reasonOf);

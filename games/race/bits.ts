@@ -94,7 +94,11 @@ export class BitReader {
     const first = at >> 3;
     let word = 0;
     if (first + 3 < bytes.length)
-      word = bytes[first] | (bytes[first + 1] << 8) | (bytes[first + 2] << 16) | (bytes[first + 3] << 24);
+      word =
+        bytes[first] |
+        (bytes[first + 1] << 8) |
+        (bytes[first + 2] << 16) |
+        (bytes[first + 3] << 24);
     else for (let i = first; i < bytes.length; i++) word |= bytes[i] << (8 * (i - first));
     return word >> (at & 7);
   }

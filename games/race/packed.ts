@@ -50,7 +50,10 @@ export const MALFORMED = 0;
 export const STRAYED = -2;
 
 /** A stepped segment as it arrived, and what the charter says of it. */
-export interface WireSegment extends Pick<Unclaimed, 'limits' | 'firstTick' | 'course' | 'vicinity'> {
+export interface WireSegment extends Pick<
+  Unclaimed,
+  'limits' | 'firstTick' | 'course' | 'vicinity'
+> {
   ticks: number;
   /** How many samples come before its first tick. */
   lead: number;
@@ -100,7 +103,8 @@ const SPARE_WORDS = 64;
 /** It only copies. Throws a RangeError on what no header and no charter could hold. */
 export function packSegments(segments: readonly WireSegment[]): PackedSegments {
   let expectedWords = SPARE_WORDS;
-  for (const { body } of segments) expectedWords += RECORD.body + SETTING.hull + wordsFor(body.length);
+  for (const { body } of segments)
+    expectedWords += RECORD.body + SETTING.hull + wordsFor(body.length);
   const writer = new RecordWriter(segments.length, expectedWords);
   let [setting, course, ticks, surrounded] = [0, 0, 0, false];
   let last: WireSegment | undefined;

@@ -86,7 +86,8 @@ export function decodeBody(
   const start = readStart(bits);
   const [score, scoreTick] = bits.list(2);
   const end = readEnd(bits, start, pose);
-  const leadIn = lead > 1 ? [...readPositions(bits, start, -1, lead - 1).reverse(), start] : [start];
+  const leadIn =
+    lead > 1 ? [...readPositions(bits, start, -1, lead - 1).reverse(), start] : [start];
   if (layout.pushed) readPushes(bits, leadIn.slice(1));
 
   const everyTick = checkpointTicks !== undefined || fields.includes('controls');

@@ -29,6 +29,7 @@ const MEASURABLE = 4 << COARSE_BITS;
 export class SteppedMovement extends RaceMovement {
   /** Without its controls and checkpoints, which take five times the memory of their bytes. */
   readonly body: Body;
+  private knownBounds?: Box;
 
   constructor(
     parts: MovementParts,
@@ -82,8 +83,12 @@ export class SteppedMovement extends RaceMovement {
     }));
   }
 
-  /** Round its waypoints, with room to turn back between two of them at its greatest speed. */
   protected get bounds(): Box {
+    return (this.knownBounds ??= this.boxOfWaypoints());
+  }
+
+  /** With room to turn back between two of them at its greatest speed. */
+  private boxOfWaypoints(): Box {
     const { waypoints } = this;
     const every = waypoints[1].tick - waypoints[0].tick;
     const margin = Math.max(

@@ -17,12 +17,17 @@ export async function openBackends(
 ): Promise<Backend[]> {
   const { kernels } = game;
   // A game's own shader runs only where it is asked for by name, since a wrong one gives a false vote.
-  const choices = backendsIn(scenario).map((choice) => (kernels || choice === 'gpu' ? choice : 'js'));
+  const choices = backendsIn(scenario).map((choice) =>
+    kernels || choice === 'gpu' ? choice : 'js',
+  );
   const opened = new Map<BackendChoice, Backend>();
   try {
     for (const choice of new Set(choices)) {
       const ownShader = !kernels && choice === 'gpu';
-      opened.set(choice, await (ownShader ? openGameGpu(shaderTestOf(game), warn) : open(choice, warn, kernels)));
+      opened.set(
+        choice,
+        await (ownShader ? openGameGpu(shaderTestOf(game), warn) : open(choice, warn, kernels)),
+      );
     }
   } catch (error) {
     await closeBackends([...opened.values()]);

@@ -62,6 +62,14 @@ it.each([
   expect(await call(200_000, 20)).toBe(1);
 });
 
+it('says that a small call is no trial, even in the middle of one', async () => {
+  const { tuner, call } = setUp();
+  await call(200_000, 1);
+  expect(tuner.exploring).toBe(true);
+  await call(40, 1);
+  expect(tuner.exploring).toBe(false);
+});
+
 it('starts nothing for small calls, however many', async () => {
   const { gpu, call } = setUp();
   await call(MIN_TUNED_SAMPLES - 1, 1000);

@@ -17,7 +17,8 @@ const batches = segments(3);
 const expected = reference(ALL_KERNELS, batches);
 const judge = (backend) => backend.judge(ALL_KERNELS, batches);
 const stepped = [1, 2, 3].map((seed) => segmentOf(flyShip(seed, 40), seed));
-const inEmptySpace = (segment) => verdictOn({ ...segment, vicinity: segment.vicinity && { ...segment.vicinity, passages: [] } });
+const inEmptySpace = (segment) =>
+  verdictOn({ ...segment, vicinity: segment.vicinity && { ...segment.vicinity, passages: [] } });
 
 async function guard(openIt) {
   const warn = vi.fn();
@@ -127,9 +128,9 @@ describe('a failing device', () => {
   it('gives no findings when a replay is dropped without an error', async (context) => {
     needs(context, gpuPresent, 'a WebGPU adapter');
     const gpu = await openGpu();
-    await gpu.replay(stepped);
+    await gpu.replay(packSegments(stepped));
     Object.defineProperty(gpu.gpuDevice, 'queue', { value: { submit() {} } });
-    await expect(gpu.replay(stepped)).rejects.toThrow('a kernel did not run');
+    await expect(gpu.replay(packSegments(stepped))).rejects.toThrow('a kernel did not run');
     await gpu.close();
   });
 

@@ -69,7 +69,7 @@ export const falseSegment = fc
   .map(([one, part, bit]) => {
     const { body, claim } = one;
     if (part === 'body') return { ...one, body: flipped(body, bit) };
-    const lie = part === 'pose' ? flipped(claim.pose, bit) : claim[part] ^ (1 << bit % 31);
+    const lie = part === 'pose' ? flipped(claim.pose, bit) : claim[part] ^ (1 << (bit % 31));
     return { ...one, claim: { ...claim, [part]: lie } };
   });
 

@@ -10,10 +10,14 @@ import { openSimd } from '../../backends/simd/simd.js';
 import { bench } from '../../bench/bench.js';
 import { contenderOf } from '../../bench/contender.js';
 import { Workload } from '../../bench/workload.js';
-import { timeBaselines } from '../../bench/native.js';
+import { timeReplayBaselines, timeThrustBaselines } from '../../bench/native.js';
 import { ratiosOf } from '../../bench/ratios.js';
+import { raceLoad } from '../../bench/segments.js';
+import { steppedContender } from '../../bench/stepped.js';
 import { summarise } from '../../bench/timing.js';
 import { KERNELS } from '../../games/race/kernels/registry.js';
+import { packSegments, verdictOn } from '../../games/race/packed.js';
+import { flipped } from '../backends/stepped.js';
 import { hasGpu } from '../backends/has-gpu.js';
 import { scrutineer } from '../support/cli.js';
 import { needs } from '../support/needs.js';
@@ -37,10 +41,10 @@ describe('the command', () => {
       out,
     ]);
     const result = JSON.parse(stdout);
-    const timing = { samples: 2001, median_ms: positive, cpu_ms: positive, warmup_ms: positive };
+    const timing = { median_ms: positive, cpu_ms: positive, warmup_ms: positive };
     expect([code, result.format]).toEqual([0, 1]);
     expect(result.results).toMatchObject(
-      ['thrust', 'reach', 'replay'].flatMap((kernel) =>
+      ['thrust', 'reach', 'replay', 'stepped'].flatMap((kernel) =>
         [
           { backend: 'js', threads: 1 },
           ...[...new Set([1, SIMD_THREADS])].map((threads) => ({
@@ -49,8 +53,23 @@ describe('the command', () => {
           })),
           ...(gpuPresent ? [{ backend: 'gpu', resident_ms: positive }] : []),
           { backend: 'auto' },
-        ].map((row) => ({ kernel, ...timing, ...row })),
+        ].map((row) => ({
+          kernel,
+          ...timing,
+          ...row,
+          samples: kernel === 'stepped' ? 2040 : 2001,
+        })),
       ),
+    );
+    expect(result.audits.filter(({ backend }) => backend === 'js')).toMatchObject(
+      [
+        ['audit', 40],
+        ['audit', 2040],
+        ['decode+audit', 40],
+        ['decode+audit', 2040],
+        ['hopper', 60],
+        ['hopper', 2040],
+      ].map(([kernel, samples]) => ({ kernel, samples, median_ms: positive })),
     );
     expect(result.world.results).toMatchObject(
       Array(gpuPresent ? 6 : 2).fill({ bodies: 50, ticks_per_s: positive }),
@@ -85,6 +104,26 @@ describe('the command', () => {
       /replay[^]*like for like[^]*over js[^]*over all pairs[^]*gpu is unavailable: no[^]*no cc on the PATH/,
     );
     expect(stdout).not.toContain('\x1b');
+  });
+
+  it('times whole matches, and only when it is asked to', async () => {
+    const { code, stdout } = await scrutineer([
+      'bench',
+      '--only',
+      'matches',
+      '--peers',
+      '6,4',
+      '--json',
+    ]);
+    const { matches, results, world, interrupted } = JSON.parse(stdout);
+    expect([code, results, world, interrupted]).toEqual([0, [], null, false]);
+    expect(matches).toMatchObject(
+      [4, 6].map((peers) => ({ peers, wall_s: positive, detection_rate: 1, false_convictions: 0 })),
+    );
+    expect(await scrutineer(['bench', '--peers', '4'])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('--only matches'),
+    });
   });
 
   it.each(['0', '-5', '1.5', 'many', '', '100000001', '1,000'])(
@@ -122,6 +161,18 @@ it('gives no figure for a backend that disagrees', async () => {
   await contenderOf(js, job).call();
   await expect(contenderOf(passesAll, job).call()).rejects.toThrow('thrust on lenient disagrees');
 });
+
+it.each(['stepped', 'audit', 'decode+audit'])(
+  'gives no figure for %s if a checksum is wrong',
+  async (stage) => {
+    const js = openJs();
+    const replay = async (packed) => (await js.replay(packed)).with(-1, 7);
+    await steppedContender(js, stage, 400).call();
+    await expect(steppedContender({ name: 'hasty', replay }, stage, 400).call()).rejects.toThrow(
+      'on hasty disagrees',
+    );
+  },
+);
 
 it('counts in a time the copy into the backend, as well as the judging', async () => {
   let nowMs = 0;
@@ -192,8 +243,25 @@ it('finds the same cheaters with the C loop as with thrust', async (context) => 
   expect(
     load.filter((batch, b) => workload.reference(KERNELS.thrust, batch, b).firstBad !== -1),
   ).toHaveLength(3);
-  const { results } = await timeBaselines(workload, 50);
+  const results = [];
+  await timeThrustBaselines({ results, missing: [] }, workload, 50);
   expect(results.slice(0, 2)).toMatchObject(
     ['c', 'c-three-strides'].map((name) => ({ name, disagreements: 0, median_ms: positive })),
   );
+});
+
+it('gets the verdicts of the reference from the replay in C, whichever bit of a body is changed', async (context) => {
+  needs(context, spawnSync('cc', ['--version']).status === 0, 'a C compiler');
+  const flown = raceLoad(2 * 4800).packed.segments;
+  const { body } = flown[50];
+  const changed = Array.from({ length: 8 * body.length }, (_, bit) => ({
+    ...flown[50],
+    body: flipped(body, bit),
+  }));
+  const segments = [...flown, ...changed];
+  const verdicts = segments.flatMap(verdictOn);
+  verdicts[1] ^= 1;
+  const results = [];
+  await timeReplayBaselines({ results, missing: [] }, { packed: packSegments(segments), verdicts });
+  expect(results[0]).toMatchObject({ name: 'c-stepped', disagreements: 1 });
 });

@@ -21,7 +21,7 @@ const THRUST_BLOCK = 256;
 
 /** A thread takes this many stepped segments at a time. */
 const RECORDS_TAKEN = 32;
-/** Scratch space starts this many words after the reports, and there is room for this many threads. */
+/** Scratch space starts this many words after the start of the reports, and there is room for this many threads. */
 const SCRATCH = 1 << 16,
   MOST_THREADS = 48;
 
@@ -67,7 +67,11 @@ export function replay(table: i32, reports: i32, records: i32, cursor: i32): voi
   const thread = take(cursor + 1);
   if (thread >= MOST_THREADS) return;
   const scratch = (reports + SCRATCH) * WORD_BYTES + thread * SCRATCH_BYTES;
-  for (let first = RECORDS_TAKEN * take(cursor); first < records; first = RECORDS_TAKEN * take(cursor)) {
+  for (
+    let first = RECORDS_TAKEN * take(cursor);
+    first < records;
+    first = RECORDS_TAKEN * take(cursor)
+  ) {
     const end = min(first + RECORDS_TAKEN, records);
     while (first < end)
       first += replayGroup(table * WORD_BYTES, reports * WORD_BYTES, first, end, scratch);

@@ -20,19 +20,19 @@ let body: usize = 0;
 export let bit = 0;
 export let malformed = false;
 
-export function openBits(at: usize): void {
+export function openBits(at: usize, from: i32): void {
   body = at;
-  bit = 0;
+  bit = from;
   malformed = false;
 }
 
 /** At least 57 bits. */
 function peekAt(at: usize, from: i32): u64 {
-  return load<u64>(at + (from >>> 3)) >> <u32>(from & 7);
+  return load<u64>(at + (from >>> 3)) >> (<u32>(from & 7));
 }
 
 export function read(width: i32): i32 {
-  const value = peekAt(body, bit) & ((<u64>1 << width) - 1);
+  const value = peekAt(body, bit) & (((<u64>1) << width) - 1);
   bit += width;
   return <i32>value;
 }
@@ -54,14 +54,15 @@ export function readList(into: usize, count: i32, spacing: i32): void {
   const at = body;
   const width = readWidth();
   const from = bit;
-  const mask = <i32>((<u64>1 << width) - 1);
+  const mask = <i32>(((<u64>1) << width) - 1);
   bit = from + count * width;
   // Most lists have two to four values, and a loop would cost as much as they do.
-  store<i32>(into, <i32>peekAt(at, from) & mask);
-  if (count > 1) store<i32>(into + spacing, <i32>peekAt(at, from + width) & mask);
-  if (count > 2) store<i32>(into + 2 * spacing, <i32>peekAt(at, from + 2 * width) & mask);
-  if (count > 3) store<i32>(into + 3 * spacing, <i32>peekAt(at, from + 3 * width) & mask);
-  for (let i = 4; i < count; i++) store<i32>(into + i * spacing, <i32>peekAt(at, from + i * width) & mask);
+  store<i32>(into, (<i32>peekAt(at, from)) & mask);
+  if (count > 1) store<i32>(into + spacing, (<i32>peekAt(at, from + width)) & mask);
+  if (count > 2) store<i32>(into + 2 * spacing, (<i32>peekAt(at, from + 2 * width)) & mask);
+  if (count > 3) store<i32>(into + 3 * spacing, (<i32>peekAt(at, from + 3 * width)) & mask);
+  for (let i = 4; i < count; i++)
+    store<i32>(into + i * spacing, (<i32>peekAt(at, from + i * width)) & mask);
 }
 
 export function unzigzagAt(at: usize): v128 {
@@ -78,7 +79,7 @@ function valueOf(next: i32, zeros: i32): i32 {
   return unzigzag((((next >> (zeros + 1)) & ((1 << zeros) - 1)) | (1 << zeros)) - 1);
 }
 
-function readSmall(): i32 {
+export function readSmall(): i32 {
   const next = <i32>peekAt(body, bit);
   const zeros = min(ctz(next), SMALL_BITS);
   if (zeros != ctz(next)) malformed = true;
@@ -87,35 +88,41 @@ function readSmall(): i32 {
 }
 
 function runOf(next: u64): usize {
-  return (<usize>next << 3) & ((RUN_BYTES << RUN_BITS) - RUN_BYTES);
+  return ((<usize>next) << 3) & ((RUN_BYTES << RUN_BITS) - RUN_BYTES);
 }
 
-/** Each value as one byte. It writes junk into the seven bytes after them. */
-export function readSmalls(into: usize, count: i32): void {
-  const end = into + count;
-  const at = body;
+/**
+ * Reads from 1 to 30 codes, and puts each value into a byte. It writes junk into the seven bytes after
+ * them. Returns the address after the last.
+ */
+export function readSmalls(into: usize): usize {
   let from = bit;
-  while (into < end) {
-    let next = peekAt(at, from);
-    let run = runOf(next);
-    const room = end - into;
-    if (load<u8>(run, COUNT) == 0 || room < load<u8>(run, COUNT)) {
-      bit = from;
-      store<u8>(into++, readSmall());
-      from = bit;
-      continue;
-    }
-    // Five runs fit in what was read. A code that is too long for the table holds up those after it.
-    for (let i = 0; i < 5; i++) {
-      v128.store64_lane(into, v128.load64_zero(run, RUNS), 0);
-      into += load<u8>(run, COUNT);
-      from += load<u8>(run, LENGTH);
-      if (i == 0 && room < 5 * MOST_IN_RUN) break;
-      next >>= load<u8>(run, LENGTH);
-      run = runOf(next);
-    }
+  let next = peekAt(body, from);
+  if (load<u8>(runOf(next), COUNT) == 0) {
+    store<u8>(into, readSmall());
+    return into + 1;
+  }
+  // Five runs fit in what was read. A code that is too long for the table holds up those after it.
+  for (let i = 0; i < 5; i++) {
+    const run = runOf(next);
+    const length = load<u8>(run, LENGTH);
+    store<u64>(into, load<u64>(run, RUNS));
+    into += load<u8>(run, COUNT);
+    from += length;
+    next >>= length;
   }
   bit = from;
+  return into;
+}
+
+/** Takes back the values from `first` up to `end`, which `readSmalls` has put there. */
+export function unreadSmalls(first: usize, end: usize): void {
+  let length = 0;
+  for (let at = first; at < end; at++) {
+    const value = <i32>load<i8>(at);
+    length += 63 - 2 * clz(((value << 1) ^ (value >> 31)) + 1);
+  }
+  bit -= length;
 }
 
 export function writeRuns(): void {

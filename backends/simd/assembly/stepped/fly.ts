@@ -1,12 +1,50 @@
 // `Replay.advance` of games/race/kernels/inputs.ts, for four segments at once.
 import { mixed } from '../finding';
-import { add, clamp, FINE_BITS, mul, mulQ15, or3, roundShift, shr, square, sub, widest, xor3 } from '../fixed';
+import {
+  add,
+  clamp,
+  FINE_BITS,
+  mul,
+  mulQ15,
+  or3,
+  roundShift,
+  shr,
+  square,
+  sub,
+  widest,
+  xor3,
+} from '../fixed';
 import { BOW, DRAG, ENGINE, GRAVITY, TOP_SPIN, WALL } from '../limits';
 import { VECTOR_BYTES, WORD_BYTES } from '../piece';
 import { evidence, excessOf, normalised } from '../step';
-import { CHANGES, CHANGES_BYTES, THRUSTERS, CHECKSUM, COURSE, DYNAMICS, FIRST_TICK, JUDGED } from './memory';
-import { MOST_THROTTLE, OPEN, ORIENTATION, POSITION, PUSH, RECORD, SCORE, SCORE_TICK } from './memory';
-import { settingOf, SIGHT, SPIN, spread, TARGET, TARGETS, THROTTLES, vectorAt, VELOCITY, wordAt } from './memory';
+import {
+  CHANGES,
+  CHANGES_BYTES,
+  CHECKSUM,
+  COURSE,
+  DYNAMICS,
+  FIRST_TICK,
+  JUDGED,
+  MOST_THROTTLE,
+  OPEN,
+  ORIENTATION,
+  POSITION,
+  PUSH,
+  RECORD,
+  SCORE,
+  SCORE_TICK,
+  settingOf,
+  SIGHT,
+  SPIN,
+  spread,
+  TARGET,
+  TARGETS,
+  THROTTLES,
+  THRUSTERS,
+  vectorAt,
+  VELOCITY,
+  wordAt,
+} from './memory';
 
 const TARGET_RADIUS = 8 << 16;
 const X = 0,
@@ -36,7 +74,10 @@ function squaredWayOn(lane: usize, axis: i32): i64 {
 }
 
 function score(scratch: usize, i: i32): void {
-  const farthest = widest(widest(i32x4.abs(wayOn(scratch, X)), wayOn(scratch, Y)), wayOn(scratch, Z));
+  const farthest = widest(
+    widest(i32x4.abs(wayOn(scratch, X)), wayOn(scratch, Y)),
+    wayOn(scratch, Z),
+  );
   const inSight = v128.and(i32x4.lt_u(farthest, vectorAt(scratch, SIGHT)), vectorAt(scratch, OPEN));
   for (let near = i32x4.bitmask(inSight); near != 0; near &= near - 1) {
     const lane = scratch + ctz(near) * WORD_BYTES;
@@ -71,7 +112,10 @@ function bounce(scratch: usize): v128 {
     const position = clamp(vectorAt(at, POSITION), dynamic(at, WALL));
     const velocity = vectorAt(at, VELOCITY);
     v128.store(at + POSITION, position);
-    v128.store(at + VELOCITY, v128.bitselect(i32x4.neg(shr(velocity, 1)), velocity, atWall(at, position)));
+    v128.store(
+      at + VELOCITY,
+      v128.bitselect(i32x4.neg(shr(velocity, 1)), velocity, atWall(at, position)),
+    );
     folded = v128.xor(folded, position);
   }
   return folded;

@@ -45,6 +45,9 @@ export const POSITION = 0 * VECTOR_BYTES,
   RECORD = 54 * VECTOR_BYTES,
   /** In each lane, a byte for each of the first four thrusters; and then a vector for the fifth. */
   THROTTLES = 55 * VECTOR_BYTES,
+  /** How far its body has been read, and the address for its next change of a throttle. */
+  BIT = 57 * VECTOR_BYTES,
+  FILLED = 58 * VECTOR_BYTES,
   /** For each: three coordinates and a digest. A segment has at most one at every other tick. */
   CHECKPOINTS = 60 * VECTOR_BYTES;
 export const CHECKPOINT_BYTES = 4 * VECTOR_BYTES;

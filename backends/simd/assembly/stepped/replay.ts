@@ -7,10 +7,30 @@ import { findPush, kicks, shoves } from '../neighbours';
 import { LANES, openSettings, settingsFrom, VECTOR_BYTES, WORD_BYTES } from '../piece';
 import { anyNegative, xOf, yOf, zOf } from '../vector';
 import { aim, changeThrottles, dynamic, flyTick } from './fly';
-import { CHANGES, CHANGES_BYTES, CHECKPOINT_BYTES, CHECKPOINT_TICKS, CHECKPOINTS, CHECKSUM, END } from './memory';
-import { FIRST_TICK, JUDGED, MOST_THROTTLE, OPEN, ORIENTATION, PASSAGES, POSITION } from './memory';
-import { PUSH, RECORD, SCORE, settingOf, THROTTLES, TICKS, vectorAt, VELOCITY, wordAt } from './memory';
-import { addUp, COARSE_BITS, DIGEST_BITS, unpack } from './unpack';
+import {
+  CHECKPOINT_BYTES,
+  CHECKPOINT_TICKS,
+  CHECKPOINTS,
+  CHECKSUM,
+  END,
+  FIRST_TICK,
+  JUDGED,
+  MOST_THROTTLE,
+  OPEN,
+  ORIENTATION,
+  PASSAGES,
+  POSITION,
+  PUSH,
+  RECORD,
+  SCORE,
+  settingOf,
+  THROTTLES,
+  TICKS,
+  vectorAt,
+  VELOCITY,
+  wordAt,
+} from './memory';
+import { addUp, COARSE_BITS, DIGEST_BITS, unpackControls, unpackHead, unpackTail } from './unpack';
 
 /** In a chunk, as backends/record-chunk.ts writes it. */
 const STAMP = 0,
@@ -46,8 +66,12 @@ function illegalStart(scratch: usize): v128 {
 /** Not zero in a lane that is not at its checkpoint. */
 function missed(scratch: usize, checkpoint: usize): v128 {
   let digest = i32x4.splat(0);
-  for (let at = scratch; at < scratch + SCORE; at += VECTOR_BYTES) digest = mixed(digest, v128.load(at));
-  let apart = v128.xor(i32x4.shr_u(digest, 32 - DIGEST_BITS), vectorAt(checkpoint, 3 * VECTOR_BYTES));
+  for (let at = scratch; at < scratch + SCORE; at += VECTOR_BYTES)
+    digest = mixed(digest, v128.load(at));
+  let apart = v128.xor(
+    i32x4.shr_u(digest, 32 - DIGEST_BITS),
+    vectorAt(checkpoint, 3 * VECTOR_BYTES),
+  );
   for (let axis = 0; axis < VELOCITY; axis += VECTOR_BYTES) {
     const coarse = shr(vectorAt(scratch, POSITION + axis), COARSE_BITS);
     apart = v128.or(apart, v128.xor(coarse, vectorAt(checkpoint, axis)));
@@ -99,7 +123,11 @@ function flyAll(scratch: usize, setting: usize): void {
   const pushed = wordAt(setting, PASSAGES) >= 0;
   const drags = v128.any_true(v128.and(dynamic(scratch, DRAG), vectorAt(scratch, OPEN)));
   let checkpoint = scratch + CHECKPOINTS;
-  for (let i = 1; i <= ticks && v128.any_true(vectorAt(scratch, OPEN)); checkpoint += CHECKPOINT_BYTES) {
+  for (
+    let i = 1;
+    i <= ticks && v128.any_true(vectorAt(scratch, OPEN));
+    checkpoint += CHECKPOINT_BYTES
+  ) {
     const end = min(i + every, ticks + 1);
     if (pushed) {
       for (; i < end; i++) {
@@ -122,7 +150,13 @@ function inStep(a: usize, b: usize): bool {
 }
 
 /** Judges as many records from `first` on as can share a vector, and returns how many that is. */
-export function replayGroup(chunk: usize, reports: usize, first: i32, end: i32, scratch: usize): i32 {
+export function replayGroup(
+  chunk: usize,
+  reports: usize,
+  first: i32,
+  end: i32,
+  scratch: usize,
+): i32 {
   const setting = settingOf(recordOf(chunk, first));
   const ticks = wordAt(setting, TICKS);
   const every = wordAt(setting, CHECKPOINT_TICKS);
@@ -133,11 +167,12 @@ export function replayGroup(chunk: usize, reports: usize, first: i32, end: i32, 
   for (; lanes < min(LANES, end - first); lanes++) {
     const record = recordOf(chunk, first + lanes);
     if (!inStep(setting, settingOf(record))) break;
-    const lane = scratch + lanes * WORD_BYTES;
-    const changes = scratch + CHANGES + lanes * CHANGES_BYTES;
-    store<i32>(lane + RECORD, <i32>record);
-    store<i32>(lane + OPEN, -i32(unpack(lane, changes, record, checkpoints)));
-    aim(lane);
+    unpackHead(scratch, lanes, record);
+  }
+  unpackControls(scratch, lanes, ticks);
+  for (let i = 0; i < lanes; i++) {
+    unpackTail(scratch, i, ticks, checkpoints);
+    aim(scratch + i * WORD_BYTES);
   }
   addUp(scratch, checkpoints, every);
   v128.store(scratch + THROTTLES, zero);
