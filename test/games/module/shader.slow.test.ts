@@ -1,4 +1,5 @@
 // A game's own shader, on a real adapter.
+import { readFileSync } from 'node:fs';
 import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { openGpu } from '../../../backends/gpu/gpu.js';
 import { hopperLoad } from '../../../bench/hopper.js';
@@ -150,6 +151,14 @@ describe('with a GPU', () => {
         check: 'shader',
         outcome: 'passed',
         detail: expect.stringContaining('120 of 120 honest'),
+      });
+    });
+
+    it("passes the manual's, which has no score and no meeting", async () => {
+      const [, code] = /```js\n([^`]*wgsl: `[^]*?)```/.exec(readFileSync('docs/games.md', 'utf8'));
+      expect(await shaderCheck(scratchFile('walker.mjs', code))).toMatchObject({
+        check: 'shader',
+        outcome: 'passed',
       });
     });
 
