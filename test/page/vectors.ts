@@ -2,6 +2,7 @@
 import fc from 'fast-check';
 import { openJs } from '../../backends/js/js.js';
 import { loadKernel, ready, verifyPodium, verifyProof } from '../../embed/index.js';
+import { packSegments } from '../../games/race/packed.js';
 import { keyFromSeed, signerFor, systemCrypto } from '../../net/crypto.js';
 import * as some from '../backends/batches.js';
 import * as stepped from '../backends/stepped.js';
@@ -33,7 +34,9 @@ export async function findings(backend = openJs()) {
   const { honestSegment, falseSegment, junkSegment, strayingSegment } = stepped;
   const segments = drawn(honestSegment, falseSegment, junkSegment, strayingSegment);
   const judged = await backend.judge(some.ALL_KERNELS, batches);
-  return [...judged.flat(), ...(await backend.replay(segments))];
+  const words = await backend.replay(packSegments(segments));
+  const replayed = segments.map((_, i) => ({ firstBad: words[2 * i], checksum: words[2 * i + 1] }));
+  return [...judged.flat(), ...replayed];
 }
 
 export async function verifications(files) {

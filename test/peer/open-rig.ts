@@ -2,7 +2,6 @@
 import seedrandom from 'seedrandom';
 import { BUNDLED_GAMES } from '../../games/bundled.js';
 import { moduleIdOf } from '../../games/module/game.js';
-import { judgeModule } from '../../games/module/movement.js';
 import { ModuleMover } from '../../games/module/mover.js';
 import { openMatch } from '../../games/open.js';
 import { keyFromSeed, signerFor, systemCrypto } from '../../net/crypto.js';
@@ -200,7 +199,7 @@ export async function openTable({
       keys,
       overlay: { edges: allEdges(count), gossip: true, batched: !!keepers },
       links,
-      judge: judgeModule,
+      judge: (movements) => Promise.resolve(movements.map((movement) => movement.judge())),
       observe: () => undefined,
       signal: stop.signal,
     });

@@ -2,7 +2,6 @@
 import { describe, expect, it } from 'vitest';
 import { checkGame } from '../../../dist/index.js';
 import { Body } from '../../../games/module/generated/module.js';
-import { judgeModule } from '../../../games/module/movement.js';
 import { Header } from '../../../protocol/generated/wire.js';
 import { matchOf, participantsOf } from '../../../sim/participants/participants.js';
 import { convicted, run, scenarioOf, stage, withRole } from '../../support/matches.js';
@@ -249,7 +248,7 @@ it('judges nothing while the game is being loaded again, and then goes on', asyn
     true,
     true,
   ]);
-  const judgements = await judgeModule([honest, hostile(), honest]);
+  const judgements = await match.game.judgeOn({})([honest, hostile(), honest]);
   expect(judgements.map(({ firstBadTick, undecided }) => undecided ?? firstBadTick)).toEqual([
     0, 1, 0,
   ]);
