@@ -17,8 +17,6 @@ const SECTIONS: readonly Section[] = ['segment', 'refereeing'];
 /** The most that tags and lengths add to an envelope, a segment or a citation. A longer one is padded. */
 const FRAMING_BYTES = 20;
 
-type SegmentParts = [fields: wire.Segment, cited: Envelope[], movement: Movement];
-
 /** One mover's epoch, as a link of its chain. */
 export class Segment {
   private updatesAreTrue?: boolean;
@@ -152,7 +150,7 @@ export class Envelope {
 
   private constructor(
     private readonly match: Match,
-    private readonly shared: Header<SegmentParts>,
+    private readonly shared: Header<Segment>,
     private readonly sections: Record<Section, Bytes>,
     /** Set where it is quoted with its author's admission. */
     private readonly admitted?: Admitted,
@@ -184,7 +182,7 @@ export class Envelope {
     { header, segment = NO_BYTES, refereeing = NO_BYTES }: Partial<wire.Envelope>,
   ): Envelope | undefined {
     if (!header || segment.length + refereeing.length > LIMITS.envelopeBytes) return undefined;
-    const shared = Header.read<SegmentParts>(match, header);
+    const shared = Header.read<Segment>(match, header);
     return shared && new Envelope(match, shared, { segment, refereeing });
   }
 
@@ -250,11 +248,7 @@ export class Envelope {
 
   /** Undefined if none is due, or it is malformed. */
   get segment(): Segment | undefined {
-    if (this.decodedSegment === undefined) {
-      const signed = this.sections.segment.length > 0 && this.has('segment');
-      const parts = signed ? (this.shared.segment ??= this.decodeSegment()) : this.decodeSegment();
-      this.decodedSegment = parts ? new Segment(this.match, this, ...parts) : null;
-    }
+    if (this.decodedSegment === undefined) this.decodedSegment = this.readSegment() ?? null;
     return this.decodedSegment ?? undefined;
   }
 
@@ -277,10 +271,7 @@ export class Envelope {
   /** Undefined if it has been left out, or is malformed. */
   get refereeing(): Refereeing | undefined {
     if (this.decodedRefereeing === undefined)
-      this.decodedRefereeing =
-        (this.has('refereeing')
-          ? (this.shared.refereeing ??= this.decodeRefereeing())
-          : undefined) ?? null;
+      this.decodedRefereeing = this.readRefereeing() ?? null;
     return this.decodedRefereeing ?? undefined;
   }
 
@@ -317,12 +308,26 @@ export class Envelope {
     return !this.fields.retired && match.schedule.ticksIn(epoch, match.lastTickOf(author)) > 0;
   }
 
-  private decodeRefereeing(): Refereeing | undefined {
+  private readRefereeing(): Refereeing | undefined {
+    if (!this.has('refereeing')) return undefined;
+    const known = this.shared.refereeing?.deref();
+    if (known) return known;
     const message = tryDecode(wire.Refereeing, this.sections.refereeing);
-    return message && readRefereeing(this.match.capacity, this.epoch, message);
+    const refereeing = message && readRefereeing(this.match.capacity, this.epoch, message);
+    this.shared.refereeing = refereeing && new WeakRef(refereeing);
+    return refereeing;
   }
 
-  private decodeSegment(): SegmentParts | undefined {
+  private readSegment(): Segment | undefined {
+    if (this.sections.segment.length === 0 || !this.has('segment')) return this.decodeSegment();
+    const known = this.shared.segment?.deref();
+    if (known) return new Segment(this.match, this, known.fields, known.cited, known.movement);
+    const segment = this.decodeSegment();
+    this.shared.segment = segment && new WeakRef(segment);
+    return segment;
+  }
+
+  private decodeSegment(): Segment | undefined {
     const { match } = this;
     if (!this.owesSegment) return undefined;
     const fields = tryDecode(wire.Segment, this.sections.segment);
@@ -336,7 +341,7 @@ export class Envelope {
     if (!cited) return undefined;
     const headers = cited.map((other) => other.fields);
     const movement = match.game.decode(this.fields, fields.body, headers);
-    return movement && [fields, cited, movement];
+    return movement && new Segment(match, this, fields, cited, movement);
   }
 
   /** Undefined unless each is another player's, signed, of the right epoch, and in the roster's order. */

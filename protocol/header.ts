@@ -13,10 +13,13 @@ export function signedBytes(match: Match, { admission }: Member, payload: Bytes)
 }
 
 /** A signed header. It comes in many packets, with some of its sections or none, and they share what is worked out of it. */
-export class Header<SegmentParts> {
-  /** The sections that it signs, once any envelope has decoded them. */
-  segment?: SegmentParts;
-  refereeing?: Refereeing;
+export class Header<Segment extends object> {
+  /**
+   * The sections that it signs, while any envelope has them decoded. A cache or a citation keeps a header,
+   * and must not keep with it a packet, or the segments that its own segment cites.
+   */
+  segment?: WeakRef<Segment>;
+  refereeing?: WeakRef<Refereeing>;
   private knownHash?: Bytes;
   private knownKey?: string;
   private knownTestimony?: Bytes;
@@ -29,16 +32,17 @@ export class Header<SegmentParts> {
   ) {}
 
   /** Undefined unless it names a place and an epoch of this match. */
-  static read<SegmentParts>(match: Match, given: wire.Signed): Header<SegmentParts> | undefined {
+  static read<Segment extends object>(
+    match: Match,
+    given: wire.Signed,
+  ): Header<Segment> | undefined {
     if (given.payload.length > LIMITS.headerBytes) return undefined;
     return match.cache.header(given, match.peers, (signed) => {
       const fields = tryDecode(wire.Header, signed.payload);
       if (!fields || fields.author >= match.capacity || fields.epoch > match.schedule.lastEpoch)
         return undefined;
       if (!Number.isFinite(fields.score) || fields.epoch < fields.firstEpoch) return undefined;
-      return fields.retired && !match.open
-        ? undefined
-        : new Header<SegmentParts>(match, signed, fields);
+      return fields.retired && !match.open ? undefined : new Header<Segment>(match, signed, fields);
     });
   }
 

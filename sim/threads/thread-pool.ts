@@ -1,3 +1,4 @@
+import { parseArgs } from 'node:util';
 import { Worker } from 'node:worker_threads';
 import { InputError } from '../../io/input-error.js';
 import { packageFile } from '../../io/package-file.js';
@@ -17,6 +18,22 @@ import { NoteMerger, type NoteBatch } from './notes.js';
 
 /** Most objects are dead by the next epoch. In a small nursery they would be copied first. */
 const YOUNG_MIB = 192;
+
+/** Those of Node's flags that a game or a plug-in may need to load. Others, as for a script to evaluate, a thread refuses. */
+function loaderFlags(): string[] {
+  const flag = { type: 'string', multiple: true } as const;
+  const options = {
+    import: flag,
+    loader: flag,
+    'experimental-loader': flag,
+    require: { ...flag, short: 'r' },
+    conditions: { ...flag, short: 'C' },
+  };
+  const { tokens } = parseArgs({ args: process.execArgv, options, strict: false, tokens: true });
+  return tokens.flatMap((token) =>
+    token.kind === 'option' && token.name in options ? `--${token.name}=${token.value}` : [],
+  );
+}
 
 interface Listener {
   notes(thread: number, batch: NoteBatch): void;
@@ -42,8 +59,7 @@ export class ThreadPool {
     this.workers = Array.from({ length: threads }, (_, thread) =>
       new Worker(packageFile('dist', 'sim', 'threads', 'thread-main.js'), {
         workerData: { scenario, charter, thread, threads } satisfies ThreadConfig,
-        // This process's flags may name a script to evaluate, which a thread refuses.
-        execArgv: [],
+        execArgv: loaderFlags(),
         resourceLimits: {
           maxOldGenerationSizeMb: heapLimitMib(),
           maxYoungGenerationSizeMb: YOUNG_MIB,

@@ -1,9 +1,12 @@
 // These weigh the whole heap, and so need a process of their own.
+import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { describe, expect, it } from 'vitest';
 import { openBackend } from '../../backends/open.js';
 import { virtualNetwork } from '../../net/virtual.js';
+import { Envelope } from '../../protocol/envelope.js';
+import { openPacket } from '../../protocol/packet.js';
 import { assemble } from '../../sim/participants/assemble.js';
 import { matchOf, participantsOf } from '../../sim/participants/participants.js';
 import { linksOf, setupOf } from '../../sim/play/setup.js';
@@ -77,5 +80,30 @@ describe("memory is flat, but for each mover's own chain,", () => {
     const [empty, early, late] = readings;
     expect(dropped).toBeGreaterThan(100_000);
     expect(late - early).toBeLessThan((early - empty) / 4);
+  });
+});
+
+describe('a header that is remembered, or cited, keeps no section alive:', () => {
+  const collect = runInNewContext('gc');
+  const isFreed = async (reference) => {
+    await setImmediate();
+    collect();
+    return reference.deref() === undefined;
+  };
+
+  it.each(['segment', 'refereeing'])('its %s', async (section) => {
+    const participants = await participantsOf(scenarioOf({ peers: 3 }));
+    const match = matchOf(participants);
+    const firstEnvelope = () => {
+      const setup = setupOf(participants, 'peers', match);
+      const { machine } = assemble(setup, participants.roster[0], match);
+      const { bytes } = machine
+        .handle({ type: 'timer', alarm: 'epoch' }, 1000)
+        .find(({ type }) => type === 'publish');
+      const { envelope } = openPacket(match, bytes);
+      return [Envelope.read(match, { header: envelope.header }), new WeakRef(envelope[section])];
+    };
+    const [cited, decoded] = firstEnvelope();
+    expect([await isFreed(decoded), cited.authentic]).toEqual([true, true]);
   });
 });

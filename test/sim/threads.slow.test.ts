@@ -1,10 +1,10 @@
-import { writeFileSync } from 'node:fs';
+import { execFile } from 'node:child_process';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
 import { runScenario } from '../../dist/index.js';
 import { leastLatencyMs, threadsFor } from '../../sim/threads/count.js';
-import { scratch } from '../support/files.js';
+import { scratchFile } from '../support/files.js';
 import { bundled, scenarioOf } from '../support/matches.js';
 
 const HOSTILE = {
@@ -131,11 +131,10 @@ it('stops when it is told to, with what was played', async () => {
 it.each([
   ['throws', "throw new Error('not here')", /not here/],
   ['exits', 'process.exit(7)', /exit code 7/],
-])('fails, and does not hang, if a game %s in one thread', async (_, deed, words) => {
-  const module = join(scratch, 'game.mjs');
+])('fails, and does not hang, if a game %s in one thread', async (how, deed, words) => {
   const hopper = new URL('../../dist/games/hopper/hopper.js', import.meta.url);
-  writeFileSync(
-    module,
+  const module = scratchFile(
+    `${how}.mjs`,
     `import { workerData } from 'node:worker_threads';
     export { default } from '${hopper}';
     if (workerData?.thread === 1) ${deed};`,
@@ -143,6 +142,30 @@ it.each([
   await expect(on(scenarioOf({ peers: 4, duration: 2, game: { module } }), 2)).rejects.toThrow(
     words,
   );
+});
+
+it('gives its threads what Node was told to preload, in a script that was evaluated too', async () => {
+  const dist = new URL('../../dist/', import.meta.url);
+  const module = scratchFile(
+    'preloaded.mjs',
+    `export { default } from '${dist}games/hopper/hopper.js'; if (!globalThis.preloaded) throw new Error();`,
+  );
+  const keys = {
+    peers: 4,
+    duration: 1,
+    game: { module },
+    network: { transport: 'virtual', latency: 0.04, threads: 2 },
+  };
+  const script = `import { loadScenario, runScenario } from '${dist}index.js';
+    console.log(String((await runScenario(loadScenario(${JSON.stringify(keys)}))).result.timing.threads))`;
+  const flags = [
+    '--import',
+    'data:text/javascript,globalThis.preloaded=1',
+    '--input-type=module',
+    '-e',
+    script,
+  ];
+  expect((await promisify(execFile)(process.execPath, flags)).stdout).toBe('2\n');
 });
 
 it('takes the least latency of any link or region as its window', () => {
