@@ -138,7 +138,7 @@ describe.each([
     const segments = nodes.map((node) => fly(node, 1)[0].segment);
     const calls = [];
     const backend = {
-      replay: (stepped) => (calls.push(stepped.length), openJs().replay(stepped)),
+      replay: (stepped) => (calls.push(stepped.starts.length), openJs().replay(stepped)),
     };
     const check = (node) => ({
       type: 'check',

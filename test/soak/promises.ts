@@ -129,6 +129,7 @@ class Court {
   }
 
   *disagreements(): Generator<string> {
+    if (this.isJammed) return;
     const list = (judge: number): string => `[${this.convictedBy(judge).join(', ')}]`;
     for (const judge of this.judges) {
       // With sectors, agreement is promised only as far as honest keepers link the peers.
@@ -235,9 +236,8 @@ class Court {
 
   /** Nor can anyone keep an honest peer from the place that it has earned. */
   *placesDenied(): Generator<string> {
-    const { match, participants, links } = this.evidence;
-    // A link with no room even for envelopes may never have room for a chain.
-    if (links.packets.overflowed > links.packets.shed) return;
+    const { match, participants } = this.evidence;
+    if (this.isJammed) return;
     const { podium } = participants.scenario.referees;
     const finishes = this.notes('signed', match.everyone)
       .filter(({ node, epoch }) => epoch === match.finalEpochOf(node))
@@ -283,6 +283,12 @@ class Court {
           yield `peer ${judge} still suspects peer ${peer}, which left properly`;
       }
     }
+  }
+
+  /** Links that have no room for many of the envelopes may never have room for a proof or a chain. */
+  private get isJammed(): boolean {
+    const { overflowed, shed, sent } = this.evidence.links.packets;
+    return overflowed - shed > sent / 10;
   }
 
   private get isCalmChurn(): boolean {

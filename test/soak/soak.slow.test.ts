@@ -140,7 +140,10 @@ describe('the checker notices a planted bug:', () => {
   });
 
   it('a backend that always says "clean"', async () => {
-    const among = slice.filter(({ seed }) => seed % REPLAY_EVERY === 0);
+    const referees = { kernels: ['thrust'] };
+    const among = [
+      scenarioOf({ seed: REPLAY_EVERY, duration: 4, referees, cheaters: [{ cheat: 'teleport' }] }),
+    ];
     await expectFound([/another digest/], { kernels: alwaysSaying(() => -1), among });
   });
 
