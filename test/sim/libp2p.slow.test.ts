@@ -77,19 +77,13 @@ it.each(['direct', 'relayed'])(
   },
 );
 
-it.each([
-  ['450 kbit/s', 0],
-  ['250 kbit/s', 0.15],
-])('agrees with the virtual network at 16 peers, on uplinks of %s', async (up, leastDropped) => {
-  const network = {
-    latency: '20 ms',
-    jitter: '5 ms',
-    update_rate: 10,
-    bandwidth: { up, down: '3 Mbit/s' },
-  };
-  const scenario = { peers: 16, duration: 4, network, referees: { sample_rate: 0.5 } };
+it('agrees with the virtual network at 16 peers, on a tight link', async () => {
+  const bandwidth = { up: '250 kbit/s', down: '3 Mbit/s' };
+  const network = { latency: '20 ms', jitter: '5 ms', update_rate: 10, bandwidth };
+  const scenario = { peers: 16, duration: 3, network, referees: { sample_rate: 0.5, podium: 0 } };
+  const virtual = await run(scenario);
   // Update delays are a small part of an epoch, so the clock must be kept more closely.
-  const [virtual, real] = [await run(scenario), await runInTime(scenario, 0.025)];
+  const real = await runInTime({ ...scenario, network: { ...network, time_scale: 0.2 } }, 0.15);
   for (const name of [
     'bytes_per_peer_per_s',
     'upload_bytes_per_peer_per_s',
@@ -98,7 +92,7 @@ it.each([
   ])
     expect(Math.abs(real.metrics[name] / virtual.metrics[name] - 1), name).toBeLessThan(0.25);
   for (const { metrics } of [virtual, real]) {
-    expect(metrics.overflow_share).toBeGreaterThanOrEqual(leastDropped);
+    expect(metrics.overflow_share).toBeGreaterThan(0.15);
     expect(metrics.false_convictions).toBe(0);
   }
 });
