@@ -34,6 +34,11 @@ function peersOnly(measure: Measure): Measure {
   return (facts) => (facts.architecture === 'peers' ? measure(facts) : null);
 }
 
+/** The mean rate of the peers that are online. A server and its proxies are left out. */
+function perPeer({ match, meanPeers, seconds }: Facts, byNode: readonly number[]): Fraction {
+  return { part: sum(byNode.slice(0, match.peers), (total) => total) / meanPeers, whole: seconds };
+}
+
 function bytesPerPeer({ links, meanPeers }: Facts): ByKind {
   return byKind((kind) => links.traffic.byKind[kind] / meanPeers);
 }
@@ -216,10 +221,7 @@ export const METRICS = {
     label: 'Traffic per peer',
     meaning:
       'Sent plus received, with duplicates and without headers: the mean over the peers that are online.',
-    measure: ({ links, match: { peers }, meanPeers, seconds }) => ({
-      part: sum(links.traffic.byNode.slice(0, peers), (bytes) => bytes) / meanPeers,
-      whole: seconds,
-    }),
+    measure: (facts) => perPeer(facts, facts.links.traffic.byNode),
   },
   busiest_node_bytes_per_s: {
     kind: 'mean',
@@ -335,10 +337,7 @@ export const METRICS = {
     label: 'Upload per peer, with headers',
     meaning:
       'What crosses a peer’s uplink during play, with the headers of IP, TCP, Noise and Yamux.',
-    measure: ({ links, match: { peers }, meanPeers, seconds }) => ({
-      part: sum(links.traffic.uploaded.slice(0, peers), (bytes) => bytes) / meanPeers,
-      whole: seconds,
-    }),
+    measure: (facts) => perPeer(facts, facts.links.traffic.uploaded),
   },
   busiest_node_upload_bytes_per_s: {
     kind: 'mean',
