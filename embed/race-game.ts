@@ -112,8 +112,8 @@ class RacePlayer implements OwnPlayer {
       const { flight, lap, match, self } = this;
       lap.pass(flight.last);
       const ship = stepped(flight.last, controls, match.game.limitsOf(self));
-      // Towards the middle, so that it stays in the arena.
-      if (cheat) ship.px += ship.px > 0 ? -TELEPORT : TELEPORT;
+      // Towards the middle, to stay in the arena. Equal jumps to and fro would cancel, and be no cheat.
+      if (cheat) ship.px += ship.px > 0 ? -TELEPORT : TELEPORT + 1;
       flight.add(ship);
     };
   }

@@ -92,6 +92,17 @@ it('is flown by its controls, joined late, come back to with its score, and won'
   await store.close();
 });
 
+it('never teleports a ship back to where it has been, which would undo the cheat', async () => {
+  const [seat] = await connectedPlayers(1);
+  const stop = new AbortController();
+  const players = [{ id: idOf(seat) }];
+  const match = await attach({ ...seat, game: 'race', players, signal: stop.signal });
+  const jump = (_, i) => match.input(i + 1, new Uint8Array(5), { cheat: 'teleport' }).position[0];
+  expect(new Set(Array.from({ length: 200 }, jump)).size).toBe(200);
+  stop.abort();
+  await match.finished;
+});
+
 it("refuses a module's options, and a module's match", async () => {
   const [founder, other] = await connectedPlayers(2);
   const players = [{ id: idOf(founder) }];
