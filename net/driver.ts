@@ -55,7 +55,16 @@ export class Driver {
     const effects = setup.machines[node].handle(event, nowMs);
     const readyMs = this.processors?.readyMs(node, effects, nowMs) ?? nowMs;
     if (readyMs <= nowMs || effects.length === 0) this.carryOut(node, effects, nowMs, vetted);
-    else io.schedule(readyMs, () => this.carryOut(node, effects, io.nowMs(), vetted));
+    else this.carryOutAt(readyMs, node, effects, vetted);
+  }
+
+  // Each closure has a method to itself, since a function that holds one allocates for it on every call.
+  private carryOutAt(atMs: number, node: number, effects: Effect[], vetted?: Vetted): void {
+    this.io.schedule(atMs, () => this.carryOut(node, effects, this.io.nowMs(), vetted));
+  }
+
+  private setTimer(node: number, timer: Effect & { type: 'timer' }, nowMs: number): void {
+    this.io.schedule(Math.max(nowMs, timer.atMs), () => this.fireTimer(node, timer));
   }
 
   private carryOut(node: number, effects: Effect[], nowMs: number, vetted?: Vetted): void {
@@ -74,7 +83,7 @@ export class Driver {
           relay = true;
           break;
         case 'timer':
-          io.schedule(Math.max(nowMs, effect.atMs), () => this.fireTimer(node, effect));
+          this.setTimer(node, effect, nowMs);
           break;
         case 'check':
           this.queueCheck(node, effect.request, nowMs);

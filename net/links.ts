@@ -113,13 +113,24 @@ export class Links {
     nowMs: number,
     left: (arrivals: readonly number[]) => void,
   ): void {
-    this.packets.sent++;
     const uplink = this.queues.up[from];
-    if (!uplink) return left(this.cross(from, to, packet, nowMs));
+    if (!uplink) return left(this.sendAtOnce(from, to, packet, nowMs));
+    this.packets.sent++;
     uplink.offer(
       this.transferOf(packet, to, (atMs) => left(this.cross(from, to, packet, atMs))),
       nowMs,
     );
+  }
+
+  /** Whether a packet can wait for the link, or be dropped by it. */
+  hasQueue(direction: Direction, node: number): boolean {
+    return this.queues[direction][node] !== undefined;
+  }
+
+  /** As `send`, for an uplink with no queue. It needs no closure, which would be most of a packet's garbage. */
+  sendAtOnce(from: number, to: number, packet: Uint8Array, nowMs: number): readonly number[] {
+    this.packets.sent++;
+    return this.cross(from, to, packet, nowMs);
   }
 
   /** For a packet that reaches the downlink at `atMs`. Unless that drops it, tells `arrived` when the node has it. */

@@ -18,9 +18,9 @@ export class MatchCache implements Cache {
   private olderHeaders = this.headers;
   private readonly proofs = new WeakMap<object, Bytes>();
 
-  decoded<T>(packet: Decoded<T>, decode: () => T): T {
+  decoded<M, T>(match: M, packet: Decoded<T>, decode: (match: M, packet: Bytes) => T): T {
     let known = packet[DECODED];
-    if (known?.owner !== this) known = packet[DECODED] = { owner: this, value: decode() };
+    if (known?.owner !== this) known = packet[DECODED] = { owner: this, value: decode(match, packet) };
     return known.value;
   }
 

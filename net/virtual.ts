@@ -25,6 +25,11 @@ interface Task extends Dated {
   task: EventTask;
 }
 
+/** It has a Delivery's fields in their order, so that the calendar sees one shape. */
+function taskAt(atMs: number, hops: number, node: number, from: number, task: EventTask): Task {
+  return { atMs, hops, node, from, order: 0, bytes: undefined, gossip: false, task };
+}
+
 /** The other threads, for a network that runs only some of the nodes. */
 export interface OtherThreads {
   isHere(node: number): boolean;
@@ -74,17 +79,7 @@ class VirtualNetwork implements DriverIo {
     setup.links.start((atMs, task) => this.schedule(atMs, task));
     for (const node of setup.machines.keys()) {
       if (others && !others.isHere(node)) continue;
-      const task = (): void => this.driver.dispatch(node, { type: 'start' });
-      events.add({
-        atMs: 0,
-        hops: 0,
-        node,
-        from: -1,
-        order: 0,
-        bytes: undefined,
-        gossip: false,
-        task,
-      });
+      events.add(taskAt(0, 0, node, -1, () => this.driver.dispatch(node, { type: 'start' })));
     }
     if (!others) await this.playUntil(Infinity);
     for (let endMs; (endMs = others?.nextWindow(events.soonestMs, (one) => events.add(one)));)
@@ -117,32 +112,14 @@ class VirtualNetwork implements DriverIo {
   }
 
   schedule(atMs: number, task: EventTask): void {
-    const { node } = this;
     const hops = atMs > this.clockMs ? 0 : this.hops;
-    this.events.add({
-      atMs,
-      hops,
-      node,
-      from: node,
-      order: 0,
-      bytes: undefined,
-      gossip: false,
-      task,
-    });
+    this.events.add(taskAt(atMs, hops, this.node, this.node, task));
   }
 
   send(from: number, node: number, bytes: Bytes, gossip = false): void {
-    const { links, overlay } = this.setup;
-    links.send(from, node, bytes, this.clockMs, (arrivals) => {
-      links.traffic.add(from, links.traffic.kindOf(bytes), bytes.length);
-      for (const reachedMs of arrivals) {
-        const atMs = overlay.batched ? Math.ceil(reachedMs) : reachedMs;
-        const hops = atMs > this.clockMs ? 0 : this.hops + 1;
-        const delivery = { atMs, hops, node, from, order: 0, bytes, gossip, task: undefined };
-        if (this.others?.isHere(node) === false) this.others.post(delivery);
-        else this.events.add(delivery);
-      }
-    });
+    const { links } = this.setup;
+    if (links.hasQueue('up', from)) this.queueUp(from, node, bytes, gossip);
+    else this.post(from, node, bytes, gossip, links.sendAtOnce(from, node, bytes, this.clockMs));
   }
 
   publish(node: number, bytes: Bytes): void {
@@ -150,7 +127,36 @@ class VirtualNetwork implements DriverIo {
     if (news) this.forward(node, news);
   }
 
+  private queueUp(from: number, node: number, bytes: Bytes, gossip: boolean): void {
+    const left = this.post.bind(this, from, node, bytes, gossip);
+    this.setup.links.send(from, node, bytes, this.clockMs, left);
+  }
+
+  /** For a packet that has left its sender. */
+  private post(
+    from: number,
+    node: number,
+    bytes: Bytes,
+    gossip: boolean,
+    arrivals: readonly number[],
+  ): void {
+    const { links, overlay } = this.setup;
+    links.traffic.add(from, links.traffic.kindOf(bytes), bytes.length);
+    for (let i = 0; i < arrivals.length; i++) {
+      const atMs = overlay.batched ? Math.ceil(arrivals[i]) : arrivals[i];
+      const hops = atMs > this.clockMs ? 0 : this.hops + 1;
+      const delivery = { atMs, hops, node, from, order: 0, bytes, gossip, task: undefined };
+      if (this.others?.isHere(node) === false) this.others.post(delivery);
+      else this.events.add(delivery);
+    }
+  }
+
   private reachDownlink(delivery: Delivery): void {
+    if (this.setup.links.hasQueue('down', delivery.node)) this.queueDown(delivery);
+    else this.deliver(delivery);
+  }
+
+  private queueDown(delivery: Delivery): void {
     const { from, node, bytes, atMs } = delivery;
     this.setup.links.receive(from, node, bytes, atMs, (arrivedMs) => {
       if (arrivedMs > this.clockMs) this.schedule(arrivedMs, () => this.deliver(delivery));
@@ -163,9 +169,12 @@ class VirtualNetwork implements DriverIo {
     traffic.add(node, traffic.kindOf(bytes), bytes.length);
     if (!gossip) return this.driver.dispatch(node, { type: 'packet', from, bytes, gossip });
     const news = this.see(node, bytes);
-    if (!news) return;
-    this.driver.dispatch(node, { type: 'packet', from, bytes: news, gossip }, (relay) => {
-      if (relay) this.forward(node, news, from);
+    if (news) this.deliverNews(from, node, news);
+  }
+
+  private deliverNews(from: number, node: number, bytes: Bytes): void {
+    this.driver.dispatch(node, { type: 'packet', from, bytes, gossip: true }, (relay) => {
+      if (relay) this.forward(node, bytes, from);
     });
   }
 

@@ -69,14 +69,17 @@ export class CatchUp {
   /** True if the claimant names anyone whom this peer has not convicted, and its last such word came true. */
   heard(claimant: number, convicted: readonly number[]): boolean {
     const { standings } = this.referee;
-    const unknown = convicted.filter((accused) => !standings.isConvicted(accused));
-    for (const accused of unknown) {
+    let firstUnknown: number | undefined;
+    for (const accused of convicted) {
+      if (standings.isConvicted(accused)) continue;
+      firstUnknown ??= accused;
       const claimants = this.claims.get(accused) ?? new Map<number, number>();
       this.claims.set(accused, claimants.set(claimant, ASKS_PER_CLAIM));
     }
+    if (firstUnknown === undefined) return false;
     const last = this.lastClaimed.get(claimant);
-    if (unknown.length === 0 || (last !== undefined && !standings.isConvicted(last))) return false;
-    this.lastClaimed.set(claimant, unknown[0]);
+    if (last !== undefined && !standings.isConvicted(last)) return false;
+    this.lastClaimed.set(claimant, firstUnknown);
     return true;
   }
 

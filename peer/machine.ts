@@ -103,9 +103,14 @@ export function samplesIn(segments: readonly Segment[]): number {
   return segments.reduce((sum, { movement }) => sum + movement.ticks, 0);
 }
 
+function byRuleset(segments: readonly Segment[]): Segment[][] {
+  const rulesets = segments.map(({ movement }) => movement.ruleset);
+  return [...new Set(rulesets)].map((one) => segments.filter((_, i) => rulesets[i] === one));
+}
+
 /** Collects the effects of the event in hand. */
 export class Outbox {
-  private readonly effects: Effect[] = [];
+  private effects: Effect[] = [];
   private signatures = 0;
 
   push(effect: Effect): void {
@@ -118,11 +123,8 @@ export class Outbox {
 
   /** One request for each ruleset, since segments may span a change of rules. */
   check(purpose: Purpose, segments: Segment[]): void {
-    const rulesets = segments.map(({ movement }) => movement.ruleset);
-    for (const ruleset of new Set(rulesets)) {
-      const request = { purpose, segments: segments.filter((_, i) => rulesets[i] === ruleset) };
-      this.push({ type: 'check', request });
-    }
+    for (const alike of segments.length === 1 ? [segments] : byRuleset(segments))
+      this.push({ type: 'check', request: { purpose, segments: alike } });
     const samples = samplesIn(segments);
     this.note(
       purpose === 'podium'
@@ -147,7 +149,9 @@ export class Outbox {
   }
 
   take(): Effect[] {
-    // A copy, so that the long-lived array keeps no short-lived effects alive.
-    return this.effects.splice(0);
+    const { effects } = this;
+    if (effects.length === 0) return [];
+    this.effects = [];
+    return effects;
   }
 }

@@ -27,7 +27,7 @@ interface Pull {
   rounds: number;
   told: boolean;
   /** By first epoch: the partners that wait for a page. */
-  askers: Map<number, Set<number>>;
+  askers?: Map<number, Set<number>>;
 }
 
 /** When play has ended: spreads the best final headers, and pulls their chains. Its timers' alarm is `podium`. */
@@ -122,7 +122,7 @@ export class PodiumSync {
     const contender = this.podium.find(author);
     const page = contender?.pages.get(first) ?? this.heldPage(author, first);
     if (!page && contender?.allPages.includes(first) && this.topology.partners.includes(asker)) {
-      const { askers } = this.pullOf(contender);
+      const askers = (this.pullOf(contender).askers ??= new Map<number, Set<number>>());
       askers.set(first, (askers.get(first) ?? new Set<number>()).add(asker));
     }
     return page?.packet;
@@ -215,8 +215,10 @@ export class PodiumSync {
         outcome = 'news';
       }
       const contender = this.podium.claim(header);
-      const { tellers, rounds } = this.pullOf(contender);
-      if (tellers.length < TELLERS_KEPT && !tellers.includes(from)) tellers.push(from);
+      const pull = this.pullOf(contender);
+      const { tellers, rounds } = pull;
+      if (tellers.length < TELLERS_KEPT && !tellers.includes(from))
+        pull.tellers = tellers.concat(from);
       if (rounds >= TELLER_ROUNDS && this.podium.leaders.includes(contender))
         this.ask(requestsFor(contender, from));
     }
@@ -239,7 +241,7 @@ export class PodiumSync {
     pull.rounds = 0;
     pull.tellers = [from, ...pull.tellers.filter((one) => one !== from)].slice(0, TELLERS_KEPT);
     this.podium.addPage(contender, envelopes, packet);
-    const to = [...(pull.askers.get(first) ?? [])].filter((asker) => asker !== from);
+    const to = [...(pull.askers?.get(first) ?? [])].filter((asker) => asker !== from);
     if (to.length > 0) this.outbox.push({ type: 'publish', bytes: packet, to });
     return 'news';
   }
@@ -250,7 +252,7 @@ export class PodiumSync {
 
   private pullOf(contender: Contender): Pull {
     if (!this.pulls.has(contender))
-      this.pulls.set(contender, { tellers: [], rounds: 0, told: false, askers: new Map() });
+      this.pulls.set(contender, { tellers: [], rounds: 0, told: false, askers: undefined });
     return this.pulls.get(contender)!;
   }
 

@@ -53,16 +53,16 @@ export interface TopologyParts {
 /** All others who sit on an audit that this peer's own header speaks of: its public seats, and its callers. */
 export function colleaguesOf(referee: Referee, { epoch, refereeing }: Envelope): number[] {
   const { calls, ballots, abstentions } = refereeing!;
-  const audits = [
-    ...calls.map((mover) => ({ mover, epoch: epoch - 1 })),
-    ...ballots,
-    ...abstentions,
-  ];
-  const colleagues = audits.flatMap(({ mover, epoch }) => [
-    ...referee.committee(mover, epoch),
-    ...(referee.audits.find(mover, epoch)?.calls.map(({ author }) => author) ?? []),
-  ]);
-  return [...new Set(colleagues)].filter((peer) => peer !== referee.self);
+  const colleagues = new Set<number>();
+  const gather = (mover: number, audited: number): void => {
+    for (const seat of referee.committee(mover, audited)) colleagues.add(seat);
+    for (const { author } of referee.audits.find(mover, audited)?.calls ?? [])
+      colleagues.add(author);
+  };
+  for (const mover of calls) gather(mover, epoch - 1);
+  for (const subject of [...ballots, ...abstentions]) gather(subject.mover, subject.epoch);
+  colleagues.delete(referee.self);
+  return [...colleagues];
 }
 
 /** A segment that a hidden seat has fetched was not owed to it, so it is not shown. */

@@ -6,7 +6,7 @@ import type { Signed } from './generated/wire.js';
  * Each method returns what its callback would, so sharing changes no result.
  */
 export interface Cache {
-  decoded<T>(packet: Bytes, decode: () => T): T;
+  decoded<M, T>(match: M, packet: Bytes, decode: (match: M, packet: Bytes) => T): T;
   /** Among so many `peers`. `read` is given the same bytes, or a copy. */
   header<T extends { signed: Signed }>(
     signed: Signed,
@@ -17,7 +17,7 @@ export interface Cache {
 }
 
 export const NO_CACHE: Cache = {
-  decoded: (_packet, decode) => decode(),
+  decoded: (match, packet, decode) => decode(match, packet),
   header: (signed, _peers, read) => read(signed),
   proof: (_proof, encode) => encode(),
 };

@@ -28,9 +28,10 @@ export const PACKET_KINDS: readonly PacketKind[] = [
   'envelope', 'proof', 'fetch', 'notice', 'update', 'votes', 'leaders', 'page', 'snapshot',
   'roster', 'testimony', 'hole', 'visit', 'company', 'departure',
 ];
-const KIND_BY_TAG = new Map(PACKET_KINDS.map((kind) => [encodePacket({ [kind]: {} })[0], kind]));
+const TAGS = PACKET_KINDS.map((kind) => encodePacket({ [kind]: {} })[0]);
+const KIND_BY_TAG = Array.from({ length: 256 }, (_, tag) => PACKET_KINDS[TAGS.indexOf(tag)]);
 
 /** What a packet that `encodePacket` made holds, without decoding it. */
 export function kindOf(packet: Uint8Array): PacketKind | undefined {
-  return KIND_BY_TAG.get(packet[0]);
+  return KIND_BY_TAG[packet[0]];
 }

@@ -59,12 +59,15 @@ export class Match<G extends Game = Game> {
 
   /** It takes the whole roster, which a proof neither has nor needs. */
   get election(): Election {
-    if (this.drawn) return this.drawn;
+    return (this.drawn ??= this.newElection());
+  }
+
+  private newElection(): Election {
     const { crypto, id, founders, rules } = this;
     const members = Array.from({ length: founders }, (_, peer) => this.member(peer));
     const sizeIn = this.open ? (epoch: number): number => this.membersBy(epoch) : undefined;
     const pools = poolsOf(rules, members);
-    return (this.drawn = new Election(crypto, id, founders, rules, pools, sizeIn));
+    return new Election(crypto, id, founders, rules, pools, sizeIn);
   }
 
   /** Undefined for a place whose admission is not here. */

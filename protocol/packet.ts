@@ -45,7 +45,7 @@ export interface Departure {
 
 /** Undefined if the bytes are too many, or malformed. */
 export function openPacket(match: Match, bytes: Bytes): Packet | undefined {
-  return match.cache.decoded(bytes, () => decode(match, bytes));
+  return match.cache.decoded(match, bytes, decode);
 }
 
 /** For a packet that this node has made itself, with an envelope or its votes. */

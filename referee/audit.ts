@@ -14,9 +14,7 @@ export interface CastVote {
 }
 
 /** A segment that is voted on or judged. An audit has several only if its mover or a voter has lied. */
-export interface Question {
-  /** The hash of its header, as a key. */
-  header: string;
+export class Question {
   /** Whether a vote on it says "violation". Once its bytes are here, that convicts someone. */
   disputed?: boolean;
   /** Whether its voters have been asked for it, and what they sent. */
@@ -29,11 +27,26 @@ export interface Question {
   undecided?: boolean;
   upheld?: boolean;
   /** How many of the audit's votes have been held against the answer. */
-  settled: number;
+  settled = 0;
+
+  /** `header` is the hash of its header, as a key. */
+  constructor(readonly header: string) {}
 }
 
-// Every peer keeps every audit, so lists are replaced and not grown, which would leave them spare room.
 const NONE: readonly never[] = [];
+
+/** Every peer keeps every audit, so a list has no spare room, which a push or a spread would leave. */
+function appended<T>(list: readonly T[], item: T): readonly T[] {
+  const longer = new Array<T>(list.length + 1);
+  for (let i = 0; i < list.length; i++) longer[i] = list[i];
+  longer[list.length] = item;
+  return longer;
+}
+
+function hasAuthor(list: readonly { author: number }[], author: number): boolean {
+  for (const one of list) if (one.author === author) return true;
+  return false;
+}
 
 /** What one peer has seen of the audit of one mover's epoch. */
 export class Audit {
@@ -50,11 +63,11 @@ export class Audit {
   ) {}
 
   hasCalled(referee: number): boolean {
-    return this.calls.some(({ author }) => author === referee);
+    return hasAuthor(this.calls, referee);
   }
 
   hasAnswered(referee: number): boolean {
-    return this.votes.some(({ author }) => author === referee) || this.abstainers.includes(referee);
+    return hasAuthor(this.votes, referee) || this.abstainers.includes(referee);
   }
 
   votesOf(referee: number): CastVote[] {
@@ -62,30 +75,34 @@ export class Audit {
   }
 
   call(envelope: Envelope): void {
-    if (!this.hasCalled(envelope.author)) this.calls = [...this.calls, envelope];
+    if (!this.hasCalled(envelope.author)) this.calls = appended(this.calls, envelope);
   }
 
   abstain(referee: number): void {
-    if (!this.abstainers.includes(referee)) this.abstainers = [...this.abstainers, referee];
+    if (!this.abstainers.includes(referee)) this.abstainers = appended(this.abstainers, referee);
   }
 
   /** False if the vote has come before, or its referee has cast too many. */
   vote(envelope: Envelope, ballot: Ballot): boolean {
-    const earlier = this.votesOf(envelope.author);
-    if (earlier.length >= MOST_VOTES || earlier.some((vote) => sameBallot(vote.ballot, ballot)))
-      return false;
-    this.votes = [...this.votes, { author: envelope.author, envelope, ballot }];
+    const { author } = envelope;
+    let earlier = 0;
+    for (const vote of this.votes)
+      if (vote.author === author && (++earlier === MOST_VOTES || sameBallot(vote.ballot, ballot)))
+        return false;
+    this.votes = appended(this.votes, { author, envelope, ballot });
     if (isViolation(ballot)) this.questionOn(ballot.header).disputed = true;
     return true;
   }
 
   findQuestion(header: string): Question | undefined {
-    return this.questions.find((question) => question.header === header);
+    for (const question of this.questions) if (question.header === header) return question;
+    return undefined;
   }
 
   questionOn(header: string): Question {
-    if (!this.findQuestion(header)) this.questions = [...this.questions, { header, settled: 0 }];
-    return this.findQuestion(header)!;
+    let question = this.findQuestion(header);
+    if (!question) this.questions = appended(this.questions, (question = new Question(header)));
+    return question;
   }
 }
 

@@ -61,9 +61,9 @@ export class History {
     const { envelopes, retained } = this;
     envelopes.set(envelope.epoch, envelope);
     this.newest = Math.max(this.newest, envelope.epoch);
-    const joined: Envelope[] = [];
+    const joined = envelope.epoch === this.next ? [envelope] : [];
     while (envelopes.has(this.next)) {
-      joined.push(this.get(this.next)!);
+      if (this.next !== envelope.epoch) joined.push(this.get(this.next)!);
       this.pack(this.next - DECODED_EPOCHS);
       const expired = this.next++ - retained;
       const packet = this.pack(expired);

@@ -39,15 +39,17 @@ export class OwedVotes {
     if (audit.calls.length === 0 || this.records.isEjected(audit.mover)) return [];
     const seats = match.election.publicSeats(audit.mover, audit.epoch);
     const debtors: number[] = [];
-    const expect = (peer: number): void => {
-      const settled = peer === self || audit.hasAnswered(peer) || this.records.isEjected(peer);
-      if (!settled && !debtors.includes(peer)) debtors.push(peer);
-    };
     if (audit.hasCalled(self))
-      for (const seat of seats) if (roster.isPresent(seat, epoch)) expect(seat);
+      for (const seat of seats)
+        if (this.isAwaited(audit, seat) && roster.isPresent(seat, epoch)) debtors.push(seat);
     if (seats.includes(self) && roster.isPresent(self, epoch))
-      for (const { author } of audit.calls) expect(author);
+      for (const { author } of audit.calls)
+        if (this.isAwaited(audit, author) && !debtors.includes(author)) debtors.push(author);
     return debtors;
+  }
+
+  private isAwaited(audit: Audit, peer: number): boolean {
+    return peer !== this.records.self && !audit.hasAnswered(peer) && !this.records.isEjected(peer);
   }
 
   /**

@@ -41,13 +41,11 @@ export interface Page {
 
 /** One player's claim to a place, and as much of its chain as has come. */
 export class Contender {
-  /** By first epoch. */
-  readonly pages = new Map<number, Page>();
-  /** The epochs whose segments have been found clean. */
-  readonly clean = new Set<number>();
   failed = false;
   /** Set once its chain is overdue. Should that still come, it is placed. */
   passedOver = false;
+  /** Most claims are outdone before any of their chain is asked for, and every peer keeps them. */
+  private pulled?: { pages: Map<number, Page>; clean: Set<number> };
 
   constructor(
     private readonly match: Match,
@@ -55,12 +53,22 @@ export class Contender {
     readonly claim: Envelope,
   ) {}
 
+  /** By first epoch. */
+  get pages(): Map<number, Page> {
+    return (this.pulled ??= { pages: new Map(), clean: new Set() }).pages;
+  }
+
+  /** For an epoch of one of its pages, whose segment has been found clean. */
+  pass(epoch: number): void {
+    this.pulled!.clean.add(epoch);
+  }
+
   get epochs(): number {
     return this.claim.epoch + 1 - this.claim.fields.firstEpoch;
   }
 
   get legal(): boolean {
-    return this.clean.size === this.epochs && !this.failed;
+    return !!this.pulled && this.pulled.clean.size === this.epochs && !this.failed;
   }
 
   /** The first epoch of each page. */
@@ -71,19 +79,20 @@ export class Contender {
   }
 
   get lackingPages(): number[] {
-    return this.allPages.filter((first) => !this.pages.has(first));
+    return this.allPages.filter((first) => !this.pulled?.pages.has(first));
   }
 
   get(epoch: number): Envelope | undefined {
     const first = pageOf(this.match, this.claim.fields, epoch);
-    return this.pages.get(first)?.envelopes[epoch - first];
+    return this.pulled?.pages.get(first)?.envelopes[epoch - first];
   }
 }
 
 /** One peer's podium. */
 export class Podium {
   private readonly contenders = new Map<number, Contender>();
-  private readonly byRank: Contender[] = [];
+  /** The best first. */
+  private readonly ranking: Contender[] = [];
 
   constructor(
     private readonly referee: Referee,
@@ -97,14 +106,13 @@ export class Podium {
 
   /** Takes an authentic header of its author's final epoch. */
   claim(header: Envelope): Contender {
-    const { referee, contenders } = this;
+    const { referee, contenders, ranking } = this;
     let contender = contenders.get(header.author);
     if (!contender) {
       contenders.set(header.author, (contender = new Contender(referee.match, header)));
-      const better = this.byRank.findLastIndex(
-        ({ claim }) => byRank(claim.fields, header.fields) < 0,
-      );
-      this.byRank.splice(better + 1, 0, contender);
+      // From the front, since only leaders are passed on.
+      const worse = ranking.findIndex(({ claim }) => byRank(header.fields, claim.fields) < 0);
+      ranking.splice(worse < 0 ? ranking.length : worse, 0, contender);
     }
     if (!contender.claim.sameHeader(header)) referee.convict(equivocation(contender.claim, header));
     referee.compare(header);
@@ -113,7 +121,8 @@ export class Podium {
 
   /** The best whose chains have been found legal. */
   get places(): Contender[] {
-    return this.ranked(this.byRank.filter(({ legal }) => legal)).slice(0, this.size);
+    const legal = this.ranking.filter((contender) => contender.legal);
+    return [...this.inTheRunning(legal)].slice(0, this.size);
   }
 
   /**
@@ -123,7 +132,7 @@ export class Podium {
   get leaders(): Contender[] {
     const leaders: Contender[] = [];
     let [room, placed] = [this.size, 0];
-    for (const contender of this.ranking) {
+    for (const contender of this.inTheRunning(this.ranking)) {
       if (room === 0 || placed === this.size) break;
       leaders.push(contender);
       room += contender.passedOver && !contender.legal ? 1 : -1;
@@ -153,28 +162,19 @@ export class Podium {
     // It may have been sent to be judged for a later end.
     if (!contender?.get(envelope.epoch)?.sameHeader(envelope)) return;
     if (isViolation(vote) || vote.undecided) contender.failed = true;
-    else contender.clean.add(envelope.epoch);
+    else contender.pass(envelope.epoch);
   }
 
-  private get ranking(): Contender[] {
-    return this.ranked(this.byRank);
-  }
-
-  /** Those of `contenders` that are still in the running. */
-  private ranked(contenders: readonly Contender[]): Contender[] {
+  private *inTheRunning(contenders: readonly Contender[]): Generator<Contender> {
     const { match, standings } = this.referee;
-    const ranking = contenders.filter(
-      ({ claim, failed }) => !failed && !standings.isConvicted(claim.author),
-    );
-    if (match.peers === match.founders) return ranking;
     // A key that was admitted twice takes one place at most, and none if it was convicted in either.
     const keyAt = (peer: number): string => keyOf(match.member(peer).publicKey);
-    const barred = new Set(standings.proven.map(keyAt));
-    return ranking.filter(({ claim, legal }) => {
-      const key = keyAt(claim.author);
-      if (barred.has(key)) return false;
-      if (legal) barred.add(key);
-      return true;
-    });
+    const barred = match.peers > match.founders ? new Set(standings.proven.map(keyAt)) : undefined;
+    for (const contender of contenders) {
+      const { author } = contender.claim;
+      if (contender.failed || standings.isConvicted(author) || barred?.has(keyAt(author))) continue;
+      if (contender.legal) barred?.add(keyAt(author));
+      yield contender;
+    }
   }
 }

@@ -170,7 +170,8 @@ export function isFalse(
 ): boolean {
   if (truth.threw || truth.undecided) return false;
   if (ballot.firstBadTick !== truth.firstBadTick) return true;
-  const [{ publicKey }, { hashedFrom }] = [referee.member!, ballot];
+  const { publicKey } = referee.member!;
+  const { hashedFrom } = ballot;
   if (hashedFrom?.checksum === truth.checksum && hashedFrom.referee === publicKey) return false;
   if (ballot.checksum !== keyOf(checksumFor(match.crypto, publicKey, subject.hash, truth)))
     return true;

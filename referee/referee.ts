@@ -29,6 +29,8 @@ import type { Tally, TallyContext } from './tally.js';
 /** By this many epochs or seconds after a conviction, every honest peer has stopped citing the convict. */
 const NEWS = 4;
 
+const isReady = ({ movement }: Segment): boolean => !movement.lacksSnapshot;
+
 /** One peer's judgement of all the others, from the envelopes that reach it. */
 export class Referee implements TallyContext {
   readonly standings = new Standings();
@@ -141,9 +143,10 @@ export class Referee implements TallyContext {
   /** Sends each segment to be judged, as soon as it has the state that it starts from. */
   check(purpose: Purpose, segments: Segment[]): void {
     const { snapshots, output } = this;
-    const ready = segments.filter(({ movement }) => !movement.lacksSnapshot);
+    const ready = segments.every(isReady) ? segments : segments.filter(isReady);
     if (ready.length > 0) output.check(purpose, ready);
-    for (const segment of segments.filter(({ movement }) => movement.lacksSnapshot)) {
+    for (const segment of segments) {
+      if (isReady(segment)) continue;
       const { author, epoch } = segment.envelope;
       snapshots.whenHere(segment, (whole) => {
         // A snapshot can come after its seat has abstained, and then no vote would convict.
@@ -169,8 +172,7 @@ export class Referee implements TallyContext {
   judged(purpose: Purpose, result: Checked): void {
     const { segment, vote } = result;
     const { envelope } = segment;
-    // A snapshot is large, and only the next link of a chain has a use for it.
-    const { snapshot, ...answer } = vote;
+    const { snapshot } = vote;
     const endsPage =
       (envelope.epoch + 1 - envelope.fields.firstEpoch) % this.match.schedule.pageEpochs === 0;
     if (snapshot && purpose === 'podium') this.snapshots.endedIn(envelope, snapshot, endsPage);
@@ -179,7 +181,12 @@ export class Referee implements TallyContext {
     const audit = this.audits.find(envelope.author, envelope.epoch);
     const question = audit?.findQuestion(envelope.key);
     if (!audit || !question) return;
-    Object.assign(question, answer.undecided ? { undecided: true } : { segment, answer });
+    if (vote.undecided) question.undecided = true;
+    else {
+      question.segment = segment;
+      // A snapshot is large, and only the next link of a chain has a use for it.
+      question.answer = snapshot ? { ...vote, snapshot: undefined } : vote;
+    }
     this.tally.review?.(audit);
   }
 
@@ -227,8 +234,8 @@ export class Referee implements TallyContext {
 
   /** Convicts the author of an authentic `header`, if one is held that conflicts with it. */
   compare(header: Envelope): void {
-    const { author, epoch } = header;
-    const [held, farewell] = [this.archive.get(author, epoch), this.roster.farewellOf(author)];
+    const held = this.archive.get(header.author, header.epoch);
+    const farewell = this.roster.farewellOf(header.author);
     if (held && conflict(held, header)) this.convict(equivocation(held, header));
     if (farewell && conflict(farewell, header)) this.convict(equivocation(farewell, header));
   }

@@ -31,7 +31,9 @@ export class Roster {
   }
 
   get members(): number[] {
-    return Array.from({ length: this.size }, (_, peer) => peer);
+    const members = new Array<number>(this.size);
+    for (let peer = 0; peer < members.length; peer++) members[peer] = peer;
+    return members;
   }
 
   /** Whether it has this very member at `index`. An admitter may have given the place twice. */

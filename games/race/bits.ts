@@ -6,6 +6,8 @@ export const WIDTH_BITS = 6;
 export const SMALL_BITS = 9;
 /** Four bytes hold this many, from any bit of the first. */
 const PEEKED_BITS = 25;
+/** This many fit a small integer, beside those that fill no byte. */
+const WRITTEN_BITS = 23;
 
 function zigzag(value: number): number {
   return ((value << 1) ^ (value >> 31)) >>> 0;
@@ -17,18 +19,17 @@ export function unzigzag(code: number): number {
 
 export class BitWriter {
   private readonly bytes: number[] = [];
-  private length = 0;
+  /** The bits that fill no byte yet, and how many they are. */
+  private rest = 0;
+  private restBits = 0;
 
   /** The lowest `width` bits of `value`. */
   write(value: number, width: number): void {
-    for (let done = 0; done < width;) {
-      const used = this.length & 7;
-      const taken = Math.min(8 - used, width - done);
-      if (used === 0) this.bytes.push(0);
-      this.bytes[this.length >> 3] |= ((value >>> done) & ((1 << taken) - 1)) << used;
-      done += taken;
-      this.length += taken;
-    }
+    if (width > WRITTEN_BITS) return (this.write(value, 16), this.write(value >>> 16, width - 16));
+    let rest = this.rest | ((value & ((1 << width) - 1)) << this.restBits);
+    for (this.restBits += width; this.restBits >= 8; this.restBits -= 8, rest >>= 8)
+      this.bytes.push(rest & 255);
+    this.rest = rest;
   }
 
   /** Values of like size: the width of the widest, and then each at that width. */
@@ -43,12 +44,12 @@ export class BitWriter {
   small(value: number): void {
     const code = zigzag(value) + 1;
     const width = 31 - Math.clz32(code);
-    this.write(1 << width, width + 1);
-    this.write(code, width);
+    this.write((2 * code + 1) << width, 2 * width + 1);
   }
 
   finish(): Bytes {
-    return Uint8Array.from(this.bytes);
+    this.write(0, -this.restBits & 7);
+    return new Uint8Array(this.bytes);
   }
 }
 

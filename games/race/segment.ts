@@ -137,10 +137,11 @@ export function carried(ship: Ship, fields: readonly Field[]): Ship {
 /** Each throttle as its change since the tick before, which is mostly none. */
 export function writeControls(bits: BitWriter, last: number, all: readonly number[]): void {
   for (const controls of all) {
-    THROTTLE_MASKS.forEach((mask, thruster) => {
+    for (let thruster = 0; thruster < THROTTLE_MASKS.length; thruster++) {
+      const mask = THROTTLE_MASKS[thruster];
       const shift = thruster * THROTTLE_BITS;
       bits.small(((controls >> shift) & mask) - ((last >> shift) & mask));
-    });
+    }
     last = controls;
   }
 }

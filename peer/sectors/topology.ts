@@ -324,7 +324,8 @@ export class SectorTopology implements Topology {
   }
 
   private send(bytes: Bytes, peers: readonly number[]): void {
-    const to = [...new Set(peers)].filter((peer) => peer !== this.self);
+    const isLone = peers.length === 1 && peers[0] !== this.self;
+    const to = isLone ? peers : [...new Set(peers)].filter((peer) => peer !== this.self);
     if (to.length > 0) this.parts.outbox.push({ type: 'publish', bytes, to });
   }
 }

@@ -65,7 +65,8 @@ function pathsOf({ scenario, roster }: Participants): (from: number, to: number)
   const plain = network.links.length;
   const classes = roster.map(({ link }) => link ?? plain);
   return (from, to) => {
-    const [a, b] = [classes.at(from), classes.at(to)];
+    const a = classes.at(from);
+    const b = classes.at(to);
     return paths[a ?? b ?? plain][b ?? a ?? plain];
   };
 }

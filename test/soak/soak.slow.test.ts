@@ -209,7 +209,7 @@ describe('the checker notices a planted bug:', () => {
   it('a place for a chain that nobody replayed', async () => {
     vi.spyOn(Podium.prototype, 'addPage').mockImplementation((contender, envelopes, packet) => {
       contender.pages.set(envelopes[0].epoch, { envelopes, packet });
-      for (const { epoch } of envelopes) contender.clean.add(epoch);
+      for (const { epoch } of envelopes) contender.pass(epoch);
     });
     const { round } = PodiumSync.prototype;
     vi.spyOn(PodiumSync.prototype, 'round').mockImplementation(function (dueEpoch) {

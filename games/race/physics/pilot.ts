@@ -1,9 +1,9 @@
 import { pullOn, type Around } from './around.js';
 import { dodging } from './dodge.js';
-import { clamp, FINE_BITS, FULL_DRAG, RADIAN } from './fixed.js';
+import { FINE_BITS, FULL_DRAG, RADIAN } from './fixed.js';
 import { gravityOf, type Limits } from './limits.js';
-import { FULL_THROTTLE, packControls, positionOf, toBody, velocityOf, type Ship } from './ship.js';
-import { add, direction, length, scale, subtract, type Vector } from './vector.js';
+import { FULL_THROTTLE, packControls, toBody, type Ship } from './ship.js';
+import { add, length, type Vector } from './vector.js';
 
 /** How soon the pilot means to be at the velocity that it wants. */
 const RESPONSE_S = 0.5;
@@ -11,12 +11,19 @@ const RESPONSE_S = 0.5;
 const BRAKING = 0.35;
 const TURN_BRAKING = 0.6;
 
+// Vectors are spelled out below, since every simulated ship steers on every tick.
+
 /** The controls that fly `ship` towards `target`. */
 export function steer(ship: Ship, target: Vector, limits: Limits, around?: Around): number {
   const gravity = gravityOn(ship, limits, around);
-  const ahead = scale(subtract(target, positionOf(ship)), 1 << FINE_BITS);
+  const x = (target[0] - ship.px) * (1 << FINE_BITS);
+  const y = (target[1] - ship.py) * (1 << FINE_BITS);
+  const z = (target[2] - ship.pz) * (1 << FINE_BITS);
+  const distance = Math.sqrt(x * x + y * y + z * z);
   const spare = Math.max(limits.engine - length(gravity), limits.engine / 10);
-  const straight = scale(direction(ahead), Math.sqrt(2 * BRAKING * spare * length(ahead)));
+  const speed = Math.sqrt(2 * BRAKING * spare * distance);
+  const unit = distance === 0 ? 0 : 1 / distance;
+  const straight: Vector = [x * unit * speed, y * unit * speed, z * unit * speed];
   const wanted = around ? dodging(straight, ship, around, limits.tickRate) : straight;
   return burn(ship, thrustFor(ship, wanted, gravity, limits), limits);
 }
@@ -26,22 +33,35 @@ export function cruise(ship: Ship, velocity: Vector, limits: Limits, around?: Ar
   return burn(ship, thrustFor(ship, velocity, gravityOn(ship, limits, around), limits), limits);
 }
 
-/** Points the nose where the thrust is needed, and burns. */
-function burn(ship: Ship, thrust: Vector, limits: Limits): number {
+/** Points the nose where the thrust is needed, as fast as can still be stopped in time, and burns. */
+function burn(ship: Ship, thrust: Vector, { engine, bow, topSpin }: Limits): number {
   const push = toBody(ship, thrust);
-  const [pitch, yaw] = wantedSpin(push, limits);
-  const bowThrottle = (change: number): number =>
-    clamp(Math.round((FULL_THROTTLE * change) / limits.bow), FULL_THROTTLE);
-  const down = bowThrottle(pitch - ship.pitchSpin);
-  const left = bowThrottle(yaw - ship.yawSpin);
-  const aligned = Math.max(0, direction(push)[0]);
+  const size = length(push);
+  const unit = size === 0 ? 0 : 1 / size;
+  const ahead = size === 0 ? 1 : push[0] * unit;
+  const left = push[1] * unit;
+  const up = push[2] * unit;
+  // The chord stands in for the angle, which would need trigonometry.
+  const angle = Math.sqrt((ahead - 1) * (ahead - 1) + left * left + up * up) * RADIAN;
+  const spin = Math.min(topSpin, Math.sqrt(2 * TURN_BRAKING * bow * angle), angle / 3);
+  const aside = Math.sqrt(up * up + left * left);
+  const pitch = aside === 0 ? spin : -up * (1 / aside) * spin;
+  const yaw = aside === 0 ? 0 : left * (1 / aside) * spin;
+  const pitching = bowThrottle(pitch - ship.pitchSpin, bow);
+  const yawing = bowThrottle(yaw - ship.yawSpin, bow);
+  const aligned = Math.max(0, ahead);
   return packControls({
-    main: Math.round(FULL_THROTTLE * Math.min(1, length(push) / limits.engine) * aligned * aligned),
-    up: Math.max(0, -down),
-    down: Math.max(0, down),
-    left: Math.max(0, left),
-    right: Math.max(0, -left),
+    main: Math.round(FULL_THROTTLE * Math.min(1, size / engine) * aligned * aligned) | 0,
+    up: Math.max(0, -pitching | 0),
+    down: Math.max(0, pitching),
+    left: Math.max(0, yawing),
+    right: Math.max(0, -yawing | 0),
   });
+}
+
+function bowThrottle(change: number, bow: number): number {
+  const throttle = Math.round((FULL_THROTTLE * change) / bow);
+  return Math.max(-FULL_THROTTLE, Math.min(FULL_THROTTLE, throttle)) | 0;
 }
 
 function gravityOn(ship: Ship, limits: Limits, around?: Around): Vector {
@@ -50,23 +70,19 @@ function gravityOn(ship: Ship, limits: Limits, around?: Around): Vector {
 }
 
 function thrustFor(ship: Ship, wanted: Vector, gravity: Vector, limits: Limits): Vector {
-  const velocity = velocityOf(ship);
-  const correction = scale(subtract(wanted, velocity), 1 / (RESPONSE_S * limits.tickRate));
+  const { vx, vy, vz } = ship;
+  const response = 1 / (RESPONSE_S * limits.tickRate);
+  const x = (wanted[0] - vx) * response;
+  const y = (wanted[1] - vy) * response;
+  const z = (wanted[2] - vz) * response;
+  const size = Math.sqrt(x * x + y * y + z * z);
+  const unit = size === 0 ? 0 : 1 / size;
   // Holding the ship up comes first, so the correction gets no more than one engine's worth.
-  const possible = scale(direction(correction), Math.min(length(correction), limits.engine));
-  return add(subtract(possible, gravity), scale(velocity, limits.drag / FULL_DRAG));
-}
-
-/** The spin that swings the nose to `push` as fast as can still be stopped in time. */
-function wantedSpin(push: Vector, limits: Limits): [pitch: number, yaw: number] {
-  const [ahead, left, up] = direction(push);
-  // The chord stands in for the angle, which would need trigonometry.
-  const angle = length([ahead - 1, left, up]) * RADIAN;
-  const spin = Math.min(
-    limits.topSpin,
-    Math.sqrt(2 * TURN_BRAKING * limits.bow * angle),
-    angle / 3,
-  );
-  const [pitch, yaw] = direction([-up, left, 0]);
-  return [pitch * spin, yaw * spin];
+  const possible = Math.min(size, limits.engine);
+  const drag = limits.drag / FULL_DRAG;
+  return [
+    x * unit * possible - gravity[0] + vx * drag,
+    y * unit * possible - gravity[1] + vy * drag,
+    z * unit * possible - gravity[2] + vz * drag,
+  ];
 }

@@ -103,8 +103,11 @@ export function sameShip(a: Ship, b: Ship): boolean {
 }
 
 /** A world vector as the ship sees it: x ahead, y to the left, z up. */
-export function toBody(ship: Ship, [a, b, c]: Vector): Vector {
-  const [w, x, y, z] = [ship.qw / UNIT, ship.qx / UNIT, ship.qy / UNIT, ship.qz / UNIT];
+export function toBody(ship: Ship, { 0: a, 1: b, 2: c }: Vector): Vector {
+  const w = ship.qw / UNIT,
+    x = ship.qx / UNIT,
+    y = ship.qy / UNIT,
+    z = ship.qz / UNIT;
   return [
     (w * w + x * x - y * y - z * z) * a + 2 * (x * y + w * z) * b + 2 * (x * z - w * y) * c,
     2 * (x * y - w * z) * a + (w * w - x * x + y * y - z * z) * b + 2 * (y * z + w * x) * c,
