@@ -9,7 +9,7 @@ import { ACCELERATION, LENGTH, Misfit, RATE, readQuantity, SPEED } from '../io/v
 import { checkPaths, type CheckOptions } from '../logs/check/files.js';
 import type { CheckResult } from '../logs/check/result.js';
 import { EARTH } from '../logs/check/rules.js';
-import { checkColumns, LENGTH_UNITS, TIME_UNITS } from '../logs/text/read.js';
+import { checkColumns, checkLengthUnit, LENGTH_UNITS, TIME_UNITS } from '../logs/text/read.js';
 import { Bar } from '../report/bar.js';
 import { drawCheck } from '../report/check.js';
 import { asJson } from '../report/files.js';
@@ -44,6 +44,12 @@ export function command(): Command {
       amount(ACCELERATION),
     )
     .option('--max-speed <m/s>', 'the most that speed may be', amount(SPEED))
+    .option('--max-ground-speed <m/s>', 'the same, without the vertical part', amount(SPEED))
+    .option(
+      '--excuse <column>',
+      "do not judge the move into a row where this differs from its track's row before (repeatable)",
+      (column: string, earlier: string[] = []) => [...earlier, column],
+    )
     .option('--gravity <x,y,z>', "in the file's axes (default: 0,0,-9.81, and none in 2D)", vector)
     .addOption(
       new Option('--up <axis>', 'the axis that 9.81 m/s² of gravity pulls down')
@@ -55,11 +61,23 @@ export function command(): Command {
       'the error of a recorded position (default: 1 mm)',
       amount(LENGTH, 0, RANGES.tolerance.max),
     )
-    .option('--columns <list>', 'which column is which, as in t=stamp:ms,x=east,id=player', columns)
+    .option(
+      '--columns <list>',
+      'which column is which, as in t=stamp:ms,x=east,id=player',
+      passing(checkColumns),
+    )
     .addOption(new Option('--time-unit <unit>', 'of the times').choices(TIME_UNITS))
-    .addOption(new Option('--length-unit <unit>', 'of the positions').choices(LENGTH_UNITS))
+    .option(
+      '--length-unit <unit>',
+      `of the positions: ${LENGTH_UNITS.join(', ')}, or the metres in one`,
+      passing(checkLengthUnit),
+    )
     .option('--encoding <name>', 'of a file that is not in UTF-8, as in windows-1252')
-    .option('--tick-rate <Hz>', 'for times in ticks or frames', amount(RATE, 0.001))
+    .option(
+      '--tick-rate <Hz>',
+      'for times in ticks or frames, or a file with a row for each tick',
+      amount(RATE, 0.001),
+    )
     .addOption(
       new Option('--kernels <list>', 'judge recordings by these, as in thrust,reach')
         .argParser(kernels)
@@ -154,10 +172,12 @@ function vector(text: string): Vector {
   return [x, y, z];
 }
 
-function columns(text: string): string {
-  const problem = checkColumns(text);
-  if (problem) throw new InvalidArgumentError(`${problem}.`);
-  return text;
+function passing(problemWith: (text: string) => string | undefined): (text: string) => string {
+  return (text) => {
+    const problem = problemWith(text);
+    if (problem) throw new InvalidArgumentError(`${problem}.`);
+    return text;
+  };
 }
 
 function kernels(text: string): KernelName[] {

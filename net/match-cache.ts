@@ -20,7 +20,8 @@ export class MatchCache implements Cache {
 
   decoded<M, T>(match: M, packet: Decoded<T>, decode: (match: M, packet: Bytes) => T): T {
     let known = packet[DECODED];
-    if (known?.owner !== this) known = packet[DECODED] = { owner: this, value: decode(match, packet) };
+    if (known?.owner !== this)
+      known = packet[DECODED] = { owner: this, value: decode(match, packet) };
     return known.value;
   }
 

@@ -37,6 +37,7 @@ export class CheckFolder {
     const { output, plots } = this;
     const records = result.tracks.map(({ peak_accel_by_stride: peaks, ...track }, i) => ({
       ...track,
+      violations: track.violations.length,
       ...Object.fromEntries(Object.entries(peaks).map(([ms, peak]) => [`peak_accel_${ms}`, peak])),
       plot: plots[i],
     }));

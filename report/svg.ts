@@ -35,10 +35,22 @@ export function marksOf(options: Plot.PlotOptions): string {
 
 /** A plot as a file of its own. It must need no HTML around it, so a legend has to be made of marks. */
 export function svgOf(options: Plot.PlotOptions): string {
-  const svg = draw(options);
+  return stacked([options]);
+}
+
+/** The same for plots of one width, each under the last. Each must have its `height`. */
+export function stacked([first, ...rest]: Plot.PlotOptions[]): string {
+  const svg = draw(first);
+  let height = first.height!;
+  const below = rest.map((options) => {
+    const group = `<g transform="translate(0,${height})">${marksOf(options)}</g>`;
+    svg.setAttribute('height', String((height += options.height!)));
+    svg.setAttribute('viewBox', `0 0 ${first.width} ${height}`);
+    return group;
+  });
   svg.setAttribute('xmlns', 'http://www.w3.org/2000/svg');
   svg.setAttribute('style', 'background: white; color: #222; font-size: 12px');
-  return `${svg.outerHTML}\n`;
+  return `${svg.outerHTML.replace(/<\/svg>$/, (end) => below.join('') + end)}\n`;
 }
 
 /** A title, and under it the series in their colours, in the margin above the plot. */

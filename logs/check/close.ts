@@ -7,7 +7,6 @@ import { length, type Vector } from '../../games/race/physics/vector.js';
 import { GAP } from './gap.js';
 import { brief, CLOSE, interval, STRIDES_S, type Meter } from './meter.js';
 import type { Precision } from './precision.js';
-import type { Profile } from './profile.js';
 import type { Ring } from './ring.js';
 
 const STRIDE_S = STRIDES_S[0];
@@ -25,6 +24,8 @@ const MOST_HELD_REPEATS = 1024;
 
 /** A sample that lies `off` metres from the free fall between two others. */
 interface Bend {
+  /** When the first and the last of the three are. */
+  startS: number;
   t: number;
   off: number;
   speed: number;
@@ -34,10 +35,10 @@ interface Bend {
   seconds: number;
 }
 
-/** Rows on one stamp, `metres` apart, and the interval beside them that gives their speed. */
+/** Rows on one stamp, `metres` apart by each of the speeds' meters, and the interval beside them that gives their speed. */
 interface Repeat {
   t: number;
-  metres: number;
+  metres: number[];
   speed: number;
   seconds: number;
 }
@@ -48,8 +49,8 @@ export class CloseSamples {
   /** The last sample before the latest span, and before the span before it. */
   private base = -1;
   private earlierBase = -1;
-  /** How far from the newest sample the furthest row on its stamp lies. */
-  private repeatMetres = 0;
+  /** How far from the newest sample the furthest row on its stamp lies, by each of `speeds`. */
+  private repeatMetres?: number[];
   /** These were judged leniently, and are judged again once more of the clock is seen. */
   private readonly heldBends: Bend[] = [];
   private readonly heldRepeats: Repeat[] = [];
@@ -59,8 +60,8 @@ export class CloseSamples {
     private readonly precision: Precision,
     private readonly gravity: Vector,
     private readonly accel: Meter,
-    private readonly speed: Meter,
-    private readonly profile?: Profile,
+    /** That of the whole speed comes first. */
+    private readonly speeds: readonly Meter[],
   ) {}
 
   /**
@@ -70,8 +71,8 @@ export class CloseSamples {
   add(): void {
     const { ring } = this;
     const newest = ring.count - 1;
-    if (newest === 0) return;
     const t = ring.timeOf(newest);
+    if (newest === 0) return void ([this.spanStart, this.base, this.earlierBase] = [t, -1, -1]);
     const previous = ring.timeOf(newest - 1);
     if (t - this.spanStart >= STRIDE_S) {
       this.spanStart = t;
@@ -85,7 +86,7 @@ export class CloseSamples {
     if (ring.count === OPENING_SAMPLES) this.settleBends();
   }
 
-  /** Call it after the track's last row. */
+  /** Call it after the track's last row, and before an excuse. */
   finish(): void {
     this.settleRepeat(this.ring.count - 1);
     this.settleBends();
@@ -96,13 +97,20 @@ export class CloseSamples {
   repeat(x: number, y: number, z: number): void {
     const { values } = this.ring;
     const at = this.ring.indexOf(this.ring.count - 1);
-    const metres = Math.hypot(x - values[at + 1], y - values[at + 2], z - values[at + 3]);
-    this.repeatMetres = Math.max(this.repeatMetres, metres);
+    const metres = this.speeds.map((meter, i) =>
+      Math.max(
+        this.repeatMetres?.[i] ?? 0,
+        meter.lengthOf(x - values[at + 1], y - values[at + 2], z - values[at + 3]),
+      ),
+    );
+    if (metres[0] > 0) this.repeatMetres = metres;
   }
 
   /** Judges the rows that repeated the stamp of `sample`, if any did. */
   settleRepeat(sample: number): void {
-    if (this.repeatMetres > 0 && this.ring.count > 1) this.measureRepeat(sample);
+    if (!this.repeatMetres) return;
+    if (this.ring.count > 1) this.measureRepeat(sample, this.repeatMetres);
+    this.repeatMetres = undefined;
   }
 
   /** As the strides do, up to the newest sample, but no interval counts as less than `least`. */
@@ -115,12 +123,18 @@ export class CloseSamples {
     const c = ring.indexOf(newest);
     const after = values[c] - values[b];
     const metres = ring.distance(middle, newest);
-    if (after < STRIDE_S) {
-      const speed = metres / least;
+    for (let i = 0; after < STRIDE_S && i < this.speeds.length; i++) {
+      const meter = this.speeds[i];
+      const way = meter.lengthOf(
+        values[c + 1] - values[b + 1],
+        values[c + 2] - values[b + 2],
+        values[c + 3] - values[b + 3],
+      );
+      const speed = way / least;
       const slack = (2 * (precision.tolerance + precision.speedClockError * speed)) / least;
-      if (this.speed.breaks(CLOSE, speed, speed - slack)) {
-        const what = `it goes ${brief(metres)} m in ${interval(after)}; even over ${interval(least)} it would move`;
-        this.speed.report(values[c], what, speed);
+      if (meter.breaks(CLOSE, speed, speed - slack, values[b], values[c])) {
+        const what = `it goes ${brief(way)} m in ${interval(after)}; even over ${interval(least)} it would move`;
+        meter.report(CLOSE, values[c], what, speed);
       }
     }
     if (first < 0) return;
@@ -137,6 +151,7 @@ export class CloseSamples {
       values[a + 3] - values[b + 3] + share * (values[c + 3] - values[a + 3]) - fall * gravity[2];
     const off = Math.sqrt(x * x + y * y + z * z);
     const bend = {
+      startS: values[a],
       t: values[c],
       off,
       speed: (ring.distance(first, middle) + metres) / (before + after),
@@ -152,17 +167,16 @@ export class CloseSamples {
     for (const bend of this.heldBends.splice(0)) this.judgeBend(bend, this.precision.clockError);
   }
 
-  private judgeBend({ t, off, speed, area, seconds }: Bend, clockError: number): void {
+  private judgeBend({ startS, t, off, speed, area, seconds }: Bend, clockError: number): void {
     const error = this.precision.tolerance + clockError * speed;
-    if (this.measured(t, off / area, (off - 2 * error) / area, area / 2)) {
+    if (this.measured(startS, t, off / area, (off - 2 * error) / area, area / 2)) {
       const what = `a position is ${brief(off)} m out of line with one ${interval(seconds)} from it, which needs at least`;
-      this.accel.report(t, what, off / area);
+      this.accel.report(CLOSE, t, what, off / area);
     }
   }
 
-  private measureRepeat(sample: number): void {
-    const { ring, repeatMetres: metres } = this;
-    this.repeatMetres = 0;
+  private measureRepeat(sample: number, metres: number[]): void {
+    const { ring } = this;
     const t = ring.timeOf(sample);
     const before = sample > 0 ? t - ring.timeOf(sample - 1) : Infinity;
     const after = sample < ring.count - 1 ? ring.timeOf(sample + 1) - t : Infinity;
@@ -170,7 +184,7 @@ export class CloseSamples {
     const [other, seconds] = after < GAP * before ? [sample + 1, after] : [sample - 1, before];
     // A rounded interval can understate the speed, so the track's peak counts too.
     const over = Math.max(seconds, STRIDE_S / 2);
-    const speed = Math.max(ring.distance(sample, other) / over, this.speed.peaks[0]);
+    const speed = Math.max(ring.distance(sample, other) / over, this.speeds[0].peaks[0]);
     const repeat = { t, metres, speed, seconds };
     this.judgeRepeat(repeat);
     // The shortest interval so far may be a pause, and not the clock's step.
@@ -181,33 +195,38 @@ export class CloseSamples {
   /** A coarse clock gives one stamp to rows up to a step apart, so that much flight is allowed. */
   private judgeRepeat({ t, metres, speed, seconds }: Repeat): void {
     const { tolerance, shortest } = this.precision;
-    const needed = (step: number, beside: number) => {
-      const area = (step * (step + Math.max(beside, STRIDE_S))) / 2;
-      const accel = (metres - speed * step) / area - length(this.gravity);
-      const needsAccel = accel - (4 * tolerance) / area;
-      return { area, accel, needsAccel, needsSpeed: (metres - 2 * tolerance) / step };
-    };
     const step = Math.max(shortest, BASE_S);
-    const { area, accel, needsAccel, needsSpeed } = needed(step, seconds);
-    const what = `it is in two places ${brief(metres)} m apart at one time`;
-    if (this.speed.breaks(CLOSE, metres / step, needsSpeed))
-      this.speed.report(t, `${what}; even over ${interval(step)} it would move`, metres / step);
-    if (this.measured(t, accel, needsAccel, area / 4))
-      this.accel.report(t, `${what}, which needs at least`, accel);
-
     // A long pause would excuse any jump. What only the pause excuses is not proved, nor is it clean.
     const usualStep = Math.min(step, COARSEST_CLOCK_S);
-    const unpaused = needed(usualStep, Math.min(seconds, GAP * usualStep));
-    const detail = `at ${Number(t.toFixed(3))} s ${what}, and a pause beside them hides how fast it moved`;
-    this.speed.suspect(unpaused.needsSpeed, detail);
-    this.accel.suspect(unpaused.needsAccel, detail);
+    const what = `it is in two places ${brief(metres[0])} m apart at one time`;
+    const doubt = `at ${Number(t.toFixed(3))} s ${what}, and a pause beside them hides how fast it moved`;
+    this.speeds.forEach((meter, i) => {
+      const [least, proved] = [metres[i] / step, metres[i] - 2 * tolerance];
+      if (meter.breaks(CLOSE, least, proved / step, t, t))
+        meter.report(CLOSE, t, `${what}; even over ${interval(step)} it would move`, least);
+      meter.suspect(proved / usualStep, doubt);
+    });
+
+    const needed = (over: number, beside: number) => {
+      const area = (over * (over + Math.max(beside, STRIDE_S))) / 2;
+      const accel = (metres[0] - speed * over) / area - length(this.gravity);
+      return { area, accel, needs: accel - (4 * tolerance) / area };
+    };
+    const { area, accel, needs } = needed(step, seconds);
+    if (this.measured(t, t, accel, needs, area / 4))
+      this.accel.report(CLOSE, t, `${what}, which needs at least`, accel);
+    this.accel.suspect(needed(usualStep, Math.min(seconds, GAP * usualStep)).needs, doubt);
   }
 
-  /** Whether this is the first violation. */
-  private measured(t: number, accel: number, needs: number, metresPerUnit: number): boolean {
-    // These figures are mostly far below the truth, and would only blur the plot.
-    if (needs > 0 && accel > this.accel.peaks[0]) this.profile?.add(t, 0, accel);
+  /** Whether a violation begins. */
+  private measured(
+    startS: number,
+    t: number,
+    accel: number,
+    needs: number,
+    metresPerUnit: number,
+  ): boolean {
     this.accel.explain(needs, this.precision.tolerance, metresPerUnit);
-    return this.accel.breaks(CLOSE, accel, needs);
+    return this.accel.breaks(CLOSE, accel, needs, startS, t);
   }
 }

@@ -10,8 +10,14 @@ import { signOfMovement } from '../unread.js';
 import type { CheckedTrack } from './checked.js';
 import type { Profile } from './profile.js';
 import { judgeRecordings, RecordingCheck, type RecordingOptions } from './recorded.js';
-import { CHECK_FORMAT, confusionOf, type CheckResult, type TrackResult } from './result.js';
-import { checkLimits } from './rules.js';
+import {
+  CHECK_FORMAT,
+  confusionOf,
+  wasLimited,
+  type CheckResult,
+  type TrackResult,
+} from './result.js';
+import { checkLimits, hasLimit } from './rules.js';
 import { checkText } from './written.js';
 
 /** How many recordings go to the backend in one call, and so are open at once. */
@@ -92,7 +98,7 @@ class CheckRun {
 
   /** With a limit, a check does not pass while a file that may be a log is unread. */
   addSkipped(path: string): void {
-    if ((this.options.maxAccel ?? this.options.maxSpeed) === undefined) return;
+    if (!hasLimit(this.options)) return;
     const sign = signOfMovement(path);
     if (sign)
       this.unjudged.push(
@@ -149,6 +155,7 @@ class CheckRun {
       } catch (error) {
         return this.addError(error);
       }
+      if (this.options.excuse?.length) checked.assumptions.push(NO_COLUMNS);
       this.addResult(file, checked);
     });
     this.closeWaiting();
@@ -172,11 +179,9 @@ class CheckRun {
       const track = { file: path, id, ...judgement, label: label ?? null };
       this.tracks.push(track);
       if (profile) this.plot?.(track, profile);
-      if (track.verdict === 'unjudged' && (track.max_accel ?? track.max_speed) !== null)
-        this.unjudged.push(whyUnjudged(track));
+      if (track.verdict === 'unjudged' && wasLimited(track)) this.unjudged.push(whyUnjudged(track));
     }
-    if ((this.options.maxAccel ?? this.options.maxSpeed) !== undefined)
-      this.unjudged.push(...unread);
+    if (hasLimit(this.options)) this.unjudged.push(...unread);
     for (const text of assumptions) {
       if (!this.assumptions.has(text)) this.assumptions.set(text, []);
       this.assumptions.get(text)!.push(path);
@@ -197,11 +202,13 @@ class CheckRun {
   }
 }
 
-function whyUnjudged({ file, id, samples, detail, max_accel: maxAccel }: TrackResult): string {
+function whyUnjudged(track: TrackResult): string {
+  const { file, id, samples, excused, detail, max_accel: maxAccel } = track;
   if (detail !== null) return `${file}: track ${quoted(id)}: ${detail}`;
   const [limit, needed] = maxAccel === null ? ['speed', 'two'] : ['acceleration', 'three'];
   const has = samples === 1 ? '1 sample' : `${samples} samples`;
-  return `${file}: track ${quoted(id)} has ${has}, and to judge ${limit} takes ${needed} that are ${STRIDES_MS[0]} ms or more apart`;
+  return `${file}: track ${quoted(id)} has ${has}, and to judge ${limit} takes ${needed} that are ${STRIDES_MS[0]} ms or more apart${excused > 0 ? ', with no excuse between them' : ''}`;
 }
 
+const NO_COLUMNS = 'a recording has no columns, so --excuse excuses nothing in it';
 const ON_CPU = 'text is judged by thrust on the CPU; --backend and --kernels are for recordings';

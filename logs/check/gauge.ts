@@ -6,12 +6,13 @@ import { perAxis, scale, subtract, type Vector } from '../../games/race/physics/
 import type { TrackSink } from '../text/read.js';
 import { CloseSamples } from './close.js';
 import { acrossGap, GAP, type VelocityChange } from './gap.js';
-import { interval, Meter, STRIDES_S } from './meter.js';
+import { brief, interval, Meter, STRIDES_S } from './meter.js';
 import { Precision } from './precision.js';
 import type { Profile } from './profile.js';
 import { judgementOf, type Judgement } from './result.js';
 import { Ring } from './ring.js';
 import type { CheckLimits } from './rules.js';
+import { Stalls } from './stalls.js';
 
 const STRIDES = STRIDES_S.length;
 
@@ -25,43 +26,83 @@ interface Crossing {
   end: Vector;
 }
 
+export interface GaugeOptions {
+  /** In the track's own axes. */
+  gravity: Vector;
+  /** The vertical, as a unit vector. Zero for a track in 2D that has none. */
+  up?: Vector;
+  /** The metres in one unit of the file's positions. */
+  unit?: number;
+  profile?: Profile;
+  /** Set where another has plotted the acceleration. */
+  speedsOnly?: boolean;
+}
+
 /** Judges one track as its samples come, keeping only the last second or so of them. */
 export class Gauge implements TrackSink {
   readonly precision: Precision;
   readonly accel: Meter;
   readonly speed: Meter;
+  readonly groundSpeed: Meter;
+  readonly stalls = new Stalls();
   /** When each gap ends that could not have been flown. */
   readonly impossibleGaps = new Set<number>();
+  readonly profile?: Profile;
   private readonly gravity: Float64Array;
+  /** The samples since the last excuse. */
   private readonly ring = new Ring();
   private readonly close: CloseSamples;
   private seconds = 0;
+  private samples = 0;
+  private excused = 0;
   /** For each stride: the latest sample a stride before the newest, and the same again from there. */
   private readonly middles = new Int32Array(STRIDES).fill(-1);
   private readonly firsts = new Int32Array(STRIDES).fill(-1);
   private readonly crossings: (Crossing | undefined)[] = STRIDES_MS.map(() => undefined);
 
-  constructor(
-    { maxAccel, maxSpeed, tolerance }: CheckLimits,
-    gravity: Vector,
-    readonly profile?: Profile,
-  ) {
+  constructor(limits: CheckLimits, { gravity, up, unit, profile, speedsOnly }: GaugeOptions) {
     this.gravity = Float64Array.from(gravity);
-    this.precision = new Precision(tolerance);
-    this.accel = new Meter('thrust', maxAccel);
-    this.speed = new Meter('speed', maxSpeed);
-    const { ring, precision, accel, speed } = this;
-    this.close = new CloseSamples(ring, precision, gravity, accel, speed, profile);
+    this.profile = profile;
+    this.precision = new Precision(limits.tolerance, unit);
+    this.accel = new Meter('thrust', limits.maxAccel, speedsOnly ? undefined : profile);
+    this.speed = new Meter('speed', limits.maxSpeed, profile);
+    this.groundSpeed = new Meter('ground-speed', limits.maxGroundSpeed, profile, up);
+    const { ring, precision, accel, speed, groundSpeed } = this;
+    this.close = new CloseSamples(ring, precision, gravity, accel, [speed, groundSpeed]);
+  }
+
+  /** Whether a violation begins at the newest sample. */
+  get jumped(): boolean {
+    const { seconds, accel, speed, groundSpeed } = this;
+    return (
+      accel.openedS === seconds || speed.openedS === seconds || groundSpeed.openedS === seconds
+    );
   }
 
   /** Call it after the track's last row. */
   conclude(): Judgement {
+    const { samples, seconds, excused, accel, speed, groundSpeed, stalls } = this;
     this.close.finish();
-    return judgementOf(this.ring.count, this.seconds, this.accel, this.speed);
+    stalls.close();
+    for (const meter of [accel, speed, groundSpeed])
+      meter.withdraw(stalls.explains, stalls.description!);
+    return judgementOf({ samples, seconds, excused, accel, speed, groundSpeed });
   }
 
   repeat(x: number, y: number, z: number): void {
+    this.stalls.see(this.seconds, x, y, z);
     this.close.repeat(x, y, z);
+  }
+
+  /** No measurement spans an excuse, so the track begins afresh. */
+  excuse(seconds: number): void {
+    this.excused++;
+    this.profile?.excuse(seconds);
+    this.close.finish();
+    this.ring.count = 0;
+    this.middles.fill(-1);
+    this.firsts.fill(-1);
+    this.crossings.fill(undefined);
   }
 
   /**
@@ -71,9 +112,11 @@ export class Gauge implements TrackSink {
   add(t: number, x: number, y: number, z: number): void {
     const { ring, precision, middles, firsts } = this;
     precision.seePosition(x, y, z);
-    if (ring.count > 0) precision.seeInterval(t - this.seconds);
+    if (t > this.seconds && this.samples > 0) precision.seeInterval(t - this.seconds);
     this.seconds = t;
+    this.samples++;
     ring.push(t, x, y, z, Math.max(0, firsts[STRIDES - 1]));
+    this.stalls.see(t, x, y, z);
     this.close.settleRepeat(ring.count - 2);
 
     for (let stride = 0; stride < STRIDES; stride++) {
@@ -108,10 +151,8 @@ export class Gauge implements TrackSink {
     const vy = (ring[c + 2] - ring[b + 2]) * rate;
     const vz = (ring[c + 3] - ring[b + 3]) * rate;
     const speed = Math.sqrt(vx * vx + vy * vy + vz * vz);
-    // To be wrong about the time is to be wrong about the position, by the way flown meanwhile.
-    const slack = 2 * (precision.tolerance + precision.speedClockError * speed) * rate;
-    if (this.speed.breaks(stride, speed, speed - slack))
-      this.speed.report(ring[c], `over ${interval(after)} it moves`, speed);
+    this.measureSpeed(this.speed, stride, speed, ring[b]);
+    this.measureSpeed(this.groundSpeed, stride, this.groundSpeed.lengthOf(vx, vy, vz), ring[b]);
     if (first < 0) return;
 
     const before = ring[b] - ring[a];
@@ -129,12 +170,10 @@ export class Gauge implements TrackSink {
       error += precision.clockError * Math.max(speed, Math.sqrt(ux * ux + uy * uy + uz * uz));
     const needs = accel - 4 * error * rate * earlierRate;
     this.accel.explain(needs, precision.tolerance, (before * after) / 4);
-    if (this.measured(stride, accel, needs))
-      this.accel.report(
-        ring[c],
-        `its positions ${interval(Math.max(before, after))} apart need`,
-        accel,
-      );
+    if (this.accel.breaks(stride, accel, needs, ring[a], ring[c])) {
+      const what = `its positions ${interval(Math.max(before, after))} apart need`;
+      this.accel.report(stride, ring[c], what, accel);
+    }
 
     if (this.crossings[stride]) this.leave(stride, [ring[c + 1], ring[c + 2], ring[c + 3]]);
     if (middle === count - 2 && after > GAP * before) {
@@ -147,6 +186,20 @@ export class Gauge implements TrackSink {
         end: [ring[c + 1], ring[c + 2], ring[c + 3]],
       };
     }
+  }
+
+  private measureSpeed(meter: Meter, stride: number, speed: number, startS: number): void {
+    const { precision, seconds } = this;
+    const overS = seconds - startS;
+    // To be wrong about the time is to be wrong about the position, by the way flown meanwhile.
+    const slack = (2 * (precision.tolerance + precision.speedClockError * speed)) / overS;
+    if (meter.breaks(stride, speed, speed - slack, startS, seconds))
+      meter.report(
+        stride,
+        seconds,
+        `it goes ${brief(speed * overS)} m in ${interval(overS)},`,
+        speed,
+      );
   }
 
   private leave(stride: number, position: Vector): void {
@@ -164,12 +217,7 @@ export class Gauge implements TrackSink {
     );
     const { accel, needs } = acrossGap(entering, gap, { change, seconds }, error);
     if (needs > (this.accel.limit ?? Infinity)) this.impossibleGaps.add(endedAt);
-    if (this.measured(stride, accel, needs))
-      this.accel.report(endedAt, `to cross a gap of ${interval(gap)} it needs`, accel);
-  }
-
-  private measured(stride: number, accel: number, needs: number): boolean {
-    this.profile?.add(this.seconds, stride, accel);
-    return this.accel.breaks(stride, accel, needs);
+    if (this.accel.breaks(stride, accel, needs, endedAt - gap, endedAt))
+      this.accel.report(stride, endedAt, `to cross a gap of ${interval(gap)} it needs`, accel);
   }
 }

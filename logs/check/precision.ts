@@ -1,6 +1,8 @@
 const DEFAULT_TOLERANCE = 0.001;
-/** Rounding each of three axes to a centimetre moves a point by this much at most. */
-const CENTIMETRE_TOLERANCE = (Math.sqrt(3) / 2) * 0.01;
+/** Rounding each of three axes to a step moves a point by at most this share of it. */
+const ROUNDING_SHARE = Math.sqrt(3) / 2;
+/** The steps, in metres, that positions are taken to be rounded to. Whole metres are too often exact. */
+const GRID = { finest: 0.01, coarsest: 0.1 };
 /** The last digits that a clock may be rounded to, in seconds. */
 const QUANTA = [1e-2, 1e-3, 1e-4, 1e-5, 0];
 /** A clock that is rounded to its own beat seems to skip at least this share of them. */
@@ -19,7 +21,8 @@ export class Precision {
   clockError = 0;
   /** The same, for speed. Rounding changes that even while the clock still looks even. */
   speedClockError = 0;
-  onCentimetres = true;
+  /** The steps that every position so far is a multiple of, the coarsest first. */
+  grids: number[];
   onDecimetres = true;
   /** The shortest interval so far. */
   shortest = Infinity;
@@ -28,9 +31,13 @@ export class Precision {
   private intervals = 0;
   private skips = 0;
 
-  /** `given` is the user's tolerance, which stands whatever the digits say. */
-  constructor(private readonly given?: number) {
-    this.tolerance = given ?? CENTIMETRE_TOLERANCE;
+  /** `given` is the user's tolerance, which stands whatever the digits say. `unit` is the file's, in metres. */
+  constructor(
+    private readonly given?: number,
+    unit = 1,
+  ) {
+    this.grids = unit > GRID.finest && unit <= GRID.coarsest ? [unit, GRID.finest] : [GRID.finest];
+    this.tolerance = given ?? ROUNDING_SHARE * this.grids[0];
   }
 
   /** What `clockError` would be if the clock, as written so far, turned out to be rounded. */
@@ -39,11 +46,16 @@ export class Precision {
   }
 
   seePosition(x: number, y: number, z: number): void {
-    if (!this.onCentimetres) return;
+    if (this.grids.length > 0) this.seeRounding(x, y, z);
+  }
+
+  private seeRounding(x: number, y: number, z: number): void {
     const on = (step: number): boolean => [x, y, z].every((value) => isMultiple(value, step, 1e-7));
     this.onDecimetres &&= on(0.1);
-    this.onCentimetres = on(0.01);
-    if (!this.onCentimetres) this.tolerance = this.given ?? DEFAULT_TOLERANCE;
+    if (this.grids.every(on)) return;
+    this.grids = this.grids.filter(on);
+    const [grid] = this.grids;
+    this.tolerance = this.given ?? (grid ? ROUNDING_SHARE * grid : DEFAULT_TOLERANCE);
   }
 
   seeInterval(seconds: number): void {

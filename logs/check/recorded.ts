@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { Backend } from '../../backends/backend.js';
 import {
   CLEAN,
+  type Batch,
   type Finding,
   type Kernel,
   type KernelName,
@@ -23,13 +24,16 @@ import { Recording } from '../recording/reader.js';
 import type { CheckedTrack } from './checked.js';
 import { Gauge } from './gauge.js';
 import { Profile } from './profile.js';
-import { judgementOf, rounded, type Measurement, type Violation } from './result.js';
-import type { CheckLimits } from './rules.js';
+import { judgementOf, rounded, type Measurement } from './result.js';
+import { verticalOf, type CheckLimits } from './rules.js';
 import { judgeTicks } from './ticks.js';
+import { Violations } from './violations.js';
 import { windowsOf, wordsHeldBy, type Window } from './windows.js';
 
 /** A call to the backend is made once its windows hold this much. */
 const CALL_WORDS = 1 << 19;
+/** Bad samples this close together are one violation. */
+const STRETCH_S = 0.25;
 
 export interface RecordingOptions extends CheckLimits {
   /** Of the kernels that a recording allows, the ones to judge by. */
@@ -41,6 +45,10 @@ interface BadSample {
   kernel: Kernel;
   index: number;
   detail?: string;
+}
+
+function earlier(a?: BadSample, b?: BadSample): BadSample | undefined {
+  return b && b.index < (a?.index ?? Infinity) ? b : a;
 }
 
 /** One recording, and how it is to be judged. Close it when done. */
@@ -56,7 +64,7 @@ export class RecordingCheck {
   private readonly peaks: number[];
   private closePeak = -1;
   private readonly profile?: Profile;
-  private violation?: Violation;
+  private readonly violations = new Violations();
   /** Kept until `conclude`, since the other recordings of a call go on. */
   private damage?: InputError;
   private lastTickJudged = 0;
@@ -101,10 +109,8 @@ export class RecordingCheck {
       this.measure(window, findings[0]);
       const found = this.firstBadIn(findings);
       const jump = this.measureTicks(window, found !== undefined);
-      if (!this.violation && (jump ?? found)) {
-        const first = jump && jump.index < (found?.index ?? Infinity) ? jump : found!;
-        this.violation = this.violationAt(window, first);
-      }
+      const first = earlier(found, jump);
+      if (first) this.listViolations(window, first);
       this.lastTickJudged = window.first + window.samples.length - 1;
     } catch (error) {
       this.keepDamage(error);
@@ -115,15 +121,16 @@ export class RecordingCheck {
   conclude(): CheckedTrack {
     if (this.damage) throw this.damage;
     const { id, samples, hull } = this.recording.footer;
-    const { peaks, closePeak, profile, violation } = this;
+    const { peaks, closePeak, profile } = this;
     const accel: Measurement = {
       peaks,
       closePeak,
       needs: Math.max(...peaks, closePeak),
       limit: this.options.maxAccel ?? rounded(this.inSI(this.limits.engine), 3),
-      violation,
+      violations: this.violations.all,
     };
     const seconds = (samples - 1) / this.limits.tickRate;
+    const judgement = judgementOf({ samples, seconds, excused: 0, accel, ...this.speeds() });
     const names = this.judgingKernels
       .map(({ name }) => name)
       .join(', ')
@@ -136,7 +143,7 @@ export class RecordingCheck {
         ? '; without contact, whatever push it claims is believed'
         : '';
     return {
-      tracks: [{ id, judgement: judgementOf(samples, seconds, accel, this.speed()), profile }],
+      tracks: [{ id, judgement, profile }],
       assumptions: [
         this.ownRules
           ? `a recording is held to the rules that it was flown under, by ${names}${believed}`
@@ -160,27 +167,62 @@ export class RecordingCheck {
       .at(0);
   }
 
-  /** `replay` and `reach` test every tick themselves, so a window that they pass is spared this. */
+  /** `replay` and `reach` test every tick themselves. */
+  private get coversTicks(): boolean {
+    return this.judgingKernels.some((one) => one === KERNELS.replay || one === KERNELS.reach);
+  }
+
+  private get needsTicks(): boolean {
+    return !this.coversTicks && this.judgingKernels.includes(thrust);
+  }
+
   private measureTicks({ first, samples }: Window, faulty: boolean): BadSample | undefined {
-    const { judgingKernels } = this;
-    const covered =
-      judgingKernels.includes(KERNELS.replay) || judgingKernels.includes(KERNELS.reach);
-    if (covered && !faulty) return undefined;
+    if (this.coversTicks && !faulty) return undefined;
     const { peak, jump } = judgeTicks(batchFrom(samples));
     this.closePeak = Math.max(this.closePeak, peak);
     if (!jump) return undefined;
-    this.profile?.add((first + jump.index) / this.limits.tickRate, 0, jump.accel);
-    return !covered && judgingKernels.includes(thrust) ? { kernel: thrust, ...jump } : undefined;
+    this.profile?.add('thrust', (first + jump.index) / this.limits.tickRate, 0, jump.accel);
+    return this.needsTicks ? { kernel: thrust, ...jump } : undefined;
   }
 
-  private violationAt({ first, samples }: Window, { kernel, index, detail }: BadSample): Violation {
-    const tick = first + index;
-    const when = { kernel: kernel.name, seconds: tick / this.limits.tickRate };
-    if ('planes' in samples) return { ...when, detail: detail ?? kernel.explain(samples, index) };
+  /** A finding names only the first bad sample, so the reference judges the rest in short stretches. */
+  private listViolations(window: Window, first: BadSample): void {
+    const { violations } = this;
+    const { tickRate } = this.limits;
+    const batch = batchFrom(window.samples);
+    const stretch = Math.ceil(STRETCH_S * tickRate);
+    const badWithin = (lead: number, end: number): BadSample | undefined =>
+      this.badIn({ ...batch, lead, length: Math.min(end, batch.length) });
+    const note = (bad: BadSample): void => {
+      const fromS = (window.first + bad.index) / tickRate;
+      if (violations.extend(0, fromS - STRETCH_S, fromS)) return;
+      const detail = violations.all.length === 0 ? this.explain(window, bad) : '';
+      violations.open({ kernel: bad.kernel.name, fromS, toS: fromS, detail, stride: 0 });
+    };
+    note(first);
+    for (let lead = first.index + 1; lead < batch.length; lead += stretch) {
+      const bad = badWithin(lead, lead + stretch);
+      if (!bad) continue;
+      note(bad);
+      let last = Math.min(lead + stretch, batch.length) - 1;
+      while (last > bad.index && !badWithin(last, last + 1)) last--;
+      note({ ...bad, index: last });
+    }
+  }
+
+  private badIn(batch: Batch): BadSample | undefined {
+    const found = this.firstBadIn(this.kernels.map((kernel) => kernel.judge(batch)));
+    const jump = this.needsTicks ? judgeTicks(batch).jump : undefined;
+    return earlier(found, jump && { kernel: thrust, ...jump });
+  }
+
+  private explain({ first, samples }: Window, { kernel, index, detail }: BadSample): string {
+    if ('planes' in samples) return detail ?? kernel.explain(samples, index);
     // Damage would read as cheating, so here, and only here, it is worth the time to look for it.
+    const tick = first + index;
     const from = Math.max(0, tick - thrust.history(this.limits));
     const batch = { ...this.recording.read(from, tick + 1), limits: samples.limits };
-    return { ...when, detail: detail ?? kernel.explain(batch, tick - from) };
+    return detail ?? kernel.explain(batch, tick - from);
   }
 
   /** A window's own limits hold its pushes, which its strides take out. */
@@ -195,24 +237,26 @@ export class RecordingCheck {
       if (!batch || (!profile && found[s] !== undefined)) return;
       for (let i = Math.max(batch.lead, 2 * stride.ticks); i < batch.length; i++) {
         const accel = thrustAt(batch, i, stride, profile ? 0 : peaks[s]);
-        profile?.add((first + i) / limits.tickRate, s, accel);
+        profile?.add('thrust', (first + i) / limits.tickRate, s, accel);
         if (found[s] === undefined && accel > peaks[s]) peaks[s] = accel;
       }
     });
   }
 
-  /** No kernel measures it, so it costs a pass of its own, and is left out unless it has a limit. */
-  private speed(): Measurement | undefined {
-    const { maxSpeed } = this.options;
-    if (maxSpeed === undefined) return undefined;
+  /** No kernel measures them, so they cost a pass of their own, and are left out unless one has a limit. */
+  private speeds(): { speed?: Measurement; groundSpeed?: Measurement } {
+    const { maxSpeed, maxGroundSpeed } = this.options;
+    if ((maxSpeed ?? maxGroundSpeed) === undefined) return {};
     const { tolerance, tickRate } = this.limits;
-    const gauge = new Gauge({ maxSpeed, tolerance: (tolerance + 1) / METRE }, ZERO);
+    const limits = { maxSpeed, maxGroundSpeed, tolerance: (tolerance + 1) / METRE };
+    const vertical = verticalOf({ gravity: gravityOf(this.limits) }, false);
+    const gauge = new Gauge(limits, { ...vertical, profile: this.profile, speedsOnly: true });
     for (const { first, batch } of this.recording.blocks()) {
       const { px, py, pz } = batch.planes;
       for (let i = 0; i < batch.length; i++)
         gauge.add((first + i) / tickRate, px[i] / METRE, py[i] / METRE, pz[i] / METRE);
     }
-    return gauge.speed;
+    return { speed: gauge.speed, groundSpeed: gauge.groundSpeed };
   }
 
   private chosenKernels(): Kernel[] {

@@ -1,5 +1,6 @@
 import { STRIDES_MS } from '../../games/race/kernels/thrust.js';
 import type { Label } from '../folder.js';
+import type { Violation } from './violations.js';
 
 export const CHECK_FORMAT = 1;
 
@@ -9,7 +10,7 @@ export interface Judgement {
   duration_s: number;
   /** `unjudged` where no limit was given, or the track's samples cannot settle those that were. */
   verdict: 'clean' | 'violation' | 'unjudged';
-  /** What found the first violation: a kernel, or `speed`. */
+  /** What found the first violation: a kernel, `speed` or `ground-speed`. */
   kernel: string | null;
   /** From the track's first sample. */
   first_violation_s: number | null;
@@ -25,6 +26,14 @@ export interface Judgement {
   /** The limits that it was held to. */
   max_accel: number | null;
   max_speed: number | null;
+  /** As for speed, without the vertical part. */
+  peak_ground_speed: number | null;
+  needs_ground_speed: number | null;
+  max_ground_speed: number | null;
+  /** In order of time, each from the first sample that shows it to the last. */
+  violations: { from_s: number; to_s: number; kernel: string }[];
+  /** How many times its movement from one sample to the next was not judged. */
+  excused: number;
 }
 
 export interface TrackResult extends Judgement {
@@ -65,13 +74,6 @@ export interface CheckResult {
   interrupted: boolean;
 }
 
-/** The first moment at which a track breaks a rule. */
-export interface Violation {
-  kernel: string;
-  seconds: number;
-  detail: string;
-}
-
 /** What is known of a track's acceleration or speed, once all of it is seen. */
 export interface Measurement {
   /** For each stride; -1 where the track is too short for it. */
@@ -80,26 +82,31 @@ export interface Measurement {
   closePeak: number;
   needs: number;
   limit?: number;
-  violation?: Violation;
+  violations: readonly Violation[];
   /** The highest figure that the samples suggest and do not prove. */
   doubt?: { needs: number; detail: string };
 }
 
-export function judgementOf(
-  samples: number,
-  seconds: number,
-  accel: Measurement,
-  speed?: Measurement,
-): Judgement {
+export interface Measurements {
+  samples: number;
+  seconds: number;
+  excused: number;
+  accel: Measurement;
+  speed?: Measurement;
+  groundSpeed?: Measurement;
+}
+
+export function judgementOf(measurements: Measurements): Judgement {
+  const { samples, seconds, excused, accel, speed, groundSpeed } = measurements;
   const peakOf = (one?: Measurement): number =>
     one ? Math.max(-1, one.peaks[0], one.peaks[1], one.peaks[2]) : -1;
   const overall = (one?: Measurement): number | null =>
-    one && (peakOf(one) >= 0 || one.violation) ? shown(Math.max(peakOf(one), one.closePeak)) : null;
-  const limited = [accel, speed].filter((one) => one?.limit !== undefined);
-  const first = [accel.violation, speed?.violation]
-    .filter((violation) => violation !== undefined)
-    .sort((a, b) => a.seconds - b.seconds)
-    .at(0);
+    one && (peakOf(one) >= 0 || one.violations.length > 0)
+      ? shown(Math.max(peakOf(one), one.closePeak))
+      : null;
+  const limited = [accel, speed, groundSpeed].filter((one) => one?.limit !== undefined);
+  const violations = limited.flatMap((one) => one!.violations).sort((a, b) => a.fromS - b.fromS);
+  const first = violations.at(0);
   const doubt = limited.find((one) => one?.doubt && one.doubt.needs > one.limit!)?.doubt;
   const judged = !doubt && limited.length > 0 && limited.every((one) => peakOf(one) >= 0);
   // Up, so that the figure as printed does pass.
@@ -110,7 +117,7 @@ export function judgementOf(
     duration_s: rounded(seconds, 6),
     verdict: first ? 'violation' : judged ? 'clean' : 'unjudged',
     kernel: first?.kernel ?? null,
-    first_violation_s: first ? rounded(first.seconds, 6) : null,
+    first_violation_s: first ? rounded(first.fromS, 6) : null,
     detail: first?.detail ?? doubt?.detail ?? null,
     peak_accel: overall(accel),
     peak_accel_by_stride: Object.fromEntries(
@@ -121,7 +128,20 @@ export function judgementOf(
     needs_speed: needs(speed),
     max_accel: accel.limit ?? null,
     max_speed: speed?.limit ?? null,
+    peak_ground_speed: overall(groundSpeed),
+    needs_ground_speed: needs(groundSpeed),
+    max_ground_speed: groundSpeed?.limit ?? null,
+    violations: violations.map(({ fromS, toS, kernel }) => ({
+      from_s: rounded(fromS, 6),
+      to_s: rounded(toS, 6),
+      kernel,
+    })),
+    excused,
   };
+}
+
+export function wasLimited(track: Judgement): boolean {
+  return (track.max_accel ?? track.max_speed ?? track.max_ground_speed) !== null;
 }
 
 function shown(peak: number): number | null {

@@ -4,7 +4,7 @@ const WIDTH = 4;
 /** A track's latest samples, by their numbers from its first. */
 export class Ring {
   values = new Float64Array(16 * WIDTH);
-  /** How many samples the track has had. */
+  /** How many samples it has been given. Set to 0, it is empty. */
   count = 0;
 
   /** Where in `values` the sample's t is. Its x, y and z follow. */

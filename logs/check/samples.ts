@@ -1,9 +1,8 @@
-import { ZERO } from '../../games/race/physics/vector.js';
 import { InputError, quoted } from '../../io/input-error.js';
 import { MAX_METRES, MAX_TRACK_SECONDS } from '../text/read.js';
 import { Gauge } from './gauge.js';
 import type { Judgement } from './result.js';
-import { checkLimits, EARTH, type CheckLimits } from './rules.js';
+import { checkLimits, verticalOf, type CheckLimits } from './rules.js';
 
 /** In seconds and metres. */
 export interface TimedPosition {
@@ -12,6 +11,8 @@ export interface TimedPosition {
   y: number;
   /** Left out of every sample, it makes a track in 2D. */
   z?: number;
+  /** If true, the movement into this sample is not judged, as for a respawn. */
+  excused?: boolean;
 }
 
 /**
@@ -42,10 +43,12 @@ export function checkSamples(
       throw refusal(`t is more than ${MAX_TRACK_SECONDS.toExponential()} s after the first sample`);
     if ([x, y, z].some((metres) => Math.abs(metres) > MAX_METRES))
       throw refusal(`it is more than ${MAX_METRES.toExponential()} m from the origin`);
-    gauge ??= new Gauge(limits, limits.gravity ?? (flat ? ZERO : EARTH.z));
-    if (t > last) gauge.add(t - first.t, x, y, z);
+    const excused = index > 0 && sample.excused === true;
+    gauge ??= new Gauge(limits, verticalOf(limits, flat));
+    if (excused) gauge.excuse(t - first.t);
+    if (t > last || excused) gauge.add(t - first.t, x, y, z);
     else gauge.repeat(x, y, z);
     last = t;
   }
-  return (gauge ?? new Gauge(limits, ZERO)).conclude();
+  return (gauge ?? new Gauge(limits, verticalOf(limits, true))).conclude();
 }

@@ -1,65 +1,95 @@
 // Judges a text file of movement.
 import { parse } from 'node:path';
-import { ZERO } from '../../games/race/physics/vector.js';
-import { InputError } from '../../io/input-error.js';
+import { length, subtract, type Vector } from '../../games/race/physics/vector.js';
+import { InputError, quoted } from '../../io/input-error.js';
 import { readTracks, type ReadOptions } from '../text/read.js';
 import type { CheckedTrack } from './checked.js';
 import { Gauge } from './gauge.js';
 import { Profile } from './profile.js';
-import { EARTH, type CheckLimits } from './rules.js';
+import { EARTH, verticalOf, type CheckLimits } from './rules.js';
 
 export async function checkText(
   path: string,
   options: CheckLimits & ReadOptions,
   profiled: boolean,
 ): Promise<CheckedTrack> {
-  const gauges: { id: string; gauge: Gauge }[] = [];
+  const opened: { id: string; gauge: Gauge }[] = [];
   const assumed = new Set<string>();
-  const { assumptions, warnings, unread } = await readTracks(path, options, ({ id, flat }) => {
+  const reading = await readTracks(path, options, ({ id, flat, unit }) => {
     if (!options.gravity) assumed.add(flat ? 'it is in 2D, with no gravity' : UPRIGHT);
-    const gravity = options.gravity ?? (flat ? ZERO : EARTH.z);
-    const gauge = new Gauge(options, gravity, profiled ? new Profile() : undefined);
-    gauges.push({ id: id ?? parse(path).name, gauge });
+    const profile = profiled ? new Profile() : undefined;
+    const gauge = new Gauge(options, { ...verticalOf(options, flat), unit, profile });
+    opened.push({ id: id ?? parse(path).name, gauge });
     return gauge;
   });
-  if (gauges.length === 0 && !options.signal?.aborted)
+  if (opened.length === 0 && !options.signal?.aborted)
     throw new InputError({ source: path }, 'this file holds no sample');
 
-  const tracks = gauges.map(({ id, gauge }) => ({
+  const tracks = opened.map(({ id, gauge }) => ({
     id,
     judgement: gauge.conclude(),
     profile: gauge.profile,
   }));
-  for (const { gauge } of gauges) {
-    const { tolerance, clockError, onCentimetres } = gauge.precision;
+  const gauges = opened.map(({ gauge }) => gauge);
+  const warnings: string[] = [];
+  if (!options.gravity && assumed.has(UPRIGHT) && isUpY(reading.travel)) {
+    if (gauges.some(dependsOnUp)) throw new InputError({ source: path }, UP_Y);
+    warnings.push(UP_Y);
+  }
+  const stalled = opened.filter(({ gauge }) => gauge.stalls.description);
+  if (stalled.length > 0) {
+    const others = stalled.length > 1 ? `, like ${stalled.length - 1} more` : '';
+    warnings.push(
+      `track ${quoted(stalled[0].id)}${others}: ${stalled[0].gauge.stalls.description}`,
+    );
+  }
+  for (const { precision } of gauges) {
+    const { tolerance, clockError, grids } = precision;
     if (options.tolerance === undefined) {
-      const rounded = onCentimetres ? 'positions are whole centimetres, and so ' : 'positions are ';
-      assumed.add(`${rounded}right to ${millis(tolerance)} mm (--tolerance)`);
+      const whole = grids[0] === 0.01 ? 'whole centimetres' : 'whole numbers';
+      const rounded = grids.length > 0 ? `${whole}, and so ` : '';
+      assumed.add(`positions are ${rounded}right to ${millis(tolerance)} mm (--tolerance)`);
     }
     if (clockError >= 5e-5) assumed.add(`times are rounded to ${millis(2 * clockError)} ms`);
   }
-  const coarse = gauges.some(
-    ({ gauge: { precision, accel } }) =>
-      precision.onDecimetres && accel.violation && accel.explainingError <= MOST_COARSE_M,
-  );
-  if (coarse && options.tolerance === undefined) {
-    warnings.push(
-      `${path}: a track's positions are all whole decimetres; if they were rounded, that alone can read as a violation, so give --tolerance`,
-    );
-  }
-  const slight = gauges.map(({ gauge }) => gauge).filter(mayBeRounding);
-  if (slight.length > 0 && !coarse && options.tolerance === undefined) {
-    const mm = Math.ceil(1000 * Math.max(...slight.map(({ accel }) => accel.explainingError)));
-    warnings.push(
-      `${path}: errors of ${mm} mm in position would explain the acceleration of ${slight.length} of its tracks; if numbers were rounded, as to six digits or 32-bit floats, give --tolerance ${mm}mm`,
-    );
-  }
+  if (options.tolerance === undefined) warnings.push(...roundingWarnings(gauges));
   return {
     tracks,
-    assumptions: [...assumptions, ...assumed],
-    warnings,
-    unread,
+    assumptions: [...reading.assumptions, ...assumed],
+    warnings: [...reading.warnings, ...warnings.map((warning) => `${path}: ${warning}`)],
+    unread: reading.unread,
   };
+}
+
+const UP_Y = 'y looks like up, since the movement lies along x and z; give --up y, or else --up z';
+/** y looks like up if x and z each move this many times as far, and at least this many metres. */
+const LEVEL = { times: 5, metres: 1 };
+const GRAVITY_APART = length(subtract(EARTH.y, EARTH.z));
+
+function isUpY([x, y, z]: Vector): boolean {
+  return Math.min(x, z) > Math.max(LEVEL.times * y, LEVEL.metres);
+}
+
+/** Whether the track's verdict could be another, with gravity along y. */
+function dependsOnUp({ accel, groundSpeed, speed }: Gauge): boolean {
+  const near = Math.abs(accel.needs - (accel.limit ?? Infinity)) < GRAVITY_APART;
+  return near || speed.needs > (groundSpeed.limit ?? Infinity);
+}
+
+function roundingWarnings(gauges: readonly Gauge[]): string[] {
+  const isCoarse = ({ precision, accel }: Gauge): boolean =>
+    precision.onDecimetres && accel.violations.length > 0 && accel.explainingError <= MOST_COARSE_M;
+  if (gauges.some(isCoarse)) {
+    return [
+      "a track's positions are all whole decimetres; if they were rounded, that alone can read as a violation, so give --tolerance",
+    ];
+  }
+  const slight = gauges.filter(mayBeRounding);
+  if (slight.length === 0) return [];
+  const mm = Math.ceil(1000 * Math.max(...slight.map(({ accel }) => accel.explainingError)));
+  return [
+    `errors of ${mm} mm in position would explain the acceleration of ${slight.length} of its tracks; if numbers were rounded, as to six digits or 32-bit floats, give --tolerance ${mm}mm`,
+  ];
 }
 
 /** A larger error is seldom an accident of how a log was written. */

@@ -1,8 +1,8 @@
-import type { Column } from './columns.js';
 import { bare } from './cells.js';
 import type { LogFile } from './log-file.js';
 import type { Numbers } from './numbers.js';
 import { PER_SECOND, TIME_UNITS } from './options.js';
+import type { Column } from './table.js';
 
 const DEFAULT_TICK_RATE = 40;
 /** From 1,000 Hz to 0.5 Hz, with room for a clock that wavers. */
@@ -20,9 +20,10 @@ const EPOCH_S = { least: 1e9, most: 4e9 };
 
 const DIGITS = /^\d+$/;
 const DATE =
-  /^(?:(\d{4}[-/]\d\d[-/]\d\d)[T ])?(\d\d?:\d\d:\d\d)(?:[.,](\d+))? ?(Z|UTC|[-+]\d\d(?::?\d\d)?)?$/i;
+  /^(?:(\d{4}[-/]\d\d[-/]\d\d[T ]|\d{8}T)|(\d+) days?,? )?(\d\d?:\d\d:\d\d|(?<=T)\d{6})(?:[.,](\d+))? ?(Z|UTC|[-+]\d\d(?::?\d\d)?)?$/i;
+const DAY_S = 86_400;
 
-/** An ISO date with its time, or a time of day alone. */
+/** An ISO date with its time, a time of day alone, or a time after so many days, as pandas writes it. */
 export function isDate(cell: string): boolean {
   return DATE.test(bare(cell));
 }
@@ -32,7 +33,7 @@ export class Stamps {
   /** The last stamp read is `high + low`, in the file's unit. */
   high = 0;
   low = 0;
-  private second = { text: '', value: 0 };
+  private second = { text: '', value: NaN };
 
   constructor(
     private readonly numbers: Numbers,
@@ -60,13 +61,17 @@ export class Stamps {
   }
 
   private readDate(cell: string): void {
-    const [, day = '1970-01-01', time = '', fraction = '0', zone = 'Z'] =
+    const [, day = '', days = '', time = '', fraction = '0', zone = 'Z'] =
       DATE.exec(cell) ?? DATE.exec(bare(cell)) ?? [];
-    const text = day + time + zone;
+    const text = `${day}${days} ${time}${zone}`;
     if (text !== this.second.text) {
+      const date = (day || '19700101').replace(/^(\d{4})\D?(\d\d)\D?(\d\d).*/, '$1-$2-$3');
+      const clock = time.replace(/^(\d\d)(\d\d)(?=\d)/, '$1:$2:').padStart(8, '0');
       const offset = /\d/.test(zone) ? zone.replace(':', '').padEnd(5, '0') : 'Z';
-      const iso = `${day.replaceAll('/', '-')}T${time.padStart(8, '0')}${offset}`;
-      this.second = { text, value: Date.parse(iso) / 1000 };
+      let value = Date.parse(`${date}T${clock}${offset}`) / 1000 + DAY_S * Number(days);
+      // A time of day is on the day that brings it nearest to the last, so that midnight is no step.
+      if (!day && !days) value += DAY_S * (Math.round((this.second.value - value) / DAY_S) || 0);
+      this.second = { text, value };
     }
     this.high = this.second.value;
     this.low = Number(`0.${fraction}`);

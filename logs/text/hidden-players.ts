@@ -1,15 +1,20 @@
 import { labelOf } from './columns.js';
-import type { Layout } from './layout.js';
+import { indexesOf, type Layout } from './layout.js';
 import type { LogFile } from './log-file.js';
 import type { RowBatch } from './table.js';
-import type { Jump } from './tracks.js';
+
+/** A row, and how far it lies from the one before it in its track. */
+export interface Jump {
+  batch: RowBatch;
+  index: number;
+  length: number;
+}
 
 /** How much shorter the steps must become, once rows are parted by a column, to prove it the player. */
 const SHORTER_BY = 4;
 
 /** The columns with no role whose cells are names or whole numbers, as a player's would be. */
-export function spareLabels({ table, columns }: Layout): number[] {
-  const used = Object.values(columns).map((column) => column?.index);
+export function spareLabels({ table, used }: Layout): number[] {
   const isFraction = (cell = ''): boolean => /^\s*[-+]?\d*[.,]\d*[1-9]\d*(e.*)?\s*$/i.test(cell);
   return Array.from({ length: table.width }, (_, i) => i).filter(
     (i) => !used.includes(i) && !table.firstRows.some((row) => isFraction(row[i])),
@@ -26,13 +31,13 @@ export function refuseHiddenPlayers(
   labels: number[],
   batch: RowBatch,
 ): void {
-  const { columns, numbers, table } = layout;
-  const axes = [columns.x, columns.y, columns.z].flatMap((axis) => axis?.index ?? []);
+  const { id, movers, numbers, table } = layout;
+  const axes = indexesOf([movers[0].x, movers[0].y, movers[0].z]);
   const samples = batch.rows
     .map((row, i) => ({
       row,
       line: batch.lines[i],
-      player: columns.id ? row[columns.id.index] : '',
+      player: id ? row[id.index] : '',
       position: axes.map((axis) => numbers.read(row[axis] ?? '', batch.lines[i])),
     }))
     .filter(({ position }) => position.every(Number.isFinite));
@@ -54,9 +59,8 @@ export function refuseHiddenPlayers(
       lastOfLabel.set(key, sample);
     }
     if (nearer >= 3 && nearer > returns / 2) {
-      const option = file.flag('columns');
       throw file.error(
-        `the rows jump between several movers, whom ${labelOf(table, label)} tells apart; say ${option} id=${label + 1} to read a track for each, or id=none for one track`,
+        `the rows jump between several movers, whom ${labelOf(table, label)} tells apart; give ${file.withColumn('id', label + 1)} to read a track for each, or id=none for one track`,
         line,
       );
     }
@@ -80,7 +84,7 @@ export function warnOfPlayerChange(
   );
   if (label === undefined) return;
   file.warn(
-    `the position jumps where ${labelOf(table, label)} changes; if that is the player, say ${file.flag('columns')} id=${label + 1}`,
+    `the position jumps where ${labelOf(table, label)} changes; if that is the player, give ${file.withColumn('id', label + 1)}`,
     lines[at],
   );
 }

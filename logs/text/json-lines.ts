@@ -4,13 +4,25 @@ import { cellAt, collectPaths, MAX_KEYS, parseRecord, valueAt } from './json-rec
 import { CUT_OFF, NO_PLAYER, type LogFile } from './log-file.js';
 import { isNamed, meaningOf, type Meaning } from './names.js';
 import type { Choices, Role } from './options.js';
+import { listsIn, snapshotSplitter } from './snapshots.js';
 import type { RowBatch, Table } from './table.js';
 
 const RECORDS_TO_LOOK_AT = 200;
 const LAYOUT = 'JSON Lines has one object on each line, with no commas between them';
 
+/** A server may print this many lines of its own before its first record. */
+const BANNER_LINES = 40;
+
 export function isJson(head: string): boolean {
-  return /^(\s*(#|\/\/).*\n)*\s*(\{\s*["}]|\[\s*[[{\d])/.test(head.slice(0, 4096));
+  const begins = /^(\s*(#|\/\/).*\n)*\s*(\{\s*["}]|\[\s*[[{\d])/.test(head.slice(0, 4096));
+  return begins || bannerOf(head) > 0;
+}
+
+/** How many lines of other text come before two records in a row. */
+function bannerOf(head: string): number {
+  const lines = head.split('\n', BANNER_LINES + 2);
+  const first = lines.findIndex((line) => /\{\s*"|^\s*(\{|\[\s*$)/.test(line));
+  return first > 0 && parseRecord(lines[first]) && parseRecord(lines[first + 1] ?? '') ? first : 0;
 }
 
 /** One object a line. Nested keys become columns such as `pos.x`. */
@@ -21,10 +33,22 @@ export function readJsonLines(
   choices: Choices,
 ): Table {
   const lines = head.split('\n', RECORDS_TO_LOOK_AT);
-  const records = lines.map(parseRecord).filter((record) => record !== undefined);
+  const parsed = lines.map(parseRecord).filter((record) => record !== undefined);
+  const lists = listsIn(parsed);
+  if (lists.length > 1) {
+    const others = lists.slice(1).map(quoted).join(', ');
+    file.warn(`the movers under ${quoted(lists[0])} are read, and not those under ${others}`);
+  }
+  const split = lists.length > 0 ? snapshotSplitter(parsed, lists) : (record: object) => [record];
+  const records = parsed.flatMap(split);
   const paths = new Map<string, string[]>();
   for (const record of records) collectPaths(record, [], '', paths);
-  const line = lines.findIndex((text) => !isFiller(text)) + 1;
+  // A writer may leave out a key such as `teleported` until it is true.
+  for (const name of file.options.excuse ?? [])
+    if (!/^\d+$/.test(name) && ![...paths.keys()].some((key) => isNamed(key, name)))
+      paths.set(name, name.split('.'));
+  const banner = bannerOf(head);
+  const line = lines.findIndex((text, i) => i >= banner && !isFiller(text)) + 1;
   if (!parseRecord(lines[line - 1])) throw notAnObject(file, lines[line - 1], line);
   const [names, routes] = [[...paths.keys()], [...paths.values()]];
   return {
@@ -34,15 +58,23 @@ export function readJsonLines(
     separator: '',
     tum: false,
     firstRows: records.map((record) => routes.map((path) => cellAt(record, path))),
-    batches: batches(file, blocks, names, routes, choices),
+    batches: batches(file, blocks, { names, paths: routes, banner, split }, choices),
   };
+}
+
+interface Shape {
+  /** Of each column. */
+  names: string[];
+  paths: string[][];
+  banner: number;
+  /** A line's records: one for each player. */
+  split: (record: object) => object[];
 }
 
 function* batches(
   file: LogFile,
   blocks: Iterable<Block>,
-  names: string[],
-  paths: string[][],
+  { names, paths, banner, split }: Shape,
   choices: Choices,
 ): Generator<RowBatch> {
   const axes = (['x', 'y', 'z'] as const).flatMap((axis) => columnsFor(axis, names, choices));
@@ -58,9 +90,9 @@ function* batches(
     const lines = text.split('\n');
     if (lines.at(-1) === '') lines.pop();
     for (const [i, json] of lines.entries()) {
-      line++;
-      const record = parseRecord(json);
-      if (record) {
+      if (++line <= banner) continue;
+      const parsed = parseRecord(json);
+      for (const record of parsed ? split(parsed) : []) {
         const cells = paths.map((path) => cellAt(record, path));
         if (axes.length > 0 && axes.every((axis) => cells[axis] === '')) {
           const keys = new Map<string, string[]>();
@@ -85,13 +117,9 @@ function* batches(
         if (mayGainPlayer) refuseUnseenPlayer(file, record, line, meaning);
         batch.rows.push(cells);
         batch.lines.push(line);
-      } else if (isFiller(json)) continue;
-      else if (
-        last &&
-        i === lines.length - 1 &&
-        !/NaN|Infinity|},$/.test(json) &&
-        !text.endsWith('\n')
-      )
+      }
+      if (parsed || isFiller(json)) continue;
+      if (last && i === lines.length - 1 && !/NaN|Infinity|},$/.test(json) && !text.endsWith('\n'))
         file.warnUnread(CUT_OFF, line);
       else throw notAnObject(file, json, line);
     }
@@ -147,7 +175,7 @@ function refuseUnseenPlayer(
     const problem =
       value === null ? NO_PLAYER : 'is missing from the first records; every row needs its player';
     throw file.error(
-      `${quoted(key)} ${problem}, or say ${file.flag('columns')} id=none for one track`,
+      `${quoted(key)} ${problem}, or give ${file.withColumn('id', 'none')} for one track`,
       line,
     );
   }

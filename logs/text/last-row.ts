@@ -1,7 +1,7 @@
 import { isValue } from './dialect.js';
-import type { Layout } from './layout.js';
+import { indexesOf, type Layout } from './layout.js';
 import { CUT_OFF, type LogFile } from './log-file.js';
-import type { RowBatch } from './table.js';
+import type { Column, RowBatch } from './table.js';
 import type { Tracks } from './tracks.js';
 
 const TOTALS = /^\s*((grand |sub)?totals?|sum|summe|gesamt|average|mean)\s*:?\s*$/i;
@@ -14,7 +14,8 @@ export function trimLastRow(file: LogFile, layout: Layout, batch: RowBatch, trac
   const [row, line] = [rows.at(-1), lines.at(-1)];
   if (!row || line === undefined) return;
   const earlier = rows.slice(0, -1);
-  const { t, x, y, z, id } = layout.columns;
+  const { t, id } = layout;
+  const [{ x, y, z }] = layout.movers;
   const label = row.findIndex(
     (cell, i) => TOTALS.test(cell) && earlier.every((r) => r[i] !== cell),
   );
@@ -39,16 +40,17 @@ export function trimLastRow(file: LogFile, layout: Layout, batch: RowBatch, trac
 
 /** A line with no line end is often whole, so its last cell is held against those above it. */
 function cutOff(
-  { table, columns, numbers, stamps }: Layout,
+  { table, t, id: player, movers, numbers, stamps }: Layout,
   row: string[],
   earlier: string[][],
   line: number,
 ): 'yes' | 'maybe' | 'no' {
   if (row.length !== table.width) return row.length < table.width ? 'yes' : 'no';
   const at = row.length - 1;
-  if (!Object.values(columns).some((column) => column?.index === at)) return 'no';
+  const read = indexesOf([t, player, ...movers.flatMap(({ x, y, z }) => [x, y, z])]);
+  if (!read.includes(at)) return 'no';
   const cell = row[at].trim();
-  const id = columns.id?.index;
+  const id = player?.index;
   if (id === at) {
     const isStartOf = (other = ''): boolean => other !== cell && other.startsWith(cell);
     return earlier.some((other) => isStartOf(other[at]?.trim())) ? 'yes' : 'no';
@@ -58,7 +60,10 @@ function cutOff(
     .filter((other) => other.length === row.length && (id === undefined || other[id] === row[id]))
     .slice(-20)
     .map((other) => other[at].trim());
-  const isDate = at === columns.t.index && stamps.areDates;
+  const isDate = at === t?.index && stamps.areDates;
+  // An empty position is a gap, and as whole as any row.
+  const isEmpty = (column?: Column): boolean => !column || row[column.index].trim() === '';
+  if (movers.some(({ x, y, z }) => [x, y, z].every(isEmpty) && (z ?? y)!.index === at)) return 'no';
   if (isDate ? !stamps.read(cell, line) : /^[-+]?$|\d[.,]$|\de[-+]?$/i.test(cell)) {
     if (!above.some((other) => other.endsWith('.'))) return 'yes';
   }

@@ -4,7 +4,7 @@ import type { LogFile } from './log-file.js';
 import { meaningOf } from './names.js';
 import { Numbers } from './numbers.js';
 import type { Choices } from './options.js';
-import type { RowBatch, Table } from './table.js';
+import type { Column, RowBatch, Table } from './table.js';
 
 const ENOUGH_STEPS = 200;
 /** More than twice the most tracks, so that even the last player is seen again. */
@@ -12,9 +12,10 @@ const MAX_FIRST_ROWS = 25_000;
 const MAX_FIRST_BATCHES = 128;
 
 /** All that it takes to turn a row into a sample. */
-export interface Layout {
+export interface Layout extends Columns {
   table: Table;
-  columns: Columns;
+  /** The indexes of the columns that have a role. */
+  used: number[];
   numbers: Numbers;
   stamps: Stamps;
 }
@@ -37,11 +38,18 @@ export function findLayout(
   }
 
   const numbers = new Numbers(file, table.separator);
-  const needed = [columns.t, columns.x, columns.y, columns.z].flatMap((c) => c?.index ?? []);
+  const { t, movers } = columns;
+  const needed = indexesOf([t, ...movers.flatMap(({ x, y, z }) => [x, y, z])]);
+  const used = [...needed, ...indexesOf([columns.id, ...movers.flatMap(({ excuses }) => excuses)])];
   const cells = first.rows.flatMap((row) => needed.map((column) => row[column] ?? ''));
   numbers.settleMark(cells, first.lines[0]);
-  const areDates = first.rows.slice(0, 3).some((row) => isDate(row[columns.t.index] ?? ''));
-  return { layout: { table, columns, numbers, stamps: new Stamps(numbers, areDates) }, first };
+  const areDates = !!t && first.rows.slice(0, 3).some((row) => isDate(row[t.index] ?? ''));
+  const stamps = new Stamps(numbers, areDates);
+  return { layout: { ...columns, table, used, numbers, stamps }, first };
+}
+
+export function indexesOf(columns: readonly (Column | undefined)[]): number[] {
+  return columns.flatMap((column) => column?.index ?? []);
 }
 
 function readFirstRows(table: Table, { t, id }: Columns): { first: RowBatch; players: number } {
@@ -53,8 +61,9 @@ function readFirstRows(table: Table, { t, id }: Columns): { first: RowBatch; pla
     if (!batch) break;
     for (const [i, row] of batch.rows.entries()) {
       const player = id ? row[id.index] : '';
-      if ((lastStamps.get(player) ?? row[t.index]) !== row[t.index]) steps++;
-      lastStamps.set(player, row[t.index]);
+      const stamp = t ? row[t.index] : String(batch.lines[i]);
+      if ((lastStamps.get(player) ?? stamp) !== stamp) steps++;
+      lastStamps.set(player, stamp);
       first.rows.push(row);
       first.lines.push(batch.lines[i]);
     }
@@ -65,12 +74,16 @@ function readFirstRows(table: Table, { t, id }: Columns): { first: RowBatch; pla
 }
 
 export function rateOf(file: LogFile, layout: Layout, first: RowBatch): Rate {
-  if (layout.stamps.areDates) return { perSecond: 1, description: 'as dates' };
-  return findRate(file, layout.columns.t, patternOf(layout, first), layout.table.tum);
+  const { t, stamps, table } = layout;
+  const { tickRate } = file.options;
+  if (!t) return { perSecond: tickRate!, description: `in ticks at ${tickRate} a second` };
+  if (stamps.areDates) return { perSecond: 1, description: 'as dates' };
+  return findRate(file, t, patternOf(layout, t, first), table.tum);
 }
 
 function patternOf(
-  { columns: { t, id }, stamps, table }: Layout,
+  { id, stamps, table }: Layout,
+  t: Column,
   { rows, lines }: RowBatch,
 ): ClockPattern {
   const pattern: ClockPattern = { first: NaN, step: undefined, whole: true };

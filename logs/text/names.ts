@@ -7,6 +7,8 @@ export interface Meaning {
   rank: number;
   /** What the coordinates of one point have in common: `pos` in `pos_x`. */
   stem: string;
+  /** Whose position it is, if the heading says: `ball` in `ball_pos_x`. */
+  mover?: string;
   /** A short name, or the heading's own words where we know no such unit. */
   unit?: string;
 }
@@ -14,7 +16,7 @@ export interface Meaning {
 const oneOf = (words: string): RegExp => new RegExp(`^(${words.replaceAll(' ', '|')})$`);
 
 const PLAYERS =
-  'player client entity agent user actor mover peer track character pawn avatar bot drone vehicle robot object steam account';
+  'player client entity agent user actor mover peer track character pawn avatar bot drone driver vehicle robot object steam account';
 const PLAYER = new RegExp(
   `^(${PLAYERS.replaceAll(' ', '|')})(id|id64|uid|uuid|guid|index|idx|no|nr|num|number)?(name)?$`,
 );
@@ -24,9 +26,10 @@ const NOT_A_CLOCK = oneOf(
   'delta dt step zone diff duration offset left remaining to per last prev frame ping x y z',
 );
 const POSITION = oneOf('pos position loc location coord coords coordinate coordinates translation');
-const PLACE = oneOf(
-  `p t rs r pose field transform world global map origin center centre utm ${PLAYERS}`,
-);
+const PLACE = oneOf('p t rs r pose field transform world global map origin center centre utm');
+const WHOSE = oneOf(PLAYERS);
+/** Words that tell the movers of one row apart. */
+const MOVER = /^(ball|puck|car|ship|home|away|team|\p{L}*\d+)$/u;
 const NOT_A_POSITION = oneOf(
   'v vel velocity speed a acc accel acceleration q quat quaternion rot rotation orientation angular delta d diff err error std sigma var cov covariance target goal aim look camera cam mouse cursor prev previous last start spawn',
 );
@@ -38,20 +41,23 @@ const NAMED_AXES: [RegExp, Meaning['role']][] = [
   [oneOf('lat latitude lon lng long longitude'), 'degrees'],
 ];
 
-export function meaningOf(heading: string): Meaning {
-  const bracket = /[[(]\s*(?:in\s+(?=\w))?([^\])]*?)\s*[\])]\s*$/.exec(heading.normalize('NFKC'));
-  const words = heading
-    .normalize('NFKC')
-    .slice(0, bracket?.index)
+export function wordsOf(heading: string): string[] {
+  return heading
     .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
     .toLowerCase()
     .replace(/\b(?:(p|t|pos|position|loc|coord)([xyz])|([xyz])(pos|coord))(?![a-z])/g, '$1$3 $2$4')
     .split(/[^\p{L}\d]+/u)
     .filter(Boolean);
+}
+
+export function meaningOf(given: string): Meaning {
+  const heading = given.normalize('NFKC');
+  const bracket = /[[(]\s*(?:in\s+(?=\w))?([^\])]*?)\s*[\])]\s*$/.exec(heading);
+  const words = wordsOf(heading.slice(0, bracket?.index));
 
   const player = PLAYER.exec(words.join(''));
   if (player) return { role: 'id', rank: player[3] ? 1 : 0, stem: '' };
-  if (/^(id|uid|uuid|guid|name|nick|nickname)$/.test(words.join('')))
+  if (/^(id|uid|uuid|guid|name|nick|nickname|displayname)$/.test(words.join('')))
     return { role: 'id', rank: words[0].endsWith('id') ? 2 : 3, stem: '' };
   if (TICK.test(words.join(''))) return { role: 't', rank: 3, stem: '', unit: 'ticks' };
 
@@ -74,9 +80,13 @@ function asCoordinate(words: string[], unit?: string): Partial<Meaning> | undefi
   const perTime = unit !== undefined && (TIME_UNITS.includes(unit) || /[/\s]s|\/h/.test(unit));
   if (perTime || others.some((word) => NOT_A_POSITION.test(word))) return {};
   const stem = others.join(' ');
-  if (others.every((word) => POSITION.test(word) || PLACE.test(word))) return { role, stem };
-  const likely = role === 'degrees' || others.some((word) => POSITION.test(word));
-  return likely ? { role, stem, rank: 1 } : {};
+  const owner = others.filter((word) => !POSITION.test(word) && !PLACE.test(word));
+  const meaning = { role, stem, mover: owner.join(' ') };
+  if (owner.every((word) => WHOSE.test(word))) return meaning;
+  if (role === 'degrees' || others.some((word) => POSITION.test(word)))
+    return { ...meaning, rank: 1 };
+  const isMover = owner.every((word) => WHOSE.test(word) || MOVER.test(word));
+  return isMover && role === words[at] ? { ...meaning, rank: 2 } : {};
 }
 
 function namedAxis(word: string): Meaning['role'] {

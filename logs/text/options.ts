@@ -1,39 +1,57 @@
 import { quoted } from '../../io/input-error.js';
+import { parseNumber } from '../../io/spelling.js';
 
 export interface ReadOptions {
   /** `t=stamp:ms,x=east,y=3,id=player`, or the columns in their order: `id,t,_,x,y`. */
   columns?: string;
   /** One of `TIME_UNITS`. */
   timeUnit?: string;
-  /** One of `LENGTH_UNITS`. */
-  lengthUnit?: string;
-  /** Ticks a second. With it, whole-number stamps of no stated unit are ticks. */
+  /** One of `LENGTH_UNITS`, or the metres in one unit. */
+  lengthUnit?: string | number;
+  /** Ticks a second. With it, whole-number stamps of no stated unit are ticks, and so are rows with no stamp. */
   tickRate?: number;
   /** Of a file with no byte order mark, such as `windows-1252`. The default is UTF-8. */
   encoding?: string;
+  /** Columns, by name or number. Where one differs from its track's row before, the movement is excused. */
+  excuse?: readonly string[];
   /** How messages name an option. By default as a flag, such as `--columns`. */
   optionName?(option: Option): string;
   /** Stops early, with what was read. */
   signal?: AbortSignal;
 }
 
-export type Option = 'columns' | 'timeUnit' | 'lengthUnit' | 'tickRate' | 'encoding';
+export type Option = 'columns' | 'timeUnit' | 'lengthUnit' | 'tickRate' | 'encoding' | 'excuse';
 
 export function nameOf(options: ReadOptions, option: Option): string {
   return options.optionName?.(option) ?? `--${option.replace(/[A-Z]/, '-$&').toLowerCase()}`;
 }
 
 export const PER_SECOND: Record<string, number> = { s: 1, ms: 1e3, us: 1e6, ns: 1e9 };
-export const METRES: Record<string, number> = {
+const METRES: Record<string, number> = {
   m: 1,
+  dm: 0.1,
   cm: 0.01,
   mm: 0.001,
   km: 1000,
+  yd: 0.9144,
   ft: 0.3048,
   in: 0.0254,
 };
 export const TIME_UNITS = [...Object.keys(PER_SECOND), 'ticks'];
 export const LENGTH_UNITS = Object.keys(METRES);
+
+/** Undefined unless it is one of `LENGTH_UNITS`, or a number of metres that a position can be counted in. */
+export function metresIn(unit: string | number): number | undefined {
+  if (LENGTH_UNITS.includes(String(unit))) return METRES[unit];
+  const metres = parseNumber(String(unit)) ?? 0;
+  return metres >= 1e-9 && metres <= 1e9 ? metres : undefined;
+}
+
+/** What is wrong with a `lengthUnit`, if anything. */
+export function checkLengthUnit(unit: string | number): string | undefined {
+  if (metresIn(unit) !== undefined) return undefined;
+  return `${quoted(unit)} is not one of ${LENGTH_UNITS.join(', ')}, nor the metres in one unit, such as 0.03125`;
+}
 
 const SPELLINGS = Object.entries({
   s: /^(s|secs?|seconds?)$/,
@@ -42,9 +60,11 @@ const SPELLINGS = Object.entries({
   ns: /^(ns|nsecs?|nanos|nanosec(ond)?s?)$/,
   ticks: /^(ticks?|frames?)$/,
   m: /^(m|met(re|er)s?)$/,
+  dm: /^(dm|decimet(re|er)s?)$/,
   cm: /^(cm|centimet(re|er)s?)$/,
   mm: /^(mm|millimet(re|er)s?)$/,
   km: /^(km|kilomet(re|er)s?)$/,
+  yd: /^(yds?|yards?)$/,
   ft: /^(ft|feet|foot)$/,
   in: /^(in|inch|inches)$/,
 });

@@ -3,16 +3,18 @@ import { setImmediate } from 'node:timers/promises';
 import { InputError, quoted } from '../../io/input-error.js';
 import { MAX_LINE_BYTES, readBlocks, type Block } from './blocks.js';
 import type { Rate } from './clock.js';
-import { findColumns, type Columns } from './columns.js';
+import { findColumns, type Mover } from './columns.js';
 import { readDelimited } from './delimited.js';
 import { countValues, isValue } from './dialect.js';
+import { ExcuseFinder } from './excuses.js';
 import { refuseHiddenPlayers, spareLabels, warnOfPlayerChange } from './hidden-players.js';
 import { isJson, readJsonLines } from './json-lines.js';
 import { trimLastRow } from './last-row.js';
-import { findLayout, rateOf } from './layout.js';
+import { findLayout, rateOf, type Layout } from './layout.js';
 import { LogFile } from './log-file.js';
 import { meaningOf } from './names.js';
 import {
+  checkLengthUnit,
   LENGTH_UNITS,
   nameOf,
   parseColumns,
@@ -22,9 +24,17 @@ import {
 } from './options.js';
 import type { RowBatch, Table } from './table.js';
 import { Tracks, type OpenTrack } from './tracks.js';
+import { vectorSplitter } from './vectors.js';
 
-export { checkColumns, LENGTH_UNITS, TIME_UNITS, type ReadOptions } from './options.js';
-export { MAX_METRES, MAX_TRACK_SECONDS, type TrackSink } from './tracks.js';
+export {
+  checkColumns,
+  checkLengthUnit,
+  LENGTH_UNITS,
+  TIME_UNITS,
+  type ReadOptions,
+} from './options.js';
+export { MAX_METRES, MAX_TRACK_SECONDS } from './faults.js';
+export type { TrackSink } from './tracks.js';
 
 /** What a walk through a folder picks up. A file's format is told from its content. */
 export const TEXT_EXTENSIONS = ['.csv', '.tsv', '.txt', '.tum', '.jsonl', '.ndjson'];
@@ -38,6 +48,8 @@ export interface Reading {
   warnings: string[];
   /** Those of the warnings that tell of rows which may be movement, and were left out. */
   unread: string[];
+  /** The metres that all tracks go along x, y and z. */
+  travel: [x: number, y: number, z: number];
 }
 
 /** Streams a movement file into one sink for each track. `open` is called at a track's first row. */
@@ -70,7 +82,8 @@ export function holdsMovement(path: string, options: ReadOptions): boolean {
     if (samples < 2 || (table.separator !== '' && samples <= table.firstRows.length / 2))
       return false;
     if (table.names?.some((name) => /^(x|degrees)$/.test(meaningOf(name).role ?? ''))) return true;
-    return isValue(table.firstRows[0][findColumns(file, table, choices).t.index] ?? '');
+    const { t, movers } = findColumns(file, table, choices);
+    return isValue(table.firstRows[0][(t ?? movers[0].x).index] ?? '');
   } catch (error) {
     if (error instanceof InputError) return false;
     throw error;
@@ -80,17 +93,15 @@ export function holdsMovement(path: string, options: ReadOptions): boolean {
 }
 
 function checkOptions(options: ReadOptions): Choices {
-  const { columns, tickRate, encoding } = options;
-  for (const [option, units] of [
-    ['timeUnit', TIME_UNITS],
-    ['lengthUnit', LENGTH_UNITS],
-  ] as const) {
-    const unit = options[option];
-    if (unit !== undefined && !units.includes(unit)) {
-      const source = nameOf(options, option);
-      throw new InputError({ source }, `${quoted(unit)} is not one of ${units.join(', ')}`);
-    }
+  const { columns, timeUnit, lengthUnit, tickRate, encoding, excuse = [] } = options;
+  if (timeUnit !== undefined && !TIME_UNITS.includes(timeUnit)) {
+    const problem = `${quoted(timeUnit)} is not one of ${TIME_UNITS.join(', ')}`;
+    throw new InputError({ source: nameOf(options, 'timeUnit') }, problem);
   }
+  const misfit = lengthUnit !== undefined && checkLengthUnit(lengthUnit);
+  if (misfit) throw new InputError({ source: nameOf(options, 'lengthUnit') }, misfit);
+  if (!Array.isArray(excuse) || !excuse.every((name) => typeof name === 'string'))
+    throw new InputError({ source: nameOf(options, 'excuse') }, 'give a list of columns');
   if (tickRate !== undefined && !(tickRate > 0 && tickRate < Infinity))
     throw new InputError({ source: nameOf(options, 'tickRate') }, 'give a number above 0');
   if (encoding !== undefined && (normalizeEncoding(encoding) ?? 'replacement') === 'replacement') {
@@ -121,9 +132,13 @@ function openTable(file: LogFile, head: Block, blocks: Iterable<Block>, choices:
     yield head;
     yield* blocks;
   })();
-  return isJson(head.text)
-    ? readJsonLines(file, head.text, all, choices)
-    : readDelimited(file, head.text, all, choices);
+  if (isJson(head.text)) return readJsonLines(file, head.text, all, choices);
+  const split = vectorSplitter(head.text);
+  if (!split) return readDelimited(file, head.text, all, choices);
+  const wider = (function* () {
+    for (const { text, last } of all) yield { text: split(text), last };
+  })();
+  return readDelimited(file, split(head.text), wider, choices);
 }
 
 async function readTable(
@@ -137,50 +152,65 @@ async function readTable(
   const labels = choices.roles.id ? [] : spareLabels(layout);
   if (labels.length > 0) refuseHiddenPlayers(file, layout, labels, first);
   const rate = rateOf(file, layout, first);
-  const tracks = new Tracks(file, layout, rate.perSecond, open);
+  const finder = new ExcuseFinder(file, layout, first);
+  const parts = { file, layout, perSecond: rate.perSecond, open, finder };
+  const all = layout.movers.map((mover) => new Tracks(parts, mover));
+  const [tracks] = all;
 
   let usualStep = Infinity;
   let batch: RowBatch | void = first;
   for (let count = 1; batch && !file.options.signal?.aborted; count++) {
     const { travel } = tracks;
-    tracks.add(batch);
+    for (const one of all) one.add(batch);
     // A player who joins later makes the steps longer, and only then are the rows looked at again.
     const step = (tracks.travel - travel) / batch.rows.length;
     if (labels.length > 0 && step > 1.5 * usualStep)
       refuseHiddenPlayers(file, layout, labels, batch);
     usualStep = step;
-    tracks.refuseManyRepeats();
+    for (const one of all) one.refuseManyRepeats();
     // Lets a signal, or the caller's other work, get in.
     if (count % 16 === 0) await setImmediate();
     batch = table.batches.next().value;
     if (batch?.last) trimLastRow(file, layout, batch, tracks);
   }
-  if (tracks.rows === 0 && !file.options.signal?.aborted)
+  if (file.tracks === 0 && !file.options.signal?.aborted)
     throw file.error('this file has no whole row of samples');
-  tracks.warnOfRepeats();
+  for (const one of all) one.warn();
   const jump = tracks.longestJump;
-  if (
-    jump &&
-    !layout.columns.id &&
-    jump.length > 10 * ((tracks.travel - jump.length) / tracks.rows)
-  )
+  if (jump && !layout.id && jump.length > 10 * ((tracks.travel - jump.length) / tracks.rows))
     warnOfPlayerChange(file, layout, labels, jump);
+  for (const { index, label } of layout.movers.flatMap(({ excuses }) => excuses))
+    if (!all.some(({ excusing }) => excusing.has(index)))
+      file.warn(`${label} changes in no track, and so excuses nothing`);
+  finder.suggest(file.tracks);
+  const along = (axis: number): number => all.reduce((sum, one) => sum + one.travelByAxis[axis], 0);
   return {
-    assumptions: describe(layout.columns, rate),
+    assumptions: describe(layout, rate),
     warnings: file.warnings,
     unread: file.unread,
+    travel: [along(0), along(1), along(2)],
   };
 }
 
-function describe({ t, x, y, z, id }: Columns, rate: Rate): string[] {
+function describe({ t, id, movers }: Layout, rate: Rate): string[] {
+  const each = movers.length > 1 && `a track for each of ${movers.length} movers in a row`;
+  const who = [id && `players from ${id.label}`, each].filter(Boolean).join(', and ');
+  return [
+    `time from ${t?.label ?? "the count of a track's rows"} ${rate.description}; ${who || 'one track'}`,
+    `${describePosition(movers[0])}${each ? ', and likewise for the others' : ''}`,
+  ];
+}
+
+function describePosition({ x, y, z }: Mover): string {
   const axes = Object.entries({ x, y, z }).flatMap(([name, axis]) =>
     axis ? { name, ...axis } : [],
   );
+  const inUnit = (unit = ''): string =>
+    LENGTH_UNITS.includes(unit)
+      ? ` in ${unit === 'in' ? 'inches' : unit}`
+      : ` in units of ${unit} m`;
   const oneUnit = axes.every(({ unit }) => unit === x.unit);
-  const labels = axes.map(({ label, unit }) => (oneUnit ? label : `${label} in ${unit}`));
+  const labels = axes.map(({ label, unit }) => (oneUnit ? label : label + inUnit(unit)));
   const position = `${axes.map(({ name }) => name).join(', ')} from ${labels.join(', ')}`;
-  return [
-    `time from ${t.label} ${rate.description}; ${id ? `players from ${id.label}` : 'one track'}`,
-    `${position}${oneUnit ? ` in ${x.unit}` : ''}${axes.length < 3 ? ' (2D)' : ''}`,
-  ];
+  return `${position}${oneUnit ? inUnit(x.unit) : ''}${axes.length < 3 ? ' (2D)' : ''}`;
 }

@@ -24,3 +24,12 @@ export interface Table {
   /** Without blank rows, comments and repeated headings. */
   batches: Iterator<RowBatch, void>;
 }
+
+export interface Column {
+  index: number;
+  /** As messages call it. */
+  label: string;
+  unit?: string;
+  /** The unit comes from an option, and not from the heading. */
+  unitIsGiven?: boolean;
+}

@@ -1,34 +1,38 @@
-import { InputError, quoted } from '../../io/input-error.js';
+import { quoted } from '../../io/input-error.js';
 import { detached } from './blocks.js';
-import type { Column } from './columns.js';
-import type { Layout } from './layout.js';
 import { bare } from './cells.js';
+import type { Mover } from './columns.js';
+import type { ExcuseFinder } from './excuses.js';
+import { Faults, MAX_METRES, MAX_TRACK_SECONDS } from './faults.js';
+import type { Jump } from './hidden-players.js';
+import type { Layout } from './layout.js';
 import { NO_PLAYER, type LogFile } from './log-file.js';
-import { isNumber } from './numbers.js';
-import { METRES } from './options.js';
+import { metresIn } from './options.js';
 import type { RowBatch } from './table.js';
 
 export const MAX_TRACKS = 10_000;
-/** Past these, a double cannot tell a stride or a millimetre, and its square may overflow. */
-export const MAX_TRACK_SECONDS = 1e9;
-export const MAX_METRES = 1e12;
+/** How writers spell a value that is not there. */
+const MISSING = /^(|nan|na|n\/a|null|none)$/i;
 
 export interface TrackSink {
-  /** Seconds from the track's first sample, strictly increasing, and metres on the file's axes. */
+  /** Seconds from the track's first sample, and metres on the file's axes. Time only stands still at an excuse. */
   add(seconds: number, x: number, y: number, z: number): void;
   /** Another row on the stamp of the last sample. */
   repeat?(x: number, y: number, z: number): void;
+  /** The movement into the next sample, which is at `seconds`, is excused. */
+  excuse?(seconds: number): void;
+  /** Whether the last sample is one that could use an excuse. */
+  readonly jumped?: boolean;
 }
 
-/** `id` is undefined in a file with no player column. A `flat` track has one coordinate at 0. */
-export type OpenTrack = (track: { id: string | undefined; flat: boolean }) => TrackSink;
-
-/** A row, and how far it lies from the one before it in its track. */
-export interface Jump {
-  batch: RowBatch;
-  index: number;
-  length: number;
-}
+export type OpenTrack = (track: {
+  /** Undefined in a file of one track. */
+  id: string | undefined;
+  /** Whether one coordinate is 0, since the file has none. */
+  flat: boolean;
+  /** The metres in one unit of its positions. */
+  unit: number;
+}) => TrackSink;
 
 class Track {
   seconds = -Infinity;
@@ -36,6 +40,15 @@ class Track {
   x = NaN;
   y = NaN;
   z = NaN;
+  /** From its last sample but one. */
+  interval = NaN;
+  step = NaN;
+  /** Its last row's number among all rows. To hold the row would keep its block of the file. */
+  rowNumber = -Infinity;
+  rows = 0;
+  /** Its cells in the excusing columns, and whether one has changed since its last sample. */
+  excuses: string[] = [];
+  excused = false;
   /** Whose row came after this track's last. Players mostly keep their order, which saves a search. */
   next: Track = this;
 
@@ -48,82 +61,113 @@ class Track {
   ) {}
 }
 
-/** Sends each row to its player's track, and keeps each track's time running forwards. */
+export interface TracksParts {
+  file: LogFile;
+  layout: Layout;
+  perSecond: number;
+  open: OpenTrack;
+  finder: ExcuseFinder;
+}
+
+/** Sends one mover of each row to its player's track, and keeps each track's time running forwards. */
 export class Tracks {
-  /** Rows so far, and the distance from each to the one before it in its track, summed over axes. */
+  /** Rows with a position so far, and the distance from each to the one before it in its track, by axis. */
   rows = 0;
-  travel = 0;
+  readonly travelByAxis = new Float64Array(3);
   longestJump: Jump | undefined;
+  /** The excusing columns that have changed in some track. */
+  readonly excusing = new Set<number>();
   private readonly byId = new Map<string, Track>();
+  private readonly faults: Faults;
   private current: Track | undefined;
+  /** The rows of the last batch, and how many came before those of the batch in hand. */
+  private earlierRows: string[][] = [];
+  private firstRowNumber = 0;
   private readonly repeats = { count: 0, line: 0, moved: 0, movedLine: 0, travel: 0 };
   private readonly furthestRepeat = { metres: 0, line: 0 };
+  private readonly gaps = { count: 0, line: 0 };
 
   constructor(
-    private readonly file: LogFile,
-    private readonly layout: Layout,
-    private readonly perSecond: number,
-    private readonly open: OpenTrack,
-  ) {}
+    private readonly parts: TracksParts,
+    private readonly mover: Mover,
+  ) {
+    this.faults = new Faults(parts.file, parts.layout);
+  }
+
+  get travel(): number {
+    return this.travelByAxis[0] + this.travelByAxis[1] + this.travelByAxis[2];
+  }
 
   add(batch: RowBatch): void {
     const { rows, lines } = batch;
-    const { columns, numbers, stamps, table } = this.layout;
-    const { t, id } = columns;
-    const axes = [columns.x, columns.y, columns.z];
+    const { mover, faults, travelByAxis: travel } = this;
+    const { layout, perSecond, finder } = this.parts;
+    const { t, id, numbers, stamps, table } = layout;
+    const axes = [mover.x, mover.y, mover.z];
     const axisAt = Int32Array.from(axes, (axis) => axis?.index ?? -1);
-    const metres = Float64Array.from(axes, (axis) => METRES[axis?.unit ?? 'm']);
+    const metres = Float64Array.from(axes, (axis) => metresIn(axis?.unit ?? 'm')!);
     const position = new Float64Array(3);
     const { width } = table;
     let stamp: string | undefined;
-    let travel = 0;
     let longest = this.longestJump?.length ?? 0;
 
-    for (let i = 0; i < rows.length; i++) {
+    rows: for (let i = 0; i < rows.length; i++) {
       const row = rows[i];
       const line = lines[i];
-      if (row.length !== width) throw this.wrongWidth(row, line);
-      if (row[t.index] !== stamp) {
+      if (row.length !== width) throw faults.wrongWidth(row, line);
+      if (t && row[t.index] !== stamp) {
         stamp = row[t.index];
-        if (!stamps.read(stamp, line)) throw this.notANumber(row, t, line);
+        if (!stamps.read(stamp, line)) throw faults.notANumber(row, t, line);
       }
+      const cell = id ? row[id.index] : '';
       for (let axis = 0; axis < 3; axis++) {
         if (axisAt[axis] < 0) continue;
         position[axis] = numbers.read(row[axisAt[axis]], line) * metres[axis];
-        if (!(Math.abs(position[axis]) <= MAX_METRES))
-          throw this.notAPosition(position[axis], row, axes[axis] ?? t, line);
+        if (Math.abs(position[axis]) <= MAX_METRES) continue;
+        if (this.takeGap(row, cell, line)) continue rows;
+        throw faults.notAPosition(position[axis], row, axes[axis]!, line);
       }
       const x = position[0];
       const y = position[1];
       const z = position[2];
 
-      const cell = id ? row[id.index] : '';
       const expected = this.current?.next;
       const track = expected?.cell === cell ? expected : this.find(cell, line);
       this.current = track;
-      const seconds =
-        (stamps.high - track.firstHigh + (stamps.low - track.firstLow)) / this.perSecond;
-      if (seconds > MAX_TRACK_SECONDS) throw this.tooLate(stamp, line);
+      const ticks = t ? stamps.high - track.firstHigh + (stamps.low - track.firstLow) : track.rows;
+      const seconds = ticks / perSecond;
+      if (t && seconds > MAX_TRACK_SECONDS) throw faults.tooLate(row, line);
+      if (mover.excuses.length > 0) this.readExcuses(track, row);
       const step = Math.abs(x - track.x) + Math.abs(y - track.y) + Math.abs(z - track.z) || 0;
-      travel += step;
-      if (step > longest) {
-        longest = step;
-        this.longestJump = { batch, index: i, length: step };
+      if (seconds < track.seconds) throw this.backwards(track, rows, i, seconds, step, line);
+      if (track.excused) track.sink.excuse?.(seconds);
+      else if (step > 0) {
+        travel[0] += Math.abs(x - track.x);
+        travel[1] += Math.abs(y - track.y);
+        travel[2] += Math.abs(z - track.z);
+        if (step > longest) this.longestJump = { batch, index: i, length: (longest = step) };
       }
-      if (seconds > track.seconds) {
+      if (seconds > track.seconds || track.excused) {
+        track.interval = seconds - track.seconds;
+        track.step = step;
         track.seconds = seconds;
         track.line = line;
         track.x = x;
         track.y = y;
         track.z = z;
+        track.excused = false;
         track.sink.add(seconds, x, y, z);
-      } else if (seconds === track.seconds) {
+        if (track.sink.jumped) finder.jumped(this.lastRowOf(track, rows), row, line);
+      } else {
         this.repeat([x - track.x, y - track.y, z - track.z], step, line);
         track.sink.repeat?.(x, y, z);
-      } else throw this.backwards(track, seconds, line);
+      }
+      track.rowNumber = this.firstRowNumber + i;
+      track.rows++;
+      this.rows++;
     }
-    this.rows += rows.length;
-    this.travel += travel;
+    this.firstRowNumber += rows.length;
+    this.earlierRows = rows;
   }
 
   has(player: string): boolean {
@@ -131,24 +175,75 @@ export class Tracks {
   }
 
   private find(cell: string, line: number): Track {
-    const { columns, stamps } = this.layout;
+    const { mover } = this;
+    const { file, layout, open } = this.parts;
+    const { id: column, stamps } = layout;
     let track = this.byId.get(cell) ?? this.byId.get(bare(cell));
     if (!track) {
-      const id = detached(bare(cell));
-      if (columns.id && id === '') throw this.file.error(`${columns.id.label} ${NO_PLAYER}`, line);
-      this.file.refuseUndecoded(quoted(id), line);
-      if (this.byId.size === MAX_TRACKS) {
-        throw this.file.error(
-          `${columns.id?.label} names more than ${MAX_TRACKS} players, the most for one file; if it is not the player, say ${this.file.flag('columns')} id=NAME or id=none`,
+      const player = detached(bare(cell));
+      if (column && player === '') throw file.error(`${column.label} ${NO_PLAYER}`, line);
+      file.refuseUndecoded(quoted(player), line);
+      if (++file.tracks > MAX_TRACKS) {
+        throw file.error(
+          `${column?.label ?? 'the heading'} names more than ${MAX_TRACKS} players, the most for one file; if it is not the player, give ${file.withColumn('id', 'NAME')}, or id=none`,
           line,
         );
       }
-      const sink = this.open({ id: columns.id && id, flat: !columns.y || !columns.z });
+      const id = [player, mover.name].filter(Boolean).join(' ') || undefined;
+      const sink = open({ id, flat: !mover.y || !mover.z, unit: metresIn(mover.x.unit!)! });
       track = new Track(detached(cell), sink, stamps.high, stamps.low);
-      this.byId.set(id, track);
+      this.byId.set(player, track);
     }
     if (this.current) this.current.next = track;
     return track;
+  }
+
+  /** False unless the row has no position at all, as when its player is dead or has left. */
+  private takeGap(row: string[], cell: string, line: number): boolean {
+    const { x, y, z } = this.mover;
+    if (![x, y, z].every((axis) => !axis || MISSING.test(bare(row[axis.index])))) return false;
+    if (this.gaps.count++ === 0) this.gaps.line = line;
+    const track = this.byId.get(bare(cell));
+    if (track) {
+      this.readExcuses(track, row);
+      track.rows++;
+    }
+    return true;
+  }
+
+  private readExcuses(track: Track, row: string[]): void {
+    const { excuses } = this.mover;
+    for (let i = 0; i < excuses.length; i++) {
+      const cell = row[excuses[i].index].trim();
+      if (cell === track.excuses[i]) continue;
+      track.excuses[i] = detached(cell);
+      if (track.rows === 0) continue;
+      track.excused = true;
+      this.excusing.add(excuses[i].index);
+    }
+  }
+
+  /** If it is in the batch in hand, or the one before. */
+  private lastRowOf({ rowNumber }: Track, rows: string[][]): string[] | undefined {
+    const at = rowNumber - this.firstRowNumber;
+    return at >= 0 ? rows[at] : this.earlierRows[this.earlierRows.length + at];
+  }
+
+  private backwards(
+    track: Track,
+    rows: string[][],
+    index: number,
+    seconds: number,
+    step: number,
+    line: number,
+  ): Error {
+    const back = track.seconds - seconds;
+    const goesOn = back > 2 * track.interval && step > 0 && step <= 2 * track.step;
+    const [row, before] = [rows[index], this.lastRowOf(track, rows)];
+    return this.faults.backwards(
+      { row, before, beforeLine: track.line, seconds: back, goesOn },
+      line,
+    );
   }
 
   /** A repeated stamp would mean an infinite speed. The first reading stands. */
@@ -163,18 +258,27 @@ export class Tracks {
 
   /** Refuses a file in which so many stamps repeat that what is left is not the movement. */
   refuseManyRepeats(): void {
+    const { file, layout } = this.parts;
     const { count, moved, movedLine, travel } = this.repeats;
     if (moved < 3 || moved < this.rows / 5) return;
     // Under a coarse clock, the rows of one stamp lie closer together than those of two.
     const isCoarse = travel / moved <= (this.travel - travel) / (this.rows - count);
-    if (isCoarse && this.layout.table.tum) return;
-    throw this.file.error(
-      `${moved} of ${this.rows} rows repeat a time with another position; either several players share a track (name their column with ${this.file.flag('columns')} id=NAME), or the clock in ${this.layout.columns.t.label} is too coarse (save it with all its digits)`,
+    if (isCoarse && layout.table.tum) return;
+    throw file.error(
+      `${moved} of ${this.rows} rows repeat a time with another position; either several players share a track (name their column with ${file.withColumn('id', 'NAME')}), or the clock in ${layout.t!.label} is too coarse (save it with all its digits)`,
       movedLine,
     );
   }
 
-  warnOfRepeats(): void {
+  /** Call it after the last row. */
+  warn(): void {
+    const { file } = this.parts;
+    const { gaps, mover } = this;
+    if (gaps.count > 0) {
+      const rows = gaps.count === 1 ? '1 row has' : `${gaps.count} rows have`;
+      const whose = mover.name ? ` for ${quoted(mover.name)}` : '';
+      file.warn(`${rows} an empty position${whose}, which is read as a gap`, gaps.line);
+    }
     const { count, line, moved, movedLine } = this.repeats;
     if (count === 0) return;
     const rows =
@@ -184,57 +288,6 @@ export class Tracks {
       moved > 0
         ? `; the position differs in ${moved}, first on line ${movedLine}, and most by ${furthest}`
         : '';
-    this.file.warn(`${rows} not counted as ${count === 1 ? 'a sample' : 'samples'}${differ}`, line);
-  }
-
-  private wrongWidth({ length }: string[], line: number): InputError {
-    const { width, separator, names } = this.layout.table;
-    const others = names?.length === width ? 'the heading has' : 'those before it have';
-    const commas = separator === ',' && length > width;
-    return this.file.error(
-      `this row has ${length} columns, and ${others} ${width}${commas ? '; a cell with a comma in it needs quotes' : ''}`,
-      line,
-    );
-  }
-
-  private notAPosition(metres: number, row: string[], column: Column, line: number): InputError {
-    if (Number.isNaN(metres)) return this.notANumber(row, column, line);
-    return this.file.error(
-      `${quoted(row[column.index].trim())} in ${column.label} is more than ${MAX_METRES.toExponential()} m from the origin; mend the row or delete it`,
-      line,
-    );
-  }
-
-  private tooLate(stamp: string, line: number): InputError {
-    return this.file.error(
-      `${quoted(stamp.trim())} in ${this.layout.columns.t.label} is more than ${MAX_TRACK_SECONDS.toExponential()} s after its track's first sample; mend the row that is wrong, or delete it`,
-      line,
-    );
-  }
-
-  private notANumber(row: string[], column: Column, line: number): InputError {
-    const { columns, numbers, stamps } = this.layout;
-    const cell = row[column.index].trim();
-    let problem = `${quoted(cell)} in ${column.label} is not a number; mend the row or delete it`;
-    if (cell === '') problem = `${column.label} is empty; fill it in or delete the row`;
-    else if (column === columns.t && (stamps.areDates || /\d[-/:]\d/.test(cell)))
-      problem = `${quoted(cell)} in ${column.label} is not a time; write all as numbers, or all like 2024-03-01T12:00:00.250Z`;
-    else if (isNumber(cell))
-      problem = `${quoted(cell)} in ${column.label} does not have a ${numbers.mark === ',' ? 'comma' : 'point'} for decimals, as the other numbers do`;
-    return this.file.error(problem, line);
-  }
-
-  private backwards(track: Track, seconds: number, line: number): InputError {
-    const by = +(track.seconds - seconds).toPrecision(4);
-    const [whose, advice] = this.layout.columns.id
-      ? [` for ${quoted(bare(track.cell))}`, '']
-      : [
-          '',
-          `, or, if they are of several players, name their column with ${this.file.flag('columns')} id=NAME`,
-        ];
-    return this.file.error(
-      `time runs backwards${whose}, by ${by} s from line ${track.line}; sort the rows by time${advice}`,
-      line,
-    );
+    file.warn(`${rows} not counted as ${count === 1 ? 'a sample' : 'samples'}${differ}`, line);
   }
 }

@@ -6,6 +6,7 @@ import {
   ACCELERATION,
   choice,
   keys,
+  keyword,
   LENGTH,
   list,
   Misfit,
@@ -16,7 +17,7 @@ import {
 } from '../../io/values.js';
 import { contentsAt, LABELS } from '../../logs/folder.js';
 import { isRecording } from '../../logs/recording/format.js';
-import { checkColumns, LENGTH_UNITS, TIME_UNITS } from '../../logs/text/read.js';
+import { checkColumns, checkLengthUnit, LENGTH_UNITS, TIME_UNITS } from '../../logs/text/read.js';
 import { LIMITS } from '../../protocol/limits.js';
 import type { Diagnostics, Path } from './draft.js';
 
@@ -31,6 +32,17 @@ const columns = reading(
   { type: 'string' },
 );
 
+const lengthUnit = reading(
+  (value) => {
+    const unit = keyword(value) as string | number;
+    const problem = checkLengthUnit(unit);
+    if (problem) throw new Misfit(problem);
+    return unit;
+  },
+  { enum: LENGTH_UNITS },
+  { type: 'number', exclusiveMinimum: 0 },
+);
+
 export const tracks = keys({
   files: list(text, LIMITS.peers).prefault([]),
   labels: list(choice('label', [...LABELS, 'none']), LIMITS.peers).optional(),
@@ -40,7 +52,7 @@ export const tracks = keys({
   columns: columns.optional(),
   encoding: text.optional(),
   time_unit: choice('unit of time', TIME_UNITS).optional(),
-  length_unit: choice('unit of length', LENGTH_UNITS).optional(),
+  length_unit: lengthUnit.optional(),
   tick_rate: quantity(RATE, { min: 0.001, max: 1e9 }).optional(),
 });
 

@@ -11,7 +11,7 @@ import type { Remarks, Route } from './route.js';
 
 const SPACINGS_S = [0, 0.025, 0.1, 0.4];
 const REACH = RANGES.bounds.max / 2 - 1;
-const KEYS = {
+const KEYS: Record<string, string> = {
   columns: 'tracks.columns',
   timeUnit: 'tracks.time_unit',
   lengthUnit: 'tracks.length_unit',
@@ -33,7 +33,7 @@ export async function writtenRoutes(
     lengthUnit: length_unit,
     tickRate: tick_rate,
     encoding,
-    optionName: (option) => KEYS[option],
+    optionName: (option) => KEYS[option] ?? option,
   };
   // Past the match's end, samples still shape its last ticks, and show how a gap was left.
   const wantedS = ticks / scenario.game.tick_rate + 1;
@@ -81,7 +81,7 @@ function routeOf(
 ): Route {
   const { max_accel: maxAccel, tolerance } = scenario.tracks!;
   const { physics, game } = scenario;
-  const gauge = new Gauge({ maxAccel, tolerance }, physics.gravity);
+  const gauge = new Gauge({ maxAccel, tolerance }, { gravity: physics.gravity });
   trajectory.times.forEach((time, i) => gauge.add(time, ...trajectory.positions[i]));
   const path = resample(trajectory, game.tick_rate, ticks, gauge.impossibleGaps);
   if (path.length < 2)
@@ -93,11 +93,11 @@ function routeOf(
     );
   }
   const cheatsAt = (tick: number): boolean => breaksLimits(path, tick, scenario);
-  const { violation } = gauge.accel;
+  const violation = gauge.accel.violations.at(0);
   const cheats = path.some((_, tick) => tick > 0 && cheatsAt(tick));
-  if (violation && !cheats && violation.seconds * game.tick_rate < path.length) {
+  if (violation && !cheats && violation.fromS * game.tick_rate < path.length) {
     warnings.push(
-      `${name}: its samples break tracks.max_accel at ${+violation.seconds.toFixed(3)} s, but not once they are put on ticks, so no referee can see it; \`check\` judges every sample`,
+      `${name}: its samples break tracks.max_accel at ${+violation.fromS.toFixed(3)} s, but not once they are put on ticks, so no referee can see it; \`check\` judges every sample`,
     );
   }
   if (!violation && cheats) {

@@ -67,7 +67,7 @@ it("plots each player, keeps users' text inert, and goes on past a bad file", as
   );
   expect(plots).toEqual([
     expect.stringContaining('&lt;b&gt;'),
-    expect.stringContaining('ann: violation at 3.10 s'),
+    expect.stringContaining('ann: 1 violation (red), from 3.10 s'),
   ]);
   expect(existsSync(join(out, 'check.json'))).toBe(true);
 });

@@ -6,9 +6,9 @@ import { outsideData, scratchFile } from '../support/files.js';
 
 async function readPath(path, options = {}) {
   const tracks = [];
-  const reading = await readTracks(path, options, (track) => {
+  const reading = await readTracks(path, options, ({ id, flat }) => {
     const samples = [];
-    tracks.push({ ...track, samples });
+    tracks.push({ id, flat, samples });
     return { add: (...sample) => samples.push(sample) };
   });
   return { ...reading, tracks };
@@ -370,7 +370,7 @@ describe('players', () => {
       lines(20_000, (i) => `${i >= 15_000 ? i % 2 : 0},${twoPlayers(i, 15_000)}`),
     ],
   ])('never joins those %s whose column it does not know', async (_, rows) => {
-    expect(await refusal(`who,t,x,y\n${rows}`)).toMatch(/"who" tells apart; say --columns id=1/);
+    expect(await refusal(`who,t,x,y\n${rows}`)).toMatch(/"who" tells apart; give --columns id=1/);
     expect((await read(`who,t,x,y\n${rows}`, { columns: 'id=1' })).tracks).toHaveLength(2);
   });
 

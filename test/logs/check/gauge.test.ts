@@ -163,9 +163,10 @@ it.each([
 it("a plot's profile keeps each stride's peak, and its time, as the track grows", () => {
   const profile = new Profile();
   for (let t = 0; t < 3000; t++)
-    for (const stride of [0, 1, 2]) profile.add(t, stride, t === 100 * stride + 50 ? 9 : 1);
+    for (const stride of [0, 1, 2])
+      profile.add('speed', t, stride, t === 100 * stride + 50 ? 9 : 1);
   for (const stride of [0, 1, 2]) {
-    const peaks = profile.points(stride).filter(({ accel }) => accel > 1);
+    const peaks = profile.points('speed', stride).filter(({ value }) => value > 1);
     expect(peaks).toHaveLength(1);
     expect(Math.abs(peaks[0].seconds - (100 * stride + 50))).toBeLessThan(4);
   }

@@ -75,7 +75,7 @@ describe('check, among wells, asteroids and ships', () => {
   it('takes the pushes out of peaks and plots', async () => {
     const plotted = [];
     const { tracks } = await checkPaths([join(folder, 'clean')], {}, (_, profile) =>
-      plotted.push(...profile.points(0).map(({ accel }) => accel)),
+      plotted.push(...profile.points('thrust', 0).map(({ value }) => value)),
     );
     for (const peak of [Math.max(...plotted), ...tracks.map((track) => track.peak_accel)])
       expect(peak).toBeCloseTo(30, 0);
