@@ -44,7 +44,7 @@ export async function deliverRun(
 ): Promise<number> {
   const { result } = played;
   await deliver(terminal, {
-    text: json ? asJson(result) : `${drawSummary(result, terminal.colors)}\n`,
+    text: json ? asJson(result) : `${drawSummary(result, terminal.colors, played.proofs)}\n`,
     output,
     what: `the result, the report, the events${record ? ', the recording' : ''}${played.podium ? ', the podium' : ''} and the proofs`,
     complete: !result.interrupted,

@@ -24,9 +24,8 @@ export async function watching(
   });
   try {
     const code = await work(server);
-    if (signal.aborted) return code;
     // A person will want to look back over it, and a script will want it to end.
-    if (process.stdin.isTTY && terminal.stdout.isTTY) {
+    if (!signal.aborted && process.stdin.isTTY && terminal.stdout.isTTY) {
       terminal.say('The viewer is still open. Ctrl-C closes it.');
       await once(signal, 'abort');
     } else await sleep(FAREWELL_MS);

@@ -60,6 +60,14 @@ export interface Judgement extends Vote {
   snapshot?: Bytes;
 }
 
+/** For a person. */
+export interface Fault {
+  /** A clause about the mover, best begun with "it" or "its", as in "it is 20.0 m from ...". */
+  claim: string;
+  /** The kernel that found it, where there are several. */
+  rule?: string;
+}
+
 /** What a mover did in one epoch. It stands alone, so it can be judged without its chain. */
 export interface Movement {
   readonly ticks: number;
@@ -73,11 +81,13 @@ export interface Movement {
   continues(before: Movement | undefined): boolean;
   /** The only right vote, worked out here and now. Proofs rest on this, and on no device. */
   judge(): Judgement;
-  /** For a person: what is wrong at its first bad tick. */
-  explain(tick: number): string;
+  /** What is wrong at its first bad tick. */
+  explain(tick: number): Fault;
+  /** A Fault's claim, if it can say how far it is from going on from `before`. */
+  explainStart?(before: Movement | undefined): string | undefined;
   /** What an update for one of its ticks must hold. It may take a replay, and is undefined if that stops short. */
   stateAt(tick: number): Bytes | undefined;
-  /** For a person: how an update's `state` differs from `stateAt(tick)`. */
+  /** A Fault's claim: how an update's `state` differs from `stateAt(tick)`. */
   contrast(tick: number, state: Bytes): string;
   /** Whether it should have met any of `others`, whom it does not cite. Quick where they are far away. */
   passesThrough(others: readonly Header[]): boolean;

@@ -1,4 +1,4 @@
-/** The protocol's bounds. docs/limits.md explains each. */
+/** The protocol's bounds. docs/running.md explains each. */
 export const LIMITS = {
   peers: 100_000,
   /** Of an open match, over its whole life. A newcomer's welcome holds every admission. */

@@ -1,3 +1,4 @@
+import type { Fault } from '../protocol/game.js';
 import { Offence } from '../protocol/generated/wire.js';
 import type { Match } from '../protocol/match.js';
 import type { Proof } from '../protocol/packet.js';
@@ -9,18 +10,51 @@ export interface Charge {
   offence: string;
   /** The first bad tick, or else the first tick of the epoch in question. */
   tick: number;
+  /** One sentence: who, when, and how far from the rules. */
   detail: string;
+}
+
+export function secondsAt(tick: number, tickRate: number): string {
+  return `${Number((tick / tickRate).toFixed(3))} s`;
+}
+
+/** The fault as a clause that names its peer, as in "peer 3 is 20.0 m from ...". */
+export function faultOf(peer: number, { claim, rule }: Fault): string {
+  const named = claim
+    .replace(/^(it|the ship) /, `peer ${peer} `)
+    .replace(/^its /, `peer ${peer}'s `);
+  const said = named === claim ? `peer ${peer} breaks a rule: ${claim}` : named;
+  return `${said.replace(/\.$/, '')}${rule ? ` (found by ${rule})` : ''}`;
+}
+
+type Outcome = Pick<Vote, 'firstBadTick'>;
+
+/** The sentence on a false `vote`. `fault` is the mover's at `when`, if the `truth` finds one. */
+export function lieOf(
+  { referee, mover, when }: { referee: number; mover: number; when: string },
+  vote: Outcome,
+  truth: Outcome,
+  fault?: Fault,
+): string {
+  const outcome = isViolation(vote) ? `"violation at tick ${vote.firstBadTick}"` : '"clean"';
+  const said = `Peer ${referee} voted ${outcome} on peer ${mover}`;
+  if (vote.firstBadTick === truth.firstBadTick)
+    return `${said} at ${when}, with a checksum that judging the segment does not give.`;
+  if (!fault) return `${said}, but at ${when} peer ${mover} keeps the rules.`;
+  // "Its" could be read as the referee's.
+  return `${said}, but at ${when} ${faultOf(mover, fault).replace(/\bits\b/g, "that peer's")}.`;
 }
 
 /** `proof` must have no flaw. */
 export function chargeIn(match: Match, proof: Proof): Charge {
   const [first, second] = proof.exhibits;
-  const { schedule } = match;
-  const charge = (detail: string, tick = schedule.firstTick(first.epoch)): Charge => ({
-    offence: proof.offence.toLowerCase().replace('_', '-'),
-    tick,
-    detail,
-  });
+  const { schedule, rules } = match;
+  const offence = proof.offence.toLowerCase().replace('_', '-');
+  const charge = (fault: string | Fault, tick = schedule.firstTick(first.epoch)): Charge => {
+    const peer = proof.exhibits.at(0)?.author ?? proof.updates[0].mover;
+    const clause = faultOf(peer, typeof fault === 'string' ? { claim: fault } : fault);
+    return { offence, tick, detail: `At ${secondsAt(tick, rules.tickRate)} ${clause}.` };
+  };
 
   switch (proof.offence) {
     case Offence.BAD_SEGMENT: {
@@ -34,26 +68,26 @@ export function chargeIn(match: Match, proof: Proof): Charge {
     }
     case Offence.BROKEN_CHAIN:
       return charge(
-        first.startsChain
-          ? 'its first segment does not start from its starting state'
-          : `its segment for epoch ${first.epoch} does not go on from the one it signed for epoch ${second.epoch}`,
+        first.segment!.movement.explainStart?.(proof.exhibits.at(1)?.segment?.movement) ??
+          (first.startsChain
+            ? 'its first segment does not start from its starting state'
+            : `its segment for epoch ${first.epoch} does not go on from the one it signed for epoch ${second.epoch}`),
       );
     case Offence.EQUIVOCATION:
       return charge(
         first.epoch === second.epoch
-          ? `it signed two different envelopes for epoch ${first.epoch}`
-          : `it retired in epoch ${Math.min(first.epoch, second.epoch)}, and played on`,
+          ? `it signs two different envelopes for epoch ${first.epoch}`
+          : `it plays on, though it retired in epoch ${Math.min(first.epoch, second.epoch)}`,
       );
     case Offence.DOUBLE_VOTE: {
       const { mover, epoch } = first.refereeing!.doubleBallot!;
-      return charge(
-        `it signed two different votes on epoch ${epoch} of peer ${mover}`,
-        schedule.firstTick(epoch),
-      );
+      const tick = schedule.firstTick(epoch);
+      const detail = `Peer ${first.author} signed two different votes on what peer ${mover} did from ${secondsAt(tick, rules.tickRate)}, in epoch ${epoch}.`;
+      return { offence, tick, detail };
     }
     case Offence.DOUBLE_UPDATE: {
       const { tick } = proof.updates[0];
-      return charge(`it signed two different updates for tick ${tick}`, tick);
+      return charge(`it signs two different updates for tick ${tick}`, tick);
     }
     case Offence.FALSE_UPDATE: {
       const update = proof.updates.at(0);
@@ -67,18 +101,11 @@ export function chargeIn(match: Match, proof: Proof): Charge {
       const { movement } = second.segment!;
       const ballot = falseBallot(match, first, second)!;
       const truth = movement.judge();
-      const said = `it voted ${spell(ballot)} on epoch ${second.epoch} of peer ${second.author}`;
-      const why = isViolation(truth) ? ` (${movement.explain(truth.firstBadTick)})` : '';
-      return charge(
-        ballot.firstBadTick === truth.firstBadTick
-          ? `${said}, with a checksum that judging it does not give`
-          : `${said}, and the rules give ${spell(truth)}${why}`,
-        truth.firstBadTick || ballot.firstBadTick || schedule.firstTick(second.epoch),
-      );
+      const tick = truth.firstBadTick || ballot.firstBadTick || schedule.firstTick(second.epoch);
+      const when = secondsAt(tick, rules.tickRate);
+      const fault = isViolation(truth) ? movement.explain(tick) : undefined;
+      const parties = { referee: first.author, mover: second.author, when };
+      return { offence, tick, detail: lieOf(parties, ballot, truth, fault) };
     }
   }
-}
-
-function spell(vote: Pick<Vote, 'firstBadTick'>): string {
-  return isViolation(vote) ? `"violation at tick ${vote.firstBadTick}"` : '"clean"';
 }

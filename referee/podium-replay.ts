@@ -95,7 +95,10 @@ export function replayNext(
   const { firstBadTick: tick, undecided } = checked.vote;
   if (undecided) return refuse('cannot be replayed on this machine');
   if (isViolation(checked.vote))
-    return refuse(`breaks the rules at tick ${tick}: ${segment.movement.explain(tick)}`, checked);
+    return refuse(
+      `breaks the rules at tick ${tick}: ${segment.movement.explain(tick).claim}`,
+      checked,
+    );
   if (segment.bearsOutUpdates) return { checked };
   return refuse('signs other updates than its movement gives', checked);
 }

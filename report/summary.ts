@@ -1,6 +1,7 @@
 import Table from 'cli-table3';
 import { basename } from 'node:path';
 import type { Colors } from 'picocolors/types.js';
+import type { ProofFile } from '../embed/proof-file.js';
 import { isModule, sourceOf, termOf, type KernelEntry } from '../games/plug-ins/entries.js';
 import type { PeerResult, Result } from '../sim/score/result.js';
 import { churnLine, comingsAndGoings, merelyVanished } from './churn.js';
@@ -15,12 +16,17 @@ import { drawTable } from './table.js';
 import { inert } from './terminal.js';
 
 const MAX_ROWS = 32;
+const MAX_PROOFS = 10;
 
-export function drawSummary(result: Result, colors: Colors): string {
+export function drawSummary(
+  result: Result,
+  colors: Colors,
+  proofs: readonly ProofFile[] = [],
+): string {
   const sections = [
     drawHeading(result, colors),
     // Other seeds give the cheats and lies to other peers.
-    result.runs === 1 ? drawPeers(result, colors) : '',
+    ...(result.runs === 1 ? [drawPeers(result, colors), drawProofs(proofs)] : []),
     drawLiars(result, colors),
     drawPodium(result, colors),
     drawMachines(result, colors),
@@ -60,6 +66,18 @@ function drawHeading(result: Result, colors: Colors): string {
   ]
     .flat()
     .join('\n');
+}
+
+function drawProofs(proofs: readonly ProofFile[]): string {
+  // A cheat comes before the lies about it.
+  const isLie = ({ offence }: ProofFile): number => Number(offence === 'false-vote');
+  const details = proofs
+    .toSorted((a, b) => a.tick - b.tick || isLie(a) - isLie(b))
+    .map(({ detail }) => inert(detail));
+  const more = details.length - MAX_PROOFS;
+  const rest =
+    more > 0 ? [`${plural(more, 'more proof')} left out here; --out writes them all.`] : [];
+  return [...details.slice(0, MAX_PROOFS), ...rest].join('\n');
 }
 
 function drawLiars({ liars_by_kind: liars }: Result, colors: Colors): string {

@@ -20,9 +20,10 @@ export function drawVerification(
 function proofLines(file: ProofFile, colors: Colors): string[] {
   const { peer, convicts, match, offence, tick, detail } = file;
   return [
+    colors.bold(inert(detail)),
     `convicts peer ${peer}, ${convicts}`,
+    `of ${offence} at tick ${tick}`,
     `in match ${match}`,
-    `of ${colors.bold(offence)} at tick ${tick}: ${inert(detail)}`,
   ];
 }
 

@@ -19,6 +19,8 @@ export interface MatchInfo {
   name: string;
   /** Whether it is being played now. */
   live: boolean;
+  /** Set in the replay of a match that was stopped early. */
+  interrupted?: boolean;
   tick_rate: number;
   epoch_ticks: number;
   /** The last tick of flight. */
@@ -105,13 +107,33 @@ export interface VerdictSummary {
   tick: number;
   /** Null for a majority's verdict, which has no proof. */
   offence: string | null;
+  /** One sentence: who, when, and how far from the rules. */
   detail: string;
 }
+
+/**
+ * Why a seat cast no vote: no audit was called; it abstained for want of `budget` or of the `segment`;
+ * it was convicted itself; the mover's verdict came first; its vote is not due yet; or it was silent.
+ */
+export const SILENCES = [
+  'uncalled',
+  'budget',
+  'segment',
+  'convicted',
+  'overtaken',
+  'pending',
+  'silent',
+] as const;
+
+/** What came of a segment: no audit, no vote in it, only votes of "clean", or one of "violation" too. */
+export const FATES = ['unaudited', 'unanswered', 'passed', 'accused'] as const;
 
 /** `GET /api/verdicts/PEER`. */
 export interface Explanation extends VerdictSummary {
   /** Whether `GET /api/proofs/PEER` has one to give. */
   has_proof: boolean;
+  /** By the ground truth: how many of its earlier segments cheated, by what came of them. */
+  earlier?: Partial<Record<(typeof FATES)[number], number>>;
   /** The segment that the verdict turns on, if it turns on one. For a liar it is another peer's. */
   segment: {
     mover: number;
@@ -125,9 +147,13 @@ export interface Explanation extends VerdictSummary {
     claimed: Point[];
     /** The same controls, flown by the rules. Null where there are none. */
     lawful: Point[] | null;
+    /** In a majority's verdict: the honest referee whose vote is taken as the true one, if any is. */
+    recounted_by?: number;
     committee: {
       peer: number;
       seat: 'public' | 'hidden';
+      /** Only where it gave no vote. */
+      silence?: (typeof SILENCES)[number];
       /** Null if it gave none. */
       vote: {
         outcome: 'clean' | 'violation';
@@ -155,7 +181,9 @@ export type StreamMessage =
   | { type: 'pilots'; piloted: number[] }
   | ({ type: 'error' } & ApiError)
   | InputMessage
-  | { type: 'end' };
+  /** After a second with nothing else to send. */
+  | { type: 'idle' }
+  | { type: 'end'; interrupted: boolean; podium: Place[] };
 
 /** With any status but 200. */
 export interface ApiError {

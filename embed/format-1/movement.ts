@@ -1,10 +1,13 @@
 // A segment of format 1: every field of every sample, after a lead-in of positions.
 import { equals } from 'uint8arrays/equals';
-import { allocatePlanes, CLEAN, type Batch } from '../../games/race/kernels/kernel.js';
+import { contrastOf } from '../../games/race/difference.js';
+import { allocatePlanes, CLEAN, sampleAt, type Batch } from '../../games/race/kernels/kernel.js';
 import { strideTicks } from '../../games/race/kernels/thrust.js';
 import { PUSH_FIELDS, samePush } from '../../games/race/physics/body.js';
 import { declaredAt } from '../../games/race/physics/scene.js';
-import { FIELDS } from '../../games/race/physics/ship.js';
+import { FIELDS, sameShip } from '../../games/race/physics/ship.js';
+import { readShips } from '../../games/race/samples.js';
+import type { Fault } from '../../protocol/game.js';
 import { firstTickOf, lastTickOf, SAMPLE_BYTES, type Match } from './charter.js';
 import type * as wire from './generated/messages.js';
 import { passagesAround, poseAt, readPose, readWords, spawnOf } from './world.js';
@@ -90,7 +93,7 @@ export function continues({ previous, batch }: Movement, before: Movement): bool
 }
 
 /** The only right vote, and for a violation what is wrong. */
-export function judge(match: Match, movement: Movement): wire.Vote & { fault?: string } {
+export function judge(match: Match, movement: Movement): wire.Vote & { fault?: Fault } {
   const { header, batch, baseTick } = movement;
   const kernels = match.kernelsAt(header.epoch);
   const findings = kernels.map((kernel) => kernel.judge(batch));
@@ -100,7 +103,7 @@ export function judge(match: Match, movement: Movement): wire.Vote & { fault?: s
   const index = Math.min(...bad);
   // Later kernels read more fields, so their explanations are more specific.
   const kernel = kernels[findings.findLastIndex(({ firstBad }) => firstBad === index)];
-  const fault = `${kernel.name}: ${kernel.explain(batch, index)}`;
+  const fault = { claim: kernel.explain(batch, index), rule: kernel.name };
   return { firstBadTick: baseTick + index, checksum, fault };
 }
 
@@ -111,9 +114,6 @@ export function contradiction(
 ): string | undefined {
   const index = tick - baseTick;
   if (mover !== header.author || index < batch.lead || index >= batch.length) return undefined;
-  const claimed = readWords(state);
-  const plane = FIELDS.findIndex((field, i) => batch.planes[field][index] !== claimed[i]);
-  if (plane < 0) return undefined;
-  const field = FIELDS[plane];
-  return `its update claims ${field} = ${claimed[plane]}, and its segment for epoch ${header.epoch} has ${batch.planes[field][index]}`;
+  const [[claimed], due] = [readShips(state), sampleAt(batch.planes, index)];
+  return sameShip(claimed, due) ? undefined : contrastOf(claimed, due, batch.limits.tickRate);
 }

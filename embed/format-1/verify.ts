@@ -2,7 +2,9 @@
 // must go on giving that release's verdicts. Nothing outside it knows their messages.
 import type { LoadedKernel } from '../../games/plug-ins/loaded.js';
 import type { Bytes } from '../../protocol/crypto.js';
+import type { Fault } from '../../protocol/game.js';
 import { ProtocolError } from '../../protocol/limits.js';
+import { faultOf, lieOf, secondsAt } from '../../referee/describe.js';
 import { firstTickOf, readCharter, tryDecode, type Match } from './charter.js';
 import {
   holds,
@@ -16,7 +18,7 @@ import {
   type Exhibit,
   type Section,
 } from './exhibit.js';
-import { Offence, Packet, type Signed, type Vote } from './generated/messages.js';
+import { Offence, Packet, type Signed } from './generated/messages.js';
 import { continues, contradiction, judge, startsAtSpawn, ticksDue } from './movement.js';
 
 export type Format1Verification =
@@ -31,10 +33,7 @@ export type Format1Verification =
     };
 
 /** What the exhibits show. Without a tick, it is the first of the first exhibit's epoch. */
-interface Shown {
-  detail: string;
-  tick?: number;
-}
+type Shown = { tick?: number } & (Fault | { sentence: string });
 
 const SECTIONS: Section[] = ['segment', 'refereeing'];
 
@@ -98,6 +97,8 @@ function verify(match: Match, packet: Bytes): Format1Verification {
   if (!same(Packet.encode({ proof: { offence, exhibits: needed, update } }), packet))
     refuse('its evidence holds bytes that prove nothing');
 
+  const { tick = firstTickOf(match, epoch) } = shown;
+  const when = secondsAt(tick, match.rules.tickRate);
   return {
     valid: true,
     peer: author,
@@ -105,8 +106,8 @@ function verify(match: Match, packet: Bytes): Format1Verification {
     matchId: match.id,
     charge: {
       offence: offence.toLowerCase().replace('_', '-'),
-      tick: shown.tick ?? firstTickOf(match, epoch),
-      detail: shown.detail,
+      tick,
+      detail: 'sentence' in shown ? shown.sentence : `At ${when} ${faultOf(author, shown)}.`,
     },
   };
 }
@@ -115,12 +116,12 @@ function badSegment(match: Match, [exhibit]: Exhibit[]): Shown {
   const movement = movementIn(match, exhibit);
   if (movement) {
     const { fault, firstBadTick } = judge(match, movement);
-    if (fault) return { detail: fault, tick: firstBadTick };
+    if (fault) return { ...fault, tick: firstBadTick };
   } else if (ticksDue(match, exhibit) > 0 || exhibit.segment.length > 0) {
     const due = match.rules.surroundings?.collisions
       ? 'what was due, or cites what was not signed'
       : 'the samples that were due';
-    return { detail: `its segment for epoch ${exhibit.epoch} does not hold ${due}` };
+    return { claim: `its segment for epoch ${exhibit.epoch} does not hold ${due}` };
   }
   refuse('the segment keeps the rules');
 }
@@ -135,7 +136,7 @@ function brokenChain(match: Match, exhibits: Exhibit[]): Shown {
   if (earlier ? continues(movement, before) : startsAtSpawn(match, movement))
     refuse('the chain is whole');
   return {
-    detail: earlier
+    claim: earlier
       ? `its segment for epoch ${epoch} does not go on from the one it signed for epoch ${earlier.epoch}`
       : 'its first segment does not start from its spawn',
   };
@@ -144,7 +145,7 @@ function brokenChain(match: Match, exhibits: Exhibit[]): Shown {
 function equivocation(_match: Match, [a, b]: Exhibit[]): Shown {
   if (a.author !== b.author || a.epoch !== b.epoch) refuse('the headers are for different slots');
   if (same(a.header.payload, b.header.payload)) refuse('the headers are the same');
-  return { detail: `it signed two different envelopes for epoch ${a.epoch}` };
+  return { claim: `it signs two different envelopes for epoch ${a.epoch}` };
 }
 
 function falseVote(match: Match, [referee, mover]: Exhibit[]): Shown {
@@ -158,18 +159,10 @@ function falseVote(match: Match, [referee, mover]: Exhibit[]): Shown {
       (vote.firstBadTick !== truth.firstBadTick || vote.checksum !== truth.checksum),
   );
   const { vote } = ballot ?? refuse(none);
-  const why = truth.fault ? ` (${truth.fault})` : '';
-  return {
-    detail: `it voted ${spell(vote, truth)} on epoch ${mover.epoch} of peer ${mover.author}, and the rules give ${spell(truth, vote)}${why}`,
-    tick: truth.firstBadTick || vote.firstBadTick || firstTickOf(match, mover.epoch),
-  };
-}
-
-/** The checksum is named only where nothing else tells the vote from the other. */
-function spell(vote: Vote, other: Vote): string {
-  const outcome = vote.firstBadTick ? `"violation at tick ${vote.firstBadTick}"` : '"clean"';
-  if (vote.firstBadTick !== other.firstBadTick) return outcome;
-  return `${outcome} with checksum ${vote.checksum.toString(16).padStart(8, '0')}`;
+  const tick = truth.firstBadTick || vote.firstBadTick || firstTickOf(match, mover.epoch);
+  const when = secondsAt(tick, match.rules.tickRate);
+  const parties = { referee: referee.author, mover: mover.author, when };
+  return { sentence: lieOf(parties, vote, truth, truth.fault), tick };
 }
 
 function doubleVote(match: Match, [exhibit]: Exhibit[]): Shown {
@@ -183,7 +176,7 @@ function doubleVote(match: Match, [exhibit]: Exhibit[]): Shown {
     conflictIn(ballots) ??
     refuse('the referee voted once on each mover');
   return {
-    detail: `its envelope for epoch ${exhibit.epoch} holds two different votes on peer ${mover}`,
+    claim: `its envelope for epoch ${exhibit.epoch} holds two different votes on peer ${mover}`,
   };
 }
 
@@ -191,7 +184,7 @@ function falseUpdate(match: Match, [exhibit]: Exhibit[], signed?: Signed): Shown
   const update =
     readUpdate(match, signed) ?? refuse('the update is not what its mover signed for this match');
   const movement = movementIn(match, exhibit);
-  const detail = movement && contradiction(movement, update);
-  if (!detail) refuse('the segment does not contradict the update');
-  return { detail, tick: update.tick };
+  const claim = movement && contradiction(movement, update);
+  if (!claim) refuse('the segment does not contradict the update');
+  return { claim, tick: update.tick };
 }

@@ -1,7 +1,7 @@
-// What a game's module default-exports. docs/games.md is its manual.
+// What a game's module default-exports. docs/library.md is its manual.
 import { LIMITS } from '../../protocol/limits.js';
 
-/** In bytes. docs/limits.md explains each. */
+/** In bytes. docs/running.md explains each. */
 export const GAME_LIMITS = {
   input: 64,
   pose: 48,

@@ -1,7 +1,7 @@
 import { equals } from 'uint8arrays/equals';
 import { reasonOf } from '../../io/reason.js';
 import type { Bytes, Crypto } from '../../protocol/crypto.js';
-import type { Claim, Judgement, Movement, Vote } from '../../protocol/game.js';
+import type { Claim, Fault, Judgement, Movement, Vote } from '../../protocol/game.js';
 import type { Header } from '../../protocol/generated/wire.js';
 import type { Recent } from '../recent.js';
 import type { CheckedEngine } from './checked-engine.js';
@@ -126,23 +126,24 @@ export class ModuleMovement implements Movement {
     return claim && sameClaim({ ...claim, scoreTick }, header) ? vote : undefined;
   }
 
-  explain(tick: number): string {
+  explain(): Fault {
     const { game, header, body } = this.parts;
     const replayed = this.replay(() => undefined);
-    const by = `by ${(tick / game.engine.tickRate).toFixed(2)} s`;
-    if ('thrown' in replayed)
-      return `its segment makes the game throw at tick ${replayed.tick}: ${remark(reasonOf(replayed.thrown))}`;
+    if ('thrown' in replayed) {
+      const reason = remark(reasonOf(replayed.thrown));
+      return { claim: `its segment makes the game throw at tick ${replayed.tick}: ${reason}` };
+    }
     const legal = positionIn(replayed.claim.pose);
     const metres = Math.hypot(...legal.map((value, axis) => value - this.claimedPosition[axis]));
     const differences = [
-      metres > 0 && `it ends the epoch ${spellMetres(metres)} from where they take it`,
+      metres > 0
+        ? `it has left the rules, and ends the epoch ${spellMetres(metres)} from where the signed inputs take it`
+        : 'its state is not what the signed inputs give',
       header.score !== replayed.claim.score &&
         `it claims a score of ${header.score}, and they give ${replayed.claim.score}`,
       this.inOwnTerms(game.engine.states.savedIn(body.end), replayed.end),
     ];
-    return [`${by} its state is not what its inputs give`, ...differences.filter(Boolean)].join(
-      '; ',
-    );
+    return { claim: differences.filter(Boolean).join('; ') };
   }
 
   stateAt(tick: number): Bytes | undefined {
@@ -243,7 +244,7 @@ function sameClaim(a: Claim, b: Claim): boolean {
 }
 
 function spellMetres(metres: number): string {
-  return metres < 0.1 ? `${Number((1000 * metres).toPrecision(2))} mm` : `${metres.toFixed(2)} m`;
+  return `${metres < 0.1 ? Number(metres.toPrecision(2)) : metres.toFixed(2)} m`;
 }
 
 /** A game's own words may quote what a cheater sent. */

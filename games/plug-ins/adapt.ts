@@ -75,7 +75,7 @@ export function adapt(
     explain(batch, i) {
       const input = inputFor(batch);
       return guarded('explain', () =>
-        String(module.explain?.(input, i, { ...batch.limits }) ?? 'this sample breaks its rule'),
+        String(module.explain?.(input, i, { ...batch.limits }) ?? 'it breaks a rule'),
       );
     },
   };

@@ -1,4 +1,4 @@
-/** The race's bounds. docs/limits.md explains each. */
+/** The race's bounds. docs/running.md explains each. */
 export const RACE_LIMITS = {
   targets: 1000,
   kernels: 16,

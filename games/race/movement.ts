@@ -1,9 +1,10 @@
 import type { Bytes } from '../../protocol/crypto.js';
 import type { Segment } from '../../protocol/envelope.js';
-import type { Movement, Vote } from '../../protocol/game.js';
+import type { Fault, Movement, Vote } from '../../protocol/game.js';
 import type { Header } from '../../protocol/generated/wire.js';
 import { crosses, type Box } from './box.js';
 import { NO_SCORE, sameScore } from './claim.js';
+import { contrastOf, differenceOf } from './difference.js';
 import type { KernelSchedule } from './kernel-schedule.js';
 import { batchOf, CLEAN, type Batch, type Finding, type Kernel } from './kernels/kernel.js';
 import { bodyOf } from './physics/around.js';
@@ -11,10 +12,10 @@ import { samePush } from './physics/body.js';
 import { touch } from './physics/contact.js';
 import type { Limits } from './physics/limits.js';
 import { passageAt, planesOfPushes, type Passage } from './physics/scene.js';
-import { FIELDS, sameShip, type Ship } from './physics/ship.js';
+import { sameShip, type Ship } from './physics/ship.js';
 import type { Vector } from './physics/vector.js';
 import type { Recent } from '../recent.js';
-import { POSITION, readWords, writeShips } from './samples.js';
+import { POSITION, readShips, writeShips } from './samples.js';
 import type { Body, Layout } from './segment.js';
 import { citablePose, type Surroundings } from './surroundings.js';
 
@@ -64,7 +65,7 @@ export abstract class RaceMovement implements Movement {
   /** Holds its path, unless it is a bad segment. It takes no replay. */
   protected abstract get bounds(): Box;
   abstract judge(): Vote;
-  abstract explain(tick: number): string;
+  abstract explain(tick: number): Fault;
 
   get start(): Ship {
     return this.body.leadIn.at(-1)!;
@@ -125,11 +126,18 @@ export abstract class RaceMovement implements Movement {
     return writeShips([this.flown[tick - this.firstTick]]);
   }
 
+  explainStart(before: RaceMovement | undefined): string | undefined {
+    const { race, header, start } = this;
+    const [due, gives] = before
+      ? [before.body.end, 'the segment before leaves']
+      : [race.spawn(header.author), 'the charter spawns'];
+    const difference = differenceOf(start, due, race.limitsOf(header.author).tickRate, gives);
+    return difference && `it ${difference}`;
+  }
+
   contrast(tick: number, state: Bytes): string {
-    const [claimed, due] = [readWords(state), this.flown[tick - this.firstTick]];
-    const plane = FIELDS.findIndex((field, i) => due[field] !== claimed[i]);
-    if (plane < 0) return 'its update agrees with its segment';
-    return `its update claims ${FIELDS[plane]} = ${claimed[plane]}, and its segment for epoch ${this.header.epoch} has ${due[FIELDS[plane]]}`;
+    const { tickRate } = this.race.limitsOf(this.header.author);
+    return contrastOf(readShips(state)[0], this.flown[tick - this.firstTick], tickRate);
   }
 
   passesThrough(others: readonly Header[]): boolean {
@@ -157,10 +165,10 @@ export abstract class RaceMovement implements Movement {
   }
 
   /** What the last of `kernels` to fail at `tick` says. Later kernels read more, and say more. */
-  protected complaintAt(tick: number): string {
+  protected complaintAt(tick: number): Fault {
     const [{ batch }, index] = [this, tick - this.baseTick];
     const kernel = this.kernels.findLast((one) => one.judge(batch).firstBad === index);
-    return kernel ? `${kernel.name}: ${kernel.explain(batch, index)}` : 'nothing is wrong';
+    return { claim: kernel?.explain(batch, index) ?? 'nothing is wrong', rule: kernel?.name };
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Vote } from '../../protocol/game.js';
+import type { Fault, Vote } from '../../protocol/game.js';
 import { boxOf, type Box } from './box.js';
 import { RaceMovement, voteFrom, type MovementParts } from './movement.js';
 import type { Ship } from './physics/ship.js';
@@ -29,7 +29,7 @@ export class SampledMovement extends RaceMovement {
     return voteFrom(this.baseTick, this.findings());
   }
 
-  explain(tick: number): string {
+  explain(tick: number): Fault {
     return this.complaintAt(tick);
   }
 }

@@ -1,27 +1,21 @@
 import type { Bytes } from '../../protocol/crypto.js';
-import type { Vote } from '../../protocol/game.js';
+import type { Fault, Vote } from '../../protocol/game.js';
 import type { Box } from './box.js';
 import { checkpointOf, checkpointTicks, COARSE_BITS, positionAt } from './checkpoint.js';
 import { scoreAfter } from './claim.js';
+import { differenceOf, inMetres } from './difference.js';
 import { judgeInputs, Replay, type Inputs } from './kernels/inputs.js';
 import { CLEAN, type Finding } from './kernels/kernel.js';
 import { illegality } from './kernels/legal.js';
-import { inUnits } from './kernels/replay.js';
 import { RaceMovement, voteFrom, type MovementParts } from './movement.js';
 import { inputsOf, verdictOn, type WireSegment } from './packed.js';
 import { stride } from './physics/contact.js';
 import { METRE } from './physics/fixed.js';
-import {
-  copyOf,
-  FIELDS,
-  legalControls,
-  positionOf,
-  velocityOf,
-  type Ship,
-} from './physics/ship.js';
+import { copyOf, legalControls, positionOf, velocityOf, type Ship } from './physics/ship.js';
 import { length, subtract, type Vector } from './physics/vector.js';
 import { decodeBody, type Body, type SteppedBody } from './segment.js';
 
+const GIVES = 'the signed controls take';
 /** A distance from a checkpoint is given only if it is well above the checkpoint's rounding. */
 const MEASURABLE = 4 << COARSE_BITS;
 
@@ -112,11 +106,10 @@ export class SteppedMovement extends RaceMovement {
     return voteFrom(this.baseTick, [{ firstBad: firstBad + skipped, checksum }, ...findings]);
   }
 
-  explain(tick: number): string {
+  explain(tick: number): Fault {
     const { inputs, firstTick } = this;
     if (judgeInputs(inputs).firstBad !== tick - firstTick + 1) return this.complaintAt(tick);
-    const seconds = Number((tick / inputs.limits.tickRate).toFixed(3));
-    return `replay: at ${seconds} s ${this.faultAt(tick, inputs)}`;
+    return { claim: this.faultAt(tick, inputs) };
   }
 
   private faultAt(tick: number, inputs: Inputs): string {
@@ -126,31 +119,23 @@ export class SteppedMovement extends RaceMovement {
     if (impossible) return impossible;
     if (!legalControls(due.controls)) return 'it declares a throttle past full';
 
-    const atEnd = tick === this.lastTick;
-    const every = checkpointTicks(limits.tickRate);
-    const away = atEnd
-      ? subtract(positionOf(end), positionOf(due))
-      : subtract(
-          positionAt(checkpoints[(tick - this.firstTick + 1) / every - 1]),
-          positionAt(checkpointOf(due)),
-        );
-    if (length(away) >= MEASURABLE) {
-      const metres = length(away) / METRE;
-      return `the ship is ${metres.toFixed(metres < 1 ? 2 : 1)} m from where its controls take it`;
+    const atEnd = differenceOf(end, this.flown.at(-1)!, limits.tickRate, GIVES);
+    if (tick < this.lastTick) {
+      const signed =
+        checkpoints[(tick - this.firstTick + 1) / checkpointTicks(limits.tickRate) - 1];
+      const away = length(subtract(positionAt(signed), positionAt(checkpointOf(due))));
+      if (away >= MEASURABLE) return `it is ${inMetres(away)} from where ${GIVES} it`;
+      const later = Number(((this.lastTick - tick) / limits.tickRate).toFixed(3));
+      return atEnd
+        ? `it has left the rules, and ${later} s later ${atEnd}`
+        : `it is within ${inMetres(MEASURABLE)} of where ${GIVES} it, but not in the state that they give`;
     }
-    if (!atEnd)
-      return 'the ship is near where its controls take it, but not in the state that they give';
-
-    const field = FIELDS.find((name) => end[name] !== due[name]);
-    if (field) {
-      const show = inUnits(field, limits);
-      return `it claims ${field} = ${show(end[field])}, and its controls give ${show(due[field])}`;
-    }
+    if (atEnd) return `it ${atEnd}`;
     const path = [start, ...this.flown.slice(0, -1)];
     const earned = scoreAfter(inputs.scoreBefore, inputs.course, path, this.firstTick);
     const claimed = inputs.score;
     if (claimed.score !== earned.score)
-      return `it claims a score of ${claimed.score}, and its controls give ${earned.score}`;
-    return `it claims to have last scored at tick ${claimed.scoreTick}, and its controls give ${earned.scoreTick}`;
+      return `it claims a score of ${claimed.score}, and the signed controls give ${earned.score}`;
+    return `it claims to have last scored at tick ${claimed.scoreTick}, and the signed controls give ${earned.scoreTick}`;
   }
 }

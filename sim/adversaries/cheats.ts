@@ -1,4 +1,4 @@
-// Every cheat, with its scenario keys and its code. docs/adversaries.md describes each.
+// Every cheat, with its scenario keys and its code. docs/scenarios.md describes each.
 import { z } from 'zod';
 import type { GameModule } from '../../games/module/contract.js';
 import type { GameStep } from '../../games/module/engine.js';

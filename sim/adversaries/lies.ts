@@ -1,4 +1,4 @@
-// Every lie that a referee can tell. docs/adversaries.md describes each.
+// Every lie that a referee can tell. docs/scenarios.md describes each.
 import { bytesOf } from '../../protocol/crypto.js';
 import { openPacket } from '../../protocol/packet.js';
 import { isViolation, type Ballot } from '../../protocol/vote.js';

@@ -1,4 +1,4 @@
-// Every baseline: the architectures that the peers are compared with. docs/baselines.md describes each.
+// Every baseline: the architectures that the peers are compared with. docs/scenarios.md describes each.
 import type { Machine } from '../../peer/machine.js';
 import type { PeerParts } from '../../peer/peer.js';
 import { AuthoritativeClient } from './authoritative-client.js';

@@ -115,7 +115,7 @@ export function convictedPilots(
   const proof = proofs.find(({ peer }) => results[0].peers[peer].falsely_convicted);
   return [
     `false_convictions counts every peer convicted while it kept the physics, and the pilot knows nothing of the rule in ${plugIns.map(({ name }) => name).join(' or ')}, so it may well have broken that` +
-      (proof ? `. Peer ${proof.peer}, at tick ${proof.tick}: ${proof.detail}` : ''),
+      (proof ? `. ${proof.detail}` : ''),
   ];
 }
 
@@ -125,8 +125,8 @@ export function failedPlugIns(
   proofs: readonly ProofFile[],
 ): string[] {
   const failed = proofs
-    .filter(({ detail }) => detail.endsWith(PLUG_IN_FAILS))
-    .map(({ detail }) => detail.split(/[#:]/)[0]);
+    .filter(({ detail }) => detail.includes(PLUG_IN_FAILS))
+    .map(({ detail }) => /\(found by ([^#)]+)/.exec(detail)?.[1]);
   return plugIns.flatMap(({ name, failure }) =>
     failure && failed.includes(name)
       ? `${failure.message}; a sample on which a plug-in fails counts as bad`

@@ -54,7 +54,7 @@ describe('--out', async () => {
     expect(JSON.parse(stdout).valid).toBe(true);
     expect(JSON.parse(stdout).convicts.toSorted()).toEqual(convicts.toSorted());
     expect((await scrutineer(['verify', join(out, 'proofs')])).stdout).toMatch(
-      /bad-segment at tick \d+: replay: at [\d.]+ s the ship is [\d.]+ m from where its controls take it/,
+      /At [\d.]+ s peer \d+ is [\d.]+ m from where the signed controls take it/,
     );
   });
 

@@ -29,15 +29,21 @@ const contentOf = (envelope) => ({ ...envelope.excerpt('segment'), claim: envelo
 const BAD_TICK = 16;
 
 const GUILTY = [
-  ['a jump', badSegment(jumped[1]), 0, BAD_TICK, /replay: .* m/],
+  ['a jump', badSegment(jumped[1]), 0, BAD_TICK, /^At 0.4 s peer 0 is 1.0 m from where the signed/],
   ['no segment', badSegment(sign(0, { epoch: 1 })), 0, 9, /does not hold what was due/],
-  ['a broken chain', brokenChain(jumped[2], honest[1]), 0, 17, /does not go on from/],
+  [
+    'a broken chain',
+    brokenChain(jumped[2], honest[1]),
+    0,
+    17,
+    /peer 0 is 1.0+ m from where the segment before leaves it/,
+  ],
   [
     'a false start',
     brokenChain(sign(0, { epoch: 0, ...contentOf(elsewhere) })),
     0,
     1,
-    /does not start from its starting state/,
+    /peer 0 is [\d.]+ m from where the charter spawns it/,
   ],
   [
     'two envelopes',
@@ -51,28 +57,28 @@ const GUILTY = [
     falseVote(vote(1, jumped[1], clean), jumped[1]),
     1,
     BAD_TICK,
-    /voted "clean" .* "violation at tick 16"/,
+    /^Peer 1 voted "clean" on peer 0, but at 0.4 s peer 0 is 1.0 m from/,
   ],
   [
     'a framing',
     falseVote(vote(2, honest[1], { ...truth(honest[1]), firstBadTick: 10 }), honest[1]),
     2,
     10,
-    /rules give "clean"/,
+    /but at 0.25 s peer 0 keeps the rules/,
   ],
   [
     'a guessed checksum',
     falseVote(vote(3, honest[1], { firstBadTick: 0, checksum: 7 }), honest[1]),
     3,
     9,
-    /with a checksum that judging it does not give/,
+    /with a checksum that judging the segment does not give/,
   ],
   [
     'two votes',
     doubleVote(vote(1, jumped[1], clean, truth(jumped[1]))),
     1,
     9,
-    /two different votes on epoch 1 of peer 0/,
+    /^Peer 1 signed two different votes on what peer 0 did from 0.225 s/,
   ],
 ];
 

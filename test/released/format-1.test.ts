@@ -35,7 +35,9 @@ describe.each(proofs)('$name', ({ name, file, charter, packet }) => {
     const { valid, peer, publicKey, matchId, charge } = verifyFormat1(charter, packet, plugIns);
     expect(valid).toBe(true);
     const match = Buffer.from(matchId).toString('hex');
-    expect(file).toMatchObject({ peer, convicts: peerIdOf(publicKey), match, ...charge });
+    const { offence, tick, detail } = charge;
+    expect(file).toMatchObject({ peer, convicts: peerIdOf(publicKey), match, offence, tick });
+    expect(detail).toMatch(new RegExp(`^(At [\\d.]+ s peer|Peer) ${peer}\\b.*\\.$`));
   });
 
   it('convicts nobody once it is changed', () => {

@@ -43,9 +43,12 @@ describe('a proof that stands alone convicts', () => {
   }
 
   describe.each([
-    [{ cheat: 'fake-bounce' }, /contact: it claims a push of \d.* m\/s/],
-    [{ cheat: 'ghost' }, /contact: it claims a push of 0 m\/s and 0 m, but it touches/],
-    [{ cheat: 'fake-bounce', factor: 1.01, every: 'once' }, /contact: .* it touches (one|\d)/],
+    [{ cheat: 'fake-bounce' }, /claims a push of \d.* m\/s.*found by contact/],
+    [{ cheat: 'ghost' }, /claims a push of 0 m\/s and 0 m, but it touches/],
+    [
+      { cheat: 'fake-bounce', factor: 1.01, every: 'once' },
+      /it touches (one|\d).*found by contact/,
+    ],
   ])('%j', (cheater, complaint) => {
     it('from its samples, at the very tick', async () => {
       const { tick, detail, cheatedTick } = await convictionOf(cheater, { kernels: SAMPLED });
@@ -55,7 +58,7 @@ describe('a proof that stands alone convicts', () => {
     it('from its controls, at the next checkpoint', async () => {
       const { tick, detail, cheatedTick } = await convictionOf(cheater);
       expect(tick).toBe(10 * Math.ceil(cheatedTick / 10));
-      expect(detail).toMatch(/^replay: .* its controls/);
+      expect(detail).toMatch(/from where the signed controls take it/);
     });
   });
 });

@@ -77,7 +77,7 @@ it('only on a tick that touches a wall', async () => {
   );
   expect(charge).toMatchObject({
     tick: checkpointAfter(bounces[0]),
-    detail: expect.stringMatching(/m from where its controls take it/),
+    detail: expect.stringMatching(/m from where the signed controls take it/),
   });
 });
 

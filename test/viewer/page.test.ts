@@ -12,12 +12,13 @@ import { eventually } from './live.js';
 const HOSTILE = '<img src=x onerror=alert(1)>';
 
 /** With reduced motion a replay opens paused, and the camera does not glide. */
-async function open(context, source, prepare = undefined) {
+async function open(context, source, prepare = undefined, options = {}) {
   const serving = await serve(source, { port: 0 });
   context.onTestFinished(() => serving.close());
   const page = await pageFor(context, serving.url, {
     reducedMotion: 'reduce',
     deviceScaleFactor: 0.5,
+    ...options,
   });
   await page.addInitScript(countDrawCalls);
   await prepare?.(page);
@@ -109,6 +110,27 @@ function blockOf(ships, live = false) {
   return source;
 }
 
+async function recorded(name, changes = {}) {
+  const scenario = {
+    peers: 6,
+    duration: 2,
+    game: { epoch: 0.25 },
+    network: { transport: 'virtual' },
+    referees: { sample_rate: 1, seats: 5, hidden_seats: 0 },
+    cheaters: [{ count: 1, cheat: 'teleport', distance: 20, start: 0.6, every: 'once' }],
+    corrupt_referees: [{ count: 1, lie: 'acquit' }],
+    ...changes,
+  };
+  const [file, out] = [scratchFile(`${name}.json`, JSON.stringify(scenario)), join(scratch, name)];
+  await scrutineer(['run', file, '--record', '--out', out]);
+  return new ReplaySource(out);
+}
+
+const rolesIn = (source) =>
+  ['cheater', 'corrupt-referee'].map((wanted) =>
+    source.truth().peers.findIndex(({ role }) => role === wanted),
+  );
+
 describe('the viewer in Chromium', () => {
   test("draws a module's level, and explains its verdict", async (context) => {
     const out = join(scratch, 'hopper');
@@ -140,31 +162,12 @@ describe('the viewer in Chromium', () => {
     await scrubTo(page, source.explain(cheater).tick);
     await page.click(`#verdicts [data-peer="${cheater}"] button`);
     await page.waitForSelector('figcaption');
-    expect(await page.innerText('p.detail')).toMatch(/ends the epoch [\d.]+ mm from where/);
+    expect(await page.innerText('.sentence')).toMatch(/ends the epoch 0\.[\d]+ m from where/);
   });
 
   test('replays a run, scrubs to a conviction and explains it', async (context) => {
-    const scenario = {
-      peers: 6,
-      duration: 2,
-      game: { epoch: 0.25 },
-      network: { transport: 'virtual' },
-      referees: { sample_rate: 1, seats: 5, hidden_seats: 0 },
-      cheaters: [{ count: 1, cheat: 'teleport', distance: 20, start: 0.6, every: 'once' }],
-      corrupt_referees: [{ count: 1, lie: 'acquit' }],
-    };
-    const out = join(scratch, 'replay');
-    await scrutineer([
-      'run',
-      scratchFile('replay.json', JSON.stringify(scenario)),
-      '--record',
-      '--out',
-      out,
-    ]);
-    const source = new ReplaySource(out);
-    const [cheater, liar] = ['cheater', 'corrupt-referee'].map((wanted) =>
-      source.truth().peers.findIndex(({ role }) => role === wanted),
-    );
+    const [source, out] = [await recorded('replay'), join(scratch, 'replay')];
+    const [cheater, liar] = rolesIn(source);
     const { tick, segment } = source.explain(cheater);
     const page = await open(context, source);
     const row = `#leaders [data-peer="${cheater}"]`;
@@ -186,6 +189,9 @@ describe('the viewer in Chromium', () => {
     await page.waitForSelector('#labels :text("by the rules")');
     expect(await page.innerText('#verdict-title')).toBe(`Peer ${cheater} convicted`);
     expect(await page.innerText('#tick')).toBe(`tick ${segment.strayed_tick}`);
+    expect(await page.innerText('#verdict-body p')).toMatch(
+      new RegExp(`^At [\\d.]+ s peer ${cheater} is 20.0 m from where`),
+    );
     expect(await page.innerText('figcaption')).toContain('up to 20 m');
     expect(await rowsOf(page, '#committee tbody tr')).toEqual(
       segment.committee.map(({ peer }) =>
@@ -194,10 +200,32 @@ describe('the viewer in Chromium', () => {
           : `Peer ${peer} public violation at ${segment.first_bad_tick} true`,
       ),
     );
-    const proof = await page.$eval('a[download]', async ({ href }) => (await fetch(href)).json());
-    expect(proof).toEqual(
-      JSON.parse(readFileSync(join(out, 'proofs', `peer-${cheater}.json`), 'utf8')),
-    );
+    const [download] = await Promise.all([
+      page.waitForEvent('download'),
+      page.click('a[download]'),
+    ]);
+    const [saved, written] = [
+      await download.path(),
+      join(out, 'proofs', `peer-${cheater}.json`),
+    ].map((file) => JSON.parse(readFileSync(file, 'utf8')));
+    expect(saved).toEqual(written);
+    await page.evaluate(() => {
+      const { fetch } = window;
+      window.fetch = (path) =>
+        path.includes('proofs') ? Promise.reject(new TypeError('Failed to fetch')) : fetch(path);
+    });
+    await page.click('a[download]');
+    await page.waitForSelector(':text("The proof was not saved. The server does not answer.")');
+
+    // The camera leaves the evidence for the conviction, and comes back for the first bad tick.
+    await page.click('dt:text("Convicted at") + dd button');
+    await page.waitForSelector('#labels :text("claimed")', { state: 'hidden' });
+    await page.click('dt:text("First bad tick") + dd button');
+    await page.waitForSelector('#labels :text("claimed")');
+    // Space is not the clicked link's.
+    await page.keyboard.press('Space');
+    await page.waitForSelector(`#tick:text-is("tick ${source.newestTick}")`);
+    expect(await page.isVisible('#labels :text("claimed")')).toBe(false);
 
     // From here on, by keyboard alone, and then by the scrubber's mark.
     expect(await page.locator('#cheats button').count()).toBeGreaterThan(0);
@@ -216,6 +244,78 @@ describe('the viewer in Chromium', () => {
     expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth)).toBe(
       true,
     );
+  });
+
+  test("keeps its view in its address, and calls no path of the cheater its liar's", async (context) => {
+    const source = await recorded('blind', {
+      seed: 3,
+      referees: { sample_rate: 0.3, seats: 5, hidden_seats: 0 },
+      cheaters: [{ count: 1, cheat: 'teleport', distance: 20, start: 0.3, every: 0.25 }],
+    });
+    const [cheater, liar] = rolesIn(source);
+    const page = await open(context, source, undefined, { hasTouch: true, isMobile: true });
+    await page.click(`#verdicts [data-peer="${cheater}"] button`);
+    await page.waitForSelector(':text("got no vote, since no seat called an audit")');
+    const marks = await page.$$eval('.lane button', (all) => all.map((one) => one.offsetHeight));
+    expect(Math.min(...marks)).toBeGreaterThanOrEqual(24);
+
+    await page.keyboard.press('t');
+    await page.keyboard.press('f');
+    await scrubTo(page, 7);
+    await page.reload();
+    await page.waitForSelector(`#verdict-title:has-text("Peer ${cheater}")`);
+    await page.waitForSelector(`#follow[aria-pressed=true]:text-is("Follow ${cheater}")`);
+    expect(await page.innerText('#tick')).toBe('tick 7');
+    expect(await page.locator('#cheats button, .tag.truth, div.truth').count()).toBe(0);
+    expect(await page.innerText('#verdict-body')).not.toContain('had cheated');
+
+    await page.evaluate((peer) => (location.hash = `verdict=${peer}&follow=99&tick=x`), liar);
+    await page.waitForSelector(`#verdict-title:has-text("Peer ${liar}")`);
+    expect(await page.innerText('#verdict-body')).not.toMatch(/\bits\b/i);
+    expect(await page.innerText('figcaption')).toContain(`Peer ${cheater}'s path`);
+  });
+
+  test('tells apart the ships that fly one track, and plots a small jump', async (context) => {
+    const out = join(scratch, 'tracks');
+    await scrutineer(['run', 'tracks', '--set', 'baselines=[]', '--record', '--out', out]);
+    const page = await open(context, new ReplaySource(out));
+    await scrubTo(page, 300);
+    await page.waitForSelector('#labels :text-is("Peers 0–7, 9–10")');
+    await page.click('#verdicts [data-peer="8"] button');
+    await page.waitForSelector('figcaption');
+    expect(await page.innerText('figcaption')).toMatch(/by up to 30(\.\d)? cm in one tick/);
+  });
+
+  test('says when a majority was wrong, and whose recount shows it', async (context) => {
+    const source = await recorded('framed', {
+      referees: { sample_rate: 1, seats: 3, hidden_seats: 0, tally: 'majority' },
+      cheaters: [],
+      corrupt_referees: [{ count: 4, lie: 'frame', start: 0 }],
+    });
+    const { peer } = source
+      .verdicts()
+      .find(({ peer }) => source.explain(peer).segment.mover === peer);
+    const page = await open(context, source);
+    await page.click(`#verdicts [data-peer="${peer}"] button`);
+    await page.waitForSelector(`:text("The majority was wrong: peer ${peer} kept the rules")`);
+    expect(await page.innerText('#verdict-body')).toContain('This recount is the laboratory’s');
+  });
+
+  test('says when its connection stalls, and when the match is stopped early', async (context) => {
+    const source = blockOf(3, true);
+    let stalled = false;
+    const page = await open(context, source, (blank) =>
+      blank.routeWebSocket(/stream/, (socket) =>
+        socket.connectToServer().onMessage((message) => stalled || socket.send(message)),
+      ),
+    );
+    await page.waitForSelector('#connection.live');
+    stalled = true;
+    await page.waitForSelector('#connection.stalled');
+    stalled = false;
+    await page.waitForSelector('#connection.live');
+    source.tell({ type: 'end', interrupted: true, podium: [] });
+    await page.waitForSelector('#connection:text-is("stopped early")');
   });
 
   // One test, because each page costs the compiling of its shaders.

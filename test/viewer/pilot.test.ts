@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { convicted, finished } from '../../viewer/page/pilot/notices.js';
+import { onRim } from '../../viewer/page/pilot/rim.js';
 import { pageFor } from './browser.js';
 import { ENDLESS, eventually, watch } from './live.js';
 
@@ -63,22 +64,95 @@ it('is flown by touch and by key, outlives its socket, and is caught cheating', 
   await page.getByText('voted falsely on your flight, and fell with you').waitFor();
   expect(await page.textContent('#notice')).toContain('4 of 5 referees voted “violation”');
   expect(await page.textContent('#standing')).toBe('convicted');
-  await page.tap('#again');
+  expect(await page.textContent('#notice p')).toMatch(/^At [\d.]+ s peer \d is 20.0 m from where/);
+
+  await page.setViewportSize({ width: 640, height: 320 });
+  const [card, again] = await Promise.all(
+    ['#notice', '#again'].map((part) => page.locator(part).boundingBox()),
+  );
+  expect(Math.max(card.y + card.height, again.y + again.height)).toBeLessThanOrEqual(320);
+
+  // Two taps take one ship, and the two who are convicted count for no place.
+  const boardings = [];
+  page.on('request', (request) => request.url().endsWith('/pilots') && boardings.push(request));
+  await page.$eval('#again', (button) => [button.click(), button.click()]);
   await page.locator('#standing', { hasText: 'clear' }).waitFor();
+  await page.$eval('#again', (button) => button.click());
+  await page.locator('#place', { hasText: '/4' }).waitFor();
+  expect(boardings).toHaveLength(1);
 
   expect((await stop()).peers[peer]).toMatchObject({ role: 'cheater', standing: 'convicted' });
+  await page.getByText('The match was stopped early').waitFor();
+  expect(await page.textContent('#notice')).toContain('There is no podium');
+});
+
+it('says when its ship has gone to someone else, and shows nothing of the next pilot', async (context) => {
+  const { url, token, post, get } = await watch(context, { ...ENDLESS, humans: 1 });
+  const page = await pageFor(context, url, PHONE);
+  await page.goto(`${url}pilot#${token}`);
+  await page.getByText('The computer is flying').waitFor();
+  await page.evaluate(() => Object.defineProperty(document, 'hidden', { value: true }));
+  let next;
+  await eventually(async () => (next = await post('pilots', token)).status).toBe(200);
+  await post('controls', next.key, { cheat: true });
+  await eventually(async () => (await get('verdicts')).length).toBe(1);
+  await page.getByText('Your ship has gone to someone else').waitFor();
+  expect(await page.innerText('header')).toMatch(/^No ship/);
+  expect(await page.textContent('#standing')).toBe('');
+});
+
+it('has its verdict and the podium after a reload at the end', async (context) => {
+  const scenario = { ...ENDLESS, duration: 3, humans: 1 };
+  // The match waits until the ship has been boarded, and has cheated.
+  let boarding;
+  const { url, token, run } = await watch(context, scenario, {}, async ({ token, post }) => {
+    const { peer, key } = await post('pilots', token);
+    await post('controls', key, { cheat: true });
+    boarding = { peer, key };
+  });
+  const { result } = await run;
+  const page = await pageFor(context, url, PHONE);
+  await page.addInitScript(
+    ([name, value]) => sessionStorage.setItem(name, value),
+    [`boarding/${token}`, JSON.stringify(boarding)],
+  );
+  await page.goto(`${url}pilot#${token}`);
+  await page.getByText('is 20.0 m from').waitFor();
+  await page.locator('#time', { hasText: '0:00' }).waitFor();
+  expect(await page.textContent('#standing')).toBe('convicted');
+  expect(await page.locator('#facts li').allTextContents()).toEqual(
+    result.podium.map(({ peer, score }, place) => `${place + 1}. Peer ${peer}, with ${score}`),
+  );
+  expect([await page.isVisible('nav a'), await page.isVisible('#again')]).toEqual([true, false]);
+});
+
+it('keeps the arrow to a target off the cheat button, at any angle and size', () => {
+  for (const [width, height] of [
+    [320, 480],
+    [360, 640],
+    [390, 844],
+    [640, 320],
+  ]) {
+    const top = height - (width < height ? 224 : 72);
+    const button = { left: width / 2 - 60, right: width / 2 + 60, top, bottom: top + 48 };
+    for (let angle = 0; angle < 6.3; angle += 0.05) {
+      const { x, y } = onRim(angle, { width, height }, button);
+      const beside = x + 32 <= button.left || x - 32 >= button.right;
+      expect(beside || y + 30 <= button.top || y - 12 >= button.bottom).toBe(true);
+    }
+  }
 });
 
 it('tells the pilot who won', () => {
   const podium = [4, 2, 0, 1].map((peer, place) => ({ peer, score: 9 - place }));
-  const { title, facts } = finished(podium, 2);
+  const { title, facts } = finished({ podium }, 2);
   expect([title, ...facts.map(({ text }) => text)]).toEqual([
     'The race is over',
     '1. Peer 4, with 9',
     '2. You, with 8',
     '3. Peer 0, with 7',
   ]);
-  expect(finished(podium, 4).title).toBe('You won');
+  expect(finished({ podium }, 4).title).toBe('You won');
 });
 
 it('counts a vote of "clean" that came after the conviction', () => {

@@ -47,8 +47,7 @@ export class LiveServer implements Watcher {
       routes: pilotRoutes(pilotSeats),
       connect(client) {
         const handler = connectPilot(client);
-        if (source.ended) client.send({ type: 'end' });
-        else client.send({ type: 'pilots', piloted: pilotSeats.piloted });
+        client.send(source.ending ?? { type: 'pilots', piloted: pilotSeats.piloted });
         return handler;
       },
     });

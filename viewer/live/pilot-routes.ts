@@ -2,7 +2,7 @@ import { Hono, type Context } from 'hono';
 import { z } from 'zod';
 import type { Controls } from '../api.js';
 import { parseJson, HttpError } from '../server/refusal.js';
-import type { Connect } from '../server/stream.js';
+import type { Client, Connect } from '../server/stream.js';
 import type { PilotSeats } from './pilot-seats.js';
 
 const stick = z.number().min(-1).max(1);
@@ -30,7 +30,9 @@ export function pilotRoutes(pilotSeats: PilotSeats): Hono {
 /** A socket with a ship's key steers that ship. */
 export function pilotSockets(pilotSeats: PilotSeats): Connect {
   // A socket that was dropped may be found dead only after its successor has taken over.
-  const newest = new Map<string, object>();
+  const newest = new Map<string, Client>();
+  // A hidden tab sends nothing, and would never hear that its ship has gone.
+  pilotSeats.onRevoked = (key, { json }) => newest.get(key)?.send({ type: 'error', ...json });
   return (client) => {
     const key = client.query.get('key');
     if (key === null) return undefined;

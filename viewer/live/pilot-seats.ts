@@ -24,6 +24,8 @@ export class PilotSeats {
   readonly humanInputs = new Map<number, HumanInput>();
   private readonly all: PilotSeat[];
   private open = true;
+  /** Told of a key whose ship has been given to someone else. */
+  onRevoked?: (key: string, refusal: HttpError) => void;
 
   constructor(
     peers: readonly number[],
@@ -53,7 +55,9 @@ export class PilotSeats {
     if (this.all.length === 0)
       throw new HttpError(409, 'no-ship', 'this match has no ships for people; set humans');
     if (!seat) throw new HttpError(409, 'no-ship', 'no ship is free');
+    const revoked = seat.key;
     seat.key = secret();
+    if (revoked) this.onRevoked?.(revoked, wrongKey());
     this.steer(seat.key, {});
     return { peer: seat.peer, key: seat.key };
   }
@@ -110,12 +114,16 @@ export class PilotSeats {
   private seatOf(key: string): PilotSeat {
     const seat = this.find(key);
     if (seat) return seat;
-    throw new HttpError(403, 'wrong-key', 'this key flies no ship; POST /api/pilots gives one');
+    throw wrongKey();
   }
 
   private find(key: string): PilotSeat | undefined {
     return this.all.find((seat) => seat.key !== undefined && same(key, seat.key));
   }
+}
+
+function wrongKey(): HttpError {
+  return new HttpError(403, 'wrong-key', 'this key flies no ship; POST /api/pilots gives one');
 }
 
 function secret(): string {

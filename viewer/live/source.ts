@@ -35,7 +35,8 @@ export class LiveSource implements MatchSource {
   readonly history: MatchHistory;
   readonly aligner: TickAligner;
   readonly pilotSeats: PilotSeats;
-  ended = false;
+  /** Set once the match is over. */
+  ending?: StreamMessage;
   private readonly explainer: Explainer;
   private readonly frameBuffer: FrameBuffer;
   private readonly listeners = new Set<Listener>();
@@ -51,7 +52,7 @@ export class LiveSource implements MatchSource {
     const { participants } = setup;
     this.info = infoOf(participants, match, true);
     this.history = new MatchHistory(participants, match);
-    this.explainer = new Explainer(this.history, (peer, first, to) => {
+    this.explainer = new Explainer(this.history, setup.truth.misbehaviours, (peer, first, to) => {
       const flight = this.frameBuffer.flight(peer, first, to);
       const limits = isRace(match) ? match.game.limitsOf(peer) : positionLimits(match);
       return flight && batchOf(limits, flight);
@@ -93,8 +94,7 @@ export class LiveSource implements MatchSource {
     while (this.newestTick < last) this.show(this.newestTick + 1);
     this.emitMarks();
     this.pilotSeats.close();
-    this.ended = true;
-    this.emit({ type: 'end' });
+    this.emit((this.ending = { type: 'end', interrupted: !completed, podium }));
   }
 
   frames(from: number, count: number, step: number): Float32Array {

@@ -12,6 +12,16 @@ export function offenceName(offence: string | null): string {
   return offence === null ? 'Voted out by a majority' : (OFFENCES[offence] ?? offence);
 }
 
+/** As in "Peers 0–7, 9". They must be in order. */
+export function peerNames(peers: readonly number[]): string {
+  const runs = peers.flatMap((first, i) => {
+    if (peers[i - 1] === first - 1) return [];
+    const last = peers.slice(i).findLast((peer, n) => peer === first + n)!;
+    return last === first ? `${first}` : `${first}–${last}`;
+  });
+  return `Peers ${runs.join(', ')}`;
+}
+
 export function peerName(peer: number): string {
   return `Peer ${peer}`;
 }

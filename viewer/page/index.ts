@@ -1,4 +1,5 @@
 import type { MatchInfo, State } from '../api.js';
+import { openAddress } from './address.js';
 import { get } from './client.js';
 import { byId, write } from './dom.js';
 import { takeInput } from './input.js';
@@ -21,6 +22,8 @@ async function start(): Promise<void> {
   const playback = new Playback(info, state.tick);
   const viewer = new Viewer(scene, story, playback);
   takeInput(viewer);
+  const keepAddress = openAddress(viewer);
+  if (info.interrupted) write(byId('connection'), 'replay, stopped early');
   if (info.live) {
     watchLive(scene.frames, story, playback, {
       connection(now) {
@@ -33,6 +36,7 @@ async function start(): Promise<void> {
   }
   requestAnimationFrame(function show(nowMs) {
     viewer.show(nowMs);
+    keepAddress(nowMs);
     requestAnimationFrame(show);
   });
 }

@@ -14,8 +14,14 @@ export function takeInput(viewer: Viewer): void {
   const canvas = byId('scene');
 
   const clicks = {
-    play: () => playback.toggle(),
-    'go-live': () => playback.goLive(),
+    play: () => {
+      playback.toggle();
+      if (playback.playing) viewer.leaveEvidence();
+    },
+    'go-live': () => {
+      playback.goLive();
+      viewer.leaveEvidence();
+    },
     orbit: () => scene.follow(null),
     follow: () => viewer.follow(),
     previous: () => viewer.explainNext(-1),
@@ -64,11 +70,18 @@ export function takeInput(viewer: Viewer): void {
     '?': clicks['show-help'],
     escape: clicks.close,
   };
+  let byPointer = false;
+  addEventListener('pointerdown', () => (byPointer = true));
   addEventListener('keydown', (event) => {
+    byPointer &&= event.key !== 'Tab';
     const action = keys[event.key.toLowerCase()];
     if (!action || help.open || event.ctrlKey || event.metaKey || event.altKey) return;
-    // Space belongs to whichever control has the focus.
-    if (event.key === ' ' && (event.target as Element).matches('button, select, #truth')) return;
+    const target = event.target as HTMLElement;
+    if (event.key === ' ' && target.matches('button, select, #truth')) {
+      // Space belongs to a control that the keyboard has reached, and not to one that was just clicked.
+      if (!byPointer) return;
+      target.blur();
+    }
     event.preventDefault();
     action();
   });

@@ -8,7 +8,7 @@ import type { Story } from './story.js';
 /** However much happens, the story is read again no more often than this. */
 const RELOAD_MS = 500;
 
-export type Connection = 'live' | 'reconnecting' | 'ended';
+export type Connection = 'live' | 'stalled' | 'reconnecting' | 'ended' | 'stopped early';
 
 /** Keeps the frames, the story and the play head up with a live match. */
 export function watchLive(
@@ -53,6 +53,7 @@ export function watchLive(
       void reload();
     },
     dropped: () => tell.connection('reconnecting'),
+    stalled: (now) => tell.connection(now ? 'stalled' : 'live'),
     frame: take,
     message(message) {
       if (message.type === 'marks') void reload();
@@ -60,8 +61,9 @@ export function watchLive(
       if (message.type === 'error') tell.failure(new Error(message.error.message));
       if (message.type === 'end') {
         void reload();
+        story.podium = message.podium;
         playback.live = false;
-        tell.connection('ended');
+        tell.connection(message.interrupted ? 'stopped early' : 'ended');
       }
     },
   });

@@ -1,5 +1,5 @@
 import type { Explanation } from '../api.js';
-import { get } from './client.js';
+import { get, reasonOf } from './client.js';
 import { byId, icon, write } from './dom.js';
 import { explanationOf } from './panels/explanation.js';
 import { Labels } from './panels/labels.js';
@@ -18,15 +18,16 @@ import { clock, peerName } from './format.js';
 const LISTS_MS = 200;
 
 export function showError(error?: Error): void {
-  const lost = error instanceof TypeError && /fetch|load/i.test(error.message);
-  write(byId('trouble'), lost ? 'The server does not answer.' : (error?.message ?? ''));
+  write(byId('trouble'), error ? reasonOf(error) : '');
 }
 
 /** Keeps the scene and the panels on one moment and one subject. */
 export class Viewer {
   /** The peer whose verdict is open, or on its way. */
-  private asked: number | null = null;
+  asked: number | null = null;
   private explained?: Explanation;
+  /** The ship that was followed, before the camera went to the evidence. */
+  private followedBefore: number | null = null;
   private readonly frameLoader: FrameLoader;
   private readonly scrubber: Scrubber;
   private readonly leaderboard: Leaderboard;
@@ -81,20 +82,39 @@ export class Viewer {
     if (ready) playback.advance(elapsedS);
   }
 
-  /** Stops where the offence began, and says why it convicts. */
-  explain(peer: number): void {
+  /** Stops where the offence began, and says why it convicts. An address may name another `view` of it. */
+  explain(peer: number, view?: { tick: number | null; follow: number | null }): void {
     this.asked = peer;
     get<Explanation>(`verdicts/${peer}`).then((verdict) => {
       if (this.asked !== peer) return;
       const { segment } = verdict;
       this.explained = verdict;
-      this.playback.pauseAt(segment ? (onsetOf(segment) ?? segment.first_tick) : verdict.tick);
-      this.scene.examine(segment);
-      if (!segment) this.scene.follow(peer);
+      const onset = segment ? (onsetOf(segment) ?? segment.first_tick) : verdict.tick;
+      const tick = view?.tick ?? onset;
+      this.playback.pauseAt(tick);
+      const within = segment?.claimed[tick - segment.first_tick] !== undefined;
+      if (within) this.examine();
+      else this.leaveEvidence();
+      const follow = view?.follow ?? (segment ? null : peer);
+      if (follow !== null) this.scene.follow(follow);
       this.showExplanation();
       byId('side').scrollTop = 0;
       byId('verdict-title').focus({ preventScroll: true });
     }, showError);
+  }
+
+  private examine(): void {
+    if (!this.scene.segmentPaths) this.followedBefore = this.scene.followed;
+    this.scene.examine(this.explained!.segment);
+  }
+
+  /** Puts a segment's paths away, and the camera back where it was, since play has moved on from them. */
+  leaveEvidence(): void {
+    const { scene } = this;
+    if (!scene.segmentPaths) return;
+    const followed = scene.followed ?? this.followedBefore;
+    scene.examine(null);
+    scene.follow(followed);
   }
 
   /** Opens the verdict after, or before, the open one or else the play head. */
@@ -146,7 +166,11 @@ export class Viewer {
     byId('verdict-title').replaceChildren(icon('convicted'), `${peerName(verdict.peer)} convicted`);
     byId('verdict-body').replaceChildren(
       explanationOf(verdict, this.story, {
-        seek: (tick) => this.playback.pauseAt(tick),
+        seek: (tick, toEvidence) => {
+          this.playback.pauseAt(tick);
+          if (toEvidence) this.examine();
+          else this.leaveEvidence();
+        },
         explain: (peer) => this.explain(peer),
       }),
     );

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { readText } from '../../io/files.js';
 import { InputError } from '../../io/input-error.js';
+import { FATES, SILENCES } from '../api.js';
 import { level } from '../story/level.js';
 
 /** Format 1 differs in its charter, which is that of a proof of format 1. */
@@ -16,6 +17,7 @@ const match = z.object({
   format: z.literal(1),
   name: z.string(),
   live: z.literal(false),
+  interrupted: z.boolean().optional(),
   tick_rate: whole.min(1),
   epoch_ticks: whole.min(1),
   ticks: whole,
@@ -72,8 +74,14 @@ const segment = z.object({
   strayed_tick: whole.nullable().optional(),
   claimed: z.array(point),
   lawful: z.array(point).nullable(),
+  recounted_by: whole.optional(),
   committee: z.array(
-    z.object({ peer: whole, seat: z.enum(['public', 'hidden']), vote: vote.nullable() }),
+    z.object({
+      peer: whole,
+      seat: z.enum(['public', 'hidden']),
+      silence: z.enum(SILENCES).optional(),
+      vote: vote.nullable(),
+    }),
   ),
 });
 
@@ -95,6 +103,7 @@ const replay = z.object({
       ...when,
       offence: z.string().nullable(),
       detail: z.string(),
+      earlier: z.partialRecord(z.enum(FATES), whole).optional(),
       segment: segment.nullable(),
     }),
   ),

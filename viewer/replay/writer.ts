@@ -20,7 +20,7 @@ export const writeReplay: ReplayWriter = (participants, match) => {
       const { players, truth, interrupted } = played;
       const info = infoOf(participants, match, false);
       const flights = new Flights(folder, info.ships);
-      const explainer = new Explainer(history, (peer, first, to) =>
+      const explainer = new Explainer(history, truth.misbehaviours, (peer, first, to) =>
         to <= flights.files[peer].lastTick + 1 ? flights.read(peer, first, to) : undefined,
       );
       const ticks = flights.files
@@ -32,7 +32,13 @@ export const writeReplay: ReplayWriter = (participants, match) => {
         format: REPLAY_FORMAT,
         charter: Buffer.from(participants.charter).toString('base64'),
         scenario_hash: hashOf(JSON.stringify(participants.scenario)),
-        match: { ...info, live: false, ticks, end_tick: endTick },
+        match: {
+          ...info,
+          live: false,
+          ...(interrupted && { interrupted }),
+          ticks,
+          end_tick: endTick,
+        },
         flights: flights.files.map(({ hash }, peer) => ({
           hash,
           arrivals: players[peer].flightLog?.arrivals ?? [],

@@ -22,7 +22,7 @@ export async function serve(source: MatchSource, options: ServeOptions): Promise
   const timeShare = new TimeShare();
   const site: Site = {
     headers: { [SERVER_HEADER]: randomUUID() },
-    advice: 'docs/api.md lists the paths',
+    advice: 'docs/viewer.md lists the paths',
     route(app) {
       // A pilot's controls are cheap, and must not wait.
       if (source.info.live)

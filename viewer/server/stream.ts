@@ -14,6 +14,8 @@ const SKIP_FRAMES_BYTES = 256 * 1024;
 /** Text cannot be skipped, so with more than this unsent the socket is cut. */
 const DISCONNECT_BYTES = 4 * 1024 * 1024;
 const PING_MS = 5000;
+/** A page cannot see pings, and must be able to tell a slow match from a stalled connection. */
+const IDLE_MS = 1000;
 const POLICY_VIOLATION = 1008;
 
 /** A page on the socket. */
@@ -39,6 +41,7 @@ export class Stream {
   private readonly unanswered = new WeakSet<WebSocket>();
   private readonly pinger = setInterval(() => this.ping(), PING_MS).unref();
   private readonly unsubscribe?: () => void;
+  private readonly idler?: NodeJS.Timeout;
 
   constructor(
     source: MatchSource,
@@ -49,6 +52,8 @@ export class Stream {
       throw new HttpError(400, 'bad-request', message);
     });
     this.unsubscribe = source.subscribe?.((message) => this.broadcast(message));
+    this.idler =
+      this.unsubscribe && setInterval(() => this.broadcast({ type: 'idle' }), IDLE_MS).unref();
   }
 
   accept(request: IncomingMessage, socket: Duplex, head: Buffer, query: URLSearchParams): void {
@@ -64,6 +69,7 @@ export class Stream {
   close(): void {
     this.unsubscribe?.();
     clearInterval(this.pinger);
+    clearInterval(this.idler);
     for (const socket of this.server.clients) socket.terminate();
   }
 
@@ -110,10 +116,12 @@ export class Stream {
 
   private broadcast(message: StreamMessage | Float32Array): void {
     const { clients } = this.server;
+    this.idler?.refresh();
     if (message instanceof Float32Array) {
       for (const socket of clients)
         if (socket.bufferedAmount <= SKIP_FRAMES_BYTES) socket.send(message);
     } else {
+      if (message.type === 'end') clearInterval(this.idler);
       const text = JSON.stringify(message);
       for (const socket of clients) sendText(socket, text);
     }

@@ -1,14 +1,17 @@
 // Why a peer was convicted: from the proof, or where a majority decided, from its count.
 import { verifyEvidence, type ProofFile } from '../../embed/proof-file.js';
-import { isRace } from '../../games/open.js';
+import { isRace, type AnyMatch } from '../../games/open.js';
 import { openPacket, type Proof } from '../../protocol/packet.js';
 import { isViolation, sameVote, type Vote } from '../../protocol/vote.js';
-import { chargeIn } from '../../referee/describe.js';
+import { chargeIn, secondsAt } from '../../referee/describe.js';
 import type { MajorityVerdict } from '../../referee/output.js';
+import { LAST_AGE } from '../../referee/owed-votes.js';
 import { segmentIn } from '../../referee/proof.js';
 import { committeeOf } from '../../sim/participants/matchmaker.js';
-import type { Explanation, VerdictSummary } from '../api.js';
+import type { Misbehaviour } from '../../sim/score/truth.js';
+import type { Explanation, FATES, SILENCES, VerdictSummary } from '../api.js';
 import type { AuditRecord, Conviction, MatchHistory } from './history.js';
+import { tickAt } from './match-info.js';
 import { ModuleTracer } from './module-tracer.js';
 import type { Paths } from './paths.js';
 import { RaceTracer } from './race-tracer.js';
@@ -22,6 +25,8 @@ export class Explainer {
 
   constructor(
     private readonly history: MatchHistory,
+    /** The injector's record, which may still grow. */
+    private readonly deeds: readonly Misbehaviour[],
     readFlight: ReadFlight,
   ) {
     const { match } = history;
@@ -41,7 +46,21 @@ export class Explainer {
     const segment = proof
       ? this.segmentFromProof(proof)
       : this.segmentFromMajority(conviction.majority!);
-    return { ...this.summary(conviction), segment };
+    const earlier = segment?.mover === peer ? this.fatesBefore(peer, segment.epoch) : {};
+    return { ...this.summary(conviction), earlier, segment };
+  }
+
+  private fatesBefore(mover: number, proved: number): Explanation['earlier'] {
+    const { history } = this;
+    const cheated = this.deeds
+      .filter(({ peer, kind }) => peer === mover && kind === 'cheat')
+      .map(({ atMs }) => history.match.schedule.epochOf(tickAt(history.match, atMs)));
+    const fates: Explanation['earlier'] = {};
+    for (const epoch of new Set(cheated.filter((one) => one < proved))) {
+      const fate = fateOf(history.audit(mover, epoch));
+      fates[fate] = (fates[fate] ?? 0) + 1;
+    }
+    return fates;
   }
 
   /** Undefined if there is no proof, or if signatures are modelled. */
@@ -58,7 +77,10 @@ export class Explainer {
       const proof = this.openProof(conviction);
       const { offence, detail } = proof
         ? chargeIn(this.history.match, proof)
-        : { offence: null, detail: describeMajority(peer, conviction.majority!) };
+        : {
+            offence: null,
+            detail: describeMajority(this.history.match, peer, conviction.majority!),
+          };
       this.summaries.set(conviction, { peer, tick, offence, detail });
     }
     return this.summaries.get(conviction)!;
@@ -85,11 +107,11 @@ export class Explainer {
   private segmentFromMajority(majority: MajorityVerdict): ExplainedSegment | null {
     const audit = this.history.audit(majority.mover, majority.epoch);
     const { roster } = this.history.participants;
-    const honest = audit.votes.find(({ peer }) => !roster[peer].lying)?.vote;
-    const traced = this.tracer.ofRecord(audit, honest);
-    return traced
-      ? withCount(this.explainSegment(audit, traced.paths, traced.truth), majority)
-      : null;
+    const honest = audit.votes.find(({ peer }) => !roster[peer].lying);
+    const traced = this.tracer.ofRecord(audit, honest?.vote);
+    if (!traced) return null;
+    const segment = this.explainSegment(audit, traced.paths, traced.truth);
+    return { ...withCount(segment, majority), recounted_by: honest?.peer };
   }
 
   private explainSegment(audit: AuditRecord, paths: Paths, truth: Vote): ExplainedSegment {
@@ -107,10 +129,21 @@ export class Explainer {
     };
   }
 
-  private committee(
-    { mover, epoch, callers, votes }: AuditRecord,
-    truth: Vote,
-  ): ExplainedSegment['committee'] {
+  private silenceOf(seat: number, audit: AuditRecord): (typeof SILENCES)[number] {
+    const { convictions, match, newestTick } = this.history;
+    const dueTick = match.schedule.firstTick(audit.epoch + LAST_AGE + 1);
+    const isOut = (peer: number): boolean =>
+      match.rules.eject && (convictions.get(peer)?.tick ?? Infinity) < dueTick;
+    if (fateOf(audit) === 'unaudited') return 'uncalled';
+    const lacking = audit.lacking?.get(seat);
+    if (lacking) return lacking;
+    if (isOut(seat)) return 'convicted';
+    if (newestTick < dueTick) return 'pending';
+    return isOut(audit.mover) ? 'overtaken' : 'silent';
+  }
+
+  private committee(audit: AuditRecord, truth: Vote): ExplainedSegment['committee'] {
+    const { mover, epoch, callers, votes } = audit;
     const { participants, match } = this.history;
     const seats = committeeOf(participants.roster, match, mover, epoch);
     // A mover that signed two segments for the epoch may have shown an honest referee the other
@@ -125,6 +158,7 @@ export class Explainer {
       return {
         peer,
         seat: seats.includes(peer) ? 'public' : 'hidden',
+        silence: vote ? undefined : this.silenceOf(peer, audit),
         vote: vote
           ? {
               outcome: isViolation(vote) ? 'violation' : 'clean',
@@ -137,14 +171,23 @@ export class Explainer {
   }
 }
 
+function fateOf({ callers, votes }: AuditRecord): (typeof FATES)[number] {
+  if (votes.length === 0) return callers.length === 0 ? 'unaudited' : 'unanswered';
+  return votes.some(({ vote }) => isViolation(vote)) ? 'accused' : 'passed';
+}
+
 function describeMajority(
+  { schedule, rules }: AnyMatch,
   peer: number,
   { mover, epoch, winners, outvoted }: MajorityVerdict,
 ): string {
-  const count = `${winners.length} of ${winners.length + outvoted.length}`;
+  const count = `${winners.length} of ${winners.length + outvoted.length} referees`;
+  const [from, to] = [epoch, epoch + 1].map((one) =>
+    secondsAt(schedule.firstTick(one) - 1, rules.tickRate),
+  );
   return mover === peer
-    ? `${count} referees voted "violation" on its segment for epoch ${epoch}`
-    : `${count} referees outvoted it on epoch ${epoch} of peer ${mover}`;
+    ? `${count} voted that peer ${peer} broke the rules between ${from} and ${to}.`
+    : `${count} outvoted peer ${peer} on what peer ${mover} did between ${from} and ${to}.`;
 }
 
 function withCount(

@@ -16,6 +16,8 @@ export interface AuditRecord {
   epoch: number;
   callers: number[];
   votes: { peer: number; vote: Vote }[];
+  /** By referee: what it lacked, where it abstained. */
+  lacking?: Map<number, 'budget' | 'segment'>;
   /** Whether the votes differ, or one says "violation". */
   disputed?: true;
 }
@@ -56,6 +58,8 @@ export class MatchHistory {
     if (note.what === 'signed' && this.match.rules.majority)
       this.headers.set(this.keyOf(node, note.epoch), note.header);
     if (note.what === 'called') this.audit(note.mover, note.epoch).callers.push(node);
+    if (note.what === 'abstained')
+      (this.audit(note.mover, note.epoch).lacking ??= new Map()).set(node, note.lacking);
     if (note.what === 'voted')
       this.recordVote(this.audit(note.mover, note.epoch), node, note, tick);
     if (!isHonest(this.participants.roster[node])) return;

@@ -21,7 +21,7 @@ export function failClosed(plugIn: Kernel): Kernel {
         attempt(() => plugIn.judge(batch)) ? undefined : judgeEach(plugIn, batch),
       explain(batch, i) {
         if (!judgeOne(plugIn, batch, i)) return PLUG_IN_FAILS;
-        return attempt(() => plugIn.explain(batch, i)) ?? 'this sample breaks its rule';
+        return attempt(() => plugIn.explain(batch, i)) ?? 'it breaks a rule';
       },
     });
   }

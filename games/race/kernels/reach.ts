@@ -1,9 +1,11 @@
 // With no controls: whatever the engine did, each sample lies within one tick's thrust of where its
 // predecessor would have coasted to, in position and in velocity, and has turned no more than it can.
-import { FINE_BITS, FINE_METRE, METRE, UNIT } from '../physics/fixed.js';
+import { inMetres } from '../difference.js';
+import { FINE_BITS, FINE_METRE, UNIT } from '../physics/fixed.js';
 import type { Limits } from '../physics/limits.js';
-import { FIELDS, type Ship } from '../physics/ship.js';
-import { atWall, coast, travel } from '../physics/step.js';
+import { FIELDS, positionOf, type Ship } from '../physics/ship.js';
+import { atWall, coast, stepped, travel } from '../physics/step.js';
+import { length, subtract } from '../physics/vector.js';
 import { CLEAN, emptyFinding, mix, perLimits, sampleAt, type Kernel } from './kernel.js';
 import { illegality, quarterNorm } from './legal.js';
 import { takePush, withPlanes } from './pushed.js';
@@ -94,11 +96,14 @@ export const reach: Kernel = {
     const from = takePush(sampleAt(planes, i - 1), limits, i);
     const [position, velocity, turn] = measure(from, to, limits, spheres);
     if (position > spheres[0].limitSquared) {
-      return `in one tick it strays from a coasting path by ${compare(position, spheres[0], 1 / METRE, 'm')}`;
+      const coasted = stepped(from, 0, limits);
+      const away = inMetres(length(subtract(positionOf(to), positionOf(coasted))));
+      const allowed = inMetres(Math.sqrt(spheres[0].limitSquared) * 2 ** spheres[0].shift);
+      return `it strays ${away} from a coasting path in one tick, and the rules allow ${allowed}`;
     }
     if (velocity > spheres[1].limitSquared) {
-      return `in one tick its velocity changes by ${compare(velocity, spheres[1], limits.tickRate / FINE_METRE, 'm/s')}`;
+      return `its velocity changes in one tick by ${compare(velocity, spheres[1], limits.tickRate / FINE_METRE, 'm/s')}`;
     }
-    return `in one tick it turns by about ${compare(turn, spheres[2], 4 / UNIT, 'rad')}`;
+    return `it turns in one tick by about ${compare(turn, spheres[2], 4 / UNIT, 'rad')}`;
   },
 };

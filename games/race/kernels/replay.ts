@@ -1,8 +1,7 @@
 // `replay` on samples, as a recording has them: one physics step from each must give the next, to
 // the last bit. inputs.ts judges a segment that has only its controls.
-import { FINE_METRE, METRE, RADIAN, UNIT } from '../physics/fixed.js';
-import type { Limits } from '../physics/limits.js';
-import { FIELDS, legalControls, type Field } from '../physics/ship.js';
+import { differenceOf } from '../difference.js';
+import { FIELDS, legalControls } from '../physics/ship.js';
 import { step, stepped } from '../physics/step.js';
 import { CLEAN, emptyFinding, gap, mix, perLimits, sampleAt, type Kernel } from './kernel.js';
 import { illegality } from './legal.js';
@@ -64,18 +63,7 @@ export const replay: Kernel = {
     const claimed = sampleAt(planes, i);
     if (!legalControls(claimed.controls)) return 'it declares a throttle past full';
     const due = stepped(takePush(sampleAt(planes, i - 1), limits, i), claimed.controls, limits);
-    const field = FIELDS.find((name) => claimed[name] !== due[name]);
-    if (!field) return illegality(claimed, limits) ?? 'nothing is wrong';
-    const show = inUnits(field, limits);
-    return `it claims ${field} = ${show(claimed[field])}, and the rules give ${show(due[field])}`;
+    const difference = differenceOf(claimed, due, limits.tickRate, 'the signed controls take');
+    return difference ? `it ${difference}` : (illegality(claimed, limits) ?? 'nothing is wrong');
   },
 };
-
-/** With enough decimals to show one unit in the last place. */
-export function inUnits(field: Field, { tickRate }: Limits): (value: number) => string {
-  if (field.endsWith('Spin')) return (value) => `${((value * tickRate) / RADIAN).toFixed(7)} rad/s`;
-  if (field.startsWith('p')) return (value) => `${(value / METRE).toFixed(5)} m`;
-  if (field.startsWith('v'))
-    return (value) => `${((value * tickRate) / FINE_METRE).toFixed(7)} m/s`;
-  return (value) => (value / UNIT).toFixed(5);
-}

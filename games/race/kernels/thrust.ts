@@ -1,5 +1,6 @@
 // From positions alone: the second difference of three samples, less gravity and drag, is a weighted
 // mean of the engine's acceleration, and so cannot be longer than full thrust.
+import { inMetres } from '../difference.js';
 import { FINE_BITS, FULL_DRAG, METRE, mulQ15, UNIT } from '../physics/fixed.js';
 import { gravityOf, type Limits } from '../physics/limits.js';
 import { lengthOf } from '../physics/scene.js';
@@ -16,14 +17,7 @@ import {
 } from './kernel.js';
 import { outsideWalls } from './legal.js';
 import { withPlanes } from './pushed.js';
-import {
-  compare,
-  COMPONENT_CAP,
-  lengthSquared,
-  NOSE_ERROR,
-  sphereOf,
-  type Sphere,
-} from './sphere.js';
+import { COMPONENT_CAP, lengthSquared, NOSE_ERROR, sphereOf, type Sphere } from './sphere.js';
 
 /** Rounding hides a small excess at a short stride. A long one averages a brief excess away. */
 export const STRIDES_MS = [25, 100, 400];
@@ -230,8 +224,11 @@ export const thrust: Kernel = {
       const squared = i < 2 * stride.ticks ? 0 : measure(batch, i, stride);
       if (squared <= stride.limitSquared) continue;
       const seconds = stride.ticks / batch.limits.tickRate;
-      const needed = compare(squared, stride, unitOf(stride, batch.limits), 'm/s²');
-      return `its positions ${Math.round(seconds * 1000)} ms apart need a thrust of ${needed}`;
+      const unit = unitOf(stride, batch.limits);
+      const needed = thrustAt(batch, i, stride);
+      const allowed = Math.sqrt(stride.limitSquared) * 2 ** stride.shift * unit;
+      const [need, limit] = [needed, allowed].map((thrust) => Number(thrust.toPrecision(4)));
+      return `it is ${inMetres(Math.max(1, (needed - allowed) / unit))} from anywhere that the rules let it reach: positions ${Math.round(seconds * 1000)} ms apart need a thrust of ${need} m/s², and the rules allow ${limit} m/s²`;
     }
     return 'the ship is outside the walls';
   },

@@ -123,6 +123,6 @@ it('explains a violation in SI units', () => {
     /25 ms apart need a thrust of (59\.9|60)\d* m\/s², .* allow 30\.\d+ m\/s²/,
   );
   expect(replay.explain(batch, 1)).toMatch(
-    /claims pz = 0\.031\d+ m, and the rules give 0\.012\d+ m/,
+    /^it is 0\.019 m from where the signed controls take it/,
   );
 });

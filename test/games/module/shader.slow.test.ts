@@ -155,7 +155,9 @@ describe('with a GPU', () => {
     });
 
     it("passes the manual's, which has no score and no meeting", async () => {
-      const [, code] = /```js\n([^`]*wgsl: `[^]*?)```/.exec(readFileSync('docs/games.md', 'utf8'));
+      const [, code] = /```js\n([^`]*wgsl: `[^]*?)```/.exec(
+        readFileSync('docs/library.md', 'utf8'),
+      );
       expect(await shaderCheck(scratchFile('walker.mjs', code))).toMatchObject({
         check: 'shader',
         outcome: 'passed',

@@ -36,7 +36,9 @@ describe('the speed-limit zone', () => {
       expect(Math.min(...alarms.map(({ epoch }) => epoch))).toBe(10);
       expect(proofs.map(({ detail }) => detail)).toEqual(
         Array(2).fill(
-          expect.stringMatching(/^speed-zone#2: it flies at .*the limit is 50.0 m\/s$/),
+          expect.stringMatching(
+            /peer \d+ flies at .*the limit is 50.0 m\/s \(found by speed-zone#2\)\.$/,
+          ),
         ),
       );
     },
@@ -58,7 +60,7 @@ describe('the speed-limit zone', () => {
     expect(result.metrics.false_convictions).toBeGreaterThan(0);
     expect(result.metrics.cheaters).toBe(2);
     expect(result.warnings).toEqual([
-      expect.stringMatching(/pilot knows nothing of the rule in speed-zone.*limit is 5.0 m\/s$/),
+      expect.stringMatching(/pilot knows nothing of the rule in speed-zone.*limit is 5.0 m\/s/),
     ]);
   });
 
@@ -100,7 +102,9 @@ describe.each(['js', 'simd'])('on %s, a plug-in that fails', (backend) => {
     expect(new Set(proofs.map(({ offence }) => offence))).toEqual(new Set(['bad-segment']));
     expect(warnings).toEqual([
       expect.stringMatching(/\.js:8:\d+: judge\(\) failed: here; a sample .* counts as bad$/),
-      expect.stringMatching(/^false_convictions .*: stride: the plug-in fails on this sample$/),
+      expect.stringMatching(
+        /^false_convictions .*: the plug-in fails on this sample \(found by stride\)/,
+      ),
     ]);
   });
 });
@@ -190,7 +194,10 @@ describe('a proof', async () => {
     const nudge = (at) => (ship, tick) => (tick === at ? { px: ship.px + 1 } : {});
     expect(verify(badSegment(fly(0, 1, nudge(40))[0])).valid).toBe(true);
     expect(verify(badSegment(fly(0, 2, nudge(41))[1])).reason).toBe('the segment keeps the rules');
-    expect(file).toMatchObject({ tick: 41, detail: 'stride: this sample breaks its rule' });
+    expect(file).toMatchObject({
+      tick: 41,
+      detail: 'At 1.025 s peer 0 breaks a rule (found by stride).',
+    });
   });
 
   it('convicts a referee who judged by the kernels of another epoch', () => {

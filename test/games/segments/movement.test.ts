@@ -80,7 +80,7 @@ function cheatAt(match, tick, edit) {
 function charge(flown) {
   const bad = flown.map(({ movement }) => movement).find((one) => one.judge().firstBadTick > 0);
   const tick = bad?.judge().firstBadTick;
-  return bad && { tick, detail: bad.explain(tick) };
+  return bad && { tick, ...bad.explain(tick) };
 }
 
 describe.each(MATCHES)('an honest flight, %s,', (_, match) => {
@@ -133,7 +133,7 @@ describe.each(MATCHES)('an honest flight, %s,', (_, match) => {
         judged++;
         const vote = one.judge();
         expect(other.judge()).toEqual(vote);
-        if (vote.firstBadTick > 0) expect(one.explain(vote.firstBadTick)).toMatch(/^\w+: \w/);
+        if (vote.firstBadTick > 0) expect(one.explain(vote.firstBadTick).claim).toMatch(/^\w+ \w/);
         expect(match.game.isState(one.stateAt(one.lastTick))).toBe(true);
         one.continues(flown[epoch - 1]?.movement);
         one.passesThrough([headerOf(1, Math.max(0, epoch - 2), claim)]);
@@ -153,17 +153,22 @@ describe('a stepped segment', () => {
       493,
       ({ px }) => ({ px: px + 20 * METRE }),
       500,
-      /^replay: at 12.5 s the ship is 20.0 m from where its controls take it$/,
+      /^it is 20.0 m from where the signed controls take it$/,
     ],
-    [511, ({ py }) => ({ py: py - METRE / 4 }), 520, /^replay: at 13 s the ship is 0.25 m from/],
-    [41, ({ px }) => ({ px: px + 1 }), 50, /near where its controls take it, but not in the state/],
-    [80, ({ vz }) => ({ vz: vz + 1 }), 80, /it claims vz = .* m\/s, and its controls give/],
+    [511, ({ py }) => ({ py: py - METRE / 4 }), 520, /^it is 0.25 m from/],
+    [
+      41,
+      ({ px }) => ({ px: px + 1 }),
+      50,
+      /has left the rules, and 0.75 s later is 0.000015 m from/,
+    ],
+    [80, ({ vz }) => ({ vz: vz + 1 }), 80, /controls take it, but [\d.]+ m\/s off in velocity/],
     [43, ({ controls }) => ({ controls: controls | 63 }), 43, /a throttle past full/],
     [44, ({ controls }) => ({ controls: controls | (1 << 31) }), 44, /a throttle past full/],
-  ])('that cheats at tick %d is bad within a quarter of a second', (at, edit, tick, detail) => {
+  ])('that cheats at tick %d is bad within a quarter of a second', (at, edit, tick, claim) => {
     expect(charge(cheatAt(match, at, edit))).toEqual({
       tick,
-      detail: expect.stringMatching(detail),
+      claim: expect.stringMatching(claim),
     });
   });
 
@@ -179,7 +184,7 @@ describe('a stepped segment', () => {
     expect(first.body).toEqual(honest[0].body);
     expect(charge([first])).toEqual({
       tick: 40,
-      detail: 'replay: at 1 s it claims a score of 1, and its controls give 0',
+      claim: 'it claims a score of 1, and the signed controls give 0',
     });
   });
 
@@ -230,7 +235,8 @@ describe('a sampled segment', () => {
     const ruled = raceOf({ kernels: [climbing], plugIns, ticks: 120 });
     expect(charge(cheatAt(ruled, 50, ({ pz }) => ({ pz: pz + 600 * METRE })))).toEqual({
       tick: 50,
-      detail: 'climb: the plug-in fails on this sample',
+      claim: 'the plug-in fails on this sample',
+      rule: 'climb',
     });
   });
 });
@@ -258,7 +264,7 @@ describe('where the kind changes', () => {
 
   it('a replay cannot start from a velocity that the positions before it belie', () => {
     const flown = cheatAt(match, 360, ({ vx }) => ({ vx: vx + FINE_METRE }));
-    expect(charge(flown)).toEqual({ tick: 361, detail: expect.stringMatching(/^thrust: /) });
+    expect(charge(flown)).toMatchObject({ tick: 361, rule: 'thrust' });
   });
 });
 

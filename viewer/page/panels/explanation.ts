@@ -1,15 +1,17 @@
 import type { Explanation } from '../../api.js';
-import { button, html, icon } from '../dom.js';
+import { ask, reasonOf } from '../client.js';
+import { button, html, icon, write } from '../dom.js';
 import { onsetOf, type Segment } from '../scene/segment-paths.js';
 import type { Story } from '../story.js';
 import { clock, offenceName, peerName } from '../format.js';
 import { gapPlot } from './gap-plot.js';
+import { earlierCheating, majorityError, recountOf, SILENCE, withoutVotes } from './reasons.js';
 
 const TWO_FACED =
   'The mover signed two segments for this epoch. Referees who were given different ones can differ, and both be true.';
 
 export interface Actions {
-  seek(tick: number): void;
+  seek(tick: number, toEvidence: boolean): void;
   explain(peer: number): void;
 }
 
@@ -19,9 +21,11 @@ export function explanationOf(verdict: Explanation, story: Story, actions: Actio
   const onset = segment && onsetOf(segment);
   const fact = (name: string, value: Node | string, className = '') =>
     html('div', { class: className }, html('dt', {}, name), html('dd', {}, value));
-  const moment = (tick: number) =>
+  const note = (text?: string | false | null) => text && html('p', { class: 'detail' }, text);
+  const error = majorityError(verdict);
+  const moment = (tick: number, toEvidence = true) =>
     button(
-      () => actions.seek(tick),
+      () => actions.seek(tick, toEvidence),
       { class: 'link' },
       `${tick} · ${clock(tick, story.info.tick_rate)}`,
     );
@@ -29,8 +33,8 @@ export function explanationOf(verdict: Explanation, story: Story, actions: Actio
   return html(
     'div',
     {},
-    html('p', { class: 'offence' }, offenceName(offence)),
-    html('p', { class: 'detail' }, verdict.detail),
+    html('p', { class: 'sentence' }, verdict.detail),
+    html('p', { class: 'offence' }, offenceName(offence) + (error ? `. ${error}` : '')),
     html(
       'dl',
       {},
@@ -39,19 +43,34 @@ export function explanationOf(verdict: Explanation, story: Story, actions: Actio
       segment &&
         onset !== segment.first_bad_tick &&
         fact('Proved at checkpoint', moment(segment.first_bad_tick!)),
-      fact('Convicted at tick', moment(verdict.tick)),
+      fact('Convicted at tick', moment(verdict.tick, false)),
       story.truth && fact('Ground truth', truthAbout(peer, story), 'truth'),
     ),
+    note(story.truth && earlierCheating(verdict)),
+    note(withoutVotes(verdict)),
     segment && gapPlot(segment),
     segment && committeeOf(segment, peer, story, actions),
-    segment && isTwoFaced(segment) && html('p', { class: 'detail' }, TWO_FACED),
-    verdict.has_proof &&
-      html(
-        'a',
-        { href: `/api/proofs/${peer}`, download: `peer-${peer}.json` },
-        'Download the proof',
-      ),
+    note(segment?.committee.some(({ vote }) => vote) && recountOf(verdict)),
+    note(segment && isTwoFaced(segment) && TWO_FACED),
+    verdict.has_proof && downloadOf(peer),
   );
+}
+
+/** A plain link would fail with no word, or save the error in the proof's place. */
+function downloadOf(peer: number): Node {
+  const name = { download: `peer-${peer}.json` };
+  const link = html('a', { href: `/api/proofs/${peer}`, ...name }, 'Download the proof');
+  const failure = html('p', { class: 'offence', role: 'alert' });
+  const save = async (): Promise<void> => {
+    const href = URL.createObjectURL(await (await ask(`proofs/${peer}`)).blob());
+    html('a', { href, ...name }).click();
+  };
+  link.onclick = (event) => {
+    event.preventDefault();
+    write(failure, '');
+    save().catch((error: Error) => write(failure, `The proof was not saved. ${reasonOf(error)}`));
+  };
+  return html('div', {}, link, failure);
 }
 
 function isTwoFaced({ committee }: Segment): boolean {
@@ -65,7 +84,7 @@ function truthAbout(peer: number, story: Story): string {
 }
 
 function committeeOf(segment: Segment, convict: number, story: Story, actions: Actions): Node {
-  const rows = segment.committee.map(({ peer, seat, vote }) => {
+  const rows = segment.committee.map(({ peer, seat, vote, silence }) => {
     const name =
       peer !== convict && story.verdicts.some((verdict) => verdict.peer === peer)
         ? button(() => actions.explain(peer), { class: 'link' }, peerName(peer))
@@ -81,6 +100,7 @@ function committeeOf(segment: Segment, convict: number, story: Story, actions: A
         'td',
         {},
         vote ? vote.outcome + at : 'no vote',
+        silence && html('small', {}, SILENCE[silence]),
         vote?.counted === false && html('small', {}, 'not counted'),
       ),
       vote

@@ -3,9 +3,11 @@ import type { MatchScene, ScreenPoint } from '../scene/scene.js';
 import type { ShipStyles } from '../scene/ships.js';
 import { onsetOf } from '../scene/segment-paths.js';
 import type { Story } from '../story.js';
-import { peerName } from '../format.js';
+import { peerName, peerNames } from '../format.js';
 
 const MOST = 14;
+/** Among more ships than this, only the disputed are named. */
+const CROWD = 100;
 /** Estimated sizes, because measuring each label would lay the page out again. */
 const [LETTER_PX, PADDING_PX, HEIGHT_PX] = [6, 14, 21];
 const BADGES_PX = 19;
@@ -33,7 +35,8 @@ export class Labels {
   show(styles: Required<ShipStyles>): void {
     const taken: { x: number; y: number; width: number }[] = [];
     const room = this.layer.clientWidth;
-    for (const { spot, text, style } of [...this.ofEvidence(), ...this.ofShips(styles)]) {
+    const labels = [...this.ofEvidence(), ...this.ofShips(styles), ...this.ofOverlaps()];
+    for (const { spot, text, style } of labels) {
       if (!spot || taken.length === MOST) continue;
       const width = LETTER_PX * text.length + PADDING_PX;
       // A ship's name stands beside its badges, which are over it.
@@ -81,13 +84,21 @@ export class Labels {
     }));
   }
 
+  private ofOverlaps(): Label[] {
+    const { scene, story } = this;
+    if (scene.segmentPaths || story.info.ships.length > CROWD) return [];
+    return scene
+      .overlapping()
+      .map((ships) => ({ spot: scene.locate(ships[0]), text: peerNames(ships), style: 'plain' }));
+  }
+
   private ofShips({ standings, disputed, guilty }: Required<ShipStyles>): Label[] {
     const { scene, story } = this;
     const segment = scene.segmentPaths?.segment;
     const lies = segment?.committee.filter(({ vote }) => vote && !vote.true);
     const votes = new Map(lies?.map(({ peer, vote }) => [peer, vote!.outcome]));
     const marked = standings.flatMap((standing, peer) => (standing === 'clear' ? [] : peer));
-    const crowd = standings.length > 100 ? disputed : [...disputed, ...marked, ...guilty];
+    const crowd = standings.length > CROWD ? disputed : [...disputed, ...marked, ...guilty];
     const peers = new Set([
       ...(scene.followed === null ? [] : [scene.followed]),
       ...(segment ? [segment.mover, ...votes.keys()] : [...story.piloted, ...crowd]),

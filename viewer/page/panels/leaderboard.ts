@@ -1,4 +1,5 @@
 import type { Standing } from '../../api.js';
+import { isOut } from '../../standings.js';
 import { presenceAt } from '../../stays.js';
 import { button, byId, html, icon, write } from '../dom.js';
 import { FIELD, shipAt } from '../frames.js';
@@ -25,7 +26,8 @@ export class Leaderboard {
     const targets = (peer: number) => pose[shipAt(peer) + FIELD.targets];
     const presence = (peer: number) => presenceAt(this.story.info.ships[peer], pose[0]);
     const left = (peer: number) => presence(peer) === 'left';
-    const out = (peer: number) => (left(peer) ? 2 : Number(standings[peer] === 'convicted'));
+    const out = (peer: number) =>
+      Number(isOut(this.story.info.ships[peer], standings[peer], pose[0])) + Number(left(peer));
     const joined = [...standings.keys()].filter((peer) => presence(peer) !== 'coming');
     const order = joined
       .sort((a, b) => out(a) - out(b) || targets(b) - targets(a))

@@ -3,8 +3,8 @@ import type { Playback } from '../playback.js';
 import type { Story } from '../story.js';
 import { clock, peerName } from '../format.js';
 
-/** Marks nearer than this are drawn as one. */
-const SLOT_PX = 11;
+/** Marks nearer than this are drawn as one. A finger needs as much as the style sheet gives each. */
+const SLOT_PX = matchMedia('(pointer: coarse)').matches ? 32 : 11;
 /** The count beside a cluster of convictions, and each of its digits. */
 const [COUNT_PX, DIGIT_PX] = [4, 7];
 

@@ -4,12 +4,11 @@ import { FIELD, shipAt } from '../frames.js';
 import { MatchScene } from '../scene/scene.js';
 import { TRAIL_S } from '../scene/trails.js';
 import { element } from './hud.js';
+import { onRim } from './rim.js';
 
 /** How far the view lags the newest frame, so that it can blend even if a frame is a little late. */
 const BEHIND_TICKS = 1.5;
 const CATCH_UP_S = 0.25;
-/** Where the arrow to an unseen target sits, as a share of the screen's half width and half height. */
-const RIM = { x: 0.82, y: 0.42 };
 /** In degrees, from top to bottom. A pilot needs to see more to the sides than a spectator. */
 const FIELD_OF_VIEW = { upright: 85, wide: 60 };
 const [target, ship] = [new Vector3(), new Vector3()];
@@ -62,10 +61,8 @@ export class ChaseView {
     const seen = scene.locate(target);
     const { x, y } = target.applyMatrix4(scene.rig.camera.matrixWorldInverse);
     const angle = Math.atan2(-y, x);
-    const spot = seen ?? {
-      x: (innerWidth / 2) * (1 + RIM.x * Math.cos(angle)),
-      y: (innerHeight / 2) * (1 + RIM.y * Math.sin(angle)),
-    };
+    const screen = { width: innerWidth, height: innerHeight };
+    const spot = seen ?? onRim(angle, screen, element('#cheat').getBoundingClientRect());
     const pointer = element('#pointer');
     pointer.hidden = false;
     pointer.classList.toggle('seen', seen !== undefined);

@@ -1,5 +1,6 @@
 // All that the controller writes over the scene.
 import type { MatchInfo, Standing } from '../../api.js';
+import { isOut } from '../../standings.js';
 import { FIELD, shipAt } from '../frames.js';
 
 export function element<Kind extends HTMLElement = HTMLElement>(selector: string): Kind {
@@ -12,8 +13,8 @@ export interface Notice {
   tone: Standing;
   /** Further lines, each with a mark in its tone. */
   facts?: { text: string; tone: Standing }[];
-  /** Whether to offer another ship, and a link to the viewer. */
-  offerLinks?: boolean;
+  /** A link to the viewer, and while the flight goes on, another ship. */
+  offers?: 'viewer' | 'ship';
 }
 
 let shown: string | undefined;
@@ -27,7 +28,8 @@ export function showNotice(notice?: Notice): void {
   element('#notice').dataset.tone = notice.tone;
   write('#notice h1', notice.title);
   write('#notice p', notice.text);
-  element('#notice nav').hidden = !notice.offerLinks;
+  element('#notice nav').hidden = !notice.offers;
+  element('#again').hidden = notice.offers !== 'ship';
   const items = (notice.facts ?? []).map(({ text, tone }) => {
     const item = document.createElement('li');
     item.textContent = text;
@@ -37,18 +39,25 @@ export function showNotice(notice?: Notice): void {
   element('#facts').replaceChildren(...items);
 }
 
-export function showShip(peer: number, standing: Standing): void {
-  write('#ship', `Peer ${peer}`);
+/** With no `peer`, the pilot has no ship. */
+export function showRace(
+  info: MatchInfo,
+  frame: Float32Array,
+  standings: readonly Standing[],
+  peer?: number,
+): void {
+  const targetsOf = (ship: number): number => frame[shipAt(ship) + FIELD.targets];
+  const racing = [...standings.keys()].filter(
+    (ship) => !isOut(info.ships[ship], standings[ship], frame[0]),
+  );
+  const place = 1 + racing.filter((ship) => targetsOf(ship) > targetsOf(peer!)).length;
+  const left = Math.max(0, Math.ceil((info.ticks - frame[0]) / info.tick_rate));
+  const standing = peer === undefined ? '' : standings[peer];
+  write('#ship', peer === undefined ? 'No ship' : `Peer ${peer}`);
   write('#standing', standing);
   element('#standing').dataset.tone = standing;
-}
-
-export function showRace(info: MatchInfo, frame: Float32Array, peer: number): void {
-  const targetsOf = (ship: number): number => frame[shipAt(ship) + FIELD.targets];
-  const ahead = info.ships.filter((_, ship) => targetsOf(ship) > targetsOf(peer)).length;
-  const left = Math.max(0, Math.ceil((info.ticks - frame[0]) / info.tick_rate));
-  write('#targets', `${targetsOf(peer)}`);
-  write('#place', `${ahead + 1}/${info.ships.length}`);
+  write('#targets', peer === undefined ? '–' : `${targetsOf(peer)}`);
+  write('#place', racing.includes(peer!) ? `${place}/${racing.length}` : '–');
   write('#time', `${Math.floor(left / 60)}:${`${left % 60}`.padStart(2, '0')}`);
 }
 

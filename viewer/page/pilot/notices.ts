@@ -1,4 +1,5 @@
-import type { Explanation, Place } from '../../api.js';
+import type { Explanation, StreamMessage } from '../../api.js';
+import { majorityError } from '../panels/reasons.js';
 import type { Notice } from './hud.js';
 
 const MOST_PLACES = 3;
@@ -12,24 +13,56 @@ export const NOTICES = {
     tone: 'suspected',
   },
   uncaught: { title: 'No verdict', text: 'So far, you have got away with it.', tone: 'clear' },
-  over: { title: 'The race is over', text: 'The terminal has the result.', tone: 'clear' },
+  stalled: {
+    title: 'The connection has stalled',
+    text: 'The computer flies until it is back.',
+    tone: 'suspected',
+  },
+  settling: {
+    title: 'The race is over',
+    text: 'The referees are replaying the leaders, for the podium.',
+    tone: 'clear',
+  },
+  lost: {
+    title: 'Your ship has gone to someone else',
+    text: 'This page was away for more than 2 seconds, so the ship was free.',
+    tone: 'suspected',
+    offers: 'ship',
+  },
+  /** Until the verdict itself is here. */
+  convicted: {
+    title: 'Convicted',
+    text: 'The referees have convicted your ship.',
+    tone: 'convicted',
+  },
 } satisfies Record<string, Notice>;
 
-/** `podium` is empty where the match has none. */
-export function finished(podium: Place[], own: number): Notice {
-  const facts = podium.slice(0, MOST_PLACES).map(({ peer, score }, place) => ({
+/** `verdict` is the notice of the pilot's own conviction, if there is one. */
+export function finished(
+  { podium, interrupted }: Pick<Extract<StreamMessage, { type: 'end' }>, 'podium' | 'interrupted'>,
+  own?: number,
+  verdict?: Notice,
+): Notice {
+  const places = podium.slice(0, MOST_PLACES).map(({ peer, score }, place) => ({
     text: `${place + 1}. ${peer === own ? 'You' : `Peer ${peer}`}, with ${score}`,
     tone: 'clear' as const,
   }));
-  return { ...NOTICES.over, ...(podium.at(0)?.peer === own && { title: 'You won' }), facts };
+  const end = interrupted ? 'The match was stopped early' : 'The race is over';
+  const text = places.length > 0 ? 'The podium:' : 'There is no podium.';
+  // The server does not outlast an interruption.
+  const shared = { facts: places, offers: interrupted ? undefined : ('viewer' as const) };
+  if (verdict) return { ...verdict, text: `${verdict.text} ${end}. ${text}`, ...shared };
+  const won = places.length > 0 && podium[0].peer === own;
+  return { title: won ? 'You won' : end, text, tone: 'clear', ...shared };
 }
 
 export function noShip(reason: string): Notice {
-  return { title: 'No ship', text: sentence(reason), tone: 'suspected', offerLinks: true };
+  return { title: 'No ship', text: sentence(reason), tone: 'suspected', offers: 'ship' };
 }
 
 /** `known` may hold the verdicts on its referees. */
-export function convicted({ peer, detail, segment }: Explanation, known: Explanation[]): Notice {
+export function convicted(verdict: Explanation, known: Explanation[]): Notice {
+  const { peer, detail, segment } = verdict;
   const liars = known
     .filter((other) => other.peer !== peer && other.segment?.mover === peer && votedFalsely(other))
     .sort((a, b) => a.peer - b.peer);
@@ -46,6 +79,8 @@ export function convicted({ peer, detail, segment }: Explanation, known: Explana
       text: `On epoch ${segment.epoch}, ${against} of ${votes.length} referees voted “violation”.`,
       tone: 'clear',
     });
+  const error = majorityError(verdict);
+  if (error) facts.push({ text: error, tone: 'suspected' });
   if (liars.length > 0) {
     const names = new Intl.ListFormat('en-GB').format(liars.map((liar) => `${liar.peer}`));
     const text = `${liars.length > 1 ? 'Peers' : 'Peer'} ${names} voted falsely on your flight, and fell with you.`;

@@ -5,14 +5,15 @@ import type {
   Explanation,
   Mark,
   MatchInfo,
-  Place,
+  Standing,
+  State,
   StreamMessage,
 } from '../../api.js';
-import { get, listen } from '../client.js';
+import { get, getFrames, listen, reasonOf } from '../client.js';
 import { FIELD, shipAt } from '../frames.js';
 import { standingsAt } from '../../standings.js';
 import { board, lastBoarding } from './boarding.js';
-import { element, showNotice, showRace, showShip, type Notice } from './hud.js';
+import { element, showNotice, showRace, type Notice } from './hud.js';
 import { convicted, finished, noShip, NOTICES } from './notices.js';
 import { watchSticks } from './sticks.js';
 import { ChaseView } from './chase-view.js';
@@ -32,9 +33,11 @@ class Controller {
   private cheatTick?: number;
   private readonly verdicts = new Map<number, Explanation>();
   private piloted: number[] = [];
-  private podium: Place[] = [];
-  private refusal?: string;
-  private ended = false;
+  /** Set while it has no ship: why not. */
+  private shipless?: Notice;
+  private changing = false;
+  private stalled = false;
+  private ending?: Extract<StreamMessage, { type: 'end' }>;
 
   constructor(
     private readonly info: MatchInfo,
@@ -49,16 +52,14 @@ class Controller {
 
   start(): void {
     listen({
-      query: () => (this.refusal ? '' : `?key=${this.boarding.key}`),
+      query: () => (this.shipless ? '' : `?key=${this.boarding.key}`),
       opened: (socket) => {
-        this.socket = socket;
-        void this.catchUp();
+        [this.socket, this.stalled] = [socket, false];
+        this.catchUp().catch(() => undefined);
       },
       dropped: () => (this.socket = undefined),
-      frame: (frame) => {
-        this.frame = frame;
-        this.chaseView?.add(frame);
-      },
+      stalled: (now) => (this.stalled = now),
+      frame: (frame) => this.see(frame),
       message: (message) => this.hear(message),
     });
     // A second finger makes no click, so the button acts as it is touched.
@@ -74,7 +75,7 @@ class Controller {
 
   private get flying(): boolean {
     const stopped = this.frame?.[shipAt(this.boarding.peer) + FIELD.flying] === 0;
-    return this.socket !== undefined && !stopped && !this.refusal && !this.ended;
+    return this.socket !== undefined && !stopped && !this.shipless && !this.ending;
   }
 
   private send(controls: Controls): boolean {
@@ -93,18 +94,22 @@ class Controller {
   private hear(message: StreamMessage): void {
     if (message.type === 'helm') this.heading = message.heading;
     else if (message.type === 'pilots') this.piloted = message.piloted;
-    else if (message.type === 'end') void this.end();
-    else if (message.type === 'error' && message.error.code === 'wrong-key') void this.changeShip();
+    else if (message.type === 'end') this.ending = message;
+    else if (message.type === 'error' && message.error.code === 'wrong-key')
+      this.shipless ??= NOTICES.lost;
     else if (message.type === 'marks') void this.mark(message.marks);
   }
 
-  private async end(): Promise<void> {
-    this.ended = true;
-    this.podium = await get<Place[]>('podium').catch(() => []);
+  private see(frame: Float32Array): void {
+    if (frame[0] < (this.frame?.[0] ?? 0)) return;
+    this.frame = frame;
+    this.chaseView?.add(frame);
   }
 
+  /** After the end no frame comes by itself. */
   private async catchUp(): Promise<void> {
-    await this.mark(await get<Mark[]>('marks').catch(() => []));
+    const [marks, { tick }] = await Promise.all([get<Mark[]>('marks'), get<State>('state')]);
+    await Promise.all([this.mark(marks), getFrames(tick, 1, 1).then((frame) => this.see(frame))]);
   }
 
   private async mark(marks: Mark[]): Promise<void> {
@@ -122,42 +127,61 @@ class Controller {
   }
 
   private async changeShip(): Promise<void> {
+    // The second tap of two finds it asking, or on its new ship.
+    if (this.changing || this.notice()?.offers !== 'ship') return;
+    this.changing = true;
     try {
       this.boarding = await board();
-      this.refusal = this.cheatTick = undefined;
+      this.shipless = this.cheatTick = undefined;
+      // What the old socket still brings is of the old ship.
+      if (this.socket) this.socket.onmessage = null;
       this.socket?.close();
       this.socket = undefined;
     } catch (error) {
-      this.refusal = (error as Error).message;
+      this.shipless = noShip(reasonOf(error as Error));
     }
+    this.changing = false;
+  }
+
+  /** A conviction counts at once, though the picture may not have come to it. */
+  private get standings(): Standing[] {
+    const marks = [...this.marks.values()];
+    const standings = standingsAt(marks, this.info.ships.length, this.frame?.[0] ?? 0);
+    for (const { kind, peer } of marks) if (kind === 'conviction') standings[peer] = 'convicted';
+    return standings;
   }
 
   private readonly draw = (nowMs: number): void => {
-    const { info, frame } = this;
+    const { info, frame, standings, shipless } = this;
     const { peer } = this.boarding;
-    const standings = standingsAt(this.marks.values(), info.ships.length, frame?.[0] ?? 0);
-    this.chaseView?.draw(nowMs, peer, this.heading, { standings });
-    showShip(peer, standings[peer]);
-    if (frame) showRace(info, frame, peer);
+    if (!shipless) this.chaseView?.draw(nowMs, peer, this.heading, { standings });
+    if (frame) showRace(info, frame, standings, shipless ? undefined : peer);
     showNotice(this.notice());
     element<HTMLButtonElement>('#cheat').disabled = !this.flying;
     requestAnimationFrame(this.draw);
   };
 
+  private get conviction(): Notice | undefined {
+    const { peer } = this.boarding;
+    if (this.shipless || this.standings[peer] !== 'convicted') return undefined;
+    const verdict = this.verdicts.get(peer);
+    return verdict ? convicted(verdict, [...this.verdicts.values()]) : NOTICES.convicted;
+  }
+
   private notice(): Notice | undefined {
-    const { info, cheatTick } = this;
+    const { info, cheatTick, conviction, shipless, ending } = this;
     const { peer } = this.boarding;
     const tick = this.frame?.[0] ?? 0;
-    const over = this.ended || tick >= info.ticks;
-    const verdict = this.verdicts.get(peer);
-    if (this.refusal) return noShip(this.refusal);
-    if (verdict) return { ...convicted(verdict, [...this.verdicts.values()]), offerLinks: !over };
-    if (this.ended) return finished(this.podium, peer);
+    const over = tick >= info.ticks;
+    if (ending) return finished(ending, shipless ? undefined : peer, conviction);
+    if (conviction) return { ...conviction, offers: over ? undefined : 'ship' };
+    if (over && this.socket && !this.stalled) return NOTICES.settling;
+    if (shipless) return shipless;
     if (!this.socket) return NOTICES.connecting;
+    if (this.stalled) return NOTICES.stalled;
     const epochs = cheatTick === undefined ? Infinity : (tick - cheatTick) / info.epoch_ticks;
     if (epochs < AUDIT_EPOCHS) return NOTICES.cheated;
     if (epochs < 2 * AUDIT_EPOCHS) return NOTICES.uncaught;
-    if (over) return NOTICES.over;
     return this.piloted.includes(peer) ? undefined : NOTICES.passenger;
   }
 }
@@ -169,6 +193,6 @@ try {
   const info = await get<MatchInfo>('match');
   new Controller(info, lastBoarding() ?? (await board())).start();
 } catch (error) {
-  showNotice(noShip((error as Error).message));
+  showNotice(noShip(reasonOf(error as Error)));
   element('#again').onclick = () => location.reload();
 }

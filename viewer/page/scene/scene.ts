@@ -34,6 +34,7 @@ const SHARE_IN_VIEW = 0.85;
  * other.
  */
 const FOLLOW_ANGLE = 0.5;
+const FINGER_PX = 20;
 const point = new Vector3();
 
 /**
@@ -176,15 +177,29 @@ export class MatchScene {
     };
   }
 
-  /** The ship nearest to a click, if one is within a finger's width. */
+  /** The groups of ships that are drawn in one place, as those that fly one recorded track are. */
+  overlapping(): number[][] {
+    const places = new Map<string, number[]>();
+    this.info.ships.forEach((_, ship) => {
+      if (this.ships.pixels[ship] < 1) return;
+      const place = point.fromArray(this.pose, shipAt(ship)).toArray().join();
+      places.set(place, [...(places.get(place) ?? []), ship]);
+    });
+    return [...places.values()].filter((ships) => ships.length > 1);
+  }
+
+  /** The ship nearest to a click, if one is within a finger's width. Those that overlap take turns. */
   pick(x: number, y: number): number | undefined {
-    let [nearest, least] = [undefined as number | undefined, 20];
-    for (let ship = 0; ship < this.info.ships.length; ship++) {
-      const spot = this.locate(ship);
-      const gap = spot ? Math.hypot(spot.x - x, spot.y - y) - spot.radius : Infinity;
-      if (gap < least) [nearest, least] = [ship, gap];
-    }
-    return nearest;
+    const near = this.info.ships
+      .map((_, ship) => {
+        const spot = this.locate(ship);
+        return { ship, gap: spot ? Math.hypot(spot.x - x, spot.y - y) - spot.radius : Infinity };
+      })
+      .filter(({ gap }) => gap < FINGER_PX);
+    const under = near.filter(({ gap }) => gap <= 0);
+    const next = under.findIndex(({ ship }) => ship === this.followed) + 1;
+    if (next > 0) return under[next % under.length].ship;
+    return near.sort((a, b) => a.gap - b.gap).at(0)?.ship;
   }
 
   /** The angle that one pixel spans. */

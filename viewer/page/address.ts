@@ -1,0 +1,50 @@
+// The page's address holds its view, as in #tick=120&verdict=3&follow=5&truth=off.
+import { OTHER_MATCH } from './client.js';
+import type { Viewer } from './viewer.js';
+
+/** Browsers limit how often an address may change, and the time does so on every frame. */
+const TICK_EVERY_MS = 500;
+
+/** Shows the view that the address names. Returns what keeps the address up to date, on each frame. */
+export function openAddress(viewer: Viewer): (nowMs: number) => void {
+  const { playback, story, scene } = viewer;
+  let [written, writtenMs, leaving] = ['', 0, false];
+  const write = (parts: Record<string, unknown>): void => {
+    const given = Object.entries(parts).filter(([, value]) => value !== null);
+    const hash = given.map((part) => part.join('=')).join('&');
+    if (hash !== location.hash.slice(1))
+      history.replaceState(null, '', hash ? `#${hash}` : location.pathname);
+  };
+  const read = (): void => {
+    const parts = new URLSearchParams(location.hash.slice(1));
+    const below = (name: string, limit: number): number | null =>
+      /^\d+$/.test(parts.get(name) ?? '') && Number(parts.get(name)) < limit
+        ? Number(parts.get(name))
+        : null;
+    const [tick, follow] = [below('tick', Infinity), below('follow', story.info.ships.length)];
+    const verdict = story.verdicts.find(({ peer }) => peer === below('verdict', Infinity));
+    viewer.showTruth(parts.get('truth') !== 'off');
+    viewer.back();
+    scene.follow(follow);
+    if (tick !== null) playback.pauseAt(tick);
+    if (verdict) viewer.explain(verdict.peer, { tick, follow });
+  };
+  const truth = (): string | null => (story.truth ? null : 'off');
+
+  read();
+  addEventListener('hashchange', read);
+  addEventListener(OTHER_MATCH, () => {
+    leaving = true;
+    write({ truth: truth() });
+  });
+  const keep = (nowMs: number): void => {
+    const rest = { verdict: viewer.asked, follow: scene.followed, truth: truth() };
+    const key = [playback.playing, playback.keepingUp, ...Object.values(rest)].join();
+    if (leaving || (key === written && nowMs - writtenMs < TICK_EVERY_MS)) return;
+    [written, writtenMs] = [key, nowMs];
+    write({ tick: playback.keepingUp ? null : Math.floor(playback.tick), ...rest });
+  };
+  // A reload may come before the next frame.
+  addEventListener('beforeunload', () => keep(Infinity));
+  return keep;
+}
