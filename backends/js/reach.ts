@@ -1,5 +1,5 @@
 // The fast path of games/race/kernels/reach.ts, with the ship in local variables: 3.9 times as fast
-// as that reference (docs/backends.md has the measurement). It stops at a sample that strays far,
+// as that reference (docs/performance.md has the measurement). It stops at a sample that strays far,
 // touches a wall or is illegal.
 import type { Batch } from '../../games/race/kernels/kernel.js';
 import { spheresOf } from '../../games/race/kernels/reach.js';

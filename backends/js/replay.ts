@@ -1,5 +1,5 @@
 // The fast path of games/race/kernels/replay.ts, with the ship in local variables: 4.4 times as
-// fast as that reference (docs/backends.md has the measurement). It stops at a sample that is not
+// fast as that reference (docs/performance.md has the measurement). It stops at a sample that is not
 // exactly one step in open space.
 import type { Batch } from '../../games/race/kernels/kernel.js';
 import { CHECKSUM, type Totals } from './totals.js';

@@ -1,5 +1,5 @@
 // The fast path of games/race/kernels/thrust.ts, one stride at a time: 6.3 times as fast as that
-// reference (docs/backends.md has the measurement). It stops at a sample that is over a limit.
+// reference (docs/performance.md has the measurement). It stops at a sample that is over a limit.
 import type { Batch } from '../../games/race/kernels/kernel.js';
 import { stridesOf, type Stride } from '../../games/race/kernels/thrust.js';
 import { CHECKSUM, type Totals } from './totals.js';

@@ -70,7 +70,7 @@ export default {
     bytes.set(snapshot, 4);
     return bytes;
   },
-  // Rapier trusts a snapshot: a hostile one can keep `step` from returning. docs/games.md has the limit.
+  // Rapier trusts a snapshot: a hostile one can keep `step` from returning. docs/library.md has the limit.
   restore: (bytes) => ({
     world: RAPIER.World.restoreSnapshot(bytes.subarray(4)),
     goals: new DataView(bytes.buffer).getUint32(0),

@@ -1,4 +1,4 @@
-// Which architecture a game would choose, at one point of a sweep. docs/reports.md states the rule.
+// Which architecture a game would choose, at one point of a sweep. docs/metrics.md states the rule.
 import type { Architecture } from '../../sim/baselines/architectures.js';
 import type { Metrics } from '../../sim/score/metrics.js';
 import type { SweepPoint } from './result.js';

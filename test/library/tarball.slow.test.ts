@@ -106,7 +106,7 @@ it('checks a movement file', async () => {
 });
 
 it('follows the tutorial from an empty folder to a convicted cheater and a sweep', async () => {
-  const tutorial = readFileSync(join(installed, 'docs', 'tutorial.md'), 'utf8');
+  const tutorial = readFileSync(join(installed, 'docs', 'your-game.md'), 'utf8');
   const blocks = (language) =>
     Array.from(
       tutorial.matchAll(new RegExp(`\`\`\`${language}\\n(.*?)\`\`\``, 'gs')),

@@ -1,4 +1,4 @@
-// games/race/kernels/reach.ts in SIMD: 3.5 times as fast as `js` (docs/backends.md has the
+// games/race/kernels/reach.ts in SIMD: 3.5 times as fast as `js` (docs/performance.md has the
 // measurement).
 import { mix, noteBad, notePeak } from './finding';
 import { add, or3, sub, xor3 } from './fixed';

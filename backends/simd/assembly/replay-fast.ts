@@ -1,5 +1,5 @@
 // The fast path of `replay`, for samples that are each exactly one step in open space, which is
-// nearly all of them. With it, `simd` runs `replay` 1.7 times as fast (docs/backends.md has the
+// nearly all of them. With it, `simd` runs `replay` 1.7 times as fast (docs/performance.md has the
 // measurement). Such samples have no error, so only the checksum is left to compute.
 import { mixed, noteMixed } from './finding';
 import { add, FINE_BITS, mulQ15, roundShift, shr, square, sub, widest } from './fixed';

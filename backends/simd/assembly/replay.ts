@@ -1,5 +1,5 @@
 // games/race/kernels/replay.ts in SIMD. Even without its fast path, it is 2.2 times as fast as `js`
-// (docs/backends.md has the measurement). Each step starts from a claimed sample, so the four lanes
+// (docs/performance.md has the measurement). Each step starts from a claimed sample, so the four lanes
 // are independent.
 import { mix, noteBad, notePeak } from './finding';
 import { add, magnitude, mul, mulQ15, roundShift, shr, square, sub } from './fixed';

@@ -1,5 +1,5 @@
 // The fast path of `thrust`, for samples that are all within the limit, which is nearly all of them.
-// With it, `simd` runs `thrust` 1.7 times as fast (docs/backends.md has the measurement).
+// With it, `simd` runs `thrust` 1.7 times as fast (docs/performance.md has the measurement).
 import { mixed, noteMixed, notePeak } from './finding';
 import { add, shr, sub } from './fixed';
 import { indices, LANES, limit, samplesAt, setting, VECTOR_BYTES } from './piece';

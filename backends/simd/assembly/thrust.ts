@@ -1,5 +1,5 @@
 // games/race/kernels/thrust.ts in SIMD, one stride at a time. Even without its fast path, it is 2.4
-// times as fast as `js` (docs/backends.md has the measurement).
+// times as fast as `js` (docs/performance.md has the measurement).
 import { mix, noteBad, notePeak } from './finding';
 import { add, mulQ15, sub } from './fixed';
 import { nearWalls, outsideWalls } from './legal';
