@@ -37,12 +37,17 @@ export function lieOf(
   fault?: Fault,
 ): string {
   const outcome = isViolation(vote) ? `"violation at tick ${vote.firstBadTick}"` : '"clean"';
-  const said = `Peer ${referee} voted ${outcome} on peer ${mover}`;
   if (vote.firstBadTick === truth.firstBadTick)
-    return `${said} at ${when}, with a checksum that judging the segment does not give.`;
+    return `Peer ${referee} voted ${outcome} on what peer ${mover} did from ${when}, with a checksum that judging the segment does not give.`;
+  const said = `Peer ${referee} voted ${outcome} on peer ${mover}`;
   if (!fault) return `${said}, but at ${when} peer ${mover} keeps the rules.`;
   // "Its" could be read as the referee's.
   return `${said}, but at ${when} ${faultOf(mover, fault).replace(/\bits\b/g, "that peer's")}.`;
+}
+
+/** A proof does not show when the second envelope was signed, only when their epoch began. */
+export function equivocationOf(peer: number, epoch: number, from: string): string {
+  return `Peer ${peer} signed two different envelopes for epoch ${epoch}, its play from ${from}.`;
 }
 
 /** `proof` must have no flaw. */
@@ -73,12 +78,14 @@ export function chargeIn(match: Match, proof: Proof): Charge {
             ? 'its first segment does not start from its starting state'
             : `its segment for epoch ${first.epoch} does not go on from the one it signed for epoch ${second.epoch}`),
       );
-    case Offence.EQUIVOCATION:
-      return charge(
+    case Offence.EQUIVOCATION: {
+      const tick = schedule.firstTick(first.epoch);
+      const detail =
         first.epoch === second.epoch
-          ? `it signs two different envelopes for epoch ${first.epoch}`
-          : `it plays on, though it retired in epoch ${Math.min(first.epoch, second.epoch)}`,
-      );
+          ? equivocationOf(first.author, first.epoch, secondsAt(tick, rules.tickRate))
+          : `Peer ${first.author} retired in epoch ${Math.min(first.epoch, second.epoch)}, and played on.`;
+      return { offence, tick, detail };
+    }
     case Offence.DOUBLE_VOTE: {
       const { mover, epoch } = first.refereeing!.doubleBallot!;
       const tick = schedule.firstTick(epoch);

@@ -26,7 +26,7 @@ export function drawSummary(
   const sections = [
     drawHeading(result, colors),
     // Other seeds give the cheats and lies to other peers.
-    ...(result.runs === 1 ? [drawPeers(result, colors), drawProofs(proofs)] : []),
+    ...(result.runs === 1 ? [drawPeers(result, colors), drawProofs(result, proofs)] : []),
     drawLiars(result, colors),
     drawPodium(result, colors),
     drawMachines(result, colors),
@@ -68,7 +68,14 @@ function drawHeading(result: Result, colors: Colors): string {
     .join('\n');
 }
 
-function drawProofs(proofs: readonly ProofFile[]): string {
+function drawProofs({ scenario, peers }: Result, proofs: readonly ProofFile[]): string {
+  const convicts = peers.filter(({ standing }) => standing === 'convicted').length;
+  const byVote =
+    scenario.referees.tally === 'majority' && convicts > proofs.length
+      ? [
+          `${plural(convicts - proofs.length, 'peer')} fell to a majority of votes, with no proof. With --record, the viewer recounts each.`,
+        ]
+      : [];
   // A cheat comes before the lies about it.
   const isLie = ({ offence }: ProofFile): number => Number(offence === 'false-vote');
   const details = proofs
@@ -77,7 +84,7 @@ function drawProofs(proofs: readonly ProofFile[]): string {
   const more = details.length - MAX_PROOFS;
   const rest =
     more > 0 ? [`${plural(more, 'more proof')} left out here; --out writes them all.`] : [];
-  return [...details.slice(0, MAX_PROOFS), ...rest].join('\n');
+  return [...details.slice(0, MAX_PROOFS), ...rest, ...byVote].join('\n');
 }
 
 function drawLiars({ liars_by_kind: liars }: Result, colors: Colors): string {

@@ -134,6 +134,8 @@ export interface Explanation extends VerdictSummary {
   has_proof: boolean;
   /** By the ground truth: how many of its earlier segments cheated, by what came of them. */
   earlier?: Partial<Record<(typeof FATES)[number], number>>;
+  /** Only for a `false-update` whose proof holds the update: its tick. */
+  update_tick?: number;
   /** The segment that the verdict turns on, if it turns on one. For a liar it is another peer's. */
   segment: {
     mover: number;

@@ -4,7 +4,7 @@ import type { LoadedKernel } from '../../games/plug-ins/loaded.js';
 import type { Bytes } from '../../protocol/crypto.js';
 import type { Fault } from '../../protocol/game.js';
 import { ProtocolError } from '../../protocol/limits.js';
-import { faultOf, lieOf, secondsAt } from '../../referee/describe.js';
+import { equivocationOf, faultOf, lieOf, secondsAt } from '../../referee/describe.js';
 import { firstTickOf, readCharter, tryDecode, type Match } from './charter.js';
 import {
   holds,
@@ -142,10 +142,11 @@ function brokenChain(match: Match, exhibits: Exhibit[]): Shown {
   };
 }
 
-function equivocation(_match: Match, [a, b]: Exhibit[]): Shown {
+function equivocation(match: Match, [a, b]: Exhibit[]): Shown {
   if (a.author !== b.author || a.epoch !== b.epoch) refuse('the headers are for different slots');
   if (same(a.header.payload, b.header.payload)) refuse('the headers are the same');
-  return { claim: `it signs two different envelopes for epoch ${a.epoch}` };
+  const from = secondsAt(firstTickOf(match, a.epoch), match.rules.tickRate);
+  return { sentence: equivocationOf(a.author, a.epoch, from) };
 }
 
 function falseVote(match: Match, [referee, mover]: Exhibit[]): Shown {
@@ -176,7 +177,7 @@ function doubleVote(match: Match, [exhibit]: Exhibit[]): Shown {
     conflictIn(ballots) ??
     refuse('the referee voted once on each mover');
   return {
-    claim: `its envelope for epoch ${exhibit.epoch} holds two different votes on peer ${mover}`,
+    sentence: `Peer ${exhibit.author} signed two different votes on peer ${mover}, in its envelope for epoch ${exhibit.epoch}.`,
   };
 }
 

@@ -227,5 +227,5 @@ function tryJunk(engine: CheckedEngine, scripts: readonly Script[]): string {
       'the same junk state and inputs gave two results; restore must throw on a state that it cannot play',
     );
   const threw = ends.filter((end) => end === 'threw' || end === 'exhausted').length;
-  return `${ends.length} junk states and inputs each give one result; it throws on ${threw}`;
+  return `${ends.length} junk states and inputs each give one result; it throws on ${threw || 'none'} of them`;
 }

@@ -85,7 +85,7 @@ export class Gauge implements TrackSink {
     this.close.finish();
     stalls.close();
     for (const meter of [accel, speed, groundSpeed])
-      meter.withdraw(stalls.explains, stalls.description!);
+      meter.withdraw((violation) => stalls.explains(violation, meter.limit!), stalls.description!);
     return judgementOf({ samples, seconds, excused, accel, speed, groundSpeed });
   }
 

@@ -7,8 +7,10 @@ import type { Violation } from './violations.js';
 /** In a bunch, rows come at least this many times as fast as before the pause. */
 const BUNCHED = 4;
 const LEAST_ROWS = 3;
-/** How much further than before the pause a mover may go from one row to the next. */
-const LONGER_STEP = 2;
+/** In a stall, a mover may go this many times as fast as before it, or as its limit allows. */
+const FASTER = 2;
+/** Or else a long pause would allow any speed. */
+const MOST_SPEEDING_S = 1;
 const MOST_KEPT = 1000;
 /** For so long after a bunch, the longest stride still reads a sample of it. */
 const AFTERMATH_S = 2 * STRIDES_S.at(-1)!;
@@ -19,11 +21,14 @@ interface Stall {
   firstS: number;
   lastS: number;
   rows: number;
-  /** The interval and the distance between rows, before the pause. */
+  /** The interval between rows, and the speed, before the pause. */
   usualS: number;
-  usualMetres: number;
-  longestMetres: number;
+  usualSpeed: number;
+  /** From row to row of the bunch and its aftermath, had they been evenly spaced. */
+  topSpeed: number;
 }
+
+const endOf = ({ lastS, usualS }: Stall): number => lastS + 2 * usualS + AFTERMATH_S;
 
 /** Finds one track's stalls. */
 export class Stalls {
@@ -39,7 +44,7 @@ export class Stalls {
     const { open, last, usualS, usualMetres } = this;
     const lastS = last[0];
     const apartS = seconds - lastS;
-    const metres = Math.abs(x - last[1]) + Math.abs(y - last[2]) + Math.abs(z - last[3]);
+    const metres = Math.sqrt((x - last[1]) ** 2 + (y - last[2]) ** 2 + (z - last[3]) ** 2);
     last[0] = seconds;
     last[1] = x;
     last[2] = y;
@@ -47,13 +52,22 @@ export class Stalls {
     if (open && apartS < usualS / BUNCHED) {
       open.lastS = seconds;
       open.rows++;
-      open.longestMetres = Math.max(open.longestMetres, metres);
+      open.topSpeed = Math.max(open.topSpeed, metres / usualS);
       return;
     }
     if (open) this.close();
+    const latest = this.found.at(-1);
+    if (latest && seconds <= endOf(latest))
+      latest.topSpeed = Math.max(latest.topSpeed, metres / Math.max(apartS, latest.usualS));
     if (apartS > GAP * usualS && !open) {
       const times = { beforeS: lastS, firstS: seconds, lastS: seconds };
-      this.open = { ...times, rows: 1, usualS, usualMetres, longestMetres: metres };
+      this.open = {
+        ...times,
+        rows: 1,
+        usualS,
+        usualSpeed: usualMetres / usualS,
+        topSpeed: metres / usualS,
+      };
     } else if (apartS > 0) {
       this.usualS = apartS;
       this.usualMetres = metres;
@@ -76,12 +90,17 @@ export class Stalls {
   }
 
   /** Whether it lies in a stall whose rows, evenly spaced, would be ordinary movement. */
-  readonly explains = ({ fromS, toS }: Violation): boolean =>
-    this.found.some(
-      ({ beforeS, firstS, lastS, rows, usualS, usualMetres, longestMetres }) =>
+  explains({ kernel, fromS, toS }: Violation, limit: number): boolean {
+    return this.found.some((stall) => {
+      const { beforeS, firstS, lastS, rows, usualS, usualSpeed, topSpeed } = stall;
+      const speedingS = Math.min(MOST_SPEEDING_S, lastS - beforeS);
+      const allowed = kernel === 'thrust' ? usualSpeed + limit * speedingS : limit;
+      return (
         fromS >= firstS &&
-        toS <= lastS + 2 * usualS + AFTERMATH_S &&
+        toS <= endOf(stall) &&
         (rows - 1) * usualS <= lastS - beforeS &&
-        longestMetres <= LONGER_STEP * usualMetres,
-    );
+        topSpeed <= FASTER * Math.max(usualSpeed, allowed)
+      );
+    });
+  }
 }

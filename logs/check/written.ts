@@ -32,7 +32,7 @@ export async function checkText(
   }));
   const gauges = opened.map(({ gauge }) => gauge);
   const warnings: string[] = [];
-  if (!options.gravity && assumed.has(UPRIGHT) && isUpY(reading.travel)) {
+  if (!options.gravity && assumed.has(UPRIGHT) && isUpY(reading.extent)) {
     if (gauges.some(dependsOnUp)) throw new InputError({ source: path }, UP_Y);
     warnings.push(UP_Y);
   }
@@ -62,7 +62,7 @@ export async function checkText(
 }
 
 const UP_Y = 'y looks like up, since the movement lies along x and z; give --up y, or else --up z';
-/** y looks like up if x and z each move this many times as far, and at least this many metres. */
+/** y looks like up if x and z each span this many times as much, and at least this many metres. */
 const LEVEL = { times: 5, metres: 1 };
 const GRAVITY_APART = length(subtract(EARTH.y, EARTH.z));
 

@@ -1,6 +1,6 @@
 import { quoted } from '../../io/input-error.js';
 import type { LogFile } from './log-file.js';
-import { isNamed, meaningOf, wordsOf, type Meaning } from './names.js';
+import { isNamed, mayBeMover, meaningOf, wordsOf, type Meaning } from './names.js';
 import { isNumber } from './numbers.js';
 import { ROLES, type Choices, type Role } from './options.js';
 import type { Column, Table } from './table.js';
@@ -102,9 +102,10 @@ class ColumnFinder {
     const names = points.map((point) => (points.length > 1 ? point.x!.mover : undefined));
     // A column that is named for one mover excuses no other.
     const ownerOf = ({ index }: Column): string | undefined =>
-      names.find((name) =>
-        `${wordsOf(table.names?.[index] ?? '').join(' ')} `.startsWith(`${name} `),
-      );
+      names
+        .filter((name) => ` ${this.wordsAt(index).join(' ')} `.includes(` ${name} `))
+        .sort((a, b) => b!.length - a!.length)[0];
+    if (named && !found.id) this.reportOtherMovers(points);
     const movers = points.map((point, i) => ({
       name: names[i],
       x: point.x!,
@@ -113,6 +114,30 @@ class ColumnFinder {
       excuses: excuses.filter((column) => (ownerOf(column) ?? names[i]) === names[i]),
     }));
     return { t: found.t, id: found.id, movers };
+  }
+
+  private wordsAt(index: number): string[] {
+    return wordsOf(this.table.names?.[index] ?? '');
+  }
+
+  /** Beside `home_x`, a `keeper_x` and `keeper_y` may be another mover, though its name is unknown. */
+  private reportOtherMovers(points: Found[]): void {
+    const { file, table } = this;
+    const ownerAt = (index: number, axis: string): string | undefined => {
+      const words = this.wordsAt(index);
+      return words.length === 2 && words[1] === axis && mayBeMover(words[0]) ? words[0] : undefined;
+    };
+    if (!points.every(({ x }) => x!.mover || ownerAt(x!.index, 'x'))) return;
+    const judged = points.map(({ x }) => x!.index);
+    for (const { index, label } of this.all.filter((one) => !judged.includes(one.index))) {
+      const owner = ownerAt(index, 'x');
+      const y = owner && this.all.find((one) => ownerAt(one.index, 'y') === owner);
+      if (!y) continue;
+      const problem = `${label} may be another mover, and was left out; judge it with ${file.flag('columns')} x=${index + 1},y=${y.index + 1}`;
+      // Where several movers were found, they would be taken for all.
+      if (points.length > 1) file.warnUnread(problem, table.line);
+      else file.warn(problem, table.line);
+    }
   }
 
   private refuse(problem: string): never {
@@ -218,11 +243,11 @@ class ColumnFinder {
       .map((x) => ({
         x,
         y: this.guess('y', this.beside(x, 'y')),
-        z: this.guess('z', this.beside(x, 'z')),
+        z: this.guess('z', this.beside(x, 'z')) ?? this.beside(x, 'height').at(0),
       }));
   }
 
-  private beside(x: Candidate | undefined, axis: 'y' | 'z'): Candidate[] {
+  private beside(x: Candidate | undefined, axis: 'y' | 'z' | 'height'): Candidate[] {
     return this.having(axis).filter(({ stem }) => stem === x?.stem);
   }
 

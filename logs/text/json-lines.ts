@@ -4,7 +4,7 @@ import { cellAt, collectPaths, MAX_KEYS, parseRecord, valueAt } from './json-rec
 import { CUT_OFF, NO_PLAYER, type LogFile } from './log-file.js';
 import { isNamed, meaningOf, type Meaning } from './names.js';
 import type { Choices, Role } from './options.js';
-import { listsIn, snapshotSplitter } from './snapshots.js';
+import { holdsMovers, snapshotSplitter, type Split } from './snapshots.js';
 import type { RowBatch, Table } from './table.js';
 
 const RECORDS_TO_LOOK_AT = 200;
@@ -34,13 +34,9 @@ export function readJsonLines(
 ): Table {
   const lines = head.split('\n', RECORDS_TO_LOOK_AT);
   const parsed = lines.map(parseRecord).filter((record) => record !== undefined);
-  const lists = listsIn(parsed);
-  if (lists.length > 1) {
-    const others = lists.slice(1).map(quoted).join(', ');
-    file.warn(`the movers under ${quoted(lists[0])} are read, and not those under ${others}`);
-  }
-  const split = lists.length > 0 ? snapshotSplitter(parsed, lists) : (record: object) => [record];
-  const records = parsed.flatMap(split);
+  const snapshots = snapshotSplitter(file, parsed, choices.roles.id !== undefined);
+  const split = snapshots ?? ((record: object) => [record]);
+  const records = parsed.flatMap((record) => split(record));
   const paths = new Map<string, string[]>();
   for (const record of records) collectPaths(record, [], '', paths);
   // A writer may leave out a key such as `teleported` until it is true.
@@ -51,6 +47,11 @@ export function readJsonLines(
   const line = lines.findIndex((text, i) => i >= banner && !isFiller(text)) + 1;
   if (!parseRecord(lines[line - 1])) throw notAnObject(file, lines[line - 1], line);
   const [names, routes] = [[...paths.keys()], [...paths.values()]];
+  const hasSeveral = snapshots !== undefined || columnsFor('x', names, choices).length > 1;
+  const seen = parsed.flatMap((record) =>
+    Object.entries(record).filter(([, value]) => isFilled(value)),
+  );
+  const firstKeys = hasSeveral ? new Set(seen.map(([key]) => key)) : undefined;
   return {
     names,
     line,
@@ -58,7 +59,7 @@ export function readJsonLines(
     separator: '',
     tum: false,
     firstRows: records.map((record) => routes.map((path) => cellAt(record, path))),
-    batches: batches(file, blocks, { names, paths: routes, banner, split }, choices),
+    batches: batches(file, blocks, { names, paths: routes, banner, split, firstKeys }, choices),
   };
 }
 
@@ -67,14 +68,15 @@ interface Shape {
   names: string[];
   paths: string[][];
   banner: number;
-  /** A line's records: one for each player. */
-  split: (record: object) => object[];
+  split: Split;
+  /** Where a record holds several movers: the keys that the first records fill. A mover may come later. */
+  firstKeys?: Set<string>;
 }
 
 function* batches(
   file: LogFile,
   blocks: Iterable<Block>,
-  { names, paths, banner, split }: Shape,
+  { names, paths, banner, split, firstKeys }: Shape,
   choices: Choices,
 ): Generator<RowBatch> {
   const axes = (['x', 'y', 'z'] as const).flatMap((axis) => columnsFor(axis, names, choices));
@@ -92,7 +94,13 @@ function* batches(
     for (const [i, json] of lines.entries()) {
       if (++line <= banner) continue;
       const parsed = parseRecord(json);
-      for (const record of parsed ? split(parsed) : []) {
+      const newcomer =
+        firstKeys &&
+        Object.entries(parsed ?? {}).find(
+          ([key, value]) => !firstKeys.has(key) && isFilled(value) && holdsMovers(key, value),
+        );
+      if (newcomer && strange.count++ === 0) Object.assign(strange, { line, name: newcomer[0] });
+      for (const record of parsed ? split(parsed, line) : []) {
         const cells = paths.map((path) => cellAt(record, path));
         if (axes.length > 0 && axes.every((axis) => cells[axis] === '')) {
           const keys = new Map<string, string[]>();
@@ -102,7 +110,7 @@ function* batches(
           );
           if (name === undefined) {
             if (others.count++ === 0) others.line = line;
-          } else if (strange.count++ === 0) Object.assign(strange, { line, name });
+          } else if (!newcomer && strange.count++ === 0) Object.assign(strange, { line, name });
           continue;
         }
         const extra = late.find((path) => cellAt(record, path) !== '');
@@ -153,6 +161,10 @@ function cachedMeanings(): (name: string) => Meaning {
     if (!known.has(name)) known.set(name, meaningOf(name));
     return known.get(name)!;
   };
+}
+
+function isFilled(value: unknown): boolean {
+  return value !== null && (typeof value !== 'object' || Object.keys(value).length > 0);
 }
 
 function isName(value: unknown): boolean {

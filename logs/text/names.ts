@@ -29,7 +29,7 @@ const POSITION = oneOf('pos position loc location coord coords coordinate coordi
 const PLACE = oneOf('p t rs r pose field transform world global map origin center centre utm');
 const WHOSE = oneOf(PLAYERS);
 /** Words that tell the movers of one row apart. */
-const MOVER = /^(ball|puck|car|ship|home|away|team|\p{L}*\d+)$/u;
+const MOVER = /^(ball|puck|car|ship|home|away|team|opponent|enemy|rival|\p{L}*\d+)$/u;
 const NOT_A_POSITION = oneOf(
   'v vel velocity speed a acc accel acceleration q quat quaternion rot rotation orientation angular delta d diff err error std sigma var cov covariance target goal aim look camera cam mouse cursor prev previous last start spawn',
 );
@@ -87,6 +87,10 @@ function asCoordinate(words: string[], unit?: string): Partial<Meaning> | undefi
     return { ...meaning, rank: 1 };
   const isMover = owner.every((word) => WHOSE.test(word) || MOVER.test(word));
   return isMover && role === words[at] ? { ...meaning, rank: 2 } : {};
+}
+
+export function mayBeMover(word: string): boolean {
+  return !NOT_A_POSITION.test(word);
 }
 
 function namedAxis(word: string): Meaning['role'] {

@@ -48,8 +48,8 @@ export interface Reading {
   warnings: string[];
   /** Those of the warnings that tell of rows which may be movement, and were left out. */
   unread: string[];
-  /** The metres that all tracks go along x, y and z. */
-  travel: [x: number, y: number, z: number];
+  /** The metres that all tracks together span along x, y and z. */
+  extent: [x: number, y: number, z: number];
 }
 
 /** Streams a movement file into one sink for each track. `open` is called at a track's first row. */
@@ -183,12 +183,14 @@ async function readTable(
     if (!all.some(({ excusing }) => excusing.has(index)))
       file.warn(`${label} changes in no track, and so excuses nothing`);
   finder.suggest(file.tracks);
-  const along = (axis: number): number => all.reduce((sum, one) => sum + one.travelByAxis[axis], 0);
+  const along = (axis: number): number =>
+    Math.max(...all.map(({ most }) => most[axis])) -
+    Math.min(...all.map(({ least }) => least[axis]));
   return {
     assumptions: describe(layout, rate),
     warnings: file.warnings,
     unread: file.unread,
-    travel: [along(0), along(1), along(2)],
+    extent: [along(0), along(1), along(2)],
   };
 }
 

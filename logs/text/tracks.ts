@@ -71,9 +71,12 @@ export interface TracksParts {
 
 /** Sends one mover of each row to its player's track, and keeps each track's time running forwards. */
 export class Tracks {
-  /** Rows with a position so far, and the distance from each to the one before it in its track, by axis. */
+  /** Rows with a position so far, and the distance from each to the one before it in its track. */
   rows = 0;
-  readonly travelByAxis = new Float64Array(3);
+  travel = 0;
+  /** The least and the greatest x, y and z. */
+  readonly least = new Float64Array(3).fill(Infinity);
+  readonly most = new Float64Array(3).fill(-Infinity);
   longestJump: Jump | undefined;
   /** The excusing columns that have changed in some track. */
   readonly excusing = new Set<number>();
@@ -86,6 +89,8 @@ export class Tracks {
   private readonly repeats = { count: 0, line: 0, moved: 0, movedLine: 0, travel: 0 };
   private readonly furthestRepeat = { metres: 0, line: 0 };
   private readonly gaps = { count: 0, line: 0 };
+  /** The players whose first row has no position, with its line. */
+  private readonly unplaced = new Map<string, number>();
 
   constructor(
     private readonly parts: TracksParts,
@@ -94,13 +99,9 @@ export class Tracks {
     this.faults = new Faults(parts.file, parts.layout);
   }
 
-  get travel(): number {
-    return this.travelByAxis[0] + this.travelByAxis[1] + this.travelByAxis[2];
-  }
-
   add(batch: RowBatch): void {
     const { rows, lines } = batch;
-    const { mover, faults, travelByAxis: travel } = this;
+    const { mover, faults, least, most } = this;
     const { layout, perSecond, finder } = this.parts;
     const { t, id, numbers, stamps, table } = layout;
     const axes = [mover.x, mover.y, mover.z];
@@ -124,8 +125,12 @@ export class Tracks {
         if (axisAt[axis] < 0) continue;
         position[axis] = numbers.read(row[axisAt[axis]], line) * metres[axis];
         if (Math.abs(position[axis]) <= MAX_METRES) continue;
-        if (this.takeGap(row, cell, line)) continue rows;
+        if (this.takeGap(row, i, cell, line)) continue rows;
         throw faults.notAPosition(position[axis], row, axes[axis]!, line);
+      }
+      for (let axis = 0; axis < 3; axis++) {
+        if (position[axis] < least[axis]) least[axis] = position[axis];
+        if (position[axis] > most[axis]) most[axis] = position[axis];
       }
       const x = position[0];
       const y = position[1];
@@ -142,9 +147,7 @@ export class Tracks {
       if (seconds < track.seconds) throw this.backwards(track, rows, i, seconds, step, line);
       if (track.excused) track.sink.excuse?.(seconds);
       else if (step > 0) {
-        travel[0] += Math.abs(x - track.x);
-        travel[1] += Math.abs(y - track.y);
-        travel[2] += Math.abs(z - track.z);
+        this.travel += step;
         if (step > longest) this.longestJump = { batch, index: i, length: (longest = step) };
       }
       if (seconds > track.seconds || track.excused) {
@@ -199,15 +202,17 @@ export class Tracks {
   }
 
   /** False unless the row has no position at all, as when its player is dead or has left. */
-  private takeGap(row: string[], cell: string, line: number): boolean {
+  private takeGap(row: string[], index: number, cell: string, line: number): boolean {
     const { x, y, z } = this.mover;
     if (![x, y, z].every((axis) => !axis || MISSING.test(bare(row[axis.index])))) return false;
     if (this.gaps.count++ === 0) this.gaps.line = line;
     const track = this.byId.get(bare(cell));
     if (track) {
       this.readExcuses(track, row);
+      track.rowNumber = this.firstRowNumber + index;
       track.rows++;
-    }
+    } else if (!this.unplaced.has(bare(cell)) && this.unplaced.size < MAX_TRACKS)
+      this.unplaced.set(detached(bare(cell)), line);
     return true;
   }
 
@@ -278,6 +283,12 @@ export class Tracks {
       const rows = gaps.count === 1 ? '1 row has' : `${gaps.count} rows have`;
       const whose = mover.name ? ` for ${quoted(mover.name)}` : '';
       file.warn(`${rows} an empty position${whose}, which is read as a gap`, gaps.line);
+    }
+    const [absent, ...more] = [...this.unplaced].filter(([player]) => !this.byId.has(player));
+    if (absent) {
+      const who = quoted([absent[0], mover.name].filter(Boolean).join(' '));
+      const others = more.length > 0 ? `, like ${more.length} more` : '';
+      file.warnUnread(`${who} has a position in no row${others}, and was not judged`, absent[1]);
     }
     const { count, line, moved, movedLine } = this.repeats;
     if (count === 0) return;

@@ -2,7 +2,7 @@
 import { parseCells, SEPARATORS } from './cells.js';
 import { meaningOf } from './names.js';
 
-const NUMBER = String.raw`[-+]?[\d.]+(?:e[-+]?\d+)?`;
+const NUMBER = String.raw`(?:[-+]?[\d.]+(?:e[-+]?\d+)?|nan)`;
 const VECTOR = new RegExp(String.raw`"?[([] *(${NUMBER}(?: *, *${NUMBER}){1,3}) *[)\]]"?`, 'gi');
 const LINES_TO_LOOK_AT = 40;
 
@@ -19,16 +19,32 @@ export function vectorSplitter(head: string): ((text: string) => string) | undef
     `\0${'xyzw'.slice(0, parts.split(',').length)}`;
   const shapes = cellsOf(lines[first].replace(VECTOR, axesOf));
   const names = cellsOf(heading);
-  const split = names.flatMap((name, i) => {
-    const [, axes] = shapes[i]?.trim().split('\0') ?? [];
-    // The axis goes before a unit in brackets.
-    return axes ? [...axes].map((axis) => name.replace(/(?=\s*[[(]|\s*$)/, `.${axis}`)) : name;
-  });
+  const axes = names.map((_, i) => [...(shapes[i]?.trim().split('\0')[1] ?? '')]);
+  const widen = (
+    cells: string[],
+    partOf: (cell: string, axis: string, at: number) => string,
+  ): string[] =>
+    cells.flatMap((cell, i) =>
+      axes[i].length > 0 ? axes[i].map((axis, at) => partOf(cell, axis, at)) : cell,
+    );
+  // The axis goes before a unit in brackets.
+  const split = widen(names, (name, axis) => name.replace(/(?=\s*[[(]|\s*$)/, `.${axis}`));
   const isX = (name: string): boolean => meaningOf(name).role === 'x';
   if (names.some(isX) || !split.some(isX)) return undefined;
-  const wider = split.map((name) => `"${name.replaceAll('"', '""')}"`).join(separator);
-  return (text) =>
-    text
-      .replaceAll(heading, () => wider)
-      .replace(VECTOR, (_, parts: string) => parts.split(/ *, */).join(separator));
+
+  const lineOf = (cells: string[]): string =>
+    cells.map((cell) => `"${cell.replaceAll('"', '""')}"`).join(separator);
+  const vectors = axes.filter((one) => one.length > 0).length;
+  const rewrite = (line: string): string => {
+    if (line === heading) return lineOf(split);
+    if (line.match(VECTOR)?.length === vectors)
+      return line.replace(VECTOR, (_, parts: string) => parts.split(/ *, */).join(separator));
+    // A position is empty, or some text only looks like one.
+    const cells = line === '' ? [] : cellsOf(line);
+    if (cells.length !== names.length) return line;
+    return lineOf(
+      widen(cells, (cell, _, at) => cell.replace(/[()[\] ]/g, '').split(',')[at] ?? ''),
+    );
+  };
+  return (text) => text.split('\n').map(rewrite).join('\n');
 }

@@ -259,7 +259,9 @@ describe('a peer that goes', () => {
         honestAuthor(match, identityOf(2))({ ...NOTHING_SAID, epoch, retired }).packet,
       );
     const proof = encodeProof(equivocation(sign(5, true), sign(9, false)));
-    expect(verifyEvidence(charter, proof).file.detail).toBe('it retired in epoch 5, and played on');
+    expect(verifyEvidence(charter, proof).file.detail).toMatch(
+      /^Peer \d+ retired in epoch 5, and played on\.$/,
+    );
     for (const [early, late] of [
       [false, true],
       [true, true],

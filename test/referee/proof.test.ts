@@ -50,7 +50,7 @@ const GUILTY = [
     equivocation(honest[1], jumped[1]),
     0,
     9,
-    /two different envelopes for epoch 1/,
+    /^Peer 0 signed two different envelopes for epoch 1, its play from 0.225 s/,
   ],
   [
     'an acquittal',

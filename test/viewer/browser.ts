@@ -10,7 +10,7 @@ afterAll(async () => (await launched)?.close());
  * A small page with WebGL, not yet at any address. The test fails if it logs an error, or asks
  * anything of a server other than the one at `url`.
  */
-export async function pageFor(context, url, options = {}) {
+export async function pageFor(context, url, options = {}, expectedError = undefined) {
   needs(context, CHROMIUM, 'Chromium on the PATH');
   launched ??= chromium.launch({ executablePath: CHROMIUM, args: SOFTWARE_WEBGL });
   const viewport = { width: 360, height: 520 };
@@ -20,7 +20,10 @@ export async function pageFor(context, url, options = {}) {
   const trouble = [];
   const check = (asked) =>
     new URL(asked.url()).host === new URL(url).host || trouble.push(asked.url());
-  page.on('console', (message) => message.type() === 'error' && trouble.push(message.text()));
+  page.on('console', (message) => {
+    if (message.type() === 'error' && !expectedError?.test(message.text()))
+      trouble.push(message.text());
+  });
   page.on('pageerror', (error) => trouble.push(error.message));
   page.on('request', check).on('websocket', check);
   context.onTestFinished(async () => {

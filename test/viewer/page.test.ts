@@ -299,6 +299,23 @@ describe('the viewer in Chromium', () => {
     await page.click(`#verdicts [data-peer="${peer}"] button`);
     await page.waitForSelector(`:text("The majority was wrong: peer ${peer} kept the rules")`);
     expect(await page.innerText('#verdict-body')).toContain('This recount is the laboratory’s');
+    await page.keyboard.press('t');
+    await page.waitForSelector('div.truth', { state: 'detached' });
+    expect(await page.innerText('#verdict-body')).not.toMatch(/peer \d, which it knows/);
+  });
+
+  test('stops at a false update, and says that its segment is lawful', async (context) => {
+    const source = await recorded('two-faced', {
+      network: { transport: 'virtual', update_rate: 20 },
+      cheaters: [{ count: 1, cheat: 'false-update', start: 0.6 }],
+      corrupt_referees: [],
+    });
+    const [{ peer, detail }] = source.verdicts();
+    const page = await open(context, source);
+    await page.click(`#verdicts [data-peer="${peer}"] button`);
+    await page.waitForSelector(':text("The segment, which is drawn here, keeps the rules")');
+    const seconds = /^At ([\d.]+) s/.exec(detail)[1];
+    await page.waitForSelector(`#tick:text-is("tick ${Math.round(40 * seconds)}")`);
   });
 
   test('says when its connection stalls, and when the match is stopped early', async (context) => {

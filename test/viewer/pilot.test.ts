@@ -121,9 +121,16 @@ it('has its verdict and the podium after a reload at the end', async (context) =
   await page.locator('#time', { hasText: '0:00' }).waitFor();
   expect(await page.textContent('#standing')).toBe('convicted');
   expect(await page.locator('#facts li').allTextContents()).toEqual(
-    result.podium.map(({ peer, score }, place) => `${place + 1}. Peer ${peer}, with ${score}`),
+    result.podium.map(({ peer, score }) =>
+      expect.stringContaining(`: peer ${peer}, with ${score} target`),
+    ),
   );
   expect([await page.isVisible('nav a'), await page.isVisible('#again')]).toEqual([true, false]);
+
+  const late = await pageFor(context, url, PHONE, /40\d/);
+  await late.goto(`${url}pilot#${token}`);
+  await late.getByText('The race is over').waitFor();
+  await late.getByText(`First: peer ${result.podium[0].peer}`).waitFor();
 });
 
 it('keeps the arrow to a target off the cheat button, at any angle and size', () => {
@@ -148,9 +155,9 @@ it('tells the pilot who won', () => {
   const { title, facts } = finished({ podium }, 2);
   expect([title, ...facts.map(({ text }) => text)]).toEqual([
     'The race is over',
-    '1. Peer 4, with 9',
-    '2. You, with 8',
-    '3. Peer 0, with 7',
+    'First: peer 4, with 9 targets',
+    'Second: you, with 8 targets',
+    'Third: peer 0, with 7 targets',
   ]);
   expect(finished({ podium }, 4).title).toBe('You won');
 });

@@ -70,6 +70,8 @@ export function listen(listener: StreamListener, retryMs = RETRY_MS.first): void
     const stall = (): void => listener.stalled((stalled = true));
     timers = [setTimeout(stall, SILENCE_MS.stalled), setTimeout(retry, SILENCE_MS.dead)];
   };
+  // A handshake can hang too.
+  timers = [setTimeout(retry, SILENCE_MS.dead)];
   socket.binaryType = 'arraybuffer';
   socket.onopen = () => {
     retryMs = RETRY_MS.first;

@@ -90,7 +90,7 @@ export class Viewer {
       const { segment } = verdict;
       this.explained = verdict;
       const onset = segment ? (onsetOf(segment) ?? segment.first_tick) : verdict.tick;
-      const tick = view?.tick ?? onset;
+      const tick = view?.tick ?? verdict.update_tick ?? onset;
       this.playback.pauseAt(tick);
       const within = segment?.claimed[tick - segment.first_tick] !== undefined;
       if (within) this.examine();

@@ -47,7 +47,9 @@ export class Explainer {
       ? this.segmentFromProof(proof)
       : this.segmentFromMajority(conviction.majority!);
     const earlier = segment?.mover === peer ? this.fatesBefore(peer, segment.epoch) : {};
-    return { ...this.summary(conviction), earlier, segment };
+    const summary = this.summary(conviction);
+    const update = summary.offence === 'false-update' ? proof!.updates.at(0) : undefined;
+    return { ...summary, earlier, ...(update && { update_tick: update.tick }), segment };
   }
 
   private fatesBefore(mover: number, proved: number): Explanation['earlier'] {

@@ -211,7 +211,147 @@ describe('a stall', () => {
   });
 });
 
+describe('a stall, from row 40 to 50,', () => {
+  const stalled = (xAt) => {
+    const stamp = (i) => (i >= 40 && i < 50 ? 2.45 + (i - 40) / 1000 : i / 20);
+    const text = rows('t,x,y', 100, (i) => `${stamp(i)},${xAt(i) + 0.0013},0`);
+    return check(scratchFile('stalled.csv', text), '--max-speed 7');
+  };
+
+  it('convicts nobody who sets off during it', async () => {
+    expect((await stalled((i) => Math.max(0, i - 40) / 4)).code).toBe(2);
+  });
+
+  it.each([50, 56, 64])('hides no jump at row %d', async (at) => {
+    expect((await stalled((i) => i / 4 + (i >= at) * 5000)).code).toBe(1);
+  });
+});
+
+describe('a second player, who runs at 50 m/s,', () => {
+  const [walk, run] = [0.25, 2.5].map((step) => (i) => step * i + 0.0013);
+  const ann = (i) => ({ id: 'ann', x: walk(i), y: 0 });
+  const bob = (i) => ({ id: 'bob', x: run(i), y: 9 });
+  const late = (i) => (i < 250 ? [] : [bob(i)]);
+  const json = (record) =>
+    scratchFile(
+      'two.jsonl',
+      rows('', 300, (i) => JSON.stringify({ t: i / 20, ...record(i) })),
+    );
+  const csv = (heading, row) =>
+    scratchFile(
+      'two.csv',
+      rows(heading, 100, (i) => `${i / 20},${row(i)}`),
+    );
+
+  it.each([
+    ['in another team', () => json((i) => ({ red: [ann(i)], blue: [bob(i)] }))],
+    [
+      'on a line of its own, with a list of places',
+      () =>
+        scratchFile(
+          'own.jsonl',
+          rows('', 200, (i) =>
+            JSON.stringify({ t: (i >> 1) / 20, ...[ann, bob][i % 2](i >> 1), route: [ann(0)] }),
+          ),
+        ),
+    ],
+    ['one level down', () => json((i) => ({ state: { players: [ann(i), bob(i)] } }))],
+    ['with a clock of its own', () => json((i) => ({ players: [ann(i), { ...bob(i), t: i }] }))],
+    [
+      "under the first one's name",
+      () => json((i) => ({ players: { a: { ...ann(i), id: 7 }, b: { ...bob(i), id: 7 } } })),
+    ],
+    [
+      'as the opponent',
+      () => csv('t,player_x,player_y,opponent_x,opponent_y', (i) => [walk(i), 0, run(i), 0]),
+    ],
+    [
+      'upwards',
+      () => csv('t,p1_x,p1_y,p1_height,p2_x,p2_y,p2_height', (i) => [walk(i), 0, 0, 0, 0, run(i)]),
+    ],
+  ])('is caught %s', async (_, file) => {
+    const { tracks } = await check(file(), '--max-speed 7');
+    expect(tracks.map(({ verdict }) => verdict)).toEqual(['clean', 'violation']);
+  });
+
+  it.each([
+    [/under "blue"/, () => json((i) => ({ red: [ann(i)], blue: late(i) }))],
+    [/under "p3"/, () => json((i) => ({ p1: ann(i), p2: ann(i), p3: late(i)[0] }))],
+    [/"players" is empty in the first/, () => json((i) => ({ props: [ann(0)], players: late(i) }))],
+    [
+      /gets shorter.*--columns id=NAME/,
+      () =>
+        json((i) => ({
+          players: [
+            { x: 0, y: 0 },
+            { x: run(i), y: 0 },
+          ].slice(i > 5),
+        })),
+    ],
+    [
+      /"keeper_x" may be another mover.*x=6,y=7/,
+      () =>
+        csv('t,home_x,home_y,away_x,away_y,keeper_x,keeper_y', (i) => [
+          walk(i),
+          0,
+          walk(i),
+          1,
+          run(i),
+          0,
+        ]),
+    ],
+    [
+      /"bob" has a position in no row/,
+      () => csv('t,player,x,y', (i) => `ann,${walk(i)},0\n${i / 20},bob,NaN,NaN`),
+    ],
+  ])('does not pass unseen: %s', async (message, file) => {
+    const { code, stderr } = await check(file(), '--max-speed 7');
+    expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
+  });
+
+  it('does not pass for falling, however much it hops', async () => {
+    const hop = (i) => Math.abs(Math.sin(i / 5));
+    const file = csv(
+      't,player,x,y,z',
+      (i) => `ann,${walk(i)},${hop(i)},0\n${i / 20},bob,0,${hop(i)},${run(i)}`,
+    );
+    expect((await check(file, '--max-ground-speed 7')).stderr).toContain('give --up y');
+  });
+
+  it.each([
+    ['t,p1_x,p1_y,p2_x,p2_y,lives_p1', 'lives_p1', ['clean', 'violation']],
+    [
+      't,player_x,player_y,player_2_x,player_2_y,player_2_lives',
+      'player_2_lives',
+      ['violation', 'clean'],
+    ],
+  ])('has no share in the excuse of another, in %s', async (heading, excuse, verdicts) => {
+    const file = csv(heading, (i) => [
+      walk(i) + (i > 50) * 90,
+      0,
+      walk(i) + (i > 50) * 90,
+      3,
+      +(i > 50),
+    ]);
+    const { tracks } = await check(file, `--max-speed 7 --excuse ${excuse}`);
+    expect(tracks.map(({ verdict }) => verdict)).toEqual(verdicts);
+  });
+});
+
 describe('the reader', () => {
+  it.each([',hi', '"(NaN, NaN, NaN)",hi', '"(5.0, 0.0, 1.0)","meet at (1, 2)"'])(
+    'reads %s among vectors',
+    async (odd) => {
+      const text = rows(
+        't,pos,chat',
+        40,
+        (i) => `${i / 20},${i === 20 ? odd : `"(${i / 4}, 0.0, 1.0)",hi`}`,
+      );
+      const { code, tracks } = await check(scratchFile('vectors.csv', text), '--max-speed 7');
+      expect([code, tracks[0].samples]).toEqual([0, odd.includes('meet') ? 40 : 39]);
+    },
+  );
+
   it.each([
     [
       'left-game.csv',

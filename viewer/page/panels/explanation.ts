@@ -5,7 +5,14 @@ import { onsetOf, type Segment } from '../scene/segment-paths.js';
 import type { Story } from '../story.js';
 import { clock, offenceName, peerName } from '../format.js';
 import { gapPlot } from './gap-plot.js';
-import { earlierCheating, majorityError, recountOf, SILENCE, withoutVotes } from './reasons.js';
+import {
+  earlierCheating,
+  majorityError,
+  onlyTheUpdate,
+  recountOf,
+  SILENCE,
+  withoutVotes,
+} from './reasons.js';
 
 const TWO_FACED =
   'The mover signed two segments for this epoch. Referees who were given different ones can differ, and both be true.';
@@ -17,7 +24,7 @@ export interface Actions {
 
 /** Why a peer was convicted. */
 export function explanationOf(verdict: Explanation, story: Story, actions: Actions): Node {
-  const { peer, segment, offence } = verdict;
+  const { peer, segment, offence, update_tick: update } = verdict;
   const onset = segment && onsetOf(segment);
   const fact = (name: string, value: Node | string, className = '') =>
     html('div', { class: className }, html('dt', {}, name), html('dd', {}, value));
@@ -39,7 +46,10 @@ export function explanationOf(verdict: Explanation, story: Story, actions: Actio
       'dl',
       {},
       segment && fact('Segment', `${peerName(segment.mover)}, epoch ${segment.epoch}`),
-      segment && fact('First bad tick', onset === null ? 'none' : moment(onset)),
+      update !== undefined && fact('False update', moment(update)),
+      segment &&
+        (onset !== null || update === undefined) &&
+        fact('First bad tick', onset === null ? 'none' : moment(onset)),
       segment &&
         onset !== segment.first_bad_tick &&
         fact('Proved at checkpoint', moment(segment.first_bad_tick!)),
@@ -47,10 +57,10 @@ export function explanationOf(verdict: Explanation, story: Story, actions: Actio
       story.truth && fact('Ground truth', truthAbout(peer, story), 'truth'),
     ),
     note(story.truth && earlierCheating(verdict)),
-    note(withoutVotes(verdict)),
+    note(withoutVotes(verdict) ?? onlyTheUpdate(verdict)),
     segment && gapPlot(segment),
     segment && committeeOf(segment, peer, story, actions),
-    note(segment?.committee.some(({ vote }) => vote) && recountOf(verdict)),
+    note(segment?.committee.some(({ vote }) => vote) && recountOf(verdict, !!story.truth)),
     note(segment && isTwoFaced(segment) && TWO_FACED),
     verdict.has_proof && downloadOf(peer),
   );

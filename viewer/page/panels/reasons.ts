@@ -7,7 +7,7 @@ export const SILENCE: Record<(typeof SILENCES)[number], string> = {
   budget: 'it had no budget left',
   segment: 'it never got the segment',
   convicted: 'it was convicted itself',
-  overtaken: 'the verdict came first',
+  overtaken: 'it gave no reason before the verdict',
   pending: 'it is not due yet',
   silent: 'it gave no reason',
 };
@@ -43,12 +43,18 @@ export function majorityError({ peer, offence, segment }: Explanation): string |
   return wasRight ? `The majority was wrong: the vote of peer ${peer} was true.` : undefined;
 }
 
-export function recountOf({ offence, segment }: Explanation): string {
+export function onlyTheUpdate({ update_tick, segment }: Explanation): string | undefined {
+  if (update_tick === undefined || segment?.first_bad_tick !== null) return undefined;
+  return 'The segment, which is drawn here, keeps the rules. The update said otherwise, and the two signatures prove that with no vote.';
+}
+
+/** Without `truthShown`, it does not give away who is honest. */
+export function recountOf({ offence, segment }: Explanation, truthShown: boolean): string {
   if (offence !== null)
     return 'The recount is the laboratory’s own replay of the signed segment in the proof. Anyone can repeat it.';
   const source =
     segment!.recounted_by === undefined
       ? 'its replay of what the mover really flew'
-      : `the vote of peer ${segment!.recounted_by}, which it knows to be honest`;
+      : `the vote of ${truthShown ? `peer ${segment!.recounted_by}, which` : 'a referee that'} it knows to be honest`;
   return `No peer recounts a majority. This recount is the laboratory’s: ${source}.`;
 }

@@ -39,18 +39,21 @@ export function showNotice(notice?: Notice): void {
   element('#facts').replaceChildren(...items);
 }
 
-/** With no `peer`, the pilot has no ship. */
+/** With no `peer`, the pilot has no ship. The `podium` comes at the end, and breaks ties. */
 export function showRace(
   info: MatchInfo,
   frame: Float32Array,
   standings: readonly Standing[],
-  peer?: number,
+  peer: number | undefined,
+  podium: readonly { peer: number }[] = [],
 ): void {
   const targetsOf = (ship: number): number => frame[shipAt(ship) + FIELD.targets];
   const racing = [...standings.keys()].filter(
     (ship) => !isOut(info.ships[ship], standings[ship], frame[0]),
   );
-  const place = 1 + racing.filter((ship) => targetsOf(ship) > targetsOf(peer!)).length;
+  const ahead = racing.filter((ship) => targetsOf(ship) > targetsOf(peer!)).length;
+  const place =
+    podium.findIndex((one) => one.peer === peer) + 1 || Math.max(ahead, podium.length) + 1;
   const left = Math.max(0, Math.ceil((info.ticks - frame[0]) / info.tick_rate));
   const standing = peer === undefined ? '' : standings[peer];
   write('#ship', peer === undefined ? 'No ship' : `Peer ${peer}`);

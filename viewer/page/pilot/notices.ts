@@ -1,8 +1,9 @@
 import type { Explanation, StreamMessage } from '../../api.js';
+import { counted } from '../format.js';
 import { majorityError } from '../panels/reasons.js';
 import type { Notice } from './hud.js';
 
-const MOST_PLACES = 3;
+const PLACES = ['First', 'Second', 'Third'];
 
 export const NOTICES = {
   passenger: { title: 'The computer is flying', text: 'Steer to take over.', tone: 'clear' },
@@ -43,8 +44,8 @@ export function finished(
   own?: number,
   verdict?: Notice,
 ): Notice {
-  const places = podium.slice(0, MOST_PLACES).map(({ peer, score }, place) => ({
-    text: `${place + 1}. ${peer === own ? 'You' : `Peer ${peer}`}, with ${score}`,
+  const places = podium.slice(0, PLACES.length).map(({ peer, score }, place) => ({
+    text: `${PLACES[place]}: ${peer === own ? 'you' : `peer ${peer}`}, with ${counted(score, 'target')}`,
     tone: 'clear' as const,
   }));
   const end = interrupted ? 'The match was stopped early' : 'The race is over';

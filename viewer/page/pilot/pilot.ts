@@ -33,8 +33,6 @@ class Controller {
   private cheatTick?: number;
   private readonly verdicts = new Map<number, Explanation>();
   private piloted: number[] = [];
-  /** Set while it has no ship: why not. */
-  private shipless?: Notice;
   private changing = false;
   private stalled = false;
   private ending?: Extract<StreamMessage, { type: 'end' }>;
@@ -42,6 +40,8 @@ class Controller {
   constructor(
     private readonly info: MatchInfo,
     private boarding: Boarding,
+    /** Set while it has no ship: why not. */
+    private shipless?: Notice,
   ) {
     try {
       this.chaseView = new ChaseView(info);
@@ -155,7 +155,7 @@ class Controller {
     const { info, frame, standings, shipless } = this;
     const { peer } = this.boarding;
     if (!shipless) this.chaseView?.draw(nowMs, peer, this.heading, { standings });
-    if (frame) showRace(info, frame, standings, shipless ? undefined : peer);
+    if (frame) showRace(info, frame, standings, shipless ? undefined : peer, this.ending?.podium);
     showNotice(this.notice());
     element<HTMLButtonElement>('#cheat').disabled = !this.flying;
     requestAnimationFrame(this.draw);
@@ -191,7 +191,12 @@ addEventListener('hashchange', () => location.reload());
 
 try {
   const info = await get<MatchInfo>('match');
-  new Controller(info, lastBoarding() ?? (await board())).start();
+  // Whoever gets no ship still follows the match, and sees its podium.
+  const controller = await Promise.resolve(lastBoarding() ?? board()).then(
+    (boarding) => new Controller(info, boarding),
+    (error: Error) => new Controller(info, { peer: 0, key: '' }, noShip(reasonOf(error))),
+  );
+  controller.start();
 } catch (error) {
   showNotice(noShip(reasonOf(error as Error)));
   element('#again').onclick = () => location.reload();
