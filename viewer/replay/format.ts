@@ -104,6 +104,7 @@ const replay = z.object({
       offence: z.string().nullable(),
       detail: z.string(),
       earlier: z.partialRecord(z.enum(FATES), whole).optional(),
+      update_tick: whole.optional(),
       segment: segment.nullable(),
     }),
   ),
