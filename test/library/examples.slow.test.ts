@@ -5,12 +5,16 @@ import { execute } from './execute.js';
 /** For each example, lines that it must print. */
 const PRINTS = {
   'add-cheat.js': ['custom:air-brake from 2 s: convicted', 'detection rate: 1'],
-  'add-kernel.js': ['compliant: true', 'detection rate: 1', /^speed-limit: it moves at 8\d\d/],
+  'add-kernel.js': [
+    'compliant: true',
+    'detection rate: 1',
+    /^At 2 s peer \d moves at 8\d\d.*found by speed-limit/,
+  ],
   'add-lie.js': ['liars: 3, share convicted: 1', 'their victim is clear'],
   'add-strategy.js': ['detection rate: 1, after 3.5 s'],
   'attach.js': [
     ...['red', 'green', 'blue'].map((name) => `${name} convicts gold at tick 21 (valid: true)`),
-    'speed-limit: it moves at 10.0 m/s',
+    /^At 1.05 s peer \d moves at 10.0 m\/s \(found by speed-limit\)\.$/,
     'red last saw green at 24,1,0',
   ],
   'attach-game.js': [
