@@ -44,6 +44,7 @@ function showDialog(title: string, ...content: Node[]): void {
 }
 
 export function showFailure(error: unknown): void {
+  reportError(error);
   const reason = error instanceof Error ? error.message : String(error);
   showDialog('This tab cannot play', make('p', 'detail', reason));
   // A reload keeps the player, and its coins.

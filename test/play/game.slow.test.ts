@@ -39,11 +39,11 @@ async function startGame(context, bots, options = {}) {
     await browser.close();
     expect(trouble).toEqual([]);
   });
-  const openTab = async (session = '{}') => {
+  const openTab = async (prepare) => {
     const page = await profile.newPage();
     page.on('pageerror', (error) => trouble.push(error.stack));
     page.on('request', check).on('websocket', check);
-    await page.addInitScript((kept) => Object.assign(sessionStorage, JSON.parse(kept)), session);
+    await prepare?.(page);
     await page.goto(url);
     return { page, id: await idIn(page) };
   };
@@ -57,6 +57,22 @@ const rowOf = (page, { id }) => page.locator(`#players [data-player="${id}"]`);
 /** "direct" is said only of a player whose moves are coming in. */
 const seenClear = (page, player) =>
   rowOf(page, player).filter({ hasText: 'direct' }).locator('.standing.clear').waitFor();
+
+/** The page reads the directory once for the relay's address, and again when it has a node. */
+function failFirstTry(page) {
+  let reads = 0;
+  return page.route('**/lobby.json', (route) => (++reads === 2 ? route.abort() : route.continue()));
+}
+
+const duplicateOf = (original) => async (page) =>
+  page.addInitScript(
+    (kept) => {
+      // A window's name outlasts a reload, after which the tab has its own storage.
+      if (!window.name) Object.assign(sessionStorage, kept);
+      window.name = 'duplicate';
+    },
+    await original.evaluate(() => ({ ...sessionStorage })),
+  );
 
 /** The page's own peer, with no page. */
 async function nodePlayer(url) {
@@ -141,11 +157,11 @@ it('is played by three tabs and Node over WebRTC, through a reload, the loss of 
   }
 });
 
-it('has a bot that gives way to a duplicated tab, and goes on when its host is convicted', async (context) => {
+it('enters at a second try, has a bot that gives way to a duplicated tab, and goes on when its host is convicted', async (context) => {
   const { openTab } = await startGame(context, 1, { hasTouch: true, isMobile: true });
-  const host = await openTab();
+  const host = await openTab(failFirstTry);
   await host.page.waitForSelector('#players li:has-text("bot · direct")');
-  const copy = await openTab(await host.page.evaluate(() => JSON.stringify(sessionStorage)));
+  const copy = await openTab(duplicateOf(host.page));
   expect(copy.id).not.toBe(host.id);
   await eventually(async () =>
     expect((await idsIn(host.page, '#players')).sort()).toEqual([host.id, copy.id].sort()),
