@@ -47,9 +47,13 @@ export function draftVote(match: Match, referee: number, subject: Envelope, vote
 }
 
 export function honestAuthor(match: Match, { index, signer }: Identity): Author {
-  return ({ epoch, urgent, segment = NO_BYTES, claim, retired, votes, abstentions, ...said }) => {
+  return (draft) => {
+    const { epoch, urgent, segment = NO_BYTES, claim, retired, votes, abstentions } = draft;
     const refereeing = wire.Refereeing.encode({
-      ...said,
+      ticket: draft.ticket,
+      calls: draft.calls,
+      convicted: draft.convicted,
+      admissions: draft.admissions,
       ballots: votes.map(({ subject, vote, checksum }) => ({
         mover: subject.author,
         age: epoch - subject.epoch,

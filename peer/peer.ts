@@ -277,7 +277,7 @@ export class Peer implements Machine {
   /** Bad news travels at once. */
   private accuse(vote: DraftVote): void {
     const { epoch } = vote.subject;
-    const written = this.parts.author({ ...NOTHING_SAID, epoch, urgent: true, votes: [vote] });
+    const written = this.parts.author({ epoch, urgent: true, ...NOTHING_SAID, votes: [vote] });
     if (!written.votes.some((cast) => isViolation(cast.vote))) return;
     const votes = openOwnEnvelope(this.match, written.packet);
     this.noteVotes(written);
@@ -370,7 +370,6 @@ export class Peer implements Machine {
   private refereeOutput(): RefereeOutput {
     const { outbox, store, self } = this;
     return {
-      ...rosterOutput(() => this.referee, store, outbox),
       ending: () => {
         outbox.note({ what: 'ending', epoch: this.referee.roster.endEpoch });
         this.podiumSync.restart(this.nowMs);
@@ -393,6 +392,7 @@ export class Peer implements Machine {
       },
       suspected: (peer, reason) => outbox.note({ what: 'suspected', peer, reason }),
       cleared: (peer) => outbox.note({ what: 'cleared', peer }),
+      ...rosterOutput(() => this.referee, store, outbox),
     };
   }
 }

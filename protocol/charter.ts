@@ -115,7 +115,7 @@ function readVersioned<T extends { version: number }>(
 function readMember(crypto: Crypto, index: number, bytes: Bytes): Member {
   const member = tryDecode(wire.Member, bytes);
   if (!member) throw new ProtocolError(`the charter's member ${index} is malformed`);
-  return { ...member, admission: crypto.hash(TAG.admission, words(index), bytes), firstEpoch: 0 };
+  return { admission: crypto.hash(TAG.admission, words(index), bytes), firstEpoch: 0, ...member };
 }
 
 function readRules(bytes: Bytes, peers: number): wire.Rules {

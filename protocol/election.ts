@@ -14,10 +14,8 @@ interface Span {
 
 /** One epoch's shuffle, pool after pool. A mover's public referees follow it in its pool. */
 interface Shuffle {
-  order: number[];
-  place: number[];
-  /** By mover, once asked for. */
-  seats: (readonly number[])[];
+  order: Int32Array;
+  place: Int32Array;
 }
 
 /** The peers of one epoch's ring that one referee knows to be gone. Others may know better or worse. */
@@ -59,9 +57,7 @@ export class Election {
 
   /** The next peers after the mover. With nobody `gone` this is the plain draw, on which all agree. */
   publicSeats(mover: number, epoch: number, gone = NOBODY): readonly number[] {
-    const plain = (this.ring(epoch).seats[mover] ??= this.walk(epoch, mover, 1, NOBODY).peers);
-    const hasGaps = gone !== NOBODY && plain.some((seat) => gone.has(seat));
-    return hasGaps ? this.walk(epoch, mover, 1, gone).peers : plain;
+    return this.walk(epoch, mover, 1, gone).peers;
   }
 
   /** In the plain draw. */
@@ -140,9 +136,10 @@ export class Election {
   ): { peers: number[]; steps: number } {
     const peers: number[] = [];
     let steps = 0;
-    const { size } = this.spanOf(peer, epoch);
+    const { order, place } = this.ring(epoch);
+    const { start, size } = this.spanOf(peer, epoch);
     while (peers.length < this.seating.seats && steps < size - 1) {
-      const next = this.along(epoch, peer, direction * ++steps);
+      const next = order[start + ((place[peer] - start + direction * ++steps + size) % size)];
       if (!gone.has(next)) peers.push(next);
     }
     return { peers, steps };
@@ -163,8 +160,8 @@ export class Election {
     const size = this.sizeIn?.(epoch) ?? this.founders;
     if (cached?.order.length === size) return cached;
     const random = draws(this.crypto, TAG.publicSeats, this.matchId, words(epoch));
-    const order = new Array<number>(size);
-    const place = new Array<number>(size);
+    const order = new Int32Array(size);
+    const place = new Int32Array(size);
     const next = this.spans.map(({ start }) => start);
     for (const peer of withNewcomers(shuffled(this.founders, random), size, random)) {
       place[peer] = next[this.pools[peer] ?? 0]++;
@@ -172,7 +169,7 @@ export class Election {
     }
     const [oldest] = this.rings.keys();
     if (this.rings.size === CACHED_RINGS) this.rings.delete(oldest);
-    const ring = { order, place, seats: new Array<number[]>(size) };
+    const ring = { order, place };
     this.rings.set(epoch, ring);
     return ring;
   }

@@ -88,7 +88,7 @@ export class Lobby {
       const link = links[peer] ?? NO_BYTES;
       if (!equals(hashLink(this.crypto, link), tip))
         throw new LobbyError(peer, 'that link does not lead to the tip');
-      return { ...this.entries[peer], publicKey, link };
+      return { publicKey, link, ...this.entries[peer] };
     });
     return encodeCharter(this.rules, members);
   }

@@ -123,8 +123,9 @@ export function isExhaustion(error: unknown): boolean {
   return error instanceof Error && words.test(error.message);
 }
 
-function copyOf({ position: [x, y, z], pose, ...other }: Other): Other {
-  return { ...other, position: [x, y, z], pose: new Uint8Array(pose) };
+function copyOf(other: Other): Other {
+  const [x, y, z] = other.position;
+  return { ...other, position: [x, y, z], pose: new Uint8Array(other.pose) };
 }
 
 function stateFrom(name: string, state: unknown): GameState {

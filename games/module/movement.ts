@@ -85,7 +85,7 @@ export class ModuleMovement implements Movement {
     const { header, firstTick, ticks, body, cited } = this.parts;
     const { start, inputs, scoreTick } = body;
     const outset = { player: header.author, tick: firstTick - 1, scoreTick };
-    return { ...outset, ticks, start, inputs, others: cited };
+    return { ticks, start, inputs, others: cited, ...outset };
   }
 
   withSnapshot(snapshot: Bytes): ModuleMovement | undefined {
@@ -214,7 +214,7 @@ export class ModuleMovement implements Movement {
     const inputs = unpackInputs(body.inputs, ticks)!;
     const { engine } = game;
     const { reloads } = engine;
-    const replayed = replay(engine, { ...outset, start: this.start!, inputs, others }, after);
+    const replayed = replay(engine, { start: this.start!, inputs, others, ...outset }, after);
     if (!('thrown' in replayed)) return replayed;
     // A game that a pose had broken may throw on anything.
     if (engine.reloading) return { ...replayed, doubtful: true };

@@ -218,7 +218,7 @@ export class ModuleMover implements Mover {
     const { player, tick, scoreTick } = this.playthrough;
     const others = [...envelopes.keys()];
     const outset = { player, tick, scoreTick, start: this.saved, others, envelopes };
-    const unsigned = { ...outset, cited: [], inputs: [], saved: [], shown: [] };
+    const unsigned = { cited: [], inputs: [], saved: [], shown: [], ...outset };
     this.playthrough.meet(others);
     this.epochs.set(epoch, unsigned);
     return unsigned;

@@ -14,7 +14,7 @@ import { carried, encodeBody } from './segment.js';
 
 /** A peer's own ship. With its last signed segment and what was `unsigned`, it goes on after a restart. */
 export class RaceMover implements Mover {
-  /** The last tick that is in a segment, the score then, and that segment's samples. */
+  /** The last tick that is in a segment, the score then, and the samples that the next repeats. */
   private signedTick: number;
   private score: Score = NO_SCORE;
   private signed: Ship[];
@@ -84,7 +84,8 @@ export class RaceMover implements Mover {
 
   close(epoch: number): PlayedEpoch {
     const { game } = this.match;
-    const layout = game.layoutOf(this.self, epoch, this.match.firstEpochOf(this.self));
+    const firstEpoch = this.match.firstEpochOf(this.self);
+    const layout = game.layoutOf(this.self, epoch, firstEpoch);
     const { lead, ticks } = layout;
     this.advanceTo(this.signedTick + ticks);
     const samples = [...this.signed.slice(-lead), ...this.ahead.splice(0, ticks)];
@@ -92,7 +93,7 @@ export class RaceMover implements Mover {
     const path = samples.slice(lead - 1, -1);
     this.score = scoreAfter(this.score, game.course(this.self), path, this.signedTick + 1);
     this.signedTick += ticks;
-    this.signed = samples;
+    this.signed = samples.slice(-game.leadLength(epoch + 1, firstEpoch));
     const claim = { pose: writePose(samples.at(-1)!), ...this.score };
     return { body, cited: this.neighbourhood?.close(epoch) ?? [], claim };
   }

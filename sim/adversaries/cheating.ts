@@ -2,7 +2,13 @@
 import { pushed } from '../../games/race/physics/around.js';
 import { samePush } from '../../games/race/physics/body.js';
 import { PilotedFlight, type Flight } from '../../games/race/physics/flight.js';
-import { legalControls, positionOf, sameShip, velocityOf } from '../../games/race/physics/ship.js';
+import {
+  copyOf,
+  legalControls,
+  positionOf,
+  sameShip,
+  velocityOf,
+} from '../../games/race/physics/ship.js';
 import { stepped } from '../../games/race/physics/step.js';
 import { add } from '../../games/race/physics/vector.js';
 import type { Machine } from '../../peer/machine.js';
@@ -34,8 +40,9 @@ export function cheatingFlight(
       const piloted = flight instanceof PilotedFlight;
       const target = piloted ? flight.target : add(positionOf(honest), velocityOf(honest));
       const from = pushed(before, around?.push);
-      const ship = edit({ tick, from, before, around, honest, limits, target });
-      if (around) ship.push ??= around.push;
+      const edited = edit({ tick, from, before, around, honest, limits, target });
+      // A copy has the shape of every other ship, so that one cheater does not slow all the physics.
+      const ship = copyOf(edited, edited.push ?? around?.push);
       // A cheat that changed nothing, such as a boost with the engine off, did not happen.
       const legal = piloted ? stepped(from, ship.controls, limits) : honest;
       if (

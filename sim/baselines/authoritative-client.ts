@@ -127,7 +127,7 @@ export class AuthoritativeClient<State, Input> implements Machine {
     const notice = state ? undefined : tryDecode(Packet, bytes)?.notice;
     const sighting = state && decodeUpdate(match, state);
     if (sighting) outbox.note({ what: 'sees', mover: sighting.mover, tick: sighting.tick });
-    if (sighting?.mover === identity.index) this.confirm({ ...sighting, targetsReached, whole });
+    if (sighting?.mover === identity.index) this.confirm({ targetsReached, whole, ...sighting });
     if (!notice) return;
     for (const peer of notice.convicted) outbox.note({ what: 'convicted', peer });
     this.ejected ||= match.rules.eject && notice.convicted.includes(identity.index);

@@ -39,7 +39,6 @@ export class Client implements Machine {
       match,
       self,
       {
-        ...rosterOutput(() => this.referee, this.store, outbox),
         received: (segment) => updateReceiver?.compare(segment),
         shown: ({ envelope }) =>
           outbox.note({ what: 'holds', mover: envelope.author, epoch: envelope.epoch }),
@@ -52,6 +51,7 @@ export class Client implements Machine {
         check: ignore,
         upheld: ignore,
         suspected: ignore,
+        ...rosterOutput(() => this.referee, this.store, outbox),
       },
       match.sectors && [self],
     );
@@ -130,8 +130,8 @@ export class Client implements Machine {
     const { match, identity, author, cadence, relayed } = this.parts;
     const { archive, standings, roster } = this.referee;
     const { packet } = author({
-      ...NOTHING_SAID,
       epoch,
+      ...NOTHING_SAID,
       ...writeSegment(this.referee, this.store, this.mover, epoch, cadence),
       convicted: this.mesh ? standings.proven : [],
       admissions: this.mesh ? roster.size - match.founders : 0,

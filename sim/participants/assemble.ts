@@ -109,7 +109,7 @@ export function assemble(
     };
     if (baseline) return baseline.client(parts, claimed);
     const { budget } = scenario.referees;
-    return new Peer({ ...parts, budget: budget === 'unlimited' ? undefined : budget });
+    return new Peer({ budget: budget === 'unlimited' ? undefined : budget, ...parts });
   };
   const boot = (stored?: Stored): Machine => {
     let machine = leaving(honest(stored), stay);
