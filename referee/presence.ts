@@ -14,26 +14,26 @@ interface PresenceContext extends Records {
   compare(header: Envelope): void;
 }
 
-export class Presence {
+/** As `Gone`, it holds the silent and the ejected. */
+export class Presence implements Gone {
   /** The followed authors that were silent as the last epoch ended, and are not ejected. */
   readonly silent = new Set<number>();
-  /** Those, and the ejected. */
-  private readonly gone: Gone;
 
-  constructor(private readonly referee: PresenceContext) {
-    const { silent } = this;
-    this.gone = {
-      has: (peer) => silent.has(peer) || referee.isEjected(peer),
-      get size() {
-        return silent.size + (referee.match.rules.eject ? referee.standings.convictions : 0);
-      },
-    };
+  constructor(private readonly referee: PresenceContext) {}
+
+  has(peer: number): boolean {
+    return this.silent.has(peer) || this.referee.isEjected(peer);
+  }
+
+  get size(): number {
+    const { match, standings } = this.referee;
+    return this.silent.size + (match.rules.eject ? standings.convictions : 0);
   }
 
   goneIn(epoch: number): Gone {
     const { match, roster } = this.referee;
-    if (!match.open) return this.gone;
-    const has = (peer: number): boolean => this.gone.has(peer) || !roster.sits(peer, epoch);
+    if (!match.open) return this;
+    const has = (peer: number): boolean => this.has(peer) || !roster.sits(peer, epoch);
     return {
       has,
       get size() {
