@@ -214,12 +214,11 @@ export class Inbox {
     const { from, gossip } = arrival;
     const pushed =
       gossip || arrival.redelivered || from === author || from === this.parts.sources.server;
-    const asked = limiter.hasAsked(from);
     const held = archive.get(author, epoch);
     const known = held ? held.sameHeader(envelope) : archive.isPast(author, epoch);
     const isFarewell = envelope.fields.retired && !referee.roster.farewellOf(author);
     if (known && !isFarewell && (held || referee.missing.size === 0)) {
-      if (!pushed && !asked) return 'replayed';
+      if (!pushed && !limiter.hasAsked(from)) return 'replayed';
       // A fetch can overtake gossip, so this is no offence, but neither is it free.
       if (gossip) limiter.charge(from, 1 / this.match.peers);
       const addsVotes = held && !held.has('refereeing') && envelope.has('refereeing');
@@ -228,7 +227,7 @@ export class Inbox {
         : 'nothing';
     }
     if (!archive.follows(author) && !limiter.hasAskedFor(envelope) && !isFarewell) {
-      if (!pushed) return asked ? 'nothing' : 'replayed';
+      if (!pushed) return limiter.hasAsked(from) ? 'nothing' : 'replayed';
       // Envelopes of unfollowed authors expire early, so a resend must not count as new.
       if (epoch < referee.epoch - archive.unchainedEpochs) return 'nothing';
     }

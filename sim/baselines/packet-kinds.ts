@@ -4,6 +4,7 @@ import { tryDecode } from '../../protocol/codec.js';
 import { NO_BYTES } from '../../protocol/crypto.js';
 import { Update } from '../../protocol/generated/wire.js';
 import { moverOfUpdate } from '../../protocol/update.js';
+import { hasServer, isLockstep, type Architecture } from './architectures.js';
 import { Authoritative, Forward } from './generated/messages.js';
 
 const KINDS = new Map<number, TrafficKind>([
@@ -18,14 +19,16 @@ export function simulatedKindOf(packet: Uint8Array): TrafficKind | undefined {
 }
 
 /** As `moverOfUpdate`, so that a server sheds its states, and what it sends to a proxy, as a peer does its updates. */
-export function moverOfBaselinePacket(packet: Uint8Array): number | undefined {
+function moverOfBaselinePacket(packet: Uint8Array): number | undefined {
   if (packet[0] === FORWARD_TAG)
     return moverOfUpdate(tryDecode(Forward, packet)?.packet ?? NO_BYTES);
   const state = simulatedKindOf(packet) === 'state' && tryDecode(Authoritative, packet)?.state;
   return state ? tryDecode(Update, state)?.mover : moverOfUpdate(packet);
 }
 
-/** In lockstep a peer's turn holds all that its earlier ones did, so it yields as an update does. It is always the sender's. */
-export function moverOfTurn(): number {
-  return 0;
+/** How `Links` tells whose movement a packet shows. */
+export function moverReaderOf(architecture: Architecture): typeof moverOfUpdate {
+  // In lockstep a peer's turn holds all that its earlier ones did, so it yields as an update does. It is always the sender's.
+  if (isLockstep(architecture)) return () => 0;
+  return hasServer(architecture) ? moverOfBaselinePacket : moverOfUpdate;
 }

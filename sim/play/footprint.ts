@@ -37,7 +37,8 @@ const BYTES = {
   /** An event, or a recorded misbehaviour. */
   entry: 300,
 };
-const ROOM_SHARED = 0.75;
+/** What a thread takes whatever it plays: its nursery, and its own copy of the compiled code. */
+const THREAD_MIB = 350;
 const MIB = 2 ** 20;
 
 function memoryMib(): number {
@@ -103,8 +104,8 @@ export function matchesThatFit(scenarios: readonly Scenario[]): number {
 
 /** The most of `threads` among which the machine can hold the match. */
 export function threadsThatFit(scenario: Scenario, threads: number): number {
-  // The estimate leaves the collector as much again as is in use, and the threads do not all need that at once.
-  while (threads > 1 && ROOM_SHARED * heapFor(scenario, false, threads) > memoryMib()) threads--;
+  const needed = (): number => heapFor(scenario, false, threads) + threads * THREAD_MIB;
+  while (threads > 1 && needed() > memoryMib()) threads--;
   return threads;
 }
 

@@ -4,14 +4,9 @@ import type { CheckCost } from '../../net/processors.js';
 import { Traffic } from '../../net/traffic.js';
 import { GRACE } from '../../protocol/schedule.js';
 import { LINGER_ROUNDS } from '../../peer/peer.js';
-import {
-  baselineOf,
-  hasServer,
-  isLockstep,
-  type Architecture,
-} from '../baselines/architectures.js';
+import { baselineOf, type Architecture } from '../baselines/architectures.js';
 import { layoutOf, type Layout } from '../baselines/layout.js';
-import { moverOfBaselinePacket, moverOfTurn, simulatedKindOf } from '../baselines/packet-kinds.js';
+import { moverReaderOf, simulatedKindOf } from '../baselines/packet-kinds.js';
 import { type Participants } from '../participants/participants.js';
 import { randomFor } from '../scenario/random.js';
 import { Truth } from '../score/truth.js';
@@ -54,11 +49,7 @@ export function linksOf(setup: MatchSetup): Links {
     conditionsOf(participants, horizonMs, layout.served),
     (sender) => randomFor(participants.scenario.seed, `links/${sender}`),
     new Traffic(nodesOn(setup), participants.roster.length, otherKindOf),
-    isLockstep(architecture)
-      ? moverOfTurn
-      : hasServer(architecture)
-        ? moverOfBaselinePacket
-        : undefined,
+    moverReaderOf(architecture),
   );
 }
 

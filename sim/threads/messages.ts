@@ -19,6 +19,8 @@ export interface PlayOrder {
   architecture: Architecture;
   wiring: Wiring;
   signatures: SharedArrayBuffer;
+  /** That of the match's `Backlog`. */
+  unread: Int32Array;
 }
 
 export interface PlayedPart extends Totals {

@@ -7,6 +7,9 @@ const PLAIN = ['holds', 'called', 'upheld', 'sees', 'checked', 'verified'] as co
 const FIELDS = 5;
 const [INLINE, PODIUM] = [1, 2];
 
+/** How many of one thread's batches may wait for the scorer. A slow scorer would otherwise fill the memory. */
+export const MOST_UNREAD = 8;
+
 export interface NoteBatch {
   /** For each note: its time, its node, its place in `PLAIN` or −1, and two of its fields. */
   numbers: Float64Array<ArrayBuffer>;
@@ -14,6 +17,27 @@ export interface NoteBatch {
   objects: Note[];
   /** The thread has no more notes from before this. */
   untilMs: number;
+}
+
+/** By thread, in memory that all share: how many of its batches the scorer has yet to be handed. */
+export class Backlog {
+  static for(threads: number): Backlog {
+    return new Backlog(new Int32Array(new SharedArrayBuffer(4 * threads)));
+  }
+
+  constructor(readonly unread: Int32Array) {}
+
+  /** Blocks the thread while the scorer is too far behind. */
+  sent(thread: number): void {
+    const { unread } = this;
+    Atomics.add(unread, thread, 1);
+    while (Atomics.load(unread, thread) === MOST_UNREAD) Atomics.wait(unread, thread, MOST_UNREAD);
+  }
+
+  read(thread: number): void {
+    Atomics.sub(this.unread, thread, 1);
+    Atomics.notify(this.unread, thread);
+  }
 }
 
 /** A thread's end. */

@@ -21,7 +21,7 @@ import { checkCostOf, linksOf, setupOf } from '../play/setup.js';
 import { failureOf } from '../shards/failure.js';
 import { totalsOf } from '../shards/totals.js';
 import type { PlayOrder, ThreadConfig, ThreadMessage } from './messages.js';
-import { NoteWriter } from './notes.js';
+import { Backlog, NoteWriter } from './notes.js';
 
 /** Notes are sent on once there are this many, or this much of the match has passed. */
 const BATCH = { notes: 10_000, ms: 500 };
@@ -53,7 +53,7 @@ async function serve(): Promise<void> {
       choice === 'auto' ? openCpu(warn) : openBackend(choice, warn, kernels),
   );
 
-  async function playPart({ architecture, wiring, signatures }: PlayOrder): Promise<void> {
+  async function playPart({ architecture, wiring, signatures, unread }: PlayOrder): Promise<void> {
     const match = matchOf(participants, signatures);
     const setup = setupOf(participants, architecture, match);
     const players = participants.roster.map((entry, peer): Player =>
@@ -62,11 +62,12 @@ async function serve(): Promise<void> {
     const machines = players.map(({ machine }) => machine);
     if (hasServer(architecture)) machines.push(...assembleTrusted(setup, players, match));
 
-    const notes = new NoteWriter();
+    const [notes, backlog] = [new NoteWriter(), new Backlog(unread)];
     let sentMs = 0;
     const sendNotes = (untilMs: number): void => {
       const batch = notes.take((sentMs = untilMs));
       emit({ type: 'notes', ...batch }, batch.numbers.buffer);
+      backlog.sent(thread);
     };
     const exchange = new ThreadExchange(wiring, (atMs) => {
       if (notes.size >= BATCH.notes || atMs >= sentMs + BATCH.ms) sendNotes(atMs);

@@ -14,7 +14,7 @@ import { errorOf } from '../shards/failure.js';
 import { addTotals } from '../shards/totals.js';
 import { leastLatencyMs } from './count.js';
 import type { PlayedPart, PlayOrder, ThreadConfig, ThreadMessage } from './messages.js';
-import { NoteMerger, type NoteBatch } from './notes.js';
+import { Backlog, NoteMerger, type NoteBatch } from './notes.js';
 
 /** Most objects are dead by the next epoch. In a small nursery they would be copied first. */
 const YOUNG_MIB = 192;
@@ -97,10 +97,14 @@ export class ThreadPool {
     const setup = setupOf(participants, architecture, match);
     const { observations, observe, progress } = observersOf(setup, match, hooks);
     const merger = new NoteMerger(workers.length, observe);
+    const backlog = Backlog.for(workers.length);
     const parts: PlayedPart[] = [];
     const allPlayed = new Promise<void>((resolve) => {
       this.listener = {
-        notes: (thread, batch) => progress(merger.add(thread, batch)),
+        notes(thread, batch) {
+          backlog.read(thread);
+          progress(merger.add(thread, batch));
+        },
         played: (part) => parts.push(part) === workers.length && resolve(),
       };
     });
@@ -110,7 +114,7 @@ export class ThreadPool {
     hooks.signal?.addEventListener('abort', stop);
     const signatures = signatureMemory(match.peers);
     for (const wiring of wirings) {
-      const order: PlayOrder = { architecture, wiring, signatures };
+      const order: PlayOrder = { architecture, wiring, signatures, unread: backlog.unread };
       workers[wiring.thread].postMessage(
         order,
         wiring.ports.flatMap((port) => port ?? []),

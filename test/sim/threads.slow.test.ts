@@ -1,8 +1,11 @@
 import { execFile } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { promisify } from 'node:util';
-import { describe, expect, it } from 'vitest';
+import { Worker } from 'node:worker_threads';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { runScenario } from '../../dist/index.js';
+import { Backlog, MOST_UNREAD } from '../../dist/sim/threads/notes.js';
+import { threadsThatFit } from '../../sim/play/footprint.js';
 import { leastLatencyMs, threadsFor } from '../../sim/threads/count.js';
 import { scratchFile } from '../support/files.js';
 import { bundled, scenarioOf } from '../support/matches.js';
@@ -166,6 +169,33 @@ it('gives its threads what Node was told to preload, in a script that was evalua
     script,
   ];
   expect((await promisify(execFile)(process.execPath, flags)).stdout).toBe('2\n');
+});
+
+it('holds a thread back while the scorer is behind', async () => {
+  const backlog = Backlog.for(2);
+  const notes = new URL('../../dist/sim/threads/notes.js', import.meta.url);
+  const worker = new Worker(
+    `import('${notes}').then(({ Backlog }) => {
+      for (const backlog = new Backlog(require('node:worker_threads').workerData); ; ) backlog.sent(1);
+    })`,
+    { eval: true, workerData: backlog.unread },
+  );
+  onTestFinished(() => worker.terminate());
+  for (let reads = 0; reads < 3; reads++) {
+    await vi.waitUntil(() => backlog.unread[1] >= MOST_UNREAD, { timeout: 200_000 });
+    expect([...backlog.unread]).toEqual([0, MOST_UNREAD]);
+    backlog.read(1);
+  }
+});
+
+it('takes no more threads than the memory holds', () => {
+  const fittingIn = (gibibytes) => {
+    vi.spyOn(process, 'constrainedMemory').mockReturnValue(gibibytes * 2 ** 30);
+    return threadsThatFit(bundled('armada'), 16);
+  };
+  // On two threads armada takes 2.2 GB, and on sixteen 9.5.
+  expect([fittingIn(1), fittingIn(2.2)]).toEqual([1, 2]);
+  expect(fittingIn(9)).toBeLessThan(16);
 });
 
 it('takes the least latency of any link or region as its window', () => {
