@@ -35,7 +35,7 @@ export class Faults {
     const others = names?.length === width ? 'the heading has' : 'those before it have';
     const commas = separator === ',' && length > width;
     return this.file.error(
-      `this row has ${length} columns, and ${others} ${width}${commas ? '; a cell with a comma in it needs quotes' : ''}`,
+      `this row has ${length} column${length === 1 ? '' : 's'}, and ${others} ${width}${commas ? '; a cell with a comma in it needs quotes' : ''}`,
       line,
     );
   }
