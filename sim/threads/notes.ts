@@ -27,8 +27,8 @@ export class Backlog {
 
   constructor(readonly unread: Int32Array) {}
 
-  /** Blocks the thread while the scorer is too far behind. */
-  sent(thread: number): void {
+  /** Before a batch is sent. It blocks the thread while the scorer is too far behind. */
+  add(thread: number): void {
     const { unread } = this;
     Atomics.add(unread, thread, 1);
     while (Atomics.load(unread, thread) === MOST_UNREAD) Atomics.wait(unread, thread, MOST_UNREAD);

@@ -66,8 +66,8 @@ async function serve(): Promise<void> {
     let sentMs = 0;
     const sendNotes = (untilMs: number): void => {
       const batch = notes.take((sentMs = untilMs));
+      backlog.add(thread);
       emit({ type: 'notes', ...batch }, batch.numbers.buffer);
-      backlog.sent(thread);
     };
     const exchange = new ThreadExchange(wiring, (atMs) => {
       if (notes.size >= BATCH.notes || atMs >= sentMs + BATCH.ms) sendNotes(atMs);

@@ -176,7 +176,7 @@ it('holds a thread back while the scorer is behind', async () => {
   const notes = new URL('../../dist/sim/threads/notes.js', import.meta.url);
   const worker = new Worker(
     `import('${notes}').then(({ Backlog }) => {
-      for (const backlog = new Backlog(require('node:worker_threads').workerData); ; ) backlog.sent(1);
+      for (const backlog = new Backlog(require('node:worker_threads').workerData); ; ) backlog.add(1);
     })`,
     { eval: true, workerData: backlog.unread },
   );
@@ -186,6 +186,18 @@ it('holds a thread back while the scorer is behind', async () => {
     expect([...backlog.unread]).toEqual([0, MOST_UNREAD]);
     backlog.read(1);
   }
+});
+
+it('counts each batch of notes, from its thread to the scorer', async () => {
+  const counts = [];
+  const { read } = Backlog.prototype;
+  vi.spyOn(Backlog.prototype, 'read').mockImplementation(function (thread) {
+    counts.push(this.unread[thread]);
+    read.call(this, thread);
+  });
+  await on(scenarioOf({ peers: 4, duration: 20 }), 2);
+  expect(counts.length).toBeGreaterThan(2 * MOST_UNREAD);
+  expect(counts.filter((count) => count < 1 || count > MOST_UNREAD)).toEqual([]);
 });
 
 it('takes no more threads than the memory holds', () => {
