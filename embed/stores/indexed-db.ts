@@ -32,7 +32,10 @@ export async function indexedDbStore(name: string): Promise<LockedStore> {
   if (!navigator.locks)
     throw refusal('a store needs Web Locks, which a page has only over HTTPS or from localhost');
   const id = `scrutineer/${name}`;
-  const unlock = await lock(navigator.locks, id).catch((error: Error) => {
+  const { locks } = navigator;
+  // In a page that has stalled, the time-out comes before the grant, though the lock was free.
+  const locking = lock(locks, id).catch(() => lock(locks, id));
+  const unlock = await locking.catch((error: Error) => {
     throw refusal(
       error.name === 'TimeoutError'
         ? `${quoted(name)} is open already, in this tab or another; close it there, or use another name and key`

@@ -52,7 +52,7 @@ export class Lobby {
   private async look(earlier?: string): Promise<Match> {
     const { player } = this;
     const patientUntil = performance.now() + PATIENCE_MS;
-    for (let round = 0; ; round++) {
+    for (let doubts = 0; ;) {
       this.outranked = false;
       const { peers, relay } = await readDirectory(this.site);
       const asking = peers
@@ -60,7 +60,7 @@ export class Lobby {
         .map((id) => ask(player.node, id, relay).catch(failure(id)));
       const isWanted = ({ match, admitted }: Answer) => (earlier ? match === earlier : admitted);
       const answers = await gather(asking, isWanted);
-      const inDoubt = round < RETRIES && answers.some(({ doing }) => doing === 'unknown');
+      const inDoubt = answers.some(({ doing }) => doing === 'unknown') && doubts++ < RETRIES;
       const found = answers.find(isWanted) ?? answers.find(({ admitted }) => admitted && !inDoubt);
       const anotherBegins =
         this.outranked ||

@@ -2,39 +2,15 @@
 import { Arena } from './arena.js';
 import { Bots } from './bots.js';
 import { Controls } from './controls.js';
+import { enter } from './enter.js';
 import { forgetIdentity, identity } from './identity.js';
-import { Lobby } from './lobby.js';
-import { createNode, readDirectory, type Node } from './network.js';
 import { element, Panels, showFailure } from './panels.js';
-import { Player } from './player.js';
-import { Roster } from './roster.js';
 
 const PANELS_MS = 200;
-/** libp2p gives up on a step after 5 to 10 s, which a busy phone can take. A host may also go just after it has answered. */
-const TRIES = 4;
-
-/** Enters a match, each time on a new node, since a failed try may leave connections that lead nowhere. */
-async function enter(relay: string): Promise<{ me: Player; roster: Roster }> {
-  const { privateKey, store } = await identity();
-  for (let tries = 1; ; tries++) {
-    let node: Node | undefined;
-    try {
-      node = await createNode(privateKey, relay, 'person');
-      const me = new Player(node, privateKey, store);
-      const roster = new Roster(me);
-      await new Lobby(me, location.href).enter(sessionStorage.getItem('match') ?? undefined);
-      return { me, roster };
-    } catch (error) {
-      await node?.stop();
-      if (tries === TRIES) throw error;
-      console.warn(error);
-    }
-  }
-}
 
 async function play(arena: Arena): Promise<void> {
-  const directory = await readDirectory(location.href);
-  const { me, roster } = await enter(directory.relay);
+  const earlier = sessionStorage.getItem('match') ?? undefined;
+  const { me, roster, directory } = await enter(location.href, await identity(), earlier);
   const match = me.match!;
   sessionStorage.setItem('match', match.id);
 

@@ -34,6 +34,11 @@ export async function createPlayer(
     streamMuxers: [yamux()],
     services,
     connectionMonitor: { enabled: false },
+    connectionManager: {
+      dialTimeout: PATIENCE_MS,
+      addressDialTimeout: PATIENCE_MS,
+      inboundUpgradeTimeout: PATIENCE_MS,
+    },
   });
   nodes.push(node);
   listeners.set(node, node.services.pubsub?.listenerCount('gossipsub:graft'));

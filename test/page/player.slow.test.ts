@@ -61,7 +61,8 @@ describe('a page', () => {
     const id = await connect(tab);
     await tab.call('openStore', 'race');
     const players = [...seats.map(idOf), id].map((id) => ({ id }));
-    const terms = { game: 'race', players, rules: RULES };
+    // A chain that does not come within some epochs of the end is passed over, so they are long.
+    const terms = { game: 'race', players, rules: { ...RULES, epoch: 2 } };
     const fly = ({ match, cheat }, tick) =>
       match.input(tick, Uint8Array.of(11, 0, 0, 0, 0), { cheat });
     const [host, cheater] = await Promise.all([
@@ -166,6 +167,12 @@ describe('indexedDbStore', () => {
     await second.page.close();
     await first.call('openStore', 'mine');
     expect(await first.call('onStore', 'entries')).toEqual(kept);
+  });
+
+  it('opens in a page that stalls for longer than it waits for a lock', async (context) => {
+    const tab = await newTab(context);
+    await tab.call('openStoreAndStall', 'stalled', 3500);
+    expect(await tab.call('onStore', 'entries')).toEqual([]);
   });
 
   it('says where it cannot work', async (context) => {

@@ -10,6 +10,7 @@ import { createLibp2p } from 'libp2p';
 import hopper from 'scrutineer/hopper';
 import { attach, indexedDbStore, verifyProof } from 'scrutineer/peer';
 
+const PATIENCE_MS = 120_000;
 const seen = { convicted: [], adapters: 0, submits: 0 };
 let seat, match, store, device;
 
@@ -41,7 +42,10 @@ export async function connect(addresses) {
     connectionEncrypters: [noise()],
     streamMuxers: [yamux()],
     connectionGater: { denyDialMultiaddr: () => false },
-    services: { identify: identify(), pubsub: gossipsub() },
+    // libp2p's own time-outs would take a busy machine for a dead one.
+    connectionMonitor: { enabled: false },
+    connectionManager: { dialTimeout: PATIENCE_MS, addressDialTimeout: PATIENCE_MS },
+    services: { identify: identify({ timeout: PATIENCE_MS }), pubsub: gossipsub() },
   });
   for (const address of addresses) await node.dial(multiaddr(address));
   seat = { node, privateKey };
@@ -74,4 +78,9 @@ export const status = () => ({ ...seen, tooEarly, backend: match?.backend });
 export const finished = () => match.finished;
 export const loseDevice = async () => (await device).destroy();
 export const openStore = async (name) => void (store = await indexedDbStore(name));
+export async function openStoreAndStall(name, ms) {
+  const opening = openStore(name);
+  for (const untilMs = performance.now() + ms; performance.now() < untilMs;);
+  await opening;
+}
 export const onStore = (method, ...args) => store[method](...args);

@@ -5,16 +5,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { generateKeyPair } from '@libp2p/crypto/keys';
 import { chromium } from 'playwright-core';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { Lobby } from '../../examples/hopper-web/lobby.js';
-import { createNode, readDirectory } from '../../examples/hopper-web/network.js';
-import { Player } from '../../examples/hopper-web/player.js';
+import { enter } from '../../examples/hopper-web/enter.js';
 import { scrutineer } from '../support/cli.js';
 import { needs } from '../support/needs.js';
 import { startServing } from '../support/viewing.js';
 import { CHROMIUM, LOOPBACK_WEBRTC, WEBRTC_PERMISSIONS } from '../tools/chromium.js';
 
 const FROZEN_MS = 30_000;
-const eventually = (check) => vi.waitFor(check, { timeout: 200_000, interval: 250 });
+const eventually = (check) => vi.waitFor(check, { timeout: 400_000, interval: 250 });
+// The first test takes three minutes on two busy cores.
+vi.setConfig({ testTimeout: 900_000 });
 
 /** Starts the command and a browser. The test fails if a page throws, or asks anything of another host. */
 async function startGame(context, bots, options = {}) {
@@ -76,11 +76,10 @@ const duplicateOf = (original) => async (page) =>
 
 /** The page's own peer, with no page. */
 async function nodePlayer(url) {
-  const key = await generateKeyPair('Ed25519');
-  const player = new Player(await createNode(key, (await readDirectory(url)).relay, 'person'), key);
+  const privateKey = await generateKeyPair('Ed25519');
+  const { me: player } = await enter(url, { privateKey, store: new Map() });
   const loop = setInterval(() => player.advance(), 16);
   onTestFinished(() => (clearInterval(loop), player.node.stop()));
-  await new Lobby(player, url).enter();
   player.autopilot();
   return player;
 }
@@ -107,8 +106,8 @@ it('is played by three tabs and Node over WebRTC, through a reload, the loss of 
   expect(node.match.admitter).toBe(host.id);
 
   const late = await openTab();
-  await guest.page.keyboard.down('KeyW');
   const start = node.seen.get(guest.id).state.y;
+  await guest.page.keyboard.down('KeyW');
   await eventually(() => expect(node.seen.get(guest.id).state.y).not.toBe(start));
   await guest.page.reload();
   expect(await idIn(guest.page)).toBe(guest.id);

@@ -5,6 +5,7 @@ import { pageFor } from './browser.js';
 import { ENDLESS, eventually, watch } from './live.js';
 
 const PHONE = { viewport: { width: 320, height: 480 }, deviceScaleFactor: 0.25, hasTouch: true };
+const AT_REST = { right: 0, forward: 0, up: 0, turn: 0 };
 
 it('is flown by touch and by key, outlives its socket, and is caught cheating', async (context) => {
   const { url, token, humanInputs, get, stop } = await watch(context, {
@@ -47,14 +48,18 @@ it('is flown by touch and by key, outlives its socket, and is caught cheating', 
   await eventually(() => humanInput.sticks).toEqual({ right: 1, forward: 0, up: 1, turn: 0 });
   await Promise.all([going('right', 1), going('up', 1)]);
   await touch('touchEnd');
-  await eventually(() => humanInput.sticks).toEqual({ right: 0, forward: 0, up: 0, turn: 0 });
+  // A page that stalls hands its ship to the computer, until a stick moves.
+  await eventually(() => humanInput.sticks ?? AT_REST).toEqual(AT_REST);
 
-  await page.evaluate(() => globalThis.sockets[0].close());
+  const sockets = await page.evaluate(() => {
+    globalThis.sockets.at(-1).close();
+    return globalThis.sockets.length;
+  });
   await eventually(() => humanInput.sticks).toBeUndefined();
   await page.keyboard.down('s');
   await eventually(() => humanInput.sticks?.forward).toBe(-1);
   await going('forward', -1);
-  expect(await page.evaluate(() => globalThis.sockets.length)).toBeGreaterThan(1);
+  expect(await page.evaluate(() => globalThis.sockets.length)).toBeGreaterThan(sockets);
   const { heading } = humanInput;
   await page.keyboard.down('ArrowLeft');
   await eventually(() => humanInput.heading).toBeGreaterThan(heading + 0.1);
