@@ -205,7 +205,7 @@ it('takes no more threads than the memory holds', () => {
     vi.spyOn(process, 'constrainedMemory').mockReturnValue(gibibytes * 2 ** 30);
     return threadsThatFit(bundled('armada'), 16);
   };
-  // On two threads armada takes 2.2 GB, and on sixteen 9.5.
+  // On two threads armada takes 2.1 GB, and on sixteen 9.5.
   expect([fittingIn(1), fittingIn(2.2)]).toEqual([1, 2]);
   expect(fittingIn(9)).toBeLessThan(16);
 });
