@@ -47,10 +47,17 @@ async function scrubTo(page, tick) {
   await page.waitForSelector(`body:has(#tick:text-is("tick ${tick}")) #stage[aria-busy=false]`);
 }
 
-function rowsOf(page, selector) {
-  return page.$$eval(selector, (rows) =>
-    rows.map((row) => row.innerText.split(/\s+/).join(' ').trim()),
+/** Finds and reads in one step, so that no redraw comes between the two. */
+function readAll(page, selector, property) {
+  return page.evaluate(
+    ([all, name]) => [...document.querySelectorAll(all)].map((one) => one[name]),
+    [selector, property],
   );
+}
+
+async function rowsOf(page, selector) {
+  const rows = await readAll(page, selector, 'innerText');
+  return rows.map((row) => row.split(/\s+/).join(' ').trim());
 }
 
 /** Two minutes of ships that fly in a block. Each has reached as many targets as the tick's number. */
@@ -188,7 +195,7 @@ describe('the viewer in Chromium', () => {
     await page.waitForSelector('#labels :text("claimed")');
     await page.waitForSelector('#labels :text("by the rules")');
     expect(await page.innerText('#verdict-title')).toBe(`Peer ${cheater} convicted`);
-    expect(await page.innerText('#tick')).toBe(`tick ${segment.strayed_tick}`);
+    await page.waitForSelector(`#tick:text-is("tick ${segment.strayed_tick}")`);
     expect(await page.innerText('#verdict-body p')).toMatch(
       new RegExp(`^At [\\d.]+ s peer ${cheater} is 20.0 m from where`),
     );
@@ -225,7 +232,7 @@ describe('the viewer in Chromium', () => {
     // Space is not the clicked link's.
     await page.keyboard.press('Space');
     await page.waitForSelector(`#tick:text-is("tick ${source.newestTick}")`);
-    expect(await page.isVisible('#labels :text("claimed")')).toBe(false);
+    await page.waitForSelector('#labels :text("claimed")', { state: 'hidden' });
 
     // From here on, by keyboard alone, and then by the scrubber's mark.
     expect(await page.locator('#cheats button').count()).toBeGreaterThan(0);
@@ -256,12 +263,16 @@ describe('the viewer in Chromium', () => {
     const page = await open(context, source, undefined, { hasTouch: true, isMobile: true });
     await page.click(`#verdicts [data-peer="${cheater}"] button`);
     await page.waitForSelector(':text("got no vote, since no seat called an audit")');
-    const marks = await page.$$eval('.lane button', (all) => all.map((one) => one.offsetHeight));
+    const marks = await readAll(page, '.lane button', 'offsetHeight');
+    expect(marks.length).toBeGreaterThan(1);
     expect(Math.min(...marks)).toBeGreaterThanOrEqual(24);
 
     await page.keyboard.press('t');
     await page.keyboard.press('f');
-    await scrubTo(page, 7);
+    for (const tick of [5, 6, 7]) {
+      await scrubTo(page, tick);
+      expect(await page.evaluate(() => location.hash)).toContain(`tick=${tick}&`);
+    }
     await page.reload();
     await page.waitForSelector(`#verdict-title:has-text("Peer ${cheater}")`);
     await page.waitForSelector(`#follow[aria-pressed=true]:text-is("Follow ${cheater}")`);
@@ -269,7 +280,12 @@ describe('the viewer in Chromium', () => {
     expect(await page.locator('#cheats button, .tag.truth, div.truth').count()).toBe(0);
     expect(await page.innerText('#verdict-body')).not.toContain('had cheated');
 
-    await page.evaluate((peer) => (location.hash = `verdict=${peer}&follow=99&tick=x`), liar);
+    await page.evaluate((peer) => {
+      const old = location.hash;
+      location.hash = `verdict=${peer}&follow=99&tick=x`;
+      // As a frame does that comes before the event.
+      history.replaceState(null, '', old);
+    }, liar);
     await page.waitForSelector(`#verdict-title:has-text("Peer ${liar}")`);
     expect(await page.innerText('#verdict-body')).not.toMatch(/\bits\b/i);
     expect(await page.innerText('figcaption')).toContain(`Peer ${cheater}'s path`);
@@ -382,8 +398,10 @@ describe('the viewer in Chromium', () => {
     expect(await page.evaluate(() => window.drawn)).toEqual({ ...few, mostInstances: 1200 });
 
     // No count of convictions on the scrubber is hidden under the next mark.
-    const parts = await page.$$eval('#convictions :is(svg, small)', (all) =>
-      all.map((part) => part.getBoundingClientRect().toJSON()),
+    const parts = await page.evaluate(() =>
+      [...document.querySelectorAll('#convictions :is(svg, small)')].map((part) =>
+        part.getBoundingClientRect().toJSON(),
+      ),
     );
     const overlaps = parts.slice(1).map(({ left }, i) => parts[i].right - left);
     expect(overlaps.length).toBeGreaterThan(2);

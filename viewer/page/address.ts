@@ -15,8 +15,8 @@ export function openAddress(viewer: Viewer): (nowMs: number) => void {
     if (hash !== location.hash.slice(1))
       history.replaceState(null, '', hash ? `#${hash}` : location.pathname);
   };
-  const read = (): void => {
-    const parts = new URLSearchParams(location.hash.slice(1));
+  const read = (address: string): void => {
+    const parts = new URLSearchParams(new URL(address).hash.slice(1));
     const below = (name: string, limit: number): number | null =>
       /^\d+$/.test(parts.get(name) ?? '') && Number(parts.get(name)) < limit
         ? Number(parts.get(name))
@@ -31,20 +31,20 @@ export function openAddress(viewer: Viewer): (nowMs: number) => void {
   };
   const truth = (): string | null => (story.truth ? null : 'off');
 
-  read();
-  addEventListener('hashchange', read);
+  read(location.href);
+  // A frame may have written the old view over the new address before this event comes.
+  addEventListener('hashchange', ({ newURL }) => read(newURL));
+  // The time that an action ends on is written at once: a reload does not wait for `beforeunload` to write it.
+  for (const end of ['change', 'click', 'keyup']) addEventListener(end, () => (written = ''));
   addEventListener(OTHER_MATCH, () => {
     leaving = true;
     write({ truth: truth() });
   });
-  const keep = (nowMs: number): void => {
+  return (nowMs) => {
     const rest = { verdict: viewer.asked, follow: scene.followed, truth: truth() };
     const key = [playback.playing, playback.keepingUp, ...Object.values(rest)].join();
     if (leaving || (key === written && nowMs - writtenMs < TICK_EVERY_MS)) return;
     [written, writtenMs] = [key, nowMs];
     write({ tick: playback.keepingUp ? null : Math.floor(playback.tick), ...rest });
   };
-  // A reload may come before the next frame.
-  addEventListener('beforeunload', () => keep(Infinity));
-  return keep;
 }
