@@ -60,7 +60,8 @@ export class Lobby {
         .map((id) => ask(player.node, id, relay).catch(failure(id)));
       const isWanted = ({ match, admitted }: Answer) => (earlier ? match === earlier : admitted);
       const answers = await gather(asking, isWanted);
-      const inDoubt = answers.some(({ doing }) => doing === 'unknown') && doubts++ < RETRIES;
+      doubts = answers.some(({ doing }) => doing === 'unknown') ? doubts + 1 : 0;
+      const inDoubt = doubts > 0 && doubts <= RETRIES;
       const found = answers.find(isWanted) ?? answers.find(({ admitted }) => admitted && !inDoubt);
       const anotherBegins =
         this.outranked ||

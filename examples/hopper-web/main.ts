@@ -9,8 +9,10 @@ import { element, Panels, showFailure } from './panels.js';
 const PANELS_MS = 200;
 
 async function play(arena: Arena): Promise<void> {
+  // A duplicated tab forgets its original's match along with the key, so the key comes first.
+  const own = await identity();
   const earlier = sessionStorage.getItem('match') ?? undefined;
-  const { me, roster, directory } = await enter(location.href, await identity(), earlier);
+  const { me, roster, directory } = await enter(location.href, own, earlier);
   const match = me.match!;
   sessionStorage.setItem('match', match.id);
 

@@ -13,6 +13,7 @@ const ANSWERS = {
 it.each([
   [['silent', 'hosting'], 'joins'],
   [['founding', 'founding', 'silent', 'hosting'], 'joins'],
+  [['silent', 'silent', 'founding', 'silent', 'hosting'], 'joins'],
   [['silent', 'silent', 'silent', 'hosting'], 'founds'],
 ])('after %j, it %s', async (script, deed) => {
   vi.spyOn(globalThis, 'fetch').mockImplementation(async () =>
