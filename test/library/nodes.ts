@@ -12,7 +12,15 @@ import { createLibp2p } from 'libp2p';
 import { afterAll, expect, vi } from 'vitest';
 
 /** libp2p's own time-outs would take a busy machine for a dead one. */
-const PATIENCE_MS = 120_000;
+export const PATIENCE_MS = 120_000;
+export const PATIENT = {
+  connectionMonitor: { enabled: false },
+  connectionManager: {
+    dialTimeout: PATIENCE_MS,
+    addressDialTimeout: PATIENCE_MS,
+    inboundUpgradeTimeout: PATIENCE_MS,
+  },
+};
 const nodes = [];
 /** How many listeners each node's GossipSub had at first. */
 const listeners = new Map();
@@ -33,12 +41,7 @@ export async function createPlayer(
     connectionEncrypters: [noise()],
     streamMuxers: [yamux()],
     services,
-    connectionMonitor: { enabled: false },
-    connectionManager: {
-      dialTimeout: PATIENCE_MS,
-      addressDialTimeout: PATIENCE_MS,
-      inboundUpgradeTimeout: PATIENCE_MS,
-    },
+    ...PATIENT,
   });
   nodes.push(node);
   listeners.set(node, node.services.pubsub?.listenerCount('gossipsub:graft'));

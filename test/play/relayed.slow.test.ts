@@ -13,6 +13,7 @@ import { createLibp2p } from 'libp2p';
 import { it, vi } from 'vitest';
 import hopper from '../../dist/games/hopper/hopper.js';
 import { startRelay } from '../../dist/net/libp2p/relay.js';
+import { PATIENCE_MS, PATIENT } from '../library/nodes.js';
 
 const rules = { tickRate: 40, epoch: 0.5, updateRate: 10, sampleRate: 1 };
 const until = (condition) => vi.waitUntil(condition, { timeout: 200_000, interval: 20 });
@@ -22,10 +23,14 @@ async function seatAt(relay, gossipOptions) {
   const node = await createLibp2p({
     privateKey,
     addresses: { listen: [`${relay.addresses[0]}/p2p-circuit`] },
-    transports: [webSockets(), circuitRelayTransport()],
+    transports: [
+      webSockets(),
+      circuitRelayTransport({ reservationCompletionTimeout: PATIENCE_MS }),
+    ],
     connectionEncrypters: [noise()],
     streamMuxers: [yamux()],
-    services: { identify: identify(), pubsub: gossipsub(gossipOptions) },
+    services: { identify: identify({ timeout: PATIENCE_MS }), pubsub: gossipsub(gossipOptions) },
+    ...PATIENT,
   });
   return { node, privateKey, id: node.peerId.toString(), convicts: [], seen: new Set() };
 }
@@ -82,6 +87,7 @@ it('is refused from a port that the relay does not take', async ({ expect, onTes
     transports: [webSockets()],
     connectionEncrypters: [noise()],
     streamMuxers: [yamux()],
+    ...PATIENT,
   });
   onTestFinished(() => Promise.all([dialer.stop(), relay.close()]));
   const address = multiaddr(relay.addresses[0]);

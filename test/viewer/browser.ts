@@ -32,3 +32,26 @@ export async function pageFor(context, url, options = {}, expectedError = undefi
   });
   return page;
 }
+
+/** Counts the last picture's calls where WebGL gets them, and not by the page's own word. */
+export function countDrawCalls() {
+  const gl = WebGL2RenderingContext.prototype;
+  for (const name of Object.keys(gl).filter((key) => /^(clear$|draw(Arrays|Elements))/.test(key))) {
+    const original = gl[name];
+    gl[name] = function (...args) {
+      if (name === 'clear') window.drawn = { calls: 0, mostInstances: 0 };
+      else window.drawn.calls++;
+      if (name === 'drawArraysInstanced')
+        window.drawn.mostInstances = Math.max(window.drawn.mostInstances, args[3]);
+      return original.apply(this, args);
+    };
+  }
+}
+
+/** Drops the page's timers of `leastMs` or more, which would take a busy machine for a dead server. */
+export function dropTimers(page, leastMs) {
+  return page.addInitScript((least) => {
+    const { setTimeout } = window;
+    window.setTimeout = (run, ms) => (ms >= least ? undefined : setTimeout(run, ms));
+  }, leastMs);
+}

@@ -6,7 +6,7 @@ import { ReplaySource } from '../../viewer/replay/source.js';
 import { serve } from '../../viewer/server/serve.js';
 import { scrutineer } from '../support/cli.js';
 import { scratch, scratchFile } from '../support/files.js';
-import { pageFor } from './browser.js';
+import { countDrawCalls, dropTimers, pageFor } from './browser.js';
 import { eventually } from './live.js';
 
 const HOSTILE = '<img src=x onerror=alert(1)>';
@@ -24,21 +24,6 @@ async function open(context, source, prepare = undefined, options = {}) {
   await prepare?.(page);
   await page.goto(serving.url);
   return page;
-}
-
-/** Counts the last picture's calls where WebGL gets them, and not by the page's own word. */
-function countDrawCalls() {
-  const gl = WebGL2RenderingContext.prototype;
-  for (const name of Object.keys(gl).filter((key) => /^(clear$|draw(Arrays|Elements))/.test(key))) {
-    const original = gl[name];
-    gl[name] = function (...args) {
-      if (name === 'clear') window.drawn = { calls: 0, mostInstances: 0 };
-      else window.drawn.calls++;
-      if (name === 'drawArraysInstanced')
-        window.drawn.mostInstances = Math.max(window.drawn.mostInstances, args[3]);
-      return original.apply(this, args);
-    };
-  }
 }
 
 async function scrubTo(page, tick) {
@@ -196,6 +181,7 @@ describe('the viewer in Chromium', () => {
     await page.waitForSelector('#labels :text("by the rules")');
     expect(await page.innerText('#verdict-title')).toBe(`Peer ${cheater} convicted`);
     await page.waitForSelector(`#tick:text-is("tick ${segment.strayed_tick}")`);
+    expect(await page.evaluate(() => location.hash)).toContain(`tick=${segment.strayed_tick}&`);
     expect(await page.innerText('#verdict-body p')).toMatch(
       new RegExp(`^At [\\d.]+ s peer ${cheater} is 20.0 m from where`),
     );
@@ -355,9 +341,10 @@ describe('the viewer in Chromium', () => {
   test('catches up after a dropped socket or a new match, and draws 1,200 ships in as many calls as 10', async (context) => {
     const source = blockOf(10, true);
     const sockets = [];
-    const page = await open(context, source, (blank) =>
-      blank.routeWebSocket(/stream/, (socket) => sockets.push([socket, socket.connectToServer()])),
-    );
+    const page = await open(context, source, async (blank) => {
+      await dropTimers(blank, 3000);
+      await blank.routeWebSocket(/stream/, (one) => sockets.push([one, one.connectToServer()]));
+    });
     await page.waitForSelector('#connection.live');
     source.tell(source.frames((source.newestTick = 11), 1, 1));
     await page.waitForSelector('#leaders b:text-is("11")');

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { convicted, finished } from '../../viewer/page/pilot/notices.js';
 import { onRim } from '../../viewer/page/pilot/rim.js';
-import { pageFor } from './browser.js';
+import { dropTimers, pageFor } from './browser.js';
 import { ENDLESS, eventually, watch } from './live.js';
 
 const PHONE = { viewport: { width: 320, height: 480 }, deviceScaleFactor: 0.25, hasTouch: true };
@@ -104,6 +104,26 @@ it('says when its ship has gone to someone else, and shows nothing of the next p
   await page.getByText('Your ship has gone to someone else').waitFor();
   expect(await page.innerText('header')).toMatch(/^No ship/);
   expect(await page.textContent('#standing')).toBe('');
+});
+
+it('sends no controls to a server that has stalled, until it is heard again', async (context) => {
+  const { url, token, humanInputs } = await watch(context, { ...ENDLESS, humans: 1 });
+  const page = await pageFor(context, url, PHONE);
+  let stalled = false;
+  await dropTimers(page, 10_000);
+  await page.routeWebSocket(/stream/, (socket) =>
+    socket.connectToServer().onMessage((message) => stalled || socket.send(message)),
+  );
+  await page.goto(`${url}pilot#${token}`);
+  await page.getByText('The computer is flying').waitFor();
+  const [humanInput] = humanInputs.values();
+  await page.keyboard.down('s');
+  await eventually(() => humanInput.sticks?.forward).toBe(-1);
+  stalled = true;
+  await page.getByText('The connection has stalled').waitFor();
+  await eventually(() => humanInput.sticks).toBeUndefined();
+  stalled = false;
+  await eventually(() => humanInput.sticks?.forward).toBe(-1);
 });
 
 it('has its verdict and the podium after a reload at the end', async (context) => {

@@ -210,3 +210,18 @@ it('closes a socket from another site, or that sends too much or too fast', asyn
   expect(fast.heard.map(({ error }) => error.code)).toEqual(['bad-request', 'too-fast']);
   expect(received).toHaveLength(240);
 });
+
+it('ends a socket that answers no ping, but not one whose answer waits out a stall', async () => {
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(() => vi.useRealTimers());
+  const socket = await (await served()).open({ autoPong: false });
+  const afterInterval = (answer = undefined) =>
+    new Promise((resolve) => {
+      for (const event of ['ping', 'close']) socket.once(event, () => resolve(event));
+      // Among the timers, where no socket is read between the two.
+      setTimeout(() => (answer?.(), vi.advanceTimersByTime(5000)));
+    });
+  expect(await afterInterval()).toBe('ping');
+  expect(await afterInterval(() => socket.pong())).toBe('ping');
+  expect(await afterInterval()).toBe('close');
+});

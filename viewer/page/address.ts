@@ -42,7 +42,9 @@ export function openAddress(viewer: Viewer): (nowMs: number) => void {
   });
   return (nowMs) => {
     const rest = { verdict: viewer.asked, follow: scene.followed, truth: truth() };
-    const key = [playback.playing, playback.keepingUp, ...Object.values(rest)].join();
+    // A verdict moves the play head when it comes, which is later than the click.
+    const state = [playback.playing, playback.keepingUp, viewer.explained?.peer];
+    const key = [...state, ...Object.values(rest)].join();
     if (leaving || (key === written && nowMs - writtenMs < TICK_EVERY_MS)) return;
     [written, writtenMs] = [key, nowMs];
     write({ tick: playback.keepingUp ? null : Math.floor(playback.tick), ...rest });

@@ -36,8 +36,9 @@ async function start(): Promise<void> {
   }
   requestAnimationFrame(function show(nowMs) {
     viewer.show(nowMs);
-    keepAddress(nowMs);
     requestAnimationFrame(show);
+    // Last, since a browser may throw when the address changes too often.
+    keepAddress(nowMs);
   });
 }
 

@@ -25,7 +25,7 @@ export function showError(error?: Error): void {
 export class Viewer {
   /** The peer whose verdict is open, or on its way. */
   asked: number | null = null;
-  private explained?: Explanation;
+  explained?: Explanation;
   /** The ship that was followed, before the camera went to the evidence. */
   private followedBefore: number | null = null;
   private readonly frameLoader: FrameLoader;

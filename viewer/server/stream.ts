@@ -39,7 +39,8 @@ export type Connect = (client: Client) => SocketHandler | undefined;
 export class Stream {
   private readonly server = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
   private readonly unanswered = new WeakSet<WebSocket>();
-  private readonly pinger = setInterval(() => this.ping(), PING_MS).unref();
+  // After a stall, timers run before sockets are read, and a pong may be waiting in one.
+  private readonly pinger = setInterval(() => setImmediate(() => this.ping()), PING_MS).unref();
   private readonly unsubscribe?: () => void;
   private readonly idler?: NodeJS.Timeout;
 

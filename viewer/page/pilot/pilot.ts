@@ -69,7 +69,8 @@ class Controller {
       if (code === 'KeyC' && !repeat && !ctrlKey && !metaKey) this.cheat();
     });
     element('#again').onclick = () => void this.changeShip();
-    setInterval(() => document.hidden || this.send(this.sticks()), SEND_MS);
+    // A stalled server would get all that was sent meanwhile at once, and take it for a flood.
+    setInterval(() => document.hidden || this.stalled || this.send(this.sticks()), SEND_MS);
     requestAnimationFrame(this.draw);
   }
 
