@@ -17,8 +17,7 @@ export interface Cells {
 
 /** `text` begins on `line`. Unless it is `complete`, it must end in a line end. */
 export function parseCells(text: string, delimiter: string, line = 1, complete = true): Cells {
-  // The fast mode, which splits strings, is the slower one.
-  const parser = new Papa.Parser({ delimiter, newline: '\n', fastMode: false });
+  const parser = new Papa.Parser({ delimiter, newline: '\n' });
   const { data, errors, meta } = parser.parse(text, 0, !complete) as Papa.ParseResult<string[]>;
   const hasQuotes = text.includes('"');
   const lines = [line];
