@@ -1,13 +1,11 @@
 // How threads share one virtual network. No packet arrives within the least latency of being sent, so each
 // thread can play that far past the soonest event of any, and only then needs the others' packets.
 import { MessageChannel, receiveMessageOnPort, type MessagePort } from 'node:worker_threads';
-import type { Bytes } from '../protocol/crypto.js';
+import { pack, unpack, type Parcel } from './parcel.js';
 import type { Delivery, OtherThreads } from './virtual.js';
 
 /** The words of `Wiring.control`. */
 const [ARRIVED, ROUND, STOP] = [0, 1, 2];
-/** The numbers of one delivery in a `Parcel`. */
-const FIELDS = 5;
 
 /** One thread's ends of what joins them all. */
 export interface Wiring {
@@ -18,13 +16,6 @@ export interface Wiring {
   /** By thread, for even rounds and then for odd ones: its soonest event, or NaN to stop. */
   soonestMs: Float64Array;
   windowMs: number;
-}
-
-/** One window's deliveries from one thread to another. A packet for several nodes is in it once. */
-interface Parcel {
-  deliveries: Float64Array<ArrayBuffer>;
-  lengths: number[];
-  packets: Bytes;
 }
 
 export function threadOf(node: number, threads: number): number {
@@ -108,52 +99,5 @@ export class ThreadExchange implements OtherThreads {
     Atomics.store(control, ARRIVED, 0);
     Atomics.add(control, ROUND, 1);
     Atomics.notify(control, ROUND);
-  }
-}
-
-function pack(all: readonly Delivery[]): Parcel {
-  const places = new Map<Bytes, number>();
-  const deliveries = new Float64Array(FIELDS * all.length);
-  let [at, length] = [0, 0];
-  for (const { atMs, node, from, bytes, gossip } of all) {
-    if (!places.has(bytes)) {
-      places.set(bytes, places.size);
-      length += bytes.length;
-    }
-    deliveries[at++] = atMs;
-    deliveries[at++] = node;
-    deliveries[at++] = from;
-    deliveries[at++] = places.get(bytes)!;
-    deliveries[at++] = Number(gossip);
-  }
-  const packets = new Uint8Array(length);
-  const lengths: number[] = [];
-  at = 0;
-  for (const bytes of places.keys()) {
-    packets.set(bytes, at);
-    lengths.push(bytes.length);
-    at += bytes.length;
-  }
-  return { deliveries, lengths, packets };
-}
-
-function unpack(
-  { deliveries, lengths, packets }: Parcel,
-  take: (delivery: Delivery) => void,
-): void {
-  let end = 0;
-  // Copies, since a packet that is kept would otherwise keep its whole parcel.
-  const copies = lengths.map((length) => packets.slice(end, (end += length)));
-  for (let at = 0; at < deliveries.length; at += FIELDS) {
-    take({
-      atMs: deliveries[at],
-      hops: 0,
-      node: deliveries[at + 1] | 0,
-      from: deliveries[at + 2] | 0,
-      order: 0,
-      bytes: copies[deliveries[at + 3]],
-      gossip: deliveries[at + 4] === 1,
-      task: undefined,
-    });
   }
 }
