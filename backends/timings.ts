@@ -2,8 +2,8 @@ import type { Backend } from './backend.js';
 
 /** A trial lasts until the backend is warm, which for a GPU takes several calls and some time. */
 const TRIAL = { leastCalls: 4, leastMs: 10, mostCalls: 24, mostMs: 200 };
-/** A backend's time is the median of this many of its latest calls. */
-const RECENT_CALLS = 3;
+/** A backend's time is the median of this many of its latest calls, so that a short slow spell does not unseat it. */
+const RECENT_CALLS = 9;
 /** Slower backends are tried again after this many calls, in case they were slow by chance. */
 const RETRIAL_AFTER = { first: 64, most: 1024 };
 

@@ -62,6 +62,15 @@ it.each([
   expect(await call(200_000, 20)).toBe(1);
 });
 
+it('keeps the fastest backend through a short slow spell', async () => {
+  const { gpu, call } = setUp();
+  const { cost } = gpu;
+  await call(200_000, 30);
+  const spellMs = [5, 5, 5, 5];
+  gpu.cost = (samples) => spellMs.shift() ?? cost(samples);
+  expect(await call(200_000, 20)).toBe(1);
+});
+
 it('says that a small call is no trial, even in the middle of one', async () => {
   const { tuner, call } = setUp();
   await call(200_000, 1);
