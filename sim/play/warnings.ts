@@ -77,10 +77,10 @@ export function linkWarnings(played: Played): string[] {
 }
 
 export function heapWarnings(scenario: Scenario, keepsEvents = false): string[] {
-  return heapFlagsFor([scenario], keepsEvents).map(
-    (flag) =>
-      `this match may outgrow Node's heap; start Node with ${flag}, or put that in NODE_OPTIONS`,
-  );
+  const [limit] = heapFlagsFor([scenario], keepsEvents);
+  return limit
+    ? [`this match may outgrow Node's heap; start Node with ${limit}, or put that in NODE_OPTIONS`]
+    : [];
 }
 
 export function spreadWarnings({ participants: { scenario }, layout }: Played): string[] {
