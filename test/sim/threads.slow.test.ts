@@ -1,5 +1,4 @@
 import { execFile } from 'node:child_process';
-import { availableParallelism } from 'node:os';
 import { promisify } from 'node:util';
 import { Worker } from 'node:worker_threads';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -205,7 +204,7 @@ it('takes no more threads than the memory holds', () => {
     vi.spyOn(process, 'constrainedMemory').mockReturnValue(gibibytes * 2 ** 30);
     return threadsThatFit(bundled('armada'), 16);
   };
-  // On two threads armada takes 2.1 GB, and on sixteen 9.5.
+  // On two threads armada takes 2.1 GB, and on sixteen 8.8.
   expect([fittingIn(1), fittingIn(2.2)]).toEqual([1, 2]);
   expect(fittingIn(9)).toBeLessThan(16);
 });
@@ -220,8 +219,9 @@ it('takes the least latency of any link or region as its window', () => {
 });
 
 it('by default splits a large match, and leaves a small one whole', () => {
-  expect(threadsFor(bundled('armada'))).toBe(Math.min(18, availableParallelism()));
+  const armada = bundled('armada');
+  expect([1, 2, 16, 64].map((cores) => threadsFor(armada, cores))).toEqual([1, 2, 12, 18]);
   for (const name of ['committee', 'rogues', 'architectures'])
-    expect(threadsFor(bundled(name))).toBe(1);
-  expect(threadsFor(bundled('armada', { 'network.latency': 0 }))).toBe(1);
+    expect(threadsFor(bundled(name), 16)).toBe(1);
+  expect(threadsFor(bundled('armada', { 'network.latency': 0 }), 16)).toBe(1);
 });
