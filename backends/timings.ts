@@ -2,6 +2,8 @@ import type { Backend } from './backend.js';
 
 /** A trial lasts until the backend is warm, which for a GPU takes several calls and some time. */
 const TRIAL = { leastCalls: 4, leastMs: 10, mostCalls: 24, mostMs: 200 };
+/** Of a trial, only so many last calls count, as the earlier ones warm the backend up. */
+const WARM_CALLS = 3;
 /** A backend's time is the median of this many of its latest calls, so that a short slow spell does not unseat it. */
 const RECENT_CALLS = 9;
 /** Slower backends are tried again after this many calls, in case they were slow by chance. */
@@ -38,9 +40,10 @@ export class Timings {
 
   record(backend: Backend, ms: number, samples: number): void {
     const times = this.timesOf(backend);
+    const kept = trialIsOver(times) ? RECENT_CALLS : WARM_CALLS;
     times.calls++;
     times.totalMs += ms;
-    if (times.latest.push(ms / samples) > RECENT_CALLS) times.latest.shift();
+    if (times.latest.push(ms / samples) > kept) times.latest.shift();
   }
 
   private timesOf(backend: Backend): CallTimes {

@@ -52,7 +52,7 @@ it('follows a change, either way', async () => {
 
 it.each([
   ['one very slow call', [100]],
-  ['several slowish calls', [2.1, 2.1, 2.1]],
+  ['several slowish calls', [2.1, 2.1, 2.1, 2.1]],
 ])('is not misled by %s at the start', async (_, coldMs) => {
   const { tuner, gpu, call } = setUp();
   const { cost } = gpu;
