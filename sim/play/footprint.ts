@@ -39,8 +39,8 @@ const BYTES = {
 };
 /** What a thread takes whatever it plays: its nursery, and its own copy of the compiled code. */
 const THREAD_MIB = 350;
-/** V8 lets a large heap grow to four times what is live. At gigabytes, the memory is worth more than the time. */
-const SLOWER_GROWTH = '--heap-growing-percent=50';
+/** V8 lets a heap grow to four times what is live. Collecting sooner costs time, so it is only for a match that could fill the machine. */
+const GROWTH = { most: 4, slower: '--heap-growing-percent=50' };
 const MIB = 2 ** 20;
 
 function memoryMib(): number {
@@ -111,10 +111,16 @@ export function threadsThatFit(scenario: Scenario, threads: number): number {
   return threads;
 }
 
-/** Node's flags for a process that can hold any of the matches, its limit first. None if this one can, and an InputError if none can. */
+/** Node's flags for a process that can hold any of the matches. None if this one can, and an InputError if none can. */
 export function heapFlagsFor(scenarios: readonly Scenario[], keepsEvents = false): string[] {
   const needed = scenarios.reduce((mib, one) => Math.max(mib, checkedHeap(one, keepsEvents)), 0);
-  return needed > heapLimitMib() ? [`--max-old-space-size=${needed}`, SLOWER_GROWTH] : [];
+  return needed > heapLimitMib() ? heapFlags(needed, memoryMib()) : [];
+}
+
+/** The limit comes first. It is the only one that NODE_OPTIONS takes. */
+export function heapFlags(heapMib: number, machineMib: number): string[] {
+  const limit = `--max-old-space-size=${heapMib}`;
+  return GROWTH.most * heapMib > machineMib ? [limit, GROWTH.slower] : [limit];
 }
 
 function checkedHeap(scenario: Scenario, keepsEvents: boolean): number {
