@@ -34,12 +34,21 @@ export class Presence implements Gone {
     const { match, roster } = this.referee;
     if (!match.open) return this;
     const has = (peer: number): boolean => this.has(peer) || !roster.sits(peer, epoch);
+    const count = (): number => this.countGone(match.membersBy(epoch), has);
     return {
       has,
       get size() {
-        return match.everyone.slice(0, match.membersBy(epoch)).filter(has).length;
+        return count();
       },
     };
+  }
+
+  /** Of the first `members`. It asks only about those that may be gone, since the roster may be large. */
+  private countGone(members: number, isGone: (peer: number) => boolean): number {
+    const { roster, standings } = this.referee;
+    const known = Math.min(members, roster.size);
+    const candidates = new Set([...this.silent, ...standings.convicted, ...roster.departed]);
+    return members - known + [...candidates].filter((peer) => peer < known && isGone(peer)).length;
   }
 
   endEpoch(): void {

@@ -111,6 +111,11 @@ export class Roster {
 
   // ---- Who is here ----
 
+  /** Those that have retired, and those that are absent. One may be both. */
+  get departed(): number[] {
+    return [...this.retiredIn.keys(), ...this.absent.keys()];
+  }
+
   isAbsent(member: number): boolean {
     return this.absent.has(member);
   }

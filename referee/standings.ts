@@ -36,6 +36,10 @@ export class Standings {
     return this.convicts.size;
   }
 
+  get convicted(): number[] {
+    return [...this.convicts.keys()];
+  }
+
   /** In order. It is replaced, and never changed. */
   get proven(): number[] {
     return this.provenInOrder;
