@@ -60,10 +60,14 @@ export function unpack(
 }
 
 function split(packets: Bytes, lengths: readonly number[]): Bytes[] {
-  let [block, start, end] = [NO_BYTES, 0, 0];
+  let [block, blockStart, at] = [NO_BYTES, 0, 0];
   return lengths.map((length) => {
-    if (end + length > start + block.length)
-      block = packets.slice((start = end), end + Math.max(length, BLOCK_BYTES));
-    return block.subarray(end - start, (end += length) - start);
+    if (at + length > blockStart + block.length) {
+      block = packets.slice(at, at + Math.max(length, BLOCK_BYTES));
+      blockStart = at;
+    }
+    const offset = at - blockStart;
+    at += length;
+    return block.subarray(offset, offset + length);
   });
 }
